@@ -1,0 +1,269 @@
+"""The checked spec as frozen data. Targets see nothing else."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from mxloom_generator.problems import Location
+from mxloom_generator.typesystem import Type
+
+Constant = None | bool | int | float | str | tuple["Constant", ...]
+
+
+class Typing(StrEnum):
+    """The two families of targets. A member may be offered to one of them alone."""
+
+    DYNAMIC = "dynamic"
+    STATIC = "static"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    name: str
+    doc: str
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Param(Declaration):
+    type: Type
+    required: bool = True
+    default: Constant = None
+    variadic: bool = False
+    """A list that may be written as the remaining positional arguments."""
+    keywords: bool = False
+    """A map with string keys that may be written as the remaining named arguments."""
+    minimum: float | None = None
+    maximum: float | None = None
+    mismatch: str = "type"
+    """The kind of error for a value of the wrong type."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Namespace(Declaration):
+    """`name` is dotted, as in `gluon.nn`. The root is the empty name."""
+
+    aliases: tuple[str, ...] = ()
+    """Other last components, as `kv` for `kvstore`."""
+    reexports: tuple[str, ...] = ()
+    """Keys of functions, or names of classes, that dynamic targets also offer here."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorKind(Declaration):
+    """`name` is the class name; `kind` is what crosses the ABI."""
+
+    kind: str
+    parent: str | None
+    """The parent's kind. The root has none."""
+    python_base: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enum(Declaration):
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Union(Declaration):
+    alternatives: tuple[Type, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Declaration):
+    namespace: str
+    fields: tuple[Param, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Callback(Declaration):
+    params: tuple[Param, ...]
+    returns: Type | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatorInput(Declaration):
+    auxiliary: bool = False
+    unless: str | None = None
+    """A boolean parameter that removes this input."""
+    variadic: bool = False
+    """Any number of inputs. Such an input is the operator's only one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formula:
+    target: str
+    expression: str
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operator(Declaration):
+    topic: str
+    aliases: tuple[str, ...]
+    inputs: tuple[OperatorInput, ...]
+    params: tuple[Param, ...]
+    outputs: tuple[str, ...]
+    variable_outputs: bool
+    """The number of visible outputs depends on the parameters."""
+    count_param: str | None
+    """The setting under which saved graphs record the number of variadic inputs."""
+    methods: tuple[str, ...]
+    """Names under which it is also a method of its first input."""
+    kernel: str | None
+    """`module.Class` among the runtime's kernels."""
+    broadcasts: bool
+    formulas: tuple[Formula, ...]
+    """Assignments, in order: to temporaries, to auxiliary inputs, and to `output`."""
+    gradients: tuple[Formula, ...]
+    example: Mapping[str, Constant]
+    """Arguments by name, and the `result` that they give."""
+
+    @property
+    def internal(self) -> bool:
+        """Found in graphs, but offered as no function."""
+        return self.name.startswith("_")
+
+
+class Role(StrEnum):
+    FUNCTION = "function"
+    CONSTRUCTOR = "constructor"
+    METHOD = "method"
+    STATIC = "static"
+    GETTER = "getter"
+    SETTER = "setter"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Declaration):
+    """Anything that can be called through the ABI. Operators are lowered to these too."""
+
+    key: str
+    """What `mxl_call` is given. Its last part can differ from the public `name`."""
+    role: Role
+    namespace: str
+    topic: str
+    """The stem of the spec file, by which targets split their output."""
+    owner: str | None
+    params: tuple[Param, ...]
+    """Without the receiver."""
+    returns: Type | None
+    runtime: str
+    """`module.function` for a function or an operator, else the attribute on the owner."""
+    aliases: tuple[str, ...] = ()
+    """Legacy spellings, which dynamic targets alone offer."""
+    typing: Typing | None = None
+    support: bool = False
+    """For a binding's support layer (overloads, indexing, logging), not for its users."""
+    overridable: bool = False
+    mutates: bool = False
+    located: bool = False
+    spread: bool = False
+    """The record that it returns is several results, in a language that has those."""
+    operator: Operator | None = None
+
+    @property
+    def has_receiver(self) -> bool:
+        return self.role in (Role.METHOD, Role.GETTER, Role.SETTER)
+
+    @property
+    def member(self) -> str:
+        """The key's last part, which names an overridden method in the ABI."""
+        return self.key.rpartition(".")[2]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Property(Declaration):
+    type: Type
+    getter: Function
+    setter: Function | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectClass(Declaration):
+    """Members are the class's own: a parent's are not repeated."""
+
+    namespace: str
+    topic: str
+    runtime: str
+    aliases: tuple[str, ...]
+    parent: str | None
+    extensible: bool
+    """Hosts may subclass it, so its constructor takes a receiver."""
+    constructor: Function | None
+    properties: tuple[Property, ...]
+    methods: tuple[Function, ...]
+    """Static ones too."""
+
+    @property
+    def id(self) -> int:
+        """Derived from the name, so that a new class renumbers no other."""
+        return zlib.crc32(self.name.encode()) & 0x7FFFFFFF
+
+    def functions(self) -> Iterator[Function]:
+        if self.constructor:
+            yield self.constructor
+        for prop in self.properties:
+            yield prop.getter
+            if prop.setter:
+                yield prop.setter
+        yield from self.methods
+
+
+@dataclass(frozen=True, kw_only=True)
+class Library(Declaration):
+    title: str
+    version: str
+    c_prefix: str
+    runtime: str
+    """The Python package that implements the library."""
+    packages: Mapping[str, str]
+    """Each target's package name."""
+    checksum: str
+    namespaces: Mapping[str, Namespace]
+    errors: Mapping[str, ErrorKind]
+    """By kind, parents first."""
+    enums: Mapping[str, Enum]
+    unions: Mapping[str, Union]
+    records: Mapping[str, Record]
+    callbacks: Mapping[str, Callback]
+    objects: Mapping[str, ObjectClass]
+    """Parents first."""
+    functions: tuple[Function, ...]
+    """Those that belong to no class."""
+    operators: tuple[Operator, ...]
+
+    def all_functions(self) -> Iterator[Function]:
+        yield from self.functions
+        for cls in self.objects.values():
+            yield from cls.functions()
+
+    def lineage(self, name: str) -> Iterator[ObjectClass]:
+        """Yield a class, then its ancestors."""
+        current: str | None = name
+        while current:
+            yield self.objects[current]
+            current = self.objects[current].parent
+
+    def overridable(self, name: str) -> tuple[Function, ...]:
+        """The methods and getters that a host's subclass of this class may override."""
+        return tuple(f for cls in self.lineage(name) for f in cls.functions() if f.overridable)
+
+    def offered_to(self, typing: Typing) -> Library:
+        """The library without the members that belong to the other family of targets."""
+
+        def offered(function: Function) -> bool:
+            return function.typing in (None, typing)
+
+        objects = {
+            name: replace(
+                cls,
+                properties=tuple(p for p in cls.properties if offered(p.getter)),
+                methods=tuple(filter(offered, cls.methods)),
+            )
+            for name, cls in self.objects.items()
+        }
+        return replace(self, objects=objects, functions=tuple(filter(offered, self.functions)))

@@ -1,0 +1,1 @@
+"""The implementation behind libmxloom. Programs reach it through a binding, never directly."""

@@ -1,0 +1,40 @@
+"""Errors in the form in which they cross the ABI."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis in a message. With its rank, a column-major host can print it as its own."""
+
+    index: int
+    rank: int
+
+    def __str__(self) -> str:
+        return f"axis {self.index}"
+
+
+Part = str | tuple[int, ...] | Axis
+
+
+class Failure(Exception):  # noqa: N818
+    """A message in parts. Tuples are shapes, which each host prints in its own order."""
+
+    kind = "error"
+
+    def __init__(self, *parts: Part, kind: str | None = None) -> None:
+        super().__init__(*parts)
+        self.parts = parts
+        if kind:
+            self.kind = kind
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.parts))
+
+    def within(self, *prefix: Part) -> Self:
+        """The same error, with its place in front."""
+        self.parts = prefix + self.parts
+        return self

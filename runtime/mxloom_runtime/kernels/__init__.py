@@ -1,0 +1,1 @@
+"""The operators' arithmetic and inference rules, on plain NumPy arrays."""

@@ -1,0 +1,126 @@
+"""What an operator's implementation provides to imperative calls, autograd and executors."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray as _Typed
+
+from mxloom_runtime.errors import MXNetError
+
+Array = _Typed[Any]
+DType = np.dtype[Any]
+Shape = tuple[int, ...]
+Shapes = list[Shape | None]
+"""None is an unknown shape, and 0 an unknown dimension."""
+DTypes = list[DType | None]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A row_sparse value: sorted, distinct int64 row numbers, and those rows."""
+
+    indices: Array
+    values: Array
+    shape: Shape
+
+
+Gradient = Array | Rows | None
+
+
+@dataclass
+class Call:
+    """One forward pass of one operator, which its backward pass is given again."""
+
+    training: bool
+    random: np.random.Generator
+    context: Any = None
+    saved: Any = None
+    """Whatever forward wants to keep for backward."""
+
+
+def unify(shapes: Shapes, position: int, shape: Shape | None) -> Shape | None:
+    """Add what `shape` knows to `shapes[position]`, and return the result."""
+    known = shapes[position]
+    if shape is None or shape == known:
+        return known
+    if known is not None:
+        pairs = list(zip(known, shape, strict=False))
+        if len(known) != len(shape) or any(a and b and a != b for a, b in pairs):
+            raise MXNetError("expected shape ", shape, ", but got ", known)
+        shape = tuple(a or b for a, b in pairs)
+    shapes[position] = shape
+    return shape
+
+
+class Kernel:
+    """An operator with its settings. It keeps no state, so nodes and threads share one.
+
+    `inputs` always means the inputs that these settings call for, then the auxiliary states.
+    """
+
+    needs_head_gradient = True
+    """False for a loss."""
+    hidden_outputs = 0
+    """Outputs that saved graphs count, but that are neither computed nor shown."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        """`settings` has every parameter of the spec, checked; lists are tuples."""
+        self.settings = settings
+
+    def output_names(self) -> Sequence[str]:
+        return ("output",)
+
+    def sparse_gradients(self) -> Sequence[int]:
+        """The inputs whose gradient is `Rows`."""
+        return ()
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        """Fill in both lists as far as possible, in both directions; raise on a conflict.
+
+        This is the operator's only validation: it runs before every imperative `forward` too.
+        """
+        raise NotImplementedError
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        """By default all inputs and outputs have one dtype."""
+        known = list(dict.fromkeys(dtype for dtype in inputs + outputs if dtype is not None))
+        if len(known) > 1:
+            raise MXNetError(f"cannot mix the dtypes {known[0]} and {known[1]}")
+        if known:
+            inputs[:] = known * len(inputs)
+            outputs[:] = known * len(outputs)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        """Return outputs of the inferred shapes and dtypes. They may be views of inputs.
+
+        Only auxiliary states may be written to.
+        """
+        raise NotImplementedError
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        """Return one gradient for each input, in its shape and dtype, writing to nothing.
+
+        None is a gradient of zeros, and will do wherever `needed` is false.
+        """
+        return [None] * len(inputs)
+
+    def traced_backward(
+        self, functions: Any, gradient: Any, inputs: Sequence[Any], output: Any
+    ) -> Sequence[Any] | None:
+        """The gradients again, for differentiating twice; None if that is not supported.
+
+        The values are recorded arrays: use Python's operators, and `functions.NAME(...)` for
+        the elementwise operator of that name.
+        """
+        return None
