@@ -1,0 +1,30 @@
+"""The build hook: compiles the committed C sources into the `mxloom_native` package."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.builders.wheel import WheelBuilderConfig
+
+_PACKAGE = "mxloom_native"
+
+
+class NativeLibraryHook(BuildHookInterface[WheelBuilderConfig]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        sys.path.insert(0, str(Path(self.root, "toolchain")))
+        from mxloom_toolchain import native
+
+        self._scratch = tempfile.TemporaryDirectory()
+        package = Path(self._scratch.name, _PACKAGE)
+        native.build(Path(self.root, "bindings", "c"), package, "mxloom")
+        # An editable install gets a real copy too: the library finds its Python from its own path.
+        table = "force_include_editable" if version == "editable" else "force_include"
+        build_data[table][str(package)] = _PACKAGE
+        build_data.update(pure_python=False, infer_tag=True)
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
