@@ -1,0 +1,77 @@
+"""Fixtures for the tests of every folder."""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from mxloom_toolchain import oracle
+from mxloom_toolchain.errors import UnavailableError
+from mxloom_toolchain.languages import BINDINGS, LANGUAGES
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"oracle_python", "fashion_mnist"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
+@contextmanager
+def _skipping_if_unavailable():
+    try:
+        yield
+    except UnavailableError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def skipping_if_unavailable():
+    """`with skipping_if_unavailable():` skips, with the reason, if a toolchain cannot be had."""
+    return _skipping_if_unavailable
+
+
+@pytest.fixture(scope="session")
+def oracle_python():
+    """MXNet 1.9.1: `.command(script, ...)`, or the interpreter `.python` and its `.env`."""
+    with _skipping_if_unavailable():
+        return oracle.ensure()
+
+
+@pytest.fixture(
+    scope="session",
+    params=[
+        pytest.param(name, marks=() if name == "python" else pytest.mark.slow) for name in BINDINGS
+    ],
+)
+def language(request):
+    """Each language that has a binding, with its toolchain found or fetched."""
+    with _skipping_if_unavailable():
+        BINDINGS[request.param].toolchain()
+    return BINDINGS[request.param]
+
+
+@pytest.fixture(scope="session")
+def run_program():
+    """Builds and runs a source file in any language, and returns the finished process."""
+
+    def run(file, *arguments, stdin="", timeout=600):
+        (chosen,) = [each for each in LANGUAGES.values() if each.suffix == Path(file).suffix]
+        with _skipping_if_unavailable():
+            command = chosen.run_command(Path(file), [str(argument) for argument in arguments])
+        return command.capture(stdin, timeout)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def fashion_mnist():
+    """The folder of Fashion-MNIST's four gzipped IDX files."""
+    folder = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
+    if not (folder / "train-images-idx3-ubyte.gz").exists():
+        pytest.skip(
+            f"no Fashion-MNIST in {folder}: install Debian's dataset-fashion-mnist, "
+            "or set FASHION_MNIST"
+        )
+    return folder

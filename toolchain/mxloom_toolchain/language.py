@@ -1,0 +1,129 @@
+"""What mxloom needs from each language: a toolchain, and commands that use its binding."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from mxloom_toolchain import cache, layout
+from mxloom_toolchain.command import Command
+from mxloom_toolchain.conda import Packages
+from mxloom_toolchain.errors import BuildError, UnavailableError
+
+_PROBE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    program: Path
+    version: str
+    fetched: bool = False
+    env: Mapping[str, str] = field(default_factory=dict)
+    """What the program needs on top of the user's environment."""
+
+    def command(
+        self, *argv: str | Path, env: Mapping[str, str] | None = None, cwd: Path | None = None
+    ) -> Command:
+        """Any program, in this toolchain's environment and with MXLOOM_LIBRARY."""
+        whole = {**os.environ, **self.env, "MXLOOM_LIBRARY": str(layout.library()), **(env or {})}
+        return Command(tuple(map(str, argv)), whole, cwd)
+
+
+class Language:
+    """A subclass describes its toolchain, and overrides the three `_command` methods.
+
+    Those methods fetch and build what their command needs, and raise `ToolchainError` if they
+    cannot.
+    """
+
+    name: ClassVar[str]
+    """As in `bindings/<name>` and `--language <name>`."""
+    title: ClassVar[str]
+    suffix: ClassVar[str]
+    program: ClassVar[str]
+    """The compiler or interpreter, as it is called on PATH."""
+    version_arguments: ClassVar[tuple[str, ...]] = ("--version",)
+    """They make the program print its version, and fail if it is of no use."""
+    oldest_version: ClassVar[tuple[int, ...]] = ()
+    requirement: ClassVar[str]
+    """What to install by hand."""
+    packages: ClassVar[Packages | None] = None
+    fetched_folder: ClassVar[str] = "bin"
+    """Where those packages put the program."""
+
+    def __init__(self) -> None:
+        self._toolchain: Toolchain | None = None
+
+    def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
+        """Runs a user's source file against the binding, in the user's current folder."""
+        raise UnavailableError(f"mxloom cannot run {self.title} programs")
+
+    def driver_command(self) -> Command:
+        """Starts the conformance driver."""
+        raise UnavailableError(f"there is no conformance driver for {self.title}")
+
+    def test_command(self) -> Command:
+        """Runs the binding's own tests, and exits with 0 if they pass."""
+        raise UnavailableError(f"there are no tests of the {self.title} binding")
+
+    def find(self) -> Toolchain | None:
+        """A usable toolchain on PATH or in the cache. Nothing is fetched."""
+        if (on_path := shutil.which(self.program)) and (found := self._probe(Path(on_path))):
+            return found
+        prefix = self.packages.installed() if self.packages else None
+        return self._probe_fetched(prefix) if prefix else None
+
+    def toolchain(self) -> Toolchain:
+        """A usable toolchain, which is fetched if there is none."""
+        if not self._toolchain:
+            self._toolchain = self.find() or self.fetch()
+        return self._toolchain
+
+    def fetch(self) -> Toolchain:
+        """The toolchain from conda-forge, whatever is on PATH."""
+        if not self.packages:
+            raise UnavailableError(f"{self.title} needs {self.requirement}")
+        try:
+            prefix = self.packages.install(self._finish_fetch)
+        except UnavailableError as error:
+            raise UnavailableError(f"{self.title} needs {self.requirement}; {error}") from error
+        if found := self._probe_fetched(prefix):
+            return found
+        raise UnavailableError(
+            f"{self.title} needs {self.requirement}; the one in {prefix} does not run here"
+        )
+
+    def _build(
+        self, what: str, inputs: Sequence[Path | str], make: Callable[[Path], object]
+    ) -> Path:
+        """A folder that `make` fills once for this toolchain and the contents of `inputs`."""
+        toolchain = self.toolchain()
+        key = cache.content_key(str(toolchain.program), toolchain.version, *inputs)
+        entry = f"builds/{self.name}/{what}-{key}"
+        return cache.ensure(entry, f"Building the {self.title} {what}", make)
+
+    def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
+        """What the program needs on top of the user's environment."""
+        return {}
+
+    def _finish_fetch(self, prefix: Path) -> None:
+        """Complete packages that were just installed."""
+
+    def _probe_fetched(self, prefix: Path) -> Toolchain | None:
+        return self._probe(prefix / self.fetched_folder / self.program, fetched=True)
+
+    def _probe(self, program: Path, fetched: bool = False) -> Toolchain | None:
+        env = self._environment(program, fetched)
+        probe = Command((str(program), *self.version_arguments), {**os.environ, **env})
+        try:
+            version = re.search(r"\d+(\.\d+)+", probe.check(_PROBE_SECONDS))
+        except BuildError:
+            return None
+        if not version or tuple(map(int, version[0].split("."))) < self.oldest_version:
+            return None
+        return Toolchain(program, version[0], fetched, env)

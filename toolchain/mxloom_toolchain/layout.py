@@ -1,0 +1,45 @@
+"""Where the spec, the bindings and the library are, in a checkout or an installed wheel."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+from pathlib import Path
+
+from mxloom_toolchain.errors import UnavailableError
+
+_PACKAGE = Path(__file__).resolve().parent
+_SHIPPED = _PACKAGE / "share"
+
+
+def checkout() -> Path | None:
+    """The repository that this code runs from. An installed wheel has none."""
+    return None if _SHIPPED.is_dir() else _PACKAGE.parents[1]
+
+
+def spec() -> Path:
+    return _sources() / "spec"
+
+
+def binding(language: str) -> Path:
+    return _sources() / "bindings" / language
+
+
+def driver(language: str) -> Path:
+    return _sources() / "conformance" / "drivers" / language
+
+
+def library() -> Path:
+    """The C library that MXLOOM_LIBRARY names, or else the installed one."""
+    if chosen := os.environ.get("MXLOOM_LIBRARY"):
+        if not Path(chosen).is_file():
+            raise UnavailableError(f"MXLOOM_LIBRARY is {chosen}, which is not a file")
+        return Path(chosen).resolve()
+    package = importlib.util.find_spec("mxloom_native")
+    if not package or not package.origin:
+        raise UnavailableError("the C library is not installed: run `pip install .` in a checkout")
+    return Path(package.origin).with_name("libmxloom.so")
+
+
+def _sources() -> Path:
+    return checkout() or _SHIPPED
