@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+PYTEST_ARGS ?=
+CONFORM_ARGS ?=
+
+BIN := $(VENV)/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
+# Folders count too, so that a removed file is noticed.
+NATIVE_SOURCES := hatch_build.py toolchain/mxloom_toolchain/native.py \
+	$(shell find bindings/c -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
+
+.PHONY: help install generate conform test test-quick test-all lint
+.NOTPARALLEL:
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 18
+
+install: $(VENV)/installed ## Create the environment, and build and install mxloom in it
+
+generate: install ## Rewrite the bindings from the spec, and rebuild the library if it changed
+	$(BIN)/mxloom generate
+	@$(MAKE) --no-print-directory install
+
+conform: generate ## Run the conformance suite in all five languages
+	$(BIN)/mxloom conform $(CONFORM_ARGS)
+
+test: lint ## Lint, then run every test but the exhaustive ones
+	$(PYTEST) $(PYTEST_ARGS)
+
+test-quick: install ## Run the tests that need only Python and C
+	$(PYTEST) -m 'not slow and not exhaustive' $(PYTEST_ARGS)
+
+test-all: lint ## Lint, then run every test
+	$(PYTEST) -m '' $(PYTEST_ARGS)
+
+lint: install ## Check style and types, and that the generated files are current
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/mxloom generate --check
+
+$(BIN)/pip:
+	$(PYTHON) toolchain/bootstrap.py $(VENV)
+
+$(VENV)/installed: pyproject.toml $(NATIVE_SOURCES) | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@

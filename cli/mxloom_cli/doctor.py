@@ -1,0 +1,72 @@
+"""`mxloom doctor`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import typer
+
+if TYPE_CHECKING:
+    from mxloom_toolchain.language import Language
+
+
+class _Finding(NamedTuple):
+    subject: str
+    state: str
+    detail: str
+
+
+_COLORS = {"found": "green", "missing": "yellow", "broken": "red"}
+
+
+def doctor() -> None:
+    """Say what was found, what is missing and how to get it. Nothing is fetched."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from mxloom_toolchain import cache
+    from mxloom_toolchain.languages import LANGUAGES
+
+    findings = [_library(), *map(_language, LANGUAGES.values()), _oracle()]
+    table = Table("", "", Column(overflow="fold"), box=None, show_header=False, pad_edge=False)
+    for subject, state, detail in findings:
+        table.add_row(subject, Text(state, _COLORS[state]), Text(detail))
+    table.add_row("Cache", "", Text(f"{cache.root()} (MXLOOM_CACHE moves it)"))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 4096  # so that paths stay whole in a pipe
+    with console.capture() as captured:
+        console.print(table)
+    for line in captured.get().splitlines():
+        print(line.rstrip())
+    if any(finding.state == "broken" for finding in findings):
+        raise typer.Exit(1)
+
+
+def _library() -> _Finding:
+    from mxloom_toolchain import health, layout
+    from mxloom_toolchain.errors import ToolchainError
+
+    try:
+        health.check_library()
+    except ToolchainError as error:
+        return _Finding("Library", "broken", str(error))
+    return _Finding("Library", "found", str(layout.library()))
+
+
+def _language(language: Language) -> _Finding:
+    if toolchain := language.find():
+        return _Finding(language.title, "found", f"{toolchain.version}, {toolchain.program}")
+    advice = f"needs {language.requirement}"
+    if language.packages:
+        advice += "; `mxloom run` and `mxloom conform` fetch it from conda-forge"
+    return _Finding(language.title, "missing", advice)
+
+
+def _oracle() -> _Finding:
+    from mxloom_toolchain import oracle
+
+    if found := oracle.find():
+        return _Finding("MXNet 1.9.1", "found", str(found.python))
+    return _Finding("MXNet 1.9.1", "missing", "only tests compare with it; `make test` installs it")

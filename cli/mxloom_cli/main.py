@@ -1,0 +1,31 @@
+"""Puts the subcommands together. Each imports what it needs only when it runs."""
+
+from __future__ import annotations
+
+import sys
+
+import typer
+
+from mxloom_cli import doctor, generate, run, terminal
+from mxloom_toolchain import progress
+from mxloom_toolchain.errors import ToolchainError
+
+app = typer.Typer(
+    help="MXNet's Trainer, Module and KVStore for Python, Perl, C#, Haskell and Julia.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(generate.generate)
+# Everything after the file belongs to the user's program, even `--help`.
+app.command(context_settings={"allow_interspersed_args": False})(run.run)
+app.command()(doctor.doctor)
+
+
+def main() -> None:
+    try:
+        with progress.shown_by(terminal.working):
+            app(prog_name="mxloom")
+    except ToolchainError as error:
+        terminal.complain(str(error))
+        sys.exit(1)
