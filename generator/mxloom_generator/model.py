@@ -159,6 +159,8 @@ class Function(Declaration):
     support: bool = False
     """For a binding's support layer (overloads, indexing, logging), not for its users."""
     overridable: bool = False
+    call_operator: bool = False
+    """Calling the object itself calls this method, in a language that allows that."""
     mutates: bool = False
     located: bool = False
     spread: bool = False

@@ -1,0 +1,123 @@
+"""The mistakes that show only when the whole library has been read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from mxloom_generator.model import Constant, Function, Library, Operator, Param, Typing
+from mxloom_generator.problems import Location, Problem, suggestion
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+
+_PYTHON_TYPES: dict[Type, tuple[type, ...]] = {
+    Primitive.BOOL: (bool,),
+    Primitive.INT: (int,),
+    Primitive.AXIS: (int,),
+    Primitive.INDEX: (int,),
+    Primitive.FLOAT: (int, float),
+    Primitive.STRING: (str,),
+    Primitive.PATH: (str,),
+}
+
+
+def check(library: Library) -> Iterator[Problem]:
+    yield from _namespaces(library)
+    for function in library.all_functions():
+        yield from _params(library, function.params)
+    for record in library.records.values():
+        yield from _params(library, record.fields)
+    for operator in library.operators:
+        yield from _params(library, operator.params)
+        yield from _operator(operator)
+    yield from repeated(
+        (name, op.location) for op in library.operators for name in (op.name, *op.aliases)
+    )
+    yield from repeated((f.key, f.location) for f in library.all_functions())
+    for typing in Typing:
+        yield from repeated(_public_names(library.offered_to(typing).all_functions()))
+    for cls in library.objects.values():
+        if not any(ancestor.extensible for ancestor in library.lineage(cls.name)):
+            for function in filter(lambda f: f.overridable, cls.functions()):
+                yield Problem(function.location, f"{cls.name} is not extensible")
+
+
+def repeated(names: Iterable[tuple[str, Location]]) -> Iterator[Problem]:
+    first: dict[str, Location] = {}
+    for name, location in names:
+        if name in first:
+            yield Problem(location, f"'{name}' is already declared at {first[name]}")
+        first.setdefault(name, location)
+
+
+def _public_names(functions: Iterable[Function]) -> Iterator[tuple[str, Location]]:
+    for function in functions:
+        if not function.key.endswith("="):
+            for name in (function.name, *function.aliases):
+                yield function.key.removesuffix(function.member) + name, function.location
+
+
+def _namespaces(library: Library) -> Iterator[Problem]:
+    users = [*library.functions, *library.objects.values(), *library.records.values()]
+    used = [(user.namespace, user.location) for user in users]  # type: ignore[attr-defined]
+    used += [(n.name.rpartition(".")[0], n.location) for n in library.namespaces.values()]
+    for name, location in used:
+        if name not in library.namespaces:
+            hint = suggestion(name, library.namespaces)
+            yield Problem(location, f"unknown namespace '{name}'{hint}")
+    known = {function.key for function in library.functions} | library.objects.keys()
+    for namespace in library.namespaces.values():
+        for name in set(namespace.reexports) - known:
+            yield Problem(namespace.location, f"cannot reexport '{name}'{suggestion(name, known)}")
+
+
+def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
+    yield from repeated((param.name, param.location) for param in params)
+    for param in params:
+        if cause := _fault(library, param, last=param is params[-1]):
+            yield Problem(param.location, cause)
+    for extra in [param for param in params if param.variadic][1:]:
+        yield Problem(extra.location, "only one parameter can be variadic")
+
+
+def _fault(library: Library, param: Param, last: bool) -> str | None:
+    if param.mismatch not in library.errors and param.mismatch != "type":
+        return f"unknown error kind '{param.mismatch}'{suggestion(param.mismatch, library.errors)}"
+    if param.variadic:
+        return None if isinstance(param.type, ListOf) else "a variadic parameter must be a list"
+    if param.keywords:
+        is_map = isinstance(param.type, MapOf) and param.type.key is Primitive.STRING
+        return None if is_map and last else "keywords must be a map of strings, and come last"
+    if not param.required and not _fits(library, param.default, param.type):
+        return f"the default {param.default!r} of '{param.name}' is not of type {param.type}"
+    if isinstance(param.default, int | float):
+        if param.minimum is not None and param.default < param.minimum:
+            return f"the default of '{param.name}' is below its minimum, {param.minimum}"
+        if param.maximum is not None and param.default > param.maximum:
+            return f"the default of '{param.name}' is above its maximum, {param.maximum}"
+    return None
+
+
+def _fits(library: Library, value: Constant, type_: Type) -> bool:
+    match type_:
+        case OptionalOf(item):
+            return value is None or _fits(library, value, item)
+        case ListOf(item):
+            return isinstance(value, tuple) and all(_fits(library, v, item) for v in value)
+        case Named(name, Category.ENUM):
+            return value in library.enums[name].values
+        case Named(name, Category.UNION):
+            return any(_fits(library, value, t) for t in library.unions[name].alternatives)
+    return type_ is Primitive.ANY or type(value) in _PYTHON_TYPES.get(type_, ())
+
+
+def _operator(operator: Operator) -> Iterator[Problem]:
+    if bool(operator.kernel) == bool(operator.formulas):
+        yield Problem(operator.location, f"'{operator.name}' needs either a kernel or formulas")
+    switches = [param.name for param in operator.params if param.type is Primitive.BOOL]
+    for operand in operator.inputs:
+        if operand.unless and operand.unless not in switches:
+            hint = suggestion(operand.unless, switches)
+            yield Problem(operand.location, f"'{operand.unless}' is no boolean parameter{hint}")
+        if operand.variadic and len(operator.inputs) > 1:
+            yield Problem(operand.location, "a variadic input must be the only one")
+    if operator.methods and (not operator.inputs or operator.inputs[0].variadic):
+        yield Problem(operator.location, "a method needs a first input to be called on")

@@ -1,0 +1,113 @@
+"""Reads functions and classes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from mxloom_generator.loader.documents import Table
+from mxloom_generator.loader.reader import Reader
+from mxloom_generator.model import Function, ObjectClass, Param, Property, Role, Typing
+from mxloom_generator.problems import Location
+from mxloom_generator.typesystem import Category, Named
+
+_FLAGS = ("support", "overridable", "call_operator", "mutates", "located", "spread")
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where a member is declared."""
+
+    topic: str
+    namespace: str
+    owner: str | None = None
+
+    def key(self, name: str) -> str:
+        return ".".join(filter(None, (self.owner or self.namespace, name)))
+
+
+def read_function(
+    reader: Reader, home: Home, role: Role, name: str, entry: Table, location: Location
+) -> Function:
+    return Function(
+        name=entry.get("spelled", name),
+        doc=entry.get("doc", "").strip(),
+        location=location,
+        key=home.key(name),
+        role=role,
+        namespace=home.namespace,
+        topic=home.topic,
+        owner=home.owner,
+        params=reader.params(entry),
+        returns=reader.returns(entry),
+        runtime=entry.get("runtime", name),
+        aliases=tuple(entry.get("aliases", ())),
+        typing=Typing(entry["typing"]) if "typing" in entry else None,
+        **{flag: entry.get(flag, False) for flag in _FLAGS},
+    )
+
+
+def read_object(
+    reader: Reader, home: Home, entry: Table, location: Location, parent: ObjectClass | None
+) -> ObjectClass:
+    assert home.owner
+    return ObjectClass(
+        name=home.owner,
+        doc=entry["doc"].strip(),
+        location=location,
+        namespace=home.namespace,
+        topic=home.topic,
+        runtime=entry["runtime"],
+        aliases=tuple(entry.get("aliases", ())),
+        parent=parent and parent.name,
+        extensible="constructor" in entry
+        and entry.get("extensible", bool(parent and parent.extensible)),
+        constructor=_constructor(reader, home, entry, parent) if "constructor" in entry else None,
+        properties=tuple(_property(reader, home, *found) for found in entry.entries("properties")),
+        methods=tuple(
+            read_function(
+                reader, home, Role.STATIC if method.get("static") else Role.METHOD, name, method, at
+            )
+            for name, method, at in entry.entries("methods")
+        ),
+    )
+
+
+def _constructor(reader: Reader, home: Home, cls: Table, parent: ObjectClass | None) -> Function:
+    assert home.owner
+    entry, location = cls["constructor"], cls.at("constructor")
+    function = read_function(reader, home, Role.CONSTRUCTOR, "new", entry, location)
+    params = function.params
+    if entry.get("inherits"):
+        if parent and parent.constructor:
+            own = {param.name for param in params}
+            params += tuple(p for p in parent.constructor.params if p.name not in own)
+        else:
+            reader.complain(location, "'inherits' needs a parent class that has a constructor")
+    return replace(
+        function,
+        doc=function.doc or cls["doc"].strip(),
+        params=params,
+        returns=Named(home.owner, Category.OBJECT),
+    )
+
+
+def _property(reader: Reader, home: Home, name: str, entry: Table, location: Location) -> Property:
+    type_ = reader.type(entry["type"], location)
+    getter = replace(read_function(reader, home, Role.GETTER, name, entry, location), returns=type_)
+    setter = replace(
+        getter,
+        key=f"{getter.key}=",
+        role=Role.SETTER,
+        params=(Param(name="value", doc="", location=location, type=type_),),
+        returns=None,
+        overridable=False,
+        mutates=True,
+    )
+    return Property(
+        name=name,
+        doc=getter.doc,
+        location=location,
+        type=type_,
+        getter=getter,
+        setter=setter if entry.get("settable") else None,
+    )

@@ -1,0 +1,96 @@
+"""Turns the written forms of types and parameters into the model's, collecting mistakes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml.error import YAMLError
+
+from mxloom_generator.loader.documents import Table, parse_value
+from mxloom_generator.model import Constant, Param
+from mxloom_generator.problems import Location, Problem, suggestion
+from mxloom_generator.typesystem import (
+    SHAPE,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    Type,
+)
+
+_SIMPLE: dict[str, Type] = {"shape": SHAPE, **{member.value: member for member in Primitive}}
+_LISTS = ("list", "many", "per_axis")
+
+
+def constant(value: Any) -> Constant:
+    if isinstance(value, list):
+        return tuple(map(constant, value))
+    return value if isinstance(value, bool | int | float | str | None) else str(value)
+
+
+class Reader:
+    def __init__(self, categories: Mapping[str, Category]) -> None:
+        self._categories = categories
+        self.problems: list[Problem] = []
+
+    def complain(self, location: Location, cause: str) -> None:
+        self.problems.append(Problem(location, cause))
+
+    def type(self, text: str, location: Location) -> Type:
+        """A mistake gives `any`, so that reading goes on and finds the others."""
+        text = text.strip()
+        if text.endswith("?"):
+            return OptionalOf(self.type(text.rstrip("?"), location))
+        if match := re.fullmatch(rf"({'|'.join(_LISTS)})<(.+)>", text):
+            item = self.type(match[2], location)
+            return ListOf(item, takes_lone_item=match[1] != "list", per_axis=match[1] == "per_axis")
+        if match := re.fullmatch(r"map<(\w+),(.+)>", text):
+            return MapOf(self.type(match[1], location), self.type(match[2], location))
+        if text in _SIMPLE:
+            return _SIMPLE[text]
+        if text in self._categories:
+            return Named(text, self._categories[text])
+        hint = suggestion(text, [*_SIMPLE, *self._categories])
+        self.complain(location, f"unknown type '{text}'{hint}")
+        return Primitive.ANY
+
+    def returns(self, entry: Table) -> Type | None:
+        return self.type(entry["returns"], entry.at("returns")) if "returns" in entry else None
+
+    def params(self, entry: Table, key: str = "params") -> tuple[Param, ...]:
+        return tuple(self._param(*found) for found in entry.entries(key))
+
+    def _param(self, name: str, written: str | Table, location: Location) -> Param:
+        entry = self._expand(written, location) if isinstance(written, str) else written
+        type_ = self.type(entry["type"], location)
+        default = constant(entry.get("default"))
+        if type_ in (Primitive.FLOAT, OptionalOf(Primitive.FLOAT)) and type(default) is int:
+            default = float(default)
+        gathers = entry.get("variadic", False) or entry.get("keywords", False)
+        return Param(
+            name=name,
+            doc=entry.get("doc", "").strip(),
+            location=location,
+            type=type_,
+            required=not ("default" in entry or isinstance(type_, OptionalOf) or gathers),
+            default=() if gathers else default,
+            variadic=entry.get("variadic", False),
+            keywords=entry.get("keywords", False),
+            minimum=entry.get("min"),
+            maximum=entry.get("max"),
+            mismatch=entry.get("mismatch", "type"),
+        )
+
+    def _expand(self, shorthand: str, location: Location) -> dict[str, Any]:
+        type_text, equals, default = shorthand.partition("=")
+        entry = {"type": type_text}
+        if equals:
+            try:
+                entry["default"] = parse_value(default)
+            except YAMLError:
+                self.complain(location, f"cannot read the default '{default.strip()}'")
+        return entry
