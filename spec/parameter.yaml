@@ -118,7 +118,7 @@ objects:
         params: {type: ParameterGroup, mismatch: value}
         optimizer: OptimizerLike
         optimizer_params: map<string, any>?
-        kvstore: KVStoreLike? = device
+        kvstore: {type: "KVStoreLike?", default: device, mismatch: later}
         compression_params: {type: "map<string, any>?", doc: Gradient compression is refused.}
         update_on_kvstore: {type: "bool?", doc: Overrides the choice of where weights are updated.}
     properties:

@@ -39,7 +39,7 @@ class Param(Declaration):
     minimum: float | None = None
     maximum: float | None = None
     mismatch: str = "type"
-    """The kind of error for a value of the wrong type."""
+    """The kind of error for a value of the wrong type; `later` hands the error to the runtime."""
 
 
 @dataclass(frozen=True, kw_only=True)

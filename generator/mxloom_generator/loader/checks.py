@@ -79,7 +79,7 @@ def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
 
 
 def _fault(library: Library, param: Param, last: bool) -> str | None:
-    if param.mismatch not in library.errors and param.mismatch != "type":
+    if param.mismatch not in (*library.errors, "type", "later"):
         return f"unknown error kind '{param.mismatch}'{suggestion(param.mismatch, library.errors)}"
     if param.variadic:
         return None if isinstance(param.type, ListOf) else "a variadic parameter must be a list"

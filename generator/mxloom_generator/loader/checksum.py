@@ -13,7 +13,9 @@ def checksum(library: Library) -> str:
 
 
 def _written(params: Iterable[Param]) -> str:
-    return ", ".join(f"{p.name}: {p.type}" + ("" if p.required else f" = {p.default}") for p in params)
+    return ", ".join(
+        f"{p.name}: {p.type}" + ("" if p.required else f" = {p.default}") for p in params
+    )
 
 
 def _signatures(library: Library) -> Iterator[str]:
