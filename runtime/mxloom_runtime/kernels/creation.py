@@ -1,0 +1,85 @@
+"""Operators without inputs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.arithmetic import cast, narrow
+from mxloom_runtime.kernels.base import (
+    Array,
+    Call,
+    DTypes,
+    Kernel,
+    Shapes,
+    unify,
+)
+from mxloom_runtime.kernels.inference import (
+    fix_dtype,
+    require_sizes,
+)
+
+
+class _Source(Kernel):
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]))
+
+
+class Full(_Source):
+    """Where a graph decides a dimension, run a kernel whose `shape` is the inferred one."""
+
+    def value(self) -> float:
+        value: float = self.settings["value"]
+        return value
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        shape = self.settings["shape"]
+        if shape:
+            require_sizes(shape, "shape", 0)
+            unify(outputs, 0, shape)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        shape, dtype = self.settings["shape"], np.dtype(self.settings["dtype"])
+        if not shape or 0 in shape:
+            raise MXNetError("the shape ", shape or (), " is not fully known")
+        return [np.full(shape, cast(self.value(), dtype), dtype)]
+
+
+class Zeros(Full):
+    def value(self) -> float:
+        return 0
+
+
+class Ones(Full):
+    def value(self) -> float:
+        return 1
+
+
+class Arange(_Source):
+    def _progression(self) -> tuple[float, float, int]:
+        """The first value, the step and the number of distinct values."""
+        start, stop, step = (self.settings[name] for name in ("start", "stop", "step"))
+        if stop is None:
+            if self.settings["infer_range"]:
+                raise MXNetError("infer_range is not supported: give stop")
+            start, stop = 0, start
+        if step == 0:
+            raise MXNetError("step cannot be 0")
+        count = (stop - start) / step
+        if not 0 < count < math.inf:
+            raise MXNetError(
+                f"the range from {start} to {stop} in steps of {step} is empty or endless"
+            )
+        return start, step, math.ceil(count)
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        unify(outputs, 0, (self._progression()[2] * self.settings["repeat"],))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        start, step, count = self._progression()
+        dtype = np.dtype(self.settings["dtype"])
+        values = cast(start, dtype) + cast(step, dtype) * np.arange(count)
+        return [narrow(values, dtype).repeat(self.settings["repeat"])]

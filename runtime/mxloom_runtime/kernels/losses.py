@@ -1,0 +1,229 @@
+"""Operators that end a network and start its gradient (OP-1, OP-2)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.activation import sigmoid
+from mxloom_runtime.kernels.arithmetic import cast, narrow, promote
+from mxloom_runtime.kernels.base import (
+    Array,
+    Call,
+    Gradient,
+    Shape,
+    Shapes,
+    unify,
+)
+from mxloom_runtime.kernels.inference import (
+    FloatsOnly,
+    SameShape,
+    common_shape,
+    expect,
+    is_complete,
+    replaced,
+    require_rank,
+    share_shape,
+)
+from mxloom_runtime.kernels.softmax import softmax
+
+_LEAST_PROBABILITY = 1e-8
+
+
+class SoftmaxOutput(FloatsOnly):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.needs_head_gradient = settings["out_grad"]
+
+    def _label_shapes(self, data: Shape) -> list[Shape]:
+        """The accepted shapes of class numbers; the first is the one that is inferred."""
+        if self.settings["multi_output"]:
+            require_rank(data, "data", 2, or_more=True)
+            return [(data[0], math.prod(data[2:])), replaced(data, 1), replaced(data, 1, 1)]
+        usual = data[:-1] or data
+        return [usual] if self.settings["preserve_shape"] else [usual, data[:1]]
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        data, label = share_shape(inputs, outputs), inputs[1]
+        if data is None:
+            return
+        accepted = self._label_shapes(data)
+        for shape in (*accepted, data):
+            try:
+                label = inputs[1] = common_shape((label, shape)) or shape
+            except MXNetError:
+                continue
+            inputs[0] = outputs[0] = (label[0], *data[1:])
+            return
+        raise MXNetError(
+            "label: expected shape ",
+            accepted[0],
+            ", but got ",
+            label or (),
+            ", for data of shape ",
+            data,
+        )
+
+    def _by_class(self, array: Array) -> Array:
+        """As (sample, class, position)."""
+        if self.settings["multi_output"]:
+            return promote(array).reshape(*array.shape[:2], -1)
+        if self.settings["preserve_shape"]:
+            return promote(array).reshape(-1, array.shape[-1], 1)
+        return promote(array).reshape(len(array), -1, 1)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        data = inputs[0]
+        return [narrow(softmax(self._by_class(data), 1), data.dtype).reshape(data.shape)]
+
+    def _class_gradient(self, output: Array, label: Array) -> Array:
+        settings, probabilities = self.settings, self._by_class(output)
+        samples, classes, positions = probabilities.shape
+        numbers = np.trunc(promote(label)).ravel()
+        counted = numbers != np.trunc(settings["ignore_label"])
+        # Flattened data of rank 3 or more has spare labels, of which MXNet reads the first.
+        used, layout = slice(samples * positions), (samples, 1, positions)
+        hits = numbers[used].reshape(layout) == np.arange(classes)[:, None]
+        smoothing = 0 if settings["multi_output"] else settings["smooth_alpha"]
+        target = (
+            np.where(hits, 1 - smoothing, smoothing / max(classes - 1, 1)) if smoothing else hits
+        )
+        result = probabilities - target
+        if settings["use_ignore"]:
+            result = np.where(counted[used].reshape(layout), result, 0)
+        divisor = {
+            "null": positions,
+            "batch": label.size,
+            "valid": max(1, int(counted.sum())),
+        }[settings["normalization"]]
+        return np.reshape(result / divisor, output.shape)
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        label, output = inputs[1], outputs[0]
+        result = (
+            output - label if label.shape == output.shape else self._class_gradient(output, label)
+        )
+        result *= self.settings["grad_scale"]
+        if self.needs_head_gradient:
+            result *= gradients[0]
+        return [narrow(result, output.dtype), None]
+
+
+class SoftmaxCrossEntropy(FloatsOnly):
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        data = inputs[0]
+        if data is not None:
+            require_rank(data, "data", 2)
+            label = expect(inputs, 1, data[:1], "label") or data[:1]
+            inputs[0] = (*label, data[1])
+        unify(outputs, 0, (1,))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        data, label = inputs
+        outside = label[~((label > -1) & (promote(label) < data.shape[1]))]
+        if outside.size:
+            raise MXNetError(
+                f"the label {outside[0]:g} is out of range for {data.shape[1]} classes"
+            )
+        chosen = softmax(promote(data), 1)[np.arange(len(data)), label.astype(np.int64)]
+        return [
+            narrow(-np.log(np.maximum(chosen, _LEAST_PROBABILITY)).sum(keepdims=True), data.dtype)
+        ]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        data, label = inputs
+        result = softmax(promote(data), 1)
+        result[np.arange(len(data)), label.astype(np.int64)] -= 1
+        return [narrow(result * gradients[0], data.dtype), None]
+
+
+class LinearRegressionOutput(FloatsOnly):
+    needs_head_gradient = False
+
+    def slope(self, error: Array) -> Array:
+        return error
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        data, label = share_shape(inputs, outputs), inputs[1]
+        if data is None:
+            return
+        if label is None:
+            inputs[1] = data[:1] if data[1:] == (1,) else data
+        elif is_complete(data) and is_complete(label):
+            if label[0] != data[0] or math.prod(label) != math.prod(data):
+                raise MXNetError("label: expected shape ", data, ", but got ", label)
+        elif is_complete(data):
+            expect(
+                inputs,
+                1,
+                data[:1] if len(label) == 1 and math.prod(data[1:]) == 1 else data,
+                "label",
+            )
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        return [inputs[0]]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        (output,) = outputs
+        error = promote(output) - inputs[1].reshape(output.shape)
+        scale = self.settings["grad_scale"] / math.prod(output.shape[1:])
+        return [narrow(self.slope(error) * scale, output.dtype), None]
+
+
+class LogisticRegressionOutput(LinearRegressionOutput):
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        return [narrow(sigmoid(promote(inputs[0])), inputs[0].dtype)]
+
+
+class MAERegressionOutput(LinearRegressionOutput):
+    def slope(self, error: Array) -> Array:
+        # As in MXNet, an exact prediction counts as too low.
+        return np.where(error > 0, 1.0, -1.0)
+
+
+class MakeLoss(SameShape):
+    needs_head_gradient = False
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        return [inputs[0]]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        (data,), normalization = inputs, self.settings["normalization"]
+        divisor = len(data) if normalization == "batch" else 1
+        if normalization == "valid":
+            divisor = max(1, int(np.count_nonzero(data > self.settings["valid_thresh"])))
+        return [
+            np.full(data.shape, cast(self.settings["grad_scale"] / divisor, data.dtype), data.dtype)
+        ]

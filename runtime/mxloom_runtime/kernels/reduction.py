@@ -1,0 +1,164 @@
+"""Operators that reduce axes. Reducing all of them gives shape (1,) (OP-7)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.kernels.arithmetic import divide, narrow, promote
+from mxloom_runtime.kernels.base import (
+    Array,
+    Call,
+    DType,
+    DTypes,
+    Gradient,
+    Kernel,
+    Shape,
+    Shapes,
+    unify,
+)
+from mxloom_runtime.kernels.inference import (
+    fix_dtype,
+    resolve_axes,
+    resolve_axis,
+)
+
+
+class _Reduction(Kernel):
+    def axes(self, rank: int) -> tuple[int, ...]:
+        listed = self.settings["axis"]
+        if not listed:
+            return tuple(range(rank))
+        axes = resolve_axes(listed, rank)
+        if self.settings.get("exclude"):
+            return tuple(axis for axis in range(rank) if axis not in axes)
+        return axes
+
+    def kept_shape(self, shape: Shape) -> Shape:
+        axes = self.axes(len(shape))
+        return tuple(1 if axis in axes else size for axis, size in enumerate(shape))
+
+    def reduced_shape(self, shape: Shape) -> Shape:
+        if self.settings["keepdims"]:
+            return self.kept_shape(shape)
+        axes = self.axes(len(shape))
+        return tuple(size for axis, size in enumerate(shape) if axis not in axes) or (1,)
+
+    def output_dtype(self, dtype: DType) -> DType:
+        return dtype
+
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        raise NotImplementedError
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        """The gradient, given `grad` and `output` with their reduced axes kept."""
+        raise NotImplementedError
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if inputs[0] is not None:
+            unify(outputs, 0, self.reduced_shape(inputs[0]))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        (data,) = inputs
+        reduced = self.reduce(promote(data), self.axes(data.ndim))
+        return [
+            narrow(reduced, self.output_dtype(data.dtype)).reshape(self.reduced_shape(data.shape))
+        ]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        (data,) = inputs
+        kept = self.kept_shape(data.shape)
+        grad, output = (promote(array).reshape(kept) for array in (gradients[0], outputs[0]))
+        result = np.empty_like(data)
+        result[...] = self.spread(grad, promote(data), output)
+        return [result]
+
+
+class Sum(_Reduction):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return data.sum(axes)
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        return grad
+
+
+class Mean(_Reduction):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return divide(data.sum(axes), math.prod(data.shape[axis] for axis in axes))
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        return divide(grad, data.size // output.size)
+
+
+class Max(_Reduction):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return data.max(axes)
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        return grad * (data == output)
+
+
+class Min(Max):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return data.min(axes)
+
+
+class Prod(_Reduction):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return data.prod(axes)
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        # The product of the other elements, which output / data is not where data is zero.
+        axes, is_zero = self.axes(data.ndim), data == 0
+        factors = np.where(is_zero, 1, data)
+        other_zeros = is_zero.sum(axes, keepdims=True) - is_zero
+        return grad * np.where(other_zeros, 0, factors.prod(axes, keepdims=True) / factors)
+
+
+class Norm(_Reduction):
+    def output_dtype(self, dtype: DType) -> DType:
+        return np.dtype(self.settings["out_dtype"] or dtype)
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        if self.settings["out_dtype"]:
+            fix_dtype(outputs, 0, np.dtype(self.settings["out_dtype"]))
+        else:
+            super().infer_dtypes(inputs, outputs)
+
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        if self.settings["ord"] == 1:
+            return np.abs(data).sum(axes)
+        # Squares overflow float32 long before the norm does.
+        return np.sqrt(np.square(data, dtype=np.float64).sum(axes))
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        if self.settings["ord"] == 1:
+            return grad * np.sign(data)
+        return grad * np.where(output == 0, 0, data / output)
+
+
+class ArgMax(_Reduction):
+    def axes(self, rank: int) -> tuple[int, ...]:
+        axis = self.settings["axis"]
+        return tuple(range(rank)) if axis is None else (resolve_axis(axis, rank),)
+
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return data.argmax(self.settings["axis"])
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        return 0
+
+
+class ArgMin(ArgMax):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return data.argmin(self.settings["axis"])

@@ -1,0 +1,120 @@
+"""Softmax and its variants that pass on a head gradient."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.arithmetic import narrow, promote
+from mxloom_runtime.kernels.base import (
+    Array,
+    Call,
+    DTypes,
+    Gradient,
+    Kernel,
+    Shapes,
+)
+from mxloom_runtime.kernels.inference import (
+    FloatsOnly,
+    fix_dtype,
+    require_floats,
+    require_rank,
+    resolve_axis,
+    share_shape,
+)
+
+
+def softmax(data: Array, axis: int) -> Array:
+    exponentials: Array = np.exp(data - data.max(axis, keepdims=True))
+    exponentials /= exponentials.sum(axis, keepdims=True)
+    return exponentials
+
+
+def _softmax_gradient(grad: Array, output: Array, axis: int) -> Array:
+    return np.asarray(output * (grad - (grad * output).sum(axis, keepdims=True)))
+
+
+class Softmax(Kernel):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.axis = settings["axis"]
+        self.temperature = 1 if settings["temperature"] is None else settings["temperature"]
+
+    def normalize(self, scores: Array) -> Array:
+        return softmax(scores, self.axis)
+
+    def differentiate(self, grad: Array, output: Array) -> Array:
+        return _softmax_gradient(grad, output, self.axis)
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if self.settings["use_length"]:
+            raise MXNetError("use_length is not supported")
+        if self.temperature == 0:
+            raise MXNetError("temperature cannot be 0")
+        shape = share_shape(inputs, outputs)
+        if shape is not None:
+            resolve_axis(self.axis, len(shape))
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        if self.settings["dtype"]:
+            fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]))
+        else:
+            super().infer_dtypes(inputs, outputs)
+        require_floats(inputs + outputs)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        dtype = np.dtype(self.settings["dtype"] or inputs[0].dtype)
+        scores = narrow(inputs[0], np.result_type(inputs[0], dtype, np.float32))
+        return [narrow(self.normalize(scores / self.temperature), dtype)]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        result = self.differentiate(promote(gradients[0]), promote(outputs[0]))
+        return [narrow(result / self.temperature, inputs[0].dtype)]
+
+
+class LogSoftmax(Softmax):
+    def normalize(self, scores: Array) -> Array:
+        shifted = scores - scores.max(self.axis, keepdims=True)
+        return np.asarray(shifted - np.log(np.exp(shifted).sum(self.axis, keepdims=True)))
+
+    def differentiate(self, grad: Array, output: Array) -> Array:
+        return np.asarray(grad - np.exp(output) * grad.sum(self.axis, keepdims=True))
+
+
+class SoftmaxActivation(FloatsOnly):
+    def _classes_second(self, array: Array) -> Array:
+        return promote(
+            array if self.settings["mode"] == "channel" else array.reshape(len(array), -1)
+        )
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        shape = share_shape(inputs, outputs)
+        if shape is not None and self.settings["mode"] == "channel":
+            require_rank(shape, "data", 3, or_more=True)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        (data,) = inputs
+        return [narrow(softmax(self._classes_second(data), 1), data.dtype).reshape(data.shape)]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        result = _softmax_gradient(
+            self._classes_second(gradients[0]), self._classes_second(outputs[0]), 1
+        )
+        return [narrow(result, inputs[0].dtype).reshape(inputs[0].shape)]
