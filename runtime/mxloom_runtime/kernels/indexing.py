@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.errors import BadIndexError, MXNetError
+from mxloom_runtime.errors import BadIndexError
 from mxloom_runtime.kernels.arithmetic import cast, narrow, promote
 from mxloom_runtime.kernels.base import (
     Array,
@@ -92,8 +92,6 @@ class Take(Kernel):
 
 class Pick(Kernel):
     def _axis(self, rank: int) -> int:
-        if self.settings["axis"] is None:
-            raise MXNetError("needs an axis")
         return resolve_axis(self.settings["axis"], rank)
 
     def _output_shape(self, shape: Shape) -> Shape:

@@ -1,0 +1,74 @@
+"""The NumPy kernels of operators that have formulas, and the table of all kernels."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from mxloom_generator.model import Library
+from mxloom_generator.problems import SpecError
+from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pascal_case
+from mxloom_generator.targets.kernels.classes import KernelClass, kernel_class
+from mxloom_generator.targets.kernels.handwritten import missing_kernels
+
+_IMPORTED_CLASSES = ("Broadcasting", "DType", "Elementwise", "Sequence", "Value")
+
+
+def _uses(module: str, classes: Sequence[KernelClass]) -> bool:
+    return any(
+        re.search(rf"\b{module}\.", line)
+        for each in classes
+        for line in (*each.evaluate, *each.differentiate, *each.traced_backward)
+    )
+
+
+def render(library: Library) -> Iterable[OutputFile]:
+    problems = list(missing_kernels(library.runtime, library.operators))
+    unary = {each.name for each in library.operators if each.formulas and len(each.inputs) == 1}
+    topics: defaultdict[str, list[KernelClass]] = defaultdict(list)
+    table = {}
+    for operator in library.operators:
+        if operator.kernel:
+            table[operator.name] = operator.kernel
+            continue
+        try:
+            generated = kernel_class(operator, unary)
+        except SpecError as error:
+            problems += error.problems
+        else:
+            # The suffix keeps these modules apart from handwritten ones of the same topic.
+            module = f"{operator.topic}_formulas"
+            topics[module].append(generated)
+            table[operator.name] = f"{module}.{generated.name}"
+    if problems:
+        raise SpecError(problems)
+    check_distinct(
+        "the kernels",
+        [(name, library.location) for name in _IMPORTED_CLASSES]
+        + [(pascal_case(each.name), each.location) for each in library.operators if each.formulas],
+    )
+
+    templates = Templates(__file__, runtime=library.runtime)
+    folder = f"runtime/{library.runtime}/generated/kernels"
+    handwritten = {path.partition(".")[0] for path in table.values()} - topics.keys()
+    return [
+        templates.file(
+            f"{folder}/__init__.py",
+            "table.py.jinja",
+            table=table,
+            generated=sorted(topics),
+            handwritten=sorted(handwritten),
+        ),
+        *(
+            templates.file(
+                f"{folder}/{module}.py",
+                "topic.py.jinja",
+                classes=classes,
+                bases=sorted({each.base for each in classes}),
+                uses_numpy=_uses("np", classes),
+                uses_arithmetic=_uses("arithmetic", classes),
+            )
+            for module, classes in topics.items()
+        ),
+    ]

@@ -1,0 +1,42 @@
+operators:
+  _zeros:
+    doc: An array of zeros. In a graph, its consumers decide a dimension that is given as 0.
+    inputs: []
+    params: &filled
+      shape: shape = []
+      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      dtype: DType = float32
+    kernel: creation.Zeros
+    example: {shape: [2], result: [0, 0]}
+
+  _ones:
+    doc: An array of ones.
+    inputs: []
+    params: *filled
+    kernel: creation.Ones
+    example: {shape: [2], result: [1, 1]}
+
+  _full:
+    doc: An array that holds one value everywhere.
+    inputs: []
+    params:
+      shape: shape = []
+      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      dtype: DType = float32
+      value: float
+    kernel: creation.Full
+    example: {shape: [2], value: 7, result: [7, 7]}
+
+  _arange:
+    doc: Numbers from start up to stop, which is left out. Without stop, from 0 up to start.
+    inputs: []
+    params:
+      start: float
+      stop: float?
+      step: float = 1
+      repeat: {type: int, default: 1, min: 1, doc: How often each number appears.}
+      infer_range: {type: bool, default: false, doc: Found in saved graphs; true needs stop.}
+      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      dtype: DType = float32
+    kernel: creation.Arange
+    example: {start: 1, stop: 5, step: 2, repeat: 2, result: [1, 1, 3, 3]}

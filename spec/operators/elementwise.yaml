@@ -1,0 +1,24 @@
+operators:
+  add_n:
+    doc: The sum of any number of arrays of one shape.
+    aliases: [ElementWiseSum]
+    inputs: [{name: args, variadic: true}]
+    count_param: num_args
+    kernel: elementwise.AddN
+    example: {args: [[1, 2], [3, 4], [5, 6]], result: [9, 12]}
+
+  Cast:
+    doc: The data in another dtype. A float that becomes an integer is rounded towards zero.
+    aliases: [cast]
+    inputs: [data]
+    params: {dtype: DType}
+    kernel: elementwise.Cast
+    example: {data: [1.7, -1.7], dtype: int32, result: [1, -1]}
+
+  where:
+    doc: >-
+      The elements of x where condition is not zero, and those of y elsewhere. The condition has
+      the shape of x, or is a vector that chooses whole samples.
+    inputs: [condition, x, y]
+    kernel: elementwise.Where
+    example: {condition: [1, 0], x: [1, 2], y: [3, 4], result: [1, 4]}
