@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "core.h"
-
-enum { MAX_NESTING = 200 };
+#include "walk.h"
 
 typedef struct {
     mxl_invoke_fn *invoke;
@@ -73,21 +72,15 @@ void mxl_forget_host(int32_t host, int64_t context)
         entry.forget(context);
 }
 
-static void forget_within(const mxl_value *values, int64_t count, int depth)
+static void forget_if_host_value(const mxl_value *value, void *unused)
 {
-    for (int64_t i = 0; values && depth < MAX_NESTING && i < count; i++) {
-        const mxl_value *value = &values[i];
-        if (value->tag == MXL_HOST_VALUE)
-            mxl_forget_host(value->detail, value->as.integer);
-        else if (value->tag == MXL_LIST || value->tag == MXL_HOST_OBJECT)
-            forget_within(value->as.items, value->size, depth + 1);
-        else if (value->tag == MXL_MAP && value->size > 0 && value->size <= INT64_MAX / 2)
-            forget_within(value->as.items, 2 * value->size, depth + 1);
-    }
+    (void)unused;
+    if (value->tag == MXL_HOST_VALUE)
+        mxl_forget_host(value->detail, value->as.integer);
 }
 
 /* For a call that never reaches the runtime, which would have done this. */
 void mxl_forget_host_values(const mxl_value *values, int64_t count)
 {
-    forget_within(values, count, 0);
+    mxl_walk(values, count, forget_if_host_value, NULL);
 }

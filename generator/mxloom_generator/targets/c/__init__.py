@@ -2,41 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from mxloom_generator.model import Library
-from mxloom_generator.rendering import OutputFile, Templates
+from mxloom_generator.model import Library, Typing
+from mxloom_generator.problems import Location
+from mxloom_generator.rendering import OutputFile, Templates, check_distinct
+from mxloom_generator.targets.c import naming, text
+from mxloom_generator.targets.c.functions import CFunction, lower
+from mxloom_generator.targets.c.typemap import TypeMap
 
 _FOLDER = "bindings/c"
-_CORE = (
-    "abi.c",
-    "core.h",
-    "engine.h",
-    "environment.c",
-    "hosts.c",
-    "message.c",
-    "releases.c",
-    "startup.c",
-)
-_ENGINE = ("attach.py", "declarations.h", "engine.c", "package.py")
+_FIXED_FOLDERS = ("core/", "engine/", "support/")
+_HEADERS = ("abi.h", "frame.h", "types.h", "values.h")
+_OWN_NAMES = """
+    allocate array array_value bool_value bytes call caller clear element_type error error_is error_kind fail
+    failed float_value frame handle int_value keep list_of_int list_value map_value none
+    object_value open register_host release reply result scope string_value value
+"""
 
 
 def render(library: Library) -> Iterable[OutputFile]:
+    library = library.offered_to(Typing.STATIC)
+    types = TypeMap(library)
+    functions = [lower(function, library, types) for function in library.all_functions()]
+    check_distinct("C", _global_names(library, functions))
+    topics: dict[str, list[CFunction]] = defaultdict(list)
+    for function in functions:
+        topics[naming.identifier(function.declared.topic)].append(function)
+
+    prefix = library.c_prefix
     templates = Templates(
         __file__,
         name=library.name,
         runtime=library.runtime,
-        p=library.c_prefix,
-        P=library.c_prefix.upper(),
+        p=prefix,
+        P=prefix.upper(),
+        text=text,
+        types=types.declared(),
+        errors={
+            naming.constant(prefix, "kind", kind): error for kind, error in library.errors.items()
+        },
+        kind=lambda kind: naming.constant(prefix, "kind", kind) if kind else "0",
+        misuse=_first_known(library, "value"),
+        out_of_memory=_first_known(library, "memory"),
+        mismatch=_first_known(library, "library"),
     )
-    return _core(templates, library)
+    include = f"{_FOLDER}/include/{library.name}"
+    yield templates.file(f"{include}.h", "library.h.jinja", library=library, topics=sorted(topics))
+    for header in _HEADERS:
+        yield templates.file(f"{include}/{header}", f"{header}.jinja")
+    for template in templates.environment.list_templates():
+        if template.startswith(_FIXED_FOLDERS):
+            yield templates.file(f"{_FOLDER}/{template.removesuffix('.jinja')}", template)
+    for topic, own in topics.items():
+        yield templates.file(
+            f"{include}/api/{topic}.h", "topic.h.jinja", topic=topic, functions=own
+        )
+        yield templates.file(
+            f"{_FOLDER}/shims/{topic}.c", "topic.c.jinja", topic=topic, functions=own
+        )
 
 
-def _core(templates: Templates, library: Library) -> Iterator[OutputFile]:
-    """The files that depend on nothing in the spec but its names."""
-    yield templates.file(f"{_FOLDER}/include/{library.name}/abi.h", "abi.h.jinja")
-    yield templates.file(f"{_FOLDER}/include/{library.name}.h", "library.h.jinja")
-    for file in _CORE:
-        yield templates.file(f"{_FOLDER}/core/{file}", f"core/{file}.jinja")
-    for file in _ENGINE:
-        yield templates.file(f"{_FOLDER}/engine/{file}", f"engine/{file}.jinja")
+def _first_known(library: Library, kind: str) -> str:
+    """The constant for a kind of error that the support layer raises, or else for the root."""
+    known = kind if kind in library.errors else next(iter(library.errors))
+    return naming.constant(library.c_prefix, "kind", known)
+
+
+def _global_names(
+    library: Library, functions: Sequence[CFunction]
+) -> Iterator[tuple[str, Location]]:
+    prefix = library.c_prefix
+    for own in _OWN_NAMES.split():
+        yield f"{prefix}_{own}", library.location
+    for table in (library.enums, library.objects, library.records, library.callbacks):
+        for declaration in table.values():
+            yield f"{prefix}_{declaration.name}", declaration.location
+    for callback in library.callbacks.values():
+        yield f"{prefix}_{callback.name}_value", callback.location
+    for kind, error in library.errors.items():
+        yield naming.constant(prefix, "kind", kind), error.location
+    for enum in library.enums.values():
+        for value in enum.values:
+            yield naming.constant(prefix, enum.name, value), enum.location
+    for function in functions:
+        yield function.name, function.declared.location
+        if function.options:
+            yield function.options_type, function.declared.location

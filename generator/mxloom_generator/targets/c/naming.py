@@ -1,0 +1,35 @@
+"""C's names. They keep the spec's spelling, so `NDArray.sum` and `ndarray.sum` stay apart."""
+
+from __future__ import annotations
+
+import re
+
+from mxloom_generator.model import Function
+from mxloom_generator.rendering import snake_case
+
+_C_AND_CPP_WORDS = """
+    alignas alignof and asm auto bool break case catch char class complex concept const constexpr
+    continue default delete do double else enum errno explicit export extern false float for friend
+    goto if inline int linux long mutable namespace new noexcept not nullptr operator or private
+    protected public register requires restrict return short signed sizeof static stderr stdin
+    stdout struct switch template this throw true try typedef typeid typename typeof union unix
+    unsigned using virtual void volatile while xor
+"""
+_TAKEN = frozenset([*_C_AND_CPP_WORDS.split(), "frame", "options", "self", "user_data"])
+
+
+def variable(name: str) -> str:
+    return f"{name}_" if name in _TAKEN else name
+
+
+def function(prefix: str, declared: Function) -> str:
+    """A setter ends in `_set`, since a class may also have a method `set_<property>`."""
+    return f"{prefix}_{identifier(declared.key.replace('=', '_set'))}"
+
+
+def constant(prefix: str, group: str, value: str) -> str:
+    return f"{prefix}_{snake_case(group)}_{identifier(value) or 'empty'}".upper()
+
+
+def identifier(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]", "_", text)
