@@ -10,14 +10,15 @@ from mxloom_generator.model import Library
 from mxloom_generator.problems import SpecError
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pascal_case
 from mxloom_generator.targets.kernels.classes import KernelClass, kernel_class
+from mxloom_generator.targets.kernels.expressions import HELPERS
 from mxloom_generator.targets.kernels.handwritten import missing_kernels
 
 _IMPORTED_CLASSES = ("Broadcasting", "DType", "Elementwise", "Sequence", "Value")
 
 
-def _uses(module: str, classes: Sequence[KernelClass]) -> bool:
+def _mentions(text: str, classes: Sequence[KernelClass]) -> bool:
     return any(
-        re.search(rf"\b{module}\.", line)
+        re.search(rf"\b{re.escape(text)}", line)
         for each in classes
         for line in (*each.evaluate, *each.differentiate, *each.traced_backward)
     )
@@ -66,8 +67,8 @@ def render(library: Library) -> Iterable[OutputFile]:
                 "topic.py.jinja",
                 classes=classes,
                 bases=sorted({each.base for each in classes}),
-                uses_numpy=_uses("np", classes),
-                uses_arithmetic=_uses("arithmetic", classes),
+                uses_numpy=_mentions("np.", classes),
+                helpers=[name for name in HELPERS if _mentions(f"{name}(", classes)],
             )
             for module, classes in topics.items()
         ),

@@ -44,7 +44,7 @@ def _statement(head: str, source: str, indent: str = "") -> list[str]:
         break_long_words=False,
         break_on_hyphens=False,
     )
-    return [f"{indent}{head}(", *lines, f"{indent})"]
+    return [f"{indent}{head}(", *lines, f"{indent})  # fmt: skip"]
 
 
 def _tuple(items: Sequence[str]) -> str:

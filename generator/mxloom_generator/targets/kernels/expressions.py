@@ -18,19 +18,22 @@ from mxloom_generator.formulas import (
     walk,
 )
 
-_RESERVED = {"self", "np", "arithmetic", "functions", "inputs", "dtype", "position", "gradient"}
+HELPERS = ("cast", "divide", "indicator", "limit", "power")
+"""The functions of the runtime's `arithmetic` module that the source may call."""
+
+_RESERVED = {*HELPERS, "self", "np", "functions", "inputs", "dtype", "position", "gradient"}
 _OPERATORS = {"+", "-", "*", "==", "!=", "<", "<=", ">", ">="}
 _TRACED_OPERATORS = {*_OPERATORS, "/", "%", "**"}
 _CALLS = {
-    "/": "arithmetic.divide",
-    "**": "arithmetic.power",
+    "/": "divide",
+    "**": "power",
     "%": "np.mod",
     "and": "np.logical_and",
     "or": "np.logical_or",
     "max": "np.maximum",
     "min": "np.minimum",
-    "limit": "arithmetic.limit",
-    INDICATOR: "arithmetic.indicator",
+    "limit": "limit",
+    INDICATOR: "indicator",
     SELECT: "np.where",
 }
 
@@ -55,7 +58,7 @@ def _source(expression: Expression, traced: bool) -> str:
     if operation == SELECT and is_uniform(expression.arguments[0]):
         return f"({parts[1]} if {parts[0]} else {parts[2]})"
     if operation == "cast":
-        return parts[0] if traced else f"arithmetic.cast({parts[0]}, dtype)"
+        return parts[0] if traced else f"cast({parts[0]}, dtype)"
     if recorded:
         return parts[0] if operation == INDICATOR else f"functions.{operation}({parts[0]})"
     call = f"{_CALLS.get(operation, f'np.{operation}')}({', '.join(parts)})"

@@ -1,0 +1,1 @@
+"""The file formats that mxloom reads and writes."""

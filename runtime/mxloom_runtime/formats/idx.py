@@ -1,0 +1,63 @@
+"""IDX files of bytes, as MNIST and its relatives use, gzipped or not (FMT-10)."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import math
+import os
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.base import Array
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_LFS_POINTER = b"vers"
+_UNSIGNED_BYTE = 0x08
+_MAX_RANK = 32
+_CHUNK = 1 << 20
+
+
+def _parse(source: io.BufferedIOBase) -> Array:
+    magic = source.read(4)
+    if magic == _LFS_POINTER:
+        raise MXNetError("this is a Git LFS pointer: fetch the file itself with `git lfs pull`")
+    if len(magic) < 4 or magic[:2] != b"\0\0" or not 1 <= magic[3] <= _MAX_RANK:
+        raise MXNetError("this is not an IDX file: its magic number is wrong")
+    element_type, rank = magic[2:]
+    if element_type != _UNSIGNED_BYTE:
+        raise MXNetError(f"its elements have the type {element_type:#04x}, not unsigned bytes")
+    dimensions = source.read(4 * rank)
+    if len(dimensions) < 4 * rank:
+        raise MXNetError("the file is cut short within its header")
+    shape = struct.unpack(f">{rank}I", dimensions)
+    if 0 in shape:
+        raise MXNetError("it holds no data: its shape is ", shape)
+    # The buffer grows with the data, so a damaged header cannot ask for memory.
+    size, data = math.prod(shape), bytearray()
+    while len(data) <= size and (chunk := source.read(_CHUNK)):
+        data += chunk
+    if len(data) != size:
+        found = "more" if len(data) > size else f"only {len(data)}"
+        raise MXNetError("the shape ", shape, f" needs {size} bytes, but the file has {found}")
+    return np.frombuffer(data, np.uint8).reshape(shape)
+
+
+def read(path: str | os.PathLike[str]) -> Array:
+    """The file's uint8 array. Compression is recognized by the content, not by the name."""
+    try:
+        with Path(path).open("rb") as file:
+            is_gzipped = file.peek(2).startswith(_GZIP_MAGIC)
+            return _parse(gzip.GzipFile(fileobj=file) if is_gzipped else file)
+    except MXNetError as error:
+        raise error.within(f"{path}: ") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise MXNetError(f"{path}: the gzip data is damaged: {error}") from None
+    except OSError as error:
+        raise MXNetError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise MXNetError(f"cannot read {str(path)!r}: {error}") from None
