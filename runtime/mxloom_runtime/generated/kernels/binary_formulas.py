@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels import arithmetic
-from mxloom_runtime.kernels.arithmetic import Value
+from mxloom_runtime.kernels.arithmetic import Value, divide, indicator, power
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -76,7 +75,7 @@ class ElemwiseMul(Elementwise):
 class ElemwiseDiv(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.divide(lhs, rhs)
+        output = divide(lhs, rhs)
         return (output,)
 
     def differentiate(
@@ -84,8 +83,8 @@ class ElemwiseDiv(Elementwise):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return arithmetic.divide(grad, rhs)
-        return arithmetic.divide(-grad * lhs, rhs * rhs)
+            return divide(grad, rhs)
+        return divide(-grad * lhs, rhs * rhs)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -107,7 +106,7 @@ class Mod(Elementwise):
         lhs, rhs = inputs
         if position == 0:
             return grad
-        return -grad * np.floor(arithmetic.divide(lhs, rhs))
+        return -grad * np.floor(divide(lhs, rhs))
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -120,7 +119,7 @@ class Mod(Elementwise):
 class Power(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.power(lhs, rhs)
+        output = power(lhs, rhs)
         return (output,)
 
     def differentiate(
@@ -128,7 +127,7 @@ class Power(Elementwise):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return grad * rhs * arithmetic.power(lhs, rhs - 1)
+            return grad * rhs * power(lhs, rhs - 1)
         return grad * output * np.log(lhs)
 
     def traced_backward(
@@ -150,8 +149,8 @@ class Maximum(Elementwise):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return grad * arithmetic.indicator(lhs >= rhs)
-        return grad * arithmetic.indicator(lhs < rhs)
+            return grad * indicator(lhs >= rhs)
+        return grad * indicator(lhs < rhs)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -172,8 +171,8 @@ class Minimum(Elementwise):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return grad * arithmetic.indicator(lhs <= rhs)
-        return grad * arithmetic.indicator(lhs > rhs)
+            return grad * indicator(lhs <= rhs)
+        return grad * indicator(lhs > rhs)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -186,7 +185,7 @@ class Minimum(Elementwise):
 class Equal(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs == rhs)
+        output = indicator(lhs == rhs)
         return (output,)
 
     def traced_backward(
@@ -198,7 +197,7 @@ class Equal(Elementwise):
 class NotEqual(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs != rhs)
+        output = indicator(lhs != rhs)
         return (output,)
 
     def traced_backward(
@@ -210,7 +209,7 @@ class NotEqual(Elementwise):
 class Greater(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs > rhs)
+        output = indicator(lhs > rhs)
         return (output,)
 
     def traced_backward(
@@ -222,7 +221,7 @@ class Greater(Elementwise):
 class GreaterEqual(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs >= rhs)
+        output = indicator(lhs >= rhs)
         return (output,)
 
     def traced_backward(
@@ -234,7 +233,7 @@ class GreaterEqual(Elementwise):
 class Lesser(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs < rhs)
+        output = indicator(lhs < rhs)
         return (output,)
 
     def traced_backward(
@@ -246,7 +245,7 @@ class Lesser(Elementwise):
 class LesserEqual(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs <= rhs)
+        output = indicator(lhs <= rhs)
         return (output,)
 
     def traced_backward(

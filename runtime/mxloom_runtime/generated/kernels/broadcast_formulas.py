@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels import arithmetic
-from mxloom_runtime.kernels.arithmetic import Value
+from mxloom_runtime.kernels.arithmetic import Value, divide, indicator, power
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Broadcasting
 
@@ -57,7 +56,7 @@ class BroadcastMul(Broadcasting):
 class BroadcastDiv(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.divide(lhs, rhs)
+        output = divide(lhs, rhs)
         return (output,)
 
     def differentiate(
@@ -65,8 +64,8 @@ class BroadcastDiv(Broadcasting):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return arithmetic.divide(grad, rhs)
-        return arithmetic.divide(-grad * lhs, rhs * rhs)
+            return divide(grad, rhs)
+        return divide(-grad * lhs, rhs * rhs)
 
 
 class BroadcastMod(Broadcasting):
@@ -81,13 +80,13 @@ class BroadcastMod(Broadcasting):
         lhs, rhs = inputs
         if position == 0:
             return grad
-        return -grad * np.floor(arithmetic.divide(lhs, rhs))
+        return -grad * np.floor(divide(lhs, rhs))
 
 
 class BroadcastPower(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.power(lhs, rhs)
+        output = power(lhs, rhs)
         return (output,)
 
     def differentiate(
@@ -95,7 +94,7 @@ class BroadcastPower(Broadcasting):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return grad * rhs * arithmetic.power(lhs, rhs - 1)
+            return grad * rhs * power(lhs, rhs - 1)
         return grad * output * np.log(lhs)
 
 
@@ -110,8 +109,8 @@ class BroadcastMaximum(Broadcasting):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return grad * arithmetic.indicator(lhs >= rhs)
-        return grad * arithmetic.indicator(lhs < rhs)
+            return grad * indicator(lhs >= rhs)
+        return grad * indicator(lhs < rhs)
 
 
 class BroadcastMinimum(Broadcasting):
@@ -125,47 +124,47 @@ class BroadcastMinimum(Broadcasting):
     ) -> Value:
         lhs, rhs = inputs
         if position == 0:
-            return grad * arithmetic.indicator(lhs <= rhs)
-        return grad * arithmetic.indicator(lhs > rhs)
+            return grad * indicator(lhs <= rhs)
+        return grad * indicator(lhs > rhs)
 
 
 class BroadcastEqual(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs == rhs)
+        output = indicator(lhs == rhs)
         return (output,)
 
 
 class BroadcastNotEqual(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs != rhs)
+        output = indicator(lhs != rhs)
         return (output,)
 
 
 class BroadcastGreater(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs > rhs)
+        output = indicator(lhs > rhs)
         return (output,)
 
 
 class BroadcastGreaterEqual(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs >= rhs)
+        output = indicator(lhs >= rhs)
         return (output,)
 
 
 class BroadcastLesser(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs < rhs)
+        output = indicator(lhs < rhs)
         return (output,)
 
 
 class BroadcastLesserEqual(Broadcasting):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
-        output = arithmetic.indicator(lhs <= rhs)
+        output = indicator(lhs <= rhs)
         return (output,)

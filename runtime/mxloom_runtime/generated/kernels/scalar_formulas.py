@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels import arithmetic
-from mxloom_runtime.kernels.arithmetic import Value
+from mxloom_runtime.kernels.arithmetic import Value, cast, divide, indicator, power
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -15,7 +14,7 @@ class PlusScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = data + arithmetic.cast(scalar, dtype)
+        output = data + cast(scalar, dtype)
         return (output,)
 
     def differentiate(
@@ -34,7 +33,7 @@ class MinusScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = data - arithmetic.cast(scalar, dtype)
+        output = data - cast(scalar, dtype)
         return (output,)
 
     def differentiate(
@@ -53,7 +52,7 @@ class RminusScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.cast(scalar, dtype) - data
+        output = cast(scalar, dtype) - data
         return (output,)
 
     def differentiate(
@@ -72,14 +71,14 @@ class MulScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = data * arithmetic.cast(scalar, dtype)
+        output = data * cast(scalar, dtype)
         return (output,)
 
     def differentiate(
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         scalar = self.settings["scalar"]
-        return grad * arithmetic.cast(scalar, dtype)
+        return grad * cast(scalar, dtype)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -93,14 +92,14 @@ class DivScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.divide(data, arithmetic.cast(scalar, dtype))
+        output = divide(data, cast(scalar, dtype))
         return (output,)
 
     def differentiate(
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         scalar = self.settings["scalar"]
-        return arithmetic.divide(grad, arithmetic.cast(scalar, dtype))
+        return divide(grad, cast(scalar, dtype))
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -114,7 +113,7 @@ class RdivScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.divide(arithmetic.cast(scalar, dtype), data)
+        output = divide(cast(scalar, dtype), data)
         return (output,)
 
     def differentiate(
@@ -122,7 +121,7 @@ class RdivScalar(Elementwise):
     ) -> Value:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        return arithmetic.divide(-grad * arithmetic.cast(scalar, dtype), data * data)
+        return divide(-grad * cast(scalar, dtype), data * data)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -137,10 +136,7 @@ class ModScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = (
-            0 if arithmetic.cast(scalar, dtype) == 0 else np.mod(data, arithmetic.cast(scalar,
-            dtype))
-        )
+        output = 0 if cast(scalar, dtype) == 0 else np.mod(data, cast(scalar, dtype))
         return (output,)
 
     def differentiate(
@@ -159,7 +155,7 @@ class RmodScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = np.where(data == 0, 0, np.mod(arithmetic.cast(scalar, dtype), data))
+        output = np.where(data == 0, 0, np.mod(cast(scalar, dtype), data))
         return (output,)
 
     def differentiate(
@@ -167,7 +163,7 @@ class RmodScalar(Elementwise):
     ) -> Value:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        return -grad * np.floor(arithmetic.divide(arithmetic.cast(scalar, dtype), data))
+        return -grad * np.floor(divide(cast(scalar, dtype), data))
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -182,7 +178,7 @@ class PowerScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.power(data, arithmetic.cast(scalar, dtype))
+        output = power(data, cast(scalar, dtype))
         return (output,)
 
     def differentiate(
@@ -190,10 +186,7 @@ class PowerScalar(Elementwise):
     ) -> Value:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        return (
-            grad * arithmetic.cast(scalar, dtype) * arithmetic.power(data, arithmetic.cast(scalar,
-            dtype) - 1)
-        )
+        return grad * cast(scalar, dtype) * power(data, cast(scalar, dtype) - 1)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -208,14 +201,14 @@ class RpowerScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.power(arithmetic.cast(scalar, dtype), data)
+        output = power(cast(scalar, dtype), data)
         return (output,)
 
     def differentiate(
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         scalar = self.settings["scalar"]
-        return grad * output * np.log(arithmetic.cast(scalar, dtype)).item()
+        return grad * output * np.log(cast(scalar, dtype)).item()
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -229,7 +222,7 @@ class MaximumScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = np.maximum(data, arithmetic.cast(scalar, dtype))
+        output = np.maximum(data, cast(scalar, dtype))
         return (output,)
 
     def differentiate(
@@ -237,7 +230,7 @@ class MaximumScalar(Elementwise):
     ) -> Value:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        return grad * arithmetic.indicator(data >= arithmetic.cast(scalar, dtype))
+        return grad * indicator(data >= cast(scalar, dtype))
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -252,7 +245,7 @@ class MinimumScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = np.minimum(data, arithmetic.cast(scalar, dtype))
+        output = np.minimum(data, cast(scalar, dtype))
         return (output,)
 
     def differentiate(
@@ -260,7 +253,7 @@ class MinimumScalar(Elementwise):
     ) -> Value:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        return grad * arithmetic.indicator(data <= arithmetic.cast(scalar, dtype))
+        return grad * indicator(data <= cast(scalar, dtype))
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -275,7 +268,7 @@ class EqualScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.indicator(data == arithmetic.cast(scalar, dtype))
+        output = indicator(data == cast(scalar, dtype))
         return (output,)
 
     def traced_backward(
@@ -288,7 +281,7 @@ class NotEqualScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.indicator(data != arithmetic.cast(scalar, dtype))
+        output = indicator(data != cast(scalar, dtype))
         return (output,)
 
     def traced_backward(
@@ -301,7 +294,7 @@ class GreaterScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.indicator(data > arithmetic.cast(scalar, dtype))
+        output = indicator(data > cast(scalar, dtype))
         return (output,)
 
     def traced_backward(
@@ -314,7 +307,7 @@ class GreaterEqualScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.indicator(data >= arithmetic.cast(scalar, dtype))
+        output = indicator(data >= cast(scalar, dtype))
         return (output,)
 
     def traced_backward(
@@ -327,7 +320,7 @@ class LesserScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.indicator(data < arithmetic.cast(scalar, dtype))
+        output = indicator(data < cast(scalar, dtype))
         return (output,)
 
     def traced_backward(
@@ -340,7 +333,7 @@ class LesserEqualScalar(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
-        output = arithmetic.indicator(data <= arithmetic.cast(scalar, dtype))
+        output = indicator(data <= cast(scalar, dtype))
         return (output,)
 
     def traced_backward(

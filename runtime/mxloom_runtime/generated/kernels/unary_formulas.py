@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels import arithmetic
-from mxloom_runtime.kernels.arithmetic import Value
+from mxloom_runtime.kernels.arithmetic import Value, divide, indicator
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -52,7 +51,7 @@ class Abs(Elementwise):
 class Sign(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
-        output = arithmetic.indicator(data > 0) - arithmetic.indicator(data < 0)
+        output = indicator(data > 0) - indicator(data < 0)
         return (output,)
 
     def traced_backward(
@@ -70,7 +69,7 @@ class Sqrt(Elementwise):
     def differentiate(
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
-        return arithmetic.divide(grad * 0.5, output)
+        return divide(grad * 0.5, output)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -82,14 +81,14 @@ class Sqrt(Elementwise):
 class Rsqrt(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
-        output = arithmetic.divide(1, np.sqrt(data))
+        output = divide(1, np.sqrt(data))
         return (output,)
 
     def differentiate(
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return arithmetic.divide(grad * -0.5 * output, data)
+        return divide(grad * -0.5 * output, data)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -122,14 +121,14 @@ class Square(Elementwise):
 class Reciprocal(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
-        output = arithmetic.divide(1, data)
+        output = divide(1, data)
         return (output,)
 
     def differentiate(
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return arithmetic.divide(-grad, data * data)
+        return divide(-grad, data * data)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -167,7 +166,7 @@ class Log(Elementwise):
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return arithmetic.divide(grad, data)
+        return divide(grad, data)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -238,7 +237,7 @@ class Tanh(Elementwise):
 class Sigmoid(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
-        output = arithmetic.divide(1, 1 + np.exp(-data))
+        output = divide(1, 1 + np.exp(-data))
         return (output,)
 
     def differentiate(
@@ -263,7 +262,7 @@ class Relu(Elementwise):
         self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
     ) -> Value:
         (data,) = inputs
-        return grad * arithmetic.indicator(data > 0)
+        return grad * indicator(data > 0)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
@@ -301,7 +300,7 @@ class Round(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         whole = np.trunc(data)
-        output = whole + np.sign(data) * arithmetic.indicator(np.abs(data - whole) >= 0.5)
+        output = whole + np.sign(data) * indicator(np.abs(data - whole) >= 0.5)
         return (output,)
 
     def traced_backward(
@@ -346,7 +345,7 @@ class Clip(Elementwise):
         (data,) = inputs
         a_min = self.settings["a_min"]
         a_max = self.settings["a_max"]
-        return grad * arithmetic.indicator(data >= a_min) * arithmetic.indicator(data <= a_max)
+        return grad * indicator(data >= a_min) * indicator(data <= a_max)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value

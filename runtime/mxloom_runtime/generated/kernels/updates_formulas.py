@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels import arithmetic
-from mxloom_runtime.kernels.arithmetic import Value
+from mxloom_runtime.kernels.arithmetic import Value, divide, limit
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -18,7 +17,7 @@ class SgdUpdate(Elementwise):
         wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        clipped = arithmetic.limit(rescale_grad * grad, clip_gradient)
+        clipped = limit(rescale_grad * grad, clip_gradient)
         output = (1 - lr * wd) * weight - lr * clipped
         return (output,)
 
@@ -36,7 +35,7 @@ class SgdMomUpdate(Elementwise):
         wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        clipped = arithmetic.limit(rescale_grad * grad, clip_gradient)
+        clipped = limit(rescale_grad * grad, clip_gradient)
         mom = momentum * mom - lr * (clipped + wd * weight)
         output = weight + mom
         return output, mom
@@ -55,7 +54,7 @@ class NagMomUpdate(Elementwise):
         wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        step = lr * (arithmetic.limit(rescale_grad * grad, clip_gradient) + wd * weight)
+        step = lr * (limit(rescale_grad * grad, clip_gradient) + wd * weight)
         mom = momentum * mom - step
         output = weight + momentum * mom - step
         return output, mom
@@ -76,10 +75,10 @@ class AdamUpdate(Elementwise):
         wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        clipped = arithmetic.limit(rescale_grad * grad + wd * weight, clip_gradient)
+        clipped = limit(rescale_grad * grad + wd * weight, clip_gradient)
         mean = beta1 * mean + (1 - beta1) * clipped
         var = beta2 * var + (1 - beta2) * clipped * clipped
-        output = weight - arithmetic.divide(lr * mean, np.sqrt(var) + epsilon)
+        output = weight - divide(lr * mean, np.sqrt(var) + epsilon)
         return output, mean, var
 
     def traced_backward(
@@ -98,12 +97,9 @@ class RmspropUpdate(Elementwise):
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
         clip_weights = self.settings["clip_weights"]
-        clipped = arithmetic.limit(rescale_grad * grad + wd * weight, clip_gradient)
+        clipped = limit(rescale_grad * grad + wd * weight, clip_gradient)
         n = gamma1 * n + (1 - gamma1) * clipped * clipped
-        output = (
-            arithmetic.limit(weight - arithmetic.divide(lr * clipped, np.sqrt(n + epsilon)),
-            clip_weights)
-        )
+        output = limit(weight - divide(lr * clipped, np.sqrt(n + epsilon)), clip_weights)
         return output, n
 
     def traced_backward(
@@ -123,11 +119,11 @@ class RmspropalexUpdate(Elementwise):
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
         clip_weights = self.settings["clip_weights"]
-        clipped = arithmetic.limit(rescale_grad * grad + wd * weight, clip_gradient)
+        clipped = limit(rescale_grad * grad + wd * weight, clip_gradient)
         n = gamma1 * n + (1 - gamma1) * clipped * clipped
         g = gamma1 * g + (1 - gamma1) * clipped
-        delta = gamma2 * delta - arithmetic.divide(lr * clipped, np.sqrt(n - g * g + epsilon))
-        output = arithmetic.limit(weight + delta, clip_weights)
+        delta = gamma2 * delta - divide(lr * clipped, np.sqrt(n - g * g + epsilon))
+        output = limit(weight + delta, clip_weights)
         return output, n, g, delta
 
     def traced_backward(
@@ -145,16 +141,11 @@ class FtrlUpdate(Elementwise):
         wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        clipped = arithmetic.limit(rescale_grad * grad, clip_gradient)
-        z = (
-            z + clipped - arithmetic.divide((np.sqrt(n + clipped * clipped) - np.sqrt(n)) * weight,
-            lr)
-        )
+        clipped = limit(rescale_grad * grad, clip_gradient)
+        z = z + clipped - divide((np.sqrt(n + clipped * clipped) - np.sqrt(n)) * weight, lr)
         n = n + clipped * clipped
-        divisor = arithmetic.divide(beta + np.sqrt(n), lr) + wd
-        output = (
-            np.where(np.abs(z) > lamda1, arithmetic.divide(np.sign(z) * lamda1 - z, divisor), 0)
-        )
+        divisor = divide(beta + np.sqrt(n), lr) + wd
+        output = np.where(np.abs(z) > lamda1, divide(np.sign(z) * lamda1 - z, divisor), 0)
         return output, z, n
 
     def traced_backward(
@@ -186,7 +177,7 @@ class SignumUpdate(Elementwise):
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
         wd_lh = self.settings["wd_lh"]
-        clipped = arithmetic.limit(rescale_grad * grad, clip_gradient)
+        clipped = limit(rescale_grad * grad, clip_gradient)
         mom = momentum * mom - (1 - momentum) * (clipped + wd * weight)
         output = (1 - lr * wd_lh) * weight + lr * np.sign(mom)
         return output, mom
@@ -205,11 +196,9 @@ class AdagradUpdate(Elementwise):
         epsilon = self.settings["epsilon"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        clipped = arithmetic.limit(rescale_grad * grad, clip_gradient)
+        clipped = limit(rescale_grad * grad, clip_gradient)
         history = history + clipped * clipped
-        output = (
-            weight - lr * (arithmetic.divide(clipped, np.sqrt(history + epsilon)) + wd * weight)
-        )
+        output = weight - lr * (divide(clipped, np.sqrt(history + epsilon)) + wd * weight)
         return output, history
 
     def traced_backward(
@@ -226,9 +215,9 @@ class AdadeltaUpdate(Elementwise):
         wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
-        clipped = arithmetic.limit(rescale_grad * grad, clip_gradient)
+        clipped = limit(rescale_grad * grad, clip_gradient)
         acc_g = rho * acc_g + (1 - rho) * clipped * clipped
-        step = arithmetic.divide(clipped * np.sqrt(acc_delta + epsilon), np.sqrt(acc_g + epsilon))
+        step = divide(clipped * np.sqrt(acc_delta + epsilon), np.sqrt(acc_g + epsilon))
         acc_delta = rho * acc_delta + (1 - rho) * step * step
         output = weight - (step + wd * weight)
         return output, acc_g, acc_delta
