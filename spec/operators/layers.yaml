@@ -20,7 +20,7 @@ enums:
     doc: When dropout acts.
     values: [training, always]
   SoftmaxMode:
-    doc: Whether softmax is over all of a sample, or over the channels at each position.
+    doc: Whether softmax is over the innermost axis, or over the channels at each position.
     values: [instance, channel]
 
 operators:
@@ -149,8 +149,8 @@ operators:
     example: {data: [0, 200], result: [-200, 0]}
 
   SoftmaxActivation:
-    doc: Softmax over each whole sample, or over the channels.
+    doc: Softmax over the innermost axis, or over the channels.
     inputs: [data]
     params: {mode: SoftmaxMode = instance}
     kernel: softmax.SoftmaxActivation
-    example: {data: [[[1, 1], [1, 1]]], result: [[[0.25, 0.25], [0.25, 0.25]]]}
+    example: {data: [[[1, 1], [1, 1]]], result: [[[0.5, 0.5], [0.5, 0.5]]]}

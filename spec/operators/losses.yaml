@@ -50,7 +50,9 @@ operators:
     example: {data: [[1, 2]], label: [[0, 0]], result: [[1, 2]]}
 
   MakeLoss:
-    doc: The data, marked as a loss to minimize. Its gradient is grad_scale everywhere.
+    doc: >-
+      The data, marked as a loss to minimize. Its gradient is grad_scale everywhere.
+      Normalizing by batch divides it by the sizes of all axes but the innermost.
     aliases: [make_loss]
     inputs: [data]
     params:

@@ -221,7 +221,8 @@ class MakeLoss(SameShape):
         call: Call,
     ) -> Sequence[Gradient]:
         (data,), normalization = inputs, self.settings["normalization"]
-        divisor = len(data) if normalization == "batch" else 1
+        # As in MXNet, every axis but the last counts as batch.
+        divisor = math.prod(data.shape[:-1]) if normalization == "batch" else 1
         if normalization == "valid":
             divisor = max(1, int(np.count_nonzero(data > self.settings["valid_thresh"])))
         return [

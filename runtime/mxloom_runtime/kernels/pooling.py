@@ -24,6 +24,8 @@ from mxloom_runtime.kernels.inference import (
 )
 from mxloom_runtime.kernels.windows import Window
 
+_ALL = slice(None)
+
 
 class Pooling(FloatsOnly):
     def __init__(self, settings: Mapping[str, Any]) -> None:
@@ -77,7 +79,7 @@ class Pooling(FloatsOnly):
         if shape == data.shape:
             return data
         padded = np.full(shape, -np.inf if self.kind == "max" else 0, data.dtype)
-        padded[..., *window.interior(sizes)] = data
+        padded[_ALL, _ALL, *window.interior(sizes)] = data
         return padded
 
     def _counts(self, data: Array, window: Window, steps: Shape) -> Array:
@@ -96,7 +98,7 @@ class Pooling(FloatsOnly):
         window = Window.of(self.settings)
         steps = self._steps(window, data.shape[2:])
         padded = self._padded(data, window, steps)
-        first, *others = (padded[..., *tap] for tap in window.taps(steps))
+        first, *others = (padded[_ALL, _ALL, *tap] for tap in window.taps(steps))
         combine, output = np.maximum if self.kind == "max" else np.add, first.copy()
         for elements in others:
             combine(output, elements, out=output)
@@ -105,8 +107,11 @@ class Pooling(FloatsOnly):
         return output
 
     def _pool_all(self, data: Array) -> Array:
-        reduce = {"max": data.max, "avg": data.mean}.get(self.kind, data.sum)
-        return np.asarray(reduce(tuple(range(2, data.ndim)), keepdims=True))
+        axes = tuple(range(2, data.ndim))
+        if self.kind == "max":
+            return np.asarray(data.max(axes, keepdims=True))
+        total: Array = data.sum(axes, keepdims=True)
+        return total / (data.size // total.size) if self.kind == "avg" else total
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data = self._inward(inputs[0])
@@ -120,14 +125,14 @@ class Pooling(FloatsOnly):
         if self.kind == "max":
             padded, unclaimed = self._padded(data, window, steps), np.ones(output.shape, bool)
             for tap in window.taps(steps):
-                first_maximum = (padded[..., *tap] == output) & unclaimed
+                first_maximum = (padded[_ALL, _ALL, *tap] == output) & unclaimed
                 unclaimed ^= first_maximum
-                result[..., *tap] += grad * first_maximum
+                result[_ALL, _ALL, *tap] += grad * first_maximum
         else:
             share = grad / self._counts(data, window, steps) if self.kind == "avg" else grad
             for tap in window.taps(steps):
-                result[..., *tap] += share
-        return result[..., *window.interior(sizes)]
+                result[_ALL, _ALL, *tap] += share
+        return result[_ALL, _ALL, *window.interior(sizes)]
 
     def _spread_all(self, grad: Array, data: Array, output: Array) -> Array:
         flat = data.reshape(*data.shape[:2], -1)

@@ -18,10 +18,8 @@ from mxloom_runtime.kernels.base import (
     Shapes,
 )
 from mxloom_runtime.kernels.inference import (
-    FloatsOnly,
     fix_dtype,
     require_floats,
-    require_rank,
     resolve_axis,
     share_shape,
 )
@@ -31,10 +29,6 @@ def softmax(data: Array, axis: int) -> Array:
     exponentials: Array = np.exp(data - data.max(axis, keepdims=True))
     exponentials /= exponentials.sum(axis, keepdims=True)
     return exponentials
-
-
-def _softmax_gradient(grad: Array, output: Array, axis: int) -> Array:
-    return np.asarray(output * (grad - (grad * output).sum(axis, keepdims=True)))
 
 
 class Softmax(Kernel):
@@ -47,7 +41,7 @@ class Softmax(Kernel):
         return softmax(scores, self.axis)
 
     def differentiate(self, grad: Array, output: Array) -> Array:
-        return _softmax_gradient(grad, output, self.axis)
+        return np.asarray(output * (grad - (grad * output).sum(self.axis, keepdims=True)))
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if self.settings["use_length"]:
@@ -91,30 +85,8 @@ class LogSoftmax(Softmax):
         return np.asarray(grad - np.exp(output) * grad.sum(self.axis, keepdims=True))
 
 
-class SoftmaxActivation(FloatsOnly):
-    def _classes_second(self, array: Array) -> Array:
-        return promote(
-            array if self.settings["mode"] == "channel" else array.reshape(len(array), -1)
-        )
-
-    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        shape = share_shape(inputs, outputs)
-        if shape is not None and self.settings["mode"] == "channel":
-            require_rank(shape, "data", 3, or_more=True)
-
-    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-        (data,) = inputs
-        return [narrow(softmax(self._classes_second(data), 1), data.dtype).reshape(data.shape)]
-
-    def backward(
-        self,
-        gradients: Sequence[Array],
-        inputs: Sequence[Array],
-        outputs: Sequence[Array],
-        needed: Sequence[bool],
-        call: Call,
-    ) -> Sequence[Gradient]:
-        result = _softmax_gradient(
-            self._classes_second(gradients[0]), self._classes_second(outputs[0]), 1
-        )
-        return [narrow(result, inputs[0].dtype).reshape(inputs[0].shape)]
+class SoftmaxActivation(Softmax):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        axis = 1 if settings["mode"] == "channel" else -1
+        fixed = {"axis": axis, "temperature": None, "dtype": None, "use_length": False}
+        super().__init__({**settings, **fixed})
