@@ -163,7 +163,7 @@ typedef enum {
     MXL_DROPOUT_MODE_ALWAYS,
 } mxl_DropoutMode;
 
-/** Whether softmax is over all of a sample, or over the channels at each position. */
+/** Whether softmax is over the innermost axis, or over the channels at each position. */
 typedef enum {
     MXL_SOFTMAX_MODE_INSTANCE = 1,
     MXL_SOFTMAX_MODE_CHANNEL,

@@ -213,7 +213,7 @@ typedef struct {
     const char *name;
 } mxl_nd_SoftmaxActivation_options;
 
-/** Softmax over each whole sample, or over the channels. */
+/** Softmax over the innermost axis, or over the channels. */
 MXL_API mxl_NDArray mxl_nd_SoftmaxActivation(
     mxl_NDArray data, const mxl_nd_SoftmaxActivation_options *options, mxl_frame *frame);
 
@@ -442,7 +442,7 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_SoftmaxActivation_options;
 
-/** Softmax over each whole sample, or over the channels. */
+/** Softmax over the innermost axis, or over the channels. */
 MXL_API mxl_Symbol mxl_sym_SoftmaxActivation(
     const mxl_sym_SoftmaxActivation_options *options, mxl_frame *frame);
 

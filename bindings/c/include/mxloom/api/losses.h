@@ -107,7 +107,10 @@ typedef struct {
     const char *name;
 } mxl_nd_MakeLoss_options;
 
-/** The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. */
+/**
+ * The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. Normalizing by
+ * batch divides it by the sizes of all axes but the innermost.
+ */
 MXL_API mxl_NDArray mxl_nd_MakeLoss(
     mxl_NDArray data, const mxl_nd_MakeLoss_options *options, mxl_frame *frame);
 
@@ -226,7 +229,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
 } mxl_sym_MakeLoss_options;
 
-/** The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. */
+/**
+ * The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. Normalizing by
+ * batch divides it by the sizes of all axes but the innermost.
+ */
 MXL_API mxl_Symbol mxl_sym_MakeLoss(const mxl_sym_MakeLoss_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
