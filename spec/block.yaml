@@ -16,7 +16,7 @@ objects:
       prefix: {type: string, doc: What the names of its parameters begin with.}
       name: {type: string, doc: The prefix without its last underscore.}
       params: {type: ParameterDict, doc: "Its own parameters, without those of its children."}
-      children: {type: "map<string, Block>", aliases: [_children], doc: The registered blocks by name.}
+      registered_children: {type: "map<string, Block>", aliases: [_children], doc: The registered blocks by name.}
       registered_parameters: {type: "map<string, Parameter>", aliases: [_reg_params], doc: The registered parameters by name.}
     methods:
       name_scope: {doc: Puts this block's prefix before the names made in a block of code., returns: scope}

@@ -7,6 +7,7 @@ records:
 
 callbacks:
   MetricFunction: {doc: Scores one batch., params: {label: array, pred: array}, returns: float}
+  MetricFactory: {doc: Makes a metric from its settings., params: {settings: "map<string, any>"}, returns: EvalMetric}
 
 unions:
   MetricLike:
@@ -25,7 +26,7 @@ objects:
         label_names: {type: "list<string>?", doc: The labels to look at; by default all.}
     properties:
       name: {type: string, settable: true, doc: The name under which it is reported.}
-      value: {type: float, doc: "The mean since the last reset, or NaN. Of several metrics, the first's."}
+      current_value: {type: float, doc: "The mean since the last reset, or NaN. Of several metrics, the first's."}
       sum_metric: {type: float, settable: true, doc: The sum of the scores so far.}
       num_inst: {type: int, settable: true, doc: Their number.}
     methods:
@@ -111,3 +112,7 @@ functions:
     params: {metric: many<MetricLike>, settings: {type: "map<string, any>", keywords: true}}
     returns: EvalMetric
     runtime: metric.registry.create
+  register:
+    doc: Makes a metric of the host language available by name.
+    params: {name: string, factory: MetricFactory}
+    runtime: metric.registry.register

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import math
 import re
 import textwrap
 from collections.abc import Iterable
@@ -95,3 +97,11 @@ def wrap(text: str, width: int) -> list[str]:
     for paragraph in re.split(r"\n\s*\n", text.strip()):
         lines += [*textwrap.wrap(paragraph, width, break_on_hyphens=False), ""]
     return lines[:-1]
+
+
+def python_literal(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(python_literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

@@ -1,0 +1,67 @@
+"""The runtime's side of the ABI: tables of the spec's types, functions and operators."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from mxloom_generator.model import Function, Library, Param, Role
+from mxloom_generator.rendering import OutputFile, Templates, python_literal
+from mxloom_generator.typesystem import SHAPE, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+
+_PRIMITIVES = {Primitive.AXIS: "INT", Primitive.INDEX: "INT", Primitive.SCOPE: "ANY"}
+
+
+def render(library: Library) -> Iterator[OutputFile]:
+    templates = Templates(__file__, library=library, type_of=_type, param_of=_param)
+    folder = f"runtime/{library.runtime}/generated"
+    functions = sorted(library.all_functions(), key=_module)
+    modules = {name: list(group) for name, group in groupby(functions, _module)}
+    yield templates.file(f"{folder}/__init__.py", "package.py.j2")
+    yield templates.file(f"{folder}/operators.py", "operators.py.j2")
+    yield templates.file(f"{folder}/exports/__init__.py", "catalog.py.j2", modules=list(modules))
+    for name, members in modules.items():
+        exports = [(function, _options(library, function)) for function in members]
+        yield templates.file(f"{folder}/exports/{name}.py", "exports.py.j2", exports=exports)
+
+
+def _module(function: Function) -> str:
+    return f"{function.topic}_operators" if function.operator else f"{function.topic}_members"
+
+
+def _options(library: Library, function: Function) -> dict[str, object]:
+    owner = library.objects[function.owner] if function.owner else None
+    operator = function.operator
+    options = {
+        "owner": owner and owner.runtime,
+        "operator": operator and operator.name,
+        "receiver_input": operator and owner and operator.inputs[0].name,
+        "extensible": owner and owner.extensible and function.role is Role.CONSTRUCTOR,
+        "overridable": function.overridable,
+    }
+    return {name: value for name, value in options.items() if value}
+
+
+def _type(type_: Type | None) -> str:
+    match type_:
+        case Primitive():
+            return f"t.{_PRIMITIVES.get(type_, type_.name)}"
+        case OptionalOf(item):
+            return f"t.Optional({_type(item)})"
+        case ListOf(item, lone, per_axis):
+            flags = ", lone=True" * lone + ", per_axis=True" * per_axis
+            return "t.SHAPE" if type_ == SHAPE else f"t.List({_type(item)}{flags})"
+        case MapOf(key, value):
+            return f"t.Map({_type(key)}, {_type(value)})"
+        case Named(name):
+            return f"t.Named({name!r})"
+    return "None"
+
+
+def _param(param: Param) -> str:
+    arguments = [repr(param.name), _type(param.type)]
+    if not param.required:
+        arguments.append(python_literal(param.default))
+    options = {"minimum": param.minimum, "maximum": param.maximum, "mismatch": param.mismatch}
+    arguments += [f"{k}={v!r}" for k, v in options.items() if v not in (None, "type")]
+    return f"t.Param({', '.join(arguments)})"

@@ -1,0 +1,109 @@
+"""Which module holds what, and what each public namespace imports."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from mxloom_generator.model import Function, Library, Namespace, ObjectClass
+from mxloom_generator.targets.python import idioms
+
+Imports = dict[str, list[str]]
+"""Names by module."""
+
+
+@dataclass
+class Unit:
+    """A private module: what one spec file declares for one namespace."""
+
+    name: str
+    classes: list[ObjectClass] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class NamespaceNode:
+    path: str
+    doc: str
+    imports: Imports
+    children: list[str]
+    aliases: list[tuple[str, str]]
+    exported: list[str]
+    is_root: bool
+
+
+def unit_name(declaration: Function | ObjectClass) -> str:
+    parts = [*filter(None, declaration.namespace.split(".")), declaration.topic]
+    if isinstance(declaration, Function) and declaration.operator:
+        parts.append("operators")
+    return "_".join(dict.fromkeys(parts))
+
+
+def units(library: Library) -> list[Unit]:
+    found: dict[str, Unit] = {}
+    for cls in library.objects.values():
+        found.setdefault(unit_name(cls), Unit(unit_name(cls))).classes.append(cls)
+    for function in library.functions:
+        if not function.support and function.name not in _extras(function.namespace):
+            name = unit_name(function)
+            found.setdefault(name, Unit(name)).functions.append(function)
+    return [found[name] for name in sorted(found)]
+
+
+def class_imports(library: Library, all_units: Sequence[Unit]) -> Imports:
+    return {
+        f"{library.packages['python']}._api.{unit.name}": sorted(cls.name for cls in unit.classes)
+        for unit in all_units
+        if unit.classes
+    }
+
+
+def _extras(namespace: str) -> dict[str, str]:
+    return {e.replace(" ", ".").rpartition(".")[2]: e for e in idioms.EXTRAS.get(namespace, ())}
+
+
+def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[NamespaceNode]:
+    for namespace in library.namespaces.values():
+        children = [
+            child
+            for child in library.namespaces.values()
+            if child.name and child.name.rpartition(".")[0] == namespace.name
+        ]
+        names = [child.name.rpartition(".")[2] for child in children]
+        aliases = [
+            (alias, name) for c, name in zip(children, names, strict=True) for alias in c.aliases
+        ]
+        imports = _imports(library, namespace, all_units)
+        imported = [name.rpartition(" ")[2] for group in imports.values() for name in group]
+        stem = namespace.name.replace(".", "/")
+        yield NamespaceNode(
+            path=f"{stem}/__init__.py".lstrip("/") if children else f"{stem}.py",
+            doc=namespace.doc,
+            imports=imports,
+            children=names,
+            aliases=aliases,
+            exported=sorted([*imported, *names, *dict(aliases)]),
+            is_root=not namespace.name,
+        )
+
+
+def _imports(library: Library, namespace: Namespace, all_units: Sequence[Unit]) -> Imports:
+    package = library.packages["python"]
+    imports: Imports = defaultdict(list)
+    for unit in all_units:
+        members: list[Function | ObjectClass] = [*unit.classes, *unit.functions]
+        for member in members:
+            key = member.key if isinstance(member, Function) else member.name
+            if member.namespace == namespace.name or key in namespace.reexports:
+                imports[f"{package}._api.{unit.name}"] += [member.name, *member.aliases]
+    for extra in _extras(namespace.name).values():
+        module, _, name = extra.partition(".")
+        imports[f"{package}._support.{module}"].append(name)
+    for record in library.records.values():
+        if record.namespace == namespace.name:
+            imports[f"{package}._api.types"].append(record.name)
+    for error in library.errors.values():
+        if namespace.name == "base" or not (namespace.name or error.parent):
+            imports[f"{package}._api.errors"].append(error.name)
+    return {module: sorted(imports[module]) for module in sorted(imports)}

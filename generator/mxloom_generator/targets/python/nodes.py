@@ -1,0 +1,226 @@
+"""Works out the text of each signature and call, so that templates only place it."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mxloom_generator.model import Function, Library, ObjectClass, Param, Record, Role
+from mxloom_generator.rendering import check_distinct, python_literal, wrap
+from mxloom_generator.targets.python import idioms, layout, typemap
+from mxloom_generator.typesystem import ListOf, MapOf, Primitive
+
+_WIDTH = 100
+_HELPERS = ("call", "call_located", "adapters", "types", "self", "method")
+
+
+@dataclass(frozen=True)
+class FunctionNode:
+    name: str
+    decorator: str | None
+    signature: str
+    doc: str
+    body: list[str]
+    aliases: list[str]
+
+
+@dataclass(frozen=True)
+class ClassNode:
+    name: str
+    bases: str
+    doc: str
+    id: int
+    hooks: list[str]
+    members: list[FunctionNode]
+    aliases: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ModuleNode:
+    imports: list[str]
+    typing_imports: list[str]
+    classes: list[ClassNode]
+    functions: list[FunctionNode]
+
+
+@dataclass(frozen=True)
+class RecordNode:
+    name: str
+    doc: str
+    fields: list[str]
+    adoption: str
+
+
+def docstring(text: str, indent: int, params: Sequence[Param] = ()) -> str:
+    def escaped(doc: str) -> str:
+        return doc.replace("\\", "\\\\").replace('"', '\\"')
+
+    lines = wrap(escaped(text), _WIDTH - indent - 6)
+    if documented := [param for param in params if param.doc]:
+        lines += ["", "Args:"]
+        for param in documented:
+            first, *rest = wrap(f"{_name(param.name)}: {escaped(param.doc)}", _WIDTH - indent - 8)
+            lines += [f"    {first}", *(f"        {line}" for line in rest)]
+    if len(lines) == 1:
+        return f'"""{lines[0]}"""'
+    return '"""' + "\n".join(lines) + '\n"""'
+
+
+def _name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) or name in _HELPERS else name
+
+
+def _bracketed(head: str, items: Sequence[str], tail: str, indent: int) -> str:
+    joined = ", ".join(items)
+    if indent + len(head + joined + tail) <= _WIDTH:
+        return head + joined + tail
+    if indent + 4 + len(joined) <= _WIDTH:
+        return f"{head}\n    {joined}\n{tail}"
+    return head + "".join(f"\n    {item}," for item in items) + f"\n{tail}"
+
+
+def _parameters(params: Sequence[Param]) -> list[str]:
+    written = []
+    follows_default = False
+    for param in params:
+        name, type_ = _name(param.name), param.type
+        if param.variadic and isinstance(type_, ListOf):
+            written.append(f"*{name}: {typemap.accepted(type_.item)}")
+            follows_default = False
+        elif param.keywords and isinstance(type_, MapOf):
+            written.append(f"**{name}: {typemap.accepted(type_.value)}")
+        else:
+            default = "" if not follows_default else " = REQUIRED"
+            if not param.required:
+                default, follows_default = f" = {python_literal(param.default)}", True
+            written.append(f"{name}: {typemap.accepted(type_)}{default}")
+    return written
+
+
+def _body(library: Library, function: Function, indent: int) -> list[str]:
+    arguments = [python_literal(function.key), *["self"] * function.has_receiver]
+    arguments += [typemap.outgoing(param.type, _name(param.name)) for param in function.params]
+    if function.role is Role.CONSTRUCTOR:
+        assert function.owner
+        lineage = list(library.lineage(function.owner))
+        arguments[1:1] = ["self._subclass()"] * lineage[0].extensible
+        after = [idioms.AFTER_CONSTRUCTION.get(cls.name) for cls in lineage]
+        return [_bracketed("self._construct(", arguments, ")", indent), *filter(None, after)]
+    callee = "call_located" if function.located else "call"
+    if function.returns is Primitive.SCOPE:
+        callee = "Scope"
+    before, after_call = typemap.incoming(library, function.returns, "\0").split("\0")
+    head = f"{'return ' * bool(function.returns)}{before}{callee}("
+    return [_bracketed(head, arguments, f"){after_call}", indent)]
+
+
+def _function(library: Library, function: Function) -> FunctionNode:
+    indent = 4 if function.owner else 0
+    constructs = function.role is Role.CONSTRUCTOR
+    name = function.name + "_" * keyword.iskeyword(function.name)
+    check_distinct("Python", ((_name(param.name), param.location) for param in function.params))
+    parameters = ["self"] * (function.has_receiver or constructs) + _parameters(function.params)
+    result = typemap.returned(None if constructs else function.returns)
+    head = f"def {'__init__' if constructs else name}("
+    decorators = {Role.STATIC: "staticmethod", Role.GETTER: "property", Role.SETTER: f"{name}.setter"}
+    return FunctionNode(
+        name=name,
+        decorator=decorators.get(function.role),
+        signature=_bracketed(head, parameters, f") -> {result}:", indent),
+        doc=""
+        if function.role is Role.SETTER
+        else docstring(function.doc, indent + 4, function.params),
+        body=_body(library, function, indent + 4),
+        aliases=[*function.aliases, *["__call__"] * function.call_operator],
+    )
+
+
+def _hook(library: Library, function: Function) -> str:
+    spellings = (function.name, *function.aliases, *["__call__"] * function.call_operator)
+    formal = ["method", *(_name(param.name) for param in function.params)]
+    actual = [
+        "*" * param.variadic + "**" * param.keywords + typemap.incoming(library, param.type, name)
+        for param, name in zip(function.params, formal[1:], strict=True)
+    ]
+    invocation = typemap.outgoing(function.returns, f"method({', '.join(actual)})")
+    adapter = f"lambda {', '.join(formal)}: {invocation}"
+    if function.role is Role.GETTER:
+        adapter = "lambda value: value"
+    elif invocation == f"method({', '.join(formal[1:])})":
+        adapter = ""
+    spellings, adapter = idioms.HOOKS.get(function.key, (spellings, adapter))
+    items = [python_literal(spellings), *filter(None, [adapter])]
+    return _bracketed(f'"{function.member}": Hook(', items, "),", 8)
+
+
+def _class(library: Library, cls: ObjectClass) -> ClassNode:
+    offered = [f for f in cls.functions() if not f.support and f.key not in idioms.REPLACED]
+    members = [_function(library, function) for function in offered]
+    for earlier, later in zip(members, members[1:], strict=False):  # noqa: RUF007
+        if earlier.name == later.name:
+            earlier.aliases.clear()  # A property's aliases must follow its setter.
+    bases = [*filter(None, [idioms.MIXINS.get(cls.name)]), cls.parent or "Object"]
+    hooks = [_hook(library, function) for function in cls.functions() if function.overridable]
+    return ClassNode(
+        cls.name, ", ".join(bases), docstring(cls.doc, 4), cls.id, hooks, members, cls.aliases
+    )
+
+
+def record(library: Library, declared: Record) -> RecordNode:
+    names = [_name(field.name) for field in declared.fields]
+    values = [
+        typemap.incoming(library, field.type, f"values[{position}]").replace("types.", "")
+        for position, field in enumerate(declared.fields)
+    ]
+    return RecordNode(
+        name=declared.name,
+        doc=docstring(declared.doc, 4),
+        fields=[f"{n}: {typemap.returned(f.type)}" for n, f in zip(names, declared.fields, strict=True)],
+        adoption=_bracketed("return cls(", values, ")", 8),
+    )
+
+
+def module(library: Library, unit: layout.Unit) -> ModuleNode:
+    package = library.packages["python"]
+    classes = [_class(library, cls) for cls in unit.classes]
+    functions = [_function(library, function) for function in unit.functions]
+    members = functions + [member for cls in classes for member in cls.members]
+    code = [line for member in members for line in member.body]
+    code += [line for cls in classes for line in (cls.bases, *cls.hooks)]
+    code_text = re.sub(r'"[^"]*"', "", " ".join(code))
+    signatures = re.sub(r'def \w+|"[^"]*"', "", " ".join(member.signature for member in members))
+    used = set(re.findall(r"\w+", f"{code_text} {signatures}"))
+    mixins = {idioms.MIXINS[c.name].partition(".")[0] for c in unit.classes if c.name in idioms.MIXINS}
+    parents = [library.objects[cls.parent] for cls in unit.classes if cls.parent]
+    sources = {
+        "collections.abc": used & {"Mapping", "Sequence"},
+        "typing": used & {"Any"} | ({"ClassVar"} if "Hook" in used else set()),
+        f"{package}._api": used & {"types"},
+        **{f"{package}._api.{layout.unit_name(parent)}": set[str]() for parent in parents},
+        f"{package}._support": mixins | used & {"adapters"},
+        f"{package}._support.calls": used & {"REQUIRED", "Scope", "call", "call_located"},
+        f"{package}._support.objects": used & {"Hook", "Object"},
+    }
+    for parent in parents:
+        if parent not in unit.classes:
+            sources[f"{package}._api.{layout.unit_name(parent)}"].add(parent.name)
+    declared = {*library.objects, *library.records, *typemap.aliases(library)}
+    present = {cls.name for cls in [*unit.classes, *parents]}
+    annotations = used & (declared | {"HostArray", "NumpyArray", "StrPath"}) - present
+    if annotations:
+        sources["typing"].add("TYPE_CHECKING")
+    return ModuleNode(
+        imports=[_import(source, names, 0) for source, names in sources.items() if names],
+        typing_imports=[_import(f"{package}._api.types", annotations, 4)] if annotations else [],
+        classes=classes,
+        functions=functions,
+    )
+
+
+def _import(source: str, names: set[str], indent: int) -> str:
+    line = f"from {source} import {', '.join(sorted(names))}"
+    if indent + len(line) <= _WIDTH:
+        return line
+    return f"from {source} import (" + "".join(f"\n    {name}," for name in sorted(names)) + "\n)"

@@ -1,0 +1,31 @@
+"""A host's functions as typed Python callables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.abi.host import HostValue
+from mxloom_runtime.abi.invocation import invoke
+from mxloom_runtime.abi.types import MismatchError, Param, Type
+
+
+class Callback(Type):
+    name, natural = "a function", (HostValue,)
+
+    def __init__(self, title: str, params: Sequence[Param], returns: Type | None) -> None:
+        self._title, self._params, self._returns = title, params, returns
+
+    def convert(self, value: Any) -> Any:
+        if not isinstance(value, HostValue):
+            raise MismatchError(self.name, value)
+        return lambda *arguments: self.call(value, (), arguments)
+
+    def call(self, target: HostValue, leading: Sequence[Any], arguments: Sequence[Any]) -> Any:
+        typed = [param.convert(value) for param, value in zip(self._params, arguments, strict=True)]
+        result = invoke(target, [*leading, *typed])
+        try:
+            return self._returns.convert(result) if self._returns else None
+        except MismatchError as error:
+            raise Failure(f"the result of {self._title}: {error}", kind="type") from None

@@ -1,0 +1,44 @@
+"""The spec as the runtime sees it. Generated tables register themselves here."""
+
+from __future__ import annotations
+
+import importlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from mxloom_runtime.abi.caller import Scope
+
+if TYPE_CHECKING:
+    from mxloom_runtime.abi.exports import Export
+    from mxloom_runtime.abi.types import Type
+
+
+@dataclass
+class Catalog:
+    package: str = ""
+    checksum: str = ""
+    types: dict[str, Type] = field(default_factory=dict)
+    class_ids: dict[str, int] = field(default_factory=dict)
+    """By the class's path within the package."""
+    exports: dict[str, Export] = field(default_factory=dict)
+    _resolved_ids: dict[type, int] = field(default_factory=dict)
+
+    def load(self, path: str) -> Any:
+        """Import on first use, so that a program pays only for the parts that it calls."""
+        module, _, name = path.rpartition(".")
+        return getattr(importlib.import_module(f"{self.package}.{module}"), name)
+
+    def path_of(self, cls: type) -> str:
+        return f"{cls.__module__}.{cls.__qualname__}".removeprefix(f"{self.package}.")
+
+    def class_id(self, cls: type) -> int:
+        """The id of the nearest class that the spec describes; 0 for a scope."""
+        if cls not in self._resolved_ids:
+            paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
+            if not paths and not issubclass(cls, Scope):
+                raise TypeError(f"the spec has no type for a {cls.__name__}")
+            self._resolved_ids[cls] = self.class_ids[paths[0]] if paths else 0
+        return self._resolved_ids[cls]
+
+
+catalog = Catalog()

@@ -1,0 +1,98 @@
+"""One function of the spec: checks its arguments, runs its implementation, checks the result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Literal
+
+from mxloom_runtime.abi import subclasses
+from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.abi.types import MismatchError, Param, Type
+from mxloom_runtime.abi.wire import OMITTED
+
+
+@dataclass(frozen=True)
+class Export:
+    key: str
+    role: Literal["function", "constructor", "method", "static", "getter", "setter"]
+    target: str
+    """The path of a function or an operator's dispatcher, or else an attribute of the owner."""
+    params: Sequence[Param] = ()
+    returns: Type | None = None
+    owner: str | None = None
+    """The path of the class."""
+    operator: str | None = None
+    receiver_input: str | None = None
+    """The input that an operator's method takes its receiver for."""
+    extensible: bool = False
+    overridable: bool = False
+
+    @cached_property
+    def _class(self) -> Any:
+        return catalog.load(self.owner or "")
+
+    @cached_property
+    def _function(self) -> Any:
+        return catalog.load(self.target)
+
+    def call(self, values: list[Any]) -> Any:
+        takes_receiver = self.extensible or self.role in ("method", "getter", "setter")
+        receiver = values.pop(0) if takes_receiver and values else None
+        if self.role == "constructor":
+            if receiver in (None, OMITTED):
+                return self._class(**self._bind(values))
+            return subclasses.instantiate(self._class, receiver, self._bind(values))
+        if takes_receiver and not isinstance(receiver, self._class):
+            mismatch = MismatchError(self._class.__name__, receiver)
+            raise Failure(f"{self.key}, its receiver: {mismatch}", kind="type")
+        result = self._run(receiver, self._bind(values))
+        return self.returns.convert(result) if self.returns else None
+
+    def call_by_name(self, arguments: Mapping[str, Any]) -> Any:
+        """For settings that came in a map, as those of an optimizer that is given by name."""
+        names = [param.name for param in self.params]
+        for unknown in sorted(arguments.keys() - set(names)):
+            hint = "".join(f"; did you mean '{m}'?" for m in get_close_matches(unknown, names, 1))
+            raise Failure(f"{self.key} has no argument '{unknown}'{hint}", kind="type")
+        return self.call([None] * self.extensible + [arguments.get(n, OMITTED) for n in names])
+
+    def _run(self, receiver: Any, arguments: dict[str, Any]) -> Any:
+        if self.operator:
+            if self.receiver_input:
+                arguments[self.receiver_input] = receiver
+            return self._function(self.operator, arguments)
+        if self.role == "function":
+            return self._function(**arguments)
+        if self.role == "setter":
+            return setattr(receiver, self.target, arguments["value"])
+        if self.overridable and isinstance(receiver, Extended) and receiver.anchor:
+            # The host's own dispatch has run, so this is its call to the inherited method.
+            receiver = super(type(receiver), receiver)
+        member = getattr(self._class if self.role == "static" else receiver, self.target)
+        return member if self.role == "getter" else member(**arguments)
+
+    def _bind(self, values: list[Any]) -> dict[str, Any]:
+        missing = len(self.params) - len(values)
+        if missing < 0:
+            cause = f"{self.key} takes {len(self.params)} arguments, but got {len(values)}"
+            raise Failure(cause, kind="type")
+        arguments = {}
+        for param, value in zip(self.params, values + [OMITTED] * missing, strict=True):
+            try:
+                arguments[param.name] = param.convert(value)
+            except MismatchError as error:
+                message = f"{self.key}, argument '{param.name}': {error}"
+                if param.mismatch != "later":
+                    raise Failure(message, kind=self._kind(param, error)) from None
+                arguments[param.name] = Failure(message, kind="type")
+        return arguments
+
+    def _kind(self, param: Param, error: MismatchError) -> str:
+        if param.mismatch == "type" and error.is_value:
+            return "error" if self.operator else "value"
+        return param.mismatch

@@ -1,0 +1,273 @@
+"""The spec's types. Each checks a value and gives it the one form that runtime code expects."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.host import HostValue
+from mxloom_runtime.abi.wire import OMITTED
+
+REQUIRED: Any = object()
+
+
+class MismatchError(Exception):
+    """A value is not of its type. With `is_value`, only its content is wrong."""
+
+    def __init__(self, expected: str, value: Any, is_value: bool = False) -> None:
+        super().__init__(f"expected {expected}, but got {_describe(value)}")
+        self.is_value = is_value
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, int | float | str) or value is OMITTED:
+        return f"{value!r:.60}"
+    if isinstance(value, list | tuple):
+        return f"a list of {len(value)}"
+    words = {dict: "a map", np.ndarray: "a host array", HostValue: "a host function or object"}
+    return "none" if value is None else words.get(type(value), type(value).__name__)
+
+
+class Type:
+    name: str
+    natural: tuple[type, ...] = ()
+    """The Python types for which a union tries this alternative first."""
+
+    def convert(self, value: Any) -> Any:
+        raise NotImplementedError
+
+    def resolved(self) -> Type:
+        return self
+
+
+class _Plain(Type):
+    def __init__(self, name: str, *natural: type) -> None:
+        self.name, self.natural = name, natural
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, self.natural):
+            return value
+        raise MismatchError(self.name, value)
+
+
+class _Bool(_Plain):
+    def convert(self, value: Any) -> bool:
+        if isinstance(value, int | np.bool_) and value in (0, 1):
+            return bool(value)
+        raise MismatchError(self.name, value)
+
+
+class _Int(_Plain):
+    def convert(self, value: Any) -> int:
+        whole = type(value) is float and value.is_integer() and abs(value) < 2**63
+        if whole or isinstance(value, int | np.integer):
+            return int(value)
+        raise MismatchError(self.name, value)
+
+
+class _Float(_Plain):
+    def convert(self, value: Any) -> float:
+        if isinstance(value, int | float | np.number):
+            return float(value)
+        raise MismatchError(self.name, value)
+
+
+class _Path(_Plain):
+    def convert(self, value: Any) -> str:
+        path = os.fsdecode(super().convert(value))
+        if "\0" in path:
+            raise MismatchError("a path without a zero byte", path, is_value=True)
+        return path
+
+
+class _Array(_Plain):
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return value
+        if not isinstance(value, list | tuple | int | float):
+            raise MismatchError(self.name, value)
+        try:
+            array = np.array(value)
+        except ValueError:
+            raise MismatchError("rows of equal length", value, is_value=True) from None
+        if array.dtype.kind not in "bif":
+            raise MismatchError("an array of numbers", value)
+        return array
+
+
+BOOL = _Bool("a boolean", bool)
+INT = _Int("an integer", int, np.integer)
+FLOAT = _Float("a number", float)
+STRING = _Plain("a string", str)
+BYTES = _Plain("bytes", bytes)
+PATH = _Path("a path", str, bytes)
+ARRAY = _Array("an array", np.ndarray)
+ANY = _Plain("any value", object)
+
+
+class Optional(Type):
+    def __init__(self, item: Type) -> None:
+        self.item = item
+
+    def convert(self, value: Any) -> Any:
+        return None if value is None else self.item.convert(value)
+
+
+class List(Type):
+    """A list with an item for each axis becomes a tuple."""
+
+    name, natural = "a list", (list, tuple)
+
+    def __init__(self, item: Type, lone: bool = False, per_axis: bool = False) -> None:
+        self.item, self._lone, self._per_axis = item, lone, per_axis
+
+    def convert(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            if not self._lone:
+                raise MismatchError(self.name, value)
+            is_vector = isinstance(value, np.ndarray) and self.item is INT
+            value = value.reshape(-1).tolist() if is_vector else [value]
+        items = map(self.item.convert, value)
+        return tuple(items) if self._per_axis else list(items)
+
+
+SHAPE = List(INT, lone=True, per_axis=True)
+
+
+class Map(Type):
+    name, natural = "a map", (dict,)
+
+    def __init__(self, key: Type, value: Type) -> None:
+        self._key, self._value = key, value
+
+    def convert(self, value: Any) -> dict[Any, Any]:
+        pairs = list(value.items()) if isinstance(value, dict) else value
+        if not isinstance(pairs, list | tuple) or not all(
+            isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs
+        ):
+            raise MismatchError(self.name, value)
+        return {self._key.convert(key): self._value.convert(item) for key, item in pairs}
+
+
+class Named(Type):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def resolved(self) -> Type:
+        return catalog.types[self.name]
+
+    def convert(self, value: Any) -> Any:
+        return catalog.types[self.name].convert(value)
+
+
+class Enum(Type):
+    natural = (str,)
+
+    def __init__(self, *values: str) -> None:
+        self.values = values
+        self.name = f"one of {', '.join(values)}"
+
+    def convert(self, value: Any) -> str:
+        text = value.name if isinstance(value, np.dtype) else value
+        if isinstance(text, str) and text in self.values:
+            return text
+        raise MismatchError(self.name, value, is_value=isinstance(value, str))
+
+
+class Object(Type):
+    def __init__(self, name: str, path: str) -> None:
+        self.name, self._path = name, path
+
+    @cached_property
+    def natural(self) -> tuple[type, ...]:  # type: ignore[override]
+        return (catalog.load(self._path),)
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, self.natural):
+            return value
+        raise MismatchError(self.name, value)
+
+
+class Union(Type):
+    def __init__(self, *alternatives: Type) -> None:
+        self._written = alternatives
+
+    @cached_property
+    def _alternatives(self) -> list[Type]:
+        return [alternative.resolved() for alternative in self._written]
+
+    @cached_property
+    def natural(self) -> tuple[type, ...]:  # type: ignore[override]
+        return tuple(cls for alternative in self._alternatives for cls in alternative.natural)
+
+    @cached_property
+    def name(self) -> str:  # type: ignore[override]
+        return " or ".join(dict.fromkeys(each.name for each in self._alternatives))
+
+    def convert(self, value: Any) -> Any:
+        natural = [each for each in self._alternatives if isinstance(value, each.natural)]
+        # Failing that, a float may take an integer and an array a nested list, but 1.0 is no key.
+        lenient = [each for each in self._alternatives if each in (FLOAT, ARRAY)]
+        mismatch = None
+        for alternative in natural + lenient:
+            try:
+                return alternative.convert(value)
+            except MismatchError as error:
+                if alternative in natural or error.is_value:
+                    mismatch = mismatch or (str(error), error.is_value)
+        failure = MismatchError(self.name, value)
+        if mismatch:
+            failure.args, failure.is_value = mismatch[:1], mismatch[1]
+        try:
+            raise failure
+        finally:
+            del failure  # A cycle through this frame would keep the arguments alive.
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    type: Type
+    default: Any = REQUIRED
+    minimum: float | None = None
+    maximum: float | None = None
+    mismatch: str = "type"
+
+    def convert(self, value: Any) -> Any:
+        if value is OMITTED:
+            if self.default is REQUIRED:
+                raise MismatchError("a value", value)
+            value = self.default
+        value = self.type.convert(value)
+        if self.minimum is not None or self.maximum is not None:
+            for number in value if isinstance(value, list | tuple) else [value]:
+                self._check_range(number)
+        return value
+
+    def _check_range(self, number: float | None) -> None:
+        if number is not None and self.minimum is not None and not number >= self.minimum:
+            raise MismatchError(f"at least {self.minimum}", number, is_value=True)
+        if number is not None and self.maximum is not None and not number <= self.maximum:
+            raise MismatchError(f"at most {self.maximum}", number, is_value=True)
+
+
+class Record(Type):
+    natural = (list, tuple, dict)
+
+    def __init__(self, name: str, fields: Sequence[Param]) -> None:
+        self.name = f"{name}({', '.join(field.name for field in fields)})"
+        self._fields = fields
+
+    def convert(self, value: Any) -> tuple[Any, ...]:
+        names = [field.name for field in self._fields]
+        if isinstance(value, list | tuple) and len(value) <= len(names):
+            value = dict(zip(names, value, strict=False))
+        if not isinstance(value, dict) or not value.keys() <= set(names):
+            raise MismatchError(self.name, value)
+        return tuple(field.convert(value.get(field.name, OMITTED)) for field in self._fields)

@@ -1,0 +1,34 @@
+"""Warnings and progress lines, which reach each host in its own way."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+Handler = Callable[[str, str], None]
+_handler: Handler | None = None
+
+
+def set_handler(handler: Handler | None) -> None:
+    global _handler
+    _handler = handler
+
+
+def _emit(level: str, message: str) -> None:
+    if _handler:
+        _handler(level, message)
+    else:
+        print(f"warning: {message}" if level == "warning" else message, file=sys.stderr, flush=True)
+
+
+def info(message: str) -> None:
+    _emit("info", message)
+
+
+def warn(message: str) -> None:
+    _emit("warning", message)
+
+
+def describe(value: object) -> str:
+    has_own_form = type(value).__repr__ is not object.__repr__
+    return repr(value) if has_own_form else f"<{type(value).__name__}>"
