@@ -52,14 +52,14 @@ mxl_ParameterDict mxl_Block_params(mxl_Block self, mxl_frame *frame)
     return mxl_out;
 }
 
-mxl_map_of_string_to_Block mxl_Block_children(mxl_Block self, mxl_frame *frame)
+mxl_map_of_string_to_Block mxl_Block_registered_children(mxl_Block self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
         {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
         {0},
     };
     mxl_map_of_string_to_Block mxl_out;
-    mxl_typed_call("Block.children", mxl_args, &mxl__map_of_string_to_Block, &mxl_out, frame);
+    mxl_typed_call("Block.registered_children", mxl_args, &mxl__map_of_string_to_Block, &mxl_out, frame);
     return mxl_out;
 }
 

@@ -3,10 +3,24 @@
 
 #include "../support/descriptions.h"
 
-mxl_Initializer mxl_Initializer_new(mxl_frame *frame)
+void mxl_initializer_register(const char *name, mxl_InitializerFactory factory, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"factory", &mxl__InitializerFactory, &factory, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("initializer.register", mxl_args, NULL, NULL, frame);
+}
+
+mxl_Initializer mxl_Initializer_new(const mxl_Initializer_new_options *options, mxl_frame *frame)
+{
+    static const mxl_Initializer_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"settings", &mxl__map_of_string_to_value, &options->settings, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Initializer mxl_out;

@@ -19,6 +19,16 @@ mxl_EvalMetric mxl_metric_create(
     return mxl_out;
 }
 
+void mxl_metric_register(const char *name, mxl_MetricFactory factory, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"factory", &mxl__MetricFactory, &factory, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("metric.register", mxl_args, NULL, NULL, frame);
+}
+
 mxl_EvalMetric mxl_EvalMetric_new(
     const char *name, const mxl_EvalMetric_new_options *options, mxl_frame *frame)
 {
@@ -58,14 +68,14 @@ void mxl_EvalMetric_name_set(mxl_EvalMetric self, const char *value, mxl_frame *
     mxl_typed_call("EvalMetric.name=", mxl_args, NULL, NULL, frame);
 }
 
-double mxl_EvalMetric_value(mxl_EvalMetric self, mxl_frame *frame)
+double mxl_EvalMetric_current_value(mxl_EvalMetric self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
         {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
         {0},
     };
     double mxl_out;
-    mxl_typed_call("EvalMetric.value", mxl_args, &mxl__float, &mxl_out, frame);
+    mxl_typed_call("EvalMetric.current_value", mxl_args, &mxl__float, &mxl_out, frame);
     return mxl_out;
 }
 

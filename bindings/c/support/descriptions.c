@@ -1237,6 +1237,53 @@ const mxl_type mxl__InitFunction = {
     .invoke = invoke_InitFunction,
 };
 
+static mxl_value invoke_InitializerFactory(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_InitializerFactory mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__InitializerFactory, mxl_count, frame);
+    mxl_map_of_string_to_value settings;
+    mxl_decode(&mxl__map_of_string_to_value, &mxl_args[0], &settings, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_Initializer mxl_out = mxl_target.call(settings, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__Initializer, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_InitializerFactory", &mxl_answer, frame);
+}
+
+mxl_value mxl_InitializerFactory_value(mxl_InitializerFactory callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__InitializerFactory, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_InitializerFactory_value", &slot, frame);
+}
+
+const mxl_type mxl__InitializerFactory = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_InitializerFactory",
+    .size = sizeof(mxl_InitializerFactory),
+    .invoke = invoke_InitializerFactory,
+};
+
+const mxl_type mxl__entry_of_string_to_value = {
+    .form = FORM_RECORD,
+    .name = "mxl_entry_of_string_to_value",
+    .size = sizeof(mxl_entry_of_string_to_value),
+    .fields = (const mxl_field[]){
+        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_value, key), ZERO_IS_ITSELF},
+        {"value", &mxl__value, offsetof(mxl_entry_of_string_to_value, value), ZERO_IS_NONE},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__map_of_string_to_value = {
+    .form = FORM_MAP,
+    .name = "mxl_map_of_string_to_value",
+    .size = sizeof(mxl_map_of_string_to_value),
+    .item = &mxl__entry_of_string_to_value,
+};
+
 static mxl_value invoke_UpdateFunction(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {
@@ -1300,6 +1347,35 @@ const mxl_type mxl__MetricFunction = {
     .invoke = invoke_MetricFunction,
 };
 
+static mxl_value invoke_MetricFactory(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_MetricFactory mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__MetricFactory, mxl_count, frame);
+    mxl_map_of_string_to_value settings;
+    mxl_decode(&mxl__map_of_string_to_value, &mxl_args[0], &settings, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_EvalMetric mxl_out = mxl_target.call(settings, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__EvalMetric, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_MetricFactory", &mxl_answer, frame);
+}
+
+mxl_value mxl_MetricFactory_value(mxl_MetricFactory callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__MetricFactory, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_MetricFactory_value", &slot, frame);
+}
+
+const mxl_type mxl__MetricFactory = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_MetricFactory",
+    .size = sizeof(mxl_MetricFactory),
+    .invoke = invoke_MetricFactory,
+};
+
 static mxl_value invoke_BucketGenerator(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {
@@ -1356,24 +1432,6 @@ const mxl_type mxl__OptimizerFactory = {
     .name = "mxl_OptimizerFactory",
     .size = sizeof(mxl_OptimizerFactory),
     .invoke = invoke_OptimizerFactory,
-};
-
-const mxl_type mxl__entry_of_string_to_value = {
-    .form = FORM_RECORD,
-    .name = "mxl_entry_of_string_to_value",
-    .size = sizeof(mxl_entry_of_string_to_value),
-    .fields = (const mxl_field[]){
-        {"key", &mxl__string, offsetof(mxl_entry_of_string_to_value, key), ZERO_IS_ITSELF},
-        {"value", &mxl__value, offsetof(mxl_entry_of_string_to_value, value), ZERO_IS_NONE},
-    },
-    .count = 2,
-};
-
-const mxl_type mxl__map_of_string_to_value = {
-    .form = FORM_MAP,
-    .name = "mxl_map_of_string_to_value",
-    .size = sizeof(mxl_map_of_string_to_value),
-    .item = &mxl__entry_of_string_to_value,
 };
 
 const mxl_type mxl__optional_bool = {

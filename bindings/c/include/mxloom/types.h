@@ -783,12 +783,14 @@ typedef struct mxl_map_of_string_to_string mxl_map_of_string_to_string;
 typedef struct mxl_OutputObserver mxl_OutputObserver;
 typedef struct mxl_Statistic mxl_Statistic;
 typedef struct mxl_InitFunction mxl_InitFunction;
-typedef struct mxl_UpdateFunction mxl_UpdateFunction;
-typedef struct mxl_MetricFunction mxl_MetricFunction;
-typedef struct mxl_BucketGenerator mxl_BucketGenerator;
-typedef struct mxl_OptimizerFactory mxl_OptimizerFactory;
+typedef struct mxl_InitializerFactory mxl_InitializerFactory;
 typedef struct mxl_entry_of_string_to_value mxl_entry_of_string_to_value;
 typedef struct mxl_map_of_string_to_value mxl_map_of_string_to_value;
+typedef struct mxl_UpdateFunction mxl_UpdateFunction;
+typedef struct mxl_MetricFunction mxl_MetricFunction;
+typedef struct mxl_MetricFactory mxl_MetricFactory;
+typedef struct mxl_BucketGenerator mxl_BucketGenerator;
+typedef struct mxl_OptimizerFactory mxl_OptimizerFactory;
 typedef struct mxl_optional_bool mxl_optional_bool;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
 typedef struct mxl_list_of_optional_NDArray mxl_list_of_optional_NDArray;
@@ -1041,6 +1043,27 @@ struct mxl_InitFunction {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_InitFunction_value(mxl_InitFunction callback, mxl_frame *frame);
 
+/** Makes an initializer from its settings. */
+struct mxl_InitializerFactory {
+    mxl_Initializer (*call)(mxl_map_of_string_to_value settings, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_InitializerFactory_value(mxl_InitializerFactory callback, mxl_frame *frame);
+
+struct mxl_entry_of_string_to_value {
+    const char *key;
+    mxl_value value;
+};
+
+struct mxl_map_of_string_to_value {
+    const mxl_entry_of_string_to_value *items;
+    int64_t count;
+};
+
 /** Changes `stored` in place, given the sum of the arrays that were pushed to its key. */
 struct mxl_UpdateFunction {
     void (*call)(
@@ -1064,6 +1087,17 @@ struct mxl_MetricFunction {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_MetricFunction_value(mxl_MetricFunction callback, mxl_frame *frame);
 
+/** Makes a metric from its settings. */
+struct mxl_MetricFactory {
+    mxl_EvalMetric (*call)(mxl_map_of_string_to_value settings, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_MetricFactory_value(mxl_MetricFactory callback, mxl_frame *frame);
+
 /** Builds the graph of a bucket. */
 struct mxl_BucketGenerator {
     mxl_BucketGraph (*call)(mxl_value bucket_key, void *user_data, mxl_frame *frame);
@@ -1085,16 +1119,6 @@ struct mxl_OptimizerFactory {
 
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_OptimizerFactory_value(mxl_OptimizerFactory callback, mxl_frame *frame);
-
-struct mxl_entry_of_string_to_value {
-    const char *key;
-    mxl_value value;
-};
-
-struct mxl_map_of_string_to_value {
-    const mxl_entry_of_string_to_value *items;
-    int64_t count;
-};
 
 struct mxl_optional_bool {
     bool value;

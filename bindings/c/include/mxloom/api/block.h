@@ -32,7 +32,7 @@ MXL_API const char *mxl_Block_name(mxl_Block self, mxl_frame *frame);
 MXL_API mxl_ParameterDict mxl_Block_params(mxl_Block self, mxl_frame *frame);
 
 /** The registered blocks by name. */
-MXL_API mxl_map_of_string_to_Block mxl_Block_children(mxl_Block self, mxl_frame *frame);
+MXL_API mxl_map_of_string_to_Block mxl_Block_registered_children(mxl_Block self, mxl_frame *frame);
 
 /** The registered parameters by name. */
 MXL_API mxl_map_of_string_to_Parameter mxl_Block_registered_parameters(

@@ -9,8 +9,18 @@
 extern "C" {
 #endif
 
+/** Makes an initializer of the host language available by name, also to saved graphs. */
+MXL_API void mxl_initializer_register(
+    const char *name, mxl_InitializerFactory factory, mxl_frame *frame);
+
+typedef struct {
+    /** What `dumps` records of a subclass. Default: (). */
+    mxl_map_of_string_to_value settings;
+} mxl_Initializer_new_options;
+
 /** The base of all initializers. A subclass usually overrides `init_weight`. */
-MXL_API mxl_Initializer mxl_Initializer_new(mxl_frame *frame);
+MXL_API mxl_Initializer mxl_Initializer_new(
+    const mxl_Initializer_new_options *options, mxl_frame *frame);
 
 /**
  * Fills an array by its name's ending: `weight` is drawn, `bias` and `beta` are 0, `gamma` is

@@ -22,6 +22,9 @@ typedef struct {
 MXL_API mxl_EvalMetric mxl_metric_create(
     mxl_list_of_value metric, const mxl_metric_create_options *options, mxl_frame *frame);
 
+/** Makes a metric of the host language available by name. */
+MXL_API void mxl_metric_register(const char *name, mxl_MetricFactory factory, mxl_frame *frame);
+
 typedef struct {
     /** The outputs of a module to look at; by default all. Default: none. */
     mxl_list_of_string output_names;
@@ -40,7 +43,7 @@ MXL_API const char *mxl_EvalMetric_name(mxl_EvalMetric self, mxl_frame *frame);
 MXL_API void mxl_EvalMetric_name_set(mxl_EvalMetric self, const char *value, mxl_frame *frame);
 
 /** The mean since the last reset, or NaN. Of several metrics, the first's. */
-MXL_API double mxl_EvalMetric_value(mxl_EvalMetric self, mxl_frame *frame);
+MXL_API double mxl_EvalMetric_current_value(mxl_EvalMetric self, mxl_frame *frame);
 
 /** The sum of the scores so far. */
 MXL_API double mxl_EvalMetric_sum_metric(mxl_EvalMetric self, mxl_frame *frame);
