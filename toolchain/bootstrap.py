@@ -77,7 +77,7 @@ def _complete_python(environment: Path) -> str:
         fetched = _fetch_with_pip(scratch) or _fetch_with_conda(environment / "base")
     if not fetched:
         sys.exit(
-            f"Could not fetch a Python: that takes pip, or one of {', '.join(_CONDA_CLIENTS)}.\n"
+            "Could not fetch a Python. That takes a network, and pip or a conda client.\n"
             "On Debian, `apt install python3-dev python3-venv` completes the system's own.\n"
             "To use another interpreter, run `make PYTHON=/path/to/python3`."
         )

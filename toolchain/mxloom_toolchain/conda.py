@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 from mxloom_toolchain import cache
 from mxloom_toolchain.errors import UnavailableError
 
-_CHANNEL = "conda-forge"
+CHANNEL = "conda-forge"
+_CLIENT = (sys.executable, "-m", "mxloom_toolchain.conda_client")
 
 
 @dataclass(frozen=True)
@@ -27,36 +29,23 @@ class Packages:
         """Return the prefix. `finish` completes a new one before any other process can use it."""
 
         def make(prefix: Path) -> None:
-            try:
-                asyncio.run(_install(self.specs, prefix))
-            except Exception as error:  # rattler's errors share no other base
-                raise UnavailableError(
-                    f"could not fetch {', '.join(self.specs)} from {_CHANNEL}: {error}"
-                ) from error
+            _install(self.specs, prefix)
             if finish:
                 finish(prefix)
 
-        return cache.ensure(self._entry, f"Fetching {self.name} from {_CHANNEL}", make)
+        return cache.ensure(self._entry, f"Fetching {self.name} from {CHANNEL}", make)
 
     @property
     def _entry(self) -> str:
         return f"toolchains/{self.name}-{cache.content_key(*self.specs)[:8]}"
 
 
-async def _install(specs: Sequence[str], prefix: Path) -> None:
-    import rattler
-
-    downloads = cache.root() / "downloads"
-    records = await rattler.solve(
-        [_CHANNEL],
-        specs,
-        gateway=rattler.Gateway(cache_dir=downloads / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(
-        records,
-        prefix,
-        cache_dir=downloads / "packages",
-        execute_link_scripts=False,
-        show_progress=False,
-    )
+def _install(specs: Sequence[str], prefix: Path) -> None:
+    command = [*_CLIENT, str(prefix), str(cache.root() / "downloads"), *specs]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as client:
+        assert client.stdout
+        cause = client.stdout.read().decode(errors="replace").strip()
+    if client.returncode:
+        raise UnavailableError(f"could not fetch {', '.join(specs)} from {CHANNEL}: {cause}")

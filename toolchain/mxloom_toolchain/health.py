@@ -1,4 +1,4 @@
-"""Checks that the library starts the way it must for every language but Python."""
+"""Checks that the library starts as it must for every language but Python: embedded."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import tempfile
 from pathlib import Path
 
 from mxloom_toolchain import layout
+from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.languages.c import C
 from mxloom_toolchain.languages.python import Python
 
-_HOST = """
+_C_HOST = """
 #include <stdio.h>
 #include <mxloom.h>
 
@@ -28,17 +29,21 @@ _PYTHON_HOST = "import mxloom; mxloom.cpu()"
 
 
 def check_library() -> None:
-    """Start the library in a C program, or in Python where there is no compiler."""
-    library = layout.library()
-    compiler = C()
+    """Raise `ToolchainError` with the reason if the library does not start."""
     with tempfile.TemporaryDirectory() as scratch:
-        if found := compiler.find():
-            source, program = Path(scratch, "host.c"), Path(scratch, "host")
-            source.write_text(_HOST)
-            compiler.link(source, program)
-            done = found.command(program).capture()
-        else:
-            python = Python().toolchain()
-            done = python.command(python.program, "-c", _PYTHON_HOST).capture()
+        done = _host(Path(scratch)).capture()
     if done.returncode:
-        raise BuildError(done.stderr.strip() or f"{library} ended with status {done.returncode}")
+        raise BuildError(
+            done.stderr.strip() or f"{layout.library()} ended with status {done.returncode}"
+        )
+
+
+def _host(folder: Path) -> Command:
+    """A C program, or a Python one where there is no compiler."""
+    compiler = C()
+    if found := compiler.find():
+        (folder / "host.c").write_text(_C_HOST)
+        compiler.link(folder / "host.c", folder / "host")
+        return found.command(folder / "host")
+    python = Python().toolchain()
+    return python.command(python.program, "-c", _PYTHON_HOST)

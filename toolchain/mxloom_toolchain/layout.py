@@ -35,10 +35,20 @@ def library() -> Path:
         if not Path(chosen).is_file():
             raise UnavailableError(f"MXLOOM_LIBRARY is {chosen}, which is not a file")
         return Path(chosen).resolve()
+    return _installed() / "libmxloom.so"
+
+
+def headers() -> Path:
+    """The folder of mxloom.h: the library's own, if it has one beside it."""
+    beside = library().with_name("include")
+    return beside if beside.is_dir() else _installed() / "include"
+
+
+def _installed() -> Path:
     package = importlib.util.find_spec("mxloom_native")
     if not package or not package.origin:
         raise UnavailableError("the C library is not installed: run `pip install .` in a checkout")
-    return Path(package.origin).with_name("libmxloom.so")
+    return Path(package.origin).parent
 
 
 def _sources() -> Path:

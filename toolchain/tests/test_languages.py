@@ -32,10 +32,7 @@ def test_an_unusable_toolchain_is_passed_over(fake_ghc, script):
 
 
 def test_a_failed_fetch_names_the_need_and_the_cause(fake_ghc, monkeypatch):
-    async def offline(specs, prefix):
-        raise OSError("no network")
-
-    monkeypatch.setattr(conda, "_install", offline)
+    monkeypatch.setattr(conda, "_CLIENT", ("/bin/sh", "-c", "echo no network; exit 1"))
     with pytest.raises(UnavailableError, match=r"needs GHC 8\.10.*conda-forge: no network"):
         Haskell().toolchain()
     assert Haskell.packages.installed() is None

@@ -38,7 +38,7 @@ class C(Language):
     def _compiler(self, file: Path) -> list[str]:
         return [
             str(self.toolchain().program),
-            *("-O2", "-pthread", f"-I{layout.library().with_name('include')}"),
+            *("-O2", "-pthread", f"-I{layout.headers()}"),
             *shlex.split(os.environ.get("CFLAGS", "")),
             str(file.absolute()),
         ]
