@@ -16,9 +16,9 @@ _FOLDER = "bindings/c"
 _FIXED_FOLDERS = ("core/", "engine/", "support/")
 _HEADERS = ("abi.h", "frame.h", "types.h", "values.h")
 _OWN_NAMES = """
-    allocate array array_value bool_value bytes call caller clear element_type error error_is error_kind fail
-    failed float_value frame handle int_value keep list_of_int list_value map_value none
-    object_value open register_host release reply result scope string_value value
+    allocate array array_value bool_value bytes call caller clear element_type error error_is
+    error_kind fail failed float_value frame handle int_value keep list_of_int list_value map_value
+    none object_value open register_host release reply result scope string_value value
 """
 
 

@@ -28,7 +28,9 @@ def function(prefix: str, declared: Function) -> str:
 
 
 def constant(prefix: str, group: str, value: str) -> str:
-    return f"{prefix}_{snake_case(group)}_{identifier(value) or 'empty'}".upper()
+    # A lone initial is no word: DType gives DTYPE.
+    words = re.sub(r"^([a-z])_", r"\1", snake_case(group))
+    return f"{prefix}_{words}_{identifier(value) or 'empty'}".upper()
 
 
 def identifier(text: str) -> str:
