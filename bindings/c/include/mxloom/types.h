@@ -52,14 +52,14 @@ typedef enum {
 
 /** The type of an array's elements. */
 typedef enum {
-    MXL_D_TYPE_FLOAT32 = 1,
-    MXL_D_TYPE_FLOAT64,
-    MXL_D_TYPE_FLOAT16,
-    MXL_D_TYPE_UINT8,
-    MXL_D_TYPE_INT32,
-    MXL_D_TYPE_INT8,
-    MXL_D_TYPE_INT64,
-    MXL_D_TYPE_BOOL,
+    MXL_DTYPE_FLOAT32 = 1,
+    MXL_DTYPE_FLOAT64,
+    MXL_DTYPE_FLOAT16,
+    MXL_DTYPE_UINT8,
+    MXL_DTYPE_INT32,
+    MXL_DTYPE_INT8,
+    MXL_DTYPE_INT64,
+    MXL_DTYPE_BOOL,
 } mxl_DType;
 
 /** How an array is stored: whole, as some of its rows, or as compressed sparse rows. */
