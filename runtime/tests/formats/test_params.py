@@ -38,6 +38,7 @@ arrays = {t: mx.nd.array(np.arange(6).reshape(2, 3).astype(t), dtype=t) for t in
 arrays["rows"] = mx.nd.array([[0, 0], [1, 2], [0, 0], [3, 4]]).tostype("row_sparse")
 arrays["csr"] = mx.nd.array([[0, 1, 2], [0, 0, 0], [3, 0, 0]]).tostype("csr")
 arrays["no rows, gr\\xf6\\xdfe 0"] = mx.nd.sparse.zeros("row_sparse", (4, 2))
+mx.nd.waitall()  # MXNet can save the size of a sparse array before it is computed.
 mx.nd.save(theirs, arrays)
 mx.nd.save(again, mx.nd.load(ours))
 """

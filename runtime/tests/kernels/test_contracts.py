@@ -233,3 +233,10 @@ def test_softmax_output_can_use_its_head_gradient(harness):
 def test_norm_does_not_overflow_and_can_change_the_dtype(harness):
     (output,) = harness("norm", out_dtype="float64").forward(floats([3e30, 4e30]))
     assert_allclose(output, np.array([5e30]), rtol=1e-6, strict=True)
+
+
+def test_same_pooling_keeps_every_window_that_starts_inside(harness):
+    subject = harness("Pooling", kernel=(3,), stride=(2,), pooling_convention="same")
+    (output,) = subject.forward(floats([[[0, 1, 2, 4, -3]]]))
+    assert output.tolist() == [[[2, 4, -3]]]
+    assert subject.backward([floats([[[1, 2, 3]]])])[0].tolist() == [[[0, 0, 1, 2, 3]]]

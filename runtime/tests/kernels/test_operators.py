@@ -147,7 +147,6 @@ CASES = [
     case("Pooling", IMAGES, kernel=(3, 3), pad=(1, 1), pool_type="avg", count_include_pad=False),
     case("Pooling", IMAGES, kernel=(2, 2), pool_type="lp", p_value=2),
     case("Pooling", IMAGES, kernel=(2, 3), layout="NHWC", of="float64"),
-    case("Pooling", (1, 2, 7), kernel=(3,), stride=(2,), pooling_convention="same", of="float64", gradients=False),
     case("Pooling", (1, 2, 3, 4, 4), kernel=(2, 2, 2), stride=(1, 2, 2)),
     case("Pooling", [[[1, 1, 1, 0]]], kernel=(2,)),
     case("BatchNorm", CUBE, *CHANNELS, fix_gamma=False, of="float64"),
