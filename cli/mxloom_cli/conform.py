@@ -1,0 +1,122 @@
+"""`mxloom conform`."""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mxloom_cli import terminal
+
+if TYPE_CHECKING:
+    from mxloom_conformance.targets import Target
+
+
+class LanguageName(StrEnum):
+    PYTHON = "python"
+    PERL = "perl"
+    CSHARP = "csharp"
+    HASKELL = "haskell"
+    JULIA = "julia"
+
+
+class ProfileName(StrEnum):
+    QUICK = "quick"
+    CI = "ci"
+    DEEP = "deep"
+
+
+class TargetName(StrEnum):
+    MXNET = "mxnet"
+
+
+def conform(
+    language: Annotated[
+        list[LanguageName] | None,
+        typer.Option(help="A binding to test. May be repeated. By default, all five."),
+    ] = None,
+    profile: Annotated[ProfileName, typer.Option(help="How many calls to generate.")] = (
+        ProfileName.CI
+    ),
+    seed: Annotated[int, typer.Option(help="Another seed generates other calls.")] = 0,
+    target: Annotated[
+        TargetName | None, typer.Option(help="Test Apache MXNet 1.9.1 itself.")
+    ] = None,
+    driver: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help="Test a program that speaks the driver protocol."),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.001, max=86400, help="Seconds that a driver may take over one call.")
+    ] = 120,
+    json: Annotated[Path | None, typer.Option(dir_okay=False, help="Write a JSON report.")] = None,
+    junit: Annotated[Path | None, typer.Option(dir_okay=False, help="Write JUnit XML.")] = None,
+    html: Annotated[Path | None, typer.Option(dir_okay=False, help="Write a web page.")] = None,
+) -> None:
+    """Check the bindings against the rules, with generated sequences of calls."""
+    from rich.console import Console
+
+    from mxloom_conformance.parallel import run_targets
+    from mxloom_conformance.profiles import PROFILES
+    from mxloom_conformance.reports import files
+    from mxloom_conformance.reports.summary import Report
+    from mxloom_conformance.reports.terminal import print_report
+    from mxloom_conformance.rules import RuleFileError, load_rules
+
+    outputs = [(json, files.as_json), (junit, files.as_junit), (html, files.as_html)]
+    for path, _ in outputs:
+        if path and not path.parent.is_dir():
+            raise typer.BadParameter(f"cannot write {path}: there is no folder {path.parent}")
+    try:
+        rules = load_rules()
+    except RuleFileError as error:
+        terminal.complain(str(error))
+        raise typer.Exit(1) from error
+    targets = _choose_targets(language or [], target, driver)
+
+    with contextlib.ExitStack() as stack:
+        spinners = {each.name: stack.enter_context(contextlib.ExitStack()) for each in targets}
+        for name, spinner in spinners.items():
+            spinner.enter_context(terminal.working(f"Checking {name}"))
+        results = run_targets(
+            targets,
+            PROFILES[profile],
+            seed,
+            timeout=timeout,
+            finished=lambda result: spinners[result.target].close(),
+        )
+
+    report = Report(profile, seed, rules, results)
+    print_report(report, Console())
+    for path, render in outputs:
+        try:
+            if path:
+                path.write_text(render(report), encoding="utf-8")
+        except OSError as error:
+            terminal.complain(f"cannot write {path}: {error.strerror}")
+            raise typer.Exit(1) from error
+    if not all(result.passed for result in results):
+        raise typer.Exit(1)
+
+
+def _choose_targets(
+    languages: list[LanguageName], target: TargetName | None, driver: str | None
+) -> list[Target]:
+    from mxloom_conformance import targets
+
+    others = [targets.mxnet()] if target else []
+    if driver is not None:
+        try:
+            arguments = shlex.split(driver)
+        except ValueError as error:
+            raise typer.BadParameter(str(error), param_hint="--driver") from error
+        if not arguments:
+            raise typer.BadParameter("the command is empty", param_hint="--driver")
+        others.append(targets.program(arguments))
+    if not languages and not others:
+        languages = list(LanguageName)
+    return [targets.binding(name.value) for name in dict.fromkeys(languages)] + others

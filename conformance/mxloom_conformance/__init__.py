@@ -1,0 +1,1 @@
+"""Checks any binding against an independent model, through the driver protocol."""

@@ -1,0 +1,82 @@
+"""Short forms of the calls that most checks need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mxloom_conformance.model.optimizer import Recipe
+from mxloom_conformance.model.tensor import Tensor
+from mxloom_conformance.protocol.session import Session
+from mxloom_conformance.protocol.values import Handle
+
+
+class Api:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._contexts: dict[int, Handle] = {}
+
+    def make(self, function: str, receiver: Handle | None = None, /, **args: object) -> Handle:
+        """A call whose result is an object."""
+        outcome = self._session.attempt(function, receiver, **args)
+        return outcome.handle()
+
+    def cpu(self, device: int = 0) -> Handle:
+        if device not in self._contexts:
+            self._contexts[device] = self.make("cpu", device_id=device)
+        return self._contexts[device]
+
+    def cpus(self, devices: Iterable[int]) -> list[Handle]:
+        return [self.cpu(device) for device in devices]
+
+    def array(self, values: ArrayLike, device: int = 0, dtype: str = "float32") -> Handle:
+        args: dict[str, object] = {"source_array": np.asarray(values, dtype)}
+        if device:
+            args["ctx"] = self.cpu(device)
+        if dtype != "float32":
+            args["dtype"] = dtype
+        return self.make("nd.array", **args)
+
+    def tensor(self, tensor: Tensor, device: int = 0) -> Handle:
+        """The rows that a sparse tensor lists must be those that are not zero."""
+        dense = self.array(tensor.values, device)
+        return self.make("NDArray.tostype", dense, stype="row_sparse") if tensor.sparse else dense
+
+    def read(self, array: Handle) -> Any:
+        return self._session.call("NDArray.to_array", array)
+
+    def write(self, array: Handle, values: ArrayLike) -> None:
+        self._session.call("NDArray.assign", array, value=np.asarray(values, np.float32))
+
+    def variable(self, name: str, **settings: object) -> Handle:
+        return self.make("sym.var", name=name, **settings)
+
+    def constant(self, value: float) -> Handle:
+        return self.make("Constant.new", value=value)
+
+    def batch(self, data: ArrayLike, label: ArrayLike | None = None, **fields: object) -> Handle:
+        if label is not None:
+            fields["label"] = [self.array(label)]
+        return self.make("DataBatch.new", data=[self.array(data)], **fields)
+
+    def shapes(self, name: str, shape: Sequence[int]) -> list[Any]:
+        """A description of one input."""
+        return [[name, list(shape)]]
+
+    def optimizer_settings(self, recipe: Recipe) -> dict[str, object]:
+        settings = dict(recipe.settings)
+        if schedule := recipe.schedule:
+            settings["lr_scheduler"] = self.make(f"{schedule.name}.new", **schedule.settings)
+        return settings
+
+    def optimizer(self, recipe: Recipe) -> Handle:
+        return self.make(f"{_CLASSES[recipe.name]}.new", **self.optimizer_settings(recipe))
+
+
+_CLASSES = {
+    name.lower(): name
+    for name in ("SGD", "Adam", "NAG", "RMSProp", "AdaGrad", "AdaDelta", "Ftrl", "Signum")
+}

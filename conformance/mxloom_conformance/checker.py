@@ -1,0 +1,139 @@
+"""Compares a driver's answers with what the rules say, and counts the rules that were used."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mxloom_conformance.api import Api
+from mxloom_conformance.model.trace import RefusedError, Trace
+from mxloom_conformance.protocol.session import MismatchError, Outcome, Session
+from mxloom_conformance.protocol.transcript import show
+from mxloom_conformance.protocol.values import Handle
+
+_ROUNDINGS_PER_UPDATE = 400
+
+
+class Checker:
+    """One sequence of calls, with a folder for its files."""
+
+    def __init__(self, session: Session, folder: Path, unfixed: Collection[str] = ()) -> None:
+        self.session = session
+        self.api = Api(session)
+        self.folder = folder
+        self.trace = Trace(unfixed)
+        self.exercised: Counter[str] = Counter()
+        self.updates = 0
+        """How many optimizer steps have added to the rounding error."""
+
+    def settle(self) -> None:
+        """Count the rules that were applied, now that their results have been compared."""
+        self.exercised.update(self.trace.rules.keys())
+        self.trace.rules.clear()
+
+    @contextlib.contextmanager
+    def rule(self, *rules: str) -> Iterator[None]:
+        """The comparisons in the block check these rules."""
+        self.trace.applies(*rules)
+        yield
+        self.settle()
+
+    def follows(
+        self,
+        predict: Callable[[], object],
+        function: str,
+        receiver: Handle | None = None,
+        /,
+        **args: object,
+    ) -> Outcome | None:
+        """Apply a call to the model, then make it. Gives None if both refused it."""
+        try:
+            predict()
+        except RefusedError as refusal:
+            self.refuses(
+                refusal.kind, function, receiver, containing=refusal.containing or None, **args
+            )
+            return None
+        outcome = self.session.attempt(function, receiver, **args)
+        outcome.result()
+        return outcome
+
+    def refuses(
+        self,
+        kind: str | None,
+        function: str,
+        receiver: Handle | None = None,
+        /,
+        *,
+        containing: str | None = None,
+        **args: Any,
+    ) -> None:
+        """The call must fail with this kind of error; with any, if `kind` is None."""
+        _require_error(self.session.attempt(function, receiver, **args), kind, containing)
+
+    def refuses_type(
+        self, kind: str, function: str, receiver: Handle | None = None, /, **args: object
+    ) -> None:
+        """Likewise, but a statically typed language may be unable to write the call at all."""
+        outcome = self.session.attempt(function, receiver, **args)
+        if outcome.type != "unrepresentable":
+            _require_error(outcome, kind, None)
+
+    def throws(
+        self, token: int, function: str, receiver: Handle | None = None, /, **args: object
+    ) -> None:
+        """The very exception that a callback throws during the call must come out of it."""
+        outcome = self.session.attempt(function, receiver, **args)
+        if outcome.token != token:
+            raise MismatchError(function, f"the host's exception {token}", str(outcome))
+
+    @contextlib.contextmanager
+    def warns(self) -> Iterator[None]:
+        before = len(self.session.warnings)
+        yield
+        if self.session.supports("warnings") and len(self.session.warnings) == before:
+            raise MismatchError("the last call", "a warning", "none")
+
+    def equal(self, subject: str, actual: object, expected: object) -> None:
+        if actual != expected:
+            raise MismatchError(subject, show(expected), show(actual))
+
+    def items(self, subject: str, actual: object, count: int) -> list[Any]:
+        if not isinstance(actual, list) or len(actual) != count:
+            raise MismatchError(subject, f"a list of {count}", show(actual))
+        return actual
+
+    def close(self, subject: str, actual: object, expected: ArrayLike) -> None:
+        """Compare a number, a host array or an NDArray within the rounding of its dtype."""
+        if isinstance(actual, Handle):
+            actual = self.api.read(actual)
+        wanted = np.asarray(expected, np.float64)
+        if not isinstance(actual, np.ndarray | float | int) or np.shape(actual) != wanted.shape:
+            raise MismatchError(subject, show(wanted), show(actual))
+        found = np.asarray(actual)
+        precise = not isinstance(actual, np.ndarray) or found.dtype.kind != "f"
+        epsilon = float(np.finfo(np.float64 if precise else found.dtype).eps)
+        scale = max(1.0, np.abs(wanted).max(initial=0.0))
+        roundings = _ROUNDINGS_PER_UPDATE * math.sqrt(1 + self.updates)
+        if not (np.abs(found - wanted) <= max(1e-9, roundings * epsilon) * scale).all():
+            raise MismatchError(subject, show(wanted), show(actual))
+
+    def each_close(self, subject: str, actual: object, expected: Collection[ArrayLike]) -> None:
+        pairs = zip(self.items(subject, actual, len(expected)), expected, strict=True)
+        for position, (found, wanted) in enumerate(pairs):
+            self.close(f"{subject} [{position}]", found, wanted)
+
+
+def _require_error(outcome: Outcome, kind: str | None, containing: str | None) -> None:
+    right_kind = outcome.type == "error" and kind in (None, outcome.kind)
+    if not right_kind or (containing or "") not in outcome.message:
+        expected = f"an error of kind {kind}" if kind else "an error"
+        expected += f" that says {show(containing)}" if containing else ""
+        raise MismatchError(outcome.function, expected, str(outcome))

@@ -1,0 +1,1 @@
+"""What the rules predict, in plain NumPy. Nothing here knows of drivers or of the runtime."""

@@ -1,0 +1,51 @@
+"""Runs several targets at once, each in a worker process."""
+
+from __future__ import annotations
+
+import dataclasses
+import multiprocessing
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import partial
+
+from mxloom_conformance.profiles import Profile
+from mxloom_conformance.results import Result
+from mxloom_conformance.runner import run_target
+from mxloom_conformance.targets import Target
+from mxloom_toolchain.command import Command
+from mxloom_toolchain.errors import ToolchainError
+
+
+def run_targets(
+    targets: Sequence[Target],
+    profile: Profile,
+    seed: int,
+    *,
+    timeout: float,
+    finished: Callable[[Result], object],
+) -> list[Result]:
+    """The results are in the order of `targets`."""
+    results: dict[str, Result] = {}
+    workers = min(len(targets), len(os.sched_getaffinity(0)))
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        running = []
+        # Builds happen here, where their progress can be shown, while earlier targets run.
+        for target in targets:
+            try:
+                command = target.command()
+            except ToolchainError as error:
+                results[target.name] = Result(target.name, not_run=str(error))
+                finished(results[target.name])
+            else:
+                built = dataclasses.replace(target, command=partial(_given, command))
+                running.append(pool.submit(run_target, built, profile, seed, timeout=timeout))
+        for future in as_completed(running):
+            result = future.result()
+            results[result.target] = result
+            finished(result)
+    return [results[target.name] for target in targets]
+
+
+def _given(command: Command) -> Command:
+    return command

@@ -1,0 +1,24 @@
+"""How hard the machines try."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+SEQUENCES_PER_ROUND = 10
+"""Beyond this, Hypothesis mostly varies its earlier sequences instead of drawing new set-ups."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    rounds: int
+    """For each machine."""
+    steps: int
+    """The most in one sequence."""
+    shrink_seconds: float
+
+
+PROFILES = {
+    "quick": Profile(rounds=2, steps=10, shrink_seconds=10),
+    "ci": Profile(rounds=8, steps=12, shrink_seconds=20),
+    "deep": Profile(rounds=80, steps=25, shrink_seconds=120),
+}

@@ -1,0 +1,1 @@
+"""The suite's side of the driver protocol."""

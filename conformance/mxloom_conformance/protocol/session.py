@@ -1,0 +1,230 @@
+"""Calls into a driver, with the callbacks and scopes that nest inside them."""
+
+from __future__ import annotations
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverProcess, Message
+from mxloom_conformance.protocol.transcript import Exchange, Transcript, show
+from mxloom_conformance.protocol.values import Handle, decode, encode
+from mxloom_toolchain.command import Command
+
+
+class MismatchError(Exception):
+    """The driver's answer is not the one that the rules give."""
+
+    def __init__(self, subject: str, expected: str, actual: str) -> None:
+        super().__init__(f"{subject}: expected {expected}, got {actual}")
+        self.subject = subject
+        self.expected = expected
+        self.actual = actual
+
+
+class MissingCapabilityError(Exception):
+    """The check needs a feature that the driver did not declare."""
+
+
+class HostError(Exception):
+    """Raised in a callback or a scope, it makes the driver throw there."""
+
+    def __init__(self, token: int) -> None:
+        super().__init__(token)
+        self.token = token
+
+
+@dataclass(frozen=True)
+class Outcome:
+    function: str
+    type: str
+    """That of the driver's message."""
+    value: Any = None
+    kind: str = ""
+    message: str = ""
+    token: int | None = None
+
+    def result(self) -> Any:
+        if self.type != "result":
+            raise MismatchError(self.function, "a result", str(self))
+        return self.value
+
+    def handle(self) -> Handle:
+        if not isinstance(value := self.result(), Handle):
+            raise MismatchError(self.function, "an object", show(value))
+        return value
+
+    def __str__(self) -> str:
+        match self.type:
+            case "result":
+                return "no error" if self.value is None else f"the result {show(self.value)}"
+            case "error":
+                return f"an error of kind {self.kind}: {self.message}"
+            case "thrown":
+                return f"the host's exception {self.token}"
+        return f"{self.type}: {self.message}"
+
+
+class Session:
+    """One long-lived driver. An object is dropped some time after its last `Handle` dies."""
+
+    def __init__(self, command: Command, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.calls = 0
+        self.transcript = Transcript()
+        self.warnings: list[str] = []
+        """Every warning since `reset`."""
+        self._start = lambda: DriverProcess(command, timeout)
+        self._kept: set[int] = set()
+        self._handles: weakref.WeakValueDictionary[int, Handle] = weakref.WeakValueDictionary()
+        self._callbacks: list[Callable[..., Any]] = []
+        self.process = self._start()
+
+    def supports(self, capability: str) -> bool:
+        return capability in self.process.capabilities
+
+    def require(self, capability: str) -> None:
+        if not self.supports(capability):
+            raise MissingCapabilityError(capability)
+
+    def call(self, function: str, receiver: Handle | None = None, /, **args: object) -> Any:
+        """Make a call that must succeed."""
+        return self.attempt(function, receiver, **args).result()
+
+    def attempt(self, function: str, receiver: Handle | None = None, /, **args: object) -> Outcome:
+        return self._conclude(function, self._begin(function, receiver, args))
+
+    @contextlib.contextmanager
+    def scope(
+        self, function: str, receiver: Handle | None = None, /, **args: object
+    ) -> Iterator[None]:
+        """Run a block in a scope. A `HostError` must come out of the driver's block as well."""
+        self.require("scopes")
+        answer = self._begin(function, receiver, args)
+        if answer.get("type") != "entered":
+            raise MismatchError(function, "a scope", str(self._conclude(function, answer)))
+        try:
+            yield
+        except HostError as thrown:
+            outcome = self._conclude(function, self._throw(thrown.token))
+            if outcome.token != thrown.token:
+                raise MismatchError(function, "the block's exception", str(outcome)) from None
+            raise
+        except Exception:
+            self._unwind({"type": "return", "value": None})
+            raise
+        self._conclude(function, self._exchange({"type": "return", "value": None})).result()
+
+    def drop_unused(self) -> None:
+        if unused := self._kept.difference(self._handles):
+            self._kept -= unused
+            answer = self._exchange({"type": "drop", "objects": sorted(unused)})
+            self._conclude("drop", answer).result()
+
+    def drop_all(self) -> None:
+        self._handles.clear()
+        self.drop_unused()
+
+    def collect(self) -> int:
+        """Collect garbage in the driver, and give the number of live handles."""
+        self.require("collect")
+        self.drop_unused()
+        count = self._conclude("collect", self._exchange({"type": "collect"})).result()
+        if type(count) is not int:
+            raise MismatchError("collect", "a number of handles", show(count))
+        return count
+
+    def reset(self) -> None:
+        """Drop every object and begin a new transcript, in a new process if the last is gone."""
+        self._callbacks.clear()
+        if self.process.running:
+            self.drop_all()
+        else:
+            self._handles.clear()
+            self._kept.clear()
+            self.process = self._start()
+        self.transcript = Transcript()
+        self.warnings.clear()
+
+    def close(self) -> None:
+        self.process.kill()
+
+    def _begin(self, function: str, receiver: Handle | None, args: Mapping[str, object]) -> Message:
+        self.calls += 1
+        return self._exchange(
+            {
+                "type": "call",
+                "function": function,
+                "receiver": self._encode(receiver),
+                "args": {name: self._encode(value) for name, value in args.items()},
+            }
+        )
+
+    def _conclude(self, function: str, answer: Message) -> Outcome:
+        while answer.get("type") == "invoke":
+            answer = self._invoke(answer)
+        match answer:
+            case {"type": "result", "value": value}:
+                return Outcome(function, "result", value=self._decode(value))
+            case {"type": "error", "kind": str(kind), "message": str(message)}:
+                return Outcome(function, "error", kind=kind, message=message)
+            case {"type": "thrown", "token": int(token)}:
+                return Outcome(function, "thrown", token=token)
+            case {"type": "unrepresentable" | "fault" as type_, "message": str(message)}:
+                return Outcome(function, type_, message=message)
+        raise self.process.abandon(f"the driver answered {function} with {answer!r}")
+
+    def _invoke(self, message: Message) -> Message:
+        match message:
+            case {"callback": int(number), "args": list(args)} if (
+                0 < number <= len(self._callbacks)
+            ):
+                arguments = self._decode(args)
+            case _:
+                raise self.process.abandon(f"the driver sent an invalid invoke: {message!r}")
+        try:
+            value = self._callbacks[number - 1](*arguments)
+        except HostError as thrown:
+            return self._throw(thrown.token)
+        except Exception:
+            self._unwind({"type": "throw", "token": 0})
+            raise
+        return self._exchange({"type": "return", "value": self._encode(value)})
+
+    def _throw(self, token: int) -> Message:
+        return self._exchange({"type": "throw", "token": token})
+
+    def _unwind(self, ending: Message) -> None:
+        """Get the driver out of a block in which a check has failed."""
+        if self.process.running:
+            with self.transcript.aside():
+                while self._exchange(ending).get("type") == "invoke":
+                    pass
+
+    def _exchange(self, message: Message) -> Message:
+        exchange = Exchange(message)
+        self.transcript.exchanges.append(exchange)
+        answer = exchange.answer = self.process.exchange(message)
+        if not isinstance(warnings := answer.get("warnings", []), list):
+            raise self.process.abandon(f"the driver's warnings are not a list: {warnings!r}")
+        self.warnings += map(str, warnings)
+        return answer
+
+    def _encode(self, value: object) -> Any:
+        return encode(value, self._number_callback)
+
+    def _number_callback(self, callback: Callable[..., Any]) -> int:
+        self.require("callbacks")
+        self._callbacks.append(callback)
+        return len(self._callbacks)
+
+    def _decode(self, wire: object) -> Any:
+        try:
+            return decode(wire, self._find_object)
+        except ValueError as error:
+            raise self.process.abandon(f"the driver sent a malformed value: {error}") from None
+
+    def _find_object(self, number: int) -> Handle:
+        self._kept.add(number)
+        return self._handles.setdefault(number, Handle(number))

@@ -1,0 +1,138 @@
+"""What was said to a driver, as a list of calls that a person can read."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mxloom_conformance.protocol.process import Message
+from mxloom_conformance.protocol.values import decode
+
+
+@dataclass
+class Exchange:
+    sent: Message
+    answer: Message | None = None
+    hidden: bool = False
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self.exchanges: list[Exchange] = []
+
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        """Leave the block's calls out of the listing, unless it fails."""
+        start = len(self.exchanges)
+        yield
+        for exchange in self.exchanges[start:]:
+            exchange.hidden = True
+
+    def listing(self) -> list[str]:
+        listing = _Listing()
+        for exchange in self.exchanges:
+            housekeeping = exchange.sent["type"] == "drop" and exchange is not self.exchanges[-1]
+            if not (exchange.hidden or housekeeping):
+                listing.add(exchange)
+        return listing.lines
+
+
+def show(value: object) -> str:
+    """A decoded value on one line."""
+    match value:
+        case np.ndarray():
+            text = np.array2string(value, separator=", ", precision=6, suppress_small=True)
+            return re.sub(r"(?<=\[) | (?=[,\]])", "", " ".join(text.split()))
+        case list() | tuple():
+            return f"[{', '.join(map(show, value))}]"
+        case dict():
+            return "{" + ", ".join(f"{show(k)}: {show(v)}" for k, v in value.items()) + "}"
+        case str():
+            return json.dumps(value, ensure_ascii=False)
+    return str(value)
+
+
+class _Listing:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._names: dict[int, str] = {}
+        self._uses: Counter[str] = Counter()
+        self._open_calls: list[tuple[int, str]] = []
+        """For each call that has no outcome yet: its line, and the stem of its results' names."""
+
+    def add(self, exchange: Exchange) -> None:
+        match exchange.sent:
+            case {"type": "call", "function": key, "receiver": receiver, "args": args}:
+                owner, _, member = key.rpartition(".")
+                callee = f"{self._value(receiver)}.{member}" if receiver else key
+                arguments = ", ".join(f"{name}={self._value(arg)}" for name, arg in args.items())
+                self._begin(f"{callee}({arguments})", _stem(owner, member))
+            case {"type": "return", "value": value}:
+                self._write("end" if value is None else f"return {self._value(value)}")
+            case {"type": "throw", "token": token}:
+                self._write(f"throw exception{token}")
+            case {"type": "drop", "objects": numbers}:
+                self._begin(f"drop {len(numbers)} objects", "")
+            case {"type": command}:
+                self._begin(command, "")
+        match exchange.answer:
+            case None | {"type": "entered"}:
+                pass
+            case {"type": "invoke", "callback": number, "args": list(args)}:
+                self._write(f"callback{number} is called with {self._value(args, 'argument')}")
+            case outcome if self._open_calls:
+                position, stem = self._open_calls.pop()
+                self.lines[position] += self._outcome(outcome, stem)
+
+    def _begin(self, text: str, stem: str) -> None:
+        self._write(text)
+        self._open_calls.append((len(self.lines) - 1, stem))
+
+    def _write(self, text: str) -> None:
+        self.lines.append("    " * len(self._open_calls) + text)
+
+    def _outcome(self, answer: Message, stem: str) -> str:
+        match answer:
+            case {"type": "result", "value": value}:
+                return "" if value is None else f" -> {self._value(value, stem)}"
+            case {"type": "error", "kind": kind}:
+                return f" -> error of kind {kind}"
+            case {"type": "thrown", "token": token}:
+                return f" -> throws exception{token}"
+        return f" -> {answer.get('type')}"
+
+    def _value(self, wire: Any, stem: str = "object") -> str:
+        match wire:
+            case list():
+                return f"[{', '.join(self._value(item, stem) for item in wire)}]"
+            case {"callback": number}:
+                return f"callback{number}"
+            case {"object": int(number)}:
+                if number not in self._names:
+                    self._uses[stem] += 1
+                    self._names[number] = f"{stem}{self._uses[stem]}"
+                return self._names[number]
+        try:
+            if isinstance(wire, dict) and "map" in wire:
+                pairs = (f"{self._value(k)}: {self._value(v, stem)}" for k, v in wire["map"])
+                return "{" + ", ".join(pairs) + "}"
+            return show(decode(wire, str))
+        except (TypeError, ValueError):
+            return json.dumps(wire)
+
+
+def _stem(owner: str, member: str) -> str:
+    if member == "cpu":
+        return "context"
+    if owner == "ParameterDict" and member == "get":
+        return "parameter"
+    if member in ("new", "create", "load") or owner in ("nd", "sym", "NDArray"):
+        return {"nd": "array", "NDArray": "array", "sym": "symbol"}.get(owner, owner.lower())
+    return member.rpartition("_")[2]

@@ -1,0 +1,39 @@
+"""What a run found."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Failure:
+    check: str
+    """The machine or scenario."""
+    rules: tuple[str, ...]
+    """Those that the failing step applied."""
+    cause: str
+    calls: tuple[str, ...] = ()
+    expected: str | None = None
+    actual: str | None = None
+    stderr: str = ""
+
+
+@dataclass
+class Result:
+    """Of one language, or of another target."""
+
+    target: str
+    exercised: Counter[str] = field(default_factory=Counter)
+    failures: list[Failure] = field(default_factory=list)
+    not_run: str | None = None
+    """Why the suite could not run, or could not finish."""
+    calls: int = 0
+    seconds: float = 0.0
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures and self.not_run is None
+
+    def failed(self, rule: str) -> bool:
+        return any(rule in failure.rules for failure in self.failures)

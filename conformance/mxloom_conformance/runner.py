@@ -1,0 +1,206 @@
+"""Runs the scenarios and the machines on one driver."""
+
+from __future__ import annotations
+
+import contextlib
+import tempfile
+import time
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import hypothesis
+from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.errors import Flaky
+from hypothesis.stateful import run_state_machine_as_test
+
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.machines import MACHINES
+from mxloom_conformance.machines.base import Machine
+from mxloom_conformance.model.trace import UnspecifiedError
+from mxloom_conformance.profiles import SEQUENCES_PER_ROUND, Profile
+from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
+from mxloom_conformance.protocol.session import MismatchError, MissingCapabilityError, Session
+from mxloom_conformance.results import Failure, Result
+from mxloom_conformance.scenarios import SCENARIOS, Scenario
+from mxloom_conformance.targets import Target
+from mxloom_toolchain.errors import ToolchainError
+
+PARTS = ("scenarios", *MACHINES)
+
+_COLLECTIONS = 5
+"""A finalizer can free an object that only the next collection finds."""
+_MOST_LOST_DRIVERS = 3
+
+
+class _CheckFailedError(Exception):
+    """One type and one place for every failure, so that Hypothesis shrinks across them."""
+
+
+class _StopShrinking(BaseException):
+    """Hypothesis lets through what is not an Exception."""
+
+
+def run_target(
+    target: Target,
+    profile: Profile,
+    seed: int,
+    *,
+    parts: Collection[str] = PARTS,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Result:
+    result = Result(target.name)
+    started = time.monotonic()
+    try:
+        session = Session(target.command(), timeout)
+        with contextlib.closing(session), tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
+            _Run(session, target, Path(folder), result).run(profile, seed, parts)
+    except ToolchainError as error:
+        result.not_run = str(error)
+    except DriverError as error:
+        result.failures.append(Failure("driver", (), str(error), stderr=error.stderr))
+    result.seconds = time.monotonic() - started
+    return result
+
+
+class _Run:
+    def __init__(
+        self,
+        session: Session,
+        target: Target,
+        folder: Path,
+        result: Result,
+    ) -> None:
+        self._session = session
+        self._target = target
+        self._folder = folder
+        self._result = result
+        self._found: list[Failure] = []
+        """Every version of the current check's failure."""
+        self._first_failure_time = 0.0
+        self._lost_drivers = 0
+        self._hung = False
+
+    def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
+        set_hypothesis_home_dir(self._folder / "hypothesis")
+        try:
+            for part in parts:
+                self._run_part(part, profile, seed)
+                if self._given_up():
+                    self._result.not_run = "the remaining checks were left out"
+                    return
+            if self._session.process.running:
+                self._session.process.finish()
+        finally:
+            set_hypothesis_home_dir(None)
+            self._result.calls = self._session.calls
+
+    def _run_part(self, part: str, profile: Profile, seed: int) -> None:
+        failures = len(self._result.failures)
+        level = self._live_handles()
+        if part == "scenarios":
+            for scenario in SCENARIOS:
+                if not self._given_up():
+                    self._run_scenario(scenario)
+        else:
+            self._run_machine(part, profile, seed)
+        if level is not None and len(self._result.failures) == failures:
+            self._check_ownership(part, level)
+
+    def _given_up(self) -> bool:
+        return self._hung or self._lost_drivers >= _MOST_LOST_DRIVERS
+
+    def _new_sequence(self) -> Checker:
+        self._session.reset()
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        return Checker(self._session, folder, self._target.unfixed)
+
+    @contextlib.contextmanager
+    def _watching(self, name: str, check: Checker) -> Iterator[None]:
+        try:
+            yield
+        except (MismatchError, DriverError) as error:
+            if not self._found:
+                self._first_failure_time = time.monotonic()
+            self._found.append(self._describe(name, check, error))
+            self._hung |= isinstance(error, DriverError) and error.hung
+            raise _CheckFailedError from None
+        finally:
+            if not self._found:
+                self._result.exercised.update(check.exercised)
+            check.exercised.clear()
+
+    def _describe(self, name: str, check: Checker, error: MismatchError | DriverError) -> Failure:
+        rules = tuple(check.trace.rules)
+        listing = self._session.transcript.listing()
+        calls = tuple(line.replace(f"{check.folder}/", "") for line in listing)
+        if isinstance(error, DriverError):
+            return Failure(name, rules, str(error), calls, stderr=error.stderr)
+        return Failure(name, rules, error.subject, calls, error.expected, error.actual)
+
+    def _keep_shortest_failure(self) -> None:
+        if self._found:
+            shortest = min(self._found, key=lambda failure: len(failure.calls))
+            self._result.failures.append(shortest)
+            self._lost_drivers += shortest.expected is None
+            self._found.clear()
+
+    def _run_scenario(self, scenario: Scenario) -> None:
+        check = self._new_sequence()
+        check.trace.applies(*scenario.rules)
+        with (
+            contextlib.suppress(_CheckFailedError, UnspecifiedError, MissingCapabilityError),
+            self._watching(scenario.name, check),
+        ):
+            scenario.run(check)
+            check.settle()
+            self._session.drop_all()
+        self._keep_shortest_failure()
+
+    def _run_machine(self, name: str, profile: Profile, seed: int) -> None:
+        def start() -> Machine:
+            shrinking_time = time.monotonic() - self._first_failure_time
+            if self._found and (self._hung or shrinking_time > profile.shrink_seconds):
+                raise _StopShrinking
+            check = self._new_sequence()
+            return MACHINES[name](check, lambda: self._watching(f"{name} machine", check))
+
+        settings = hypothesis.settings(
+            max_examples=SEQUENCES_PER_ROUND,
+            stateful_step_count=profile.steps,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+            print_blob=False,
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        for round_ in range(profile.rounds):
+            try:
+                if not self._found:
+                    seeded = hypothesis.seed(f"{seed} {name} {round_}")(start)
+                    run_state_machine_as_test(seeded, settings=settings)  # type: ignore[no-untyped-call]
+            except (_CheckFailedError, _StopShrinking, Flaky):
+                if not self._found:
+                    raise
+        self._keep_shortest_failure()
+
+    def _live_handles(self, goal: int = 0) -> int | None:
+        """The count once everything is dropped and collected, if the driver can tell it."""
+        self._session.reset()
+        if not self._session.supports("collect"):
+            return None
+        for _ in range(_COLLECTIONS - 1):
+            if (count := self._session.collect()) <= goal:
+                return count
+        return self._session.collect()
+
+    def _check_ownership(self, part: str, level: int) -> None:
+        count = self._live_handles(level)
+        if count is not None and count > level:
+            cause = "the live handles, after dropping every object and collecting garbage"
+            failure = Failure(part, ("HOST-1",), cause, (), str(level), str(count))
+            self._result.failures.append(failure)
+        else:
+            self._result.exercised["HOST-1"] += 1

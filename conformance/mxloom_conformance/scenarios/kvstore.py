@@ -1,0 +1,52 @@
+"""Stores, beyond their machine."""
+
+from __future__ import annotations
+
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.scenarios.registry import scenario
+
+
+@scenario("KV-1")
+def stores_are_independent(check: Checker) -> None:
+    stores = [check.api.make("kvstore.create") for _ in range(2)]
+    for store in stores:
+        check.session.call("KVStore.init", store, key=0, value=check.api.array([1]))
+        facts = [check.session.call(f"KVStore.{n}", store) for n in ("type", "rank", "num_workers")]
+        check.equal("its type, rank and workers", facts, ["local", 0, 1])
+    check.refuses_type("type", "kvstore.create", name=5)
+
+
+@scenario("KV-7")
+def keys_have_one_kind(check: Checker) -> None:
+    store, array = check.api.make("kvstore.create"), check.api.array([1])
+    check.refuses_type("assertion", "KVStore.init", store, key=1.5, value=array)
+    check.refuses_type("assertion", "KVStore.init", store, key=[1, "a"], value=[array, array])
+    check.session.call("KVStore.init", store, key="1", value=array)
+    check.refuses("error", "KVStore.push", store, containing="Mixed key types", key=1, value=array)
+
+
+@scenario("KV-9")
+def a_store_checks_its_name_and_keys(check: Checker) -> None:
+    for name in ("local_update_cpu", "local_allreduce_cpu", "local_allreduce_device"):
+        store = check.api.make("kvstore.create", name=name)
+    check.trace.relies_on_fix("KV-9")
+    check.refuses(None, "kvstore.create", name="locale")
+    array = check.api.array([1])
+    check.refuses("error", "KVStore.pull", store, key=4, out=array)
+    check.session.call("KVStore.init", store, key=4, value=array)
+
+
+@scenario("KV-2")
+def a_key_is_initialized_with_one_array(check: Checker) -> None:
+    store, arrays = check.api.make("kvstore.create"), [check.api.array([n]) for n in (1, 2)]
+    check.refuses(
+        "error", "KVStore.init", store, containing="duplicate init of key", key=0, value=arrays
+    )
+
+
+@scenario("KV-12")
+def csr_cannot_be_pushed(check: Checker) -> None:
+    store, dense = check.api.make("kvstore.create"), check.api.array([[1, 0], [0, 2]])
+    check.session.call("KVStore.init", store, key=0, value=dense)
+    csr = check.api.make("NDArray.tostype", dense, stype="csr")
+    check.refuses("error", "KVStore.push", store, key=0, value=[csr, csr])

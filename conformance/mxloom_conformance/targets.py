@@ -1,0 +1,46 @@
+"""The programs that the suite can test."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from mxloom_conformance.rules import load_rules
+from mxloom_toolchain import layout, oracle
+from mxloom_toolchain.command import Command
+from mxloom_toolchain.languages import BINDINGS
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    command: Callable[[], Command]
+    """Fetches and builds what the driver needs, or raises `ToolchainError`."""
+    unfixed: frozenset[str] = frozenset()
+    """The rules in whose deliberate differences it sides with MXNet."""
+
+
+def binding(language: str) -> Target:
+    return Target(language, BINDINGS[language].driver_command)
+
+
+def mxnet() -> Target:
+    differing = frozenset(rule.id for rule in load_rules().values() if rule.difference)
+    return Target("mxnet", _mxnet_command, differing)
+
+
+def program(arguments: Sequence[str]) -> Target:
+    """Anybody's driver."""
+    return Target("driver", partial(Command, tuple(arguments), dict(os.environ)))
+
+
+def _mxnet_command() -> Command:
+    command = oracle.ensure().command("-B", layout.driver("mxnet") / "mxnet_driver.py")
+    settings = {
+        "PYTHONPATH": str(layout.driver("python")),
+        "OMP_NUM_THREADS": "1",
+    }
+    return dataclasses.replace(command, env={**command.env, **settings})

@@ -1,0 +1,57 @@
+title: File formats
+position: 10
+rules:
+  FMT-1:
+    title: Files of arrays
+    text: >
+      In little-endian order, as 64-bit integers: 0x112, 0 and the count; the records; the count of
+      names, and each name's length before its UTF-8. No names means a list. Another magic number, a
+      short file or a wrong count of names is an error.
+  FMT-2:
+    title: Dense records
+    text: >
+      The magic 0xF993FAC9, storage type 0, the rank and 64-bit dimensions, the context, the dtype
+      and row-major data.
+  FMT-3:
+    title: Sparse records
+    text: >
+      The same magic, storage type 1 or 2, the stored and the full shape, the context and the dtype,
+      each index array's dtype and shape, the values, and the indices.
+  FMT-4:
+    title: Older records
+    text: >
+      Version 1 (0xF993FAC8) has no storage type. The oldest has no magic either, and 32-bit
+      dimensions. Both load, in any mixture.
+  FMT-5:
+    title: Records with NumPy's shapes
+    text: >
+      Version 3 (0xF993FACA) always loads, and version 2 is what is written.
+    difference: >
+      MXNet loads each of the two only in its own shape mode.
+  FMT-6:
+    title: Graphs as JSON
+    text: >
+      `nodes` in order of dependency, with `arg_nodes`, `heads`, `node_row_ptr` and the version
+      10901. An input is a node, an output and a version, which is 1 for an auxiliary state.
+  FMT-7:
+    title: Older graphs
+    text: >
+      `attr` or `param` may stand for `attrs`, inputs may lack the version, and BatchNorm its
+      auxiliary inputs. `lr_mult` and `ctx_group` get their underscores.
+  FMT-8:
+    title: Spellings of settings
+    text: >
+      Tuples may have brackets, `L` suffixes or a final comma, and booleans any case or a digit.
+      Names like `__x__` are free. An unknown operator or setting is an error.
+  FMT-9:
+    title: Files of optimizer states
+    text: >
+      One format serves every language and includes the update counts. Pickles are refused.
+    difference: >
+      MXNet's are Python pickles or Perl's Storable, and a module's have no counts, so Adam starts
+      its count again.
+  FMT-10:
+    title: IDX files
+    text: >
+      MNISTIter reads big-endian IDX, divides pixels by 256, shuffles by default, and drops a last
+      partial batch.

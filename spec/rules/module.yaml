@@ -1,0 +1,109 @@
+title: Module
+position: 5
+rules:
+  MOD-1:
+    title: Three stages
+    text: >
+      `bind`, `init_params` and `init_optimizer` come in that order. `forward` and `get_params` need
+      two stages and `update` three, or it is an assertion error. A repeated stage warns unless it
+      is forced. Rebinding keeps the parameters.
+  MOD-2:
+    title: Names
+    text: >
+      A data, state or fixed name that the graph lacks is a value error, as are other data names at
+      `bind`. For labels, both only warn. All other arguments are parameters.
+  MOD-3:
+    title: Initial values
+    text: >
+      A given array comes first, then the variable's `__init__`, then the name's ending: the
+      initializer for `weight`, 0 for `bias`, `beta` and moving means, 1 for `gamma` and moving
+      variances, or a value error. A name missing from a given map is a runtime error; with
+      `allow_missing`, `init_params` initializes it and `set_params` keeps it.
+  MOD-4:
+    title: Values are not lost
+    text: >
+      Rebinding keeps every update, and `set_params` reaches the store. Extra names are a value
+      error only if `allow_missing` is true and `allow_extra` false.
+    difference: >
+      MXNet's rebinding goes back to the last `get_params`, and its next update on a store undoes
+      `set_params`.
+  MOD-5:
+    title: The optimizer's defaults
+    text: >
+      They are `sgd` at 0.01 on a `local` store. An optimizer given by name divides by the batch
+      size at that moment, unless `rescale_grad` is given. An object keeps its own scale, with a
+      warning if that differs.
+  MOD-6:
+    title: Slicing a batch
+    text: >
+      Each context gets its rounded share of consecutive rows, by `work_load_list`, and the last
+      makes up the difference. An empty slice is a value error, and a wrong number of loads an
+      assertion error. Outputs are joined unless `merge_multi_context` is false.
+  MOD-7:
+    title: Halves round to even
+    text: >
+      Over two contexts, 5 rows are 2 and 3, and 7 are 4 and 3.
+  MOD-8:
+    title: Updating
+    text: >
+      The store is chosen as in TR-4 and keyed by name. Local updates sum through the store, if any,
+      and give parameter i on context k the index i·contexts + k. `get_params` is the mean over
+      contexts.
+  MOD-9:
+    title: Which parameters decay
+    text: >
+      An optimizer given by name knows the graph and the names, so OPT-11 spares the biases. An
+      object made without them decays everything.
+  MOD-10:
+    title: Gradients
+    text: >
+      Fixed parameters never change. `get_input_grads` without `inputs_need_grad`, and `backward`
+      without `for_training`, are assertion errors. Under `add`, an update does not clear the
+      gradients.
+  MOD-11:
+    title: States
+    text: >
+      A state is an input that keeps its value between batches. `set_states` takes one number or a
+      list by state and context. `get_states` gives such a list, and is an assertion error unless
+      `merge_multi_context` is false.
+  MOD-12:
+    title: Filler rows
+    text: >
+      NDArrayIter completes its last batch from the first rows, and says how many in `pad`.
+      Predictions leave them out. By default `predict` joins the batches and gives a lone output
+      without a list.
+  MOD-13:
+    title: Scoring and predicting
+    text: >
+      `score` leaves out the filler rows, and `predict` always runs in inference mode.
+    difference: >
+      MXNet scores the filler, and predicts a bare array in training mode if the module was bound
+      for training.
+  MOD-14:
+    title: Reshaping and sharing
+    text: >
+      A batch of a new shape reshapes the module and keeps its parameters; a shape that would change
+      them is an error. With `shared_module`, a module uses that module's arrays and optimizer.
+  MOD-15:
+    title: Buckets
+    text: >
+      A batch's `bucket_key` picks a graph from the generator, which is bound at first use and
+      shares the default bucket's parameters and optimizer. A checkpoint has one file of parameters,
+      a graph for each bucket, and `prefix.buckets`.
+  MOD-16:
+    title: Checkpoints
+    text: >
+      The files are `prefix-symbol.json`, `prefix-NNNN.params` with `arg:` and `aux:` keys, and
+      perhaps `prefix-NNNN.states`. `Module.load` gives an unbound module with those values, which
+      reads the states at `init_optimizer`.
+  MOD-17:
+    title: "`fit`"
+    text: >
+      After the three stages, each epoch from `begin_epoch` up to the required `num_epoch` trains on
+      every batch, calling back with its number from 0, and then calls the epoch's callbacks.
+      `do_checkpoint` saves under the next epoch's number.
+  MOD-18:
+    title: Metrics
+    text: >
+      A metric is a mean over samples, and NaN with none. Accuracy takes the first largest entry on
+      axis 1. Cross-entropy is -ln(p[label] + 1e-12).

@@ -1,0 +1,77 @@
+title: Operators
+position: 9
+rules:
+  OP-1:
+    title: SoftmaxOutput
+    text: >
+      Its gradient is (p - onehot(label))·grad_scale/N, whatever the head gradient. N is 1, the
+      batch size, or the number of labels not ignored. `multi_output` also divides by the positions
+      in a sample, except under `valid`. Labels shaped like p give (p - label)·grad_scale.
+  OP-2:
+    title: Other losses
+    text: >
+      Regression outputs give (output - label)·grad_scale, or its sign for MAE, over the number of
+      outputs in one sample. `MakeLoss` gives grad_scale, over the batch size if asked. None uses
+      the head gradient.
+  OP-3:
+    title: Reshape's codes
+    text: >
+      0 copies a dimension, -1 infers one, -2 copies the rest, -3 merges two and -4 splits one. Each
+      entry uses up input dimensions from the left, or from the right under `reverse`.
+  OP-4:
+    title: Pooling
+    text: >
+      The default is the maximum, with stride 1. Sizes round down, or up under `full`. A maximum
+      ignores padding and sends its gradient to its first position. A mean counts padding by
+      default, but not what `full` adds.
+  OP-5:
+    title: BatchNorm
+    text: >
+      Training normalizes by the batch's mean and biased variance, and moves the statistics a tenth
+      of the way to them. Inference uses those statistics. By default eps is 1e-3 and gamma is fixed
+      at 1; Gluon's layer has 1e-5 and trains gamma.
+  OP-6:
+    title: When BatchNorm's statistics move
+    text: >
+      Once in each training forward pass. `fix_gamma` does not write to gamma.
+    difference: >
+      On the CPU, MXNet moves them during backward, and fills gamma with ones.
+  OP-7:
+    title: No rank 0
+    text: >
+      A result with no axes left has the shape (1). An empty `axis` reduces everything, and
+      `exclude` reduces the axes that are not listed.
+  OP-8:
+    title: Types of results
+    text: >
+      Comparisons and argmax keep their input's dtype. `nd.array` makes float32 by default. Mixed
+      dtypes are an error. Adding arrays broadcasts, and adding symbols does not.
+  OP-9:
+    title: Indices
+    text: >
+      Floats are truncated. Embedding and `take` clip to the range, and `one_hot` gives zeros
+      outside it. A sparse Embedding gradient lists each row once, in order.
+  OP-10:
+    title: Contractions and default axes
+    text: >
+      `dot` contracts the last axis with the first. FullyConnected flattens all but axis 0 and
+      multiplies by the transposed weight. Concat defaults to axis 1 and softmax to the last.
+      Convolution does not flip its kernel.
+  OP-11:
+    title: Reshape keeps the size
+    text: >
+      A shape with another number of elements fails in inference, as in EX-7.
+    difference: >
+      MXNet accepts it, and may corrupt memory.
+  OP-12:
+    title: A frozen weight's bias
+    text: >
+      FullyConnected computes the bias's gradient even if the weight needs none.
+    difference: >
+      MXNet with MKL-DNN does not, in float32.
+  OP-13:
+    title: Views and copies
+    text: >
+      The `reshape` method and indexing on axis 0 are views; `copy`, `copyto` and transposing copy.
+      A smaller `reshape` is a value error, and `front_view` gives that view. A normal's scale is
+      its standard deviation, and a seed repeats the draws.

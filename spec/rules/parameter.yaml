@@ -1,0 +1,60 @@
+title: Parameters and blocks
+position: 3
+rules:
+  PA-1:
+    title: Initializing
+    text: >
+      One value is drawn, by default uniform within 0.07 of 0, for all contexts, and gradients begin
+      as zeros. A second `initialize` warns, unless `force_reinit`. `data` gives the only copy or
+      the current context's, and is a runtime error if there is none.
+  PA-2:
+    title: Unknown dimensions
+    text: >
+      A dimension of 0 is unknown. Initializing is then a value error, or with `allow_deferred_init`
+      waits for the first forward pass; until then `list_ctx` works and the data is a
+      `deferred_initialization` error. Changing a known dimension is an assertion error.
+  PA-3:
+    title: Which initializer wins
+    text: >
+      First the one given to `Parameter.initialize`, then the parameter's own, then the one given to
+      its dictionary or block, whatever the name. Layers make biases, betas and running means 0, and
+      gammas and running variances 1.
+  PA-4:
+    title: Dictionaries
+    text: >
+      `get` finds prefix plus name in the dictionary or the one it shares, or creates it, and fills
+      in unknown dimensions. Lookup takes the full name. A conflicting attribute, or a second object
+      under one name, is an assertion error.
+  PA-5:
+    title: Prefixes of blocks
+    text: >
+      The default is a hint, a counter and `_`. The hint is the class in lower case, `conv`, or an
+      activation's function. In a parent's name scope, the parent counts, and its prefix goes before
+      any prefix. A block's name lacks the final `_`.
+  PA-6:
+    title: Collecting parameters
+    text: >
+      `params` has a block's own, and `collect_params` also its descendants', in the order of
+      registration; a pattern selects names from their start. A block given another's `params` uses
+      the same objects.
+  PA-7:
+    title: Keys in files
+    text: >
+      `save_parameters` keys by attribute path, a dictionary's `save` by full name less
+      `strip_prefix` (a value error if a name lacks it), and `export` by `arg:` or `aux:` and full
+      name. Values are the mean over contexts.
+  PA-8:
+    title: Loading
+    text: >
+      Keys are paths if any has a dot, and otherwise names, with `arg:` and `aux:` dropped. Loading
+      initializes and completes shapes. A missing or extra key or another dtype is an assertion
+      error unless allowed, as are another shape and other contexts.
+  PA-9:
+    title: Splitting a batch
+    text: >
+      `split_and_load` gives a list of equal, consecutive slices, one on each context. A size that
+      does not divide is a value error unless `even_split` is false.
+  PA-10:
+    title: Uneven splits
+    text: >
+      The remainder goes to the first slices, one each: 8 over 3 is 3, 3 and 2.
