@@ -51,7 +51,8 @@ def conform(
         typer.Option(metavar="COMMAND", help="Test a program that speaks the driver protocol."),
     ] = None,
     timeout: Annotated[
-        float, typer.Option(min=0.001, max=86400, help="Seconds that a driver may take over one call.")
+        float,
+        typer.Option(min=0.001, max=86400, help="Seconds allowed for one call."),
     ] = 120,
     json: Annotated[Path | None, typer.Option(dir_okay=False, help="Write a JSON report.")] = None,
     junit: Annotated[Path | None, typer.Option(dir_okay=False, help="Write JUnit XML.")] = None,

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from mxloom_toolchain import layout
 
@@ -55,7 +56,6 @@ def _read(path: Path) -> Any:
 
 
 def _checked(fields: object, place: str) -> dict[str, str]:
-    match fields:
-        case {"title": str(), "text": str(), **rest} if rest.keys() <= {"difference"}:
-            return {str(name): str(text).strip() for name, text in fields.items()}
+    if isinstance(fields, dict) and fields.keys() - {"difference"} == {"title", "text"}:
+        return {str(name): str(text).strip() for name, text in fields.items()}
     raise RuleFileError(f"{place}: a rule has a title, a text and perhaps a difference")

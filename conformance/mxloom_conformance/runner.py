@@ -180,7 +180,7 @@ class _Run:
             try:
                 if not self._found:
                     seeded = hypothesis.seed(f"{seed} {name} {round_}")(start)
-                    run_state_machine_as_test(seeded, settings=settings)  # type: ignore[no-untyped-call]
+                    run_state_machine_as_test(seeded, settings=settings)  # type: ignore[arg-type]
             except (_CheckFailedError, _StopShrinking, Flaky):
                 if not self._found:
                     raise

@@ -99,9 +99,7 @@ class KVStoreMachine(Machine):
         if key in self.model.sparse_keys:
             raise UnspecifiedError
         values, arrays = self._gradients(key, self.choose.devices(), dense=True)
-        # MXNet can crash unless there are as many outputs as values.
-        separate = self.choose.one_in(2)
-        out = {"out": [self.api.tensor(value) for value in values]} if separate else {}
+        out = {"out": [self.api.tensor(values[0])]} if self.choose.one_in(2) else {}
         self.trace.applies("KV-6")
         self._push([(key, value) for value in values], key, arrays, "KVStore.pushpull", **out)
         outs = out.get("out", arrays)

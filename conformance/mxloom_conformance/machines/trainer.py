@@ -25,7 +25,7 @@ class TrainerMachine(Machine):
         self.files: list[tuple[Path, SavedStates]] = []
         self.storage = self.choose.one_of(*["dense"] * 4, "sparse gradient", "sparse weight")
         self.recipe = self.choose_recipe(sparse=self.storage != "dense")
-        parameters = []
+        parameters: list[Parameter] = []
         for name in _NAMES[: 1 + self.choose.below(len(_NAMES))]:
             sparse = self.storage != "dense" and not parameters
             dense_request = self.choose.one_of(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 
 from mxloom_conformance.model.optimizer import Key, Optimizer, SavedStates
 from mxloom_conformance.model.tensor import Array, Tensor, only_rows, total
@@ -20,6 +21,7 @@ class KVStore:
         self.sparse_keys: set[Key] = set()
         self.updater: Optimizer | HostUpdater | None = None
         self._trace = trace
+        self._first_widths: dict[Key, int] = {}
 
     def init(self, keys: Sequence[Key], values: Sequence[Tensor]) -> None:
         self._trace.applies("KV-2")
@@ -45,6 +47,8 @@ class KVStore:
         }
         if not all(self._is_defined(key, pushed) for key, pushed in sums.items()):
             raise UnspecifiedError
+        if self._trace.unfixed("KV-9"):
+            self._stay_within_first_width(Counter(key for key, _ in pairs))
         self._trace.applies("KV-3")
         # All at once, since an updater that throws leaves the store as it was.
         self.values |= {key: self._updated(key, pushed) for key, pushed in sums.items()}
@@ -81,6 +85,12 @@ class KVStore:
         if not isinstance(self.updater, Optimizer):
             raise UnspecifiedError
         return self.updater
+
+    def _stay_within_first_width(self, widths: Mapping[Key, int]) -> None:
+        """MXNet crashes on more arrays for a key than the first push of several had."""
+        if any(width > self._first_widths.get(key, width) for key, width in widths.items()):
+            raise UnspecifiedError
+        self._first_widths = {k: n for k, n in widths.items() if n > 1} | self._first_widths
 
     def _update_order(self) -> list[Key]:
         keys = list(self.values)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -75,7 +76,7 @@ class Session:
         self.transcript = Transcript()
         self.warnings: list[str] = []
         """Every warning since `reset`."""
-        self._start = lambda: DriverProcess(command, timeout)
+        self._start = functools.partial(DriverProcess, command, timeout)
         self._kept: set[int] = set()
         self._handles: weakref.WeakValueDictionary[int, Handle] = weakref.WeakValueDictionary()
         self._callbacks: list[Callable[..., Any]] = []

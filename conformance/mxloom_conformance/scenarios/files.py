@@ -128,7 +128,7 @@ def pickled_states_are_refused(check: Checker) -> None:
 @scenario("FMT-10")
 def idx_files_are_read_in_whole_batches(check: Checker) -> None:
     image, label, call = check.folder / "images", check.folder / "labels", check.session.call
-    pixels = np.arange(0, 180, 10, np.uint8).reshape(3, 1, 2, 3)
+    pixels = np.arange(0, 180, 10, dtype=np.uint8).reshape(3, 1, 2, 3)
     image.write_bytes(struct.pack(">4i", 2051, 3, 2, 3) + pixels.tobytes())
     label.write_bytes(struct.pack(">2i", 2049, 3) + bytes([7, 8, 9]))
     batches = call(

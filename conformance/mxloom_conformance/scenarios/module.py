@@ -99,7 +99,7 @@ def a_shared_module_trains_the_same_arrays(check: Checker) -> None:
         "BaseModule.forward", first, data_batch=check.api.batch([[1], [2]], [[0], [0]])
     )
     check.each_close(
-        "the outputs", check.session.call("BaseModule.get_outputs", first), [[[1.5], [3]]]
+        "the outputs", check.session.call("BaseModule.get_outputs", first), [[[1.5], [3.0]]]
     )
     check.refuses("error", "BaseModule.forward", first, data_batch=check.api.batch([[1, 2]], [[0]]))
 

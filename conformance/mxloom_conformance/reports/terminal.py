@@ -1,0 +1,51 @@
+"""A table of rules by language, and then the failures."""
+
+from __future__ import annotations
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from mxloom_conformance.reports.summary import Report, describe, status, verdict
+from mxloom_conformance.results import Result
+
+
+def print_report(report: Report, console: Console) -> None:
+    console.print(_table(report))
+    for result in report.results:
+        for failure in result.failures:
+            console.print()
+            console.rule(Text(f"{result.target}: {failure.check}", "bold red"), style="red")
+            console.print(Text(describe(failure, report.rules)), soft_wrap=True)
+    console.print()
+    for result in report.results:
+        line = f"{result.target}: {verdict(result, report.rules)} ({result.seconds:.0f} s)"
+        console.print(Text(line, "green" if result.passed else "red"), soft_wrap=True)
+    console.print(Text(f"To repeat this run: --profile {report.profile} --seed {report.seed}"))
+
+
+def _table(report: Report) -> Table:
+    caption = "How often each rule was checked. A dash is a rule that was not."
+    table = Table(box=box.SIMPLE_HEAD, caption=caption, pad_edge=False, collapse_padding=True)
+    table.add_column("Rule", no_wrap=True)
+    table.add_column("")
+    for result in report.results:
+        table.add_column(result.target, justify="right", no_wrap=True)
+    family = None
+    for rule in report.rules.values():
+        if family not in (None, rule.family):
+            table.add_section()
+        family = rule.family
+        cells = [_cell(result, rule.id) for result in report.results]
+        table.add_row(rule.id, Text(rule.title.replace("`", "")), *cells)
+    return table
+
+
+def _cell(result: Result, rule: str) -> Text:
+    match status(result, rule):
+        case "failed":
+            return Text("FAILED", "bold red")
+        case "passed":
+            return Text(f"{result.exercised[rule]:,}", "green")
+    return Text("-", "dim")
