@@ -18,6 +18,11 @@ from mxloom_toolchain.errors import BuildError, UnavailableError
 _PROBE_SECONDS = 60
 
 
+def path_with(folder: Path) -> dict[str, str]:
+    """The setting that puts a folder first on PATH."""
+    return {"PATH": f"{folder}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+
+
 @dataclass(frozen=True)
 class Toolchain:
     program: Path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
-from mxloom_toolchain.language import Language
+from mxloom_toolchain.language import Language, path_with
 
 
 class Haskell(Language):
@@ -22,9 +22,7 @@ class Haskell(Language):
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         # conda-forge's GHC calls the C compiler that came with it by name.
-        if fetched:
-            return {"PATH": f"{program.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
-        return {}
+        return path_with(program.parent) if fetched else {}
 
     def _finish_fetch(self, prefix: Path) -> None:
         Command((str(prefix / "bin" / "ghc-pkg"), "recache"), os.environ).check()
