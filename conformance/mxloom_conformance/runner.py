@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import tempfile
 import time
+import traceback
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -30,6 +31,8 @@ PARTS = ("scenarios", *MACHINES)
 _COLLECTIONS = 5
 """A finalizer can free an object that only the next collection finds."""
 _MOST_LOST_DRIVERS = 3
+_UNUSABLE_ANSWER = (AttributeError, LookupError, TypeError, ValueError)
+"""What a check raises when it takes apart a result of the wrong type."""
 
 
 class _CheckFailedError(Exception):
@@ -118,7 +121,7 @@ class _Run:
     def _watching(self, name: str, check: Checker) -> Iterator[None]:
         try:
             yield
-        except (MismatchError, DriverError) as error:
+        except (MismatchError, DriverError, *_UNUSABLE_ANSWER) as error:
             if not self._found:
                 self._first_failure_time = time.monotonic()
             self._found.append(self._describe(name, check, error))
@@ -129,12 +132,16 @@ class _Run:
                 self._result.exercised.update(check.exercised)
             check.exercised.clear()
 
-    def _describe(self, name: str, check: Checker, error: MismatchError | DriverError) -> Failure:
+    def _describe(self, name: str, check: Checker, error: Exception) -> Failure:
         rules = tuple(check.trace.rules)
         listing = self._session.transcript.listing()
         calls = tuple(line.replace(f"{check.folder}/", "") for line in listing)
         if isinstance(error, DriverError):
             return Failure(name, rules, str(error), calls, stderr=error.stderr)
+        if not isinstance(error, MismatchError):
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            actual = f"{error!r} in the suite, at {Path(place.filename).name}:{place.lineno}"
+            return Failure(name, rules, "the last results", calls, "their declared types", actual)
         return Failure(name, rules, error.subject, calls, error.expected, error.actual)
 
     def _keep_shortest_failure(self) -> None:

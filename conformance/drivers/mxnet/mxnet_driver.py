@@ -30,7 +30,6 @@ ERROR_KINDS: dict[type, str] = {
 }
 
 RENAMED = {
-    "KVStore.set_updater": "_set_updater",
     "NDArray.to_array": "asnumpy",
     "Trainer.params": "_params",
     "Trainer.kvstore": "_kvstore",
@@ -86,8 +85,11 @@ def _init_optimizer(module: Any, args: dict[str, Any]) -> None:
         module.init_optimizer(**args)
 
 
-def _output(symbol: Any, args: dict[str, Any]) -> Any:
-    return symbol[args["which"]]
+def _set_updater(store: Any, args: dict[str, Any]) -> None:
+    def updater(key: int | bytes, pushed: Any, stored: Any) -> None:
+        args["updater"](key.decode() if isinstance(key, bytes) else key, pushed, stored)
+
+    store._set_updater(updater)
 
 
 def _calls() -> dict[str, Call]:
@@ -98,15 +100,12 @@ def _calls() -> dict[str, Call]:
     }
     calls |= {
         "BaseModule.init_optimizer": _init_optimizer,
+        "KVStore.set_updater": _set_updater,
         "LRScheduler.rate": lambda scheduler, args: scheduler(args["num_update"]),
         "NDArray.assign": lambda array, args: array.__setitem__(slice(None), args["value"]),
         "NDArray.reshape": lambda array, args: array.reshape(args["shape"]),
         "ParameterDict.lookup": lambda dictionary, args: dictionary[args["name"]],
-        "Symbol.output": _output,
         "Updater.apply": lambda updater, args: updater(**args),
-        "nd.sparse.from_rows": lambda _, args: mx.nd.sparse.row_sparse_array(
-            (args.pop("data"), args.pop("indices")), **args
-        ),
     }
     return {key: _adapted(call) for key, call in calls.items()}
 

@@ -20,6 +20,8 @@ _NUMBERS: Sequence[Key] = (3, 0, 2**31 - 1, 11, 1)
 _NAMES: Sequence[Key] = ("w", "b", "7", 'é "x"', "a_weight")
 _SHAPES = ((2,), (3, 2), (2, 1, 3))
 _TABLE_SHAPE = (4, 2)
+_EVERY_ROW = frozenset(range(_TABLE_SHAPE[0]))
+"""MXNet's optimizers take only sparse weights that lack no row."""
 _UNLIKE_ANY_SHAPE = (5,)
 
 
@@ -76,7 +78,9 @@ class KVStoreMachine(Machine):
         values, arrays = self._gradients(key, self.choose.devices())
         self._push([(key, value) for value in values], key, arrays if arrays[1:] else arrays[0])
         self.check.each_close("a pushed array", arrays, [value.values for value in values])
-        if not values[0].sparse and self.trace.fixes("KV-10"):
+        if not (values[0].sparse or self.trace.unfixed("KV-10")):
+            if self.model.updater is None and len(arrays) == 1:
+                self.trace.applies("KV-10")
             self.api.write(arrays[0], values[0].values + 1)
 
     @step
@@ -153,6 +157,8 @@ class KVStoreMachine(Machine):
 
     @step
     def replace_updater(self) -> None:
+        if self.model.updater is None and self.trace.unfixed("KV-10"):
+            raise UnspecifiedError
         self.choose.one_of(self._set_optimizer, self._set_updater)()
 
     @step
@@ -251,7 +257,7 @@ class KVStoreMachine(Machine):
 
     def _init(self, keys: Sequence[Key]) -> None:
         values = [
-            self.choose.tensor(_TABLE_SHAPE, sparse=self.choose.one_of(True, False))
+            Tensor(self.choose.values(_TABLE_SHAPE), self.choose.one_of(_EVERY_ROW, None))
             if self.has_tables
             else self.choose.tensor(self.choose.one_of(*_SHAPES))
             for _ in keys

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from mxloom_conformance.checker import Checker
@@ -46,7 +48,8 @@ def _weight(check: Checker, module: Handle) -> object:
 def names_are_checked_against_the_graph(check: Checker) -> None:
     symbol = _line(check)
     for names in ("data_names", "state_names", "fixed_param_names"):
-        check.refuses_type("value", "Module.new", symbol=symbol, **{names: ["absent"]})
+        args: dict[str, Any] = {names: ["absent"]}
+        check.refuses("value", "Module.new", symbol=symbol, **args)
     with check.warns():
         check.api.make("Module.new", symbol=symbol, label_names=["absent"])
     module = check.api.make("Module.new", symbol=symbol)

@@ -1,0 +1,47 @@
+import contextlib
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from mxloom_conformance import targets
+from mxloom_conformance.profiles import PROFILES
+from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverProcess
+from mxloom_conformance.runner import run_target
+
+PROTOCOL = Path(__file__).parents[2] / "docs" / "driver-protocol.md"
+
+
+@pytest.fixture
+def driver_command(language, skipping_if_unavailable):
+    with skipping_if_unavailable():
+        return language.driver_command()
+
+
+def test_the_binding_conforms(language, driver_command, explain):
+    target = targets.Target(language.name, lambda: driver_command)
+    result = run_target(target, PROFILES["quick"], seed=0)
+    assert result.passed, explain(result)
+    for rule in ("KV-3", "TR-6", "MOD-8", "AG-1", "HOST-1", "HOST-3"):
+        assert result.exercised[rule], rule
+
+
+def test_the_driver_follows_the_documented_example(language, driver_command):
+    hello, *lines = (json.loads(x) for x in re.findall(r"(?m)^[<>] (.*)", PROTOCOL.read_text()))
+    driver = DriverProcess(driver_command, DEFAULT_TIMEOUT)
+    with contextlib.ExitStack() as stack:
+        stack.callback(driver.kill)
+        assert driver.capabilities >= set(hello["capabilities"])
+        for message, expected in zip(lines[::2], lines[1::2], strict=True):
+            answer = driver.exchange(message)
+            assert {name: answer.get(name) for name in expected} == expected
+        unknown = {"type": "call", "function": "no.such", "receiver": None, "args": {}}
+        assert driver.exchange(unknown)["type"] == "fault"
+        driver.finish()
+
+
+def test_mxnet_does_what_the_model_predicts(oracle_python, explain):
+    result = run_target(targets.mxnet(), PROFILES["quick"], seed=0)
+    assert result.passed, explain(result)
+    assert all(result.exercised[f"OPT-{number}"] for number in range(1, 11))

@@ -1,0 +1,31 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import mxloom_conformance
+from mxloom_conformance.rules import RuleFileError, load_rules
+
+HEAD = "title: Stores\nposition: 1\nrules:\n"
+
+
+def test_the_suite_cites_only_rules_that_exist(rules):
+    sources = Path(mxloom_conformance.__file__).parent.rglob("*.py")
+    cited = {id_ for path in sources for id_ in re.findall(r'"([A-Z]+-\d+)"', path.read_text())}
+    assert cited - rules.keys() == set()
+    assert rules.keys() - cited == {"CO-1", "CO-2", "CO-3", "CO-4"}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("rules: {}", "kv.yaml:1: a file of rules needs a title"),
+        (HEAD + "  kv1: {title: A, text: B}", "kv.yaml:4: 'kv1' is not an id"),
+        (HEAD + "  KV-1: {title: A, txet: B}", "kv.yaml:4: a rule has a title, a text"),
+        (HEAD + "  KV-1: [", "kv.yaml"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_place(tmp_path, text, complaint):
+    (tmp_path / "kv.yaml").write_text(text)
+    with pytest.raises(RuleFileError, match=complaint):
+        load_rules(tmp_path)
