@@ -31,7 +31,7 @@ unions:
   Operand: {doc: An array or a number., of: [NDArray, int, float]}
   Assignable: {doc: What can be written into an array., of: [NDArray, int, float, array]}
   OneOrMore: {doc: One array or a list of them., of: [NDArray, list<NDArray>]}
-  Arrays: {doc: "One array, a list, or a list of lists.", of: [NDArray, list<NDArray>, list<list<NDArray>>]}
+  Arrays: {doc: "One array, a list, or a list of lists.", of: [NDArray, list<NDArray>, list<many<NDArray>>]}
   ArrayCollection: {doc: Arrays by position or by name., of: [list<NDArray>, "map<string, NDArray>"]}
   Saveable: {doc: What an array file can hold., of: [NDArray, list<NDArray>, "map<string, NDArray>"]}
   Destination: {doc: An array to overwrite or a context to copy to., of: [NDArray, Context]}

@@ -50,6 +50,10 @@ objects:
         params: {row_id: NDArray}
         returns: list<NDArray>
       set_data: {doc: Overwrites the value on every context., params: {data: ArrayLike}, mutates: true}
+      finish_deferred_init:
+        doc: Draws the value that `initialize` put off. The shape must have been completed since.
+        aliases: [_finish_deferred_init]
+        mutates: true
       zero_grad: {doc: Clears the gradients., mutates: true}
       reset_ctx: {doc: Moves the value to other contexts., params: {ctx: many<Context>}, mutates: true}
       cast: {doc: Converts the value and the gradients., params: {dtype: DType}, mutates: true}
