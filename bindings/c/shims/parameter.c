@@ -346,6 +346,15 @@ void mxl_Parameter_set_data(mxl_Parameter self, mxl_value data, mxl_frame *frame
     mxl_typed_call("Parameter.set_data", mxl_args, NULL, NULL, frame);
 }
 
+void mxl_Parameter_finish_deferred_init(mxl_Parameter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Parameter.finish_deferred_init", mxl_args, NULL, NULL, frame);
+}
+
 void mxl_Parameter_zero_grad(mxl_Parameter self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

@@ -628,6 +628,7 @@ MEMBERS = {
     "Parameter.row_sparse_data": Member("method", "row_sparse_data"),
     "Parameter.list_row_sparse_data": Member("method", "list_row_sparse_data"),
     "Parameter.set_data": Member("method", "set_data"),
+    "Parameter.finish_deferred_init": Member("method", "finish_deferred_init"),
     "Parameter.zero_grad": Member("method", "zero_grad"),
     "Parameter.reset_ctx": Member("method", "reset_ctx"),
     "Parameter.cast": Member("method", "cast"),

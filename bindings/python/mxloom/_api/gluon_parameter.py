@@ -186,6 +186,12 @@ class Parameter(Object):
         """Overwrites the value on every context."""
         call("Parameter.set_data", self, data)
 
+    def finish_deferred_init(self) -> None:
+        """Draws the value that `initialize` put off. The shape must have been completed since."""
+        call("Parameter.finish_deferred_init", self)
+
+    _finish_deferred_init = finish_deferred_init
+
     def zero_grad(self) -> None:
         """Clears the gradients."""
         call("Parameter.zero_grad", self)

@@ -152,7 +152,7 @@ if TYPE_CHECKING:
     Operand: TypeAlias = NDArray | int | float
     Assignable: TypeAlias = NDArray | int | float | HostArray
     OneOrMore: TypeAlias = NDArray | Sequence[NDArray]
-    Arrays: TypeAlias = NDArray | Sequence[NDArray] | Sequence[Sequence[NDArray]]
+    Arrays: TypeAlias = NDArray | Sequence[NDArray] | Sequence[NDArray | Sequence[NDArray]]
     ArrayCollection: TypeAlias = Sequence[NDArray] | Mapping[str, NDArray]
     Saveable: TypeAlias = NDArray | Sequence[NDArray] | Mapping[str, NDArray]
     Destination: TypeAlias = NDArray | Context

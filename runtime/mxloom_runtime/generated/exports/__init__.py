@@ -41,7 +41,7 @@ from . import (
 )
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "ebf73a338cd60a85"
+catalog.checksum = "a5e98c21dbf109d5"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
@@ -173,7 +173,7 @@ catalog.types = {
     "Operand": t.Union(t.Named('NDArray'), t.INT, t.FLOAT),
     "Assignable": t.Union(t.Named('NDArray'), t.INT, t.FLOAT, t.ARRAY),
     "OneOrMore": t.Union(t.Named('NDArray'), t.List(t.Named('NDArray'))),
-    "Arrays": t.Union(t.Named('NDArray'), t.List(t.Named('NDArray')), t.List(t.List(t.Named('NDArray')))),
+    "Arrays": t.Union(t.Named('NDArray'), t.List(t.Named('NDArray')), t.List(t.List(t.Named('NDArray'), lone=True))),
     "ArrayCollection": t.Union(t.List(t.Named('NDArray')), t.Map(t.STRING, t.Named('NDArray'))),
     "Saveable": t.Union(t.Named('NDArray'), t.List(t.Named('NDArray')), t.Map(t.STRING, t.Named('NDArray'))),
     "Destination": t.Union(t.Named('NDArray'), t.Named('Context')),

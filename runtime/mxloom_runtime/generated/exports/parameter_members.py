@@ -80,6 +80,7 @@ EXPORTS = [
     Export("Parameter.set_data", "method", "set_data", [
         t.Param('data', t.Named('ArrayLike')),
 ], None, owner='gluon.parameter.Parameter'),
+    Export("Parameter.finish_deferred_init", "method", "finish_deferred_init", [], None, owner='gluon.parameter.Parameter'),
     Export("Parameter.zero_grad", "method", "zero_grad", [], None, owner='gluon.parameter.Parameter'),
     Export("Parameter.reset_ctx", "method", "reset_ctx", [
         t.Param('ctx', t.List(t.Named('Context'), lone=True)),

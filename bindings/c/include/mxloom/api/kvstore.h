@@ -37,7 +37,7 @@ MXL_API mxl_Updater mxl_KVStore_updater(mxl_KVStore self, mxl_frame *frame);
  * Stores a copy of one array under each new key.
  *
  * @param key One of: int, string, list<Key>.
- * @param value One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @param value One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API void mxl_KVStore_init(mxl_KVStore self, mxl_value key, mxl_value value, mxl_frame *frame);
 
@@ -50,7 +50,7 @@ typedef struct {
  * Sums the arrays of each key. The sum goes to the updater, or else replaces the value.
  *
  * @param key One of: int, string, list<Key>.
- * @param value One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @param value One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API void mxl_KVStore_push(
     mxl_KVStore self, mxl_value key, mxl_value value, const mxl_KVStore_push_options *options,
@@ -67,14 +67,14 @@ typedef struct {
  * Copies each key's value into its arrays. Sparse ones are skipped under `ignore_sparse`.
  *
  * @param key One of: int, string, list<Key>.
- * @param out One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @param out One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API void mxl_KVStore_pull(
     mxl_KVStore self, mxl_value key, mxl_value out, const mxl_KVStore_pull_options *options,
     mxl_frame *frame);
 
 typedef struct {
-    /** One of: NDArray, list<NDArray>, list<list<NDArray>>. Default: none. */
+    /** One of: NDArray, list<NDArray>, list<many<NDArray>>. Default: none. */
     mxl_value out;
     /** Default: 0. */
     mxl_optional_int priority;
@@ -84,7 +84,7 @@ typedef struct {
  * Pushes, then pulls into `out`, or into the pushed arrays.
  *
  * @param key One of: int, string, list<Key>.
- * @param value One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @param value One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API void mxl_KVStore_pushpull(
     mxl_KVStore self, mxl_value key, mxl_value value, const mxl_KVStore_pushpull_options *options,
@@ -99,8 +99,8 @@ typedef struct {
  * Initializes new keys, then pulls them.
  *
  * @param key One of: int, string, list<Key>.
- * @param value One of: NDArray, list<NDArray>, list<list<NDArray>>.
- * @param out One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @param value One of: NDArray, list<NDArray>, list<many<NDArray>>.
+ * @param out One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API void mxl_KVStore_broadcast(
     mxl_KVStore self, mxl_value key, mxl_value value, mxl_value out,
@@ -116,8 +116,8 @@ typedef struct {
  * output.
  *
  * @param key One of: int, string, list<Key>.
- * @param out One of: NDArray, list<NDArray>, list<list<NDArray>>.
- * @param row_ids One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @param out One of: NDArray, list<NDArray>, list<many<NDArray>>.
+ * @param row_ids One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API void mxl_KVStore_row_sparse_pull(
     mxl_KVStore self, mxl_value key, mxl_value out, mxl_value row_ids,

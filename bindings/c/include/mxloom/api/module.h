@@ -188,7 +188,7 @@ typedef struct {
 /**
  * The last outputs, joined over contexts or as a list for each.
  *
- * @return One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @return One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API mxl_value mxl_BaseModule_get_outputs(
     mxl_BaseModule self, const mxl_BaseModule_get_outputs_options *options, mxl_frame *frame);
@@ -201,7 +201,7 @@ typedef struct {
 /**
  * The gradients of the inputs, joined or as a list for each.
  *
- * @return One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @return One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API mxl_value mxl_BaseModule_get_input_grads(
     mxl_BaseModule self, const mxl_BaseModule_get_input_grads_options *options, mxl_frame *frame);
@@ -312,7 +312,7 @@ typedef struct {
  * The outputs for all samples, in inference mode. A lone output is returned bare.
  *
  * @param eval_data One of: DataIter, NDArray, array.
- * @return One of: NDArray, list<NDArray>, list<list<NDArray>>.
+ * @return One of: NDArray, list<NDArray>, list<many<NDArray>>.
  */
 MXL_API mxl_value mxl_BaseModule_predict(
     mxl_BaseModule self, mxl_value eval_data, const mxl_BaseModule_predict_options *options,

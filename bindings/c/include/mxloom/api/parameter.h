@@ -189,6 +189,9 @@ MXL_API mxl_list_of_NDArray mxl_Parameter_list_row_sparse_data(
  */
 MXL_API void mxl_Parameter_set_data(mxl_Parameter self, mxl_value data, mxl_frame *frame);
 
+/** Draws the value that `initialize` put off. The shape must have been completed since. */
+MXL_API void mxl_Parameter_finish_deferred_init(mxl_Parameter self, mxl_frame *frame);
+
 /** Clears the gradients. */
 MXL_API void mxl_Parameter_zero_grad(mxl_Parameter self, mxl_frame *frame);
 
