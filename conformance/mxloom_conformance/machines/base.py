@@ -79,7 +79,10 @@ class Machine(RuleBasedStateMachine):
 
 
 def step(action: Callable[[M], None]) -> Callable[[M], None]:
-    """Make a method one of its machine's steps."""
+    """Make a method one of its machine's steps.
+
+    Hypothesis favours the step whose name sorts first, so each machine's main one is `advance`.
+    """
 
     @functools.wraps(action)
     def run(self: M) -> None:

@@ -45,7 +45,7 @@ class KVStoreMachine(Machine):
         self.predicted_calls: list[tuple[Key, Array, Array]] = []
         self.throw_at: Key | None = None
         self._init(self.choose.some_of(self.keys, 3))
-        self.choose.one_of(lambda: None, self._set_optimizer, self._set_updater)()
+        self.choose.one_of(lambda: None, self._set_updater, *[self._set_optimizer] * 3)()
 
     def compare(self) -> None:
         for key, expected in self.model.values.items():
@@ -55,11 +55,11 @@ class KVStoreMachine(Machine):
 
     @step
     def init(self) -> None:
-        self._init([self.choose.one_of(*self.keys)])
+        self._init([self._mostly_new_key()])
 
     @step
     def broadcast(self) -> None:
-        key, value = self.choose.one_of(*self.keys), self.choose.tensor((3, 2))
+        key, value = self._mostly_new_key(), self.choose.tensor((3, 2))
         outs = [self.api.array(np.zeros((3, 2)), device) for device in self.choose.devices()]
         self.trace.applies("KV-6")
         if self.check.follows(
@@ -73,7 +73,7 @@ class KVStoreMachine(Machine):
             self.check.each_close("the broadcast value", outs, [value.values] * len(outs))
 
     @step
-    def push(self) -> None:
+    def advance(self) -> None:
         key = self._known_key()
         values, arrays = self._gradients(key, self.choose.devices())
         self._push([(key, value) for value in values], key, arrays if arrays[1:] else arrays[0])
@@ -234,6 +234,10 @@ class KVStoreMachine(Machine):
     def _known_key(self) -> Key:
         return self.choose.one_of(*self.model.values)
 
+    def _mostly_new_key(self) -> Key:
+        new = [key for key in self.keys if key not in self.model.values]
+        return self.choose.one_of(*new, self._known_key())
+
     def _priority(self) -> dict[str, int]:
         if not self.choose.one_in(4):
             return {}
@@ -317,8 +321,10 @@ class KVStoreMachine(Machine):
         with self.session.transcript.aside():
             self.check.close("the updater's sum", pushed, expected_sum)
             self.check.close("the updater's stored value", stored, expected_value)
+        # Before the pull, which in MXNet's `device` store overwrites the sum.
+        difference = self.api.make("nd.elemwise_sub", lhs=stored, rhs=pushed)
+        with self.session.transcript.aside():
             seen_from_inside = self.api.make("nd.zeros", shape=expected_value.shape)
             self.session.call("KVStore.pull", self.store, key=key, out=seen_from_inside)
             self.check.close("a pull inside the updater", seen_from_inside, expected_value)
-        difference = self.api.make("nd.elemwise_sub", lhs=stored, rhs=pushed)
         self.session.call("NDArray.copyto", difference, other=stored)

@@ -52,10 +52,12 @@ class ModuleMachine(Machine):
         for found, names in zip(pair, all_names, strict=True):
             self.check.equal("the names from get_params", sorted(found), sorted(names))
             for name in names:
-                self.check.close(name, found[name], expected[name])
+                observed = self.api.read(found[name])
+                self.check.close(name, observed, expected[name])
+                self.model.absorb_rounding(name, observed)
 
     @step
-    def train(self) -> None:
+    def advance(self) -> None:
         self._train(self.model.batch_size)
 
     @step
@@ -63,7 +65,7 @@ class ModuleMachine(Machine):
         self._train(self._batch_size())
 
     @step
-    def accumulate_and_update(self) -> None:
+    def train_on_two_batches(self) -> None:
         self._forward_backward(self.model.batch_size)
         self._train(self.model.batch_size)
 

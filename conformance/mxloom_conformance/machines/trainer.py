@@ -62,7 +62,7 @@ class TrainerMachine(Machine):
         self.check.close("the learning rate", rate, self.model.optimizer.learning_rate)
 
     @step
-    def train(self) -> None:
+    def advance(self) -> None:
         self._train()
 
     @step

@@ -21,7 +21,7 @@ class KVStore:
         self.sparse_keys: set[Key] = set()
         self.updater: Optimizer | HostUpdater | None = None
         self._trace = trace
-        self._first_widths: dict[Key, int] = {}
+        self._first_buffers: dict[Key, tuple[int, bool]] = {}
 
     def init(self, keys: Sequence[Key], values: Sequence[Tensor]) -> None:
         self._trace.applies("KV-2")
@@ -48,7 +48,7 @@ class KVStore:
         if not all(self._is_defined(key, pushed) for key, pushed in sums.items()):
             raise UnspecifiedError
         if self._trace.unfixed("KV-9"):
-            self._stay_within_first_width(Counter(key for key, _ in pairs))
+            self._fit_first_buffers(Counter(key for key, _ in pairs), sums)
         self._trace.applies("KV-3")
         # All at once, since an updater that throws leaves the store as it was.
         self.values |= {key: self._updated(key, pushed) for key, pushed in sums.items()}
@@ -72,6 +72,8 @@ class KVStore:
     def load_optimizer_states(self, saved: SavedStates, *, with_optimizer: bool) -> None:
         optimizer = self._optimizer()
         if with_optimizer:
+            if saved.recipe.name != optimizer.recipe.name:
+                self._trace.relies_on_fix("FMT-9")
             self.updater = Optimizer.restore(saved, [STORE_DEVICE], self._trace)
         elif saved.recipe == optimizer.recipe:
             optimizer.load_states(saved, [STORE_DEVICE])
@@ -86,11 +88,14 @@ class KVStore:
             raise UnspecifiedError
         return self.updater
 
-    def _stay_within_first_width(self, widths: Mapping[Key, int]) -> None:
-        """MXNet crashes on more arrays for a key than the first push of several had."""
-        if any(width > self._first_widths.get(key, width) for key, width in widths.items()):
-            raise UnspecifiedError
-        self._first_widths = {k: n for k, n in widths.items() if n > 1} | self._first_widths
+    def _fit_first_buffers(self, widths: Mapping[Key, int], sums: Mapping[Key, Tensor]) -> None:
+        """MXNet keeps the buffers of a key's first sum, and crashes or fails if they do not fit."""
+        needs = {key: (widths[key], pushed.sparse) for key, pushed in sums.items()}
+        for key, (width, sparse) in needs.items():
+            first_width, first_sparse = self._first_buffers.get(key, (width, sparse))
+            if width > first_width or sparse != first_sparse:
+                raise UnspecifiedError
+        self._first_buffers = needs | self._first_buffers
 
     def _update_order(self) -> list[Key]:
         keys = list(self.values)

@@ -91,6 +91,12 @@ class Module:
         self._require(self.batch_size and self.copies)
         return {name: mean([copy[name] for copy in self.copies]) for name in self.copies[0]}
 
+    def absorb_rounding(self, name: str, observed: Array) -> None:
+        """Go on from a value that matched, since training amplifies small differences."""
+        difference = observed - mean([copy[name] for copy in self.copies])
+        for copy in self.copies:
+            copy[name] = copy[name] + difference
+
     def init_optimizer(
         self, recipe: Recipe, *, by_name: bool, kvstore: str | None, locally: bool = False
     ) -> None:

@@ -104,7 +104,7 @@ class Optimizer:
 
         # A sign, or a division by a tiny root, can turn rounding into a whole step.
         size = np.abs(gradient.values)
-        error = _ROUNDING * (size if exact_gradient else size.max())
+        error = _ROUNDING * (size if exact_gradient else max(size.max(), 0.5))
         for nudged in (gradient.values - error, gradient.values + error):
             other, _ = apply(replace(step, gradient=nudged), state)
             effect = np.abs(other - new_weight).max()

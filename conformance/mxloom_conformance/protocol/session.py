@@ -112,7 +112,10 @@ class Session:
             if outcome.token != thrown.token:
                 raise MismatchError(function, "the block's exception", str(outcome)) from None
             raise
-        except Exception:
+        except KeyboardInterrupt:
+            raise
+        except BaseException:
+            # Hypothesis abandons a sequence with something that is not an Exception.
             self._unwind({"type": "return", "value": None})
             raise
         self._conclude(function, self._exchange({"type": "return", "value": None})).result()
