@@ -120,7 +120,7 @@ def buckets_share_their_parameters(check: Checker) -> None:
 
     module = check.api.make("BucketingModule.new", sym_gen=generate, default_bucket_key=3)
     _ready(check, module, 1, 3)
-    for key, expected in ((2, 0.75), (3, 0.75 - 0.5 * 0.75 * 1.5 * 1.5 + 0.5 * 0.5 * 1.5)):
+    for key, expected in ((2, 0.75), (3, 0.28125)):
         batch = check.api.batch(
             np.full((1, key), 0.5),
             [[0.5]],
