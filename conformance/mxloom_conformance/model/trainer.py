@@ -106,7 +106,9 @@ class Trainer:
 
     def set_data(self, parameter: Parameter, value: Array) -> None:
         if self.updates_on_store and self._masters is not None:
-            if self._store_is_object:
+            # MXNet would refill its store from only the rows that were last fetched.
+            loses_rows = any(other.sparse and other is not parameter for other in self.parameters)
+            if self._store_is_object or loses_rows:
                 self._trace.relies_on_fix("TR-13")
             self._trace.applies("TR-12")
             self._masters = None

@@ -95,6 +95,19 @@ def a_sparse_weight_needs_one_trainer_with_a_store(check: Checker) -> None:
         check.refuses(kind, "Trainer.step", trainer, batch_size=1.0)
 
 
+@scenario("TR-13", "TR-14")
+def a_new_store_has_every_row(check: Checker) -> None:
+    check.trace.relies_on_fix("TR-13")
+    table = _parameter(check, "t", [0], shape=[2, 1], stype="row_sparse", grad_stype="row_sparse")
+    dense = _parameter(check, "w", [0])
+    trainer = check.api.make("Trainer.new", params=[table, dense], optimizer="sgd")
+    check.session.call("Parameter.row_sparse_data", table, row_id=check.api.array([0]))
+    check.session.call("Parameter.set_data", dense, data=check.api.array([5]))
+    check.session.call("Trainer.step", trainer, batch_size=1.0, ignore_stale_grad=True)
+    rows = check.api.make("Parameter.row_sparse_data", table, row_id=check.api.array([0, 1]))
+    check.close("the table", rows, [[1], [1]])
+
+
 @scenario("TR-15")
 def a_step_needs_every_shape(check: Checker) -> None:
     parameter = _parameter(check, "a", [0, 1], shape=[0], allow_deferred_init=True)
