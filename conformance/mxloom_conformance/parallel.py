@@ -31,7 +31,8 @@ def run_targets(
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         running = []
         # Builds happen here, where their progress can be shown, while earlier targets run.
-        for target in targets:
+        # The slowest languages are listed last, and should start first.
+        for target in reversed(targets):
             try:
                 command = target.command()
             except ToolchainError as error:
