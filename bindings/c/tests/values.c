@@ -20,7 +20,9 @@ static void zeroed_options_are_the_defaults(mxl_frame *f)
     CHECK(mxl_NDArray_size(mxl_nd_arange(&range, f), f) == 3);
     range = (mxl_nd_arange_options){.start = {.value = -2}, .stop = MXL_SOME(0)};
     CHECK(mxl_NDArray_size(mxl_nd_arange(&range, f), f) == 2);
-    CHECK(strcmp(mxl_KVStore_type(mxl_kvstore_create(NULL, f), f), "local") == 0);
+    const char *type = mxl_KVStore_type(mxl_kvstore_create(NULL, f), f);
+    CHECK_OK(f);
+    CHECK(strcmp(type, "local") == 0);
 }
 
 static void none_is_zero(mxl_frame *f)
@@ -33,7 +35,8 @@ static void none_is_zero(mxl_frame *f)
     CHECK(!mxl_DataBatch_pad(batch, f).present);
     mxl_DataBatch_pad_set(batch, (mxl_optional_int)MXL_SOME(0), f);
     CHECK(mxl_DataBatch_pad(batch, f).present);
-    CHECK(mxl_DataBatch_data(batch, f).items[0].handle == array.handle);
+    mxl_list_of_NDArray data = mxl_DataBatch_data(batch, f);
+    CHECK(data.count == 1 && data.items[0].handle == array.handle);
 }
 
 static void strings_maps_and_records(mxl_frame *f)
