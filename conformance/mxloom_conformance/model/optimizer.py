@@ -105,8 +105,10 @@ class Optimizer:
         # A sign, or a division by a tiny root, can turn rounding into a whole step.
         size = np.abs(gradient.values)
         error = _ROUNDING * (size if exact_gradient else max(size.max(), 0.5))
-        for nudged in (gradient.values - error, gradient.values + error):
-            other, _ = apply(replace(step, gradient=nudged), state)
+        for sign in (-1, 1):
+            nudged = replace(step, gradient=gradient.values + sign * error)
+            with np.errstate(invalid="ignore"):
+                other, _ = apply(nudged, (state[0] * (1 + sign * _ROUNDING), *state[1:]))
             effect = np.abs(other - new_weight).max()
             if not effect <= _LARGEST_ROUNDING_EFFECT * max(1.0, np.abs(weight).max()):
                 raise InconclusiveError
