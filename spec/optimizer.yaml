@@ -82,7 +82,7 @@ objects:
     extends: Optimizer
     constructor:
       inherits: true
-      params: {learning_rate: float = 0.001, beta1: float = 0.9, beta2: float = 0.999, epsilon: float = 1e-8, lazy_update: bool = true}
+      params: {learning_rate: float = 0.001, beta1: {type: float, default: 0.9, min: 0, max: 0.9999999}, beta2: {type: float, default: 0.999, min: 0, max: 1}, epsilon: float = 1e-8, lazy_update: bool = true}
   RMSProp:
     doc: Divides each gradient by the root of its running square, or with `centered` of its variance.
     runtime: optimizer.builtin.RMSProp

@@ -40,3 +40,8 @@ class Anchor:
             twin.anchor, twin.host_value = self, host_value
             self._twin = weakref.ref(twin)
         return twin  # type: ignore[no-any-return]
+
+
+def overrides(instance: object, attribute: str) -> bool:
+    """Whether a host's subclass has its own version of a method."""
+    return isinstance(instance, Extended) and attribute in vars(type(instance))

@@ -1,0 +1,1 @@
+"""Recording, and gradients of what was recorded."""

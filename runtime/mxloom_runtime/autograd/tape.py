@@ -1,0 +1,55 @@
+"""The recorded graph. It points from results to their sources only, so it has no cycles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mxloom_runtime import scope
+from mxloom_runtime.kernels.base import Array, Call, Kernel
+
+if TYPE_CHECKING:
+    from mxloom_runtime.ndarray.array import NDArray
+
+
+@dataclass(eq=False)
+class Leaf:
+    gradient: NDArray
+    request: str
+    fresh: bool = False
+    """Backward has written the gradient since a trainer last used it."""
+
+
+@dataclass(eq=False)
+class Step:
+    name: str
+    kernel: Kernel
+    call: Call
+    sources: Sequence[Entry | None]
+    inputs: Sequence[Array]
+    outputs: Sequence[Array]
+    freed: bool = False
+
+    def free(self) -> None:
+        self.freed = True
+        self.sources = self.inputs = self.outputs = ()
+        self.call.saved = None
+
+
+Entry = tuple[Leaf | Step, int]
+
+
+def is_wanted(inputs: Sequence[NDArray]) -> bool:
+    return scope.current().recording and any(array.live_entry for array in inputs)
+
+
+def record(
+    name: str, kernel: Kernel, call: Call, inputs: Sequence[NDArray], outputs: Sequence[NDArray]
+) -> None:
+    if is_wanted(inputs):
+        sources = [array.live_entry for array in inputs]
+        values = ([array.dense() for array in arrays] for arrays in (inputs, outputs))
+        step = Step(name, kernel, call, sources, *values)
+        for position, output in enumerate(outputs):
+            output.entry = (step, position)

@@ -1,0 +1,1 @@
+"""Graphs bound to arrays."""

@@ -1,0 +1,1 @@
+"""Parameters, blocks and their trainer."""

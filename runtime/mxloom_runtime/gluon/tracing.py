@@ -1,0 +1,93 @@
+"""A block's computation as a graph, and that graph run on arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mxloom_runtime.errors import BadValueError
+from mxloom_runtime.gluon.parameter import Parameter
+from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.symbol import building, inference
+from mxloom_runtime.symbol.graph import Node, Output
+from mxloom_runtime.symbol.symbol import Symbol
+
+
+def leaves(nested: Any, kind: type) -> Iterator[Any]:
+    if isinstance(nested, list | tuple):
+        for item in nested:
+            yield from leaves(item, kind)
+    elif isinstance(nested, kind):
+        yield nested
+
+
+def mapped(nested: Any, kind: type, function: Callable[[Any], Any]) -> Any:
+    if isinstance(nested, list | tuple):
+        return type(nested)(mapped(item, kind, function) for item in nested)
+    return function(nested) if isinstance(nested, kind) else nested
+
+
+def form_of(args: Sequence[Any]) -> Any:
+    """What must stay the same for a graph to be used again: all but the arrays."""
+    return mapped(args, NDArray, lambda _: NDArray)
+
+
+@dataclass(frozen=True)
+class Trace:
+    form: Any
+    inputs: Sequence[Node]
+    result: Any
+    symbol: Symbol
+    parameters: Mapping[Node, Parameter]
+
+    @classmethod
+    def of(
+        cls, build: Callable[[Any], Any], args: Sequence[Any], known: Mapping[str, Parameter]
+    ) -> Trace:
+        count = len(list(leaves(args, NDArray)))
+        variables = [building.var("data" if count == 1 else f"data{i}") for i in range(count)]
+        remaining = iter(variables)
+        result = build(mapped(args, NDArray, lambda _: next(remaining)))
+        if not list(leaves(result, Symbol)):
+            raise BadValueError("hybrid_forward was given symbols, but returned none")
+        symbol = building.group(list(leaves(result, Symbol)))
+        inputs = [variable.sole_output().node for variable in variables]
+        others = [node for node in symbol.graph.variables if node not in inputs]
+        for node in others:
+            if node.name not in known:
+                raise BadValueError(f"'{node.name}' is neither an input nor a parameter of the block")
+        return cls(form_of(args), inputs, result, symbol, {node: known[node.name] for node in others})
+
+    def complete_shapes(self, args: Sequence[Any]) -> None:
+        """Gives deferred parameters their shapes, and then their values."""
+        waiting = {node: each for node, each in self.parameters.items() if not each.has_value}
+        if not waiting:
+            return
+        given = {node: each.shape for node, each in self.parameters.items() if each.shape}
+        given |= {n: a.shape for n, a in zip(self.inputs, leaves(args, NDArray), strict=True)}
+        shapes = inference.infer_shapes(self.symbol.graph, given)
+        for node, parameter in waiting.items():
+            parameter.list_ctx()  # Refuses one that was never initialized.
+            if not inference.is_complete(shapes.get(Output(node, 0))):
+                raise BadValueError(f"the shape of '{node.name}' does not follow from the inputs")
+        for node, parameter in waiting.items():
+            parameter.shape = shapes[Output(node, 0)]
+            parameter.finish_deferred_init()
+
+    def run(self, args: Sequence[Any]) -> Any:
+        self.complete_shapes(args)
+        arrays = list(leaves(args, NDArray))
+        values = {Output(node, 0): a for node, a in zip(self.inputs, arrays, strict=True)}
+        values |= {Output(n, 0): each.data(arrays[0].context) for n, each in self.parameters.items()}
+        for node, operation in self.symbol.graph.steps:
+            with node.blamed():
+                outputs = imperative.run(operation, [values[source] for source in node.inputs])
+            values.update(zip(node.outputs(), outputs, strict=True))
+
+        def computed(symbol: Symbol) -> NDArray | list[NDArray]:
+            results = [values[head] for head in symbol.heads]
+            return results[0] if len(results) == 1 else results
+
+        return mapped(self.result, Symbol, computed)

@@ -1,0 +1,54 @@
+"""Batches from IDX files of images and labels."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.context import HOST
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.formats import idx
+from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.ndarray.array import NDArray
+
+
+class MNISTIter(DataIter):
+    def __init__(
+        self,
+        image: str,
+        label: str,
+        batch_size: int,
+        shuffle: bool,
+        flat: bool,
+        seed: int,
+        data_name: str,
+        label_name: str,
+        **_without_effect: Any,
+    ) -> None:
+        super().__init__(batch_size)
+        images, labels = idx.read(Path(image)), idx.read(Path(label))
+        if images.ndim != 3:
+            raise MXNetError(f"{image} holds no images: its shape is ", images.shape)
+        if labels.shape != images.shape[:1]:
+            raise MXNetError(f"{label} has shape ", labels.shape, f", not {len(images)} labels")
+        count, height, width = images.shape
+        sample = (height * width,) if flat else (1, height, width)
+        self._images, self._labels = images.reshape(count, *sample), labels
+        self._order = np.random.default_rng(seed).permutation(count) if shuffle else np.arange(count)
+        self._size, self._position = batch_size, 0
+        self.provide_data = [DataDesc(data_name, (batch_size, *sample))]
+        self.provide_label = [DataDesc(label_name, (batch_size,))]
+
+    def reset(self) -> None:
+        self._position = 0
+
+    def next(self) -> DataBatch | None:
+        chosen = self._order[self._position : self._position + self._size]
+        if len(chosen) < self._size:
+            return None
+        self._position += self._size
+        pixels = self._images[chosen] / np.float32(256)
+        labels = self._labels[chosen].astype(np.float32)
+        return DataBatch([NDArray(pixels, HOST)], [NDArray(labels, HOST)], 0)

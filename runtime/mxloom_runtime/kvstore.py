@@ -1,0 +1,203 @@
+"""The single-process key-value store."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from mxloom_runtime import scope
+from mxloom_runtime.context import HOST
+from mxloom_runtime.errors import MXNetError, PreconditionError
+from mxloom_runtime.kernels.base import Rows
+from mxloom_runtime.ndarray import creation, rows
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.ndarray.sparse import RowSparseNDArray, row_numbers
+from mxloom_runtime.optimizer import states_file
+from mxloom_runtime.optimizer.base import Key, Optimizer
+from mxloom_runtime.optimizer.updater import Updater
+
+Keys = Key | Sequence[Key]
+Arrays = NDArray | Sequence[NDArray] | Sequence[Sequence[NDArray]]
+Pairs = list[tuple[Key, NDArray]]
+
+_NAMES = ("local", "device", "local_update_cpu", "local_allreduce_cpu", "local_allreduce_device")
+
+
+class KVStore:
+    """Each call checks everything first, so that one that fails leaves the store as it was."""
+
+    rank = 0
+    num_workers = 1
+
+    def __init__(self, name: str) -> None:
+        self.type = name.lower()
+        if self.type not in _NAMES:
+            raise MXNetError(f"there is no kvstore '{name}'; use 'local' or 'device'")
+        self.updater: Updater | None = None
+        self._function: Callable[[Key, NDArray, NDArray], None] | None = None
+        self._values: dict[Key, NDArray] = {}
+        self._ordinals: dict[Key, int] = {}
+        self._lock = threading.RLock()
+
+    def __repr__(self) -> str:
+        return f"<KVStore {self.type} with {len(self._values)} keys>"
+
+    def init(self, key: Keys, value: Arrays) -> None:
+        with self._lock:
+            for name, array in self._new_pairs(key, value):
+                self.put(name, array)
+
+    def put(self, key: Key, value: NDArray) -> None:
+        """Sets a key, whether or not it has a value. Trainers and modules do this."""
+        with self._lock:
+            self._ordinals.setdefault(key, len(self._ordinals))
+            self._values[key] = value.duplicate(HOST)
+
+    def require_unused(self, keys: Iterable[Key]) -> None:
+        seen = set()
+        for key in keys:
+            self._require_same_kind(key)
+            if key in self._values or key in seen:
+                raise MXNetError(f"duplicate init of key {key}")
+            seen.add(key)
+
+    def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
+        with self._lock:
+            groups: dict[Key, list[NDArray]] = {}
+            for name, array in self._known_pairs(key, value):
+                groups.setdefault(name, []).append(array)
+            order = sorted(groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name)
+            sums = {name: _sum(name, groups[name]) for name in order}
+            if self._function or self.updater:
+                self._update(sums)
+            else:
+                self._values.update(sums)
+
+    def pull(self, key: Keys, out: Arrays, priority: int = 0, ignore_sparse: bool = True) -> None:
+        with self._lock:
+            for name, array in self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True):
+                array.write(self._values[name].value())
+
+    def pushpull(self, key: Keys, value: Arrays, out: Arrays | None, priority: int = 0) -> None:
+        out = value if out is None else out
+        with self._lock:
+            self._known_pairs(key, out, skip_sparse=True, pulling=True)
+            self.push(key, value)
+            self.pull(key, out)
+
+    def broadcast(self, key: Keys, value: Arrays, out: Arrays, priority: int = 0) -> None:
+        with self._lock:
+            values = dict(self._new_pairs(key, value))
+            for name, array in _pairs(key, out):
+                if name in values and array.stype == "default":
+                    _require_shape(name, array, values[name])
+            self.init(key, value)
+            self.pull(key, out)
+
+    def row_sparse_pull(self, key: Keys, out: Arrays, row_ids: Arrays, priority: int = 0) -> None:
+        with self._lock:
+            pairs, ids = self._known_pairs(key, out, pulling=True), _flattened(row_ids)
+            if len(ids) not in (1, len(pairs)):
+                raise PreconditionError(f"{len(pairs)} outputs were given {len(ids)} arrays of ids")
+            fetched = []
+            for (name, array), wanted in zip(pairs, ids * len(pairs), strict=False):
+                stored = self._values[name]
+                if not isinstance(stored, RowSparseNDArray) or array.stype != "row_sparse":
+                    raise MXNetError(f"row_sparse_pull needs key {name} and its output row_sparse")
+                numbers = row_numbers(wanted, stored.shape[0])
+                fetched.append(Rows(numbers, rows.gathered(stored.value(), numbers), stored.shape))
+            for (_, array), result in zip(pairs, fetched, strict=True):
+                array.write(result)
+
+    def set_optimizer(self, optimizer: Optimizer) -> None:
+        self.use_updater(Updater(optimizer))
+
+    def use_updater(self, updater: Updater) -> None:
+        self.updater, self._function = updater, None
+
+    def set_updater(self, updater: Callable[[Key, NDArray, NDArray], None]) -> None:
+        self.updater, self._function = None, updater
+
+    def save_optimizer_states(self, fname: str, dump_optimizer: bool) -> None:
+        with self._lock:
+            states_file.save(fname, self._required_updater().snapshot(dump_optimizer))
+
+    def load_optimizer_states(self, fname: str) -> None:
+        with self._lock:
+            updater = self._required_updater()
+            updater.restore(states_file.load(fname, updater.optimizer))
+
+    def _required_updater(self) -> Updater:
+        if not self.updater:
+            raise PreconditionError("the store has no optimizer states before set_optimizer")
+        return self.updater
+
+    def _update(self, sums: dict[Key, NDArray]) -> None:
+        if self.updater:
+            for name, pushed in sums.items():
+                self.updater.validate(name, pushed, self._values[name])
+        update = self._function or self._required_updater().apply
+        # Only host code can still fail from here on, so only it costs a copy.
+        may_fail = not self.updater or self.updater.optimizer.calls_host
+        backups = {name: self._values[name].duplicate() for name in sums if may_fail}
+        try:
+            with scope.entered(scope.changed(recording=False)):
+                for name, pushed in sums.items():
+                    update(name, pushed, self._values[name])
+        except BaseException:
+            for name, backup in backups.items():
+                self._values[name].write(backup.value())
+            raise
+
+    def _require_same_kind(self, key: Key) -> None:
+        first = next(iter(self._values), key)
+        if isinstance(first, str) != isinstance(key, str):
+            raise MXNetError(f"Mixed key types: {key!r} cannot be used beside {first!r}")
+
+    def _new_pairs(self, key: Keys, value: Arrays) -> Pairs:
+        pairs = _pairs(key, value)
+        self.require_unused(name for name, _ in pairs)
+        return pairs
+
+    def _known_pairs(
+        self, key: Keys, arrays: Arrays, skip_sparse: bool = False, pulling: bool = False
+    ) -> Pairs:
+        pairs = []
+        for name, array in _pairs(key, arrays):
+            self._require_same_kind(name)
+            if name not in self._values:
+                raise MXNetError(f"key {name} has not been initialized")
+            if array.stype == "csr" and not pulling:
+                raise MXNetError(f"a csr array cannot be pushed, as was tried for key {name}")
+            if array.stype == "default" or not skip_sparse:
+                _require_shape(name, array, self._values[name])
+                pairs.append((name, array))
+        return pairs
+
+
+def _flattened(arrays: Any) -> list[NDArray]:
+    return [arrays] if isinstance(arrays, NDArray) else [a for part in arrays for a in _flattened(part)]
+
+
+def _pairs(key: Keys, arrays: Arrays) -> Pairs:
+    if isinstance(key, int | str):
+        return [(key, array) for array in _flattened(arrays)]
+    if len({isinstance(name, str) for name in key}) > 1:
+        raise PreconditionError("a list of keys must be all integers or all strings")
+    if isinstance(arrays, NDArray) or len(arrays) != len(key):
+        raise PreconditionError(f"a list of {len(key)} keys needs a list of as many values")
+    return [(name, a) for name, part in zip(key, arrays, strict=True) for a in _flattened(part)]
+
+
+def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:
+    if array.shape != stored.shape:
+        raise MXNetError(f"key {key} has shape ", stored.shape, ", but the array has ", array.shape)
+
+
+def _sum(key: Key, arrays: Sequence[NDArray]) -> NDArray:
+    if len({array.dtype for array in arrays}) > 1:
+        raise MXNetError(f"the arrays that are pushed to key {key} differ in dtype")
+    if len(arrays) == 1:
+        return arrays[0].duplicate(HOST)
+    return creation.holding(rows.total([array.value() for array in arrays]), HOST)

@@ -1,0 +1,119 @@
+"""One graph for each bucket, all with the parameters of the default one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime import scope
+from mxloom_runtime.context import HOST
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.executor.monitor import Monitor
+from mxloom_runtime.io.batch import DataBatch, DataDesc, Inputs
+from mxloom_runtime.module import checkpoint
+from mxloom_runtime.module.base import BaseModule
+from mxloom_runtime.module.module import Module
+from mxloom_runtime.ndarray import files
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.optimizer.base import Key
+from mxloom_runtime.symbol import naming
+from mxloom_runtime.symbol.symbol import Symbol
+
+Generator = Callable[[Key], tuple[Symbol, Sequence[str], Sequence[str] | None]]
+
+_OF_DEFAULT_BUCKET = {
+    *("binded", "for_training", "inputs_need_grad", "params_initialized", "optimizer_initialized"),
+    *("init_params", "set_params", "get_params", "save_optimizer_states", "load_optimizer_states"),
+}
+
+
+class BucketingModule(BaseModule):
+    def __init__(
+        self, sym_gen: Generator, default_bucket_key: Key, logger: Any = None, **arguments: Any
+    ) -> None:
+        self._generate, self._arguments = sym_gen, arguments
+        self._default_key = self._current_key = default_bucket_key
+        self._buckets = {default_bucket_key: self._new_module(default_bucket_key)}
+        self._grad_req: Any = "write"
+        self._monitor: Monitor | None = None
+
+    @classmethod
+    def load(cls, prefix: str, epoch: int, **arguments: Any) -> BucketingModule:
+        module = cls(**arguments)
+        module.primary.preload(*checkpoint.load_params(prefix, epoch))
+        return module
+
+    def __getattr__(self, name: str) -> Any:
+        """Whatever does not concern several buckets is answered by one of them."""
+        return getattr(self.primary if name in _OF_DEFAULT_BUCKET else self.current, name)
+
+    @property
+    def current(self) -> Module:
+        return self._buckets[self._current_key]
+
+    @property
+    def primary(self) -> Module:
+        return self._buckets[self._default_key]
+
+    def _new_module(self, key: Key) -> Module:
+        with scope.entered(naming.restarted()):
+            symbol, data_names, label_names = self._generate(key)
+        return Module(symbol, data_names=data_names, label_names=label_names, **self._arguments)
+
+    def bind(self, data_shapes: Inputs, label_shapes: Inputs | None, **options: Any) -> None:
+        rebinds = options.get("force_rebind") or not self.primary.binded
+        self.primary.bind(data_shapes, label_shapes, **options)
+        if rebinds:
+            self._buckets, self._current_key = {self._default_key: self.primary}, self._default_key
+            self._grad_req = options.get("grad_req", "write")
+
+    def switch_bucket(self, bucket_key: Key, data_shapes: Inputs, label_shapes: Inputs | None) -> None:
+        primary = self.primary
+        primary.require_parameters()
+        if bucket_key not in self._buckets:
+            module = self._new_module(bucket_key)
+            if missing := [n for n in module.parameter_names if n not in primary.parameter_names]:
+                raise MXNetError(
+                    f"bucket {bucket_key!r} uses '{missing[0]}', which the default bucket "
+                    f"{self._default_key!r} lacks; the default bucket must have every parameter"
+                )
+            flags = (primary.for_training, primary.inputs_need_grad)
+            module.bind(data_shapes, label_shapes, *flags, False, primary, self._grad_req)
+            if self._monitor:
+                module.install_monitor(self._monitor)
+            self._buckets[bucket_key] = module
+        self._current_key = bucket_key
+
+    def init_optimizer(self, *arguments: Any, **named: Any) -> None:
+        self.primary.init_optimizer(*arguments, **named)
+        for module in self._buckets.values():
+            module.borrow_optimizer(self.primary)
+
+    def install_monitor(self, mon: Monitor) -> None:
+        for module in self._buckets.values():
+            module.install_monitor(mon)
+        self._monitor = mon
+
+    def forward(self, data_batch: DataBatch, is_train: bool | None) -> None:
+        primary = self.primary
+        self.switch_bucket(
+            self._default_key if data_batch.bucket_key is None else data_batch.bucket_key,
+            data_batch.provide_data or _described(primary.data_shapes, data_batch.data),
+            data_batch.provide_label or _described(primary.label_shapes, data_batch.label),
+        )
+        self.current.forward(data_batch, is_train)
+
+    def save_checkpoint(self, prefix: str, epoch: int) -> None:
+        self.save_params(checkpoint.file_name(prefix, epoch, "params"))
+        for key, module in self._buckets.items():
+            module.symbol.save(f"{prefix}-{key}-symbol.json")
+        numbers = [key for key in self._buckets if isinstance(key, int)]
+        narrow = all(-(2**31) <= number < 2**31 for number in numbers)
+        files.save(f"{prefix}.buckets", NDArray(np.array(numbers, "int32" if narrow else "int64"), HOST))
+
+
+def _described(bound: Sequence[DataDesc] | None, arrays: Sequence[NDArray] | None) -> Inputs:
+    pairs = zip(bound or (), arrays or (), strict=False)
+    return [DataDesc(desc.name, array.shape, desc.dtype, desc.layout) for desc, array in pairs]

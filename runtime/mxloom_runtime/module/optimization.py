@@ -1,0 +1,101 @@
+"""A module's optimizer and store, which the modules that share its parameters share too."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mxloom_runtime import log
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kvstore import KVStore
+from mxloom_runtime.module.replicas import Replicas
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.optimizer import registry, states_file
+from mxloom_runtime.optimizer.base import Key, Optimizer
+from mxloom_runtime.optimizer.updater import Updater
+from mxloom_runtime.store_choice import choose_store, updates_on_store_by_default
+from mxloom_runtime.symbol.symbol import Symbol
+
+
+class Optimization:
+    def __init__(
+        self,
+        symbol: Symbol,
+        replicas: Replicas,
+        weights: Mapping[str, NDArray],
+        kvstore: KVStore | str | None,
+        optimizer: Optimizer | str,
+        settings: Mapping[str, Any],
+        update_on_kvstore: bool | None,
+    ) -> None:
+        """Touches neither the store nor the weights; `start` does."""
+        copies = len(replicas.executors)
+        self.store = choose_store(kvstore, copies)
+        if update_on_kvstore is None:
+            sizes = (weight.size for weight in weights.values())
+            update_on_kvstore = updates_on_store_by_default(kvstore, sizes)
+        self.on_store = bool(self.store and update_on_kvstore)
+        self._indices: dict[Key, Sequence[Key]] = {
+            name: [name] if self.on_store else range(i * copies, (i + 1) * copies)
+            for i, name in enumerate(weights)
+        }
+        self._weights = weights
+        idx2name: dict[Key, str] = dict(enumerate(weights))
+        if not self.on_store:
+            idx2name = {index: name for name in weights for index in self._indices[name]}
+        rescale_grad = 1 / replicas.batch_size
+        if isinstance(optimizer, str):
+            known = {"rescale_grad": rescale_grad, "sym": symbol, "param_idx2name": idx2name}
+            optimizer = registry.create(optimizer, {**known, **settings})
+        else:
+            if optimizer.rescale_grad != rescale_grad:
+                log.warn(
+                    f"the optimizer's rescale_grad is {optimizer.rescale_grad}, not one over the "
+                    f"batch size ({rescale_grad})"
+                )
+            optimizer.idx2name = optimizer.idx2name or idx2name
+        self.updater = Updater(optimizer)
+
+    def start(self, replicas: Replicas, previous: Optimization | None) -> None:
+        if self.store:
+            if not previous or previous.store is not self.store:
+                self.store.require_unused(self._weights)
+            for name, weight in self._weights.items():
+                self.store.put(name, weight)
+            if self.on_store:
+                self.store.use_updater(self.updater)
+                for name in self._weights:
+                    self.store.pull(name, replicas.copies(name), ignore_sparse=False)
+        self._weights = {name: replicas.copies(name)[0] for name in self._weights}
+
+    def write_through(self, values: Mapping[str, NDArray]) -> None:
+        for name, value in values.items():
+            if self.store and self.on_store and name in self._indices:
+                self.store.put(name, value)
+
+    def update(self, replicas: Replicas, names: Sequence[str]) -> None:
+        work = [(n, replicas.gradients(n), replicas.copies(n)) for n in names if replicas.gradients(n)]
+        for name, gradients, weights in work:
+            if len(self._indices.get(name, ())) != (1 if self.on_store else len(weights)):
+                raise MXNetError(f"the optimizer was set up without '{name}', or on other contexts")
+            self.updater.validate(self._indices[name][0], gradients[0], weights[0])
+        for name, gradients, weights in work:
+            if self.store:
+                self.store.push(name, gradients)
+                self.store.pull(name, weights if self.on_store else gradients, ignore_sparse=False)
+            if not self.on_store:
+                for index, gradient, weight in zip(self._indices[name], gradients, weights, strict=True):
+                    self.updater.apply(index, gradient, weight)
+
+    def save_states(self, fname: str) -> None:
+        names = {indices[0]: name for name, indices in self._indices.items()}
+        states_file.save(fname, self.updater.snapshot(with_optimizer=False, keys=names))
+
+    def load_states(self, fname: str) -> None:
+        optimizer = self.updater.optimizer
+        snapshot = states_file.load(fname, optimizer)
+        for name, saved in snapshot.entries.items():
+            if not isinstance(name, str) or name not in self._weights:
+                raise MXNetError(f"{fname} has a state for {name!r}, which is no parameter here")
+            (snapshot.optimizer or optimizer).validate_state(name, self._weights[name], saved.state)
+        self.updater.restore(snapshot, self._indices)

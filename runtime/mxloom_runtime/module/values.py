@@ -1,0 +1,59 @@
+"""Works out a module's new parameter values, so that they can be written all or not at all."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from mxloom_runtime import scope
+from mxloom_runtime.errors import BadValueError, MXNetError, StateError
+from mxloom_runtime.initializer import registry as initializers
+from mxloom_runtime.initializer.base import Initializer
+from mxloom_runtime.module.checkpoint import Given, Values
+from mxloom_runtime.module.replicas import Replicas
+from mxloom_runtime.ndarray import creation
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.symbol.graph import Node
+
+
+def prepare(
+    replicas: Replicas,
+    nodes: Sequence[Node],
+    given: Given,
+    initializer: Initializer | None,
+    allow_missing: bool,
+) -> Values:
+    """Without an initializer, a value that is not given is left out."""
+    values = {}
+    for node in nodes:
+        model = replicas.copies(node.name)[0]
+        if given is not None and node.name in given:
+            values[node.name] = _fitted(node.name, given[node.name], model)
+        elif given is not None and not allow_missing:
+            raise StateError(f"no value was given for '{node.name}'; set allow_missing to go on")
+        elif initializer:
+            values[node.name] = _drawn(node, initializer, model)
+    return values
+
+
+def refuse_extras(given: Given, known: Mapping[str, NDArray], what: str) -> None:
+    if extra := [name for name in given or () if name not in known]:
+        raise BadValueError(f"'{extra[0]}' is none of the graph's {what}; set allow_extra to go on")
+
+
+def _fitted(name: str, value: NDArray, model: NDArray) -> NDArray:
+    if value.shape != model.shape:
+        raise MXNetError(f"'{name}' has shape ", model.shape, ", but was given ", value.shape)
+    fitted = creation.zeros(model.shape, model.context, model.dtype.name, model.stype)
+    fitted.write(value.value())
+    return fitted
+
+
+def _drawn(node: Node, default: Initializer, model: NDArray) -> NDArray:
+    value, written = creation.zeros_like(model), node.attributes.get("__init__")
+    own = node.initializer or (initializers.resolve(written) if written else None)
+    with scope.entered(scope.changed(recording=False)):
+        if own:
+            own.fill_as_weight(node.name, value)
+        else:
+            default.fill(node.name, value)
+    return _fitted(node.name, value, model)

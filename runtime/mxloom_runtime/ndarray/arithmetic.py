@@ -1,0 +1,32 @@
+"""Arithmetic between arrays and numbers."""
+
+from __future__ import annotations
+
+from mxloom_runtime.errors import BadTypeError
+from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.operators.arithmetic import ARITHMETIC
+
+
+def combine(operation: str, lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
+    spellings = ARITHMETIC[operation]
+    if isinstance(lhs, NDArray) and isinstance(rhs, NDArray):
+        name = spellings.same_shape if lhs.shape == rhs.shape else spellings.broadcasting
+        return imperative.apply(name, lhs, rhs)
+    if isinstance(lhs, NDArray):
+        return imperative.apply(spellings.scalar, lhs, scalar=rhs)
+    if isinstance(rhs, NDArray):
+        return imperative.apply(spellings.reflected_scalar, rhs, scalar=lhs)
+    raise BadTypeError(f"one operand of {operation} must be an array")
+
+
+def maximum(lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
+    return combine("maximum", lhs, rhs)
+
+
+def minimum(lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
+    return combine("minimum", lhs, rhs)
+
+
+def power(lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
+    return combine("power", lhs, rhs)

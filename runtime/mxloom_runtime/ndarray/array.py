@@ -1,0 +1,185 @@
+"""The dense array, and what every kind of array can do."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime import scope
+from mxloom_runtime.autograd.tape import Entry, Leaf, Step
+from mxloom_runtime.context import Context
+from mxloom_runtime.errors import BadValueError, MXNetError
+from mxloom_runtime.kernels.base import Array, DType, Shape
+from mxloom_runtime.ndarray.rows import Value, densified, total
+
+
+class NDArray:
+    """Methods that the spec lists may be recorded; `value`, `dense` and `write` never are."""
+
+    stype = "default"
+    entry: Entry | None = None
+
+    def __init__(self, values: Array, context: Context) -> None:
+        """Takes over `values`, which must be contiguous and writable."""
+        context.require_present()
+        self._values = values
+        self.context = context
+        self.shape: Shape = values.shape
+
+    def __repr__(self) -> str:
+        return f"\n{self.dense()}\n<NDArray {'x'.join(map(str, self.shape))} @{self.context}>"
+
+    @property
+    def dtype(self) -> DType:
+        return self._values.dtype
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def held_bytes(self) -> int:
+        return self._values.nbytes
+
+    # Storage
+
+    def value(self) -> Value:
+        return self.dense()
+
+    def dense(self) -> Array:
+        return self._values
+
+    def write(self, value: Value) -> None:
+        """Copies in a value of this shape, converting its dtype and its storage."""
+        np.copyto(self._values, densified(value), casting="unsafe")
+
+    def receive(self, gradient: Value | None, request: str) -> None:
+        """Applies a gradient request. None is a gradient of zeros."""
+        if request == "add" and gradient is not None:
+            self.write(total([self.value(), gradient]))
+        elif request == "write" and gradient is not None:
+            self.write(gradient)
+        elif request == "write":
+            self.clear()
+
+    def clear(self) -> None:
+        self._values.fill(0)
+
+    def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
+        return NDArray(self._values.astype(dtype or self.dtype), context or self.context)
+
+    # Autograd
+
+    @property
+    def live_entry(self) -> Entry | None:
+        """Where it comes from in a graph that has not been freed."""
+        freed = self.entry and isinstance(self.entry[0], Step) and self.entry[0].freed
+        return None if freed else self.entry
+
+    @property
+    def leaf(self) -> Leaf | None:
+        return self.entry[0] if self.entry and isinstance(self.entry[0], Leaf) else None
+
+    @property
+    def grad(self) -> NDArray | None:
+        return self.leaf.gradient if self.leaf else None
+
+    def attach_grad(self, grad_req: str, stype: str | None) -> None:
+        gradient = creation.zeros(self.shape, self.context, self.dtype.name, stype or self.stype)
+        self.entry = (Leaf(gradient, grad_req), 0)
+
+    def detach(self) -> NDArray:
+        view = object.__new__(type(self))
+        view.__dict__.update(self.__dict__, entry=None)
+        return view
+
+    def backward(self, out_grad: NDArray | None, retain_graph: bool, train_mode: bool) -> None:
+        from mxloom_runtime.autograd.backward import backward
+
+        backward([self], [out_grad], retain_graph, train_mode)
+
+    def require_writable(self) -> None:
+        if self.live_entry and scope.current().recording:
+            raise MXNetError(
+                "an array that is in a recorded graph, or has a gradient attached, cannot be "
+                "written in place while recording"
+            )
+
+    # Reading and converting
+
+    def to_array(self) -> Array:
+        return self.dense()
+
+    def asscalar(self) -> int | float:
+        if self.size != 1:
+            raise BadValueError("an array of shape ", self.shape, " is not one number")
+        number: int | float = self.dense().item()
+        return number + 0 if isinstance(number, bool) else number
+
+    def wait_to_read(self) -> None:
+        """Execution is synchronous."""
+
+    def astype(self, dtype: str, copy: bool) -> NDArray:
+        if not copy and self.dtype == dtype:
+            return self
+        return views.converted(self, self.duplicate(dtype=np.dtype(dtype)))
+
+    def copy(self) -> NDArray:
+        return self.copyto(self.context)
+
+    def copyto(self, other: NDArray | Context) -> NDArray:
+        if isinstance(other, Context):
+            return views.converted(self, self.duplicate(other))
+        if other.shape != self.shape:
+            raise MXNetError("cannot copy shape ", self.shape, " into shape ", other.shape)
+        other.require_writable()
+        other.write(self.value())
+        return views.converted(self, other)
+
+    def as_in_context(self, context: Context) -> NDArray:
+        return self if context is self.context else self.copyto(context)
+
+    def tostype(self, stype: str) -> NDArray:
+        result = creation.zeros(self.shape, self.context, self.dtype.name, stype)
+        return self.copyto(result)
+
+    # Views and arithmetic
+
+    @property
+    def transposed(self) -> NDArray:
+        return imperative.apply("transpose", self)
+
+    def reshape(self, shape: Shape, reverse: bool = False) -> NDArray:
+        return views.reshaped(self, shape, reverse)
+
+    def front_view(self, shape: Shape) -> NDArray:
+        return views.front(self, shape)
+
+    def get_at(self, subscripts: Sequence[Any]) -> NDArray:
+        return subscripting.get_at(self, subscripts)
+
+    def set_at(self, subscripts: Sequence[Any], value: NDArray | Array | float) -> None:
+        subscripting.set_at(self, subscripts, value)
+
+    def assign(self, value: NDArray | Array | float) -> None:
+        subscripting.set_at(self, (), value)
+
+    def combine(self, operation: str, other: NDArray | float, reflected: bool = False) -> NDArray:
+        return arithmetic.combine(operation, *((other, self) if reflected else (self, other)))
+
+    def combine_in_place(self, operation: str, other: NDArray | float) -> None:
+        self.require_writable()
+        # A recorded step must keep the value that is about to be overwritten.
+        left = self.duplicate() if scope.current().recording else self
+        left.combine(operation, other).copyto(self)
+
+
+# These modules build on the class, and its methods on them.
+from mxloom_runtime.ndarray import arithmetic, creation, imperative, subscripting, views  # noqa: E402

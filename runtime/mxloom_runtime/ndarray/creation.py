@@ -1,0 +1,101 @@
+"""New arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mxloom_runtime.context import Context, current_context
+from mxloom_runtime.errors import BadValueError, MXNetError, PreconditionError
+from mxloom_runtime.kernels.base import Array, Rows, Shape
+from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.ndarray.rows import Value
+from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
+
+_MAX_RANK = 32
+
+
+def checked_shape(shape: Shape) -> Shape:
+    """There are no arrays without axes, so an empty shape is (1,)."""
+    if min(shape, default=0) < 0 or len(shape) > _MAX_RANK:
+        raise MXNetError("", shape, f" is no shape: at most {_MAX_RANK} lengths, none negative")
+    if math.prod(filter(None, shape)) >= 2**60:
+        raise MemoryError(f"an array of {math.prod(shape)} elements cannot be allocated")
+    return shape or (1,)
+
+
+def holding(value: Value, context: Context) -> NDArray:
+    """An array that takes over a value."""
+    return RowSparseNDArray(value, context) if isinstance(value, Rows) else NDArray(value, context)
+
+
+def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None) -> NDArray:
+    context = ctx or current_context()
+    if isinstance(source_array, NDArray):
+        return source_array.duplicate(context, np.dtype(dtype or source_array.dtype))
+    # The ABI has already copied a host's array.
+    return NDArray(np.ascontiguousarray(source_array, dtype or "float32"), context)
+
+
+def as_array(source: NDArray | Array, dtype: str | None = None) -> NDArray:
+    return source if isinstance(source, NDArray) else array(source, None, dtype)
+
+
+def zeros(
+    shape: Shape, ctx: Context | None, dtype: str | None, stype: str | None = None
+) -> NDArray:
+    shape, context = checked_shape(shape), ctx or current_context()
+    if stype in (None, "default"):
+        return NDArray(np.zeros(shape, dtype or "float32"), context)
+    sparse = RowSparseNDArray if stype == "row_sparse" else CSRNDArray
+    return sparse.empty(shape, np.dtype(dtype or "float32"), context)
+
+
+def zeros_like(model: NDArray) -> NDArray:
+    """Dense, whatever the model's storage."""
+    return zeros(model.shape, model.context, model.dtype.name)
+
+
+def ones(shape: Shape, ctx: Context | None, dtype: str | None) -> NDArray:
+    return full(shape, 1, ctx, dtype)
+
+
+def full(shape: Shape, val: float, ctx: Context | None, dtype: str | None) -> NDArray:
+    result = zeros(shape, ctx, dtype)
+    result.write(np.asarray(val))
+    return result
+
+
+def arange(
+    start: float, stop: float | None, step: float, repeat: int, ctx: Context | None, dtype: str | None
+) -> NDArray:
+    if stop is None:
+        start, stop = 0, start
+    if not step or not math.isfinite((stop - start) / step):
+        raise BadValueError(f"cannot count from {start} to {stop} in steps of {step}")
+    count = max(math.ceil((stop - start) / step), 0)
+    checked_shape((count, repeat))
+    return array(np.repeat(start + step * np.arange(count), repeat), ctx, dtype)
+
+
+def concatenate(arrays: Sequence[NDArray], axis: int) -> NDArray:
+    if not arrays:
+        raise PreconditionError("there is nothing to concatenate")
+    return imperative.apply("Concat", *arrays, dim=axis)
+
+
+def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
+    """Summed in float64, so that the mean of equal copies has their very bits."""
+    first = copies[0]
+    if all(np.array_equal(first.dense(), copy.dense()) for copy in copies[1:]):
+        return first.duplicate(context)
+    result = zeros(first.shape, context, first.dtype.name, first.stype)
+    result.write(np.mean([copy.dense() for copy in copies], axis=0, dtype=np.float64))
+    return result
+
+
+def waitall() -> None:
+    """Execution is synchronous."""

@@ -1,0 +1,74 @@
+"""Arrays to and from `.params` files."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from mxloom_runtime.context import HOST
+from mxloom_runtime.errors import BadValueError
+from mxloom_runtime.formats import params
+from mxloom_runtime.formats.params import Stored
+from mxloom_runtime.kernels.base import Rows
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
+from mxloom_runtime.saving import replacing
+
+Collection = list[NDArray] | dict[str, NDArray]
+
+
+def _stored(array: NDArray) -> Stored:
+    if isinstance(array, RowSparseNDArray):
+        values, indices = array.value().values, [array.value().indices]
+    elif isinstance(array, CSRNDArray):
+        values = array.stored_values.dense()
+        indices = [array.stored_indptr.dense(), array.stored_indices.dense()]
+    else:
+        values, indices = array.dense(), []
+    return Stored(array.stype, array.shape, values, tuple(indices), 1, array.context.device_id)
+
+
+def _revived(stored: Stored) -> NDArray:
+    if stored.stype == "row_sparse":
+        return RowSparseNDArray(Rows(stored.indices[0], stored.values, stored.shape), HOST)
+    if stored.stype == "csr":
+        indptr, indices = stored.indices
+        return CSRNDArray(stored.values, indices, indptr, stored.shape, HOST)
+    return NDArray(stored.values.reshape(stored.values.shape or (1,)), HOST)
+
+
+def write(file: BinaryIO, arrays: Sequence[NDArray], names: Sequence[str] = ()) -> None:
+    params.write(file, list(map(_stored, arrays)), names)
+
+
+def read(file: BinaryIO, size: int, label: str) -> Collection:
+    stored, names = params.read(file, size, label)
+    arrays = list(map(_revived, stored))
+    return dict(zip(names, arrays, strict=True)) if names else arrays
+
+
+def save(fname: str, data: NDArray | Sequence[NDArray] | Mapping[str, NDArray]) -> None:
+    with replacing(fname) as file:
+        if isinstance(data, Mapping):
+            write(file, list(data.values()), list(data))
+        else:
+            write(file, [data] if isinstance(data, NDArray) else data)
+
+
+def load(fname: str) -> Collection:
+    with Path(fname).open("rb") as file:
+        return read(file, os.fstat(file.fileno()).st_size, fname)
+
+
+def load_frombuffer(buf: bytes) -> Collection:
+    return read(io.BytesIO(buf), len(buf), "the buffer")
+
+
+def load_named(fname: str) -> dict[str, NDArray]:
+    loaded = load(fname)
+    if isinstance(loaded, list) and loaded:
+        raise BadValueError(f"{fname}: its arrays have no names, so they are no parameters")
+    return loaded if isinstance(loaded, dict) else {}

@@ -1,0 +1,88 @@
+"""Runs an operator on arrays at once, and records it if autograd is on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime import random, scope
+from mxloom_runtime.autograd import tape
+from mxloom_runtime.context import Context, current_context
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.base import Array, Call, DTypes, Shapes
+from mxloom_runtime.ndarray import sparse_operators
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.operators import table
+from mxloom_runtime.operators.table import Operation
+
+
+def new_call(context: Context) -> Call:
+    return Call(scope.current().training, random.generator(), context)
+
+
+def call_operator(name: str, arguments: Mapping[str, Any]) -> NDArray | list[NDArray]:
+    operation = table.operation(name, arguments)
+    inputs = table.operands(name, operation, arguments)
+    if None in inputs:
+        raise MXNetError(f"{name} needs its input '{operation.inputs[inputs.index(None)].name}'")
+    out = arguments["out"]
+    if out is None:
+        outputs = run(operation, inputs)
+    else:
+        outputs = _run_into(operation, inputs, out if isinstance(out, list) else [out])
+    return outputs[0] if len(outputs) == 1 else outputs
+
+
+def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:
+    return run(table.operation(name, settings), inputs)[0]
+
+
+def run(operation: Operation, inputs: Sequence[NDArray]) -> list[NDArray]:
+    _validate(operation, inputs)
+    call = new_call(inputs[0].context if inputs else current_context())
+    outputs = sparse_operators.run(operation, inputs, call)
+    if outputs is None:
+        values = [array.dense() for array in inputs]
+        results = operation.kernel.forward(values, call)
+        outputs = [NDArray(_owned(result, values), call.context) for result in results]
+    tape.record(operation.name, operation.kernel, call, inputs, outputs)
+    return outputs
+
+
+def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray]) -> list[NDArray]:
+    if len(targets) != len(operation.kernel.output_names()):
+        count = len(operation.kernel.output_names())
+        raise MXNetError(f"{operation.name} has {count} outputs, but 'out' has {len(targets)}")
+    # Before anything runs, since some operators also write to their states.
+    _validate(operation, inputs, targets)
+    for target in targets:
+        target.require_writable()
+    if tape.is_wanted(inputs):
+        inputs = [array.duplicate() if array in targets else array for array in inputs]
+    return [each.copyto(to) for each, to in zip(run(operation, inputs), targets, strict=True)]
+
+
+def _validate(
+    operation: Operation, inputs: Sequence[NDArray], targets: Sequence[NDArray] = ()
+) -> None:
+    unknown = [None] * len(operation.kernel.output_names())
+    shapes: Shapes = [target.shape for target in targets] or list(unknown)
+    dtypes: DTypes = [target.dtype for target in targets] or list(unknown)
+    try:
+        for array in inputs:
+            if 0 in array.shape:
+                raise MXNetError("an input of shape ", array.shape, " has no elements")
+        operation.kernel.infer_shapes([array.shape for array in inputs], shapes)
+        operation.kernel.infer_dtypes([array.dtype for array in inputs], dtypes)
+    except MXNetError as error:
+        error.within(f"{operation.name}: ")
+        raise
+
+
+def _owned(result: Array, inputs: Sequence[Array]) -> Array:
+    usable = result.flags.c_contiguous and result.flags.writeable
+    if usable and not any(np.may_share_memory(result, value) for value in inputs):
+        return result
+    return result.copy()

@@ -1,0 +1,110 @@
+"""Reading and writing parts of an array."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.autograd import tape
+from mxloom_runtime.errors import BadIndexError, BadValueError
+from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel, Shape
+from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.ndarray.array import NDArray
+
+_MARKS = {"ellipsis": Ellipsis, "new_axis": None}
+
+
+class _Selection(Kernel):
+    """Reads its `key` from the only input, or writes there the second input over the first."""
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        key, gradient = self.settings["key"], gradients[0]
+        if len(inputs) == 1:
+            spread = np.zeros_like(inputs[0])
+            np.add.at(spread, key, gradient.reshape(np.shape(spread[key])))
+            return [spread]
+        # Each written element remembers which element of the value it was broadcast from.
+        value = inputs[1]
+        origins = np.broadcast_to(_fitted(np.arange(value.size).reshape(value.shape), gradient[key]), np.shape(gradient[key]))
+        sums = np.bincount(origins.reshape(-1), np.reshape(gradient[key], -1), value.size)
+        return [None, sums.reshape(value.shape).astype(value.dtype)]
+
+
+def _fitted(value: Array, part: Any) -> Array:
+    """Without the leading axes of length 1 that the part lacks."""
+    extra = max(value.ndim - np.ndim(part), 0)
+    return value.reshape(value.shape[extra:]) if set(value.shape[:extra]) <= {1} else value
+
+
+def _key(subscripts: Sequence[Any], shape: Shape) -> tuple[Any, ...]:
+    key: list[Any] = []
+    for subscript in subscripts:
+        if isinstance(subscript, NDArray):
+            positions = subscript.dense()
+            key.append(positions.copy() if positions.dtype == bool else positions.astype(np.int64))
+        elif isinstance(subscript, tuple):
+            if subscript[2] == 0:
+                raise BadValueError("a range cannot have a step of 0")
+            key.append(slice(*subscript))
+        else:
+            key.append(_MARKS[subscript] if isinstance(subscript, str) else subscript)
+    if all(isinstance(part, int | slice) for part in key):
+        for axis, (part, length) in enumerate(zip(key, shape, strict=False)):
+            if isinstance(part, int) and not -length <= part < length:
+                raise BadIndexError("an index is outside ", Axis(axis, len(shape)), " of shape ", shape)
+    return tuple(key)
+
+
+def _part(values: Array, key: tuple[Any, ...]) -> Array:
+    # With an ellipsis, NumPy gives a view even of one element.
+    whole_key = key if any(part is Ellipsis for part in key) else (*key, Ellipsis)
+    try:
+        part: Array = values[whole_key]
+    except IndexError as error:
+        raise BadIndexError("cannot index shape ", values.shape, f": {error}") from None
+    return part
+
+
+def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
+    key = _key(subscripts, array.shape)
+    result = NDArray(np.ascontiguousarray(_part(array.dense(), key)), array.context)
+    if array.stype != "default":
+        sliced = all(isinstance(part, slice) for part in key)
+        result = result.tostype(array.stype) if sliced else result.duplicate()
+    tape.record("indexing", _Selection({"key": key}), imperative.new_call(array.context), [array], [result])
+    return result
+
+
+def set_at(array: NDArray, subscripts: Sequence[Any], value: NDArray | Array | float) -> None:
+    array.require_writable()
+    if isinstance(value, NDArray) and value.shape == array.shape and not subscripts:
+        value.copyto(array)
+        return
+    key = _key(subscripts, array.shape)
+    values = array.dense()
+    part = _part(values, key)
+    source = _fitted(value.dense() if isinstance(value, NDArray) else np.asarray(value), part)
+    try:
+        values[key] = np.broadcast_to(source.astype(array.dtype, copy=False), part.shape)
+    except ValueError:
+        raise BadValueError("cannot assign shape ", source.shape, " to shape ", part.shape) from None
+    if array.stype != "default":
+        array.write(values)
+    if isinstance(value, NDArray):
+        call = imperative.new_call(array.context)
+        tape.record("assignment", _Selection({"key": key}), call, [array, value], [array])
+
+
+def along(array: NDArray, axis: int, start: int, stop: int) -> NDArray:
+    """A range of one axis."""
+    return get_at(array, [(None, None, None)] * (axis % array.ndim) + [(start, stop, None)])

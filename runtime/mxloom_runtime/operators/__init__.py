@@ -1,0 +1,1 @@
+"""The one operator table that imperative calls, autograd and executors share."""

@@ -1,0 +1,67 @@
+"""Looks operators up, and joins one with its settings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mxloom_runtime.abi.types import MismatchError
+from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.generated.kernels import KERNELS
+from mxloom_runtime.generated.operators import DEFINITIONS
+from mxloom_runtime.kernels.base import Kernel
+from mxloom_runtime.operators.definition import Definition, Input
+
+_BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    kernel: Kernel
+    inputs: Sequence[Input]
+    """Those that the settings call for. A variadic one stands for any number."""
+    stated: Mapping[str, Any]
+    """The settings that a saved graph has to record."""
+    count_param: str | None = None
+
+    @property
+    def variadic(self) -> bool:
+        return bool(self.inputs) and self.inputs[0].variadic
+
+
+def definition(name: str) -> Definition:
+    if name not in _BY_NAME:
+        raise MXNetError(f"mxloom has no operator '{name}'")
+    return _BY_NAME[name]
+
+
+def operation(name: str, settings: Mapping[str, Any]) -> Operation:
+    """Settings that are left out take their defaults; unknown ones are not looked at."""
+    declared = definition(name)
+    complete, stated = {}, {}
+    for param in declared.params:
+        try:
+            value = param.convert(settings.get(param.name, OMITTED))
+        except MismatchError as error:
+            raise MXNetError(f"{declared.name}, setting '{param.name}': {error}") from None
+        value = complete[param.name] = tuple(value) if isinstance(value, list) else value
+        if value != param.default:
+            stated[param.name] = value
+    inputs = [each for each in declared.inputs if not (each.unless and complete[each.unless])]
+    kernel = KERNELS[declared.name](complete)
+    return Operation(declared.name, kernel, inputs, stated, declared.count_param)
+
+
+def operands(name: str, applied: Operation, arguments: Mapping[str, Any]) -> list[Any]:
+    """The inputs among the arguments of an operator's function, with None for a missing one."""
+    if applied.variadic:
+        if not arguments[applied.inputs[0].name]:
+            raise MXNetError(f"{name} needs at least one input")
+        return list(arguments[applied.inputs[0].name])
+    for unused in definition(name).inputs:
+        if unused not in applied.inputs and arguments[unused.name] is not None:
+            raise MXNetError(f"{name} takes no '{unused.name}' when '{unused.unless}' is set")
+    return [arguments[each.name] for each in applied.inputs]

@@ -1,0 +1,32 @@
+"""Settings as the strings that graphs store, in the spellings of every writer."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mxloom_runtime.abi import types
+
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def to_text(value: Any) -> str:
+    return str(tuple(value) if isinstance(value, list) else value)
+
+
+def from_text(text: str, type_: types.Type) -> Any:
+    """Text that does not parse comes back as it is, for the type's own check to refuse."""
+    text = text.strip()
+    if isinstance(type_, types.Optional):
+        return None if text == "None" else from_text(text, type_.item)
+    if isinstance(type_, types.List):
+        items = [] if text == "None" else text.strip("()[]").split(",")
+        return [from_text(item, type_.item) for item in items if item.strip()]
+    if type_ is types.BOOL:
+        return _BOOLEANS.get(text.lower(), text)
+    if type_ in (types.INT, types.FLOAT):
+        for parse in (int, float):
+            try:
+                return parse(text.removesuffix("L"))
+            except ValueError:
+                continue
+    return text

@@ -1,0 +1,1 @@
+"""Optimizers, their schedulers and their states."""

@@ -1,0 +1,100 @@
+"""An optimizer together with the states of its weights."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mxloom_runtime import log, scope
+from mxloom_runtime.context import Context
+from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.optimizer import states_file
+from mxloom_runtime.optimizer.base import Key, Optimizer, State, arrays_of
+from mxloom_runtime.optimizer.states_file import Saved, Snapshot
+
+
+class Updater:
+    def __init__(self, optimizer: Optimizer) -> None:
+        self.optimizer = optimizer
+        self.states: dict[Key, State] = {}
+        self._masters: dict[Key, NDArray] = {}
+        self._device_ids: dict[Key, int] = {}
+
+    def validate(self, index: Key, grad: NDArray, weight: NDArray) -> None:
+        self.optimizer.validate(index, weight, grad)
+        if index in self.states:
+            self.optimizer.validate_state(index, weight, self.states[index])
+
+    def apply(self, index: Key, grad: NDArray, weight: NDArray) -> None:
+        self.validate(index, grad, weight)
+        if scope.current().recording:
+            with scope.entered(scope.changed(recording=False)):
+                return self.apply(index, grad, weight)
+        target = self._precise(index, weight)
+        if target is not weight:
+            grad = grad.duplicate(dtype=target.dtype)
+        if index not in self.states:
+            self.states[index] = self.optimizer.create_state(index, target)
+        elif any(array.context is not weight.context for array in arrays_of(self.states[index])):
+            self.states[index] = _copied(self.states[index], weight.context)
+        self._device_ids[index] = weight.context.device_id
+        self.optimizer.select_device(weight.context.device_id)
+        self.optimizer.update(index, target, grad, self.states[index])
+        if target is not weight:
+            weight.write(target.value())
+        return None
+
+    def _precise(self, index: Key, weight: NDArray) -> NDArray:
+        """The float32 copy through which a float16 weight is updated, or else the weight."""
+        if weight.dtype != np.float16:
+            return weight
+        if not self.optimizer.multi_precision:
+            if index not in self.states:
+                log.warn("float16 loses small updates; give the optimizer multi_precision")
+            return weight
+        values, master = weight.dense(), self._masters.get(index)
+        if master is None or master.shape != weight.shape:
+            master = NDArray(values.astype(np.float32), weight.context)
+        # An element that no longer matches was set by the user, and the copy must follow.
+        np.copyto(master.dense(), values, where=master.dense().astype(np.float16) != values)
+        self._masters[index] = NDArray(master.dense(), weight.context)
+        return self._masters[index]
+
+    def snapshot(self, with_optimizer: bool, keys: Mapping[Key, Key] | None = None) -> Snapshot:
+        """`keys` picks some indices, and gives the key under which each is saved."""
+        entries = {}
+        for index, state in self.states.items():
+            if keys is None or index in keys:
+                counts = self.optimizer.counts_on(self._device_ids.get(index, 0))
+                saved = Saved(state, counts.get(index), self._masters.get(index))
+                entries[keys[index] if keys else index] = saved
+        return Snapshot(entries, self.optimizer.num_update, self.optimizer if with_optimizer else None)
+
+    def restore(self, snapshot: Snapshot, indices: Mapping[Key, Sequence[Key]] | None = None) -> None:
+        """`indices` gives, for each saved key, all the indices that get a copy of its state."""
+        entries = {
+            index: saved
+            for key, saved in snapshot.entries.items()
+            for index in ([key] if indices is None else indices[key])
+        }
+        self.optimizer = snapshot.optimizer or self.optimizer
+        self.states = {index: _copied(saved.state, None) for index, saved in entries.items()}
+        self._masters = {i: saved.master.duplicate() for i, saved in entries.items() if saved.master}
+        counts = {i: saved.count for i, saved in entries.items() if saved.count is not None}
+        self.optimizer.restore_counts(counts, snapshot.num_update)
+
+    def get_states(self, dump_optimizer: bool) -> bytes:
+        buffer = io.BytesIO()
+        states_file.write(buffer, self.snapshot(dump_optimizer))
+        return buffer.getvalue()
+
+    def set_states(self, states: bytes) -> None:
+        self.restore(states_file.read(io.BytesIO(states), len(states), "the states", self.optimizer))
+
+
+def _copied(state: State, context: Context | None) -> State:
+    if isinstance(state, list):
+        return [array and array.duplicate(context) for array in state]
+    return state and state.duplicate(context)

@@ -1,0 +1,46 @@
+"""The ambient state of a caller, which MXNet keeps per thread."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, cast
+
+from mxloom_runtime.abi import caller
+
+if TYPE_CHECKING:
+    from mxloom_runtime.context import Context
+    from mxloom_runtime.gluon.block import BlockScope
+
+
+@dataclass(frozen=True, eq=False)
+class Scope(caller.Scope):
+    recording: bool = False
+    training: bool = False
+    context: Context | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    name_prefix: str = ""
+    name_counts: Counter[str] = field(default_factory=Counter)
+    block: BlockScope | None = None
+
+
+_OUTERMOST = Scope()
+
+
+def current() -> Scope:
+    return cast(Scope, caller.current.scope or _OUTERMOST)
+
+
+def changed(**changes: Any) -> Scope:
+    return replace(current(), **changes)
+
+
+@contextmanager
+def entered(scope: Scope) -> Iterator[None]:
+    outer, caller.current.scope = caller.current.scope, scope
+    try:
+        yield
+    finally:
+        caller.current.scope = outer

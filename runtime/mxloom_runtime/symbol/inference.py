@@ -1,0 +1,113 @@
+"""Spreads what is known of shapes and dtypes through a graph, in both directions."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from mxloom_runtime.abi import types
+from mxloom_runtime.abi.wire import ELEMENT_TYPES
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.base import DType, Kernel, Shape
+from mxloom_runtime.operators.text import from_text
+from mxloom_runtime.symbol.graph import Graph, Node, Output
+
+T = TypeVar("T")
+STORAGE_TYPES = ("default", "row_sparse", "csr")
+
+
+class _Solver(Generic[T]):
+    def __init__(self, graph: Graph, rule: Callable[[Kernel], Any]) -> None:
+        self.known: dict[Output, T] = {}
+        self._rule = rule
+        self._neighbours: dict[Output, list[Node]] = defaultdict(list)
+        for node, _ in graph.steps:
+            for value in (*node.inputs, *node.outputs()):
+                self._neighbours[value].append(node)
+
+    def learn(self, variable: Node, fact: T) -> None:
+        self.known[Output(variable, 0)] = fact
+        self.settle(self._neighbours[Output(variable, 0)])
+
+    def settle(self, nodes: Iterable[Node]) -> None:
+        queue = deque(nodes)
+        waiting = set(queue)
+        while queue:
+            node = queue.popleft()
+            waiting.discard(node)
+            for value in self._apply(node):
+                # Not the node itself, unless it has the value at two of its inputs.
+                fresh = [n for n in self._neighbours[value] if n not in waiting and (n is not node or node.inputs.count(value) > 1)]
+                waiting.update(fresh)
+                queue.extend(dict.fromkeys(fresh))
+
+    def _apply(self, node: Node) -> list[Output]:
+        assert node.operation
+        values = [*node.inputs, *node.outputs()]
+        before = [self.known.get(value) for value in values]
+        inputs, outputs = before[: len(node.inputs)], before[len(node.inputs) :]
+        with node.blamed():
+            self._rule(node.operation.kernel)(inputs, outputs)
+        learned = {
+            value: fact
+            for value, old, fact in zip(values, before, inputs + outputs, strict=True)
+            if fact is not None and (old is None or fact != old)
+        }
+        self.known.update(learned)
+        return list(learned)
+
+
+def _declared_shape(node: Node) -> Shape | None:
+    try:
+        shape: Shape = types.SHAPE.convert(from_text(node.attributes["__shape__"], types.SHAPE))
+    except KeyError:
+        return None
+    except types.MismatchError as error:
+        raise MXNetError(f"the __shape__ of '{node.name}': {error}") from None
+    return shape
+
+
+def _coded(node: Node, key: str, choices: tuple[T, ...]) -> T | None:
+    code = node.attributes.get(key, "-1")
+    if code not in map(str, range(-1, len(choices))):
+        raise MXNetError(f"the {key} of '{node.name}' is '{code}', which is no known code")
+    return None if code == "-1" else choices[int(code)]
+
+
+def declared_dtype(node: Node) -> DType | None:
+    return _coded(node, "__dtype__", ELEMENT_TYPES)
+
+
+def declared_storage(node: Node) -> str:
+    return _coded(node, "__storage_type__", STORAGE_TYPES) or "default"
+
+
+def infer_shapes(graph: Graph, given: Mapping[Node, Shape]) -> dict[Output, Shape]:
+    """What is given wins over a variable's own attribute."""
+    solver = _Solver[Shape](graph, lambda kernel: kernel.infer_shapes)
+    for node in graph.variables:
+        if shape := given.get(node) or _declared_shape(node):
+            solver.known[Output(node, 0)] = tuple(max(length, 0) for length in shape)
+    solver.settle(node for node, _ in graph.steps)
+    return solver.known
+
+
+def infer_dtypes(
+    graph: Graph, given: Mapping[Node, DType], assume_float32: bool
+) -> dict[Output, DType]:
+    solver = _Solver[DType](graph, lambda kernel: kernel.infer_dtypes)
+    for node in graph.variables:
+        if (dtype := given[node] if node in given else declared_dtype(node)) is not None:
+            solver.known[Output(node, 0)] = dtype
+    solver.settle(node for node, _ in graph.steps)
+    for node in graph.variables:
+        if assume_float32 and Output(node, 0) not in solver.known:
+            solver.learn(node, np.dtype("float32"))
+    return solver.known
+
+
+def is_complete(shape: Shape | None) -> bool:
+    return bool(shape) and 0 not in (shape or ())
