@@ -67,7 +67,9 @@ class KVStore:
             groups: dict[Key, list[NDArray]] = {}
             for name, array in self._known_pairs(key, value):
                 groups.setdefault(name, []).append(array)
-            order = sorted(groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name)
+            order = sorted(
+                groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name
+            )
             sums = {name: _sum(name, groups[name]) for name in order}
             if self._function or self.updater:
                 self._update(sums)
@@ -177,7 +179,11 @@ class KVStore:
 
 
 def _flattened(arrays: Any) -> list[NDArray]:
-    return [arrays] if isinstance(arrays, NDArray) else [a for part in arrays for a in _flattened(part)]
+    return (
+        [arrays]
+        if isinstance(arrays, NDArray)
+        else [a for part in arrays for a in _flattened(part)]
+    )
 
 
 def _pairs(key: Keys, arrays: Arrays) -> Pairs:

@@ -32,7 +32,9 @@ class Registry(Generic[T]):
         constructors = {
             export.key.removesuffix(".new").lower(): export
             for export in catalog.exports.values()
-            if export.role == "constructor" and export.owner and export.owner.startswith(f"{package}.")
+            if export.role == "constructor"
+            and export.owner
+            and export.owner.startswith(f"{package}.")
             if (cls := catalog.load(export.owner)) is not self._base and issubclass(cls, self._base)
         }
         wanted = self._nicknames.get(name.lower(), name.lower())

@@ -66,7 +66,9 @@ def _dispatch(source: Any, key: str, args: Any, count: int) -> Any:
     if not isinstance(scope, caller.Scope | None):
         raise Failure(f"{key}: the caller's scope is a {type(scope).__name__}", kind="type")
     caller.current.scope = scope
-    caller.current.origin = f"{_text(source.file)}:{source.line}" if source and source.file else None
+    caller.current.origin = (
+        f"{_text(source.file)}:{source.line}" if source and source.file else None
+    )
     with np.errstate(all="ignore"):
         return catalog.exports[key].call(values)
 

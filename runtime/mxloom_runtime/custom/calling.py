@@ -34,7 +34,9 @@ def on_arrays(
 ) -> NDArray | list[NDArray]:
     operation, arrays = _prepare(NDArray, inputs, op_type, settings)
     if None in arrays:
-        raise MXNetError(f"'{op_type}' needs its input '{operation.inputs[arrays.index(None)].name}'")
+        raise MXNetError(
+            f"'{op_type}' needs its input '{operation.inputs[arrays.index(None)].name}'"
+        )
     outputs = imperative.run(operation, arrays)
     return outputs[0] if len(outputs) == 1 else outputs
 

@@ -21,7 +21,13 @@ class CustomOp:
         raise UnimplementedError(f"{type(self).__name__} has no forward")
 
     def backward(
-        self, req: Sequence[str], out_grad: Arrays, in_data: Arrays, out_data: Arrays, in_grad: Arrays, aux: Arrays
+        self,
+        req: Sequence[str],
+        out_grad: Arrays,
+        in_data: Arrays,
+        out_data: Arrays,
+        in_grad: Arrays,
+        aux: Arrays,
     ) -> None:
         """Leaves the gradients at zero."""
 

@@ -39,7 +39,11 @@ class _Custom(Kernel):
 
     def _split(self, method: str, answer: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         arguments, outputs, states = (list(group or ()) for group in answer)
-        expected = (self._argument_count, len(self._outputs), len(self.inputs) - self._argument_count)
+        expected = (
+            self._argument_count,
+            len(self._outputs),
+            len(self.inputs) - self._argument_count,
+        )
         if (len(arguments), len(outputs), len(states)) != expected:
             raise MXNetError(
                 f"{method} of '{self._op_type}' must describe {expected[0]} inputs, "
@@ -79,10 +83,14 @@ class _Custom(Kernel):
             creation.zeros(shape or (), call.context, dtype.name)
             for shape, dtype in zip(shapes, dtypes, strict=True)
         ]
-        with scope.entered(scope.changed(recording=False, training=call.training, context=call.context)):
+        with scope.entered(
+            scope.changed(recording=False, training=call.training, context=call.context)
+        ):
             # An executor keeps its call, so the host's object lasts from pass to pass.
             call.saved = call.saved or self._prop.create_operator(
-                call.context, [each.shape for each in arguments], [each.dtype.name for each in arguments]
+                call.context,
+                [each.shape for each in arguments],
+                [each.dtype.name for each in arguments],
             )
             call.saved.forward(call.training, ["write"] * len(outputs), arguments, outputs, states)
         return [output.dense() for output in outputs]

@@ -47,7 +47,9 @@ class _Slot:
     def require(self, name: str, shared: NDArray) -> NDArray:
         if (shared.shape, shared.dtype) != (self.shape, self.dtype):
             have = f"the shared '{name}' is {shared.dtype} of shape "
-            raise MXNetError(have, shared.shape, f", but this graph needs {self.dtype} of ", self.shape)
+            raise MXNetError(
+                have, shared.shape, f", but this graph needs {self.dtype} of ", self.shape
+            )
         return shared
 
 
@@ -111,21 +113,37 @@ def simple_bind(
         slots = plan(symbol.graph, ctx, group2ctx, shapes, type_dict or {})
         buffer = None if shared_buffer is None else dict(shared_buffer)
         executor = allocate(
-            symbol, ctx, group2ctx, slots, grad_req, stype_dict or {}, shared_exec, shared_arg_names or (), buffer
+            symbol,
+            ctx,
+            group2ctx,
+            slots,
+            grad_req,
+            stype_dict or {},
+            shared_exec,
+            shared_arg_names or (),
+            buffer,
         )
     except MXNetError as error:
         given: list[Part] = [p for name, s in shapes.items() for p in (f"\n{name}: ", s)]
-        raise StateError("simple_bind failed for these arguments:", *given, "\n", *error.parts) from None
+        raise StateError(
+            "simple_bind failed for these arguments:", *given, "\n", *error.parts
+        ) from None
     executor.shared_buffer = buffer or {}
     return executor
 
 
 def plan(
-    graph: Graph, ctx: Context, group2ctx: Groups, shapes: Mapping[str, Shape], dtypes: Mapping[str, str]
+    graph: Graph,
+    ctx: Context,
+    group2ctx: Groups,
+    shapes: Mapping[str, Shape],
+    dtypes: Mapping[str, str],
 ) -> dict[Node, _Slot]:
     contexts = place(graph, ctx, group2ctx)
     variables = graph.variables
-    known = inference.infer_shapes(graph, {n: shapes[n.name] for n in variables if n.name in shapes})
+    known = inference.infer_shapes(
+        graph, {n: shapes[n.name] for n in variables if n.name in shapes}
+    )
     if unknown := [n.name for n in variables if not inference.is_complete(known.get(Output(n, 0)))]:
         raise MXNetError(f"cannot infer the shape of {', '.join(unknown[:10])}")
     stated = {node: np.dtype(dtypes[node.name]) for node in variables if node.name in dtypes}
@@ -150,18 +168,27 @@ def allocate(
     arrays, gradients = {}, {}
     for node in graph.auxiliary:
         state = shared and shared.aux_dict.get(node.name)
-        arrays[node] = slots[node].require(node.name, state) if state else slots[node].allocate("default")
+        arrays[node] = (
+            slots[node].require(node.name, state) if state else slots[node].allocate("default")
+        )
     for node in graph.arguments:
         slot, name, gradient = slots[node], node.name, None
         if shared and name in shared_names:
             if name not in shared.arg_dict:
                 raise MXNetError(f"'{name}' is to be shared, but the other graph does not have it")
-            arrays[node], gradient = slot.require(name, shared.arg_dict[name]), shared.grad_dict[name]
+            arrays[node], gradient = (
+                slot.require(name, shared.arg_dict[name]),
+                shared.grad_dict[name],
+            )
         else:
             stype = stypes.get(name) or inference.declared_storage(node)
-            arrays[node] = _from_buffer(buffer, name, slot) if stype == "default" else slot.allocate(stype)
+            arrays[node] = (
+                _from_buffer(buffer, name, slot) if stype == "default" else slot.allocate(stype)
+            )
         if requests[node] != "null":
-            gradients[node] = gradient or slot.allocate("row_sparse" if node in sparse else "default")
+            gradients[node] = gradient or slot.allocate(
+                "row_sparse" if node in sparse else "default"
+            )
     return Executor(symbol, ctx, arrays, gradients, requests, group2ctx)
 
 
@@ -200,7 +227,12 @@ def reshape(
         slot = _Slot(slots[node].shape, array.dtype, array.context)
         if slot.shape == array.shape:
             return array
-        change: tuple[Part, ...] = (f"'{node.name}' would go from shape ", array.shape, " to ", slot.shape)
+        change: tuple[Part, ...] = (
+            f"'{node.name}' would go from shape ",
+            array.shape,
+            " to ",
+            slot.shape,
+        )
         if not partial_shaping and node.name not in shapes:
             raise MXNetError(*change, "; name it, or set partial_shaping")
         if view := slot.view_of(array):

@@ -195,6 +195,8 @@ def _by_name(keys: Sequence[str], values: Sequence[T]) -> dict[str, T]:
 def _copy_all(copies: Sequence[tuple[str, NDArray | Array, NDArray]]) -> None:
     for name, source, target in copies:
         if source.shape != target.shape:
-            raise BadValueError(f"'{name}' has shape ", target.shape, ", but was given ", source.shape)
+            raise BadValueError(
+                f"'{name}' has shape ", target.shape, ", but was given ", source.shape
+            )
     for _, source, target in copies:
         target.write(source.value() if isinstance(source, NDArray) else source)

@@ -22,7 +22,9 @@ def _root_mean_square(array: NDArray) -> NDArray:
 
 
 class Monitor:
-    def __init__(self, interval: int, stat_func: Statistic | None, pattern: str, sort: bool) -> None:
+    def __init__(
+        self, interval: int, stat_func: Statistic | None, pattern: str, sort: bool
+    ) -> None:
         self._interval, self._sort = interval, sort
         self._statistic = stat_func or _root_mean_square
         self._pattern = compile_pattern(pattern)

@@ -20,7 +20,9 @@ def place(
         inherited = [placed[source.node] for source in node.inputs if source.node in placed]
         if group2ctx and group is not None:
             if group not in group2ctx:
-                raise MXNetError(f"group2ctx has no context for '{group}', the group of {node.name}")
+                raise MXNetError(
+                    f"group2ctx has no context for '{group}', the group of {node.name}"
+                )
             group2ctx[group].require_present()
             placed[node] = group2ctx[group]
         elif inherited:

@@ -35,7 +35,9 @@ class Block:
         parent = scope.current().block
         if prefix is None:
             hint = self._hint()
-            prefix = naming.counted(hint, parent.counts) if parent else naming.name_in_scope(None, hint)
+            prefix = (
+                naming.counted(hint, parent.counts) if parent else naming.name_in_scope(None, hint)
+            )
             prefix += "_"
         if params:
             self.params = ParameterDict(params.prefix, params)
@@ -76,7 +78,9 @@ class Block:
     def register_child(self, block: Block, name: str | None) -> None:
         if any(below is self for _, below in block.descendants()):
             raise BadValueError(f"'{self.name}' cannot be a part of itself")
-        self.registered_children[str(len(self.registered_children)) if name is None else name] = block
+        self.registered_children[str(len(self.registered_children)) if name is None else name] = (
+            block
+        )
 
     def register_parameter(self, name: str, parameter: Parameter) -> None:
         if self.registered_parameters.setdefault(name, parameter) is not parameter:
@@ -110,7 +114,9 @@ class Block:
         for path, block in self.descendants():
             paths |= {path + key: each for key, each in block.registered_parameters.items()}
             # One that was never registered would otherwise be left out of the file.
-            loose = [p for p in block.params.values() if p not in block.registered_parameters.values()]
+            loose = [
+                p for p in block.params.values() if p not in block.registered_parameters.values()
+            ]
             paths |= {path + each.name.removeprefix(block.params.prefix): each for each in loose}
         return paths
 
@@ -124,7 +130,9 @@ class Block:
             return
         # An exported file has full names; others have lost the block's prefix.
         exported = all(key.startswith(("arg:", "aux:")) for key in saved)
-        self.collect_params().load_values(saved, filename, "" if exported else self.prefix, **options)
+        self.collect_params().load_values(
+            saved, filename, "" if exported else self.prefix, **options
+        )
 
     # Running. Dynamic hosts override `forward`, and static ones one of its two typed forms.
 
@@ -152,7 +160,9 @@ class Block:
 
     def single(self, result: Any) -> Any:
         if len(as_list(result)) != 1:
-            raise BadTypeError(f"'{self.name}' has {len(result)} outputs, so ask for a list of them")
+            raise BadTypeError(
+                f"'{self.name}' has {len(result)} outputs, so ask for a list of them"
+            )
         return as_list(result)[0]
 
 

@@ -90,12 +90,16 @@ class HybridBlock(Block):
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         """What built-in blocks implement."""
-        raise UnimplementedError(f"{type(self).__name__} has no hybrid_forward for {len(args)} inputs")
+        raise UnimplementedError(
+            f"{type(self).__name__} has no hybrid_forward for {len(args)} inputs"
+        )
 
     def hybrid_forward_one(self, x: Symbol, params: Mapping[str, Symbol]) -> Any:
         return self.single(self.compute([x], params))
 
-    def hybrid_forward_many(self, inputs: Sequence[Symbol], params: Mapping[str, Symbol]) -> list[Any]:
+    def hybrid_forward_many(
+        self, inputs: Sequence[Symbol], params: Mapping[str, Symbol]
+    ) -> list[Any]:
         return as_list(self.compute(inputs, params))
 
     def trace(self, x: Symbol) -> Any:

@@ -64,7 +64,9 @@ class Layer(HybridBlock):
     def _activate_with(self, activation: str | None) -> None:
         if activation:
             with scope.entered(self.name_scope()):
-                self.register_child(Activation(activation, prefix=f"{activation}_", params=None), "act")
+                self.register_child(
+                    Activation(activation, prefix=f"{activation}_", params=None), "act"
+                )
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if len(args) != 1 or not isinstance(args[0], NDArray | Symbol):
@@ -105,8 +107,14 @@ class Dense(Layer):
         **common: Any,
     ) -> None:
         super().__init__(num_hidden=units, no_bias=not use_bias, flatten=flatten, **common)
-        self.weight = self._declare("weight", shape=(units, in_units), init=weight_initializer, dtype=dtype)
-        self.bias = self._declare("bias", shape=(units,), init=bias_initializer, dtype=dtype) if use_bias else None
+        self.weight = self._declare(
+            "weight", shape=(units, in_units), init=weight_initializer, dtype=dtype
+        )
+        self.bias = (
+            self._declare("bias", shape=(units,), init=bias_initializer, dtype=dtype)
+            if use_bias
+            else None
+        )
         self._activate_with(activation)
 
     def _summary(self) -> str:

@@ -85,8 +85,12 @@ class Parameter:
         known, new = self._shape, tuple(max(length, 0) for length in shape or ())
         if not known or not new:
             return known or new or None
-        if len(known) != len(new) or any(a and b and a != b for a, b in zip(known, new, strict=True)):
-            raise PreconditionError(f"'{self.name}' has shape ", known, ", which cannot become ", new)
+        if len(known) != len(new) or any(
+            a and b and a != b for a, b in zip(known, new, strict=True)
+        ):
+            raise PreconditionError(
+                f"'{self.name}' has shape ", known, ", which cannot become ", new
+            )
         return tuple(a or b for a, b in zip(known, new, strict=True))
 
     @property
@@ -157,7 +161,9 @@ class Parameter:
 
     def finish_deferred_init(self) -> None:
         if self._deferred and not is_complete(self.shape):
-            raise PreconditionError(f"the shape ", self.shape or (), f" of '{self.name}' is not known")
+            raise PreconditionError(
+                "the shape ", self.shape or (), f" of '{self.name}' is not known"
+            )
         if self._deferred:
             self._realize(self._deferred)
 
@@ -228,7 +234,9 @@ class Parameter:
         return list(map(self._gradient, self.copies()))
 
     def list_ctx(self) -> list[Context]:
-        return list(self._deferred.contexts if self._deferred else (c.context for c in self.copies()))
+        return list(
+            self._deferred.contexts if self._deferred else (c.context for c in self.copies())
+        )
 
     def row_sparse_data(self, row_id: NDArray) -> NDArray:
         self._require_storage("row_sparse", "data")
@@ -258,7 +266,9 @@ class Parameter:
             self._shape, self._deferred = shape, replace(self._deferred, source=value.duplicate())
             return
         if not self._copies:
-            raise PreconditionError(f"'{self.name}' has not been initialized; call initialize first")
+            raise PreconditionError(
+                f"'{self.name}' has not been initialized; call initialize first"
+            )
         value = value.duplicate() if value in self._copies else value
         self._release_from_stores()
         for copy in self._copies:
@@ -267,7 +277,9 @@ class Parameter:
     def check_loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> None:
         self.merged_shape(value.shape)
         if value.dtype != self.dtype and not cast_dtype:
-            raise PreconditionError(f"'{self.name}' is {self.dtype}, but was saved as {value.dtype}")
+            raise PreconditionError(
+                f"'{self.name}' is {self.dtype}, but was saved as {value.dtype}"
+            )
         if ctx and (self._copies or self._deferred) and set(ctx) != set(self.list_ctx()):
             raise PreconditionError(f"'{self.name}' is on {self.list_ctx()}, not on {list(ctx)}")
         _checked(ctx)

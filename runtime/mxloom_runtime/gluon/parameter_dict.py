@@ -79,7 +79,9 @@ class ParameterDict:
         for name in self.by_name:
             if not name.startswith(strip_prefix):
                 raise BadValueError(f"'{name}' does not begin with the prefix '{strip_prefix}'")
-        files.save(filename, {n.removeprefix(strip_prefix): p.mean() for n, p in self.by_name.items()})
+        files.save(
+            filename, {n.removeprefix(strip_prefix): p.mean() for n, p in self.by_name.items()}
+        )
 
     def load(self, filename: str, restore_prefix: str, **options: Any) -> None:
         self.load_values(files.load_named(filename), filename, restore_prefix, **options)
@@ -89,8 +91,12 @@ class ParameterDict:
     ) -> None:
         for name in self.by_name:
             if not name.startswith(restore_prefix):
-                raise PreconditionError(f"'{name}' does not begin with the prefix '{restore_prefix}'")
-        untagged = {key[4:] if key.startswith(("arg:", "aux:")) else key: v for key, v in saved.items()}
+                raise PreconditionError(
+                    f"'{name}' does not begin with the prefix '{restore_prefix}'"
+                )
+        untagged = {
+            key[4:] if key.startswith(("arg:", "aux:")) else key: v for key, v in saved.items()
+        }
         named = {restore_prefix + key: value for key, value in untagged.items()}
         load_into(self.by_name, named, filename, **options)
 

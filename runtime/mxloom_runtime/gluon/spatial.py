@@ -55,7 +55,9 @@ class _Convolution(_Spatial):
         )
         shape = (channels, in_channels // groups, *kernel)
         self.weight = self._declare("weight", shape=shape, init=weight_initializer)
-        self.bias = self._declare("bias", shape=(channels,), init=bias_initializer) if use_bias else None
+        self.bias = (
+            self._declare("bias", shape=(channels,), init=bias_initializer) if use_bias else None
+        )
         self._activate_with(activation)
 
     def _hint(self) -> str:

@@ -40,7 +40,9 @@ class SymbolBlock(HybridBlock):
                     "dtype": dtypes[Output(node, 0)].name,
                     "allow_deferred_init": True,
                 }
-                self.register_parameter(node.name, self.params.get(node.name, **({} if shared else settings)))
+                self.register_parameter(
+                    node.name, self.params.get(node.name, **({} if shared else settings))
+                )
         self._hybridized = True
 
     @classmethod

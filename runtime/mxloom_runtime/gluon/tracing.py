@@ -57,8 +57,12 @@ class Trace:
         others = [node for node in symbol.graph.variables if node not in inputs]
         for node in others:
             if node.name not in known:
-                raise BadValueError(f"'{node.name}' is neither an input nor a parameter of the block")
-        return cls(form_of(args), inputs, result, symbol, {node: known[node.name] for node in others})
+                raise BadValueError(
+                    f"'{node.name}' is neither an input nor a parameter of the block"
+                )
+        return cls(
+            form_of(args), inputs, result, symbol, {node: known[node.name] for node in others}
+        )
 
     def complete_shapes(self, args: Sequence[Any]) -> None:
         """Gives deferred parameters their shapes, and then their values."""
@@ -80,7 +84,9 @@ class Trace:
         self.complete_shapes(args)
         arrays = list(leaves(args, NDArray))
         values = {Output(node, 0): a for node, a in zip(self.inputs, arrays, strict=True)}
-        values |= {Output(n, 0): each.data(arrays[0].context) for n, each in self.parameters.items()}
+        values |= {
+            Output(n, 0): each.data(arrays[0].context) for n, each in self.parameters.items()
+        }
         for node, operation in self.symbol.graph.steps:
             with node.blamed():
                 outputs = imperative.run(operation, [values[source] for source in node.inputs])

@@ -23,7 +23,11 @@ def split_data(data: NDArray, num_slice: int, batch_axis: int, even_split: bool)
         raise BadValueError("an array of shape ", data.shape, " has no ", axis)
     each, extra = divmod(data.shape[batch_axis], num_slice)
     if not each or (extra and even_split):
-        how = f" into {num_slice} equal slices; or turn even_split off" if each else f" {num_slice} ways"
+        how = (
+            f" into {num_slice} equal slices; or turn even_split off"
+            if each
+            else f" {num_slice} ways"
+        )
         raise BadValueError("cannot split shape ", data.shape, " along ", axis, how)
     bounds = accumulate((each + (i < extra) for i in range(num_slice)), initial=0)
     return [subscripting.along(data, batch_axis, *pair) for pair in pairwise(bounds)]

@@ -14,7 +14,9 @@ from mxloom_runtime.random import generator
 
 
 def _draw(array: NDArray, uniform: bool, scale: float) -> None:
-    draw = generator().uniform(-1, 1, array.shape) if uniform else generator().normal(size=array.shape)
+    draw = (
+        generator().uniform(-1, 1, array.shape) if uniform else generator().normal(size=array.shape)
+    )
     array.assign(scale * draw)
 
 

@@ -52,9 +52,13 @@ class _FromFunction(Initializer):
 class Mixed(Initializer):
     def __init__(self, patterns: Sequence[str], initializers: Sequence[InitializerLike]) -> None:
         if len(patterns) != len(initializers):
-            raise PreconditionError(f"{len(patterns)} patterns have {len(initializers)} initializers")
+            raise PreconditionError(
+                f"{len(patterns)} patterns have {len(initializers)} initializers"
+            )
         super().__init__()
-        self._choices = list(zip(map(compile_pattern, patterns), map(resolve, initializers), strict=True))
+        self._choices = list(
+            zip(map(compile_pattern, patterns), map(resolve, initializers), strict=True)
+        )
 
     def fill(self, name: str, array: NDArray) -> None:
         self._choose(name).fill(name, array)
@@ -72,7 +76,9 @@ class Mixed(Initializer):
 class Load(Initializer):
     def __init__(self, param: Mapping[str, NDArray], default_init: InitializerLike | None) -> None:
         super().__init__()
-        self._values = {key.removeprefix("arg:").removeprefix("aux:"): v for key, v in param.items()}
+        self._values = {
+            key.removeprefix("arg:").removeprefix("aux:"): v for key, v in param.items()
+        }
         self._default = None if default_init is None else resolve(default_init)
 
     def fill(self, name: str, array: NDArray) -> None:
@@ -90,6 +96,8 @@ class Load(Initializer):
             return self._default
         saved = self._values[name]
         if saved.shape != array.shape:
-            raise PreconditionError(f"the saved '{name}' has shape ", saved.shape, ", not ", array.shape)
+            raise PreconditionError(
+                f"the saved '{name}' has shape ", saved.shape, ", not ", array.shape
+            )
         array.assign(saved)
         return None

@@ -23,7 +23,11 @@ def _named(samples: Samples | None, default_name: str) -> dict[str, NDArray]:
     if isinstance(samples, Mapping):
         return {name: creation.as_array(samples[name]) for name in sorted(samples)}
     sources = samples if isinstance(samples, Sequence) else [] if samples is None else [samples]
-    names = [default_name] if len(sources) == 1 else [f"_{i}_{default_name}" for i in range(len(sources))]
+    names = (
+        [default_name]
+        if len(sources) == 1
+        else [f"_{i}_{default_name}" for i in range(len(sources))]
+    )
     return dict(zip(names, map(creation.as_array, sources), strict=True))
 
 
@@ -54,13 +58,17 @@ class NDArrayIter(DataIter):
             [DataDesc(name, (batch_size, *a.shape[1:]), a.dtype.name) for name, a in arrays.items()]
             for arrays in (self._data, self._label)
         )
-        self._dense = {array: array.dense() for array in [*self._data.values(), *self._label.values()]}
+        self._dense = {
+            array: array.dense() for array in [*self._data.values(), *self._label.values()]
+        }
         self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
         self._carried = np.arange(0)
         NDArrayIter.reset(self)
 
     def reset(self) -> None:
-        order = generator().permutation(self.num_data) if self._shuffle else np.arange(self.num_data)
+        order = (
+            generator().permutation(self.num_data) if self._shuffle else np.arange(self.num_data)
+        )
         self._order = np.concatenate([self._carried, order])
         self._carried, self._position = order[:0], 0
 
@@ -73,7 +81,9 @@ class NDArrayIter(DataIter):
                 self._carried = chosen
             return None
         chosen = np.concatenate([chosen, np.resize(self._order[:pad], pad)])
-        data, label = ([self._take(a, chosen) for a in group.values()] for group in (self._data, self._label))
+        data, label = (
+            [self._take(a, chosen) for a in group.values()] for group in (self._data, self._label)
+        )
         return DataBatch(data, label, pad)
 
     def _take(self, array: NDArray, chosen: Array) -> NDArray:

@@ -51,7 +51,9 @@ class DataBatch:
         self.provide_label = described(provide_label) or None
 
     def __repr__(self) -> str:
-        data, label = ([array.shape for array in arrays or ()] for arrays in (self.data, self.label))
+        data, label = (
+            [array.shape for array in arrays or ()] for arrays in (self.data, self.label)
+        )
         return f"DataBatch: data shapes: {data} label shapes: {label}"
 
 

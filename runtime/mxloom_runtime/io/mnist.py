@@ -36,7 +36,9 @@ class MNISTIter(DataIter):
         count, height, width = images.shape
         sample = (height * width,) if flat else (1, height, width)
         self._images, self._labels = images.reshape(count, *sample), labels
-        self._order = np.random.default_rng(seed).permutation(count) if shuffle else np.arange(count)
+        self._order = (
+            np.random.default_rng(seed).permutation(count) if shuffle else np.arange(count)
+        )
         self._size, self._position = batch_size, 0
         self.provide_data = [DataDesc(data_name, (batch_size, *sample))]
         self.provide_label = [DataDesc(label_name, (batch_size,))]

@@ -31,7 +31,9 @@ class EvalMetric:
     def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
         raise UnimplementedError(f"{type(self).__name__} has no update")
 
-    def update_named(self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]) -> None:
+    def update_named(
+        self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]
+    ) -> None:
         preds = [array for _, array in outputs]
         if self._output_names is not None:
             preds = self._pick(dict(outputs), self._output_names)
@@ -39,7 +41,9 @@ class EvalMetric:
 
     def _pick(self, arrays: Mapping[str, NDArray], names: Sequence[str] | None) -> list[NDArray]:
         if missing := [name for name in names or () if name not in arrays]:
-            raise BadKeyError(f"{self.name} wants '{missing[0]}', but there are only {list(arrays)}")
+            raise BadKeyError(
+                f"{self.name} wants '{missing[0]}', but there are only {list(arrays)}"
+            )
         return [arrays[name] for name in (arrays if names is None else names)]
 
     def reset(self) -> None:
@@ -55,7 +59,12 @@ class EvalMetric:
     def overall(self) -> Named:
         if isinstance(self, Extended):
             return self.get_name_value()
-        return [(self.name, self._mean(self._earlier[0] + self.sum_metric, self._earlier[1] + self.num_inst))]
+        return [
+            (
+                self.name,
+                self._mean(self._earlier[0] + self.sum_metric, self._earlier[1] + self.num_inst),
+            )
+        ]
 
     def _mean(self, total: float, count: int) -> float:
         return total / count if count else math.nan

@@ -19,7 +19,9 @@ class _Pairwise(EvalMetric):
     def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
         labels = labels or ()
         if len(labels) != len(preds) and not self.settings.get("allow_extra_outputs"):
-            raise BadValueError(f"{self.name} was given {len(labels)} labels for {len(preds)} outputs")
+            raise BadValueError(
+                f"{self.name} was given {len(labels)} labels for {len(preds)} outputs"
+            )
         scores = [self._score(a.dense(), b.dense()) for a, b in zip(labels, preds, strict=False)]
         self.sum_metric += sum(float(total) for total, _ in scores)
         self.num_inst += sum(int(count) for _, count in scores)
@@ -41,7 +43,9 @@ class _Pairwise(EvalMetric):
     def _probabilities(self, labels: Array, rows: Array) -> Array:
         outside = labels[(labels < -rows.shape[1]) | (labels >= rows.shape[1])]
         if outside.size:
-            raise BadValueError(f"{self.name}: label {outside[0]} is none of {rows.shape[1]} classes")
+            raise BadValueError(
+                f"{self.name}: label {outside[0]} is none of {rows.shape[1]} classes"
+            )
         return rows[np.arange(len(labels)), labels].astype(np.float64)
 
 
@@ -109,7 +113,9 @@ class _Regression(_Pairwise):
             errors: Array = np.subtract(*columns, dtype=np.float64)
         except ValueError:
             cause = f"{self.name}: labels of shape "
-            raise BadValueError(cause, label.shape, " do not fit predictions of ", pred.shape) from None
+            raise BadValueError(
+                cause, label.shape, " do not fit predictions of ", pred.shape
+            ) from None
         return errors
 
 

@@ -62,7 +62,9 @@ class CompositeEvalMetric(EvalMetric):
         for member in self._members:
             member.update(labels, preds)
 
-    def update_named(self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]) -> None:
+    def update_named(
+        self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]
+    ) -> None:
         labels = {k: v for k, v in labels.items() if k in (self._label_names or labels)}
         outputs = [pair for pair in outputs if pair[0] in (self._output_names or pair[:1])]
         for member in self._members:

@@ -100,7 +100,9 @@ class BaseModule(ABC):
             notify(epoch_end_callback, epoch, self.current.symbol, *values)
             if eval_data:
                 hooks = (eval_batch_end_callback, eval_end_callback)
-                results = self.score(eval_data, validation_metric or eval_metric, None, *hooks, True, epoch)
+                results = self.score(
+                    eval_data, validation_metric or eval_metric, None, *hooks, True, epoch
+                )
                 for name, value in results:
                     log.info(f"Epoch[{epoch}] Validation-{name}={value:f}")
             train_data.reset()
@@ -179,7 +181,9 @@ class BaseModule(ABC):
         if not merge_batches or not batches:
             return batches
         if len({tuple(output.shape[1:] for output in outputs) for outputs in batches}) > 1:
-            raise PreconditionError("the outputs differ from batch to batch; turn merge_batches off")
+            raise PreconditionError(
+                "the outputs differ from batch to batch; turn merge_batches off"
+            )
         merged = [
             NDArray(np.concatenate([part.dense() for part in parts]), parts[0].context)
             for parts in zip(*batches, strict=True)

@@ -69,7 +69,9 @@ class BucketingModule(BaseModule):
             self._buckets, self._current_key = {self._default_key: self.primary}, self._default_key
             self._grad_req = options.get("grad_req", "write")
 
-    def switch_bucket(self, bucket_key: Key, data_shapes: Inputs, label_shapes: Inputs | None) -> None:
+    def switch_bucket(
+        self, bucket_key: Key, data_shapes: Inputs, label_shapes: Inputs | None
+    ) -> None:
         primary = self.primary
         primary.require_parameters()
         if bucket_key not in self._buckets:
@@ -111,7 +113,9 @@ class BucketingModule(BaseModule):
             module.symbol.save(f"{prefix}-{key}-symbol.json")
         numbers = [key for key in self._buckets if isinstance(key, int)]
         narrow = all(-(2**31) <= number < 2**31 for number in numbers)
-        files.save(f"{prefix}.buckets", NDArray(np.array(numbers, "int32" if narrow else "int64"), HOST))
+        files.save(
+            f"{prefix}.buckets", NDArray(np.array(numbers, "int32" if narrow else "int64"), HOST)
+        )
 
 
 def _described(bound: Sequence[DataDesc] | None, arrays: Sequence[NDArray] | None) -> Inputs:

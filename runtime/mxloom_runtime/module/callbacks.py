@@ -48,7 +48,9 @@ class Speedometer:
             speed = (batch - first) * self._batch_size / max(now - start, 1e-9)
             window = f"{first if self._auto_reset else 0}-{batch}" if metric else batch
             values = "".join(f"\t{k}={v:f}" for k, v in metric.get_name_value()) if metric else ""
-            log.info(f"Epoch[{param.epoch}] Batch [{window}]\tSpeed: {speed:.2f} samples/sec{values}")
+            log.info(
+                f"Epoch[{param.epoch}] Batch [{window}]\tSpeed: {speed:.2f} samples/sec{values}"
+            )
             if metric and self._auto_reset:
                 metric.restart_window()
             self._since = (batch, time.perf_counter())
@@ -58,7 +60,9 @@ class Speedometer:
 
 
 class Checkpointer:
-    def __init__(self, period: int, write: Callable[[int, Symbol | None, Given, Given], None]) -> None:
+    def __init__(
+        self, period: int, write: Callable[[int, Symbol | None, Given, Given], None]
+    ) -> None:
         self._period, self._write = max(period, 1), write
 
     def save(self, epoch: int, symbol: Symbol | None, arg_params: Given, aux_params: Given) -> None:
@@ -75,4 +79,6 @@ def do_checkpoint(prefix: str, period: int) -> Checkpointer:
 def module_checkpoint(
     mod: Module, prefix: str, period: int, save_optimizer_states: bool
 ) -> Checkpointer:
-    return Checkpointer(period, lambda epoch, *_: mod.save_checkpoint(prefix, epoch, save_optimizer_states))
+    return Checkpointer(
+        period, lambda epoch, *_: mod.save_checkpoint(prefix, epoch, save_optimizer_states)
+    )

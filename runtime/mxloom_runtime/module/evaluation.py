@@ -48,5 +48,7 @@ def update_metric(
             _first_samples(output, axis, real.stop - real.start, rows.stop - rows.start)
             for output, axis in zip(executor.outputs, replicas.output_axes, strict=True)
         ]
-        named = {d.name: _copy_of(a, d.batch_axis, real) for d, a in zip(descs, labels, strict=False)}
+        named = {
+            d.name: _copy_of(a, d.batch_axis, real) for d, a in zip(descs, labels, strict=False)
+        }
         metric.update_named(named, list(zip(output_names, outputs, strict=True)))

@@ -132,7 +132,9 @@ class Module(BaseModule):
             return dict.fromkeys(trained, grad_req)
         if isinstance(grad_req, Mapping):
             return {**dict.fromkeys(trained, "write"), **grad_req}
-        return {node.name: req for node, req in requests_by_node(self.symbol.graph, grad_req).items()}
+        return {
+            node.name: req for node, req in requests_by_node(self.symbol.graph, grad_req).items()
+        }
 
     def _replicate(
         self,
@@ -142,11 +144,15 @@ class Module(BaseModule):
         shared: Replicas | None,
     ) -> Replicas:
         shared_names = set(self.parameter_names)
-        return Replicas(self.symbol, self._setup.devices, data, labels, requests, shared, shared_names)
+        return Replicas(
+            self.symbol, self._setup.devices, data, labels, requests, shared, shared_names
+        )
 
     def _adopt(self, replicas: Replicas) -> None:
         for name in self._setup.state_names if self._replicas else ():
-            for old, new in zip(self.require_bound().copies(name), replicas.copies(name), strict=True):
+            for old, new in zip(
+                self.require_bound().copies(name), replicas.copies(name), strict=True
+            ):
                 if old.shape == new.shape:
                     new.write(old.value())
         self._replicas = replicas
@@ -169,7 +175,9 @@ class Module(BaseModule):
     def _reshape(self, data: Sequence[DataDesc], labels: Sequence[DataDesc]) -> None:
         old = self.require_bound()
         bound = {desc.name: desc.dtype for desc in [*old.data, *self._label_descs]}
-        data, labels = ([replace(d, dtype=bound.get(d.name, d.dtype)) for d in g] for g in (data, labels))
+        data, labels = (
+            [replace(d, dtype=bound.get(d.name, d.dtype)) for d in g] for g in (data, labels)
+        )
         try:
             self._adopt(self._replicate(data, labels, self._requests, old))
         except StateError as error:
@@ -188,8 +196,12 @@ class Module(BaseModule):
         allow_extra: bool = False,
     ) -> None:
         if self._may_write_parameters(force_init):
-            drawing = Uniform(scale=0.01) if initializer is None else initializers.resolve(initializer)
-            self._commit(self._prepared(self.require_bound(), arg_params, aux_params, drawing, allow_missing))
+            drawing = (
+                Uniform(scale=0.01) if initializer is None else initializers.resolve(initializer)
+            )
+            self._commit(
+                self._prepared(self.require_bound(), arg_params, aux_params, drawing, allow_missing)
+            )
 
     def set_params(
         self,
@@ -212,11 +224,20 @@ class Module(BaseModule):
         return force_init or not self.params_initialized
 
     def _prepared(
-        self, replicas: Replicas, arg_params: Given, aux_params: Given, initializer: Any, allow_missing: bool
+        self,
+        replicas: Replicas,
+        arg_params: Given,
+        aux_params: Given,
+        initializer: Any,
+        allow_missing: bool,
     ) -> Values:
-        arguments = values.prepare(replicas, self._setup.parameters, arg_params, initializer, allow_missing)
+        arguments = values.prepare(
+            replicas, self._setup.parameters, arg_params, initializer, allow_missing
+        )
         auxiliary = self.symbol.graph.auxiliary
-        return arguments | values.prepare(replicas, auxiliary, aux_params, initializer, allow_missing)
+        return arguments | values.prepare(
+            replicas, auxiliary, aux_params, initializer, allow_missing
+        )
 
     def _commit(self, prepared: Values) -> None:
         _write(self.require_bound(), prepared)
@@ -257,7 +278,13 @@ class Module(BaseModule):
             return
         settings = {"learning_rate": 0.01} if optimizer_params is None else optimizer_params
         optimization = Optimization(
-            self.symbol, replicas, self.get_params()[0], kvstore, optimizer, settings, update_on_kvstore
+            self.symbol,
+            replicas,
+            self.get_params()[0],
+            kvstore,
+            optimizer,
+            settings,
+            update_on_kvstore,
         )
         if self._states_to_load:
             optimization.load_states(self._states_to_load)
@@ -283,7 +310,9 @@ class Module(BaseModule):
 
     @property
     def updater(self) -> Updater | None:
-        return self.optimization.updater if self.optimization and not self.update_on_kvstore else None
+        return (
+            self.optimization.updater if self.optimization and not self.update_on_kvstore else None
+        )
 
     @property
     def kvstore(self) -> KVStore | None:
@@ -298,10 +327,14 @@ class Module(BaseModule):
     def forward(self, data_batch: DataBatch, is_train: bool | None) -> None:
         replicas = self.require_parameters()
         if len(data_batch.data) != len(replicas.data):
-            raise BadValueError(f"the batch has {len(data_batch.data)} inputs, not {len(replicas.data)}")
+            raise BadValueError(
+                f"the batch has {len(data_batch.data)} inputs, not {len(replicas.data)}"
+            )
         data = _as_given(replicas.data, data_batch.data)
         labels = _as_given(self._label_descs, data_batch.label or ())
-        if _shapes(data) != _shapes(replicas.data) or (labels and _shapes(labels) != _shapes(replicas.labels)):
+        if _shapes(data) != _shapes(replicas.data) or (
+            labels and _shapes(labels) != _shapes(replicas.labels)
+        ):
             self._reshape(data, labels)
             replicas = self.require_bound()
         replicas.load(data, data_batch.data)
@@ -315,9 +348,13 @@ class Module(BaseModule):
             raise PreconditionError("backward needs a module that is bound with for_training")
         replicas.backward(out_grads or ())
 
-    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None, filler: int = 0) -> None:
+    def update_metric(
+        self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None, filler: int = 0
+    ) -> None:
         descs = self._label_descs or [DataDesc(name, ()) for name in self.label_names]
-        evaluation.update_metric(self.require_bound(), self.output_names, eval_metric, descs, labels or (), filler)
+        evaluation.update_metric(
+            self.require_bound(), self.output_names, eval_metric, descs, labels or (), filler
+        )
 
     def install_monitor(self, mon: Monitor) -> None:
         for executor in self.executors:
@@ -375,7 +412,9 @@ class Module(BaseModule):
             for array in (array for copies in own for array in copies):
                 array.write(np.asarray(value))
             return
-        if [[a.shape for a in copies] for copies in states] != [[a.shape for a in copies] for copies in own]:
+        if [[a.shape for a in copies] for copies in states] != [
+            [a.shape for a in copies] for copies in own
+        ]:
             raise MXNetError("states must have the lengths and shapes of what get_states gives")
         # Copies first, since the given arrays may be the module's own in another order.
         sources = [array.duplicate() for copies in states for array in copies]

@@ -74,7 +74,9 @@ class Optimization:
                 self.store.put(name, value)
 
     def update(self, replicas: Replicas, names: Sequence[str]) -> None:
-        work = [(n, replicas.gradients(n), replicas.copies(n)) for n in names if replicas.gradients(n)]
+        work = [
+            (n, replicas.gradients(n), replicas.copies(n)) for n in names if replicas.gradients(n)
+        ]
         for name, gradients, weights in work:
             if len(self._indices.get(name, ())) != (1 if self.on_store else len(weights)):
                 raise MXNetError(f"the optimizer was set up without '{name}', or on other contexts")
@@ -84,7 +86,9 @@ class Optimization:
                 self.store.push(name, gradients)
                 self.store.pull(name, weights if self.on_store else gradients, ignore_sparse=False)
             if not self.on_store:
-                for index, gradient, weight in zip(self._indices[name], gradients, weights, strict=True):
+                for index, gradient, weight in zip(
+                    self._indices[name], gradients, weights, strict=True
+                ):
                     self.updater.apply(index, gradient, weight)
 
     def save_states(self, fname: str) -> None:

@@ -33,7 +33,9 @@ def batch_slices(batch_size: int, loads: Sequence[float]) -> list[slice]:
     for count in counts:
         stop = min(start + count, batch_size)
         if stop <= start:
-            raise BadValueError(f"a batch of {batch_size} leaves one of {len(loads)} contexts empty")
+            raise BadValueError(
+                f"a batch of {batch_size} leaves one of {len(loads)} contexts empty"
+            )
         slices.append(slice(start, stop))
         start = stop
     return slices
@@ -102,7 +104,9 @@ class Replicas:
 
     def backward(self, out_grads: Sequence[NDArray]) -> None:
         if len(out_grads) > len(self.output_axes):
-            raise MXNetError(f"{len(self.output_axes)} outputs have {len(out_grads)} head gradients")
+            raise MXNetError(
+                f"{len(self.output_axes)} outputs have {len(out_grads)} head gradients"
+            )
         heads = list(zip(out_grads, self.output_axes, strict=False))
         for (gradient, _), shape in zip(heads, self.output_shapes(), strict=False):
             if gradient.shape != shape:
@@ -111,9 +115,13 @@ class Replicas:
         for executor in self.executors:
             parts = []
             for position, (gradient, axis) in enumerate(heads):
-                rows = slice(starts[position], starts[position] + executor.outputs[position].shape[axis])
+                rows = slice(
+                    starts[position], starts[position] + executor.outputs[position].shape[axis]
+                )
                 starts[position] = rows.stop
-                parts.append(NDArray(part_of(gradient.dense(), axis, rows).copy(), executor.context))
+                parts.append(
+                    NDArray(part_of(gradient.dense(), axis, rows).copy(), executor.context)
+                )
             executor.backward(parts)
 
     def output_shapes(self) -> list[Shape]:
@@ -132,7 +140,9 @@ def _batch_size(descs: Sequence[DataDesc]) -> int:
         raise PreconditionError("no input has an axis of samples")
     for desc in batched:
         if desc.batch_axis >= len(desc.shape):
-            raise BadValueError(f"'{desc.name}' of shape ", desc.shape, f" has no layout {desc.layout}")
+            raise BadValueError(
+                f"'{desc.name}' of shape ", desc.shape, f" has no layout {desc.layout}"
+            )
         first, count = batched[0], desc.shape[desc.batch_axis]
         if count != first.shape[first.batch_axis]:
             raise PreconditionError(

@@ -48,7 +48,9 @@ class Setup:
             ("fixed_param_names", self.fixed_names, arguments),
         ):
             for name in (name for name in given if name not in arguments):
-                cause = f"{role} has '{name}', which the graph lacks; it has {', '.join(candidates)}"
+                cause = (
+                    f"{role} has '{name}', which the graph lacks; it has {', '.join(candidates)}"
+                )
                 if role != "label_names":
                     raise BadValueError(cause)
                 log.warn(cause)
@@ -61,7 +63,9 @@ class Setup:
         data, labels = described(data_shapes), described(label_shapes)
         data_names, label_names = ([desc.name for desc in descs] for descs in (data, labels))
         if sorted(data_names) != sorted(self.data_names):
-            raise BadValueError(f"the data is called {data_names}, but data_names is {self.data_names}")
+            raise BadValueError(
+                f"the data is called {data_names}, but data_names is {self.data_names}"
+            )
         if sorted(label_names) != sorted(self.label_names):
             log.warn(f"the labels are called {label_names}, but label_names is {self.label_names}")
         return data, labels
@@ -72,7 +76,9 @@ def _groups(group2ctxs: Any, count: int) -> Sequence[Mapping[str, Context] | Non
         return [None] * count
     if isinstance(group2ctxs, Mapping):
         if all(len(contexts) in (1, count) for contexts in group2ctxs.values()):
-            return [{g: each[i % len(each)] for g, each in group2ctxs.items()} for i in range(count)]
+            return [
+                {g: each[i % len(each)] for g, each in group2ctxs.items()} for i in range(count)
+            ]
     elif len(group2ctxs) == count:
         return list(group2ctxs)
     raise PreconditionError(f"group2ctxs needs one context for each group, or {count}")

@@ -70,7 +70,12 @@ def full(shape: Shape, val: float, ctx: Context | None, dtype: str | None) -> ND
 
 
 def arange(
-    start: float, stop: float | None, step: float, repeat: int, ctx: Context | None, dtype: str | None
+    start: float,
+    stop: float | None,
+    step: float,
+    repeat: int,
+    ctx: Context | None,
+    dtype: str | None,
 ) -> NDArray:
     if stop is None:
         start, stop = 0, start

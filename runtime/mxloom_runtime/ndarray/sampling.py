@@ -31,22 +31,48 @@ def _drawn(
 
 
 def uniform(
-    low: float, high: float, shape: Shape | None, dtype: str | None, ctx: Context | None, out: NDArray | None
+    low: float,
+    high: float,
+    shape: Shape | None,
+    dtype: str | None,
+    ctx: Context | None,
+    out: NDArray | None,
 ) -> NDArray:
     if not math.isfinite(high - low):
         raise MXNetError(f"cannot draw between {low} and {high}")
-    return _drawn(lambda size: low + (high - low) * generator().random(size), "float32", shape, dtype, ctx, out)
+    return _drawn(
+        lambda size: low + (high - low) * generator().random(size),
+        "float32",
+        shape,
+        dtype,
+        ctx,
+        out,
+    )
 
 
 def normal(
-    loc: float, scale: float, shape: Shape | None, dtype: str | None, ctx: Context | None, out: NDArray | None
+    loc: float,
+    scale: float,
+    shape: Shape | None,
+    dtype: str | None,
+    ctx: Context | None,
+    out: NDArray | None,
 ) -> NDArray:
-    return _drawn(lambda size: generator().normal(loc, scale, size), "float32", shape, dtype, ctx, out)
+    return _drawn(
+        lambda size: generator().normal(loc, scale, size), "float32", shape, dtype, ctx, out
+    )
 
 
 def randint(
-    low: int, high: int, shape: Shape | None, dtype: str | None, ctx: Context | None, out: NDArray | None
+    low: int,
+    high: int,
+    shape: Shape | None,
+    dtype: str | None,
+    ctx: Context | None,
+    out: NDArray | None,
 ) -> NDArray:
     if low >= high:
         raise MXNetError(f"there is no integer from {low} up to {high}")
-    return _drawn(lambda size: generator().integers(low, high, size), "int32", shape, dtype, ctx, out)
+    return _drawn(
+        lambda size: generator().integers(low, high, size), "int32", shape, dtype, ctx, out
+    )

@@ -35,7 +35,10 @@ class _Selection(Kernel):
             return [spread]
         # Each written element remembers which element of the value it was broadcast from.
         value = inputs[1]
-        origins = np.broadcast_to(_fitted(np.arange(value.size).reshape(value.shape), gradient[key]), np.shape(gradient[key]))
+        origins = np.broadcast_to(
+            _fitted(np.arange(value.size).reshape(value.shape), gradient[key]),
+            np.shape(gradient[key]),
+        )
         sums = np.bincount(origins.reshape(-1), np.reshape(gradient[key], -1), value.size)
         return [None, sums.reshape(value.shape).astype(value.dtype)]
 
@@ -61,7 +64,9 @@ def _key(subscripts: Sequence[Any], shape: Shape) -> tuple[Any, ...]:
     if all(isinstance(part, int | slice) for part in key):
         for axis, (part, length) in enumerate(zip(key, shape, strict=False)):
             if isinstance(part, int) and not -length <= part < length:
-                raise BadIndexError("an index is outside ", Axis(axis, len(shape)), " of shape ", shape)
+                raise BadIndexError(
+                    "an index is outside ", Axis(axis, len(shape)), " of shape ", shape
+                )
     return tuple(key)
 
 
@@ -81,7 +86,9 @@ def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
     if array.stype != "default":
         sliced = all(isinstance(part, slice) for part in key)
         result = result.tostype(array.stype) if sliced else result.duplicate()
-    tape.record("indexing", _Selection({"key": key}), imperative.new_call(array.context), [array], [result])
+    tape.record(
+        "indexing", _Selection({"key": key}), imperative.new_call(array.context), [array], [result]
+    )
     return result
 
 
@@ -97,7 +104,9 @@ def set_at(array: NDArray, subscripts: Sequence[Any], value: NDArray | Array | f
     try:
         values[key] = np.broadcast_to(source.astype(array.dtype, copy=False), part.shape)
     except ValueError:
-        raise BadValueError("cannot assign shape ", source.shape, " to shape ", part.shape) from None
+        raise BadValueError(
+            "cannot assign shape ", source.shape, " to shape ", part.shape
+        ) from None
     if array.stype != "default":
         array.write(values)
     if isinstance(value, NDArray):

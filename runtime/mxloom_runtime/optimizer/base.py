@@ -118,7 +118,9 @@ class Optimizer:
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
         """Raises what `update` would, so that a call on many weights can fail before the first."""
         if grad.shape != weight.shape:
-            raise MXNetError(f"the gradient of {index!r} has shape ", grad.shape, ", not ", weight.shape)
+            raise MXNetError(
+                f"the gradient of {index!r} has shape ", grad.shape, ", not ", weight.shape
+            )
         if grad.dtype != weight.dtype:
             raise MXNetError(f"the gradient of {index!r} is {grad.dtype}, not {weight.dtype}")
 

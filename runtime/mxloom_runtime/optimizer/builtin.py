@@ -34,7 +34,9 @@ class _ByOperator(Optimizer):
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
         super().validate(index, weight, grad)
         if weight.stype == "csr" or weight.dtype.kind != "f":
-            raise MXNetError(f"{index!r} is {weight.stype} {weight.dtype}, which cannot be optimized")
+            raise MXNetError(
+                f"{index!r} is {weight.stype} {weight.dtype}, which cannot be optimized"
+            )
 
     def validate_state(self, index: Key, weight: NDArray, state: State) -> None:
         arrays = arrays_of(state)
@@ -42,7 +44,9 @@ class _ByOperator(Optimizer):
             raise MXNetError(f"the state of {index!r} is not one of {type(self).__name__}")
         for array in arrays:
             if array.shape != weight.shape:
-                raise MXNetError(f"the state of {index!r} has shape ", array.shape, ", not ", weight.shape)
+                raise MXNetError(
+                    f"the state of {index!r} has shape ", array.shape, ", not ", weight.shape
+                )
 
     def update(self, index: Key, weight: NDArray, grad: NDArray, state: State) -> None:
         self.validate(index, weight, grad)
@@ -92,7 +96,9 @@ class Adam(_ByOperator):
     operators: ClassVar = {2: "adam_update"}
 
     def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        first, second = (1 - self.own_settings[b] ** self.update_counts[index] for b in ("beta1", "beta2"))
+        first, second = (
+            1 - self.own_settings[b] ** self.update_counts[index] for b in ("beta1", "beta2")
+        )
         return super()._settings(index, lr * math.sqrt(second) / first)
 
 
@@ -106,7 +112,9 @@ class RMSProp(_ByOperator):
         return list(arrays_of(super().create_state(index, weight)))
 
     def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        return super()._settings(index, lr) | {"clip_weights": self.own_settings["clip_weights"] or -1}
+        return super()._settings(index, lr) | {
+            "clip_weights": self.own_settings["clip_weights"] or -1
+        }
 
 
 class AdaGrad(_ByOperator):

@@ -85,8 +85,18 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
             )
         optimizer = rebuild(index["optimizer"], live) if index["optimizer"] else None
         return Snapshot(entries, _count(index["num_update"]), optimizer)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, MismatchError, Failure) as error:
-        raise MXNetError(f"{label}: the index is damaged ({type(error).__name__}: {error})") from None
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        MismatchError,
+        Failure,
+    ) as error:
+        raise MXNetError(
+            f"{label}: the index is damaged ({type(error).__name__}: {error})"
+        ) from None
 
 
 def _count(value: Any) -> int:

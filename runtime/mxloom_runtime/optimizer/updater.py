@@ -70,9 +70,13 @@ class Updater:
                 counts = self.optimizer.counts_on(self._device_ids.get(index, 0))
                 saved = Saved(state, counts.get(index), self._masters.get(index))
                 entries[keys[index] if keys else index] = saved
-        return Snapshot(entries, self.optimizer.num_update, self.optimizer if with_optimizer else None)
+        return Snapshot(
+            entries, self.optimizer.num_update, self.optimizer if with_optimizer else None
+        )
 
-    def restore(self, snapshot: Snapshot, indices: Mapping[Key, Sequence[Key]] | None = None) -> None:
+    def restore(
+        self, snapshot: Snapshot, indices: Mapping[Key, Sequence[Key]] | None = None
+    ) -> None:
         """`indices` gives, for each saved key, all the indices that get a copy of its state."""
         entries = {
             index: saved
@@ -81,7 +85,9 @@ class Updater:
         }
         self.optimizer = snapshot.optimizer or self.optimizer
         self.states = {index: _copied(saved.state, None) for index, saved in entries.items()}
-        self._masters = {i: saved.master.duplicate() for i, saved in entries.items() if saved.master}
+        self._masters = {
+            i: saved.master.duplicate() for i, saved in entries.items() if saved.master
+        }
         counts = {i: saved.count for i, saved in entries.items() if saved.count is not None}
         self.optimizer.restore_counts(counts, snapshot.num_update)
 
@@ -91,7 +97,9 @@ class Updater:
         return buffer.getvalue()
 
     def set_states(self, states: bytes) -> None:
-        self.restore(states_file.read(io.BytesIO(states), len(states), "the states", self.optimizer))
+        self.restore(
+            states_file.read(io.BytesIO(states), len(states), "the states", self.optimizer)
+        )
 
 
 def _copied(state: State, context: Context | None) -> State:

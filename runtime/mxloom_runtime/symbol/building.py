@@ -64,7 +64,8 @@ def node(
     name = naming.name_in_scope(name, (hint or operation.name).lower())
     attributes, origin = naming.attributes_in_scope(attr), caller.current.origin
     sources = [
-        source or Output(Node(f"{name}_{operation.inputs[i].name}", None, (), attributes, origin), 0)
+        source
+        or Output(Node(f"{name}_{operation.inputs[i].name}", None, (), attributes, origin), 0)
         for i, source in enumerate(given)
     ]
     return Symbol(Node(name, operation, sources, attributes, origin).outputs())

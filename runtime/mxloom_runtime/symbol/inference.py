@@ -40,7 +40,11 @@ class _Solver(Generic[T]):
             waiting.discard(node)
             for value in self._apply(node):
                 # Not the node itself, unless it has the value at two of its inputs.
-                fresh = [n for n in self._neighbours[value] if n not in waiting and (n is not node or node.inputs.count(value) > 1)]
+                fresh = [
+                    n
+                    for n in self._neighbours[value]
+                    if n not in waiting and (n is not node or node.inputs.count(value) > 1)
+                ]
                 waiting.update(fresh)
                 queue.extend(dict.fromkeys(fresh))
 

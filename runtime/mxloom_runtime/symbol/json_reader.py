@@ -97,5 +97,7 @@ def _operation(operator: str, written: dict[str, str]) -> Operation:
     for unknown in sorted(written.keys() - params.keys() - {definition.count_param}):
         if params:
             raise MXNetError(f"{operator} has no setting '{unknown}'")
-    settings = {key: from_text(text, params[key].type) for key, text in written.items() if key in params}
+    settings = {
+        key: from_text(text, params[key].type) for key, text in written.items() if key in params
+    }
     return table.operation(operator, settings)

@@ -45,5 +45,8 @@ def write(graph: Graph) -> str:
     }
     # MXNet's reader knows no \u escapes.
     nodes = ",\n".join(f"    {json.dumps(described(n), ensure_ascii=False)}" for n in graph.nodes)
-    members = [f'  "nodes": [\n{nodes}\n  ]', *(f'  "{k}": {json.dumps(v)}' for k, v in rest.items())]
+    members = [
+        f'  "nodes": [\n{nodes}\n  ]',
+        *(f'  "{k}": {json.dumps(v)}' for k, v in rest.items()),
+    ]
     return "{\n" + ",\n".join(members) + "\n}\n"

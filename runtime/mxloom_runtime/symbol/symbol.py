@@ -149,15 +149,20 @@ class Symbol:
         self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
     ) -> Inferred[Shape]:
         known = inference.infer_shapes(self.graph, self.by_variable(in_order, shapes))
-        return self._all_or_none("shape", {v: s for v, s in known.items() if inference.is_complete(s)})
+        return self._all_or_none(
+            "shape", {v: s for v, s in known.items() if inference.is_complete(s)}
+        )
 
-    def infer_type(self, in_order: Sequence[str | None], dtypes: Mapping[str, str]) -> Inferred[Any]:
+    def infer_type(
+        self, in_order: Sequence[str | None], dtypes: Mapping[str, str]
+    ) -> Inferred[Any]:
         given = {node: np.dtype(name) for node, name in self.by_variable(in_order, dtypes).items()}
         return self._all_or_none("dtype", inference.infer_dtypes(self.graph, given, False))
 
     def _groups(self) -> list[Sequence[Output]]:
         arguments, states = (
-            [Output(node, 0) for node in nodes] for nodes in (self.graph.arguments, self.graph.auxiliary)
+            [Output(node, 0) for node in nodes]
+            for nodes in (self.graph.arguments, self.graph.auxiliary)
         )
         return [arguments, self.heads, states]
 
@@ -193,5 +198,7 @@ class Symbol:
 
 
 def _reported_attributes(node: Node) -> dict[str, str]:
-    short = {key: node.attributes[f"__{key}__"] for key in RESERVED if f"__{key}__" in node.attributes}
+    short = {
+        key: node.attributes[f"__{key}__"] for key in RESERVED if f"__{key}__" in node.attributes
+    }
     return {**node.settings_as_text(), **node.attributes, **short}

@@ -124,7 +124,11 @@ def _function(library: Library, function: Function) -> FunctionNode:
     parameters = ["self"] * (function.has_receiver or constructs) + _parameters(function.params)
     result = typemap.returned(None if constructs else function.returns)
     head = f"def {'__init__' if constructs else name}("
-    decorators = {Role.STATIC: "staticmethod", Role.GETTER: "property", Role.SETTER: f"{name}.setter"}
+    decorators = {
+        Role.STATIC: "staticmethod",
+        Role.GETTER: "property",
+        Role.SETTER: f"{name}.setter",
+    }
     return FunctionNode(
         name=name,
         decorator=decorators.get(function.role),
@@ -177,7 +181,9 @@ def record(library: Library, declared: Record) -> RecordNode:
     return RecordNode(
         name=declared.name,
         doc=docstring(declared.doc, 4),
-        fields=[f"{n}: {typemap.returned(f.type)}" for n, f in zip(names, declared.fields, strict=True)],
+        fields=[
+            f"{n}: {typemap.returned(f.type)}" for n, f in zip(names, declared.fields, strict=True)
+        ],
         adoption=_bracketed("return cls(", values, ")", 8),
     )
 
@@ -192,7 +198,9 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
     code_text = re.sub(r'"[^"]*"', "", " ".join(code))
     signatures = re.sub(r'def \w+|"[^"]*"', "", " ".join(member.signature for member in members))
     used = set(re.findall(r"\w+", f"{code_text} {signatures}"))
-    mixins = {idioms.MIXINS[c.name].partition(".")[0] for c in unit.classes if c.name in idioms.MIXINS}
+    mixins = {
+        idioms.MIXINS[c.name].partition(".")[0] for c in unit.classes if c.name in idioms.MIXINS
+    }
     parents = [library.objects[cls.parent] for cls in unit.classes if cls.parent]
     sources = {
         "collections.abc": used & {"Mapping", "Sequence"},

@@ -119,8 +119,8 @@ EXPORTS = [
     Export("NAG.momentum", "getter", "momentum", [], t.FLOAT, owner='optimizer.builtin.NAG'),
     Export("Adam.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.001),
-        t.Param('beta1', t.FLOAT, 0.9),
-        t.Param('beta2', t.FLOAT, 0.999),
+        t.Param('beta1', t.FLOAT, 0.9, minimum=0, maximum=0.9999999),
+        t.Param('beta2', t.FLOAT, 0.999, minimum=0, maximum=1),
         t.Param('epsilon', t.FLOAT, 1e-08),
         t.Param('lazy_update', t.BOOL, True),
         t.Param('rescale_grad', t.FLOAT, 1.0),
