@@ -31,8 +31,8 @@ PARTS = ("scenarios", *MACHINES)
 _COLLECTIONS = 5
 """A finalizer can free an object that only the next collection finds."""
 _MOST_LOST_DRIVERS = 3
-_UNUSABLE_ANSWER = (AttributeError, LookupError, TypeError, ValueError)
-"""What a check raises when it takes apart a result of the wrong type."""
+_UNUSABLE_ANSWER = (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError)
+"""What a check raises when it takes apart a result of the wrong type, or reads a missing file."""
 
 
 class _CheckFailedError(Exception):
@@ -141,7 +141,7 @@ class _Run:
         if not isinstance(error, MismatchError):
             place = traceback.extract_tb(error.__traceback__)[-1]
             actual = f"{error!r} in the suite, at {Path(place.filename).name}:{place.lineno}"
-            return Failure(name, rules, "the last results", calls, "their declared types", actual)
+            return Failure(name, rules, "the last results", calls, "what the spec declares", actual)
         return Failure(name, rules, error.subject, calls, error.expected, error.actual)
 
     def _keep_shortest_failure(self) -> None:

@@ -8,7 +8,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 
 def without(function, argument):
@@ -62,11 +61,6 @@ def crashes_in_push(message):
     if message.get("function") == "KVStore.push":
         print("[red]<b>about to crash\x1b[2J", file=sys.stderr, flush=True)
         os.kill(os.getpid(), signal.SIGKILL)
-
-
-def hangs_in_push(message):
-    if message.get("function") == "KVStore.push":
-        time.sleep(3600)
 
 
 def records_calls(message):

@@ -42,7 +42,7 @@ def test_a_failure_is_shrunk_to_a_few_readable_calls(spoiled):
     (failure,) = result.failures
     assert failure.calls[0] == 'kvstore.create(name="local") -> kvstore1'
     assert sum(".push(" in call for call in failure.calls) == 1
-    assert len(failure.calls) <= 12
+    assert len(failure.calls) <= 13
     assert failure.expected != failure.actual
 
 

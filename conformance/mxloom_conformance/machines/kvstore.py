@@ -77,7 +77,8 @@ class KVStoreMachine(Machine):
         key = self._known_key()
         values, arrays = self._gradients(key, self.choose.devices())
         self._push([(key, value) for value in values], key, arrays if arrays[1:] else arrays[0])
-        self.check.each_close("a pushed array", arrays, [value.values for value in values])
+        with self.session.transcript.aside():
+            self.check.each_close("a pushed array", arrays, [value.values for value in values])
         if not (values[0].sparse or self.trace.unfixed("KV-10")):
             if self.model.updater is None and len(arrays) == 1:
                 self.trace.applies("KV-10")

@@ -85,7 +85,8 @@ class Trainer:
 
     def step(self, batch_size: float, *, ignore_stale_grad: bool = False) -> None:
         self._check_staleness(ignore_stale_grad)
-        self._trace.applies("TR-6")
+        if any(any(parameter.fresh) for parameter in self.parameters):
+            self._trace.applies("TR-6")
         self._set_up()
         if self.updates_on_store:
             self._update_on_store(batch_size)
