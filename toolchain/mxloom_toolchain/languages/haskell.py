@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language, path_with
+
+_PACKAGE = "mxloom"
+_DEPENDENCIES = ("base", "bytestring", "containers", "unix")
+# The work is done in the runtime, so optimizing the binding would only slow its build.
+_OWN_CODE = ("-O0", "-Wall", "-Werror", "-XHaskell2010", "-j2")
+_IMPORT = re.compile(r"^import\s+(?:qualified\s+)?([A-Z][\w.]*)", re.MULTILINE)
 
 
 class Haskell(Language):
@@ -20,9 +30,111 @@ class Haskell(Language):
     requirement = "GHC 8.10 or later"
     packages = Packages("ghc", ("ghc ==8.10.7",))
 
+    def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
+        program = self._program("program", file, _local_modules(file), ("-O0",))
+        return self.toolchain().command(program, *arguments)
+
+    def driver_command(self) -> Command:
+        folder = layout.driver(self.name)
+        program = self._program("driver", folder / "Main.hs", [folder], _OWN_CODE)
+        return self.toolchain().command(program)
+
+    def test_command(self) -> Command:
+        folder = layout.binding(self.name) / "test"
+        program = self._program("tests", folder / "Main.hs", [folder], _OWN_CODE)
+        return self.toolchain().command(program)
+
+    def ghc(self, *arguments: str | Path) -> Command:
+        """The compiler, with the binding among its packages."""
+        return self._ghc("-package-db", self._binding() / "packages", *arguments)
+
+    def _ghc(self, *arguments: str | Path) -> Command:
+        toolchain = self.toolchain()
+        isolated = ("-v0", "-package-env", "-", "+RTS", "-A64m", "-RTS")
+        return toolchain.command(toolchain.program, *isolated, *arguments)
+
+    def _program(
+        self, what: str, main: Path, sources: Sequence[Path], flags: Sequence[str]
+    ) -> Path:
+        def make(folder: Path) -> None:
+            objects = folder / "objects"
+            # Without -rtsopts=ignoreAll, GHC would take arguments that are meant for the program.
+            linking = ("-threaded", "-rtsopts=ignoreAll", "-o", folder / main.stem)
+            sought = ("-i", f"-i{main.absolute().parent}", "-outputdir", objects)
+            self.ghc("--make", *flags, *sought, *linking, main.absolute()).check()
+            shutil.rmtree(objects)
+
+        # A program's errors and graph nodes name its source file.
+        place = str(main.absolute()) if what == "program" else ""
+        return self._build(what, [str(self._binding()), place, *sources, *flags], make) / main.stem
+
+    def _binding(self) -> Path:
+        folder = layout.binding(self.name)
+        inputs = [folder / "src", folder / f"{_PACKAGE}.cabal", *_OWN_CODE]
+        return self._build("binding", inputs, self._build_package)
+
+    def _build_package(self, folder: Path) -> None:
+        """What Cabal would do, without the time that building its Setup takes."""
+        source = layout.binding(self.name)
+        cabal = (source / f"{_PACKAGE}.cabal").read_text(encoding="utf-8")
+        exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
+        objects = folder / "objects"
+        self._ghc(
+            *("--make", *_OWN_CODE, "-this-unit-id", _PACKAGE, "-hide-all-packages"),
+            *(f"-package={name}" for name in _DEPENDENCIES),
+            *("-i", f"-i{source / 'src'}", "-outputdir", objects, *exposed, *hidden),
+        ).check()
+        toolchain = self.toolchain()
+        archiver = re.search(r'"ar command","([^"]+)"', self._ghc("--info").check())
+        archive = objects / f"libHS{_PACKAGE}.a"
+        members = sorted(objects.rglob("*.o"))
+        toolchain.command(archiver[1] if archiver else "ar", "qcs", archive, *members).check()
+        for member in members:
+            member.unlink()
+
+        def ghc_pkg(*arguments: str | Path) -> str:
+            return toolchain.command(toolchain.program.with_name("ghc-pkg"), *arguments).check()
+
+        ids = [ghc_pkg("--global", "--simple-output", "field", n, "id") for n in _DEPENDENCIES]
+        description = {
+            "name": _PACKAGE,
+            "version": _field(cabal, "version")[0],
+            "id": _PACKAGE,
+            "key": _PACKAGE,
+            "exposed": "True",
+            "exposed-modules": " ".join(exposed),
+            "hidden-modules": " ".join(hidden),
+            "import-dirs": "${pkgroot}/objects",
+            "library-dirs": "${pkgroot}/objects",
+            "hs-libraries": f"HS{_PACKAGE}",
+            "depends": " ".join(found.split()[0] for found in ids),
+        }
+        database = folder / "packages"
+        database.mkdir()
+        lines = "".join(f"{key}: {value}\n" for key, value in description.items())
+        (database / f"{_PACKAGE}.conf").write_text(lines, encoding="utf-8")
+        ghc_pkg("recache", "--package-db", database)
+
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         # conda-forge's GHC calls the C compiler that came with it by name.
         return path_with(program.parent) if fetched else {}
 
     def _finish_fetch(self, prefix: Path) -> None:
         Command((str(prefix / "bin" / "ghc-pkg"), "recache"), os.environ).check()
+
+
+def _field(cabal: str, name: str) -> list[str]:
+    """The words of the first field of this name, which end at the next field or blank line."""
+    found = re.search(rf"^ *{name}:(.*(?:\n +[\w.]+$)*)", cabal, re.MULTILINE)
+    return found[1].split() if found else []
+
+
+def _local_modules(main: Path) -> list[Path]:
+    """A program's file, and those beside it that it imports, directly or not."""
+    files = [main]
+    for file in files:
+        for module in _IMPORT.findall(file.read_text(encoding="utf-8", errors="replace")):
+            imported = main.parent / f"{module.replace('.', '/')}.hs"
+            if imported.is_file() and imported not in files:
+                files.append(imported)
+    return files

@@ -1,0 +1,230 @@
+"""Nodes for the types that the spec declares."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mxloom_generator import model
+from mxloom_generator.model import Library
+from mxloom_generator.targets.haskell import naming, typemap
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+
+
+@dataclass(frozen=True)
+class Error:
+    name: str
+    doc: str
+    kind: str
+    kinds: str
+    """Its own and its descendants', as a Haskell list."""
+
+
+@dataclass(frozen=True)
+class EnumValue:
+    name: str
+    label: str
+    constructor: str
+
+
+@dataclass(frozen=True)
+class Enum:
+    name: str
+    doc: str
+    values: list[EnumValue]
+    labels: str
+
+
+@dataclass(frozen=True)
+class Class:
+    name: str
+    doc: str
+    ancestors: list[str]
+    ids: list[int]
+    """Its own and its descendants'."""
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: str
+    local: str
+    encoded: str
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    doc: str
+    fields: list[Field]
+    deriving: str
+
+
+@dataclass(frozen=True)
+class Callback:
+    name: str
+    doc: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Alternative:
+    constructor: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """An instance by which a union takes a value that is not wrapped in its constructor."""
+
+    context: str
+    given: str
+    equation: str
+
+
+@dataclass(frozen=True)
+class Union:
+    name: str
+    doc: str
+    alternatives: list[Alternative]
+    conversions: list[Conversion]
+    deriving: str
+    decodable: bool
+
+
+def errors(library: Library) -> list[Error]:
+    kinds = {kind: [kind] for kind in library.errors}
+    for error in reversed(list(library.errors.values())):
+        if error.parent:
+            kinds[error.parent] += kinds[error.kind]
+    return [
+        Error(error.name, naming.markup(error.doc), kind, json.dumps(kinds[kind]))
+        for kind, error in library.errors.items()
+    ]
+
+
+def enum(declared: model.Enum) -> Enum:
+    values = [
+        EnumValue(value, naming.label(value), naming.enum_constructor(declared.name, value))
+        for value in declared.values
+    ]
+    labels = ", ".join(f"#{value.label}" for value in values)
+    return Enum(declared.name, f"{naming.markup(declared.doc)} Labels: @{labels}@.", values, labels)
+
+
+def object_class(library: Library, declared: model.ObjectClass) -> Class:
+    ancestors = [cls.name for cls in library.lineage(declared.name)][1:]
+    doc = naming.markup(declared.doc) + (f" It extends '{ancestors[0]}'." if ancestors else "")
+    ids = [library.objects[name].id for name in typemap.family(library, declared.name)]
+    return Class(declared.name, doc, ancestors, ids)
+
+
+def record(library: Library, declared: model.Record) -> Record:
+    fields = [
+        Field(
+            naming.record_field(declared.name, field.name),
+            typemap.spell(field.type),
+            naming.local(field.name),
+            f"encode @{typemap.atom(field.type)} {naming.local(field.name)}",
+        )
+        for field in declared.fields
+    ]
+    deriving = _deriving(library, Named(declared.name, Category.RECORD))
+    return Record(declared.name, naming.markup(declared.doc), fields, deriving)
+
+
+def callback(declared: model.Callback) -> Callback:
+    names = ", ".join(f"`{param.name}`" for param in declared.params)
+    doc = f"{declared.doc} It is given {names}." if names else declared.doc
+    type_ = typemap.action((param.type for param in declared.params), declared.returns)
+    return Callback(declared.name, naming.markup(doc), type_)
+
+
+def union(library: Library, declared: model.Union) -> Union:
+    itself = Named(declared.name, Category.UNION)
+    # Of two alternatives that take the same form, such as lists, the later is the more general.
+    conversions = {
+        conversion.given: conversion
+        for alternative in sorted(declared.alternatives, key=lambda t: t is not Primitive.ARRAY)
+        for conversion in _conversions(library, alternative)
+    }
+    conversions.pop(typemap.spell(literal := _literal_alternative(declared)), None)
+    bare = _convert(f"a ~ {typemap.atom(literal)}", "a", literal)
+    return Union(
+        declared.name,
+        naming.markup(declared.doc),
+        [Alternative(constructor(declared, t), typemap.atom(t)) for t in declared.alternatives],
+        [bare, *conversions.values()],
+        _deriving(library, itself),
+        not typemap.holds_callback(library, itself),
+    )
+
+
+def constructor(declared: model.Union, alternative: Type) -> str:
+    return declared.name + _title(alternative)
+
+
+def _title(type_: Type) -> str:
+    match type_:
+        case OptionalOf(item):
+            return _title(item)
+        case ListOf(item):
+            return f"{_title(item)}List"
+        case MapOf(_, value):
+            return f"{_title(value)}Map"
+    return typemap.spell(type_)
+
+
+def _literal_alternative(declared: model.Union) -> Type:
+    """The alternative for a value whose type is still open, such as a literal or a label."""
+    preferred = ("Double", "Int", "String")
+
+    def rank(type_: Type) -> int:
+        if (spelled := typemap.spell(type_)) in preferred:
+            return preferred.index(spelled)
+        is_enum = isinstance(type_, Named) and type_.category is Category.ENUM
+        return len(preferred) + (not is_enum)
+
+    return min(declared.alternatives, key=rank)
+
+
+def _convert(context: str, given: str, alternative: Type) -> Conversion:
+    equation = f"encode = encode @{typemap.atom(alternative, expected=True)}"
+    return Conversion(f"{context} => " if context else "", given, equation)
+
+
+def _conversions(library: Library, alternative: Type) -> Iterator[Conversion]:
+    def delegated(given: str) -> Conversion:
+        expected = typemap.atom(alternative, expected=True)
+        return _convert(f"Accepts {expected} {given}", given, alternative)
+
+    match alternative:
+        case Named(name, Category.OBJECT):
+            yield from (_convert("", cls, alternative) for cls in typemap.family(library, name))
+        case Named(name, Category.CALLBACK):
+            yield _convert(f"(a -> b) ~ {name}", "(a -> b)", alternative)
+        case Named(name, Category.RECORD) if len(fields := library.records[name].fields) == 2:
+            yield _convert("", name, alternative)
+            first, second = (typemap.atom(field.type) for field in fields)
+            equation = f"encode (a, b) = TupleValue [encode @{first} a, encode @{second} b]"
+            yield Conversion(f"(Accepts {first} a, Accepts {second} b) => ", "(a, b)", equation)
+        case ListOf():
+            yield delegated("[a]")
+        case MapOf():
+            yield delegated("[(k, v)]")
+            yield delegated("(Map k v)")
+        case Primitive.ARRAY:
+            yield _convert("", "HostArray", alternative)
+            yield _convert("Nested a", "[a]", alternative)
+        case Primitive.FLOAT:
+            yield from (_convert("", given, alternative) for given in ("Double", "Float"))
+        case _:
+            yield _convert("", typemap.atom(alternative), alternative)
+
+
+def _deriving(library: Library, type_: Type) -> str:
+    held = typemap.parts(library, type_)
+    if typemap.holds_callback(library, type_) or Primitive.ANY in held:
+        return ""
+    return "Eq, Show" if Primitive.ARRAY in held else "Eq, Ord, Show"

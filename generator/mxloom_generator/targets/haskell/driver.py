@@ -1,0 +1,132 @@
+"""Nodes for the conformance driver, which reads the suite's values at the binding's types."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from mxloom_generator import model
+from mxloom_generator.model import Library
+from mxloom_generator.rendering import pascal_case
+from mxloom_generator.targets.haskell import declarations, functions, idioms, naming, typemap
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+
+
+@dataclass(frozen=True)
+class Call:
+    key: str
+    function: str
+    inputs: list[str]
+    named: list[str] | None
+    finish: str
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    imports: list[str]
+    calls: list[Call]
+
+    @property
+    def names_types(self) -> bool:
+        """Whether it needs the package's own module, an unused import being a warning."""
+        return any(
+            call.named is not None or call.function.count(".") == 1 or "@" in "".join(call.inputs)
+            for call in self.calls
+        )
+
+
+@dataclass(frozen=True)
+class Compound:
+    """A union's constructors or a record's fields, each with the expression that reads it."""
+
+    name: str
+    parts: list[tuple[str, str]]
+    writable: bool
+
+
+def reader(type_: Type) -> str:
+    match type_:
+        case OptionalOf(item):
+            return f"(orNull {reader(item)})"
+        case ListOf(item, takes_lone_item):
+            return f"({'manyOf' if takes_lone_item else 'listOf'} {reader(item)})"
+        case MapOf(key, value):
+            return f"(mapOf {reader(key)} {reader(value)})"
+        case Named(name, Category.OBJECT):
+            return f"(object @{name})"
+    return f"read{typemap.spell(type_)}"
+
+
+def topics(library: Library) -> list[Topic]:
+    by_topic: dict[str, list[model.Function]] = defaultdict(list)
+    for declared in library.all_functions():
+        if not declared.support and not declared.typing:
+            by_topic[pascal_case(declared.topic)].append(declared)
+    return [
+        Topic(
+            name,
+            sorted(
+                {naming.public_module(library, f) for f in members} - {library.packages["haskell"]}
+            ),
+            [_call(library, member) for member in members],
+        )
+        for name, members in sorted(by_topic.items())
+    ]
+
+
+def unions(library: Library) -> list[Compound]:
+    return [
+        Compound(
+            name,
+            [(declarations.constructor(union, t), reader(t)) for t in union.alternatives],
+            not typemap.holds_callback(library, Named(name, Category.UNION)),
+        )
+        for name, union in library.unions.items()
+    ]
+
+
+def records(library: Library) -> list[Compound]:
+    return [
+        Compound(name, [(naming.local(f.name), reader(f.type)) for f in record.fields], True)
+        for name, record in library.records.items()
+    ]
+
+
+def callbacks(library: Library) -> list[Compound]:
+    """Their parts are the parameters, and last the result."""
+    return [
+        Compound(
+            name,
+            [
+                *((naming.local(param.name), "") for param in callback.params),
+                ("", reader(callback.returns) if callback.returns else "ignored"),
+            ],
+            False,
+        )
+        for name, callback in library.callbacks.items()
+    ]
+
+
+def _call(library: Library, declared: model.Function) -> Call:
+    inputs, named = [], []
+    if declared.has_receiver:
+        inputs.append(f"(receiver @{declared.owner} request)")
+    for param in declared.params:
+        source = f'"{param.name}" {reader(param.type)} request'
+        if not functions.is_positional(declared, param):
+            operator = ":= given" if param.required else ":=? optional"
+            named.append(f"#{naming.label(param.name)} {operator} {source}")
+        elif param.variadic or declared.key in idioms.POSITIONAL:
+            inputs.append(f"(orElse {naming.constant(param.default)} {source})")
+        else:
+            inputs.append(f"(given {source})")
+    takes_named = named or functions.overrides_owner(library, declared)
+    scoped = declared.returns is Primitive.SCOPE
+    return Call(
+        declared.key,
+        f"{naming.public_module(library, declared)}.{naming.function(declared)}",
+        inputs,
+        named if takes_named else None,
+        "inScope" if scoped else "answer",
+    )

@@ -1,0 +1,19 @@
+"""Where the binding adds what it knows about MXNet to generated code."""
+
+MODULE_NAMES = {"nd": "ND"}
+"""Modules that are not spelled as their namespace in Pascal case."""
+
+POSITIONAL = {"cpu", "gpu"}
+"""Functions whose optional parameters are plain arguments."""
+
+EXTRAS = {
+    "NDArray": {
+        "Indexing": ("getAt", "setAt", "at", "range", "whole"),
+        "Lists": ("fromArray", "fromList", "toList"),
+    },
+    "DataIter": {"Batches": ("foldBatches", "forBatches_")},
+}
+"""Functions that a class's module gains, by the idiom module that has them."""
+
+TOP_LEVEL = ("Arithmetic", "Printing", "Results")
+"""Idiom modules that the package's own module offers."""

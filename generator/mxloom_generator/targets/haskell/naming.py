@@ -1,0 +1,82 @@
+"""Haskell's names for the spec's declarations, and its comments."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from mxloom_generator.model import Constant, Function, Library, Role
+from mxloom_generator.rendering import camel_case, pascal_case, wrap
+from mxloom_generator.targets.haskell import idioms
+
+_KEYWORDS = frozenset(
+    {"case", "class", "data", "default", "deriving", "do", "else", "foreign", "if", "import"}
+    | {"in", "infix", "infixl", "infixr", "instance", "let", "module", "newtype", "of", "then"}
+    | {"type", "where", "forall", "family", "role"}
+)
+_WIDTH = 95
+
+
+def identifier(name: str) -> str:
+    spelled = camel_case(name)
+    return f"{spelled}_" if spelled in _KEYWORDS else spelled
+
+
+def local(name: str) -> str:
+    """The prime keeps it from shadowing a member of the same name."""
+    return f"{camel_case(name)}'"
+
+
+def label(name: str) -> str:
+    return name.lower()
+
+
+def function(declared: Function) -> str:
+    if declared.role is Role.CONSTRUCTOR:
+        return f"new{declared.owner}"
+    return identifier(f"set_{declared.name}" if declared.role is Role.SETTER else declared.name)
+
+
+def enum_constructor(enum: str, value: str) -> str:
+    return enum + pascal_case(value)
+
+
+def record_field(record: str, field: str) -> str:
+    return camel_case(record) + pascal_case(field)
+
+
+def namespace_module(library: Library, namespace: str) -> str:
+    """A namespace that is called like a class shares that class's module."""
+    spellings = {name.lower(): name for name in library.objects} | idioms.MODULE_NAMES
+    parts = (pascal_case(part) for part in namespace.split(".") if part)
+    return ".".join([library.packages["haskell"], *(spellings.get(p.lower(), p) for p in parts)])
+
+
+def class_module(library: Library, name: str) -> str:
+    return f"{library.packages['haskell']}.{name}"
+
+
+def public_module(library: Library, declared: Function) -> str:
+    """Where users find a function."""
+    if declared.role is Role.CONSTRUCTOR:
+        return library.packages["haskell"]
+    if declared.owner:
+        return class_module(library, declared.owner)
+    return namespace_module(library, declared.namespace)
+
+
+def constant(value: Constant) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(constant, value))}]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+
+
+def markup(text: str) -> str:
+    """The spec's text as Haddock, where only its code spans mean anything."""
+    escaped = re.sub(r'([\\/"@<#$])', r"\\\1", text)
+    return re.sub(r"`([^`]*)`", r"@\1@", escaped)
+
+
+def haddock(text: str) -> str:
+    first, *rest = wrap(text, _WIDTH) or [""]
+    return "\n".join([f"-- | {first}".rstrip(), *(f"-- {line}".rstrip() for line in rest)])

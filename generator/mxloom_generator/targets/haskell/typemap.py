@@ -1,0 +1,106 @@
+"""Haskell's types for the spec's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from mxloom_generator.model import Library
+from mxloom_generator.typesystem import (
+    SHAPE,
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    Type,
+    walk,
+)
+
+_PRIMITIVES = {
+    Primitive.BOOL: "Bool",
+    Primitive.INT: "Int",
+    Primitive.FLOAT: "Double",
+    Primitive.STRING: "String",
+    Primitive.BYTES: "ByteString",
+    Primitive.PATH: "FilePath",
+    Primitive.AXIS: "Int",
+    Primitive.INDEX: "Int",
+    Primitive.ARRAY: "HostArray",
+    Primitive.ANY: "AnyValue",
+}
+
+
+def spell(type_: Type | None, *, expected: bool = False) -> str:
+    """The type of a value; with `expected`, that of a parameter, which may take a lone item."""
+    match type_:
+        case None:
+            return "()"
+        case OptionalOf(item):
+            return f"Maybe {atom(item, expected=expected)}"
+        case ListOf(item, takes_lone_item):
+            if type_ == SHAPE:
+                return "Shape"
+            if expected and takes_lone_item and not type_.per_axis:
+                return f"Many {atom(item, expected=True)}"
+            return f"[{spell(item, expected=expected)}]"
+        case MapOf(key, value):
+            return f"[({spell(key)}, {spell(value, expected=expected)})]"
+        case Named(name):
+            return name
+        case _:
+            return _PRIMITIVES[type_]
+
+
+def atom(type_: Type | None, *, expected: bool = False) -> str:
+    """A type that can be another's argument."""
+    spelled = spell(type_, expected=expected)
+    return f"({spelled})" if spelled.startswith(("Maybe ", "Many ")) else spelled
+
+
+def action(params: Iterable[Type], returns: Type | None) -> str:
+    return " -> ".join([*map(spell, params), f"IO {atom(returns)}"])
+
+
+def family(library: Library, name: str) -> list[str]:
+    """A class and its descendants."""
+    return [c for c in library.objects if any(a.name == name for a in library.lineage(c))]
+
+
+def is_flexible(library: Library, type_: Type) -> bool:
+    """Whether a parameter of this type takes values of more than one Haskell type."""
+
+    def flexible(part: Type) -> bool:
+        match part:
+            case Named(name, Category.OBJECT):
+                return len(family(library, name)) > 1
+            case ListOf(_, takes_lone_item, per_axis):
+                return takes_lone_item and not per_axis
+        union = isinstance(part, Named) and part.category is Category.UNION
+        return union or part in (Primitive.ANY, Primitive.ARRAY)
+
+    return any(map(flexible, walk(type_)))
+
+
+def parts(library: Library, type_: Type) -> set[Type]:
+    """Every type that a value of this type can hold."""
+    found: set[Type] = set()
+    waiting = [type_]
+    while waiting:
+        for part in set(walk(waiting.pop())) - found:
+            found.add(part)
+            waiting += _members(library, part)
+    return found
+
+
+def holds_callback(library: Library, type_: Type) -> bool:
+    held = parts(library, type_)
+    return any(isinstance(part, Named) and part.category is Category.CALLBACK for part in held)
+
+
+def _members(library: Library, type_: Type) -> Iterator[Type]:
+    match type_:
+        case Named(name, Category.UNION):
+            yield from library.unions[name].alternatives
+        case Named(name, Category.RECORD):
+            yield from (field.type for field in library.records[name].fields)
