@@ -85,10 +85,10 @@ class Haskell(Language):
             *("-i", f"-i{source / 'src'}", "-outputdir", objects, *exposed, *hidden),
         ).check()
         toolchain = self.toolchain()
-        archiver = re.search(r'"ar command","([^"]+)"', self._ghc("--info").check())
         archive = objects / f"libHS{_PACKAGE}.a"
         members = sorted(objects.rglob("*.o"))
-        toolchain.command(archiver[1] if archiver else "ar", "qcs", archive, *members).check()
+        # The archiver that conda-forge's GHC names in its settings does not exist.
+        toolchain.command("ar", "qcs", archive, *members).check()
         for member in members:
             member.unlink()
 
