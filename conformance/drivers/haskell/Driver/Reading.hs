@@ -24,8 +24,7 @@ fitted :: String -> Maybe a -> a
 fitted name = fromMaybe (throw (Unrepresentable (name ++ " is missing or fits no Haskell type")))
 
 optional :: String -> Reader a -> Request -> Maybe a
-optional name reader request =
-  fitted name . reader (requestServer request) <$> lookup name (requestArgs request)
+optional name reader (Request server _ args) = fitted name . reader server <$> lookup name args
 
 given :: String -> Reader a -> Request -> a
 given name reader = fitted name . optional name reader

@@ -93,7 +93,9 @@ instance {-# INCOHERENT #-} Accepts e String => Accepts (Many e) String where en
 instance {-# INCOHERENT #-} Accepts e a => Accepts (Many e) [a] where
   encode = ListValue . map (encode @e)
 
-instance (f ~ (a -> b), Callback f) => Accepts (a -> b) f where encode = ClosureValue . apply
+instance (f ~ (a -> b), Callback f) => Accepts (a -> b) f where
+  -- Unevaluated, the function could keep alive more than it uses, such as its own owner.
+  encode function = function `seq` ClosureValue (apply function)
 
 -- | Functions that the runtime can call.
 class Callback f where
