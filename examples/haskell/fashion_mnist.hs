@@ -18,7 +18,8 @@ import System.Exit (die)
 import Text.Printf (printf)
 import Text.Read (readMaybe)
 
-data Options = Options {folder :: FilePath, epochs :: Int, save :: FilePath, score :: Maybe FilePath}
+data Options = Options
+  {folder :: FilePath, epochs :: Int, save :: FilePath, score :: Maybe FilePath}
 
 parse :: Options -> [String] -> IO Options
 parse options arguments = case arguments of

@@ -72,7 +72,8 @@ lenet = do
 -- | A convolution with so many filters, tanh and pooling.
 stage :: Int -> Symbol -> IO Symbol
 stage filters x = do
-  y <- activate =<< Sym.convolution (#data := x .& #kernel := [5, 5] .& #num_filter := filters .& Nil)
+  convolved <- Sym.convolution (#data := x .& #kernel := [5, 5] .& #num_filter := filters .& Nil)
+  y <- activate convolved
   Sym.pooling (#data := y .& #pool_type := #max .& #kernel := [2, 2] .& #stride := [2, 2] .& Nil)
 
 dense :: Int -> Symbol -> IO Symbol
@@ -157,5 +158,6 @@ main = do
 
   forM_ [1 .. epochs options] $ \epoch -> do
     trainEpoch model train (cutoff options) epoch
-    [NamedValue _ accuracy] <- Module.score model validation "acc" (#num_batch := cutoff options .& Nil)
+    [NamedValue _ accuracy] <-
+      Module.score model validation "acc" (#num_batch := cutoff options .& Nil)
     printf "epoch %d validation accuracy %.4f\n" epoch accuracy

@@ -65,7 +65,7 @@ tests =
       do
         (NDArray.shape =<< ND.array [[[1, 2, 3]], [[4, 5, 6]]] Nil) `shouldReturn` [2, 1, 3]
         failsWith @InvalidValueError "2 and 1" (ND.array [[1, 2], [3]] Nil)
-        failsWith @InvalidValueError "[2,2] does not fit 3" (NDArray.fromList @Float [2, 2] [1, 2, 3])
+        failsWith @InvalidValueError "[2,2] does not fit 1" (NDArray.fromList @Float [2, 2] [1])
         failsWith @InvalidValueError "[-1,-1]" (NDArray.fromList @Float [-1, -1] [1])
     ),
     ( "arithmetic chains, on either side and in place",
@@ -129,7 +129,8 @@ tests =
       withFolder $ \folder -> do
         x <- ND.array [1, 2] Nil
         ND.save (folder ++ "/x.params") [("größe \x1F600", x)]
-        [(name, copy)] <- namedArrays =<< ND.loadFrombuffer =<< Bytes.readFile (folder ++ "/x.params")
+        bytes <- Bytes.readFile (folder ++ "/x.params")
+        [(name, copy)] <- namedArrays =<< ND.loadFrombuffer bytes
         name `shouldBe` "größe \x1F600"
         pure copy `shouldHold` [1, 2]
         failsWith @MXNetError "" (ND.loadFrombuffer Bytes.empty)

@@ -26,7 +26,8 @@ residual hook = do
         hook
         [(_, dense)] <- Block.registeredChildren self
         Block.call dense x .+ x
-  block <- newBlock (#overrides := (Block.subclass "Residual") {Block.onForward = Just forward} .& Nil)
+      overrides = (Block.subclass "Residual") {Block.onForward = Just forward}
+  block <- newBlock (#overrides := overrides .& Nil)
   dense <- Block.nameScope block (newDense 2 (#use_bias := False .& Nil))
   block <$ Block.registerChild block dense Nil
 
@@ -40,7 +41,8 @@ gain hook = do
       overrides = (HybridBlock.subclass "Gain") {HybridBlock.onHybridForward = Just forward}
   block <- newHybridBlock (#overrides := overrides .& Nil)
   params <- HybridBlock.params block
-  HybridBlock.registerParameter block "weight" =<< ParameterDict.get params "weight" (#shape := [1] .& Nil)
+  weight <- ParameterDict.get params "weight" (#shape := [1] .& Nil)
+  HybridBlock.registerParameter block "weight" weight
   three <- newConstant 3 Nil
   block <$ HybridBlock.initialize block (#init := three .& Nil)
 

@@ -51,7 +51,7 @@ scaling hook settings = do
       scale _ _ _ _ = fail "it has one input and one output"
       computation =
         (CustomOp.subclass "Scale")
-          { CustomOp.onForward = Just $ \self _ req inputs outputs _ -> scale self req inputs outputs,
+          { CustomOp.onForward = Just $ \self _ req ins outs _ -> scale self req ins outs,
             CustomOp.onBackward = Just $ \self req heads _ _ grads _ -> scale self req heads grads
           }
       create _ _ _ _ = newCustomOp (#overrides := computation .& Nil)
@@ -63,7 +63,8 @@ tests =
   [ withHook "two chained custom operators read their inputs" $ \hook -> do
       Operator.register "scale" (scaling hook)
       let scaled factor x =
-            onlyArray =<< ND.custom "scale" (#inputs := [x] .& #settings := [("factor", factor)] .& Nil)
+            onlyArray
+              =<< ND.custom "scale" (#inputs := [x] .& #settings := [("factor", factor)] .& Nil)
       x <- ND.array [1, 2] Nil
       NDArray.attachGrad x Nil
       y <- Autograd.record Nil (scaled 2 x >>= scaled 3)
@@ -122,7 +123,8 @@ tests =
             (DataIter.subclass "Counting")
               { DataIter.onNext = Just next,
                 DataIter.onReset = Just $ \_ -> writeIORef position 0,
-                DataIter.onProvideData = Just $ \_ -> pure [InputDescNamedShape (NamedShape "data" [2, 1])]
+                DataIter.onProvideData = Just $ \_ ->
+                  pure [InputDescNamedShape (NamedShape "data" [2, 1])]
               }
       batches <- newDataIter (#batch_size := 2 .& #overrides := counting .& Nil)
       model <- doubling
@@ -142,7 +144,8 @@ tests =
       (onlyArray =<< BucketingModule.getOutputs model Nil) `shouldHold` [2, 2],
     ( "an exception hidden in a callback's lazy result comes out too",
       throwsBack $ \exception -> do
-        let lazy = (LRScheduler.subclass "Lazy") {LRScheduler.onRate = Just $ \_ _ -> pure (throw exception)}
+        let rate _ _ = pure (throw exception)
+            lazy = (LRScheduler.subclass "Lazy") {LRScheduler.onRate = Just rate}
         scheduler <- newLRScheduler (#overrides := lazy .& Nil)
         LRScheduler.rate scheduler 1
     ),

@@ -11,5 +11,5 @@ import qualified Training
 
 main :: IO ()
 main =
-  runTests $
-    concat [Arrays.tests, Scopes.tests, Ownership.tests, HostCode.tests, Blocks.tests, Training.tests]
+  runTests . concat $
+    [Arrays.tests, Scopes.tests, Ownership.tests, HostCode.tests, Blocks.tests, Training.tests]

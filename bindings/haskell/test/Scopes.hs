@@ -54,7 +54,8 @@ tests =
         store <- KVStore.create Nil
         x <- ND.ones [1] Nil
         KVStore.init store 0 x
-        KVStore.setUpdater store $ \_ _ _ -> writeIORef seen . Just =<< Context.deviceId =<< currentContext
+        KVStore.setUpdater store $ \_ _ _ ->
+          writeIORef seen . Just =<< Context.deviceId =<< currentContext
         context <- cpu 3
         Context.asDefault context (KVStore.push store 0 x Nil)
         readIORef seen `shouldReturn` Just 3

@@ -48,7 +48,8 @@ shouldHaveTakenSixSteps (Toy weight trainer) = do
   (Optimizer.numUpdate =<< Trainer.optimizer trainer) `shouldReturn` 6
 
 dense :: String -> Symbol -> IO Symbol
-dense name x = Sym.fullyConnected (#data := x .& #num_hidden := 1 .& #no_bias := True .& #name := name .& Nil)
+dense name x =
+  Sym.fullyConnected (#data := x .& #num_hidden := 1 .& #no_bias := True .& #name := name .& Nil)
 
 tests :: [Test]
 tests =
@@ -96,7 +97,8 @@ tests =
         BucketingModule.bind model [("data", [1, 1])] Nil
         BucketingModule.initParams model (#initializer := "ones" .& Nil)
         ones <- ND.ones [1, 1] Nil
-        batch <- newDataBatch [ones] (#bucket_key := 2 .& #provide_data := [("data", [1, 1])] .& Nil)
+        batch <-
+          newDataBatch [ones] (#bucket_key := 2 .& #provide_data := [("data", [1, 1])] .& Nil)
         outcome <- try @MXNetError (BucketingModule.forward model batch Nil)
         case outcome of
           Left thrown -> errorMessage thrown `shouldContain` "extra_weight"

@@ -16,7 +16,9 @@ from mxloom_toolchain.language import Language, path_with
 _PACKAGE = "mxloom"
 _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
-_OWN_CODE = ("-O0", "-Wall", "-Werror", "-XHaskell2010", "-j2")
+_OWN_CODE = ("-O0", "-Wall", "-XHaskell2010", "-j2")
+# Each release of GHC adds warnings, which must not stop a user who has a newer one.
+_FREE_OF_WARNINGS = ("8.10.", "9.0.")
 _IMPORT = re.compile(r"^import\s+(?:qualified\s+)?([A-Z][\w.]*)", re.MULTILINE)
 
 
@@ -36,12 +38,12 @@ class Haskell(Language):
 
     def driver_command(self) -> Command:
         folder = layout.driver(self.name)
-        program = self._program("driver", folder / "Main.hs", [folder], _OWN_CODE)
+        program = self._program("driver", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
 
     def test_command(self) -> Command:
         folder = layout.binding(self.name) / "test"
-        program = self._program("tests", folder / "Main.hs", [folder], _OWN_CODE)
+        program = self._program("tests", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
 
     def ghc(self, *arguments: str | Path) -> Command:
@@ -53,24 +55,33 @@ class Haskell(Language):
         isolated = ("-v0", "-package-env", "-", "+RTS", "-A64m", "-RTS")
         return toolchain.command(toolchain.program, *isolated, *arguments)
 
+    def _own_flags(self) -> tuple[str, ...]:
+        strict = self.toolchain().version.startswith(_FREE_OF_WARNINGS)
+        return (*_OWN_CODE, "-Werror") if strict else _OWN_CODE
+
     def _program(
         self, what: str, main: Path, sources: Sequence[Path], flags: Sequence[str]
     ) -> Path:
         def make(folder: Path) -> None:
-            objects = folder / "objects"
+            objects = folder / f"{main.stem}.objects"
             # Without -rtsopts=ignoreAll, GHC would take arguments that are meant for the program.
-            linking = ("-threaded", "-rtsopts=ignoreAll", "-o", folder / main.stem)
+            linking = ("-threaded", "-rtsopts=ignoreAll", "-optl-s", "-o", folder / main.stem)
             sought = ("-i", f"-i{main.absolute().parent}", "-outputdir", objects)
             self.ghc("--make", *flags, *sought, *linking, main.absolute()).check()
             shutil.rmtree(objects)
 
         # A program's errors and graph nodes name its source file.
         place = str(main.absolute()) if what == "program" else ""
-        return self._build(what, [str(self._binding()), place, *sources, *flags], make) / main.stem
+        inputs: list[Path | str] = [str(self._binding()), place, *sources, *flags]
+        return self._build(what, inputs, make) / main.stem
 
     def _binding(self) -> Path:
         folder = layout.binding(self.name)
-        inputs = [folder / "src", folder / f"{_PACKAGE}.cabal", *_OWN_CODE]
+        inputs: list[Path | str] = [
+            folder / "src",
+            folder / f"{_PACKAGE}.cabal",
+            *self._own_flags(),
+        ]
         return self._build("binding", inputs, self._build_package)
 
     def _build_package(self, folder: Path) -> None:
@@ -80,9 +91,9 @@ class Haskell(Language):
         exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
         objects = folder / "objects"
         self._ghc(
-            *("--make", *_OWN_CODE, "-this-unit-id", _PACKAGE, "-hide-all-packages"),
+            *("--make", *self._own_flags(), "-this-unit-id", _PACKAGE, "-hide-all-packages"),
             *(f"-package={name}" for name in _DEPENDENCIES),
-            *("-i", f"-i{source / 'src'}", "-outputdir", objects, *exposed, *hidden),
+            *("-i", f"-i{source / 'src'}", "-outputdir", str(objects), *exposed, *hidden),
         ).check()
         toolchain = self.toolchain()
         archive = objects / f"libHS{_PACKAGE}.a"

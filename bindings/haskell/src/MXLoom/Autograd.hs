@@ -35,10 +35,7 @@ record ::
   IO a ->
   IO a
 record named' =
-  Call.runWithin
-    "autograd.record"
-    [ Call.named "train_mode" named'
-    ]
+  Call.runWithin "autograd.record" [Call.named "train_mode" named']
 
 -- | Suspends recording for a block of code, and by default training mode too.
 --
@@ -51,10 +48,7 @@ pause ::
   IO a ->
   IO a
 pause named' =
-  Call.runWithin
-    "autograd.pause"
-    [ Call.named "train_mode" named'
-    ]
+  Call.runWithin "autograd.pause" [Call.named "train_mode" named']
 
 -- | Runs a block of code in training mode, in which Dropout and BatchNorm act on the batch.
 trainMode ::
@@ -62,9 +56,7 @@ trainMode ::
   IO a ->
   IO a
 trainMode =
-  Call.runWithin
-    "autograd.train_mode"
-    []
+  Call.runWithin "autograd.train_mode" []
 
 -- | Runs a block of code outside training mode.
 predictMode ::
@@ -72,27 +64,21 @@ predictMode ::
   IO a ->
   IO a
 predictMode =
-  Call.runWithin
-    "autograd.predict_mode"
-    []
+  Call.runWithin "autograd.predict_mode" []
 
 -- | Whether operators are being recorded.
 isRecording ::
   HasCallStack =>
   IO Bool
 isRecording =
-  Call.run
-    "autograd.is_recording"
-    []
+  Call.run "autograd.is_recording" []
 
 -- | Whether operators run in training mode.
 isTraining ::
   HasCallStack =>
   IO Bool
 isTraining =
-  Call.run
-    "autograd.is_training"
-    []
+  Call.run "autograd.is_training" []
 
 -- | Attaches the caller's own gradient arrays.
 --

@@ -21,6 +21,4 @@ liveHandles ::
   HasCallStack =>
   IO Int
 liveHandles =
-  Call.run
-    "base.live_handles"
-    []
+  Call.run "base.live_handles" []

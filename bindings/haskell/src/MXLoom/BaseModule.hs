@@ -55,10 +55,7 @@ symbol ::
   self ->
   IO Symbol
 symbol self' =
-  Call.run
-    "BaseModule.symbol"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.symbol" [Call.encode @BaseModule self']
 
 -- | The names of the inputs.
 dataNames ::
@@ -66,10 +63,7 @@ dataNames ::
   self ->
   IO [String]
 dataNames self' =
-  Call.run
-    "BaseModule.data_names"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.data_names" [Call.encode @BaseModule self']
 
 -- | The names of the outputs.
 outputNames ::
@@ -77,10 +71,7 @@ outputNames ::
   self ->
   IO [String]
 outputNames self' =
-  Call.run
-    "BaseModule.output_names"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.output_names" [Call.encode @BaseModule self']
 
 -- | The inputs as they are bound.
 dataShapes ::
@@ -88,10 +79,7 @@ dataShapes ::
   self ->
   IO [DataDesc]
 dataShapes self' =
-  Call.run
-    "BaseModule.data_shapes"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.data_shapes" [Call.encode @BaseModule self']
 
 -- | The labels as they are bound.
 labelShapes ::
@@ -99,10 +87,7 @@ labelShapes ::
   self ->
   IO (Maybe [DataDesc])
 labelShapes self' =
-  Call.run
-    "BaseModule.label_shapes"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.label_shapes" [Call.encode @BaseModule self']
 
 -- | The outputs for a whole batch.
 outputShapes ::
@@ -110,10 +95,7 @@ outputShapes ::
   self ->
   IO [NamedShape]
 outputShapes self' =
-  Call.run
-    "BaseModule.output_shapes"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.output_shapes" [Call.encode @BaseModule self']
 
 -- | The outputs of the last forward pass, joined over contexts.
 outputs ::
@@ -121,10 +103,7 @@ outputs ::
   self ->
   IO [NDArray]
 outputs self' =
-  Call.run
-    "BaseModule.outputs"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.outputs" [Call.encode @BaseModule self']
 
 -- | Whether @bind@ has run.
 binded ::
@@ -132,10 +111,7 @@ binded ::
   self ->
   IO Bool
 binded self' =
-  Call.run
-    "BaseModule.binded"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.binded" [Call.encode @BaseModule self']
 
 -- | Whether it was bound with gradients.
 forTraining ::
@@ -143,10 +119,7 @@ forTraining ::
   self ->
   IO Bool
 forTraining self' =
-  Call.run
-    "BaseModule.for_training"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.for_training" [Call.encode @BaseModule self']
 
 -- | Whether it was bound with gradients for its inputs.
 inputsNeedGrad ::
@@ -154,10 +127,7 @@ inputsNeedGrad ::
   self ->
   IO Bool
 inputsNeedGrad self' =
-  Call.run
-    "BaseModule.inputs_need_grad"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.inputs_need_grad" [Call.encode @BaseModule self']
 
 -- | Whether the parameters have values.
 paramsInitialized ::
@@ -165,10 +135,7 @@ paramsInitialized ::
   self ->
   IO Bool
 paramsInitialized self' =
-  Call.run
-    "BaseModule.params_initialized"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.params_initialized" [Call.encode @BaseModule self']
 
 -- | Whether @init_optimizer@ has run.
 optimizerInitialized ::
@@ -176,10 +143,7 @@ optimizerInitialized ::
   self ->
   IO Bool
 optimizerInitialized self' =
-  Call.run
-    "BaseModule.optimizer_initialized"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.optimizer_initialized" [Call.encode @BaseModule self']
 
 -- | Allocates an executor on each context. Binding again keeps the parameters.
 --
@@ -288,10 +252,7 @@ getParams ::
   self ->
   IO ModelParams
 getParams self' =
-  Call.run
-    "BaseModule.get_params"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.get_params" [Call.encode @BaseModule self']
 
 -- | Writes the values to a file.
 saveParams ::
@@ -301,11 +262,7 @@ saveParams ::
   FilePath ->
   IO ()
 saveParams self' fname' =
-  Call.run
-    "BaseModule.save_params"
-    [ Call.encode @BaseModule self',
-      Call.encode @FilePath fname'
-    ]
+  Call.run "BaseModule.save_params" [Call.encode @BaseModule self', Call.encode @FilePath fname']
 
 -- | Reads the values from a file.
 loadParams ::
@@ -315,11 +272,7 @@ loadParams ::
   FilePath ->
   IO ()
 loadParams self' fname' =
-  Call.run
-    "BaseModule.load_params"
-    [ Call.encode @BaseModule self',
-      Call.encode @FilePath fname'
-    ]
+  Call.run "BaseModule.load_params" [Call.encode @BaseModule self', Call.encode @FilePath fname']
 
 -- | Sets up the optimizer and the store. For an optimizer by name, gradients are divided by the
 -- batch size.
@@ -384,11 +337,7 @@ backward ::
      ] ->
   IO ()
 backward self' named' =
-  Call.run
-    "BaseModule.backward"
-    [ Call.encode @BaseModule self',
-      Call.named "out_grads" named'
-    ]
+  Call.run "BaseModule.backward" [Call.encode @BaseModule self', Call.named "out_grads" named']
 
 -- | Runs both passes in training mode.
 forwardBackward ::
@@ -400,9 +349,7 @@ forwardBackward ::
 forwardBackward self' dataBatch' =
   Call.run
     "BaseModule.forward_backward"
-    [ Call.encode @BaseModule self',
-      Call.encode @DataBatch dataBatch'
-    ]
+    [Call.encode @BaseModule self', Call.encode @DataBatch dataBatch']
 
 -- | Applies the gradients.
 update ::
@@ -410,10 +357,7 @@ update ::
   self ->
   IO ()
 update self' =
-  Call.run
-    "BaseModule.update"
-    [ Call.encode @BaseModule self'
-    ]
+  Call.run "BaseModule.update" [Call.encode @BaseModule self']
 
 -- | Shows the labels and the last outputs to a metric.
 updateMetric ::
@@ -446,9 +390,7 @@ getOutputs ::
 getOutputs self' named' =
   Call.run
     "BaseModule.get_outputs"
-    [ Call.encode @BaseModule self',
-      Call.named "merge_multi_context" named'
-    ]
+    [Call.encode @BaseModule self', Call.named "merge_multi_context" named']
 
 -- | The gradients of the inputs, joined or as a list for each.
 --
@@ -463,9 +405,7 @@ getInputGrads ::
 getInputGrads self' named' =
   Call.run
     "BaseModule.get_input_grads"
-    [ Call.encode @BaseModule self',
-      Call.named "merge_multi_context" named'
-    ]
+    [Call.encode @BaseModule self', Call.named "merge_multi_context" named']
 
 -- | A list over contexts for each state. @merge_multi_context@ must be false.
 --
@@ -480,9 +420,7 @@ getStates ::
 getStates self' named' =
   Call.run
     "BaseModule.get_states"
-    [ Call.encode @BaseModule self',
-      Call.named "merge_multi_context" named'
-    ]
+    [Call.encode @BaseModule self', Call.named "merge_multi_context" named']
 
 -- | Overwrites the states, from lists like those of @get_states@ or with one value.
 setStates ::
@@ -496,10 +434,7 @@ setStates ::
 setStates self' named' =
   Call.run
     "BaseModule.set_states"
-    [ Call.encode @BaseModule self',
-      Call.named "states" named',
-      Call.named "value" named'
-    ]
+    [Call.encode @BaseModule self', Call.named "states" named', Call.named "value" named']
 
 -- | Lets a monitor watch every executor.
 installMonitor ::
@@ -511,9 +446,7 @@ installMonitor ::
 installMonitor self' mon' =
   Call.run
     "BaseModule.install_monitor"
-    [ Call.encode @BaseModule self',
-      Call.encode @Monitor mon'
-    ]
+    [Call.encode @BaseModule self', Call.encode @Monitor mon']
 
 -- | Runs the three stages, then trains from @begin_epoch@ to @num_epoch@, which must be given.
 --
@@ -589,7 +522,11 @@ fit self' trainData' named' =
 --
 -- [@#epoch@] By default @0@.
 score ::
-  (HasCallStack, Accepts BaseModule self, Accepts DataIter evalData, Accepts (Many MetricLike) evalMetric) =>
+  ( HasCallStack,
+    Accepts BaseModule self,
+    Accepts DataIter evalData,
+    Accepts (Many MetricLike) evalMetric
+  ) =>
   self ->
   -- | @eval_data@
   evalData ->

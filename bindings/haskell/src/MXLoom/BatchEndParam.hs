@@ -24,10 +24,7 @@ epoch ::
   BatchEndParam ->
   IO Int
 epoch self' =
-  Call.run
-    "BatchEndParam.epoch"
-    [ Call.encode @BatchEndParam self'
-    ]
+  Call.run "BatchEndParam.epoch" [Call.encode @BatchEndParam self']
 
 -- | The batch within it, counted from 0.
 nbatch ::
@@ -35,10 +32,7 @@ nbatch ::
   BatchEndParam ->
   IO Int
 nbatch self' =
-  Call.run
-    "BatchEndParam.nbatch"
-    [ Call.encode @BatchEndParam self'
-    ]
+  Call.run "BatchEndParam.nbatch" [Call.encode @BatchEndParam self']
 
 -- | The metric so far.
 evalMetric ::
@@ -46,7 +40,4 @@ evalMetric ::
   BatchEndParam ->
   IO (Maybe EvalMetric)
 evalMetric self' =
-  Call.run
-    "BatchEndParam.eval_metric"
-    [ Call.encode @BatchEndParam self'
-    ]
+  Call.run "BatchEndParam.eval_metric" [Call.encode @BatchEndParam self']

@@ -42,8 +42,28 @@ module MXLoom.BatchNorm
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -53,10 +73,7 @@ gamma ::
   BatchNorm ->
   IO Parameter
 gamma self' =
-  Call.run
-    "BatchNorm.gamma"
-    [ Call.encode @BatchNorm self'
-    ]
+  Call.run "BatchNorm.gamma" [Call.encode @BatchNorm self']
 
 -- | The shift.
 beta ::
@@ -64,10 +81,7 @@ beta ::
   BatchNorm ->
   IO Parameter
 beta self' =
-  Call.run
-    "BatchNorm.beta"
-    [ Call.encode @BatchNorm self'
-    ]
+  Call.run "BatchNorm.beta" [Call.encode @BatchNorm self']
 
 -- | The running mean.
 runningMean ::
@@ -75,10 +89,7 @@ runningMean ::
   BatchNorm ->
   IO Parameter
 runningMean self' =
-  Call.run
-    "BatchNorm.running_mean"
-    [ Call.encode @BatchNorm self'
-    ]
+  Call.run "BatchNorm.running_mean" [Call.encode @BatchNorm self']
 
 -- | The running variance.
 runningVar ::
@@ -86,7 +97,4 @@ runningVar ::
   BatchNorm ->
   IO Parameter
 runningVar self' =
-  Call.run
-    "BatchNorm.running_var"
-    [ Call.encode @BatchNorm self'
-    ]
+  Call.run "BatchNorm.running_var" [Call.encode @BatchNorm self']

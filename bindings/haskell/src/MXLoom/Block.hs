@@ -32,8 +32,11 @@ module MXLoom.Block
     forward,
     forwardMany,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onForward,
+    onForwardMany,
   )
 where
 
@@ -68,10 +71,7 @@ prefix ::
   self ->
   IO String
 prefix self' =
-  Call.run
-    "Block.prefix"
-    [ Call.encode @Block self'
-    ]
+  Call.run "Block.prefix" [Call.encode @Block self']
 
 -- | The prefix without its last underscore.
 name ::
@@ -79,10 +79,7 @@ name ::
   self ->
   IO String
 name self' =
-  Call.run
-    "Block.name"
-    [ Call.encode @Block self'
-    ]
+  Call.run "Block.name" [Call.encode @Block self']
 
 -- | Its own parameters, without those of its children.
 params ::
@@ -90,10 +87,7 @@ params ::
   self ->
   IO ParameterDict
 params self' =
-  Call.run
-    "Block.params"
-    [ Call.encode @Block self'
-    ]
+  Call.run "Block.params" [Call.encode @Block self']
 
 -- | The registered blocks by name.
 registeredChildren ::
@@ -101,10 +95,7 @@ registeredChildren ::
   self ->
   IO [(String, Block)]
 registeredChildren self' =
-  Call.run
-    "Block.registered_children"
-    [ Call.encode @Block self'
-    ]
+  Call.run "Block.registered_children" [Call.encode @Block self']
 
 -- | The registered parameters by name.
 registeredParameters ::
@@ -112,10 +103,7 @@ registeredParameters ::
   self ->
   IO [(String, Parameter)]
 registeredParameters self' =
-  Call.run
-    "Block.registered_parameters"
-    [ Call.encode @Block self'
-    ]
+  Call.run "Block.registered_parameters" [Call.encode @Block self']
 
 -- | Puts this block's prefix before the names made in a block of code.
 nameScope ::
@@ -124,10 +112,7 @@ nameScope ::
   IO a ->
   IO a
 nameScope self' =
-  Call.runWithin
-    "Block.name_scope"
-    [ Call.encode @Block self'
-    ]
+  Call.runWithin "Block.name_scope" [Call.encode @Block self']
 
 -- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
 registerChild ::
@@ -142,10 +127,7 @@ registerChild ::
 registerChild self' block' named' =
   Call.run
     "Block.register_child"
-    [ Call.encode @Block self',
-      Call.encode @Block block',
-      Call.named "name" named'
-    ]
+    [Call.encode @Block self', Call.encode @Block block', Call.named "name" named']
 
 -- | Names a parameter for saved files and for @hybrid_forward@.
 registerParameter ::
@@ -159,10 +141,7 @@ registerParameter ::
 registerParameter self' name' parameter' =
   Call.run
     "Block.register_parameter"
-    [ Call.encode @Block self',
-      Call.encode @String name',
-      Call.encode @Parameter parameter'
-    ]
+    [Call.encode @Block self', Call.encode @String name', Call.encode @Parameter parameter']
 
 -- | The parameters of this block and its descendants whose names start with a match of @select@.
 collectParams ::
@@ -173,11 +152,7 @@ collectParams ::
      ] ->
   IO ParameterDict
 collectParams self' named' =
-  Call.run
-    "Block.collect_params"
-    [ Call.encode @Block self',
-      Call.named "select" named'
-    ]
+  Call.run "Block.collect_params" [Call.encode @Block self', Call.named "select" named']
 
 -- | Initializes all parameters, with @init@ where they have no initializer of their own.
 --
@@ -237,11 +212,7 @@ cast ::
   DType ->
   IO ()
 cast self' dtype' =
-  Call.run
-    "Block.cast"
-    [ Call.encode @Block self',
-      Call.encode @DType dtype'
-    ]
+  Call.run "Block.cast" [Call.encode @Block self', Call.encode @DType dtype']
 
 -- | Writes all values under their paths, such as @0.weight@.
 saveParameters ::
@@ -251,11 +222,7 @@ saveParameters ::
   FilePath ->
   IO ()
 saveParameters self' filename' =
-  Call.run
-    "Block.save_parameters"
-    [ Call.encode @Block self',
-      Call.encode @FilePath filename'
-    ]
+  Call.run "Block.save_parameters" [Call.encode @Block self', Call.encode @FilePath filename']
 
 -- | Reads values by path, or by name if no key has a dot.
 --
@@ -295,11 +262,7 @@ call ::
   x ->
   IO NDArray
 call self' x' =
-  Call.run
-    "Block.call"
-    [ Call.encode @Block self',
-      Call.encode @NDArray x'
-    ]
+  Call.run "Block.call" [Call.encode @Block self', Call.encode @NDArray x']
 
 -- | Runs the block on several arrays.
 callMany ::
@@ -309,11 +272,7 @@ callMany ::
   inputs ->
   IO [NDArray]
 callMany self' inputs' =
-  Call.run
-    "Block.call_many"
-    [ Call.encode @Block self',
-      Call.encode @[NDArray] inputs'
-    ]
+  Call.run "Block.call_many" [Call.encode @Block self', Call.encode @[NDArray] inputs']
 
 -- | Computes the result of a block with one input and one output.
 forward ::
@@ -323,11 +282,7 @@ forward ::
   x ->
   IO NDArray
 forward self' x' =
-  Call.run
-    "Block.forward_one"
-    [ Call.encode @Block self',
-      Call.encode @NDArray x'
-    ]
+  Call.run "Block.forward_one" [Call.encode @Block self', Call.encode @NDArray x']
 
 -- | Computes the results of a block with several inputs or outputs.
 forwardMany ::
@@ -337,8 +292,4 @@ forwardMany ::
   inputs ->
   IO [NDArray]
 forwardMany self' inputs' =
-  Call.run
-    "Block.forward_many"
-    [ Call.encode @Block self',
-      Call.encode @[NDArray] inputs'
-    ]
+  Call.run "Block.forward_many" [Call.encode @Block self', Call.encode @[NDArray] inputs']

@@ -52,7 +52,41 @@ module MXLoom.BucketingModule
   )
 where
 
-import MXLoom.BaseModule (symbol, dataNames, outputNames, dataShapes, labelShapes, outputShapes, outputs, binded, forTraining, inputsNeedGrad, paramsInitialized, optimizerInitialized, bind, initParams, setParams, getParams, saveParams, loadParams, initOptimizer, forward, backward, forwardBackward, update, updateMetric, getOutputs, getInputGrads, getStates, setStates, installMonitor, fit, score, predict, iterPredict)
+import MXLoom.BaseModule
+  ( symbol,
+    dataNames,
+    outputNames,
+    dataShapes,
+    labelShapes,
+    outputShapes,
+    outputs,
+    binded,
+    forTraining,
+    inputsNeedGrad,
+    paramsInitialized,
+    optimizerInitialized,
+    bind,
+    initParams,
+    setParams,
+    getParams,
+    saveParams,
+    loadParams,
+    initOptimizer,
+    forward,
+    backward,
+    forwardBackward,
+    update,
+    updateMetric,
+    getOutputs,
+    getInputGrads,
+    getStates,
+    setStates,
+    installMonitor,
+    fit,
+    score,
+    predict,
+    iterPredict
+  )
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -122,10 +156,7 @@ saveCheckpoint ::
 saveCheckpoint self' prefix' epoch' =
   Call.run
     "BucketingModule.save_checkpoint"
-    [ Call.encode @BucketingModule self',
-      Call.encode @FilePath prefix',
-      Call.encode @Int epoch'
-    ]
+    [Call.encode @BucketingModule self', Call.encode @FilePath prefix', Call.encode @Int epoch']
 
 -- | Writes the optimizer's states and counts by parameter.
 saveOptimizerStates ::
@@ -137,9 +168,7 @@ saveOptimizerStates ::
 saveOptimizerStates self' fname' =
   Call.run
     "BucketingModule.save_optimizer_states"
-    [ Call.encode @BucketingModule self',
-      Call.encode @FilePath fname'
-    ]
+    [Call.encode @BucketingModule self', Call.encode @FilePath fname']
 
 -- | Gives saved states and counts to every context.
 loadOptimizerStates ::
@@ -151,6 +180,4 @@ loadOptimizerStates ::
 loadOptimizerStates self' fname' =
   Call.run
     "BucketingModule.load_optimizer_states"
-    [ Call.encode @BucketingModule self',
-      Call.encode @FilePath fname'
-    ]
+    [Call.encode @BucketingModule self', Call.encode @FilePath fname']

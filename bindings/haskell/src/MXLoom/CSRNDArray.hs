@@ -90,11 +90,77 @@ module MXLoom.CSRNDArray
   )
 where
 
-import MXLoom.Idioms.Indexing (getAt, setAt, at, range, whole)
-import MXLoom.Idioms.Lists (fromArray, fromList, toList)
+import MXLoom.Idioms.Indexing
+  (getAt, setAt, at, range, whole)
+import MXLoom.Idioms.Lists
+  (fromArray, fromList, toList)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
-import MXLoom.NDArray (shape, size, ndim, dtype, context, stype, grad, toArray, toScalar, assign, astype, copy, copyto, asInContext, reshape, frontView, tostype, attachGrad, detach, backward, waitToRead, slice, sliceAxis, take, pick, oneHot, softmax, logSoftmax, sum, mean, prod, max, min, norm, argmax, argmin, flatten, expandDims, squeeze, transpose, swapaxes, broadcastTo, tile, split, abs, sign, sqrt, rsqrt, square, reciprocal, exp, log, sin, cos, tanh, sigmoid, relu, floor, ceil, round, zerosLike, onesLike, clip)
+import MXLoom.NDArray
+  ( shape,
+    size,
+    ndim,
+    dtype,
+    context,
+    stype,
+    grad,
+    toArray,
+    toScalar,
+    assign,
+    astype,
+    copy,
+    copyto,
+    asInContext,
+    reshape,
+    frontView,
+    tostype,
+    attachGrad,
+    detach,
+    backward,
+    waitToRead,
+    slice,
+    sliceAxis,
+    take,
+    pick,
+    oneHot,
+    softmax,
+    logSoftmax,
+    sum,
+    mean,
+    prod,
+    max,
+    min,
+    norm,
+    argmax,
+    argmin,
+    flatten,
+    expandDims,
+    squeeze,
+    transpose,
+    swapaxes,
+    broadcastTo,
+    tile,
+    split,
+    abs,
+    sign,
+    sqrt,
+    rsqrt,
+    square,
+    reciprocal,
+    exp,
+    log,
+    sin,
+    cos,
+    tanh,
+    sigmoid,
+    relu,
+    floor,
+    ceil,
+    round,
+    zerosLike,
+    onesLike,
+    clip
+  )
 
 -- | A copy of the stored values.
 data_ ::
@@ -102,10 +168,7 @@ data_ ::
   CSRNDArray ->
   IO NDArray
 data_ self' =
-  Call.run
-    "CSRNDArray.data"
-    [ Call.encode @CSRNDArray self'
-    ]
+  Call.run "CSRNDArray.data" [Call.encode @CSRNDArray self']
 
 -- | The column of each.
 indices ::
@@ -113,10 +176,7 @@ indices ::
   CSRNDArray ->
   IO NDArray
 indices self' =
-  Call.run
-    "CSRNDArray.indices"
-    [ Call.encode @CSRNDArray self'
-    ]
+  Call.run "CSRNDArray.indices" [Call.encode @CSRNDArray self']
 
 -- | Where each row starts among them.
 indptr ::
@@ -124,7 +184,4 @@ indptr ::
   CSRNDArray ->
   IO NDArray
 indptr self' =
-  Call.run
-    "CSRNDArray.indptr"
-    [ Call.encode @CSRNDArray self'
-    ]
+  Call.run "CSRNDArray.indptr" [Call.encode @CSRNDArray self']

@@ -29,11 +29,7 @@ doCheckpoint ::
      ] ->
   IO Checkpointer
 doCheckpoint prefix' named' =
-  Call.run
-    "callback.do_checkpoint"
-    [ Call.encode @FilePath prefix',
-      Call.named "period" named'
-    ]
+  Call.run "callback.do_checkpoint" [Call.encode @FilePath prefix', Call.named "period" named']
 
 -- | Saves a module every @period@ epochs, if asked with its optimizer states.
 --

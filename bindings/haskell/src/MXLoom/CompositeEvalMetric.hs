@@ -25,7 +25,18 @@ module MXLoom.CompositeEvalMetric
   )
 where
 
-import MXLoom.EvalMetric (name, setName, currentValue, sumMetric, setSumMetric, numInst, setNumInst, update, reset, getNameValue)
+import MXLoom.EvalMetric
+  ( name,
+    setName,
+    currentValue,
+    sumMetric,
+    setSumMetric,
+    numInst,
+    setNumInst,
+    update,
+    reset,
+    getNameValue
+  )
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -39,9 +50,7 @@ add ::
 add self' metric' =
   Call.run
     "CompositeEvalMetric.add"
-    [ Call.encode @CompositeEvalMetric self',
-      Call.encode @MetricLike metric'
-    ]
+    [Call.encode @CompositeEvalMetric self', Call.encode @MetricLike metric']
 
 -- | One of the metrics.
 getMetric ::
@@ -53,6 +62,4 @@ getMetric ::
 getMetric self' index' =
   Call.run
     "CompositeEvalMetric.get_metric"
-    [ Call.encode @CompositeEvalMetric self',
-      Call.encode @Int index'
-    ]
+    [Call.encode @CompositeEvalMetric self', Call.encode @Int index']

@@ -25,10 +25,7 @@ deviceType ::
   Context ->
   IO DeviceType
 deviceType self' =
-  Call.run
-    "Context.device_type"
-    [ Call.encode @Context self'
-    ]
+  Call.run "Context.device_type" [Call.encode @Context self']
 
 -- | Its number among the devices of its kind.
 deviceId ::
@@ -36,10 +33,7 @@ deviceId ::
   Context ->
   IO Int
 deviceId self' =
-  Call.run
-    "Context.device_id"
-    [ Call.encode @Context self'
-    ]
+  Call.run "Context.device_id" [Call.encode @Context self']
 
 -- | Makes this the default context for a block of code.
 asDefault ::
@@ -48,7 +42,4 @@ asDefault ::
   IO a ->
   IO a
 asDefault self' =
-  Call.runWithin
-    "Context.as_default"
-    [ Call.encode @Context self'
-    ]
+  Call.runWithin "Context.as_default" [Call.encode @Context self']

@@ -39,8 +39,28 @@ module MXLoom.Conv1D
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -50,10 +70,7 @@ weight ::
   Conv1D ->
   IO Parameter
 weight self' =
-  Call.run
-    "Conv1D.weight"
-    [ Call.encode @Conv1D self'
-    ]
+  Call.run "Conv1D.weight" [Call.encode @Conv1D self']
 
 -- | The bias.
 bias ::
@@ -61,7 +78,4 @@ bias ::
   Conv1D ->
   IO (Maybe Parameter)
 bias self' =
-  Call.run
-    "Conv1D.bias"
-    [ Call.encode @Conv1D self'
-    ]
+  Call.run "Conv1D.bias" [Call.encode @Conv1D self']

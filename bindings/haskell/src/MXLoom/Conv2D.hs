@@ -39,8 +39,28 @@ module MXLoom.Conv2D
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -50,10 +70,7 @@ weight ::
   Conv2D ->
   IO Parameter
 weight self' =
-  Call.run
-    "Conv2D.weight"
-    [ Call.encode @Conv2D self'
-    ]
+  Call.run "Conv2D.weight" [Call.encode @Conv2D self']
 
 -- | The bias.
 bias ::
@@ -61,7 +78,4 @@ bias ::
   Conv2D ->
   IO (Maybe Parameter)
 bias self' =
-  Call.run
-    "Conv2D.bias"
-    [ Call.encode @Conv2D self'
-    ]
+  Call.run "Conv2D.bias" [Call.encode @Conv2D self']

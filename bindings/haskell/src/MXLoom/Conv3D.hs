@@ -39,8 +39,28 @@ module MXLoom.Conv3D
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -50,10 +70,7 @@ weight ::
   Conv3D ->
   IO Parameter
 weight self' =
-  Call.run
-    "Conv3D.weight"
-    [ Call.encode @Conv3D self'
-    ]
+  Call.run "Conv3D.weight" [Call.encode @Conv3D self']
 
 -- | The bias.
 bias ::
@@ -61,7 +78,4 @@ bias ::
   Conv3D ->
   IO (Maybe Parameter)
 bias self' =
-  Call.run
-    "Conv3D.bias"
-    [ Call.encode @Conv3D self'
-    ]
+  Call.run "Conv3D.bias" [Call.encode @Conv3D self']

@@ -17,8 +17,11 @@ module MXLoom.CustomOp
     backward,
     assign,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onForward,
+    onBackward,
   )
 where
 
@@ -76,7 +79,13 @@ forward self' isTrain' req' inData' outData' aux' =
 
 -- | Writes the gradients of the inputs.
 backward ::
-  (HasCallStack, Accepts [NDArray] outGrad, Accepts [NDArray] inData, Accepts [NDArray] outData, Accepts [NDArray] inGrad, Accepts [NDArray] aux) =>
+  ( HasCallStack,
+    Accepts [NDArray] outGrad,
+    Accepts [NDArray] inData,
+    Accepts [NDArray] outData,
+    Accepts [NDArray] inGrad,
+    Accepts [NDArray] aux
+  ) =>
   CustomOp ->
   -- | @req@
   [GradReq] ->

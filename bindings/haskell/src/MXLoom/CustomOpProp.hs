@@ -21,8 +21,16 @@ module MXLoom.CustomOpProp
     declareBackwardDependency,
     createOperator,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onListArguments,
+    onListOutputs,
+    onListAuxiliaryStates,
+    onInferShape,
+    onInferType,
+    onDeclareBackwardDependency,
+    onCreateOperator,
   )
 where
 
@@ -74,10 +82,7 @@ listArguments ::
   CustomOpProp ->
   IO [String]
 listArguments self' =
-  Call.run
-    "CustomOpProp.list_arguments"
-    [ Call.encode @CustomOpProp self'
-    ]
+  Call.run "CustomOpProp.list_arguments" [Call.encode @CustomOpProp self']
 
 -- | The names of the outputs; by default @output@.
 listOutputs ::
@@ -85,10 +90,7 @@ listOutputs ::
   CustomOpProp ->
   IO [String]
 listOutputs self' =
-  Call.run
-    "CustomOpProp.list_outputs"
-    [ Call.encode @CustomOpProp self'
-    ]
+  Call.run "CustomOpProp.list_outputs" [Call.encode @CustomOpProp self']
 
 -- | The names of the states; by default none.
 listAuxiliaryStates ::
@@ -96,10 +98,7 @@ listAuxiliaryStates ::
   CustomOpProp ->
   IO [String]
 listAuxiliaryStates self' =
-  Call.run
-    "CustomOpProp.list_auxiliary_states"
-    [ Call.encode @CustomOpProp self'
-    ]
+  Call.run "CustomOpProp.list_auxiliary_states" [Call.encode @CustomOpProp self']
 
 -- | All shapes from those of the inputs, where an unknown one is empty. By default all are the
 -- first.
@@ -112,9 +111,7 @@ inferShape ::
 inferShape self' inShape' =
   Call.run
     "CustomOpProp.infer_shape"
-    [ Call.encode @CustomOpProp self',
-      Call.encode @[Shape] inShape'
-    ]
+    [Call.encode @CustomOpProp self', Call.encode @[Shape] inShape']
 
 -- | All dtypes from those of the inputs. By default all are the first.
 inferType ::
@@ -126,9 +123,7 @@ inferType ::
 inferType self' inType' =
   Call.run
     "CustomOpProp.infer_type"
-    [ Call.encode @CustomOpProp self',
-      Call.encode @[DType] inType'
-    ]
+    [Call.encode @CustomOpProp self', Call.encode @[DType] inType']
 
 -- | Picks the numbers of the arrays that backward reads. It is given all of them anyway.
 declareBackwardDependency ::

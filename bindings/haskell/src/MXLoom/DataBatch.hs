@@ -31,10 +31,7 @@ data_ ::
   DataBatch ->
   IO [NDArray]
 data_ self' =
-  Call.run
-    "DataBatch.data"
-    [ Call.encode @DataBatch self'
-    ]
+  Call.run "DataBatch.data" [Call.encode @DataBatch self']
 
 -- | One array for each input.
 setData ::
@@ -44,11 +41,7 @@ setData ::
   value ->
   IO ()
 setData self' value' =
-  Call.run
-    "DataBatch.data="
-    [ Call.encode @DataBatch self',
-      Call.encode @[NDArray] value'
-    ]
+  Call.run "DataBatch.data=" [Call.encode @DataBatch self', Call.encode @[NDArray] value']
 
 -- | One array for each label.
 label ::
@@ -56,10 +49,7 @@ label ::
   DataBatch ->
   IO (Maybe [NDArray])
 label self' =
-  Call.run
-    "DataBatch.label"
-    [ Call.encode @DataBatch self'
-    ]
+  Call.run "DataBatch.label" [Call.encode @DataBatch self']
 
 -- | One array for each label.
 setLabel ::
@@ -71,9 +61,7 @@ setLabel ::
 setLabel self' value' =
   Call.run
     "DataBatch.label="
-    [ Call.encode @DataBatch self',
-      Call.encode @(Maybe [NDArray]) value'
-    ]
+    [Call.encode @DataBatch self', Call.encode @(Maybe [NDArray]) value']
 
 -- | The number of filler samples at the end.
 pad ::
@@ -81,10 +69,7 @@ pad ::
   DataBatch ->
   IO (Maybe Int)
 pad self' =
-  Call.run
-    "DataBatch.pad"
-    [ Call.encode @DataBatch self'
-    ]
+  Call.run "DataBatch.pad" [Call.encode @DataBatch self']
 
 -- | The number of filler samples at the end.
 setPad ::
@@ -94,11 +79,7 @@ setPad ::
   Maybe Int ->
   IO ()
 setPad self' value' =
-  Call.run
-    "DataBatch.pad="
-    [ Call.encode @DataBatch self',
-      Call.encode @(Maybe Int) value'
-    ]
+  Call.run "DataBatch.pad=" [Call.encode @DataBatch self', Call.encode @(Maybe Int) value']
 
 -- | The bucket that a BucketingModule switches to.
 bucketKey ::
@@ -106,10 +87,7 @@ bucketKey ::
   DataBatch ->
   IO (Maybe Key)
 bucketKey self' =
-  Call.run
-    "DataBatch.bucket_key"
-    [ Call.encode @DataBatch self'
-    ]
+  Call.run "DataBatch.bucket_key" [Call.encode @DataBatch self']
 
 -- | The bucket that a BucketingModule switches to.
 setBucketKey ::
@@ -121,9 +99,7 @@ setBucketKey ::
 setBucketKey self' value' =
   Call.run
     "DataBatch.bucket_key="
-    [ Call.encode @DataBatch self',
-      Call.encode @(Maybe Key) value'
-    ]
+    [Call.encode @DataBatch self', Call.encode @(Maybe Key) value']
 
 -- | The inputs of that bucket.
 provideData ::
@@ -131,10 +107,7 @@ provideData ::
   DataBatch ->
   IO (Maybe [DataDesc])
 provideData self' =
-  Call.run
-    "DataBatch.provide_data"
-    [ Call.encode @DataBatch self'
-    ]
+  Call.run "DataBatch.provide_data" [Call.encode @DataBatch self']
 
 -- | The labels of that bucket.
 provideLabel ::
@@ -142,7 +115,4 @@ provideLabel ::
   DataBatch ->
   IO (Maybe [DataDesc])
 provideLabel self' =
-  Call.run
-    "DataBatch.provide_label"
-    [ Call.encode @DataBatch self'
-    ]
+  Call.run "DataBatch.provide_label" [Call.encode @DataBatch self']

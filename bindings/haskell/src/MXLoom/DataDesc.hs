@@ -26,10 +26,7 @@ name ::
   DataDesc ->
   IO String
 name self' =
-  Call.run
-    "DataDesc.name"
-    [ Call.encode @DataDesc self'
-    ]
+  Call.run "DataDesc.name" [Call.encode @DataDesc self']
 
 -- | The shape of a whole batch.
 shape ::
@@ -37,10 +34,7 @@ shape ::
   DataDesc ->
   IO Shape
 shape self' =
-  Call.run
-    "DataDesc.shape"
-    [ Call.encode @DataDesc self'
-    ]
+  Call.run "DataDesc.shape" [Call.encode @DataDesc self']
 
 -- | The type of the elements.
 dtype ::
@@ -48,10 +42,7 @@ dtype ::
   DataDesc ->
   IO DType
 dtype self' =
-  Call.run
-    "DataDesc.dtype"
-    [ Call.encode @DataDesc self'
-    ]
+  Call.run "DataDesc.dtype" [Call.encode @DataDesc self']
 
 -- | One letter for each axis, in row-major order.
 layout ::
@@ -59,7 +50,4 @@ layout ::
   DataDesc ->
   IO String
 layout self' =
-  Call.run
-    "DataDesc.layout"
-    [ Call.encode @DataDesc self'
-    ]
+  Call.run "DataDesc.layout" [Call.encode @DataDesc self']

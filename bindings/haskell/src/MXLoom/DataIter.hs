@@ -25,12 +25,18 @@ module MXLoom.DataIter
     foldBatches,
     forBatches_,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onProvideData,
+    onProvideLabel,
+    onNext,
+    onReset,
   )
 where
 
-import MXLoom.Idioms.Batches (foldBatches, forBatches_)
+import MXLoom.Idioms.Batches
+  (foldBatches, forBatches_)
 import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
@@ -68,10 +74,7 @@ batchSize ::
   self ->
   IO Int
 batchSize self' =
-  Call.run
-    "DataIter.batch_size"
-    [ Call.encode @DataIter self'
-    ]
+  Call.run "DataIter.batch_size" [Call.encode @DataIter self']
 
 -- | The number of samples in a batch.
 setBatchSize ::
@@ -81,11 +84,7 @@ setBatchSize ::
   Int ->
   IO ()
 setBatchSize self' value' =
-  Call.run
-    "DataIter.batch_size="
-    [ Call.encode @DataIter self',
-      Call.encode @Int value'
-    ]
+  Call.run "DataIter.batch_size=" [Call.encode @DataIter self', Call.encode @Int value']
 
 -- | The inputs of a batch.
 provideData ::
@@ -93,10 +92,7 @@ provideData ::
   self ->
   IO [InputDesc]
 provideData self' =
-  Call.run
-    "DataIter.provide_data"
-    [ Call.encode @DataIter self'
-    ]
+  Call.run "DataIter.provide_data" [Call.encode @DataIter self']
 
 -- | The inputs of a batch.
 setProvideData ::
@@ -108,9 +104,7 @@ setProvideData ::
 setProvideData self' value' =
   Call.run
     "DataIter.provide_data="
-    [ Call.encode @DataIter self',
-      Call.encode @[InputDesc] value'
-    ]
+    [Call.encode @DataIter self', Call.encode @[InputDesc] value']
 
 -- | The labels of a batch.
 provideLabel ::
@@ -118,10 +112,7 @@ provideLabel ::
   self ->
   IO (Maybe [InputDesc])
 provideLabel self' =
-  Call.run
-    "DataIter.provide_label"
-    [ Call.encode @DataIter self'
-    ]
+  Call.run "DataIter.provide_label" [Call.encode @DataIter self']
 
 -- | The labels of a batch.
 setProvideLabel ::
@@ -133,9 +124,7 @@ setProvideLabel ::
 setProvideLabel self' value' =
   Call.run
     "DataIter.provide_label="
-    [ Call.encode @DataIter self',
-      Call.encode @(Maybe [InputDesc]) value'
-    ]
+    [Call.encode @DataIter self', Call.encode @(Maybe [InputDesc]) value']
 
 -- | The next batch, or none at the end of an epoch.
 next ::
@@ -143,10 +132,7 @@ next ::
   self ->
   IO (Maybe DataBatch)
 next self' =
-  Call.run
-    "DataIter.next"
-    [ Call.encode @DataIter self'
-    ]
+  Call.run "DataIter.next" [Call.encode @DataIter self']
 
 -- | Starts a new epoch.
 reset ::
@@ -154,7 +140,4 @@ reset ::
   self ->
   IO ()
 reset self' =
-  Call.run
-    "DataIter.reset"
-    [ Call.encode @DataIter self'
-    ]
+  Call.run "DataIter.reset" [Call.encode @DataIter self']

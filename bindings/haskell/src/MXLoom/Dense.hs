@@ -39,8 +39,28 @@ module MXLoom.Dense
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -50,10 +70,7 @@ weight ::
   Dense ->
   IO Parameter
 weight self' =
-  Call.run
-    "Dense.weight"
-    [ Call.encode @Dense self'
-    ]
+  Call.run "Dense.weight" [Call.encode @Dense self']
 
 -- | The bias.
 bias ::
@@ -61,7 +78,4 @@ bias ::
   Dense ->
   IO (Maybe Parameter)
 bias self' =
-  Call.run
-    "Dense.bias"
-    [ Call.encode @Dense self'
-    ]
+  Call.run "Dense.bias" [Call.encode @Dense self']

@@ -24,8 +24,12 @@ module MXLoom.EvalMetric
     reset,
     getNameValue,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onUpdate,
+    onReset,
+    onGetNameValue,
   )
 where
 
@@ -63,10 +67,7 @@ name ::
   self ->
   IO String
 name self' =
-  Call.run
-    "EvalMetric.name"
-    [ Call.encode @EvalMetric self'
-    ]
+  Call.run "EvalMetric.name" [Call.encode @EvalMetric self']
 
 -- | The name under which it is reported.
 setName ::
@@ -76,11 +77,7 @@ setName ::
   String ->
   IO ()
 setName self' value' =
-  Call.run
-    "EvalMetric.name="
-    [ Call.encode @EvalMetric self',
-      Call.encode @String value'
-    ]
+  Call.run "EvalMetric.name=" [Call.encode @EvalMetric self', Call.encode @String value']
 
 -- | The mean since the last reset, or NaN. Of several metrics, the first's.
 currentValue ::
@@ -88,10 +85,7 @@ currentValue ::
   self ->
   IO Double
 currentValue self' =
-  Call.run
-    "EvalMetric.current_value"
-    [ Call.encode @EvalMetric self'
-    ]
+  Call.run "EvalMetric.current_value" [Call.encode @EvalMetric self']
 
 -- | The sum of the scores so far.
 sumMetric ::
@@ -99,10 +93,7 @@ sumMetric ::
   self ->
   IO Double
 sumMetric self' =
-  Call.run
-    "EvalMetric.sum_metric"
-    [ Call.encode @EvalMetric self'
-    ]
+  Call.run "EvalMetric.sum_metric" [Call.encode @EvalMetric self']
 
 -- | The sum of the scores so far.
 setSumMetric ::
@@ -112,11 +103,7 @@ setSumMetric ::
   Double ->
   IO ()
 setSumMetric self' value' =
-  Call.run
-    "EvalMetric.sum_metric="
-    [ Call.encode @EvalMetric self',
-      Call.encode @Double value'
-    ]
+  Call.run "EvalMetric.sum_metric=" [Call.encode @EvalMetric self', Call.encode @Double value']
 
 -- | Their number.
 numInst ::
@@ -124,10 +111,7 @@ numInst ::
   self ->
   IO Int
 numInst self' =
-  Call.run
-    "EvalMetric.num_inst"
-    [ Call.encode @EvalMetric self'
-    ]
+  Call.run "EvalMetric.num_inst" [Call.encode @EvalMetric self']
 
 -- | Their number.
 setNumInst ::
@@ -137,11 +121,7 @@ setNumInst ::
   Int ->
   IO ()
 setNumInst self' value' =
-  Call.run
-    "EvalMetric.num_inst="
-    [ Call.encode @EvalMetric self',
-      Call.encode @Int value'
-    ]
+  Call.run "EvalMetric.num_inst=" [Call.encode @EvalMetric self', Call.encode @Int value']
 
 -- | Takes in one batch.
 update ::
@@ -167,10 +147,7 @@ reset ::
   self ->
   IO ()
 reset self' =
-  Call.run
-    "EvalMetric.reset"
-    [ Call.encode @EvalMetric self'
-    ]
+  Call.run "EvalMetric.reset" [Call.encode @EvalMetric self']
 
 -- | The name and value of each metric.
 getNameValue ::
@@ -178,7 +155,4 @@ getNameValue ::
   self ->
   IO [NamedValue]
 getNameValue self' =
-  Call.run
-    "EvalMetric.get_name_value"
-    [ Call.encode @EvalMetric self'
-    ]
+  Call.run "EvalMetric.get_name_value" [Call.encode @EvalMetric self']

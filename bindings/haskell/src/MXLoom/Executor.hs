@@ -36,10 +36,7 @@ outputs ::
   Executor ->
   IO [NDArray]
 outputs self' =
-  Call.run
-    "Executor.outputs"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.outputs" [Call.encode @Executor self']
 
 -- | The arguments in order.
 argArrays ::
@@ -47,10 +44,7 @@ argArrays ::
   Executor ->
   IO [NDArray]
 argArrays self' =
-  Call.run
-    "Executor.arg_arrays"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.arg_arrays" [Call.encode @Executor self']
 
 -- | Their gradients.
 gradArrays ::
@@ -58,10 +52,7 @@ gradArrays ::
   Executor ->
   IO [Maybe NDArray]
 gradArrays self' =
-  Call.run
-    "Executor.grad_arrays"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.grad_arrays" [Call.encode @Executor self']
 
 -- | The auxiliary states in order.
 auxArrays ::
@@ -69,10 +60,7 @@ auxArrays ::
   Executor ->
   IO [NDArray]
 auxArrays self' =
-  Call.run
-    "Executor.aux_arrays"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.aux_arrays" [Call.encode @Executor self']
 
 -- | The arguments by name.
 argDict ::
@@ -80,10 +68,7 @@ argDict ::
   Executor ->
   IO [(String, NDArray)]
 argDict self' =
-  Call.run
-    "Executor.arg_dict"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.arg_dict" [Call.encode @Executor self']
 
 -- | Their gradients by name.
 gradDict ::
@@ -91,10 +76,7 @@ gradDict ::
   Executor ->
   IO [(String, Maybe NDArray)]
 gradDict self' =
-  Call.run
-    "Executor.grad_dict"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.grad_dict" [Call.encode @Executor self']
 
 -- | The auxiliary states by name.
 auxDict ::
@@ -102,10 +84,7 @@ auxDict ::
   Executor ->
   IO [(String, NDArray)]
 auxDict self' =
-  Call.run
-    "Executor.aux_dict"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.aux_dict" [Call.encode @Executor self']
 
 -- | The outputs by name.
 outputDict ::
@@ -113,10 +92,7 @@ outputDict ::
   Executor ->
   IO [(String, NDArray)]
 outputDict self' =
-  Call.run
-    "Executor.output_dict"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.output_dict" [Call.encode @Executor self']
 
 -- | The map that @simple_bind@ was given, with the arrays that it had to allocate.
 sharedBuffer ::
@@ -124,10 +100,7 @@ sharedBuffer ::
   Executor ->
   IO [(String, NDArray)]
 sharedBuffer self' =
-  Call.run
-    "Executor.shared_buffer"
-    [ Call.encode @Executor self'
-    ]
+  Call.run "Executor.shared_buffer" [Call.encode @Executor self']
 
 -- | Copies the given values into their arguments, and computes the outputs.
 --
@@ -143,10 +116,7 @@ forward ::
 forward self' named' =
   Call.run
     "Executor.forward"
-    [ Call.encode @Executor self',
-      Call.named "is_train" named',
-      Call.named "inputs" named'
-    ]
+    [Call.encode @Executor self', Call.named "is_train" named', Call.named "inputs" named']
 
 -- | Computes the gradients of the last forward pass. Only losses need no @out_grads@.
 --
@@ -162,10 +132,7 @@ backward ::
 backward self' named' =
   Call.run
     "Executor.backward"
-    [ Call.encode @Executor self',
-      Call.named "out_grads" named',
-      Call.named "is_train" named'
-    ]
+    [Call.encode @Executor self', Call.named "out_grads" named', Call.named "is_train" named']
 
 -- | Overwrites arguments and auxiliary states by name.
 --
@@ -222,6 +189,4 @@ setMonitorCallback ::
 setMonitorCallback self' callback' =
   Call.run
     "Executor.set_monitor_callback"
-    [ Call.encode @Executor self',
-      Call.encode @OutputObserver callback'
-    ]
+    [Call.encode @Executor self', Call.encode @OutputObserver callback']

@@ -38,12 +38,36 @@ module MXLoom.HybridBlock
     forward,
     forwardMany,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onHybridForward,
+    onHybridForwardMany,
+    onForward,
+    onForwardMany,
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
 import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
@@ -51,8 +75,8 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Builds the graph of a block with one input and one output, given its registered parameters. It
-    -- is given @x@, @params@.
+    -- | Builds the graph of a block with one input and one output, given its registered parameters.
+    -- It is given @x@, @params@.
     onHybridForward :: Maybe (HybridBlock -> Symbol -> [(String, Symbol)] -> IO Symbol),
     -- | Builds the graph of a block with several inputs or outputs. It is given @inputs@, @params@.
     onHybridForwardMany :: Maybe (HybridBlock -> [Symbol] -> [(String, Symbol)] -> IO [Symbol]),
@@ -118,11 +142,7 @@ trace ::
   Symbol ->
   IO Symbol
 trace self' x' =
-  Call.run
-    "HybridBlock.trace"
-    [ Call.encode @HybridBlock self',
-      Call.encode @Symbol x'
-    ]
+  Call.run "HybridBlock.trace" [Call.encode @HybridBlock self', Call.encode @Symbol x']
 
 -- | Applies the block to several symbols.
 traceMany ::
@@ -134,9 +154,7 @@ traceMany ::
 traceMany self' inputs' =
   Call.run
     "HybridBlock.trace_many"
-    [ Call.encode @HybridBlock self',
-      Call.encode @[Symbol] inputs'
-    ]
+    [Call.encode @HybridBlock self', Call.encode @[Symbol] inputs']
 
 -- | Writes the block as a checkpoint. It must have run once since @hybridize@.
 --
@@ -153,7 +171,4 @@ export ::
 export self' path' named' =
   Call.run
     "HybridBlock.export"
-    [ Call.encode @HybridBlock self',
-      Call.encode @FilePath path',
-      Call.named "epoch" named'
-    ]
+    [Call.encode @HybridBlock self', Call.encode @FilePath path', Call.named "epoch" named']

@@ -39,8 +39,28 @@ module MXLoom.HybridSequential
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -54,9 +74,7 @@ add ::
 add self' blocks' =
   Call.run
     "HybridSequential.add"
-    [ Call.encode @HybridSequential self',
-      Call.encode @[Block] blocks'
-    ]
+    [Call.encode @HybridSequential self', Call.encode @[Block] blocks']
 
 -- | The blocks in order.
 layers ::
@@ -64,7 +82,4 @@ layers ::
   HybridSequential ->
   IO [Block]
 layers self' =
-  Call.run
-    "HybridSequential.layers"
-    [ Call.encode @HybridSequential self'
-    ]
+  Call.run "HybridSequential.layers" [Call.encode @HybridSequential self']

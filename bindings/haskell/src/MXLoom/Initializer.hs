@@ -21,8 +21,13 @@ module MXLoom.Initializer
     initDefault,
     dumps,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onFill,
+    onInitWeight,
+    onInitBias,
+    onInitDefault,
   )
 where
 
@@ -33,8 +38,8 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Fills an array by its name's ending: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is 1.
-    -- It is given @name@, @array@.
+    -- | Fills an array by its name's ending: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is
+    -- 1. It is given @name@, @array@.
     onFill :: Maybe (Initializer -> String -> NDArray -> IO ()),
     -- | Fills a weight. It is given @name@, @array@.
     onInitWeight :: Maybe (Initializer -> String -> NDArray -> IO ()),
@@ -70,9 +75,7 @@ register ::
 register name' factory' =
   Call.run
     "initializer.register"
-    [ Call.encode @String name',
-      Call.encode @InitializerFactory factory'
-    ]
+    [Call.encode @String name', Call.encode @InitializerFactory factory']
 
 -- | Fills an array by its name's ending: @weight@ is drawn, @bias@ and @beta@ are 0, @gamma@ is 1.
 fill ::
@@ -86,10 +89,7 @@ fill ::
 fill self' name' array' =
   Call.run
     "Initializer.fill"
-    [ Call.encode @Initializer self',
-      Call.encode @String name',
-      Call.encode @NDArray array'
-    ]
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
 
 -- | Fills a weight.
 initWeight ::
@@ -103,10 +103,7 @@ initWeight ::
 initWeight self' name' array' =
   Call.run
     "Initializer.init_weight"
-    [ Call.encode @Initializer self',
-      Call.encode @String name',
-      Call.encode @NDArray array'
-    ]
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
 
 -- | Fills a bias, by default with zeros.
 initBias ::
@@ -120,10 +117,7 @@ initBias ::
 initBias self' name' array' =
   Call.run
     "Initializer.init_bias"
-    [ Call.encode @Initializer self',
-      Call.encode @String name',
-      Call.encode @NDArray array'
-    ]
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
 
 -- | Fills an array whose name has no known ending; by default an error.
 initDefault ::
@@ -137,10 +131,7 @@ initDefault ::
 initDefault self' name' array' =
   Call.run
     "Initializer.init_default"
-    [ Call.encode @Initializer self',
-      Call.encode @String name',
-      Call.encode @NDArray array'
-    ]
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
 
 -- | The name and settings as JSON, as graphs store them.
 dumps ::
@@ -148,7 +139,4 @@ dumps ::
   self ->
   IO String
 dumps self' =
-  Call.run
-    "Initializer.dumps"
-    [ Call.encode @Initializer self'
-    ]
+  Call.run "Initializer.dumps" [Call.encode @Initializer self']

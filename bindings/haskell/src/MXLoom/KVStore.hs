@@ -43,10 +43,7 @@ create ::
      ] ->
   IO KVStore
 create named' =
-  Call.run
-    "kvstore.create"
-    [ Call.named "name" named'
-    ]
+  Call.run "kvstore.create" [Call.named "name" named']
 
 -- | The name that the store was made with.
 type_ ::
@@ -54,10 +51,7 @@ type_ ::
   KVStore ->
   IO String
 type_ self' =
-  Call.run
-    "KVStore.type"
-    [ Call.encode @KVStore self'
-    ]
+  Call.run "KVStore.type" [Call.encode @KVStore self']
 
 -- | The number of this worker.
 rank ::
@@ -65,10 +59,7 @@ rank ::
   KVStore ->
   IO Int
 rank self' =
-  Call.run
-    "KVStore.rank"
-    [ Call.encode @KVStore self'
-    ]
+  Call.run "KVStore.rank" [Call.encode @KVStore self']
 
 -- | The number of workers.
 numWorkers ::
@@ -76,10 +67,7 @@ numWorkers ::
   KVStore ->
   IO Int
 numWorkers self' =
-  Call.run
-    "KVStore.num_workers"
-    [ Call.encode @KVStore self'
-    ]
+  Call.run "KVStore.num_workers" [Call.encode @KVStore self']
 
 -- | The updater that @set_optimizer@ made.
 updater ::
@@ -87,10 +75,7 @@ updater ::
   KVStore ->
   IO (Maybe Updater)
 updater self' =
-  Call.run
-    "KVStore.updater"
-    [ Call.encode @KVStore self'
-    ]
+  Call.run "KVStore.updater" [Call.encode @KVStore self']
 
 -- | Stores a copy of one array under each new key.
 init ::
@@ -104,10 +89,7 @@ init ::
 init self' key' value' =
   Call.run
     "KVStore.init"
-    [ Call.encode @KVStore self',
-      Call.encode @Keys key',
-      Call.encode @Arrays value'
-    ]
+    [Call.encode @KVStore self', Call.encode @Keys key', Call.encode @Arrays value']
 
 -- | Sums the arrays of each key. The sum goes to the updater, or else replaces the value.
 --
@@ -246,9 +228,7 @@ setOptimizer ::
 setOptimizer self' optimizer' =
   Call.run
     "KVStore.set_optimizer"
-    [ Call.encode @KVStore self',
-      Call.encode @Optimizer optimizer'
-    ]
+    [Call.encode @KVStore self', Call.encode @Optimizer optimizer']
 
 -- | Lets a function handle each push.
 setUpdater ::
@@ -260,9 +240,7 @@ setUpdater ::
 setUpdater self' updater' =
   Call.run
     "KVStore.set_updater"
-    [ Call.encode @KVStore self',
-      Call.encode @UpdateFunction updater'
-    ]
+    [Call.encode @KVStore self', Call.encode @UpdateFunction updater']
 
 -- | Writes the optimizer's states, and with @dump_optimizer@ its settings, but no stored value.
 --
@@ -294,6 +272,4 @@ loadOptimizerStates ::
 loadOptimizerStates self' fname' =
   Call.run
     "KVStore.load_optimizer_states"
-    [ Call.encode @KVStore self',
-      Call.encode @FilePath fname'
-    ]
+    [Call.encode @KVStore self', Call.encode @FilePath fname']

@@ -19,8 +19,10 @@ module MXLoom.LRScheduler
     rate,
     getWarmupLr,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onRate,
   )
 where
 
@@ -52,10 +54,7 @@ baseLr ::
   self ->
   IO Double
 baseLr self' =
-  Call.run
-    "LRScheduler.base_lr"
-    [ Call.encode @LRScheduler self'
-    ]
+  Call.run "LRScheduler.base_lr" [Call.encode @LRScheduler self']
 
 -- | The rate before any decay.
 setBaseLr ::
@@ -65,11 +64,7 @@ setBaseLr ::
   Double ->
   IO ()
 setBaseLr self' value' =
-  Call.run
-    "LRScheduler.base_lr="
-    [ Call.encode @LRScheduler self',
-      Call.encode @Double value'
-    ]
+  Call.run "LRScheduler.base_lr=" [Call.encode @LRScheduler self', Call.encode @Double value']
 
 -- | The number of updates that warm-up lasts.
 warmupSteps ::
@@ -77,10 +72,7 @@ warmupSteps ::
   self ->
   IO Int
 warmupSteps self' =
-  Call.run
-    "LRScheduler.warmup_steps"
-    [ Call.encode @LRScheduler self'
-    ]
+  Call.run "LRScheduler.warmup_steps" [Call.encode @LRScheduler self']
 
 -- | The rate for this update. The first is number 1.
 rate ::
@@ -90,11 +82,7 @@ rate ::
   Int ->
   IO Double
 rate self' numUpdate' =
-  Call.run
-    "LRScheduler.rate"
-    [ Call.encode @LRScheduler self',
-      Call.encode @Int numUpdate'
-    ]
+  Call.run "LRScheduler.rate" [Call.encode @LRScheduler self', Call.encode @Int numUpdate']
 
 -- | The rate during warm-up.
 getWarmupLr ::
@@ -106,6 +94,4 @@ getWarmupLr ::
 getWarmupLr self' numUpdate' =
   Call.run
     "LRScheduler.get_warmup_lr"
-    [ Call.encode @LRScheduler self',
-      Call.encode @Int numUpdate'
-    ]
+    [Call.encode @LRScheduler self', Call.encode @Int numUpdate']

@@ -27,11 +27,7 @@ create ::
      ] ->
   IO EvalMetric
 create metric' named' =
-  Call.run
-    "metric.create"
-    [ Call.encode @(Many MetricLike) metric',
-      Call.named "settings" named'
-    ]
+  Call.run "metric.create" [Call.encode @(Many MetricLike) metric', Call.named "settings" named']
 
 -- | Makes a metric of the host language available by name.
 register ::
@@ -42,8 +38,4 @@ register ::
   MetricFactory ->
   IO ()
 register name' factory' =
-  Call.run
-    "metric.register"
-    [ Call.encode @String name',
-      Call.encode @MetricFactory factory'
-    ]
+  Call.run "metric.register" [Call.encode @String name', Call.encode @MetricFactory factory']

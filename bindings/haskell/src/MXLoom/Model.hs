@@ -51,11 +51,7 @@ loadCheckpoint ::
   Int ->
   IO Checkpoint
 loadCheckpoint prefix' epoch' =
-  Call.run
-    "model.load_checkpoint"
-    [ Call.encode @FilePath prefix',
-      Call.encode @Int epoch'
-    ]
+  Call.run "model.load_checkpoint" [Call.encode @FilePath prefix', Call.encode @Int epoch']
 
 -- | Reads the values alone.
 loadParams ::
@@ -66,8 +62,4 @@ loadParams ::
   Int ->
   IO ModelParams
 loadParams prefix' epoch' =
-  Call.run
-    "model.load_params"
-    [ Call.encode @FilePath prefix',
-      Call.encode @Int epoch'
-    ]
+  Call.run "model.load_params" [Call.encode @FilePath prefix', Call.encode @Int epoch']

@@ -59,7 +59,41 @@ module MXLoom.Module
   )
 where
 
-import MXLoom.BaseModule (symbol, dataNames, outputNames, dataShapes, labelShapes, outputShapes, outputs, binded, forTraining, inputsNeedGrad, paramsInitialized, optimizerInitialized, bind, initParams, setParams, getParams, saveParams, loadParams, initOptimizer, forward, backward, forwardBackward, update, updateMetric, getOutputs, getInputGrads, getStates, setStates, installMonitor, fit, score, predict, iterPredict)
+import MXLoom.BaseModule
+  ( symbol,
+    dataNames,
+    outputNames,
+    dataShapes,
+    labelShapes,
+    outputShapes,
+    outputs,
+    binded,
+    forTraining,
+    inputsNeedGrad,
+    paramsInitialized,
+    optimizerInitialized,
+    bind,
+    initParams,
+    setParams,
+    getParams,
+    saveParams,
+    loadParams,
+    initOptimizer,
+    forward,
+    backward,
+    forwardBackward,
+    update,
+    updateMetric,
+    getOutputs,
+    getInputGrads,
+    getStates,
+    setStates,
+    installMonitor,
+    fit,
+    score,
+    predict,
+    iterPredict
+  )
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -69,10 +103,7 @@ labelNames ::
   Module ->
   IO [String]
 labelNames self' =
-  Call.run
-    "Module.label_names"
-    [ Call.encode @Module self'
-    ]
+  Call.run "Module.label_names" [Call.encode @Module self']
 
 -- | The optimizer.
 optimizer ::
@@ -80,10 +111,7 @@ optimizer ::
   Module ->
   IO (Maybe Optimizer)
 optimizer self' =
-  Call.run
-    "Module.optimizer"
-    [ Call.encode @Module self'
-    ]
+  Call.run "Module.optimizer" [Call.encode @Module self']
 
 -- | The updater, if weights are updated locally.
 updater ::
@@ -91,10 +119,7 @@ updater ::
   Module ->
   IO (Maybe Updater)
 updater self' =
-  Call.run
-    "Module.updater"
-    [ Call.encode @Module self'
-    ]
+  Call.run "Module.updater" [Call.encode @Module self']
 
 -- | The store, if one is used.
 kvstore ::
@@ -102,10 +127,7 @@ kvstore ::
   Module ->
   IO (Maybe KVStore)
 kvstore self' =
-  Call.run
-    "Module.kvstore"
-    [ Call.encode @Module self'
-    ]
+  Call.run "Module.kvstore" [Call.encode @Module self']
 
 -- | Whether the store updates the weights.
 updateOnKvstore ::
@@ -113,10 +135,7 @@ updateOnKvstore ::
   Module ->
   IO (Maybe Bool)
 updateOnKvstore self' =
-  Call.run
-    "Module.update_on_kvstore"
-    [ Call.encode @Module self'
-    ]
+  Call.run "Module.update_on_kvstore" [Call.encode @Module self']
 
 -- | The executor of each context.
 executors ::
@@ -124,10 +143,7 @@ executors ::
   Module ->
   IO [Executor]
 executors self' =
-  Call.run
-    "Module.executors"
-    [ Call.encode @Module self'
-    ]
+  Call.run "Module.executors" [Call.encode @Module self']
 
 -- | An unbound module with the values of a checkpoint. States are read by @init_optimizer@.
 --
@@ -201,9 +217,7 @@ saveOptimizerStates ::
 saveOptimizerStates self' fname' =
   Call.run
     "Module.save_optimizer_states"
-    [ Call.encode @Module self',
-      Call.encode @FilePath fname'
-    ]
+    [Call.encode @Module self', Call.encode @FilePath fname']
 
 -- | Gives saved states and counts to every context.
 loadOptimizerStates ::
@@ -215,9 +229,7 @@ loadOptimizerStates ::
 loadOptimizerStates self' fname' =
   Call.run
     "Module.load_optimizer_states"
-    [ Call.encode @Module self',
-      Call.encode @FilePath fname'
-    ]
+    [Call.encode @Module self', Call.encode @FilePath fname']
 
 -- | Binds other input shapes and keeps the parameters.
 reshape ::
@@ -247,6 +259,4 @@ borrowOptimizer ::
 borrowOptimizer self' sharedModule' =
   Call.run
     "Module.borrow_optimizer"
-    [ Call.encode @Module self',
-      Call.encode @Module sharedModule'
-    ]
+    [Call.encode @Module self', Call.encode @Module sharedModule']

@@ -28,11 +28,7 @@ install ::
   Executor ->
   IO ()
 install self' exe' =
-  Call.run
-    "Monitor.install"
-    [ Call.encode @Monitor self',
-      Call.encode @Executor exe'
-    ]
+  Call.run "Monitor.install" [Call.encode @Monitor self', Call.encode @Executor exe']
 
 -- | Goes before a forward pass.
 tic ::
@@ -40,10 +36,7 @@ tic ::
   Monitor ->
   IO ()
 tic self' =
-  Call.run
-    "Monitor.tic"
-    [ Call.encode @Monitor self'
-    ]
+  Call.run "Monitor.tic" [Call.encode @Monitor self']
 
 -- | Goes after it and returns what was collected.
 toc ::
@@ -51,10 +44,7 @@ toc ::
   Monitor ->
   IO [MonitorEntry]
 toc self' =
-  Call.run
-    "Monitor.toc"
-    [ Call.encode @Monitor self'
-    ]
+  Call.run "Monitor.toc" [Call.encode @Monitor self']
 
 -- | Like @toc@, but logs the entries.
 tocPrint ::
@@ -62,7 +52,4 @@ tocPrint ::
   Monitor ->
   IO ()
 tocPrint self' =
-  Call.run
-    "Monitor.toc_print"
-    [ Call.encode @Monitor self'
-    ]
+  Call.run "Monitor.toc_print" [Call.encode @Monitor self']

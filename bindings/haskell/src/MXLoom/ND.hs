@@ -177,10 +177,7 @@ array ::
 array sourceArray' named' =
   Call.run
     "nd.array"
-    [ Call.encode @ArrayLike sourceArray',
-      Call.named "ctx" named',
-      Call.named "dtype" named'
-    ]
+    [Call.encode @ArrayLike sourceArray', Call.named "ctx" named', Call.named "dtype" named']
 
 -- | An array of zeros.
 zeros ::
@@ -215,10 +212,7 @@ ones ::
 ones shape' named' =
   Call.run
     "nd.ones"
-    [ Call.encode @Shape shape',
-      Call.named "ctx" named',
-      Call.named "dtype" named'
-    ]
+    [Call.encode @Shape shape', Call.named "ctx" named', Call.named "dtype" named']
 
 -- | An array with one value everywhere.
 full ::
@@ -282,11 +276,7 @@ concatenate ::
      ] ->
   IO NDArray
 concatenate arrays' named' =
-  Call.run
-    "nd.concatenate"
-    [ Call.encode @[NDArray] arrays',
-      Call.named "axis" named'
-    ]
+  Call.run "nd.concatenate" [Call.encode @[NDArray] arrays', Call.named "axis" named']
 
 -- | The larger of each pair, with broadcasting. One side may be a number.
 maximum ::
@@ -297,11 +287,7 @@ maximum ::
   rhs ->
   IO NDArray
 maximum lhs' rhs' =
-  Call.run
-    "nd.maximum"
-    [ Call.encode @Operand lhs',
-      Call.encode @Operand rhs'
-    ]
+  Call.run "nd.maximum" [Call.encode @Operand lhs', Call.encode @Operand rhs']
 
 -- | The smaller of each pair, with broadcasting. One side may be a number.
 minimum ::
@@ -312,11 +298,7 @@ minimum ::
   rhs ->
   IO NDArray
 minimum lhs' rhs' =
-  Call.run
-    "nd.minimum"
-    [ Call.encode @Operand lhs',
-      Call.encode @Operand rhs'
-    ]
+  Call.run "nd.minimum" [Call.encode @Operand lhs', Call.encode @Operand rhs']
 
 -- | Each @lhs@ raised to its @rhs@, with broadcasting. One side may be a number.
 power ::
@@ -327,11 +309,7 @@ power ::
   rhs ->
   IO NDArray
 power lhs' rhs' =
-  Call.run
-    "nd.power"
-    [ Call.encode @Operand lhs',
-      Call.encode @Operand rhs'
-    ]
+  Call.run "nd.power" [Call.encode @Operand lhs', Call.encode @Operand rhs']
 
 -- | Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
 save ::
@@ -342,11 +320,7 @@ save ::
   data_ ->
   IO ()
 save fname' data' =
-  Call.run
-    "nd.save"
-    [ Call.encode @FilePath fname',
-      Call.encode @Saveable data'
-    ]
+  Call.run "nd.save" [Call.encode @FilePath fname', Call.encode @Saveable data']
 
 -- | Reads an array file, to a map if it has names and else to a list.
 load ::
@@ -355,10 +329,7 @@ load ::
   FilePath ->
   IO ArrayCollection
 load fname' =
-  Call.run
-    "nd.load"
-    [ Call.encode @FilePath fname'
-    ]
+  Call.run "nd.load" [Call.encode @FilePath fname']
 
 -- | Reads the bytes of an array file.
 loadFrombuffer ::
@@ -367,16 +338,11 @@ loadFrombuffer ::
   ByteString ->
   IO ArrayCollection
 loadFrombuffer buf' =
-  Call.run
-    "nd.load_frombuffer"
-    [ Call.encode @ByteString buf'
-    ]
+  Call.run "nd.load_frombuffer" [Call.encode @ByteString buf']
 
 -- | Returns at once, since every call finishes before it returns.
 waitall ::
   HasCallStack =>
   IO ()
 waitall =
-  Call.run
-    "nd.waitall"
-    []
+  Call.run "nd.waitall" []

@@ -85,8 +85,10 @@ module MXLoom.NDArray
   )
 where
 
-import MXLoom.Idioms.Indexing (getAt, setAt, at, range, whole)
-import MXLoom.Idioms.Lists (fromArray, fromList, toList)
+import MXLoom.Idioms.Indexing
+  (getAt, setAt, at, range, whole)
+import MXLoom.Idioms.Lists
+  (fromArray, fromList, toList)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -96,10 +98,7 @@ shape ::
   self ->
   IO Shape
 shape self' =
-  Call.run
-    "NDArray.shape"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.shape" [Call.encode @NDArray self']
 
 -- | The number of elements.
 size ::
@@ -107,10 +106,7 @@ size ::
   self ->
   IO Int
 size self' =
-  Call.run
-    "NDArray.size"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.size" [Call.encode @NDArray self']
 
 -- | The number of axes.
 ndim ::
@@ -118,10 +114,7 @@ ndim ::
   self ->
   IO Int
 ndim self' =
-  Call.run
-    "NDArray.ndim"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.ndim" [Call.encode @NDArray self']
 
 -- | The type of the elements.
 dtype ::
@@ -129,10 +122,7 @@ dtype ::
   self ->
   IO DType
 dtype self' =
-  Call.run
-    "NDArray.dtype"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.dtype" [Call.encode @NDArray self']
 
 -- | The device that holds the array.
 context ::
@@ -140,10 +130,7 @@ context ::
   self ->
   IO Context
 context self' =
-  Call.run
-    "NDArray.context"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.context" [Call.encode @NDArray self']
 
 -- | How the array is stored.
 stype ::
@@ -151,10 +138,7 @@ stype ::
   self ->
   IO StorageType
 stype self' =
-  Call.run
-    "NDArray.stype"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.stype" [Call.encode @NDArray self']
 
 -- | The gradient array, once one is attached.
 grad ::
@@ -162,10 +146,7 @@ grad ::
   self ->
   IO (Maybe NDArray)
 grad self' =
-  Call.run
-    "NDArray.grad"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.grad" [Call.encode @NDArray self']
 
 -- | Copies the elements into an array of the host language.
 toArray ::
@@ -173,10 +154,7 @@ toArray ::
   self ->
   IO HostArray
 toArray self' =
-  Call.run
-    "NDArray.to_array"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.to_array" [Call.encode @NDArray self']
 
 -- | The only element.
 toScalar ::
@@ -184,10 +162,7 @@ toScalar ::
   self ->
   IO Double
 toScalar self' =
-  Call.run
-    "NDArray.to_scalar"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.to_scalar" [Call.encode @NDArray self']
 
 -- | Overwrites every element. The value is broadcast, and converted to this dtype.
 assign ::
@@ -197,11 +172,7 @@ assign ::
   value ->
   IO ()
 assign self' value' =
-  Call.run
-    "NDArray.assign"
-    [ Call.encode @NDArray self',
-      Call.encode @Assignable value'
-    ]
+  Call.run "NDArray.assign" [Call.encode @NDArray self', Call.encode @Assignable value']
 
 -- | The array with another dtype. Without @copy@, an array that has it is returned itself.
 --
@@ -218,10 +189,7 @@ astype ::
 astype self' dtype' named' =
   Call.run
     "NDArray.astype"
-    [ Call.encode @NDArray self',
-      Call.encode @DType dtype',
-      Call.named "copy" named'
-    ]
+    [Call.encode @NDArray self', Call.encode @DType dtype', Call.named "copy" named']
 
 -- | A copy on the same context.
 copy ::
@@ -229,10 +197,7 @@ copy ::
   self ->
   IO NDArray
 copy self' =
-  Call.run
-    "NDArray.copy"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.copy" [Call.encode @NDArray self']
 
 -- | Copies into another array of this shape, or to a context, and returns the copy.
 copyto ::
@@ -242,11 +207,7 @@ copyto ::
   other ->
   IO NDArray
 copyto self' other' =
-  Call.run
-    "NDArray.copyto"
-    [ Call.encode @NDArray self',
-      Call.encode @Destination other'
-    ]
+  Call.run "NDArray.copyto" [Call.encode @NDArray self', Call.encode @Destination other']
 
 -- | The array itself if it is on that context, and else a copy there.
 asInContext ::
@@ -256,11 +217,7 @@ asInContext ::
   Context ->
   IO NDArray
 asInContext self' context' =
-  Call.run
-    "NDArray.as_in_context"
-    [ Call.encode @NDArray self',
-      Call.encode @Context context'
-    ]
+  Call.run "NDArray.as_in_context" [Call.encode @NDArray self', Call.encode @Context context']
 
 -- | A view with another shape, which may use the codes of the Reshape operator.
 --
@@ -277,10 +234,7 @@ reshape ::
 reshape self' shape' named' =
   Call.run
     "NDArray.reshape"
-    [ Call.encode @NDArray self',
-      Call.encode @Shape shape',
-      Call.named "reverse" named'
-    ]
+    [Call.encode @NDArray self', Call.encode @Shape shape', Call.named "reverse" named']
 
 -- | A view of the first elements, with a shape that may be smaller than the array.
 frontView ::
@@ -290,11 +244,7 @@ frontView ::
   Shape ->
   IO NDArray
 frontView self' shape' =
-  Call.run
-    "NDArray.front_view"
-    [ Call.encode @NDArray self',
-      Call.encode @Shape shape'
-    ]
+  Call.run "NDArray.front_view" [Call.encode @NDArray self', Call.encode @Shape shape']
 
 -- | A copy with another storage type.
 tostype ::
@@ -304,11 +254,7 @@ tostype ::
   StorageType ->
   IO NDArray
 tostype self' stype' =
-  Call.run
-    "NDArray.tostype"
-    [ Call.encode @NDArray self',
-      Call.encode @StorageType stype'
-    ]
+  Call.run "NDArray.tostype" [Call.encode @NDArray self', Call.encode @StorageType stype']
 
 -- | Gives the array a gradient of zeros, and makes it a leaf of recorded graphs.
 --
@@ -324,10 +270,7 @@ attachGrad ::
 attachGrad self' named' =
   Call.run
     "NDArray.attach_grad"
-    [ Call.encode @NDArray self',
-      Call.named "grad_req" named',
-      Call.named "stype" named'
-    ]
+    [Call.encode @NDArray self', Call.named "grad_req" named', Call.named "stype" named']
 
 -- | A view that belongs to no recorded graph.
 detach ::
@@ -335,10 +278,7 @@ detach ::
   self ->
   IO NDArray
 detach self' =
-  Call.run
-    "NDArray.detach"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.detach" [Call.encode @NDArray self']
 
 -- | Writes the gradients of this recorded result. @out_grad@ is ones by default.
 --
@@ -369,10 +309,7 @@ waitToRead ::
   self ->
   IO ()
 waitToRead self' =
-  Call.run
-    "NDArray.wait_to_read"
-    [ Call.encode @NDArray self'
-    ]
+  Call.run "NDArray.wait_to_read" [Call.encode @NDArray self']
 
 -- | The block from begin up to end, in steps of step, on the leading axes. A negative position
 -- counts from the end, and an entry that is none reaches as far as possible.
@@ -881,10 +818,7 @@ flatten ::
 flatten self' named' =
   Call.run
     "NDArray.flatten"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The data with a new axis of size 1. The axis counts among those of the result.
 --
@@ -1077,10 +1011,7 @@ abs ::
 abs self' named' =
   Call.run
     "NDArray.abs"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | 1 for each positive element, -1 for each negative one, and 0 for the others.
 --
@@ -1098,10 +1029,7 @@ sign ::
 sign self' named' =
   Call.run
     "NDArray.sign"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The square root of each element.
 --
@@ -1119,10 +1047,7 @@ sqrt ::
 sqrt self' named' =
   Call.run
     "NDArray.sqrt"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | One over the square root of each element.
 --
@@ -1140,10 +1065,7 @@ rsqrt ::
 rsqrt self' named' =
   Call.run
     "NDArray.rsqrt"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Each element times itself.
 --
@@ -1161,10 +1083,7 @@ square ::
 square self' named' =
   Call.run
     "NDArray.square"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | One over each element.
 --
@@ -1182,10 +1101,7 @@ reciprocal ::
 reciprocal self' named' =
   Call.run
     "NDArray.reciprocal"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The exponential of each element.
 --
@@ -1203,10 +1119,7 @@ exp ::
 exp self' named' =
   Call.run
     "NDArray.exp"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The natural logarithm of each element.
 --
@@ -1224,10 +1137,7 @@ log ::
 log self' named' =
   Call.run
     "NDArray.log"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The sine of each element, in radians.
 --
@@ -1245,10 +1155,7 @@ sin ::
 sin self' named' =
   Call.run
     "NDArray.sin"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The cosine of each element, in radians.
 --
@@ -1266,10 +1173,7 @@ cos ::
 cos self' named' =
   Call.run
     "NDArray.cos"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The hyperbolic tangent of each element.
 --
@@ -1287,10 +1191,7 @@ tanh ::
 tanh self' named' =
   Call.run
     "NDArray.tanh"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | The logistic function of each element, which lies between 0 and 1.
 --
@@ -1308,10 +1209,7 @@ sigmoid ::
 sigmoid self' named' =
   Call.run
     "NDArray.sigmoid"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Each element, or 0 where it is negative.
 --
@@ -1329,10 +1227,7 @@ relu ::
 relu self' named' =
   Call.run
     "NDArray.relu"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Each element rounded down.
 --
@@ -1350,10 +1245,7 @@ floor ::
 floor self' named' =
   Call.run
     "NDArray.floor"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Each element rounded up.
 --
@@ -1371,10 +1263,7 @@ ceil ::
 ceil self' named' =
   Call.run
     "NDArray.ceil"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Each element rounded to the nearest integer, and a half away from zero.
 --
@@ -1392,10 +1281,7 @@ round ::
 round self' named' =
   Call.run
     "NDArray.round"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Zeros in the shape and dtype of data.
 --
@@ -1413,10 +1299,7 @@ zerosLike ::
 zerosLike self' named' =
   Call.run
     "NDArray.zeros_like"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Ones in the shape and dtype of data.
 --
@@ -1434,10 +1317,7 @@ onesLike ::
 onesLike self' named' =
   Call.run
     "NDArray.ones_like"
-    [ Call.encode @NDArray self',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
 
 -- | Each element, limited to the range from a_min to a_max.
 --

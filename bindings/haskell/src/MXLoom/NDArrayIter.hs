@@ -26,8 +26,18 @@ module MXLoom.NDArrayIter
   )
 where
 
-import MXLoom.DataIter (batchSize, setBatchSize, provideData, setProvideData, provideLabel, setProvideLabel, next, reset)
-import MXLoom.Idioms.Batches (foldBatches, forBatches_)
+import MXLoom.DataIter
+  ( batchSize,
+    setBatchSize,
+    provideData,
+    setProvideData,
+    provideLabel,
+    setProvideLabel,
+    next,
+    reset
+  )
+import MXLoom.Idioms.Batches
+  (foldBatches, forBatches_)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -37,7 +47,4 @@ numData ::
   NDArrayIter ->
   IO Int
 numData self' =
-  Call.run
-    "NDArrayIter.num_data"
-    [ Call.encode @NDArrayIter self'
-    ]
+  Call.run "NDArrayIter.num_data" [Call.encode @NDArrayIter self']

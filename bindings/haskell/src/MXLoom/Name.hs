@@ -25,10 +25,7 @@ prefixed ::
   IO a ->
   IO a
 prefixed prefix' =
-  Call.runWithin
-    "name.prefixed"
-    [ Call.encode @String prefix'
-    ]
+  Call.runWithin "name.prefixed" [Call.encode @String prefix']
 
 -- | Starts the counters of automatic names at 0 for a block of code.
 restarted ::
@@ -36,6 +33,4 @@ restarted ::
   IO a ->
   IO a
 restarted =
-  Call.runWithin
-    "name.restarted"
-    []
+  Call.runWithin "name.restarted" []

@@ -25,8 +25,4 @@ register ::
   CustomOpFactory ->
   IO ()
 register name' factory' =
-  Call.run
-    "operator.register"
-    [ Call.encode @String name',
-      Call.encode @CustomOpFactory factory'
-    ]
+  Call.run "operator.register" [Call.encode @String name', Call.encode @CustomOpFactory factory']

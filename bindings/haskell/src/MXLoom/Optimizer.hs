@@ -46,8 +46,11 @@ module MXLoom.Optimizer
     getWd,
     countUpdate,
     -- * Subclasses
-    Overrides (..),
+    Overrides,
     subclass,
+    subclassName,
+    onCreateState,
+    onUpdate,
   )
 where
 
@@ -86,11 +89,7 @@ create ::
      ] ->
   IO Optimizer
 create name' named' =
-  Call.run
-    "optimizer.create"
-    [ Call.encode @String name',
-      Call.named "settings" named'
-    ]
+  Call.run "optimizer.create" [Call.encode @String name', Call.named "settings" named']
 
 -- | Makes an optimizer of the host language available by name.
 register ::
@@ -103,9 +102,7 @@ register ::
 register name' factory' =
   Call.run
     "optimizer.register"
-    [ Call.encode @String name',
-      Call.encode @OptimizerFactory factory'
-    ]
+    [Call.encode @String name', Call.encode @OptimizerFactory factory']
 
 -- | A new updater for an optimizer.
 getUpdater ::
@@ -114,10 +111,7 @@ getUpdater ::
   optimizer ->
   IO Updater
 getUpdater optimizer' =
-  Call.run
-    "optimizer.get_updater"
-    [ Call.encode @Optimizer optimizer'
-    ]
+  Call.run "optimizer.get_updater" [Call.encode @Optimizer optimizer']
 
 -- | The current rate, from the scheduler if there is one.
 learningRate ::
@@ -125,10 +119,7 @@ learningRate ::
   self ->
   IO Double
 learningRate self' =
-  Call.run
-    "Optimizer.learning_rate"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.learning_rate" [Call.encode @Optimizer self']
 
 -- | The rate that applies without a scheduler.
 lr ::
@@ -136,10 +127,7 @@ lr ::
   self ->
   IO Double
 lr self' =
-  Call.run
-    "Optimizer.lr"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.lr" [Call.encode @Optimizer self']
 
 -- | The rate that applies without a scheduler.
 setLr ::
@@ -149,11 +137,7 @@ setLr ::
   Double ->
   IO ()
 setLr self' value' =
-  Call.run
-    "Optimizer.lr="
-    [ Call.encode @Optimizer self',
-      Call.encode @Double value'
-    ]
+  Call.run "Optimizer.lr=" [Call.encode @Optimizer self', Call.encode @Double value']
 
 -- | The weight decay.
 wd ::
@@ -161,10 +145,7 @@ wd ::
   self ->
   IO Double
 wd self' =
-  Call.run
-    "Optimizer.wd"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.wd" [Call.encode @Optimizer self']
 
 -- | The weight decay.
 setWd ::
@@ -174,11 +155,7 @@ setWd ::
   Double ->
   IO ()
 setWd self' value' =
-  Call.run
-    "Optimizer.wd="
-    [ Call.encode @Optimizer self',
-      Call.encode @Double value'
-    ]
+  Call.run "Optimizer.wd=" [Call.encode @Optimizer self', Call.encode @Double value']
 
 -- | What each gradient is multiplied by first.
 rescaleGrad ::
@@ -186,10 +163,7 @@ rescaleGrad ::
   self ->
   IO Double
 rescaleGrad self' =
-  Call.run
-    "Optimizer.rescale_grad"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.rescale_grad" [Call.encode @Optimizer self']
 
 -- | What each gradient is multiplied by first.
 setRescaleGrad ::
@@ -199,11 +173,7 @@ setRescaleGrad ::
   Double ->
   IO ()
 setRescaleGrad self' value' =
-  Call.run
-    "Optimizer.rescale_grad="
-    [ Call.encode @Optimizer self',
-      Call.encode @Double value'
-    ]
+  Call.run "Optimizer.rescale_grad=" [Call.encode @Optimizer self', Call.encode @Double value']
 
 -- | The limit on each element of a gradient.
 clipGradient ::
@@ -211,10 +181,7 @@ clipGradient ::
   self ->
   IO (Maybe Double)
 clipGradient self' =
-  Call.run
-    "Optimizer.clip_gradient"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.clip_gradient" [Call.encode @Optimizer self']
 
 -- | The limit on each element of a gradient.
 setClipGradient ::
@@ -226,9 +193,7 @@ setClipGradient ::
 setClipGradient self' value' =
   Call.run
     "Optimizer.clip_gradient="
-    [ Call.encode @Optimizer self',
-      Call.encode @(Maybe Double) value'
-    ]
+    [Call.encode @Optimizer self', Call.encode @(Maybe Double) value']
 
 -- | The scheduler.
 lrScheduler ::
@@ -236,10 +201,7 @@ lrScheduler ::
   self ->
   IO (Maybe LRScheduler)
 lrScheduler self' =
-  Call.run
-    "Optimizer.lr_scheduler"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.lr_scheduler" [Call.encode @Optimizer self']
 
 -- | The scheduler.
 setLrScheduler ::
@@ -251,9 +213,7 @@ setLrScheduler ::
 setLrScheduler self' value' =
   Call.run
     "Optimizer.lr_scheduler="
-    [ Call.encode @Optimizer self',
-      Call.encode @(Maybe LRScheduler) value'
-    ]
+    [Call.encode @Optimizer self', Call.encode @(Maybe LRScheduler) value']
 
 -- | The largest number of updates that any weight has had.
 numUpdate ::
@@ -261,10 +221,7 @@ numUpdate ::
   self ->
   IO Int
 numUpdate self' =
-  Call.run
-    "Optimizer.num_update"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.num_update" [Call.encode @Optimizer self']
 
 -- | Where counting started.
 beginNumUpdate ::
@@ -272,10 +229,7 @@ beginNumUpdate ::
   self ->
   IO Int
 beginNumUpdate self' =
-  Call.run
-    "Optimizer.begin_num_update"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.begin_num_update" [Call.encode @Optimizer self']
 
 -- | Whether float16 weights are updated through a float32 copy.
 multiPrecision ::
@@ -283,10 +237,7 @@ multiPrecision ::
   self ->
   IO Bool
 multiPrecision self' =
-  Call.run
-    "Optimizer.multi_precision"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.multi_precision" [Call.encode @Optimizer self']
 
 -- | The table of multipliers for the rate.
 lrMult ::
@@ -294,10 +245,7 @@ lrMult ::
   self ->
   IO [(Key, Double)]
 lrMult self' =
-  Call.run
-    "Optimizer.lr_mult"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.lr_mult" [Call.encode @Optimizer self']
 
 -- | The table of multipliers for the decay.
 wdMult ::
@@ -305,10 +253,7 @@ wdMult ::
   self ->
   IO [(Key, Double)]
 wdMult self' =
-  Call.run
-    "Optimizer.wd_mult"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.wd_mult" [Call.encode @Optimizer self']
 
 -- | The names of indices.
 idx2name ::
@@ -316,10 +261,7 @@ idx2name ::
   self ->
   IO [(Key, String)]
 idx2name self' =
-  Call.run
-    "Optimizer.idx2name"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.idx2name" [Call.encode @Optimizer self']
 
 -- | The parameters whose multipliers apply.
 paramDict ::
@@ -327,10 +269,7 @@ paramDict ::
   self ->
   IO [(Key, Parameter)]
 paramDict self' =
-  Call.run
-    "Optimizer.param_dict"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.param_dict" [Call.encode @Optimizer self']
 
 -- | The parameters whose multipliers apply.
 setParamDict ::
@@ -342,9 +281,7 @@ setParamDict ::
 setParamDict self' value' =
   Call.run
     "Optimizer.param_dict="
-    [ Call.encode @Optimizer self',
-      Call.encode @[(Key, Parameter)] value'
-    ]
+    [Call.encode @Optimizer self', Call.encode @[(Key, Parameter)] value']
 
 -- | The updates so far on the device that was updated last.
 updateCounts ::
@@ -352,10 +289,7 @@ updateCounts ::
   self ->
   IO [(Key, Int)]
 updateCounts self' =
-  Call.run
-    "Optimizer.update_counts"
-    [ Call.encode @Optimizer self'
-    ]
+  Call.run "Optimizer.update_counts" [Call.encode @Optimizer self']
 
 -- | The first state of a weight.
 createState ::
@@ -369,14 +303,16 @@ createState ::
 createState self' index' weight' =
   Call.run
     "Optimizer.create_state"
-    [ Call.encode @Optimizer self',
-      Call.encode @Key index',
-      Call.encode @NDArray weight'
-    ]
+    [Call.encode @Optimizer self', Call.encode @Key index', Call.encode @NDArray weight']
 
 -- | Changes a weight and its state in place.
 update ::
-  (HasCallStack, Accepts Optimizer self, Accepts Key index, Accepts NDArray weight, Accepts NDArray grad) =>
+  ( HasCallStack,
+    Accepts Optimizer self,
+    Accepts Key index,
+    Accepts NDArray weight,
+    Accepts NDArray grad
+  ) =>
   self ->
   -- | @index@
   index ->
@@ -406,11 +342,7 @@ setLearningRate ::
   Double ->
   IO ()
 setLearningRate self' lr' =
-  Call.run
-    "Optimizer.set_learning_rate"
-    [ Call.encode @Optimizer self',
-      Call.encode @Double lr'
-    ]
+  Call.run "Optimizer.set_learning_rate" [Call.encode @Optimizer self', Call.encode @Double lr']
 
 -- | Replaces the rate's multipliers.
 setLrMult ::
@@ -422,9 +354,7 @@ setLrMult ::
 setLrMult self' argsLrMult' =
   Call.run
     "Optimizer.set_lr_mult"
-    [ Call.encode @Optimizer self',
-      Call.encode @[(Key, Double)] argsLrMult'
-    ]
+    [Call.encode @Optimizer self', Call.encode @[(Key, Double)] argsLrMult']
 
 -- | Replaces the decay's multipliers.
 setWdMult ::
@@ -436,9 +366,7 @@ setWdMult ::
 setWdMult self' argsWdMult' =
   Call.run
     "Optimizer.set_wd_mult"
-    [ Call.encode @Optimizer self',
-      Call.encode @[(Key, Double)] argsWdMult'
-    ]
+    [Call.encode @Optimizer self', Call.encode @[(Key, Double)] argsWdMult']
 
 -- | The rate with this weight's multiplier.
 getLr ::
@@ -448,11 +376,7 @@ getLr ::
   index ->
   IO Double
 getLr self' index' =
-  Call.run
-    "Optimizer.get_lr"
-    [ Call.encode @Optimizer self',
-      Call.encode @Key index'
-    ]
+  Call.run "Optimizer.get_lr" [Call.encode @Optimizer self', Call.encode @Key index']
 
 -- | The decay with this weight's multiplier.
 getWd ::
@@ -462,11 +386,7 @@ getWd ::
   index ->
   IO Double
 getWd self' index' =
-  Call.run
-    "Optimizer.get_wd"
-    [ Call.encode @Optimizer self',
-      Call.encode @Key index'
-    ]
+  Call.run "Optimizer.get_wd" [Call.encode @Optimizer self', Call.encode @Key index']
 
 -- | Counts one update. @update@ calls it before it reads the rate.
 countUpdate ::
@@ -476,8 +396,4 @@ countUpdate ::
   index ->
   IO ()
 countUpdate self' index' =
-  Call.run
-    "Optimizer.count_update"
-    [ Call.encode @Optimizer self',
-      Call.encode @Key index'
-    ]
+  Call.run "Optimizer.count_update" [Call.encode @Optimizer self', Call.encode @Key index']

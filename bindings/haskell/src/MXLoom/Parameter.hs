@@ -51,10 +51,7 @@ name ::
   Parameter ->
   IO String
 name self' =
-  Call.run
-    "Parameter.name"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.name" [Call.encode @Parameter self']
 
 -- | The shape. Known dimensions never change.
 shape ::
@@ -62,10 +59,7 @@ shape ::
   Parameter ->
   IO (Maybe Shape)
 shape self' =
-  Call.run
-    "Parameter.shape"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.shape" [Call.encode @Parameter self']
 
 -- | The shape. Known dimensions never change.
 setShape ::
@@ -75,11 +69,7 @@ setShape ::
   Maybe Shape ->
   IO ()
 setShape self' value' =
-  Call.run
-    "Parameter.shape="
-    [ Call.encode @Parameter self',
-      Call.encode @(Maybe Shape) value'
-    ]
+  Call.run "Parameter.shape=" [Call.encode @Parameter self', Call.encode @(Maybe Shape) value']
 
 -- | The type of the elements.
 dtype ::
@@ -87,10 +77,7 @@ dtype ::
   Parameter ->
   IO DType
 dtype self' =
-  Call.run
-    "Parameter.dtype"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.dtype" [Call.encode @Parameter self']
 
 -- | What backward does to the gradients.
 gradReq ::
@@ -98,10 +85,7 @@ gradReq ::
   Parameter ->
   IO GradReq
 gradReq self' =
-  Call.run
-    "Parameter.grad_req"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.grad_req" [Call.encode @Parameter self']
 
 -- | What backward does to the gradients.
 setGradReq ::
@@ -111,11 +95,7 @@ setGradReq ::
   GradReq ->
   IO ()
 setGradReq self' value' =
-  Call.run
-    "Parameter.grad_req="
-    [ Call.encode @Parameter self',
-      Call.encode @GradReq value'
-    ]
+  Call.run "Parameter.grad_req=" [Call.encode @Parameter self', Call.encode @GradReq value']
 
 -- | Multiplies the learning rate.
 lrMult ::
@@ -123,10 +103,7 @@ lrMult ::
   Parameter ->
   IO Double
 lrMult self' =
-  Call.run
-    "Parameter.lr_mult"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.lr_mult" [Call.encode @Parameter self']
 
 -- | Multiplies the learning rate.
 setLrMult ::
@@ -136,11 +113,7 @@ setLrMult ::
   Double ->
   IO ()
 setLrMult self' value' =
-  Call.run
-    "Parameter.lr_mult="
-    [ Call.encode @Parameter self',
-      Call.encode @Double value'
-    ]
+  Call.run "Parameter.lr_mult=" [Call.encode @Parameter self', Call.encode @Double value']
 
 -- | Multiplies the weight decay.
 wdMult ::
@@ -148,10 +121,7 @@ wdMult ::
   Parameter ->
   IO Double
 wdMult self' =
-  Call.run
-    "Parameter.wd_mult"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.wd_mult" [Call.encode @Parameter self']
 
 -- | Multiplies the weight decay.
 setWdMult ::
@@ -161,11 +131,7 @@ setWdMult ::
   Double ->
   IO ()
 setWdMult self' value' =
-  Call.run
-    "Parameter.wd_mult="
-    [ Call.encode @Parameter self',
-      Call.encode @Double value'
-    ]
+  Call.run "Parameter.wd_mult=" [Call.encode @Parameter self', Call.encode @Double value']
 
 -- | Its own initializer.
 init ::
@@ -173,10 +139,7 @@ init ::
   Parameter ->
   IO (Maybe Initializer)
 init self' =
-  Call.run
-    "Parameter.init"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.init" [Call.encode @Parameter self']
 
 -- | How the value is stored.
 stype ::
@@ -184,10 +147,7 @@ stype ::
   Parameter ->
   IO StorageType
 stype self' =
-  Call.run
-    "Parameter.stype"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.stype" [Call.encode @Parameter self']
 
 -- | How the gradient is stored.
 gradStype ::
@@ -195,10 +155,7 @@ gradStype ::
   Parameter ->
   IO StorageType
 gradStype self' =
-  Call.run
-    "Parameter.grad_stype"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.grad_stype" [Call.encode @Parameter self']
 
 -- | The trainer that updates it, while that is alive.
 trainer ::
@@ -206,10 +163,7 @@ trainer ::
   Parameter ->
   IO (Maybe Trainer)
 trainer self' =
-  Call.run
-    "Parameter.trainer"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.trainer" [Call.encode @Parameter self']
 
 -- | Draws one value and copies it to each context. @init@ comes first, then its own, then
 -- @default_init@.
@@ -244,11 +198,7 @@ data_ ::
      ] ->
   IO NDArray
 data_ self' named' =
-  Call.run
-    "Parameter.data"
-    [ Call.encode @Parameter self',
-      Call.named "ctx" named'
-    ]
+  Call.run "Parameter.data" [Call.encode @Parameter self', Call.named "ctx" named']
 
 -- | The copy on each context.
 listData ::
@@ -256,10 +206,7 @@ listData ::
   Parameter ->
   IO [NDArray]
 listData self' =
-  Call.run
-    "Parameter.list_data"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.list_data" [Call.encode @Parameter self']
 
 -- | The gradient on a context.
 grad ::
@@ -270,11 +217,7 @@ grad ::
      ] ->
   IO NDArray
 grad self' named' =
-  Call.run
-    "Parameter.grad"
-    [ Call.encode @Parameter self',
-      Call.named "ctx" named'
-    ]
+  Call.run "Parameter.grad" [Call.encode @Parameter self', Call.named "ctx" named']
 
 -- | The gradient on each context.
 listGrad ::
@@ -282,10 +225,7 @@ listGrad ::
   Parameter ->
   IO [NDArray]
 listGrad self' =
-  Call.run
-    "Parameter.list_grad"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.list_grad" [Call.encode @Parameter self']
 
 -- | The contexts.
 listCtx ::
@@ -293,10 +233,7 @@ listCtx ::
   Parameter ->
   IO [Context]
 listCtx self' =
-  Call.run
-    "Parameter.list_ctx"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.list_ctx" [Call.encode @Parameter self']
 
 -- | Fetches rows of a row_sparse parameter to the context of the ids.
 rowSparseData ::
@@ -308,9 +245,7 @@ rowSparseData ::
 rowSparseData self' rowId' =
   Call.run
     "Parameter.row_sparse_data"
-    [ Call.encode @Parameter self',
-      Call.encode @NDArray rowId'
-    ]
+    [Call.encode @Parameter self', Call.encode @NDArray rowId']
 
 -- | Fetches rows of a row_sparse parameter to every context.
 listRowSparseData ::
@@ -322,9 +257,7 @@ listRowSparseData ::
 listRowSparseData self' rowId' =
   Call.run
     "Parameter.list_row_sparse_data"
-    [ Call.encode @Parameter self',
-      Call.encode @NDArray rowId'
-    ]
+    [Call.encode @Parameter self', Call.encode @NDArray rowId']
 
 -- | Overwrites the value on every context.
 setData ::
@@ -334,11 +267,7 @@ setData ::
   data_ ->
   IO ()
 setData self' data' =
-  Call.run
-    "Parameter.set_data"
-    [ Call.encode @Parameter self',
-      Call.encode @ArrayLike data'
-    ]
+  Call.run "Parameter.set_data" [Call.encode @Parameter self', Call.encode @ArrayLike data']
 
 -- | Draws the value that @initialize@ put off. The shape must have been completed since.
 finishDeferredInit ::
@@ -346,10 +275,7 @@ finishDeferredInit ::
   Parameter ->
   IO ()
 finishDeferredInit self' =
-  Call.run
-    "Parameter.finish_deferred_init"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.finish_deferred_init" [Call.encode @Parameter self']
 
 -- | Clears the gradients.
 zeroGrad ::
@@ -357,10 +283,7 @@ zeroGrad ::
   Parameter ->
   IO ()
 zeroGrad self' =
-  Call.run
-    "Parameter.zero_grad"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.zero_grad" [Call.encode @Parameter self']
 
 -- | Moves the value to other contexts.
 resetCtx ::
@@ -370,11 +293,7 @@ resetCtx ::
   ctx ->
   IO ()
 resetCtx self' ctx' =
-  Call.run
-    "Parameter.reset_ctx"
-    [ Call.encode @Parameter self',
-      Call.encode @(Many Context) ctx'
-    ]
+  Call.run "Parameter.reset_ctx" [Call.encode @Parameter self', Call.encode @(Many Context) ctx']
 
 -- | Converts the value and the gradients.
 cast ::
@@ -384,11 +303,7 @@ cast ::
   DType ->
   IO ()
 cast self' dtype' =
-  Call.run
-    "Parameter.cast"
-    [ Call.encode @Parameter self',
-      Call.encode @DType dtype'
-    ]
+  Call.run "Parameter.cast" [Call.encode @Parameter self', Call.encode @DType dtype']
 
 -- | The variable that stands for it in graphs.
 var ::
@@ -396,10 +311,7 @@ var ::
   Parameter ->
   IO Symbol
 var self' =
-  Call.run
-    "Parameter.var"
-    [ Call.encode @Parameter self'
-    ]
+  Call.run "Parameter.var" [Call.encode @Parameter self']
 
 -- | Sets or clears the trainer. A row_sparse parameter refuses a second one.
 setTrainer ::
@@ -410,8 +322,4 @@ setTrainer ::
      ] ->
   IO ()
 setTrainer self' named' =
-  Call.run
-    "Parameter.set_trainer"
-    [ Call.encode @Parameter self',
-      Call.named "trainer" named'
-    ]
+  Call.run "Parameter.set_trainer" [Call.encode @Parameter self', Call.named "trainer" named']

@@ -33,10 +33,7 @@ prefix ::
   ParameterDict ->
   IO String
 prefix self' =
-  Call.run
-    "ParameterDict.prefix"
-    [ Call.encode @ParameterDict self'
-    ]
+  Call.run "ParameterDict.prefix" [Call.encode @ParameterDict self']
 
 -- | The parameter called prefix and name, from here or the shared dict, or else a new one.
 get ::
@@ -82,11 +79,7 @@ lookup ::
   String ->
   IO Parameter
 lookup self' name' =
-  Call.run
-    "ParameterDict.lookup"
-    [ Call.encode @ParameterDict self',
-      Call.encode @String name'
-    ]
+  Call.run "ParameterDict.lookup" [Call.encode @ParameterDict self', Call.encode @String name']
 
 -- | The full names.
 keys ::
@@ -94,10 +87,7 @@ keys ::
   ParameterDict ->
   IO [String]
 keys self' =
-  Call.run
-    "ParameterDict.keys"
-    [ Call.encode @ParameterDict self'
-    ]
+  Call.run "ParameterDict.keys" [Call.encode @ParameterDict self']
 
 -- | The parameters.
 values ::
@@ -105,10 +95,7 @@ values ::
   ParameterDict ->
   IO [Parameter]
 values self' =
-  Call.run
-    "ParameterDict.values"
-    [ Call.encode @ParameterDict self'
-    ]
+  Call.run "ParameterDict.values" [Call.encode @ParameterDict self']
 
 -- | Adds the parameters of another dict.
 update ::
@@ -120,9 +107,7 @@ update ::
 update self' other' =
   Call.run
     "ParameterDict.update"
-    [ Call.encode @ParameterDict self',
-      Call.encode @ParameterGroup other'
-    ]
+    [Call.encode @ParameterDict self', Call.encode @ParameterGroup other']
 
 -- | Initializes each parameter, with @init@ where it has no initializer of its own.
 --
@@ -155,10 +140,7 @@ zeroGrad ::
   ParameterDict ->
   IO ()
 zeroGrad self' =
-  Call.run
-    "ParameterDict.zero_grad"
-    [ Call.encode @ParameterDict self'
-    ]
+  Call.run "ParameterDict.zero_grad" [Call.encode @ParameterDict self']
 
 -- | Moves all values to other contexts.
 resetCtx ::
@@ -170,9 +152,7 @@ resetCtx ::
 resetCtx self' ctx' =
   Call.run
     "ParameterDict.reset_ctx"
-    [ Call.encode @ParameterDict self',
-      Call.encode @(Many Context) ctx'
-    ]
+    [Call.encode @ParameterDict self', Call.encode @(Many Context) ctx']
 
 -- | Sets @grad_req@, @lr_mult@ or @wd_mult@ on every parameter.
 setattr ::
@@ -186,10 +166,7 @@ setattr ::
 setattr self' name' value' =
   Call.run
     "ParameterDict.setattr"
-    [ Call.encode @ParameterDict self',
-      Call.encode @String name',
-      Call.encode @AnyValue value'
-    ]
+    [Call.encode @ParameterDict self', Call.encode @String name', Call.encode @AnyValue value']
 
 -- | Writes each value, averaged over contexts, under its full name less @strip_prefix@.
 --

@@ -26,10 +26,7 @@ seed ::
   Int ->
   IO ()
 seed seedState' =
-  Call.run
-    "random.seed"
-    [ Call.encode @Int seedState'
-    ]
+  Call.run "random.seed" [Call.encode @Int seedState']
 
 -- | Draws from [low, high), into @out@ or a new array.
 --

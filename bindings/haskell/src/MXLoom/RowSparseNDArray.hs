@@ -89,11 +89,77 @@ module MXLoom.RowSparseNDArray
   )
 where
 
-import MXLoom.Idioms.Indexing (getAt, setAt, at, range, whole)
-import MXLoom.Idioms.Lists (fromArray, fromList, toList)
+import MXLoom.Idioms.Indexing
+  (getAt, setAt, at, range, whole)
+import MXLoom.Idioms.Lists
+  (fromArray, fromList, toList)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
-import MXLoom.NDArray (shape, size, ndim, dtype, context, stype, grad, toArray, toScalar, assign, astype, copy, copyto, asInContext, reshape, frontView, tostype, attachGrad, detach, backward, waitToRead, slice, sliceAxis, take, pick, oneHot, softmax, logSoftmax, sum, mean, prod, max, min, norm, argmax, argmin, flatten, expandDims, squeeze, transpose, swapaxes, broadcastTo, tile, split, abs, sign, sqrt, rsqrt, square, reciprocal, exp, log, sin, cos, tanh, sigmoid, relu, floor, ceil, round, zerosLike, onesLike, clip)
+import MXLoom.NDArray
+  ( shape,
+    size,
+    ndim,
+    dtype,
+    context,
+    stype,
+    grad,
+    toArray,
+    toScalar,
+    assign,
+    astype,
+    copy,
+    copyto,
+    asInContext,
+    reshape,
+    frontView,
+    tostype,
+    attachGrad,
+    detach,
+    backward,
+    waitToRead,
+    slice,
+    sliceAxis,
+    take,
+    pick,
+    oneHot,
+    softmax,
+    logSoftmax,
+    sum,
+    mean,
+    prod,
+    max,
+    min,
+    norm,
+    argmax,
+    argmin,
+    flatten,
+    expandDims,
+    squeeze,
+    transpose,
+    swapaxes,
+    broadcastTo,
+    tile,
+    split,
+    abs,
+    sign,
+    sqrt,
+    rsqrt,
+    square,
+    reciprocal,
+    exp,
+    log,
+    sin,
+    cos,
+    tanh,
+    sigmoid,
+    relu,
+    floor,
+    ceil,
+    round,
+    zerosLike,
+    onesLike,
+    clip
+  )
 
 -- | A copy of the stored rows.
 data_ ::
@@ -101,10 +167,7 @@ data_ ::
   RowSparseNDArray ->
   IO NDArray
 data_ self' =
-  Call.run
-    "RowSparseNDArray.data"
-    [ Call.encode @RowSparseNDArray self'
-    ]
+  Call.run "RowSparseNDArray.data" [Call.encode @RowSparseNDArray self']
 
 -- | Their row numbers, ascending.
 indices ::
@@ -112,10 +175,7 @@ indices ::
   RowSparseNDArray ->
   IO NDArray
 indices self' =
-  Call.run
-    "RowSparseNDArray.indices"
-    [ Call.encode @RowSparseNDArray self'
-    ]
+  Call.run "RowSparseNDArray.indices" [Call.encode @RowSparseNDArray self']
 
 -- | A copy with only these rows.
 retain ::
@@ -127,6 +187,4 @@ retain ::
 retain self' indices' =
   Call.run
     "RowSparseNDArray.retain"
-    [ Call.encode @RowSparseNDArray self',
-      Call.encode @NDArray indices'
-    ]
+    [Call.encode @RowSparseNDArray self', Call.encode @NDArray indices']

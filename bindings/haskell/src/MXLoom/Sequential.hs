@@ -33,7 +33,26 @@ module MXLoom.Sequential
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
@@ -45,11 +64,7 @@ add ::
   blocks ->
   IO ()
 add self' blocks' =
-  Call.run
-    "Sequential.add"
-    [ Call.encode @Sequential self',
-      Call.encode @[Block] blocks'
-    ]
+  Call.run "Sequential.add" [Call.encode @Sequential self', Call.encode @[Block] blocks']
 
 -- | The blocks in order.
 layers ::
@@ -57,7 +72,4 @@ layers ::
   Sequential ->
   IO [Block]
 layers self' =
-  Call.run
-    "Sequential.layers"
-    [ Call.encode @Sequential self'
-    ]
+  Call.run "Sequential.layers" [Call.encode @Sequential self']

@@ -44,7 +44,36 @@ where
 
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
-import MXLoom.Optimizer (learningRate, lr, setLr, wd, setWd, rescaleGrad, setRescaleGrad, clipGradient, setClipGradient, lrScheduler, setLrScheduler, numUpdate, beginNumUpdate, multiPrecision, lrMult, wdMult, idx2name, paramDict, setParamDict, updateCounts, createState, update, setLearningRate, setLrMult, setWdMult, getLr, getWd, countUpdate)
+import MXLoom.Optimizer
+  ( learningRate,
+    lr,
+    setLr,
+    wd,
+    setWd,
+    rescaleGrad,
+    setRescaleGrad,
+    clipGradient,
+    setClipGradient,
+    lrScheduler,
+    setLrScheduler,
+    numUpdate,
+    beginNumUpdate,
+    multiPrecision,
+    lrMult,
+    wdMult,
+    idx2name,
+    paramDict,
+    setParamDict,
+    updateCounts,
+    createState,
+    update,
+    setLearningRate,
+    setLrMult,
+    setWdMult,
+    getLr,
+    getWd,
+    countUpdate
+  )
 
 -- | The share of the last step that carries over.
 momentum ::
@@ -52,7 +81,4 @@ momentum ::
   Signum ->
   IO Double
 momentum self' =
-  Call.run
-    "Signum.momentum"
-    [ Call.encode @Signum self'
-    ]
+  Call.run "Signum.momentum" [Call.encode @Signum self']

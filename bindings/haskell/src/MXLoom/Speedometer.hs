@@ -27,6 +27,4 @@ report ::
 report self' param' =
   Call.run
     "Speedometer.report"
-    [ Call.encode @Speedometer self',
-      Call.encode @BatchEndParam param'
-    ]
+    [Call.encode @Speedometer self', Call.encode @BatchEndParam param']

@@ -196,10 +196,7 @@ group ::
   [Symbol] ->
   IO Symbol
 group symbols' =
-  Call.run
-    "sym.group"
-    [ Call.encode @[Symbol] symbols'
-    ]
+  Call.run "sym.group" [Call.encode @[Symbol] symbols']
 
 -- | Reads a graph from a JSON file of any MXNet version.
 load ::
@@ -208,10 +205,7 @@ load ::
   FilePath ->
   IO Symbol
 load fname' =
-  Call.run
-    "sym.load"
-    [ Call.encode @FilePath fname'
-    ]
+  Call.run "sym.load" [Call.encode @FilePath fname']
 
 -- | Reads a graph from JSON text.
 loadJson ::
@@ -220,10 +214,7 @@ loadJson ::
   String ->
   IO Symbol
 loadJson jsonStr' =
-  Call.run
-    "sym.load_json"
-    [ Call.encode @String jsonStr'
-    ]
+  Call.run "sym.load_json" [Call.encode @String jsonStr']
 
 -- | A constant of zeros. A 0 in the shape is left for its consumer to decide.
 --
@@ -240,10 +231,7 @@ zeros ::
 zeros shape' named' =
   Call.runLocated
     "sym.zeros"
-    [ Call.encode @Shape shape',
-      Call.named "dtype" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @Shape shape', Call.named "dtype" named', Call.named "name" named']
 
 -- | A constant of ones. A 0 in the shape is left for its consumer to decide.
 --
@@ -260,10 +248,7 @@ ones ::
 ones shape' named' =
   Call.runLocated
     "sym.ones"
-    [ Call.encode @Shape shape',
-      Call.named "dtype" named',
-      Call.named "name" named'
-    ]
+    [Call.encode @Shape shape', Call.named "dtype" named', Call.named "name" named']
 
 -- | The larger of each pair. One side may be a number.
 maximum ::
@@ -276,9 +261,7 @@ maximum ::
 maximum lhs' rhs' =
   Call.runLocated
     "sym.maximum"
-    [ Call.encode @SymbolOperand lhs',
-      Call.encode @SymbolOperand rhs'
-    ]
+    [Call.encode @SymbolOperand lhs', Call.encode @SymbolOperand rhs']
 
 -- | The smaller of each pair. One side may be a number.
 minimum ::
@@ -291,9 +274,7 @@ minimum ::
 minimum lhs' rhs' =
   Call.runLocated
     "sym.minimum"
-    [ Call.encode @SymbolOperand lhs',
-      Call.encode @SymbolOperand rhs'
-    ]
+    [Call.encode @SymbolOperand lhs', Call.encode @SymbolOperand rhs']
 
 -- | Each @lhs@ raised to its @rhs@. One side may be a number.
 power ::
@@ -304,8 +285,4 @@ power ::
   rhs ->
   IO Symbol
 power lhs' rhs' =
-  Call.runLocated
-    "sym.power"
-    [ Call.encode @SymbolOperand lhs',
-      Call.encode @SymbolOperand rhs'
-    ]
+  Call.runLocated "sym.power" [Call.encode @SymbolOperand lhs', Call.encode @SymbolOperand rhs']

@@ -85,10 +85,7 @@ name ::
   Symbol ->
   IO (Maybe String)
 name self' =
-  Call.run
-    "Symbol.name"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.name" [Call.encode @Symbol self']
 
 -- | The number of outputs.
 numOutputs ::
@@ -96,10 +93,7 @@ numOutputs ::
   Symbol ->
   IO Int
 numOutputs self' =
-  Call.run
-    "Symbol.num_outputs"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.num_outputs" [Call.encode @Symbol self']
 
 -- | The file and line of the code that made the node.
 origin ::
@@ -107,10 +101,7 @@ origin ::
   Symbol ->
   IO (Maybe String)
 origin self' =
-  Call.run
-    "Symbol.origin"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.origin" [Call.encode @Symbol self']
 
 -- | The names of the inputs that are not auxiliary states, depth first.
 listArguments ::
@@ -118,10 +109,7 @@ listArguments ::
   Symbol ->
   IO [String]
 listArguments self' =
-  Call.run
-    "Symbol.list_arguments"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.list_arguments" [Call.encode @Symbol self']
 
 -- | The names of the outputs.
 listOutputs ::
@@ -129,10 +117,7 @@ listOutputs ::
   Symbol ->
   IO [String]
 listOutputs self' =
-  Call.run
-    "Symbol.list_outputs"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.list_outputs" [Call.encode @Symbol self']
 
 -- | The names of the states that operators update themselves.
 listAuxiliaryStates ::
@@ -140,10 +125,7 @@ listAuxiliaryStates ::
   Symbol ->
   IO [String]
 listAuxiliaryStates self' =
-  Call.run
-    "Symbol.list_auxiliary_states"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.list_auxiliary_states" [Call.encode @Symbol self']
 
 -- | The names of all variables.
 listInputs ::
@@ -151,10 +133,7 @@ listInputs ::
   Symbol ->
   IO [String]
 listInputs self' =
-  Call.run
-    "Symbol.list_inputs"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.list_inputs" [Call.encode @Symbol self']
 
 -- | One attribute of this node.
 attr ::
@@ -164,11 +143,7 @@ attr ::
   String ->
   IO (Maybe String)
 attr self' key' =
-  Call.run
-    "Symbol.attr"
-    [ Call.encode @Symbol self',
-      Call.encode @String key'
-    ]
+  Call.run "Symbol.attr" [Call.encode @Symbol self', Call.encode @String key']
 
 -- | The attributes and settings of this node.
 listAttr ::
@@ -176,10 +151,7 @@ listAttr ::
   Symbol ->
   IO [(String, String)]
 listAttr self' =
-  Call.run
-    "Symbol.list_attr"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.list_attr" [Call.encode @Symbol self']
 
 -- | The attributes of every node that has some, by name.
 attrDict ::
@@ -187,10 +159,7 @@ attrDict ::
   Symbol ->
   IO [(String, [(String, String)])]
 attrDict self' =
-  Call.run
-    "Symbol.attr_dict"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.attr_dict" [Call.encode @Symbol self']
 
 -- | A group of every node's outputs.
 getInternals ::
@@ -198,10 +167,7 @@ getInternals ::
   Symbol ->
   IO Symbol
 getInternals self' =
-  Call.run
-    "Symbol.get_internals"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.get_internals" [Call.encode @Symbol self']
 
 -- | A group of this node's inputs. A variable has none.
 getChildren ::
@@ -209,10 +175,7 @@ getChildren ::
   Symbol ->
   IO (Maybe Symbol)
 getChildren self' =
-  Call.run
-    "Symbol.get_children"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.get_children" [Call.encode @Symbol self']
 
 -- | One of the outputs.
 output ::
@@ -222,11 +185,7 @@ output ::
   which ->
   IO Symbol
 output self' which' =
-  Call.run
-    "Symbol.output"
-    [ Call.encode @Symbol self',
-      Call.encode @Selector which'
-    ]
+  Call.run "Symbol.output" [Call.encode @Symbol self', Call.encode @Selector which']
 
 -- | A copy of the graph in which symbols take the place of variables, by position or name.
 compose ::
@@ -259,10 +218,7 @@ inferShape ::
 inferShape self' named' =
   Call.run
     "Symbol.infer_shape"
-    [ Call.encode @Symbol self',
-      Call.named "in_order" named',
-      Call.named "shapes" named'
-    ]
+    [Call.encode @Symbol self', Call.named "in_order" named', Call.named "shapes" named']
 
 -- | Like @infer_shape@, with an empty shape or a 0 for whatever stays unknown.
 inferShapePartial ::
@@ -276,10 +232,7 @@ inferShapePartial ::
 inferShapePartial self' named' =
   Call.run
     "Symbol.infer_shape_partial"
-    [ Call.encode @Symbol self',
-      Call.named "in_order" named',
-      Call.named "shapes" named'
-    ]
+    [Call.encode @Symbol self', Call.named "in_order" named', Call.named "shapes" named']
 
 -- | All dtypes, from those of some arguments. Warns and gives none if one stays unknown.
 inferType ::
@@ -293,10 +246,7 @@ inferType ::
 inferType self' named' =
   Call.run
     "Symbol.infer_type"
-    [ Call.encode @Symbol self',
-      Call.named "in_order" named',
-      Call.named "dtypes" named'
-    ]
+    [Call.encode @Symbol self', Call.named "in_order" named', Call.named "dtypes" named']
 
 -- | The graph in MXNet's JSON format.
 tojson ::
@@ -304,10 +254,7 @@ tojson ::
   Symbol ->
   IO String
 tojson self' =
-  Call.run
-    "Symbol.tojson"
-    [ Call.encode @Symbol self'
-    ]
+  Call.run "Symbol.tojson" [Call.encode @Symbol self']
 
 -- | Writes the graph's JSON to a file.
 save ::
@@ -317,11 +264,7 @@ save ::
   FilePath ->
   IO ()
 save self' fname' =
-  Call.run
-    "Symbol.save"
-    [ Call.encode @Symbol self',
-      Call.encode @FilePath fname'
-    ]
+  Call.run "Symbol.save" [Call.encode @Symbol self', Call.encode @FilePath fname']
 
 -- | An executor that computes on the caller's own arrays, without copying them.
 --
@@ -413,10 +356,7 @@ eval ::
 eval self' named' =
   Call.run
     "Symbol.eval"
-    [ Call.encode @Symbol self',
-      Call.named "ctx" named',
-      Call.named "inputs" named'
-    ]
+    [Call.encode @Symbol self', Call.named "ctx" named', Call.named "inputs" named']
 
 -- | The block from begin up to end, in steps of step, on the leading axes. A negative position
 -- counts from the end, and an entry that is none reaches as far as possible.
@@ -925,10 +865,7 @@ flatten ::
 flatten self' named' =
   Call.runLocated
     "Symbol.flatten"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The data with a new axis of size 1. The axis counts among those of the result.
 --
@@ -1121,10 +1058,7 @@ abs ::
 abs self' named' =
   Call.runLocated
     "Symbol.abs"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | 1 for each positive element, -1 for each negative one, and 0 for the others.
 --
@@ -1142,10 +1076,7 @@ sign ::
 sign self' named' =
   Call.runLocated
     "Symbol.sign"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The square root of each element.
 --
@@ -1163,10 +1094,7 @@ sqrt ::
 sqrt self' named' =
   Call.runLocated
     "Symbol.sqrt"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | One over the square root of each element.
 --
@@ -1184,10 +1112,7 @@ rsqrt ::
 rsqrt self' named' =
   Call.runLocated
     "Symbol.rsqrt"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element times itself.
 --
@@ -1205,10 +1130,7 @@ square ::
 square self' named' =
   Call.runLocated
     "Symbol.square"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | One over each element.
 --
@@ -1226,10 +1148,7 @@ reciprocal ::
 reciprocal self' named' =
   Call.runLocated
     "Symbol.reciprocal"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The exponential of each element.
 --
@@ -1247,10 +1166,7 @@ exp ::
 exp self' named' =
   Call.runLocated
     "Symbol.exp"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The natural logarithm of each element.
 --
@@ -1268,10 +1184,7 @@ log ::
 log self' named' =
   Call.runLocated
     "Symbol.log"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The sine of each element, in radians.
 --
@@ -1289,10 +1202,7 @@ sin ::
 sin self' named' =
   Call.runLocated
     "Symbol.sin"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The cosine of each element, in radians.
 --
@@ -1310,10 +1220,7 @@ cos ::
 cos self' named' =
   Call.runLocated
     "Symbol.cos"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The hyperbolic tangent of each element.
 --
@@ -1331,10 +1238,7 @@ tanh ::
 tanh self' named' =
   Call.runLocated
     "Symbol.tanh"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | The logistic function of each element, which lies between 0 and 1.
 --
@@ -1352,10 +1256,7 @@ sigmoid ::
 sigmoid self' named' =
   Call.runLocated
     "Symbol.sigmoid"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element, or 0 where it is negative.
 --
@@ -1373,10 +1274,7 @@ relu ::
 relu self' named' =
   Call.runLocated
     "Symbol.relu"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element rounded down.
 --
@@ -1394,10 +1292,7 @@ floor ::
 floor self' named' =
   Call.runLocated
     "Symbol.floor"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element rounded up.
 --
@@ -1415,10 +1310,7 @@ ceil ::
 ceil self' named' =
   Call.runLocated
     "Symbol.ceil"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element rounded to the nearest integer, and a half away from zero.
 --
@@ -1436,10 +1328,7 @@ round ::
 round self' named' =
   Call.runLocated
     "Symbol.round"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Zeros in the shape and dtype of data.
 --
@@ -1457,10 +1346,7 @@ zerosLike ::
 zerosLike self' named' =
   Call.runLocated
     "Symbol.zeros_like"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Ones in the shape and dtype of data.
 --
@@ -1478,10 +1364,7 @@ onesLike ::
 onesLike self' named' =
   Call.runLocated
     "Symbol.ones_like"
-    [ Call.encode @Symbol self',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element, limited to the range from a_min to a_max.
 --

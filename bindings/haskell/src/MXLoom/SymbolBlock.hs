@@ -39,8 +39,28 @@ module MXLoom.SymbolBlock
   )
 where
 
-import MXLoom.Block (prefix, name, params, registeredChildren, registeredParameters, nameScope, registerChild, registerParameter, collectParams, initialize, hybridize, cast, saveParameters, loadParameters, call, callMany, forward, forwardMany)
-import MXLoom.HybridBlock (hybridForward, hybridForwardMany, trace, traceMany, export)
+import MXLoom.Block
+  ( prefix,
+    name,
+    params,
+    registeredChildren,
+    registeredParameters,
+    nameScope,
+    registerChild,
+    registerParameter,
+    collectParams,
+    initialize,
+    hybridize,
+    cast,
+    saveParameters,
+    loadParameters,
+    call,
+    callMany,
+    forward,
+    forwardMany
+  )
+import MXLoom.HybridBlock
+  (hybridForward, hybridForwardMany, trace, traceMany, export)
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 

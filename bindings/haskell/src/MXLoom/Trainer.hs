@@ -36,10 +36,7 @@ learningRate ::
   Trainer ->
   IO Double
 learningRate self' =
-  Call.run
-    "Trainer.learning_rate"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.learning_rate" [Call.encode @Trainer self']
 
 -- | The optimizer.
 optimizer ::
@@ -47,10 +44,7 @@ optimizer ::
   Trainer ->
   IO Optimizer
 optimizer self' =
-  Call.run
-    "Trainer.optimizer"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.optimizer" [Call.encode @Trainer self']
 
 -- | The parameters in the order of their indices.
 params ::
@@ -58,10 +52,7 @@ params ::
   Trainer ->
   IO [Parameter]
 params self' =
-  Call.run
-    "Trainer.params"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.params" [Call.encode @Trainer self']
 
 -- | The store, once it is set up and if one is used.
 kvstore ::
@@ -69,10 +60,7 @@ kvstore ::
   Trainer ->
   IO (Maybe KVStore)
 kvstore self' =
-  Call.run
-    "Trainer.kvstore"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.kvstore" [Call.encode @Trainer self']
 
 -- | Whether the store updates the weights, once that is decided.
 updateOnKvstore ::
@@ -80,10 +68,7 @@ updateOnKvstore ::
   Trainer ->
   IO (Maybe Bool)
 updateOnKvstore self' =
-  Call.run
-    "Trainer.update_on_kvstore"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.update_on_kvstore" [Call.encode @Trainer self']
 
 -- | The local updater of each context.
 updaters ::
@@ -91,10 +76,7 @@ updaters ::
   Trainer ->
   IO [Updater]
 updaters self' =
-  Call.run
-    "Trainer.updaters"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.updaters" [Call.encode @Trainer self']
 
 -- | Whether the store has been chosen.
 kvInitialized ::
@@ -102,10 +84,7 @@ kvInitialized ::
   Trainer ->
   IO Bool
 kvInitialized self' =
-  Call.run
-    "Trainer.kv_initialized"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.kv_initialized" [Call.encode @Trainer self']
 
 -- | The parameters that have not joined the store yet.
 paramsToInit ::
@@ -113,10 +92,7 @@ paramsToInit ::
   Trainer ->
   IO [Parameter]
 paramsToInit self' =
-  Call.run
-    "Trainer.params_to_init"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.params_to_init" [Call.encode @Trainer self']
 
 -- | Sums the gradients, divides them by @batch_size@ and updates every copy. A refused step changes
 -- nothing.
@@ -146,10 +122,7 @@ allreduceGrads ::
   Trainer ->
   IO ()
 allreduceGrads self' =
-  Call.run
-    "Trainer.allreduce_grads"
-    [ Call.encode @Trainer self'
-    ]
+  Call.run "Trainer.allreduce_grads" [Call.encode @Trainer self']
 
 -- | The second half of a step: runs the optimizer.
 --
@@ -180,11 +153,7 @@ setLearningRate ::
   Double ->
   IO ()
 setLearningRate self' lr' =
-  Call.run
-    "Trainer.set_learning_rate"
-    [ Call.encode @Trainer self',
-      Call.encode @Double lr'
-    ]
+  Call.run "Trainer.set_learning_rate" [Call.encode @Trainer self', Call.encode @Double lr']
 
 -- | Writes the optimizer with its states and counts, but no weight.
 saveStates ::
@@ -194,11 +163,7 @@ saveStates ::
   FilePath ->
   IO ()
 saveStates self' fname' =
-  Call.run
-    "Trainer.save_states"
-    [ Call.encode @Trainer self',
-      Call.encode @FilePath fname'
-    ]
+  Call.run "Trainer.save_states" [Call.encode @Trainer self', Call.encode @FilePath fname']
 
 -- | Replaces the optimizer and gives the saved states to every context.
 loadStates ::
@@ -208,8 +173,4 @@ loadStates ::
   FilePath ->
   IO ()
 loadStates self' fname' =
-  Call.run
-    "Trainer.load_states"
-    [ Call.encode @Trainer self',
-      Call.encode @FilePath fname'
-    ]
+  Call.run "Trainer.load_states" [Call.encode @Trainer self', Call.encode @FilePath fname']

@@ -27,10 +27,7 @@ optimizer ::
   Updater ->
   IO Optimizer
 optimizer self' =
-  Call.run
-    "Updater.optimizer"
-    [ Call.encode @Updater self'
-    ]
+  Call.run "Updater.optimizer" [Call.encode @Updater self']
 
 -- | The state of each index.
 states ::
@@ -38,10 +35,7 @@ states ::
   Updater ->
   IO [(Key, Maybe OptimizerState)]
 states self' =
-  Call.run
-    "Updater.states"
-    [ Call.encode @Updater self'
-    ]
+  Call.run "Updater.states" [Call.encode @Updater self']
 
 -- | Updates one weight in place.
 apply ::
@@ -74,11 +68,7 @@ getStates ::
      ] ->
   IO ByteString
 getStates self' named' =
-  Call.run
-    "Updater.get_states"
-    [ Call.encode @Updater self',
-      Call.named "dump_optimizer" named'
-    ]
+  Call.run "Updater.get_states" [Call.encode @Updater self', Call.named "dump_optimizer" named']
 
 -- | Installs what @get_states@ gave.
 setStates ::
@@ -88,8 +78,4 @@ setStates ::
   ByteString ->
   IO ()
 setStates self' states' =
-  Call.run
-    "Updater.set_states"
-    [ Call.encode @Updater self',
-      Call.encode @ByteString states'
-    ]
+  Call.run "Updater.set_states" [Call.encode @Updater self', Call.encode @ByteString states']

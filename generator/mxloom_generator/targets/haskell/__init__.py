@@ -8,7 +8,7 @@ from pathlib import Path
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
-from mxloom_generator.targets.haskell import declarations, driver, modules, naming
+from mxloom_generator.targets.haskell import declarations, driver, modules, naming, text
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -17,7 +17,11 @@ def render(library: Library) -> Iterator[OutputFile]:
     library = library.offered_to(Typing.STATIC)
     check_distinct("Haskell", _constructors(library))
     templates = Templates(
-        __file__, library=library, package=library.packages["haskell"], haddock=naming.haddock
+        __file__,
+        library=library,
+        package=library.packages["haskell"],
+        haddock=text.haddock,
+        bracketed=text.bracketed,
     )
     yield from _binding(library, templates)
     yield from _driver(library, templates)

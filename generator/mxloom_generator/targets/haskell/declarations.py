@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from mxloom_generator import model
 from mxloom_generator.model import Library
 from mxloom_generator.targets.haskell import naming, typemap
+from mxloom_generator.targets.haskell.text import markup
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
 
@@ -99,7 +100,7 @@ def errors(library: Library) -> list[Error]:
         if error.parent:
             kinds[error.parent] += kinds[error.kind]
     return [
-        Error(error.name, naming.markup(error.doc), kind, json.dumps(kinds[kind]))
+        Error(error.name, markup(error.doc), kind, json.dumps(kinds[kind]))
         for kind, error in library.errors.items()
     ]
 
@@ -110,12 +111,12 @@ def enum(declared: model.Enum) -> Enum:
         for value in declared.values
     ]
     labels = ", ".join(f"#{value.label}" for value in values)
-    return Enum(declared.name, f"{naming.markup(declared.doc)} Labels: @{labels}@.", values, labels)
+    return Enum(declared.name, f"{markup(declared.doc)} Labels: @{labels}@.", values, labels)
 
 
 def object_class(library: Library, declared: model.ObjectClass) -> Class:
     ancestors = [cls.name for cls in library.lineage(declared.name)][1:]
-    doc = naming.markup(declared.doc) + (f" It extends '{ancestors[0]}'." if ancestors else "")
+    doc = markup(declared.doc) + (f" It extends '{ancestors[0]}'." if ancestors else "")
     ids = [library.objects[name].id for name in typemap.family(library, declared.name)]
     return Class(declared.name, doc, ancestors, ids)
 
@@ -131,14 +132,14 @@ def record(library: Library, declared: model.Record) -> Record:
         for field in declared.fields
     ]
     deriving = _deriving(library, Named(declared.name, Category.RECORD))
-    return Record(declared.name, naming.markup(declared.doc), fields, deriving)
+    return Record(declared.name, markup(declared.doc), fields, deriving)
 
 
 def callback(declared: model.Callback) -> Callback:
     names = ", ".join(f"`{param.name}`" for param in declared.params)
     doc = f"{declared.doc} It is given {names}." if names else declared.doc
     type_ = typemap.action((param.type for param in declared.params), declared.returns)
-    return Callback(declared.name, naming.markup(doc), type_)
+    return Callback(declared.name, markup(doc), type_)
 
 
 def union(library: Library, declared: model.Union) -> Union:
@@ -153,7 +154,7 @@ def union(library: Library, declared: model.Union) -> Union:
     bare = _convert(f"a ~ {typemap.atom(literal)}", "a", literal)
     return Union(
         declared.name,
-        naming.markup(declared.doc),
+        markup(declared.doc),
         [Alternative(constructor(declared, t), typemap.atom(t)) for t in declared.alternatives],
         [bare, *conversions.values()],
         _deriving(library, itself),

@@ -8,6 +8,7 @@ from mxloom_generator import model
 from mxloom_generator.model import Library, Param, Role
 from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.haskell import idioms, naming, typemap
+from mxloom_generator.targets.haskell.text import bracketed, markup
 from mxloom_generator.typesystem import Category, Named, OptionalOf, Primitive, Type, walk
 
 
@@ -76,7 +77,7 @@ def function(library: Library, declared: model.Function) -> Function:
         if typemap.is_flexible(library, type_):
             spelled = naming.identifier(param_name)
             constraints.append(f"Accepts {expected} {spelled}")
-        inputs.append(Input(spelled, " ".join(naming.markup(doc).split())))
+        inputs.append(Input(spelled, " ".join(markup(doc).split())))
         locals_.append(naming.local(param_name))
         arguments.append(f"Call.encode @{expected} {locals_[-1]}")
 
@@ -92,7 +93,7 @@ def function(library: Library, declared: model.Function) -> Function:
             arguments.append(f'Call.named "{label}" named\'')
         else:
             take(param.name, param.type, f"`{param.name}`{param.doc and ': '}{param.doc}")
-    doc = [naming.markup(declared.doc), *filter(None, (_item(p) for p in labelled))]
+    doc = [markup(declared.doc), *filter(None, (_item(p) for p in labelled))]
     if owner := overrides_owner(library, declared):
         labels.append(("overrides", declared.location))
         named.append(f'Optional "overrides" {owner}.Overrides')
@@ -110,7 +111,7 @@ def function(library: Library, declared: model.Function) -> Function:
     return Function(
         name=name,
         doc="\n\n".join(doc),
-        context=f"({', '.join(constraints)})" if constraints[1:] else constraints[0],
+        context=bracketed(constraints, "()", 2) if constraints[1:] else constraints[0],
         inputs=inputs,
         named=named,
         result=result,
@@ -128,7 +129,7 @@ def overrides(library: Library, cls: model.ObjectClass) -> Overrides:
             Override(
                 f"on{pascal_case(method.name)}",
                 method.member,
-                naming.markup(method.doc + _given(method)),
+                markup(method.doc + _given(method)),
                 typemap.action([receiver, *(p.type for p in method.params)], method.returns),
             )
             for method in library.overridable(cls.name)
@@ -143,9 +144,9 @@ def _given(method: model.Function) -> str:
 
 def _item(param: Param) -> str:
     """A named parameter's entry in the documentation, if there is anything to say."""
-    text = naming.markup(param.doc)
+    text = markup(param.doc)
     if param.default is not None and param.default != ():
-        default = naming.markup(naming.constant(param.default))
+        default = markup(naming.constant(param.default))
         item = param.type.item if isinstance(param.type, OptionalOf) else param.type
         is_enum = any(isinstance(t, Named) and t.category is Category.ENUM for t in walk(item))
         if is_enum and isinstance(param.default, str):

@@ -6,7 +6,7 @@ MODULE_NAMES = {"nd": "ND"}
 POSITIONAL = {"cpu", "gpu"}
 """Functions whose optional parameters are plain arguments."""
 
-EXTRAS = {
+EXTRAS: dict[str, dict[str, tuple[str, ...]]] = {
     "NDArray": {
         "Indexing": ("getAt", "setAt", "at", "range", "whole"),
         "Lists": ("fromArray", "fromList", "toList"),

@@ -10,6 +10,8 @@ from mxloom_generator import model
 from mxloom_generator.model import Library, Role
 from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.haskell import functions, idioms, naming
+from mxloom_generator.targets.haskell.functions import Function, Overrides
+from mxloom_generator.targets.haskell.text import bracketed, markup
 
 _EXTENSIONS = {"DataKinds", "FlexibleContexts", "NoImplicitPrelude", "TypeApplications"}
 # Without MonoLocalBinds, GHC warns about every constraint that an instance could simplify.
@@ -30,8 +32,8 @@ class Module:
     exposed: bool
     sections: list[Section] = field(default_factory=list)
     imported: set[str] = field(default_factory=set)
-    functions: list[functions.Function] = field(default_factory=list)
-    overrides: functions.Overrides | None = None
+    functions: list[Function] = field(default_factory=list)
+    overrides: Overrides | None = None
 
     @property
     def extensions(self) -> list[str]:
@@ -99,7 +101,7 @@ def _public(library: Library, name: str, members: list[model.Function]) -> Itera
     short = name.removeprefix(f"{package}.")
     cls = library.objects.get(short)
     doc = cls.doc if cls else library.namespaces[members[0].namespace].doc
-    module = Module(name, f"{naming.markup(doc)} Import this module qualified.", exposed=True)
+    module = Module(name, f"{markup(doc)} Import this module qualified.", exposed=True)
     operators = [member for member in members if member.operator and not member.owner]
     free = [member for member in members if not member.operator and not member.owner]
     _define(library, module, "Functions", free)
@@ -114,14 +116,15 @@ def _public(library: Library, name: str, members: list[model.Function]) -> Itera
             for source, title, offered in _offered(library, ancestor):
                 if source != name and offered:
                     module.sections.append(Section(title, offered))
-                    module.imported.add(f"{source} ({', '.join(offered)})")
+                    module.imported.add(f"{source}\n  {bracketed(offered, '()', 2)}")
                     names += [(each, ancestor.location) for each in offered]
         if functions.declares_overrides(cls):
             module.overrides = functions.overrides(library, cls)
-            module.sections.append(Section("Subclasses", ["Overrides (..)", "subclass"]))
             module.imported.add(f"qualified {package}.Internal.Subclass as Subclass")
             fields = [method.field for method in module.overrides.methods]
-            names += [(each, cls.location) for each in ("subclass", "subclassName", *fields)]
+            exports = ["subclass", "subclassName", *fields]
+            module.sections.append(Section("Subclasses", ["Overrides", *exports]))
+            names += [(each, cls.location) for each in exports]
     check_distinct("Haskell", names)
     yield module
 

@@ -1,12 +1,11 @@
-"""Haskell's names for the spec's declarations, and its comments."""
+"""Haskell's names for the spec's declarations."""
 
 from __future__ import annotations
 
 import json
-import re
 
 from mxloom_generator.model import Constant, Function, Library, Role
-from mxloom_generator.rendering import camel_case, pascal_case, wrap
+from mxloom_generator.rendering import camel_case, pascal_case
 from mxloom_generator.targets.haskell import idioms
 
 _KEYWORDS = frozenset(
@@ -14,7 +13,6 @@ _KEYWORDS = frozenset(
     | {"in", "infix", "infixl", "infixr", "instance", "let", "module", "newtype", "of", "then"}
     | {"type", "where", "forall", "family", "role"}
 )
-_WIDTH = 95
 
 
 def identifier(name: str) -> str:
@@ -69,14 +67,3 @@ def constant(value: Constant) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(constant, value))}]"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
-
-
-def markup(text: str) -> str:
-    """The spec's text as Haddock, where only its code spans mean anything."""
-    escaped = re.sub(r'([\\/"@<#$])', r"\\\1", text)
-    return re.sub(r"`([^`]*)`", r"@\1@", escaped)
-
-
-def haddock(text: str) -> str:
-    first, *rest = wrap(text, _WIDTH) or [""]
-    return "\n".join([f"-- | {first}".rstrip(), *(f"-- {line}".rstrip() for line in rest)])

@@ -80,6 +80,4 @@ clipGlobalNorm ::
 clipGlobalNorm arrays' maxNorm' =
   Call.run
     "gluon.utils.clip_global_norm"
-    [ Call.encode @[NDArray] arrays',
-      Call.encode @Double maxNorm'
-    ]
+    [Call.encode @[NDArray] arrays', Call.encode @Double maxNorm']

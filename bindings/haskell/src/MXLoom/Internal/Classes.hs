@@ -113,7 +113,36 @@ newtype Block = Block Object
 
 instance Show Block where show = showObject "Block"
 
-instance IsObject Block where coversClass = (`elem` [1121630246, 402903962, 961927608, 477436000, 1558883933, 472536941, 1396007847, 1563743829, 1693854235, 1252710157, 593727432, 520433428, 875068631, 758336918, 144339414, 599204373, 984355668, 155604695, 577438996, 997209173, 2046385158, 1389629381, 1271873156, 2015722247, 1393043652, 1242765701])
+instance IsObject Block where
+  coversClass id' =
+    id'
+      `elem` [ 1121630246,
+               402903962,
+               961927608,
+               477436000,
+               1558883933,
+               472536941,
+               1396007847,
+               1563743829,
+               1693854235,
+               1252710157,
+               593727432,
+               520433428,
+               875068631,
+               758336918,
+               144339414,
+               599204373,
+               984355668,
+               155604695,
+               577438996,
+               997209173,
+               2046385158,
+               1389629381,
+               1271873156,
+               2015722247,
+               1393043652,
+               1242765701
+             ]
 
 instance FromValue Block
 
@@ -130,7 +159,34 @@ newtype HybridBlock = HybridBlock Object
 
 instance Show HybridBlock where show = showObject "HybridBlock"
 
-instance IsObject HybridBlock where coversClass = (`elem` [402903962, 961927608, 1558883933, 472536941, 1396007847, 1563743829, 1693854235, 1252710157, 593727432, 520433428, 875068631, 758336918, 144339414, 599204373, 984355668, 155604695, 577438996, 997209173, 2046385158, 1389629381, 1271873156, 2015722247, 1393043652, 1242765701])
+instance IsObject HybridBlock where
+  coversClass id' =
+    id'
+      `elem` [ 402903962,
+               961927608,
+               1558883933,
+               472536941,
+               1396007847,
+               1563743829,
+               1693854235,
+               1252710157,
+               593727432,
+               520433428,
+               875068631,
+               758336918,
+               144339414,
+               599204373,
+               984355668,
+               155604695,
+               577438996,
+               997209173,
+               2046385158,
+               1389629381,
+               1271873156,
+               2015722247,
+               1393043652,
+               1242765701
+             ]
 
 instance FromValue HybridBlock
 
@@ -151,7 +207,10 @@ newtype SymbolBlock = SymbolBlock Object
 
 instance Show SymbolBlock where show = showObject "SymbolBlock"
 
-instance IsObject SymbolBlock where coversClass = (`elem` [961927608])
+instance IsObject SymbolBlock where
+  coversClass id' =
+    id'
+      `elem` [961927608]
 
 instance FromValue SymbolBlock
 
@@ -175,7 +234,10 @@ newtype BatchEndParam = BatchEndParam Object
 
 instance Show BatchEndParam where show = showObject "BatchEndParam"
 
-instance IsObject BatchEndParam where coversClass = (`elem` [2018176342])
+instance IsObject BatchEndParam where
+  coversClass id' =
+    id'
+      `elem` [2018176342]
 
 instance FromValue BatchEndParam
 
@@ -192,7 +254,10 @@ newtype Speedometer = Speedometer Object
 
 instance Show Speedometer where show = showObject "Speedometer"
 
-instance IsObject Speedometer where coversClass = (`elem` [1813367727])
+instance IsObject Speedometer where
+  coversClass id' =
+    id'
+      `elem` [1813367727]
 
 instance FromValue Speedometer
 
@@ -208,7 +273,10 @@ newtype Checkpointer = Checkpointer Object
 
 instance Show Checkpointer where show = showObject "Checkpointer"
 
-instance IsObject Checkpointer where coversClass = (`elem` [653700476])
+instance IsObject Checkpointer where
+  coversClass id' =
+    id'
+      `elem` [653700476]
 
 instance FromValue Checkpointer
 
@@ -224,7 +292,10 @@ newtype Context = Context Object
 
 instance Show Context where show = showObject "Context"
 
-instance IsObject Context where coversClass = (`elem` [769703138])
+instance IsObject Context where
+  coversClass id' =
+    id'
+      `elem` [769703138]
 
 instance FromValue Context
 
@@ -240,7 +311,10 @@ newtype CustomOp = CustomOp Object
 
 instance Show CustomOp where show = showObject "CustomOp"
 
-instance IsObject CustomOp where coversClass = (`elem` [2032812379])
+instance IsObject CustomOp where
+  coversClass id' =
+    id'
+      `elem` [2032812379]
 
 instance FromValue CustomOp
 
@@ -256,7 +330,10 @@ newtype CustomOpProp = CustomOpProp Object
 
 instance Show CustomOpProp where show = showObject "CustomOpProp"
 
-instance IsObject CustomOpProp where coversClass = (`elem` [1224901392])
+instance IsObject CustomOpProp where
+  coversClass id' =
+    id'
+      `elem` [1224901392]
 
 instance FromValue CustomOpProp
 
@@ -272,7 +349,10 @@ newtype Executor = Executor Object
 
 instance Show Executor where show = showObject "Executor"
 
-instance IsObject Executor where coversClass = (`elem` [235202946])
+instance IsObject Executor where
+  coversClass id' =
+    id'
+      `elem` [235202946]
 
 instance FromValue Executor
 
@@ -289,7 +369,10 @@ newtype Monitor = Monitor Object
 
 instance Show Monitor where show = showObject "Monitor"
 
-instance IsObject Monitor where coversClass = (`elem` [782802969])
+instance IsObject Monitor where
+  coversClass id' =
+    id'
+      `elem` [782802969]
 
 instance FromValue Monitor
 
@@ -305,7 +388,23 @@ newtype Initializer = Initializer Object
 
 instance Show Initializer where show = showObject "Initializer"
 
-instance IsObject Initializer where coversClass = (`elem` [1778098088, 200040108, 1109508113, 840742798, 965820459, 640249298, 1520367065, 1009592963, 158540504, 749210335, 2107651969, 685297703, 87313187])
+instance IsObject Initializer where
+  coversClass id' =
+    id'
+      `elem` [ 1778098088,
+               200040108,
+               1109508113,
+               840742798,
+               965820459,
+               640249298,
+               1520367065,
+               1009592963,
+               158540504,
+               749210335,
+               2107651969,
+               685297703,
+               87313187
+             ]
 
 instance FromValue Initializer
 
@@ -321,7 +420,10 @@ newtype Zero = Zero Object
 
 instance Show Zero where show = showObject "Zero"
 
-instance IsObject Zero where coversClass = (`elem` [200040108])
+instance IsObject Zero where
+  coversClass id' =
+    id'
+      `elem` [200040108]
 
 instance FromValue Zero
 
@@ -341,7 +443,10 @@ newtype One = One Object
 
 instance Show One where show = showObject "One"
 
-instance IsObject One where coversClass = (`elem` [1109508113])
+instance IsObject One where
+  coversClass id' =
+    id'
+      `elem` [1109508113]
 
 instance FromValue One
 
@@ -361,7 +466,10 @@ newtype Constant = Constant Object
 
 instance Show Constant where show = showObject "Constant"
 
-instance IsObject Constant where coversClass = (`elem` [840742798])
+instance IsObject Constant where
+  coversClass id' =
+    id'
+      `elem` [840742798]
 
 instance FromValue Constant
 
@@ -381,7 +489,10 @@ newtype Uniform = Uniform Object
 
 instance Show Uniform where show = showObject "Uniform"
 
-instance IsObject Uniform where coversClass = (`elem` [965820459])
+instance IsObject Uniform where
+  coversClass id' =
+    id'
+      `elem` [965820459]
 
 instance FromValue Uniform
 
@@ -401,7 +512,10 @@ newtype Normal = Normal Object
 
 instance Show Normal where show = showObject "Normal"
 
-instance IsObject Normal where coversClass = (`elem` [640249298])
+instance IsObject Normal where
+  coversClass id' =
+    id'
+      `elem` [640249298]
 
 instance FromValue Normal
 
@@ -422,7 +536,10 @@ newtype Xavier = Xavier Object
 
 instance Show Xavier where show = showObject "Xavier"
 
-instance IsObject Xavier where coversClass = (`elem` [1520367065])
+instance IsObject Xavier where
+  coversClass id' =
+    id'
+      `elem` [1520367065]
 
 instance FromValue Xavier
 
@@ -442,7 +559,10 @@ newtype MSRAPrelu = MSRAPrelu Object
 
 instance Show MSRAPrelu where show = showObject "MSRAPrelu"
 
-instance IsObject MSRAPrelu where coversClass = (`elem` [1009592963])
+instance IsObject MSRAPrelu where
+  coversClass id' =
+    id'
+      `elem` [1009592963]
 
 instance FromValue MSRAPrelu
 
@@ -463,7 +583,10 @@ newtype Orthogonal = Orthogonal Object
 
 instance Show Orthogonal where show = showObject "Orthogonal"
 
-instance IsObject Orthogonal where coversClass = (`elem` [158540504])
+instance IsObject Orthogonal where
+  coversClass id' =
+    id'
+      `elem` [158540504]
 
 instance FromValue Orthogonal
 
@@ -483,7 +606,10 @@ newtype Bilinear = Bilinear Object
 
 instance Show Bilinear where show = showObject "Bilinear"
 
-instance IsObject Bilinear where coversClass = (`elem` [749210335])
+instance IsObject Bilinear where
+  coversClass id' =
+    id'
+      `elem` [749210335]
 
 instance FromValue Bilinear
 
@@ -504,7 +630,10 @@ newtype LSTMBias = LSTMBias Object
 
 instance Show LSTMBias where show = showObject "LSTMBias"
 
-instance IsObject LSTMBias where coversClass = (`elem` [2107651969])
+instance IsObject LSTMBias where
+  coversClass id' =
+    id'
+      `elem` [2107651969]
 
 instance FromValue LSTMBias
 
@@ -525,7 +654,10 @@ newtype Mixed = Mixed Object
 
 instance Show Mixed where show = showObject "Mixed"
 
-instance IsObject Mixed where coversClass = (`elem` [685297703])
+instance IsObject Mixed where
+  coversClass id' =
+    id'
+      `elem` [685297703]
 
 instance FromValue Mixed
 
@@ -545,7 +677,10 @@ newtype Load = Load Object
 
 instance Show Load where show = showObject "Load"
 
-instance IsObject Load where coversClass = (`elem` [87313187])
+instance IsObject Load where
+  coversClass id' =
+    id'
+      `elem` [87313187]
 
 instance FromValue Load
 
@@ -565,7 +700,10 @@ newtype DataDesc = DataDesc Object
 
 instance Show DataDesc where show = showObject "DataDesc"
 
-instance IsObject DataDesc where coversClass = (`elem` [1528207731])
+instance IsObject DataDesc where
+  coversClass id' =
+    id'
+      `elem` [1528207731]
 
 instance FromValue DataDesc
 
@@ -581,7 +719,10 @@ newtype DataBatch = DataBatch Object
 
 instance Show DataBatch where show = showObject "DataBatch"
 
-instance IsObject DataBatch where coversClass = (`elem` [1565607050])
+instance IsObject DataBatch where
+  coversClass id' =
+    id'
+      `elem` [1565607050]
 
 instance FromValue DataBatch
 
@@ -597,7 +738,10 @@ newtype DataIter = DataIter Object
 
 instance Show DataIter where show = showObject "DataIter"
 
-instance IsObject DataIter where coversClass = (`elem` [1118838220, 9200380, 1891392272])
+instance IsObject DataIter where
+  coversClass id' =
+    id'
+      `elem` [1118838220, 9200380, 1891392272]
 
 instance FromValue DataIter
 
@@ -614,7 +758,10 @@ newtype NDArrayIter = NDArrayIter Object
 
 instance Show NDArrayIter where show = showObject "NDArrayIter"
 
-instance IsObject NDArrayIter where coversClass = (`elem` [9200380])
+instance IsObject NDArrayIter where
+  coversClass id' =
+    id'
+      `elem` [9200380]
 
 instance FromValue NDArrayIter
 
@@ -635,7 +782,10 @@ newtype MNISTIter = MNISTIter Object
 
 instance Show MNISTIter where show = showObject "MNISTIter"
 
-instance IsObject MNISTIter where coversClass = (`elem` [1891392272])
+instance IsObject MNISTIter where
+  coversClass id' =
+    id'
+      `elem` [1891392272]
 
 instance FromValue MNISTIter
 
@@ -656,7 +806,10 @@ newtype KVStore = KVStore Object
 
 instance Show KVStore where show = showObject "KVStore"
 
-instance IsObject KVStore where coversClass = (`elem` [2030278009])
+instance IsObject KVStore where
+  coversClass id' =
+    id'
+      `elem` [2030278009]
 
 instance FromValue KVStore
 
@@ -672,7 +825,10 @@ newtype Sequential = Sequential Object
 
 instance Show Sequential where show = showObject "Sequential"
 
-instance IsObject Sequential where coversClass = (`elem` [477436000])
+instance IsObject Sequential where
+  coversClass id' =
+    id'
+      `elem` [477436000]
 
 instance FromValue Sequential
 
@@ -692,7 +848,10 @@ newtype HybridSequential = HybridSequential Object
 
 instance Show HybridSequential where show = showObject "HybridSequential"
 
-instance IsObject HybridSequential where coversClass = (`elem` [1558883933])
+instance IsObject HybridSequential where
+  coversClass id' =
+    id'
+      `elem` [1558883933]
 
 instance FromValue HybridSequential
 
@@ -716,7 +875,10 @@ newtype Dense = Dense Object
 
 instance Show Dense where show = showObject "Dense"
 
-instance IsObject Dense where coversClass = (`elem` [472536941])
+instance IsObject Dense where
+  coversClass id' =
+    id'
+      `elem` [472536941]
 
 instance FromValue Dense
 
@@ -740,7 +902,10 @@ newtype Activation = Activation Object
 
 instance Show Activation where show = showObject "Activation"
 
-instance IsObject Activation where coversClass = (`elem` [1396007847])
+instance IsObject Activation where
+  coversClass id' =
+    id'
+      `elem` [1396007847]
 
 instance FromValue Activation
 
@@ -765,7 +930,10 @@ newtype Dropout = Dropout Object
 
 instance Show Dropout where show = showObject "Dropout"
 
-instance IsObject Dropout where coversClass = (`elem` [1563743829])
+instance IsObject Dropout where
+  coversClass id' =
+    id'
+      `elem` [1563743829]
 
 instance FromValue Dropout
 
@@ -789,7 +957,10 @@ newtype Flatten = Flatten Object
 
 instance Show Flatten where show = showObject "Flatten"
 
-instance IsObject Flatten where coversClass = (`elem` [1693854235])
+instance IsObject Flatten where
+  coversClass id' =
+    id'
+      `elem` [1693854235]
 
 instance FromValue Flatten
 
@@ -813,7 +984,10 @@ newtype Embedding = Embedding Object
 
 instance Show Embedding where show = showObject "Embedding"
 
-instance IsObject Embedding where coversClass = (`elem` [1252710157])
+instance IsObject Embedding where
+  coversClass id' =
+    id'
+      `elem` [1252710157]
 
 instance FromValue Embedding
 
@@ -838,7 +1012,10 @@ newtype BatchNorm = BatchNorm Object
 
 instance Show BatchNorm where show = showObject "BatchNorm"
 
-instance IsObject BatchNorm where coversClass = (`elem` [593727432])
+instance IsObject BatchNorm where
+  coversClass id' =
+    id'
+      `elem` [593727432]
 
 instance FromValue BatchNorm
 
@@ -862,7 +1039,10 @@ newtype Conv1D = Conv1D Object
 
 instance Show Conv1D where show = showObject "Conv1D"
 
-instance IsObject Conv1D where coversClass = (`elem` [520433428])
+instance IsObject Conv1D where
+  coversClass id' =
+    id'
+      `elem` [520433428]
 
 instance FromValue Conv1D
 
@@ -886,7 +1066,10 @@ newtype Conv2D = Conv2D Object
 
 instance Show Conv2D where show = showObject "Conv2D"
 
-instance IsObject Conv2D where coversClass = (`elem` [875068631])
+instance IsObject Conv2D where
+  coversClass id' =
+    id'
+      `elem` [875068631]
 
 instance FromValue Conv2D
 
@@ -910,7 +1093,10 @@ newtype Conv3D = Conv3D Object
 
 instance Show Conv3D where show = showObject "Conv3D"
 
-instance IsObject Conv3D where coversClass = (`elem` [758336918])
+instance IsObject Conv3D where
+  coversClass id' =
+    id'
+      `elem` [758336918]
 
 instance FromValue Conv3D
 
@@ -935,7 +1121,10 @@ newtype MaxPool1D = MaxPool1D Object
 
 instance Show MaxPool1D where show = showObject "MaxPool1D"
 
-instance IsObject MaxPool1D where coversClass = (`elem` [144339414])
+instance IsObject MaxPool1D where
+  coversClass id' =
+    id'
+      `elem` [144339414]
 
 instance FromValue MaxPool1D
 
@@ -960,7 +1149,10 @@ newtype MaxPool2D = MaxPool2D Object
 
 instance Show MaxPool2D where show = showObject "MaxPool2D"
 
-instance IsObject MaxPool2D where coversClass = (`elem` [599204373])
+instance IsObject MaxPool2D where
+  coversClass id' =
+    id'
+      `elem` [599204373]
 
 instance FromValue MaxPool2D
 
@@ -985,7 +1177,10 @@ newtype MaxPool3D = MaxPool3D Object
 
 instance Show MaxPool3D where show = showObject "MaxPool3D"
 
-instance IsObject MaxPool3D where coversClass = (`elem` [984355668])
+instance IsObject MaxPool3D where
+  coversClass id' =
+    id'
+      `elem` [984355668]
 
 instance FromValue MaxPool3D
 
@@ -1010,7 +1205,10 @@ newtype AvgPool1D = AvgPool1D Object
 
 instance Show AvgPool1D where show = showObject "AvgPool1D"
 
-instance IsObject AvgPool1D where coversClass = (`elem` [155604695])
+instance IsObject AvgPool1D where
+  coversClass id' =
+    id'
+      `elem` [155604695]
 
 instance FromValue AvgPool1D
 
@@ -1035,7 +1233,10 @@ newtype AvgPool2D = AvgPool2D Object
 
 instance Show AvgPool2D where show = showObject "AvgPool2D"
 
-instance IsObject AvgPool2D where coversClass = (`elem` [577438996])
+instance IsObject AvgPool2D where
+  coversClass id' =
+    id'
+      `elem` [577438996]
 
 instance FromValue AvgPool2D
 
@@ -1060,7 +1261,10 @@ newtype AvgPool3D = AvgPool3D Object
 
 instance Show AvgPool3D where show = showObject "AvgPool3D"
 
-instance IsObject AvgPool3D where coversClass = (`elem` [997209173])
+instance IsObject AvgPool3D where
+  coversClass id' =
+    id'
+      `elem` [997209173]
 
 instance FromValue AvgPool3D
 
@@ -1084,7 +1288,10 @@ newtype GlobalMaxPool1D = GlobalMaxPool1D Object
 
 instance Show GlobalMaxPool1D where show = showObject "GlobalMaxPool1D"
 
-instance IsObject GlobalMaxPool1D where coversClass = (`elem` [2046385158])
+instance IsObject GlobalMaxPool1D where
+  coversClass id' =
+    id'
+      `elem` [2046385158]
 
 instance FromValue GlobalMaxPool1D
 
@@ -1108,7 +1315,10 @@ newtype GlobalMaxPool2D = GlobalMaxPool2D Object
 
 instance Show GlobalMaxPool2D where show = showObject "GlobalMaxPool2D"
 
-instance IsObject GlobalMaxPool2D where coversClass = (`elem` [1389629381])
+instance IsObject GlobalMaxPool2D where
+  coversClass id' =
+    id'
+      `elem` [1389629381]
 
 instance FromValue GlobalMaxPool2D
 
@@ -1132,7 +1342,10 @@ newtype GlobalMaxPool3D = GlobalMaxPool3D Object
 
 instance Show GlobalMaxPool3D where show = showObject "GlobalMaxPool3D"
 
-instance IsObject GlobalMaxPool3D where coversClass = (`elem` [1271873156])
+instance IsObject GlobalMaxPool3D where
+  coversClass id' =
+    id'
+      `elem` [1271873156]
 
 instance FromValue GlobalMaxPool3D
 
@@ -1156,7 +1369,10 @@ newtype GlobalAvgPool1D = GlobalAvgPool1D Object
 
 instance Show GlobalAvgPool1D where show = showObject "GlobalAvgPool1D"
 
-instance IsObject GlobalAvgPool1D where coversClass = (`elem` [2015722247])
+instance IsObject GlobalAvgPool1D where
+  coversClass id' =
+    id'
+      `elem` [2015722247]
 
 instance FromValue GlobalAvgPool1D
 
@@ -1180,7 +1396,10 @@ newtype GlobalAvgPool2D = GlobalAvgPool2D Object
 
 instance Show GlobalAvgPool2D where show = showObject "GlobalAvgPool2D"
 
-instance IsObject GlobalAvgPool2D where coversClass = (`elem` [1393043652])
+instance IsObject GlobalAvgPool2D where
+  coversClass id' =
+    id'
+      `elem` [1393043652]
 
 instance FromValue GlobalAvgPool2D
 
@@ -1204,7 +1423,10 @@ newtype GlobalAvgPool3D = GlobalAvgPool3D Object
 
 instance Show GlobalAvgPool3D where show = showObject "GlobalAvgPool3D"
 
-instance IsObject GlobalAvgPool3D where coversClass = (`elem` [1242765701])
+instance IsObject GlobalAvgPool3D where
+  coversClass id' =
+    id'
+      `elem` [1242765701]
 
 instance FromValue GlobalAvgPool3D
 
@@ -1228,7 +1450,23 @@ newtype EvalMetric = EvalMetric Object
 
 instance Show EvalMetric where show = showObject "EvalMetric"
 
-instance IsObject EvalMetric where coversClass = (`elem` [2035225103, 1781752277, 572220188, 908393030, 2109691996, 1311851224, 1804883641, 1758923994, 270760969, 790805806, 2115223095, 1367270616, 235647501])
+instance IsObject EvalMetric where
+  coversClass id' =
+    id'
+      `elem` [ 2035225103,
+               1781752277,
+               572220188,
+               908393030,
+               2109691996,
+               1311851224,
+               1804883641,
+               1758923994,
+               270760969,
+               790805806,
+               2115223095,
+               1367270616,
+               235647501
+             ]
 
 instance FromValue EvalMetric
 
@@ -1245,7 +1483,10 @@ newtype Accuracy = Accuracy Object
 
 instance Show Accuracy where show = showObject "Accuracy"
 
-instance IsObject Accuracy where coversClass = (`elem` [1781752277])
+instance IsObject Accuracy where
+  coversClass id' =
+    id'
+      `elem` [1781752277]
 
 instance FromValue Accuracy
 
@@ -1266,7 +1507,10 @@ newtype TopKAccuracy = TopKAccuracy Object
 
 instance Show TopKAccuracy where show = showObject "TopKAccuracy"
 
-instance IsObject TopKAccuracy where coversClass = (`elem` [572220188])
+instance IsObject TopKAccuracy where
+  coversClass id' =
+    id'
+      `elem` [572220188]
 
 instance FromValue TopKAccuracy
 
@@ -1287,7 +1531,10 @@ newtype F1 = F1 Object
 
 instance Show F1 where show = showObject "F1"
 
-instance IsObject F1 where coversClass = (`elem` [908393030])
+instance IsObject F1 where
+  coversClass id' =
+    id'
+      `elem` [908393030]
 
 instance FromValue F1
 
@@ -1308,7 +1555,10 @@ newtype CrossEntropy = CrossEntropy Object
 
 instance Show CrossEntropy where show = showObject "CrossEntropy"
 
-instance IsObject CrossEntropy where coversClass = (`elem` [2109691996])
+instance IsObject CrossEntropy where
+  coversClass id' =
+    id'
+      `elem` [2109691996]
 
 instance FromValue CrossEntropy
 
@@ -1328,7 +1578,10 @@ newtype NegativeLogLikelihood = NegativeLogLikelihood Object
 
 instance Show NegativeLogLikelihood where show = showObject "NegativeLogLikelihood"
 
-instance IsObject NegativeLogLikelihood where coversClass = (`elem` [1311851224])
+instance IsObject NegativeLogLikelihood where
+  coversClass id' =
+    id'
+      `elem` [1311851224]
 
 instance FromValue NegativeLogLikelihood
 
@@ -1349,7 +1602,10 @@ newtype Perplexity = Perplexity Object
 
 instance Show Perplexity where show = showObject "Perplexity"
 
-instance IsObject Perplexity where coversClass = (`elem` [1804883641])
+instance IsObject Perplexity where
+  coversClass id' =
+    id'
+      `elem` [1804883641]
 
 instance FromValue Perplexity
 
@@ -1369,7 +1625,10 @@ newtype MAE = MAE Object
 
 instance Show MAE where show = showObject "MAE"
 
-instance IsObject MAE where coversClass = (`elem` [1758923994])
+instance IsObject MAE where
+  coversClass id' =
+    id'
+      `elem` [1758923994]
 
 instance FromValue MAE
 
@@ -1389,7 +1648,10 @@ newtype MSE = MSE Object
 
 instance Show MSE where show = showObject "MSE"
 
-instance IsObject MSE where coversClass = (`elem` [270760969])
+instance IsObject MSE where
+  coversClass id' =
+    id'
+      `elem` [270760969]
 
 instance FromValue MSE
 
@@ -1409,7 +1671,10 @@ newtype RMSE = RMSE Object
 
 instance Show RMSE where show = showObject "RMSE"
 
-instance IsObject RMSE where coversClass = (`elem` [790805806])
+instance IsObject RMSE where
+  coversClass id' =
+    id'
+      `elem` [790805806]
 
 instance FromValue RMSE
 
@@ -1429,7 +1694,10 @@ newtype Loss = Loss Object
 
 instance Show Loss where show = showObject "Loss"
 
-instance IsObject Loss where coversClass = (`elem` [2115223095])
+instance IsObject Loss where
+  coversClass id' =
+    id'
+      `elem` [2115223095]
 
 instance FromValue Loss
 
@@ -1449,7 +1717,10 @@ newtype CustomMetric = CustomMetric Object
 
 instance Show CustomMetric where show = showObject "CustomMetric"
 
-instance IsObject CustomMetric where coversClass = (`elem` [1367270616])
+instance IsObject CustomMetric where
+  coversClass id' =
+    id'
+      `elem` [1367270616]
 
 instance FromValue CustomMetric
 
@@ -1469,7 +1740,10 @@ newtype CompositeEvalMetric = CompositeEvalMetric Object
 
 instance Show CompositeEvalMetric where show = showObject "CompositeEvalMetric"
 
-instance IsObject CompositeEvalMetric where coversClass = (`elem` [235647501])
+instance IsObject CompositeEvalMetric where
+  coversClass id' =
+    id'
+      `elem` [235647501]
 
 instance FromValue CompositeEvalMetric
 
@@ -1490,7 +1764,10 @@ newtype BaseModule = BaseModule Object
 
 instance Show BaseModule where show = showObject "BaseModule"
 
-instance IsObject BaseModule where coversClass = (`elem` [1942379904, 193471262, 775946381])
+instance IsObject BaseModule where
+  coversClass id' =
+    id'
+      `elem` [1942379904, 193471262, 775946381]
 
 instance FromValue BaseModule
 
@@ -1507,7 +1784,10 @@ newtype Module = Module Object
 
 instance Show Module where show = showObject "Module"
 
-instance IsObject Module where coversClass = (`elem` [193471262])
+instance IsObject Module where
+  coversClass id' =
+    id'
+      `elem` [193471262]
 
 instance FromValue Module
 
@@ -1528,7 +1808,10 @@ newtype BucketingModule = BucketingModule Object
 
 instance Show BucketingModule where show = showObject "BucketingModule"
 
-instance IsObject BucketingModule where coversClass = (`elem` [775946381])
+instance IsObject BucketingModule where
+  coversClass id' =
+    id'
+      `elem` [775946381]
 
 instance FromValue BucketingModule
 
@@ -1548,7 +1831,10 @@ newtype NDArray = NDArray Object
 
 instance Show NDArray where show = showObject "NDArray"
 
-instance IsObject NDArray where coversClass = (`elem` [998158222, 1049484928, 1825123629])
+instance IsObject NDArray where
+  coversClass id' =
+    id'
+      `elem` [998158222, 1049484928, 1825123629]
 
 instance FromValue NDArray
 
@@ -1564,7 +1850,19 @@ newtype Optimizer = Optimizer Object
 
 instance Show Optimizer where show = showObject "Optimizer"
 
-instance IsObject Optimizer where coversClass = (`elem` [616925763, 1597117872, 77583279, 47695035, 1263222401, 799576351, 769953747, 365833846, 705263360])
+instance IsObject Optimizer where
+  coversClass id' =
+    id'
+      `elem` [ 616925763,
+               1597117872,
+               77583279,
+               47695035,
+               1263222401,
+               799576351,
+               769953747,
+               365833846,
+               705263360
+             ]
 
 instance FromValue Optimizer
 
@@ -1581,7 +1879,10 @@ newtype SGD = SGD Object
 
 instance Show SGD where show = showObject "SGD"
 
-instance IsObject SGD where coversClass = (`elem` [1597117872])
+instance IsObject SGD where
+  coversClass id' =
+    id'
+      `elem` [1597117872]
 
 instance FromValue SGD
 
@@ -1601,7 +1902,10 @@ newtype NAG = NAG Object
 
 instance Show NAG where show = showObject "NAG"
 
-instance IsObject NAG where coversClass = (`elem` [77583279])
+instance IsObject NAG where
+  coversClass id' =
+    id'
+      `elem` [77583279]
 
 instance FromValue NAG
 
@@ -1622,7 +1926,10 @@ newtype Adam = Adam Object
 
 instance Show Adam where show = showObject "Adam"
 
-instance IsObject Adam where coversClass = (`elem` [47695035])
+instance IsObject Adam where
+  coversClass id' =
+    id'
+      `elem` [47695035]
 
 instance FromValue Adam
 
@@ -1643,7 +1950,10 @@ newtype RMSProp = RMSProp Object
 
 instance Show RMSProp where show = showObject "RMSProp"
 
-instance IsObject RMSProp where coversClass = (`elem` [1263222401])
+instance IsObject RMSProp where
+  coversClass id' =
+    id'
+      `elem` [1263222401]
 
 instance FromValue RMSProp
 
@@ -1663,7 +1973,10 @@ newtype AdaGrad = AdaGrad Object
 
 instance Show AdaGrad where show = showObject "AdaGrad"
 
-instance IsObject AdaGrad where coversClass = (`elem` [799576351])
+instance IsObject AdaGrad where
+  coversClass id' =
+    id'
+      `elem` [799576351]
 
 instance FromValue AdaGrad
 
@@ -1683,7 +1996,10 @@ newtype AdaDelta = AdaDelta Object
 
 instance Show AdaDelta where show = showObject "AdaDelta"
 
-instance IsObject AdaDelta where coversClass = (`elem` [769953747])
+instance IsObject AdaDelta where
+  coversClass id' =
+    id'
+      `elem` [769953747]
 
 instance FromValue AdaDelta
 
@@ -1703,7 +2019,10 @@ newtype Ftrl = Ftrl Object
 
 instance Show Ftrl where show = showObject "Ftrl"
 
-instance IsObject Ftrl where coversClass = (`elem` [365833846])
+instance IsObject Ftrl where
+  coversClass id' =
+    id'
+      `elem` [365833846]
 
 instance FromValue Ftrl
 
@@ -1723,7 +2042,10 @@ newtype Signum = Signum Object
 
 instance Show Signum where show = showObject "Signum"
 
-instance IsObject Signum where coversClass = (`elem` [705263360])
+instance IsObject Signum where
+  coversClass id' =
+    id'
+      `elem` [705263360]
 
 instance FromValue Signum
 
@@ -1743,7 +2065,10 @@ newtype Updater = Updater Object
 
 instance Show Updater where show = showObject "Updater"
 
-instance IsObject Updater where coversClass = (`elem` [2113018426])
+instance IsObject Updater where
+  coversClass id' =
+    id'
+      `elem` [2113018426]
 
 instance FromValue Updater
 
@@ -1759,7 +2084,10 @@ newtype Parameter = Parameter Object
 
 instance Show Parameter where show = showObject "Parameter"
 
-instance IsObject Parameter where coversClass = (`elem` [677778355])
+instance IsObject Parameter where
+  coversClass id' =
+    id'
+      `elem` [677778355]
 
 instance FromValue Parameter
 
@@ -1775,7 +2103,10 @@ newtype ParameterDict = ParameterDict Object
 
 instance Show ParameterDict where show = showObject "ParameterDict"
 
-instance IsObject ParameterDict where coversClass = (`elem` [293697086])
+instance IsObject ParameterDict where
+  coversClass id' =
+    id'
+      `elem` [293697086]
 
 instance FromValue ParameterDict
 
@@ -1791,7 +2122,10 @@ newtype Trainer = Trainer Object
 
 instance Show Trainer where show = showObject "Trainer"
 
-instance IsObject Trainer where coversClass = (`elem` [178794940])
+instance IsObject Trainer where
+  coversClass id' =
+    id'
+      `elem` [178794940]
 
 instance FromValue Trainer
 
@@ -1807,7 +2141,10 @@ newtype LRScheduler = LRScheduler Object
 
 instance Show LRScheduler where show = showObject "LRScheduler"
 
-instance IsObject LRScheduler where coversClass = (`elem` [686823076, 690062178, 1014909568, 778981938, 1936812016])
+instance IsObject LRScheduler where
+  coversClass id' =
+    id'
+      `elem` [686823076, 690062178, 1014909568, 778981938, 1936812016]
 
 instance FromValue LRScheduler
 
@@ -1824,7 +2161,10 @@ newtype FactorScheduler = FactorScheduler Object
 
 instance Show FactorScheduler where show = showObject "FactorScheduler"
 
-instance IsObject FactorScheduler where coversClass = (`elem` [690062178])
+instance IsObject FactorScheduler where
+  coversClass id' =
+    id'
+      `elem` [690062178]
 
 instance FromValue FactorScheduler
 
@@ -1844,7 +2184,10 @@ newtype MultiFactorScheduler = MultiFactorScheduler Object
 
 instance Show MultiFactorScheduler where show = showObject "MultiFactorScheduler"
 
-instance IsObject MultiFactorScheduler where coversClass = (`elem` [1014909568])
+instance IsObject MultiFactorScheduler where
+  coversClass id' =
+    id'
+      `elem` [1014909568]
 
 instance FromValue MultiFactorScheduler
 
@@ -1864,7 +2207,10 @@ newtype PolyScheduler = PolyScheduler Object
 
 instance Show PolyScheduler where show = showObject "PolyScheduler"
 
-instance IsObject PolyScheduler where coversClass = (`elem` [778981938])
+instance IsObject PolyScheduler where
+  coversClass id' =
+    id'
+      `elem` [778981938]
 
 instance FromValue PolyScheduler
 
@@ -1884,7 +2230,10 @@ newtype CosineScheduler = CosineScheduler Object
 
 instance Show CosineScheduler where show = showObject "CosineScheduler"
 
-instance IsObject CosineScheduler where coversClass = (`elem` [1936812016])
+instance IsObject CosineScheduler where
+  coversClass id' =
+    id'
+      `elem` [1936812016]
 
 instance FromValue CosineScheduler
 
@@ -1904,7 +2253,10 @@ newtype RowSparseNDArray = RowSparseNDArray Object
 
 instance Show RowSparseNDArray where show = showObject "RowSparseNDArray"
 
-instance IsObject RowSparseNDArray where coversClass = (`elem` [1049484928])
+instance IsObject RowSparseNDArray where
+  coversClass id' =
+    id'
+      `elem` [1049484928]
 
 instance FromValue RowSparseNDArray
 
@@ -1925,7 +2277,10 @@ newtype CSRNDArray = CSRNDArray Object
 
 instance Show CSRNDArray where show = showObject "CSRNDArray"
 
-instance IsObject CSRNDArray where coversClass = (`elem` [1825123629])
+instance IsObject CSRNDArray where
+  coversClass id' =
+    id'
+      `elem` [1825123629]
 
 instance FromValue CSRNDArray
 
@@ -1945,7 +2300,10 @@ newtype Symbol = Symbol Object
 
 instance Show Symbol where show = showObject "Symbol"
 
-instance IsObject Symbol where coversClass = (`elem` [1801728975])
+instance IsObject Symbol where
+  coversClass id' =
+    id'
+      `elem` [1801728975]
 
 instance FromValue Symbol
 

@@ -66,7 +66,9 @@ withValues native values action = do
   keepAlive <- newIORef (pure ())
   hosted <- newIORef []
   let hold :: ForeignPtr a -> IO (Ptr a)
-      hold memory = unsafeForeignPtrToPtr memory <$ modifyIORef keepAlive (touchForeignPtr memory >>)
+      hold memory = do
+        modifyIORef keepAlive (touchForeignPtr memory >>)
+        pure (unsafeForeignPtrToPtr memory)
 
       writeAll items = do
         slots <- hold =<< mallocForeignPtrBytes (slotSize * length items)

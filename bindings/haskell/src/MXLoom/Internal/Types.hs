@@ -31,7 +31,8 @@ data MonitorEntry = MonitorEntry
 
 instance a ~ MonitorEntry => Accepts MonitorEntry a where
   encode (MonitorEntry step' name' value') =
-    TupleValue [encode @Int step', encode @String name', encode @String value']
+    TupleValue
+      [encode @Int step', encode @String name', encode @String value']
 
 instance FromValue MonitorEntry where
   decode (ListValue [step', name', value']) =
@@ -47,7 +48,8 @@ data NamedShape = NamedShape
 
 instance a ~ NamedShape => Accepts NamedShape a where
   encode (NamedShape name' shape') =
-    TupleValue [encode @String name', encode @Shape shape']
+    TupleValue
+      [encode @String name', encode @Shape shape']
 
 instance FromValue NamedShape where
   decode (ListValue [name', shape']) =
@@ -63,7 +65,8 @@ data NamedValue = NamedValue
 
 instance a ~ NamedValue => Accepts NamedValue a where
   encode (NamedValue name' value') =
-    TupleValue [encode @String name', encode @Double value']
+    TupleValue
+      [encode @String name', encode @Double value']
 
 instance FromValue NamedValue where
   decode (ListValue [name', value']) =
@@ -79,7 +82,8 @@ data ModelParams = ModelParams
 
 instance a ~ ModelParams => Accepts ModelParams a where
   encode (ModelParams argParams' auxParams') =
-    TupleValue [encode @[(String, NDArray)] argParams', encode @[(String, NDArray)] auxParams']
+    TupleValue
+      [encode @[(String, NDArray)] argParams', encode @[(String, NDArray)] auxParams']
 
 instance FromValue ModelParams where
   decode (ListValue [argParams', auxParams']) =
@@ -96,7 +100,11 @@ data Checkpoint = Checkpoint
 
 instance a ~ Checkpoint => Accepts Checkpoint a where
   encode (Checkpoint symbol' argParams' auxParams') =
-    TupleValue [encode @Symbol symbol', encode @[(String, NDArray)] argParams', encode @[(String, NDArray)] auxParams']
+    TupleValue
+      [ encode @Symbol symbol',
+        encode @[(String, NDArray)] argParams',
+        encode @[(String, NDArray)] auxParams'
+      ]
 
 instance FromValue Checkpoint where
   decode (ListValue [symbol', argParams', auxParams']) =
@@ -113,7 +121,8 @@ data PredictedBatch = PredictedBatch
 
 instance a ~ PredictedBatch => Accepts PredictedBatch a where
   encode (PredictedBatch outputs' index' batch') =
-    TupleValue [encode @[NDArray] outputs', encode @Int index', encode @DataBatch batch']
+    TupleValue
+      [encode @[NDArray] outputs', encode @Int index', encode @DataBatch batch']
 
 instance FromValue PredictedBatch where
   decode (ListValue [outputs', index', batch']) =
@@ -130,7 +139,8 @@ data BucketGraph = BucketGraph
 
 instance a ~ BucketGraph => Accepts BucketGraph a where
   encode (BucketGraph symbol' dataNames' labelNames') =
-    TupleValue [encode @Symbol symbol', encode @[String] dataNames', encode @(Maybe [String]) labelNames']
+    TupleValue
+      [encode @Symbol symbol', encode @[String] dataNames', encode @(Maybe [String]) labelNames']
 
 instance FromValue BucketGraph where
   decode (ListValue [symbol', dataNames', labelNames']) =
@@ -147,7 +157,8 @@ data AxisRange = AxisRange
 
 instance a ~ AxisRange => Accepts AxisRange a where
   encode (AxisRange start' stop' step') =
-    TupleValue [encode @(Maybe Int) start', encode @(Maybe Int) stop', encode @(Maybe Int) step']
+    TupleValue
+      [encode @(Maybe Int) start', encode @(Maybe Int) stop', encode @(Maybe Int) step']
 
 instance FromValue AxisRange where
   decode (ListValue [start', stop', step']) =
@@ -164,7 +175,11 @@ data InferredShapes = InferredShapes
 
 instance a ~ InferredShapes => Accepts InferredShapes a where
   encode (InferredShapes arguments' outputs' auxiliary') =
-    TupleValue [encode @(Maybe [Shape]) arguments', encode @(Maybe [Shape]) outputs', encode @(Maybe [Shape]) auxiliary']
+    TupleValue
+      [ encode @(Maybe [Shape]) arguments',
+        encode @(Maybe [Shape]) outputs',
+        encode @(Maybe [Shape]) auxiliary'
+      ]
 
 instance FromValue InferredShapes where
   decode (ListValue [arguments', outputs', auxiliary']) =
@@ -181,7 +196,11 @@ data InferredTypes = InferredTypes
 
 instance a ~ InferredTypes => Accepts InferredTypes a where
   encode (InferredTypes arguments' outputs' auxiliary') =
-    TupleValue [encode @(Maybe [DType]) arguments', encode @(Maybe [DType]) outputs', encode @(Maybe [DType]) auxiliary']
+    TupleValue
+      [ encode @(Maybe [DType]) arguments',
+        encode @(Maybe [DType]) outputs',
+        encode @(Maybe [DType]) auxiliary'
+      ]
 
 instance FromValue InferredTypes where
   decode (ListValue [arguments', outputs', auxiliary']) =

@@ -98,8 +98,4 @@ retain ::
   indices ->
   IO RowSparseNDArray
 retain data' indices' =
-  Call.run
-    "nd.sparse.retain"
-    [ Call.encode @NDArray data',
-      Call.encode @NDArray indices'
-    ]
+  Call.run "nd.sparse.retain" [Call.encode @NDArray data', Call.encode @NDArray indices']

@@ -40,10 +40,7 @@ newBlock ::
 newBlock named' =
   Call.run
     "Block.new"
-    [ Subclass.receiver named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
 -- | A block that can be turned into a graph. A subclass overrides @hybrid_forward@.
 --
@@ -63,10 +60,7 @@ newHybridBlock ::
 newHybridBlock named' =
   Call.run
     "HybridBlock.new"
-    [ Subclass.receiver named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
 -- | A graph as a block. Its variables other than the inputs are the parameters.
 --

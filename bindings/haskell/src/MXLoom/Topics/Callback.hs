@@ -58,7 +58,4 @@ newSpeedometer ::
 newSpeedometer batchSize' named' =
   Call.run
     "Speedometer.new"
-    [ Call.encode @Int batchSize',
-      Call.named "frequent" named',
-      Call.named "auto_reset" named'
-    ]
+    [Call.encode @Int batchSize', Call.named "frequent" named', Call.named "auto_reset" named']

@@ -27,10 +27,7 @@ cpu ::
   Int ->
   IO Context
 cpu deviceId' =
-  Call.run
-    "cpu"
-    [ Call.encode @Int deviceId'
-    ]
+  Call.run "cpu" [Call.encode @Int deviceId']
 
 -- | The GPU context with this number. Putting an array on one that is not there is an error.
 gpu ::
@@ -39,28 +36,21 @@ gpu ::
   Int ->
   IO Context
 gpu deviceId' =
-  Call.run
-    "gpu"
-    [ Call.encode @Int deviceId'
-    ]
+  Call.run "gpu" [Call.encode @Int deviceId']
 
 -- | The context that is used where none is given; at first @cpu(0)@.
 currentContext ::
   HasCallStack =>
   IO Context
 currentContext =
-  Call.run
-    "current_context"
-    []
+  Call.run "current_context" []
 
 -- | The number of GPUs that can hold arrays.
 numGpus ::
   HasCallStack =>
   IO Int
 numGpus =
-  Call.run
-    "num_gpus"
-    []
+  Call.run "num_gpus" []
 
 -- | A device. @cpu(0)@ and @cpu(1)@ are separate contexts with separate buffers.
 --
@@ -74,8 +64,4 @@ newContext ::
      ] ->
   IO Context
 newContext deviceType' named' =
-  Call.run
-    "Context.new"
-    [ Call.encode @DeviceType deviceType',
-      Call.named "device_id" named'
-    ]
+  Call.run "Context.new" [Call.encode @DeviceType deviceType', Call.named "device_id" named']

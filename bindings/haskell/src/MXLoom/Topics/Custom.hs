@@ -30,10 +30,7 @@ newCustomOp ::
      ] ->
   IO CustomOp
 newCustomOp named' =
-  Call.run
-    "CustomOp.new"
-    [ Subclass.receiver named'
-    ]
+  Call.run "CustomOp.new" [Subclass.receiver named']
 
 -- | Describes a custom operator. Without @need_top_grad@ it is a loss.
 --
@@ -48,8 +45,4 @@ newCustomOpProp ::
      ] ->
   IO CustomOpProp
 newCustomOpProp named' =
-  Call.run
-    "CustomOpProp.new"
-    [ Subclass.receiver named',
-      Call.named "need_top_grad" named'
-    ]
+  Call.run "CustomOpProp.new" [Subclass.receiver named', Call.named "need_top_grad" named']

@@ -43,11 +43,7 @@ newInitializer ::
      ] ->
   IO Initializer
 newInitializer named' =
-  Call.run
-    "Initializer.new"
-    [ Subclass.receiver named',
-      Call.named "settings" named'
-    ]
+  Call.run "Initializer.new" [Subclass.receiver named', Call.named "settings" named']
 
 -- | Fills weights with 0.
 --
@@ -59,10 +55,7 @@ newZero ::
      ] ->
   IO Zero
 newZero named' =
-  Call.run
-    "Zero.new"
-    [ Subclass.receiver named'
-    ]
+  Call.run "Zero.new" [Subclass.receiver named']
 
 -- | Fills weights with 1.
 --
@@ -74,10 +67,7 @@ newOne ::
      ] ->
   IO One
 newOne named' =
-  Call.run
-    "One.new"
-    [ Subclass.receiver named'
-    ]
+  Call.run "One.new" [Subclass.receiver named']
 
 -- | Fills weights with a number or an array.
 --
@@ -91,11 +81,7 @@ newConstant ::
      ] ->
   IO Constant
 newConstant value' named' =
-  Call.run
-    "Constant.new"
-    [ Subclass.receiver named',
-      Call.encode @Assignable value'
-    ]
+  Call.run "Constant.new" [Subclass.receiver named', Call.encode @Assignable value']
 
 -- | Draws weights from [-scale, scale).
 --
@@ -110,11 +96,7 @@ newUniform ::
      ] ->
   IO Uniform
 newUniform named' =
-  Call.run
-    "Uniform.new"
-    [ Subclass.receiver named',
-      Call.named "scale" named'
-    ]
+  Call.run "Uniform.new" [Subclass.receiver named', Call.named "scale" named']
 
 -- | Draws weights with mean 0 and standard deviation @sigma@.
 --
@@ -129,11 +111,7 @@ newNormal ::
      ] ->
   IO Normal
 newNormal named' =
-  Call.run
-    "Normal.new"
-    [ Subclass.receiver named',
-      Call.named "sigma" named'
-    ]
+  Call.run "Normal.new" [Subclass.receiver named', Call.named "sigma" named']
 
 -- | Draws weights on the scale of the root of @magnitude@ over their count of connections.
 --
@@ -180,10 +158,7 @@ newMSRAPrelu ::
 newMSRAPrelu named' =
   Call.run
     "MSRAPrelu.new"
-    [ Subclass.receiver named',
-      Call.named "factor_type" named',
-      Call.named "slope" named'
-    ]
+    [Subclass.receiver named', Call.named "factor_type" named', Call.named "slope" named']
 
 -- | Draws a weight whose rows or columns are orthogonal and of length @scale@.
 --
@@ -203,10 +178,7 @@ newOrthogonal ::
 newOrthogonal named' =
   Call.run
     "Orthogonal.new"
-    [ Subclass.receiver named',
-      Call.named "scale" named',
-      Call.named "rand_type" named'
-    ]
+    [Subclass.receiver named', Call.named "scale" named', Call.named "rand_type" named']
 
 -- | Fills the last two axes with the kernel of bilinear upsampling.
 --
@@ -218,10 +190,7 @@ newBilinear ::
      ] ->
   IO Bilinear
 newBilinear named' =
-  Call.run
-    "Bilinear.new"
-    [ Subclass.receiver named'
-    ]
+  Call.run "Bilinear.new" [Subclass.receiver named']
 
 -- | Fills the bias of four LSTM gates with 0, and its forget gate with @forget_bias@.
 --
@@ -236,11 +205,7 @@ newLSTMBias ::
      ] ->
   IO LSTMBias
 newLSTMBias named' =
-  Call.run
-    "LSTMBias.new"
-    [ Subclass.receiver named',
-      Call.named "forget_bias" named'
-    ]
+  Call.run "LSTMBias.new" [Subclass.receiver named', Call.named "forget_bias" named']
 
 -- | Uses the initializer of the first regular expression that matches the start of a name.
 --

@@ -86,11 +86,7 @@ newDataIter ::
      ] ->
   IO DataIter
 newDataIter named' =
-  Call.run
-    "DataIter.new"
-    [ Subclass.receiver named',
-      Call.named "batch_size" named'
-    ]
+  Call.run "DataIter.new" [Subclass.receiver named', Call.named "batch_size" named']
 
 -- | Batches from arrays in memory, whose first row-major axis counts the samples.
 --

@@ -59,10 +59,7 @@ newSequential ::
 newSequential named' =
   Call.run
     "Sequential.new"
-    [ Subclass.receiver named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
 -- | Hybrid blocks that run one after another.
 --
@@ -82,10 +79,7 @@ newHybridSequential ::
 newHybridSequential named' =
   Call.run
     "HybridSequential.new"
-    [ Subclass.receiver named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
 -- | A fully connected layer, with an activation if one is named.
 --
@@ -209,10 +203,7 @@ newFlatten ::
 newFlatten named' =
   Call.run
     "Flatten.new"
-    [ Subclass.receiver named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
 -- | Looks up a row of its weight for each index.
 --

@@ -586,7 +586,4 @@ newUpdater ::
   optimizer ->
   IO Updater
 newUpdater optimizer' =
-  Call.run
-    "Updater.new"
-    [ Call.encode @Optimizer optimizer'
-    ]
+  Call.run "Updater.new" [Call.encode @Optimizer optimizer']

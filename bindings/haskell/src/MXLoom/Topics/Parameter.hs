@@ -79,11 +79,7 @@ newParameterDict ::
      ] ->
   IO ParameterDict
 newParameterDict named' =
-  Call.run
-    "ParameterDict.new"
-    [ Call.named "prefix" named',
-      Call.named "shared" named'
-    ]
+  Call.run "ParameterDict.new" [Call.named "prefix" named', Call.named "shared" named']
 
 -- | Sums the gradients of parameters over their contexts and applies an optimizer.
 --

@@ -25,7 +25,4 @@ attrScope ::
   IO a ->
   IO a
 attrScope named' =
-  Call.runWithin
-    "attr_scope"
-    [ Call.named "attributes" named'
-    ]
+  Call.runWithin "attr_scope" [Call.named "attributes" named']

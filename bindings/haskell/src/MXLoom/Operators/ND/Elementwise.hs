@@ -34,10 +34,7 @@ addN ::
 addN named' =
   Call.run
     "nd.add_n"
-    [ Call.named "args" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "args" named', Call.named "out" named', Call.named "name" named']
 
 -- | The data in another dtype. A float that becomes an integer is rounded towards zero.
 --

@@ -79,10 +79,7 @@ flatten ::
 flatten named' =
   Call.run
     "nd.Flatten"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The data with a new axis of size 1. The axis counts among those of the result.
 --

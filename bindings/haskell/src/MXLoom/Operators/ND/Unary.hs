@@ -52,10 +52,7 @@ negative ::
 negative named' =
   Call.run
     "nd.negative"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The absolute value of each element.
 --
@@ -71,12 +68,7 @@ abs ::
      ] ->
   IO NDArray
 abs named' =
-  Call.run
-    "nd.abs"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+  Call.run "nd.abs" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | 1 for each positive element, -1 for each negative one, and 0 for the others.
 --
@@ -94,10 +86,7 @@ sign ::
 sign named' =
   Call.run
     "nd.sign"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The square root of each element.
 --
@@ -115,10 +104,7 @@ sqrt ::
 sqrt named' =
   Call.run
     "nd.sqrt"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | One over the square root of each element.
 --
@@ -136,10 +122,7 @@ rsqrt ::
 rsqrt named' =
   Call.run
     "nd.rsqrt"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Each element times itself.
 --
@@ -157,10 +140,7 @@ square ::
 square named' =
   Call.run
     "nd.square"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | One over each element.
 --
@@ -178,10 +158,7 @@ reciprocal ::
 reciprocal named' =
   Call.run
     "nd.reciprocal"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The exponential of each element.
 --
@@ -197,12 +174,7 @@ exp ::
      ] ->
   IO NDArray
 exp named' =
-  Call.run
-    "nd.exp"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+  Call.run "nd.exp" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The natural logarithm of each element.
 --
@@ -218,12 +190,7 @@ log ::
      ] ->
   IO NDArray
 log named' =
-  Call.run
-    "nd.log"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+  Call.run "nd.log" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The sine of each element, in radians.
 --
@@ -239,12 +206,7 @@ sin ::
      ] ->
   IO NDArray
 sin named' =
-  Call.run
-    "nd.sin"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+  Call.run "nd.sin" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The cosine of each element, in radians.
 --
@@ -260,12 +222,7 @@ cos ::
      ] ->
   IO NDArray
 cos named' =
-  Call.run
-    "nd.cos"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+  Call.run "nd.cos" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The hyperbolic tangent of each element.
 --
@@ -283,10 +240,7 @@ tanh ::
 tanh named' =
   Call.run
     "nd.tanh"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | The logistic function of each element, which lies between 0 and 1.
 --
@@ -304,10 +258,7 @@ sigmoid ::
 sigmoid named' =
   Call.run
     "nd.sigmoid"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Each element, or 0 where it is negative.
 --
@@ -325,10 +276,7 @@ relu ::
 relu named' =
   Call.run
     "nd.relu"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Each element rounded down.
 --
@@ -346,10 +294,7 @@ floor ::
 floor named' =
   Call.run
     "nd.floor"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Each element rounded up.
 --
@@ -367,10 +312,7 @@ ceil ::
 ceil named' =
   Call.run
     "nd.ceil"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Each element rounded to the nearest integer, and a half away from zero.
 --
@@ -388,10 +330,7 @@ round ::
 round named' =
   Call.run
     "nd.round"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Zeros in the shape and dtype of data.
 --
@@ -409,10 +348,7 @@ zerosLike ::
 zerosLike named' =
   Call.run
     "nd.zeros_like"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Ones in the shape and dtype of data.
 --
@@ -430,10 +366,7 @@ onesLike ::
 onesLike named' =
   Call.run
     "nd.ones_like"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
 
 -- | Each element, limited to the range from a_min to a_max.
 --
@@ -476,7 +409,4 @@ blockGrad ::
 blockGrad named' =
   Call.run
     "nd.BlockGrad"
-    [ Call.named "data" named',
-      Call.named "out" named',
-      Call.named "name" named'
-    ]
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']

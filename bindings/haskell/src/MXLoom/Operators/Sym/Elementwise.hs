@@ -34,10 +34,7 @@ addN ::
 addN named' =
   Call.runLocated
     "sym.add_n"
-    [ Call.named "args" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "args" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The data in another dtype. A float that becomes an integer is rounded towards zero.
 --

@@ -52,10 +52,7 @@ negative ::
 negative named' =
   Call.runLocated
     "sym.negative"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The absolute value of each element.
 --
@@ -73,10 +70,7 @@ abs ::
 abs named' =
   Call.runLocated
     "sym.abs"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | 1 for each positive element, -1 for each negative one, and 0 for the others.
 --
@@ -94,10 +88,7 @@ sign ::
 sign named' =
   Call.runLocated
     "sym.sign"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The square root of each element.
 --
@@ -115,10 +106,7 @@ sqrt ::
 sqrt named' =
   Call.runLocated
     "sym.sqrt"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | One over the square root of each element.
 --
@@ -136,10 +124,7 @@ rsqrt ::
 rsqrt named' =
   Call.runLocated
     "sym.rsqrt"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element times itself.
 --
@@ -157,10 +142,7 @@ square ::
 square named' =
   Call.runLocated
     "sym.square"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | One over each element.
 --
@@ -178,10 +160,7 @@ reciprocal ::
 reciprocal named' =
   Call.runLocated
     "sym.reciprocal"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The exponential of each element.
 --
@@ -199,10 +178,7 @@ exp ::
 exp named' =
   Call.runLocated
     "sym.exp"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The natural logarithm of each element.
 --
@@ -220,10 +196,7 @@ log ::
 log named' =
   Call.runLocated
     "sym.log"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The sine of each element, in radians.
 --
@@ -241,10 +214,7 @@ sin ::
 sin named' =
   Call.runLocated
     "sym.sin"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The cosine of each element, in radians.
 --
@@ -262,10 +232,7 @@ cos ::
 cos named' =
   Call.runLocated
     "sym.cos"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The hyperbolic tangent of each element.
 --
@@ -283,10 +250,7 @@ tanh ::
 tanh named' =
   Call.runLocated
     "sym.tanh"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | The logistic function of each element, which lies between 0 and 1.
 --
@@ -304,10 +268,7 @@ sigmoid ::
 sigmoid named' =
   Call.runLocated
     "sym.sigmoid"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element, or 0 where it is negative.
 --
@@ -325,10 +286,7 @@ relu ::
 relu named' =
   Call.runLocated
     "sym.relu"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element rounded down.
 --
@@ -346,10 +304,7 @@ floor ::
 floor named' =
   Call.runLocated
     "sym.floor"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element rounded up.
 --
@@ -367,10 +322,7 @@ ceil ::
 ceil named' =
   Call.runLocated
     "sym.ceil"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element rounded to the nearest integer, and a half away from zero.
 --
@@ -388,10 +340,7 @@ round ::
 round named' =
   Call.runLocated
     "sym.round"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Zeros in the shape and dtype of data.
 --
@@ -409,10 +358,7 @@ zerosLike ::
 zerosLike named' =
   Call.runLocated
     "sym.zeros_like"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Ones in the shape and dtype of data.
 --
@@ -430,10 +376,7 @@ onesLike ::
 onesLike named' =
   Call.runLocated
     "sym.ones_like"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
 
 -- | Each element, limited to the range from a_min to a_max.
 --
@@ -476,7 +419,4 @@ blockGrad ::
 blockGrad named' =
   Call.runLocated
     "sym.BlockGrad"
-    [ Call.named "data" named',
-      Call.named "name" named',
-      Call.named "attr" named'
-    ]
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']

@@ -1,0 +1,124 @@
+"""What the Haskell compiler refuses, and how Haskell programs are built and find the library."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mxloom_generator.loader import load_library
+from mxloom_toolchain import layout
+from mxloom_toolchain.languages import BINDINGS
+
+pytestmark = pytest.mark.slow
+
+NODE = """\
+{-# LANGUAGE OverloadedLabels #-}
+module Node where
+import MXLoom
+import qualified MXLoom.Sym as Sym
+node :: Symbol -> IO Symbol
+node x = Sym.convolution (#data := x .& #kernel := [3, 3] .& %s .& Nil)
+"""
+PROBE = """\
+import Control.Exception (try)
+import MXLoom
+main :: IO ()
+main = try (cpu 0) >>= putStrLn . either (\\e -> errorMessage (e :: LibraryError)) (const "loaded")
+"""
+
+
+@pytest.fixture(scope="module")
+def haskell(skipping_if_unavailable):
+    with skipping_if_unavailable():
+        BINDINGS["haskell"].toolchain()
+    return BINDINGS["haskell"]
+
+
+def check_types(haskell, folder, arguments):
+    (folder / "Node.hs").write_text(NODE % arguments)
+    flags = ("-fno-code", "-fno-diagnostics-show-caret", "-Wall", "-Werror")
+    return haskell.ghc(*flags, folder / "Node.hs").capture()
+
+
+def test_right_arguments_compile(haskell, tmp_path):
+    done = check_types(haskell, tmp_path, "#num_filter := 2 .& #layout := #nchw")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaints"),
+    [
+        ("#num_filter := 2 .& #strid := [1]", ["The argument #strid is unknown", "#stride"]),
+        ("#num_filter := 2 .& #num_filter := 3", ["#num_filter is unknown, or is given twice"]),
+        ("#num_filter := True", ["Couldn't match", "Bool", "Int", "#num_filter := True"]),
+        ("#num_filter := 2.5", ["Fractional Int", "#num_filter := 2.5"]),
+        ("#num_filter := 2 .& #bias := True", ["Couldn't match", "Symbol", "#bias := True"]),
+        ("#num_filter := 2 .& #layout := #nhcw", ["#nhcw is not a value of Layout", "#nchw"]),
+        ("#no_bias := True", ["The required argument #num_filter is missing"]),
+        ("#num_filter :=? Nothing", ["The argument #num_filter is required"]),
+    ],
+)
+def test_a_wrong_argument_is_a_compile_error_that_names_it(
+    arguments, complaints, haskell, tmp_path
+):
+    done = check_types(haskell, tmp_path, arguments)
+    assert done.returncode == 1
+    for complaint in complaints:
+        assert complaint in done.stderr
+
+
+@pytest.fixture(scope="module")
+def probe(haskell, tmp_path_factory):
+    file = tmp_path_factory.mktemp("probe") / "probe.hs"
+    file.write_text(PROBE)
+    return haskell.run_command(file)
+
+
+def printed(command, **settings):
+    done = dataclasses.replace(command, env={**command.env, **settings}).capture()
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_library_is_found_on_the_loaders_path(probe):
+    folder = str(layout.library().parent)
+    assert printed(probe, MXLOOM_LIBRARY="", LD_LIBRARY_PATH=folder) == "loaded\n"
+
+
+def test_a_missing_library_is_an_error_that_says_what_was_tried(probe, tmp_path):
+    absent = tmp_path / "absent.so"
+    assert f"tried {absent}, which MXLOOM_LIBRARY" in printed(probe, MXLOOM_LIBRARY=str(absent))
+    assert "tried libmxloom.so, on the" in printed(probe, MXLOOM_LIBRARY="", LD_LIBRARY_PATH="")
+
+
+def test_a_library_of_another_spec_is_refused(probe, tmp_path):
+    checksum = load_library(layout.spec()).checksum
+    other = Path(shutil.copy(probe.argv[0], tmp_path))
+    other.write_bytes(other.read_bytes().replace(checksum.encode(), b"0" * len(checksum)))
+    message = printed(dataclasses.replace(probe, argv=(str(other),)))
+    assert str(layout.library()) in message
+    assert checksum in message
+
+
+def test_a_program_gets_its_arguments_and_follows_its_own_modules(run_program, tmp_path):
+    (tmp_path / "main.hs").write_text(
+        "import Status\nimport System.Environment\nimport System.Exit\n"
+        "main = getArgs >>= print >> exitWith (ExitFailure status)\n"
+    )
+    for status in (3, 4):
+        (tmp_path / "Status.hs").write_text(f"module Status where\nstatus = {status} :: Int\n")
+        done = run_program(tmp_path / "main.hs", "+RTS", "a b")
+        assert (done.returncode, done.stdout) == (status, '["+RTS","a b"]\n')
+
+
+@pytest.mark.exhaustive
+def test_cabal_builds_the_package_and_its_tests(haskell, tmp_path):
+    package = shutil.copytree(layout.binding("haskell"), tmp_path / "package")
+    (package / "Setup.hs").write_text("import Distribution.Simple\nmain = defaultMain\n")
+    toolchain = haskell.toolchain()
+    toolchain.command(toolchain.program, "Setup.hs", cwd=package).check()
+    for step in (["configure", "--enable-tests", "-O0", "--disable-shared"], ["build"]):
+        toolchain.command(package / "Setup", *step, cwd=package).check()
+    tests = toolchain.command(package / "dist" / "build" / "tests" / "tests", "every dtype")
+    assert "1 of 1 passed" in tests.check()
