@@ -97,6 +97,7 @@ objects:
         doc: Binds these arrays and runs the graph once.
         params: {ctx: "Context?", inputs: {type: "map<string, NDArray>", keywords: true}}
         returns: list<NDArray>
+      astype: {doc: A node that converts this output., params: {dtype: DType}, returns: Symbol, located: true}
       combine:
         doc: Arithmetic on equal shapes. With `reflected`, this symbol is the right operand.
         params: {operation: Arithmetic, other: SymbolOperand, reflected: bool = false}

@@ -5,6 +5,7 @@ operators:
       the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all
       the rest, -3 merges two, and -4 splits one into the next two entries.
     aliases: [reshape]
+    methods: [reshape]
     inputs: [data]
     params:
       shape: shape = []

@@ -553,6 +553,27 @@ mxl_value mxl_NDArray_split(
     return mxl_out;
 }
 
+mxl_Symbol mxl_Symbol_reshape(
+    mxl_Symbol self, const mxl_Symbol_reshape_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_reshape_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
+        {"reverse", &mxl__optional_bool, &options->reverse, ZERO_IS_DEFAULT},
+        {"target_shape", &mxl__list_of_int, &options->target_shape, ZERO_IS_DEFAULT},
+        {"keep_highest", &mxl__optional_bool, &options->keep_highest, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.reshape", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_Symbol_flatten(
     mxl_Symbol self, const mxl_Symbol_flatten_options *options, mxl_frame *frame)
 {

@@ -467,6 +467,18 @@ mxl_list_of_NDArray mxl_Symbol_eval(
     return mxl_out;
 }
 
+mxl_Symbol mxl_Symbol_astype(mxl_Symbol self, mxl_DType dtype, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"dtype", &mxl__DType, &dtype, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.astype", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_Symbol_combine(
     mxl_Symbol self, mxl_Arithmetic operation, mxl_value other,
     const mxl_Symbol_combine_options *options, mxl_frame *frame)

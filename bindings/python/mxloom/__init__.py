@@ -37,7 +37,14 @@ ndarray = nd
 symbol = sym
 
 __version__ = "0.1.0"
-_startup.start({"init": "initializer", "kv": "kvstore", "mod": "module", "mon": "monitor", "ndarray": "nd", "symbol": "sym"})
+_startup.start(
+    init="initializer",
+    kv="kvstore",
+    mod="module",
+    mon="monitor",
+    ndarray="nd",
+    symbol="sym",
+)
 
 __all__ = [
     "AttrScope",

@@ -58,7 +58,7 @@ def read_object(
         topic=home.topic,
         runtime=entry["runtime"],
         aliases=tuple(entry.get("aliases", ())),
-        parent=parent and parent.name,
+        parent=parent.name if parent else None,
         extensible="constructor" in entry
         and entry.get("extensible", bool(parent and parent.extensible)),
         constructor=_constructor(reader, home, entry, parent) if "constructor" in entry else None,

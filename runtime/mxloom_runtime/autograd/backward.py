@@ -129,7 +129,7 @@ def _propagate(
     terms: dict[Entry, list[Any]] = defaultdict(list)
     for entry, seed in seeds:
         terms[entry].append(seed)
-    found = {}
+    found: dict[Entry, Any] = {}
     for node in reversed(order):
         entries = [(node, i) for i in range(len(node.outputs) if isinstance(node, Step) else 1)]
         sums = [add_up(terms.pop(entry)) if entry in terms else None for entry in entries]

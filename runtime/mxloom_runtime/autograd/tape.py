@@ -49,7 +49,7 @@ def record(
 ) -> None:
     if is_wanted(inputs):
         sources = [array.live_entry for array in inputs]
-        values = ([array.dense() for array in arrays] for arrays in (inputs, outputs))
-        step = Step(name, kernel, call, sources, *values)
+        before, after = ([array.dense() for array in arrays] for arrays in (inputs, outputs))
+        step = Step(name, kernel, call, sources, before, after)
         for position, output in enumerate(outputs):
             output.entry = (step, position)

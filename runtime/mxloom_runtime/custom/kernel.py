@@ -113,5 +113,7 @@ class _Custom(Kernel):
         return [*(target.dense() for target in targets), *[None] * len(states)]
 
     def _wrapped(self, inputs: Sequence[Array], call: Call) -> tuple[list[NDArray], list[NDArray]]:
-        arrays = [NDArray(np.require(value, requirements="CW"), call.context) for value in inputs]
+        arrays = [
+            NDArray(np.require(value, requirements=["C", "W"]), call.context) for value in inputs
+        ]
         return arrays[: self._argument_count], arrays[self._argument_count :]

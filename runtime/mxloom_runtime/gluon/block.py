@@ -110,7 +110,7 @@ class Block:
     # Files
 
     def _by_path(self) -> dict[str, Parameter]:
-        paths = {}
+        paths: dict[str, Parameter] = {}
         for path, block in self.descendants():
             paths |= {path + key: each for key, each in block.registered_parameters.items()}
             # One that was never registered would otherwise be left out of the file.

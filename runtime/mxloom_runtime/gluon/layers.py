@@ -48,6 +48,7 @@ class Layer(HybridBlock):
     """One operator, applied to one input and the layer's parameters in their order."""
 
     operator: str
+    node_name: str | None = "fwd"
 
     def __init__(self, prefix: str | None, params: ParameterDict | None, **settings: Any) -> None:
         self.settings = settings
@@ -71,10 +72,10 @@ class Layer(HybridBlock):
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if len(args) != 1 or not isinstance(args[0], NDArray | Symbol):
             raise BadTypeError(f"'{self.name}' takes one array, but was given {len(args)} inputs")
-        inputs = [args[0], *params.values()]
+        inputs: list[Any] = [args[0], *params.values()]
         result: Any
         if isinstance(args[0], Symbol):
-            result = building.apply(self.operator, *inputs, name="fwd", **self.settings)
+            result = building.apply(self.operator, *inputs, name=self.node_name, **self.settings)
         else:
             result = imperative.apply(self.operator, *inputs, **self.settings)
         activation = self.registered_children.get("act")
@@ -127,10 +128,12 @@ class Dropout(Layer):
 
     def __init__(self, rate: float, axes: Sequence[int], **common: Any) -> None:
         super().__init__(p=rate, axes=axes, **common)
+        if not rate:
+            self.operator, self.node_name = "identity", None
 
 
 class Flatten(Layer):
-    operator = "Flatten"
+    operator, node_name = "Flatten", None
 
 
 class Embedding(Layer):

@@ -47,11 +47,11 @@ class NDArrayIter(DataIter):
         if not self._data:
             raise PreconditionError("an iterator needs at least one array of data")
         first_name, first = next(iter(self._data.items()))
-        self.num_data = first.shape[0]
+        self.num_data = count = first.shape[0]
         for name, array in [*self._data.items(), *self._label.items()]:
             if array.shape[0] != self.num_data:
                 raise BadValueError(
-                    f"'{first_name}' of shape ", first.shape, f" has {self.num_data} samples along ",
+                    f"'{first_name}' of shape ", first.shape, f" has {count} samples along ",
                     Axis(0, first.ndim), f", the sample axis, but '{name}' has {array.shape[0]}",
                 )  # fmt: skip
         self.provide_data, self.provide_label = (

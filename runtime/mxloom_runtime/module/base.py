@@ -94,7 +94,7 @@ class BaseModule(ABC):
         self.init_optimizer(kvstore, optimizer, optimizer_params)
         for epoch in range(begin_epoch, num_epoch):
             self._train_epoch(train_data, metric, epoch, batch_end_callback, monitor)
-            # Writing the means back evens out what each context has on its own, such as BatchNorm's.
+            # Writing the means back evens out what differs by context, such as BatchNorm's states.
             values = self.primary.get_params()
             self.primary.set_params(*values)
             notify(epoch_end_callback, epoch, self.current.symbol, *values)

@@ -109,7 +109,7 @@ class Module(BaseModule):
             return
         if inputs_need_grad and not for_training:
             raise PreconditionError("inputs_need_grad needs for_training")
-        shared = shared_module and shared_module.require_parameters()
+        shared = shared_module.require_parameters() if shared_module else None
         if shared and len(shared.executors) < len(self._setup.devices):
             raise PreconditionError("the shared module has fewer contexts than this one")
         data, labels = self._setup.checked_inputs(data_shapes, label_shapes)

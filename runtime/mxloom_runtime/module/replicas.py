@@ -147,7 +147,7 @@ def _batch_size(descs: Sequence[DataDesc]) -> int:
         if count != first.shape[first.batch_axis]:
             raise PreconditionError(
                 f"'{first.name}' of shape ", first.shape, " has its samples along ",
-                Axis(first.batch_axis, len(first.shape)), f", but '{desc.name}' has {count} samples",
+                Axis(first.batch_axis, len(first.shape)), f", but '{desc.name}' has {count}",
             )  # fmt: skip
     return count
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from mxloom_runtime.ndarray.rows import Value, densified, total
 class NDArray:
     """Methods that the spec lists may be recorded; `value`, `dense` and `write` never are."""
 
-    stype = "default"
+    stype: Literal["default", "row_sparse", "csr"] = "default"
     entry: Entry | None = None
 
     def __init__(self, values: Array, context: Context) -> None:

@@ -98,7 +98,7 @@ def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
     if all(np.array_equal(first.dense(), copy.dense()) for copy in copies[1:]):
         return first.duplicate(context)
     result = zeros(first.shape, context, first.dtype.name, first.stype)
-    result.write(np.mean([copy.dense() for copy in copies], axis=0, dtype=np.float64))
+    result.write(np.stack([copy.dense() for copy in copies]).mean(axis=0, dtype=np.float64))
     return result
 
 

@@ -43,7 +43,7 @@ def _member(entry: Any, key: str, expected: type) -> Any:
 
 
 def _strings(entry: dict[str, Any], *keys: str) -> dict[str, str]:
-    merged = {}
+    merged: dict[str, str] = {}
     for key in keys:
         if key in entry:
             merged |= {name: str(value) for name, value in _member(entry, key, dict).items()}

@@ -124,6 +124,11 @@ class Symbol:
 
         return combine(operation, *((other, self) if reflected else (self, other)))
 
+    def astype(self, dtype: str) -> Symbol:
+        from mxloom_runtime.symbol.building import apply
+
+        return apply("Cast", self, dtype=dtype)
+
     # Inference
 
     def by_variable(self, in_order: Sequence[T | None], named: Mapping[str, T]) -> dict[Node, T]:

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
 from mxloom._support.calls import Scope, call
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, TYPE_CHECKING
+
 from mxloom._support.calls import call
 from mxloom._support.objects import Object
 

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+
 from mxloom._support import contexts
 from mxloom._support.calls import Scope, call
 from mxloom._support.objects import Object

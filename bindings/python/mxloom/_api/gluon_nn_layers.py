@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
 from mxloom._api.gluon_block import Block, HybridBlock
 from mxloom._support import blocks
 from mxloom._support.calls import call

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import ClassVar, TYPE_CHECKING
+
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 

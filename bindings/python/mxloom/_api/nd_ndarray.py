@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any, TYPE_CHECKING
+
 from mxloom._support import adapters, arrays
 from mxloom._support.calls import call
 from mxloom._support.objects import Object

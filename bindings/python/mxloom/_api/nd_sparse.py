@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any, TYPE_CHECKING
+
 from mxloom._api.nd_ndarray import NDArray
 from mxloom._support.calls import call
 

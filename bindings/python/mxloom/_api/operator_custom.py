@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import ClassVar, TYPE_CHECKING
+
 from mxloom._api import types
 from mxloom._support import adapters
 from mxloom._support.calls import call
@@ -72,12 +73,18 @@ class CustomOpProp(Object):
         "infer_shape": Hook(("infer_shape",)),
         "infer_type": Hook(
             ("infer_type",),
-            lambda method, in_type: method(adapters.each(adapters.numpy_type, in_type)),
+            lambda method, in_type: method(
+                adapters.each(adapters.numpy_type, in_type)
+            ),
         ),
         "declare_backward_dependency": Hook(("declare_backward_dependency",)),
         "create_operator": Hook(
             ("create_operator",),
-            lambda method, ctx, in_shapes, in_dtypes: method(ctx, in_shapes, adapters.each(adapters.numpy_type, in_dtypes)),
+            lambda method, ctx, in_shapes, in_dtypes: method(
+                ctx,
+                in_shapes,
+                adapters.each(adapters.numpy_type, in_dtypes),
+            ),
         ),
     }
 

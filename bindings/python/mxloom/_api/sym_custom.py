@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 from typing import Any, TYPE_CHECKING
+
 from mxloom._support.calls import call_located
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
+
 from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
+
 from mxloom._api import types
 from mxloom._support import symbols
 from mxloom._support.calls import call, call_located
@@ -144,6 +145,10 @@ class Symbol(symbols.SymbolIdioms, Object):
     def eval(self, ctx: Context | None = None, **inputs: NDArray) -> list[NDArray]:
         """Binds these arrays and runs the graph once."""
         return call("Symbol.eval", self, ctx, inputs)
+
+    def astype(self, dtype: DType) -> Symbol:
+        """A node that converts this output."""
+        return call_located("Symbol.astype", self, dtype)
 
     def slice(
         self,
@@ -423,6 +428,30 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located("Symbol.argmin", self, axis, keepdims, name, attr)
+
+    def reshape(
+        self,
+        shape: int | Sequence[int] = (),
+        reverse: bool = False,
+        target_shape: int | Sequence[int] = (),
+        keep_highest: bool = False,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The same elements in another shape. Besides sizes, the shape may hold codes, which use
+        up the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2
+        copies all the rest, -3 merges two, and -4 splits one into the next two entries.
+
+        Args:
+            reverse: Match codes and dimensions from the other end.
+            target_shape: The shape in old graphs. 0 is inferred.
+            keep_highest: With target_shape keep the batch size.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located(
+            "Symbol.reshape", self, shape, reverse, target_shape, keep_highest, name, attr
+        )
 
     def flatten(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
         """Each sample as one vector.

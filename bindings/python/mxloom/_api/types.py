@@ -111,18 +111,17 @@ if TYPE_CHECKING:
     NumpyArray: TypeAlias = numpy.typing.NDArray[Any]
     StrPath: TypeAlias = str | PathLike[str]
     LogLevel: TypeAlias = Literal["info", "warning"]
-    Frontend: TypeAlias = Any
+    Frontend: TypeAlias = "Any"
     DeviceType: TypeAlias = Literal["cpu", "gpu"]
     Distribution: TypeAlias = Literal["uniform", "gaussian"]
     FanMode: TypeAlias = Literal["avg", "in", "out"]
     LastBatch: TypeAlias = Literal["pad", "discard", "roll_over"]
-    DType: TypeAlias = DTypeLike
+    DType: TypeAlias = "DTypeLike"
     StorageType: TypeAlias = Literal["default", "row_sparse", "csr"]
     GradReq: TypeAlias = Literal["null", "write", "add"]
-    Arithmetic: TypeAlias = (
-        Literal["add", "subtract", "multiply", "divide", "modulo", "power", "maximum", "minimum",
-        "equal", "not_equal", "greater", "greater_equal", "lesser", "lesser_equal"]
-    )
+    Arithmetic: TypeAlias = Literal["add", "subtract", "multiply", "divide", "modulo", "power",
+        "maximum", "minimum", "equal", "not_equal", "greater", "greater_equal",
+        "lesser", "lesser_equal"]
     SubscriptMark: TypeAlias = Literal["ellipsis", "new_axis"]
     TakeMode: TypeAlias = Literal["clip", "wrap", "raise"]
     PickMode: TypeAlias = Literal["clip", "wrap"]
@@ -135,51 +134,51 @@ if TYPE_CHECKING:
     SoftmaxMode: TypeAlias = Literal["instance", "channel"]
     LossNormalization: TypeAlias = Literal["null", "batch", "valid"]
     WarmupMode: TypeAlias = Literal["linear", "constant"]
-    BatchEndHook: TypeAlias = Speedometer | BatchEndFunction
-    EpochEndHook: TypeAlias = Checkpointer | EpochEndFunction
-    InitializerLike: TypeAlias = Initializer | str | InitFunction
-    InputDesc: TypeAlias = DataDesc | NamedShape | tuple[Any, ...]
-    Samples: TypeAlias = NDArray | HostArray | Sequence[ArrayLike] | Mapping[str, ArrayLike]
-    Keys: TypeAlias = int | str | Sequence[Key]
-    KVStoreLike: TypeAlias = KVStore | str
-    MetricLike: TypeAlias = EvalMetric | str | MetricFunction
-    PredictionInput: TypeAlias = DataIter | NDArray | HostArray
-    GroupContexts: TypeAlias = (
+    BatchEndHook: TypeAlias = "Speedometer | BatchEndFunction"
+    EpochEndHook: TypeAlias = "Checkpointer | EpochEndFunction"
+    InitializerLike: TypeAlias = "Initializer | str | InitFunction"
+    InputDesc: TypeAlias = "DataDesc | NamedShape | tuple[Any, ...]"
+    Samples: TypeAlias = "NDArray | HostArray | Sequence[ArrayLike] | Mapping[str, ArrayLike]"
+    Keys: TypeAlias = "int | str | Sequence[Key]"
+    KVStoreLike: TypeAlias = "KVStore | str"
+    MetricLike: TypeAlias = "EvalMetric | str | MetricFunction"
+    PredictionInput: TypeAlias = "DataIter | NDArray | HostArray"
+    GroupContexts: TypeAlias = """
         Mapping[str, Context | Sequence[Context]] | Sequence[Mapping[str, Context]]
-    )
-    Number: TypeAlias = int | float
-    ArrayLike: TypeAlias = NDArray | HostArray
-    Operand: TypeAlias = NDArray | int | float
-    Assignable: TypeAlias = NDArray | int | float | HostArray
-    OneOrMore: TypeAlias = NDArray | Sequence[NDArray]
-    Arrays: TypeAlias = NDArray | Sequence[NDArray] | Sequence[NDArray | Sequence[NDArray]]
-    ArrayCollection: TypeAlias = Sequence[NDArray] | Mapping[str, NDArray]
-    Saveable: TypeAlias = NDArray | Sequence[NDArray] | Mapping[str, NDArray]
-    Destination: TypeAlias = NDArray | Context
-    Subscript: TypeAlias = int | AxisRange | tuple[Any, ...] | NDArray | SubscriptMark
-    Key: TypeAlias = int | str
-    OptimizerLike: TypeAlias = Optimizer | str
-    OptimizerState: TypeAlias = NDArray | Sequence[NDArray | None]
-    ParameterGroup: TypeAlias = ParameterDict | Sequence[Parameter] | Mapping[str, Parameter]
-    SymbolOperand: TypeAlias = Symbol | int | float
-    Selector: TypeAlias = int | str
-    GradReqs: TypeAlias = GradReq | Sequence[GradReq] | Mapping[str, GradReq]
-    GradientArrays: TypeAlias = Sequence[NDArray | None] | Mapping[str, NDArray]
-    LogHandler: TypeAlias = Callable[[LogLevel, str], Any]
-    BatchEndFunction: TypeAlias = Callable[[BatchEndParam], Any]
-    EpochEndFunction: TypeAlias = (
+    """
+    Number: TypeAlias = "int | float"
+    ArrayLike: TypeAlias = "NDArray | HostArray"
+    Operand: TypeAlias = "NDArray | int | float"
+    Assignable: TypeAlias = "NDArray | int | float | HostArray"
+    OneOrMore: TypeAlias = "NDArray | Sequence[NDArray]"
+    Arrays: TypeAlias = "NDArray | Sequence[NDArray] | Sequence[NDArray | Sequence[NDArray]]"
+    ArrayCollection: TypeAlias = "Sequence[NDArray] | Mapping[str, NDArray]"
+    Saveable: TypeAlias = "NDArray | Sequence[NDArray] | Mapping[str, NDArray]"
+    Destination: TypeAlias = "NDArray | Context"
+    Subscript: TypeAlias = "int | AxisRange | tuple[Any, ...] | NDArray | SubscriptMark"
+    Key: TypeAlias = "int | str"
+    OptimizerLike: TypeAlias = "Optimizer | str"
+    OptimizerState: TypeAlias = "NDArray | Sequence[NDArray | None]"
+    ParameterGroup: TypeAlias = "ParameterDict | Sequence[Parameter] | Mapping[str, Parameter]"
+    SymbolOperand: TypeAlias = "Symbol | int | float"
+    Selector: TypeAlias = "int | str"
+    GradReqs: TypeAlias = "GradReq | Sequence[GradReq] | Mapping[str, GradReq]"
+    GradientArrays: TypeAlias = "Sequence[NDArray | None] | Mapping[str, NDArray]"
+    LogHandler: TypeAlias = "Callable[[LogLevel, str], Any]"
+    BatchEndFunction: TypeAlias = "Callable[[BatchEndParam], Any]"
+    EpochEndFunction: TypeAlias = """
         Callable[[int, Symbol, dict[str, NDArray], dict[str, NDArray]], Any]
-    )
-    CustomOpFactory: TypeAlias = Callable[[dict[str, str]], CustomOpProp]
-    OutputObserver: TypeAlias = Callable[[str, NDArray], Any]
-    Statistic: TypeAlias = Callable[[NDArray], OneOrMore]
-    InitFunction: TypeAlias = Callable[[str, NDArray], Any]
-    InitializerFactory: TypeAlias = Callable[[dict[str, Any]], Initializer]
-    UpdateFunction: TypeAlias = Callable[[Any, NDArray, NDArray], Any]
-    MetricFunction: TypeAlias = Callable[[NumpyArray, NumpyArray], float]
-    MetricFactory: TypeAlias = Callable[[dict[str, Any]], EvalMetric]
-    BucketGenerator: TypeAlias = Callable[[Any], BucketGraph]
-    OptimizerFactory: TypeAlias = Callable[[dict[str, Any]], Optimizer]
+    """
+    CustomOpFactory: TypeAlias = "Callable[[dict[str, str]], CustomOpProp]"
+    OutputObserver: TypeAlias = "Callable[[str, NDArray], Any]"
+    Statistic: TypeAlias = "Callable[[NDArray], OneOrMore]"
+    InitFunction: TypeAlias = "Callable[[str, NDArray], Any]"
+    InitializerFactory: TypeAlias = "Callable[[dict[str, Any]], Initializer]"
+    UpdateFunction: TypeAlias = "Callable[[Any, NDArray, NDArray], Any]"
+    MetricFunction: TypeAlias = "Callable[[NumpyArray, NumpyArray], float]"
+    MetricFactory: TypeAlias = "Callable[[dict[str, Any]], EvalMetric]"
+    BucketGenerator: TypeAlias = "Callable[[Any], BucketGraph]"
+    OptimizerFactory: TypeAlias = "Callable[[dict[str, Any]], Optimizer]"
 
 
 class MonitorEntry(NamedTuple):

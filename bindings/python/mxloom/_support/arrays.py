@@ -144,21 +144,25 @@ class ArrayIdioms(Object):
         return np.asarray(self.asnumpy(), dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        context, stype = call("NDArray.context", self), call("NDArray.stype", self)
-        return _restore, (self.asnumpy(), context, stype)
+        return _restore, (self.asnumpy(), call("NDArray.stype", self))
+
+    def __deepcopy__(self, memo: Any) -> NDArray:
+        return call("NDArray.copy", call("NDArray.detach", self))
 
     def asnumpy(self) -> NumpyArray:
         """Copies the elements into a NumPy array."""
         return call("NDArray.to_array", self)
 
-    def reshape(self, *lengths: Any, shape: int | Sequence[int] = (), reverse: bool = False) -> NDArray:
+    def reshape(
+        self, *lengths: Any, shape: int | Sequence[int] = (), reverse: bool = False
+    ) -> NDArray:
         """A view with another shape, which may use the codes of the Reshape operator."""
         wanted = lengths[0] if len(lengths) == 1 else lengths or shape
         return call("NDArray.reshape", self, wanted, reverse)
 
 
-def _restore(values: NumpyArray, context: Object, stype: str) -> NDArray:
-    array = call("nd.array", values, context, values.dtype)
+def _restore(values: NumpyArray, stype: str) -> NDArray:
+    array = call("nd.array", values, call("cpu"), values.dtype)
     return array if stype == "default" else array.tostype(stype)
 
 

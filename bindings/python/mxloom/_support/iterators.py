@@ -36,7 +36,7 @@ class DescIdioms(Object):
 class IteratorIdioms(Object):
     def __init_subclass__(cls) -> None:
         if "iter_next" in vars(cls) and "next" not in vars(cls):
-            cls.next = _next_from_parts  # type: ignore[method-assign, assignment]
+            cls.next = _next_from_parts  # type: ignore[method-assign]
         super().__init_subclass__()
 
     def __iter__(self) -> Self:

@@ -13,7 +13,7 @@ def set_recording(is_recording: bool) -> bool:
 
 
 def set_training(train_mode: bool) -> bool:
-    """Turns training mode on or off until the enclosing scope ends, and returns the earlier flag."""
+    """Turns training mode on or off until the enclosing scope ends. Returns the earlier flag."""
     previous = call("autograd.is_training")
     Scope("autograd.train_mode" if train_mode else "autograd.predict_mode")._replace_current()
     return previous

@@ -6,6 +6,7 @@ from __future__ import annotations
 import operator
 import threading
 import weakref
+from collections import ChainMap
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -47,7 +48,9 @@ class Object:
     def __repr__(self) -> str:
         from mxloom._support.calls import call
 
-        return f"<disposed {type(self).__name__}>" if self._disposed else call("base.describe", self)
+        if self._disposed:
+            return f"<disposed {type(self).__name__}>"
+        return call("base.describe", self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError(f"a {type(self).__name__} can be neither copied nor pickled")
@@ -111,7 +114,7 @@ class Pin:
 
 
 def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:
-    hooks = {name: hook for base in cls.__mro__ for name, hook in vars(base).get("_hooks", {}).items()}
+    hooks = ChainMap(*(vars(base).get("_hooks", {}) for base in cls.__mro__))
     written = [base for base in cls.__mro__[:-1] if not base.__module__.startswith("mxloom._")]
     return {
         member: (spelling, hook)

@@ -6,12 +6,11 @@ from __future__ import annotations
 import logging
 import sys
 import warnings
-from collections.abc import Mapping
 
 from mxloom._support import calls
 
 
-def start(namespace_aliases: Mapping[str, str]) -> None:
+def start(**namespace_aliases: str) -> None:
     calls.open_library()
     calls.call("base.set_log_handler", _log)
     # Lets `import mxloom.ndarray.sparse` work, and not only attribute access.

@@ -77,10 +77,8 @@ class Encoder:
         if isinstance(value, float):
             return _REAL_VALUE.pack(FLOAT, 0, 0, value)
         if isinstance(value, str | bytes):
-            # A name that is not UTF-8 goes as its bytes, which a path accepts.
-            data = os.fsencode(value) if _has_surrogates(value) else value
-            raw = data.encode() if isinstance(data, str) else data
-            return VALUE.pack(STRING if isinstance(data, str) else BYTES, 0, len(raw), self.address(raw))
+            tag, data = _text(value) if isinstance(value, str) else (BYTES, value)
+            return VALUE.pack(tag, 0, len(data), self.address(data))
         if isinstance(value, list | tuple):
             return VALUE.pack(LIST, isinstance(value, tuple), len(value), self._items(value, depth))
         if isinstance(value, Mapping):
@@ -103,8 +101,12 @@ class Encoder:
         return VALUE.pack(ARRAY, _ELEMENT_TYPES.index(dtype), 2, self.address(parts))
 
 
-def _has_surrogates(text: str | bytes) -> bool:
-    return isinstance(text, str) and not text.isascii() and any("\ud800" <= c <= "\udfff" for c in text)
+def _text(text: str) -> tuple[int, bytes]:
+    try:
+        return STRING, text.encode()
+    except UnicodeEncodeError:
+        # A file name that is not UTF-8 goes as its bytes, which a path accepts.
+        return BYTES, os.fsencode(text)
 
 
 def _plain(value: Any) -> Any:

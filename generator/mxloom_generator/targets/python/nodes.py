@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -74,11 +75,11 @@ def _name(name: str) -> str:
 
 def _bracketed(head: str, items: Sequence[str], tail: str, indent: int) -> str:
     joined = ", ".join(items)
-    if indent + len(head + joined + tail) <= _WIDTH:
+    if "\n" not in joined and indent + len(head + joined + tail) <= _WIDTH:
         return head + joined + tail
-    if indent + 4 + len(joined) <= _WIDTH:
+    if "\n" not in joined and indent + 4 + len(joined) <= _WIDTH:
         return f"{head}\n    {joined}\n{tail}"
-    return head + "".join(f"\n    {item}," for item in items) + f"\n{tail}"
+    return head + "\n" + textwrap.indent(",\n".join(items), "    ") + f",\n{tail}"
 
 
 def _parameters(params: Sequence[Param]) -> list[str]:
@@ -148,11 +149,11 @@ def _hook(library: Library, function: Function) -> str:
         "*" * param.variadic + "**" * param.keywords + typemap.incoming(library, param.type, name)
         for param, name in zip(function.params, formal[1:], strict=True)
     ]
-    invocation = typemap.outgoing(function.returns, f"method({', '.join(actual)})")
+    invocation = typemap.outgoing(function.returns, _bracketed("method(", actual, ")", 50))
     adapter = f"lambda {', '.join(formal)}: {invocation}"
     if function.role is Role.GETTER:
         adapter = "lambda value: value"
-    elif invocation == f"method({', '.join(formal[1:])})":
+    elif actual == formal[1:] and invocation.startswith("method("):
         adapter = ""
     spellings, adapter = idioms.HOOKS.get(function.key, (spellings, adapter))
     items = [python_literal(spellings), *filter(None, [adapter])]

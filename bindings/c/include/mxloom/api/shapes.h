@@ -455,6 +455,29 @@ MXL_API mxl_value mxl_NDArray_split(
     mxl_frame *frame);
 
 typedef struct {
+    /** Default: (). */
+    mxl_list_of_int shape;
+    /** Match codes and dimensions from the other end. Default: false. */
+    mxl_optional_bool reverse;
+    /** The shape in old graphs. 0 is inferred. Default: (). */
+    mxl_list_of_int target_shape;
+    /** With target_shape keep the batch size. Default: false. */
+    mxl_optional_bool keep_highest;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_reshape_options;
+
+/**
+ * The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
+ * dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the
+ * rest, -3 merges two, and -4 splits one into the next two entries.
+ */
+MXL_API mxl_Symbol mxl_Symbol_reshape(
+    mxl_Symbol self, const mxl_Symbol_reshape_options *options, mxl_frame *frame);
+
+typedef struct {
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */

@@ -283,6 +283,9 @@ typedef struct {
 MXL_API mxl_list_of_NDArray mxl_Symbol_eval(
     mxl_Symbol self, const mxl_Symbol_eval_options *options, mxl_frame *frame);
 
+/** A node that converts this output. */
+MXL_API mxl_Symbol mxl_Symbol_astype(mxl_Symbol self, mxl_DType dtype, mxl_frame *frame);
+
 typedef struct {
     /** Default: false. */
     mxl_optional_bool reflected;

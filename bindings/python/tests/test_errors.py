@@ -1,0 +1,92 @@
+import inspect
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import mxloom as mx
+
+
+def run(program, **env):
+    command = [sys.executable, "-c", program]
+    return subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
+
+
+def test_a_missing_library_lists_the_paths_tried(tmp_path):
+    done = run("import mxloom", MXLOOM_LIBRARY=str(tmp_path / "absent.so"))
+    assert done.returncode == 1
+    assert f"Tried:\n  {tmp_path / 'absent.so'}" in done.stderr
+
+
+def test_a_library_from_another_spec_is_refused():
+    done = run(
+        "from mxloom._support import calls, library\n"
+        "library.CHECKSUM = b'0123'\ncalls.open_library()"
+    )
+    assert (
+        "LibraryError: the binding was generated from another spec (checksum 0123)" in done.stderr
+    )
+
+
+def test_an_error_in_a_graph_gives_the_line_that_made_the_node():
+    line = inspect.currentframe().f_lineno + 1
+    net = mx.sym.var("a") + mx.sym.var("b")
+    expected = rf"Error in operator {net.name}: .*{re.escape(__file__)}:{line}\)"
+    with pytest.raises(mx.MXNetError, match=expected):
+        net.infer_shape(a=(2,), b=(3,))
+
+
+def cyclic():
+    items = []
+    items.append(items)
+    return items
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "message"),
+    [
+        (lambda: mx.nd.zeros(2, mx.gpu(0)), mx.MXNetError, r"gpu\(0\) is not available"),
+        (lambda: mx.nd.zeros(-1), mx.MXNetError, "is no shape"),
+        (lambda: mx.nd.zeros((2**40, 2**40)), MemoryError, "cannot be allocated"),
+        (lambda: mx.nd.zeros(2**50), MemoryError, "allocate"),
+        (lambda: mx.nd.zeros(2**64), ValueError, "64 bits"),
+        (lambda: mx.nd.zeros(1, dtype="real"), ValueError, "argument 'dtype': expected one of"),
+        (lambda: mx.nd.array([[1], [2, 3]]), ValueError, "rows of equal length"),
+        (lambda: mx.nd.array(np.array(["a"])), TypeError, "no real numbers"),
+        (lambda: mx.nd.array(cyclic()), ValueError, "contains itself"),
+        (lambda: mx.nd.ones(2)[2], IndexError, r"outside axis 0 of shape \(2,\)"),
+        (lambda: mx.nd.ones(2)[0, 0], IndexError, "cannot index shape"),
+        (lambda: mx.nd.ones(2).assign(np.ones(3)), ValueError, "cannot assign shape"),
+        (lambda: bool(mx.nd.ones(2)), ValueError, "not one number"),
+        (lambda: mx.nd.load("no such file"), OSError, "no such file: No such file"),
+        (lambda: mx.nd.save("no/such/folder", []), OSError, "no/such/folder: No such file"),
+        (lambda: mx.nd.FullyConnected(mx.nd.ones(2), mx.nd.ones(2)), TypeError, "'num_hidden'"),
+        (lambda: mx.sym.load_json("{\n]"), mx.MXNetError, "not valid JSON.*line 2"),
+        (lambda: mx.optimizer.create("sgd", momentun=1), TypeError, "did you mean 'momentum'"),
+        (lambda: mx.gluon.ParameterDict()["w"], KeyError, "^there is no parameter 'w'"),
+        (lambda: mx.io.NDArrayIter(np.ones((3, 5)), np.ones(5)), ValueError, "the sample axis"),
+        (lambda: mx.gluon.Block().collect_params("("), ValueError, "no regular expression"),
+        (lambda: mx.kv.KVStore(), TypeError, "cannot be constructed"),
+    ],
+)
+def test_bad_input(call, kind, message):
+    with pytest.raises(kind, match=message) as caught:
+        call()
+    assert isinstance(caught.value, mx.base.MXNetError)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    path = tmp_path / "old.params"
+    mx.nd.save(path, mx.nd.ones(1))
+    done = run(
+        "import resource, signal, mxloom as mx\n"
+        "signal.signal(signal.SIGXFSZ, signal.SIG_IGN)\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
+        f"mx.nd.save({str(path)!r}, mx.nd.ones(10_000))"
+    )
+    assert "old.params: File too large" in done.stderr
+    assert mx.nd.load(path)[0].asscalar() == 1
+    assert list(tmp_path.iterdir()) == [path]
