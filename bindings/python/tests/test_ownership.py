@@ -13,7 +13,9 @@ import mxloom as mx
 @pytest.fixture(autouse=True)
 def without_the_collector():
     """Everything here must be freed by reference counts alone."""
-    gc.collect()
+    for _ in range(2):  # What the runtime then forgets may be garbage too.
+        gc.collect()
+        mx.base.live_handles()
     gc.disable()
     before = mx.base.live_handles()
     yield

@@ -52,7 +52,8 @@ class Assembly:
             read_function(reader, e.home, model.Role.FUNCTION, e.name, e.table, e.location)
             for e in self._section("functions")
         ]
-        functions += [s.function(op) for s in surfaces for op in operators if not op.internal]
+        public = [operator for operator in operators if not operator.internal]
+        functions += [f for s in surfaces for operator in public for f in s.functions(operator)]
         objects = {
             name: _with_operator_methods(cls, surfaces, operators)
             for name, cls in self._objects().items()

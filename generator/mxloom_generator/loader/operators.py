@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from mxloom_generator.loader.documents import Table
 from mxloom_generator.loader.reader import Reader, constant
-from mxloom_generator.model import Formula, Function, Operator, OperatorInput, Param, Role
+from mxloom_generator.model import Formula, Function, Operator, OperatorInput, Param, Role, Typing
 from mxloom_generator.problems import Location
 from mxloom_generator.typesystem import ListOf, OptionalOf, Type
 
@@ -68,7 +68,16 @@ class Surface:
             params=reader.params(entry),
         )
 
-    def function(self, operator: Operator) -> Function:
+    def functions(self, operator: Operator) -> Iterator[Function]:
+        """Where nodes are named after their function, another spelling is another function."""
+        function = self._function(operator)
+        apart = [a for a in function.aliases if self.located and a.lower() != operator.name.lower()]
+        yield replace(function, aliases=tuple(a for a in function.aliases if a not in apart))
+        for alias in apart:
+            key = f"{self.namespace}.{alias}"
+            yield replace(function, name=alias, key=key, aliases=(), typing=Typing.DYNAMIC)
+
+    def _function(self, operator: Operator) -> Function:
         several = operator.variable_outputs or len(operator.outputs) > 1
         return Function(
             name=operator.name,
@@ -88,7 +97,7 @@ class Surface:
         )
 
     def methods(self, operator: Operator) -> Iterator[Function]:
-        function = self.function(operator)
+        function = self._function(operator)
         for name in operator.methods:
             yield replace(
                 function,

@@ -186,22 +186,25 @@ def allocate(
                 _from_buffer(buffer, name, slot) if stype == "default" else slot.allocate(stype)
             )
         if requests[node] != "null":
-            gradients[node] = gradient or slot.allocate(
-                "row_sparse" if node in sparse else "default"
-            )
+            if not gradient and node in sparse:
+                gradient = slot.allocate("row_sparse")
+            gradients[node] = gradient or _from_buffer(buffer, f"grad of {name}", slot, warns=False)
     return Executor(symbol, ctx, arrays, gradients, requests, group2ctx)
 
 
-def _from_buffer(buffer: dict[str, NDArray] | None, name: str, slot: _Slot) -> NDArray:
+def _from_buffer(
+    buffer: dict[str, NDArray] | None, name: str, slot: _Slot, warns: bool = True
+) -> NDArray:
     if buffer is None:
         return slot.allocate("default")
-    if name in buffer:
-        if view := slot.view_of(buffer[name]):
-            return view
+    old = buffer.get(name)
+    if old and (view := slot.view_of(old)):
+        return view
+    if old and warns:
         log.warn(
-            f"the shared buffer of '{name}' has room for {buffer[name].size} {buffer[name].dtype} "
-            f"on {buffer[name].context}, and is replaced by one for {math.prod(slot.shape)} "
-            f"{slot.dtype} on {slot.context}; bind the largest shapes first to avoid this"
+            f"the shared buffer of '{name}' has room for {old.size} {old.dtype} on {old.context}, "
+            f"and is replaced by one for {math.prod(slot.shape)} {slot.dtype} on {slot.context}; "
+            "bind the largest shapes first to avoid this"
         )
     buffer[name] = slot.allocate("default")
     return buffer[name]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any, ClassVar
 
+import numpy as np
+
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Rows
 from mxloom_runtime.ndarray import creation, imperative
@@ -96,10 +98,11 @@ class Adam(_ByOperator):
     operators: ClassVar = {2: "adam_update"}
 
     def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        first, second = (
-            1 - self.own_settings[b] ** self.update_counts[index] for b in ("beta1", "beta2")
-        )
-        return super()._settings(index, lr * math.sqrt(second) / first)
+        betas = {name: self.own_settings[name] for name in ("beta1", "beta2")}
+        first, second = (1 - beta ** self.update_counts[index] for beta in betas.values())
+        # MXNet averages with the betas in float32, which shows in 1 - beta from the fifth digit.
+        rounded = {name: float(np.float32(beta)) for name, beta in betas.items()}
+        return super()._settings(index, lr * math.sqrt(second) / first) | rounded
 
 
 class RMSProp(_ByOperator):

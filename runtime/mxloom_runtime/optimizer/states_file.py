@@ -22,7 +22,7 @@ _MAGIC = b"MXLSTATE"
 _VERSION = 1
 _HEADER = struct.Struct("<8sQQ")
 _FOREIGN = {
-    (b"\x80", b"(dp", b"((dp"): "a Python pickle",
+    (b"\x80", b"(dp", b"((dp", b"}q", b"(}q"): "a Python pickle",
     (b"pst0", b"\x04\x0b", b"\x05\x0b", b"\x04\x0c", b"\x05\x0c"): "Perl's Storable data",
 }
 

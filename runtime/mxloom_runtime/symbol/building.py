@@ -74,7 +74,7 @@ def node(
 def call_operator(name: str, arguments: Mapping[str, Any]) -> Symbol:
     operation = table.operation(name, arguments)
     inputs = table.operands(name, operation, arguments)
-    return node(operation, inputs, arguments["name"], arguments["attr"])
+    return node(operation, inputs, arguments["name"], arguments["attr"], hint=name)
 
 
 def apply(operator: str, *inputs: Symbol, name: str | None = None, **settings: Any) -> Symbol:
@@ -93,8 +93,9 @@ def combine(operation: str, lhs: Symbol | float, rhs: Symbol | float) -> Symbol:
 
 
 def _with_scalar(operator: str, symbol: Symbol, scalar: Any) -> Symbol:
-    # MXNet names such nodes after an older alias: _plusscalar0, not _plus_scalar0.
-    hint = "_" + operator.replace("_", "")
+    # But for comparisons, MXNet names such nodes after an older alias: _plusscalar0.
+    compares = operator.startswith(("_equal", "_not_equal", "_greater", "_lesser"))
+    hint = operator if compares else "_" + operator.replace("_", "")
     return node(table.operation(operator, {"scalar": scalar}), [symbol], None, hint=hint)
 
 

@@ -25,7 +25,19 @@ def broadcast_add(
     return call_located("sym.broadcast_add", lhs, rhs, name, attr)
 
 
-broadcast_plus = broadcast_add
+def broadcast_plus(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The sum of lhs and rhs, stretching axes of size 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_plus", lhs, rhs, name, attr)
 
 
 def broadcast_sub(
@@ -43,7 +55,19 @@ def broadcast_sub(
     return call_located("sym.broadcast_sub", lhs, rhs, name, attr)
 
 
-broadcast_minus = broadcast_sub
+def broadcast_minus(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The difference of lhs and rhs, stretching axes of size 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_minus", lhs, rhs, name, attr)
 
 
 def broadcast_mul(

@@ -20,7 +20,16 @@ def add_n(*args: Symbol, name: str | None = None, attr: Mapping[str, str] | None
     return call_located("sym.add_n", args, name, attr)
 
 
-ElementWiseSum = add_n
+def ElementWiseSum(
+    *args: Symbol, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """The sum of any number of arrays of one shape.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.ElementWiseSum", args, name, attr)
 
 
 def Cast(

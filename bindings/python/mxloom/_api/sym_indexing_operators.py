@@ -28,7 +28,22 @@ def slice(
     return call_located("sym.slice", data, begin, end, step, name, attr)
 
 
-crop = slice
+def crop(
+    data: Symbol | None = None,
+    begin: int | Sequence[int | None] = REQUIRED,
+    end: int | Sequence[int | None] = REQUIRED,
+    step: int | Sequence[int | None] = (),
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The block from begin up to end, in steps of step, on the leading axes. A negative position
+    counts from the end, and an entry that is none reaches as far as possible.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.crop", data, begin, end, step, name, attr)
 
 
 def slice_axis(
@@ -84,7 +99,23 @@ def pick(
     return call_located("sym.pick", data, index, axis, keepdims, mode, name, attr)
 
 
-choose_element_0index = pick
+def choose_element_0index(
+    data: Symbol | None = None,
+    index: Symbol | None = None,
+    axis: int = -1,
+    keepdims: bool = False,
+    mode: PickMode = "clip",
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """One element from each line along an axis, at the zero-based position that index holds.
+
+    Args:
+        keepdims: Keep the axis with size 1.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.choose_element_0index", data, index, axis, keepdims, mode, name, attr)
 
 
 def one_hot(

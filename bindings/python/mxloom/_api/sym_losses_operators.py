@@ -55,7 +55,49 @@ def SoftmaxOutput(
     )
 
 
-Softmax = SoftmaxOutput
+def Softmax(
+    data: Symbol | None = None,
+    label: Symbol | None = None,
+    grad_scale: float = 1.0,
+    ignore_label: float = -1.0,
+    multi_output: bool = False,
+    use_ignore: bool = False,
+    preserve_shape: bool = False,
+    normalization: LossNormalization = "null",
+    out_grad: bool = False,
+    smooth_alpha: float = 0.0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Softmax, whose gradient is that of the cross-entropy with label. The label holds
+    zero-based class numbers, or probabilities in the shape of data.
+
+    Args:
+        grad_scale: Multiplies the gradient.
+        ignore_label: The label that is not valid.
+        multi_output: Classify each position by its channels.
+        use_ignore: Give no gradient where ignore_label stands.
+        preserve_shape: The classes are on the last axis alone.
+        out_grad: Multiply by the head gradient.
+        smooth_alpha: The other classes' share.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.Softmax",
+        data,
+        label,
+        grad_scale,
+        ignore_label,
+        multi_output,
+        use_ignore,
+        preserve_shape,
+        normalization,
+        out_grad,
+        smooth_alpha,
+        name,
+        attr,
+    )
 
 
 def softmax_cross_entropy(
@@ -144,4 +186,21 @@ def MakeLoss(
     return call_located("sym.MakeLoss", data, grad_scale, valid_thresh, normalization, name, attr)
 
 
-make_loss = MakeLoss
+def make_loss(
+    data: Symbol | None = None,
+    grad_scale: float = 1.0,
+    valid_thresh: float = 0.0,
+    normalization: LossNormalization = "null",
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. Normalizing
+    by batch divides it by the sizes of all axes but the innermost.
+
+    Args:
+        grad_scale: Multiplies the gradient.
+        valid_thresh: The elements above it are the valid ones.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.make_loss", data, grad_scale, valid_thresh, normalization, name, attr)

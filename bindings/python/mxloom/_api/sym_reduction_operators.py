@@ -30,7 +30,24 @@ def sum(
     return call_located("sym.sum", data, axis, keepdims, exclude, name, attr)
 
 
-sum_axis = sum
+def sum_axis(
+    data: Symbol | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The sum over some axes.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.sum_axis", data, axis, keepdims, exclude, name, attr)
 
 
 def mean(
@@ -93,7 +110,24 @@ def max(
     return call_located("sym.max", data, axis, keepdims, exclude, name, attr)
 
 
-max_axis = max
+def max_axis(
+    data: Symbol | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The largest element over some axes. Every element that equals it gets the gradient.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.max_axis", data, axis, keepdims, exclude, name, attr)
 
 
 def min(
@@ -116,7 +150,24 @@ def min(
     return call_located("sym.min", data, axis, keepdims, exclude, name, attr)
 
 
-min_axis = min
+def min_axis(
+    data: Symbol | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The smallest element over some axes. Every element that equals it gets the gradient.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.min_axis", data, axis, keepdims, exclude, name, attr)
 
 
 def norm(

@@ -112,7 +112,20 @@ def SwapAxis(
     return call_located("sym.SwapAxis", data, dim1, dim2, name, attr)
 
 
-swapaxes = SwapAxis
+def swapaxes(
+    data: Symbol | None = None,
+    dim1: int = 0,
+    dim2: int = 0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The data with the axes dim1 and dim2 exchanged.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.swapaxes", data, dim1, dim2, name, attr)
 
 
 def broadcast_to(
@@ -190,4 +203,19 @@ def SliceChannel(
     return call_located("sym.SliceChannel", data, num_outputs, axis, squeeze_axis, name, attr)
 
 
-split = SliceChannel
+def split(
+    data: Symbol | None = None,
+    num_outputs: int = REQUIRED,
+    axis: int = 1,
+    squeeze_axis: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The data cut along an axis into num_outputs equal parts.
+
+    Args:
+        squeeze_axis: Drop the axis. The parts must be 1 wide.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.split", data, num_outputs, axis, squeeze_axis, name, attr)

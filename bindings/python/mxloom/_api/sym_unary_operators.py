@@ -266,4 +266,13 @@ def BlockGrad(
     return call_located("sym.BlockGrad", data, name, attr)
 
 
-stop_gradient = BlockGrad
+def stop_gradient(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """The data, unchanged. No gradient flows back through it.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.stop_gradient", data, name, attr)

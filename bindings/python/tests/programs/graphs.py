@@ -14,7 +14,11 @@ def main(mx, show, sample):
     show(net.list_arguments(), net.list_auxiliary_states(), net.get_internals().list_outputs())
     show(net.name, net.attr("ctx_group"), net.get_children().list_outputs(), left.name)
     show(net.infer_shape(data=(2, 1, 3, 3)), net.infer_type(data="float64"))
-    show(net.infer_shape_partial(), sym.Group([left, net]).name, len(sym.Group([left, net])))
+    show(
+        net.infer_shape_partial(data=(0, 1, 3, 3)),
+        sym.Group([left, net]).name,
+        len(sym.Group([left, net])),
+    )
 
     executor = net.simple_bind(mx.cpu(2), data=(2, 1, 3, 3))
     for array in executor.arg_arrays:
@@ -27,7 +31,7 @@ def main(mx, show, sample):
     show(again.list_arguments(), again.attr_dict()["fc"]["num_hidden"])
     top = sym.FullyConnected(sym.var("inner"), num_hidden=2, name="top")(inner=net)
     show(top.list_arguments(), (data * 2 + 1).eval(data=nd.ones(2)))
-    state = sym.zeros((0, 3)) + sym.var("x", shape=(4, 3), lr_mult=2, dtype=np.float32)
+    state = sym.zeros((0, 3)) + sym.var("x", shape=(4, 3), lr_mult=0.5, dtype=np.float32)
     show(state.infer_shape(), state.attr_dict()["x"], state.simple_bind(mx.cpu()).forward())
 
     dense = sym.FullyConnected(data, num_hidden=2, name="dense")

@@ -32,9 +32,10 @@ def _module(function: Function) -> str:
 def _options(library: Library, function: Function) -> dict[str, object]:
     owner = library.objects[function.owner] if function.owner else None
     operator = function.operator
+    spelled_as_alias = operator and function.name in operator.aliases
     options = {
         "owner": owner and owner.runtime,
-        "operator": operator and operator.name,
+        "operator": function.name if spelled_as_alias else operator and operator.name,
         "receiver_input": operator and owner and operator.inputs[0].name,
         "extensible": owner and owner.extensible and function.role is Role.CONSTRUCTOR,
         "overridable": function.overridable,

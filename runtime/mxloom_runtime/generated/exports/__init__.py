@@ -40,7 +40,7 @@ from . import (
 )
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "b71d7bb0ea3ee4ac"
+catalog.checksum = "b396e0e46139a1d2"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,

@@ -94,12 +94,24 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_add'),
+    Export("sym.broadcast_plus", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_plus'),
     Export("sym.broadcast_sub", "function", "symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_sub'),
+    Export("sym.broadcast_minus", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_minus'),
     Export("sym.broadcast_mul", "function", "symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),

@@ -27,6 +27,11 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='add_n'),
+    Export("sym.ElementWiseSum", "function", "symbol.building.call_operator", [
+        t.Param('args', t.List(t.Named('Symbol')), ()),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='ElementWiseSum'),
     Export("sym.Cast", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('dtype', t.Named('DType')),

@@ -64,6 +64,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='slice'),
+    Export("sym.crop", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
+        t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
+        t.Param('step', t.List(t.Optional(t.INT), lone=True, per_axis=True), ()),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='crop'),
     Export("sym.slice_axis", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT),
@@ -89,6 +97,15 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='pick'),
+    Export("sym.choose_element_0index", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('index', t.Optional(t.Named('Symbol')), None),
+        t.Param('axis', t.INT, -1),
+        t.Param('keepdims', t.BOOL, False),
+        t.Param('mode', t.Named('PickMode'), "clip"),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='choose_element_0index'),
     Export("sym.one_hot", "function", "symbol.building.call_operator", [
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('depth', t.INT, minimum=1),

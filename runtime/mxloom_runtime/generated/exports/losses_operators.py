@@ -67,6 +67,20 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SoftmaxOutput'),
+    Export("sym.Softmax", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('label', t.Optional(t.Named('Symbol')), None),
+        t.Param('grad_scale', t.FLOAT, 1.0),
+        t.Param('ignore_label', t.FLOAT, -1.0),
+        t.Param('multi_output', t.BOOL, False),
+        t.Param('use_ignore', t.BOOL, False),
+        t.Param('preserve_shape', t.BOOL, False),
+        t.Param('normalization', t.Named('LossNormalization'), "null"),
+        t.Param('out_grad', t.BOOL, False),
+        t.Param('smooth_alpha', t.FLOAT, 0.0, minimum=0, maximum=1),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='Softmax'),
     Export("sym.softmax_cross_entropy", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
@@ -102,4 +116,12 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='MakeLoss'),
+    Export("sym.make_loss", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('grad_scale', t.FLOAT, 1.0),
+        t.Param('valid_thresh', t.FLOAT, 0.0),
+        t.Param('normalization', t.Named('LossNormalization'), "null"),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='make_loss'),
 ]

@@ -75,6 +75,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sum'),
+    Export("sym.sum_axis", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('keepdims', t.BOOL, False),
+        t.Param('exclude', t.BOOL, False),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='sum_axis'),
     Export("sym.mean", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
@@ -99,6 +107,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='max'),
+    Export("sym.max_axis", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('keepdims', t.BOOL, False),
+        t.Param('exclude', t.BOOL, False),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='max_axis'),
     Export("sym.min", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
@@ -107,6 +123,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='min'),
+    Export("sym.min_axis", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('keepdims', t.BOOL, False),
+        t.Param('exclude', t.BOOL, False),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='min_axis'),
     Export("sym.norm", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('ord', t.INT, 2, minimum=1, maximum=2),

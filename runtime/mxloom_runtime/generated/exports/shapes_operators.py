@@ -114,6 +114,13 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SwapAxis'),
+    Export("sym.swapaxes", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('dim1', t.INT, 0),
+        t.Param('dim2', t.INT, 0),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='swapaxes'),
     Export("sym.broadcast_to", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -146,10 +153,18 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SliceChannel'),
+    Export("sym.split", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('num_outputs', t.INT, minimum=1),
+        t.Param('axis', t.INT, 1),
+        t.Param('squeeze_axis', t.BOOL, False),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='split'),
     Export("NDArray.flatten", "method", "ndarray.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='Flatten', receiver_input='data'),
+], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='flatten', receiver_input='data'),
     Export("NDArray.expand_dims", "method", "ndarray.imperative.call_operator", [
         t.Param('axis', t.INT),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
@@ -170,7 +185,7 @@ EXPORTS = [
         t.Param('dim2', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='SwapAxis', receiver_input='data'),
+], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='swapaxes', receiver_input='data'),
     Export("NDArray.broadcast_to", "method", "ndarray.imperative.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
@@ -187,7 +202,7 @@ EXPORTS = [
         t.Param('squeeze_axis', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('OneOrMore'), owner='ndarray.array.NDArray', operator='SliceChannel', receiver_input='data'),
+], t.Named('OneOrMore'), owner='ndarray.array.NDArray', operator='split', receiver_input='data'),
     Export("Symbol.reshape", "method", "symbol.building.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('reverse', t.BOOL, False),
@@ -195,11 +210,11 @@ EXPORTS = [
         t.Param('keep_highest', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='Reshape', receiver_input='data'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='reshape', receiver_input='data'),
     Export("Symbol.flatten", "method", "symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='Flatten', receiver_input='data'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='flatten', receiver_input='data'),
     Export("Symbol.expand_dims", "method", "symbol.building.call_operator", [
         t.Param('axis', t.INT),
         t.Param('name', t.Optional(t.STRING), None),
@@ -220,7 +235,7 @@ EXPORTS = [
         t.Param('dim2', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='SwapAxis', receiver_input='data'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='swapaxes', receiver_input='data'),
     Export("Symbol.broadcast_to", "method", "symbol.building.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('name', t.Optional(t.STRING), None),
@@ -237,5 +252,5 @@ EXPORTS = [
         t.Param('squeeze_axis', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='SliceChannel', receiver_input='data'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='split', receiver_input='data'),
 ]

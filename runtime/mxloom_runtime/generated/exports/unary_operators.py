@@ -218,6 +218,11 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='BlockGrad'),
+    Export("sym.stop_gradient", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='stop_gradient'),
     Export("NDArray.abs", "method", "ndarray.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),

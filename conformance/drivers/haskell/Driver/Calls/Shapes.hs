@@ -355,6 +355,20 @@ calls =
                 .& Nil
             )
     ),
+    ( "Symbol.reshape",
+      \request ->
+        answer request $
+          MXLoom.Symbol.reshape
+            (receiver @Symbol request)
+            ( #shape :=? optional "shape" (manyOf readInt) request
+                .& #reverse :=? optional "reverse" readBool request
+                .& #target_shape :=? optional "target_shape" (manyOf readInt) request
+                .& #keep_highest :=? optional "keep_highest" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
     ( "Symbol.flatten",
       \request ->
         answer request $

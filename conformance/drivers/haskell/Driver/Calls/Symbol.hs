@@ -280,5 +280,12 @@ calls =
                 .& #inputs :=? optional "inputs" (mapOf readString (object @NDArray)) request
                 .& Nil
             )
+    ),
+    ( "Symbol.astype",
+      \request ->
+        answer request $
+          MXLoom.Symbol.astype
+            (receiver @Symbol request)
+            (given "dtype" readDType request)
     )
   ]
