@@ -31,6 +31,7 @@ module MXLoom.Symbol
     bind,
     simpleBind,
     eval,
+    astype,
     slice,
     sliceAxis,
     take,
@@ -46,6 +47,7 @@ module MXLoom.Symbol
     norm,
     argmax,
     argmin,
+    reshape,
     flatten,
     expandDims,
     squeeze,
@@ -357,6 +359,16 @@ eval self' named' =
   Call.run
     "Symbol.eval"
     [Call.encode @Symbol self', Call.named "ctx" named', Call.named "inputs" named']
+
+-- | A node that converts this output.
+astype ::
+  HasCallStack =>
+  Symbol ->
+  -- | @dtype@
+  DType ->
+  IO Symbol
+astype self' dtype' =
+  Call.runLocated "Symbol.astype" [Call.encode @Symbol self', Call.encode @DType dtype']
 
 -- | The block from begin up to end, in steps of step, on the leading axes. A negative position
 -- counts from the end, and an entry that is none reaches as far as possible.
@@ -845,6 +857,43 @@ argmin self' named' =
     [ Call.encode @Symbol self',
       Call.named "axis" named',
       Call.named "keepdims" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
+-- dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
+-- -3 merges two, and -4 splits one into the next two entries.
+--
+-- [@#reverse@] Match codes and dimensions from the other end. By default @False@.
+--
+-- [@#target_shape@] The shape in old graphs. 0 is inferred.
+--
+-- [@#keep_highest@] With target_shape keep the batch size. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+reshape ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "shape" Shape,
+       Optional "reverse" Bool,
+       Optional "target_shape" Shape,
+       Optional "keep_highest" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+reshape self' named' =
+  Call.runLocated
+    "Symbol.reshape"
+    [ Call.encode @Symbol self',
+      Call.named "shape" named',
+      Call.named "reverse" named',
+      Call.named "target_shape" named',
+      Call.named "keep_highest" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]
