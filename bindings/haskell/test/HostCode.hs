@@ -13,6 +13,7 @@ import qualified MXLoom.Autograd as Autograd
 import qualified MXLoom.BucketingModule as BucketingModule
 import qualified MXLoom.CustomOp as CustomOp
 import qualified MXLoom.CustomOpProp as CustomOpProp
+import qualified MXLoom.DataBatch as DataBatch
 import qualified MXLoom.DataIter as DataIter
 import qualified MXLoom.EvalMetric as EvalMetric
 import qualified MXLoom.Initializer as Initializer
@@ -129,7 +130,9 @@ tests =
       batches <- newDataIter (#batch_size := 2 .& #overrides := counting .& Nil)
       model <- doubling
       (onlyArray =<< Module.predict model batches Nil) `shouldHold` [2, 2, 4, 4]
-      DataIter.foldBatches batches 0 (\count _ -> pure (count + 1)) `shouldReturn` (2 :: Int),
+      DataIter.foldBatches batches 0 (\count _ -> pure (count + 1)) `shouldReturn` (2 :: Int)
+      DataIter.forBatches_ batches $ \batch -> DataBatch.pad batch `shouldReturn` Just 0
+      readIORef position `shouldReturn` 3,
     withHook "a bucket generator makes each graph" $ \hook -> do
       let graph key = do
             KeyInt width <- key <$ hook
