@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from mxloom_toolchain import layout
+from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language, path_with
 
@@ -13,6 +17,8 @@ use Config; use ExtUtils::MakeMaker; use ExtUtils::ParseXS; use JSON::PP; use Te
 -e "$Config{archlibexp}/CORE/perl.h" && $Config{usedl} && $Config{ivsize} == 8 or exit 1;
 printf '%vd', $^V;
 """
+_PROVE = "$p = App::Prove->new; $p->process_args(@ARGV); exit !$p->run"
+_SOURCES = ("Makefile.PL", "Native.xs", "native", "lib")
 
 
 class Perl(Language):
@@ -24,6 +30,39 @@ class Perl(Language):
     oldest_version = (5, 26)
     requirement = "Perl 5.26 or later, with its headers and core modules"
     packages = Packages("perl", ("perl >=5.32", "c-compiler"))
+
+    def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
+        return self._perl("--", file, *arguments)
+
+    def driver_command(self) -> Command:
+        return self._perl(layout.driver(self.name) / "driver.pl")
+
+    def test_command(self) -> Command:
+        tests = layout.binding(self.name) / "t"
+        return self._perl("-MApp::Prove", "-e", _PROVE, "--", "--norc", *self._includes(), tests)
+
+    def _perl(self, *arguments: str | Path) -> Command:
+        toolchain = self.toolchain()
+        return toolchain.command(toolchain.program, *self._includes(), *arguments)
+
+    def _includes(self) -> list[str]:
+        sources = [layout.binding(self.name) / name for name in _SOURCES]
+        built = self._build("binding", sources, lambda folder: self._make(sources, folder))
+        return [f"-I{built / 'blib' / part}" for part in ("lib", "arch")]
+
+    def _make(self, sources: Sequence[Path], folder: Path) -> None:
+        for source in sources:
+            for file in source.rglob("*") if source.is_dir() else [source]:
+                if file.is_file():
+                    # Contents only: an installed wheel's folders may be read-only.
+                    copy = folder / file.relative_to(source.parent)
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(file, copy)
+        toolchain = self.toolchain()
+        # Perl's own headers are exempt from the warnings.
+        flags = "OPTIMIZE=-O2 -Wall -Wextra -Werror -isystem $(PERL_INC)"
+        toolchain.command(toolchain.program, "Makefile.PL", flags, cwd=folder).check()
+        toolchain.command("make", "pure_all", cwd=folder).check()
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         if not fetched:

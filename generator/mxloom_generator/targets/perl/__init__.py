@@ -1,0 +1,68 @@
+"""The Perl binding and its conformance driver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mxloom_generator.model import Library, Typing
+from mxloom_generator.rendering import OutputFile, Templates, check_distinct
+from mxloom_generator.targets.perl import driver, nodes, pod, tables
+from mxloom_generator.targets.perl.naming import Names
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_BINDING = "bindings/perl"
+_DRIVER = "conformance/drivers/perl"
+
+
+def render(library: Library) -> Iterator[OutputFile]:
+    library = library.offered_to(Typing.DYNAMIC)
+    names = Names(library)
+    templates = Templates(__file__, library=library, package=names.root, pod=pod.paragraphs)
+
+    def module(name: str, template: str, **values: object) -> OutputFile:
+        path = f"{_BINDING}/lib/{name.replace('::', '/')}.pm"
+        return templates.file(path, template, module=name, **values)
+
+    support = []
+    for template in sorted((_TEMPLATES / "support").rglob("*.j2")):
+        path = template.relative_to(_TEMPLATES / "support").with_suffix("")
+        if path.parts[0] == "lib":
+            support.append("::".join((names.root, *path.with_suffix("").parts[1:])))
+            yield module(support[-1], f"support/{path}.j2")
+        else:
+            yield templates.file(f"{_BINDING}/{path}", f"support/{path}.j2")
+
+    classes = [nodes.class_node(names, cls) for cls in library.objects.values()]
+    namespaces = [nodes.namespace_node(names, each) for each in library.namespaces.values()]
+    check_distinct(
+        "Perl",
+        [(name, library.location) for name in (*support, names.errors, names.records)]
+        + [(node.package, node.location) for node in (*classes, *namespaces)],
+    )
+    for node in classes:
+        yield module(node.package, "class.pm.j2", node=node)
+    for node in namespaces:
+        template = "main.pm.j2" if node.package == names.root else "namespace.pm.j2"
+        yield module(node.package, template, node=node)
+    yield module(names.errors, "errors.pm.j2", errors=nodes.errors(names))
+    yield module(names.records, "records.pm.j2", records=nodes.records(names))
+    yield module(
+        f"{names.root}::Internal::Spec",
+        "spec.pm.j2",
+        types=tables.types(names),
+        classes=tables.classes(names),
+    )
+    yield module(
+        f"{names.root}::Internal::Signatures", "signatures.pm.j2", rows=tables.signatures(library)
+    )
+
+    yield templates.file(f"{_DRIVER}/driver.pl", "driver/driver.pl.j2")
+    for name in ("Members", "Server", "Wire"):
+        yield templates.file(
+            f"{_DRIVER}/Driver/{name}.pm",
+            f"driver/{name}.pm.j2",
+            module=f"Driver::{name}",
+            members=driver.members(names),
+            errors=nodes.errors(names),
+        )

@@ -1,0 +1,69 @@
+"""Which Perl package holds each declaration."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mxloom_generator.model import ErrorKind, Library
+from mxloom_generator.rendering import pascal_case
+
+# Programs import these namespaces by name, and their classes live below them.
+_IMPORTABLE = {"gluon": "Gluon", "gluon.nn": "Gluon::NN", "gluon.utils": "Gluon::Utils"}
+_ROOT_SHORTHAND = "mx"
+
+IDIOMS = {
+    "NDArray": "NDArray",
+    "Symbol": "Symbol",
+    "Block": "Block",
+    "Sequential": "Layers",
+    "HybridSequential": "Layers",
+    "DataIter": "DataIter",
+}
+"""The package of the support layer that each of these classes mixes in."""
+
+CALLED_AS = {"Block.invoke": "forward"}
+"""Straight to the override, so that any Perl value passes through unchanged."""
+
+
+@dataclass(frozen=True)
+class Names:
+    library: Library
+
+    @property
+    def root(self) -> str:
+        return self.library.packages["perl"]
+
+    @property
+    def errors(self) -> str:
+        return f"{self.root}::Error"
+
+    @property
+    def records(self) -> str:
+        return f"{self.root}::Record"
+
+    def of_namespace(self, name: str) -> str:
+        if not name:
+            return self.root
+        if name in _IMPORTABLE:
+            return f"{self.root}::{_IMPORTABLE[name]}"
+        return "::".join((self.root, "Namespace", *map(pascal_case, name.split("."))))
+
+    def of_class(self, name: str) -> str:
+        namespace = self.library.objects[name].namespace
+        return f"{self.of_namespace(namespace if namespace in _IMPORTABLE else '')}::{name}"
+
+    def of_record(self, name: str) -> str:
+        return f"{self.records}::{name}"
+
+    def of_error(self, error: ErrorKind) -> str:
+        return f"{self.errors}::{error.name.removesuffix('Error')}" if error.parent else self.errors
+
+    def shorthand(self, namespace: str) -> str | None:
+        """The function that a namespace's package exports, if it has one."""
+        if not namespace:
+            return _ROOT_SHORTHAND
+        return namespace.rpartition(".")[2] if namespace in _IMPORTABLE else None
+
+    def route(self, namespace: str) -> str:
+        """How a program reaches a namespace, as in `mx->gluon->nn`."""
+        return "->".join((_ROOT_SHORTHAND, *filter(None, namespace.split("."))))

@@ -1,0 +1,212 @@
+"""What the templates of packages place: subroutines with their documentation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from mxloom_generator.model import Function, Namespace, ObjectClass, Property, Role
+from mxloom_generator.problems import Location
+from mxloom_generator.rendering import check_distinct
+from mxloom_generator.targets.perl import pod
+from mxloom_generator.targets.perl.naming import CALLED_AS, IDIOMS, Names
+from mxloom_generator.targets.perl.typemap import documented
+
+# Perl or the support layer gives these a meaning of their own in every package.
+_RESERVED = ("can", "isa", "import", "unimport", "DOES", "VERSION", "DESTROY", "AUTOLOAD")
+_RESERVED_IN_CLASSES = (*_RESERVED, "dispose", "BUILD")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sub:
+    name: str
+    body: str | None
+    """None if the subroutine is inherited, and only documented here."""
+    location: Location
+    usage: str
+    doc: str
+    aliases: tuple[str, ...] = ()
+    items: tuple[tuple[str, str], ...] = ()
+    result: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Package:
+    package: str
+    location: Location
+    summary: str
+    doc: str
+    subs: tuple[Sub, ...]
+    parents: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+    called_as: str | None = None
+    shorthand: str | None = None
+
+
+@dataclass(frozen=True)
+class SmallClass:
+    package: str
+    parent: str | None
+    doc: str
+    kind: str = ""
+    fields: tuple[str, ...] = ()
+
+
+def class_node(names: Names, cls: ObjectClass) -> Package:
+    subs = [_accessor(names, prop) for prop in cls.properties if not prop.getter.support]
+    for method in cls.methods:
+        if not method.support:
+            invocant = names.of_class(cls.name) if method.role is Role.STATIC else "$object"
+            subs.append(_function(names, method, invocant))
+    if cls.constructor:
+        new = _function(names, cls.constructor, names.of_class(cls.name), "new")
+        subs.insert(0, replace(new, body=None, result=""))
+    idioms = (f"{names.root}::Idioms::{IDIOMS[cls.name]}",) if cls.name in IDIOMS else ()
+    parent = names.of_class(cls.parent) if cls.parent else f"{names.root}::Object"
+    called = next((method for method in cls.methods if method.call_operator), None)
+    return Package(
+        package=names.of_class(cls.name),
+        location=cls.location,
+        summary=_summary(cls.doc),
+        doc=cls.doc,
+        subs=_distinct(subs, _RESERVED_IN_CLASSES, cls.location),
+        parents=(*idioms, parent),
+        called_as=CALLED_AS.get(called.key, called.name) if called else None,
+    )
+
+
+def namespace_node(names: Names, namespace: Namespace) -> Package:
+    library, route = names.library, names.route(namespace.name)
+    children = [
+        each
+        for each in library.namespaces.values()
+        if each.name and each.name.rpartition(".")[0] == namespace.name
+    ]
+    classes = [
+        cls
+        for cls in library.objects.values()
+        if cls.namespace == namespace.name or cls.name in namespace.reexports
+    ]
+    functions = [
+        function
+        for function in library.functions
+        if not function.support
+        and (function.namespace == namespace.name or function.key in namespace.reexports)
+    ]
+    subs = [
+        *(_child(names, child, route) for child in children),
+        *(_constructor(names, cls, route) for cls in classes),
+        *(_function(names, function, route) for function in functions),
+    ]
+    return Package(
+        package=names.of_namespace(namespace.name),
+        location=namespace.location,
+        summary=_summary(namespace.doc or library.doc),
+        doc=namespace.doc or library.doc,
+        subs=_distinct(subs, _RESERVED, namespace.location),
+        uses=(
+            *(names.of_namespace(child.name) for child in children),
+            *(names.of_class(cls.name) for cls in classes),
+        ),
+        shorthand=names.shorthand(namespace.name),
+    )
+
+
+def errors(names: Names) -> list[SmallClass]:
+    kinds = names.library.errors
+    return [
+        SmallClass(
+            names.of_error(error),
+            names.of_error(kinds[error.parent]) if error.parent else None,
+            error.doc,
+            kind=error.kind,
+        )
+        for error in kinds.values()
+    ]
+
+
+def records(names: Names) -> list[SmallClass]:
+    return [
+        SmallClass(
+            names.of_record(record.name),
+            names.records,
+            record.doc,
+            fields=tuple(field.name for field in record.fields),
+        )
+        for record in names.library.records.values()
+    ]
+
+
+def _function(names: Names, function: Function, invocant: str, name: str | None = None) -> Sub:
+    style = "method" if function.has_receiver else "function"
+    note = "\n\nA subclass may override it." if function.overridable else ""
+    return Sub(
+        name=name or function.name,
+        body=f"{names.root}::Internal::Call::{style}( '{function.key}', @_ )",
+        location=function.location,
+        usage=pod.usage(f"{invocant}->{name or function.name}", function),
+        doc=function.doc + note,
+        aliases=function.aliases,
+        items=tuple(pod.item(names, param) for param in function.params),
+        result=pod.result(names, function),
+    )
+
+
+def _accessor(names: Names, prop: Property) -> Sub:
+    usages = [f"$object->{prop.name}"] + [f"$object->{prop.name}($value)"] * bool(prop.setter)
+    return Sub(
+        name=prop.name,
+        body=f"{names.root}::Internal::Call::accessor( '{prop.getter.key}', @_ )",
+        location=prop.location,
+        usage="\n".join(f"    {usage}" for usage in usages),
+        doc=prop.doc,
+        aliases=prop.getter.aliases,
+        result=f"It is {pod.code(documented(names, prop.type))}.",
+    )
+
+
+def _child(names: Names, child: Namespace, route: str) -> Sub:
+    name, package = child.name.rpartition(".")[2], names.of_namespace(child.name)
+    return Sub(
+        name=name,
+        body=f"'{package}'",
+        location=child.location,
+        usage=f"    {route}->{name}",
+        doc=child.doc,
+        aliases=child.aliases,
+        result=f"See L<{package}>.",
+    )
+
+
+def _constructor(names: Names, cls: ObjectClass, route: str) -> Sub:
+    package = names.of_class(cls.name)
+    body, result = f"'{package}'", f"Gives the name of L<{package}>."
+    if cls.constructor:
+        body, result = f"{package}->new( @_[ 1 .. $#_ ] )", f"Constructs an L<{package}>."
+        has_statics = any(method.role is Role.STATIC for method in cls.methods)
+        if has_statics and any(param.required for param in cls.constructor.params):
+            body = f"@_ > 1 ? {body} : '{package}'"
+            result += " Without arguments it gives the class, for its class methods."
+    callee = f"{route}->{cls.name}"
+    return Sub(
+        name=cls.name,
+        body=body,
+        location=cls.location,
+        usage=pod.usage(callee, cls.constructor) if cls.constructor else f"    {callee}",
+        doc=cls.doc,
+        aliases=cls.aliases,
+        result=result,
+    )
+
+
+def _distinct(subs: list[Sub], reserved: tuple[str, ...], place: Location) -> tuple[Sub, ...]:
+    def spellings() -> Iterator[tuple[str, Location]]:
+        yield from ((name, place) for name in reserved)
+        yield from ((name, sub.location) for sub in subs for name in (sub.name, *sub.aliases))
+
+    check_distinct("Perl", spellings())
+    return tuple(subs)
+
+
+def _summary(doc: str) -> str:
+    return " ".join(doc.split()).partition(". ")[0].removesuffix(".")
