@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from mxloom_toolchain import layout
+from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
+from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.language import Language
+
+_PACKAGE = "MXLoom"
+_DRIVER = "MXLoomDriver"
+_STRICT = ("--depwarn=error", "--warn-overwrite=yes")
 
 
 class Julia(Language):
@@ -11,6 +23,57 @@ class Julia(Language):
     title = "Julia"
     suffix = ".jl"
     program = "julia"
-    oldest_version = (1, 10)
-    requirement = "Julia 1.10 or later"
+    oldest_version = (1, 12)
+    requirement = "Julia 1.12 or later"
     packages = Packages("julia", ("julia >=1.10,<2",))
+
+    def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
+        return self._julia([self._binding()], "--", file, *arguments, with_users_packages=True)
+
+    def driver_command(self) -> Command:
+        binding = self._binding()
+        driver = self._package("driver", _DRIVER, layout.driver(self.name), binding)
+        # Most of the driver's calls are made a few times, which does not repay compiling them.
+        program = f"using {_DRIVER}; {_DRIVER}.main()"
+        return self._julia([driver, binding], "--compile=min", "--threads=1", "-e", program)
+
+    def test_command(self) -> Command:
+        tests = layout.binding(self.name) / "test" / "runtests.jl"
+        return self._julia([self._binding()], "--depwarn=error", "--threads=2", "-O0", tests)
+
+    def _binding(self) -> Path:
+        return self._package("binding", _PACKAGE, layout.binding(self.name))
+
+    def _package(self, what: str, package: str, sources: Path, *needed: Path) -> Path:
+        """A folder with a copy of the package, and a depot in which that is precompiled."""
+
+        def make(folder: Path) -> None:
+            copy = folder / "packages" / package
+            shutil.copytree(sources / "src", copy / "src", copy_function=shutil.copyfile)
+            shutil.copyfile(sources / "Project.toml", copy / "Project.toml")
+            compile_it = f'Base.compilecache(Base.identify_package("{package}"))'
+            done = self._julia([folder, *needed], *_STRICT, "-e", compile_it).capture()
+            if done.returncode or "warning" in done.stderr.lower():
+                raise BuildError(f"precompiling {package} failed:\n{done.stdout}{done.stderr}")
+
+        inputs = [sources / "src", sources / "Project.toml", *map(str, needed)]
+        return self._build(what, inputs, make)
+
+    def _julia(
+        self, builds: Sequence[Path], *arguments: str | Path, with_users_packages: bool = False
+    ) -> Command:
+        # An empty entry stands for Julia's defaults; among depots, without the user's own.
+        loaded = [str(build / "packages") for build in builds]
+        depots = [str(build / "depot") for build in builds]
+        if with_users_packages:
+            loaded.append(os.environ.get("JULIA_LOAD_PATH", ""))
+            own = os.environ.get("JULIA_DEPOT_PATH", "").strip(os.pathsep)
+            depots.insert(0, own or os.path.expanduser("~/.julia"))
+        else:
+            loaded.append("@stdlib")
+        env = {
+            "JULIA_LOAD_PATH": os.pathsep.join(loaded),
+            "JULIA_DEPOT_PATH": os.pathsep.join([*depots, ""]),
+        }
+        toolchain = self.toolchain()
+        return toolchain.command(toolchain.program, "--startup-file=no", *arguments, env=env)

@@ -1,0 +1,140 @@
+"""Types, properties and the descriptions of what crosses, ready to be placed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from mxloom_generator.model import ErrorKind, Function, ObjectClass, Param, Record
+from mxloom_generator.targets.julia import naming
+from mxloom_generator.targets.julia.functions import call_expression
+from mxloom_generator.targets.julia.prose import bullet, listed, paragraph
+from mxloom_generator.targets.julia.typemap import TypeMap, tuple_literal
+from mxloom_generator.typesystem import Category, Named, Type, walk
+
+
+@dataclass(frozen=True)
+class TypeNode:
+    """A class or a kind of error. It is abstract if `concrete` is another name."""
+
+    name: str
+    concrete: str
+    parent: str
+    key: str
+    """What stands for it in the ABI."""
+    sections: list[str]
+
+
+@dataclass(frozen=True)
+class RecordNode:
+    name: str
+    doc: str
+    fields: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class PropertiesNode:
+    owner: str
+    parent: str
+    receiver: str
+    names: str
+    getters: list[tuple[str, str]]
+    setters: list[tuple[str, str]]
+
+
+def error_node(types: TypeMap, error: ErrorKind) -> TypeNode:
+    errors = types.library.errors
+    is_parent = any(other.parent == error.kind for other in errors.values())
+    concrete = f"Plain{error.name}" if is_parent else error.name
+    parent = errors[error.parent].name if error.parent else "Exception"
+    return TypeNode(error.name, concrete, parent, f'"{error.kind}"', [paragraph(error.doc)])
+
+
+def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
+    sections = [paragraph(cls.doc)]
+    if cls.properties:
+        lines = [
+            bullet(
+                f"{naming.function_name(prop.getter)}::{types.result(prop.type)}",
+                prop.doc + (" Settable." if prop.setter else ""),
+            )
+            for prop in cls.properties
+        ]
+        sections.append("\n".join(["# Properties", *lines]))
+    concrete = naming.concrete_name(types.library, cls.name)
+    return TypeNode(naming.type_name(cls.name), concrete, _parent(cls), str(cls.id), sections)
+
+
+def record_node(types: TypeMap, record: Record) -> RecordNode:
+    fields = [(naming.parameter_name(field), types.result(field.type)) for field in record.fields]
+    return RecordNode(naming.type_name(record.name), paragraph(record.doc), fields)
+
+
+def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:
+    receiver = naming.receiver_name(cls.name)
+    getters, setters = [], []
+    for prop in cls.properties:
+        name = naming.function_name(prop.getter)
+        read = call_expression(types, prop.getter, [receiver])
+        getters.append((name, f"{read}::{types.result(prop.type)}"))
+        if prop.setter:
+            setter = replace(prop.setter, params=(replace(prop.setter.params[0], name="value"),))
+            setters.append((name, call_expression(types, setter, [receiver])))
+    names = listed("(", [f":{name}" for name, _ in getters] + ["inherited..."], ")", 11)
+    owner = naming.type_name(cls.name)
+    return PropertiesNode(owner, _parent(cls), receiver, names, getters, setters)
+
+
+def crossing_constants(types: TypeMap) -> list[str]:
+    """A constant for each union, record and callback, after those that it refers to."""
+    library = types.library
+    done: dict[str, str] = {}
+
+    def visit(named: Named) -> None:
+        if named.name in done or named.category in (Category.ENUM, Category.OBJECT):
+            return
+        inner: list[Type]
+        if named.category is Category.UNION:
+            inner = list(library.unions[named.name].alternatives)
+            kind, items = "OneOf", list(map(types.crossing, inner))
+        elif named.category is Category.RECORD:
+            inner = [field.type for field in library.records[named.name].fields]
+            kind, items = "RecordOf", [naming.type_name(named.name), *map(types.crossing, inner)]
+        else:
+            callback = library.callbacks[named.name]
+            inner = [param.type for param in callback.params]
+            inner += [callback.returns] if callback.returns else []
+            kind, items = "Signature", _signature(types, callback.params, callback.returns)
+        for part in (part for type_ in inner for part in walk(type_)):
+            if isinstance(part, Named):
+                visit(part)
+        done[named.name] = listed(f"const {naming.constant_name(named.name)} = {kind}(", items, ")")
+
+    for category, names in (
+        (Category.UNION, library.unions),
+        (Category.RECORD, library.records),
+        (Category.CALLBACK, library.callbacks),
+    ):
+        for name in names:
+            visit(Named(name, category))
+    return list(done.values())
+
+
+def override_table(types: TypeMap, cls: ObjectClass) -> str:
+    """The methods that a class's constructor lets functions replace."""
+
+    def entry(method: Function) -> str:
+        signature = listed("Signature(", _signature(types, method.params, method.returns), ")", 8)
+        key = f":{naming.identifier(method.name)}"
+        return listed(f"{key} => Overridable(", [f'"{method.member}"', signature], ")", 5)
+
+    opening = f"const {naming.constant_name(cls.name)}_METHODS = Dict("
+    return listed(opening, list(map(entry, types.library.overridable(cls.name))), ")")
+
+
+def _signature(types: TypeMap, params: tuple[Param, ...], returns: Type | None) -> list[str]:
+    taken = tuple_literal([types.crossing(param.type) for param in params])
+    return [taken, types.crossing(returns) if returns else "Nothing"]
+
+
+def _parent(cls: ObjectClass) -> str:
+    return naming.type_name(cls.parent) if cls.parent else "RuntimeObject"

@@ -1,0 +1,171 @@
+"""Functions, methods and constructors, ready to be placed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mxloom_generator.model import Function, Param, Role
+from mxloom_generator.targets.julia import idioms, naming
+from mxloom_generator.targets.julia.arguments import arrange
+from mxloom_generator.targets.julia.prose import bullet, escaped, listed, paragraph
+from mxloom_generator.targets.julia.typemap import TypeMap, string_literal
+from mxloom_generator.typesystem import Category, ListOf, Named, Primitive, Type, walk
+
+
+@dataclass(frozen=True)
+class FunctionNode:
+    synopsis: str
+    sections: list[str]
+    head: str
+    statements: list[str]
+    shorthands: list[str]
+
+
+def call_expression(types: TypeMap, function: Function, leading: list[str]) -> str:
+    """The call across the ABI, with its arguments and its result converted."""
+    values = [types.sent(param.type, naming.parameter_name(param)) for param in function.params]
+    caller = "call_located(" if function.located else "call_library("
+    items = [string_literal(function.key), *leading, *values]
+    if function.returns is Primitive.SCOPE:
+        return listed("within_scope(", ["body", listed(caller, items, ")", 8)], ")", 11)
+    if function.returns is None or types.is_received_as_is(function.returns):
+        return listed(caller, items, ")", 11)
+    call = listed(caller, items, ")", 8)
+    return listed("from_wire(", [types.crossing(function.returns), call], ")", 11)
+
+
+def function_node(types: TypeMap, function: Function) -> FunctionNode:
+    arguments = arrange(function)
+    name = naming.function_name(function)
+    defined = f"Base.{name}" if function.owner and name in idioms.BASE_FUNCTIONS else name
+    owner = naming.type_name(function.owner or "")
+    receiver = naming.receiver_name(function.owner, function.params) if function.owner else ""
+    first, leading = [], []
+    if function.returns is Primitive.SCOPE:
+        first.append("body::Function")
+    if function.has_receiver:
+        first.append(f"{receiver}::{owner}")
+        leading.append(receiver)
+    elif function.role is Role.STATIC:
+        first.append(f"::Type{{{owner}}}")
+    keywords = [_declared(types, param) for param in arguments.keywords]
+    sections = [paragraph(function.doc)] if function.doc else []
+    if notes := [note for param in function.params if (note := _note(types, param))]:
+        sections.append("\n".join(notes))
+    if function.role is Role.CONSTRUCTOR and types.library.objects[str(function.owner)].extensible:
+        _offer_overrides(types, function, keywords, leading, sections)
+    items = [
+        *first,
+        *(_declared(types, param, with_default=False) for param in arguments.required),
+        *(_declared(types, param) for param in arguments.optional),
+        ";",
+        *keywords,
+    ]
+    statements = [call_expression(types, function, leading)]
+    result = ""
+    if function.returns is None:
+        statements.append(receiver if function.has_receiver and function.mutates else "nothing")
+    elif function.returns is not Primitive.SCOPE:
+        result = types.result(function.returns)
+    statements[-1] = f"return {statements[-1]}"
+    return FunctionNode(
+        synopsis=escaped(listed(f"{name}(", items, f") -> {result}" if result else ")", 4)),
+        sections=sections,
+        head=listed(f"{defined}(", items, f")::{result}" if result else ")", 9),
+        statements=statements,
+        shorthands=list(_shorthands(function, defined, first)),
+    )
+
+
+def _declared(types: TypeMap, param: Param, with_default: bool = True) -> str:
+    name = naming.parameter_name(param)
+    if param.keywords:
+        return f"{name}..."
+    if param.variadic and isinstance(param.type, ListOf):
+        return f"{name}::{types.argument(param.type.item)}..."
+    typed = f"{name}::{types.argument(param.type)}"
+    if param.required or not with_default:
+        return typed
+    return f"{typed}={types.literal(param.type, param.default)}"
+
+
+def _names_in(types: TypeMap, type_: Type) -> Iterator[Named]:
+    for part in walk(type_):
+        if isinstance(part, Named) and part.category is Category.UNION:
+            for option in types.library.unions[part.name].alternatives:
+                yield from _names_in(types, option)
+        elif isinstance(part, Named):
+            yield part
+
+
+def _note(types: TypeMap, param: Param) -> str:
+    """What the annotation cannot say: an enum's values, a callback's arguments, a list's items."""
+    sentences = [param.doc] if param.doc else []
+    for named in dict.fromkeys(_names_in(types, param.type)):
+        if named.category is Category.ENUM and named.name != idioms.ELEMENT_TYPE_ENUM:
+            enum = types.library.enums[named.name]
+            values = ", ".join(f"`{types.choice(enum.name, value)}`" for value in enum.values)
+            sentences.append(f"{enum.doc} One of {values}.")
+        elif named.category is Category.CALLBACK:
+            callback = types.library.callbacks[named.name]
+            shape = _call_shape(types, "f", [], callback.params, callback.returns)
+            sentences.append(f"A function is called as `{shape}`.")
+    accepted = types.argument(param.type)
+    if ("Items" in accepted or "Mapping" in accepted) and "Dims" not in types.result(param.type):
+        sentences.append(f"Like a `{types.result(param.type)}`.")
+    return bullet(naming.parameter_name(param), " ".join(sentences)) if sentences else ""
+
+
+def _call_shape(
+    types: TypeMap, name: str, first: list[str], params: tuple[Param, ...], returns: Type | None
+) -> str:
+    names = ", ".join([*first, *map(naming.parameter_name, params)])
+    return f"{name}({names})" + (f" -> {types.result(returns)}" if returns else "")
+
+
+def _offer_overrides(
+    types: TypeMap, function: Function, keywords: list[str], leading: list[str], sections: list[str]
+) -> None:
+    library, owner = types.library, str(function.owner)
+    methods = library.overridable(owner)
+    home = next(cls for cls in library.lineage(owner) if cls.name in {m.owner for m in methods})
+    added = [f'typename::AbstractString="{owner}"']
+    if home.name == owner:
+        names = [naming.identifier(method.name) for method in methods]
+        added += [f"{name}::Union{{Nothing,Function}}=nothing" for name in names]
+        overrides = listed("(", [";", *names], ")", 12)
+        sections.append(
+            "# Overrides\nA function replaces the method of its keyword's name. `typename` names "
+            "the resulting class.\n\n"
+            + "\n".join(
+                bullet(_call_shape(types, name, ["self"], m.params, m.returns), m.doc)
+                for name, m in zip(names, methods, strict=True)
+            )
+        )
+    else:
+        added.append("overrides...")
+        overrides = "overrides"
+        sections.append(f"It takes the overrides of [`{naming.type_name(home.name)}`](@ref).")
+    position = len(keywords) - any(param.keywords for param in function.params)
+    keywords[position:position] = added
+    table = f"{naming.constant_name(home.name)}_METHODS"
+    leading.append(listed("subclass(", [table, "typename", overrides], ")", 8))
+
+
+def _shorthands(function: Function, name: str, first: list[str]) -> Iterator[str]:
+    """Calling the object itself, and the form that a `do` block needs."""
+    if function.call_operator:
+        receiver = first[0].partition("::")[0]
+        yield f"({first[0]})(args...; options...) = {name}({receiver}, args...; options...)"
+    for param in function.params:
+        is_callback = isinstance(param.type, Named) and param.type.category is Category.CALLBACK
+        required = arrange(function).required
+        if is_callback and param in required and function.role is not Role.STATIC:
+            others = [*first, *(naming.parameter_name(p) for p in required if p is not param)]
+            passed = [each.partition("::")[0] for each in first]
+            passed += map(naming.parameter_name, required)
+            own = naming.parameter_name(param)
+            if passed[0] != own:
+                head = listed(f"{name}(", [f"{own}::Function", *others, ";", "options..."], ")")
+                yield f"{head} =\n    {name}({', '.join(passed)}; options...)"

@@ -1,0 +1,108 @@
+"""Where Julia departs from the rules that fit any spec. Members are named by their keys."""
+
+from __future__ import annotations
+
+TYPE_NAMES = {"Symbol": "SymbolicNode", "Module": "GraphModule"}
+"""Core has both of these names."""
+
+PLAIN_TYPE_NAMES = {"NDArray": "DenseNDArray"}
+
+ELEMENT_TYPE_ENUM = "DType"
+"""Its values are Julia's own types."""
+
+MODULE_NAMES = {
+    "": "",
+    "base": "",
+    "context": "",
+    "nd": "ND",
+    "nd.sparse": "Sparse",
+    "gluon.utils": "Gluon",
+    "gluon.nn": "NN",
+    "callback": "Callbacks",
+    "initializer": "Initializers",
+    "kvstore": "KVStores",
+    "metric": "Metrics",
+    "model": "Checkpoints",
+    "name": "Naming",
+    "operator": "CustomOps",
+    "optimizer": "Optimizers",
+    "random": "Sampling",
+}
+"""The empty name is the package itself."""
+
+QUALIFIED_NAMESPACES = frozenset({"gluon.nn"})
+"""Their types are reached through their module, which leaves `Dense` to the Julia layers."""
+
+FUNCTION_NAMES = {
+    "NDArray.copyto": "copy_to!",
+    "NDArray.size": "length",
+    "NDArray.ndim": "ndims",
+    "Symbol.eval": "evaluate",
+    "KVStore.broadcast": "broadcast_keys!",
+    "Initializer.fill": "fill_array!",
+    "HybridBlock.export": "export_block",
+    "Parameter.var": "variable",
+    "ParameterDict.get": "get!",
+    "Block.call": "call_one",
+}
+"""The spec's name is reserved, or means something else in Base."""
+
+PARAMETER_NAMES = {"begin": "start", "end": "stop"}
+
+BASE_FUNCTIONS = frozenset(
+    {"bind", "copy", "detach", "get!", "keys", "push!", "reshape", "values"}
+)
+"""Methods with these names extend Base."""
+
+CHANGES_AN_ARGUMENT = frozenset(
+    {
+        "BaseModule.update_metric",
+        "CustomOp.assign",
+        "CustomOp.backward",
+        "CustomOp.forward",
+        "Initializer.init_bias",
+        "Initializer.init_default",
+        "Initializer.init_weight",
+        "KVStore.pull",
+        "KVStore.row_sparse_pull",
+        "NDArray.backward",
+        "autograd.backward",
+        "autograd.mark_variables",
+        "gluon.utils.clip_global_norm",
+        "random.seed",
+    }
+)
+"""They get a `!` although they leave their receiver alone."""
+
+OPTIONAL_POSITIONALS = {
+    "cpu": ("device_id",),
+    "gpu": ("device_id",),
+    "Context.new": ("device_id",),
+    "kvstore.create": ("name",),
+    "nd.arange": ("start", "stop"),
+    "model.save_checkpoint": ("symbol", "arg_params", "aux_params"),
+    "NDArray.backward": ("out_grad",),
+    "Executor.backward": ("out_grads",),
+    "Executor.copy_params_from": ("aux_params",),
+    "BaseModule.backward": ("out_grads",),
+    "BaseModule.bind": ("label_shapes",),
+    "BaseModule.set_params": ("arg_params", "aux_params"),
+    "BaseModule.update_metric": ("labels",),
+    "Module.reshape": ("label_shapes",),
+    "BucketingModule.switch_bucket": ("label_shapes",),
+    "Block.collect_params": ("select",),
+    "Block.initialize": ("init",),
+    "Block.register_child": ("name",),
+    "Parameter.data": ("ctx",),
+    "Parameter.grad": ("ctx",),
+    "Parameter.initialize": ("init",),
+    "Parameter.set_trainer": ("trainer",),
+    "ParameterDict.initialize": ("init",),
+    "Trainer.new": ("optimizer_params",),
+    "DataBatch.new": ("label",),
+    "NDArrayIter.new": ("label",),
+    "MNISTIter.new": ("image", "label"),
+    "Uniform.new": ("scale",),
+    "Normal.new": ("sigma",),
+}
+"""Other optional parameters are keywords."""

@@ -1,0 +1,61 @@
+"""Julia's names for what the spec declares."""
+
+from __future__ import annotations
+
+from mxloom_generator.model import Function, Library, Param, Role
+from mxloom_generator.rendering import pascal_case, snake_case
+from mxloom_generator.targets.julia import idioms
+
+_RESERVED = frozenset(
+    "baremodule begin break catch const continue do else elseif end export false finally for "  # noqa: SIM905
+    "function global if import let local macro module nothing quote return struct true try using "
+    "while".split()
+)
+
+
+def identifier(name: str) -> str:
+    return f"{name}_" if name in _RESERVED else name
+
+
+def type_name(name: str) -> str:
+    return idioms.TYPE_NAMES.get(name, name)
+
+
+def has_subtypes(library: Library, name: str) -> bool:
+    return any(cls.parent == name for cls in library.objects.values())
+
+
+def concrete_name(library: Library, name: str) -> str:
+    """A class with subclasses is abstract in Julia, so its own instances need another type."""
+    if not has_subtypes(library, name):
+        return type_name(name)
+    return idioms.PLAIN_TYPE_NAMES.get(name, f"Plain{type_name(name)}")
+
+
+def constant_name(name: str) -> str:
+    return snake_case(name).upper()
+
+
+def module_name(namespace: str) -> str:
+    return idioms.MODULE_NAMES.get(namespace, pascal_case(namespace))
+
+
+def parameter_name(param: Param) -> str:
+    return identifier(idioms.PARAMETER_NAMES.get(param.name, param.name))
+
+
+def function_name(function: Function) -> str:
+    if function.key in idioms.FUNCTION_NAMES:
+        return idioms.FUNCTION_NAMES[function.key]
+    if function.role in (Role.GETTER, Role.SETTER):
+        return identifier(function.name)
+    if function.role is Role.CONSTRUCTOR:
+        return type_name(str(function.owner))
+    name = snake_case(function.operator.name) if function.operator else function.name
+    changes = function.mutates or function.key in idioms.CHANGES_AN_ARGUMENT
+    return f"{name}!" if changes else identifier(name)
+
+
+def receiver_name(owner: str, params: tuple[Param, ...] = ()) -> str:
+    name = identifier(snake_case(type_name(owner)).rpartition("_")[2])
+    return "self" if name in map(parameter_name, params) else name

@@ -1,0 +1,92 @@
+"""The spec's sentences, which are row-major, as a Julia user should read them."""
+
+from __future__ import annotations
+
+import re
+
+from mxloom_generator.rendering import wrap
+
+_WIDTH = 92
+_LAYOUT = "read from the last dimension to the first"
+_PHRASES = {
+    "last axis of lhs with the first of rhs": (
+        "first dimension of lhs with the last of rhs, which for matrices is `rhs * lhs`"
+    ),
+    "One matrix product for": "One matrix product `rhs * lhs` for",
+    "is multiplied by the transposed weight, and": "becomes `weight' * sample`, and",
+    "dimensions of data in order": "dimensions of data from the last to the first",
+    "splits one into the next two entries": "splits one into the two entries before it",
+    "The part from begin up to end": "The part from `start` through `stop`",
+    "The block from begin up to end": "The block from `start` through `stop`",
+    "A negative position counts from the end": (
+        "A `start` of -1 is the last position, and a `stop` of -1 leaves out the last"
+    ),
+    "first row-major axis": "last dimension",
+    "in row-major order": _LAYOUT,
+    "axes, row-major": f"axes, {_LAYOUT}",
+    "channels before the spatial axes": "channels after the spatial dimensions",
+    "channels after the batch": "channels just before the batch",
+    "channels follow the batch": "channels come just before the batch",
+    "last two axes": "first two dimensions",
+    "last axis": "first dimension",
+    "innermost axis": "first dimension",
+    "but the innermost": "but the first",
+    "leading axes": "trailing dimensions",
+    "attributes and settings of this node": "attributes and settings of this node, as in its JSON",
+    "sparse rows": "sparse columns",
+    "rows or columns": "rows or columns",
+    "row by row, the columns": "column by column, the zero-based rows",
+    "The column of each": "The zero-based row of each",
+    "their columns": "their zero-based rows",
+    "row numbers": "zero-based column numbers",
+    "rows": "columns",
+    "row": "column",
+    "an axis": "a dimension",
+    "axis": "dimension",
+    "axes": "dimensions",
+    "or none": "or `nothing`",
+    "None": "`nothing`",
+}
+_PATTERN = re.compile(
+    r"`[^`]*`|\b(?:" + "|".join(map(re.escape, sorted(_PHRASES, key=len, reverse=True))) + r")\b"
+)
+
+
+def column_major(text: str) -> str:
+    return _PATTERN.sub(lambda found: _PHRASES.get(found[0], found[0]), text)
+
+
+def escaped(text: str) -> str:
+    """For a docstring, in which `$` would interpolate."""
+    return text.replace("\\", "\\\\").replace("$", "\\$").replace('"""', '\\"\\"\\"')
+
+
+def paragraph(text: str) -> str:
+    return escaped("\n".join(wrap(column_major(text), _WIDTH)))
+
+
+def bullet(subject: str, text: str) -> str:
+    line = f"`{subject}`: {column_major(text)}" if text else f"`{subject}`"
+    return escaped("- " + "\n  ".join(wrap(line, _WIDTH - 2)))
+
+
+def listed(opening: str, items: list[str], closing: str, indent: int = 0) -> str:
+    """On one line if that fits, and else an item to a line. The item `;` starts the keywords."""
+    cut = items.index(";") if ";" in items else len(items)
+    before, after = items[:cut], items[cut + 1 :]
+    line = opening + ", ".join(before) + ("; " + ", ".join(after) if after else "") + closing
+    if indent + len(line) <= _WIDTH and "\n" not in line:
+        return line
+    rows = [f"{item}," for item in before]
+    if after and rows:
+        rows[-1] = f"{before[-1]};"
+    elif after:
+        opening += ";"
+    rows += [f"{item}," for item in after]
+    body = "\n".join(rows).replace("\n", "\n    ")
+    return f"{opening}\n    {body}\n{closing}"
+
+
+def name_list(keyword: str, names: list[str]) -> str:
+    """An `export`, `public` or `using` statement."""
+    return "\n    ".join(wrap(f"{keyword} {', '.join(names)}", _WIDTH - 4)) if names else ""
