@@ -39,7 +39,8 @@ fit!(
     model,
     NDArrayIter(images, Float32.(labels); batch_size=32);
     arg_params=initial_params(lowered),
-    optimizer=Adam(; learning_rate=0.02),
+    optimizer="adam",
+    optimizer_params=(learning_rate=0.02,),
     num_epoch=8,
 )
 read_back!(lowered, model)

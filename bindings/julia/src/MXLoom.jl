@@ -52,7 +52,7 @@ export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStore
     Metrics, ND, NN, Naming, Optimizers, Sampling, Sparse, Sym
 export LAST, dispose!, disposing, flatten, logsoftmax, relu, sigmoid, softmax, σ
 export Lowered, initial_params, lower, read_back!
-public DenseNDArray, Layers, RuntimeObject
+public Layers, RuntimeObject
 
 # The work is done in the library, so code compiled for each argument type would only add latency.
 @nospecialize

@@ -56,19 +56,20 @@ class Julia(Language):
             if done.returncode or "warning" in done.stderr.lower():
                 raise BuildError(f"precompiling {package} failed:\n{done.stdout}{done.stderr}")
 
-        inputs = [sources / "src", sources / "Project.toml", *map(str, needed)]
+        inputs: list[Path | str] = [sources / "src", sources / "Project.toml", *map(str, needed)]
         return self._build(what, inputs, make)
 
     def _julia(
         self, builds: Sequence[Path], *arguments: str | Path, with_users_packages: bool = False
     ) -> Command:
-        # An empty entry stands for Julia's defaults; among depots, without the user's own.
-        loaded = [str(build / "packages") for build in builds]
+        # Julia writes to the first depot, and finds a dependency only before its dependent.
+        # An empty entry stands for its defaults; among depots, without the user's own.
+        loaded = [str(build / "packages") for build in reversed(builds)]
         depots = [str(build / "depot") for build in builds]
         if with_users_packages:
             loaded.append(os.environ.get("JULIA_LOAD_PATH", ""))
             own = os.environ.get("JULIA_DEPOT_PATH", "").strip(os.pathsep)
-            depots.insert(0, own or os.path.expanduser("~/.julia"))
+            depots.insert(0, own or str(Path.home() / ".julia"))
         else:
             loaded.append("@stdlib")
         env = {

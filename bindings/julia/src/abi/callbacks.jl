@@ -81,14 +81,19 @@ function invoke_host(
     encoder = Encoder()
     status, reply = try
         current, values = decode(unsafe_load(scope)), decode_all(arguments, count)
-        OK, encode(encoder, within_scope(() -> run_callback(recall(context), values), current))
+        result = within_scope(current) do
+            reenable_sigint(() -> run_callback(recall(context), values))
+        end
+        OK, encode(encoder, result)
     catch exception
         foreach(forget_host, encoder.contexts)
         FAILED, encode(encoder, Any["a Julia callback threw", HostValue(Thrown(exception))])
     end
     leave_in_order(entry)
     GC.@preserve encoder begin
-        @ccall gc_safe = true $(LIBRARY.reply)(ticket::UInt64, status::Int32, reply::Ref{Value})::Cvoid
+        @ccall gc_safe = true $(LIBRARY.reply)(
+            ticket::UInt64, status::Int32, reply::Ref{Value}
+        )::Cvoid
     end
     task.sticky = was_sticky
     return nothing

@@ -24,6 +24,11 @@ end
 
 function cross(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin})
     relieve_pressure()
+    # Ctrl-C waits for the call's end or for a callback, so that it cannot unwind through C.
+    return disable_sigint(() -> cross_uninterrupted(key, arguments, origin))
+end
+
+function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin})
     encoder = Encoder()
     scope = encode(encoder, SCOPE[]).payload
     values = try

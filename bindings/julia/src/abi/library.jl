@@ -60,11 +60,11 @@ function entry_points(path::String)
     end
 end
 
-function start_library()
+function start_library(checksum::String=CHECKSUM)
     path = library_path()
     open, LIBRARY.call, LIBRARY.release, LIBRARY.reply, register = entry_points(path)
     outcome = Ref(NO_OUTCOME)
-    status = @ccall $open(CHECKSUM::Cstring, outcome::Ref{Outcome})::Int32
+    status = @ccall $open(checksum::Cstring, outcome::Ref{Outcome})::Int32
     report = take_outcome(outcome[])
     if status != OK
         cause = status == FAILED ? report[2] : "it did not start"

@@ -136,7 +136,7 @@ end
 Initializes all parameters, with `init` where they have no initializer of their own.
 
 - `init`: A function is called as `f(name, array)`.
-- `ctx`: Like a `Union{Nothing,Vector{Context}}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function initialize!(
     block::Block,
@@ -211,7 +211,7 @@ end
 
 Reads values by path, or by name if no key has a dot.
 
-- `ctx`: Like a `Union{Nothing,Vector{Context}}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function load_parameters!(
     block::Block,
@@ -249,7 +249,7 @@ end
 
 Runs the block on several arrays.
 
-- `inputs`: Like a `Vector{NDArray}`.
+- `inputs`: Such as a `Vector{NDArray}`.
 """
 function call_many(block::Block, inputs::Items)::Vector{NDArray}
     return from_wire(ListOf(NDArray), call_library("Block.call_many", block, inputs))
@@ -269,7 +269,7 @@ end
 
 Computes the results of a block with several inputs or outputs.
 
-- `inputs`: Like a `Vector{NDArray}`.
+- `inputs`: Such as a `Vector{NDArray}`.
 """
 function forward_many(block::Block, inputs::Items)::Vector{NDArray}
     return from_wire(ListOf(NDArray), call_library("Block.forward_many", block, inputs))
@@ -345,7 +345,7 @@ end
 
 Builds the graph of a block with one input and one output, given its registered parameters.
 
-- `params`: Like a `Dict{String,SymbolicNode}`.
+- `params`: Such as a `Dict{String,SymbolicNode}`.
 """
 function hybrid_forward(block::HybridBlock, x::SymbolicNode, params::Mapping)::SymbolicNode
     return call_library("HybridBlock.hybrid_forward_one", block, x, params)
@@ -360,8 +360,8 @@ end
 
 Builds the graph of a block with several inputs or outputs.
 
-- `inputs`: Like a `Vector{SymbolicNode}`.
-- `params`: Like a `Dict{String,SymbolicNode}`.
+- `inputs`: Such as a `Vector{SymbolicNode}`.
+- `params`: Such as a `Dict{String,SymbolicNode}`.
 """
 function hybrid_forward_many(
     block::HybridBlock,
@@ -388,7 +388,7 @@ end
 
 Applies the block to several symbols.
 
-- `inputs`: Like a `Vector{SymbolicNode}`.
+- `inputs`: Such as a `Vector{SymbolicNode}`.
 """
 function trace_many(block::HybridBlock, inputs::Items)::Vector{SymbolicNode}
     return from_wire(
@@ -418,8 +418,8 @@ end
 
 A graph as a block. Its variables other than the inputs are the parameters.
 
-- `outputs`: Like a `Vector{SymbolicNode}`.
-- `inputs`: Like a `Vector{SymbolicNode}`.
+- `outputs`: Such as a `Vector{SymbolicNode}`.
+- `inputs`: Such as a `Vector{SymbolicNode}`.
 
 It takes the overrides of [`HybridBlock`](@ref).
 """
@@ -450,8 +450,8 @@ end
 
 Reads a graph, and its values if a file is given.
 
-- `input_names`: Like a `Vector{String}`.
-- `ctx`: Like a `Union{Nothing,Vector{Context}}`.
+- `input_names`: Such as a `Vector{String}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function imports(
     ::Type{SymbolBlock},

@@ -78,8 +78,8 @@ end
 
 Takes note of one epoch.
 
-- `arg_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
-- `aux_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
+- `arg_params`: Such as a `Dict{String,NDArray}`.
+- `aux_params`: Such as a `Dict{String,NDArray}`.
 """
 function save(
     checkpointer::Checkpointer,

@@ -57,10 +57,10 @@ end
 Writes the outputs.
 
 - `req`: What backward does to a gradient array: nothing, overwrite it, or add to it. One of
-  `:null`, `:write`, `:add`. Like a `Vector{Symbol}`.
-- `in_data`: Like a `Vector{NDArray}`.
-- `out_data`: Like a `Vector{NDArray}`.
-- `aux`: Like a `Vector{NDArray}`.
+  `:null`, `:write`, `:add`. Such as a `Vector{Symbol}`.
+- `in_data`: Such as a `Vector{NDArray}`.
+- `out_data`: Such as a `Vector{NDArray}`.
+- `aux`: Such as a `Vector{NDArray}`.
 """
 function forward!(
     op::CustomOp,
@@ -88,12 +88,12 @@ end
 Writes the gradients of the inputs.
 
 - `req`: What backward does to a gradient array: nothing, overwrite it, or add to it. One of
-  `:null`, `:write`, `:add`. Like a `Vector{Symbol}`.
-- `out_grad`: Like a `Vector{NDArray}`.
-- `in_data`: Like a `Vector{NDArray}`.
-- `out_data`: Like a `Vector{NDArray}`.
-- `in_grad`: Like a `Vector{NDArray}`.
-- `aux`: Like a `Vector{NDArray}`.
+  `:null`, `:write`, `:add`. Such as a `Vector{Symbol}`.
+- `out_grad`: Such as a `Vector{NDArray}`.
+- `in_data`: Such as a `Vector{NDArray}`.
+- `out_data`: Such as a `Vector{NDArray}`.
+- `in_grad`: Such as a `Vector{NDArray}`.
+- `aux`: Such as a `Vector{NDArray}`.
 """
 function backward!(
     op::CustomOp,
@@ -268,7 +268,7 @@ end
 
 All dtypes from those of the inputs. By default all are the first.
 
-- `in_type`: Like a `Vector{DataType}`.
+- `in_type`: Such as a `Vector{DataType}`.
 """
 function infer_type(prop::CustomOpProp, in_type::Items)::InferredTypes
     return from_wire(INFERRED_TYPES, call_library("CustomOpProp.infer_type", prop, in_type))
@@ -284,9 +284,9 @@ end
 
 Picks the numbers of the arrays that backward reads. It is given all of them anyway.
 
-- `out_grad`: Like a `Vector{Int}`.
-- `in_data`: Like a `Vector{Int}`.
-- `out_data`: Like a `Vector{Int}`.
+- `out_grad`: Such as a `Vector{Int}`.
+- `in_data`: Such as a `Vector{Int}`.
+- `out_data`: Such as a `Vector{Int}`.
 """
 function declare_backward_dependency(
     prop::CustomOpProp,
@@ -316,7 +316,7 @@ end
 
 Makes the computation for these inputs.
 
-- `in_dtypes`: Like a `Vector{DataType}`.
+- `in_dtypes`: Such as a `Vector{DataType}`.
 """
 function create_operator(
     prop::CustomOpProp,

@@ -50,7 +50,7 @@ end
 
 Copies the given values into their arguments, and computes the outputs.
 
-- `inputs`: Like a `Dict{String,Union{NDArray,Array}}`.
+- `inputs`: Such as a `Dict{String,Union{NDArray,Array}}`.
 """
 function forward!(executor::Executor; is_train::Bool=false, inputs...)::Vector{NDArray}
     return from_wire(
@@ -73,7 +73,7 @@ end
 
 Computes the gradients of the last forward pass. Only losses need no `out_grads`.
 
-- `out_grads`: Like a `Union{Nothing,Vector{NDArray}}`.
+- `out_grads`: Such as a `Vector{NDArray}`.
 """
 function backward!(
     executor::Executor,
@@ -94,8 +94,8 @@ end
 
 Overwrites arguments and auxiliary states by name.
 
-- `arg_params`: Like a `Dict{String,NDArray}`.
-- `aux_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
+- `arg_params`: Such as a `Dict{String,NDArray}`.
+- `aux_params`: Such as a `Dict{String,NDArray}`.
 """
 function copy_params_from!(
     executor::Executor,

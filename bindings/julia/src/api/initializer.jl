@@ -19,7 +19,7 @@ const INITIALIZER_METHODS = Dict(
 
 The base of all initializers. A subclass usually overrides `init_weight`.
 
-- `settings`: What `dumps` records of a subclass. Like a `Dict{String,Any}`.
+- `settings`: What `dumps` records of a subclass. Such as a `Dict{String,Any}`.
 
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
@@ -313,8 +313,8 @@ end
 
 Uses the initializer of the first regular expression that matches the start of a name.
 
-- `patterns`: Like a `Vector{String}`.
-- `initializers`: A function is called as `f(name, array)`. Like a
+- `patterns`: Such as a `Vector{String}`.
+- `initializers`: A function is called as `f(name, array)`. Such as a
   `Vector{Union{Initializer,String,Function}}`.
 
 It takes the overrides of [`Initializer`](@ref).
@@ -343,7 +343,7 @@ end
 
 Copies saved values by name, and leaves the rest to `default_init`.
 
-- `param`: Like a `Dict{String,NDArray}`.
+- `param`: Such as a `Dict{String,NDArray}`.
 - `default_init`: A function is called as `f(name, array)`.
 
 It takes the overrides of [`Initializer`](@ref).

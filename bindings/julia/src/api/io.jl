@@ -50,10 +50,10 @@ end
 
 The inputs and labels of one step.
 
-- `data`: Like a `Vector{NDArray}`.
-- `label`: Like a `Union{Nothing,Vector{NDArray}}`.
-- `provide_data`: Like a `Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`.
-- `provide_label`: Like a `Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`.
+- `data`: Such as a `Vector{NDArray}`.
+- `label`: Such as a `Vector{NDArray}`.
+- `provide_data`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
+- `provide_label`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
 """
 function DataBatch(
     data::Items,
@@ -234,10 +234,10 @@ end
 
 Batches from arrays in memory, whose last dimension counts the samples.
 
-- `data`: Like a
+- `data`: Such as a
   `Union{NDArray,Array,Vector{Union{NDArray,Array}},Dict{String,Union{NDArray,Array}}}`.
-- `label`: Like a `Union{Nothing,NDArray,Array,Vector{Union{NDArray,Array}},Dict{String,Unio
-  n{NDArray,Array}}}`.
+- `label`: Such as a
+  `Union{NDArray,Array,Vector{Union{NDArray,Array}},Dict{String,Union{NDArray,Array}}}`.
 - `last_batch_handle`: What becomes of a last batch that is too small: filled from the
   start, dropped, or kept for the next epoch. One of `:pad`, `:discard`, `:roll_over`.
 

@@ -27,8 +27,8 @@ end
 
 Stores a copy of one array under each new key.
 
-- `key`: Like a `Union{Int,String,Vector{Union{Int,String}}}`.
-- `value`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `key`: Such as a `Union{Int,String,Vector{Union{Int,String}}}`.
+- `value`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
 """
 function init!(
     kvstore::KVStore,
@@ -49,8 +49,8 @@ end
 
 Sums the arrays of each key. The sum goes to the updater, or else replaces the value.
 
-- `key`: Like a `Union{Int,String,Vector{Union{Int,String}}}`.
-- `value`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `key`: Such as a `Union{Int,String,Vector{Union{Int,String}}}`.
+- `value`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
 """
 function Base.push!(
     kvstore::KVStore,
@@ -73,8 +73,8 @@ end
 
 Copies each key's value into its arrays. Sparse ones are skipped under `ignore_sparse`.
 
-- `key`: Like a `Union{Int,String,Vector{Union{Int,String}}}`.
-- `out`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `key`: Such as a `Union{Int,String,Vector{Union{Int,String}}}`.
+- `out`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
 """
 function pull!(
     kvstore::KVStore,
@@ -98,9 +98,9 @@ end
 
 Pushes, then pulls into `out`, or into the pushed arrays.
 
-- `key`: Like a `Union{Int,String,Vector{Union{Int,String}}}`.
-- `value`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
-- `out`: Like a `Union{Nothing,NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `key`: Such as a `Union{Int,String,Vector{Union{Int,String}}}`.
+- `value`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `out`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
 """
 function pushpull!(
     kvstore::KVStore,
@@ -124,9 +124,9 @@ end
 
 Initializes new keys, then pulls them.
 
-- `key`: Like a `Union{Int,String,Vector{Union{Int,String}}}`.
-- `value`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
-- `out`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `key`: Such as a `Union{Int,String,Vector{Union{Int,String}}}`.
+- `value`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `out`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
 """
 function broadcast_keys!(
     kvstore::KVStore,
@@ -151,9 +151,9 @@ end
 Replaces each row_sparse output with some columns. Give one array of ids, or one for each
 output.
 
-- `key`: Like a `Union{Int,String,Vector{Union{Int,String}}}`.
-- `out`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
-- `row_ids`: Like a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `key`: Such as a `Union{Int,String,Vector{Union{Int,String}}}`.
+- `out`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
+- `row_ids`: Such as a `Union{NDArray,Vector{NDArray},Vector{Vector{NDArray}}}`.
 """
 function row_sparse_pull!(
     kvstore::KVStore,

@@ -34,7 +34,7 @@ end
 
 Appends blocks.
 
-- `blocks`: Like a `Vector{Block}`.
+- `blocks`: Such as a `Vector{Block}`.
 """
 function add!(sequential::Sequential, blocks::Block...)
     call_library("Sequential.add", sequential, blocks)
@@ -84,7 +84,7 @@ end
 
 Appends blocks.
 
-- `blocks`: Like a `Vector{Block}`.
+- `blocks`: Such as a `Vector{Block}`.
 """
 function add!(sequential::HybridSequential, blocks::Block...)
     call_library("HybridSequential.add", sequential, blocks)
@@ -218,7 +218,7 @@ end
 
 In training mode, zeroes this share of the elements and scales up the rest.
 
-- `axes`: Like a `Vector{Dimension}`.
+- `axes`: Such as a `Vector{Dimension}`.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 

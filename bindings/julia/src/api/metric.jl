@@ -23,10 +23,9 @@ const EVAL_METRIC_METHODS = Dict(
 The base of all metrics. A subclass overrides `update` to add to `sum_metric` and
 `num_inst`.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
@@ -93,8 +92,8 @@ end
 
 Takes in one batch.
 
-- `labels`: Like a `Union{Nothing,Vector{NDArray}}`.
-- `preds`: Like a `Vector{NDArray}`.
+- `labels`: Such as a `Vector{NDArray}`.
+- `preds`: Such as a `Vector{NDArray}`.
 """
 function update!(
     metric::EvalMetric,
@@ -136,10 +135,9 @@ end
 
 The share of samples whose largest prediction, the first on a tie, is at the label.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -173,10 +171,9 @@ end
 
 The share of samples whose label is among the `top_k` largest predictions.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -211,8 +208,8 @@ end
 The F1 score of two classes; the mean over batches if `average` is `macro`, of all samples
 if `micro`.
 
-- `output_names`: Like a `Union{Nothing,Vector{String}}`.
-- `label_names`: Like a `Union{Nothing,Vector{String}}`.
+- `output_names`: Such as a `Vector{String}`.
+- `label_names`: Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -246,10 +243,9 @@ end
 
 The mean of -ln(p + eps), where p is the probability given to the label.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -283,10 +279,9 @@ end
 
 The cross-entropy under another name.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -321,10 +316,9 @@ end
 
 The exponential of the cross-entropy of the samples whose label is not `ignore_label`.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -359,10 +353,9 @@ end
 
 The mean over batches of the mean absolute error.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -393,10 +386,9 @@ end
 
 The mean over batches of the mean squared error.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -427,10 +419,9 @@ end
 
 The mean over batches of the root of the mean squared error.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -461,10 +452,9 @@ end
 
 The mean of the predictions, for outputs that are losses.
 
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -498,10 +488,9 @@ end
 The mean over batches of a function.
 
 - `feval`: A function is called as `f(label, pred) -> Float64`.
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """
@@ -537,12 +526,11 @@ end
 
 Several metrics that see the same batches.
 
-- `metrics`: A function is called as `f(label, pred) -> Float64`. Like a
-  `Union{Nothing,Vector{Union{EvalMetric,String,Function}}}`.
-- `output_names`: The outputs of a module to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
-- `label_names`: The labels to look at; by default all. Like a
-  `Union{Nothing,Vector{String}}`.
+- `metrics`: A function is called as `f(label, pred) -> Float64`. Such as a
+  `Vector{Union{EvalMetric,String,Function}}`.
+- `output_names`: The outputs of a module to look at; by default all. Such as a
+  `Vector{String}`.
+- `label_names`: The labels to look at; by default all. Such as a `Vector{String}`.
 
 It takes the overrides of [`EvalMetric`](@ref).
 """

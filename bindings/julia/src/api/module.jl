@@ -65,11 +65,11 @@ end
 
 Allocates an executor on each context. Binding again keeps the parameters.
 
-- `data_shapes`: Like a `Vector{Union{DataDesc,NamedShape}}`.
-- `label_shapes`: Like a `Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`.
+- `data_shapes`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
+- `label_shapes`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
 - `shared_module`: A module whose parameter arrays and optimizer this one uses.
 - `grad_req`: What backward does to a gradient array: nothing, overwrite it, or add to it.
-  One of `:null`, `:write`, `:add`. Like a
+  One of `:null`, `:write`, `:add`. Such as a
   `Union{Symbol,Vector{Symbol},Dict{String,Symbol}}`.
 """
 function bind!(
@@ -112,8 +112,8 @@ initializer.
 
 - `initializer`: By default uniform within 0.01 of 0. A function is called as `f(name,
   array)`.
-- `arg_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
-- `aux_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
+- `arg_params`: Such as a `Dict{String,NDArray}`.
+- `aux_params`: Such as a `Dict{String,NDArray}`.
 """
 function init_params!(
     module_::BaseModule;
@@ -149,8 +149,8 @@ end
 
 Overwrites values by name. With `allow_missing` the others are kept.
 
-- `arg_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
-- `aux_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
+- `arg_params`: Such as a `Dict{String,NDArray}`.
+- `aux_params`: Such as a `Dict{String,NDArray}`.
 """
 function set_params!(
     module_::BaseModule,
@@ -214,8 +214,7 @@ end
 Sets up the optimizer and the store. For an optimizer by name, gradients are divided by the
 batch size.
 
-- `optimizer_params`: By default a learning rate of 0.01. Like a
-  `Union{Nothing,Dict{String,Any}}`.
+- `optimizer_params`: By default a learning rate of 0.01. Such as a `Dict{String,Any}`.
 - `update_on_kvstore`: Overrides the choice of where weights are updated.
 """
 function init_optimizer!(
@@ -263,7 +262,7 @@ end
 
 Computes the gradients of the last forward pass.
 
-- `out_grads`: Like a `Union{Nothing,Vector{NDArray}}`.
+- `out_grads`: Such as a `Vector{NDArray}`.
 """
 function backward!(module_::BaseModule, out_grads::Union{Nothing,NDArray,Items}=nothing)
     call_library("BaseModule.backward", module_, out_grads)
@@ -299,7 +298,7 @@ end
 
 Shows the labels and the last outputs to a metric.
 
-- `labels`: Like a `Union{Nothing,Vector{NDArray}}`.
+- `labels`: Such as a `Vector{NDArray}`.
 """
 function update_metric!(
     module_::BaseModule,
@@ -373,7 +372,7 @@ end
 
 Overwrites the states, from lists like those of `get_states` or with one value.
 
-- `states`: Like a `Union{Nothing,Vector{Vector{NDArray}}}`.
+- `states`: Such as a `Vector{Vector{NDArray}}`.
 """
 function set_states!(
     module_::BaseModule;
@@ -421,22 +420,22 @@ end
 
 Runs the three stages, then trains from `begin_epoch` to `num_epoch`, which must be given.
 
-- `eval_metric`: A function is called as `f(label, pred) -> Float64`. Like a
+- `eval_metric`: A function is called as `f(label, pred) -> Float64`. Such as a
   `Vector{Union{EvalMetric,String,Function}}`.
 - `epoch_end_callback`: A function is called as `f(epoch, symbol, arg_params, aux_params)`.
-  Like a `Union{Nothing,Vector{Union{Checkpointer,Function}}}`.
-- `batch_end_callback`: A function is called as `f(param)`. Like a
-  `Union{Nothing,Vector{Union{Speedometer,Function}}}`.
-- `optimizer_params`: Like a `Union{Nothing,Dict{String,Any}}`.
-- `eval_end_callback`: A function is called as `f(param)`. Like a
-  `Union{Nothing,Vector{Union{Speedometer,Function}}}`.
-- `eval_batch_end_callback`: A function is called as `f(param)`. Like a
-  `Union{Nothing,Vector{Union{Speedometer,Function}}}`.
+  Such as a `Vector{Union{Checkpointer,Function}}`.
+- `batch_end_callback`: A function is called as `f(param)`. Such as a
+  `Vector{Union{Speedometer,Function}}`.
+- `optimizer_params`: Such as a `Dict{String,Any}`.
+- `eval_end_callback`: A function is called as `f(param)`. Such as a
+  `Vector{Union{Speedometer,Function}}`.
+- `eval_batch_end_callback`: A function is called as `f(param)`. Such as a
+  `Vector{Union{Speedometer,Function}}`.
 - `initializer`: A function is called as `f(name, array)`.
-- `arg_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
-- `aux_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
-- `validation_metric`: A function is called as `f(label, pred) -> Float64`. Like a
-  `Union{Nothing,Vector{Union{EvalMetric,String,Function}}}`.
+- `arg_params`: Such as a `Dict{String,NDArray}`.
+- `aux_params`: Such as a `Dict{String,NDArray}`.
+- `validation_metric`: A function is called as `f(label, pred) -> Float64`. Such as a
+  `Vector{Union{EvalMetric,String,Function}}`.
 """
 function fit!(
     module_::BaseModule,
@@ -502,12 +501,12 @@ end
 
 Evaluates metrics over an iterator, leaving out the filler of a last batch.
 
-- `eval_metric`: A function is called as `f(label, pred) -> Float64`. Like a
+- `eval_metric`: A function is called as `f(label, pred) -> Float64`. Such as a
   `Vector{Union{EvalMetric,String,Function}}`.
-- `batch_end_callback`: A function is called as `f(param)`. Like a
-  `Union{Nothing,Vector{Union{Speedometer,Function}}}`.
-- `score_end_callback`: A function is called as `f(param)`. Like a
-  `Union{Nothing,Vector{Union{Speedometer,Function}}}`.
+- `batch_end_callback`: A function is called as `f(param)`. Such as a
+  `Vector{Union{Speedometer,Function}}`.
+- `score_end_callback`: A function is called as `f(param)`. Such as a
+  `Vector{Union{Speedometer,Function}}`.
 """
 function score(
     module_::BaseModule,
@@ -608,18 +607,15 @@ end
 
 Trains one graph. Every argument that is no input, label or state is a parameter.
 
-- `data_names`: Like a `Union{Nothing,Vector{String}}`.
-- `label_names`: Like a `Union{Nothing,Vector{String}}`.
+- `data_names`: Such as a `Vector{String}`.
+- `label_names`: Such as a `Vector{String}`.
 - `logger`: Ignored: log lines go to the language's own logging.
-- `context`: Like a `Union{Nothing,Vector{Context}}`.
-- `work_load_list`: Each context's share of a batch. Like a
-  `Union{Nothing,Vector{Float64}}`.
-- `fixed_param_names`: Parameters that are not trained. Like a
-  `Union{Nothing,Vector{String}}`.
-- `state_names`: Inputs that keep their value between batches. Like a
-  `Union{Nothing,Vector{String}}`.
-- `group2ctxs`: Like a
-  `Union{Nothing,Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
+- `context`: Such as a `Vector{Context}`.
+- `work_load_list`: Each context's share of a batch. Such as a `Vector{Float64}`.
+- `fixed_param_names`: Parameters that are not trained. Such as a `Vector{String}`.
+- `state_names`: Inputs that keep their value between batches. Such as a `Vector{String}`.
+- `group2ctxs`: Such as a
+  `Union{Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
 """
 function GraphModule(
     symbol::SymbolicNode;
@@ -693,14 +689,14 @@ end
 
 An unbound module with the values of a checkpoint. States are read by `init_optimizer`.
 
-- `data_names`: Like a `Union{Nothing,Vector{String}}`.
-- `label_names`: Like a `Union{Nothing,Vector{String}}`.
-- `context`: Like a `Union{Nothing,Vector{Context}}`.
-- `work_load_list`: Like a `Union{Nothing,Vector{Float64}}`.
-- `fixed_param_names`: Like a `Union{Nothing,Vector{String}}`.
-- `state_names`: Like a `Union{Nothing,Vector{String}}`.
-- `group2ctxs`: Like a
-  `Union{Nothing,Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
+- `data_names`: Such as a `Vector{String}`.
+- `label_names`: Such as a `Vector{String}`.
+- `context`: Such as a `Vector{Context}`.
+- `work_load_list`: Such as a `Vector{Float64}`.
+- `fixed_param_names`: Such as a `Vector{String}`.
+- `state_names`: Such as a `Vector{String}`.
+- `group2ctxs`: Such as a
+  `Union{Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
 """
 function load(
     ::Type{GraphModule},
@@ -785,8 +781,8 @@ end
 
 Binds other input shapes and keeps the parameters.
 
-- `data_shapes`: Like a `Vector{Union{DataDesc,NamedShape}}`.
-- `label_shapes`: Like a `Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`.
+- `data_shapes`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
+- `label_shapes`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
 """
 function reshape!(
     module_::GraphModule,
@@ -829,12 +825,12 @@ bucket.
 
 - `sym_gen`: A function is called as `f(bucket_key) -> BucketGraph`.
 - `logger`: Ignored: log lines go to the language's own logging.
-- `context`: Like a `Union{Nothing,Vector{Context}}`.
-- `work_load_list`: Like a `Union{Nothing,Vector{Float64}}`.
-- `fixed_param_names`: Like a `Union{Nothing,Vector{String}}`.
-- `state_names`: Like a `Union{Nothing,Vector{String}}`.
-- `group2ctxs`: Like a
-  `Union{Nothing,Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
+- `context`: Such as a `Vector{Context}`.
+- `work_load_list`: Such as a `Vector{Float64}`.
+- `fixed_param_names`: Such as a `Vector{String}`.
+- `state_names`: Such as a `Vector{String}`.
+- `group2ctxs`: Such as a
+  `Union{Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
 """
 function BucketingModule(
     sym_gen::Function,
@@ -876,12 +872,12 @@ end
 An unbound module with the values of a checkpoint.
 
 - `sym_gen`: A function is called as `f(bucket_key) -> BucketGraph`.
-- `context`: Like a `Union{Nothing,Vector{Context}}`.
-- `work_load_list`: Like a `Union{Nothing,Vector{Float64}}`.
-- `fixed_param_names`: Like a `Union{Nothing,Vector{String}}`.
-- `state_names`: Like a `Union{Nothing,Vector{String}}`.
-- `group2ctxs`: Like a
-  `Union{Nothing,Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
+- `context`: Such as a `Vector{Context}`.
+- `work_load_list`: Such as a `Vector{Float64}`.
+- `fixed_param_names`: Such as a `Vector{String}`.
+- `state_names`: Such as a `Vector{String}`.
+- `group2ctxs`: Such as a
+  `Union{Dict{String,Vector{Context}},Vector{Dict{String,Context}}}`.
 """
 function load(
     ::Type{BucketingModule},
@@ -919,8 +915,8 @@ end
 
 Makes a bucket the current one, and binds it on first use.
 
-- `data_shapes`: Like a `Vector{Union{DataDesc,NamedShape}}`.
-- `label_shapes`: Like a `Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`.
+- `data_shapes`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
+- `label_shapes`: Such as a `Vector{Union{DataDesc,NamedShape}}`.
 """
 function switch_bucket!(
     module_::BucketingModule,

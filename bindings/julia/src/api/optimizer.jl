@@ -32,15 +32,15 @@ The base of all optimizers. A subclass overrides `update`, and `create_state` if
 one.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
@@ -184,7 +184,7 @@ end
 
 Changes a weight and its state in place.
 
-- `state`: Like a `Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}`.
+- `state`: Such as a `Union{NDArray,Vector{Union{Nothing,NDArray}}}`.
 """
 function update!(
     optimizer::Optimizer,
@@ -212,7 +212,7 @@ end
 
 Replaces the rate's multipliers.
 
-- `args_lr_mult`: Like a `Dict{Union{Int,String},Float64}`.
+- `args_lr_mult`: Such as a `Dict{Union{Int,String},Float64}`.
 """
 function set_lr_mult!(optimizer::Optimizer, args_lr_mult::Mapping)
     call_library("Optimizer.set_lr_mult", optimizer, args_lr_mult)
@@ -224,7 +224,7 @@ end
 
 Replaces the decay's multipliers.
 
-- `args_wd_mult`: Like a `Dict{Union{Int,String},Float64}`.
+- `args_wd_mult`: Such as a `Dict{Union{Int,String},Float64}`.
 """
 function set_wd_mult!(optimizer::Optimizer, args_wd_mult::Mapping)
     call_library("Optimizer.set_wd_mult", optimizer, args_wd_mult)
@@ -281,15 +281,15 @@ Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touche
 columns.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -359,15 +359,15 @@ end
 Gradient descent with Nesterov's momentum.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -438,14 +438,14 @@ end
 Scales each element's step by running means of its gradient and of its square.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -511,14 +511,14 @@ end
 Divides each gradient by the root of its running square, or with `centered` of its variance.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -582,15 +582,15 @@ end
 Divides each gradient by the root of the sum of its squares so far.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -647,15 +647,15 @@ end
 Sizes each step from the earlier ones, and uses no learning rate.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `learning_rate`: By default the scheduler's, or else 0.01.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -714,14 +714,14 @@ end
 Follow the regularized leader, which drives weights to exactly 0.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """
@@ -780,14 +780,14 @@ end
 Steps by the sign of the momentum.
 
 - `rescale_grad`: Multiplies each gradient first.
-- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Like
-  a `Union{Nothing,Dict{Union{Int,String},String}}`.
+- `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
+  as a `Dict{Union{Int,String},String}`.
 - `wd`: The weight decay.
 - `clip_gradient`: Limits each element of a gradient; 0 means no limit.
 - `sym`: A graph whose variables may carry `lr_mult` and `wd_mult`.
 - `multi_precision`: Updates float16 weights through a float32 copy.
-- `param_dict`: Parameters whose multipliers apply. Like a
-  `Union{Nothing,Dict{Union{Int,String},Parameter}}`.
+- `param_dict`: Parameters whose multipliers apply. Such as a
+  `Dict{Union{Int,String},Parameter}`.
 
 It takes the overrides of [`Optimizer`](@ref).
 """

@@ -125,7 +125,7 @@ Draws one value and copies it to each context. `init` comes first, then its own,
 `default_init`.
 
 - `init`: A function is called as `f(name, array)`.
-- `ctx`: Like a `Union{Nothing,Vector{Context}}`.
+- `ctx`: Such as a `Vector{Context}`.
 - `default_init`: A function is called as `f(name, array)`.
 """
 function initialize!(
@@ -247,7 +247,7 @@ end
 
 Moves the value to other contexts.
 
-- `ctx`: Like a `Vector{Context}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function reset_ctx!(parameter::Parameter, ctx::Union{Context,Items})
     call_library("Parameter.reset_ctx", parameter, ctx)
@@ -399,7 +399,7 @@ end
 
 Adds the parameters of another dict.
 
-- `other`: Like a `Union{ParameterDict,Vector{Parameter},Dict{String,Parameter}}`.
+- `other`: Such as a `Union{ParameterDict,Vector{Parameter},Dict{String,Parameter}}`.
 """
 function update!(dict::ParameterDict, other::Union{ParameterDict,Items,Mapping})
     call_library("ParameterDict.update", dict, other)
@@ -418,7 +418,7 @@ end
 Initializes each parameter, with `init` where it has no initializer of its own.
 
 - `init`: A function is called as `f(name, array)`.
-- `ctx`: Like a `Union{Nothing,Vector{Context}}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function initialize!(
     dict::ParameterDict,
@@ -453,7 +453,7 @@ end
 
 Moves all values to other contexts.
 
-- `ctx`: Like a `Vector{Context}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function reset_ctx!(dict::ParameterDict, ctx::Union{Context,Items})
     call_library("ParameterDict.reset_ctx", dict, ctx)
@@ -497,7 +497,7 @@ end
 
 Reads values by name, and initializes the parameters that have none.
 
-- `ctx`: Like a `Union{Nothing,Vector{Context}}`.
+- `ctx`: Such as a `Vector{Context}`.
 """
 function load!(
     dict::ParameterDict,
@@ -533,10 +533,9 @@ end
 
 Sums the gradients of parameters over their contexts and applies an optimizer.
 
-- `params`: Like a `Union{ParameterDict,Vector{Parameter},Dict{String,Parameter}}`.
-- `optimizer_params`: Like a `Union{Nothing,Dict{String,Any}}`.
-- `compression_params`: Gradient compression is refused. Like a
-  `Union{Nothing,Dict{String,Any}}`.
+- `params`: Such as a `Union{ParameterDict,Vector{Parameter},Dict{String,Parameter}}`.
+- `optimizer_params`: Such as a `Dict{String,Any}`.
+- `compression_params`: Gradient compression is refused. Such as a `Dict{String,Any}`.
 - `update_on_kvstore`: Overrides the choice of where weights are updated.
 """
 function Trainer(

@@ -141,7 +141,7 @@ end
 
 Multiplies the rate by `factor` after each of the listed updates.
 
-- `step`: Like a `Vector{Int}`.
+- `step`: Such as a `Vector{Int}`.
 - `warmup_mode`: Whether the rate rises or stays put during warm-up. One of `:linear`,
   `:constant`.
 

@@ -119,8 +119,8 @@ end
 
 A copy of the graph in which symbols take the place of variables, by position or name.
 
-- `inputs`: Like a `Vector{SymbolicNode}`.
-- `by_name`: Like a `Dict{String,SymbolicNode}`.
+- `inputs`: Such as a `Vector{SymbolicNode}`.
+- `by_name`: Such as a `Dict{String,SymbolicNode}`.
 """
 function compose(
     node::SymbolicNode,
@@ -192,8 +192,8 @@ end
 
 All dtypes, from those of some arguments. Warns and gives none if one stays unknown.
 
-- `in_order`: Like a `Vector{Union{Nothing,DataType}}`.
-- `dtypes`: Like a `Dict{String,DataType}`.
+- `in_order`: Such as a `Vector{Union{Nothing,DataType}}`.
+- `dtypes`: Such as a `Dict{String,DataType}`.
 """
 function infer_type(
     node::SymbolicNode,
@@ -239,14 +239,13 @@ end
 
 An executor that computes on the caller's own arrays, without copying them.
 
-- `args`: Like a `Union{Vector{NDArray},Dict{String,NDArray}}`.
-- `args_grad`: Like a `Union{Nothing,Vector{Union{Nothing,NDArray}},Dict{String,NDArray}}`.
+- `args`: Such as a `Union{Vector{NDArray},Dict{String,NDArray}}`.
+- `args_grad`: Such as a `Union{Vector{Union{Nothing,NDArray}},Dict{String,NDArray}}`.
 - `grad_req`: What backward does to a gradient array: nothing, overwrite it, or add to it.
-  One of `:null`, `:write`, `:add`. Like a
+  One of `:null`, `:write`, `:add`. Such as a
   `Union{Symbol,Vector{Symbol},Dict{String,Symbol}}`.
-- `aux_states`: Like a `Union{Nothing,Vector{NDArray},Dict{String,NDArray}}`.
-- `group2ctx`: The context of each `ctx_group`. Like a
-  `Union{Nothing,Dict{String,Context}}`.
+- `aux_states`: Such as a `Union{Vector{NDArray},Dict{String,NDArray}}`.
+- `group2ctx`: The context of each `ctx_group`. Such as a `Dict{String,Context}`.
 - `shared_exec`: Changes no result.
 """
 function Base.bind(
@@ -289,19 +288,17 @@ end
 An executor with new arrays of zeros, whose shapes follow from those given.
 
 - `grad_req`: What backward does to a gradient array: nothing, overwrite it, or add to it.
-  One of `:null`, `:write`, `:add`. Like a
+  One of `:null`, `:write`, `:add`. Such as a
   `Union{Symbol,Vector{Symbol},Dict{String,Symbol}}`.
-- `type_dict`: Like a `Union{Nothing,Dict{String,DataType}}`.
+- `type_dict`: Such as a `Dict{String,DataType}`.
 - `stype_dict`: How an array is stored: whole, as some of its columns, or as compressed
-  sparse columns. One of `:default`, `:row_sparse`, `:csr`. Like a
-  `Union{Nothing,Dict{String,Symbol}}`.
-- `group2ctx`: The context of each `ctx_group`. Like a
-  `Union{Nothing,Dict{String,Context}}`.
-- `shared_arg_names`: Arguments that, with their gradients, are those of `shared_exec`. Like
-  a `Union{Nothing,Vector{String}}`.
+  sparse columns. One of `:default`, `:row_sparse`, `:csr`. Such as a `Dict{String,Symbol}`.
+- `group2ctx`: The context of each `ctx_group`. Such as a `Dict{String,Context}`.
+- `shared_arg_names`: Arguments that, with their gradients, are those of `shared_exec`. Such
+  as a `Vector{String}`.
 - `shared_exec`: Also shares its auxiliary states.
 - `shared_buffer`: Arrays whose memory other arguments reuse. The executor's `shared_buffer`
-  has the updated map. Like a `Union{Nothing,Dict{String,NDArray}}`.
+  has the updated map. Such as a `Dict{String,NDArray}`.
 """
 function simple_bind(
     node::SymbolicNode,
@@ -339,7 +336,7 @@ end
 
 Binds these arrays and runs the graph once.
 
-- `inputs`: Like a `Dict{String,NDArray}`.
+- `inputs`: Such as a `Dict{String,NDArray}`.
 """
 function evaluate(
     node::SymbolicNode;
@@ -354,7 +351,7 @@ end
 
 Gives attributes, such as `ctx_group`, to the nodes that a block of code makes.
 
-- `attributes`: Like a `Dict{String,String}`.
+- `attributes`: Such as a `Dict{String,String}`.
 """
 function attr_scope(body::Function; attributes...)
     return within_scope(body, call_library("attr_scope", attributes))

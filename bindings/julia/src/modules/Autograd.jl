@@ -75,10 +75,10 @@ end
 
 Attaches the caller's own gradient arrays.
 
-- `variables`: Like a `Vector{NDArray}`.
-- `gradients`: Like a `Vector{NDArray}`.
+- `variables`: Such as a `Vector{NDArray}`.
+- `gradients`: Such as a `Vector{NDArray}`.
 - `grad_reqs`: What backward does to a gradient array: nothing, overwrite it, or add to it.
-  One of `:null`, `:write`, `:add`. Like a `Vector{Symbol}`.
+  One of `:null`, `:write`, `:add`. Such as a `Vector{Symbol}`.
 """
 function mark_variables!(
     variables::Union{NDArray,Items},
@@ -99,8 +99,8 @@ end
 
 Writes the gradients of several recorded results at once.
 
-- `heads`: Like a `Vector{NDArray}`.
-- `head_grads`: Like a `Union{Nothing,Vector{Union{Nothing,NDArray}}}`.
+- `heads`: Such as a `Vector{NDArray}`.
+- `head_grads`: Such as a `Vector{Union{Nothing,NDArray}}`.
 """
 function backward!(
     heads::Union{NDArray,Items};
@@ -125,9 +125,9 @@ end
 Returns gradients and leaves the attached arrays alone. With `create_graph` they can be
 differentiated again, if they pass through elementwise operators only.
 
-- `heads`: Like a `Vector{NDArray}`.
-- `variables`: Like a `Vector{NDArray}`.
-- `head_grads`: Like a `Union{Nothing,Vector{Union{Nothing,NDArray}}}`.
+- `heads`: Such as a `Vector{NDArray}`.
+- `variables`: Such as a `Vector{NDArray}`.
+- `head_grads`: Such as a `Vector{Union{Nothing,NDArray}}`.
 """
 function grad(
     heads::Union{NDArray,Items},

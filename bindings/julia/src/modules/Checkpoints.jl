@@ -23,8 +23,8 @@ public load_checkpoint, load_params, save_checkpoint
 
 Writes the graph, if there is one, and the values.
 
-- `arg_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
-- `aux_params`: Like a `Union{Nothing,Dict{String,NDArray}}`.
+- `arg_params`: Such as a `Dict{String,NDArray}`.
+- `aux_params`: Such as a `Dict{String,NDArray}`.
 """
 function save_checkpoint(
     prefix::AbstractString,

@@ -50,7 +50,7 @@ end
 
 One consecutive slice on each context.
 
-- `ctx_list`: Like a `Vector{Context}`.
+- `ctx_list`: Such as a `Vector{Context}`.
 """
 function split_and_load(
     data::Union{NDArray,AbstractArray},
@@ -76,7 +76,7 @@ end
 Scales arrays in place until their joint norm is at most `max_norm`, and returns the norm
 they had.
 
-- `arrays`: Like a `Vector{NDArray}`.
+- `arrays`: Such as a `Vector{NDArray}`.
 """
 function clip_global_norm!(arrays::Items, max_norm::Real)::Float64
     return call_library("gluon.utils.clip_global_norm", arrays, max_norm)

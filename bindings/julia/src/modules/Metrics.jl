@@ -20,9 +20,9 @@ public create, register
 
 The metric that is meant, with these settings. Several give a composite.
 
-- `metric`: A function is called as `f(label, pred) -> Float64`. Like a
+- `metric`: A function is called as `f(label, pred) -> Float64`. Such as a
   `Vector{Union{EvalMetric,String,Function}}`.
-- `settings`: Like a `Dict{String,Any}`.
+- `settings`: Such as a `Dict{String,Any}`.
 """
 function create(
     metric::Union{EvalMetric,AbstractString,Function,Items};

@@ -16,7 +16,7 @@ public create, get_updater, register
 
 The optimizer with this name, in any case.
 
-- `settings`: Like a `Dict{String,Any}`.
+- `settings`: Such as a `Dict{String,Any}`.
 """
 function create(name::AbstractString; settings...)::Optimizer
     return call_library("optimizer.create", name, settings)

@@ -71,13 +71,22 @@ function join_along(dimension::Dimension, parts...)
     return operators(tensors[1]).concat((with_rank(x, rank) for x in tensors)...; dim=dimension)
 end
 
+function join_rows(rows::Dims, parts...)
+    tensors = as_tensors(parts...)
+    ranges = ((stop - count + 1):stop for (count, stop) in zip(rows, cumsum(rows)))
+    return join_along(1, (join_along(2, tensors[range]...) for range in ranges)...)
+end
+
 const Part = Union{Tensor,AbstractArray}
 
-for head in ((:(a::Tensor),), (:(a::AbstractArray), :(b::Tensor)))
-    names = [argument.args[1] for argument in head]
+# Dispatch cannot ask for a tensor anywhere among the arguments, so it looks at the first four.
+for position in 1:4
+    names = [:a, :b, :c, :d][1:position]
+    head = [:($name::$(name == last(names) ? Tensor : AbstractArray)) for name in names]
     @eval begin
         Base.vcat($(head...), rest::Part...) = join_along(1, $(names...), rest...)
         Base.hcat($(head...), rest::Part...) = join_along(2, $(names...), rest...)
         Base.cat($(head...), rest::Part...; dims::Dimension) = join_along(dims, $(names...), rest...)
+        Base.hvcat(rows::Dims, $(head...), rest::Part...) = join_rows(rows, $(names...), rest...)
     end
 end

@@ -74,5 +74,8 @@ Base.hash(context::Context, seed::UInt) = hash((context.device_type, context.dev
 
 "A Julia array as an operand beside `other`."
 alongside(::Tensor, operand) = operand
-alongside(other::NDArray, array::AbstractArray) = NDArray(array; ctx=other.context, dtype=other.dtype)
 alongside(::SymbolicNode, array::AbstractArray) = parameter_for(array)
+
+# The conversion refuses a fraction beside an array of integers, where a cast would drop it.
+alongside(other::NDArray, array::AbstractArray) =
+    NDArray(convert(Array{eltype(other)}, array); ctx=other.context)

@@ -6,7 +6,8 @@
 struct TensorStyle <: Broadcast.BroadcastStyle end
 
 Broadcast.broadcastable(x::Tensor) = x
-Broadcast.broadcastable(object::RuntimeObject) = Ref(object)
+Broadcast.broadcastable(object::RuntimeObject) =
+    applicable(iterate, object) ? collect(object) : Ref(object)
 Broadcast.BroadcastStyle(::Type{<:Tensor}) = TensorStyle()
 Broadcast.BroadcastStyle(style::TensorStyle, ::Broadcast.AbstractArrayStyle) = style
 
@@ -31,7 +32,7 @@ element_of(other::SymbolicNode, lazy::Broadcast.Broadcasted) =
     lazy.f(Any[element_of(other, argument) for argument in lazy.args]...)
 
 Base.materialize!(target::NDArray, source) = assign!(target, source)
-Base.materialize!(target::NDArray, source::Broadcast.Broadcasted) =
+Base.materialize!(target::NDArray, source::Broadcast.Broadcasted{<:Any}) =
     assign!(target, Base.materialize(source))
 Base.materialize!(target::Array, source::NDArray) = target .= Array(source)
 

@@ -81,7 +81,7 @@ end
 
 Base.dotview(x::NDArray, subscripts::Subscript...) = Selection(x, subscripts)
 
-function Base.materialize!(selection::Selection, source::Broadcast.Broadcasted)
+function Base.materialize!(selection::Selection, source::Broadcast.Broadcasted{<:Any})
     return Base.materialize!(selection, Base.materialize(source))
 end
 

@@ -8,7 +8,7 @@ function workload()
     backward!(Autograd.record(() -> sum(relu.(x' * x .+ 1) ./ 2; dims=1)))
     x[1, :] = x.grad[2, 1:4]
     x .= ND.ones(size(x)) .* x[1, 1]
-    show(devnull, MIME("text/plain"), x)
+    show(IOContext(IOBuffer(), :limit => true), MIME("text/plain"), x)
 
     batches = NDArrayIter(Array(x), [0, 1, 1, 1]; batch_size=4)
     net = Sym.fully_connected(Sym.var("data"); num_hidden=2, name="dense")
@@ -30,27 +30,18 @@ function workload()
     return nothing
 end
 
-"Runs `body` with the library, if there is one, and keeps nothing of it in the compiled package."
-function while_precompiling(body::Function)
-    Base.generating_output() || return nothing
+# The workload needs the library. Nothing of its session may stay in the compiled package.
+if Base.generating_output()
     try
-        Base.CoreLogging.with_logger(body, Base.CoreLogging.NullLogger())
+        Base.CoreLogging.with_logger(workload, Base.CoreLogging.NullLogger())
     catch cause
         cause isa LibraryError || rethrow()
     end
+    GC.gc()
     for reference in values(REGISTRY.wrappers)
         object = reference.value
         object === nothing || dispose!(object)
     end
-    GC.gc()
-    return forget_library()
-end
-
-function forget_library()
-    @atomic LIBRARY.ready = false
-    @atomic REGISTRY.held = 0
     foreach(empty!, (REGISTRY.wrappers, HOST.values, ORIGINS.value))
-    return nothing
+    @atomic LIBRARY.ready = false
 end
-
-while_precompiling(workload)

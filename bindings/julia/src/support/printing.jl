@@ -29,5 +29,10 @@ function Base.show(io::IO, ::MIME"text/plain", x::NDArray)
     # A sparse array may be far too large to expand.
     (is_disposed(x) || isempty(x) || x.stype !== :default) && return nothing
     println(io, ":")
-    return Base.print_array(IOContext(io, :typeinfo => eltype(x), :compact => true), Array(x))
+    # One kind of stream, so that the precompiled code serves every terminal and file.
+    text = IOBuffer()
+    settings = (:typeinfo => eltype(x), :compact => true, :displaysize => displaysize(io))
+    Base.print_array(IOContext(text, :limit => get(io, :limit, false), settings...), Array(x))
+    write(io, take!(text))
+    return nothing
 end

@@ -16,7 +16,8 @@ struct WarningCollector <: Logging.AbstractLogger end
 
 Logging.min_enabled_level(::WarningCollector) = Logging.Warn
 Logging.shouldlog(::WarningCollector, _...) = true
-Logging.handle_message(::WarningCollector, _, text, _...; _...) = push!(WARNINGS, string(text))
+Logging.handle_message(::WarningCollector, level, text, place...; details...) =
+    push!(WARNINGS, string(text))
 
 function send(answer::Message)
     isempty(WARNINGS) || (answer["warnings"] = splice!(WARNINGS, eachindex(WARNINGS)))

@@ -96,8 +96,9 @@ function to_protocol(type, value)
     elseif value isa DataType
         return DTYPE_NAMES[value]
     elseif value isa MXLoom.RuntimeObject
-        haskey(NUMBERS, value) || (OBJECTS[NUMBERS[value] = (LAST_NUMBER[] += 1)] = value)
-        return message("object", NUMBERS[value])
+        number = get!(() -> LAST_NUMBER[] += 1, NUMBERS, value)
+        OBJECTS[number] = value
+        return message("object", number)
     elseif type === :bytes
         return message("bytes", bytes2hex(value::Vector{UInt8}))
     elseif type === :array

@@ -17,9 +17,10 @@ from mxloom_generator.targets.julia.typemap import TypeMap
 
 _FOLDER = "bindings/julia"
 _ABI_NAMES = (
-    "ARRAY AXIS BYTES CHOICE Dimension ELEMENT_TYPE Fields INDEX Items LAST ListOf Many MapOf "  # noqa: SIM905
-    "Mapping Maybe PerAxis SHAPE call_library call_located from_wire to_wire within_scope"
-).split()
+    *("ARRAY", "AXIS", "BYTES", "CHOICE", "ELEMENT_TYPE", "INDEX", "LAST", "SHAPE"),
+    *("Dimension", "Fields", "Items", "ListOf", "Many", "MapOf", "Mapping", "Maybe", "PerAxis"),
+    *("call_library", "call_located", "from_wire", "to_wire", "within_scope"),
+)
 
 
 def package_uuid(name: str) -> uuid.UUID:

@@ -10,7 +10,7 @@ from mxloom_generator.targets.julia import idioms, naming
 from mxloom_generator.targets.julia.arguments import arrange
 from mxloom_generator.targets.julia.prose import bullet, escaped, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, string_literal
-from mxloom_generator.typesystem import Category, ListOf, Named, Primitive, Type, walk
+from mxloom_generator.typesystem import Category, ListOf, Named, OptionalOf, Primitive, Type, walk
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,8 @@ def _note(types: TypeMap, param: Param) -> str:
             sentences.append(f"A function is called as `{shape}`.")
     accepted = types.argument(param.type)
     if ("Items" in accepted or "Mapping" in accepted) and "Dims" not in types.result(param.type):
-        sentences.append(f"Like a `{types.result(param.type)}`.")
+        given = param.type.item if isinstance(param.type, OptionalOf) else param.type
+        sentences.append(f"Such as a `{types.result(given)}`.")
     return bullet(naming.parameter_name(param), " ".join(sentences)) if sentences else ""
 
 

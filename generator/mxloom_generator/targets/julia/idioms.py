@@ -49,9 +49,7 @@ FUNCTION_NAMES = {
 
 PARAMETER_NAMES = {"begin": "start", "end": "stop"}
 
-BASE_FUNCTIONS = frozenset(
-    {"bind", "copy", "detach", "get!", "keys", "push!", "reshape", "values"}
-)
+BASE_FUNCTIONS = frozenset({"bind", "copy", "detach", "get!", "keys", "push!", "reshape", "values"})
 """Methods with these names extend Base."""
 
 CHANGES_AN_ARGUMENT = frozenset(

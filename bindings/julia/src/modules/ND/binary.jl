@@ -10,7 +10,7 @@
 
 The sum of lhs and rhs, for arrays of one shape.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function elemwise_add(
@@ -32,7 +32,7 @@ end
 
 The difference of lhs and rhs, for arrays of one shape.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function elemwise_sub(
@@ -54,7 +54,7 @@ end
 
 The product of lhs and rhs, for arrays of one shape.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function elemwise_mul(
@@ -76,7 +76,7 @@ end
 
 The quotient of lhs and rhs, for arrays of one shape.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function elemwise_div(

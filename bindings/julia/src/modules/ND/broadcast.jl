@@ -10,7 +10,7 @@
 
 The sum of lhs and rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_add(
@@ -32,7 +32,7 @@ end
 
 The difference of lhs and rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_sub(
@@ -54,7 +54,7 @@ end
 
 The product of lhs and rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_mul(
@@ -76,7 +76,7 @@ end
 
 The quotient of lhs and rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_div(
@@ -99,7 +99,7 @@ end
 The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of 0),
 stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_mod(
@@ -121,7 +121,7 @@ end
 
 The value of lhs to the power of rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_power(
@@ -143,7 +143,7 @@ end
 
 The larger of lhs and rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_maximum(
@@ -165,7 +165,7 @@ end
 
 The smaller of lhs and rhs, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_minimum(
@@ -187,7 +187,7 @@ end
 
 1 where lhs equals rhs and 0 elsewhere, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_equal(
@@ -209,7 +209,7 @@ end
 
 1 where lhs differs from rhs and 0 elsewhere, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_not_equal(
@@ -231,7 +231,7 @@ end
 
 1 where lhs is above rhs and 0 elsewhere, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_greater(
@@ -253,7 +253,7 @@ end
 
 1 where lhs is at least rhs and 0 elsewhere, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_greater_equal(
@@ -275,7 +275,7 @@ end
 
 1 where lhs is below rhs and 0 elsewhere, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_lesser(
@@ -297,7 +297,7 @@ end
 
 1 where lhs is at most rhs and 0 elsewhere, stretching dimensions of size 1.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_lesser_equal(

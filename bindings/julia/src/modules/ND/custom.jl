@@ -11,8 +11,8 @@
 Runs a registered operator on its inputs, then its states. Other settings reach it as
 strings.
 
-- `inputs`: Like a `Vector{NDArray}`.
-- `settings`: Like a `Dict{String,Any}`.
+- `inputs`: Such as a `Vector{NDArray}`.
+- `settings`: Such as a `Dict{String,Any}`.
 """
 function custom(
     inputs::NDArray...;

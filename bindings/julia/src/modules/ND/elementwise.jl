@@ -9,8 +9,8 @@
 
 The sum of any number of arrays of one shape.
 
-- `args`: Like a `Vector{NDArray}`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `args`: Such as a `Vector{NDArray}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function add_n(
@@ -31,7 +31,7 @@ end
 
 The data in another dtype. A float that becomes an integer is rounded towards zero.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function cast(
@@ -55,7 +55,7 @@ end
 The elements of x where condition is not zero, and those of y elsewhere. The condition has
 the shape of x, or is a vector that chooses whole samples.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function where(

@@ -14,10 +14,10 @@ The block from `start` through `stop`, in steps of step, on the trailing dimensi
 `start` of -1 is the last position, and a `stop` of -1 leaves out the last, and an entry
 that is none reaches as far as possible.
 
-- `start`: Like a `Tuple`.
-- `stop`: Like a `Tuple`.
-- `step`: Like a `Tuple`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `start`: Such as a `Tuple`.
+- `stop`: Such as a `Tuple`.
+- `step`: Such as a `Tuple`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function slice(
@@ -52,7 +52,7 @@ end
 The part from `start` through `stop` on one dimension. A `start` of -1 is the last position,
 and a `stop` of -1 leaves out the last.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function slice_axis(
@@ -87,7 +87,7 @@ end
 The slices of a along a dimension, at the zero-based positions that indices holds.
 
 - `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`, `:raise`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function take(
@@ -116,7 +116,7 @@ One element from each line along a dimension, at the zero-based position that in
 
 - `keepdims`: Keep the dimension with size 1.
 - `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function pick(
@@ -154,7 +154,7 @@ end
 For each zero-based index, a vector of depth elements that holds on_value at that position
 and off_value elsewhere. An index that is out of range gives off_value everywhere.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function one_hot(
@@ -187,7 +187,7 @@ The vector that weight holds for each zero-based index in data, clipped to the t
 - `output_dim`: The length of each vector.
 - `dtype`: The dtype of weight if nothing else decides it.
 - `sparse_grad`: Give weight a row_sparse gradient.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function embedding(

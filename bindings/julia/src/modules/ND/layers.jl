@@ -17,7 +17,7 @@ A dense layer. Each sample becomes `weight' * sample`, and the bias is added.
 - `num_hidden`: The number of outputs for each sample.
 - `no_bias`: Leave out the bias.
 - `flatten`: Flatten each sample; else act on the first dimension.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function fully_connected(
@@ -55,7 +55,7 @@ The function that act_type names, applied to each element.
 
 - `act_type`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function activation(
@@ -103,7 +103,7 @@ Filters that slide over one to three spatial dimensions, without being flipped.
 - `layout`: Only those with the channels just before the batch are offered. The order of the
   batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
   first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function convolution(
@@ -179,7 +179,7 @@ One value for each window that slides over one to three spatial dimensions, in e
 - `layout`: By default the channels come just before the batch. The order of the batch (N),
   channel (C) and spatial (D, H, W) axes, read from the last dimension to the first. One of
   `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function pooling(
@@ -248,7 +248,7 @@ and moving_var. Inference uses those two.
 - `cudnn_off`: Changes nothing.
 - `min_calib_range`: Changes nothing.
 - `max_calib_range`: Changes nothing.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function batch_norm(
@@ -307,9 +307,9 @@ end
 In training, sets each element to zero with probability p and divides the rest by 1 - p.
 
 - `mode`: When dropout acts. One of `:training`, `:always`.
-- `axes`: The dimensions along which one draw is shared. Like a `Vector{Dimension}`.
+- `axes`: The dimensions along which one draw is shared. Such as a `Vector{Dimension}`.
 - `cudnn_off`: Changes nothing.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function dropout(
@@ -349,7 +349,7 @@ Exponentials that are scaled to sum to 1 along a dimension.
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
 - `use_length`: Found in saved graphs; true is refused.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function softmax(
@@ -389,7 +389,7 @@ The logarithm of softmax, computed without underflow.
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
 - `use_length`: Found in saved graphs; true is refused.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function log_softmax(
@@ -425,7 +425,7 @@ Softmax over the first dimension, or over the channels.
 
 - `mode`: Whether softmax is over the first dimension, or over the channels at each
   position. One of `:instance`, `:channel`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function softmax_activation(

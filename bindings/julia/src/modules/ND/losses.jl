@@ -28,7 +28,7 @@ class numbers, or probabilities in the shape of data.
   valid entries. One of `:null`, `:batch`, `:valid`.
 - `out_grad`: Multiply by the head gradient.
 - `smooth_alpha`: The other classes' share.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function softmax_output(
@@ -72,7 +72,7 @@ end
 
 The cross-entropy of softmax with zero-based class numbers, summed over the batch.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function softmax_cross_entropy(
@@ -96,7 +96,7 @@ end
 The data, whose gradient is its difference from label over the outputs for each sample.
 
 - `grad_scale`: Multiplies the gradient.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function linear_regression_output(
@@ -121,7 +121,7 @@ end
 The sigmoid of data, whose gradient is that of the binary cross-entropy with label.
 
 - `grad_scale`: Multiplies the gradient.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function logistic_regression_output(
@@ -146,7 +146,7 @@ end
 The data, whose gradient is that of each sample's mean absolute difference from label.
 
 - `grad_scale`: Multiplies the gradient.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function mae_regression_output(
@@ -176,7 +176,7 @@ by batch divides it by the sizes of all dimensions but the first.
 - `valid_thresh`: The elements above it are the valid ones.
 - `normalization`: What divides a loss's gradient; nothing, the batch size, or the number of
   valid entries. One of `:null`, `:batch`, `:valid`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function make_loss(

@@ -103,7 +103,7 @@ end
 
 Joins arrays along a dimension, on the context of the first.
 
-- `arrays`: Like a `Vector{NDArray}`.
+- `arrays`: Such as a `Vector{NDArray}`.
 """
 function concatenate(arrays::Items; axis::Dimension=LAST)::NDArray
     return call_library("nd.concatenate", arrays, to_wire(AXIS, axis))
@@ -141,7 +141,7 @@ end
 
 Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
 
-- `data`: Like a `Union{NDArray,Vector{NDArray},Dict{String,NDArray}}`.
+- `data`: Such as a `Union{NDArray,Vector{NDArray},Dict{String,NDArray}}`.
 """
 function save(fname::AbstractString, data::Union{NDArray,Items,Mapping})
     call_library("nd.save", fname, data)

@@ -18,7 +18,7 @@ rhs.
 - `forward_stype`: The storage of the result. Only dense is offered. How an array is stored:
   whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function dot(
@@ -59,7 +59,7 @@ transpose_b transpose the matrices of lhs and of rhs first.
 - `forward_stype`: The storage of the result. Only dense is offered. How an array is stored:
   whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function batch_dot(

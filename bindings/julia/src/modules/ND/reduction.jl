@@ -12,11 +12,11 @@
 
 The sum over some dimensions.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function sum(
@@ -50,11 +50,11 @@ end
 
 The average over some dimensions.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function mean(
@@ -88,11 +88,11 @@ end
 
 The product over some dimensions.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function prod(
@@ -126,11 +126,11 @@ end
 
 The largest element over some dimensions. Every element that equals it gets the gradient.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function max(
@@ -164,11 +164,11 @@ end
 
 The smallest element over some dimensions. Every element that equals it gets the gradient.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function min(
@@ -203,11 +203,11 @@ end
 
 The Euclidean length over some dimensions, or with ord 1 the sum of absolute values.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `out_dtype`: The dtype of the result; by default that of data.
 - `keepdims`: Keep each reduced dimension with size 1.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function norm(
@@ -244,7 +244,7 @@ The zero-based position of the first largest element, in the dtype of data.
 
 - `axis`: The dimension to search along. `nothing` searches the flattened data.
 - `keepdims`: Keep each reduced dimension with size 1.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function argmax(
@@ -270,7 +270,7 @@ The zero-based position of the first smallest element, in the dtype of data.
 
 - `axis`: The dimension to search along. `nothing` searches the flattened data.
 - `keepdims`: Keep each reduced dimension with size 1.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function argmin(

@@ -19,7 +19,7 @@ it.
 - `reverse`: Match codes and dimensions from the other end.
 - `target_shape`: The shape in old graphs. 0 is inferred.
 - `keep_highest`: With target_shape keep the batch size.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function reshape(
@@ -52,7 +52,7 @@ end
 
 Each sample as one vector.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function flatten(
@@ -73,7 +73,7 @@ end
 
 The data with a new dimension of size 1. The dimension counts among those of the result.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function expand_dims(
@@ -96,8 +96,8 @@ end
 The data without the listed dimensions, whose size is 1; by default without all such
 dimensions.
 
-- `axis`: Like a `Union{Nothing,Vector{Dimension}}`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `axis`: Such as a `Vector{Dimension}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function squeeze(
@@ -119,8 +119,8 @@ end
 
 The data with its dimensions in the listed order; by default in reverse.
 
-- `axes`: Like a `Tuple`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `axes`: Such as a `Tuple`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function transpose(
@@ -143,7 +143,7 @@ end
 
 The data with the dimensions dim1 and dim2 exchanged.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function swap_axis(
@@ -173,7 +173,7 @@ end
 
 The data with its dimensions of size 1 stretched to a shape, in which 0 keeps a size.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function broadcast_to(
@@ -195,7 +195,7 @@ end
 
 The whole data, repeated along each dimension as often as reps says.
 
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function tile(
@@ -217,8 +217,8 @@ end
 
 The arrays joined along the dimension dim, on which alone their sizes may differ.
 
-- `data`: Like a `Vector{NDArray}`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `data`: Such as a `Vector{NDArray}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function concat(
@@ -240,8 +240,8 @@ end
 
 Arrays of one shape joined along a new dimension.
 
-- `data`: Like a `Vector{NDArray}`.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `data`: Such as a `Vector{NDArray}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function stack(
@@ -266,7 +266,7 @@ end
 The data cut along a dimension into num_outputs equal parts.
 
 - `squeeze_axis`: Drop the dimension. The parts must be 1 wide.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function slice_channel(

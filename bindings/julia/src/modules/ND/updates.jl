@@ -20,7 +20,7 @@ The weight after one step of gradient descent.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `lazy_update`: Changes nothing for dense gradients.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function sgd_update(
@@ -71,7 +71,7 @@ The weight after one step of gradient descent with momentum, which mom accumulat
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `lazy_update`: Changes nothing for dense gradients.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function sgd_mom_update(
@@ -124,7 +124,7 @@ The weight after one step with Nesterov's momentum, which mom accumulates.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function nag_mom_update(
@@ -181,7 +181,7 @@ keep the shares beta1 and beta2. The caller folds the bias correction into lr.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `lazy_update`: Changes nothing for dense gradients.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function adam_update(
@@ -244,7 +244,7 @@ gamma1.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `clip_weights`: Limits the result if above 0.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function rmsprop_update(
@@ -306,7 +306,7 @@ and keep the share gamma1; delta is the last step, of which gamma2 carries over.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `clip_weights`: Limits the result if above 0.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function rmspropalex_update(
@@ -369,7 +369,7 @@ the L1 penalty, and beta damps the first steps.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function ftrl_update(
@@ -421,7 +421,7 @@ The weight after one step against the sign of the gradient.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function signsgd_update(
@@ -470,7 +470,7 @@ The weight after one step along the sign of the momentum, which mom accumulates.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `wd_lh`: Weight decay that bypasses the momentum.
-- `out`: Where to write the result. Like a `Union{Nothing,NDArray,Vector{NDArray}}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function signum_update(

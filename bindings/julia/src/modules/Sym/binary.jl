@@ -11,7 +11,7 @@
 The sum of lhs and rhs, for arrays of one shape.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function elemwise_add(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -33,7 +33,7 @@ end
 The difference of lhs and rhs, for arrays of one shape.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function elemwise_sub(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -55,7 +55,7 @@ end
 The product of lhs and rhs, for arrays of one shape.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function elemwise_mul(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -77,7 +77,7 @@ end
 The quotient of lhs and rhs, for arrays of one shape.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function elemwise_div(
     lhs::Union{Nothing,SymbolicNode}=nothing,

@@ -11,7 +11,7 @@
 The sum of lhs and rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_add(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -33,7 +33,7 @@ end
 The difference of lhs and rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_sub(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -55,7 +55,7 @@ end
 The product of lhs and rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_mul(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -77,7 +77,7 @@ end
 The quotient of lhs and rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_div(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -100,7 +100,7 @@ The remainder of lhs divided by rhs, with the divisor's sign (0 for a divisor of
 stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_mod(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -122,7 +122,7 @@ end
 The value of lhs to the power of rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_power(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -144,7 +144,7 @@ end
 The larger of lhs and rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_maximum(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -166,7 +166,7 @@ end
 The smaller of lhs and rhs, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_minimum(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -188,7 +188,7 @@ end
 1 where lhs equals rhs and 0 elsewhere, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_equal(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -210,7 +210,7 @@ end
 1 where lhs differs from rhs and 0 elsewhere, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_not_equal(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -232,7 +232,7 @@ end
 1 where lhs is above rhs and 0 elsewhere, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_greater(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -254,7 +254,7 @@ end
 1 where lhs is at least rhs and 0 elsewhere, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_greater_equal(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -276,7 +276,7 @@ end
 1 where lhs is below rhs and 0 elsewhere, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_lesser(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -298,7 +298,7 @@ end
 1 where lhs is at most rhs and 0 elsewhere, stretching dimensions of size 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_lesser_equal(
     lhs::Union{Nothing,SymbolicNode}=nothing,

@@ -11,8 +11,8 @@
 A node for a registered operator. Settings that are symbols are inputs by name; others reach
 it as strings.
 
-- `inputs`: Like a `Vector{SymbolicNode}`.
-- `settings`: Like a `Dict{String,Any}`.
+- `inputs`: Such as a `Vector{SymbolicNode}`.
+- `settings`: Such as a `Dict{String,Any}`.
 """
 function custom(
     inputs::SymbolicNode...;

@@ -9,9 +9,9 @@
 
 The sum of any number of arrays of one shape.
 
-- `args`: Like a `Vector{SymbolicNode}`.
+- `args`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function add_n(
     args::SymbolicNode...;
@@ -32,7 +32,7 @@ end
 The data in another dtype. A float that becomes an integer is rounded towards zero.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function cast(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -56,7 +56,7 @@ The elements of x where condition is not zero, and those of y elsewhere. The con
 the shape of x, or is a vector that chooses whole samples.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function where(
     condition::Union{Nothing,SymbolicNode}=nothing,

@@ -14,11 +14,11 @@ The block from `start` through `stop`, in steps of step, on the trailing dimensi
 `start` of -1 is the last position, and a `stop` of -1 leaves out the last, and an entry
 that is none reaches as far as possible.
 
-- `start`: Like a `Tuple`.
-- `stop`: Like a `Tuple`.
-- `step`: Like a `Tuple`.
+- `start`: Such as a `Tuple`.
+- `stop`: Such as a `Tuple`.
+- `step`: Such as a `Tuple`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function slice(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -53,7 +53,7 @@ The part from `start` through `stop` on one dimension. A `start` of -1 is the la
 and a `stop` of -1 leaves out the last.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function slice_axis(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -88,7 +88,7 @@ The slices of a along a dimension, at the zero-based positions that indices hold
 
 - `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`, `:raise`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function take(
     a::Union{Nothing,SymbolicNode}=nothing,
@@ -117,7 +117,7 @@ One element from each line along a dimension, at the zero-based position that in
 - `keepdims`: Keep the dimension with size 1.
 - `mode`: What becomes of an index that is out of range. One of `:clip`, `:wrap`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function pick(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -155,7 +155,7 @@ For each zero-based index, a vector of depth elements that holds on_value at tha
 and off_value elsewhere. An index that is out of range gives off_value everywhere.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function one_hot(
     indices::Union{Nothing,SymbolicNode}=nothing;
@@ -197,7 +197,7 @@ The vector that weight holds for each zero-based index in data, clipped to the t
 - `dtype`: The dtype of weight if nothing else decides it.
 - `sparse_grad`: Give weight a row_sparse gradient.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function embedding(
     data::Union{Nothing,SymbolicNode}=nothing,

@@ -18,7 +18,7 @@ A dense layer. Each sample becomes `weight' * sample`, and the bias is added.
 - `no_bias`: Leave out the bias.
 - `flatten`: Flatten each sample; else act on the first dimension.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function fully_connected(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -56,7 +56,7 @@ The function that act_type names, applied to each element.
 - `act_type`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
   `:tanh`, `:softrelu`, `:softsign`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function activation(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -104,7 +104,7 @@ Filters that slide over one to three spatial dimensions, without being flipped.
   batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
   first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function convolution(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -180,7 +180,7 @@ One value for each window that slides over one to three spatial dimensions, in e
   channel (C) and spatial (D, H, W) axes, read from the last dimension to the first. One of
   `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function pooling(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -249,7 +249,7 @@ and moving_var. Inference uses those two.
 - `min_calib_range`: Changes nothing.
 - `max_calib_range`: Changes nothing.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function batch_norm(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -304,10 +304,10 @@ end
 In training, sets each element to zero with probability p and divides the rest by 1 - p.
 
 - `mode`: When dropout acts. One of `:training`, `:always`.
-- `axes`: The dimensions along which one draw is shared. Like a `Vector{Dimension}`.
+- `axes`: The dimensions along which one draw is shared. Such as a `Vector{Dimension}`.
 - `cudnn_off`: Changes nothing.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function dropout(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -347,7 +347,7 @@ Exponentials that are scaled to sum to 1 along a dimension.
 - `dtype`: The dtype of the result; by default that of data.
 - `use_length`: Found in saved graphs; true is refused.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function softmax(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -387,7 +387,7 @@ The logarithm of softmax, computed without underflow.
 - `dtype`: The dtype of the result; by default that of data.
 - `use_length`: Found in saved graphs; true is refused.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function log_softmax(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -423,7 +423,7 @@ Softmax over the first dimension, or over the channels.
 - `mode`: Whether softmax is over the first dimension, or over the channels at each
   position. One of `:instance`, `:channel`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function softmax_activation(
     data::Union{Nothing,SymbolicNode}=nothing;

@@ -29,7 +29,7 @@ class numbers, or probabilities in the shape of data.
 - `out_grad`: Multiply by the head gradient.
 - `smooth_alpha`: The other classes' share.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function softmax_output(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -73,7 +73,7 @@ end
 The cross-entropy of softmax with zero-based class numbers, summed over the batch.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function softmax_cross_entropy(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -97,7 +97,7 @@ The data, whose gradient is its difference from label over the outputs for each 
 
 - `grad_scale`: Multiplies the gradient.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function linear_regression_output(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -122,7 +122,7 @@ The sigmoid of data, whose gradient is that of the binary cross-entropy with lab
 
 - `grad_scale`: Multiplies the gradient.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function logistic_regression_output(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -147,7 +147,7 @@ The data, whose gradient is that of each sample's mean absolute difference from 
 
 - `grad_scale`: Multiplies the gradient.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function mae_regression_output(
     data::Union{Nothing,SymbolicNode}=nothing,
@@ -177,7 +177,7 @@ by batch divides it by the sizes of all dimensions but the first.
 - `normalization`: What divides a loss's gradient; nothing, the batch size, or the number of
   valid entries. One of `:null`, `:batch`, `:valid`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function make_loss(
     data::Union{Nothing,SymbolicNode}=nothing;

@@ -19,7 +19,7 @@ rhs.
   whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function dot(
     lhs::Union{Nothing,SymbolicNode}=nothing,
@@ -60,7 +60,7 @@ transpose_b transpose the matrices of lhs and of rhs first.
   whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function batch_dot(
     lhs::Union{Nothing,SymbolicNode}=nothing,

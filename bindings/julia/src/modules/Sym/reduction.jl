@@ -12,12 +12,12 @@
 
 The sum over some dimensions.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sum(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -50,12 +50,12 @@ end
 
 The average over some dimensions.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function mean(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -88,12 +88,12 @@ end
 
 The product over some dimensions.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function prod(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -126,12 +126,12 @@ end
 
 The largest element over some dimensions. Every element that equals it gets the gradient.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function max(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -164,12 +164,12 @@ end
 
 The smallest element over some dimensions. Every element that equals it gets the gradient.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `exclude`: Reduce the dimensions that are not listed.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function min(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -203,12 +203,12 @@ end
 
 The Euclidean length over some dimensions, or with ord 1 the sum of absolute values.
 
-- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Like a
-  `Union{Nothing,Vector{Dimension}}`.
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
 - `out_dtype`: The dtype of the result; by default that of data.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function norm(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -245,7 +245,7 @@ The zero-based position of the first largest element, in the dtype of data.
 - `axis`: The dimension to search along. `nothing` searches the flattened data.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function argmax(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -278,7 +278,7 @@ The zero-based position of the first smallest element, in the dtype of data.
 - `axis`: The dimension to search along. `nothing` searches the flattened data.
 - `keepdims`: Keep each reduced dimension with size 1.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function argmin(
     data::Union{Nothing,SymbolicNode}=nothing;

@@ -20,7 +20,7 @@ it.
 - `target_shape`: The shape in old graphs. 0 is inferred.
 - `keep_highest`: With target_shape keep the batch size.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function reshape(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -53,7 +53,7 @@ end
 Each sample as one vector.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function flatten(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -74,7 +74,7 @@ end
 The data with a new dimension of size 1. The dimension counts among those of the result.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function expand_dims(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -96,9 +96,9 @@ end
 The data without the listed dimensions, whose size is 1; by default without all such
 dimensions.
 
-- `axis`: Like a `Union{Nothing,Vector{Dimension}}`.
+- `axis`: Such as a `Vector{Dimension}`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function squeeze(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -119,9 +119,9 @@ end
 
 The data with its dimensions in the listed order; by default in reverse.
 
-- `axes`: Like a `Tuple`.
+- `axes`: Such as a `Tuple`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function transpose(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -144,7 +144,7 @@ end
 The data with the dimensions dim1 and dim2 exchanged.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function swap_axis(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -174,7 +174,7 @@ end
 The data with its dimensions of size 1 stretched to a shape, in which 0 keeps a size.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function broadcast_to(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -196,7 +196,7 @@ end
 The whole data, repeated along each dimension as often as reps says.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function tile(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -217,9 +217,9 @@ end
 
 The arrays joined along the dimension dim, on which alone their sizes may differ.
 
-- `data`: Like a `Vector{SymbolicNode}`.
+- `data`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function concat(
     data::SymbolicNode...;
@@ -240,9 +240,9 @@ end
 
 Arrays of one shape joined along a new dimension.
 
-- `data`: Like a `Vector{SymbolicNode}`.
+- `data`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function stack(
     data::SymbolicNode...;
@@ -267,7 +267,7 @@ The data cut along a dimension into num_outputs equal parts.
 
 - `squeeze_axis`: Drop the dimension. The parts must be 1 wide.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function slice_channel(
     data::Union{Nothing,SymbolicNode}=nothing;

@@ -14,7 +14,7 @@
 
 A variable. What is given beside its name is stored in its attributes.
 
-- `attr`: Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Such as a `Dict{String,String}`.
 - `init`: A function is called as `f(name, array)`.
 - `stype`: How an array is stored: whole, as some of its columns, or as compressed sparse
   columns. One of `:default`, `:row_sparse`, `:csr`.
@@ -47,7 +47,7 @@ end
 
 One symbol with the outputs of several.
 
-- `symbols`: Like a `Vector{SymbolicNode}`.
+- `symbols`: Such as a `Vector{SymbolicNode}`.
 """
 function group(symbols::Items)::SymbolicNode
     return call_library("sym.group", symbols)

@@ -10,7 +10,7 @@
 Each element with its sign changed.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function negative(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -30,7 +30,7 @@ end
 The absolute value of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function abs(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -50,7 +50,7 @@ end
 1 for each positive element, -1 for each negative one, and 0 for the others.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sign(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -70,7 +70,7 @@ end
 The square root of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sqrt(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -90,7 +90,7 @@ end
 One over the square root of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function rsqrt(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -110,7 +110,7 @@ end
 Each element times itself.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function square(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -130,7 +130,7 @@ end
 One over each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function reciprocal(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -150,7 +150,7 @@ end
 The exponential of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function exp(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -170,7 +170,7 @@ end
 The natural logarithm of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function log(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -190,7 +190,7 @@ end
 The sine of each element, in radians.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sin(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -210,7 +210,7 @@ end
 The cosine of each element, in radians.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function cos(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -230,7 +230,7 @@ end
 The hyperbolic tangent of each element.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function tanh(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -250,7 +250,7 @@ end
 The logistic function of each element, which lies between 0 and 1.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sigmoid(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -270,7 +270,7 @@ end
 Each element, or 0 where it is negative.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function relu(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -290,7 +290,7 @@ end
 Each element rounded down.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function floor(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -310,7 +310,7 @@ end
 Each element rounded up.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function ceil(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -330,7 +330,7 @@ end
 Each element rounded to the nearest integer, and a half away from zero.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function round(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -350,7 +350,7 @@ end
 Zeros in the shape and dtype of data.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function zeros_like(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -370,7 +370,7 @@ end
 Ones in the shape and dtype of data.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function ones_like(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -392,7 +392,7 @@ end
 Each element, limited to the range from a_min to a_max.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function clip(
     data::Union{Nothing,SymbolicNode}=nothing;
@@ -414,7 +414,7 @@ end
 The data, unchanged. No gradient flows back through it.
 
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function block_grad(
     data::Union{Nothing,SymbolicNode}=nothing;

@@ -21,7 +21,7 @@ The weight after one step of gradient descent.
 - `clip_gradient`: Limits the gradient if above 0.
 - `lazy_update`: Changes nothing for dense gradients.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sgd_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -72,7 +72,7 @@ The weight after one step of gradient descent with momentum, which mom accumulat
 - `clip_gradient`: Limits the gradient if above 0.
 - `lazy_update`: Changes nothing for dense gradients.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function sgd_mom_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -125,7 +125,7 @@ The weight after one step with Nesterov's momentum, which mom accumulates.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function nag_mom_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -182,7 +182,7 @@ keep the shares beta1 and beta2. The caller folds the bias correction into lr.
 - `clip_gradient`: Limits the gradient if above 0.
 - `lazy_update`: Changes nothing for dense gradients.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function adam_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -245,7 +245,7 @@ gamma1.
 - `clip_gradient`: Limits the gradient if above 0.
 - `clip_weights`: Limits the result if above 0.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function rmsprop_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -307,7 +307,7 @@ and keep the share gamma1; delta is the last step, of which gamma2 carries over.
 - `clip_gradient`: Limits the gradient if above 0.
 - `clip_weights`: Limits the result if above 0.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function rmspropalex_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -370,7 +370,7 @@ the L1 penalty, and beta damps the first steps.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function ftrl_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -422,7 +422,7 @@ The weight after one step against the sign of the gradient.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function signsgd_update(
     weight::Union{Nothing,SymbolicNode}=nothing,
@@ -471,7 +471,7 @@ The weight after one step along the sign of the momentum, which mom accumulates.
 - `clip_gradient`: Limits the gradient if above 0.
 - `wd_lh`: Weight decay that bypasses the momentum.
 - `name`: The node's name; by default the operator's with a counter.
-- `attr`: Attributes for the node. Like a `Union{Nothing,Dict{String,String}}`.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function signum_update(
     weight::Union{Nothing,SymbolicNode}=nothing,

@@ -1,0 +1,83 @@
+# Objects are made in functions, so that no slot of the test's own frame keeps them.
+
+@noinline function drop_arrays(count)
+    net = initialize!(NN.Dense(2), One())
+    for step in 1:count
+        x = ND.ones((2, 1))
+        step % 1000 == 0 && (net(x) == fill(2, 2, 1) || error("wrong prediction"))
+        step % 25_000 == 0 && GC.gc(false)
+    end
+end
+
+@testset "100,000 dropped arrays leave no handle" begin
+    level = settled_handles()
+    drop_arrays(100_000)
+    @test settled_handles() == level
+end
+
+resident_bytes() = parse(Int, split(read("/proc/self/statm", String))[2]) * 4096
+
+@testset "5,000 arrays of 4 MB keep memory level" begin
+    start = resident_bytes()
+    peak = maximum(_ -> (ND.ones(1_000_000); resident_bytes()), 1:5000)
+    @test peak - start < 1024^3
+end
+
+@noinline function hold_an_updater!(holder, kept)
+    captured = Ref(2)
+    store = init!(KVStores.create(), 1, ND.zeros(2))
+    holder[] = set_updater!(store) do key, pushed, stored
+        push!(kept, pushed)
+        stored .+= captured[] .* pushed
+    end
+    return WeakRef(captured)
+end
+
+@noinline function hold_a_subclass!(holder, kept)
+    captured = Ref(2)
+    update(self, key, weight, grad, state) = (push!(kept, grad); weight .+= captured[] .* grad)
+    holder[] = set_optimizer!(init!(KVStores.create(), 1, ND.zeros(2)), Optimizer(; update))
+    return WeakRef(captured)
+end
+
+@noinline function push_and_pull(holder)
+    out = ND.zeros(2)
+    pull!(push!(holder[], 1, NDArray(Float32[3, 4])), 1, out)
+    return Array(out)
+end
+
+@noinline is_alive(reference) = reference.value !== nothing
+@noinline contents(kept) = Array(only(kept))
+
+@testset "$hold lives as long as its holder" for hold in (hold_an_updater!, hold_a_subclass!)
+    level, holder, kept = settled_handles(), Ref{Any}(), []
+    captured = hold(holder, kept)
+    settled_handles()
+    @test push_and_pull(holder) == [6, 8]
+    holder[] = nothing
+    settled_handles()
+    @test !is_alive(captured)
+    @test contents(kept) == [3, 4]
+    empty!(kept)
+    @test settled_handles() == level
+end
+
+@testset "one runtime object is one Julia object" begin
+    sgd = SGD()
+    @test Updater(sgd).optimizer === sgd
+    @test_throws InvalidTypeError deepcopy(sgd)
+end
+
+@testset "disposal" begin
+    x = ND.ones(2)
+    level = settled_handles()
+    kept = disposing(() -> (; doubled=(x .+ 1) .* x))
+    @test live_handles() == level + 1
+    @test kept.doubled == [2, 2]
+    dispose!(x)
+    dispose!(x)
+    @test live_handles() == level
+    @test_throws StateError size(x)
+    @test repr(x) == "disposed DenseNDArray"
+    @test kept.doubled == [2, 2]
+end

@@ -1,0 +1,32 @@
+using MXLoom, Test
+
+"Distinct values, so that swapped dimensions show."
+sample(dims...) = reshape(Float32.(sin.(1:prod(dims))), dims)
+
+"The exception that `body` throws."
+function caught(body)
+    try
+        body()
+    catch exception
+        return exception
+    end
+    return nothing
+end
+
+function settled_handles()
+    for _ in 1:3
+        GC.gc()
+        live_handles()
+    end
+    return live_handles()
+end
+
+const FILES = ["arrays", "api", "lowering", "host_code", "training", "ownership", "tasks", "library"]
+
+Base.CoreLogging.disable_logging(Base.CoreLogging.Info)
+
+@testset verbose = true "MXLoom" begin
+    @testset "$name" for name in (isempty(ARGS) ? FILES : ARGS)
+        include("$name.jl")
+    end
+end
