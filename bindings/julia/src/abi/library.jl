@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "a5e98c21dbf109d5"
+const CHECKSUM = "b396e0e46139a1d2"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 const OK = Int32(1)

@@ -347,6 +347,15 @@ function evaluate(
 end
 
 """
+    astype(node::SymbolicNode, dtype::DataType) -> SymbolicNode
+
+A node that converts this output.
+"""
+function astype(node::SymbolicNode, dtype::DataType)::SymbolicNode
+    return call_located("Symbol.astype", node, dtype)
+end
+
+"""
     attr_scope(body::Function; attributes...)
 
 Gives attributes, such as `ctx_group`, to the nodes that a block of code makes.

@@ -2888,6 +2888,8 @@ offer("Symbol.simple_bind", :function, MXLoom.simple_bind, :object,
 offer("Symbol.eval", :function, MXLoom.evaluate, [:list, :object],
     ("ctx", :ctx, :keyword, :object),
     ("inputs", :inputs, :keywords, [:map, :object]))
+offer("Symbol.astype", :function, MXLoom.astype, :object,
+    ("dtype", :dtype, :required, :dtype))
 offer("Symbol.slice", :function, MXLoom.Sym.slice, :object,
     ("begin", :start, :keyword, [:per_axis, :index]),
     ("end", :stop, :keyword, [:per_axis, :int]),
@@ -2979,6 +2981,13 @@ offer("Symbol.argmax", :function, MXLoom.Sym.argmax, :object,
 offer("Symbol.argmin", :function, MXLoom.Sym.argmin, :object,
     ("axis", :axis, :keyword, :axis),
     ("keepdims", :keepdims, :keyword, :bool),
+    ("name", :name, :keyword, :string),
+    ("attr", :attr, :keyword, [:map, :string]))
+offer("Symbol.reshape", :function, MXLoom.Sym.reshape, :object,
+    ("shape", :shape, :keyword, [:per_axis, :int]),
+    ("reverse", :reverse, :keyword, :bool),
+    ("target_shape", :target_shape, :keyword, [:per_axis, :int]),
+    ("keep_highest", :keep_highest, :keyword, :bool),
     ("name", :name, :keyword, :string),
     ("attr", :attr, :keyword, [:map, :string]))
 offer("Symbol.flatten", :function, MXLoom.Sym.flatten, :object,
