@@ -15,7 +15,7 @@ def main(mx, show, sample):
     show(net.name, net.attr("ctx_group"), net.get_children().list_outputs(), left.name)
     show(net.infer_shape(data=(2, 1, 3, 3)), net.infer_type(data="float64"))
     show(
-        net.infer_shape_partial(data=(0, 1, 3, 3)),
+        left.infer_shape_partial(data=(0, 1, 3, 3)),
         sym.Group([left, net]).name,
         len(sym.Group([left, net])),
     )
