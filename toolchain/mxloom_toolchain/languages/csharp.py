@@ -2,10 +2,45 @@
 
 from __future__ import annotations
 
+import re
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from mxloom_toolchain import layout
+from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language
+
+_PROGRAM_PROJECT = """\
+<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <OutputType>Exe</OutputType>
+    <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+    <Nullable>enable</Nullable>
+    <ImplicitUsings>enable</ImplicitUsings>
+    <AllowUnsafeBlocks>true</AllowUnsafeBlocks>
+    <UseAppHost>false</UseAppHost>
+    <TreatWarningsAsErrors>{strict}</TreatWarningsAsErrors>
+  </PropertyGroup>
+  <ItemGroup>
+    <Reference Include="{binding}" />
+    <Compile Include="{sources}" />
+  </ItemGroup>
+</Project>
+"""
+_NO_PACKAGE_SOURCES = "<configuration><packageSources><clear /></packageSources></configuration>"
+_BUILD_FLAGS = (
+    *("--configuration=Release", "--output=out", "--disable-build-servers", "--verbosity=quiet"),
+    # Settings in a folder above the cache are for the user's own projects.
+    *("-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"),
+    "-p:EnableSourceControlManagerQueries=false",
+)
+
+
+def _escaped(path: Path) -> str:
+    """MSBuild and XML give a meaning to most punctuation."""
+    return re.sub(r"""[%$@;?*'"<>&]""", lambda match: f"%{ord(match[0]):02X}", str(path.absolute()))
 
 
 class CSharp(Language):
@@ -17,6 +52,50 @@ class CSharp(Language):
     requirement = "the .NET SDK, version 8 or later"
     packages = Packages("dotnet", ("dotnet-sdk >=8", "dotnet >=8"))
     fetched_folder = "lib/dotnet"
+
+    def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
+        return self._program("program", [file], arguments, strict=False)
+
+    def driver_command(self) -> Command:
+        return self._program("driver", sorted(layout.driver(self.name).glob("*.cs")))
+
+    def test_command(self) -> Command:
+        return self._program("tests", sorted((layout.binding(self.name) / "tests").glob("*.cs")))
+
+    def _binding(self) -> Path:
+        sources = layout.binding(self.name) / "MXLoom"
+
+        def make(folder: Path) -> None:
+            for source in sources.rglob("*.cs*"):
+                copy = folder / source.relative_to(sources)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, copy)
+            self._compile(folder)
+
+        return self._build("binding", [sources], make) / "out" / "MXLoom.dll"
+
+    def _program(
+        self, what: str, files: Sequence[Path], arguments: Sequence[str] = (), strict: bool = True
+    ) -> Command:
+        project = _PROGRAM_PROJECT.format(
+            strict=str(strict).lower(),
+            binding=_escaped(self._binding()),
+            sources=";".join(map(_escaped, files)),
+        )
+
+        def make(folder: Path) -> None:
+            (folder / "Program.csproj").write_text(project, encoding="utf-8")
+            self._compile(folder)
+
+        built = self._build(what, [project, *files], make) / "out" / "Program.dll"
+        return self.toolchain().command(self.toolchain().program, built, *arguments)
+
+    def _compile(self, folder: Path) -> None:
+        (folder / "nuget.config").write_text(_NO_PACKAGE_SOURCES)
+        # The SDK keeps its first-run files with the build, so the home folder may be read-only.
+        env = {"DOTNET_CLI_HOME": str(folder / ".home"), "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0"}
+        toolchain = self.toolchain()
+        toolchain.command(toolchain.program, "build", *_BUILD_FLAGS, env=env, cwd=folder).check()
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1"}

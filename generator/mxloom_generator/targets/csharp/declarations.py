@@ -1,0 +1,105 @@
+"""Records, delegates and unions, ready for their templates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mxloom_generator.model import Callback, Param, Record, Union
+from mxloom_generator.targets.csharp import naming
+from mxloom_generator.targets.csharp.typemap import concrete, type_of
+from mxloom_generator.typesystem import ListOf, MapOf, Primitive, Type
+
+_ACCESSORS = {"long": "Int64", "double": "Double", "string": "String"}
+
+
+@dataclass(frozen=True)
+class RecordNode:
+    name: str
+    doc: str
+    parameters: str
+    fields: str
+
+
+@dataclass(frozen=True)
+class CallbackNode:
+    name: str
+    doc: str
+    signature: str
+    adapter: str
+
+
+@dataclass(frozen=True)
+class Alternative:
+    sources: list[str]
+    accessor: str
+    result: str
+
+
+@dataclass(frozen=True)
+class UnionNode:
+    name: str
+    doc: str
+    alternatives: list[Alternative]
+    item: str | None
+    """What a collection expression holds, if it can stand for this union."""
+    holds_arrays: bool
+
+
+def record(declared: Record) -> RecordNode:
+    names = [naming.member(field.name) for field in declared.fields]
+    last_required = max((i for i, f in enumerate(declared.fields) if f.required), default=-1)
+    parameters = [
+        f"{type_of(field.type)} {name}" + " = null" * (i > last_required and field.default is None)
+        for i, (field, name) in enumerate(zip(declared.fields, names, strict=True))
+    ]
+    doc = naming.summary(declared.doc, 0)
+    return RecordNode(declared.name, doc, ",\n    ".join(parameters), ", ".join(names))
+
+
+def invocation(
+    callee: str, params: Sequence[Param], returns: Type | None, accepting: bool = False
+) -> str:
+    """The body of a lambda that calls host code with what the runtime sent in `args`."""
+    arguments = [
+        f"Values.To<{type_of(p.type, accepting)}>(args[{i}])" for i, p in enumerate(params)
+    ]
+    spread = "".join(f"\n    {argument}," for argument in arguments).removesuffix(",")
+    call = f"{callee}({spread if len(arguments) > 1 else ''.join(arguments)})"
+    return call if returns else f"Values.Nothing(() => {call})"
+
+
+def callback(declared: Callback) -> CallbackNode:
+    parameters = ", ".join(f"{type_of(p.type)} {naming.parameter(p.name)}" for p in declared.params)
+    if len(parameters) > 70:
+        parameters = "".join(
+            f"\n    {type_of(p.type)} {naming.parameter(p.name)}," for p in declared.params
+        )[:-1]
+    return CallbackNode(
+        name=declared.name,
+        doc=naming.summary(declared.doc, 0),
+        signature=f"{type_of(declared.returns)} {declared.name}({parameters})",
+        adapter=invocation("function", declared.params, declared.returns),
+    )
+
+
+def _alternative(type_: Type) -> Alternative:
+    source = concrete(type_)
+    match type_:
+        case ListOf(item):
+            accessor = "NestedList" if isinstance(item, ListOf) else "List"
+            return Alternative([source, f"List<{concrete(item)}>"], accessor, type_of(type_))
+        case MapOf():
+            return Alternative([source], "Dictionary", type_of(type_))
+    return Alternative([source], _ACCESSORS.get(source, source), source)
+
+
+def union(declared: Union) -> UnionNode:
+    items = [concrete(t.item) for t in declared.alternatives if isinstance(t, ListOf)]
+    return UnionNode(
+        name=declared.name,
+        doc=naming.summary(declared.doc, 0),
+        alternatives=list(map(_alternative, declared.alternatives)),
+        item=items[0] if items else None,
+        holds_arrays=Primitive.ARRAY in declared.alternatives,
+    )

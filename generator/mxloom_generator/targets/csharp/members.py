@@ -1,0 +1,171 @@
+"""Classes and their members, ready for their templates."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mxloom_generator.model import Function, Library, ObjectClass, Param, Property, Role
+from mxloom_generator.rendering import check_distinct, pascal_case
+from mxloom_generator.targets.csharp import naming
+from mxloom_generator.targets.csharp.declarations import invocation
+from mxloom_generator.targets.csharp.typemap import declaration, type_of
+from mxloom_generator.typesystem import ListOf, Primitive
+
+_WIDTH = 120
+_CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
+
+
+@dataclass(frozen=True)
+class MethodNode:
+    doc: str
+    signature: str
+    body: str
+
+
+@dataclass(frozen=True)
+class PropertyNode:
+    doc: str
+    signature: str
+    getter: str
+    setter: str | None
+
+
+@dataclass(frozen=True)
+class ClassNode:
+    name: str
+    folder: str
+    doc: str
+    id: int
+    base: str
+    sealed: bool
+    constructor: MethodNode | None
+    properties: list[PropertyNode]
+    methods: list[MethodNode]
+    hooks: list[str]
+
+
+def _listed(head: str, items: Sequence[str], indent: int) -> str:
+    if indent + len(head) + len(", ".join(items)) + 5 <= _WIDTH:
+        return f"{head}({', '.join(items)})"
+    return f"{head}(" + ",".join(f"\n    {item}" for item in items) + ")"
+
+
+def _parameters(function: Function) -> list[str]:
+    """C# wants optional parameters last. An operator's first input stays first all the same."""
+    params = function.params
+    if len(params) == 1 and params[0].variadic and isinstance(params[0].type, ListOf):
+        return [f"params {type_of(params[0].type.item)}[] {naming.parameter(params[0].name)}"]
+    leads = bool(params) and any(param.required for param in params[1:])
+    leads = leads and (params[0].variadic or (bool(function.operator) and not function.owner))
+    required, optional = [], []
+    for param in params:
+        written, default = declaration(param)
+        text = f"{written} {naming.parameter(param.name)}"
+        if default is None or function.overridable or (leads and param is params[0]):
+            required.append(text)
+        else:
+            optional.append(f"{text} = {default}")
+    return required + optional + _CALLER * function.located
+
+
+def _argument(param: Param) -> str:
+    name = naming.parameter(param.name)
+    return f"{name} ?? Values.Omitted" if param.variadic or param.keywords else name
+
+
+def _doc(function: Function, indent: int) -> str:
+    lines = naming.element("summary", function.doc, indent)
+    for param in function.params:
+        text = param.doc
+        if declaration(param)[1] == "default":
+            text += f" By default `{json.dumps(param.default)}`."
+        if text:
+            name = naming.parameter(param.name).removeprefix("@")
+            lines += naming.element("param", text, indent, f' name="{name}"')
+    return "\n".join(lines)
+
+
+def _call(function: Function, arguments: Sequence[str]) -> str:
+    values = ["this"] * function.has_receiver + list(arguments)
+    items = [f'"{function.key}"', f"[{', '.join(values)}]"]
+    if len(items[1]) > _WIDTH - 14:
+        items[1] = "[" + "".join(f"\n        {value}," for value in values) + "\n    ]"
+    items += ["new Origin(callerFile, callerLine)"] * function.located
+    if function.role is Role.CONSTRUCTOR:
+        return _listed("Construct", items, 8)
+    if function.returns is Primitive.SCOPE:
+        return _listed("new Scope", items, 8)
+    result = f"<{type_of(function.returns)}>" if function.returns else ""
+    return _listed(f"Calls.Call{result}", items, 8)
+
+
+def method(library: Library, function: Function) -> MethodNode:
+    check_distinct("C#", ((naming.parameter(p.name), p.location) for p in function.params))
+    arguments = list(map(_argument, function.params))
+    if function.role is Role.CONSTRUCTOR:
+        assert function.owner
+        head = f"public {naming.type_name(function.owner)}"
+        arguments[:0] = ["DescribeSubclass()"] * library.objects[function.owner].extensible
+    else:
+        modifier = (
+            "virtual " if function.overridable else "" if function.has_receiver else "static "
+        )
+        head = f"public {modifier}{type_of(function.returns)} {naming.member(function.name)}"
+    signature = _listed(head, _parameters(function), 4)
+    return MethodNode(_doc(function, 4), signature, _call(function, arguments))
+
+
+def _property(declared: Property) -> PropertyNode:
+    modifier = "virtual " * declared.getter.overridable
+    return PropertyNode(
+        doc=naming.summary(declared.doc, 4),
+        signature=f"public {modifier}{type_of(declared.type)} {naming.member(declared.name)}",
+        getter=_call(declared.getter, []),
+        setter=declared.setter and _call(declared.setter, ["value"]),
+    )
+
+
+def _hook(owner: str, function: Function) -> str:
+    name = naming.member(function.name)
+    body = f"(({owner})self).{name}"
+    if function.role is Role.GETTER:
+        name = f"get_{name}"
+    else:
+        body = invocation(body, function.params, function.returns, accepting=True)
+    body = body.replace("\n", "\n    ")
+    return f'new(typeof({owner}), "{function.member}", "{name}", (self, args) =>\n    {body})'
+
+
+def class_node(library: Library, cls: ObjectClass) -> ClassNode:
+    name = naming.type_name(cls.name)
+    properties = [each for each in cls.properties if not each.getter.support]
+    methods = [each for each in cls.methods if not each.support]
+    named = [(naming.member(each.name), each.location) for each in properties]
+    named += [(naming.member(each.name), each.location) for each in methods]
+    check_distinct("C#", [(name, cls.location), *named])
+    has_children = any(other.parent == cls.name for other in library.objects.values())
+    return ClassNode(
+        name=name,
+        folder=f"Classes/{pascal_case(cls.topic)}",
+        doc=naming.summary(cls.doc, 0),
+        id=cls.id,
+        base=naming.type_name(cls.parent or "RuntimeObject"),
+        sealed=not (cls.extensible or has_children),
+        constructor=cls.constructor and method(library, cls.constructor),
+        properties=list(map(_property, properties)),
+        methods=[method(library, function) for function in methods],
+        hooks=[_hook(name, function) for function in cls.functions() if function.overridable],
+    )
+
+
+def driver_entry(library: Library, function: Function) -> str:
+    """Where reflection finds a function, and what its parameters are called there."""
+    owner = naming.type_name(function.owner or naming.holder(library, function.namespace))
+    prefixes = {Role.GETTER: "get_", Role.SETTER: "set_"}
+    name = prefixes.get(function.role, "") + naming.member(function.name)
+    pairs = [(p.name, naming.parameter(p.name).removeprefix("@")) for p in function.params]
+    renamed = ", ".join(f'("{spec}", "{own}")' for spec, own in pairs if spec != own)
+    member = ".ctor" if function.role is Role.CONSTRUCTOR else name
+    return f'["{function.key}"] = new(typeof({owner}), "{member}", [{renamed}])'
