@@ -123,7 +123,7 @@ def _property(declared: Property) -> PropertyNode:
         doc=naming.summary(declared.doc, 4),
         signature=f"public {modifier}{type_of(declared.type)} {naming.member(declared.name)}",
         getter=_call(declared.getter, []),
-        setter=declared.setter and _call(declared.setter, ["value"]),
+        setter=_call(declared.setter, ["value"]) if declared.setter else None,
     )
 
 
@@ -153,7 +153,7 @@ def class_node(library: Library, cls: ObjectClass) -> ClassNode:
         id=cls.id,
         base=naming.type_name(cls.parent or "RuntimeObject"),
         sealed=not (cls.extensible or has_children),
-        constructor=cls.constructor and method(library, cls.constructor),
+        constructor=method(library, cls.constructor) if cls.constructor else None,
         properties=list(map(_property, properties)),
         methods=[method(library, function) for function in methods],
         hooks=[_hook(name, function) for function in cls.functions() if function.overridable],
