@@ -8,6 +8,7 @@ no warnings 'recursion';
 
 use IO::Handle   ();
 use JSON::PP     ();
+use List::Util   qw(first);
 use Scalar::Util qw(refaddr);
 
 use Driver::Members;
@@ -61,6 +62,9 @@ sub _send {
 
 sub _answer {
     my ( $self, $message ) = @_;
+    if ( my $name = _number_for_string($message) ) {
+        return { type => 'unrepresentable', message => "in Perl, the number given for '$name' is a string too" };
+    }
     local $@ = q{};
     my $value;
     return { type => 'result', value => $value } if eval { $value = $self->_perform($message); 1 };
@@ -69,6 +73,12 @@ sub _answer {
       if ref $error eq 'Driver::Thrown' && $error->{identity} == refaddr $error;
     my $kind = $Driver::Members::KIND_OF_ERROR{ ref $error };
     return $kind ? { type => 'error', kind => $kind, message => $error->message } : { type => 'fault', message => "$error" };
+}
+
+sub _number_for_string {
+    my ($message) = @_;
+    my $member = $Driver::Members::BY_KEY{ $message->{function} // q{} } or return;
+    return first { $JSON->encode( [ $message->{args}{$_} ] ) =~ /\A\[-?[0-9]/ } @{ $member->{strings} // [] };
 }
 
 sub _perform {

@@ -24,6 +24,8 @@ def _member(names: Names, function: Function) -> str:
         fields.append(f"invocant => '{names.of_class(function.owner)}'")
     fields += [f"variadic => '{param.name}'" for param in function.params if param.variadic]
     fields += [f"keywords => '{param.name}'" for param in function.params if param.keywords]
+    if texts := [param.name for param in function.params if param.type is Primitive.STRING]:
+        fields.append(f"strings => [qw({' '.join(texts)})]")
     flags = {
         "sets": function.role is Role.SETTER,
         "scope": function.returns is Primitive.SCOPE,

@@ -14,7 +14,7 @@ from mxloom_generator.targets.perl.typemap import documented
 
 # Perl or the support layer gives these a meaning of their own in every package.
 _RESERVED = ("can", "isa", "import", "unimport", "DOES", "VERSION", "DESTROY", "AUTOLOAD")
-_RESERVED_IN_CLASSES = (*_RESERVED, "dispose", "BUILD")
+_RESERVED_IN_CLASSES = (*_RESERVED, "dispose", "BUILD", "BUILDARGS")
 
 
 @dataclass(frozen=True, kw_only=True)

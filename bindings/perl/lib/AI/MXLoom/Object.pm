@@ -16,8 +16,10 @@ use overload
 
 sub new { return AI::MXLoom::Internal::Subclass::construct(@_) }
 
-# Mouse calls this before a subclass's own BUILD.
-sub BUILD { return AI::MXLoom::Internal::Subclass::build(@_) }
+# For Mouse, which calls this BUILD before a subclass's own. It crashes on a class that has an
+# AUTOLOAD, as blocks do, but no BUILDARGS.
+sub BUILDARGS { return AI::MXLoom::Internal::Subclass::name_arguments(@_) }
+sub BUILD     { return AI::MXLoom::Internal::Subclass::build(@_) }
 
 sub dispose {
     my ($self) = @_;

@@ -48,13 +48,13 @@ sub at : lvalue {
     my $part = AI::MXLoom::Internal::Call::method( 'NDArray.get_at', $self, \@subscripts );
 
     # Some subscripts give a copy, so an assignment has to find its way back.
-    tie my $place, 'AI::MXLoom::Idioms::Place', $part, $self, \@subscripts;
+    tie my $place, 'AI::MXLoom::Idioms::NDArray::Part', $part, $self, \@subscripts;
     return $place;
 }
 
 sub set_at { return AI::MXLoom::Internal::Call::method( 'NDArray.set_at', @_ ) }
 
-package AI::MXLoom::Idioms::Place {
+package AI::MXLoom::Idioms::NDArray::Part {
     sub TIESCALAR { my ( $class, @parts ) = @_; return bless \@parts, $class }
     sub FETCH     { my ($self) = @_; return $self->[0] }
 

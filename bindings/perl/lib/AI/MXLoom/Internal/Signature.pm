@@ -66,14 +66,16 @@ sub nodes {
     return @nodes;
 }
 
-# Returns the arguments by name, and apart from them the pairs that name no parameter.
+# Returns the arguments by name, and apart from them the pairs that name no parameter. As in a
+# hash, the last of two pairs with one name counts.
 sub match {
     my ( $self, @arguments ) = @_;
     my $count = first { $self->_names_begin_at( $_, \@arguments ) } keys @arguments;
     my @pairs = defined $count ? splice @arguments, $count : ();
     @pairs = %{ pop @arguments } if !@pairs && $self->_ends_in_options( \@arguments );
 
-    my %given = $self->_by_position(@arguments);
+    my %by_position = $self->_by_position(@arguments);
+    my %given       = %by_position;
     my %extra;
     for ( pairs @pairs ) {
         my ( $name, $value ) = @{$_};
@@ -81,7 +83,7 @@ sub match {
           if !defined $name || ref $name;
         my $param = $self->{named}{$name};
         if ( $param && $param->{sigil} ne '%' ) {
-            $self->_refuse("the argument '$name' was given twice") if exists $given{$name};
+            $self->_refuse("the argument '$name' was given twice") if exists $by_position{$name};
             $given{$name} = $value;
         }
         elsif ( $param && ref $value eq 'HASH' ) {
@@ -138,12 +140,14 @@ sub _names_begin_at {
     my ( $self, $position, $arguments ) = @_;
     my $word = $arguments->[$position];
     return if ref $word || !length $word || ( @{$arguments} - $position ) % 2;
-    return   if AI::MXLoom::Internal::Types::is_number($word) && $self->_type_at($position);
+    return   if AI::MXLoom::Internal::Types::is_number($word) && ( !$self->{keywords} || $self->_type_at($position) );
     return 1 if !$self->_fits_at( $position, $word );
 
-    my $param = $self->{named}{$word};
-    return if !$param || $param->{index} < $position && !$param->{sigil};
-    return 1 if !$self->_fits_at( $position + 1, $arguments->[ $position + 1 ] );
+    my ( $param, $slot ) = ( $self->{named}{$word}, $self->{positional}[$position] );
+    my $next_fits = $self->_fits_at( $position + 1, $arguments->[ $position + 1 ] );
+    return !$next_fits && $slot && !$slot->{required} if !$param;
+    return   if $param->{index} < $position && !$param->{sigil};
+    return 1 if !$next_fits;
     my %named = map { ( $_ // q{} ) => 1 } pairkeys @{$arguments}[ $position .. $#{$arguments} ];
     return all { !$_->{required} || $_->{index} < $position || $named{ $_->{name} } } @{ $self->{params} };
 }

@@ -6,7 +6,7 @@ use warnings;
 
 # Constructs objects, and lets the runtime call the methods that a user's package overrides.
 
-use List::Util qw(first);
+use List::Util qw(any first);
 use mro        ();
 
 use AI::MXLoom::Error;
@@ -27,8 +27,16 @@ sub construct {
         return AI::MXLoom::Internal::Call::request( $signature, [ @receiver, $signature->nodes(@arguments) ] );
     }
     my $meta = _mouse_class($class) or return complete( bless( {}, $class ), @arguments );
-    my ( $given, $extra ) = _constructor($base)->match(@arguments);
-    return $meta->new_object( %{$given}, %{$extra} );
+    return $meta->new_object( $class->BUILDARGS(@arguments) );
+}
+
+# Mouse takes arguments by name only.
+sub name_arguments {
+    my ( $class, @arguments ) = @_;
+    my $begins_with_attribute = any { $_ eq ( $arguments[0] // q{} ) } _init_args( $class->meta );
+    return {@arguments} if $begins_with_attribute && @arguments % 2 == 0;
+    my ( $given, $extra ) = _constructor( _base_of($class) )->match(@arguments);
+    return { %{$given}, %{$extra} };
 }
 
 # Mouse has set the attributes; the remaining arguments are the base class's.
@@ -36,7 +44,7 @@ sub build {
     my ( $self, $arguments ) = @_;
     return if defined AI::MXLoom::Internal::Native::handle($self);
     my %rest = %{$arguments};
-    delete @rest{ grep { defined } map { $_->init_arg } $self->meta->get_all_attributes };
+    delete @rest{ _init_args( $self->meta ) };
     return complete( $self, %rest );
 }
 
@@ -82,6 +90,11 @@ sub _mouse_class {
     my ($class) = @_;
     return if !$INC{'Mouse/Util.pm'} || !$class->can('meta');
     return Mouse::Meta::Class->initialize($class);
+}
+
+sub _init_args {
+    my ($meta) = @_;
+    return grep { defined } map { $_->init_arg } $meta->get_all_attributes;
 }
 
 sub _override {

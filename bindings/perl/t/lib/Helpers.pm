@@ -1,0 +1,33 @@
+package Helpers;
+
+use v5.26;
+use warnings;
+
+use Exporter   qw(import);
+use IPC::Open3 qw(open3);
+
+use AI::MXLoom qw(mx);
+
+our @EXPORT = qw(error_of live_handles run_perl);
+
+sub error_of (&) {
+    my ($code) = @_;
+    return eval { $code->(); 1 } ? undef : $@;
+}
+
+# Each call frees what the one before it let go of.
+sub live_handles {
+    mx->base->live_handles for 1 .. 4;
+    return mx->base->live_handles;
+}
+
+# The wait status of a program, and what it wrote to either stream.
+sub run_perl {
+    my ($program) = @_;
+    my $pid    = open3( my $in, my $out, undef, $^X, ( map { "-I$_" } @INC ), '-Mv5.26', '-we', $program );
+    my $output = do { local $/ = undef; readline $out };
+    waitpid $pid, 0;
+    return [ $?, $output ];
+}
+
+1;

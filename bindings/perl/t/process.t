@@ -1,0 +1,70 @@
+use v5.26;
+use warnings;
+use Config;
+use FindBin;
+use lib "$FindBin::Bin/lib";
+use Test::More;
+
+use Helpers;
+
+my $STORE = 'use AI::MXLoom qw(mx); our $x = mx->nd->ones(1); our $kv = mx->kv->create; $kv->init( 0, $x );';
+
+{
+    local $ENV{MXLOOM_LIBRARY} = '/nowhere/libmxloom.so';
+    like run_perl('use AI::MXLoom')->[1], qr{Tried:\n  /nowhere/libmxloom.so}, 'a missing library';
+    local $ENV{MXLOOM_LIBRARY} = 'libm.so.6';
+    like run_perl('use AI::MXLoom')->[1], qr{libm.so.6: .*mxl_open}, 'some other library';
+}
+my $other_spec = <<'END';
+BEGIN { unshift @INC, sub {
+    return if $_[1] ne 'AI/MXLoom/Internal/Native.pm';
+    my ($path) = grep { -e } map { "$_/$_[1]" } @INC;
+    open my $file, '<', $path or die $!;
+    return \( join( q{}, <$file> ) =~ s/start\('\w+'\)/start('feed')/r );
+} }
+use AI::MXLoom;
+END
+like run_perl($other_spec)->[1], qr/another spec \(checksum feed\)/, 'a binding of another spec';
+
+is_deeply run_perl(<<"END"), [ 0, q{} ], 'exit with live objects and callbacks';
+$STORE \$kv->set_updater( sub { \$kv } );
+END
+is_deeply run_perl( $STORE . <<'END' ), [ 7 << 8, '2' ], 'exit from a nested callback';
+END { print( ( $x + 1 )->asscalar ) }
+my $depth;
+$kv->set_updater( sub { $depth++ ? exit 7 : $kv->push( 0, $x ) } );
+$kv->push( 0, $x );
+print 'not reached';
+END
+is_deeply run_perl( $STORE . <<'END' ), [ 0, 'caught' ], 'last does not leave a callback';
+no warnings;
+$kv->set_updater( sub { last } );
+for (1) { eval { $kv->push( 0, $x ); 1 } or print 'caught' }
+END
+is_deeply run_perl( $STORE . <<'END' ), [ 0, '3 0 2' ], 'fork';
+if ( !fork ) { print( ( $x + 2 )->asscalar ); exit }
+wait;
+print " $? ", ( $x + 1 )->asscalar;
+END
+
+SKIP: {
+    skip 'this Perl has no threads', 1 if !$Config{useithreads};
+    is_deeply run_perl( "use threads; $STORE" . <<'END' ), [ 0, '50,0,runtime 100,0,runtime 150,0,runtime 1' ], 'threads';
+sub work {
+    my ($step) = @_;
+    my $own = mx->kv->create;
+    $own->init( 0, my $total = mx->nd->zeros(1) );
+    $own->set_updater( sub { $_[2] += $_[1] } );
+    $own->push( 0, mx->nd->full( 1, $step ) ) for 1 .. 50;
+    $own->pull( 0, $total );
+    return join ',', $total->asscalar, mx->autograd->is_recording, eval { $x->size } // $@->kind;
+}
+my @threads = mx->autograd->record( sub { map { scalar threads->create( \&work, $_ ) } 1 .. 3 } );
+print join ' ', ( map { $_->join } @threads ), $x->asscalar;
+END
+}
+
+is_deeply run_perl('use AI::MXLoom; print grep { /^(?:PDL|Mouse|Function)/ } keys %INC'), [ 0, q{} ],
+  'the core loads no optional module';
+
+done_testing;
