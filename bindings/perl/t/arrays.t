@@ -33,7 +33,8 @@ for my $dtype ( sort keys %EXTREMES ) {
 }
 
 SKIP: {
-    skip 'PDL is not installed', 5 if !$has_pdl;
+    skip 'PDL is not installed', 6 if !$has_pdl;
+    is( ( mx->nd->ones(1) + PDL->sequence(3)->sum )->asscalar, 4, 'a PDL without dimensions is a number' );
     is_deeply [ map { mx->nd->ones( 1, dtype => $_ )->aspdl->type->ioname } qw(float32 float64 uint8 int32 int64) ],
       [qw(float double byte long longlong)], 'types are kept';
     is_deeply mx->nd->array( PDL->sequence( 2, 2 )->xchg( 0, 1 ) )->aslist, [ [ 0, 2 ], [ 1, 3 ] ], 'a view';
@@ -61,6 +62,7 @@ $x->at( mx->nd->array( [0] ) ) += 7;
 is_deeply [ map { $_->aslist } @{$x} ], [ [ 7, 7 ], [ 4, 9 ] ], 'also to those that are copies';
 $x .= [ [ 1, 1 ], [ 2, 2 ] ];
 is $x->sum->asscalar, 6, '.= assigns';
+is_deeply $x->reshape( @{$_} )->shape, [ 4, 1 ], 'lengths' for [ -1, 1 ], [ [ -1, 1 ] ], [ shape => [ 4, 1 ] ];
 like "$x", qr/2x2/, 'an array prints';
 
 ok almost_equal( $x, [ [ 1, 1 ], [ 2, 2.000001 ] ] );

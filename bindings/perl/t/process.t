@@ -29,6 +29,10 @@ like run_perl($other_spec)->[1], qr/another spec \(checksum feed\)/, 'a binding 
 is_deeply run_perl(<<"END"), [ 0, q{} ], 'exit with live objects and callbacks';
 $STORE \$kv->set_updater( sub { \$kv } );
 END
+is_deeply run_perl( $STORE . <<'END' ), [ 0, 'DESTRUCT 3' ], 'a destructor that computes at global teardown';
+sub Late::DESTROY { print "${^GLOBAL_PHASE} ", mx->nd->ones(3)->sum->asscalar }
+our $late = bless [], 'Late';
+END
 is_deeply run_perl( $STORE . <<'END' ), [ 7 << 8, '2' ], 'exit from a nested callback';
 END { print( ( $x + 1 )->asscalar ) }
 my $depth;

@@ -43,8 +43,8 @@ def render(library: Library) -> Iterator[OutputFile]:
     for node in classes:
         yield module(node.package, "class.pm.j2", node=node)
     for node in namespaces:
-        template = "main.pm.j2" if node.package == names.root else "namespace.pm.j2"
-        yield module(node.package, template, node=node)
+        is_root = node.package == names.root
+        yield module(node.package, "main.pm.j2" if is_root else "namespace.pm.j2", node=node)
     yield module(names.errors, "errors.pm.j2", errors=nodes.errors(names))
     yield module(names.records, "records.pm.j2", records=nodes.records(names))
     yield module(

@@ -24,6 +24,9 @@ IDIOMS = {
 CALLED_AS = {"Block.invoke": "forward"}
 """Straight to the override, so that any Perl value passes through unchanged."""
 
+TAKES_LENGTHS = ("NDArray.reshape", "Symbol.reshape")
+"""Their shape may be written out, since `reshape(-1, 1)` must not read as a length and a flag."""
+
 
 @dataclass(frozen=True)
 class Names:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mxloom_generator.model import Callback, Function, Library, Param
-from mxloom_generator.targets.perl.naming import Names
+from mxloom_generator.targets.perl.naming import TAKES_LENGTHS, Names
 from mxloom_generator.targets.perl.typemap import literal, notation
 from mxloom_generator.typesystem import Category, MapOf, Named, Primitive, Type
 
@@ -65,7 +65,12 @@ def classes(names: Names) -> list[ClassRow]:
 def _signature(function: Function) -> str:
     is_scope = function.returns is Primitive.SCOPE
     returns = notation(function.returns) if function.returns and not is_scope else None
-    flags = {"scope": is_scope, "located": function.located, "spread": function.spread}
+    flags = {
+        "scope": is_scope,
+        "located": function.located,
+        "spread": function.spread,
+        "takes_lengths": function.key in TAKES_LENGTHS,
+    }
     params = " ".join(map(_param, function.params))
     return literal((params, returns, *(flag for flag, is_set in flags.items() if is_set)))
 

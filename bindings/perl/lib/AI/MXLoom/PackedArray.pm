@@ -96,7 +96,7 @@ sub _from_rows {
     my $dtype = @{$items} ? 'int64' : 'float64';
     for my $item ( @{$items} ) {
         _refuse( value => 'expected rows of equal length' ) if ref $item eq 'ARRAY';
-        $item = 0 if defined $item && AI::MXLoom::Internal::Native::scalar_kind($item) eq 'bool' && !$item;
+        $item = 0 if !$item && AI::MXLoom::Internal::Native::scalar_kind($item) eq 'bool';
         _refuse( type => 'expected an array of numbers, but it holds ' . ( ref $item || $item // 'undef' ) )
           if ref $item || !looks_like_number($item);
 

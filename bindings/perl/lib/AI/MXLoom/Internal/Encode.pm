@@ -69,6 +69,9 @@ my %ENCODER = (
 sub encode {
     my ( $type, $value ) = @_;
     return $type->{kind} eq 'bool' ? [ BOOL, 0 ] : [NONE] if !defined $value;
+
+    # PDL's reductions, such as `sum`, give a number as a PDL without dimensions.
+    $value = $value->sclr if blessed $value && $value->isa('PDL') && !$value->ndims;
     return $ENCODER{ $type->{kind} }->( $type, $value ) // _as_it_is($value);
 }
 

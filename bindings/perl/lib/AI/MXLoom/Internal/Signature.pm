@@ -105,6 +105,8 @@ sub _refuse_unknown {
 sub _by_position {
     my ( $self, @values ) = @_;
     my @params = @{ $self->{positional} };
+    @values = ( [@values] )
+      if $self->{takes_lengths} && @values && all { AI::MXLoom::Internal::Types::is_number($_) } @values;
     my %given;
     for my $param (@params) {
         last if !@values;

@@ -83,7 +83,7 @@ sub _constructor {
 
 sub _refuse {
     my ($class) = @_;
-    return AI::MXLoom::Error->throw( type => "a $class cannot be constructed or copied directly" );
+    return AI::MXLoom::Error->throw( type => "$class cannot be constructed or copied directly" );
 }
 
 sub _mouse_class {
