@@ -24,7 +24,7 @@ Executor first = net.SimpleBind(
     MX.Cpu(0),
     gradReq: weights.ToDictionary(name => name, _ => GradReq.Write),
     typeDict: dtypes,
-    group2Ctx: new Dictionary<string, Context> { ["body"] = MX.Cpu(0), ["head"] = MX.Cpu(2) },
+    group2ctx: new Dictionary<string, Context> { ["body"] = MX.Cpu(0), ["head"] = MX.Cpu(2) },
     shapes: shapes);
 
 // The second computes on arrays that are made here.

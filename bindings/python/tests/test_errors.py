@@ -39,6 +39,13 @@ def test_an_error_in_a_graph_gives_the_line_that_made_the_node():
         net.infer_shape(a=(2,), b=(3,))
 
 
+def bound():
+    module = mx.mod.Module(mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=1), label_names=[])
+    module.bind([("data", (1, 2))])
+    module.init_params()
+    return module
+
+
 def cyclic():
     items = []
     items.append(items)
@@ -69,6 +76,8 @@ def cyclic():
         (lambda: mx.gluon.ParameterDict()["w"], KeyError, "^there is no parameter 'w'"),
         (lambda: mx.io.NDArrayIter(np.ones((3, 5)), np.ones(5)), ValueError, "the sample axis"),
         (lambda: mx.gluon.Block().collect_params("("), ValueError, "no regular expression"),
+        (lambda: mx.gluon.nn.Dense(1).hybrid_forward("nd", mx.nd.ones(1)), TypeError, "'weight'"),
+        (lambda: bound().predict(np.ones((1, 0))), ValueError, "'data' is empty"),
         (lambda: mx.kv.KVStore(), TypeError, "cannot be constructed"),
     ],
 )

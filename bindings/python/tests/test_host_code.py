@@ -162,3 +162,17 @@ def test_loading_states_keeps_a_live_scheduler_and_optimizer(tmp_path):
         trainer.load_states(tmp_path / "states")
         assert trainer._optimizer.lr_scheduler is scheduler
         assert (trainer._optimizer is optimizer) == (optimizer is own)
+
+
+def test_a_hybridized_block_builds_its_graph_again_for_other_constants():
+    class Scaled(mx.gluon.HybridBlock):
+        builds = 0
+
+        def hybrid_forward(self, F, x, factors):  # noqa: N803
+            self.builds += 1
+            return x * factors.sum()
+
+    block = Scaled()
+    block.hybridize()
+    results = [block(mx.nd.ones(1), np.full(2, each)).asscalar() for each in (1.0, 1.0, 2.0)]
+    assert (results, block.builds) == ([2, 2, 4], 2)

@@ -52,6 +52,7 @@ class Layer(HybridBlock):
 
     def __init__(self, prefix: str | None, params: ParameterDict | None, **settings: Any) -> None:
         self.settings = settings
+        self._own_parameters: list[str] = []
         super().__init__(prefix, params)
 
     def _summary(self) -> str:
@@ -60,6 +61,7 @@ class Layer(HybridBlock):
     def _declare(self, name: str, **settings: Any) -> Parameter:
         parameter = self.params.get(name, allow_deferred_init=True, **settings)
         self.register_parameter(name, parameter)
+        self._own_parameters.append(name)
         return parameter
 
     def _activate_with(self, activation: str | None) -> None:
@@ -72,7 +74,12 @@ class Layer(HybridBlock):
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if len(args) != 1 or not isinstance(args[0], NDArray | Symbol):
             raise BadTypeError(f"'{self.name}' takes one array, but was given {len(args)} inputs")
-        inputs: list[Any] = [args[0], *params.values()]
+        inputs: list[Any] = [args[0], *map(params.get, self._own_parameters)]
+        for name, value in zip(self._own_parameters, inputs[1:], strict=True):
+            if not isinstance(value, Symbol if isinstance(args[0], Symbol) else NDArray):
+                raise BadTypeError(
+                    f"'{self.name}' needs its '{name}', of the same kind as its input"
+                )
         result: Any
         if isinstance(args[0], Symbol):
             result = building.apply(self.operator, *inputs, name=self.node_name, **self.settings)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.ndarray import imperative
@@ -31,7 +33,8 @@ def mapped(nested: Any, kind: type, function: Callable[[Any], Any]) -> Any:
 
 def form_of(args: Sequence[Any]) -> Any:
     """What must stay the same for a graph to be used again: all but the arrays."""
-    return mapped(args, NDArray, lambda _: NDArray)
+    constants = mapped(args, np.ndarray, lambda array: (array.shape, array.tobytes()))
+    return mapped(constants, NDArray, lambda _: NDArray)
 
 
 @dataclass(frozen=True)

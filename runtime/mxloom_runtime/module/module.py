@@ -423,6 +423,9 @@ class Module(BaseModule):
 
 
 def _as_given(descs: Sequence[DataDesc], arrays: Sequence[NDArray]) -> list[DataDesc]:
+    for desc, array in zip(descs, arrays, strict=False):
+        if not array.size:
+            raise BadValueError(f"the batch's '{desc.name}' is empty, with shape ", array.shape)
     return [replace(desc, shape=array.shape) for desc, array in zip(descs, arrays, strict=False)]
 
 
