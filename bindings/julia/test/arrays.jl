@@ -25,6 +25,7 @@ const A, B, C, V = sample(2, 3), sample(3, 4), sample(2, 3, 4), sample(3)
     (a, b, c, v) -> a * b,
     (a, b, c, v) -> a * v,
     (a, b, c, v) -> b' * a',
+    (a, b, c, v) -> v * sum(b; dims=1),
     (a, b, c, v) -> A * b + a * B - 2 * (a * b) / 3,
     (a, b, c, v) -> b .+ v,
     (a, b, c, v) -> c .* a .- 1,
@@ -80,6 +81,7 @@ end
     x .-= [1, 2]
     @test x[:, 3] == [8, 7]
     @test_throws InvalidIndexError view(x, 1, :)
+    @test_throws DimensionMismatch NDArray(C) * ND.ones((4, 2))
     @test_throws BoundsError x[0, 1]
     @test_throws BoundsError x[3, 1]
     @test_throws DimensionMismatch x[:, 1] = [1, 2, 3]

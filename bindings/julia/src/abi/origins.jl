@@ -25,9 +25,12 @@ function user_origin()
 end
 
 function origin_at(address)
-    for frame in StackTraces.lookup(address)
+    frames = StackTraces.lookup(address)
+    # For interpreted code, Julia lists the outermost of a macro's frames first.
+    for frame in (isempty(frames) || frames[1].inlined ? frames : reverse(frames))
         file = String(frame.file)
-        frame.from_c || frame.line <= 0 || is_library_file(file) || return Origin(file, frame.line)
+        is_users = !frame.from_c && frame.line > 0 && !is_library_file(file)
+        is_users && return Origin(file, frame.line)
     end
     return nothing
 end

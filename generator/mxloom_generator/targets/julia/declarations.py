@@ -74,8 +74,8 @@ def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:
     getters, setters = [], []
     for prop in cls.properties:
         name = naming.function_name(prop.getter)
-        read = call_expression(types, prop.getter, [receiver])
-        getters.append((name, f"{read}::{types.result(prop.type)}"))
+        assertion = f"::{types.result(prop.type)}"
+        getters.append((name, call_expression(types, prop.getter, [receiver], assertion)))
         if prop.setter:
             setter = replace(prop.setter, params=(replace(prop.setter.params[0], name="value"),))
             setters.append((name, call_expression(types, setter, [receiver])))
@@ -132,7 +132,8 @@ def override_table(types: TypeMap, cls: ObjectClass) -> str:
 
 
 def _signature(types: TypeMap, params: tuple[Param, ...], returns: Type | None) -> list[str]:
-    taken = tuple_literal([types.crossing(param.type) for param in params])
+    crossings = [types.crossing(param.type) for param in params]
+    taken = listed("(", crossings, ")", 12) if len(crossings) > 1 else tuple_literal(crossings)
     return [taken, types.crossing(returns) if returns else "Nothing"]
 
 

@@ -22,17 +22,20 @@ class FunctionNode:
     shorthands: list[str]
 
 
-def call_expression(types: TypeMap, function: Function, leading: list[str]) -> str:
+def call_expression(
+    types: TypeMap, function: Function, leading: list[str], ending: str = ""
+) -> str:
     """The call across the ABI, with its arguments and its result converted."""
+    closing = f"){ending}"
     values = [types.sent(param.type, naming.parameter_name(param)) for param in function.params]
     caller = "call_located(" if function.located else "call_library("
     items = [string_literal(function.key), *leading, *values]
     if function.returns is Primitive.SCOPE:
         return listed("within_scope(", ["body", listed(caller, items, ")", 8)], ")", 11)
     if function.returns is None or types.is_received_as_is(function.returns):
-        return listed(caller, items, ")", 11)
+        return listed(caller, items, closing, 11)
     call = listed(caller, items, ")", 8)
-    return listed("from_wire(", [types.crossing(function.returns), call], ")", 11)
+    return listed("from_wire(", [types.crossing(function.returns), call], closing, 11)
 
 
 def function_node(types: TypeMap, function: Function) -> FunctionNode:

@@ -34,7 +34,7 @@ _PHRASES = {
     "leading axes": "trailing dimensions",
     "attributes and settings of this node": "attributes and settings of this node, as in its JSON",
     "sparse rows": "sparse columns",
-    "rows or columns": "rows or columns",
+    "rows or columns": "columns or rows",
     "row by row, the columns": "column by column, the zero-based rows",
     "The column of each": "The zero-based row of each",
     "their columns": "their zero-based rows",
