@@ -58,7 +58,8 @@ end
 function exception_from(report::Vector{Any})
     kind, _, parts, thrown = report
     thrown isa Thrown && return thrown.exception
-    return get(ERROR_TYPES, kind, ERROR_TYPES["error"])(join(String[in_julia_terms(p) for p in parts]))
+    type = get(ERROR_TYPES, kind, ERROR_TYPES["error"])
+    return type(join(String[in_julia_terms(part) for part in parts]))
 end
 
 in_julia_terms(text::String) = text

@@ -40,6 +40,15 @@ Base.hash(record::Record, seed::UInt) = hash(collect(record), seed)
 
 @enum Scalar AXIS INDEX ARRAY BYTES CHOICE ELEMENT_TYPE
 
+const SCALAR_TYPES = Dict{Scalar,Type}(
+    AXIS => Dimension,
+    INDEX => Int,
+    ARRAY => Array,
+    BYTES => Vector{UInt8},
+    CHOICE => Symbol,
+    ELEMENT_TYPE => DataType,
+)
+
 struct Maybe
     item::Any
 end
@@ -159,7 +168,8 @@ function from_wire(kind, value)
     elseif kind isa OneOf
         return from_wire(chosen(kind, value), value)
     elseif kind isa RecordOf
-        return kind.type(Any[from_wire(field, value[i]) for (i, field) in enumerate(kind.fields)]...)
+        fields = Any[from_wire(kind.fields[i], value[i]) for i in eachindex(kind.fields)]
+        return kind.type(fields...)
     end
     return value
 end
@@ -200,6 +210,6 @@ function julia_type(kind)::Type
     kind isa OneOf && return Union{Any[julia_type(option) for option in kind.options]...}
     kind isa RecordOf && return kind.type
     kind isa Signature && return Function
-    kind isa Scalar && return (Dimension, Int, Array, Vector{UInt8}, Symbol, DataType)[Int(kind) + 1]
+    kind isa Scalar && return SCALAR_TYPES[kind]
     return kind
 end

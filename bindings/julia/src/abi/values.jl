@@ -124,7 +124,7 @@ function decode(value::Value)
     tag == BOOL_TAG && return payload != 0
     tag == INT_TAG && return reinterpret(Int64, payload)
     tag == FLOAT_TAG && return reinterpret(Float64, payload)
-    tag == STRING_TAG && return value.size == 0 ? "" : unsafe_string(Ptr{UInt8}(payload), value.size)
+    tag == STRING_TAG && return String(copy_bytes!(Vector{UInt8}(undef, value.size), value))
     tag == BYTES_TAG && return copy_bytes!(Vector{UInt8}(undef, value.size), value)
     tag == LIST_TAG && return decode_all(Ptr{Value}(payload), value.size)
     tag == HOST_VALUE_TAG && return recall(reinterpret(Int64, payload))

@@ -66,7 +66,10 @@ function Base.getproperty(block::Block, name::Symbol)
     elseif name === :params
         return call_library("Block.params", block)::ParameterDict
     elseif name === :registered_children
-        return from_wire(MapOf(String, Block), call_library("Block.registered_children", block))::Dict{String,Block}
+        return from_wire(
+            MapOf(String, Block),
+            call_library("Block.registered_children", block),
+        )::Dict{String,Block}
     elseif name === :registered_parameters
         return from_wire(
             MapOf(String, Parameter),

@@ -11,7 +11,14 @@ const CUSTOM_OP_METHODS = Dict(
     :backward => Overridable(
         "backward",
         Signature(
-            (ListOf(CHOICE), ListOf(NDArray), ListOf(NDArray), ListOf(NDArray), ListOf(NDArray), ListOf(NDArray)),
+            (
+                ListOf(CHOICE),
+                ListOf(NDArray),
+                ListOf(NDArray),
+                ListOf(NDArray),
+                ListOf(NDArray),
+                ListOf(NDArray),
+            ),
             Nothing,
         ),
     ),

@@ -18,24 +18,45 @@ end
 
 function Base.getproperty(executor::Executor, name::Symbol)
     if name === :outputs
-        return from_wire(ListOf(NDArray), call_library("Executor.outputs", executor))::Vector{NDArray}
+        return from_wire(
+            ListOf(NDArray),
+            call_library("Executor.outputs", executor),
+        )::Vector{NDArray}
     elseif name === :arg_arrays
-        return from_wire(ListOf(NDArray), call_library("Executor.arg_arrays", executor))::Vector{NDArray}
+        return from_wire(
+            ListOf(NDArray),
+            call_library("Executor.arg_arrays", executor),
+        )::Vector{NDArray}
     elseif name === :grad_arrays
-        return from_wire(ListOf(Maybe(NDArray)), call_library("Executor.grad_arrays", executor))::Vector{Union{Nothing,NDArray}}
+        return from_wire(
+            ListOf(Maybe(NDArray)),
+            call_library("Executor.grad_arrays", executor),
+        )::Vector{Union{Nothing,NDArray}}
     elseif name === :aux_arrays
-        return from_wire(ListOf(NDArray), call_library("Executor.aux_arrays", executor))::Vector{NDArray}
+        return from_wire(
+            ListOf(NDArray),
+            call_library("Executor.aux_arrays", executor),
+        )::Vector{NDArray}
     elseif name === :arg_dict
-        return from_wire(MapOf(String, NDArray), call_library("Executor.arg_dict", executor))::Dict{String,NDArray}
+        return from_wire(
+            MapOf(String, NDArray),
+            call_library("Executor.arg_dict", executor),
+        )::Dict{String,NDArray}
     elseif name === :grad_dict
         return from_wire(
             MapOf(String, Maybe(NDArray)),
             call_library("Executor.grad_dict", executor),
         )::Dict{String,Union{Nothing,NDArray}}
     elseif name === :aux_dict
-        return from_wire(MapOf(String, NDArray), call_library("Executor.aux_dict", executor))::Dict{String,NDArray}
+        return from_wire(
+            MapOf(String, NDArray),
+            call_library("Executor.aux_dict", executor),
+        )::Dict{String,NDArray}
     elseif name === :output_dict
-        return from_wire(MapOf(String, NDArray), call_library("Executor.output_dict", executor))::Dict{String,NDArray}
+        return from_wire(
+            MapOf(String, NDArray),
+            call_library("Executor.output_dict", executor),
+        )::Dict{String,NDArray}
     elseif name === :shared_buffer
         return from_wire(
             MapOf(String, NDArray),

@@ -251,7 +251,7 @@ end
         overrides...,
     ) -> Orthogonal
 
-Draws a weight whose rows or columns are orthogonal and of length `scale`.
+Draws a weight whose columns or rows are orthogonal and of length `scale`.
 
 It takes the overrides of [`Initializer`](@ref).
 """

@@ -83,15 +83,27 @@ end
 
 function Base.getproperty(batch::DataBatch, name::Symbol)
     if name === :data
-        return from_wire(ListOf(NDArray), call_library("DataBatch.data", batch))::Vector{NDArray}
+        return from_wire(
+            ListOf(NDArray),
+            call_library("DataBatch.data", batch),
+        )::Vector{NDArray}
     elseif name === :label
-        return from_wire(Maybe(ListOf(NDArray)), call_library("DataBatch.label", batch))::Union{Nothing,Vector{NDArray}}
+        return from_wire(
+            Maybe(ListOf(NDArray)),
+            call_library("DataBatch.label", batch),
+        )::Union{Nothing,Vector{NDArray}}
     elseif name === :pad
         return call_library("DataBatch.pad", batch)::Union{Nothing,Int}
     elseif name === :bucket_key
-        return from_wire(Maybe(KEY), call_library("DataBatch.bucket_key", batch))::Union{Nothing,Int,String}
+        return from_wire(
+            Maybe(KEY),
+            call_library("DataBatch.bucket_key", batch),
+        )::Union{Nothing,Int,String}
     elseif name === :provide_data
-        return from_wire(Maybe(ListOf(DataDesc)), call_library("DataBatch.provide_data", batch))::Union{Nothing,Vector{DataDesc}}
+        return from_wire(
+            Maybe(ListOf(DataDesc)),
+            call_library("DataBatch.provide_data", batch),
+        )::Union{Nothing,Vector{DataDesc}}
     elseif name === :provide_label
         return from_wire(
             Maybe(ListOf(DataDesc)),
@@ -173,7 +185,10 @@ function Base.getproperty(iter::DataIter, name::Symbol)
     if name === :batch_size
         return call_library("DataIter.batch_size", iter)::Int
     elseif name === :provide_data
-        return from_wire(ListOf(INPUT_DESC), call_library("DataIter.provide_data", iter))::Vector{Union{DataDesc,NamedShape}}
+        return from_wire(
+            ListOf(INPUT_DESC),
+            call_library("DataIter.provide_data", iter),
+        )::Vector{Union{DataDesc,NamedShape}}
     elseif name === :provide_label
         return from_wire(
             Maybe(ListOf(INPUT_DESC)),

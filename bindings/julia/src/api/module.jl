@@ -23,20 +23,35 @@ function Base.getproperty(module_::BaseModule, name::Symbol)
     if name === :symbol
         return call_library("BaseModule.symbol", module_)::SymbolicNode
     elseif name === :data_names
-        return from_wire(ListOf(String), call_library("BaseModule.data_names", module_))::Vector{String}
+        return from_wire(
+            ListOf(String),
+            call_library("BaseModule.data_names", module_),
+        )::Vector{String}
     elseif name === :output_names
-        return from_wire(ListOf(String), call_library("BaseModule.output_names", module_))::Vector{String}
+        return from_wire(
+            ListOf(String),
+            call_library("BaseModule.output_names", module_),
+        )::Vector{String}
     elseif name === :data_shapes
-        return from_wire(ListOf(DataDesc), call_library("BaseModule.data_shapes", module_))::Vector{DataDesc}
+        return from_wire(
+            ListOf(DataDesc),
+            call_library("BaseModule.data_shapes", module_),
+        )::Vector{DataDesc}
     elseif name === :label_shapes
         return from_wire(
             Maybe(ListOf(DataDesc)),
             call_library("BaseModule.label_shapes", module_),
         )::Union{Nothing,Vector{DataDesc}}
     elseif name === :output_shapes
-        return from_wire(ListOf(NAMED_SHAPE), call_library("BaseModule.output_shapes", module_))::Vector{NamedShape}
+        return from_wire(
+            ListOf(NAMED_SHAPE),
+            call_library("BaseModule.output_shapes", module_),
+        )::Vector{NamedShape}
     elseif name === :outputs
-        return from_wire(ListOf(NDArray), call_library("BaseModule.outputs", module_))::Vector{NDArray}
+        return from_wire(
+            ListOf(NDArray),
+            call_library("BaseModule.outputs", module_),
+        )::Vector{NDArray}
     elseif name === :binded
         return call_library("BaseModule.binded", module_)::Bool
     elseif name === :for_training
@@ -657,7 +672,10 @@ end
 
 function Base.getproperty(module_::GraphModule, name::Symbol)
     if name === :label_names
-        return from_wire(ListOf(String), call_library("Module.label_names", module_))::Vector{String}
+        return from_wire(
+            ListOf(String),
+            call_library("Module.label_names", module_),
+        )::Vector{String}
     elseif name === :optimizer
         return call_library("Module.optimizer", module_)::Union{Nothing,Optimizer}
     elseif name === :updater
@@ -667,7 +685,10 @@ function Base.getproperty(module_::GraphModule, name::Symbol)
     elseif name === :update_on_kvstore
         return call_library("Module.update_on_kvstore", module_)::Union{Nothing,Bool}
     elseif name === :executors
-        return from_wire(ListOf(Executor), call_library("Module.executors", module_))::Vector{Executor}
+        return from_wire(
+            ListOf(Executor),
+            call_library("Module.executors", module_),
+        )::Vector{Executor}
     end
     return @invoke getproperty(module_::BaseModule, name::Symbol)
 end

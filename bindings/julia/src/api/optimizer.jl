@@ -121,15 +121,30 @@ function Base.getproperty(optimizer::Optimizer, name::Symbol)
     elseif name === :multi_precision
         return call_library("Optimizer.multi_precision", optimizer)::Bool
     elseif name === :lr_mult
-        return from_wire(MapOf(KEY, Float64), call_library("Optimizer.lr_mult", optimizer))::Dict{Union{Int,String},Float64}
+        return from_wire(
+            MapOf(KEY, Float64),
+            call_library("Optimizer.lr_mult", optimizer),
+        )::Dict{Union{Int,String},Float64}
     elseif name === :wd_mult
-        return from_wire(MapOf(KEY, Float64), call_library("Optimizer.wd_mult", optimizer))::Dict{Union{Int,String},Float64}
+        return from_wire(
+            MapOf(KEY, Float64),
+            call_library("Optimizer.wd_mult", optimizer),
+        )::Dict{Union{Int,String},Float64}
     elseif name === :idx2name
-        return from_wire(MapOf(KEY, String), call_library("Optimizer.idx2name", optimizer))::Dict{Union{Int,String},String}
+        return from_wire(
+            MapOf(KEY, String),
+            call_library("Optimizer.idx2name", optimizer),
+        )::Dict{Union{Int,String},String}
     elseif name === :param_dict
-        return from_wire(MapOf(KEY, Parameter), call_library("Optimizer.param_dict", optimizer))::Dict{Union{Int,String},Parameter}
+        return from_wire(
+            MapOf(KEY, Parameter),
+            call_library("Optimizer.param_dict", optimizer),
+        )::Dict{Union{Int,String},Parameter}
     elseif name === :update_counts
-        return from_wire(MapOf(KEY, Int), call_library("Optimizer.update_counts", optimizer))::Dict{Union{Int,String},Int}
+        return from_wire(
+            MapOf(KEY, Int),
+            call_library("Optimizer.update_counts", optimizer),
+        )::Dict{Union{Int,String},Int}
     end
     return @invoke getproperty(optimizer::RuntimeObject, name::Symbol)
 end

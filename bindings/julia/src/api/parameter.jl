@@ -76,7 +76,10 @@ function Base.getproperty(parameter::Parameter, name::Symbol)
     if name === :name
         return call_library("Parameter.name", parameter)::String
     elseif name === :shape
-        return from_wire(Maybe(SHAPE), call_library("Parameter.shape", parameter))::Union{Nothing,Dims}
+        return from_wire(
+            Maybe(SHAPE),
+            call_library("Parameter.shape", parameter),
+        )::Union{Nothing,Dims}
     elseif name === :dtype
         return from_wire(ELEMENT_TYPE, call_library("Parameter.dtype", parameter))::DataType
     elseif name === :grad_req
@@ -578,17 +581,26 @@ function Base.getproperty(trainer::Trainer, name::Symbol)
     elseif name === :optimizer
         return call_library("Trainer.optimizer", trainer)::Optimizer
     elseif name === :params
-        return from_wire(ListOf(Parameter), call_library("Trainer.params", trainer))::Vector{Parameter}
+        return from_wire(
+            ListOf(Parameter),
+            call_library("Trainer.params", trainer),
+        )::Vector{Parameter}
     elseif name === :kvstore
         return call_library("Trainer.kvstore", trainer)::Union{Nothing,KVStore}
     elseif name === :update_on_kvstore
         return call_library("Trainer.update_on_kvstore", trainer)::Union{Nothing,Bool}
     elseif name === :updaters
-        return from_wire(ListOf(Updater), call_library("Trainer.updaters", trainer))::Vector{Updater}
+        return from_wire(
+            ListOf(Updater),
+            call_library("Trainer.updaters", trainer),
+        )::Vector{Updater}
     elseif name === :kv_initialized
         return call_library("Trainer.kv_initialized", trainer)::Bool
     elseif name === :params_to_init
-        return from_wire(ListOf(Parameter), call_library("Trainer.params_to_init", trainer))::Vector{Parameter}
+        return from_wire(
+            ListOf(Parameter),
+            call_library("Trainer.params_to_init", trainer),
+        )::Vector{Parameter}
     end
     return @invoke getproperty(trainer::RuntimeObject, name::Symbol)
 end

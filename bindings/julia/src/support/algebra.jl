@@ -24,8 +24,9 @@ same_size(operator::Symbol, a::Tensor, b::Tensor) = getglobal(operators(a), oper
 
 # The runtime sees both matrices transposed, and (AB)' = B'A'.
 function product(a::Tensor, b::Tensor)
-    is_vector = a isa NDArray && ndims(a) == 1
-    return operators(a).dot(b, is_vector ? reshape(a, :, 1) : a)
+    dims = known_size(a)
+    length(dims) <= 2 || throw(DimensionMismatch("an array of size $dims is no matrix"))
+    return operators(a).dot(b, length(dims) == 1 ? reshape(a, :, 1) : a)
 end
 
 for (f, operator) in (:sum => :sum, :prod => :prod, :maximum => :max, :minimum => :min)
@@ -86,7 +87,8 @@ for position in 1:4
     @eval begin
         Base.vcat($(head...), rest::Part...) = join_along(1, $(names...), rest...)
         Base.hcat($(head...), rest::Part...) = join_along(2, $(names...), rest...)
-        Base.cat($(head...), rest::Part...; dims::Dimension) = join_along(dims, $(names...), rest...)
+        Base.cat($(head...), rest::Part...; dims::Dimension) =
+            join_along(dims, $(names...), rest...)
         Base.hvcat(rows::Dims, $(head...), rest::Part...) = join_rows(rows, $(names...), rest...)
     end
 end

@@ -59,7 +59,8 @@ for (f, operation, broadcasting) in (
 )
     name = QuoteNode(operation)
     @eval begin
-        Base.$f(a::Element, b::Element) = Element(operators(a.tensor).$broadcasting(a.tensor, b.tensor))
+        Base.$f(a::Element, b::Element) =
+            Element(operators(a.tensor).$broadcasting(a.tensor, b.tensor))
         Base.$f(a::Element, b::Real) = Element(combine(a.tensor, $name, b, false))
         Base.$f(a::Real, b::Element) = Element(combine(b.tensor, $name, a, true))
     end

@@ -18,8 +18,10 @@ Base.haskey(parameters::ParameterDict, name::AbstractString) = name in keys(para
 Base.length(parameters::ParameterDict) = length(keys(parameters))
 Base.eltype(::Type{ParameterDict}) = Pair{String,Parameter}
 
-function Base.iterate(parameters::ParameterDict, rest=reverse(keys(parameters) .=> values(parameters)))
-    return isempty(rest) ? nothing : (pop!(rest), rest)
+function Base.iterate(
+    parameters::ParameterDict, rest=Iterators.Stateful(keys(parameters) .=> values(parameters))
+)
+    return isempty(rest) ? nothing : (popfirst!(rest), rest)
 end
 
 const Stack = Union{Sequential,HybridSequential}

@@ -12,8 +12,8 @@ Base.lastindex(x::NDArray, d::Integer) = size(x, d)
 function resolve(x::NDArray, subscripts::Tuple)
     target = length(subscripts) == 1 && ndims(x) > 1 ? vec(x) : x
     ranges = axes(target)
-    length(subscripts) == length(ranges) && checkbounds(Bool, CartesianIndices(ranges), subscripts...) ||
-        throw(BoundsError(x, subscripts))
+    length(subscripts) == length(ranges) || throw(BoundsError(x, subscripts))
+    checkbounds(Bool, CartesianIndices(ranges), subscripts...) || throw(BoundsError(x, subscripts))
     positions = Any[positions_in(ranges[d], subscripts[d]) for d in eachindex(ranges)]
     count(p -> !(p isa AbstractRange), positions) <= 1 ||
         throw(InvalidIndexError("only one subscript can be a vector that is no range"))
@@ -61,7 +61,9 @@ function Base.view(x::NDArray, subscripts::Subscript...)
     return select(x, subscripts)
 end
 
-function Base.setindex!(x::NDArray, value::Union{Real,NDArray,AbstractArray}, subscripts::Subscript...)
+function Base.setindex!(
+    x::NDArray, value::Union{Real,NDArray,AbstractArray}, subscripts::Subscript...
+)
     target, positions = resolve(x, subscripts)
     if !(value isa Real)
         dims = Tuple(map(length, positions))
@@ -69,7 +71,8 @@ function Base.setindex!(x::NDArray, value::Union{Real,NDArray,AbstractArray}, su
             throw(DimensionMismatch("cannot assign size $(size(value)) to size $dims"))
         value = size(value) == dims ? value : reshape(value, dims)
     end
-    call_library("NDArray.set_at", target, subscripts_to_wire(positions), to_wire(ASSIGNABLE, value))
+    source = to_wire(ASSIGNABLE, value)
+    call_library("NDArray.set_at", target, subscripts_to_wire(positions), source)
     return x
 end
 

@@ -97,7 +97,8 @@ function read_back!(lowered::Lowered, trained::AbstractDict)
     return lowered
 end
 
-read_back!(lowered::Lowered, trained::BaseModule) = read_back!(lowered, get_params(trained).arg_params)
+read_back!(lowered::Lowered, trained::BaseModule) =
+    read_back!(lowered, get_params(trained).arg_params)
 read_back!(lowered::Lowered, trained::Executor) = read_back!(lowered, trained.arg_dict)
 
 function (lowered::Lowered)(inputs::AbstractArray...)

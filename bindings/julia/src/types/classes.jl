@@ -173,7 +173,7 @@ Xavier with normal draws, scaled for rectifiers with this slope.
 """
     Orthogonal <: Initializer
 
-Draws a weight whose rows or columns are orthogonal and of length `scale`.
+Draws a weight whose columns or rows are orthogonal and of length `scale`.
 """
 @runtime_type Orthogonal <: Initializer
 
