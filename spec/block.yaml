@@ -45,7 +45,12 @@ objects:
         mutates: true
       cast: {doc: Converts all parameters., params: {dtype: DType}, mutates: true}
       save_parameters: {doc: "Writes all values under their paths, such as `0.weight`.", params: {filename: path}}
+      save_params:
+        doc: Writes all values under their names less the block's prefix, as older programs do.
+        params: {filename: path}
+        typing: dynamic
       load_parameters:
+        aliases: [load_params]
         doc: Reads values by path, or by name if no key has a dot.
         params: {filename: path, ctx: "many<Context>?", allow_missing: bool = false, ignore_extra: bool = false, cast_dtype: bool = false}
         mutates: true

@@ -79,6 +79,10 @@ objects:
           force_init: bool = false
           update_on_kvstore: {type: "bool?", doc: Overrides the choice of where weights are updated.}
         mutates: true
+      prepare:
+        doc: Changes no result, since `forward` binds buckets itself and `update` pulls every row.
+        params: {data_batch: DataBatch, sparse_row_id_fn: "any?"}
+        typing: dynamic
       forward:
         doc: Computes the outputs for a batch, reshaping first if it has to.
         params: {data_batch: DataBatch, is_train: {type: "bool?", doc: By default as it was bound.}}

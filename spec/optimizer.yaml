@@ -46,6 +46,12 @@ objects:
       param_dict: {type: "map<Key, Parameter>", settable: true, doc: The parameters whose multipliers apply.}
       update_counts: {type: "map<Key, int>", aliases: [_index_update_count], doc: The updates so far on the device that was updated last.}
     methods:
+      create_optimizer:
+        static: true
+        doc: The optimizer with this name, as `create` gives it.
+        params: {name: string, settings: {type: "map<string, any>", keywords: true}}
+        returns: Optimizer
+        typing: dynamic
       create_state:
         doc: The first state of a weight.
         params: {index: Key, weight: NDArray}

@@ -27,7 +27,7 @@ objects:
       grad_req: {type: GradReq, settable: true, doc: What backward does to the gradients.}
       lr_mult: {type: float, settable: true, doc: Multiplies the learning rate.}
       wd_mult: {type: float, settable: true, doc: Multiplies the weight decay.}
-      init: {type: "Initializer?", doc: Its own initializer.}
+      init: {type: "Initializer?", settable: true, doc: Its own initializer.}
       stype: {type: StorageType, aliases: [_stype], doc: How the value is stored.}
       grad_stype: {type: StorageType, aliases: [_grad_stype], doc: How the gradient is stored.}
       trainer: {type: "Trainer?", aliases: [_trainer], doc: "The trainer that updates it, while that is alive."}
@@ -85,6 +85,10 @@ objects:
           differentiable: bool?
           stype: StorageType?
           grad_stype: StorageType?
+        returns: Parameter
+      get_constant:
+        doc: Like `get`, for a parameter that has this value once it is initialized, and is never trained.
+        params: {name: string, value: "ArrayLike?"}
         returns: Parameter
       lookup: {doc: The parameter with this full name., params: {name: string}, returns: Parameter}
       keys: {doc: The full names., returns: list<string>}

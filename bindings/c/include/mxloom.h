@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Give this to mxl_open to check that the library that was loaded fits this header. */
-#define MXL_CHECKSUM "b396e0e46139a1d2"
+#define MXL_CHECKSUM "60f132d5d28eb56f"
 
 #include "mxloom/types.h"
 

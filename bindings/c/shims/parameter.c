@@ -196,6 +196,16 @@ mxl_Initializer mxl_Parameter_init(mxl_Parameter self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_Parameter_init_set(mxl_Parameter self, mxl_Initializer value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__Initializer, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("Parameter.init=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_StorageType mxl_Parameter_stype(mxl_Parameter self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -460,6 +470,24 @@ mxl_Parameter mxl_ParameterDict_get(
     };
     mxl_Parameter mxl_out;
     mxl_typed_call("ParameterDict.get", mxl_args, &mxl__Parameter, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Parameter mxl_ParameterDict_get_constant(
+    mxl_ParameterDict self, const char *name,
+    const mxl_ParameterDict_get_constant_options *options, mxl_frame *frame)
+{
+    static const mxl_ParameterDict_get_constant_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__ParameterDict, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"value", &mxl__value, &options->value, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Parameter mxl_out;
+    mxl_typed_call("ParameterDict.get_constant", mxl_args, &mxl__Parameter, &mxl_out, frame);
     return mxl_out;
 }
 

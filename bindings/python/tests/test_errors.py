@@ -78,6 +78,7 @@ def cyclic():
         (lambda: mx.gluon.Block().collect_params("("), ValueError, "no regular expression"),
         (lambda: mx.gluon.nn.Dense(1).hybrid_forward("nd", mx.nd.ones(1)), TypeError, "'weight'"),
         (lambda: bound().predict(np.ones((1, 0))), ValueError, "'data' is empty"),
+        (lambda: mx.gluon.Parameter("w").set_data(np.ones((2, 0))), AssertionError, "empty shape"),
         (lambda: mx.kv.KVStore(), TypeError, "cannot be constructed"),
     ],
 )

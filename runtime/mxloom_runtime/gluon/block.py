@@ -123,6 +123,9 @@ class Block:
     def save_parameters(self, filename: str) -> None:
         files.save(filename, {path: each.mean() for path, each in self._by_path().items()})
 
+    def save_params(self, filename: str) -> None:
+        self.collect_params().save(filename, strip_prefix=self.prefix)
+
     def load_parameters(self, filename: str, **options: Any) -> None:
         saved, paths = files.load_named(filename), self._by_path()
         if any("." in key for key in saved) or saved.keys() == paths.keys():

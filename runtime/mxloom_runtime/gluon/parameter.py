@@ -259,9 +259,14 @@ class Parameter:
 
     # Writing
 
+    def _shape_of(self, value: NDArray) -> Shape | None:
+        if not value.size:
+            raise PreconditionError(f"'{self.name}' cannot take the empty shape ", value.shape)
+        return self.merged_shape(value.shape)
+
     def set_data(self, data: NDArray | Array) -> None:
         value = creation.as_array(data, self.dtype)
-        shape = self.merged_shape(value.shape)
+        shape = self._shape_of(value)
         if self._deferred:
             self._shape, self._deferred = shape, replace(self._deferred, source=value.duplicate())
             return
@@ -275,7 +280,7 @@ class Parameter:
             copy.write(value.value())
 
     def check_loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> None:
-        self.merged_shape(value.shape)
+        self._shape_of(value)
         if value.dtype != self.dtype and not cast_dtype:
             raise PreconditionError(
                 f"'{self.name}' is {self.dtype}, but was saved as {value.dtype}"

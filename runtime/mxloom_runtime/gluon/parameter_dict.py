@@ -9,8 +9,10 @@ from mxloom_runtime.abi import types
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadKeyError, BadValueError, PreconditionError
 from mxloom_runtime.gluon.parameter import Contexts, Parameter
+from mxloom_runtime.initializer.builtin import Constant
 from mxloom_runtime.initializer.registry import InitializerLike, resolve
-from mxloom_runtime.ndarray import files
+from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.ndarray import creation, files
 from mxloom_runtime.ndarray.array import NDArray
 
 _SETTABLE = {"grad_req": types.Named("GradReq"), "lr_mult": types.FLOAT, "wd_mult": types.FLOAT}
@@ -39,10 +41,22 @@ class ParameterDict:
     def get(self, name: str, **settings: Any) -> Parameter:
         name = self.prefix + name
         stated = {key: value for key, value in settings.items() if value is not None}
-        parameter = self.by_name.get(name) or (self.shared and self.shared.by_name.get(name))
+        parameter = self._find(name)
         if parameter:
             _reconcile(parameter, stated)
         return self.by_name.setdefault(name, parameter or Parameter(name, **stated))
+
+    def get_constant(self, name: str, value: NDArray | Array | None) -> Parameter:
+        if self._find(self.prefix + name):
+            return self.get(name, differentiable=False)
+        if value is None:
+            raise BadKeyError(f"there is no constant '{self.prefix + name}' yet, so give its value")
+        array = creation.as_array(value).duplicate()
+        described = {"shape": array.shape, "dtype": array.dtype.name}
+        return self.get(name, init=Constant(value=array), differentiable=False, **described)
+
+    def _find(self, name: str) -> Parameter | None:
+        return self.by_name.get(name) or (self.shared.by_name.get(name) if self.shared else None)
 
     def update(self, other: ParameterGroup) -> None:
         added = by_name(other)

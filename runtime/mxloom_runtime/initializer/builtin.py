@@ -65,7 +65,7 @@ class Xavier(Initializer):
 
 class MSRAPrelu(Xavier):
     def _distribution(self) -> tuple[bool, float]:
-        return False, 2 / (1 + self.settings["slope"] ** 2)
+        return False, 2 / (1 + np.square(self.settings["slope"]))
 
 
 class Orthogonal(Initializer):

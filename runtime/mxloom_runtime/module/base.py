@@ -51,6 +51,9 @@ class BaseModule(ABC):
     @abstractmethod
     def forward(self, data_batch: DataBatch, is_train: bool | None) -> None: ...
 
+    def prepare(self, data_batch: DataBatch, sparse_row_id_fn: Any) -> None:
+        self.primary.require_bound()
+
     def forward_backward(self, data_batch: DataBatch) -> None:
         self.forward(data_batch, is_train=True)
         self.current.backward(None)

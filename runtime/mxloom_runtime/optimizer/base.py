@@ -53,6 +53,12 @@ class Optimizer:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} learning_rate={self.lr} wd={self.wd}>"
 
+    @staticmethod
+    def create_optimizer(name: str, settings: Mapping[str, Any]) -> Optimizer:
+        from mxloom_runtime.optimizer.registry import create
+
+        return create(name, settings)
+
     @property
     def calls_host(self) -> bool:
         return isinstance(self, Extended) or isinstance(self.lr_scheduler, Extended)

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "b396e0e46139a1d2";
+    public const string Checksum = "60f132d5d28eb56f";
 
     public static readonly Hook[] Hooks =
     [

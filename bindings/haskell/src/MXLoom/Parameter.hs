@@ -21,6 +21,7 @@ module MXLoom.Parameter
     wdMult,
     setWdMult,
     init,
+    setInit,
     stype,
     gradStype,
     trainer,
@@ -140,6 +141,18 @@ init ::
   IO (Maybe Initializer)
 init self' =
   Call.run "Parameter.init" [Call.encode @Parameter self']
+
+-- | Its own initializer.
+setInit ::
+  (HasCallStack, Accepts (Maybe Initializer) value) =>
+  Parameter ->
+  -- | @value@
+  value ->
+  IO ()
+setInit self' value' =
+  Call.run
+    "Parameter.init="
+    [Call.encode @Parameter self', Call.encode @(Maybe Initializer) value']
 
 -- | How the value is stored.
 stype ::

@@ -11,6 +11,7 @@ module MXLoom.ParameterDict
     -- * Members
     prefix,
     get,
+    getConstant,
     lookup,
     keys,
     values,
@@ -70,6 +71,21 @@ get self' name' named' =
       Call.named "stype" named',
       Call.named "grad_stype" named'
     ]
+
+-- | Like @get@, for a parameter that has this value once it is initialized, and is never trained.
+getConstant ::
+  HasCallStack =>
+  ParameterDict ->
+  -- | @name@
+  String ->
+  Args
+    '[ Optional "value" (Maybe ArrayLike)
+     ] ->
+  IO Parameter
+getConstant self' name' named' =
+  Call.run
+    "ParameterDict.get_constant"
+    [Call.encode @ParameterDict self', Call.encode @String name', Call.named "value" named']
 
 -- | The parameter with this full name.
 lookup ::

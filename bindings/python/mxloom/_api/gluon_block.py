@@ -119,6 +119,10 @@ class Block(blocks.BlockIdioms, Object):
         """Writes all values under their paths, such as `0.weight`."""
         call("Block.save_parameters", self, filename)
 
+    def save_params(self, filename: StrPath) -> None:
+        """Writes all values under their names less the block's prefix, as older programs do."""
+        call("Block.save_params", self, filename)
+
     def load_parameters(
         self,
         filename: StrPath,
@@ -129,6 +133,8 @@ class Block(blocks.BlockIdioms, Object):
     ) -> None:
         """Reads values by path, or by name if no key has a dot."""
         call("Block.load_parameters", self, filename, ctx, allow_missing, ignore_extra, cast_dtype)
+
+    load_params = load_parameters
 
     def forward(self, *args: Any) -> Any:
         """Computes the block's result."""

@@ -122,6 +122,10 @@ class Parameter(Object):
         """Its own initializer."""
         return call("Parameter.init", self)
 
+    @init.setter
+    def init(self, value: Initializer | None) -> None:
+        call("Parameter.init=", self, value)
+
     @property
     def stype(self) -> StorageType:
         """How the value is stored."""
@@ -260,6 +264,12 @@ class ParameterDict(blocks.DictIdioms, Object):
             stype,
             grad_stype,
         )
+
+    def get_constant(self, name: str, value: ArrayLike | None = None) -> Parameter:
+        """Like `get`, for a parameter that has this value once it is initialized, and is never
+        trained.
+        """
+        return call("ParameterDict.get_constant", self, name, value)
 
     def lookup(self, name: str) -> Parameter:
         """The parameter with this full name."""

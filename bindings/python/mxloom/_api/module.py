@@ -221,6 +221,10 @@ class BaseModule(Object):
             update_on_kvstore,
         )
 
+    def prepare(self, data_batch: DataBatch, sparse_row_id_fn: Any | None = None) -> None:
+        """Changes no result, since `forward` binds buckets itself and `update` pulls every row."""
+        call("BaseModule.prepare", self, adapters.as_batch(data_batch), sparse_row_id_fn)
+
     def forward(self, data_batch: DataBatch, is_train: bool | None = None) -> None:
         """Computes the outputs for a batch, reshaping first if it has to.
 

@@ -159,6 +159,11 @@ class Optimizer(Object):
 
     _index_update_count = update_counts
 
+    @staticmethod
+    def create_optimizer(name: str, **settings: Any) -> Optimizer:
+        """The optimizer with this name, as `create` gives it."""
+        return call("Optimizer.create_optimizer", name, settings)
+
     def create_state(self, index: Key, weight: NDArray) -> Any:
         """The first state of a weight."""
         return call("Optimizer.create_state", self, index, weight)

@@ -72,6 +72,11 @@ def main(mx, show, sample):
     show(float(gluon.utils.clip_global_norm(gradients, 1)), gradients)
     trainer.step(1)
     show(outputs, {name: parameter.data() for name, parameter in pair.collect_params().items()})
+    pair.save_params("names.params")
+    pair.load_params("names.params")
+    constant = pair.params.get_constant("table", [[1, 2]])
+    constant.initialize()
+    show(sorted(nd.load("names.params")), constant.name, constant.grad_req, constant.data())
     for layer, shape in (
         (nn.Conv1D(4, 2, strides=2, groups=2), (1, 2, 5)),
         (nn.Conv3D(1, (1, 2, 1), dilation=2), (1, 1, 2, 3, 2)),

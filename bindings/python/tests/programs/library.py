@@ -52,7 +52,9 @@ def main(mx, show, sample):
 
     for name, settings in (("sgd", {"momentum": 0.9}), ("adam", {})):
         weight = nd.array(sample(5), dtype="float16")
-        optimizer = mx.optimizer.create(name, learning_rate=1e-4, multi_precision=True, **settings)
+        optimizer = mx.optimizer.Optimizer.create_optimizer(
+            name, learning_rate=1e-4, multi_precision=True, **settings
+        )
         updater = mx.optimizer.get_updater(optimizer)
         for _ in range(40):
             updater(0, nd.ones(5, dtype="float16"), weight)

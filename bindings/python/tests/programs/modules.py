@@ -93,3 +93,16 @@ def main(mx, show, sample):
     buckets.fit(Sentences(), None, perplexity, optimizer="adam", initializer=Filled(), num_epoch=2)
     buckets.save_checkpoint("buckets", 1)
     show(buckets.get_params(), buckets.score(Sentences(), perplexity), nd.load("buckets.buckets"))
+
+    table = sym.var("table_weight", stype="row_sparse")
+    found = sym.Embedding(sym.var("data"), table, input_dim=6, output_dim=2, sparse_grad=True)
+    sparse = mx.mod.Module(sym.MakeLoss(found * found), label_names=None, context=contexts)
+    sparse.bind([("data", (4,))])
+    sparse.init_params(arg_params={"table_weight": nd.array(sample(6, 2)).tostype("row_sparse")})
+    sparse.init_optimizer(optimizer_params={"learning_rate": 0.5, "momentum": 0.5, "wd": 0.1})
+    for ids in ([0, 1, 1, 3], [3, 4, 0, 0], range(4)):
+        batch = mx.io.DataBatch([nd.array(list(ids))])
+        sparse.prepare(batch, sparse_row_id_fn=lambda each: {"table_weight": each.data[0]})
+        sparse.forward_backward(batch)
+        show(sparse.get_outputs())
+        sparse.update()

@@ -2685,6 +2685,8 @@ offer("Parameter.wd_mult", :getter, :wd_mult, :float)
 offer("Parameter.wd_mult=", :setter, :wd_mult, nothing,
     ("value", :value, :required, :float))
 offer("Parameter.init", :getter, :init, :object)
+offer("Parameter.init=", :setter, :init, nothing,
+    ("value", :value, :required, :object))
 offer("Parameter.stype", :getter, :stype, :enum)
 offer("Parameter.grad_stype", :getter, :grad_stype, :enum)
 offer("Parameter.trainer", :getter, :trainer, :object)
@@ -2731,6 +2733,9 @@ offer("ParameterDict.get", :function, MXLoom.get!, :object,
     ("differentiable", :differentiable, :keyword, :bool),
     ("stype", :stype, :keyword, :enum),
     ("grad_stype", :grad_stype, :keyword, :enum))
+offer("ParameterDict.get_constant", :function, MXLoom.get_constant, :object,
+    ("name", :name, :required, :string),
+    ("value", :value, :keyword, "ArrayLike"))
 offer("ParameterDict.lookup", :function, MXLoom.lookup, :object,
     ("name", :name, :required, :string))
 offer("ParameterDict.keys", :function, MXLoom.keys, [:list, :string])

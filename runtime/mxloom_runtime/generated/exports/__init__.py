@@ -40,7 +40,7 @@ from . import (
 )
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "b396e0e46139a1d2"
+catalog.checksum = "60f132d5d28eb56f"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,

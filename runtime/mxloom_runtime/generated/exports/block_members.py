@@ -42,6 +42,9 @@ EXPORTS = [
     Export("Block.save_parameters", "method", "save_parameters", [
         t.Param('filename', t.PATH),
 ], None, owner='gluon.block.Block'),
+    Export("Block.save_params", "method", "save_params", [
+        t.Param('filename', t.PATH),
+], None, owner='gluon.block.Block'),
     Export("Block.load_parameters", "method", "load_parameters", [
         t.Param('filename', t.PATH),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),

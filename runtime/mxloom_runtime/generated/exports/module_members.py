@@ -54,6 +54,10 @@ EXPORTS = [
         t.Param('force_init', t.BOOL, False),
         t.Param('update_on_kvstore', t.Optional(t.BOOL), None),
 ], None, owner='module.base.BaseModule'),
+    Export("BaseModule.prepare", "method", "prepare", [
+        t.Param('data_batch', t.Named('DataBatch')),
+        t.Param('sparse_row_id_fn', t.Optional(t.ANY), None),
+], None, owner='module.base.BaseModule'),
     Export("BaseModule.forward", "method", "forward", [
         t.Param('data_batch', t.Named('DataBatch')),
         t.Param('is_train', t.Optional(t.BOOL), None),

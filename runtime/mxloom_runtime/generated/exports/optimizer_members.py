@@ -59,6 +59,10 @@ EXPORTS = [
         t.Param('value', t.Map(t.Named('Key'), t.Named('Parameter'))),
 ], None, owner='optimizer.base.Optimizer'),
     Export("Optimizer.update_counts", "getter", "update_counts", [], t.Map(t.Named('Key'), t.INT), owner='optimizer.base.Optimizer'),
+    Export("Optimizer.create_optimizer", "static", "create_optimizer", [
+        t.Param('name', t.STRING),
+        t.Param('settings', t.Map(t.STRING, t.ANY), ()),
+], t.Named('Optimizer'), owner='optimizer.base.Optimizer'),
     Export("Optimizer.create_state", "method", "create_state", [
         t.Param('index', t.Named('Key')),
         t.Param('weight', t.Named('NDArray')),

@@ -52,6 +52,9 @@ EXPORTS = [
         t.Param('value', t.FLOAT),
 ], None, owner='gluon.parameter.Parameter'),
     Export("Parameter.init", "getter", "init", [], t.Optional(t.Named('Initializer')), owner='gluon.parameter.Parameter'),
+    Export("Parameter.init=", "setter", "init", [
+        t.Param('value', t.Optional(t.Named('Initializer'))),
+], None, owner='gluon.parameter.Parameter'),
     Export("Parameter.stype", "getter", "stype", [], t.Named('StorageType'), owner='gluon.parameter.Parameter'),
     Export("Parameter.grad_stype", "getter", "grad_stype", [], t.Named('StorageType'), owner='gluon.parameter.Parameter'),
     Export("Parameter.trainer", "getter", "trainer", [], t.Optional(t.Named('Trainer')), owner='gluon.parameter.Parameter'),
@@ -108,6 +111,10 @@ EXPORTS = [
         t.Param('differentiable', t.Optional(t.BOOL), None),
         t.Param('stype', t.Optional(t.Named('StorageType')), None),
         t.Param('grad_stype', t.Optional(t.Named('StorageType')), None),
+], t.Named('Parameter'), owner='gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.get_constant", "method", "get_constant", [
+        t.Param('name', t.STRING),
+        t.Param('value', t.Optional(t.Named('ArrayLike')), None),
 ], t.Named('Parameter'), owner='gluon.parameter_dict.ParameterDict'),
     Export("ParameterDict.lookup", "method", "lookup", [
         t.Param('name', t.STRING),

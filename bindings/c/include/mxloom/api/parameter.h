@@ -116,6 +116,13 @@ MXL_API void mxl_Parameter_wd_mult_set(mxl_Parameter self, double value, mxl_fra
  */
 MXL_API mxl_Initializer mxl_Parameter_init(mxl_Parameter self, mxl_frame *frame);
 
+/**
+ * Its own initializer.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_Parameter_init_set(mxl_Parameter self, mxl_Initializer value, mxl_frame *frame);
+
 /** How the value is stored. */
 MXL_API mxl_StorageType mxl_Parameter_stype(mxl_Parameter self, mxl_frame *frame);
 
@@ -254,6 +261,16 @@ typedef struct {
 MXL_API mxl_Parameter mxl_ParameterDict_get(
     mxl_ParameterDict self, const char *name, const mxl_ParameterDict_get_options *options,
     mxl_frame *frame);
+
+typedef struct {
+    /** One of: NDArray, array. Default: none. */
+    mxl_value value;
+} mxl_ParameterDict_get_constant_options;
+
+/** Like `get`, for a parameter that has this value once it is initialized, and is never trained. */
+MXL_API mxl_Parameter mxl_ParameterDict_get_constant(
+    mxl_ParameterDict self, const char *name,
+    const mxl_ParameterDict_get_constant_options *options, mxl_frame *frame);
 
 /** The parameter with this full name. */
 MXL_API mxl_Parameter mxl_ParameterDict_lookup(

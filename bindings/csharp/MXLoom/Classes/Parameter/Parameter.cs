@@ -67,8 +67,11 @@ public sealed partial class Parameter : RuntimeObject
     }
 
     /// <summary>Its own initializer.</summary>
-    public Initializer? Init =>
-        Calls.Call<Initializer?>("Parameter.init", [this]);
+    public Initializer? Init
+    {
+        get => Calls.Call<Initializer?>("Parameter.init", [this]);
+        set => Calls.Call("Parameter.init=", [this, value]);
+    }
 
     /// <summary>How the value is stored.</summary>
     public StorageType Stype =>

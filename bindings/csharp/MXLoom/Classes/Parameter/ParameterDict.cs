@@ -50,6 +50,12 @@ public sealed partial class ParameterDict : RuntimeObject
                 gradStype,
             ]);
 
+    /// <summary>
+    /// Like <c>get</c>, for a parameter that has this value once it is initialized, and is never trained.
+    /// </summary>
+    public Parameter GetConstant(string name, ArrayLike? value = null) =>
+        Calls.Call<Parameter>("ParameterDict.get_constant", [this, name, value]);
+
     /// <summary>The parameter with this full name.</summary>
     public Parameter Lookup(string name) =>
         Calls.Call<Parameter>("ParameterDict.lookup", [this, name]);

@@ -26,6 +26,7 @@ sub get_params { return AI::MXLoom::Internal::Call::method( 'BaseModule.get_para
 sub save_params { return AI::MXLoom::Internal::Call::method( 'BaseModule.save_params', @_ ) }
 sub load_params { return AI::MXLoom::Internal::Call::method( 'BaseModule.load_params', @_ ) }
 sub init_optimizer { return AI::MXLoom::Internal::Call::method( 'BaseModule.init_optimizer', @_ ) }
+sub prepare { return AI::MXLoom::Internal::Call::method( 'BaseModule.prepare', @_ ) }
 sub forward { return AI::MXLoom::Internal::Call::method( 'BaseModule.forward', @_ ) }
 sub backward { return AI::MXLoom::Internal::Call::method( 'BaseModule.backward', @_ ) }
 sub forward_backward { return AI::MXLoom::Internal::Call::method( 'BaseModule.forward_backward', @_ ) }
@@ -286,6 +287,20 @@ By default a learning rate of 0.01.
 =item C<< update_on_kvstore >>: C<< Maybe[Bool] >>
 
 Overrides the choice of where weights are updated.
+
+=back
+
+=head2 prepare
+
+    $object->prepare( $data_batch, sparse_row_id_fn => undef )
+
+Changes no result, since C<forward> binds buckets itself and C<update> pulls every row.
+
+=over
+
+=item C<< data_batch >>: C<< DataBatch >>
+
+=item C<< sparse_row_id_fn >>: C<< Maybe[Any] >>
 
 =back
 

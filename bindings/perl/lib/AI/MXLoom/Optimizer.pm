@@ -21,6 +21,7 @@ sub idx2name { return AI::MXLoom::Internal::Call::accessor( 'Optimizer.idx2name'
 sub param_dict { return AI::MXLoom::Internal::Call::accessor( 'Optimizer.param_dict', @_ ) }
 sub update_counts { return AI::MXLoom::Internal::Call::accessor( 'Optimizer.update_counts', @_ ) }
 sub _index_update_count { return AI::MXLoom::Internal::Call::accessor( 'Optimizer.update_counts', @_ ) }
+sub create_optimizer { return AI::MXLoom::Internal::Call::function( 'Optimizer.create_optimizer', @_ ) }
 sub create_state { return AI::MXLoom::Internal::Call::method( 'Optimizer.create_state', @_ ) }
 sub update { return AI::MXLoom::Internal::Call::method( 'Optimizer.update', @_ ) }
 sub set_learning_rate { return AI::MXLoom::Internal::Call::method( 'Optimizer.set_learning_rate', @_ ) }
@@ -218,6 +219,22 @@ The updates so far on the device that was updated last.
 It is C<< HashRef[Int] >>.
 
 Also called C<_index_update_count>.
+
+=head2 create_optimizer
+
+    AI::MXLoom::Optimizer->create_optimizer( $name, %settings )
+
+The optimizer with this name, as C<create> gives it.
+
+=over
+
+=item C<< name >>: C<< Str >>
+
+=item C<< settings >>: C<< HashRef[Any] >>
+
+=back
+
+Returns C<< Optimizer >>.
 
 =head2 create_state
 

@@ -130,6 +130,13 @@ calls =
           MXLoom.Parameter.init
             (receiver @Parameter request)
     ),
+    ( "Parameter.init=",
+      \request ->
+        answer request $
+          MXLoom.Parameter.setInit
+            (receiver @Parameter request)
+            (given "value" (orNull (object @Initializer)) request)
+    ),
     ( "Parameter.stype",
       \request ->
         answer request $
@@ -289,6 +296,16 @@ calls =
                 .& #differentiable :=? optional "differentiable" (orNull readBool) request
                 .& #stype :=? optional "stype" (orNull readStorageType) request
                 .& #grad_stype :=? optional "grad_stype" (orNull readStorageType) request
+                .& Nil
+            )
+    ),
+    ( "ParameterDict.get_constant",
+      \request ->
+        answer request $
+          MXLoom.ParameterDict.getConstant
+            (receiver @ParameterDict request)
+            (given "name" readString request)
+            ( #value :=? optional "value" (orNull readArrayLike) request
                 .& Nil
             )
     ),

@@ -25,7 +25,9 @@ sub initialize { return AI::MXLoom::Internal::Call::method( 'Block.initialize', 
 sub hybridize { return AI::MXLoom::Internal::Call::method( 'Block.hybridize', @_ ) }
 sub cast { return AI::MXLoom::Internal::Call::method( 'Block.cast', @_ ) }
 sub save_parameters { return AI::MXLoom::Internal::Call::method( 'Block.save_parameters', @_ ) }
+sub save_params { return AI::MXLoom::Internal::Call::method( 'Block.save_params', @_ ) }
 sub load_parameters { return AI::MXLoom::Internal::Call::method( 'Block.load_parameters', @_ ) }
+sub load_params { return AI::MXLoom::Internal::Call::method( 'Block.load_parameters', @_ ) }
 sub invoke { return AI::MXLoom::Internal::Call::method( 'Block.invoke', @_ ) }
 sub forward { return AI::MXLoom::Internal::Call::method( 'Block.forward', @_ ) }
 
@@ -224,6 +226,18 @@ Writes all values under their paths, such as C<0.weight>.
 
 =back
 
+=head2 save_params
+
+    $object->save_params( $filename )
+
+Writes all values under their names less the block's prefix, as older programs do.
+
+=over
+
+=item C<< filename >>: C<< Path >>
+
+=back
+
 =head2 load_parameters
 
     $object->load_parameters( $filename, ctx => undef, allow_missing => 0, ignore_extra => 0,
@@ -244,6 +258,8 @@ Reads values by path, or by name if no key has a dot.
 =item C<< cast_dtype >>: C<< Bool >>
 
 =back
+
+Also called C<load_params>.
 
 =head2 invoke
 

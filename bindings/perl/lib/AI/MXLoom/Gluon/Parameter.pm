@@ -146,6 +146,7 @@ It is C<< Num >>.
 =head2 init
 
     $object->init
+    $object->init($value)
 
 Its own initializer.
 

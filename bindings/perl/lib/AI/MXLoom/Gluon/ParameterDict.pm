@@ -8,6 +8,7 @@ use parent qw(AI::MXLoom::Object);
 
 sub prefix { return AI::MXLoom::Internal::Call::accessor( 'ParameterDict.prefix', @_ ) }
 sub get { return AI::MXLoom::Internal::Call::method( 'ParameterDict.get', @_ ) }
+sub get_constant { return AI::MXLoom::Internal::Call::method( 'ParameterDict.get_constant', @_ ) }
 sub lookup { return AI::MXLoom::Internal::Call::method( 'ParameterDict.lookup', @_ ) }
 sub keys { return AI::MXLoom::Internal::Call::method( 'ParameterDict.keys', @_ ) }
 sub values { return AI::MXLoom::Internal::Call::method( 'ParameterDict.values', @_ ) }
@@ -90,6 +91,22 @@ The parameter called prefix and name, from here or the shared dict, or else a ne
 =item C<< stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
 =item C<< grad_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
+
+=back
+
+Returns C<< Parameter >>.
+
+=head2 get_constant
+
+    $object->get_constant( $name, value => undef )
+
+Like C<get>, for a parameter that has this value once it is initialized, and is never trained.
+
+=over
+
+=item C<< name >>: C<< Str >>
+
+=item C<< value >>: C<< Maybe[NDArray | ArrayData] >>
 
 =back
 

@@ -16,7 +16,7 @@ if ( defined( my $reason = load($path) ) ) {
     AI::MXLoom::Error->throw( library => "cannot load libmxloom.so; set "
           . "MXLOOM_LIBRARY to its path. Tried:\n  $path: $reason" );
 }
-if ( my $failure = start('b396e0e46139a1d2') ) {
+if ( my $failure = start('60f132d5d28eb56f') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 
