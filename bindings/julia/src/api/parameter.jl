@@ -109,6 +109,8 @@ function Base.setproperty!(parameter::Parameter, name::Symbol, value)
         call_library("Parameter.lr_mult=", parameter, value)
     elseif name === :wd_mult
         call_library("Parameter.wd_mult=", parameter, value)
+    elseif name === :init
+        call_library("Parameter.init=", parameter, value)
     else
         @invoke setproperty!(parameter::RuntimeObject, name::Symbol, value::Any)
     end
@@ -367,6 +369,29 @@ function Base.get!(
         differentiable,
         stype,
         grad_stype,
+    )
+end
+
+"""
+    get_constant(
+        dict::ParameterDict,
+        name::AbstractString;
+        value::Union{Nothing,NDArray,AbstractArray}=nothing,
+    ) -> Parameter
+
+Like `get`, for a parameter that has this value once it is initialized, and is never
+trained.
+"""
+function get_constant(
+    dict::ParameterDict,
+    name::AbstractString;
+    value::Union{Nothing,NDArray,AbstractArray}=nothing,
+)::Parameter
+    return call_library(
+        "ParameterDict.get_constant",
+        dict,
+        name,
+        to_wire(Maybe(ARRAY_LIKE), value),
     )
 end
 

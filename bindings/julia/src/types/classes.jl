@@ -755,7 +755,7 @@ A weight with a copy and a gradient on each of its contexts. A 0 in its shape me
 - `grad_req::Symbol`: What backward does to the gradients. Settable.
 - `lr_mult::Float64`: Multiplies the learning rate. Settable.
 - `wd_mult::Float64`: Multiplies the weight decay. Settable.
-- `init::Union{Nothing,Initializer}`: Its own initializer.
+- `init::Union{Nothing,Initializer}`: Its own initializer. Settable.
 - `stype::Symbol`: How the value is stored.
 - `grad_stype::Symbol`: How the gradient is stored.
 - `trainer::Union{Nothing,Trainer}`: The trainer that updates it, while that is alive.
