@@ -78,4 +78,9 @@ my $weights = mx->nd->load_frombuffer( do { local $/ = undef; readline $file } )
 my $graph   = mx->sym->load_json( linear('fc')->tojson );
 is $graph->eval( %{$weights}, data => mx->nd->full( [ 1, 1 ], 2 ) )->[0]->asscalar, 6, 'a model from bytes';
 
+my %buffer;
+my $bound = linear('fc')->simple_bind( mx->cpu, shared_buffer => \%buffer, data => [ 2, 1 ] );
+is $buffer{data}->size, 2, 'a shared buffer gains the new arrays';
+is( mx->optimizer->create( 'sgd', learning_rate => '0.25' )->learning_rate, 0.25, 'a setting read from text' );
+
 done_testing;

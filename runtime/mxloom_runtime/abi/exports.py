@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -12,7 +13,7 @@ from mxloom_runtime.abi import subclasses
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.twins import Extended
-from mxloom_runtime.abi.types import MismatchError, Param, Type
+from mxloom_runtime.abi.types import BOOL, FLOAT, INT, MismatchError, Optional, Param, Type
 from mxloom_runtime.abi.wire import OMITTED
 
 
@@ -59,7 +60,8 @@ class Export:
         for unknown in sorted(arguments.keys() - set(names)):
             hint = "".join(f"; did you mean '{m}'?" for m in get_close_matches(unknown, names, 1))
             raise Failure(f"{self.key} has no argument '{unknown}'{hint}", kind="type")
-        return self.call([None] * self.extensible + [arguments.get(n, OMITTED) for n in names])
+        values = [_number_if_due(p, arguments.get(p.name, OMITTED)) for p in self.params]
+        return self.call([None] * self.extensible + values)
 
     def _run(self, receiver: Any, arguments: dict[str, Any]) -> Any:
         if self.operator:
@@ -96,3 +98,12 @@ class Export:
         if param.mismatch == "type" and error.is_value:
             return "error" if self.operator else "value"
         return param.mismatch
+
+
+def _number_if_due(param: Param, value: Any) -> Any:
+    """In a map of any values, Perl cannot know that a scalar read from text is to be a number."""
+    type_ = param.type.item if isinstance(param.type, Optional) else param.type
+    if isinstance(value, str) and type_ in (BOOL, INT, FLOAT):
+        with suppress(ValueError):
+            return float(value) if type_ is FLOAT else int(value)
+    return value

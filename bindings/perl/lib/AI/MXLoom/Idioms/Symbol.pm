@@ -5,11 +5,21 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Idioms::Arithmetic;
+use AI::MXLoom::Internal::Call;
 
 use overload
   AI::MXLoom::Idioms::Arithmetic::overloads('Symbol.combine'),
   '@{}'    => sub { my ($self) = @_; [ map { $self->output($_) } 0 .. $self->num_outputs - 1 ] },
   fallback => 1;
+
+# A hash crosses as a copy, so the caller's own has to be told of the new buffers.
+$AI::MXLoom::Internal::Call::AFTER{'Symbol.simple_bind'} = sub {
+    my ( $executor, @arguments ) = @_;
+    my ($named) = grep { !ref $arguments[$_] && ( $arguments[$_] // q{} ) eq 'shared_buffer' } 0 .. $#arguments;
+    my $buffer  = defined $named ? $arguments[ $named + 1 ] : undef;
+    %{$buffer} = %{ $executor->shared_buffer } if $buffer;
+    return;
+};
 
 1;
 

@@ -19,6 +19,9 @@ use AI::MXLoom::OrderedHash;
 
 our $SCOPE;
 
+# By key, what an idiom does with a call's result and arguments.
+our %AFTER;
+
 # A new thread begins in the outermost scope.
 sub CLONE { undef $SCOPE; return }
 
@@ -50,6 +53,7 @@ sub _call {
     my $value = request( $signature, [ @{$receiver}, $signature->nodes(@arguments) ] );
     return if !$signature->{returns};
     $value = AI::MXLoom::Internal::Decode::decode( $signature->{returns}, $value );
+    $AFTER{$key}->( $value, @arguments ) if $AFTER{$key};
     return $signature->{spread} && wantarray ? @{$value} : $value;
 }
 
