@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from mxloom_runtime.module.module import Module
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key
-from mxloom_runtime.symbol import naming
+from mxloom_runtime.symbol import building, naming
 from mxloom_runtime.symbol.symbol import Symbol
 
 Generator = Callable[[Key], tuple[Symbol, Sequence[str], Sequence[str] | None]]
@@ -36,6 +37,7 @@ class BucketingModule(BaseModule):
         self._generate, self._arguments = sym_gen, arguments
         self._default_key = self._current_key = default_bucket_key
         self._buckets = {default_bucket_key: self._new_module(default_bucket_key)}
+        self._saved_graphs: dict[Key, Symbol] = {}
         self._grad_req: Any = "write"
         self._monitor: Monitor | None = None
 
@@ -43,6 +45,12 @@ class BucketingModule(BaseModule):
     def load(cls, prefix: str, epoch: int, **arguments: Any) -> BucketingModule:
         module = cls(**arguments)
         module.primary.preload(*checkpoint.load_params(prefix, epoch))
+        # A checkpoint from `do_checkpoint` has no list of buckets.
+        listed = files.load(f"{prefix}.buckets") if Path(f"{prefix}.buckets").exists() else []
+        for key in (
+            int(key) for keys in listed if isinstance(keys, NDArray) for key in keys.dense().flat
+        ):
+            module._saved_graphs[key] = building.load(f"{prefix}-{key}-symbol.json")
         return module
 
     def __getattr__(self, name: str) -> Any:
@@ -109,9 +117,10 @@ class BucketingModule(BaseModule):
 
     def save_checkpoint(self, prefix: str, epoch: int) -> None:
         self.save_params(checkpoint.file_name(prefix, epoch, "params"))
-        for key, module in self._buckets.items():
-            module.symbol.save(f"{prefix}-{key}-symbol.json")
-        numbers = [key for key in self._buckets if isinstance(key, int)]
+        graphs = self._saved_graphs | {key: each.symbol for key, each in self._buckets.items()}
+        for key, symbol in graphs.items():
+            symbol.save(f"{prefix}-{key}-symbol.json")
+        numbers = [key for key in graphs if isinstance(key, int)]
         narrow = all(-(2**31) <= number < 2**31 for number in numbers)
         files.save(
             f"{prefix}.buckets", NDArray(np.array(numbers, "int32" if narrow else "int64"), HOST)

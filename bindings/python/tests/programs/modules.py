@@ -93,6 +93,13 @@ def main(mx, show, sample):
     buckets.fit(Sentences(), None, perplexity, optimizer="adam", initializer=Filled(), num_epoch=2)
     buckets.save_checkpoint("buckets", 1)
     show(buckets.get_params(), buckets.score(Sentences(), perplexity), nd.load("buckets.buckets"))
+    again = mx.mod.BucketingModule.load("buckets", 1, unrolled, 5)
+    again.bind(Sentences.provide_data, Sentences.provide_label)
+    again.save_checkpoint("again", 1)
+    show(
+        sorted(nd.load("again.buckets")[0].asnumpy()),
+        len(sym.load("again-2-symbol.json").get_internals()),
+    )
 
     table = sym.var("table_weight", stype="row_sparse")
     found = sym.Embedding(sym.var("data"), table, input_dim=6, output_dim=2, sparse_grad=True)
