@@ -4,7 +4,8 @@ PYTEST_ARGS ?=
 CONFORM_ARGS ?=
 
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
+# The tests already use every core, so BLAS threads would only spin against each other.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 # Folders count too, so that a removed file is noticed.
 NATIVE_SOURCES := hatch_build.py toolchain/mxloom_toolchain/native.py \
 	$(shell find bindings/c -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
