@@ -50,6 +50,18 @@ def conform(
         str | None,
         typer.Option(metavar="COMMAND", help="Test a program that speaks the driver protocol."),
     ] = None,
+    known_failures: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="A list of the checks that --driver is known to fail."),
+    ] = None,
+    planted_faults: Annotated[
+        bool,
+        typer.Option("--planted-faults", help="Test the suite itself, on copies that have faults."),
+    ] = False,
+    fault: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Plant only this fault. May be repeated."),
+    ] = None,
     timeout: Annotated[
         float,
         typer.Option(min=0.001, max=86400, help="Seconds allowed for one call."),
@@ -61,6 +73,7 @@ def conform(
     """Check the bindings against the rules, with generated sequences of calls."""
     from rich.console import Console
 
+    from mxloom_conformance.known_failures import KnownFailuresError, excuse, read_known_failures
     from mxloom_conformance.parallel import run_targets
     from mxloom_conformance.profiles import PROFILES
     from mxloom_conformance.reports import files
@@ -77,6 +90,28 @@ def conform(
     except RuleFileError as error:
         terminal.complain(str(error))
         raise typer.Exit(1) from error
+    if known_failures and driver is None:
+        raise typer.BadParameter("it needs --driver", param_hint="--known-failures")
+    try:
+        known = read_known_failures(known_failures, rules) if known_failures else []
+    except KnownFailuresError as error:
+        raise typer.BadParameter(str(error), param_hint="--known-failures") from error
+    if planted_faults or fault:
+        from mxloom_cli.planted_faults import try_faults
+
+        unused = {"--target": target, "--driver": driver, "--junit": junit, "--html": html}
+        for option in (option for option, value in unused.items() if value is not None):
+            raise typer.BadParameter("it does not go with planted faults", param_hint=option)
+        try_faults(
+            fault or (),
+            language or (),
+            rules,
+            profile=profile,
+            seed=seed,
+            timeout=timeout,
+            json=json,
+        )
+        return
     targets = _choose_targets(language or [], target, driver)
 
     with contextlib.ExitStack() as stack:
@@ -91,6 +126,9 @@ def conform(
             finished=lambda result: spinners[result.target].close(),
         )
 
+    for result in results:
+        if result.target == "driver":
+            excuse(result, known)
     report = Report(profile, seed, rules, results)
     print_report(report, Console())
     for path, render in outputs:

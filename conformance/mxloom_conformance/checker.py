@@ -98,7 +98,9 @@ class Checker:
     def warns(self) -> Iterator[None]:
         before = len(self.session.warnings)
         yield
-        if self.session.supports("warnings") and len(self.session.warnings) == before:
+        if not self.session.supports("warnings"):
+            self.session.lacked.add("warnings")
+        elif len(self.session.warnings) == before:
             raise MismatchError("the last call", "a warning", "none")
 
     def equal(self, subject: str, actual: object, expected: object) -> None:

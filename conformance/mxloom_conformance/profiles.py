@@ -15,6 +15,9 @@ class Profile:
     steps: int
     """The most in one sequence."""
     shrink_seconds: float
+    first_round: int = 0
+    """Earlier rounds are left out."""
+    stops_at_failure: bool = False
 
 
 PROFILES = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 
@@ -30,6 +31,16 @@ class Result:
     """Why the suite could not run, or could not finish."""
     calls: int = 0
     seconds: float = 0.0
+    checks: set[str] = field(default_factory=set)
+    """Those that were begun."""
+    skipped: dict[str, set[str]] = field(default_factory=dict)
+    """For each check that was cut short or left out, what the driver did not declare."""
+    known_failures: list[Failure] = field(default_factory=list)
+
+    def note(self, check: str, lacked: Collection[str] = ()) -> None:
+        self.checks.add(check)
+        if lacked:
+            self.skipped.setdefault(check, set()).update(lacked)
 
     @property
     def passed(self) -> bool:

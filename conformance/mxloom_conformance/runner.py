@@ -61,6 +61,8 @@ def run_target(
         result.not_run = str(error)
     except DriverError as error:
         result.failures.append(Failure("driver", (), str(error), stderr=error.stderr))
+    if result.passed and result.skipped and not result.exercised.total():
+        result.not_run = "no rule can be checked with what the driver declares"
     result.seconds = time.monotonic() - started
     return result
 
@@ -80,10 +82,12 @@ class _Run:
         self._found: list[Failure] = []
         """Every version of the current check's failure."""
         self._first_failure_time = 0.0
+        self._stops_at_failure = False
         self._lost_drivers = 0
         self._hung = False
 
     def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
+        self._stops_at_failure = profile.stops_at_failure
         set_hypothesis_home_dir(self._folder / "hypothesis")
         try:
             for part in parts:
@@ -110,6 +114,8 @@ class _Run:
             self._check_ownership(part, level)
 
     def _given_up(self) -> bool:
+        if self._stops_at_failure and self._result.failures:
+            return True
         return self._hung or self._lost_drivers >= _MOST_LOST_DRIVERS
 
     def _new_sequence(self) -> Checker:
@@ -131,6 +137,8 @@ class _Run:
             if not self._found:
                 self._result.exercised.update(check.exercised)
             check.exercised.clear()
+            self._result.note(name, check.session.lacked)
+            check.session.lacked.clear()
 
     def _describe(self, name: str, check: Checker, error: Exception) -> Failure:
         rules = tuple(check.trace.rules)
@@ -183,7 +191,7 @@ class _Run:
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        for round_ in range(profile.rounds):
+        for round_ in range(profile.first_round, profile.rounds):
             try:
                 if not self._found:
                     seeded = hypothesis.seed(f"{seed} {name} {round_}")(start)
@@ -197,6 +205,7 @@ class _Run:
         """The count once everything is dropped and collected, if the driver can tell it."""
         self._session.reset()
         if not self._session.supports("collect"):
+            self._result.note("ownership", ["collect"])
             return None
         for _ in range(_COLLECTIONS - 1):
             if (count := self._session.collect()) <= goal:
@@ -205,6 +214,7 @@ class _Run:
 
     def _check_ownership(self, part: str, level: int) -> None:
         count = self._live_handles(level)
+        self._result.note(part)
         if count is not None and count > level:
             cause = "the live handles, after dropping every object and collecting garbage"
             failure = Failure(part, ("HOST-1",), cause, (), str(level), str(count))

@@ -52,7 +52,7 @@ rules:
       `local_allreduce_cpu` and `local_allreduce_device` are valid names.
     difference: >
       MXNet takes any name, counts a failed pull of an integer key as its `init`, lets a push change
-      the stored shape, and only prints an updater's exception.
+      the stored shape, cuts integer keys to 32 bits, and only prints an updater's exception.
   KV-10:
     title: A push copies
     text: >

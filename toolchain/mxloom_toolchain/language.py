@@ -72,6 +72,13 @@ class Language:
         """Starts the conformance driver."""
         raise UnavailableError(f"there is no conformance driver for {self.title}")
 
+    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+        """Starts the driver on a copy of the binding's folder, in which bodies may have changed.
+
+        The copy is built in place, never in the cache. Copies may share work in `scratch`.
+        """
+        raise UnavailableError(f"mxloom cannot build a copy of the {self.title} binding")
+
     def test_command(self) -> Command:
         """Runs the binding's own tests, and exits with 0 if they pass."""
         raise UnavailableError(f"there are no tests of the {self.title} binding")

@@ -25,6 +25,14 @@ def binding(language: str) -> Path:
     return _sources() / "bindings" / language
 
 
+def package(name: str) -> Path:
+    """The folder of one of mxloom's Python packages, which is not imported."""
+    found = importlib.util.find_spec(name)
+    if not found or not found.origin:
+        raise UnavailableError(f"the package {name} is not installed")
+    return Path(found.origin).parent
+
+
 def driver(language: str) -> Path:
     return _sources() / "conformance" / "drivers" / language
 

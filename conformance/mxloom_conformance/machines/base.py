@@ -56,9 +56,10 @@ class Machine(RuleBasedStateMachine):
             try:
                 action()
                 self.checkpoint()
-            except (UnspecifiedError, MissingCapabilityError):
+            except UnspecifiedError:
                 self.trace.rules.clear()
-            except InconclusiveError:
+            except (InconclusiveError, MissingCapabilityError):
+                # The model may have taken a step that the driver could not.
                 self._over = True
             self.session.drop_unused()
 

@@ -56,7 +56,16 @@ class DriverProcess:
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
+        self._functions: list[str] | None = None
         self.capabilities = self._greet()
+
+    @property
+    def serves_everything(self) -> bool:
+        return self._functions is None
+
+    def serves(self, key: str) -> bool:
+        declared = self._functions
+        return declared is None or key in declared or f"{key.rpartition('.')[0]}.*" in declared
 
     @property
     def running(self) -> bool:
@@ -97,7 +106,15 @@ class DriverProcess:
         match self._read(time.monotonic() + self._timeout):
             case {"type": "hello", "protocol": version} if version != VERSION:
                 raise self.abandon(f"the driver speaks protocol {version!r}, not {VERSION}")
-            case {"type": "hello", "protocol": _, "language": str(), "capabilities": list(names)}:
+            case {"type": "hello", "functions": keys} if not _is_list_of_strings(keys):
+                raise self.abandon(f"the driver's functions are not a list of keys: {keys!r}")
+            case {
+                "type": "hello",
+                "protocol": _,
+                "language": str(),
+                "capabilities": list(names),
+            } as hello:
+                self._functions = hello.get("functions")
                 return frozenset(map(str, names))
             case other:
                 raise self.abandon(f"the driver began with {other!r}, not with a valid hello")
@@ -143,6 +160,10 @@ class DriverProcess:
             return self._process.wait(seconds)
         except subprocess.TimeoutExpired:
             return None
+
+
+def _is_list_of_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def _remaining(deadline: float) -> float:

@@ -76,6 +76,8 @@ class Session:
         self.transcript = Transcript()
         self.warnings: list[str] = []
         """Every warning since `reset`."""
+        self.lacked: set[str] = set()
+        """The capabilities and functions that were needed in vain, until someone clears it."""
         self._start = functools.partial(DriverProcess, command, timeout)
         self._kept: set[int] = set()
         self._handles: weakref.WeakValueDictionary[int, Handle] = weakref.WeakValueDictionary()
@@ -87,13 +89,20 @@ class Session:
 
     def require(self, capability: str) -> None:
         if not self.supports(capability):
+            self.lacked.add(capability)
             raise MissingCapabilityError(capability)
+
+    def require_function(self, key: str) -> None:
+        if not self.process.serves(key):
+            self.lacked.add(key)
+            raise MissingCapabilityError(key)
 
     def call(self, function: str, receiver: Handle | None = None, /, **args: object) -> Any:
         """Make a call that must succeed."""
         return self.attempt(function, receiver, **args).result()
 
     def attempt(self, function: str, receiver: Handle | None = None, /, **args: object) -> Outcome:
+        self.require_function(function)
         return self._conclude(function, self._begin(function, receiver, args))
 
     @contextlib.contextmanager
@@ -102,6 +111,7 @@ class Session:
     ) -> Iterator[None]:
         """Run a block in a scope. A `HostError` must come out of the driver's block as well."""
         self.require("scopes")
+        self.require_function(function)
         answer = self._begin(function, receiver, args)
         if answer.get("type") != "entered":
             raise MismatchError(function, "a scope", str(self._conclude(function, answer)))

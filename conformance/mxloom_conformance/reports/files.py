@@ -20,6 +20,8 @@ def as_json(report: Report) -> str:
             "passed": result.passed,
             "not_run": result.not_run,
             "calls": result.calls,
+            "skipped": {check: sorted(lacked) for check, lacked in result.skipped.items()},
+            "known_failures": [dataclasses.asdict(each) for each in result.known_failures],
             "seconds": round(result.seconds, 1),
             "rules": {
                 rule: {"status": status(result, rule), "exercised": result.exercised[rule]}
@@ -55,8 +57,8 @@ def _test_suite(report: Report, result: Result) -> ElementTree.Element:
             element = ElementTree.SubElement(cases[name], "failure", message=failure.check)
             element.text = describe(failure, report.rules)
     for rule in report.rules:
-        if status(result, rule) == "not exercised":
-            ElementTree.SubElement(cases[rule], "skipped", message="not exercised")
+        if (word := status(result, rule)) not in ("passed", "failed"):
+            ElementTree.SubElement(cases[rule], "skipped", message=word)
     suite.set("tests", str(len(cases)))
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase[{tag}]"))))

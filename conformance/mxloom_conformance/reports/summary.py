@@ -10,8 +10,9 @@ from typing import Literal
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.rules import Rule
 
-Status = Literal["passed", "failed", "not exercised"]
+Status = Literal["passed", "failed", "known failure", "skipped", "not exercised"]
 
+_CHECKS_NAMED = 3
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -26,16 +27,37 @@ class Report:
 def status(result: Result, rule: str) -> Status:
     if result.failed(rule):
         return "failed"
-    return "passed" if result.exercised[rule] else "not exercised"
+    if any(rule in failure.rules for failure in result.known_failures):
+        return "known failure"
+    if result.exercised[rule]:
+        return "passed"
+    return "skipped" if result.skipped else "not exercised"
 
 
 def verdict(result: Result, rules: Mapping[str, Rule]) -> str:
     if not result.failures and result.not_run:
         return printable(f"could not run: {result.not_run}")
-    exercised = sum(status(result, rule) != "not exercised" for rule in rules)
+    exercised = sum(status(result, rule) not in ("skipped", "not exercised") for rule in rules)
     word = "failed" if result.failures else "passed"
     text = f"{word}; {exercised} of {len(rules)} rules exercised in {result.calls:,} calls"
+    if result.skipped:
+        text += f"; checks skipped in whole or in part: {len(result.skipped)}"
+    if result.known_failures:
+        text += f"; known failures: {len(result.known_failures)}"
     return f"{text}; {result.not_run}" if result.not_run else text
+
+
+def left_out(result: Result) -> list[str]:
+    """A line for each known failure, and for each thing whose lack cut checks short."""
+    checks: dict[str, list[str]] = {}
+    for check, lacked in result.skipped.items():
+        for name in lacked:
+            checks.setdefault(name, []).append(check)
+    lines = [f"known failure: {failure.check}" for failure in result.known_failures]
+    for name, cut in sorted(checks.items()):
+        more = f" and {len(cut) - _CHECKS_NAMED} more" if len(cut) > _CHECKS_NAMED else ""
+        lines.append(f"skipped for lack of {name}: {', '.join(cut[:_CHECKS_NAMED])}{more}")
+    return lines
 
 
 def describe(failure: Failure, rules: Mapping[str, Rule]) -> str:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mxloom_conformance.reports.summary import Report, describe, status, verdict
+from mxloom_conformance.reports.summary import Report, describe, left_out, status, verdict
 from mxloom_conformance.results import Result
 
 
@@ -20,6 +20,8 @@ def print_report(report: Report, console: Console) -> None:
             console.print(Text(describe(failure, report.rules)), soft_wrap=True)
     console.print()
     for result in report.results:
+        for note in left_out(result):
+            console.print(Text(f"{result.target}: {note}", "yellow"), soft_wrap=True)
         line = f"{result.target}: {verdict(result, report.rules)} ({result.seconds:.0f} s)"
         console.print(Text(line, "green" if result.passed else "red"), soft_wrap=True)
     console.print(Text(f"To repeat this run: --profile {report.profile} --seed {report.seed}"))
@@ -48,4 +50,6 @@ def _cell(result: Result, rule: str) -> Text:
             return Text("FAILED", "bold red")
         case "passed":
             return Text(f"{result.exercised[rule]:,}", "green")
+        case "known failure" | "skipped" as word:
+            return Text(word, "yellow")
     return Text("-", "dim")

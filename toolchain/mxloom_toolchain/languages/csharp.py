@@ -59,6 +59,14 @@ class CSharp(Language):
     def driver_command(self) -> Command:
         return self._program("driver", sorted(layout.driver(self.name).glob("*.cs")))
 
+    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+        project = copy / "MXLoom"
+        self._compile(project)
+        driver = Path(self.driver_command().argv[1])
+        beside = Path(shutil.copytree(driver.parent, copy / "driver"))
+        shutil.copyfile(project / "out" / "MXLoom.dll", beside / "MXLoom.dll")
+        return self.toolchain().command(self.toolchain().program, beside / driver.name)
+
     def test_command(self) -> Command:
         return self._program("tests", sorted((layout.binding(self.name) / "tests").glob("*.cs")))
 

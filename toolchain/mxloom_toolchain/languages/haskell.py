@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+
+import filelock
 
 from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
@@ -40,6 +43,26 @@ class Haskell(Language):
         folder = layout.driver(self.name)
         program = self._program("driver", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
+
+    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+        original, driver = layout.binding(self.name) / "src", layout.driver(self.name)
+
+        def make(sources: Path, folder: Path) -> None:
+            sought = ("-i", f"-i{sources}", f"-i{driver}", "-outputdir", "objects")
+            linking = ("-threaded", "-rtsopts=ignoreAll", "-o", "driver")
+            command = self._ghc("--make", *_OWN_CODE, *sought, *linking, driver / "Main.hs")
+            dataclasses.replace(command, cwd=folder).check()
+
+        # The original is compiled once, and for each copy only the modules that differ.
+        with filelock.FileLock(scratch / "haskell.lock"):
+            if not (scratch / "driver").exists():
+                make(original, scratch)
+        shutil.copytree(scratch / "objects", copy / "objects")
+        for module in (file.relative_to(original) for file in original.rglob("*.hs")):
+            if (copy / "src" / module).read_bytes() != (original / module).read_bytes():
+                (copy / "objects" / module).with_suffix(".o").unlink(missing_ok=True)
+        make(copy / "src", copy)
+        return self.toolchain().command(copy / "driver")
 
     def test_command(self) -> Command:
         folder = layout.binding(self.name) / "test"

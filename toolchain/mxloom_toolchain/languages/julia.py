@@ -37,6 +37,15 @@ class Julia(Language):
         program = f"using {_DRIVER}; {_DRIVER}.main()"
         return self._julia([driver, binding], "--compile=min", "--threads=1", "-e", program)
 
+    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+        packages = copy / "packages"
+        packages.mkdir()
+        (packages / _DRIVER).symlink_to(layout.driver(self.name))
+        (packages / _PACKAGE).symlink_to(copy)
+        # For one run, interpreting both packages is quicker than precompiling them.
+        interpreted = ("--compiled-modules=existing", "--compile=min", "-O0", "--threads=1")
+        return self._julia([copy], *interpreted, "-e", f"using {_DRIVER}; {_DRIVER}.main()")
+
     def test_command(self) -> Command:
         tests = layout.binding(self.name) / "test" / "runtests.jl"
         return self._julia([self._binding()], "--depwarn=error", "--threads=2", "-O0", tests)

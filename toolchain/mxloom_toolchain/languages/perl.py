@@ -21,6 +21,10 @@ _PROVE = "$p = App::Prove->new; $p->process_args(@ARGV); exit !$p->run"
 _SOURCES = ("Makefile.PL", "Native.xs", "native", "lib")
 
 
+def _includes_of(built: Path) -> list[str]:
+    return [f"-I{built / 'blib' / part}" for part in ("lib", "arch")]
+
+
 class Perl(Language):
     name = "perl"
     title = "Perl"
@@ -37,6 +41,13 @@ class Perl(Language):
     def driver_command(self) -> Command:
         return self._perl(layout.driver(self.name) / "driver.pl")
 
+    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+        built = copy / "built"
+        self._make([copy / name for name in _SOURCES], built)
+        toolchain = self.toolchain()
+        driver = layout.driver(self.name) / "driver.pl"
+        return toolchain.command(toolchain.program, *_includes_of(built), driver)
+
     def test_command(self) -> Command:
         tests = layout.binding(self.name) / "t"
         return self._perl("-MApp::Prove", "-e", _PROVE, "--", "--norc", *self._includes(), tests)
@@ -48,7 +59,7 @@ class Perl(Language):
     def _includes(self) -> list[str]:
         sources = [layout.binding(self.name) / name for name in _SOURCES]
         built = self._build("binding", sources, lambda folder: self._make(sources, folder))
-        return [f"-I{built / 'blib' / part}" for part in ("lib", "arch")]
+        return _includes_of(built)
 
     def _make(self, sources: Sequence[Path], folder: Path) -> None:
         for source in sources:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import os
 import platform
 import sys
 from collections.abc import Sequence
@@ -27,6 +29,11 @@ class Python(Language):
 
     def driver_command(self) -> Command:
         return self.run_command(layout.driver(self.name) / "driver.py")
+
+    def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
+        command = self.driver_command()
+        path = os.pathsep.join(filter(None, [str(copy), command.env.get("PYTHONPATH")]))
+        return dataclasses.replace(command, env={**command.env, "PYTHONPATH": path})
 
     def test_command(self) -> Command:
         tests = layout.binding(self.name) / "tests"
