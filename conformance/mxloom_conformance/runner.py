@@ -61,6 +61,10 @@ def run_target(
         result.not_run = str(error)
     except DriverError as error:
         result.failures.append(Failure("driver", (), str(error), stderr=error.stderr))
+    except MismatchError as error:
+        result.failures.append(
+            Failure("driver", (), error.subject, (), error.expected, error.actual)
+        )
     if result.passed and result.skipped and not result.exercised.total():
         result.not_run = "no rule can be checked with what the driver declares"
     result.seconds = time.monotonic() - started

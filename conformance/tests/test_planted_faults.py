@@ -65,6 +65,7 @@ def test_the_manual_shows_a_fault_as_it_is(faults, tmp_path):
         (FAULT.replace("kvstore", "absent"), "cannot read .*absent.py"),
         (FAULT.replace("kvstore", "../kvstore"), "is not inside"),
         (FAULT.replace("rank = 1", "rank = 0"), "changes nothing"),
+        (FAULT.replace("rank = 1", "rank = ("), "is not Python"),
         (FAULT + "b: {title: B}", "runtime.yaml:6: a fault has four texts"),
         ("- a", "expected faults by name"),
         ("a: [", "runtime.yaml"),
@@ -99,9 +100,10 @@ def test_a_compiled_copy_has_its_fault(faults, tmp_path, skipping_if_unavailable
 
 
 def test_a_copy_that_does_not_start_is_not_caught(tmp_path):
-    trial = attempt(Fault("a", "runtime", "A", "kvstore.py", "rank = 0", "rank = (", ""), tmp_path)
+    fault = Fault("a", "runtime", "A", "abi/entry.py", "import importlib", "import absent", "")
+    trial = attempt(fault, tmp_path)
     assert (trial.status, trial.as_intended) == ("not run", False)
-    assert "SyntaxError" in trial.not_run
+    assert "absent" in trial.not_run
 
 
 def test_a_missed_fault_or_a_failed_control_is_no_success(faults, rules):

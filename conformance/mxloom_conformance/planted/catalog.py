@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +52,14 @@ class Fault:
                 f"{self.origin}: the text of '{self.name}' occurs {count} times in {source}, "
                 "and must occur once"
             )
-        return text.replace(self.find, self.replace)
+        changed = text.replace(self.find, self.replace)
+        try:
+            # Python would complain only in the middle of a run, which would look like a catch.
+            if source.suffix == ".py":
+                ast.parse(changed)
+        except SyntaxError as error:
+            raise FaultError(f"{self.origin}: '{self.name}' is not Python: {error}") from error
+        return changed
 
 
 def folder_of(place: str) -> Path:

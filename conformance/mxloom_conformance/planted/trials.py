@@ -16,7 +16,9 @@ from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.planted.catalog import Fault
 from mxloom_conformance.planted.copies import driver_on_copy
 from mxloom_conformance.profiles import Profile
+from mxloom_conformance.reports.summary import describe
 from mxloom_conformance.results import Failure
+from mxloom_conformance.rules import load_rules
 from mxloom_conformance.runner import PARTS, run_target
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
@@ -102,7 +104,7 @@ def _search(trial: Trial, target: Target, profile: Profile, seed: int, timeout: 
         if failure and result.calls:
             trial.failure = failure
         else:
-            trial.not_run = f"{failure.cause}\n{failure.stderr}" if failure else result.not_run
+            trial.not_run = describe(failure, load_rules()) if failure else result.not_run
         return
 
 

@@ -8,7 +8,7 @@ haskell-scope-not-entered:
   title: A scope runs its action without taking effect
   file: src/MXLoom/Internal/Call.hs
   find: '\scope -> locally scopes scope action'
-  replace: '\_ -> action'
+  replace: '\(_ :: Object) -> action'
 
 haskell-argument-misnamed:
   title: Trainer.step looks for its optional argument under another name
