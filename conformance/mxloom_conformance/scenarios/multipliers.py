@@ -57,7 +57,7 @@ def every_copy_has_its_parameters_decay(check: Checker) -> None:
     settings = {"learning_rate": 1.0, "wd": 0.5, "rescale_grad": 1.0}
     call("BaseModule.init_optimizer", module, kvstore=None, optimizer_params=settings)
     # Only the second context's bias has a gradient, of 0.5.
-    call("BaseModule.forward_backward", module, data_batch=api.batch([[0], [0]], [[1], [0.5]]))
+    call("BaseModule.forward_backward", module, data_batch=api.batch([[0], [0]], [[1.0], [0.5]]))
     call("BaseModule.update", module)
     found = call("BaseModule.get_params", module)[0]
     check.close("the weight", found["line_weight"], [[0.5]])
