@@ -13,7 +13,7 @@ from rich.console import Console
 from mxloom_cli import terminal
 from mxloom_conformance.planted import report
 from mxloom_conformance.planted.catalog import Fault, FaultError, load_faults
-from mxloom_conformance.planted.trials import run_trials
+from mxloom_conformance.planted.trials import Trial, run_trials
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.rules import Rule
 
@@ -39,7 +39,7 @@ def try_faults(
             PROFILES[profile],
             seed,
             timeout=timeout,
-            finished=lambda trial: print(f"{trial.name}: {trial.status}", file=sys.stderr),
+            finished=_announce,
         )
     report.print_trials(trials, rules, Console())
     try:
@@ -50,6 +50,10 @@ def try_faults(
         raise typer.Exit(1) from error
     if not all(trial.as_intended for trial in trials):
         raise typer.Exit(1)
+
+
+def _announce(trial: Trial) -> None:
+    print(f"{trial.name}: {trial.status}, after {trial.calls:,} calls", file=sys.stderr)
 
 
 def _choose(
