@@ -39,10 +39,10 @@ def _member(library: Library, function: Function) -> _Member:
     if function.returns is Primitive.SCOPE:
         options.append("scope=True")
     style = _STYLES.get(function.role, "function")
-    return _Member(function.key, style, _path(library, function), tuple(options))
+    return _Member(function.key, style, public_path(library, function), tuple(options))
 
 
-def _path(library: Library, function: Function) -> str:
+def public_path(library: Library, function: Function) -> str:
     if function.has_receiver:
         return function.name
     parts = [function.namespace, function.name]

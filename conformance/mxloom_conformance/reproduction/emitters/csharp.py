@@ -1,0 +1,169 @@
+"""Programs in C#."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from mxloom_conformance.reproduction.emitters.syntax import (
+    Closure,
+    Invocation,
+    Lines,
+    Pairs,
+    Syntax,
+    UnwritableError,
+    library,
+    nested,
+    quoted,
+)
+from mxloom_generator.model import Function, Role
+from mxloom_generator.typesystem import (
+    Category,
+    ListOf,
+    MapOf,
+    Named,
+    Primitive,
+    Type,
+)
+
+_ELEMENTS = {
+    "float32": ("float", "{}f"),
+    "float64": ("double", "{}"),
+    "float16": ("Half", "(Half)({})"),
+    "uint8": ("byte", "{}"),
+    "int8": ("sbyte", "{}"),
+    "int32": ("int", "{}"),
+    "int64": ("long", "{}"),
+    "bool": ("bool", "{}"),
+}
+
+
+class CSharp(Syntax):
+    language = "csharp"
+    comment = "//"
+    null = "null"
+    infinity = "double.PositiveInfinity"
+    not_a_number = "double.NaN"
+    static = True
+
+    def helper(self, name: str) -> str:
+        return super().helper(name).title().replace("_", "")
+
+    def _type(self, type_: Type, section: str = "types") -> str:
+        return str(self.table[section][str(type_)])
+
+    def string(self, text: str) -> str:
+        return quoted(text, lambda code: f"\\U{code:08x}" if code >> 16 else f"\\u{code:04x}")
+
+    def binary(self, data: bytes) -> str:
+        return f'Convert.FromHexString("{data.hex()}")'
+
+    def array(self, array: NDArray[Any]) -> str:
+        element, form = _ELEMENTS[array.dtype.name]
+        if not array.ndim:
+            raise UnwritableError("it has an array without axes")
+        if not array.size:
+            return f"new {element}[{', '.join(map(str, array.shape))}]"
+        items = [
+            f"({element})({text})" if "double" in text else form.format(text)
+            for text in self.elements(array)
+        ]
+        return f"new {element}[{',' * (array.ndim - 1)}] {nested(items, array.shape, '{ ', ' }')}"
+
+    def enum(self, name: str, value: str) -> str:
+        return str(self.table["enums"][f"{name}.{value}"])
+
+    def items(self, type_: ListOf, items: Lines, exact: bool) -> str:
+        if type_.item is Primitive.ANY:
+            return f"new object?[] {{ {', '.join(items)} }}"
+        return super().items(type_, items, exact)
+
+    def mapping(self, type_: MapOf, pairs: Pairs, exact: bool) -> str:
+        key, value = self._type(type_.key), self._type(type_.value, "accepted_types")
+        entries = ", ".join(f"[{key}] = {value}" for key, value in pairs)
+        return f"new Dictionary<{key}, {value}>" + (f" {{ {entries} }}" if pairs else "()")
+
+    def record(self, name: str, fields: Lines) -> str:
+        return f"new {name}({', '.join(fields)})"
+
+    def nothing(self, type_: Type) -> str:
+        is_union = isinstance(type_, Named) and type_.category is Category.UNION
+        return f"{type_}.None" if is_union else "default" if isinstance(type_, ListOf) else "null"
+
+    def alternative(
+        self, union: str, type_: Type, write: Callable[[bool], str], exact: bool
+    ) -> str:
+        value, concrete = write(True), self._type(type_, "concrete_types")
+        lists = [each for each in library().unions[union].alternatives if isinstance(each, ListOf)]
+        if isinstance(type_, MapOf):
+            return re.sub(r"^new Dictionary<.*?>(?=[ (])", f"new {concrete}", value, count=1)
+        # A bare collection expression makes the union's first kind of list.
+        return f"({concrete}){value}" if type_ in lists[1:] else value
+
+    def anything(self, value: str, type_: Type | None) -> str:
+        return f"{value}L" if type_ is Primitive.INT else value
+
+    def downcast(self, value: str, name: str) -> str:
+        return f"(({self._type(Named(name, Category.OBJECT))}){value})"
+
+    def present(self, value: str) -> str:
+        return f"{self.helper('present')}({value})"
+
+    def chosen(self, value: str, union: str, type_: Type) -> str:
+        return f"{value}.{self.table['alternatives'][f'{union}.{type_}']}()"
+
+    def revealed(self, value: str, type_: Type) -> str:
+        return f"((dynamic){value}!)" if isinstance(type_, ListOf | MapOf) else value
+
+    def length(self, value: str) -> str:
+        return f"{value}.Count"
+
+    def is_absent(self, value: str) -> str:
+        return f"{value} is null"
+
+    def call(self, call: Invocation) -> str:
+        callee = f"{call.receiver}.{call.name}" if call.receiver else call.name
+        if call.function.role is Role.GETTER:
+            return callee
+        if call.function.role is Role.SETTER:
+            return f"{callee} = {[*call.positional, *dict(call.named).values()][0]}"
+        named = [f"{name}: {value}" for name, value in call.named]
+        return f"{callee}({', '.join([*call.positional, *named])})"
+
+    def perform(self, expression: str) -> Lines:
+        return [f"{expression};"]
+
+    def discard(self, call: str, function: Function) -> Lines:
+        return [f"_ = {call};"]
+
+    def bind(self, name: str, type_: Type, call: str) -> Lines:
+        return [f"var {name} = {call};"]
+
+    def declare(self, name: str, type_: Type) -> Lines:
+        return [f"{self._type(type_)} {name} = default!;"]
+
+    def _braced(self, body: Lines, after: str = "") -> Lines:
+        return ["{", *self.indented(body), "}" + after]
+
+    def scope(self, call: Invocation, body: Lines, returned: Sequence[str]) -> Lines:
+        return [f"using ({self.call(call)})", *self._braced(body)]
+
+    def guarded(self, helper: str, args: Lines, body: Lines) -> Lines:
+        # A property that is read for its error is no statement.
+        body = [re.sub(r"^([\w.()\[\]]+\w;)$", r"_ = \1", line) for line in body[:1]] + body[1:]
+        return [f"{self.helper(helper)}({', '.join([*args, '() =>'])}", *self._braced(body, ");")]
+
+    def closure(self, closure: Closure) -> Lines:
+        counter, cases = f"{closure.name}Calls", []
+        for number, turn in enumerate(closure.turns, 1):
+            cases += [f"case {number}:", *self.indented(turn)]
+        body = [f"switch (++{counter})", *self._braced(cases), ""] if cases else []
+        head = [f"int {counter} = 0;"] * bool(cases)
+        signature = f"{closure.type} {closure.name} = ({', '.join(closure.params)}) =>"
+        return [*head, signature, *self._braced(body + closure.otherwise, ";")]
+
+    def throw(self, token: int) -> Lines:
+        return [f"throw new HostException({token});"]

@@ -1,0 +1,298 @@
+"""Writes one sequence as the body of a function."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mxloom_conformance.protocol.values import decode, encode
+from mxloom_conformance.reproduction.emitters.syntax import (
+    Closure,
+    Invocation,
+    Lines,
+    Syntax,
+    UnwritableError,
+    library,
+)
+from mxloom_conformance.reproduction.emitters.values import Values
+from mxloom_conformance.reproduction.emitters.variables import Variable, Variables, stem_of
+from mxloom_conformance.reproduction.sequence import (
+    Block,
+    Call,
+    Expectation,
+    Sequence,
+    children,
+    inputs,
+    nodes,
+    parts,
+    tagged,
+)
+from mxloom_generator.model import Function
+from mxloom_generator.typesystem import Category, MapOf, Named, OptionalOf, Primitive, Type
+
+
+@functools.cache
+def _functions() -> dict[str, Function]:
+    return {function.key: function for function in library().all_functions()}
+
+
+class Body:
+    def __init__(self, syntax: Syntax, sequence: Sequence) -> None:
+        self._syntax, self._sequence = syntax, sequence
+        self._values = Values(syntax, self._object, self._callback)
+        self._results: dict[Call, Variable] = {}
+        self._arguments: dict[Block, list[Variable]] = {}
+        self._origins: dict[int, tuple[Variable, tuple[int | str, ...]]] = {}
+        self._callback_types: dict[int, Named] = {}
+        self._variables = Variables()
+        self._before: Lines = []
+        """What the statement in hand needs ahead of it."""
+        self._stored: list[str] = []
+
+    def write(self) -> Lines:
+        self._survey(self._sequence.calls)
+        # The first writing finds out which variables are used, and where.
+        self._calls(self._sequence.calls)
+        self._variables = Variables()
+        syntax, lines = self._syntax, self._calls(self._sequence.calls)
+        head: Lines = []
+        for name, content in self._sequence.files.items():
+            data = syntax.binary(bytes.fromhex(content))
+            path = syntax.apply("scratch", syntax.string(name))
+            head += syntax.perform(syntax.apply("write_bytes", path, data))
+        arguments = [each for variables in self._arguments.values() for each in variables]
+        for variable in (*self._results.values(), *arguments):
+            if variable.shared:
+                head += syntax.declare(self._name(variable), variable.type)
+        return head + lines
+
+    def _survey(self, calls: list[Call]) -> None:
+        """Find where each object first appears, and the type of each callback."""
+
+        def note(number: int, type_: Named) -> str:
+            self._callback_types[number] = type_
+            return ""
+
+        for call in calls:
+            function = self._function(call)
+            typing = Values(self._syntax, str, note)
+            typing.classes = self._values.classes
+            for param in function.params:
+                if any(tagged("callback", call.args.get(param.name))):
+                    typing.write(param.type, call.args[param.name])
+            for block in call.blocks:
+                if block.callback is not None:
+                    params = library().callbacks[self._callback_type(block.callback).name].params
+                    self._arguments[block] = [
+                        self._receive(stem_of(Primitive.ANY, param.name), param.type, wire)
+                        for param, wire in zip(params, block.args, strict=False)
+                    ]
+                self._survey(block.calls)
+            if call.returned and function.returns not in (None, Primitive.SCOPE):
+                stem = stem_of(function.returns, function.name)
+                self._results[call] = self._receive(stem, function.returns, call.result)
+
+    def _function(self, call: Call) -> Function:
+        if any(tagged("overrides", inputs(call))) or call.receiver == {"overrides": {}}:
+            raise UnwritableError("it defines a subclass")
+        if call.function not in self._syntax.table["functions"]:
+            raise UnwritableError(f"the binding has no {call.function}")
+        function = _functions()[call.function]
+        if function.typing and (function.typing == "static") != self._syntax.static:
+            raise UnwritableError(f"the binding has no {call.function}")
+        if unknown := call.args.keys() - {param.name for param in function.params}:
+            raise UnwritableError(f"{call.function} has no parameter {min(unknown)}")
+        return function
+
+    def _callback_type(self, number: int) -> Named:
+        if number not in self._callback_types:
+            raise UnwritableError("a callback is called that was never passed")
+        return self._callback_types[number]
+
+    def _receive(self, stem: str, type_: Type, wire: Any) -> Variable:
+        variable = Variable(stem, type_, wire)
+        for path, part in parts(wire):
+            if isinstance(part, dict) and "object" in part and part["object"] not in self._origins:
+                self._origins[part["object"]] = variable, path
+                _, found = self._values.opened(*self._values.reach("", type_, wire, path))
+                is_class = isinstance(found, Named) and found.name in library().objects
+                self._values.classes[part["object"]] = str(found) if is_class else None
+        return variable
+
+    def _name(self, variable: Variable) -> str:
+        return self._syntax.variable(self._variables.name(variable))
+
+    def _use(self, variable: Variable) -> str:
+        if not self._variables.use(variable):
+            self._before += self._syntax.fetch(self._name(variable))
+        return self._name(variable)
+
+    def _object(self, number: int) -> str:
+        if number not in self._origins:
+            raise UnwritableError("it uses an object that no call gave")
+        variable, path = self._origins[number]
+        found = self._values.reach(self._use(variable), variable.type, variable.wire, path)
+        return self._values.opened(*found)[0]
+
+    def _prepared(self, write: Callable[[], Lines]) -> Lines:
+        outer, self._before = self._before, []
+        lines = write()
+        lines, self._before = self._before + lines, outer
+        return lines
+
+    def _calls(self, calls: list[Call]) -> Lines:
+        return [line for c in calls for line in self._prepared(functools.partial(self._call, c))]
+
+    def _call(self, call: Call) -> Lines:
+        syntax, expectation = self._syntax, call.expectation
+        invocation = self._invocation(call)
+        if expectation and not (expectation.of_value and call.returned):
+            helper, args = self._guard(expectation)
+        elif not call.returned:
+            helper, args = "ignore_errors", []
+        else:
+            lines = self._statement(call, invocation)
+            if expectation and call not in self._results:
+                raise UnwritableError(f"{call.function} has no result to compare")
+            return lines + (self._check(self._results[call], expectation) if expectation else [])
+        with self._variables.block(hides=syntax.blocks_hide_variables):
+            return syntax.guarded(helper, args, self._statement(call, invocation))
+
+    def _statement(self, call: Call, invocation: Invocation) -> Lines:
+        syntax = self._syntax
+        if invocation.function.returns is Primitive.SCOPE:
+            hides = syntax.blocks_hide_variables and not syntax.scopes_return_variables
+            with self._variables.block(hides=hides) as defined:
+                body = [line for block in call.blocks[:1] for line in self._block(block, None)]
+            returned = [self._name(each) for each in defined if each.outlives_scope]
+            return syntax.scope(invocation, body, returned)
+        expression, variable = syntax.call(invocation), self._results.get(call)
+        if variable is None:
+            return syntax.perform(expression)
+        self._variables.define(variable)
+        if variable.shared:
+            self._stored.append(self._name(variable))
+            return syntax.store(self._name(variable), variable.type, expression, is_call=True)
+        if variable.used:
+            return syntax.bind(self._name(variable), variable.type, expression)
+        return syntax.discard(expression, invocation.function)
+
+    def _invocation(self, call: Call) -> Invocation:
+        function, syntax, write = self._function(call), self._syntax, self._values.write
+        entry, params = (
+            syntax.table["functions"][call.function],
+            {p.name: p for p in function.params},
+        )
+        receiver = None
+        if function.has_receiver:
+            receiver = write(Named(str(function.owner), Category.OBJECT), call.receiver)
+        positional: Lines = []
+        named: list[tuple[str, str]] = []
+        skipped = 0
+        for name, spelled, place in entry["params"]:
+            param, wire = params[name], call.args.get(name)
+            if name not in call.args:
+                if syntax.static and param.required:
+                    raise UnwritableError(f"{call.function} needs its argument {name}")
+                if place == "slot":
+                    default = encode(param.default, id) if syntax.static else None
+                    positional.append(write(param.type, [] if param.variadic else default))
+                skipped += place == "positional"
+            elif place == "keywords" and isinstance(param.type, MapOf):
+                named += [(k, write(param.type.value, v)) for k, v in children(wire).items()]
+            elif place == "named" or (skipped and syntax.names_any_argument):
+                named.append((spelled, write(param.type, wire)))
+            else:
+                positional += [syntax.null] * skipped
+                skipped = 0
+                if place == "variadic":
+                    item = getattr(param.type, "item", Primitive.ANY)
+                    positional += [write(item, each) for each in children(wire).values()]
+                else:
+                    positional.append(write(param.type, wire))
+        return Invocation(function, entry["name"], receiver, positional, named)
+
+    def _callback(self, number: int, type_: Named) -> str:
+        syntax, declared = self._syntax, library().callbacks[type_.name]
+        name = self._variables.fresh("callback")
+        params = [self._variables.fresh(stem_of(Primitive.ANY, p.name)) for p in declared.params]
+        outer, self._stored = self._stored, []
+        turns = []
+        for block in nodes(self._sequence.calls):
+            if isinstance(block, Block) and block.callback == number:
+                with self._variables.block():
+                    lines = self._take_arguments(block, params)
+                    turns.append(lines + self._block(block, declared.returns))
+        otherwise = syntax.throw(0) if declared.returns else syntax.give(None)
+        params = list(map(syntax.variable, params))
+        self._before += syntax.closure(Closure(name, type_, params, turns, otherwise, self._stored))
+        self._stored = outer
+        return syntax.variable(name)
+
+    def _take_arguments(self, block: Block, params: Lines) -> Lines:
+        syntax, lines = self._syntax, []
+        for variable, param in zip(self._arguments[block], params, strict=False):
+            self._variables.define(variable, param)
+            if variable.shared:
+                name, value = self._name(variable), syntax.variable(param)
+                self._stored.append(name)
+                lines += syntax.store(name, variable.type, value, is_call=False)
+        if expectation := block.expectation:
+            if not expectation.path:
+                raise UnwritableError("a callback was given the wrong number of arguments")
+            position, *path = expectation.path
+            lines += self._check(self._arguments[block][int(position)], expectation, path)
+        return lines
+
+    def _block(self, block: Block, returns: Type | None) -> Lines:
+        def ending() -> Lines:
+            match block.ending:
+                case {"type": "return"} if block.callback is None:
+                    return []
+                case {"type": "return", "value": value}:
+                    written = self._values.write(returns, value, True) if returns else None
+                    return self._syntax.give(written)
+            return self._syntax.throw(block.ending["token"] if block.ending else 0)
+
+        return self._calls(block.calls) + self._prepared(ending)
+
+    def _guard(self, expectation: Expectation) -> tuple[str, Lines]:
+        """The outcome is a text, of which a check gives the beginning and some part."""
+        match expectation.kind:
+            case "warning":
+                return "expect_warning", []
+            case "error" if expectation.value:
+                start = f"an error, {self._syntax.table['errors'][expectation.value]}:"
+            case "error":
+                start = "an error"
+            case "thrown":
+                start = f"the host's exception {expectation.value}."
+            case kind:
+                start = "" if kind == "survival" else "no error"
+        return "expect_outcome", list(map(self._syntax.string, (start, expectation.containing)))
+
+    def _check(
+        self, variable: Variable, expectation: Expectation, path: list[int | str] | None = None
+    ) -> Lines:
+        syntax, values, wanted = self._syntax, self._values, expectation.value
+        steps = expectation.path if path is None else path
+        value, type_, wire = values.reach(self._use(variable), variable.type, variable.wire, steps)
+        if expectation.kind == "absent":
+            if syntax.static and not isinstance(type_, OptionalOf):
+                raise UnwritableError(f"a {type_} cannot be absent")
+            value, type_ = syntax.is_absent(value), Primitive.BOOL
+        elif expectation.kind == "length":
+            value, type_ = syntax.length(values.opened(value, type_, wire)[0]), Primitive.INT
+        elif expectation.kind == "close":
+            value, numbers = values.opened(value, type_, wire)[0], decode(wanted, str)
+            tolerance = syntax.number(float(f"{expectation.tolerance:.3g}"))
+            if isinstance(numbers, np.ndarray):
+                written = syntax.array(numbers.astype(np.float64))
+                return syntax.perform(syntax.apply("expect_close", value, written, tolerance))
+            written = syntax.number(float(numbers))
+            return syntax.perform(syntax.apply("expect_near", value, written, tolerance))
+        written = values.write(type_, wanted, syntax.static)
+        return syntax.perform(syntax.compare(value, written, type_))

@@ -1,0 +1,232 @@
+"""What an emitter says about its language. The defaults suit a dynamically typed one."""
+
+from __future__ import annotations
+
+import abc
+import functools
+import json
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mxloom_generator.loader import load_library
+from mxloom_generator.model import Function, Library
+from mxloom_generator.typesystem import ListOf, MapOf, Named, Type
+from mxloom_toolchain import layout
+
+Lines = list[str]
+Pairs = Sequence[tuple[str, str]]
+
+
+class UnwritableError(Exception):
+    """The sequence has no program in this language."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A call whose receiver and arguments have been written."""
+
+    function: Function
+    name: str
+    receiver: str | None
+    positional: Sequence[str]
+    named: Pairs
+
+
+@dataclass(frozen=True)
+class Closure:
+    name: str
+    type: Named
+    params: Sequence[str]
+    turns: Sequence[Lines]
+    """What it does on its first call, its second, and so on."""
+    otherwise: Lines
+    assigns: Sequence[str]
+    """The variables of the enclosing function that it sets."""
+
+
+@functools.cache
+def library() -> Library:
+    return load_library(layout.spec())
+
+
+class Syntax(abc.ABC):
+    language: ClassVar[str]
+    comment: ClassVar[str] = "#"
+    indent: ClassVar[str] = "    "
+    null: ClassVar[str]
+    truths: ClassVar[tuple[str, str]] = ("false", "true")
+    infinity: ClassVar[str]
+    not_a_number: ClassVar[str]
+    static: ClassVar[bool] = False
+    blocks_hide_variables: ClassVar[bool] = True
+    scopes_return_variables: ClassVar[bool] = False
+    names_any_argument: ClassVar[bool] = True
+
+    def __init__(self) -> None:
+        file = layout.driver("syntax") / f"{self.language}.json"
+        self.table: dict[str, dict[str, Any]] = json.loads(file.read_text(encoding="utf-8"))
+        self.used: set[str] = set()
+        """The helpers and modules that the program needs."""
+
+    def helper(self, name: str) -> str:
+        self.used.add(name)
+        return name
+
+    def apply(self, helper: str, *args: str) -> str:
+        return f"{self.helper(helper)}({', '.join(args)})"
+
+    def indented(self, lines: Iterable[str]) -> Lines:
+        return [line and self.indent + line for line in lines]
+
+    # Values. One that is `exact` has to be of the very type, not of one that converts to it.
+
+    def number(self, value: float | np.floating[Any]) -> str:
+        if math.isfinite(value):
+            return str(value)
+        return self.not_a_number if math.isnan(value) else "-" * int(value < 0) + self.infinity
+
+    def elements(self, array: NDArray[Any]) -> Lines:
+        if array.dtype.kind == "f":
+            return [self.number(element) for element in array.flat]
+        return [self.truths[int(x)] if array.dtype.kind == "b" else str(x) for x in array.flat]
+
+    @abc.abstractmethod
+    def string(self, text: str) -> str: ...
+
+    @abc.abstractmethod
+    def binary(self, data: bytes) -> str: ...
+
+    @abc.abstractmethod
+    def array(self, array: NDArray[Any]) -> str: ...
+
+    def integer(self, value: int, type_: Type) -> str:
+        return str(value)
+
+    def enum(self, name: str, value: str) -> str:
+        return self.string(value)
+
+    def items(self, type_: ListOf, items: Lines, exact: bool) -> str:
+        return f"[{', '.join(items)}]"
+
+    @abc.abstractmethod
+    def mapping(self, type_: MapOf, pairs: Pairs, exact: bool) -> str: ...
+
+    def record(self, name: str, fields: Lines) -> str:
+        return f"({', '.join(fields)})"
+
+    def nothing(self, type_: Type) -> str:
+        return self.null
+
+    def something(self, value: str, exact: bool) -> str:
+        return value
+
+    def alternative(
+        self, union: str, type_: Type, write: Callable[[bool], str], exact: bool
+    ) -> str:
+        return write(exact)
+
+    def anything(self, value: str, type_: Type | None) -> str:
+        return value
+
+    def upcast(self, value: str, name: str) -> str:
+        return value
+
+    def downcast(self, value: str, name: str) -> str:
+        return value
+
+    # Parts of results.
+
+    def item(self, value: str, position: int) -> str:
+        return f"{value}[{position}]"
+
+    def lookup(self, value: str, key: str) -> str:
+        return f"{value}[{key}]"
+
+    def field(self, value: str, name: str) -> str:
+        return f"{value}.{name}"
+
+    def present(self, value: str) -> str:
+        return value
+
+    def chosen(self, value: str, union: str, type_: Type) -> str:
+        return value
+
+    def revealed(self, value: str, type_: Type) -> str:
+        """A value of any type, as the type that it has."""
+        return value
+
+    @abc.abstractmethod
+    def length(self, value: str) -> str: ...
+
+    @abc.abstractmethod
+    def is_absent(self, value: str) -> str: ...
+
+    # Statements.
+
+    def variable(self, name: str) -> str:
+        return name
+
+    @abc.abstractmethod
+    def call(self, call: Invocation) -> str: ...
+
+    def perform(self, expression: str) -> Lines:
+        return [expression]
+
+    def discard(self, call: str, function: Function) -> Lines:
+        return self.perform(call)
+
+    def compare(self, actual: str, expected: str, type_: Type) -> str:
+        return self.apply("expect_equal", actual, expected)
+
+    def bind(self, name: str, type_: Type, call: str) -> Lines:
+        return self.perform(f"{name} = {call}")
+
+    @abc.abstractmethod
+    def declare(self, name: str, type_: Type) -> Lines:
+        """A variable for the whole function, which `store` sets and `fetch` makes readable."""
+
+    def store(self, name: str, type_: Type, value: str, *, is_call: bool) -> Lines:
+        return self.perform(f"{name} = {value}")
+
+    def fetch(self, name: str) -> Lines:
+        return []
+
+    @abc.abstractmethod
+    def scope(self, call: Invocation, body: Lines, returned: Sequence[str]) -> Lines: ...
+
+    @abc.abstractmethod
+    def guarded(self, helper: str, args: Lines, body: Lines) -> Lines:
+        """Run statements under a helper that sees how they end."""
+
+    @abc.abstractmethod
+    def closure(self, closure: Closure) -> Lines: ...
+
+    def give(self, value: str | None) -> Lines:
+        return self.perform("return" if value is None else f"return {value}")
+
+    @abc.abstractmethod
+    def throw(self, token: int) -> Lines: ...
+
+
+def quoted(text: str, escape: Callable[[int], str], special: str = "") -> str:
+    """In double quotes and in ASCII, so that no encoding and no invisible character matters."""
+
+    def written(character: str) -> str:
+        if character in '"\\' + special:
+            return "\\" + character
+        return character if " " <= character <= "~" else escape(ord(character))
+
+    return '"' + "".join(map(written, text)) + '"'
+
+
+def nested(elements: Lines, shape: Sequence[int], opening: str, closing: str) -> str:
+    if not shape:
+        return elements[0]
+    size = math.prod(shape[1:])
+    rows = (elements[row * size : (row + 1) * size] for row in range(shape[0]))
+    return opening + ", ".join(nested(row, shape[1:], opening, closing) for row in rows) + closing

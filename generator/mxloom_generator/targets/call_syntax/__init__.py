@@ -1,0 +1,24 @@
+"""How each language writes every call, as data from which failures are written as programs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from mxloom_generator.model import Library
+from mxloom_generator.rendering import MARKER, OutputFile
+from mxloom_generator.targets.call_syntax.tables import TABLES, Table
+
+
+def render(library: Library) -> Iterator[OutputFile]:
+    for language, table in TABLES.items():
+        yield OutputFile(f"conformance/drivers/syntax/{language}.json", _as_json(table(library)))
+
+
+def _as_json(table: Table) -> str:
+    """With a line for each entry, so that a change to the spec is a small change here."""
+    parts = [f'"comment": {json.dumps(MARKER)}']
+    for section, entries in table.items():
+        lines = [f"    {json.dumps(key)}: {json.dumps(entry)}" for key, entry in entries.items()]
+        parts.append(f'"{section}": {{\n' + ",\n".join(lines) + "\n  }")
+    return "{\n  " + ",\n  ".join(parts) + "\n}\n"
