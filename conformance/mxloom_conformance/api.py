@@ -62,6 +62,12 @@ class Api:
             fields["label"] = [self.array(label)]
         return self.make("DataBatch.new", data=[self.array(data)], **fields)
 
+    def run_block(self, block: Handle, array: Handle) -> Handle:
+        if self._session.supports("static_members"):
+            return self.make("Block.call", block, x=array)
+        self._session.require("dynamic_members")
+        return self.make("Block.invoke", block, args=[array])
+
     def shapes(self, name: str, shape: Sequence[int]) -> list[Any]:
         """A description of one input."""
         return [[name, list(shape)]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,16 @@ class Checker:
         self.exercised: Counter[str] = Counter()
         self.updates = 0
         """How many optimizer steps have added to the rounding error."""
+        self.languages: Mapping[str, Session] = {}
+        """The drivers between which the sequence may move, if there are several."""
+
+    def hand_over(self, language: str) -> None:
+        """Go on in another driver, which shares only the folder with this one."""
+        transcript = self.session.transcript
+        self.session = self.languages[language]
+        self.session.transcript = transcript
+        self.api = Api(self.session)
+        transcript.hand_over(language)
 
     def settle(self) -> None:
         """Count the rules that were applied, now that their results have been compared."""
@@ -107,6 +117,32 @@ class Checker:
         if actual != expected:
             raise MismatchError(subject, show(expected), show(actual))
 
+    def has(self, receiver: Handle, owner: str, /, **expected: object) -> None:
+        """Compare properties, or methods without arguments, that the class `owner` declares."""
+        for name, value in expected.items():
+            if (key := f"{owner}.{name}") not in self.session.absent:
+                self.matches(key, self.session.call(key, receiver), value)
+
+    def sets(self, receiver: Handle, owner: str, /, **values: object) -> None:
+        """Set properties, and read them back."""
+        for name, value in values.items():
+            self.session.call(f"{owner}.{name}=", receiver, value=value)
+        self.has(receiver, owner, **values)
+
+    def matches(self, subject: str, actual: object, expected: object) -> None:
+        """Compare nested values: floats and NumPy arrays within rounding, and the rest exactly."""
+        match expected:
+            case float() | np.ndarray():
+                self.close(subject, actual, expected)
+            case list():
+                for at, item in enumerate(self.items(subject, actual, len(expected))):
+                    self.matches(f"{subject} [{at}]", item, expected[at])
+            case dict() if isinstance(actual, dict) and actual.keys() == expected.keys():
+                for key, item in actual.items():
+                    self.matches(f"{subject} [{key!r}]", item, expected[key])
+            case _:
+                self.equal(subject, actual, expected)
+
     def items(self, subject: str, actual: object, count: int) -> list[Any]:
         if not isinstance(actual, list) or len(actual) != count:
             raise MismatchError(subject, f"a list of {count}", show(actual))
@@ -126,6 +162,17 @@ class Checker:
         roundings = _ROUNDINGS_PER_UPDATE * math.sqrt(1 + self.updates)
         if not (np.abs(found - wanted) <= max(1e-9, roundings * epsilon) * scale).all():
             raise MismatchError(subject, show(wanted), show(actual))
+
+    def sampled(
+        self, subject: str, draws: Any, shape: tuple[int, ...], mean: float, deviation: float
+    ) -> None:
+        """Random draws must have this mean and standard deviation, within six standard errors."""
+        self.equal(f"the shape from {subject}", draws.shape, shape)
+        found, expected = np.array([draws.mean(), draws.std()]), np.array([mean, deviation])
+        if not (
+            np.abs(found - expected) < 6 * deviation / np.sqrt([draws.size, 2 * draws.size])
+        ).all():
+            raise MismatchError(f"the mean and deviation of {subject}", show(expected), show(found))
 
     def each_close(self, subject: str, actual: object, expected: Collection[ArrayLike]) -> None:
         pairs = zip(self.items(subject, actual, len(expected)), expected, strict=True)

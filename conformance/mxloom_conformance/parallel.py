@@ -9,12 +9,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import partial
 
+from mxloom_conformance.handover import TOGETHER, run_together
 from mxloom_conformance.profiles import Profile
 from mxloom_conformance.results import Result
 from mxloom_conformance.runner import run_target
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
+from mxloom_toolchain.languages import BINDINGS
 
 
 def run_targets(
@@ -25,11 +27,11 @@ def run_targets(
     timeout: float,
     finished: Callable[[Result], object],
 ) -> list[Result]:
-    """The results are in the order of `targets`."""
+    """The results are in the order of `targets`. Several bindings are also tried together."""
     results: dict[str, Result] = {}
     workers = min(len(targets), len(os.sched_getaffinity(0)))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        running = []
+        running, bindings = [], []
         # Builds happen here, where their progress can be shown, while earlier targets run.
         # The slowest languages are listed last, and should start first.
         for target in reversed(targets):
@@ -41,11 +43,16 @@ def run_targets(
             else:
                 built = dataclasses.replace(target, command=partial(_given, command))
                 running.append(pool.submit(run_target, built, profile, seed, timeout=timeout))
+                bindings += [built] if target.name in BINDINGS else []
+        if len(bindings) > 1:
+            running.append(pool.submit(run_together, bindings, profile, seed, timeout=timeout))
         for future in as_completed(running):
             result = future.result()
             results[result.target] = result
-            finished(result)
-    return [results[target.name] for target in targets]
+            if result.target != TOGETHER:
+                finished(result)
+    names = [*(target.name for target in targets), TOGETHER]
+    return [results[name] for name in names if name in results]
 
 
 def _given(command: Command) -> Command:

@@ -15,6 +15,8 @@ class Profile:
     steps: int
     """The most in one sequence."""
     shrink_seconds: float
+    cases: int = 2
+    """How many of the recorded cases of each operator are tried."""
     first_round: int = 0
     """Earlier rounds are left out."""
     stops_at_failure: bool = False
@@ -22,6 +24,6 @@ class Profile:
 
 PROFILES = {
     "quick": Profile(rounds=2, steps=10, shrink_seconds=10),
-    "ci": Profile(rounds=8, steps=12, shrink_seconds=20),
-    "deep": Profile(rounds=80, steps=25, shrink_seconds=120),
+    "ci": Profile(rounds=8, steps=12, shrink_seconds=20, cases=4),
+    "deep": Profile(rounds=80, steps=25, shrink_seconds=120, cases=1000),
 }

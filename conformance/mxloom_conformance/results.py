@@ -29,6 +29,10 @@ class Result:
     failures: list[Failure] = field(default_factory=list)
     not_run: str | None = None
     """Why the suite could not run, or could not finish."""
+    unreached: list[str] = field(default_factory=list)
+    """The members of the API that no check used."""
+    differences: list[tuple[str, str]] = field(default_factory=list)
+    """The rule and the example of each deliberate difference that the target showed."""
     calls: int = 0
     seconds: float = 0.0
     checks: set[str] = field(default_factory=set)

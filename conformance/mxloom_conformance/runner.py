@@ -6,7 +6,7 @@ import contextlib
 import tempfile
 import time
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import hypothesis
@@ -15,9 +15,11 @@ from hypothesis.errors import Flaky
 from hypothesis.stateful import run_state_machine_as_test
 
 from mxloom_conformance.checker import Checker
+from mxloom_conformance.coverage import report_gaps
 from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.machines.base import Machine
 from mxloom_conformance.model.trace import UnspecifiedError
+from mxloom_conformance.operators import operator_scenarios
 from mxloom_conformance.profiles import SEQUENCES_PER_ROUND, Profile
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
 from mxloom_conformance.protocol.session import MismatchError, MissingCapabilityError, Session
@@ -26,7 +28,7 @@ from mxloom_conformance.scenarios import SCENARIOS, Scenario
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
 
-PARTS = ("scenarios", *MACHINES)
+PARTS = ("scenarios", "operators", *MACHINES)
 
 _COLLECTIONS = 5
 """A finalizer can free an object that only the next collection finds."""
@@ -56,7 +58,8 @@ def run_target(
     try:
         session = Session(target.command(), timeout)
         with contextlib.closing(session), tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
-            _Run(session, target, Path(folder), result).run(profile, seed, parts)
+            session.absent = target.absent
+            Run(session, target, Path(folder), result).run(profile, seed, parts)
     except ToolchainError as error:
         result.not_run = str(error)
     except DriverError as error:
@@ -71,7 +74,7 @@ def run_target(
     return result
 
 
-class _Run:
+class Run:
     def __init__(
         self,
         session: Session,
@@ -89,6 +92,8 @@ class _Run:
         self._stops_at_failure = False
         self._lost_drivers = 0
         self._hung = False
+        self._skipped_rules: set[str] = set()
+        """Those of the scenarios that needed something that the driver lacks."""
 
     def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
         self._stops_at_failure = profile.stops_at_failure
@@ -101,6 +106,8 @@ class _Run:
                     return
             if self._session.process.running:
                 self._session.process.finish()
+            if set(parts) == set(PARTS) and self._result.passed:
+                report_gaps(self._result, self._session, self._skipped_rules)
         finally:
             set_hypothesis_home_dir(None)
             self._result.calls = self._session.calls
@@ -108,14 +115,17 @@ class _Run:
     def _run_part(self, part: str, profile: Profile, seed: int) -> None:
         failures = len(self._result.failures)
         level = self._live_handles()
-        if part == "scenarios":
-            for scenario in SCENARIOS:
+        if part in MACHINES:
+            self._run_machine(part, profile, seed)
+        else:
+            for scenario in self._scenarios(part, profile, seed):
                 if not self._given_up():
                     self._run_scenario(scenario)
-        else:
-            self._run_machine(part, profile, seed)
         if level is not None and len(self._result.failures) == failures:
             self._check_ownership(part, level)
+
+    def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
+        return operator_scenarios(profile.cases, seed) if part == "operators" else SCENARIOS
 
     def _given_up(self) -> bool:
         if self._stops_at_failure and self._result.failures:
@@ -146,7 +156,7 @@ class _Run:
 
     def _describe(self, name: str, check: Checker, error: Exception) -> Failure:
         rules = tuple(check.trace.rules)
-        listing = self._session.transcript.listing()
+        listing = check.session.transcript.listing()
         calls = tuple(line.replace(f"{check.folder}/", "") for line in listing)
         if isinstance(error, DriverError):
             return Failure(name, rules, str(error), calls, stderr=error.stderr)
@@ -166,13 +176,17 @@ class _Run:
     def _run_scenario(self, scenario: Scenario) -> None:
         check = self._new_sequence()
         check.trace.applies(*scenario.rules)
-        with (
-            contextlib.suppress(_CheckFailedError, UnspecifiedError, MissingCapabilityError),
-            self._watching(scenario.name, check),
-        ):
-            scenario.run(check)
-            check.settle()
-            self._session.drop_all()
+        try:
+            with self._watching(scenario.name, check):
+                scenario.run(check)
+                check.settle()
+                check.session.drop_all()
+            if scenario.shows_difference and scenario.rules[0] in self._target.unfixed:
+                self._result.differences.append((scenario.rules[0], scenario.name))
+        except MissingCapabilityError:
+            self._skipped_rules.update(scenario.rules)
+        except (_CheckFailedError, UnspecifiedError):
+            pass
         self._keep_shortest_failure()
 
     def _run_machine(self, name: str, profile: Profile, seed: int) -> None:
@@ -195,7 +209,8 @@ class _Run:
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        for round_ in range(profile.first_round, profile.rounds):
+        rounds = max(1, profile.rounds // MACHINES[name].share_of_rounds)
+        for round_ in range(profile.first_round, rounds):
             try:
                 if not self._found:
                     seeded = hypothesis.seed(f"{seed} {name} {round_}")(start)

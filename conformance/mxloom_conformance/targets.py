@@ -13,6 +13,25 @@ from mxloom_toolchain import layout, oracle
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.languages import BINDINGS
 
+_NOT_IN_MXNET = frozenset(
+    {
+        "base.live_handles",
+        "BaseModule.outputs",
+        "BatchEndParam.new",
+        "DataDesc.new",
+        "DataDesc.shape",
+        "EvalMetric.current_value",
+        "Executor.shared_buffer",
+        "NDArray.front_view",
+        "Symbol.origin",
+        "BucketingModule.load_optimizer_states",
+        "BucketingModule.save_optimizer_states",
+        "initializer.register",
+        "metric.register",
+        "optimizer.register",
+    }
+)
+
 
 @dataclass(frozen=True)
 class Target:
@@ -21,6 +40,8 @@ class Target:
     """Fetches and builds what the driver needs, or raises `ToolchainError`."""
     unfixed: frozenset[str] = frozenset()
     """The rules in whose deliberate differences it sides with MXNet."""
+    absent: frozenset[str] = frozenset()
+    """The members that mxloom added to MXNet's interface, if the target lacks them."""
 
 
 def binding(language: str) -> Target:
@@ -29,7 +50,7 @@ def binding(language: str) -> Target:
 
 def mxnet() -> Target:
     differing = frozenset(rule.id for rule in load_rules().values() if rule.difference)
-    return Target("mxnet", _mxnet_command, differing)
+    return Target("mxnet", _mxnet_command, differing, _NOT_IN_MXNET)
 
 
 def program(arguments: Sequence[str]) -> Target:

@@ -5,6 +5,7 @@ import json
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
 from mxloom_generator.loader import load_library
+from mxloom_generator.model import Typing
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive
 from mxloom_toolchain import layout
 
@@ -61,12 +62,14 @@ def test_every_call_fits_its_function(spoiled, explain, tmp_path):
     result = run_target(spoiled("records_calls", RECORDED_CALLS=str(record)), PROFILES["quick"], 1)
     assert result.passed, explain(result)
     library = load_library(layout.spec())
-    served = {f.key: f for f in library.all_functions() if f.typing is None and not f.support}
+    served = {f.key: f for f in library.offered_to(Typing.DYNAMIC).all_functions() if not f.support}
     misfits = set()
     for call in map(json.loads, record.read_text().splitlines()):
         function, args = served[call["function"]], call["args"]
         params = {param.name: param for param in function.params}
-        assert (call["receiver"] is not None) == function.has_receiver, call
+        receiver = call["receiver"] or {}
+        assert ("object" in receiver) == function.has_receiver, call
+        assert all(served[key].overridable for key in receiver.get("overrides", ())), call
         assert {name for name in params if params[name].required} <= args.keys(), call
         misfits |= {
             (function.key, name, json.dumps(wire))

@@ -29,11 +29,12 @@ def test_the_manuals_example_passes_and_writes_only_its_report(tmp_path):
     done = conform(tmp_path, *shlex.split(example))
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"KV-3 +Pushes are summed +\d+", done.stdout)
-    assert re.search(r"CO-3 +Forward and backward +-", done.stdout)
+    assert re.search(r"CO-3 +Forward and backward +\d+", done.stdout)
     assert [file.name for file in tmp_path.iterdir()] == ["report.json"]
     (result,) = json.loads((tmp_path / "report.json").read_text())["results"]
     assert result["passed"]
-    assert result["rules"]["CO-3"] == {"status": "not exercised", "exercised": 0}
+    assert {rule["status"] for rule in result["rules"].values()} == {"passed"}
+    assert result["unreached"] == []
 
 
 def test_a_drivers_text_stays_text_in_every_report(tmp_path, spoiled):

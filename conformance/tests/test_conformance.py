@@ -19,12 +19,12 @@ def driver_command(language, skipping_if_unavailable):
         return language.driver_command()
 
 
-def test_the_binding_conforms(language, driver_command, explain):
+def test_the_binding_conforms(language, driver_command, rules, explain):
     target = targets.Target(language.name, lambda: driver_command)
     result = run_target(target, PROFILES["quick"], seed=0)
     assert result.passed, explain(result)
-    for rule in ("KV-3", "TR-6", "MOD-8", "AG-1", "HOST-1", "HOST-3"):
-        assert result.exercised[rule], rule
+    assert result.exercised.keys() == rules.keys()
+    assert result.unreached == []
 
 
 def test_the_driver_follows_the_documented_example(language, driver_command):
@@ -41,7 +41,9 @@ def test_the_driver_follows_the_documented_example(language, driver_command):
         driver.finish()
 
 
-def test_mxnet_does_what_the_model_predicts(oracle_python, explain):
+def test_mxnet_does_what_the_model_predicts(oracle_python, rules, explain):
     result = run_target(targets.mxnet(), PROFILES["quick"], seed=0)
     assert result.passed, explain(result)
     assert all(result.exercised[f"OPT-{number}"] for number in range(1, 11))
+    differing = {rule.id for rule in rules.values() if rule.difference}
+    assert {rule for rule, _ in result.differences} == differing

@@ -5,6 +5,7 @@ import pytest
 
 import mxloom_conformance
 from mxloom_conformance.rules import RuleFileError, load_rules
+from mxloom_conformance.scenarios import SCENARIOS
 
 HEAD = "title: Stores\nposition: 1\nrules:\n"
 
@@ -12,8 +13,12 @@ HEAD = "title: Stores\nposition: 1\nrules:\n"
 def test_the_suite_cites_only_rules_that_exist(rules):
     sources = Path(mxloom_conformance.__file__).parent.rglob("*.py")
     cited = {id_ for path in sources for id_ in re.findall(r'"([A-Z]+-\d+)"', path.read_text())}
-    assert cited - rules.keys() == set()
-    assert rules.keys() - cited == {"CO-1", "CO-2", "CO-3", "CO-4"}
+    assert cited == rules.keys()
+
+
+def test_every_difference_has_an_example(rules):
+    shown = {scenario.rules[0] for scenario in SCENARIOS if scenario.shows_difference}
+    assert shown == {rule.id for rule in rules.values() if rule.difference}
 
 
 @pytest.mark.parametrize(

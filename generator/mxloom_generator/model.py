@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from mxloom_generator.problems import Location
@@ -215,6 +215,17 @@ class ObjectClass(Declaration):
         yield from self.methods
 
 
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    family: str
+    """The title of its file."""
+    title: str
+    text: str
+    difference: str | None = None
+    """What the original library does instead, where this one departs from it on purpose."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Library(Declaration):
     title: str
@@ -237,6 +248,8 @@ class Library(Declaration):
     functions: tuple[Function, ...]
     """Those that belong to no class."""
     operators: tuple[Operator, ...]
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+    """By id."""
 
     def all_functions(self) -> Iterator[Function]:
         yield from self.functions

@@ -20,3 +20,8 @@ rules:
     text: >
       Integers of 64 bits, doubles, text and arrays of every dtype cross unchanged, and shapes and
       axes keep their meaning in every layout.
+  HOST-5:
+    title: Subclasses
+    text: >
+      The library calls the methods that a host's subclass overrides, with that same instance, and
+      the inherited ones otherwise. An instance lives while one of the library's objects uses it.

@@ -75,3 +75,16 @@ rules:
       The `reshape` method and indexing on axis 0 are views; `copy`, `copyto` and transposing copy.
       A smaller `reshape` is a value error, and `front_view` gives that view. A normal's scale is
       its standard deviation, and a seed repeats the draws.
+  OP-14:
+    title: Values and shapes
+    text: >
+      On arrays and in graphs, and under each of its names, an operator gives the outputs, dtypes,
+      inferred shapes, states and gradients that MXNet gives.
+  OP-15:
+    title: Gradients are derivatives
+    text: >
+      Where an operator is smooth and is no loss, its gradient agrees with finite differences.
+  OP-16:
+    title: Arguments that do not fit
+    text: >
+      Shapes and settings that do not fit together are an error, on arrays and in graphs.

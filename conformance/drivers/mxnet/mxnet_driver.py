@@ -5,15 +5,19 @@ It runs in MXNet's own environment, with the Python driver's folder on its path.
 
 from __future__ import annotations
 
+import ctypes
 import dataclasses
 import importlib
+import operator
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 from unittest import mock
 
 from driver_members import MEMBERS
-from driver_server import Call, Server
+from driver_server import Call, Member, Scope, Server
 
 mx = importlib.import_module("mxnet")
 
@@ -38,6 +42,50 @@ RENAMED = {
     "Module.optimizer": "_optimizer",
     "sym.group": "sym.Group",
     "attr_scope": "AttrScope",
+    "num_gpus": "context.num_gpus",
+    "nd.custom": "nd.Custom",
+    "sym.custom_node": "sym.Custom",
+    "name.prefixed": "name.Prefix",
+    "name.restarted": "name.NameManager",
+    "NDArray.to_scalar": "asscalar",
+    "KVStore.updater": "_updater",
+    "Block.invoke": "__call__",
+    "Block.registered_children": "_children",
+    "Block.registered_parameters": "_reg_params",
+    "Initializer.fill": "__call__",
+    "Initializer.init_weight": "_init_weight",
+    "Initializer.init_bias": "_init_bias",
+    "Initializer.init_default": "_init_default",
+    "LRScheduler.rate": "__call__",
+    "Module.updater": "_updater",
+    "Module.kvstore": "_kvstore",
+    "Module.update_on_kvstore": "_update_on_kvstore",
+    "Optimizer.get_lr": "_get_lr",
+    "Optimizer.get_wd": "_get_wd",
+    "Optimizer.count_update": "_update_count",
+    "Optimizer.update_counts": "_index_update_count",
+    "Parameter.stype": "_stype",
+    "Parameter.grad_stype": "_grad_stype",
+    "Parameter.trainer": "_trainer",
+    "Parameter.set_trainer": "_set_trainer",
+    "Parameter.finish_deferred_init": "_finish_deferred_init",
+    "Speedometer.report": "__call__",
+    "Symbol.compose": "__call__",
+    "Trainer.updaters": "_updaters",
+    "Trainer.kv_initialized": "_kv_initialized",
+    "Trainer.params_to_init": "_params_to_init",
+    "Updater.apply": "__call__",
+}
+OTHER_PARAMETER_NAMES = (
+    *(f"{space}.{name}" for space in ("nd", "sym") for name in ("maximum", "minimum", "power")),
+    "EvalMetric.update",
+    "Initializer.fill",
+    "Initializer.init_weight",
+)
+RESPELLED = {
+    key: dataclasses.replace(member, path=RENAMED.get(key, member.path))
+    for key, member in MEMBERS.items()
+    if key != "base.live_handles"
 }
 
 
@@ -68,8 +116,12 @@ def _adapted(call: Call) -> Call:
         if "batch_end_callback" in args:
             args["batch_end_callback"] = _given_an_object(args["batch_end_callback"])
         result = call(receiver, args)
-        # Errors must surface at the call that caused them.
-        mx.nd.waitall()
+        if isinstance(result, Generator):
+            result = list(result)
+        # Errors must surface at the call that caused them. A custom operator, which has its own
+        # thread, would wait for itself.
+        if threading.current_thread() is threading.main_thread():
+            mx.nd.waitall()
         return result
 
     return adapted
@@ -92,23 +144,70 @@ def _set_updater(store: Any, args: dict[str, Any]) -> None:
     store._set_updater(updater)
 
 
+def _by_position(member: Member, receiver: Any, args: dict[str, Any]) -> Any:
+    return operator.attrgetter(member.path)(receiver or mx)(*args.values())
+
+
+def _inputs_by_position(member: Member, _: None, args: dict[str, Any]) -> Any:
+    inputs = [args.pop(name) for name in list(args) if isinstance(args[name], mx.sym.Symbol)]
+    return operator.attrgetter(member.path)(mx)(*inputs, **args)
+
+
+def _axes_from_the_front(call: Call, receiver: Any, args: dict[str, Any]) -> Any:
+    if axes := args.get("axes"):
+        args["axes"] = tuple(axis % len(axes) for axis in axes)
+    return call(receiver, args)
+
+
+def _sparse(make: Callable[..., Any], _: None, args: dict[str, Any]) -> Any:
+    shape = args.pop("shape")
+    return make(tuple(args.values()), shape=shape)
+
+
+def _set_monitor_callback(executor: Any, args: dict[str, Any]) -> None:
+    def observer(name: bytes, handle: int) -> None:
+        args["callback"](name.decode(), mx.nd.NDArray(ctypes.c_void_p(handle)))
+
+    executor.set_monitor_callback(observer)
+
+
+def _register_operator(_: None, args: dict[str, Any]) -> None:
+    # The suite's `infer_type` answers with names.
+    codes = mx.operator._DTYPE_NP_TO_MX
+    codes.update({"float32": 0, "float64": 1})
+    mx.operator.register(args["name"])(lambda **settings: args["factory"](settings))
+
+
 def _calls() -> dict[str, Call]:
-    calls = {
-        key: dataclasses.replace(member, path=RENAMED.get(key, member.path)).within(mx)
-        for key, member in MEMBERS.items()
-        if key != "base.live_handles"
-    }
+    calls = {key: member.within(mx) for key, member in RESPELLED.items()}
+    calls |= {key: partial(_by_position, RESPELLED[key]) for key in OTHER_PARAMETER_NAMES}
+    for key in calls:
+        if key.startswith("sym.") and key.endswith("_update"):
+            calls[key] = partial(_inputs_by_position, RESPELLED[key])
+        elif key.endswith(".transpose"):
+            calls[key] = partial(_axes_from_the_front, calls[key])
     calls |= {
         "BaseModule.init_optimizer": _init_optimizer,
         "KVStore.set_updater": _set_updater,
-        "LRScheduler.rate": lambda scheduler, args: scheduler(args["num_update"]),
         "NDArray.assign": lambda array, args: array.__setitem__(slice(None), args["value"]),
         "NDArray.reshape": lambda array, args: array.reshape(args["shape"]),
         "ParameterDict.lookup": lambda dictionary, args: dictionary[args["name"]],
-        "Updater.apply": lambda updater, args: updater(**args),
+        "Symbol.output": lambda symbol, args: symbol[args["which"]],
+        "Symbol.num_outputs": lambda symbol, _: len(symbol),
+        "Block.register_parameter": lambda block, args: setattr(block, *args.values()),
+        "Checkpointer.save": lambda saver, args: saver(args["epoch"]),
+        "Context.as_default": lambda context, _: Scope(context),
+        "Executor.set_monitor_callback": _set_monitor_callback,
+        "Module.executors": lambda module, _: module._exec_group.execs,
+        "Sequential.layers": lambda sequence, _: list(sequence),
+        "HybridSequential.layers": lambda sequence, _: list(sequence),
+        "nd.sparse.from_csr": partial(_sparse, mx.nd.sparse.csr_matrix),
+        "nd.sparse.from_rows": partial(_sparse, mx.nd.sparse.row_sparse_array),
+        "RowSparseNDArray.retain": lambda array, args: array.retain(args["indices"]),
+        "operator.register": _register_operator,
     }
     return {key: _adapted(call) for key, call in calls.items()}
 
 
 if __name__ == "__main__":
-    Server("mxnet", _calls(), ERROR_KINDS).run()
+    Server("mxnet", _calls(), RESPELLED, ERROR_KINDS).run()

@@ -25,4 +25,4 @@ ERROR_KINDS: dict[type, str] = {
 
 if __name__ == "__main__":
     calls = {key: member.within(mx) for key, member in MEMBERS.items()}
-    Server("python", calls, ERROR_KINDS).run()
+    Server("python", calls, MEMBERS, ERROR_KINDS).run()

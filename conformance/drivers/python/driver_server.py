@@ -16,6 +16,7 @@ import warnings
 from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, Literal
 
 import numpy as np
@@ -31,6 +32,11 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class Overrides:
+    attributes: dict[str, object]
+
+
+@dataclass(frozen=True)
 class Member:
     style: Literal["function", "method", "getter", "setter"]
     path: str
@@ -38,6 +44,8 @@ class Member:
     variadic: str | None = None
     keywords: str | None = None
     scope: bool = False
+    params: tuple[str, ...] = ()
+    """The names in order, of a member that can be overridden."""
 
     def within(self, package: object) -> Call:
         def call(receiver: Any, args: dict[str, Any]) -> Any:
@@ -48,6 +56,8 @@ class Member:
             )
             if self.style == "getter":
                 return found
+            if isinstance(receiver, Overrides):
+                found = type(f"Driven{found.__name__}", (found,), receiver.attributes)
             positional = args.pop(self.variadic, ()) if self.variadic else ()
             named = args.pop(self.keywords, {}) if self.keywords else {}
             try:
@@ -57,6 +67,22 @@ class Member:
             return Scope(result) if self.scope else result
 
         return call
+
+    def override(self, callback: Callable[..., Any]) -> object:
+        """What a subclass has under this member's name, so that the callback answers for it."""
+
+        def method(instance: object, *args: Any, **named: Any) -> Any:
+            if self.variadic:
+                fixed = self.params.index(self.variadic)
+                args = (*args[:fixed], args[fixed:])
+            if self.keywords:
+                named = {self.keywords: named}
+            result = callback(instance, *args, *(named[n] for n in self.params[len(args) :]))
+            if self.path == "next" and result is None:
+                raise StopIteration
+            return result
+
+        return property(method) if self.style == "getter" else method
 
 
 class ThrownError(Exception):
@@ -87,10 +113,15 @@ class Warnings(logging.Handler):
 
 class Server:
     def __init__(
-        self, language: str, calls: Mapping[str, Call], error_kinds: Mapping[type, str]
+        self,
+        language: str,
+        calls: Mapping[str, Call],
+        members: Mapping[str, Member],
+        error_kinds: Mapping[type, str],
     ) -> None:
         self._language = language
         self._calls = calls
+        self._members = members
         self._error_kinds = error_kinds
         self._objects: dict[int, object] = {}
         self._numbers_by_id: dict[int, int] = {}
@@ -101,7 +132,7 @@ class Server:
         os.dup2(2, 1)
 
     def run(self) -> None:
-        capabilities = ["callbacks", "scopes", "warnings"]
+        capabilities = ["callbacks", "scopes", "warnings", "subclasses", "dynamic_members"]
         if "base.live_handles" in self._calls:
             capabilities.append("collect")
         self._send(
@@ -185,6 +216,9 @@ class Server:
                 return {self._decode(key): self._decode(value) for key, value in pairs}
             case {"bytes": data}:
                 return bytes.fromhex(data)
+            case {"overrides": callbacks}:
+                pairs = [(self._members[key], self._decode(f)) for key, f in callbacks.items()]
+                return Overrides({member.path: member.override(f) for member, f in pairs})
             case {"callback": number}:
                 return lambda *args: self._serve_inside(
                     {"type": "invoke", "callback": number, "args": self._encode(args)}
@@ -204,6 +238,8 @@ class Server:
                 return self._encode(value.item())
             case type() | np.dtype():
                 return np.dtype(value).name
+            case ModuleType():
+                return "sym" if "sym" in value.__name__ else "nd"
             case bytes():
                 return {"bytes": value.hex()}
             case dict():

@@ -12,11 +12,11 @@ from typing import TypeVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
+from mxloom_conformance.api import Api
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.machines.choices import Choices
-from mxloom_conformance.model.optimizer import Recipe
 from mxloom_conformance.model.trace import InconclusiveError, UnspecifiedError
-from mxloom_conformance.protocol.session import MissingCapabilityError
+from mxloom_conformance.protocol.session import MissingCapabilityError, Session
 
 M = TypeVar("M", bound="Machine")
 
@@ -25,17 +25,25 @@ class Machine(RuleBasedStateMachine):
     """A step asks the model before the driver, so that a call left open is never made."""
 
     choose: Choices
+    share_of_rounds = 1
+    """It gets one in so many of a profile's rounds."""
 
     def __init__(self, check: Checker, watch: Callable[[], AbstractContextManager[None]]) -> None:
         """`watch` surrounds every step, and sees its failure."""
         super().__init__()
         self.check = check
-        self.api = check.api
-        self.session = check.session
         self.trace = check.trace
         self._watch = watch
         self._over = False
         self._files = 0
+
+    @property
+    def api(self) -> Api:
+        return self.check.api
+
+    @property
+    def session(self) -> Session:
+        return self.check.session
 
     @abc.abstractmethod
     def set_up(self) -> None: ...
@@ -47,7 +55,15 @@ class Machine(RuleBasedStateMachine):
     @initialize(data=st.data())
     def begin(self, data: st.DataObject) -> None:
         self.choose = Choices(data)
+        self.change_language()
         self.run(self.set_up)
+
+    def change_language(self) -> bool:
+        """Move to another driver, if there are several. Every object must then be made anew."""
+        others = [name for name, each in self.check.languages.items() if each is not self.session]
+        if others:
+            self.check.hand_over(self.choose.one_of(*others))
+        return bool(others)
 
     def run(self, action: Callable[[], None]) -> None:
         if self._over:
@@ -67,12 +83,6 @@ class Machine(RuleBasedStateMachine):
         with self.session.transcript.aside():
             self.compare()
         self.check.settle()
-
-    def choose_recipe(self, *, sparse: bool = False) -> Recipe:
-        recipe = self.choose.recipe(sparse=sparse)
-        # MXNet's AdaDelta scales the caller's gradient.
-        writes_to_gradient = recipe.name == "adadelta" and self.trace.unfixed("OPT-16")
-        return Recipe("sgd") if writes_to_gradient else recipe
 
     def new_file(self, stem: str) -> Path:
         self._files += 1

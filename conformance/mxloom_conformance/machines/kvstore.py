@@ -77,11 +77,14 @@ class KVStoreMachine(Machine):
         key = self._known_key()
         values, arrays = self._gradients(key, self.choose.devices())
         self._push([(key, value) for value in values], key, arrays if arrays[1:] else arrays[0])
+        updater, alone = self.model.updater, len(arrays) == 1
+        if alone and isinstance(updater, Optimizer):
+            values = [updater.leaves(values[0])]
         with self.session.transcript.aside():
             self.check.each_close("a pushed array", arrays, [value.values for value in values])
-        if not (values[0].sparse or self.trace.unfixed("KV-10")):
-            if self.model.updater is None and len(arrays) == 1:
-                self.trace.applies("KV-10")
+        if not values[0].sparse:
+            if updater is None and alone and not self.trace.fixes("KV-10"):
+                self.model.values[key] = values[0].values + 1
             self.api.write(arrays[0], values[0].values + 1)
 
     @step
@@ -158,6 +161,7 @@ class KVStoreMachine(Machine):
 
     @step
     def replace_updater(self) -> None:
+        # MXNet's stored value may by now be the buffer in which it sums the next push.
         if self.model.updater is None and self.trace.unfixed("KV-10"):
             raise UnspecifiedError
         self.choose.one_of(self._set_optimizer, self._set_updater)()
@@ -191,7 +195,6 @@ class KVStoreMachine(Machine):
     def throw_in_updater(self) -> None:
         if not callable(self.model.updater):
             raise UnspecifiedError
-        self.trace.relies_on_fix("KV-9")
         self.trace.applies("HOST-3")
         keys = self.choose.some_of(list(self.model.values), 2)
         if self.model.sparse_keys.intersection(keys):
@@ -199,10 +202,14 @@ class KVStoreMachine(Machine):
         pairs = [(key, self._gradient(key, sparse=False)) for key in keys]
         before = dict(self.model.values)
         self.model.push(pairs)
-        self.model.values = before
         self.throw_at = keys[0]
         arrays = [self.api.tensor(value) for _, value in pairs]
-        self.check.throws(1, "KVStore.push", self.store, key=keys, value=arrays)
+        if self.trace.fixes("KV-9"):
+            self.model.values = before
+            self.check.throws(1, "KVStore.push", self.store, key=keys, value=arrays)
+        else:
+            self.model.values[keys[0]] = before[keys[0]]
+            self.session.call("KVStore.push", self.store, key=keys, value=arrays)
         self.throw_at = None
         self.predicted_calls.clear()
 
@@ -300,7 +307,7 @@ class KVStoreMachine(Machine):
         self._push(pairs, list(self.model.values), [self.api.tensor(value) for _, value in pairs])
 
     def _set_optimizer(self) -> None:
-        recipe = self.choose_recipe(sparse=self.has_tables and not self.choose.one_in(4))
+        recipe = self.choose.recipe(sparse=self.has_tables and not self.choose.one_in(4))
         self.model.updater = Optimizer(recipe, self.trace)
         self.session.call("KVStore.set_optimizer", self.store, optimizer=self.api.optimizer(recipe))
 

@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
-from mxloom_conformance.machines.base import Machine, step
-from mxloom_conformance.model.module import Layout, Module, slice_sizes
-from mxloom_conformance.model.network import FEATURES, HIDDEN, NORM_EPSILON, OUTPUTS, Network
+from mxloom_conformance.machines.base import step
+from mxloom_conformance.machines.module_calls import ModuleCalls
+from mxloom_conformance.model.module import Layout, Module, padded_batches
 from mxloom_conformance.model.tensor import Array
 from mxloom_conformance.protocol.values import Handle
 
-_LABEL = "softmax_label"
 
-
-class ModuleMachine(Machine):
+class ModuleMachine(ModuleCalls):
     def set_up(self) -> None:
-        self.network = Network(
-            classifies=not self.choose.one_in(3),
-            normalizes=self.choose.one_in(3),
-            top_lr_mult=self.choose.one_of(1.0, 0.5),
-        )
-        self.recipe, self.by_name = self.choose_recipe(), not self.choose.one_in(3)
-        self.symbol = self._build_symbol()
+        self._choose_network()
+        self.symbol = self._build_symbol(self.api.variable("data"))
         self.module = self.api.make("Module.new", symbol=self.symbol, **self._choose_layout())
         too_early = self.choose.one_in(3)
         if too_early:
@@ -43,22 +33,11 @@ class ModuleMachine(Machine):
             self.check.follows(self.model.update, "BaseModule.update", self.module)
         self._init_optimizer()
 
-    def compare(self) -> None:
-        expected = self.model.get_params()
-        pair = self.check.items(
-            "get_params", self.session.call("BaseModule.get_params", self.module), 2
-        )
-        all_names = (self.network.argument_shapes, self.network.auxiliary_names)
-        for found, names in zip(pair, all_names, strict=True):
-            self.check.equal("the names from get_params", sorted(found), sorted(names))
-            for name in names:
-                observed = self.api.read(found[name])
-                self.check.close(name, observed, expected[name])
-                self.model.absorb_rounding(name, observed)
-
     @step
     def advance(self) -> None:
         self._train(self.model.batch_size)
+        if self.check.languages:
+            self._resume()
 
     @step
     def train_on_another_batch_size(self) -> None:
@@ -76,11 +55,7 @@ class ModuleMachine(Machine):
     @step
     def infer(self) -> None:
         size = self.choose.one_of(self.model.batch_size, self._batch_size())
-        data, label = self._samples(size)
-        self.model.forward(data, None)
-        batch = self.api.batch(data, label)
-        self.session.call("BaseModule.forward", self.module, data_batch=batch, is_train=False)
-        self._compare_outputs()
+        self._infer(size)
 
     @step
     def set_params(self) -> None:
@@ -91,14 +66,15 @@ class ModuleMachine(Machine):
     @step
     def train_and_rebind(self) -> None:
         # With no get_params in between, a stale copy of the parameters would come back.
+        last_read = self.model.get_params()
         self._train(self.model.batch_size)
-        if not self.trace.fixes("MOD-4"):
-            self.checkpoint()
         self._bind(self._batch_size(), force_rebind=True)
+        if not self.trace.fixes("MOD-4"):
+            self.model.set_params(last_read)
 
     @step
     def replace_optimizer(self) -> None:
-        self.recipe, self.by_name = self.choose_recipe(), not self.choose.one_in(3)
+        self.recipe, self.by_name = self.choose.recipe(), not self.choose.one_in(3)
         self._init_optimizer(force_init=True)
         self._train(self.model.batch_size)
 
@@ -122,18 +98,17 @@ class ModuleMachine(Machine):
         found = self.session.call("BaseModule.predict", self.module, eval_data=batches)
         self.check.close("the predictions", found, expected)
         tied = np.abs(expected[:, 0] - expected[:, 1]).min() < 1e-2
-        if (
-            self.network.classifies
-            and not tied
-            and (len(data) % size == 0 or self.trace.fixes("MOD-13"))
-        ):
+        if self.network.classifies and not tied:
+            hits = expected.argmax(axis=1) == label
+            if len(data) % size and not self.trace.fixes("MOD-13"):
+                hits = hits[np.concatenate(list(padded_batches(len(data), size)))]
             self.trace.applies("MOD-18")
             scores = self.session.call(
                 "BaseModule.score", self.module, eval_data=batches, eval_metric="acc"
             )
             name, value = self.check.items("a score", self.check.items("score", scores, 1)[0], 2)
             self.check.equal("the metric's name", name, "accuracy")
-            self.check.close("the accuracy", value, np.mean(expected.argmax(axis=1) == label))
+            self.check.close("the accuracy", value, np.mean(hits))
 
     @step
     def fit(self) -> None:
@@ -153,6 +128,24 @@ class ModuleMachine(Machine):
 
     @step
     def resume_from_checkpoint(self) -> None:
+        self._resume()
+
+    @step
+    def wrong_call(self) -> None:
+        if not self.model.layout.inputs_need_grad and self.choose.one_in(2):
+            self.trace.applies("MOD-10")
+            self.check.refuses("assertion", "BaseModule.get_input_grads", self.module)
+            return
+        layout = self.model.layout
+        if len(layout.devices) > 1:
+            other = self.api.make("Module.new", symbol=self.symbol, **self._layout_args(layout))
+            size = len(layout.devices) - 1
+            predict = Module(self.network, layout, self.trace).bind
+            self.check.follows(
+                lambda: predict(size), "BaseModule.bind", other, **self._shapes(size)
+            )
+
+    def _resume(self) -> None:
         prefix, epoch = self.new_file("checkpoint"), self.choose.one_of(1, 12)
         saved = (
             self.model.save_optimizer_states() if self.choose.one_of(False, True, True) else None
@@ -170,6 +163,8 @@ class ModuleMachine(Machine):
         written = [file.name for file in prefix.parent.glob(f"{prefix.name}-*")]
         self.check.equal("the files", sorted(written), sorted(prefix.name + e for e in endings))
 
+        if self.change_language():
+            self.symbol = self._build_symbol(self.api.variable("data"))
         # MXNet's state keys depend on the contexts.
         layout = (
             self._choose_layout()
@@ -186,45 +181,11 @@ class ModuleMachine(Machine):
             self.model.load_optimizer_states(saved)
         self._train(self.model.batch_size)
 
-    @step
-    def wrong_call(self) -> None:
-        if not self.model.layout.inputs_need_grad and self.choose.one_in(2):
-            self.trace.applies("MOD-10")
-            self.check.refuses("assertion", "BaseModule.get_input_grads", self.module)
-            return
-        layout = self.model.layout
-        if len(layout.devices) > 1:
-            other = self.api.make("Module.new", symbol=self.symbol, **self._layout_args(layout))
-            size = len(layout.devices) - 1
-            predict = Module(self.network, layout, self.trace).bind
-            self.check.follows(
-                lambda: predict(size), "BaseModule.bind", other, **self._shapes(size)
-            )
-
-    def _build_symbol(self) -> Handle:
-        make, network = self.api.make, self.network
-        top = make(
-            "sym.FullyConnected",
-            data=self.api.variable("data"),
-            num_hidden=HIDDEN,
-            no_bias=network.normalizes,
-            name="hidden",
-        )
-        if network.normalizes:
-            top = make("sym.BatchNorm", data=top, fix_gamma=False, eps=NORM_EPSILON, name="norm")
-        top = make("sym.Activation", data=top, act_type="tanh")
-        weight = {}
-        if network.top_lr_mult != 1:
-            weight["weight"] = self.api.variable("top_weight", lr_mult=network.top_lr_mult)
-        top = make("sym.FullyConnected", data=top, num_hidden=OUTPUTS, name="top", **weight)
-        loss = "SoftmaxOutput" if network.classifies else "LinearRegressionOutput"
-        return make(f"sym.{loss}", data=top, name="softmax")
-
     def _choose_layout(self) -> dict[str, object]:
         devices = self.choose.devices()
         uneven = self.choose.one_in(3)
         fixed = ["top_bias"] if self.choose.one_in(4) else []
-        if self.choose.one_in(6) and not self.trace.unfixed("OP-12"):
+        if self.choose.one_in(6):
             fixed.append("hidden_weight")
         return self._use_layout(
             Layout(
@@ -235,39 +196,6 @@ class ModuleMachine(Machine):
                 inputs_need_grad=self.choose.one_in(3),
             )
         )
-
-    def _use_layout(self, layout: Layout) -> dict[str, object]:
-        self.model = Module(self.network, layout, self.trace)
-        return self._layout_args(layout)
-
-    def _layout_args(self, layout: Layout) -> dict[str, object]:
-        args: dict[str, object] = {}
-        if list(layout.devices) != [0]:
-            args["context"] = self.api.cpus(layout.devices)
-        if set(layout.loads) != {1}:
-            args["work_load_list"] = [float(load) for load in layout.loads]
-        if layout.fixed:
-            args["fixed_param_names"] = layout.fixed
-        return args
-
-    def _batch_size(self) -> int:
-        loads = self.model.layout.loads
-        # One row alone would give BatchNorm a gradient of rounding errors.
-        least = 2 if self.network.normalizes else 1
-        sizes = [size for size in range(1, 20) if min(slice_sizes(size, loads)) >= least]
-        return self.choose.one_of(*sizes[:5])
-
-    def _shapes(self, size: int) -> dict[str, Any]:
-        return {
-            "data_shapes": self.api.shapes("data", (size, FEATURES)),
-            "label_shapes": self.api.shapes(_LABEL, self.network.label_shape(size)),
-        }
-
-    def _samples(self, count: int) -> tuple[Array, Array]:
-        data = self.choose.values((count, FEATURES))
-        if self.network.classifies:
-            return data, self.choose.classes(count, OUTPUTS)
-        return data, self.choose.values((count, OUTPUTS))
 
     def _iterator(self, data: Array, label: Array) -> Handle:
         return self.api.make(
@@ -292,88 +220,3 @@ class ModuleMachine(Machine):
         )
         if not model.batch_size:
             follows(lambda: model.init_params(0.0), "BaseModule.init_params", self.module)
-
-    def _bind(self, size: int, **args: object) -> None:
-        if self.model.layout.grad_req != "write":
-            args["grad_req"] = self.model.layout.grad_req
-        if self.model.layout.inputs_need_grad:
-            args["inputs_need_grad"] = True
-        self.model.bind(size)
-        self.session.call("BaseModule.bind", self.module, **self._shapes(size), **args)
-
-    def _set_params(self, *, complete: bool) -> None:
-        shapes = self.network.argument_shapes
-        names = list(shapes) if complete else self.choose.some_of(list(shapes), 2)
-        arguments = {name: self.choose.values(shapes[name]) / 2 for name in names}
-        auxiliary = {n: np.abs(self.choose.values((HIDDEN,))) for n in self.network.auxiliary_names}
-        if complete:
-            self.model.set_params(arguments | auxiliary)
-        else:
-            self.model.set_params(arguments | auxiliary, allow_missing=True)
-        self.session.call(
-            "BaseModule.set_params",
-            self.module,
-            arg_params=self._arrays(arguments),
-            aux_params=self._arrays(auxiliary),
-            **({} if complete else {"allow_missing": True}),
-        )
-
-    def _arrays(self, values: Mapping[str, Array]) -> dict[str, Handle]:
-        return {name: self.api.array(value) for name, value in values.items()}
-
-    def _init_optimizer(self, *, keep_store: bool = False, **args: object) -> None:
-        if not keep_store:
-            self.store: str | None = self.choose.one_of("omitted", "device", "object", None)
-            self.locally = self.store is not None and self.choose.one_in(3)
-        if self.locally:
-            args["update_on_kvstore"] = False
-        if self.store != "omitted":
-            args["kvstore"] = (
-                self.api.make("kvstore.create") if self.store == "object" else self.store
-            )
-        if self.by_name:
-            args["optimizer"] = self.recipe.name
-            args["optimizer_params"] = self.api.optimizer_settings(self.recipe)
-        else:
-            args["optimizer"] = self.api.optimizer(self.recipe)
-        kvstore = self.store if self.store in (None, "object") else "name"
-        self.model.init_optimizer(
-            self.recipe, by_name=self.by_name, kvstore=kvstore, locally=self.locally
-        )
-        self.session.call("BaseModule.init_optimizer", self.module, **args)
-
-    def _forward_backward(self, size: int) -> None:
-        data, label = self._samples(size)
-        self.model.forward(data, label)
-        batch = self.api.batch(data, label)
-        if self.choose.one_in(2):
-            self.session.call("BaseModule.forward_backward", self.module, data_batch=batch)
-        else:
-            self.session.call("BaseModule.forward", self.module, data_batch=batch)
-            self.session.call("BaseModule.backward", self.module)
-        self._compare_outputs()
-        if self.model.layout.inputs_need_grad and self.model.layout.grad_req == "write":
-            self.trace.applies("MOD-10")
-            with self.session.transcript.aside():
-                found = self.session.call("BaseModule.get_input_grads", self.module)
-                expected = np.concatenate([each.gradients["data"] for each in self.model.passes])
-                self.check.each_close("the input's gradient", found, [expected])
-
-    def _compare_outputs(self) -> None:
-        slices = [each.output for each in self.model.passes]
-        with self.session.transcript.aside():
-            found = self.session.call("BaseModule.get_outputs", self.module)
-            self.check.each_close("the outputs", found, [np.concatenate(slices)])
-            found = self.session.call(
-                "BaseModule.get_outputs", self.module, merge_multi_context=False
-            )
-            subject = "the output by context"
-            self.check.each_close(subject, self.check.items(subject, found, 1)[0], slices)
-
-    def _update(self) -> None:
-        self.check.updates += 1
-        self.check.follows(self.model.update, "BaseModule.update", self.module)
-
-    def _train(self, size: int) -> None:
-        self._forward_backward(size)
-        self._update()

@@ -9,7 +9,7 @@ import numpy as np
 
 from mxloom_conformance.machines.base import Machine, step
 from mxloom_conformance.model.optimizer import SavedStates
-from mxloom_conformance.model.tensor import Tensor, mean
+from mxloom_conformance.model.tensor import Array, Tensor, mean
 from mxloom_conformance.model.trace import UnspecifiedError
 from mxloom_conformance.model.trainer import Parameter, Trainer
 from mxloom_conformance.protocol.values import Handle
@@ -24,7 +24,7 @@ class TrainerMachine(Machine):
     def set_up(self) -> None:
         self.files: list[tuple[Path, SavedStates]] = []
         self.storage = self.choose.one_of(*["dense"] * 4, "sparse gradient", "sparse weight")
-        self.recipe = self.choose_recipe(sparse=self.storage != "dense")
+        self.recipe = self.choose.recipe(sparse=self.storage != "dense")
         parameters: list[Parameter] = []
         for name in _NAMES[: 1 + self.choose.below(len(_NAMES))]:
             sparse = self.storage != "dense" and not parameters
@@ -64,6 +64,8 @@ class TrainerMachine(Machine):
     @step
     def advance(self) -> None:
         self._train()
+        if self.check.languages:
+            self._resume_elsewhere()
 
     @step
     def train_twice(self) -> None:
@@ -143,28 +145,15 @@ class TrainerMachine(Machine):
 
     @step
     def resume_elsewhere(self) -> None:
-        """Go on with new parameters and a new trainer, on other contexts."""
-        self._save_states()
-        # A list in the model's order shows whether a dictionary was numbered in that order.
-        if self.as_dictionary and len(self.handles) > 1:
-            self.trace.applies("TR-2")
-        self._build(self.model.parameters, as_dictionary=False)
-        self._load_states(*self.files[-1])
-        self._train()
+        self._resume_elsewhere()
 
     @step
     def save_and_load_parameters(self) -> None:
         if self.storage == "sparse weight":
             raise UnspecifiedError
-        path = self.new_file("parameters")
-        saved = [mean(parameter.copies) for parameter in self.model.parameters]
-        self.session.call("ParameterDict.save", self.dictionary, filename=path)
+        saved = self._save_parameters()
         self._train()
-        for parameter, value in zip(self.model.parameters, saved, strict=True):
-            self.model.set_data(parameter, value)
-        self.trace.applies("PA-7", "PA-8")
-        contexts = self.api.cpus(self.devices)
-        self.session.call("ParameterDict.load", self.dictionary, filename=path, ctx=contexts)
+        self._load_parameters(*saved)
 
     @step
     def wrong_call(self) -> None:
@@ -188,6 +177,35 @@ class TrainerMachine(Machine):
         else:
             self.trace.applies("PA-1")
             self.check.refuses("runtime", "Parameter.data", handle, ctx=self.api.cpu(7))
+
+    def _resume_elsewhere(self) -> None:
+        """Go on with new parameters and a new trainer, on other contexts or in another language."""
+        self._save_states()
+        weights = None if self.storage == "sparse weight" else self._save_parameters()
+        # A list in the model's order shows whether a dictionary was numbered in that order.
+        if self.as_dictionary and len(self.handles) > 1:
+            self.trace.applies("TR-2")
+        self.change_language()
+        if weights:
+            for parameter in self.model.parameters:
+                parameter.fill(np.zeros(_SHAPE))
+        self._build(self.model.parameters, as_dictionary=False)
+        if weights:
+            self._load_parameters(*weights)
+        self._load_states(*self.files[-1])
+        self._train()
+
+    def _save_parameters(self) -> tuple[Path, list[Array]]:
+        path = self.new_file("parameters")
+        self.session.call("ParameterDict.save", self.dictionary, filename=path)
+        return path, [mean(parameter.copies) for parameter in self.model.parameters]
+
+    def _load_parameters(self, path: Path, saved: Sequence[Array]) -> None:
+        for parameter, value in zip(self.model.parameters, saved, strict=True):
+            self.model.set_data(parameter, value)
+        self.trace.applies("PA-7", "PA-8")
+        contexts = self.api.cpus(self.devices)
+        self.session.call("ParameterDict.load", self.dictionary, filename=path, ctx=contexts)
 
     def _build(self, like: Sequence[Parameter], *, as_dictionary: bool) -> None:
         self.devices = self.choose.devices()

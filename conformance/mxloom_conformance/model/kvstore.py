@@ -21,6 +21,9 @@ class KVStore:
         self.sparse_keys: set[Key] = set()
         self.updater: Optimizer | HostUpdater | None = None
         self._trace = trace
+        self._pulled_in_vain: set[Key] = set()
+        """MXNet takes these integer keys for initialized (KV-9)."""
+        self._reshaped: set[Key] = set()
         self._first_buffers: dict[Key, tuple[int, bool]] = {}
 
     def init(self, keys: Sequence[Key], values: Sequence[Tensor]) -> None:
@@ -28,7 +31,7 @@ class KVStore:
         if len(keys) != len(values):
             raise self._trace.refusal("KV-2", "assertion")
         self._check_kind(keys)
-        if any(key in self.values for key in keys):
+        if any(key in self.values or key in self._pulled_in_vain for key in keys):
             raise self._trace.refusal("KV-2", "error", "duplicate init of key")
         for key, value in zip(keys, values, strict=True):
             self.values[key] = value.values
@@ -38,8 +41,14 @@ class KVStore:
     def push(self, pairs: Sequence[tuple[Key, Tensor]]) -> None:
         self._check_known([key for key, _ in pairs])
         if any(value.values.shape != self.values[key].shape for key, value in pairs):
-            self._trace.relies_on_fix("KV-9")
-            raise self._trace.refusal("KV-9", None)
+            if self._trace.fixes("KV-9"):
+                raise self._trace.refusal("KV-9", None)
+            # Any other such push fails in MXNet's engine, and spoils the key for good.
+            if self.updater or len(pairs) > 1 or pairs[0][0] in self.sparse_keys:
+                raise UnspecifiedError
+            self._reshaped.add(pairs[0][0])
+        if any(sum(given == key for given, _ in pairs) > 1 for key in self._reshaped):
+            raise UnspecifiedError
         sums = {
             key: total([value for given, value in pairs if given == key])
             for key in self._update_order()
@@ -129,6 +138,6 @@ class KVStore:
     def _check_known(self, keys: Sequence[Key]) -> None:
         self._check_kind(keys)
         if any(key not in self.values for key in keys):
-            if isinstance(keys[0], int):
-                self._trace.relies_on_fix("KV-9")
+            if isinstance(keys[0], int) and not self._trace.fixes("KV-9"):
+                self._pulled_in_vain.update(key for key in keys if key not in self.values)
             raise self._trace.refusal("KV-8", "error")

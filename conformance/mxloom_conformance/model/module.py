@@ -51,6 +51,8 @@ class Module:
         self.updates_on_store = False
         self.passes: list[Pass] = []
         self._gradients: list[dict[str, Array]] = []
+        self._left_in_store: dict[str, Array] = {}
+        """MXNet's store keeps these values from before `set_params` (MOD-4)."""
         self._knows_names = False
         self._has_store = False
         self._trace = trace
@@ -83,8 +85,10 @@ class Module:
         names = [*self.network.argument_shapes, *self.network.auxiliary_names]
         if not allow_missing and any(name not in given for name in names):
             raise self._trace.refusal("MOD-3", "runtime")
-        if self.updates_on_store:
-            self._trace.relies_on_fix("MOD-4")
+        if self.updates_on_store and not self._trace.fixes("MOD-4"):
+            self._left_in_store = {
+                name: self.copies[0][name] for name in given
+            } | self._left_in_store
         self.copies = [{**copy, **given} for copy in self.copies or [{}] * len(self.layout.devices)]
 
     def get_params(self) -> dict[str, Array]:
@@ -104,6 +108,7 @@ class Module:
         self._require(self.batch_size and self.copies)
         self.optimizer = Optimizer(recipe, self._trace)
         self._knows_names = by_name
+        self._left_in_store = {}
         if by_name and "rescale_grad" not in recipe.settings:
             self.optimizer.rescale = 1 / self.batch_size
         several = len(self.layout.devices) > 1
@@ -145,7 +150,10 @@ class Module:
                 continue
             summed = np.sum([gradients[name] for gradients in self._gradients], axis=0)
             if self.updates_on_store:
-                weight = self._optimize(STORE_DEVICE, name, self.copies[0][name], summed)
+                stored = self._left_in_store.pop(name, self.copies[0][name])
+                weight = self._optimize(STORE_DEVICE, name, stored, summed)
+                if len(self.copies) == 1:
+                    self._gradients[0][name] = self._left_by_update(summed)
                 for copy in self.copies:
                     copy[name] = weight
             else:
@@ -154,6 +162,7 @@ class Module:
                     if self._has_store:
                         gradients[name] = summed
                     copy[name] = self._optimize(device, name, copy[name], gradients[name])
+                    gradients[name] = self._left_by_update(gradients[name])
 
     def predict(self, data: Array, batch_size: int) -> Array:
         outputs = []
@@ -174,13 +183,17 @@ class Module:
 
     def save_optimizer_states(self) -> SavedStates:
         assert self.optimizer
-        if len(self._updating_devices()) > 1:
-            self._trace.relies_on_fix("TR-11")
         return self.optimizer.save(self._updating_devices()[0])
 
     def load_optimizer_states(self, saved: SavedStates) -> None:
         assert self.optimizer
         self.optimizer.load_states(saved, self._updating_devices())
+        if not self._trace.fixes("TR-11"):
+            self.optimizer.states = dict(saved.states_by_device)
+
+    def _left_by_update(self, gradient: Array) -> Array:
+        assert self.optimizer
+        return self.optimizer.leaves(Tensor(gradient)).values
 
     def _updating_devices(self) -> Sequence[int]:
         return [STORE_DEVICE] if self.updates_on_store else self.layout.devices
@@ -206,7 +219,10 @@ class Module:
     def _keep_results(self) -> None:
         for copy, each in zip(self.copies, self.passes, strict=True):
             copy.update(each.auxiliary)
-        gradients = [each.gradients for each in self.passes]
+        gradients = [dict(each.gradients) for each in self.passes]
+        if "hidden_weight" in self.layout.fixed and not self._trace.fixes("OP-12"):
+            for each_context in gradients:
+                each_context["hidden_bias"] = np.zeros(HIDDEN)
         if self.layout.grad_req == "add" and self._gradients:
             self._trace.applies("MOD-10")
             gradients = [

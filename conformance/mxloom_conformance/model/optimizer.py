@@ -43,6 +43,8 @@ class SavedStates:
     counts: Mapping[Key, int]
     counts_by_device: Mapping[tuple[int, Key], int]
     """What MXNet's files hold instead of `counts`."""
+    states_by_device: Mapping[tuple[int, Key], State]
+    """What the file of MXNet's module holds instead of `states`."""
 
 
 class Optimizer:
@@ -122,12 +124,20 @@ class Optimizer:
         self.states[slot] = new_state
         return new_weight
 
+    def leaves(self, gradient: Tensor) -> Tensor:
+        """What an update leaves in the array of its gradient."""
+        if self.recipe.name != "adadelta" or self._trace.fixes("OPT-16"):
+            return gradient
+        return Tensor(self.rescale * gradient.values, gradient.rows)
+
     def save(self, device: int) -> SavedStates:
         states = {key: state for (at, key), state in self.states.items() if at == device}
         counts = {key: count for (at, key), count in self.counts.items() if at == device}
         if any(counts.get(key) != count for (_, key), count in self.counts.items()):
             raise UnspecifiedError
-        return SavedStates(self.recipe, self.lr, states, counts, dict(self.counts))
+        return SavedStates(
+            self.recipe, self.lr, states, counts, dict(self.counts), dict(self.states)
+        )
 
     def load_states(self, saved: SavedStates, devices: Sequence[int]) -> None:
         """Keep these settings, and take the saved states."""

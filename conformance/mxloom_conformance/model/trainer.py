@@ -70,6 +70,8 @@ class Trainer:
         self._store_is_object = kvstore == "object"
         self._masters: list[Array] | None = None
         """What the store holds, once it is set up."""
+        self._store_is_spent = False
+        """MXNet cannot set up a store object twice (TR-13)."""
 
         sparse_weights = any(parameter.sparse for parameter in parameters)
         sparse_gradients = any(parameter.sparse_gradient for parameter in parameters)
@@ -84,6 +86,10 @@ class Trainer:
         self.updates_on_store = self.has_store and update_on_kvstore
 
     def step(self, batch_size: float, *, ignore_stale_grad: bool = False) -> None:
+        self._require_working_store()
+        if self._trace.unfixed("TR-9"):
+            self._step_as_mxnet(batch_size, ignore_stale_grad, summing=True)
+            return
         self._check_staleness(ignore_stale_grad)
         if any(any(parameter.fresh) for parameter in self.parameters):
             self._trace.applies("TR-6")
@@ -101,6 +107,9 @@ class Trainer:
 
     def update(self, batch_size: float, *, ignore_stale_grad: bool = False) -> None:
         self._require_local_updates()
+        if self._trace.unfixed("TR-9"):
+            self._step_as_mxnet(batch_size, ignore_stale_grad, summing=False)
+            return
         self._check_staleness(ignore_stale_grad)
         self._set_up()
         self._update_locally(batch_size)
@@ -109,12 +118,14 @@ class Trainer:
         if self.updates_on_store and self._masters is not None:
             # MXNet would refill its store from only the rows that were last fetched.
             loses_rows = any(other.sparse and other is not parameter for other in self.parameters)
-            if self._store_is_object or loses_rows:
+            sparse = any(each.sparse for each in self.parameters)
+            if loses_rows or (self._store_is_object and sparse):
                 self._trace.relies_on_fix("TR-13")
             self._trace.applies("TR-12")
             self._masters = None
             if not self._trace.fixes("TR-13"):
                 self.optimizer.states.clear()
+                self._store_is_spent = self._store_is_object
         parameter.fill(value)
 
     def fetch_rows(self, parameter: Parameter, rows: Sequence[int]) -> Tensor:
@@ -139,7 +150,13 @@ class Trainer:
     def _updating_devices(self) -> Sequence[int]:
         return [STORE_DEVICE] if self.updates_on_store else self._devices
 
+    def _require_working_store(self) -> None:
+        if self._store_is_spent:
+            raise self._trace.refusal("TR-13", "error", "duplicate init of key")
+
     def _set_up(self) -> None:
+        if self._store_is_spent:
+            raise UnspecifiedError
         self._trace.applies(self._mode_rule)
         if self.has_store and self._masters is None:
             if not self._copies_agree():
@@ -170,17 +187,39 @@ class Trainer:
         if stale:
             self._trace.applies("TR-8")
         if stale and not ignore_stale_grad:
-            # MXNet has by then summed the gradients, or marked the fresh ones as used.
             if self.has_store or any(any(p.fresh) for _, p in self._trained()):
-                self._trace.relies_on_fix("TR-9")
+                self._trace.applies("TR-9")
             self._before_refusing()
             raise self._trace.refusal("TR-8", "user_warning", stale[0][1].name)
         if stale and self.updates_on_store:
-            self._trace.relies_on_fix("TR-9")
+            self._trace.applies("TR-9")
             for index, parameter in stale:
                 overwritten = self._masters and not parameter.holds(self._masters[index])
                 if any(parameter.fresh) or (overwritten and not parameter.sparse):
                     raise UnspecifiedError
+        self._require_any_order()
+
+    def _step_as_mxnet(self, batch_size: float, ignore_stale_grad: bool, *, summing: bool) -> None:
+        """It acts first and checks afterwards, and on the store no gradient turns stale (TR-9)."""
+        if not self.updates_on_store:
+            self._require_any_order()
+        self._trace.applies("TR-6", "TR-9")
+        self._set_up()
+        if self.updates_on_store:
+            for index, parameter in self._trained():
+                self._push(index, parameter, batch_size)
+        elif summing:
+            self._sum_gradients()
+        stale = next((p for _, p in self._trained() if not all(p.fresh)), None)
+        if stale and not ignore_stale_grad:
+            if not self.updates_on_store:
+                for parameter in self.parameters[: self.parameters.index(stale)]:
+                    parameter.fresh = [False] * len(self._devices)
+            raise self._trace.refusal("TR-8", "user_warning", stale.name)
+        if not self.updates_on_store:
+            self._update_locally(batch_size)
+
+    def _require_any_order(self) -> None:
         self.optimizer.require_any_order(
             (device, index)
             for index, parameter in self._trained()
@@ -194,16 +233,20 @@ class Trainer:
                 parameter.gradients = [total(parameter.gradients)] * len(self._devices)
 
     def _update_on_store(self, batch_size: float) -> None:
-        assert self._masters is not None
         for index, parameter in self._trained():
             if all(parameter.fresh):
-                if not parameter.holds(master := self._masters[index]):
-                    self._trace.applies("TR-12")
-                gradient = total(parameter.gradients)
-                master = self._optimize(STORE_DEVICE, index, master, gradient, batch_size)
-                self._masters[index] = master
-                parameter.fill(master)
+                self._push(index, parameter, batch_size)
                 parameter.fresh = [False] * len(self._devices)
+
+    def _push(self, index: int, parameter: Parameter, batch_size: float) -> None:
+        assert self._masters is not None
+        if not parameter.holds(master := self._masters[index]):
+            self._trace.applies("TR-12")
+        gradient = total(parameter.gradients)
+        self._masters[index] = self._optimize(STORE_DEVICE, index, master, gradient, batch_size)
+        parameter.fill(self._masters[index])
+        if len(self._devices) == 1:
+            parameter.gradients = [self.optimizer.leaves(gradient)]
 
     def _update_locally(self, batch_size: float) -> None:
         for index, parameter in self._trained():
@@ -212,6 +255,7 @@ class Trainer:
                     weight, gradient = parameter.copies[position], parameter.gradients[position]
                     weight = self._optimize(device, index, weight, gradient, batch_size)
                     parameter.copies[position] = weight
+                    parameter.gradients[position] = self.optimizer.leaves(gradient)
                     parameter.fresh[position] = False
 
     def _optimize(

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import functools
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverProcess, Message
 from mxloom_conformance.protocol.transcript import Exchange, Transcript, show
-from mxloom_conformance.protocol.values import Handle, decode, encode
+from mxloom_conformance.protocol.values import Handle, Overrides, decode, encode
 from mxloom_toolchain.command import Command
 
 
@@ -73,6 +73,10 @@ class Session:
 
     def __init__(self, command: Command, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.calls = 0
+        self.reached: set[str] = set()
+        """The functions that have given a result, and the overrides that have been run."""
+        self.absent: Collection[str] = ()
+        """Functions that the target is known not to have."""
         self.transcript = Transcript()
         self.warnings: list[str] = []
         """Every warning since `reset`."""
@@ -104,6 +108,16 @@ class Session:
     def attempt(self, function: str, receiver: Handle | None = None, /, **args: object) -> Outcome:
         self.require_function(function)
         return self._conclude(function, self._begin(function, receiver, args))
+
+    def subclass(
+        self, parent: str, methods: Mapping[str, Callable[..., Any]], /, **args: object
+    ) -> Handle:
+        """An instance of a subclass. A method that `parent` inherits goes by its whole key."""
+        self.require("subclasses")
+        keyed = {name if "." in name else f"{parent}.{name}": f for name, f in methods.items()}
+        receiver = Overrides({key: self._noting(key, method) for key, method in keyed.items()})
+        constructor = f"{parent}.new"
+        return self._conclude(constructor, self._begin(constructor, receiver, args)).handle()
 
     @contextlib.contextmanager
     def scope(
@@ -164,7 +178,18 @@ class Session:
     def close(self) -> None:
         self.process.kill()
 
-    def _begin(self, function: str, receiver: Handle | None, args: Mapping[str, object]) -> Message:
+    def _noting(self, key: str, method: Callable[..., Any]) -> Callable[..., Any]:
+        def noted(*args: object) -> object:
+            self.reached.add(key)
+            return method(*args)
+
+        return noted
+
+    def _begin(
+        self, function: str, receiver: Handle | Overrides | None, args: Mapping[str, object]
+    ) -> Message:
+        if function in self.absent:
+            raise MissingCapabilityError(function)
         self.calls += 1
         return self._exchange(
             {
@@ -180,6 +205,7 @@ class Session:
             answer = self._invoke(answer)
         match answer:
             case {"type": "result", "value": value}:
+                self.reached.add(function)
                 return Outcome(function, "result", value=self._decode(value))
             case {"type": "error", "kind": str(kind), "message": str(message)}:
                 return Outcome(function, "error", kind=kind, message=message)

@@ -35,6 +35,10 @@ class Transcript:
         for exchange in self.exchanges[start:]:
             exchange.hidden = True
 
+    def hand_over(self, language: str) -> None:
+        """What follows is said to another language's driver."""
+        self.exchanges.append(Exchange({"type": "hand over", "language": language}))
+
     def listing(self) -> list[str]:
         listing = _Listing()
         for exchange in self.exchanges:
@@ -71,7 +75,7 @@ class _Listing:
         match exchange.sent:
             case {"type": "call", "function": key, "receiver": receiver, "args": args}:
                 owner, _, member = key.rpartition(".")
-                callee = f"{self._value(receiver)}.{member}" if receiver else key
+                callee = self._callee(key, receiver)
                 arguments = ", ".join(f"{name}={self._value(arg)}" for name, arg in args.items())
                 self._begin(f"{callee}({arguments})", _stem(owner, member))
             case {"type": "return", "value": value}:
@@ -80,6 +84,9 @@ class _Listing:
                 self._write(f"throw exception{token}")
             case {"type": "drop", "objects": numbers}:
                 self._begin(f"drop {len(numbers)} objects", "")
+            case {"type": "hand over", "language": language}:
+                self._write(f"in {language}:")
+                self._names.clear()
             case {"type": command}:
                 self._begin(command, "")
         match exchange.answer:
@@ -90,6 +97,15 @@ class _Listing:
             case outcome if self._open_calls:
                 position, stem = self._open_calls.pop()
                 self.lines[position] += self._outcome(outcome, stem)
+
+    def _callee(self, key: str, receiver: Any) -> str:
+        match receiver:
+            case None:
+                return key
+            case {"overrides": methods}:
+                listed = ", ".join(f"{name}={self._value(f)}" for name, f in methods.items())
+                return f"subclass({listed}).new" if listed else f"subclass({key})"
+        return f"{self._value(receiver)}.{key.rpartition('.')[2]}"
 
     def _begin(self, text: str, stem: str) -> None:
         self._write(text)

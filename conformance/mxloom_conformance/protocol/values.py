@@ -20,12 +20,22 @@ class Handle:
     number: int
 
 
+@dataclass(frozen=True)
+class Overrides:
+    """A constructor's receiver, which asks for an instance of a subclass."""
+
+    methods: Mapping[str, Callable[..., Any]]
+    """By key. Each is given the instance first."""
+
+
 def encode(value: object, number_callback: Callable[[Callable[..., Any]], int]) -> Any:
     match value:
         case None | bool() | int() | str():
             return value
         case Handle(number):
             return {"object": number}
+        case Overrides(methods):
+            return {"overrides": {key: encode(f, number_callback) for key, f in methods.items()}}
         case float():
             return {"float": struct.pack(">d", value).hex()}
         case list() | tuple():

@@ -27,6 +27,8 @@ def as_json(report: Report) -> str:
                 rule: {"status": status(result, rule), "exercised": result.exercised[rule]}
                 for rule in report.rules
             },
+            "unreached": result.unreached,
+            "differences": [{"rule": rule, "example": name} for rule, name in result.differences],
             "failures": [dataclasses.asdict(failure) for failure in result.failures],
         }
         for result in report.results

@@ -14,6 +14,10 @@ from mxloom_conformance.results import Result
 def print_report(report: Report, console: Console) -> None:
     console.print(_table(report))
     for result in report.results:
+        if result.differences:
+            console.print(Text(f"{result.target} still differs from mxloom as documented:"))
+        for rule, example in result.differences:
+            console.print(Text(f"  {rule:<7} {example}"))
         for failure in result.failures:
             console.print()
             console.rule(Text(f"{result.target}: {failure.check}", "bold red"), style="red")

@@ -26,14 +26,10 @@ def keys_have_one_kind(check: Checker) -> None:
 
 
 @scenario("KV-9")
-def a_store_checks_its_name_and_keys(check: Checker) -> None:
+def the_old_names_stay_valid(check: Checker) -> None:
     for name in ("local_update_cpu", "local_allreduce_cpu", "local_allreduce_device"):
         store = check.api.make("kvstore.create", name=name)
-    check.trace.relies_on_fix("KV-9")
-    check.refuses(None, "kvstore.create", name="locale")
-    array = check.api.array([1])
-    check.refuses("error", "KVStore.pull", store, key=4, out=array)
-    check.session.call("KVStore.init", store, key=4, value=array)
+        check.has(store, "KVStore", type=name)
 
 
 @scenario("KV-2")

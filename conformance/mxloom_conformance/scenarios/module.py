@@ -132,6 +132,22 @@ def buckets_share_their_parameters(check: Checker) -> None:
         check.close(f"the weight after bucket {key}", _weight(check, module), [[expected]])
     check.equal("the buckets that were generated", sorted(set(keys)), [2, 3])
 
+    call, saved = check.session.call, {"prefix": check.folder / "net", "epoch": 1}
+    shapes = {"data_shapes": [["data", [1, 1]]], "label_shapes": [["softmax_label", [1, 1]]]}
+    call("BucketingModule.switch_bucket", module, bucket_key=1, **shapes)
+    call("BucketingModule.save_checkpoint", module, **saved)
+    graphs = [f"net-{key}-symbol.json" for key in (1, 2, 3)]
+    files = sorted(file.name for file in check.folder.iterdir())
+    check.equal("the files", files, ["net-0001.params", *graphs, "net.buckets"])
+    loaded = check.api.make("BucketingModule.load", sym_gen=generate, default_bucket_key=3, **saved)
+    _bind(check, loaded, 1, 3)
+    check.close("the loaded weight", _weight(check, loaded), [[0.28125]])
+    call("BucketingModule.save_optimizer_states", module, fname=check.folder / "states")
+    call("BaseModule.init_optimizer", loaded, optimizer_params={"learning_rate": 0.5})
+    call("BucketingModule.load_optimizer_states", loaded, fname=check.folder / "states")
+    _train(check, loaded, batch)
+    check.close("the weight after resuming", _weight(check, loaded), [[0.33984375]])
+
 
 @scenario("MOD-17")
 def fit_calls_back_after_batches_and_epochs(check: Checker) -> None:

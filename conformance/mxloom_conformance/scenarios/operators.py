@@ -88,19 +88,6 @@ def reshape_keeps_the_size(check: Checker) -> None:
     )
 
 
-@scenario("OP-12")
-def a_frozen_weight_leaves_its_bias_trainable(check: Checker) -> None:
-    check.trace.relies_on_fix("OP-12")
-    data, weight, bias = (check.api.array(values) for values in ([[1], [2]], [[3]], [0]))
-    check.session.call("NDArray.attach_grad", bias)
-    with check.session.scope("autograd.record"):
-        head = check.api.make(
-            "nd.FullyConnected", data=data, weight=weight, bias=bias, num_hidden=1
-        )
-    check.session.call("NDArray.backward", head)
-    check.close("the bias's gradient", check.api.make("NDArray.grad", bias), [2])
-
-
 @scenario("OP-13")
 def a_reshape_is_a_view(check: Checker) -> None:
     array = check.api.array([1, 2])

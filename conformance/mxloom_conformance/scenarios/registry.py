@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from mxloom_conformance.checker import Checker
 
 Script = Callable[[Checker], None]
+Example = Callable[[Checker], object]
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Scenario:
     name: str
     rules: tuple[str, ...]
     run: Script
+    shows_difference: bool = False
 
 
 SCENARIOS: list[Scenario] = []
@@ -26,5 +28,23 @@ def scenario(*rules: str) -> Callable[[Script], Script]:
     def register(script: Script) -> Script:
         SCENARIOS.append(Scenario(script.__name__.replace("_", " "), rules, script))
         return script
+
+    return register
+
+
+def difference(rule: str, *, mxloom: object, mxnet: object) -> Callable[[Example], Example]:
+    """Register an example of a deliberate difference, with what it gives on each side."""
+
+    def register(example: Example) -> Example:
+        name = example.__name__.replace("_", " ")
+
+        def script(check: Checker) -> None:
+            if check.trace.fixes(rule):
+                check.matches(name, example(check), mxloom)
+            else:
+                check.matches(f"{name}, where MXNet is known to differ", example(check), mxnet)
+
+        SCENARIOS.append(Scenario(name, (rule,), script, shows_difference=True))
+        return example
 
     return register

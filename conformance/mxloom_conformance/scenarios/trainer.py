@@ -5,6 +5,7 @@ from __future__ import annotations
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
 from mxloom_conformance.scenarios.registry import scenario
+from mxloom_conformance.scenarios.resuming import descend
 
 
 def _parameter(check: Checker, name: str, devices: list[int], **settings: object) -> Handle:
@@ -12,16 +13,6 @@ def _parameter(check: Checker, name: str, devices: list[int], **settings: object
     ones, contexts = check.api.constant(1.0), check.api.cpus(devices)
     check.session.call("Parameter.initialize", parameter, init=ones, ctx=contexts)
     return parameter
-
-
-def _descend(check: Checker, trainer: Handle, parameter: Handle, steps: int) -> None:
-    """On the loss w squared, split evenly over the contexts."""
-    copies = check.session.call("Parameter.list_data", parameter)
-    for _ in range(steps):
-        with check.session.scope("autograd.record"):
-            losses = [check.api.make("nd.square", data=copy) for copy in copies]
-        check.session.call("autograd.backward", heads=losses)
-        check.session.call("Trainer.step", trainer, batch_size=float(len(copies)))
 
 
 @scenario("TR-1")
@@ -66,13 +57,13 @@ def training_resumes_on_other_contexts(check: Checker) -> None:
     for before, after in (([1], [0]), ([0], [0, 1]), ([2, 3], [1])):
         old, new = _parameter(check, "w", before), _parameter(check, "w", after)
         trainer = check.api.make("Trainer.new", params=[old], **adam)
-        _descend(check, trainer, old, 3)
+        descend(check, trainer, old, 3)
         check.session.call("Trainer.save_states", trainer, fname=check.folder / "states")
         weight = check.session.call("Parameter.list_data", old)[0]
         check.session.call("Parameter.set_data", new, data=weight)
         trainer = check.api.make("Trainer.new", params=[new], update_on_kvstore=False, **adam)
         check.session.call("Trainer.load_states", trainer, fname=check.folder / "states")
-        _descend(check, trainer, new, 3)
+        descend(check, trainer, new, 3)
         copies = check.session.call("Parameter.list_data", new)
         check.each_close("the weight after six steps", copies, [[0.414233]] * len(after))
 
@@ -89,6 +80,8 @@ def a_sparse_weight_needs_one_trainer_with_a_store(check: Checker) -> None:
     trainer = check.api.make("Trainer.new", params=[parameter], optimizer="sgd")
     rows = check.api.make("Parameter.row_sparse_data", parameter, row_id=ids)
     check.close("the fetched row", rows, [[0, 0], [1, 1], [0, 0]])
+    copies = check.session.call("Parameter.list_row_sparse_data", parameter, row_id=ids)
+    check.each_close("the row on every context", copies, [[[0, 0], [1, 1], [0, 0]]])
     check.refuses("runtime", "Trainer.new", params=[parameter], optimizer="sgd")
     for kind, option in (("value", {"update_on_kvstore": False}), ("type", {"kvstore": None})):
         trainer = check.api.make("Trainer.new", params=[table()], optimizer="sgd", **option)
@@ -119,7 +112,7 @@ def a_step_needs_every_shape(check: Checker) -> None:
 def an_optimizer_object_keeps_its_scale(check: Checker) -> None:
     parameter = _parameter(check, "a", [0])
     optimizer = check.api.make("SGD.new", learning_rate=1.0, rescale_grad=0.125)
-    _descend(
+    descend(
         check, check.api.make("Trainer.new", params=[parameter], optimizer=optimizer), parameter, 1
     )
     check.close("the weight", check.api.make("Parameter.data", parameter), [0.75])

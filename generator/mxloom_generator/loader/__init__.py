@@ -9,12 +9,13 @@ from mxloom_generator.loader.assembly import Assembly
 from mxloom_generator.loader.checks import check
 from mxloom_generator.loader.checksum import checksum
 from mxloom_generator.loader.documents import Table, read_document
+from mxloom_generator.loader.rules import read_rules
 from mxloom_generator.model import Library
 from mxloom_generator.problems import Location, Problem, SpecError
 
 
 def load_library(spec_dir: Path) -> Library:
-    """Raises `SpecError` with every mistake. The folder `rules` is the conformance suite's."""
+    """Raises `SpecError` with every mistake. The folder `rules` has a format of its own."""
     documents: list[Table] = []
     problems: list[Problem] = []
     for path in sorted(spec_dir.rglob("*.yaml")):
@@ -33,4 +34,4 @@ def load_library(spec_dir: Path) -> Library:
     library = assembly.library(headers[0]["library"])
     if problems := [*assembly.problems, *check(library)]:
         raise SpecError(problems)
-    return replace(library, checksum=checksum(library))
+    return replace(library, checksum=checksum(library), rules=read_rules(spec_dir / "rules"))

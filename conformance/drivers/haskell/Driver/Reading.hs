@@ -121,6 +121,15 @@ closure result make server (Plain json)
     pure $! fitted "the callback's result" (result server returned)
 closure _ _ _ _ = Nothing
 
+-- | The record of overrides that a constructor's receiver asks for, if it does.
+overriding :: (Server -> Json -> a) -> Request -> Maybe a
+overriding make (Request server (Plain json) _)
+  | methods@Members {} <- member "overrides" json = Just (make server methods)
+overriding _ _ = Nothing
+
+overridden :: Server -> Json -> String -> Reader r -> (([IO Json] -> IO r) -> f) -> Maybe f
+overridden server methods key result make = closure result make server (Plain (member key methods))
+
 fromHex :: String -> ByteString
 fromHex = Bytes.pack . bytes
   where

@@ -72,9 +72,11 @@ serve calls errorKind = do
     [ ("type", Text "hello"),
       ("protocol", Whole 1),
       ("language", Text "haskell"),
-      ("capabilities", Items (map Text ["callbacks", "scopes", "warnings", "collect"]))
+      ("capabilities", Items (map Text capabilities))
     ]
   forever (receive >>= answer server)
+  where
+    capabilities = ["callbacks", "scopes", "warnings", "collect", "subclasses", "static_members"]
 
 -- | Serves messages inside a callback or a scope, until one ends it.
 serveInside :: Server -> [(String, Json)] -> IO Wire

@@ -11,6 +11,15 @@ import Driver.Reading
 import Driver.Server
 import Driver.Writing
 import MXLoom
+import qualified MXLoom.Block
+import qualified MXLoom.CustomOp
+import qualified MXLoom.CustomOpProp
+import qualified MXLoom.DataIter
+import qualified MXLoom.EvalMetric
+import qualified MXLoom.HybridBlock
+import qualified MXLoom.Initializer
+import qualified MXLoom.LRScheduler
+import qualified MXLoom.Optimizer
 
 instance Writable Block
 
@@ -643,6 +652,138 @@ readOptimizerFactory :: Reader OptimizerFactory
 readOptimizerFactory server = closure (object @Optimizer) function server
   where
     function ask settings' = ask [write server settings']
+
+overridesOfBlock :: Server -> Json -> MXLoom.Block.Overrides
+overridesOfBlock server methods =
+  (MXLoom.Block.subclass "DrivenBlock")
+    { MXLoom.Block.onForward =
+        overridden server methods "Block.forward_one" (object @NDArray) $
+          \ask self x' -> ask [write server self, write server x'],
+      MXLoom.Block.onForwardMany =
+        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
+          \ask self inputs' -> ask [write server self, write server inputs']
+    }
+
+overridesOfHybridBlock :: Server -> Json -> MXLoom.HybridBlock.Overrides
+overridesOfHybridBlock server methods =
+  (MXLoom.HybridBlock.subclass "DrivenHybridBlock")
+    { MXLoom.HybridBlock.onHybridForward =
+        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
+          \ask self x' params' -> ask [write server self, write server x', write server params'],
+      MXLoom.HybridBlock.onHybridForwardMany =
+        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
+          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.HybridBlock.onForward =
+        overridden server methods "Block.forward_one" (object @NDArray) $
+          \ask self x' -> ask [write server self, write server x'],
+      MXLoom.HybridBlock.onForwardMany =
+        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
+          \ask self inputs' -> ask [write server self, write server inputs']
+    }
+
+overridesOfCustomOp :: Server -> Json -> MXLoom.CustomOp.Overrides
+overridesOfCustomOp server methods =
+  (MXLoom.CustomOp.subclass "DrivenCustomOp")
+    { MXLoom.CustomOp.onForward =
+        overridden server methods "CustomOp.forward" ignored $
+          \ask self isTrain' req' inData' outData' aux' -> ask [write server self, write server isTrain', write server req', write server inData', write server outData', write server aux'],
+      MXLoom.CustomOp.onBackward =
+        overridden server methods "CustomOp.backward" ignored $
+          \ask self req' outGrad' inData' outData' inGrad' aux' -> ask [write server self, write server req', write server outGrad', write server inData', write server outData', write server inGrad', write server aux']
+    }
+
+overridesOfCustomOpProp :: Server -> Json -> MXLoom.CustomOpProp.Overrides
+overridesOfCustomOpProp server methods =
+  (MXLoom.CustomOpProp.subclass "DrivenCustomOpProp")
+    { MXLoom.CustomOpProp.onListArguments =
+        overridden server methods "CustomOpProp.list_arguments" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.CustomOpProp.onListOutputs =
+        overridden server methods "CustomOpProp.list_outputs" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.CustomOpProp.onListAuxiliaryStates =
+        overridden server methods "CustomOpProp.list_auxiliary_states" (listOf readString) $
+          \ask self -> ask [write server self],
+      MXLoom.CustomOpProp.onInferShape =
+        overridden server methods "CustomOpProp.infer_shape" readInferredShapes $
+          \ask self inShape' -> ask [write server self, write server inShape'],
+      MXLoom.CustomOpProp.onInferType =
+        overridden server methods "CustomOpProp.infer_type" readInferredTypes $
+          \ask self inType' -> ask [write server self, write server inType'],
+      MXLoom.CustomOpProp.onDeclareBackwardDependency =
+        overridden server methods "CustomOpProp.declare_backward_dependency" (listOf readInt) $
+          \ask self outGrad' inData' outData' -> ask [write server self, write server outGrad', write server inData', write server outData'],
+      MXLoom.CustomOpProp.onCreateOperator =
+        overridden server methods "CustomOpProp.create_operator" (object @CustomOp) $
+          \ask self ctx' inShapes' inDtypes' -> ask [write server self, write server ctx', write server inShapes', write server inDtypes']
+    }
+
+overridesOfInitializer :: Server -> Json -> MXLoom.Initializer.Overrides
+overridesOfInitializer server methods =
+  (MXLoom.Initializer.subclass "DrivenInitializer")
+    { MXLoom.Initializer.onFill =
+        overridden server methods "Initializer.fill" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitWeight =
+        overridden server methods "Initializer.init_weight" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitBias =
+        overridden server methods "Initializer.init_bias" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitDefault =
+        overridden server methods "Initializer.init_default" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array']
+    }
+
+overridesOfDataIter :: Server -> Json -> MXLoom.DataIter.Overrides
+overridesOfDataIter server methods =
+  (MXLoom.DataIter.subclass "DrivenDataIter")
+    { MXLoom.DataIter.onProvideData =
+        overridden server methods "DataIter.provide_data" (listOf readInputDesc) $
+          \ask self -> ask [write server self],
+      MXLoom.DataIter.onProvideLabel =
+        overridden server methods "DataIter.provide_label" (orNull (listOf readInputDesc)) $
+          \ask self -> ask [write server self],
+      MXLoom.DataIter.onNext =
+        overridden server methods "DataIter.next" (orNull (object @DataBatch)) $
+          \ask self -> ask [write server self],
+      MXLoom.DataIter.onReset =
+        overridden server methods "DataIter.reset" ignored $
+          \ask self -> ask [write server self]
+    }
+
+overridesOfEvalMetric :: Server -> Json -> MXLoom.EvalMetric.Overrides
+overridesOfEvalMetric server methods =
+  (MXLoom.EvalMetric.subclass "DrivenEvalMetric")
+    { MXLoom.EvalMetric.onUpdate =
+        overridden server methods "EvalMetric.update" ignored $
+          \ask self labels' preds' -> ask [write server self, write server labels', write server preds'],
+      MXLoom.EvalMetric.onReset =
+        overridden server methods "EvalMetric.reset" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.EvalMetric.onGetNameValue =
+        overridden server methods "EvalMetric.get_name_value" (listOf readNamedValue) $
+          \ask self -> ask [write server self]
+    }
+
+overridesOfOptimizer :: Server -> Json -> MXLoom.Optimizer.Overrides
+overridesOfOptimizer server methods =
+  (MXLoom.Optimizer.subclass "DrivenOptimizer")
+    { MXLoom.Optimizer.onCreateState =
+        overridden server methods "Optimizer.create_state" (orNull readOptimizerState) $
+          \ask self index' weight' -> ask [write server self, write server index', write server weight'],
+      MXLoom.Optimizer.onUpdate =
+        overridden server methods "Optimizer.update" ignored $
+          \ask self index' weight' grad' state' -> ask [write server self, write server index', write server weight', write server grad', write server state']
+    }
+
+overridesOfLRScheduler :: Server -> Json -> MXLoom.LRScheduler.Overrides
+overridesOfLRScheduler server methods =
+  (MXLoom.LRScheduler.subclass "DrivenLRScheduler")
+    { MXLoom.LRScheduler.onRate =
+        overridden server methods "LRScheduler.rate" readDouble $
+          \ask self numUpdate' -> ask [write server self, write server numUpdate']
+    }
 
 readBatchEndHook :: Reader BatchEndHook
 readBatchEndHook server wire =

@@ -17,6 +17,7 @@ struct Member
 end
 
 const MEMBERS = Dict{String,Member}()
+const OVERRIDABLE = Dict{String,Tuple{Symbol,Vector{Any}}}()
 
 function offer(key::String, style::Symbol, target, returns, params...)
     MEMBERS[key] = Member(style, target, returns, Parameter[Parameter(p...) for p in params])
@@ -58,7 +59,15 @@ end
 function perform(request::Message)
     member = MEMBERS[request["function"]::String]
     positional, keywords = arrange(member, request["args"]::Message)
-    receiver = to_julia(:object, get(request, "receiver", nothing))
+    receiver = get(request, "receiver", nothing)
+    if has(receiver, "overrides")
+        for (key, callback) in receiver["overrides"]::Message
+            keyword, parts = OVERRIDABLE[key]
+            push!(keywords, Pair{Symbol,Any}(keyword, closure(callback["callback"]::Int, parts)))
+        end
+        receiver = nothing
+    end
+    receiver = to_julia(:object, receiver)
     receiver === nothing || pushfirst!(positional, receiver)
     target = member.target
     if member.style === :getter

@@ -71,6 +71,34 @@ NAMED_TYPES["MetricFactory"] = [:callback, :object, [:map, :any]]
 NAMED_TYPES["BucketGenerator"] = [:callback, "BucketGraph", "Key"]
 NAMED_TYPES["OptimizerFactory"] = [:callback, :object, [:map, :any]]
 
+OVERRIDABLE["Block.forward_one"] = (:forward, Any[:callback, :object, :object, :object])
+OVERRIDABLE["Block.forward_many"] = (:forward_many, Any[:callback, [:list, :object], :object, [:list, :object]])
+OVERRIDABLE["HybridBlock.hybrid_forward_one"] = (:hybrid_forward, Any[:callback, :object, :object, :object, [:map, :object]])
+OVERRIDABLE["HybridBlock.hybrid_forward_many"] = (:hybrid_forward_many, Any[:callback, [:list, :object], :object, [:list, :object], [:map, :object]])
+OVERRIDABLE["CustomOp.forward"] = (:forward, Any[:callback, nothing, :object, :bool, [:list, :enum], [:list, :object], [:list, :object], [:list, :object]])
+OVERRIDABLE["CustomOp.backward"] = (:backward, Any[:callback, nothing, :object, [:list, :enum], [:list, :object], [:list, :object], [:list, :object], [:list, :object], [:list, :object]])
+OVERRIDABLE["CustomOpProp.list_arguments"] = (:list_arguments, Any[:callback, [:list, :string], :object])
+OVERRIDABLE["CustomOpProp.list_outputs"] = (:list_outputs, Any[:callback, [:list, :string], :object])
+OVERRIDABLE["CustomOpProp.list_auxiliary_states"] = (:list_auxiliary_states, Any[:callback, [:list, :string], :object])
+OVERRIDABLE["CustomOpProp.infer_shape"] = (:infer_shape, Any[:callback, "InferredShapes", :object, [:list, [:per_axis, :int]]])
+OVERRIDABLE["CustomOpProp.infer_type"] = (:infer_type, Any[:callback, "InferredTypes", :object, [:list, :dtype]])
+OVERRIDABLE["CustomOpProp.declare_backward_dependency"] = (:declare_backward_dependency, Any[:callback, [:list, :int], :object, [:list, :int], [:list, :int], [:list, :int]])
+OVERRIDABLE["CustomOpProp.create_operator"] = (:create_operator, Any[:callback, :object, :object, :object, [:list, [:per_axis, :int]], [:list, :dtype]])
+OVERRIDABLE["Initializer.fill"] = (:fill, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_weight"] = (:init_weight, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_bias"] = (:init_bias, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_default"] = (:init_default, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["DataIter.provide_data"] = (:provide_data, Any[:callback, [:list, "InputDesc"], :object])
+OVERRIDABLE["DataIter.provide_label"] = (:provide_label, Any[:callback, [:list, "InputDesc"], :object])
+OVERRIDABLE["DataIter.next"] = (:next, Any[:callback, :object, :object])
+OVERRIDABLE["DataIter.reset"] = (:reset, Any[:callback, nothing, :object])
+OVERRIDABLE["EvalMetric.update"] = (:update, Any[:callback, nothing, :object, [:many, :object], [:many, :object]])
+OVERRIDABLE["EvalMetric.reset"] = (:reset, Any[:callback, nothing, :object])
+OVERRIDABLE["EvalMetric.get_name_value"] = (:get_name_value, Any[:callback, [:list, "NamedValue"], :object])
+OVERRIDABLE["Optimizer.create_state"] = (:create_state, Any[:callback, "OptimizerState", :object, "Key", :object])
+OVERRIDABLE["Optimizer.update"] = (:update, Any[:callback, nothing, :object, "Key", :object, :object, "OptimizerState"])
+OVERRIDABLE["LRScheduler.rate"] = (:rate, Any[:callback, :float, :object, :int])
+
 offer("autograd.record", :scope, MXLoom.Autograd.record, :scope,
     ("train_mode", :train_mode, :keyword, :bool))
 offer("autograd.pause", :scope, MXLoom.Autograd.pause, :scope,
@@ -1555,9 +1583,27 @@ offer("Block.load_parameters", :function, MXLoom.load_parameters!, nothing,
     ("allow_missing", :allow_missing, :keyword, :bool),
     ("ignore_extra", :ignore_extra, :keyword, :bool),
     ("cast_dtype", :cast_dtype, :keyword, :bool))
+offer("Block.call", :function, MXLoom.call_one, :object,
+    ("x", :x, :required, :object))
+offer("Block.call_many", :function, MXLoom.call_many, [:list, :object],
+    ("inputs", :inputs, :required, [:list, :object]))
+offer("Block.forward_one", :function, MXLoom.forward, :object,
+    ("x", :x, :required, :object))
+offer("Block.forward_many", :function, MXLoom.forward_many, [:list, :object],
+    ("inputs", :inputs, :required, [:list, :object]))
 offer("HybridBlock.new", :function, MXLoom.HybridBlock, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
+offer("HybridBlock.hybrid_forward_one", :function, MXLoom.hybrid_forward, :object,
+    ("x", :x, :required, :object),
+    ("params", :params, :required, [:map, :object]))
+offer("HybridBlock.hybrid_forward_many", :function, MXLoom.hybrid_forward_many, [:list, :object],
+    ("inputs", :inputs, :required, [:list, :object]),
+    ("params", :params, :required, [:map, :object]))
+offer("HybridBlock.trace", :function, MXLoom.trace, :object,
+    ("x", :x, :required, :object))
+offer("HybridBlock.trace_many", :function, MXLoom.trace_many, [:list, :object],
+    ("inputs", :inputs, :required, [:list, :object]))
 offer("HybridBlock.export", :function, MXLoom.export_block, nothing,
     ("path", :path, :required, :path),
     ("epoch", :epoch, :keyword, :int))

@@ -78,7 +78,7 @@ end
 
 function converse(input::IO, output::IO)
     INPUT[], OUTPUT[] = input, output
-    capabilities = Any["callbacks", "scopes", "warnings", "collect"]
+    capabilities = Any["callbacks", "scopes", "warnings", "collect", "subclasses", "static_members"]
     send(message("type", "hello", "protocol", 1, "language", "julia", "capabilities", capabilities))
     return Logging.with_logger(serve, WarningCollector())
 end

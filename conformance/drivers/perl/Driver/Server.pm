@@ -10,6 +10,7 @@ use IO::Handle   ();
 use JSON::PP     ();
 use List::Util   qw(first);
 use Scalar::Util qw(refaddr);
+use Symbol       qw(qualify_to_ref);
 
 use Driver::Members;
 use Driver::Wire;
@@ -32,7 +33,7 @@ sub new {
 sub run {
     my ($self) = @_;
     local $SIG{__WARN__} = sub { push @{ $self->{warnings} }, "$_[0]" };
-    my @capabilities = qw(callbacks scopes warnings collect);
+    my @capabilities = qw(callbacks scopes warnings collect subclasses dynamic_members);
     return $self->_serve( { type => 'hello', protocol => 1, language => 'perl', capabilities => \@capabilities } );
 }
 
@@ -95,6 +96,9 @@ sub _call {
     my $wire   = $self->{wire};
     my $member = $Driver::Members::BY_KEY{ $message->{function} } // die "there is no function $message->{function}\n";
     my $invocant = $member->{invocant} // $wire->decode( $message->{receiver} );
+    if ( my $overrides = $message->{receiver} && $message->{receiver}{overrides} ) {
+        $invocant = $self->_subclass( $invocant, $overrides );
+    }
     my %named    = map { $_ => $wire->decode( $message->{args}{$_} ) } keys %{ $message->{args} };
     my $name     = $member->{name};
     if ( $member->{sets} ) {
@@ -108,6 +112,29 @@ sub _call {
     my $keywords = $member->{keywords} && delete $named{ $member->{keywords} };
     my $result   = $invocant->$name( @arguments, %named{ sort keys %named }, %{ $keywords || {} } );
     return $member->{gives_bytes} && defined $result ? { bytes => unpack 'H*', $result } : $wire->encode($result);
+}
+
+sub _subclass {
+    my ( $self, $parent, $overrides ) = @_;
+    my $package = 'Driver::Subclass' . ++$self->{subclasses};
+    @{ *{ qualify_to_ref( 'ISA', $package ) } } = ($parent);
+    for my $key ( keys %{$overrides} ) {
+        my $member   = $Driver::Members::BY_KEY{$key} // die "there is no function $key\n";
+        my $callback = $self->{wire}->decode( $overrides->{$key} );
+        *{ qualify_to_ref( $member->{name}, $package ) } = sub { $callback->( _gathered( $member, @_ ) ) };
+    }
+    return $package;
+}
+
+# An override's arguments in the spec's form. Only hybrid_forward has a namespace and named ones.
+sub _gathered {
+    my ( $member, $instance, @arguments ) = @_;
+    return ( $instance, @arguments )  if !$member->{variadic};
+    return ( $instance, \@arguments ) if !$member->{keywords};
+    my $namespace = shift(@arguments) eq mx->sym ? 'sym' : 'nd';
+    my @inputs;
+    push @inputs, shift @arguments while ref $arguments[0];
+    return ( $instance, $namespace, \@inputs, {@arguments} );
 }
 
 sub _callback {

@@ -14,7 +14,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(library: Library) -> Iterator[OutputFile]:
-    whole, library = library, library.offered_to(Typing.STATIC)
+    library = library.offered_to(Typing.STATIC)
     package = library.packages["csharp"]
     folder = f"bindings/csharp/{package}"
     templates = Templates(__file__, library=library, package=package, naming=naming)
@@ -64,7 +64,7 @@ def render(library: Library) -> Iterator[OutputFile]:
                 methods=[members.method(library, function) for function in part],
             )
 
-    served = [f for f in whole.all_functions() if not f.support and f.typing is None]
+    served = [function for function in library.all_functions() if not function.support]
     entries = [members.driver_entry(library, function) for function in served]
     yield templates.file(
         "conformance/drivers/csharp/Members.cs", "driver_members.cs.j2", entries=entries

@@ -104,6 +104,7 @@ def _driver(library: Library, templates: Templates) -> Iterator[OutputFile]:
         unions=driver.unions(library),
         records=driver.records(library),
         callbacks=driver.callbacks(library),
+        subclasses=driver.subclasses(library),
     )
     for topic in topics:
         path = f"{folder}/Driver/Calls/{topic.name}.hs"

@@ -45,6 +45,21 @@ class Compound:
     writable: bool
 
 
+@dataclass(frozen=True)
+class Override:
+    key: str
+    field: str
+    arguments: list[str]
+    result: str
+
+
+@dataclass(frozen=True)
+class Subclass:
+    name: str
+    module: str
+    overrides: list[Override]
+
+
 def reader(type_: Type) -> str:
     match type_:
         case OptionalOf(item):
@@ -61,7 +76,7 @@ def reader(type_: Type) -> str:
 def topics(library: Library) -> list[Topic]:
     by_topic: dict[str, list[model.Function]] = defaultdict(list)
     for declared in library.all_functions():
-        if not declared.support and not declared.typing:
+        if not declared.support:
             by_topic[pascal_case(declared.topic)].append(declared)
     return [
         Topic(
@@ -108,6 +123,29 @@ def callbacks(library: Library) -> list[Compound]:
     ]
 
 
+def subclassed(library: Library) -> list[str]:
+    return [name for name, cls in library.objects.items() if functions.declares_overrides(cls)]
+
+
+def subclasses(library: Library) -> list[Subclass]:
+    return [
+        Subclass(
+            name,
+            f"{library.packages['haskell']}.{name}",
+            [
+                Override(
+                    method.key,
+                    f"on{pascal_case(method.name)}",
+                    ["self", *(naming.local(param.name) for param in method.params)],
+                    reader(method.returns) if method.returns else "ignored",
+                )
+                for method in library.overridable(name)
+            ],
+        )
+        for name in subclassed(library)
+    ]
+
+
 def _call(library: Library, declared: model.Function) -> Call:
     inputs, named = [], []
     if declared.has_receiver:
@@ -121,6 +159,8 @@ def _call(library: Library, declared: model.Function) -> Call:
             inputs.append(f"(orElse {naming.constant(param.default)} {source})")
         else:
             inputs.append(f"(given {source})")
+    if declared.owner in subclassed(library) and declared.role is model.Role.CONSTRUCTOR:
+        named.append(f"#overrides :=? overriding overridesOf{declared.owner} request")
     takes_named = named or functions.overrides_owner(library, declared)
     scoped = declared.returns is Primitive.SCOPE
     return Call(

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mxloom_generator.model import Function, Library, Param, Role
+from mxloom_generator.model import Function, Library, Param, Role, Typing
 from mxloom_generator.rendering import OutputFile, Templates
 from mxloom_generator.targets.julia import idioms, naming, package_uuid
 from mxloom_generator.targets.julia.arguments import arrange
@@ -29,14 +29,11 @@ class _Member:
 
 
 def render(library: Library) -> Iterator[OutputFile]:
+    library = library.offered_to(Typing.STATIC)
     package = library.packages["julia"]
     driver = f"{package}Driver"
     templates = Templates(__file__, package=package, driver=driver)
-    members = [
-        _member(library, function)
-        for function in library.all_functions()
-        if function.typing is None and not function.support
-    ]
+    members = [_member(library, each) for each in library.all_functions() if not each.support]
     yield templates.file(
         f"{_FOLDER}/Project.toml",
         "project.jinja",
@@ -50,6 +47,7 @@ def render(library: Library) -> Iterator[OutputFile]:
         f"{_FOLDER}/src/members.jl",
         "members.jl.jinja",
         members=members,
+        overridable=dict(_overridable(library)),
         named=dict(_named_types(library)),
         errors=list(library.errors.values())[::-1],
     )
@@ -106,6 +104,15 @@ def _type(type_: Type | None) -> str:
         case Named(_, Category.OBJECT):
             return ":object"
     return f'"{type_.name}"'
+
+
+def _overridable(library: Library) -> Iterator[tuple[str, str]]:
+    """The constructor's keyword for each, and its types as those of a callback."""
+    for function in library.all_functions():
+        if function.overridable:
+            types = [_type(function.returns), ":object", *(_type(p.type) for p in function.params)]
+            keyword = naming.identifier(function.name)
+            yield function.key, f"(:{keyword}, Any[:callback, {', '.join(types)}])"
 
 
 def _named_types(library: Library) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ def members(names: Names) -> list[tuple[str, str]]:
     return [
         (function.key, _member(names, function))
         for function in names.library.all_functions()
-        if not function.support and function.typing is None
+        if not function.support
     ]
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mxloom_generator.model import Function, Library, Role
-from mxloom_generator.rendering import OutputFile, Templates
+from mxloom_generator.model import Function, Library, Role, Typing
+from mxloom_generator.rendering import OutputFile, Templates, python_literal
 from mxloom_generator.typesystem import Primitive
 
 _FOLDER = "conformance/drivers/python"
@@ -25,8 +25,8 @@ def render(library: Library) -> Iterator[OutputFile]:
     templates = Templates(__file__, package=library.packages["python"])
     members = [
         _member(library, function)
-        for function in library.all_functions()
-        if function.typing is None and not function.support
+        for function in library.offered_to(Typing.DYNAMIC).all_functions()
+        if not function.support
     ]
     yield templates.file(f"{_FOLDER}/driver.py", "driver.py.jinja", errors=library.errors.values())
     yield templates.file(f"{_FOLDER}/driver_members.py", "members.py.jinja", members=members)
@@ -38,6 +38,8 @@ def _member(library: Library, function: Function) -> _Member:
     options += [f'keywords="{param.name}"' for param in function.params if param.keywords]
     if function.returns is Primitive.SCOPE:
         options.append("scope=True")
+    if function.overridable:
+        options.append(f"params={python_literal(tuple(param.name for param in function.params))}")
     style = _STYLES.get(function.role, "function")
     return _Member(function.key, style, public_path(library, function), tuple(options))
 

@@ -18,6 +18,7 @@ calls =
           MXLoom.newBlock
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfBlock request
                 .& Nil
             )
     ),
@@ -134,14 +135,73 @@ calls =
                 .& Nil
             )
     ),
+    ( "Block.call",
+      \request ->
+        answer request $
+          MXLoom.Block.call
+            (receiver @Block request)
+            (given "x" (object @NDArray) request)
+    ),
+    ( "Block.call_many",
+      \request ->
+        answer request $
+          MXLoom.Block.callMany
+            (receiver @Block request)
+            (given "inputs" (listOf (object @NDArray)) request)
+    ),
+    ( "Block.forward_one",
+      \request ->
+        answer request $
+          MXLoom.Block.forward
+            (receiver @Block request)
+            (given "x" (object @NDArray) request)
+    ),
+    ( "Block.forward_many",
+      \request ->
+        answer request $
+          MXLoom.Block.forwardMany
+            (receiver @Block request)
+            (given "inputs" (listOf (object @NDArray)) request)
+    ),
     ( "HybridBlock.new",
       \request ->
         answer request $
           MXLoom.newHybridBlock
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
+    ),
+    ( "HybridBlock.hybrid_forward_one",
+      \request ->
+        answer request $
+          MXLoom.HybridBlock.hybridForward
+            (receiver @HybridBlock request)
+            (given "x" (object @Symbol) request)
+            (given "params" (mapOf readString (object @Symbol)) request)
+    ),
+    ( "HybridBlock.hybrid_forward_many",
+      \request ->
+        answer request $
+          MXLoom.HybridBlock.hybridForwardMany
+            (receiver @HybridBlock request)
+            (given "inputs" (listOf (object @Symbol)) request)
+            (given "params" (mapOf readString (object @Symbol)) request)
+    ),
+    ( "HybridBlock.trace",
+      \request ->
+        answer request $
+          MXLoom.HybridBlock.trace
+            (receiver @HybridBlock request)
+            (given "x" (object @Symbol) request)
+    ),
+    ( "HybridBlock.trace_many",
+      \request ->
+        answer request $
+          MXLoom.HybridBlock.traceMany
+            (receiver @HybridBlock request)
+            (given "inputs" (listOf (object @Symbol)) request)
     ),
     ( "HybridBlock.export",
       \request ->

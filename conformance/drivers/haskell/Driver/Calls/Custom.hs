@@ -47,7 +47,9 @@ calls =
       \request ->
         answer request $
           MXLoom.newCustomOp
-            Nil
+            ( #overrides :=? overriding overridesOfCustomOp request
+                .& Nil
+            )
     ),
     ( "CustomOp.forward",
       \request ->
@@ -86,6 +88,7 @@ calls =
         answer request $
           MXLoom.newCustomOpProp
             ( #need_top_grad :=? optional "need_top_grad" readBool request
+                .& #overrides :=? overriding overridesOfCustomOpProp request
                 .& Nil
             )
     ),

@@ -22,6 +22,7 @@ calls =
         answer request $
           MXLoom.newInitializer
             ( #settings :=? optional "settings" (mapOf readString readAnyValue) request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),

@@ -131,6 +131,7 @@ calls =
         answer request $
           MXLoom.newDataIter
             ( #batch_size :=? optional "batch_size" readInt request
+                .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
     ),

@@ -35,6 +35,7 @@ calls =
             (given "name" readString request)
             ( #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),

@@ -50,6 +50,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),

@@ -18,6 +18,7 @@ calls =
                 .& #warmup_steps :=? optional "warmup_steps" readInt request
                 .& #warmup_begin_lr :=? optional "warmup_begin_lr" readDouble request
                 .& #warmup_mode :=? optional "warmup_mode" readWarmupMode request
+                .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
     ),

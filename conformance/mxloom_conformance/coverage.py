@@ -1,0 +1,41 @@
+"""What a whole run must have used: every rule, and every member of the API."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Collection
+
+from mxloom_conformance.protocol.session import Session
+from mxloom_conformance.results import Failure, Result
+from mxloom_conformance.rules import load_rules
+from mxloom_generator.loader import load_library
+from mxloom_generator.model import Library
+from mxloom_toolchain import layout
+
+_FEATURES = ("callbacks", "scopes", "collect", "subclasses")
+
+
+@functools.cache
+def library() -> Library:
+    return load_library(layout.spec())
+
+
+def members(capabilities: Collection[str]) -> set[str]:
+    """The keys that a driver with these capabilities serves."""
+    return {
+        function.key
+        for function in library().all_functions()
+        if not function.support
+        and (function.typing is None or f"{function.typing}_members" in capabilities)
+    }
+
+
+def report_gaps(result: Result, session: Session, skipped_rules: Collection[str]) -> None:
+    """Add a failure for each kind of gap, unless what the driver lacks explains the gap."""
+    result.unreached = sorted(members(session.process.capabilities) - session.reached)
+    unchecked = [rule for rule in load_rules() if not result.exercised[rule]]
+    if unexplained := tuple(rule for rule in unchecked if rule not in skipped_rules):
+        result.failures.append(Failure("coverage", unexplained, "nothing checked these rules"))
+    if result.unreached and all(map(session.supports, _FEATURES)):
+        cause = f"no check reached {', '.join(result.unreached)}"
+        result.failures.append(Failure("coverage", (), cause))

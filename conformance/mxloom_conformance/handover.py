@@ -1,0 +1,83 @@
+"""Sequences that save their work in one language and go on in another."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import itertools
+import tempfile
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.profiles import Profile
+from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
+from mxloom_conformance.protocol.session import Session
+from mxloom_conformance.results import Failure, Result
+from mxloom_conformance.runner import Run
+from mxloom_conformance.scenarios import Scenario, resuming
+from mxloom_conformance.targets import Target
+
+TOGETHER = "mixed"
+"""The name of the result."""
+
+_SCRIPTS = {
+    "trainer": (resuming.resume_a_trainer, ("TR-11", "PA-8", "FMT-9")),
+    "module": (resuming.resume_a_module, ("MOD-16", "FMT-9")),
+}
+_SHARE_OF_ROUNDS = 4
+"""The steps between two hand-overs have been tried in each language already."""
+
+
+def run_together(
+    targets: Sequence[Target],
+    profile: Profile,
+    seed: int,
+    *,
+    parts: Collection[str] = ("pairs", "trainer", "module", "bucketing"),
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Result:
+    result = Result(TOGETHER)
+    started = time.monotonic()
+    shorter = dataclasses.replace(profile, rounds=max(1, profile.rounds // _SHARE_OF_ROUNDS))
+    try:
+        with contextlib.ExitStack() as stack:
+            sessions = {
+                each.name: stack.enter_context(contextlib.closing(Session(each.command(), timeout)))
+                for each in targets
+            }
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mxloom-")))
+            _MixedRun(sessions, targets[0], folder, result).run(shorter, seed, parts)
+            result.calls = sum(session.calls for session in sessions.values())
+    except DriverError as error:
+        result.failures.append(Failure("driver", (), str(error), stderr=error.stderr))
+    result.seconds = time.monotonic() - started
+    return result
+
+
+class _MixedRun(Run):
+    def __init__(
+        self, sessions: Mapping[str, Session], first: Target, folder: Path, result: Result
+    ) -> None:
+        super().__init__(sessions[first.name], first, folder, result)
+        self._sessions = sessions
+
+    def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
+        return [
+            Scenario(
+                f"a {subject} goes from {saver} to {loader}",
+                rules,
+                functools.partial(script, saver=saver, loader=loader),
+            )
+            for saver, loader in itertools.permutations(self._sessions, 2)
+            for subject, (script, rules) in _SCRIPTS.items()
+        ]
+
+    def _new_sequence(self) -> Checker:
+        for session in self._sessions.values():
+            session.reset()
+        check = super()._new_sequence()
+        check.languages = self._sessions
+        return check

@@ -1,0 +1,86 @@
+"""The record of MXNet's answers: one case a line."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mxloom_conformance.coverage import library
+from mxloom_generator.model import Operator, OperatorInput
+
+RECORD = Path(__file__).with_name("recorded.jsonl")
+
+_POSITIONS = {"indices", "index", "condition", "Embedding.data"}
+_CLASS_NUMBERS = {"SoftmaxOutput.label", "softmax_cross_entropy.label"}
+
+
+def holds_integers(operator: Operator, name: str) -> bool:
+    return not (_POSITIONS | _CLASS_NUMBERS).isdisjoint((name, f"{operator.name}.{name}"))
+
+
+@dataclass(frozen=True)
+class Expected:
+    outputs: list[Any]
+    dtypes: list[str]
+    """Of the outputs."""
+    states: dict[str, Any]
+    """The auxiliary inputs afterwards."""
+    gradients: dict[str, Any]
+    smooth: bool = False
+    """Whether the gradients are derivatives here. Those of a loss or at a kink are not."""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    settings: dict[str, Any]
+    inputs: dict[str, Any]
+    """Nested lists by name. Those of a variadic input are numbered."""
+    dtype: str = "float32"
+    training: bool = False
+    """Whether it runs in training mode, and is differentiated."""
+    expected: Expected | None = None
+    """None if MXNet refused it."""
+
+    @property
+    def operator(self) -> Operator:
+        return next(each for each in library().operators if each.name == self.name)
+
+    @property
+    def variadic(self) -> OperatorInput | None:
+        return next((each for each in self.operator.inputs if each.variadic), None)
+
+    @property
+    def states(self) -> list[str]:
+        return [each.name for each in self.operator.inputs if each.auxiliary]
+
+    @property
+    def arguments(self) -> list[str]:
+        return [name for name in self.inputs if name not in self.states]
+
+    @property
+    def differentiated(self) -> list[str]:
+        names = [name for name in self.arguments if not holds_integers(self.operator, name)]
+        return names if self.training else []
+
+
+@functools.cache
+def load_cases() -> Mapping[str, Sequence[Case]]:
+    cases = defaultdict(list)
+    for fields in map(json.loads, RECORD.read_text().splitlines()):
+        expected = fields.pop("expected")
+        cases[fields["name"]].append(Case(**fields, expected=expected and Expected(**expected)))
+    return dict(cases)
+
+
+def save_cases(cases: Iterable[Case]) -> None:
+    lines = (json.dumps(dataclasses.asdict(case), separators=(",", ":")) for case in cases)
+    partial = RECORD.with_suffix(".partial")
+    partial.write_text("".join(f"{line}\n" for line in lines))
+    partial.replace(RECORD)

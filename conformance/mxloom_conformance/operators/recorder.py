@@ -1,0 +1,146 @@
+"""Rewrites the record: `python -m mxloom_conformance.operators.recorder [OPERATOR...]`."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from mxloom_conformance import targets
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.coverage import library
+from mxloom_conformance.operators import running, verifying
+from mxloom_conformance.operators.cases import RECORD, Case, Expected, load_cases, save_cases
+from mxloom_conformance.operators.drawing import Drawer
+from mxloom_conformance.operators.undefined import corrupts_memory, is_undefined
+from mxloom_conformance.protocol.process import DriverError
+from mxloom_conformance.protocol.session import MismatchError, Session
+from mxloom_generator.model import Operator
+
+_MOST_DRAWS = 1500
+_MOST_OUTPUT_ELEMENTS = 100
+_LARGEST_VALUE = 1e4
+_REFUSALS = 3
+
+
+def record(session: Session, operator: Operator) -> list[Case]:
+    """More parameters get more cases."""
+    wanted = min(16, 4 + 2 * len(operator.params))
+    results: list[Case] = []
+    refusals: list[Case] = []
+    for attempt in range(_MOST_DRAWS):
+        # A call that crashes MXNet, or on which its two front ends disagree, is left out.
+        with contextlib.suppress(DriverError, MismatchError):
+            session.reset()
+            check = Checker(session, Path())
+            case = _draw(check, operator, Random(f"{operator.name} {attempt}"))
+            answered = None if is_undefined(case) else _answer(check, case)
+            if answered and (answered.expected or len(refusals) < 2 * _REFUSALS):
+                verifying.verify(check, answered, every_spelling=False)
+                (results if answered.expected else refusals).append(answered)
+        if len(results) >= 2 * wanted:
+            break
+    if not results:
+        return []
+    return [*_most_varied(results, wanted), *_most_varied(refusals, _REFUSALS)]
+
+
+def _draw(check: Checker, operator: Operator, random: Random) -> Case:
+    drawer = Drawer(operator, random)
+    settings = drawer.settings()
+    names = drawer.input_names(settings)
+    shapes = {name: drawer.related_shape() for name in names}
+    shapes |= dict.fromkeys(names[:1], drawer.first_shape)
+    case = Case(operator.name, settings, dict.fromkeys(names))
+    if names[1:] and not operator.broadcasts and random.random() < 0.8:
+        node = running.attempt_node(check, case, verifying.spellings(check, case)[1][0]).handle()
+        inferred = running.attempt_inference(check, node, {names[0]: np.empty(shapes[names[0]])})
+        if inferred.type == "result" and inferred.value[0]:
+            known = map(tuple, inferred.value[0] + inferred.value[2])
+            shapes = dict(zip(case.arguments + case.states, known, strict=True))
+    differentiable = bool(names) and operator.topic != "updates"
+    case = dataclasses.replace(
+        case,
+        inputs={name: drawer.values(name, shapes[name]) for name in names},
+        dtype=random.choice(["float32", "float32", "float64"]),
+        training=differentiable and random.random() < 0.75,
+    )
+    return dataclasses.replace(case, training=bool(case.differentiated))
+
+
+def _answer(check: Checker, case: Case) -> Case | None:
+    built = running.attempt_node(check, case, verifying.spellings(check, case)[1][0])
+    if built.type != "result":
+        return case
+    node = built.handle()
+    inferred = running.attempt_inference(check, node, case.inputs)
+    if inferred.type != "result":
+        return case
+    if not all(0 < np.prod(s) <= _MOST_OUTPUT_ELEMENTS for s in inferred.value[1] or [[0]]):
+        return None
+    if corrupts_memory(case, inferred.value[1]):
+        return None
+    seen = running.in_graph(check, case, node)
+    arrays = [*seen.outputs, *seen.states.values(), *seen.gradients.values()]
+    if not all((np.abs(array) < _LARGEST_VALUE).all() for array in arrays):
+        return None
+    smooth = case.training
+    try:
+        verifying.compare_with_differences(check, case, node, seen.gradients)
+    except MismatchError:
+        smooth = False
+    expected = Expected(
+        [_digits(output) for output in seen.outputs],
+        [output.dtype.name for output in seen.outputs],
+        {name: _digits(state) for name, state in seen.states.items()},
+        {name: _digits(gradient) for name, gradient in seen.gradients.items()},
+        smooth,
+    )
+    return dataclasses.replace(case, expected=expected)
+
+
+def _digits(array: Any) -> Any:
+    return [_digits(item) for item in array] if array.ndim else float(f"{array:.7g}")
+
+
+def _most_varied(cases: list[Case], count: int) -> Iterator[Case]:
+    """Each next case is the one with the most traits that none before it had."""
+    left, seen = list(cases), set[str]()
+    for _ in range(min(count, len(left))):
+        best = max(left, key=lambda case: len(_traits(case) - seen))
+        left.remove(best)
+        seen |= _traits(best)
+        yield best
+
+
+def _traits(case: Case) -> set[str]:
+    traits = {f"{name}={value}" for name, value in case.settings.items()}
+    traits |= {f"no {p.name}" for p in case.operator.params if p.name not in case.settings}
+    traits |= {f"{name} of rank {np.ndim(value)}" for name, value in case.inputs.items()}
+    smooth = case.expected and case.expected.smooth
+    return traits | {case.dtype, f"training: {case.training}", f"smooth: {smooth}"}
+
+
+def main(names: list[str]) -> None:
+    operators = {operator.name: operator for operator in library().operators}
+    if unknown := [name for name in names if name not in operators]:
+        sys.exit(f"the spec has no operator {unknown[0]}")
+    cases = dict(load_cases()) if RECORD.exists() else {}
+    target = targets.mxnet()
+    with contextlib.closing(Session(target.command(), timeout=20)) as session:
+        session.absent = target.absent
+        for name in names or operators:
+            cases[name] = record(session, operators[name])
+            results = sum(case.expected is not None for case in cases[name])
+            print(f"{name}: {results} results, {len(cases[name]) - results} refusals", flush=True)
+            save_cases(case for each in operators for case in cases.get(each, ()))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

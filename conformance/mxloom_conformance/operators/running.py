@@ -1,0 +1,121 @@
+"""Makes one case's call through a driver, on arrays or in a graph."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.model.tensor import Array
+from mxloom_conformance.operators.cases import Case
+from mxloom_conformance.protocol.session import Outcome
+from mxloom_conformance.protocol.values import Handle
+
+NODE = "top"
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Host arrays."""
+
+    outputs: list[Any]
+    states: dict[str, Any]
+    gradients: dict[str, Any]
+
+
+def pattern(shape: tuple[int, ...], start: int = 0) -> Array:
+    """Fixed, uneven values, for head gradients and directions."""
+    return (((start + np.arange(np.prod(shape))) * 7 % 11 - 4.5) / 4).reshape(shape)
+
+
+def make_arrays(check: Checker, values: Mapping[str, Any], dtype: str) -> dict[str, Handle]:
+    return {name: check.api.array(value, dtype=dtype) for name, value in values.items()}
+
+
+def attempt(
+    check: Checker, case: Case, key: str, operands: Mapping[str, Handle], **more: object
+) -> Outcome:
+    """`key` is one of the operator's functions or methods."""
+    named: dict[str, Any] = dict(operands)
+    if case.variadic:
+        named = {case.variadic.name: list(operands.values())}
+    receiver = named.pop(next(iter(named))) if key[0].isupper() else None
+    return check.session.attempt(key, receiver, **named, **case.settings, **more)
+
+
+def attempt_node(check: Checker, case: Case, key: str | None) -> Outcome:
+    """With no key, the node comes from JSON, as the operators that have no function do."""
+    if key:
+        variables = {name: check.api.variable(name) for name in case.inputs}
+        return attempt(check, case, key, variables, name=NODE)
+    settings = {name: str(value) for name, value in case.settings.items()}
+    count = len(case.inputs)
+    nodes: list[Any] = [{"op": "null", "name": name, "inputs": []} for name in case.inputs]
+    inputs = [[position, 0, 0] for position in range(count)]
+    graph = {
+        "nodes": [*nodes, {"op": case.name, "name": NODE, "attrs": settings, "inputs": inputs}],
+        "arg_nodes": list(range(count)),
+        "heads": [[count, 0, 0]],
+        "attrs": {"mxnet_version": ["int", 10901]},
+    }
+    return check.session.attempt("sym.load_json", json_str=json.dumps(graph))
+
+
+def attempt_inference(check: Checker, node: Handle, values: Mapping[str, Any]) -> Outcome:
+    shapes = {name: np.shape(value) for name, value in values.items()}
+    return check.session.attempt("Symbol.infer_shape", node, shapes=shapes)
+
+
+def on_arrays(check: Checker, case: Case, key: str) -> Observed:
+    call, arrays = check.session.call, make_arrays(check, case.inputs, case.dtype)
+    for name in case.differentiated:
+        call("NDArray.attach_grad", arrays[name])
+    with check.session.scope("autograd.record") if case.training else contextlib.nullcontext():
+        result = attempt(check, case, key, arrays).result()
+    heads = result if isinstance(result, list) else [result]
+    outputs = [check.api.read(head) for head in heads]
+    if case.training:
+        call("autograd.backward", heads=heads, head_grads=_head_gradients(check, outputs))
+    gradients = {name: check.api.make("NDArray.grad", arrays[name]) for name in case.differentiated}
+    return _observed(check, case, outputs, arrays, gradients)
+
+
+def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True) -> Observed:
+    call, arrays = check.session.call, make_arrays(check, case.inputs, case.dtype)
+    wanted = case.differentiated if backward else []
+    # Not zeros, so that a gradient that is added or left out shows.
+    stale = {name: np.full(np.shape(case.inputs[name]), 9) for name in wanted}
+    gradients = make_arrays(check, stale, case.dtype)
+    options: dict[str, object] = {"args_grad": gradients} if gradients else {"grad_req": "null"}
+    if case.states:
+        options["aux_states"] = {name: arrays[name] for name in case.states}
+    arguments = {name: arrays[name] for name in case.arguments}
+    executor = check.api.make("Symbol.bind", node, ctx=check.api.cpu(), args=arguments, **options)
+    heads = call("Executor.forward", executor, is_train=case.training)
+    outputs = [check.api.read(head) for head in heads]
+    if gradients:
+        call("Executor.backward", executor, out_grads=_head_gradients(check, outputs))
+    return _observed(check, case, outputs, arrays, gradients)
+
+
+def _head_gradients(check: Checker, outputs: list[Any]) -> list[Handle]:
+    return [
+        check.api.array(pattern(output.shape, position), dtype=output.dtype.name)
+        for position, output in enumerate(outputs)
+    ]
+
+
+def _observed(
+    check: Checker,
+    case: Case,
+    outputs: list[Any],
+    arrays: Mapping[str, Handle],
+    gradients: Mapping[str, Handle],
+) -> Observed:
+    states = {name: check.api.read(arrays[name]) for name in case.states}
+    return Observed(outputs, states, {name: check.api.read(g) for name, g in gradients.items()})

@@ -1,0 +1,121 @@
+"""Compares what a driver gives for one case with the record."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.coverage import library
+from mxloom_conformance.operators import running
+from mxloom_conformance.operators.cases import Case, Expected
+from mxloom_conformance.protocol.session import MismatchError, Outcome
+from mxloom_conformance.protocol.values import Handle
+from mxloom_generator.model import Function
+
+_STEP = 1e-5
+_SLOPE_TOLERANCE = 1e-3
+
+
+def verify(check: Checker, case: Case, *, every_spelling: bool) -> None:
+    on_arrays, in_graphs = spellings(check, case)
+    if not every_spelling:
+        on_arrays, in_graphs = on_arrays[:1], in_graphs[:1]
+    if case.expected is None:
+        with check.rule("OP-16"):
+            _verify_refusal(check, case, on_arrays, in_graphs[0])
+        return
+    with check.rule("OP-14"):
+        for key in on_arrays:
+            _compare(check, case.expected, running.on_arrays(check, case, key))
+        for spelling in in_graphs:
+            node = running.attempt_node(check, case, spelling).handle()
+            _compare_inference(check, case, case.expected, node)
+            observed = running.in_graph(check, case, node)
+            _compare(check, case.expected, observed)
+    if case.expected.smooth:
+        with check.rule("OP-15"):
+            compare_with_differences(check, case, node, observed.gradients)
+
+
+def spellings(check: Checker, case: Case) -> tuple[Sequence[str], Sequence[str | None]]:
+    """The keys that apply the operator to arrays, and those that apply it to symbols."""
+    served = [
+        function
+        for function in _functions(case.name)
+        if function.key not in check.session.absent
+        and (function.typing is None or check.session.supports(f"{function.typing}_members"))
+    ]
+    in_graphs = [function.key for function in served if function.namespace == "sym"]
+    on_arrays = [function.key for function in served if function.key not in in_graphs]
+    return on_arrays, in_graphs or [None]
+
+
+def compare_with_differences(
+    check: Checker, case: Case, node: Handle, gradients: dict[str, Any]
+) -> None:
+    """Each gradient must give the slope of the outputs along one direction, taken in float64."""
+    for name, gradient in gradients.items():
+        direction, heights = running.pattern(gradient.shape, 3), []
+        for step in (_STEP, -_STEP):
+            inputs = {**case.inputs, name: case.inputs[name] + step * direction}
+            moved = dataclasses.replace(case, inputs=inputs, dtype="float64")
+            outputs = running.in_graph(check, moved, node, backward=False).outputs
+            weighted = (out * running.pattern(out.shape, at) for at, out in enumerate(outputs))
+            heights.append(sum(each.sum() for each in weighted))
+        slope, terms = (heights[0] - heights[1]) / (2 * _STEP), gradient * direction
+        if not abs(terms.sum() - slope) <= _SLOPE_TOLERANCE * max(1, np.abs(terms).max()):
+            subject = f"the slope that the gradient of {name} gives"
+            raise MismatchError(subject, f"{slope:g}, by finite differences", f"{terms.sum():g}")
+
+
+@functools.cache
+def _functions(name: str) -> list[Function]:
+    return [f for f in library().all_functions() if f.operator and f.operator.name == name]
+
+
+def _compare(check: Checker, expected: Expected, observed: running.Observed) -> None:
+    dtypes = [output.dtype.name for output in observed.outputs]
+    check.equal("the dtypes of the outputs", dtypes, expected.dtypes)
+    groups: tuple[tuple[str, dict[Any, Any], dict[Any, Any]], ...] = (
+        ("output", dict(enumerate(observed.outputs)), dict(enumerate(expected.outputs))),
+        ("state", observed.states, expected.states),
+        ("the gradient of", observed.gradients, expected.gradients),
+    )
+    for subject, found, wanted in groups:
+        for name, values in wanted.items():
+            # The record has the digits of a float32.
+            check.close(f"{subject} {name}", found[name].astype(np.float32), values)
+
+
+def _compare_inference(check: Checker, case: Case, expected: Expected, node: Handle) -> None:
+    groups = (case.arguments, case.states)
+    arguments, states = ([list(np.shape(case.inputs[n])) for n in names] for names in groups)
+    outputs = [list(np.shape(output)) for output in expected.outputs]
+    given = {name: case.inputs[name] for name in case.arguments}
+    shapes = running.attempt_inference(check, node, given).result()
+    check.equal("the inferred shapes", shapes, [arguments, outputs, states])
+
+
+def _verify_refusal(
+    check: Checker, case: Case, on_arrays: Sequence[str], in_graph: str | None
+) -> None:
+    for key in on_arrays:
+        arrays = running.make_arrays(check, case.inputs, case.dtype)
+        _require_refusal(running.attempt(check, case, key, arrays))
+    built = running.attempt_node(check, case, in_graph)
+    if built.type == "result":
+        inferred = running.attempt_inference(check, built.handle(), case.inputs)
+        _require_refusal(inferred, f"Error in operator {running.NODE}:")
+    else:
+        _require_refusal(built)
+
+
+def _require_refusal(outcome: Outcome, containing: str = "") -> None:
+    if outcome.type != "error" or containing not in outcome.message:
+        expected = f'an error that says "{containing}"' if containing else "an error"
+        raise MismatchError(outcome.function, expected, str(outcome))
