@@ -91,14 +91,14 @@ class Perl(Syntax):
 
     def call(self, call: Invocation, block: Sequence[str] = ()) -> str:
         callee = f"{call.receiver}->{call.name}" if call.receiver else call.name
-        named = [
-            f"{name if re.fullmatch('[A-Za-z_][A-Za-z0-9_]*', name) else self.string(name)} => {value}"
-            for name, value in call.named
-        ]
+        named = [f"{self._key(name)} => {value}" for name, value in call.named]
         if call.function.role is Role.SETTER:
             named = [value for _, value in call.named]
         args = [*block, *call.positional, *named]
         return callee + _parenthesized(args) if args else callee
+
+    def _key(self, name: str) -> str:
+        return name if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) else self.string(name)
 
     def perform(self, expression: str) -> Lines:
         return [f"{expression};"]

@@ -165,7 +165,7 @@ def _functions(library: Library, entry: Callable[[Function], Entry]) -> Entry:
 
 def _leading(function: Function) -> list[Param]:
     """The parameters that a reader knows by their position."""
-    inputs = function.operator and [operand.name for operand in function.operator.inputs]
+    inputs = [operand.name for operand in function.operator.inputs] if function.operator else None
     return list(
         itertools.takewhile(
             lambda p: p.required and not _spread(p) and (inputs is None or p.name in inputs),
