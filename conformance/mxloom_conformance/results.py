@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from mxloom_conformance.reproduction.sequence import Sequence
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -18,6 +20,10 @@ class Failure:
     expected: str | None = None
     actual: str | None = None
     stderr: str = ""
+    sequence: Sequence | None = None
+    """Calls that show it again."""
+    unreproduced: str | None = None
+    """Why there are none."""
 
 
 @dataclass

@@ -72,16 +72,16 @@ class Shrinker:
                 places = itertools.chain(found, self._disagreement(sequence) if vouched else ())
                 for node, expectation in places:
                     node.expectation = expectation
-                    if not vouched or (self._witness and self._witness.replay(sequence).passed):
-                        if (actual := self._suspect.replay(sequence).actual) is not None:
-                            if (node, expectation) not in found:
-                                expected = expectations.describe(expectation)
-                                failure = dataclasses.replace(
-                                    failure, expected=expected, actual=actual
-                                )
-                            short = self._cut(sequence, actual, vouched, seconds)
-                            calls = listing(short.calls)
-                            return dataclasses.replace(failure, calls=calls, sequence=short)
+                    trusted = not vouched or (
+                        self._witness and self._witness.replay(sequence).passed
+                    )
+                    if trusted and (actual := self._suspect.replay(sequence).actual) is not None:
+                        if (node, expectation) not in found:
+                            expected = expectations.describe(expectation)
+                            failure = dataclasses.replace(failure, expected=expected, actual=actual)
+                        short = self._cut(sequence, actual, vouched, seconds)
+                        calls = listing(short.calls)
+                        return dataclasses.replace(failure, calls=calls, sequence=short)
                     node.expectation = None
         why = "it does not recur in a new process" if found else "no one call shows it"
         return dataclasses.replace(failure, unreproduced=why)
