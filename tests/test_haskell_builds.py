@@ -1,14 +1,15 @@
 """What the Haskell compiler refuses, and how Haskell programs are built and find the library."""
 
 import dataclasses
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from mxloom_generator.loader import load_library
-from mxloom_toolchain import layout
-from mxloom_toolchain.languages import BINDINGS
+from mxloom_toolchain import cache, layout
+from mxloom_toolchain.languages import BINDINGS, haskell_objects
 
 pytestmark = pytest.mark.slow
 
@@ -122,3 +123,26 @@ def test_cabal_builds_the_package_and_its_tests(haskell, tmp_path):
         toolchain.command(package / "Setup", *step, cwd=package).check()
     tests = toolchain.command(package / "dist" / "build" / "tests" / "tests", "every dtype")
     assert "1 of 1 passed" in tests.check()
+
+
+def test_only_changed_modules_are_compiled_again(haskell, tmp_path, monkeypatch):
+    monkeypatch.setenv("MXLOOM_CACHE", str(tmp_path / "cache"))
+    sources = tmp_path / "src"
+    sources.mkdir()
+    (sources / "Same.hs").write_text("module Same where\nsame :: Int\nsame = 1\n")
+
+    def compiled(number):
+        (sources / "Other.hs").write_text(f"module Other where\nother :: Int\nother = {number}\n")
+        reports = []
+
+        def make(folder):
+            haskell_objects.reuse(sources, folder, "settings")
+            toolchain = haskell.toolchain()
+            arguments = ("-isrc", "-outputdir", "objects", "Same", "Other")
+            reports.append(toolchain.command(toolchain.program, *arguments, cwd=folder).check())
+
+        cache.ensure(f"builds/{number}", "Building", make)
+        return sorted(re.findall(r"Compiling (\w+)", reports[0]))
+
+    assert compiled(1) == ["Other", "Same"]
+    assert compiled(2) == ["Other"]

@@ -15,6 +15,7 @@ from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language, path_with
+from mxloom_toolchain.languages import haskell_objects
 
 _PACKAGE = "mxloom"
 _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
@@ -85,18 +86,30 @@ class Haskell(Language):
     def _program(
         self, what: str, main: Path, sources: Sequence[Path], flags: Sequence[str]
     ) -> Path:
+        reusable = what != "program"
+
         def make(folder: Path) -> None:
-            objects = folder / f"{main.stem}.objects"
+            objects, source = f"{main.stem}.objects", main.absolute()
+            if reusable:
+                self._reuse(main.parent, folder, what, *flags)
+                objects, source = "objects", Path("src", main.name)
             # Without -rtsopts=ignoreAll, GHC would take arguments that are meant for the program.
             linking = ("-threaded", "-rtsopts=ignoreAll", "-optl-s", "-o", folder / main.stem)
-            sought = ("-i", f"-i{main.absolute().parent}", "-outputdir", objects)
-            self.ghc("--make", *flags, *sought, *linking, main.absolute()).check()
-            shutil.rmtree(objects)
+            sought = ("-i", f"-i{source.parent}", "-outputdir", objects)
+            command = self.ghc("--make", *flags, *sought, *linking, source)
+            dataclasses.replace(command, cwd=folder).check()
+            if not reusable:
+                shutil.rmtree(folder / objects)
 
         # A program's errors and graph nodes name its source file.
-        place = str(main.absolute()) if what == "program" else ""
+        place = "" if reusable else str(main.absolute())
         inputs: list[Path | str] = [str(self._binding()), place, *sources, *flags]
         return self._build(what, inputs, make) / main.stem
+
+    def _reuse(self, sources: Path, folder: Path, *settings: str) -> None:
+        toolchain = self.toolchain()
+        described = " ".join([str(toolchain.program), toolchain.version, *settings])
+        haskell_objects.reuse(sources, folder, described)
 
     def _binding(self) -> Path:
         folder = layout.binding(self.name)
@@ -113,18 +126,18 @@ class Haskell(Language):
         cabal = (source / f"{_PACKAGE}.cabal").read_text(encoding="utf-8")
         exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
         objects = folder / "objects"
-        self._ghc(
+        self._reuse(source / "src", folder, _PACKAGE, *self._own_flags())
+        command = self._ghc(
             *("--make", *self._own_flags(), "-this-unit-id", _PACKAGE, "-hide-all-packages"),
             *(f"-package={name}" for name in _DEPENDENCIES),
-            *("-i", f"-i{source / 'src'}", "-outputdir", str(objects), *exposed, *hidden),
-        ).check()
+            *("-i", "-isrc", "-outputdir", "objects", *exposed, *hidden),
+        )
+        dataclasses.replace(command, cwd=folder).check()
         toolchain = self.toolchain()
         archive = objects / f"libHS{_PACKAGE}.a"
         members = sorted(objects.rglob("*.o"))
         # The archiver that conda-forge's GHC names in its settings does not exist.
         toolchain.command("ar", "qcs", archive, *members).check()
-        for member in members:
-            member.unlink()
 
         def ghc_pkg(*arguments: str | Path) -> str:
             return toolchain.command(toolchain.program.with_name("ghc-pkg"), *arguments).check()
