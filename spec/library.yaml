@@ -11,6 +11,7 @@ operator_surfaces:
   nd:
     class: NDArray
     several: OneOrMore
+    ctx: Context?
     runtime: ndarray.imperative.call_operator
     params:
       out: {type: "OneOrMore?", doc: Where to write the result.}

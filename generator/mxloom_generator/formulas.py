@@ -22,6 +22,10 @@ HEAD_GRADIENT = "grad"
 FUNCTIONS = {
     **dict.fromkeys(("abs", "sign", "sqrt", "exp", "expm1", "log", "log1p"), 1),
     **dict.fromkeys(("sin", "cos", "tan", "tanh", "floor", "ceil", "trunc"), 1),
+    **dict.fromkeys(("arcsin", "arccos", "arctan", "sinh", "cosh"), 1),
+    **dict.fromkeys(("arcsinh", "arccosh", "arctanh", "cbrt", "log2", "log10"), 1),
+    **dict.fromkeys(("erf", "erfinv", "gamma", "gammaln", "digamma"), 1),
+    "hypot": 2,
     "max": 2,
     "min": 2,
     "cast": 1,  # A setting, converted to the dtype of the inputs.
@@ -172,7 +176,7 @@ def parse(operator: Operator) -> Program:
     states = [each.name for each in operator.inputs if each.auxiliary]
     given = {param.name: True for param in operator.params if param.type in _NUMERIC}
     given |= dict.fromkeys(inputs, False)
-    if not inputs or any(each.variadic or each.unless for each in operator.inputs):
+    if not inputs or any(each.variadic or each.conditional for each in operator.inputs):
         report(operator, "formulas need a fixed number of inputs, and at least one")
     if states and (operator.broadcasts or operator.gradients):
         report(operator, "formulas with auxiliary inputs can neither broadcast nor have gradients")

@@ -89,8 +89,19 @@ class OperatorInput(Declaration):
     auxiliary: bool = False
     unless: str | None = None
     """A boolean parameter that removes this input."""
+    when: tuple[str, Constant] | None = None
+    """A parameter, and the only value of it that calls for this input."""
     variadic: bool = False
     """Any number of inputs. Such an input is the operator's only one."""
+
+    @property
+    def conditional(self) -> bool:
+        return bool(self.unless or self.when)
+
+    def is_taken(self, settings: Mapping[str, object]) -> bool:
+        if self.when:
+            return settings.get(self.when[0]) == self.when[1]
+        return not (self.unless and settings.get(self.unless))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,7 +135,7 @@ class Operator(Declaration):
 
     @property
     def internal(self) -> bool:
-        """Found in graphs, but offered as no function."""
+        """Found in graphs, and offered under this name as no function."""
         return self.name.startswith("_")
 
 

@@ -1,7 +1,7 @@
 operators:
   elemwise_add:
     doc: The sum of lhs and rhs, for arrays of one shape.
-    aliases: [_plus, _Plus, _add]
+    aliases: [_plus, _Plus, _add, _grad_add]
     inputs: [lhs, rhs]
     formulas: {output: lhs + rhs}
     gradients: {lhs: grad, rhs: grad}
@@ -106,3 +106,32 @@ operators:
     inputs: [lhs, rhs]
     formulas: {output: lhs <= rhs}
     example: {lhs: [1, 2, 6], rhs: [2, 2, 4], result: [1, 1, 0]}
+
+  _logical_and:
+    doc: 1 where both lhs and rhs are not 0, and 0 elsewhere, for arrays of one shape.
+    aliases: [_Logical_And]
+    inputs: [lhs, rhs]
+    formulas: {output: lhs and rhs}
+    example: {lhs: [0, 0, 6], rhs: [0, 2, 4], result: [0, 0, 1]}
+
+  _logical_or:
+    doc: 1 where lhs or rhs is not 0, and 0 elsewhere, for arrays of one shape.
+    aliases: [_Logical_Or]
+    inputs: [lhs, rhs]
+    formulas: {output: lhs or rhs}
+    example: {lhs: [0, 0, 6], rhs: [0, 2, 4], result: [0, 1, 1]}
+
+  _logical_xor:
+    doc: 1 where just one of lhs and rhs is 0, and 0 elsewhere, for arrays of one shape.
+    aliases: [_Logical_Xor]
+    inputs: [lhs, rhs]
+    formulas: {output: (lhs == 0) != (rhs == 0)}
+    example: {lhs: [0, 0, 6], rhs: [0, 2, 4], result: [0, 1, 0]}
+
+  _hypot:
+    doc: The hypotenuse over the legs lhs and rhs, for arrays of one shape.
+    aliases: [_Hypot]
+    inputs: [lhs, rhs]
+    formulas: {output: "hypot(lhs, rhs)"}
+    gradients: {lhs: grad * lhs / output, rhs: grad * rhs / output}
+    example: {lhs: [3, 5], rhs: [4, 12], result: [5, 13]}

@@ -108,3 +108,32 @@ operators:
     broadcasts: true
     formulas: {output: lhs <= rhs}
     example: {lhs: [[2], [3]], rhs: [[1, 2]], result: [[0, 1], [0, 0]]}
+
+  broadcast_logical_and:
+    doc: 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+    inputs: [lhs, rhs]
+    broadcasts: true
+    formulas: {output: lhs and rhs}
+    example: {lhs: [[0], [3]], rhs: [[0, 2]], result: [[0, 0], [0, 1]]}
+
+  broadcast_logical_or:
+    doc: 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+    inputs: [lhs, rhs]
+    broadcasts: true
+    formulas: {output: lhs or rhs}
+    example: {lhs: [[0], [3]], rhs: [[0, 2]], result: [[0, 1], [1, 1]]}
+
+  broadcast_logical_xor:
+    doc: 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+    inputs: [lhs, rhs]
+    broadcasts: true
+    formulas: {output: (lhs == 0) != (rhs == 0)}
+    example: {lhs: [[0], [3]], rhs: [[0, 2]], result: [[0, 1], [1, 0]]}
+
+  broadcast_hypot:
+    doc: The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+    inputs: [lhs, rhs]
+    broadcasts: true
+    formulas: {output: "hypot(lhs, rhs)"}
+    gradients: {lhs: grad * lhs / output, rhs: grad * rhs / output}
+    example: {lhs: [[5], [9]], rhs: [[12]], result: [[13], [15]]}

@@ -2,6 +2,11 @@ enums:
   ActivationType:
     doc: A function that is applied to each element.
     values: [relu, sigmoid, tanh, softrelu, softsign]
+  LeakyType:
+    doc: >-
+      What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
+      in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution (gelu).
+    values: [leaky, prelu, rrelu, elu, selu, gelu]
   PoolType:
     doc: How the elements of a window are combined.
     values: [max, avg, sum, lp]
@@ -41,8 +46,20 @@ operators:
     kernel: activation.Activation
     example: {data: [-1, 2], act_type: relu, result: [0, 2]}
 
+  LeakyReLU:
+    doc: A rectifier that lets something of the negative elements through.
+    inputs: [data, {name: gamma, when: {act_type: prelu}, doc: The slope of each channel.}]
+    params:
+      act_type: LeakyType = leaky
+      slope: {type: float, default: 0.25, doc: For leaky and elu.}
+      lower_bound: {type: float, default: 0.125, doc: The least slope of rrelu.}
+      upper_bound: {type: float, default: 0.334, doc: The greatest slope of rrelu.}
+    kernel: activation.LeakyReLU
+    example: {data: [-4, 2], result: [-1, 2]}
+
   Convolution:
     doc: Filters that slide over one to three spatial axes, without being flipped.
+    aliases: [Convolution_v1]
     inputs: [data, weight, {name: bias, unless: no_bias}]
     params:
       kernel: {type: shape, doc: The size of a filter on each spatial axis.}
@@ -65,8 +82,31 @@ operators:
       num_filter: 1
       result: [[[21, 32]]]
 
+  Deconvolution:
+    doc: >-
+      The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+      entry for each input channel.
+    inputs: [data, weight, {name: bias, unless: no_bias}]
+    params:
+      kernel: {type: shape, doc: The size of a filter on each spatial axis.}
+      stride: *stride
+      dilate: {type: shape, default: [], doc: The step within a window; by default 1.}
+      pad: {type: shape, default: [], doc: What is cut from both sides; by default 0.}
+      adj: {type: shape, default: [], doc: What is added to the far side; less than stride.}
+      target_shape: {type: shape, default: [], doc: The output's sizes. It replaces pad and adj.}
+      num_filter: {type: int, min: 1, doc: The number of output channels.}
+      num_group: {type: int, default: 1, min: 1, doc: Splits the channels into separate groups.}
+      workspace: {type: int, default: 512, min: 0, doc: Changes nothing.}
+      no_bias: {type: bool, default: true, doc: Leave out the bias.}
+      cudnn_tune: {type: "CudnnTune?", doc: Changes nothing.}
+      cudnn_off: *cudnn_off
+      layout: {type: "Layout?", doc: Only those with the channels after the batch are offered.}
+    kernel: convolution.Deconvolution
+    example: {data: [[[1, 2]]], weight: [[[1, 10]]], kernel: [2], num_filter: 1, result: [[[1, 12, 20]]]}
+
   Pooling:
     doc: One value for each window that slides over one to three spatial axes, in each channel.
+    aliases: [Pooling_v1]
     inputs: [data]
     params:
       kernel: {type: shape, default: [], doc: The size of a window on each spatial axis.}
@@ -87,6 +127,7 @@ operators:
       Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and
       shifted by beta. Training uses the statistics of the batch, and blends them into
       moving_mean and moving_var. Inference uses those two.
+    aliases: [BatchNorm_v1]
     inputs:
       - data
       - gamma
@@ -130,12 +171,12 @@ operators:
 
   softmax:
     doc: Exponentials that are scaled to sum to 1 along an axis.
-    inputs: [data]
+    inputs: [data, {name: length, when: {use_length: true}}]
     params: &softmax
       axis: axis = -1
       temperature: {type: "float?", doc: Divides the data first.}
       dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
-      use_length: {type: "bool?", default: false, doc: Found in saved graphs; true is refused.}
+      use_length: {type: "bool?", default: false, doc: Softmax alone takes it; positions from length on get 0.}
     methods: [softmax]
     kernel: softmax.Softmax
     example: {data: [[1, 1], [0, 1]], result: [[0.5, 0.5], [0.2689414, 0.7310586]]}
@@ -147,6 +188,14 @@ operators:
     methods: [log_softmax]
     kernel: softmax.LogSoftmax
     example: {data: [0, 200], result: [-200, 0]}
+
+  softmin:
+    doc: Softmax of the negated data.
+    inputs: [data]
+    params: *softmax
+    methods: [softmin]
+    kernel: softmax.Softmin
+    example: {data: [0, 1], result: [0.7310586, 0.2689414]}
 
   SoftmaxActivation:
     doc: Softmax over the innermost axis, or over the channels.

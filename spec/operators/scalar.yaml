@@ -158,3 +158,36 @@ operators:
     params: *scalar
     formulas: {output: data <= cast(scalar)}
     example: {data: [1, 2, 4], scalar: 2, result: [1, 1, 0]}
+
+  _logical_and_scalar:
+    doc: 1 where both data and scalar are not 0, and 0 elsewhere.
+    aliases: [_LogicalAndScalar]
+    inputs: [data]
+    params: *scalar
+    formulas: {output: data and cast(scalar)}
+    example: {data: [0, 4], scalar: 2, result: [0, 1]}
+
+  _logical_or_scalar:
+    doc: 1 where data or scalar is not 0, and 0 elsewhere.
+    aliases: [_LogicalOrScalar]
+    inputs: [data]
+    params: *scalar
+    formulas: {output: data or cast(scalar)}
+    example: {data: [0, 4], scalar: 2, result: [1, 1]}
+
+  _logical_xor_scalar:
+    doc: 1 where just one of data and scalar is 0, and 0 elsewhere.
+    aliases: [_LogicalXorScalar]
+    inputs: [data]
+    params: *scalar
+    formulas: {output: (data == 0) != (cast(scalar) == 0)}
+    example: {data: [0, 4], scalar: 2, result: [1, 0]}
+
+  _hypot_scalar:
+    doc: The hypotenuse over the legs data and scalar.
+    aliases: [_HypotScalar]
+    inputs: [data]
+    params: *scalar
+    formulas: {output: "hypot(data, cast(scalar))"}
+    gradients: {data: grad * data / output}
+    example: {data: [5, 9], scalar: 12, result: [13, 15]}

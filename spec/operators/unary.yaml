@@ -157,7 +157,7 @@ operators:
 
   _copy:
     doc: The data, unchanged.
-    aliases: [identity]
+    aliases: [identity, _CrossDeviceCopy]
     inputs: [data]
     formulas: {output: data}
     gradients: {data: grad}
@@ -168,4 +168,88 @@ operators:
     aliases: [stop_gradient]
     inputs: [data]
     formulas: {output: data}
+    example: {data: [1, 2], result: [1, 2]}
+
+  trunc:
+    doc: Each element rounded towards zero.
+    inputs: [data]
+    methods: [trunc]
+    formulas: {output: trunc(data)}
+    example: {data: [-1.5, 1.5], result: [-1, 1]}
+
+  fix:
+    doc: Each element rounded towards zero.
+    inputs: [data]
+    methods: [fix]
+    formulas: {output: trunc(data)}
+    example: {data: [-1.5, 1.5], result: [-1, 1]}
+
+  rint:
+    doc: Each element rounded to the nearest integer, and a half down.
+    inputs: [data]
+    methods: [rint]
+    formulas: {output: floor(data) if data - floor(data) <= 0.5 else ceil(data)}
+    example: {data: [-1.5, 1.5, 1.75], result: [-2, 1, 2]}
+
+  logical_not:
+    doc: 1 for each element that is 0, and 0 for the others.
+    inputs: [data]
+    formulas: {output: data == 0}
+    example: {data: [0, 3], result: [1, 0]}
+
+  softsign:
+    doc: Each element over 1 plus its absolute value.
+    inputs: [data]
+    formulas: {output: data / (1 + abs(data))}
+    gradients: {data: grad / (1 + abs(data)) ** 2}
+    example: {data: [-1, 3], result: [-0.5, 0.75]}
+
+  hard_sigmoid:
+    doc: Each element times alpha, plus beta, limited to the range from 0 to 1.
+    inputs: [data]
+    params: {alpha: float = 0.2, beta: float = 0.5}
+    formulas: {output: "min(max(alpha * data + beta, 0), 1)"}
+    gradients: {data: grad * alpha * (output > 0) * (output < 1)}
+    example: {data: [-5, 0, 5], result: [0, 0.5, 1]}
+
+  smooth_l1:
+    doc: Half the square of scalar times each element near 0, continued by lines of slope 1.
+    inputs: [data]
+    params: {scalar: float = 1}
+    formulas:
+      sharpness: scalar * scalar
+      output: abs(data) - 0.5 / sharpness if abs(data) * sharpness > 1 else 0.5 * sharpness * data * data
+    gradients: {data: "grad * limit(scalar * scalar * data, 1)"}
+    example: {data: [1, -3], result: [0.5, 2.5]}
+
+  _contrib_round_ste:
+    doc: Each element rounded as by round. The gradient passes unchanged.
+    inputs: [data]
+    formulas: {output: trunc(data) + sign(data) * (abs(data - trunc(data)) >= 0.5)}
+    gradients: {data: grad}
+    example: {data: [-2.5, 0.25], result: [-3, 0]}
+
+  _contrib_sign_ste:
+    doc: The sign of each element. The gradient passes unchanged.
+    inputs: [data]
+    formulas: {output: (data > 0) - (data < 0)}
+    gradients: {data: grad}
+    example: {data: [-2, 3], result: [-1, 1]}
+
+  _contrib_quadratic:
+    doc: The polynomial with the coefficients a, b and c, at each element.
+    inputs: [data]
+    params: {a: float = 0, b: float = 0, c: float = 0}
+    formulas: {output: (a * data + b) * data + c}
+    gradients: {data: grad * (2 * a * data + b)}
+    example: {data: [1, 2], a: 1, c: 1, result: [2, 5]}
+
+  _contrib_gradientmultiplier:
+    doc: The data, unchanged. Its gradient is multiplied by scalar.
+    inputs: [data]
+    params:
+      scalar: float = 1
+      is_int: {type: bool, default: true, doc: Found in saved graphs; changes nothing.}
+    formulas: {output: data}
+    gradients: {data: grad * scalar}
     example: {data: [1, 2], result: [1, 2]}

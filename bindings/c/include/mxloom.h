@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Give this to mxl_open to check that the library that was loaded fits this header. */
-#define MXL_CHECKSUM "60f132d5d28eb56f"
+#define MXL_CHECKSUM "8d5312aa26c9d96d"
 
 #include "mxloom/types.h"
 
@@ -18,6 +18,7 @@
 #include "mxloom/api/callback.h"
 #include "mxloom/api/context.h"
 #include "mxloom/api/custom.h"
+#include "mxloom/api/detection.h"
 #include "mxloom/api/elementwise.h"
 #include "mxloom/api/executor.h"
 #include "mxloom/api/indexing.h"
@@ -30,15 +31,19 @@
 #include "mxloom/api/model.h"
 #include "mxloom/api/module.h"
 #include "mxloom/api/ndarray.h"
+#include "mxloom/api/normalization.h"
 #include "mxloom/api/optimizer.h"
 #include "mxloom/api/parameter.h"
 #include "mxloom/api/products.h"
 #include "mxloom/api/random.h"
+#include "mxloom/api/rearranging.h"
 #include "mxloom/api/reduction.h"
 #include "mxloom/api/scheduler.h"
+#include "mxloom/api/sequences.h"
 #include "mxloom/api/shapes.h"
 #include "mxloom/api/sparse.h"
 #include "mxloom/api/symbol.h"
+#include "mxloom/api/transcendental.h"
 #include "mxloom/api/unary.h"
 #include "mxloom/api/updates.h"
 

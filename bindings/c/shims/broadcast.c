@@ -269,6 +269,82 @@ mxl_NDArray mxl_nd_broadcast_lesser_equal(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_broadcast_logical_and(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_and_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_broadcast_logical_and_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__NDArray, &lhs, ZERO_IS_ITSELF},
+        {"rhs", &mxl__NDArray, &rhs, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.broadcast_logical_and", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_broadcast_logical_or(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_or_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_broadcast_logical_or_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__NDArray, &lhs, ZERO_IS_ITSELF},
+        {"rhs", &mxl__NDArray, &rhs, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.broadcast_logical_or", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_broadcast_logical_xor(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_xor_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_broadcast_logical_xor_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__NDArray, &lhs, ZERO_IS_ITSELF},
+        {"rhs", &mxl__NDArray, &rhs, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.broadcast_logical_xor", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_broadcast_hypot(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_hypot_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_broadcast_hypot_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__NDArray, &lhs, ZERO_IS_ITSELF},
+        {"rhs", &mxl__NDArray, &rhs, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.broadcast_hypot", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_broadcast_add(const mxl_sym_broadcast_add_options *options, mxl_frame *frame)
 {
     static const mxl_sym_broadcast_add_options mxl_defaults;
@@ -513,5 +589,77 @@ mxl_Symbol mxl_sym_broadcast_lesser_equal(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.broadcast_lesser_equal", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_broadcast_logical_and(
+    const mxl_sym_broadcast_logical_and_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_broadcast_logical_and_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__Symbol, &options->lhs, ZERO_IS_DEFAULT},
+        {"rhs", &mxl__Symbol, &options->rhs, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.broadcast_logical_and", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_broadcast_logical_or(
+    const mxl_sym_broadcast_logical_or_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_broadcast_logical_or_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__Symbol, &options->lhs, ZERO_IS_DEFAULT},
+        {"rhs", &mxl__Symbol, &options->rhs, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.broadcast_logical_or", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_broadcast_logical_xor(
+    const mxl_sym_broadcast_logical_xor_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_broadcast_logical_xor_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__Symbol, &options->lhs, ZERO_IS_DEFAULT},
+        {"rhs", &mxl__Symbol, &options->rhs, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.broadcast_logical_xor", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_broadcast_hypot(
+    const mxl_sym_broadcast_hypot_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_broadcast_hypot_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__Symbol, &options->lhs, ZERO_IS_DEFAULT},
+        {"rhs", &mxl__Symbol, &options->rhs, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.broadcast_hypot", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

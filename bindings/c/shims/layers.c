@@ -45,6 +45,28 @@ mxl_NDArray mxl_nd_Activation(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_LeakyReLU(
+    mxl_NDArray data, const mxl_nd_LeakyReLU_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_LeakyReLU_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"gamma", &mxl__NDArray, &options->gamma, ZERO_IS_DEFAULT},
+        {"act_type", &mxl__LeakyType, &options->act_type, ZERO_IS_DEFAULT},
+        {"slope", &mxl__optional_float, &options->slope, ZERO_IS_DEFAULT},
+        {"lower_bound", &mxl__optional_float, &options->lower_bound, ZERO_IS_DEFAULT},
+        {"upper_bound", &mxl__optional_float, &options->upper_bound, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.LeakyReLU", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_NDArray mxl_nd_Convolution(
     mxl_NDArray data, mxl_NDArray weight, mxl_list_of_int kernel, int64_t num_filter,
     const mxl_nd_Convolution_options *options, mxl_frame *frame)
@@ -73,6 +95,39 @@ mxl_NDArray mxl_nd_Convolution(
     };
     mxl_NDArray mxl_out;
     mxl_typed_call("nd.Convolution", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_Deconvolution(
+    mxl_NDArray data, mxl_NDArray weight, mxl_list_of_int kernel, int64_t num_filter,
+    const mxl_nd_Deconvolution_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_Deconvolution_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"bias", &mxl__NDArray, &options->bias, ZERO_IS_DEFAULT},
+        {"kernel", &mxl__list_of_int, &kernel, ZERO_IS_ITSELF},
+        {"stride", &mxl__list_of_int, &options->stride, ZERO_IS_DEFAULT},
+        {"dilate", &mxl__list_of_int, &options->dilate, ZERO_IS_DEFAULT},
+        {"pad", &mxl__list_of_int, &options->pad, ZERO_IS_DEFAULT},
+        {"adj", &mxl__list_of_int, &options->adj, ZERO_IS_DEFAULT},
+        {"target_shape", &mxl__list_of_int, &options->target_shape, ZERO_IS_DEFAULT},
+        {"num_filter", &mxl__int, &num_filter, ZERO_IS_ITSELF},
+        {"num_group", &mxl__optional_int, &options->num_group, ZERO_IS_DEFAULT},
+        {"workspace", &mxl__optional_int, &options->workspace, ZERO_IS_DEFAULT},
+        {"no_bias", &mxl__optional_bool, &options->no_bias, ZERO_IS_DEFAULT},
+        {"cudnn_tune", &mxl__CudnnTune, &options->cudnn_tune, ZERO_IS_DEFAULT},
+        {"cudnn_off", &mxl__optional_bool, &options->cudnn_off, ZERO_IS_DEFAULT},
+        {"layout", &mxl__Layout, &options->layout, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.Deconvolution", mxl_args, &mxl__NDArray, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -163,6 +218,7 @@ mxl_NDArray mxl_nd_softmax(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"length", &mxl__NDArray, &options->length, ZERO_IS_DEFAULT},
         {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
         {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
@@ -194,6 +250,27 @@ mxl_NDArray mxl_nd_log_softmax(
     };
     mxl_NDArray mxl_out;
     mxl_typed_call("nd.log_softmax", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_softmin(
+    mxl_NDArray data, const mxl_nd_softmin_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_softmin_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"use_length", &mxl__value, &options->use_length, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.softmin", mxl_args, &mxl__NDArray, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -255,6 +332,27 @@ mxl_Symbol mxl_sym_Activation(
     return mxl_out;
 }
 
+mxl_Symbol mxl_sym_LeakyReLU(const mxl_sym_LeakyReLU_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_LeakyReLU_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"gamma", &mxl__Symbol, &options->gamma, ZERO_IS_DEFAULT},
+        {"act_type", &mxl__LeakyType, &options->act_type, ZERO_IS_DEFAULT},
+        {"slope", &mxl__optional_float, &options->slope, ZERO_IS_DEFAULT},
+        {"lower_bound", &mxl__optional_float, &options->lower_bound, ZERO_IS_DEFAULT},
+        {"upper_bound", &mxl__optional_float, &options->upper_bound, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.LeakyReLU", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_Convolution(
     mxl_list_of_int kernel, int64_t num_filter, const mxl_sym_Convolution_options *options,
     mxl_frame *frame)
@@ -283,6 +381,39 @@ mxl_Symbol mxl_sym_Convolution(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.Convolution", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_Deconvolution(
+    mxl_list_of_int kernel, int64_t num_filter, const mxl_sym_Deconvolution_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_sym_Deconvolution_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"bias", &mxl__Symbol, &options->bias, ZERO_IS_DEFAULT},
+        {"kernel", &mxl__list_of_int, &kernel, ZERO_IS_ITSELF},
+        {"stride", &mxl__list_of_int, &options->stride, ZERO_IS_DEFAULT},
+        {"dilate", &mxl__list_of_int, &options->dilate, ZERO_IS_DEFAULT},
+        {"pad", &mxl__list_of_int, &options->pad, ZERO_IS_DEFAULT},
+        {"adj", &mxl__list_of_int, &options->adj, ZERO_IS_DEFAULT},
+        {"target_shape", &mxl__list_of_int, &options->target_shape, ZERO_IS_DEFAULT},
+        {"num_filter", &mxl__int, &num_filter, ZERO_IS_ITSELF},
+        {"num_group", &mxl__optional_int, &options->num_group, ZERO_IS_DEFAULT},
+        {"workspace", &mxl__optional_int, &options->workspace, ZERO_IS_DEFAULT},
+        {"no_bias", &mxl__optional_bool, &options->no_bias, ZERO_IS_DEFAULT},
+        {"cudnn_tune", &mxl__CudnnTune, &options->cudnn_tune, ZERO_IS_DEFAULT},
+        {"cudnn_off", &mxl__optional_bool, &options->cudnn_off, ZERO_IS_DEFAULT},
+        {"layout", &mxl__Layout, &options->layout, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.Deconvolution", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -368,6 +499,7 @@ mxl_Symbol mxl_sym_softmax(const mxl_sym_softmax_options *options, mxl_frame *fr
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"length", &mxl__Symbol, &options->length, ZERO_IS_DEFAULT},
         {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
         {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
@@ -398,6 +530,26 @@ mxl_Symbol mxl_sym_log_softmax(const mxl_sym_log_softmax_options *options, mxl_f
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.log_softmax", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_softmin(const mxl_sym_softmin_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_softmin_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"use_length", &mxl__value, &options->use_length, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.softmin", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -1099,6 +1251,7 @@ mxl_NDArray mxl_NDArray_softmax(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"length", &mxl__NDArray, &options->length, ZERO_IS_DEFAULT},
         {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
         {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
@@ -1133,6 +1286,27 @@ mxl_NDArray mxl_NDArray_log_softmax(
     return mxl_out;
 }
 
+mxl_NDArray mxl_NDArray_softmin(
+    mxl_NDArray self, const mxl_NDArray_softmin_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_softmin_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"use_length", &mxl__value, &options->use_length, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.softmin", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_Symbol_softmax(
     mxl_Symbol self, const mxl_Symbol_softmax_options *options, mxl_frame *frame)
 {
@@ -1141,6 +1315,7 @@ mxl_Symbol mxl_Symbol_softmax(
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"length", &mxl__Symbol, &options->length, ZERO_IS_DEFAULT},
         {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
         {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
@@ -1172,5 +1347,26 @@ mxl_Symbol mxl_Symbol_log_softmax(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("Symbol.log_softmax", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_softmin(
+    mxl_Symbol self, const mxl_Symbol_softmin_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_softmin_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"temperature", &mxl__optional_float, &options->temperature, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"use_length", &mxl__value, &options->use_length, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.softmin", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

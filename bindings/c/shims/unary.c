@@ -332,6 +332,23 @@ mxl_NDArray mxl_nd_clip(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_identity(
+    mxl_NDArray data, const mxl_nd_identity_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_identity_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.identity", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_NDArray mxl_nd_BlockGrad(
     mxl_NDArray data, const mxl_nd_BlockGrad_options *options, mxl_frame *frame)
 {
@@ -346,6 +363,198 @@ mxl_NDArray mxl_nd_BlockGrad(
     };
     mxl_NDArray mxl_out;
     mxl_typed_call("nd.BlockGrad", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_trunc(mxl_NDArray data, const mxl_nd_trunc_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_trunc_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.trunc", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_fix(mxl_NDArray data, const mxl_nd_fix_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_fix_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.fix", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_rint(mxl_NDArray data, const mxl_nd_rint_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_rint_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.rint", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_logical_not(
+    mxl_NDArray data, const mxl_nd_logical_not_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_logical_not_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.logical_not", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_softsign(
+    mxl_NDArray data, const mxl_nd_softsign_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_softsign_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.softsign", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_hard_sigmoid(
+    mxl_NDArray data, const mxl_nd_hard_sigmoid_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_hard_sigmoid_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"alpha", &mxl__optional_float, &options->alpha, ZERO_IS_DEFAULT},
+        {"beta", &mxl__optional_float, &options->beta, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.hard_sigmoid", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_smooth_l1(
+    mxl_NDArray data, const mxl_nd_smooth_l1_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_smooth_l1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"scalar", &mxl__optional_float, &options->scalar, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.smooth_l1", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_round_ste(
+    mxl_NDArray data, const mxl_nd_contrib_round_ste_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_round_ste_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.round_ste", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_sign_ste(
+    mxl_NDArray data, const mxl_nd_contrib_sign_ste_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_sign_ste_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.sign_ste", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_quadratic(
+    mxl_NDArray data, const mxl_nd_contrib_quadratic_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_quadratic_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"a", &mxl__optional_float, &options->a, ZERO_IS_DEFAULT},
+        {"b", &mxl__optional_float, &options->b, ZERO_IS_DEFAULT},
+        {"c", &mxl__optional_float, &options->c, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.quadratic", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_contrib_gradientmultiplier(
+    mxl_NDArray data, const mxl_nd_contrib_gradientmultiplier_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_gradientmultiplier_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"scalar", &mxl__optional_float, &options->scalar, ZERO_IS_DEFAULT},
+        {"is_int", &mxl__optional_bool, &options->is_int, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.gradientmultiplier", mxl_args, &mxl__NDArray, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -672,6 +881,22 @@ mxl_Symbol mxl_sym_clip(
     return mxl_out;
 }
 
+mxl_Symbol mxl_sym_identity(const mxl_sym_identity_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_identity_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.identity", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_BlockGrad(const mxl_sym_BlockGrad_options *options, mxl_frame *frame)
 {
     static const mxl_sym_BlockGrad_options mxl_defaults;
@@ -685,6 +910,194 @@ mxl_Symbol mxl_sym_BlockGrad(const mxl_sym_BlockGrad_options *options, mxl_frame
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.BlockGrad", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_trunc(const mxl_sym_trunc_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_trunc_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.trunc", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_fix(const mxl_sym_fix_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_fix_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.fix", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_rint(const mxl_sym_rint_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_rint_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.rint", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_logical_not(const mxl_sym_logical_not_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_logical_not_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.logical_not", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_softsign(const mxl_sym_softsign_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_softsign_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.softsign", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_hard_sigmoid(const mxl_sym_hard_sigmoid_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_hard_sigmoid_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"alpha", &mxl__optional_float, &options->alpha, ZERO_IS_DEFAULT},
+        {"beta", &mxl__optional_float, &options->beta, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.hard_sigmoid", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_smooth_l1(const mxl_sym_smooth_l1_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_smooth_l1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"scalar", &mxl__optional_float, &options->scalar, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.smooth_l1", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_round_ste(
+    const mxl_sym_contrib_round_ste_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_round_ste_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.round_ste", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_sign_ste(
+    const mxl_sym_contrib_sign_ste_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_sign_ste_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.sign_ste", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_quadratic(
+    const mxl_sym_contrib_quadratic_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_quadratic_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"a", &mxl__optional_float, &options->a, ZERO_IS_DEFAULT},
+        {"b", &mxl__optional_float, &options->b, ZERO_IS_DEFAULT},
+        {"c", &mxl__optional_float, &options->c, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.quadratic", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_gradientmultiplier(
+    const mxl_sym_contrib_gradientmultiplier_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_gradientmultiplier_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"scalar", &mxl__optional_float, &options->scalar, ZERO_IS_DEFAULT},
+        {"is_int", &mxl__optional_bool, &options->is_int, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.gradientmultiplier", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -1014,6 +1427,57 @@ mxl_NDArray mxl_NDArray_clip(
     return mxl_out;
 }
 
+mxl_NDArray mxl_NDArray_trunc(
+    mxl_NDArray self, const mxl_NDArray_trunc_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_trunc_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.trunc", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_NDArray_fix(
+    mxl_NDArray self, const mxl_NDArray_fix_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_fix_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.fix", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_NDArray_rint(
+    mxl_NDArray self, const mxl_NDArray_rint_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_rint_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.rint", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_Symbol_abs(mxl_Symbol self, const mxl_Symbol_abs_options *options, mxl_frame *frame)
 {
     static const mxl_Symbol_abs_options mxl_defaults;
@@ -1332,5 +1796,55 @@ mxl_Symbol mxl_Symbol_clip(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("Symbol.clip", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_trunc(
+    mxl_Symbol self, const mxl_Symbol_trunc_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_trunc_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.trunc", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_fix(mxl_Symbol self, const mxl_Symbol_fix_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_fix_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.fix", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_rint(
+    mxl_Symbol self, const mxl_Symbol_rint_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_rint_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.rint", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

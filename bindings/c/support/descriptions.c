@@ -159,6 +159,17 @@ const mxl_type mxl__SubscriptMark = {
     .count = 2,
 };
 
+const mxl_type mxl__BoxFormat = {
+    .form = FORM_ENUM,
+    .name = "mxl_BoxFormat",
+    .size = sizeof(mxl_BoxFormat),
+    .values = (const char *const[]){
+        "corner",
+        "center",
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__TakeMode = {
     .form = FORM_ENUM,
     .name = "mxl_TakeMode",
@@ -194,6 +205,21 @@ const mxl_type mxl__ActivationType = {
         "softsign",
     },
     .count = 5,
+};
+
+const mxl_type mxl__LeakyType = {
+    .form = FORM_ENUM,
+    .name = "mxl_LeakyType",
+    .size = sizeof(mxl_LeakyType),
+    .values = (const char *const[]){
+        "leaky",
+        "prelu",
+        "rrelu",
+        "elu",
+        "selu",
+        "gelu",
+    },
+    .count = 6,
 };
 
 const mxl_type mxl__PoolType = {
@@ -280,6 +306,54 @@ const mxl_type mxl__LossNormalization = {
         "valid",
     },
     .count = 3,
+};
+
+const mxl_type mxl__L2Mode = {
+    .form = FORM_ENUM,
+    .name = "mxl_L2Mode",
+    .size = sizeof(mxl_L2Mode),
+    .values = (const char *const[]){
+        "instance",
+        "channel",
+        "spatial",
+    },
+    .count = 3,
+};
+
+const mxl_type mxl__PadMode = {
+    .form = FORM_ENUM,
+    .name = "mxl_PadMode",
+    .size = sizeof(mxl_PadMode),
+    .values = (const char *const[]){
+        "constant",
+        "edge",
+        "reflect",
+    },
+    .count = 3,
+};
+
+const mxl_type mxl__RecurrentMode = {
+    .form = FORM_ENUM,
+    .name = "mxl_RecurrentMode",
+    .size = sizeof(mxl_RecurrentMode),
+    .values = (const char *const[]){
+        "rnn_relu",
+        "rnn_tanh",
+        "lstm",
+        "gru",
+    },
+    .count = 4,
+};
+
+const mxl_type mxl__BlankLabel = {
+    .form = FORM_ENUM,
+    .name = "mxl_BlankLabel",
+    .size = sizeof(mxl_BlankLabel),
+    .values = (const char *const[]){
+        "first",
+        "last",
+    },
+    .count = 2,
 };
 
 const mxl_type mxl__WarmupMode = {
@@ -1484,6 +1558,13 @@ const mxl_type mxl__list_of_Context = {
     .item = &mxl__Context,
 };
 
+const mxl_type mxl__list_of_float = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_float",
+    .size = sizeof(mxl_list_of_float),
+    .item = &mxl__float,
+};
+
 const mxl_type mxl__list_of_optional_int = {
     .form = FORM_LIST,
     .name = "mxl_list_of_optional_int",
@@ -1629,13 +1710,6 @@ const mxl_type mxl__list_of_PredictedBatch = {
     .name = "mxl_list_of_PredictedBatch",
     .size = sizeof(mxl_list_of_PredictedBatch),
     .item = &mxl__PredictedBatch,
-};
-
-const mxl_type mxl__list_of_float = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_float",
-    .size = sizeof(mxl_list_of_float),
-    .item = &mxl__float,
 };
 
 const mxl_type mxl__list_of_Executor = {

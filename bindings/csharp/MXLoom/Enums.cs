@@ -223,6 +223,18 @@ public enum SubscriptMark
     NewAxis,
 }
 
+/// <summary>Whether a box is left, top, right and bottom, or its center's x and y, its width and its height.</summary>
+public enum BoxFormat
+{
+    /// <summary>What the library calls <c>corner</c>.</summary>
+    [SpecName("corner")]
+    Corner,
+
+    /// <summary>What the library calls <c>center</c>.</summary>
+    [SpecName("center")]
+    Center,
+}
+
 /// <summary>What becomes of an index that is out of range.</summary>
 public enum TakeMode
 {
@@ -273,6 +285,37 @@ public enum ActivationType
     /// <summary>What the library calls <c>softsign</c>.</summary>
     [SpecName("softsign")]
     Softsign,
+}
+
+/// <summary>
+/// What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one in training (rrelu),
+/// an exponential (elu, selu), or weighting by the normal distribution (gelu).
+/// </summary>
+public enum LeakyType
+{
+    /// <summary>What the library calls <c>leaky</c>.</summary>
+    [SpecName("leaky")]
+    Leaky,
+
+    /// <summary>What the library calls <c>prelu</c>.</summary>
+    [SpecName("prelu")]
+    Prelu,
+
+    /// <summary>What the library calls <c>rrelu</c>.</summary>
+    [SpecName("rrelu")]
+    Rrelu,
+
+    /// <summary>What the library calls <c>elu</c>.</summary>
+    [SpecName("elu")]
+    Elu,
+
+    /// <summary>What the library calls <c>selu</c>.</summary>
+    [SpecName("selu")]
+    Selu,
+
+    /// <summary>What the library calls <c>gelu</c>.</summary>
+    [SpecName("gelu")]
+    Gelu,
 }
 
 /// <summary>How the elements of a window are combined.</summary>
@@ -396,6 +439,70 @@ public enum LossNormalization
     /// <summary>What the library calls <c>valid</c>.</summary>
     [SpecName("valid")]
     Valid,
+}
+
+/// <summary>What gets length 1; each sample, the channels at each position, or each channel's map.</summary>
+public enum L2Mode
+{
+    /// <summary>What the library calls <c>instance</c>.</summary>
+    [SpecName("instance")]
+    Instance,
+
+    /// <summary>What the library calls <c>channel</c>.</summary>
+    [SpecName("channel")]
+    Channel,
+
+    /// <summary>What the library calls <c>spatial</c>.</summary>
+    [SpecName("spatial")]
+    Spatial,
+}
+
+/// <summary>Whether padding is one value, copies of the edge, or a mirror image without the edge.</summary>
+public enum PadMode
+{
+    /// <summary>What the library calls <c>constant</c>.</summary>
+    [SpecName("constant")]
+    Constant,
+
+    /// <summary>What the library calls <c>edge</c>.</summary>
+    [SpecName("edge")]
+    Edge,
+
+    /// <summary>What the library calls <c>reflect</c>.</summary>
+    [SpecName("reflect")]
+    Reflect,
+}
+
+/// <summary>The cell of a recurrent layer.</summary>
+public enum RecurrentMode
+{
+    /// <summary>What the library calls <c>rnn_relu</c>.</summary>
+    [SpecName("rnn_relu")]
+    RnnRelu,
+
+    /// <summary>What the library calls <c>rnn_tanh</c>.</summary>
+    [SpecName("rnn_tanh")]
+    RnnTanh,
+
+    /// <summary>What the library calls <c>lstm</c>.</summary>
+    [SpecName("lstm")]
+    Lstm,
+
+    /// <summary>What the library calls <c>gru</c>.</summary>
+    [SpecName("gru")]
+    Gru,
+}
+
+/// <summary>Which class is the blank. If it is the first, labels are padded with 0, and else with -1.</summary>
+public enum BlankLabel
+{
+    /// <summary>What the library calls <c>first</c>.</summary>
+    [SpecName("first")]
+    First,
+
+    /// <summary>What the library calls <c>last</c>.</summary>
+    [SpecName("last")]
+    Last,
 }
 
 /// <summary>Whether the rate rises or stays put during warm-up.</summary>

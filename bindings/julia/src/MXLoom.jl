@@ -49,7 +49,7 @@ export add!, allreduce_grads!, apply!, as_default, as_in_context, assign!, astyp
     to_array, to_scalar, toc!, toc_print!, tojson, tostype, trace, trace_many, update!,
     update_metric!, variable, wait_to_read, zero_grad!
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStores,
-    Metrics, ND, NN, Naming, Optimizers, Sampling, Sparse, Sym
+    Metrics, ND, NDContrib, NN, Naming, Optimizers, Sampling, Sparse, Sym, SymContrib
 export LAST, dispose!, disposing, flatten, logsoftmax, relu, sigmoid, softmax, σ
 export Lowered, initial_params, lower, read_back!
 public Layers, RuntimeObject
@@ -97,12 +97,14 @@ include("modules/Initializers.jl")
 include("modules/KVStores.jl")
 include("modules/Metrics.jl")
 include("modules/ND.jl")
+include("modules/NDContrib.jl")
 include("modules/NN.jl")
 include("modules/Naming.jl")
 include("modules/Optimizers.jl")
 include("modules/Sampling.jl")
 include("modules/Sparse.jl")
 include("modules/Sym.jl")
+include("modules/SymContrib.jl")
 
 include("support/arrays.jl")
 include("support/indexing.jl")

@@ -13,6 +13,7 @@ import qualified Driver.Calls.Broadcast
 import qualified Driver.Calls.Callback
 import qualified Driver.Calls.Context
 import qualified Driver.Calls.Custom
+import qualified Driver.Calls.Detection
 import qualified Driver.Calls.Elementwise
 import qualified Driver.Calls.Executor
 import qualified Driver.Calls.Indexing
@@ -25,15 +26,19 @@ import qualified Driver.Calls.Metric
 import qualified Driver.Calls.Model
 import qualified Driver.Calls.Module
 import qualified Driver.Calls.Ndarray
+import qualified Driver.Calls.Normalization
 import qualified Driver.Calls.Optimizer
 import qualified Driver.Calls.Parameter
 import qualified Driver.Calls.Products
 import qualified Driver.Calls.Random
+import qualified Driver.Calls.Rearranging
 import qualified Driver.Calls.Reduction
 import qualified Driver.Calls.Scheduler
+import qualified Driver.Calls.Sequences
 import qualified Driver.Calls.Shapes
 import qualified Driver.Calls.Sparse
 import qualified Driver.Calls.Symbol
+import qualified Driver.Calls.Transcendental
 import qualified Driver.Calls.Unary
 import qualified Driver.Calls.Updates
 import Driver.Server (serve)
@@ -52,6 +57,7 @@ main = serve calls errorKind
           Driver.Calls.Callback.calls,
           Driver.Calls.Context.calls,
           Driver.Calls.Custom.calls,
+          Driver.Calls.Detection.calls,
           Driver.Calls.Elementwise.calls,
           Driver.Calls.Executor.calls,
           Driver.Calls.Indexing.calls,
@@ -64,15 +70,19 @@ main = serve calls errorKind
           Driver.Calls.Model.calls,
           Driver.Calls.Module.calls,
           Driver.Calls.Ndarray.calls,
+          Driver.Calls.Normalization.calls,
           Driver.Calls.Optimizer.calls,
           Driver.Calls.Parameter.calls,
           Driver.Calls.Products.calls,
           Driver.Calls.Random.calls,
+          Driver.Calls.Rearranging.calls,
           Driver.Calls.Reduction.calls,
           Driver.Calls.Scheduler.calls,
+          Driver.Calls.Sequences.calls,
           Driver.Calls.Shapes.calls,
           Driver.Calls.Sparse.calls,
           Driver.Calls.Symbol.calls,
+          Driver.Calls.Transcendental.calls,
           Driver.Calls.Unary.calls,
           Driver.Calls.Updates.calls
         ]

@@ -64,7 +64,7 @@ class Drawer:
         inputs = self._operator.inputs
         if inputs and inputs[0].variadic:
             return [f"{inputs[0].name}{n}" for n in range(self._random.randint(1, 3))]
-        return [each.name for each in inputs if not settings.get(each.unless or "")]
+        return [each.name for each in inputs if each.is_taken(settings)]
 
     def related_shape(self) -> Shape:
         first, size = self.first_shape, self._random.randint(1, 4)

@@ -52,8 +52,16 @@ class Assembly:
             read_function(reader, e.home, model.Role.FUNCTION, e.name, e.table, e.location)
             for e in self._section("functions")
         ]
-        public = [operator for operator in operators if not operator.internal]
-        functions += [f for s in surfaces for operator in public for f in s.functions(operator)]
+        namespaces = self._namespaces(header)
+        # As with methods, a function that the spec declares itself wins over an operator's.
+        declared = {function.key for function in functions if "." in function.namespace}
+        functions += [
+            function
+            for surface in surfaces
+            for operator in operators
+            for function in surface.functions(operator, namespaces)
+            if function.key not in declared
+        ]
         objects = {
             name: _with_operator_methods(cls, surfaces, operators)
             for name, cls in self._objects().items()
@@ -62,7 +70,7 @@ class Assembly:
             **{**header, "packages": dict(header["packages"]), "doc": header["doc"].strip()},
             location=header.location,
             checksum="",
-            namespaces=self._namespaces(header),
+            namespaces=namespaces,
             errors=self._errors(),
             enums={
                 e.name: model.Enum(**e.common, values=tuple(e.table["values"]))

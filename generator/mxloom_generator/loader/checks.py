@@ -117,6 +117,9 @@ def _operator(operator: Operator) -> Iterator[Problem]:
         if operand.unless and operand.unless not in switches:
             hint = suggestion(operand.unless, switches)
             yield Problem(operand.location, f"'{operand.unless}' is no boolean parameter{hint}")
+        if operand.when and operand.when[0] not in (names := [p.name for p in operator.params]):
+            hint = suggestion(operand.when[0], names)
+            yield Problem(operand.location, f"'{operand.when[0]}' is no parameter{hint}")
         if operand.variadic and len(operator.inputs) > 1:
             yield Problem(operand.location, "a variadic input must be the only one")
     if operator.methods and (not operator.inputs or operator.inputs[0].variadic):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mxloom_generator.loader.documents import Table
 from mxloom_generator.loader.reader import Reader, constant
@@ -21,16 +22,19 @@ def read_operator(
             for target, expression, at in entry.entries(key)
         )
 
-    inputs = ({"name": item} if isinstance(item, str) else item for item in entry.get("inputs", ()))
+    def operand(item: str | Table) -> OperatorInput:
+        fields: dict[str, Any] = {"name": item} if isinstance(item, str) else {**item}
+        if "when" in fields:
+            (fields["when"],) = ((key, constant(value)) for key, value in fields["when"].items())
+        return OperatorInput(**{"doc": "", "location": entry.at("inputs"), **fields})
+
     return Operator(
         name=name,
         doc=entry["doc"].strip(),
         location=location,
         topic=topic,
         aliases=tuple(entry.get("aliases", ())),
-        inputs=tuple(
-            OperatorInput(**{"doc": "", "location": entry.at("inputs"), **item}) for item in inputs
-        ),
+        inputs=tuple(map(operand, entry.get("inputs", ()))),
         params=reader.params(entry),
         outputs=tuple(entry.get("outputs", ("output",))),
         variable_outputs=entry.get("variable_outputs", False),
@@ -55,6 +59,8 @@ class Surface:
     optional_inputs: bool
     located: bool
     params: tuple[Param, ...]
+    context: Type | None
+    """The type that an operator's `ctx` setting has here, if it is not that of saved graphs."""
 
     @classmethod
     def read(cls, reader: Reader, namespace: str, entry: Table) -> Surface:
@@ -66,16 +72,35 @@ class Surface:
             optional_inputs=entry.get("optional_inputs", False),
             located=entry.get("located", False),
             params=reader.params(entry),
+            context=reader.type(entry["ctx"], entry.at("ctx")) if "ctx" in entry else None,
         )
 
-    def functions(self, operator: Operator) -> Iterator[Function]:
+    def functions(self, operator: Operator, namespaces: Collection[str]) -> Iterator[Function]:
+        """A name like `_linalg_det` is `det` in the inner namespace `linalg`, if there is one."""
+        homes: dict[str, list[str]] = {}
+        for name in (operator.name, *operator.aliases):
+            inner, _, rest = name[1:].partition("_")
+            if not name.startswith("_"):
+                homes.setdefault(self.namespace, []).append(name)
+            elif f"{self.namespace}.{inner}" in namespaces:
+                homes.setdefault(f"{self.namespace}.{inner}", []).append(rest)
+        for position, (namespace, names) in enumerate(homes.items()):
+            # Outside the namespace of its own name, an operator is a legacy spelling.
+            typing = Typing.DYNAMIC if position else None
+            yield from self._spellings(operator, namespace, names, typing)
+
+    def _spellings(
+        self, operator: Operator, namespace: str, names: list[str], typing: Typing | None
+    ) -> Iterator[Function]:
         """Where nodes are named after their function, another spelling is another function."""
-        function = self._function(operator)
-        apart = [a for a in function.aliases if self.located and a.lower() != operator.name.lower()]
-        yield replace(function, aliases=tuple(a for a in function.aliases if a not in apart))
-        for alias in apart:
-            key = f"{self.namespace}.{alias}"
-            yield replace(function, name=alias, key=key, aliases=(), typing=Typing.DYNAMIC)
+        first, *others = names
+        function = replace(self._function(operator), namespace=namespace)
+        apart = [name for name in others if self.located and name.lower() != first.lower()]
+        aliases = tuple(name for name in others if name not in apart)
+        key = f"{namespace}.{first}"
+        yield replace(function, name=first, key=key, aliases=aliases, typing=typing)
+        for name in apart:
+            yield replace(function, name=name, key=f"{namespace}.{name}", typing=Typing.DYNAMIC)
 
     def _function(self, operator: Operator) -> Function:
         several = operator.variable_outputs or len(operator.outputs) > 1
@@ -88,10 +113,13 @@ class Surface:
             namespace=self.namespace,
             topic=operator.topic,
             owner=None,
-            params=(*map(self._input, operator.inputs), *operator.params, *self.params),
+            params=(
+                *map(self._input, operator.inputs),
+                *map(self._setting, operator.params),
+                *self.params,
+            ),
             returns=self.several if several else self.operand,
             runtime=self.runtime,
-            aliases=tuple(alias for alias in operator.aliases if not alias.startswith("_")),
             located=self.located,
             operator=operator,
         )
@@ -106,8 +134,12 @@ class Surface:
                 role=Role.METHOD,
                 owner=str(self.operand),
                 params=function.params[1:],
-                aliases=(),
             )
+
+    def _setting(self, param: Param) -> Param:
+        if param.name == "ctx" and self.context:
+            return replace(param, type=self.context, default=None, doc="Where the result is made.")
+        return param
 
     def _input(self, operand: OperatorInput) -> Param:
         param = Param(
@@ -117,6 +149,6 @@ class Surface:
             return replace(
                 param, type=ListOf(self.operand), required=False, default=(), variadic=True
             )
-        if self.optional_inputs or operand.unless:
+        if self.optional_inputs or operand.conditional:
             return replace(param, type=OptionalOf(self.operand), required=False)
         return param

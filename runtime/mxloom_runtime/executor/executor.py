@@ -105,6 +105,7 @@ class Executor:
                 for output, result in zip(node.outputs(), results, strict=True):
                     self.observer(output.name, NDArray(result.copy(), call.context))
             if not self.requests:
+                call.saved = None
                 for source in node.inputs:
                     if self._last_readers.get(source) is node:
                         values.pop(source, None)

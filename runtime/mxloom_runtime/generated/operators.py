@@ -7,7 +7,7 @@ DEFINITIONS = [
     Definition(
         "elemwise_add",
         inputs=[Input("lhs"), Input("rhs")],
-        aliases=["_plus", "_Plus", "_add"],
+        aliases=["_plus", "_Plus", "_add", "_grad_add"],
     ),
     Definition(
         "elemwise_sub",
@@ -75,6 +75,26 @@ DEFINITIONS = [
         aliases=["_Lesser_Equal"],
     ),
     Definition(
+        "_logical_and",
+        inputs=[Input("lhs"), Input("rhs")],
+        aliases=["_Logical_And"],
+    ),
+    Definition(
+        "_logical_or",
+        inputs=[Input("lhs"), Input("rhs")],
+        aliases=["_Logical_Or"],
+    ),
+    Definition(
+        "_logical_xor",
+        inputs=[Input("lhs"), Input("rhs")],
+        aliases=["_Logical_Xor"],
+    ),
+    Definition(
+        "_hypot",
+        inputs=[Input("lhs"), Input("rhs")],
+        aliases=["_Hypot"],
+    ),
+    Definition(
         "broadcast_add",
         inputs=[Input("lhs"), Input("rhs")],
         aliases=["broadcast_plus"],
@@ -133,6 +153,22 @@ DEFINITIONS = [
         inputs=[Input("lhs"), Input("rhs")],
     ),
     Definition(
+        "broadcast_logical_and",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "broadcast_logical_or",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "broadcast_logical_xor",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "broadcast_hypot",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
         "_zeros",
         inputs=[],
         params=[
@@ -171,6 +207,91 @@ DEFINITIONS = [
             t.Param('infer_range', t.BOOL, False),
             t.Param('ctx', t.STRING, ""),
             t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_contrib_box_iou",
+        inputs=[Input("lhs"), Input("rhs")],
+        params=[
+            t.Param('format', t.Named('BoxFormat'), "corner"),
+        ],
+    ),
+    Definition(
+        "_contrib_box_nms",
+        inputs=[Input("data")],
+        params=[
+            t.Param('overlap_thresh', t.FLOAT, 0.5),
+            t.Param('valid_thresh', t.FLOAT, 0.0),
+            t.Param('topk', t.INT, -1),
+            t.Param('coord_start', t.INT, 2, minimum=0),
+            t.Param('score_index', t.INT, 1, minimum=0),
+            t.Param('id_index', t.INT, -1),
+            t.Param('background_id', t.INT, -1),
+            t.Param('force_suppress', t.BOOL, False),
+            t.Param('in_format', t.Named('BoxFormat'), "corner"),
+            t.Param('out_format', t.Named('BoxFormat'), "corner"),
+        ],
+        aliases=["_contrib_box_non_maximum_suppression"],
+    ),
+    Definition(
+        "_contrib_box_decode",
+        inputs=[Input("data"), Input("anchors")],
+        params=[
+            t.Param('std0', t.FLOAT, 1.0),
+            t.Param('std1', t.FLOAT, 1.0),
+            t.Param('std2', t.FLOAT, 1.0),
+            t.Param('std3', t.FLOAT, 1.0),
+            t.Param('clip', t.FLOAT, -1.0),
+            t.Param('format', t.Named('BoxFormat'), "center"),
+        ],
+    ),
+    Definition(
+        "_contrib_box_encode",
+        inputs=[Input("samples"), Input("matches"), Input("anchors"), Input("refs"), Input("means"), Input("stds")],
+    ),
+    Definition(
+        "_contrib_bipartite_matching",
+        inputs=[Input("data")],
+        params=[
+            t.Param('is_ascend', t.BOOL, False),
+            t.Param('threshold', t.FLOAT),
+            t.Param('topk', t.INT, -1),
+        ],
+    ),
+    Definition(
+        "_contrib_MultiBoxPrior",
+        inputs=[Input("data")],
+        params=[
+            t.Param('sizes', t.List(t.FLOAT, lone=True), (1,)),
+            t.Param('ratios', t.List(t.FLOAT, lone=True), (1,)),
+            t.Param('clip', t.BOOL, False),
+            t.Param('steps', t.List(t.FLOAT, lone=True, per_axis=True), (-1, -1)),
+            t.Param('offsets', t.List(t.FLOAT, lone=True, per_axis=True), (0.5, 0.5)),
+        ],
+    ),
+    Definition(
+        "_contrib_MultiBoxTarget",
+        inputs=[Input("anchor"), Input("label"), Input("cls_pred")],
+        params=[
+            t.Param('overlap_threshold', t.FLOAT, 0.5),
+            t.Param('ignore_label', t.FLOAT, -1.0),
+            t.Param('negative_mining_ratio', t.FLOAT, -1.0),
+            t.Param('negative_mining_thresh', t.FLOAT, 0.5),
+            t.Param('minimum_negative_samples', t.INT, 0),
+            t.Param('variances', t.List(t.FLOAT), (0.1, 0.1, 0.2, 0.2)),
+        ],
+    ),
+    Definition(
+        "_contrib_MultiBoxDetection",
+        inputs=[Input("cls_prob"), Input("loc_pred"), Input("anchor")],
+        params=[
+            t.Param('clip', t.BOOL, True),
+            t.Param('threshold', t.FLOAT, 0.01),
+            t.Param('background_id', t.INT, 0),
+            t.Param('nms_threshold', t.FLOAT, 0.5),
+            t.Param('force_suppress', t.BOOL, False),
+            t.Param('variances', t.List(t.FLOAT), (0.1, 0.1, 0.2, 0.2)),
+            t.Param('nms_topk', t.INT, -1),
         ],
     ),
     Definition(
@@ -265,6 +386,16 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "LeakyReLU",
+        inputs=[Input("data"), Input("gamma", when=('act_type', 'prelu'))],
+        params=[
+            t.Param('act_type', t.Named('LeakyType'), "leaky"),
+            t.Param('slope', t.FLOAT, 0.25),
+            t.Param('lower_bound', t.FLOAT, 0.125),
+            t.Param('upper_bound', t.FLOAT, 0.334),
+        ],
+    ),
+    Definition(
         "Convolution",
         inputs=[Input("data"), Input("weight"), Input("bias", unless="no_bias")],
         params=[
@@ -276,6 +407,26 @@ DEFINITIONS = [
             t.Param('num_group', t.INT, 1, minimum=1),
             t.Param('workspace', t.INT, 1024, minimum=0),
             t.Param('no_bias', t.BOOL, False),
+            t.Param('cudnn_tune', t.Optional(t.Named('CudnnTune')), None),
+            t.Param('cudnn_off', t.BOOL, False),
+            t.Param('layout', t.Optional(t.Named('Layout')), None),
+        ],
+        aliases=["Convolution_v1"],
+    ),
+    Definition(
+        "Deconvolution",
+        inputs=[Input("data"), Input("weight"), Input("bias", unless="no_bias")],
+        params=[
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+            t.Param('adj', t.SHAPE, ()),
+            t.Param('target_shape', t.SHAPE, ()),
+            t.Param('num_filter', t.INT, minimum=1),
+            t.Param('num_group', t.INT, 1, minimum=1),
+            t.Param('workspace', t.INT, 512, minimum=0),
+            t.Param('no_bias', t.BOOL, True),
             t.Param('cudnn_tune', t.Optional(t.Named('CudnnTune')), None),
             t.Param('cudnn_off', t.BOOL, False),
             t.Param('layout', t.Optional(t.Named('Layout')), None),
@@ -296,6 +447,7 @@ DEFINITIONS = [
             t.Param('count_include_pad', t.Optional(t.BOOL), None),
             t.Param('layout', t.Optional(t.Named('Layout')), None),
         ],
+        aliases=["Pooling_v1"],
     ),
     Definition(
         "BatchNorm",
@@ -311,6 +463,7 @@ DEFINITIONS = [
             t.Param('min_calib_range', t.Optional(t.FLOAT), None),
             t.Param('max_calib_range', t.Optional(t.FLOAT), None),
         ],
+        aliases=["BatchNorm_v1"],
     ),
     Definition(
         "Dropout",
@@ -324,7 +477,7 @@ DEFINITIONS = [
     ),
     Definition(
         "softmax",
-        inputs=[Input("data")],
+        inputs=[Input("data"), Input("length", when=('use_length', True))],
         params=[
             t.Param('axis', t.INT, -1),
             t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -334,6 +487,16 @@ DEFINITIONS = [
     ),
     Definition(
         "log_softmax",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.INT, -1),
+            t.Param('temperature', t.Optional(t.FLOAT), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('use_length', t.Optional(t.BOOL), False),
+        ],
+    ),
+    Definition(
+        "softmin",
         inputs=[Input("data")],
         params=[
             t.Param('axis', t.INT, -1),
@@ -400,6 +563,49 @@ DEFINITIONS = [
         aliases=["make_loss"],
     ),
     Definition(
+        "LayerNorm",
+        inputs=[Input("data"), Input("gamma"), Input("beta")],
+        params=[
+            t.Param('axis', t.INT, -1),
+            t.Param('eps', t.FLOAT, 1e-05),
+            t.Param('output_mean_var', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "InstanceNorm",
+        inputs=[Input("data"), Input("gamma"), Input("beta")],
+        params=[
+            t.Param('eps', t.FLOAT, 0.001),
+        ],
+    ),
+    Definition(
+        "GroupNorm",
+        inputs=[Input("data"), Input("gamma"), Input("beta")],
+        params=[
+            t.Param('num_groups', t.INT, 1, minimum=1),
+            t.Param('eps', t.FLOAT, 1e-05),
+            t.Param('output_mean_var', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "L2Normalization",
+        inputs=[Input("data")],
+        params=[
+            t.Param('eps', t.FLOAT, 1e-10),
+            t.Param('mode', t.Named('L2Mode'), "instance"),
+        ],
+    ),
+    Definition(
+        "LRN",
+        inputs=[Input("data")],
+        params=[
+            t.Param('alpha', t.FLOAT, 0.0001),
+            t.Param('beta', t.FLOAT, 0.75),
+            t.Param('knorm', t.FLOAT, 2.0),
+            t.Param('nsize', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
         "dot",
         inputs=[Input("lhs"), Input("rhs")],
         params=[
@@ -416,6 +622,112 @@ DEFINITIONS = [
             t.Param('transpose_b', t.BOOL, False),
             t.Param('forward_stype', t.Optional(t.Named('StorageType')), None),
         ],
+    ),
+    Definition(
+        "repeat",
+        inputs=[Input("data")],
+        params=[
+            t.Param('repeats', t.INT, minimum=1),
+            t.Param('axis', t.Optional(t.INT), None),
+        ],
+    ),
+    Definition(
+        "reverse",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.List(t.INT, lone=True)),
+        ],
+        aliases=["flip"],
+    ),
+    Definition(
+        "Pad",
+        inputs=[Input("data")],
+        params=[
+            t.Param('mode', t.Named('PadMode')),
+            t.Param('pad_width', t.List(t.INT)),
+            t.Param('constant_value', t.FLOAT, 0.0),
+        ],
+        aliases=["pad"],
+    ),
+    Definition(
+        "depth_to_space",
+        inputs=[Input("data")],
+        params=[
+            t.Param('block_size', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "space_to_depth",
+        inputs=[Input("data")],
+        params=[
+            t.Param('block_size', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "diag",
+        inputs=[Input("data")],
+        params=[
+            t.Param('k', t.INT, 0),
+            t.Param('axis1', t.INT, 0),
+            t.Param('axis2', t.INT, 1),
+        ],
+    ),
+    Definition(
+        "broadcast_axis",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.List(t.INT, lone=True), ()),
+            t.Param('size', t.List(t.INT, lone=True), ()),
+        ],
+        aliases=["broadcast_axes"],
+    ),
+    Definition(
+        "reshape_like",
+        inputs=[Input("lhs"), Input("rhs")],
+        params=[
+            t.Param('lhs_begin', t.Optional(t.INT), None),
+            t.Param('lhs_end', t.Optional(t.INT), None),
+            t.Param('rhs_begin', t.Optional(t.INT), None),
+            t.Param('rhs_end', t.Optional(t.INT), None),
+        ],
+    ),
+    Definition(
+        "slice_like",
+        inputs=[Input("data"), Input("shape_like")],
+        params=[
+            t.Param('axes', t.List(t.INT, lone=True), ()),
+        ],
+    ),
+    Definition(
+        "Crop",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('offset', t.SHAPE, (0, 0)),
+            t.Param('h_w', t.SHAPE, (0, 0)),
+            t.Param('center_crop', t.BOOL, False),
+        ],
+        count_param="num_args",
+    ),
+    Definition(
+        "_slice_assign",
+        inputs=[Input("lhs"), Input("rhs")],
+        params=[
+            t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
+            t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
+            t.Param('step', t.List(t.Optional(t.INT), lone=True, per_axis=True), ()),
+        ],
+        aliases=["_crop_assign"],
+    ),
+    Definition(
+        "_slice_assign_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 0.0),
+            t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
+            t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
+            t.Param('step', t.List(t.Optional(t.INT), lone=True, per_axis=True), ()),
+        ],
+        aliases=["_crop_assign_scalar"],
     ),
     Definition(
         "sum",
@@ -654,6 +966,102 @@ DEFINITIONS = [
         aliases=["_LesserEqualScalar"],
     ),
     Definition(
+        "_logical_and_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        aliases=["_LogicalAndScalar"],
+    ),
+    Definition(
+        "_logical_or_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        aliases=["_LogicalOrScalar"],
+    ),
+    Definition(
+        "_logical_xor_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        aliases=["_LogicalXorScalar"],
+    ),
+    Definition(
+        "_hypot_scalar",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
+        aliases=["_HypotScalar"],
+    ),
+    Definition(
+        "RNN",
+        inputs=[Input("data"), Input("parameters"), Input("state"), Input("state_cell", when=('mode', 'lstm')), Input("sequence_length", when=('use_sequence_length', True))],
+        params=[
+            t.Param('state_size', t.INT, minimum=1),
+            t.Param('num_layers', t.INT, minimum=1),
+            t.Param('bidirectional', t.BOOL, False),
+            t.Param('mode', t.Named('RecurrentMode')),
+            t.Param('p', t.FLOAT, 0.0, minimum=0, maximum=1),
+            t.Param('state_outputs', t.BOOL, False),
+            t.Param('projection_size', t.Optional(t.INT), None, minimum=1),
+            t.Param('lstm_state_clip_min', t.Optional(t.FLOAT), None),
+            t.Param('lstm_state_clip_max', t.Optional(t.FLOAT), None),
+            t.Param('lstm_state_clip_nan', t.BOOL, False),
+            t.Param('use_sequence_length', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_rnn_param_concat",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('dim', t.INT, 1),
+        ],
+        count_param="num_args",
+    ),
+    Definition(
+        "SequenceMask",
+        inputs=[Input("data"), Input("sequence_length", when=('use_sequence_length', True))],
+        params=[
+            t.Param('use_sequence_length', t.BOOL, False),
+            t.Param('value', t.FLOAT, 0.0),
+            t.Param('axis', t.INT, 0),
+        ],
+    ),
+    Definition(
+        "SequenceLast",
+        inputs=[Input("data"), Input("sequence_length", when=('use_sequence_length', True))],
+        params=[
+            t.Param('use_sequence_length', t.BOOL, False),
+            t.Param('axis', t.INT, 0),
+        ],
+    ),
+    Definition(
+        "SequenceReverse",
+        inputs=[Input("data"), Input("sequence_length", when=('use_sequence_length', True))],
+        params=[
+            t.Param('use_sequence_length', t.BOOL, False),
+            t.Param('axis', t.INT, 0),
+        ],
+    ),
+    Definition(
+        "CTCLoss",
+        inputs=[Input("data"), Input("label"), Input("data_lengths", when=('use_data_lengths', True)), Input("label_lengths", when=('use_label_lengths', True))],
+        params=[
+            t.Param('use_data_lengths', t.BOOL, False),
+            t.Param('use_label_lengths', t.BOOL, False),
+            t.Param('blank_label', t.Named('BlankLabel'), "first"),
+        ],
+        aliases=["ctc_loss", "_contrib_CTCLoss", "_contrib_ctc_loss"],
+    ),
+    Definition(
         "Reshape",
         inputs=[Input("data")],
         params=[
@@ -739,6 +1147,90 @@ DEFINITIONS = [
             t.Param('squeeze_axis', t.BOOL, False),
         ],
         aliases=["split"],
+    ),
+    Definition(
+        "tan",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "arcsin",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "arccos",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "arctan",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "sinh",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "cosh",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "arcsinh",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "arccosh",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "arctanh",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "degrees",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "radians",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "expm1",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "log1p",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "log2",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "log10",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "cbrt",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "rcbrt",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "erf",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "erfinv",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "gamma",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "gammaln",
+        inputs=[Input("data")],
     ),
     Definition(
         "negative",
@@ -827,12 +1319,72 @@ DEFINITIONS = [
     Definition(
         "_copy",
         inputs=[Input("data")],
-        aliases=["identity"],
+        aliases=["identity", "_CrossDeviceCopy"],
     ),
     Definition(
         "BlockGrad",
         inputs=[Input("data")],
         aliases=["stop_gradient"],
+    ),
+    Definition(
+        "trunc",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "fix",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "rint",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "logical_not",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "softsign",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "hard_sigmoid",
+        inputs=[Input("data")],
+        params=[
+            t.Param('alpha', t.FLOAT, 0.2),
+            t.Param('beta', t.FLOAT, 0.5),
+        ],
+    ),
+    Definition(
+        "smooth_l1",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_contrib_round_ste",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_contrib_sign_ste",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_contrib_quadratic",
+        inputs=[Input("data")],
+        params=[
+            t.Param('a', t.FLOAT, 0.0),
+            t.Param('b', t.FLOAT, 0.0),
+            t.Param('c', t.FLOAT, 0.0),
+        ],
+    ),
+    Definition(
+        "_contrib_gradientmultiplier",
+        inputs=[Input("data")],
+        params=[
+            t.Param('scalar', t.FLOAT, 1.0),
+            t.Param('is_int', t.BOOL, True),
+        ],
     ),
     Definition(
         "sgd_update",

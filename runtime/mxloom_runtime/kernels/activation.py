@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.kernels.arithmetic import narrow, promote
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.arithmetic import narrow, promote, special
 from mxloom_runtime.kernels.base import (
     Array,
     Call,
     Gradient,
+    Shape,
     Shapes,
 )
+from mxloom_runtime.kernels.formula import sum_to_shape
 from mxloom_runtime.kernels.inference import (
     FloatsOnly,
     SameShape,
     resolve_axes,
     share_shape,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 
 
 def sigmoid(data: Array) -> Array:
@@ -55,6 +60,68 @@ class Activation(SameShape):
         return [
             narrow(gradients[0] * slope(promote(inputs[0]), promote(outputs[0])), inputs[0].dtype)
         ]
+
+
+_SELU_ALPHA, _SELU_SCALE = 1.6732632423543772, 1.0507009873554805
+
+
+class LeakyReLU(FloatsOnly, Differentiable):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.kind = settings["act_type"]
+        self.hidden_outputs = int(self.kind == "rrelu")
+
+    @staticmethod
+    def _aligned(gamma: Shape, data: Shape) -> Shape:
+        """A vector holds one slope for each channel."""
+        if len(gamma) == 1 and len(data) > 1:
+            return (1, *gamma, *[1] * (len(data) - 2))
+        return gamma
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        data = share_shape(inputs, outputs)
+        if self.kind != "prelu" or data is None:
+            return
+        if inputs[1] in (None, (0,)):
+            inputs[1] = data[1:2] or data
+        gamma = self._aligned(inputs[1] or (), data)
+        if len(gamma) != len(data) or any(
+            size and slopes not in (0, 1, size) for slopes, size in zip(gamma, data, strict=True)
+        ):
+            raise MXNetError("gamma of shape ", inputs[1] or (), " does not fit data of ", data)
+
+    def _slopes(self, inputs: Sequence[Array], call: Call) -> Any:
+        data, low, high = inputs[0], self.settings["lower_bound"], self.settings["upper_bound"]
+        if self.kind == "prelu":
+            return inputs[1].reshape(self._aligned(inputs[1].shape, data.shape))
+        if self.kind != "rrelu":
+            return self.settings["slope"]
+        share = call.random.random(data.shape, data.dtype) if call.training else 0.5
+        return low + (high - low) * share
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        data = inputs[0]
+        if self.kind == "gelu":
+            share = special().ndtr(data)
+            return [data * share], lambda grad: [
+                grad * (share + data * np.exp(-data * data / 2) / math.sqrt(2 * math.pi))
+            ]
+        if self.kind in ("elu", "selu"):
+            is_selu = self.kind == "selu"
+            alpha, scale = (_SELU_ALPHA, _SELU_SCALE) if is_selu else (self.settings["slope"], 1)
+            bent = alpha * np.expm1(np.minimum(data, 0))
+            return [scale * np.where(data > 0, data, bent)], lambda grad: [
+                grad * scale * np.where(data > 0, 1, bent + alpha)
+            ]
+        slopes = self._slopes(inputs, call)
+
+        def pullback(grad: Array) -> list[Array]:
+            results = [np.where(data > 0, grad, grad * slopes)]
+            if self.kind == "prelu":
+                results.append(sum_to_shape(grad * np.minimum(data, 0), slopes.shape))
+            return results
+
+        return [np.where(data > 0, data, data * slopes)], pullback
 
 
 class Dropout(FloatsOnly):

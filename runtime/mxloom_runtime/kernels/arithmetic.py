@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 import math
 from typing import Any
 
@@ -64,3 +66,9 @@ def power(base: Value, exponent: Value) -> Value:
 def limit(value: Value, bound: Value) -> Value:
     """Clip to plus or minus `bound`, unless that is zero or less."""
     return np.clip(value, -bound, bound) if bound > 0 else value
+
+
+@functools.cache
+def special() -> Any:
+    """SciPy's special functions, which take too long to import for every program to pay."""
+    return importlib.import_module("scipy.special")

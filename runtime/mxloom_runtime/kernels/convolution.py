@@ -1,9 +1,10 @@
-"""Convolution as one matrix product for each group (OP-10)."""
+"""Convolution and its transpose, as one matrix product for each group (OP-10)."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mxloom_runtime.kernels.base import (
     Call,
     DType,
     Gradient,
+    Shape,
     Shapes,
     unify,
 )
@@ -21,7 +23,9 @@ from mxloom_runtime.kernels.inference import (
     FloatsOnly,
     expect,
     require_rank,
+    require_sizes,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.windows import Window
 
 _ALL = slice(None)
@@ -36,11 +40,38 @@ def _batch_first(array: Array, dtype: DType) -> Array:
     return np.ascontiguousarray(np.moveaxis(array, -1, 0), dtype)
 
 
-class Convolution(FloatsOnly):
-    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        window, layout = Window.of(self.settings), self.settings["layout"]
+def to_columns(data: Array, window: Window, steps: Shape, groups: int) -> Array:
+    """Every window's elements, as (group, channel and tap, position and sample)."""
+    batch, channels, sizes = len(data), data.shape[1], data.shape[2:]
+    data = promote(data)
+    padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), data.dtype)
+    padded[_ALL, *window.interior(sizes)] = _batch_last(data)
+    columns = np.empty((channels, math.prod(window.kernel), *steps, batch), data.dtype)
+    for number, tap in enumerate(window.taps(steps)):
+        columns[:, number] = padded[_ALL, *tap]
+    return columns.reshape(groups, -1, math.prod(steps) * batch)
+
+
+def from_columns(columns: Array, window: Window, steps: Shape, shape: Shape) -> Array:
+    """Add each column's elements to the places from which `to_columns` reads them."""
+    batch, channels, sizes = shape[0], shape[1], shape[2:]
+    columns = columns.reshape(channels, -1, *steps, batch)
+    padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), columns.dtype)
+    for number, tap in enumerate(window.taps(steps)):
+        padded[_ALL, *tap] += columns[:, number]
+    return _batch_first(padded[_ALL, *window.interior(sizes)], columns.dtype)
+
+
+def _by_group(array: Array, groups: int) -> Array:
+    """An array whose first axis is split among the groups, as one matrix for each."""
+    return promote(array).reshape(groups, len(array) // groups, -1)
+
+
+class _Filters(FloatsOnly):
+    def checked_data(self, inputs: Shapes, window: Window) -> Shape:
+        """Check the settings against the data, and give the bias its shape."""
         filters, groups = self.settings["num_filter"], self.settings["num_group"]
-        rank = len(window.kernel) + 2
+        layout, rank = self.settings["layout"], len(window.kernel) + 2
         if layout is not None and (len(layout) != rank or layout[1] != "C"):
             raise MXNetError(f"the layout {layout} is not supported with kernel ", window.kernel)
         if filters % groups:
@@ -49,9 +80,17 @@ class Convolution(FloatsOnly):
         require_rank(data, "data", rank)
         if data[1] % groups:
             raise MXNetError(f"num_group {groups} does not divide the {data[1]} channels of ", data)
-        weight = expect(inputs, 1, (filters, data[1] // groups, *window.kernel), "weight")
         if len(inputs) > 2:
             expect(inputs, 2, (filters,), "bias")
+        return data
+
+
+class Convolution(_Filters):
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        window = Window.of(self.settings)
+        filters, groups = self.settings["num_filter"], self.settings["num_group"]
+        data = self.checked_data(inputs, window)
+        weight = expect(inputs, 1, (filters, data[1] // groups, *window.kernel), "weight")
         output = unify(outputs, 0, (data[0], filters, *window.steps(data[2:])))
         if weight and output:
             # With a longer stride, several input sizes give one output size.
@@ -63,42 +102,16 @@ class Convolution(FloatsOnly):
             )
             unify(inputs, 0, (output[0], weight[1] * groups, *sizes))
 
-    def _columns(self, data: Array, window: Window) -> Array:
-        """Every window's elements, as (group, channel and tap, position and sample)."""
-        batch, channels, sizes = len(data), data.shape[1], data.shape[2:]
-        steps, data = window.steps(sizes), promote(data)
-        padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), data.dtype)
-        padded[_ALL, *window.interior(sizes)] = _batch_last(data)
-        columns = np.empty((channels, math.prod(window.kernel), *steps, batch), data.dtype)
-        for number, tap in enumerate(window.taps(steps)):
-            columns[:, number] = padded[_ALL, *tap]
-        return columns.reshape(self.settings["num_group"], -1, math.prod(steps) * batch)
-
-    def _from_columns(self, columns: Array, data: Array, window: Window) -> Array:
-        """Add each column's elements to the places in `data` from which they were read."""
-        batch, channels, sizes = len(data), data.shape[1], data.shape[2:]
-        steps = window.steps(sizes)
-        columns = columns.reshape(channels, -1, *steps, batch)
-        padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), columns.dtype)
-        for number, tap in enumerate(window.taps(steps)):
-            padded[_ALL, *tap] += columns[:, number]
-        return _batch_first(padded[_ALL, *window.interior(sizes)], data.dtype)
-
-    def _by_group(self, array: Array) -> Array:
-        """An array whose first axis is the filters, as one matrix for each group."""
-        groups = self.settings["num_group"]
-        return promote(array).reshape(groups, len(array) // groups, -1)
-
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, weight, *bias = inputs
-        window = Window.of(self.settings)
-        columns = self._columns(data, window)
+        window, groups = Window.of(self.settings), self.settings["num_group"]
+        steps = window.steps(data.shape[2:])
+        columns = to_columns(data, window, steps, groups)
         call.saved = columns if call.training else None
-        output = self._by_group(weight) @ columns
+        output = _by_group(weight, groups) @ columns
         if bias:
-            output += self._by_group(bias[0])
-        output = output.reshape(len(weight), *window.steps(data.shape[2:]), len(data))
-        return [_batch_first(output, data.dtype)]
+            output += _by_group(bias[0], groups)
+        return [_batch_first(output.reshape(len(weight), *steps, len(data)), data.dtype)]
 
     def backward(
         self,
@@ -109,14 +122,66 @@ class Convolution(FloatsOnly):
         call: Call,
     ) -> Sequence[Gradient]:
         data, weight, *bias = inputs
-        window = Window.of(self.settings)
-        grad = self._by_group(np.ascontiguousarray(_batch_last(gradients[0])))
+        window, groups = Window.of(self.settings), self.settings["num_group"]
+        steps = outputs[0].shape[2:]
+        grad = _by_group(np.ascontiguousarray(_batch_last(gradients[0])), groups)
         results: list[Gradient] = [None] * len(inputs)
         if needed[0]:
-            results[0] = self._from_columns(self._by_group(weight).mT @ grad, data, window)
+            spread = _by_group(weight, groups).mT @ grad
+            results[0] = narrow(from_columns(spread, window, steps, data.shape), data.dtype)
         if needed[1]:
-            columns = self._columns(data, window) if call.saved is None else call.saved
+            columns = to_columns(data, window, steps, groups) if call.saved is None else call.saved
             results[1] = narrow(grad @ columns.mT, weight.dtype).reshape(weight.shape)
         if bias and needed[2]:
             results[2] = narrow(grad.sum(-1), weight.dtype).ravel()
         return results
+
+
+class Deconvolution(_Filters, Differentiable):
+    def _geometry(self, sizes: Shape) -> tuple[Window, Shape]:
+        """The window of the convolution that this transposes, and the sizes of its data."""
+        window = Window.of(self.settings)
+        adj, target = (self.settings[name] or (0,) * len(sizes) for name in ("adj", "target_shape"))
+        for name, value in (("adj", adj), ("target_shape", target)):
+            require_sizes(value, name, 0)
+            if len(value) != len(sizes):
+                raise MXNetError(f"{name} ", value, " needs as many entries as kernel")
+        if 0 in sizes:
+            return window, (0,) * len(sizes)
+        reach = np.subtract(sizes, 1) * window.stride + window.span
+        if any(target):
+            if np.any(reach < target):
+                raise MXNetError("data of sizes ", sizes, " cannot fill target_shape ", target)
+            return replace(window, pad=tuple(((reach - target + 1) // 2).tolist())), target
+        if np.any(np.greater_equal(adj, window.stride)):
+            raise MXNetError("adj ", adj, " must be smaller than stride ", window.stride)
+        result = tuple((reach - np.multiply(window.pad, 2) + adj).tolist())
+        if min(result) < 1:
+            raise MXNetError("pad ", window.pad, " leaves nothing of the output")
+        return window, result
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        window = Window.of(self.settings)
+        filters, groups = self.settings["num_filter"], self.settings["num_group"]
+        data = self.checked_data(inputs, window)
+        expect(inputs, 1, (data[1], filters // groups, *window.kernel), "weight")
+        unify(outputs, 0, (data[0], filters, *self._geometry(data[2:])[1]))
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        data, weight, *bias = inputs
+        steps, groups = data.shape[2:], self.settings["num_group"]
+        window, sizes = self._geometry(steps)
+        filters = _by_group(weight, groups)
+        samples = _by_group(np.ascontiguousarray(_batch_last(data)), groups)
+        shape = (len(data), self.settings["num_filter"], *sizes)
+        output = from_columns(filters.mT @ samples, window, steps, shape)
+        if bias:
+            output += bias[0].reshape(-1, *[1] * len(sizes))
+
+        def pullback(grad: Array) -> list[Array]:
+            columns = to_columns(grad, window, steps, groups)
+            gathered = (filters @ columns).reshape(*data.shape[1:], len(data))
+            sums = [grad.sum((0, *range(2, grad.ndim))) for _ in bias]
+            return [_batch_first(gathered, data.dtype), samples @ columns.mT, *sums]
+
+        return [output], pullback

@@ -150,3 +150,16 @@ class SliceChannel(Kernel):
         return [
             np.concatenate([part.reshape(replaced(shape, axis, -1)) for part in gradients], axis)
         ]
+
+
+class ParameterConcat(Concat):
+    """Inputs of unknown size share what is left, as the directions of an RNN's first layer do."""
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        super().infer_shapes(inputs, outputs)
+        output = outputs[0]
+        if output and output[axis := self.settings["dim"] % len(output)]:
+            sizes = [shape[axis] if shape else 0 for shape in inputs]
+            left, unknown = output[axis] - sum(sizes), sizes.count(0)
+            if unknown and left > 0 and not left % unknown:
+                inputs[:] = [replaced(output, axis, size or left // unknown) for size in sizes]

@@ -11,6 +11,7 @@ from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import (
     Array,
     Call,
+    DTypes,
     Gradient,
     Kernel,
     Shape,
@@ -25,7 +26,9 @@ from mxloom_runtime.kernels.inference import (
     require_sizes,
     resolve_axes,
     resolve_axis,
+    share_dtype,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 
 _COPY, _INFER, _COPY_REST, _MERGE, _SPLIT = 0, -1, -2, -3, -4
 
@@ -167,3 +170,26 @@ class Squeeze(_Reshaping):
                     "cannot squeeze ", Axis(axis, len(shape)), " of ", shape, ": its size is not 1"
                 )
         return tuple(size for axis, size in enumerate(shape) if axis not in axes) or (1,)
+
+
+class ReshapeLike(Differentiable):
+    def _range(self, side: str, shape: Shape) -> tuple[int, int]:
+        begin, end = self.settings[f"{side}_begin"] or 0, self.settings[f"{side}_end"]
+        begin, end = (n + len(shape) * (n < 0) for n in (begin, len(shape) if end is None else end))
+        if not 0 <= begin < end <= len(shape):
+            raise MXNetError(f"{side}_begin and {side}_end select no axes of ", shape)
+        return begin, end
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        lhs, rhs = shapes
+        (begin, end), sizes = self._range("lhs", lhs), rhs[slice(*self._range("rhs", rhs))]
+        if math.prod(lhs[begin:end]) != math.prod(sizes):
+            raise MXNetError("cannot reshape ", lhs[begin:end], " to ", sizes)
+        return [lhs[:begin] + sizes + lhs[end:]]
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        share_dtype(inputs, outputs, (0,))
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        (shape,) = self.output_shapes(inputs[0].shape, inputs[1].shape)
+        return [inputs[0].reshape(shape)], lambda grad: [grad]

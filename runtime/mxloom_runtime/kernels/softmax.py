@@ -18,9 +18,12 @@ from mxloom_runtime.kernels.base import (
     Shapes,
 )
 from mxloom_runtime.kernels.inference import (
+    expect,
     fix_dtype,
+    replaced,
     require_floats,
     resolve_axis,
+    share_dtype,
     share_shape,
 )
 
@@ -44,25 +47,35 @@ class Softmax(Kernel):
         return np.asarray(output * (grad - (grad * output).sum(self.axis, keepdims=True)))
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        if self.settings["use_length"]:
-            raise MXNetError("use_length is not supported")
+        if self.settings["use_length"] and len(inputs) == 1:
+            raise MXNetError("use_length is only for softmax")
         if self.temperature == 0:
             raise MXNetError("temperature cannot be 0")
         shape = share_shape(inputs, outputs)
         if shape is not None:
-            resolve_axis(self.axis, len(shape))
+            axis = resolve_axis(self.axis, len(shape))
+            if inputs[1:]:
+                expect(inputs, 1, replaced(shape, axis) or (1,), "length")
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
         if self.settings["dtype"]:
             fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]))
         else:
-            super().infer_dtypes(inputs, outputs)
-        require_floats(inputs + outputs)
+            share_dtype(inputs, outputs, (0,))
+        require_floats(inputs[:1] + outputs)
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         dtype = np.dtype(self.settings["dtype"] or inputs[0].dtype)
         scores = narrow(inputs[0], np.result_type(inputs[0], dtype, np.float32))
-        return [narrow(self.normalize(scores / self.temperature), dtype)]
+        scores = scores / self.temperature
+        if not inputs[1:]:
+            return [narrow(self.normalize(scores), dtype)]
+        axis = self.axis % scores.ndim
+        lengths = np.trunc(inputs[1]).reshape(replaced(scores.shape, axis, 1))
+        inside = np.indices(scores.shape, sparse=True)[axis] < lengths
+        return [
+            narrow(np.where(inside, self.normalize(np.where(inside, scores, -np.inf)), 0), dtype)
+        ]
 
     def backward(
         self,
@@ -73,7 +86,7 @@ class Softmax(Kernel):
         call: Call,
     ) -> Sequence[Gradient]:
         result = self.differentiate(promote(gradients[0]), promote(outputs[0]))
-        return [narrow(result / self.temperature, inputs[0].dtype)]
+        return [narrow(result / self.temperature, inputs[0].dtype), None][: len(inputs)]
 
 
 class LogSoftmax(Softmax):
@@ -83,6 +96,12 @@ class LogSoftmax(Softmax):
 
     def differentiate(self, grad: Array, output: Array) -> Array:
         return np.asarray(grad - np.exp(output) * grad.sum(self.axis, keepdims=True))
+
+
+class Softmin(Softmax):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.temperature = -self.temperature
 
 
 class SoftmaxActivation(Softmax):

@@ -23,13 +23,14 @@ def new_call(context: Context) -> Call:
 
 
 def call_operator(name: str, arguments: Mapping[str, Any]) -> NDArray | list[NDArray]:
-    operation = table.operation(name, arguments)
+    context = arguments.get("ctx")
+    operation = table.operation(name, {**arguments, "ctx": ""} if "ctx" in arguments else arguments)
     inputs = table.operands(name, operation, arguments)
     if None in inputs:
         raise MXNetError(f"{name} needs its input '{operation.inputs[inputs.index(None)].name}'")
     out = arguments["out"]
     if out is None:
-        outputs = run(operation, inputs)
+        outputs = run(operation, inputs, context)
     else:
         outputs = _run_into(operation, inputs, out if isinstance(out, list) else [out])
     return outputs[0] if len(outputs) == 1 else outputs
@@ -39,9 +40,11 @@ def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:
     return run(table.operation(name, settings), inputs)[0]
 
 
-def run(operation: Operation, inputs: Sequence[NDArray]) -> list[NDArray]:
+def run(
+    operation: Operation, inputs: Sequence[NDArray], context: Context | None = None
+) -> list[NDArray]:
     _validate(operation, inputs)
-    call = new_call(inputs[0].context if inputs else current_context())
+    call = new_call(context or (inputs[0].context if inputs else current_context()))
     outputs = sparse_operators.run(operation, inputs, call)
     if outputs is None:
         values = [array.dense() for array in inputs]

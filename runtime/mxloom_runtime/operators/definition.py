@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from mxloom_runtime.abi.types import Param
 
@@ -13,7 +14,20 @@ class Input:
     name: str
     auxiliary: bool = False
     unless: str | None = None
+    when: tuple[str, Any] | None = None
     variadic: bool = False
+
+    def is_taken(self, settings: Mapping[str, Any]) -> bool:
+        if self.when:
+            return bool(settings[self.when[0]] == self.when[1])
+        return not (self.unless and settings[self.unless])
+
+    @property
+    def absence(self) -> str:
+        """When the operator does without it, in words."""
+        if self.when:
+            return f"unless '{self.when[0]}' is {self.when[1]}"
+        return f"when '{self.unless}' is set"
 
 
 @dataclass(frozen=True)

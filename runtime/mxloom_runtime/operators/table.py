@@ -50,7 +50,7 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
         value = complete[param.name] = tuple(value) if isinstance(value, list) else value
         if value != param.default:
             stated[param.name] = value
-    inputs = [each for each in declared.inputs if not (each.unless and complete[each.unless])]
+    inputs = [each for each in declared.inputs if each.is_taken(complete)]
     kernel = KERNELS[declared.name](complete)
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)
 
@@ -63,5 +63,5 @@ def operands(name: str, applied: Operation, arguments: Mapping[str, Any]) -> lis
         return list(arguments[applied.inputs[0].name])
     for unused in definition(name).inputs:
         if unused not in applied.inputs and arguments[unused.name] is not None:
-            raise MXNetError(f"{name} takes no '{unused.name}' when '{unused.unless}' is set")
+            raise MXNetError(f"{name} takes no '{unused.name}' {unused.absence}")
     return [arguments[each.name] for each in applied.inputs]

@@ -15,7 +15,10 @@ def floats(values):
 def example(operator, harness, dtype):
     settings, inputs = dict(operator.example), []
     del settings["result"]
+    defaults = {param.name: param.default for param in operator.params}
     for each in operator.inputs:
+        if not each.is_taken(defaults | settings):
+            continue
         value = settings.pop(each.name)
         inputs += [np.array(item).astype(dtype) for item in (value if each.variadic else [value])]
     return harness(operator.name, **settings), inputs
@@ -24,8 +27,9 @@ def example(operator, harness, dtype):
 def test_example(operator, harness):
     subject, inputs = example(operator, harness, "float32")
     outputs = subject.forward(*inputs, training=False)
-    result = np.array(outputs if len(outputs) > 1 else outputs[0], float)
-    assert_allclose(result, np.array(operator.example["result"], float), rtol=1e-6, strict=True)
+    results = operator.example["result"] if len(outputs) > 1 else [operator.example["result"]]
+    for output, result in zip(outputs, results, strict=True):
+        assert_allclose(output.astype(float), np.array(result, float), rtol=1e-6, strict=True)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float64", "uint8", "int8", "int32", "int64", "bool"])

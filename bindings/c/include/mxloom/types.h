@@ -100,6 +100,15 @@ typedef enum {
     MXL_SUBSCRIPT_MARK_NEW_AXIS,
 } mxl_SubscriptMark;
 
+/**
+ * Whether a box is left, top, right and bottom, or its center's x and y, its width and its
+ * height.
+ */
+typedef enum {
+    MXL_BOX_FORMAT_CORNER = 1,
+    MXL_BOX_FORMAT_CENTER,
+} mxl_BoxFormat;
+
 /** What becomes of an index that is out of range. */
 typedef enum {
     MXL_TAKE_MODE_CLIP = 1,
@@ -121,6 +130,20 @@ typedef enum {
     MXL_ACTIVATION_TYPE_SOFTRELU,
     MXL_ACTIVATION_TYPE_SOFTSIGN,
 } mxl_ActivationType;
+
+/**
+ * What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
+ * in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution
+ * (gelu).
+ */
+typedef enum {
+    MXL_LEAKY_TYPE_LEAKY = 1,
+    MXL_LEAKY_TYPE_PRELU,
+    MXL_LEAKY_TYPE_RRELU,
+    MXL_LEAKY_TYPE_ELU,
+    MXL_LEAKY_TYPE_SELU,
+    MXL_LEAKY_TYPE_GELU,
+} mxl_LeakyType;
 
 /** How the elements of a window are combined. */
 typedef enum {
@@ -175,6 +198,34 @@ typedef enum {
     MXL_LOSS_NORMALIZATION_BATCH,
     MXL_LOSS_NORMALIZATION_VALID,
 } mxl_LossNormalization;
+
+/** What gets length 1; each sample, the channels at each position, or each channel's map. */
+typedef enum {
+    MXL_L2_MODE_INSTANCE = 1,
+    MXL_L2_MODE_CHANNEL,
+    MXL_L2_MODE_SPATIAL,
+} mxl_L2Mode;
+
+/** Whether padding is one value, copies of the edge, or a mirror image without the edge. */
+typedef enum {
+    MXL_PAD_MODE_CONSTANT = 1,
+    MXL_PAD_MODE_EDGE,
+    MXL_PAD_MODE_REFLECT,
+} mxl_PadMode;
+
+/** The cell of a recurrent layer. */
+typedef enum {
+    MXL_RECURRENT_MODE_RNN_RELU = 1,
+    MXL_RECURRENT_MODE_RNN_TANH,
+    MXL_RECURRENT_MODE_LSTM,
+    MXL_RECURRENT_MODE_GRU,
+} mxl_RecurrentMode;
+
+/** Which class is the blank. If it is the first, labels are padded with 0, and else with -1. */
+typedef enum {
+    MXL_BLANK_LABEL_FIRST = 1,
+    MXL_BLANK_LABEL_LAST,
+} mxl_BlankLabel;
 
 /** Whether the rate rises or stays put during warm-up. */
 typedef enum {
@@ -798,6 +849,7 @@ typedef struct mxl_list_of_Symbol mxl_list_of_Symbol;
 typedef struct mxl_list_of_value mxl_list_of_value;
 typedef struct mxl_optional_float mxl_optional_float;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
+typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_optional_int mxl_list_of_optional_int;
 typedef struct mxl_entry_of_string_to_Block mxl_entry_of_string_to_Block;
 typedef struct mxl_map_of_string_to_Block mxl_map_of_string_to_Block;
@@ -816,7 +868,6 @@ typedef struct mxl_list_of_NamedValue mxl_list_of_NamedValue;
 typedef struct mxl_list_of_NamedShape mxl_list_of_NamedShape;
 typedef struct mxl_list_of_list_of_NDArray mxl_list_of_list_of_NDArray;
 typedef struct mxl_list_of_PredictedBatch mxl_list_of_PredictedBatch;
-typedef struct mxl_list_of_float mxl_list_of_float;
 typedef struct mxl_list_of_Executor mxl_list_of_Executor;
 typedef struct mxl_entry_of_value_to_string mxl_entry_of_value_to_string;
 typedef struct mxl_map_of_value_to_string mxl_map_of_value_to_string;
@@ -1155,6 +1206,11 @@ struct mxl_list_of_Context {
     int64_t count;
 };
 
+struct mxl_list_of_float {
+    const double *items;
+    int64_t count;
+};
+
 struct mxl_list_of_optional_int {
     const mxl_optional_int *items;
     int64_t count;
@@ -1242,11 +1298,6 @@ struct mxl_list_of_list_of_NDArray {
 
 struct mxl_list_of_PredictedBatch {
     const mxl_PredictedBatch *items;
-    int64_t count;
-};
-
-struct mxl_list_of_float {
-    const double *items;
     int64_t count;
 };
 

@@ -96,4 +96,36 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.broadcast_lesser_equal", [lhs, rhs, output, name]);
+
+    /// <summary>1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray BroadcastLogicalAnd(
+        NDArray lhs,
+        NDArray rhs,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.broadcast_logical_and", [lhs, rhs, output, name]);
+
+    /// <summary>1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray BroadcastLogicalOr(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.broadcast_logical_or", [lhs, rhs, output, name]);
+
+    /// <summary>1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray BroadcastLogicalXor(
+        NDArray lhs,
+        NDArray rhs,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.broadcast_logical_xor", [lhs, rhs, output, name]);
+
+    /// <summary>The hypotenuse over the legs lhs and rhs, stretching axes of size 1.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray BroadcastHypot(NDArray lhs, NDArray rhs, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.broadcast_hypot", [lhs, rhs, output, name]);
 }

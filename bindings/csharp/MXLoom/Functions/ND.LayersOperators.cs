@@ -30,6 +30,24 @@ public static partial class ND
         string? name = null) =>
         Calls.Call<NDArray>("nd.Activation", [data, actType, output, name]);
 
+    /// <summary>A rectifier that lets something of the negative elements through.</summary>
+    /// <param name="gamma">The slope of each channel.</param>
+    /// <param name="slope">For leaky and elu.</param>
+    /// <param name="lowerBound">The least slope of rrelu.</param>
+    /// <param name="upperBound">The greatest slope of rrelu.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray LeakyReLU(
+        NDArray data,
+        NDArray? gamma = null,
+        LeakyType actType = LeakyType.Leaky,
+        double slope = 0.25,
+        double lowerBound = 0.125,
+        double upperBound = 0.334,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.LeakyReLU", [data, gamma, actType, slope, lowerBound, upperBound, output, name]);
+
     /// <summary>Filters that slide over one to three spatial axes, without being flipped.</summary>
     /// <param name="kernel">The size of a filter on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
@@ -71,6 +89,67 @@ public static partial class ND
                 stride,
                 dilate,
                 pad,
+                numFilter,
+                numGroup,
+                workspace,
+                noBias,
+                cudnnTune,
+                cudnnOff,
+                layout,
+                output,
+                name,
+            ]);
+
+    /// <summary>
+    /// The transpose of Convolution, which enlarges one to three spatial axes. The weight has one entry for each input
+    /// channel.
+    /// </summary>
+    /// <param name="kernel">The size of a filter on each spatial axis.</param>
+    /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
+    /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
+    /// <param name="pad">What is cut from both sides; by default 0. By default <c>[]</c>.</param>
+    /// <param name="adj">What is added to the far side; less than stride. By default <c>[]</c>.</param>
+    /// <param name="targetShape">The output's sizes. It replaces pad and adj. By default <c>[]</c>.</param>
+    /// <param name="numFilter">The number of output channels.</param>
+    /// <param name="numGroup">Splits the channels into separate groups.</param>
+    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="noBias">Leave out the bias.</param>
+    /// <param name="cudnnTune">Changes nothing.</param>
+    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Deconvolution(
+        NDArray data,
+        NDArray weight,
+        Shape kernel,
+        long numFilter,
+        NDArray? bias = null,
+        Shape stride = default,
+        Shape dilate = default,
+        Shape pad = default,
+        Shape adj = default,
+        Shape targetShape = default,
+        long numGroup = 1,
+        long workspace = 512,
+        bool noBias = true,
+        CudnnTune? cudnnTune = null,
+        bool cudnnOff = false,
+        Layout? layout = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.Deconvolution",
+            [
+                data,
+                weight,
+                bias,
+                kernel,
+                stride,
+                dilate,
+                pad,
+                adj,
+                targetShape,
                 numFilter,
                 numGroup,
                 workspace,
@@ -196,23 +275,24 @@ public static partial class ND
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray Softmax(
         NDArray data,
+        NDArray? length = null,
         long axis = -1,
         double? temperature = null,
         DType? dtype = null,
         bool? useLength = false,
         OneOrMore? output = null,
         string? name = null) =>
-        Calls.Call<NDArray>("nd.softmax", [data, axis, temperature, dtype, useLength, output, name]);
+        Calls.Call<NDArray>("nd.softmax", [data, length, axis, temperature, dtype, useLength, output, name]);
 
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray LogSoftmax(
@@ -224,6 +304,22 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.log_softmax", [data, axis, temperature, dtype, useLength, output, name]);
+
+    /// <summary>Softmax of the negated data.</summary>
+    /// <param name="temperature">Divides the data first.</param>
+    /// <param name="dtype">The dtype of the result; by default that of data.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Softmin(
+        NDArray data,
+        long axis = -1,
+        double? temperature = null,
+        DType? dtype = null,
+        bool? useLength = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.softmin", [data, axis, temperature, dtype, useLength, output, name]);
 
     /// <summary>Softmax over the innermost axis, or over the channels.</summary>
     /// <param name="output">Where to write the result.</param>

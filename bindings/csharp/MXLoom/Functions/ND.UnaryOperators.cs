@@ -123,9 +123,62 @@ public static partial class ND
     public static NDArray Clip(NDArray data, double aMin, double aMax, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.clip", [data, aMin, aMax, output, name]);
 
+    /// <summary>The data, unchanged.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Identity(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.identity", [data, output, name]);
+
     /// <summary>The data, unchanged. No gradient flows back through it.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray BlockGrad(NDArray data, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("nd.BlockGrad", [data, output, name]);
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Trunc(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.trunc", [data, output, name]);
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Fix(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.fix", [data, output, name]);
+
+    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Rint(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.rint", [data, output, name]);
+
+    /// <summary>1 for each element that is 0, and 0 for the others.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray LogicalNot(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.logical_not", [data, output, name]);
+
+    /// <summary>Each element over 1 plus its absolute value.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Softsign(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.softsign", [data, output, name]);
+
+    /// <summary>Each element times alpha, plus beta, limited to the range from 0 to 1.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray HardSigmoid(
+        NDArray data,
+        double alpha = 0.2,
+        double beta = 0.5,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.hard_sigmoid", [data, alpha, beta, output, name]);
+
+    /// <summary>Half the square of scalar times each element near 0, continued by lines of slope 1.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray SmoothL1(NDArray data, double scalar = 1.0, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.smooth_l1", [data, scalar, output, name]);
 }

@@ -172,4 +172,52 @@ public static partial class Sym
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.broadcast_lesser_equal", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BroadcastLogicalAnd(
+        Symbol? lhs = null,
+        Symbol? rhs = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.broadcast_logical_and", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BroadcastLogicalOr(
+        Symbol? lhs = null,
+        Symbol? rhs = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.broadcast_logical_or", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BroadcastLogicalXor(
+        Symbol? lhs = null,
+        Symbol? rhs = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.broadcast_logical_xor", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The hypotenuse over the legs lhs and rhs, stretching axes of size 1.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BroadcastHypot(
+        Symbol? lhs = null,
+        Symbol? rhs = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.broadcast_hypot", [lhs, rhs, name, attr], new Origin(callerFile, callerLine));
 }

@@ -37,6 +37,29 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.Activation", [data, actType, name, attr], new Origin(callerFile, callerLine));
 
+    /// <summary>A rectifier that lets something of the negative elements through.</summary>
+    /// <param name="gamma">The slope of each channel.</param>
+    /// <param name="slope">For leaky and elu.</param>
+    /// <param name="lowerBound">The least slope of rrelu.</param>
+    /// <param name="upperBound">The greatest slope of rrelu.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol LeakyReLU(
+        Symbol? data = null,
+        Symbol? gamma = null,
+        LeakyType actType = LeakyType.Leaky,
+        double slope = 0.25,
+        double lowerBound = 0.125,
+        double upperBound = 0.334,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.LeakyReLU",
+            [data, gamma, actType, slope, lowerBound, upperBound, name, attr],
+            new Origin(callerFile, callerLine));
+
     /// <summary>Filters that slide over one to three spatial axes, without being flipped.</summary>
     /// <param name="kernel">The size of a filter on each spatial axis.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
@@ -80,6 +103,70 @@ public static partial class Sym
                 stride,
                 dilate,
                 pad,
+                numFilter,
+                numGroup,
+                workspace,
+                noBias,
+                cudnnTune,
+                cudnnOff,
+                layout,
+                name,
+                attr,
+            ],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>
+    /// The transpose of Convolution, which enlarges one to three spatial axes. The weight has one entry for each input
+    /// channel.
+    /// </summary>
+    /// <param name="kernel">The size of a filter on each spatial axis.</param>
+    /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
+    /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
+    /// <param name="pad">What is cut from both sides; by default 0. By default <c>[]</c>.</param>
+    /// <param name="adj">What is added to the far side; less than stride. By default <c>[]</c>.</param>
+    /// <param name="targetShape">The output's sizes. It replaces pad and adj. By default <c>[]</c>.</param>
+    /// <param name="numFilter">The number of output channels.</param>
+    /// <param name="numGroup">Splits the channels into separate groups.</param>
+    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="noBias">Leave out the bias.</param>
+    /// <param name="cudnnTune">Changes nothing.</param>
+    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Deconvolution(
+        Symbol? data,
+        Shape kernel,
+        long numFilter,
+        Symbol? weight = null,
+        Symbol? bias = null,
+        Shape stride = default,
+        Shape dilate = default,
+        Shape pad = default,
+        Shape adj = default,
+        Shape targetShape = default,
+        long numGroup = 1,
+        long workspace = 512,
+        bool noBias = true,
+        CudnnTune? cudnnTune = null,
+        bool cudnnOff = false,
+        Layout? layout = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.Deconvolution",
+            [
+                data,
+                weight,
+                bias,
+                kernel,
+                stride,
+                dilate,
+                pad,
+                adj,
+                targetShape,
                 numFilter,
                 numGroup,
                 workspace,
@@ -217,11 +304,12 @@ public static partial class Sym
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Softmax(
         Symbol? data = null,
+        Symbol? length = null,
         long axis = -1,
         double? temperature = null,
         DType? dtype = null,
@@ -232,13 +320,13 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.softmax",
-            [data, axis, temperature, dtype, useLength, name, attr],
+            [data, length, axis, temperature, dtype, useLength, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol LogSoftmax(
@@ -253,6 +341,27 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.log_softmax",
+            [data, axis, temperature, dtype, useLength, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>Softmax of the negated data.</summary>
+    /// <param name="temperature">Divides the data first.</param>
+    /// <param name="dtype">The dtype of the result; by default that of data.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Softmin(
+        Symbol? data = null,
+        long axis = -1,
+        double? temperature = null,
+        DType? dtype = null,
+        bool? useLength = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.softmin",
             [data, axis, temperature, dtype, useLength, name, attr],
             new Origin(callerFile, callerLine));
 

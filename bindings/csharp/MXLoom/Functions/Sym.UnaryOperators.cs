@@ -225,6 +225,17 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.clip", [data, aMin, aMax, name, attr], new Origin(callerFile, callerLine));
 
+    /// <summary>The data, unchanged.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Identity(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.identity", [data, name, attr], new Origin(callerFile, callerLine));
+
     /// <summary>The data, unchanged. No gradient flows back through it.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -235,4 +246,84 @@ public static partial class Sym
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.BlockGrad", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Trunc(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.trunc", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Fix(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.fix", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Rint(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.rint", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>1 for each element that is 0, and 0 for the others.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol LogicalNot(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.logical_not", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element over 1 plus its absolute value.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Softsign(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.softsign", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element times alpha, plus beta, limited to the range from 0 to 1.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol HardSigmoid(
+        Symbol? data = null,
+        double alpha = 0.2,
+        double beta = 0.5,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.hard_sigmoid", [data, alpha, beta, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Half the square of scalar times each element near 0, continued by lines of slope 1.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol SmoothL1(
+        Symbol? data = null,
+        double scalar = 1.0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.smooth_l1", [data, scalar, name, attr], new Origin(callerFile, callerLine));
 }

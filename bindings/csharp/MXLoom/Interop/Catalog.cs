@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "60f132d5d28eb56f";
+    public const string Checksum = "8d5312aa26c9d96d";
 
     public static readonly Hook[] Hooks =
     [

@@ -43,6 +43,10 @@ module MXLoom.ND
     broadcastGreaterEqual,
     broadcastLesser,
     broadcastLesserEqual,
+    broadcastLogicalAnd,
+    broadcastLogicalOr,
+    broadcastLogicalXor,
+    broadcastHypot,
     -- * Elementwise
     addN,
     cast,
@@ -57,12 +61,15 @@ module MXLoom.ND
     -- * Layers
     fullyConnected,
     activation,
+    leakyReLu,
     convolution,
+    deconvolution,
     pooling,
     batchNorm,
     dropout,
     softmax,
     logSoftmax,
+    softmin,
     softmaxActivation,
     -- * Losses
     softmaxOutput,
@@ -71,9 +78,26 @@ module MXLoom.ND
     logisticRegressionOutput,
     maeRegressionOutput,
     makeLoss,
+    -- * Normalization
+    layerNorm,
+    instanceNorm,
+    groupNorm,
+    l2Normalization,
+    lrn,
     -- * Products
     dot,
     batchDot,
+    -- * Rearranging
+    repeat,
+    reverse,
+    pad,
+    depthToSpace,
+    spaceToDepth,
+    diag,
+    broadcastAxis,
+    reshapeLike,
+    sliceLike,
+    crop,
     -- * Reduction
     sum,
     mean,
@@ -83,6 +107,12 @@ module MXLoom.ND
     norm,
     argmax,
     argmin,
+    -- * Sequences
+    rnn,
+    sequenceMask,
+    sequenceLast,
+    sequenceReverse,
+    ctcLoss,
     -- * Shapes
     reshape,
     flatten,
@@ -95,6 +125,28 @@ module MXLoom.ND
     concat,
     stack,
     sliceChannel,
+    -- * Transcendental
+    tan,
+    arcsin,
+    arccos,
+    arctan,
+    sinh,
+    cosh,
+    arcsinh,
+    arccosh,
+    arctanh,
+    degrees,
+    radians,
+    expm1,
+    log1p,
+    log2,
+    log10,
+    cbrt,
+    rcbrt,
+    erf,
+    erfinv,
+    gamma,
+    gammaln,
     -- * Unary
     negative,
     abs,
@@ -116,7 +168,15 @@ module MXLoom.ND
     zerosLike,
     onesLike,
     clip,
+    identity,
     blockGrad,
+    trunc,
+    fix,
+    rint,
+    logicalNot,
+    softsign,
+    hardSigmoid,
+    smoothL1,
     -- * Updates
     sgdUpdate,
     sgdMomUpdate,
@@ -138,9 +198,13 @@ import MXLoom.Operators.ND.Elementwise
 import MXLoom.Operators.ND.Indexing
 import MXLoom.Operators.ND.Layers
 import MXLoom.Operators.ND.Losses
+import MXLoom.Operators.ND.Normalization
 import MXLoom.Operators.ND.Products
+import MXLoom.Operators.ND.Rearranging
 import MXLoom.Operators.ND.Reduction
+import MXLoom.Operators.ND.Sequences
 import MXLoom.Operators.ND.Shapes
+import MXLoom.Operators.ND.Transcendental
 import MXLoom.Operators.ND.Unary
 import MXLoom.Operators.ND.Updates
 

@@ -37,6 +37,16 @@ module MXLoom.NDArray
     oneHot,
     softmax,
     logSoftmax,
+    softmin,
+    repeat,
+    flip,
+    pad,
+    depthToSpace,
+    spaceToDepth,
+    diag,
+    broadcastAxes,
+    reshapeLike,
+    sliceLike,
     sum,
     mean,
     prod,
@@ -53,6 +63,23 @@ module MXLoom.NDArray
     broadcastTo,
     tile,
     split,
+    tan,
+    arcsin,
+    arccos,
+    arctan,
+    sinh,
+    cosh,
+    arcsinh,
+    arccosh,
+    arctanh,
+    degrees,
+    radians,
+    expm1,
+    log1p,
+    log2,
+    log10,
+    cbrt,
+    rcbrt,
     abs,
     sign,
     sqrt,
@@ -72,6 +99,9 @@ module MXLoom.NDArray
     zerosLike,
     onesLike,
     clip,
+    trunc,
+    fix,
+    rint,
     -- * Indexing
     getAt,
     setAt,
@@ -476,7 +506,7 @@ oneHot self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Found in saved graphs; true is refused. By default @False@.
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -485,7 +515,8 @@ softmax ::
   (HasCallStack, Accepts NDArray self) =>
   self ->
   Args
-    '[ Optional "axis" Int,
+    '[ Optional "length" (Maybe NDArray),
+       Optional "axis" Int,
        Optional "temperature" (Maybe Double),
        Optional "dtype" (Maybe DType),
        Optional "use_length" (Maybe Bool),
@@ -497,6 +528,7 @@ softmax self' named' =
   Call.run
     "NDArray.softmax"
     [ Call.encode @NDArray self',
+      Call.named "length" named',
       Call.named "axis" named',
       Call.named "temperature" named',
       Call.named "dtype" named',
@@ -513,7 +545,7 @@ softmax self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Found in saved graphs; true is refused. By default @False@.
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -538,6 +570,283 @@ logSoftmax self' named' =
       Call.named "temperature" named',
       Call.named "dtype" named',
       Call.named "use_length" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Softmax of the negated data.
+--
+-- [@#axis@] By default @-1@.
+--
+-- [@#temperature@] Divides the data first.
+--
+-- [@#dtype@] The dtype of the result; by default that of data.
+--
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+softmin ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" Int,
+       Optional "temperature" (Maybe Double),
+       Optional "dtype" (Maybe DType),
+       Optional "use_length" (Maybe Bool),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+softmin self' named' =
+  Call.run
+    "NDArray.softmin"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "temperature" named',
+      Call.named "dtype" named',
+      Call.named "use_length" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Each element several times in a row along an axis; by default in the flattened data.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+repeat ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "repeats" Int,
+       Optional "axis" (Maybe Int),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+repeat self' named' =
+  Call.run
+    "NDArray.repeat"
+    [ Call.encode @NDArray self',
+      Call.named "repeats" named',
+      Call.named "axis" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The data backwards along some axes.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+flip ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "axis" (Many Int),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+flip self' named' =
+  Call.run
+    "NDArray.flip"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The data with a border.
+--
+-- [@#pad_width@] The widths before and after each axis, the outermost axis first.
+--
+-- [@#constant_value@] By default @0.0@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+pad ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "mode" PadMode,
+       Required "pad_width" [Int],
+       Optional "constant_value" Double,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+pad self' named' =
+  Call.run
+    "NDArray.pad"
+    [ Call.encode @NDArray self',
+      Call.named "mode" named',
+      Call.named "pad_width" named',
+      Call.named "constant_value" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Images whose channels are moved into square blocks of pixels.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+depthToSpace ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "block_size" Int,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+depthToSpace self' named' =
+  Call.run
+    "NDArray.depth_to_space"
+    [ Call.encode @NDArray self',
+      Call.named "block_size" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Images whose square blocks of pixels are moved into channels.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+spaceToDepth ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "block_size" Int,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+spaceToDepth self' named' =
+  Call.run
+    "NDArray.space_to_depth"
+    [ Call.encode @NDArray self',
+      Call.named "block_size" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
+--
+-- [@#k@] How far the diagonal is moved along axis2. By default @0@.
+--
+-- [@#axis1@] By default @0@.
+--
+-- [@#axis2@] By default @1@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+diag ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "k" Int,
+       Optional "axis1" Int,
+       Optional "axis2" Int,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+diag self' named' =
+  Call.run
+    "NDArray.diag"
+    [ Call.encode @NDArray self',
+      Call.named "k" named',
+      Call.named "axis1" named',
+      Call.named "axis2" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The data with the listed axes, whose size is 1, stretched to the listed sizes.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastAxes ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" (Many Int),
+       Optional "size" (Many Int),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastAxes self' named' =
+  Call.run
+    "NDArray.broadcast_axes"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "size" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
+-- those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+reshapeLike ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "rhs" NDArray,
+       Optional "lhs_begin" (Maybe Int),
+       Optional "lhs_end" (Maybe Int),
+       Optional "rhs_begin" (Maybe Int),
+       Optional "rhs_end" (Maybe Int),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+reshapeLike self' named' =
+  Call.run
+    "NDArray.reshape_like"
+    [ Call.encode @NDArray self',
+      Call.named "rhs" named',
+      Call.named "lhs_begin" named',
+      Call.named "lhs_end" named',
+      Call.named "rhs_begin" named',
+      Call.named "rhs_end" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The start of data, as long as shape_like on the listed axes; by default on all.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+sliceLike ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "shape_like" NDArray,
+       Optional "axes" (Many Int),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+sliceLike self' named' =
+  Call.run
+    "NDArray.slice_like"
+    [ Call.encode @NDArray self',
+      Call.named "shape_like" named',
+      Call.named "axes" named',
       Call.named "out" named',
       Call.named "name" named'
     ]
@@ -995,6 +1304,312 @@ split self' named' =
       Call.named "name" named'
     ]
 
+-- | The tangent of each element, in radians.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+tan ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+tan self' named' =
+  Call.run
+    "NDArray.tan"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The angle whose sine is each element, in radians.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+arcsin ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+arcsin self' named' =
+  Call.run
+    "NDArray.arcsin"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The angle whose cosine is each element, in radians.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+arccos ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+arccos self' named' =
+  Call.run
+    "NDArray.arccos"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The angle whose tangent is each element, in radians.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+arctan ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+arctan self' named' =
+  Call.run
+    "NDArray.arctan"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The hyperbolic sine of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+sinh ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+sinh self' named' =
+  Call.run
+    "NDArray.sinh"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The hyperbolic cosine of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+cosh ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+cosh self' named' =
+  Call.run
+    "NDArray.cosh"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The inverse hyperbolic sine of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+arcsinh ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+arcsinh self' named' =
+  Call.run
+    "NDArray.arcsinh"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The inverse hyperbolic cosine of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+arccosh ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+arccosh self' named' =
+  Call.run
+    "NDArray.arccosh"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The inverse hyperbolic tangent of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+arctanh ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+arctanh self' named' =
+  Call.run
+    "NDArray.arctanh"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | Each angle, converted from radians to degrees.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+degrees ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+degrees self' named' =
+  Call.run
+    "NDArray.degrees"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | Each angle, converted from degrees to radians.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+radians ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+radians self' named' =
+  Call.run
+    "NDArray.radians"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The exponential of each element, less 1. It is exact near 0.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+expm1 ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+expm1 self' named' =
+  Call.run
+    "NDArray.expm1"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The natural logarithm of 1 plus each element. It is exact near 0.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+log1p ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+log1p self' named' =
+  Call.run
+    "NDArray.log1p"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The logarithm of each element to the base 2.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+log2 ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+log2 self' named' =
+  Call.run
+    "NDArray.log2"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The logarithm of each element to the base 10.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+log10 ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+log10 self' named' =
+  Call.run
+    "NDArray.log10"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The cube root of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+cbrt ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+cbrt self' named' =
+  Call.run
+    "NDArray.cbrt"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | One over the cube root of each element.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+rcbrt ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+rcbrt self' named' =
+  Call.run
+    "NDArray.rcbrt"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
 -- | The absolute value of each element.
 --
 -- [@#out@] Where to write the result.
@@ -1343,3 +1958,57 @@ clip self' named' =
       Call.named "out" named',
       Call.named "name" named'
     ]
+
+-- | Each element rounded towards zero.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+trunc ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+trunc self' named' =
+  Call.run
+    "NDArray.trunc"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | Each element rounded towards zero.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+fix ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+fix self' named' =
+  Call.run
+    "NDArray.fix"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | Each element rounded to the nearest integer, and a half down.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+rint ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+rint self' named' =
+  Call.run
+    "NDArray.rint"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']

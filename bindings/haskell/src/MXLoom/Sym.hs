@@ -39,6 +39,10 @@ module MXLoom.Sym
     broadcastGreaterEqual,
     broadcastLesser,
     broadcastLesserEqual,
+    broadcastLogicalAnd,
+    broadcastLogicalOr,
+    broadcastLogicalXor,
+    broadcastHypot,
     -- * Elementwise
     addN,
     cast,
@@ -53,12 +57,15 @@ module MXLoom.Sym
     -- * Layers
     fullyConnected,
     activation,
+    leakyReLu,
     convolution,
+    deconvolution,
     pooling,
     batchNorm,
     dropout,
     softmax,
     logSoftmax,
+    softmin,
     softmaxActivation,
     -- * Losses
     softmaxOutput,
@@ -67,9 +74,26 @@ module MXLoom.Sym
     logisticRegressionOutput,
     maeRegressionOutput,
     makeLoss,
+    -- * Normalization
+    layerNorm,
+    instanceNorm,
+    groupNorm,
+    l2Normalization,
+    lrn,
     -- * Products
     dot,
     batchDot,
+    -- * Rearranging
+    repeat,
+    reverse,
+    pad,
+    depthToSpace,
+    spaceToDepth,
+    diag,
+    broadcastAxis,
+    reshapeLike,
+    sliceLike,
+    crop,
     -- * Reduction
     sum,
     mean,
@@ -79,6 +103,12 @@ module MXLoom.Sym
     norm,
     argmax,
     argmin,
+    -- * Sequences
+    rnn,
+    sequenceMask,
+    sequenceLast,
+    sequenceReverse,
+    ctcLoss,
     -- * Shapes
     reshape,
     flatten,
@@ -91,6 +121,28 @@ module MXLoom.Sym
     concat,
     stack,
     sliceChannel,
+    -- * Transcendental
+    tan,
+    arcsin,
+    arccos,
+    arctan,
+    sinh,
+    cosh,
+    arcsinh,
+    arccosh,
+    arctanh,
+    degrees,
+    radians,
+    expm1,
+    log1p,
+    log2,
+    log10,
+    cbrt,
+    rcbrt,
+    erf,
+    erfinv,
+    gamma,
+    gammaln,
     -- * Unary
     negative,
     abs,
@@ -112,7 +164,15 @@ module MXLoom.Sym
     zerosLike,
     onesLike,
     clip,
+    identity,
     blockGrad,
+    trunc,
+    fix,
+    rint,
+    logicalNot,
+    softsign,
+    hardSigmoid,
+    smoothL1,
     -- * Updates
     sgdUpdate,
     sgdMomUpdate,
@@ -134,9 +194,13 @@ import MXLoom.Operators.Sym.Elementwise
 import MXLoom.Operators.Sym.Indexing
 import MXLoom.Operators.Sym.Layers
 import MXLoom.Operators.Sym.Losses
+import MXLoom.Operators.Sym.Normalization
 import MXLoom.Operators.Sym.Products
+import MXLoom.Operators.Sym.Rearranging
 import MXLoom.Operators.Sym.Reduction
+import MXLoom.Operators.Sym.Sequences
 import MXLoom.Operators.Sym.Shapes
+import MXLoom.Operators.Sym.Transcendental
 import MXLoom.Operators.Sym.Unary
 import MXLoom.Operators.Sym.Updates
 

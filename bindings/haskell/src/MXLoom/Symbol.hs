@@ -39,6 +39,16 @@ module MXLoom.Symbol
     oneHot,
     softmax,
     logSoftmax,
+    softmin,
+    repeat,
+    flip,
+    pad,
+    depthToSpace,
+    spaceToDepth,
+    diag,
+    broadcastAxes,
+    reshapeLike,
+    sliceLike,
     sum,
     mean,
     prod,
@@ -56,6 +66,23 @@ module MXLoom.Symbol
     broadcastTo,
     tile,
     split,
+    tan,
+    arcsin,
+    arccos,
+    arctan,
+    sinh,
+    cosh,
+    arcsinh,
+    arccosh,
+    arctanh,
+    degrees,
+    radians,
+    expm1,
+    log1p,
+    log2,
+    log10,
+    cbrt,
+    rcbrt,
     abs,
     sign,
     sqrt,
@@ -75,6 +102,9 @@ module MXLoom.Symbol
     zerosLike,
     onesLike,
     clip,
+    trunc,
+    fix,
+    rint,
   )
 where
 
@@ -535,7 +565,7 @@ oneHot self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Found in saved graphs; true is refused. By default @False@.
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -544,7 +574,8 @@ softmax ::
   HasCallStack =>
   Symbol ->
   Args
-    '[ Optional "axis" Int,
+    '[ Optional "length" (Maybe Symbol),
+       Optional "axis" Int,
        Optional "temperature" (Maybe Double),
        Optional "dtype" (Maybe DType),
        Optional "use_length" (Maybe Bool),
@@ -556,6 +587,7 @@ softmax self' named' =
   Call.runLocated
     "Symbol.softmax"
     [ Call.encode @Symbol self',
+      Call.named "length" named',
       Call.named "axis" named',
       Call.named "temperature" named',
       Call.named "dtype" named',
@@ -572,7 +604,7 @@ softmax self' named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Found in saved graphs; true is refused. By default @False@.
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -597,6 +629,283 @@ logSoftmax self' named' =
       Call.named "temperature" named',
       Call.named "dtype" named',
       Call.named "use_length" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Softmax of the negated data.
+--
+-- [@#axis@] By default @-1@.
+--
+-- [@#temperature@] Divides the data first.
+--
+-- [@#dtype@] The dtype of the result; by default that of data.
+--
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+softmin ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" Int,
+       Optional "temperature" (Maybe Double),
+       Optional "dtype" (Maybe DType),
+       Optional "use_length" (Maybe Bool),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+softmin self' named' =
+  Call.runLocated
+    "Symbol.softmin"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "temperature" named',
+      Call.named "dtype" named',
+      Call.named "use_length" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Each element several times in a row along an axis; by default in the flattened data.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+repeat ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Required "repeats" Int,
+       Optional "axis" (Maybe Int),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+repeat self' named' =
+  Call.runLocated
+    "Symbol.repeat"
+    [ Call.encode @Symbol self',
+      Call.named "repeats" named',
+      Call.named "axis" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The data backwards along some axes.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+flip ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Required "axis" (Many Int),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+flip self' named' =
+  Call.runLocated
+    "Symbol.flip"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The data with a border.
+--
+-- [@#pad_width@] The widths before and after each axis, the outermost axis first.
+--
+-- [@#constant_value@] By default @0.0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+pad ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Required "mode" PadMode,
+       Required "pad_width" [Int],
+       Optional "constant_value" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+pad self' named' =
+  Call.runLocated
+    "Symbol.pad"
+    [ Call.encode @Symbol self',
+      Call.named "mode" named',
+      Call.named "pad_width" named',
+      Call.named "constant_value" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Images whose channels are moved into square blocks of pixels.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+depthToSpace ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Required "block_size" Int,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+depthToSpace self' named' =
+  Call.runLocated
+    "Symbol.depth_to_space"
+    [ Call.encode @Symbol self',
+      Call.named "block_size" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Images whose square blocks of pixels are moved into channels.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+spaceToDepth ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Required "block_size" Int,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+spaceToDepth self' named' =
+  Call.runLocated
+    "Symbol.space_to_depth"
+    [ Call.encode @Symbol self',
+      Call.named "block_size" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
+--
+-- [@#k@] How far the diagonal is moved along axis2. By default @0@.
+--
+-- [@#axis1@] By default @0@.
+--
+-- [@#axis2@] By default @1@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+diag ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "k" Int,
+       Optional "axis1" Int,
+       Optional "axis2" Int,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+diag self' named' =
+  Call.runLocated
+    "Symbol.diag"
+    [ Call.encode @Symbol self',
+      Call.named "k" named',
+      Call.named "axis1" named',
+      Call.named "axis2" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The data with the listed axes, whose size is 1, stretched to the listed sizes.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastAxes ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" (Many Int),
+       Optional "size" (Many Int),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastAxes self' named' =
+  Call.runLocated
+    "Symbol.broadcast_axes"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "size" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of
+-- those of rhs. The bounds are zero-based and row-major, and the ends are left out.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+reshapeLike ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "rhs" (Maybe Symbol),
+       Optional "lhs_begin" (Maybe Int),
+       Optional "lhs_end" (Maybe Int),
+       Optional "rhs_begin" (Maybe Int),
+       Optional "rhs_end" (Maybe Int),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+reshapeLike self' named' =
+  Call.runLocated
+    "Symbol.reshape_like"
+    [ Call.encode @Symbol self',
+      Call.named "rhs" named',
+      Call.named "lhs_begin" named',
+      Call.named "lhs_end" named',
+      Call.named "rhs_begin" named',
+      Call.named "rhs_end" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The start of data, as long as shape_like on the listed axes; by default on all.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+sliceLike ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "shape_like" (Maybe Symbol),
+       Optional "axes" (Many Int),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+sliceLike self' named' =
+  Call.runLocated
+    "Symbol.slice_like"
+    [ Call.encode @Symbol self',
+      Call.named "shape_like" named',
+      Call.named "axes" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]
@@ -1091,6 +1400,312 @@ split self' named' =
       Call.named "attr" named'
     ]
 
+-- | The tangent of each element, in radians.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+tan ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+tan self' named' =
+  Call.runLocated
+    "Symbol.tan"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The angle whose sine is each element, in radians.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+arcsin ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+arcsin self' named' =
+  Call.runLocated
+    "Symbol.arcsin"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The angle whose cosine is each element, in radians.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+arccos ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+arccos self' named' =
+  Call.runLocated
+    "Symbol.arccos"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The angle whose tangent is each element, in radians.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+arctan ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+arctan self' named' =
+  Call.runLocated
+    "Symbol.arctan"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The hyperbolic sine of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+sinh ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+sinh self' named' =
+  Call.runLocated
+    "Symbol.sinh"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The hyperbolic cosine of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+cosh ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+cosh self' named' =
+  Call.runLocated
+    "Symbol.cosh"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The inverse hyperbolic sine of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+arcsinh ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+arcsinh self' named' =
+  Call.runLocated
+    "Symbol.arcsinh"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The inverse hyperbolic cosine of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+arccosh ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+arccosh self' named' =
+  Call.runLocated
+    "Symbol.arccosh"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The inverse hyperbolic tangent of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+arctanh ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+arctanh self' named' =
+  Call.runLocated
+    "Symbol.arctanh"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | Each angle, converted from radians to degrees.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+degrees ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+degrees self' named' =
+  Call.runLocated
+    "Symbol.degrees"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | Each angle, converted from degrees to radians.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+radians ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+radians self' named' =
+  Call.runLocated
+    "Symbol.radians"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The exponential of each element, less 1. It is exact near 0.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+expm1 ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+expm1 self' named' =
+  Call.runLocated
+    "Symbol.expm1"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The natural logarithm of 1 plus each element. It is exact near 0.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+log1p ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+log1p self' named' =
+  Call.runLocated
+    "Symbol.log1p"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The logarithm of each element to the base 2.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+log2 ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+log2 self' named' =
+  Call.runLocated
+    "Symbol.log2"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The logarithm of each element to the base 10.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+log10 ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+log10 self' named' =
+  Call.runLocated
+    "Symbol.log10"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The cube root of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+cbrt ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+cbrt self' named' =
+  Call.runLocated
+    "Symbol.cbrt"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | One over the cube root of each element.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+rcbrt ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+rcbrt self' named' =
+  Call.runLocated
+    "Symbol.rcbrt"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
 -- | The absolute value of each element.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
@@ -1439,3 +2054,57 @@ clip self' named' =
       Call.named "name" named',
       Call.named "attr" named'
     ]
+
+-- | Each element rounded towards zero.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+trunc ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+trunc self' named' =
+  Call.runLocated
+    "Symbol.trunc"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element rounded towards zero.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+fix ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+fix self' named' =
+  Call.runLocated
+    "Symbol.fix"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element rounded to the nearest integer, and a half down.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+rint ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+rint self' named' =
+  Call.runLocated
+    "Symbol.rint"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']

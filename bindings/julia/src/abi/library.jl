@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "60f132d5d28eb56f"
+const CHECKSUM = "8d5312aa26c9d96d"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 const OK = Int32(1)

@@ -9,21 +9,28 @@ using ..MXLoom: ARRAY_COLLECTION, ARRAY_LIKE, AXIS, BYTES, Context, Dimension, I
     Items, LAST, Many, Mapping, Maybe, NDArray, ONE_OR_MORE, PerAxis, SHAPE, call_library,
     from_wire, to_wire
 
-public abs, activation, adam_update, add_n, arange, argmax, argmin, array, batch_dot,
-    batch_norm, block_grad, broadcast_add, broadcast_div, broadcast_equal,
-    broadcast_greater, broadcast_greater_equal, broadcast_lesser, broadcast_lesser_equal,
-    broadcast_maximum, broadcast_minimum, broadcast_mod, broadcast_mul, broadcast_not_equal,
-    broadcast_power, broadcast_sub, broadcast_to, cast, ceil, clip, concat, concatenate,
-    convolution, cos, custom, dot, dropout, elemwise_add, elemwise_div, elemwise_mul,
-    elemwise_sub, embedding, exp, expand_dims, flatten, floor, ftrl_update, full,
-    fully_connected, linear_regression_output, load, load_frombuffer, log, log_softmax,
-    logistic_regression_output, mae_regression_output, make_loss, max, maximum, mean, min,
-    minimum, nag_mom_update, negative, norm, one_hot, ones, ones_like, pick, pooling, power,
-    prod, reciprocal, relu, reshape, rmsprop_update, rmspropalex_update, round, rsqrt, save,
-    sgd_mom_update, sgd_update, sigmoid, sign, signsgd_update, signum_update, sin, slice,
-    slice_axis, slice_channel, softmax, softmax_activation, softmax_cross_entropy,
-    softmax_output, sqrt, square, squeeze, stack, sum, swap_axis, take, tanh, tile,
-    transpose, waitall, where, zeros, zeros_like
+public abs, activation, adam_update, add_n, arange, arccos, arccosh, arcsin, arcsinh,
+    arctan, arctanh, argmax, argmin, array, batch_dot, batch_norm, block_grad,
+    broadcast_add, broadcast_axis, broadcast_div, broadcast_equal, broadcast_greater,
+    broadcast_greater_equal, broadcast_hypot, broadcast_lesser, broadcast_lesser_equal,
+    broadcast_logical_and, broadcast_logical_or, broadcast_logical_xor, broadcast_maximum,
+    broadcast_minimum, broadcast_mod, broadcast_mul, broadcast_not_equal, broadcast_power,
+    broadcast_sub, broadcast_to, cast, cbrt, ceil, clip, concat, concatenate, convolution,
+    cos, cosh, crop, ctc_loss, custom, deconvolution, degrees, depth_to_space, diag, dot,
+    dropout, elemwise_add, elemwise_div, elemwise_mul, elemwise_sub, embedding, erf, erfinv,
+    exp, expand_dims, expm1, fix, flatten, floor, ftrl_update, full, fully_connected, gamma,
+    gammaln, group_norm, hard_sigmoid, identity, instance_norm, l2_normalization,
+    layer_norm, leaky_re_lu, linear_regression_output, load, load_frombuffer, log, log10,
+    log1p, log2, log_softmax, logical_not, logistic_regression_output, lrn,
+    mae_regression_output, make_loss, max, maximum, mean, min, minimum, nag_mom_update,
+    negative, norm, one_hot, ones, ones_like, pad, pick, pooling, power, prod, radians,
+    rcbrt, reciprocal, relu, repeat, reshape, reshape_like, reverse, rint, rmsprop_update,
+    rmspropalex_update, rnn, round, rsqrt, save, sequence_last, sequence_mask,
+    sequence_reverse, sgd_mom_update, sgd_update, sigmoid, sign, signsgd_update,
+    signum_update, sin, sinh, slice, slice_axis, slice_channel, slice_like, smooth_l1,
+    softmax, softmax_activation, softmax_cross_entropy, softmax_output, softmin, softsign,
+    space_to_depth, sqrt, square, squeeze, stack, sum, swap_axis, take, tan, tanh, tile,
+    transpose, trunc, waitall, where, zeros, zeros_like
 
 @nospecialize
 
@@ -35,9 +42,13 @@ include("ND/elementwise.jl")
 include("ND/indexing.jl")
 include("ND/layers.jl")
 include("ND/losses.jl")
+include("ND/normalization.jl")
 include("ND/products.jl")
+include("ND/rearranging.jl")
 include("ND/reduction.jl")
+include("ND/sequences.jl")
 include("ND/shapes.jl")
+include("ND/transcendental.jl")
 include("ND/unary.jl")
 include("ND/updates.jl")
 

@@ -8,21 +8,28 @@ module Sym
 using ..MXLoom: AXIS, Dimension, INDEX, INITIALIZER_LIKE, Initializer, Items, LAST,
     Many, Mapping, Maybe, PerAxis, SHAPE, SymbolicNode, call_library, call_located, to_wire
 
-public abs, activation, adam_update, add_n, argmax, argmin, batch_dot, batch_norm,
-    block_grad, broadcast_add, broadcast_div, broadcast_equal, broadcast_greater,
-    broadcast_greater_equal, broadcast_lesser, broadcast_lesser_equal, broadcast_maximum,
+public abs, activation, adam_update, add_n, arccos, arccosh, arcsin, arcsinh, arctan,
+    arctanh, argmax, argmin, batch_dot, batch_norm, block_grad, broadcast_add,
+    broadcast_axis, broadcast_div, broadcast_equal, broadcast_greater,
+    broadcast_greater_equal, broadcast_hypot, broadcast_lesser, broadcast_lesser_equal,
+    broadcast_logical_and, broadcast_logical_or, broadcast_logical_xor, broadcast_maximum,
     broadcast_minimum, broadcast_mod, broadcast_mul, broadcast_not_equal, broadcast_power,
-    broadcast_sub, broadcast_to, cast, ceil, clip, concat, convolution, cos, custom, dot,
-    dropout, elemwise_add, elemwise_div, elemwise_mul, elemwise_sub, embedding, exp,
-    expand_dims, flatten, floor, ftrl_update, fully_connected, group,
-    linear_regression_output, load, load_json, log, log_softmax, logistic_regression_output,
-    mae_regression_output, make_loss, max, maximum, mean, min, minimum, nag_mom_update,
-    negative, norm, one_hot, ones, ones_like, pick, pooling, power, prod, reciprocal, relu,
-    reshape, rmsprop_update, rmspropalex_update, round, rsqrt, sgd_mom_update, sgd_update,
-    sigmoid, sign, signsgd_update, signum_update, sin, slice, slice_axis, slice_channel,
-    softmax, softmax_activation, softmax_cross_entropy, softmax_output, sqrt, square,
-    squeeze, stack, sum, swap_axis, take, tanh, tile, transpose, var, where, zeros,
-    zeros_like
+    broadcast_sub, broadcast_to, cast, cbrt, ceil, clip, concat, convolution, cos, cosh,
+    crop, ctc_loss, custom, deconvolution, degrees, depth_to_space, diag, dot, dropout,
+    elemwise_add, elemwise_div, elemwise_mul, elemwise_sub, embedding, erf, erfinv, exp,
+    expand_dims, expm1, fix, flatten, floor, ftrl_update, fully_connected, gamma, gammaln,
+    group, group_norm, hard_sigmoid, identity, instance_norm, l2_normalization, layer_norm,
+    leaky_re_lu, linear_regression_output, load, load_json, log, log10, log1p, log2,
+    log_softmax, logical_not, logistic_regression_output, lrn, mae_regression_output,
+    make_loss, max, maximum, mean, min, minimum, nag_mom_update, negative, norm, one_hot,
+    ones, ones_like, pad, pick, pooling, power, prod, radians, rcbrt, reciprocal, relu,
+    repeat, reshape, reshape_like, reverse, rint, rmsprop_update, rmspropalex_update, rnn,
+    round, rsqrt, sequence_last, sequence_mask, sequence_reverse, sgd_mom_update,
+    sgd_update, sigmoid, sign, signsgd_update, signum_update, sin, sinh, slice, slice_axis,
+    slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
+    softmax_cross_entropy, softmax_output, softmin, softsign, space_to_depth, sqrt, square,
+    squeeze, stack, sum, swap_axis, take, tan, tanh, tile, transpose, trunc, var, where,
+    zeros, zeros_like
 
 @nospecialize
 
@@ -34,9 +41,13 @@ include("Sym/elementwise.jl")
 include("Sym/indexing.jl")
 include("Sym/layers.jl")
 include("Sym/losses.jl")
+include("Sym/normalization.jl")
 include("Sym/products.jl")
+include("Sym/rearranging.jl")
 include("Sym/reduction.jl")
+include("Sym/sequences.jl")
 include("Sym/shapes.jl")
+include("Sym/transcendental.jl")
 include("Sym/unary.jl")
 include("Sym/updates.jl")
 

@@ -182,3 +182,51 @@ def broadcast_lesser_equal(
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
     return call("nd.broadcast_lesser_equal", lhs, rhs, out, name)
+
+
+def broadcast_logical_and(
+    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+) -> NDArray:
+    """1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.broadcast_logical_and", lhs, rhs, out, name)
+
+
+def broadcast_logical_or(
+    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+) -> NDArray:
+    """1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.broadcast_logical_or", lhs, rhs, out, name)
+
+
+def broadcast_logical_xor(
+    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+) -> NDArray:
+    """1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.broadcast_logical_xor", lhs, rhs, out, name)
+
+
+def broadcast_hypot(
+    lhs: NDArray, rhs: NDArray, out: OneOrMore | None = None, name: str | None = None
+) -> NDArray:
+    """The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.broadcast_hypot", lhs, rhs, out, name)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         DType,
         DropoutMode,
         Layout,
+        LeakyType,
         NDArray,
         OneOrMore,
         PoolType,
@@ -53,6 +54,29 @@ def Activation(
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
     return call("nd.Activation", data, act_type, out, name)
+
+
+def LeakyReLU(
+    data: NDArray,
+    gamma: NDArray | None = None,
+    act_type: LeakyType = "leaky",
+    slope: float = 0.25,
+    lower_bound: float = 0.125,
+    upper_bound: float = 0.334,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """A rectifier that lets something of the negative elements through.
+
+    Args:
+        gamma: The slope of each channel.
+        slope: For leaky and elu.
+        lower_bound: The least slope of rrelu.
+        upper_bound: The greatest slope of rrelu.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.LeakyReLU", data, gamma, act_type, slope, lower_bound, upper_bound, out, name)
 
 
 def Convolution(
@@ -99,6 +123,72 @@ def Convolution(
         stride,
         dilate,
         pad,
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        out,
+        name,
+    )
+
+
+Convolution_v1 = Convolution
+
+
+def Deconvolution(
+    data: NDArray,
+    weight: NDArray,
+    bias: NDArray | None = None,
+    kernel: int | Sequence[int] = REQUIRED,
+    stride: int | Sequence[int] = (),
+    dilate: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    adj: int | Sequence[int] = (),
+    target_shape: int | Sequence[int] = (),
+    num_filter: int = REQUIRED,
+    num_group: int = 1,
+    workspace: int = 512,
+    no_bias: bool = True,
+    cudnn_tune: CudnnTune | None = None,
+    cudnn_off: bool = False,
+    layout: Layout | None = None,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+    entry for each input channel.
+
+    Args:
+        kernel: The size of a filter on each spatial axis.
+        stride: The step between windows; by default 1.
+        dilate: The step within a window; by default 1.
+        pad: What is cut from both sides; by default 0.
+        adj: What is added to the far side; less than stride.
+        target_shape: The output's sizes. It replaces pad and adj.
+        num_filter: The number of output channels.
+        num_group: Splits the channels into separate groups.
+        workspace: Changes nothing.
+        no_bias: Leave out the bias.
+        cudnn_tune: Changes nothing.
+        cudnn_off: Changes nothing.
+        layout: Only those with the channels after the batch are offered.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.Deconvolution",
+        data,
+        weight,
+        bias,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        adj,
+        target_shape,
         num_filter,
         num_group,
         workspace,
@@ -158,6 +248,9 @@ def Pooling(
     )
 
 
+Pooling_v1 = Pooling
+
+
 def BatchNorm(
     data: NDArray,
     gamma: NDArray,
@@ -214,6 +307,9 @@ def BatchNorm(
     )
 
 
+BatchNorm_v1 = BatchNorm
+
+
 def Dropout(
     data: NDArray,
     p: float = 0.5,
@@ -236,6 +332,7 @@ def Dropout(
 
 def softmax(
     data: NDArray,
+    length: NDArray | None = None,
     axis: int = -1,
     temperature: float | None = None,
     dtype: DType | None = None,
@@ -248,11 +345,11 @@ def softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Found in saved graphs; true is refused.
+        use_length: Softmax alone takes it; positions from length on get 0.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
-    return call("nd.softmax", data, axis, temperature, dtype, use_length, out, name)
+    return call("nd.softmax", data, length, axis, temperature, dtype, use_length, out, name)
 
 
 def log_softmax(
@@ -269,11 +366,32 @@ def log_softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Found in saved graphs; true is refused.
+        use_length: Softmax alone takes it; positions from length on get 0.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
     return call("nd.log_softmax", data, axis, temperature, dtype, use_length, out, name)
+
+
+def softmin(
+    data: NDArray,
+    axis: int = -1,
+    temperature: float | None = None,
+    dtype: DType | None = None,
+    use_length: bool | None = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """Softmax of the negated data.
+
+    Args:
+        temperature: Divides the data first.
+        dtype: The dtype of the result; by default that of data.
+        use_length: Softmax alone takes it; positions from length on get 0.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.softmin", data, axis, temperature, dtype, use_length, out, name)
 
 
 def SoftmaxActivation(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         NumpyArray,
         OneOrMore,
         Operand,
+        PadMode,
         PickMode,
         Saveable,
         StorageType,
@@ -223,6 +224,7 @@ class NDArray(arrays.ArrayIdioms, Object):
 
     def softmax(
         self,
+        length: NDArray | None = None,
         axis: int = -1,
         temperature: float | None = None,
         dtype: DType | None = None,
@@ -235,11 +237,13 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Found in saved graphs; true is refused.
+            use_length: Softmax alone takes it; positions from length on get 0.
             out: Where to write the result.
             name: Ignored, so that one piece of code serves arrays and symbols.
         """
-        return call("NDArray.softmax", self, axis, temperature, dtype, use_length, out, name)
+        return call(
+            "NDArray.softmax", self, length, axis, temperature, dtype, use_length, out, name
+        )
 
     def log_softmax(
         self,
@@ -255,11 +259,166 @@ class NDArray(arrays.ArrayIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Found in saved graphs; true is refused.
+            use_length: Softmax alone takes it; positions from length on get 0.
             out: Where to write the result.
             name: Ignored, so that one piece of code serves arrays and symbols.
         """
         return call("NDArray.log_softmax", self, axis, temperature, dtype, use_length, out, name)
+
+    def softmin(
+        self,
+        axis: int = -1,
+        temperature: float | None = None,
+        dtype: DType | None = None,
+        use_length: bool | None = False,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """Softmax of the negated data.
+
+        Args:
+            temperature: Divides the data first.
+            dtype: The dtype of the result; by default that of data.
+            use_length: Softmax alone takes it; positions from length on get 0.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.softmin", self, axis, temperature, dtype, use_length, out, name)
+
+    def repeat(
+        self,
+        repeats: int,
+        axis: int | None = None,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """Each element several times in a row along an axis; by default in the flattened data.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.repeat", self, repeats, axis, out, name)
+
+    def flip(
+        self, axis: int | Sequence[int], out: OneOrMore | None = None, name: str | None = None
+    ) -> NDArray:
+        """The data backwards along some axes.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.flip", self, axis, out, name)
+
+    def pad(
+        self,
+        mode: PadMode,
+        pad_width: Sequence[int],
+        constant_value: float = 0.0,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The data with a border.
+
+        Args:
+            pad_width: The widths before and after each axis, the outermost axis first.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.pad", self, mode, pad_width, constant_value, out, name)
+
+    def depth_to_space(
+        self, block_size: int, out: OneOrMore | None = None, name: str | None = None
+    ) -> NDArray:
+        """Images whose channels are moved into square blocks of pixels.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.depth_to_space", self, block_size, out, name)
+
+    def space_to_depth(
+        self, block_size: int, out: OneOrMore | None = None, name: str | None = None
+    ) -> NDArray:
+        """Images whose square blocks of pixels are moved into channels.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.space_to_depth", self, block_size, out, name)
+
+    def diag(
+        self,
+        k: int = 0,
+        axis1: int = 0,
+        axis2: int = 1,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a
+        vector.
+
+        Args:
+            k: How far the diagonal is moved along axis2.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.diag", self, k, axis1, axis2, out, name)
+
+    def broadcast_axes(
+        self,
+        axis: int | Sequence[int] = (),
+        size: int | Sequence[int] = (),
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.broadcast_axes", self, axis, size, out, name)
+
+    def reshape_like(
+        self,
+        rhs: NDArray,
+        lhs_begin: int | None = None,
+        lhs_end: int | None = None,
+        rhs_begin: int | None = None,
+        rhs_end: int | None = None,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a
+        run of those of rhs. The bounds are zero-based and row-major, and the ends are left
+        out.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call(
+            "NDArray.reshape_like", self, rhs, lhs_begin, lhs_end, rhs_begin, rhs_end, out, name
+        )
+
+    def slice_like(
+        self,
+        shape_like: NDArray,
+        axes: int | Sequence[int] = (),
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The start of data, as long as shape_like on the listed axes; by default on all.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.slice_like", self, shape_like, axes, out, name)
 
     def sum(
         self,
@@ -505,6 +664,159 @@ class NDArray(arrays.ArrayIdioms, Object):
         """
         return call("NDArray.split", self, num_outputs, axis, squeeze_axis, out, name)
 
+    def tan(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The tangent of each element, in radians.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.tan", self, out, name)
+
+    def arcsin(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The angle whose sine is each element, in radians.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.arcsin", self, out, name)
+
+    def arccos(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The angle whose cosine is each element, in radians.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.arccos", self, out, name)
+
+    def arctan(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The angle whose tangent is each element, in radians.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.arctan", self, out, name)
+
+    def sinh(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The hyperbolic sine of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.sinh", self, out, name)
+
+    def cosh(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The hyperbolic cosine of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.cosh", self, out, name)
+
+    def arcsinh(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The inverse hyperbolic sine of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.arcsinh", self, out, name)
+
+    def arccosh(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The inverse hyperbolic cosine of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.arccosh", self, out, name)
+
+    def arctanh(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The inverse hyperbolic tangent of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.arctanh", self, out, name)
+
+    def degrees(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """Each angle, converted from radians to degrees.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.degrees", self, out, name)
+
+    def radians(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """Each angle, converted from degrees to radians.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.radians", self, out, name)
+
+    def expm1(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The exponential of each element, less 1. It is exact near 0.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.expm1", self, out, name)
+
+    def log1p(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The natural logarithm of 1 plus each element. It is exact near 0.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.log1p", self, out, name)
+
+    def log2(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The logarithm of each element to the base 2.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.log2", self, out, name)
+
+    def log10(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The logarithm of each element to the base 10.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.log10", self, out, name)
+
+    def cbrt(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The cube root of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.cbrt", self, out, name)
+
+    def rcbrt(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """One over the cube root of each element.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.rcbrt", self, out, name)
+
     def abs(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
         """The absolute value of each element.
 
@@ -677,6 +989,33 @@ class NDArray(arrays.ArrayIdioms, Object):
             name: Ignored, so that one piece of code serves arrays and symbols.
         """
         return call("NDArray.clip", self, a_min, a_max, out, name)
+
+    def trunc(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """Each element rounded towards zero.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.trunc", self, out, name)
+
+    def fix(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """Each element rounded towards zero.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.fix", self, out, name)
+
+    def rint(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """Each element rounded to the nearest integer, and a half down.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.rint", self, out, name)
 
 
 def array(

@@ -211,6 +211,16 @@ def clip(
     return call("nd.clip", data, a_min, a_max, out, name)
 
 
+def identity(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """The data, unchanged.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.identity", data, out, name)
+
+
 def BlockGrad(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
     """The data, unchanged. No gradient flows back through it.
 
@@ -222,3 +232,81 @@ def BlockGrad(data: NDArray, out: OneOrMore | None = None, name: str | None = No
 
 
 stop_gradient = BlockGrad
+
+
+def trunc(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """Each element rounded towards zero.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.trunc", data, out, name)
+
+
+def fix(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """Each element rounded towards zero.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.fix", data, out, name)
+
+
+def rint(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """Each element rounded to the nearest integer, and a half down.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.rint", data, out, name)
+
+
+def logical_not(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """1 for each element that is 0, and 0 for the others.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.logical_not", data, out, name)
+
+
+def softsign(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """Each element over 1 plus its absolute value.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.softsign", data, out, name)
+
+
+def hard_sigmoid(
+    data: NDArray,
+    alpha: float = 0.2,
+    beta: float = 0.5,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """Each element times alpha, plus beta, limited to the range from 0 to 1.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.hard_sigmoid", data, alpha, beta, out, name)
+
+
+def smooth_l1(
+    data: NDArray, scalar: float = 1.0, out: OneOrMore | None = None, name: str | None = None
+) -> NDArray:
+    """Half the square of scalar times each element near 0, continued by lines of slope 1.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.smooth_l1", data, scalar, out, name)

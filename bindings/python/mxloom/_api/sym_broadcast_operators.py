@@ -249,3 +249,63 @@ def broadcast_lesser_equal(
         attr: Attributes for the node.
     """
     return call_located("sym.broadcast_lesser_equal", lhs, rhs, name, attr)
+
+
+def broadcast_logical_and(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_logical_and", lhs, rhs, name, attr)
+
+
+def broadcast_logical_or(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_logical_or", lhs, rhs, name, attr)
+
+
+def broadcast_logical_xor(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_logical_xor", lhs, rhs, name, attr)
+
+
+def broadcast_hypot(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_hypot", lhs, rhs, name, attr)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         DType,
         DropoutMode,
         Layout,
+        LeakyType,
         PoolType,
         PoolingConvention,
         SoftmaxMode,
@@ -57,6 +58,31 @@ def Activation(
         attr: Attributes for the node.
     """
     return call_located("sym.Activation", data, act_type, name, attr)
+
+
+def LeakyReLU(
+    data: Symbol | None = None,
+    gamma: Symbol | None = None,
+    act_type: LeakyType = "leaky",
+    slope: float = 0.25,
+    lower_bound: float = 0.125,
+    upper_bound: float = 0.334,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """A rectifier that lets something of the negative elements through.
+
+    Args:
+        gamma: The slope of each channel.
+        slope: For leaky and elu.
+        lower_bound: The least slope of rrelu.
+        upper_bound: The greatest slope of rrelu.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.LeakyReLU", data, gamma, act_type, slope, lower_bound, upper_bound, name, attr
+    )
 
 
 def Convolution(
@@ -115,6 +141,125 @@ def Convolution(
     )
 
 
+def Convolution_v1(
+    data: Symbol | None = None,
+    weight: Symbol | None = None,
+    bias: Symbol | None = None,
+    kernel: int | Sequence[int] = REQUIRED,
+    stride: int | Sequence[int] = (),
+    dilate: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    num_filter: int = REQUIRED,
+    num_group: int = 1,
+    workspace: int = 1024,
+    no_bias: bool = False,
+    cudnn_tune: CudnnTune | None = None,
+    cudnn_off: bool = False,
+    layout: Layout | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Filters that slide over one to three spatial axes, without being flipped.
+
+    Args:
+        kernel: The size of a filter on each spatial axis.
+        stride: The step between windows; by default 1.
+        dilate: The step within a window; by default 1.
+        pad: The padding on both sides; by default 0.
+        num_filter: The number of output channels.
+        num_group: Splits the channels into separate groups.
+        workspace: Changes nothing.
+        no_bias: Leave out the bias.
+        cudnn_tune: Changes nothing.
+        cudnn_off: Changes nothing.
+        layout: Only those with the channels after the batch are offered.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.Convolution_v1",
+        data,
+        weight,
+        bias,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        name,
+        attr,
+    )
+
+
+def Deconvolution(
+    data: Symbol | None = None,
+    weight: Symbol | None = None,
+    bias: Symbol | None = None,
+    kernel: int | Sequence[int] = REQUIRED,
+    stride: int | Sequence[int] = (),
+    dilate: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    adj: int | Sequence[int] = (),
+    target_shape: int | Sequence[int] = (),
+    num_filter: int = REQUIRED,
+    num_group: int = 1,
+    workspace: int = 512,
+    no_bias: bool = True,
+    cudnn_tune: CudnnTune | None = None,
+    cudnn_off: bool = False,
+    layout: Layout | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+    entry for each input channel.
+
+    Args:
+        kernel: The size of a filter on each spatial axis.
+        stride: The step between windows; by default 1.
+        dilate: The step within a window; by default 1.
+        pad: What is cut from both sides; by default 0.
+        adj: What is added to the far side; less than stride.
+        target_shape: The output's sizes. It replaces pad and adj.
+        num_filter: The number of output channels.
+        num_group: Splits the channels into separate groups.
+        workspace: Changes nothing.
+        no_bias: Leave out the bias.
+        cudnn_tune: Changes nothing.
+        cudnn_off: Changes nothing.
+        layout: Only those with the channels after the batch are offered.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.Deconvolution",
+        data,
+        weight,
+        bias,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        adj,
+        target_shape,
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        name,
+        attr,
+    )
+
+
 def Pooling(
     data: Symbol | None = None,
     kernel: int | Sequence[int] = (),
@@ -146,6 +291,53 @@ def Pooling(
     """
     return call_located(
         "sym.Pooling",
+        data,
+        kernel,
+        pool_type,
+        global_pool,
+        cudnn_off,
+        pooling_convention,
+        stride,
+        pad,
+        p_value,
+        count_include_pad,
+        layout,
+        name,
+        attr,
+    )
+
+
+def Pooling_v1(
+    data: Symbol | None = None,
+    kernel: int | Sequence[int] = (),
+    pool_type: PoolType = "max",
+    global_pool: bool = False,
+    cudnn_off: bool = False,
+    pooling_convention: PoolingConvention = "valid",
+    stride: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    p_value: int | None = None,
+    count_include_pad: bool | None = None,
+    layout: Layout | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """One value for each window that slides over one to three spatial axes, in each channel.
+
+    Args:
+        kernel: The size of a window on each spatial axis.
+        global_pool: Use one window that covers everything.
+        cudnn_off: Changes nothing.
+        stride: The step between windows; by default 1.
+        pad: The padding on both sides; by default 0.
+        p_value: The power of lp pooling.
+        count_include_pad: Averages count the padding unless this is false.
+        layout: By default the channels follow the batch.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.Pooling_v1",
         data,
         kernel,
         pool_type,
@@ -218,6 +410,62 @@ def BatchNorm(
     )
 
 
+def BatchNorm_v1(
+    data: Symbol | None = None,
+    gamma: Symbol | None = None,
+    beta: Symbol | None = None,
+    moving_mean: Symbol | None = None,
+    moving_var: Symbol | None = None,
+    eps: float = 0.001,
+    momentum: float = 0.9,
+    fix_gamma: bool = True,
+    use_global_stats: bool = False,
+    output_mean_var: bool = False,
+    axis: int = 1,
+    cudnn_off: bool = False,
+    min_calib_range: float | None = None,
+    max_calib_range: float | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and
+    shifted by beta. Training uses the statistics of the batch, and blends them into
+    moving_mean and moving_var. Inference uses those two.
+
+    Args:
+        eps: Added to the variance.
+        momentum: The share of the moving statistics that stays.
+        fix_gamma: Act as if gamma were 1.
+        use_global_stats: Use the moving statistics in training.
+        output_mean_var: Also give the mean, and one over the standard deviation.
+        axis: The axis of the channels.
+        cudnn_off: Changes nothing.
+        min_calib_range: Changes nothing.
+        max_calib_range: Changes nothing.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.BatchNorm_v1",
+        data,
+        gamma,
+        beta,
+        moving_mean,
+        moving_var,
+        eps,
+        momentum,
+        fix_gamma,
+        use_global_stats,
+        output_mean_var,
+        axis,
+        cudnn_off,
+        min_calib_range,
+        max_calib_range,
+        name,
+        attr,
+    )
+
+
 def Dropout(
     data: Symbol | None = None,
     p: float = 0.5,
@@ -240,6 +488,7 @@ def Dropout(
 
 def softmax(
     data: Symbol | None = None,
+    length: Symbol | None = None,
     axis: int = -1,
     temperature: float | None = None,
     dtype: DType | None = None,
@@ -252,11 +501,13 @@ def softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Found in saved graphs; true is refused.
+        use_length: Softmax alone takes it; positions from length on get 0.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
-    return call_located("sym.softmax", data, axis, temperature, dtype, use_length, name, attr)
+    return call_located(
+        "sym.softmax", data, length, axis, temperature, dtype, use_length, name, attr
+    )
 
 
 def log_softmax(
@@ -273,11 +524,32 @@ def log_softmax(
     Args:
         temperature: Divides the data first.
         dtype: The dtype of the result; by default that of data.
-        use_length: Found in saved graphs; true is refused.
+        use_length: Softmax alone takes it; positions from length on get 0.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
     return call_located("sym.log_softmax", data, axis, temperature, dtype, use_length, name, attr)
+
+
+def softmin(
+    data: Symbol | None = None,
+    axis: int = -1,
+    temperature: float | None = None,
+    dtype: DType | None = None,
+    use_length: bool | None = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Softmax of the negated data.
+
+    Args:
+        temperature: Divides the data first.
+        dtype: The dtype of the result; by default that of data.
+        use_length: Softmax alone takes it; positions from length on get 0.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.softmin", data, axis, temperature, dtype, use_length, name, attr)
 
 
 def SoftmaxActivation(

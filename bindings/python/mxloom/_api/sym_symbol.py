@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         InferredTypes,
         InitializerLike,
         NDArray,
+        PadMode,
         PickMode,
         Selector,
         StorageType,
@@ -238,6 +239,7 @@ class Symbol(symbols.SymbolIdioms, Object):
 
     def softmax(
         self,
+        length: Symbol | None = None,
         axis: int = -1,
         temperature: float | None = None,
         dtype: DType | None = None,
@@ -250,12 +252,12 @@ class Symbol(symbols.SymbolIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Found in saved graphs; true is refused.
+            use_length: Softmax alone takes it; positions from length on get 0.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
         return call_located(
-            "Symbol.softmax", self, axis, temperature, dtype, use_length, name, attr
+            "Symbol.softmax", self, length, axis, temperature, dtype, use_length, name, attr
         )
 
     def log_softmax(
@@ -272,13 +274,173 @@ class Symbol(symbols.SymbolIdioms, Object):
         Args:
             temperature: Divides the data first.
             dtype: The dtype of the result; by default that of data.
-            use_length: Found in saved graphs; true is refused.
+            use_length: Softmax alone takes it; positions from length on get 0.
             name: The node's name; by default the operator's with a counter.
             attr: Attributes for the node.
         """
         return call_located(
             "Symbol.log_softmax", self, axis, temperature, dtype, use_length, name, attr
         )
+
+    def softmin(
+        self,
+        axis: int = -1,
+        temperature: float | None = None,
+        dtype: DType | None = None,
+        use_length: bool | None = False,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """Softmax of the negated data.
+
+        Args:
+            temperature: Divides the data first.
+            dtype: The dtype of the result; by default that of data.
+            use_length: Softmax alone takes it; positions from length on get 0.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located(
+            "Symbol.softmin", self, axis, temperature, dtype, use_length, name, attr
+        )
+
+    def repeat(
+        self,
+        repeats: int,
+        axis: int | None = None,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """Each element several times in a row along an axis; by default in the flattened data.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.repeat", self, repeats, axis, name, attr)
+
+    def flip(
+        self,
+        axis: int | Sequence[int],
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The data backwards along some axes.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.flip", self, axis, name, attr)
+
+    def pad(
+        self,
+        mode: PadMode,
+        pad_width: Sequence[int],
+        constant_value: float = 0.0,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The data with a border.
+
+        Args:
+            pad_width: The widths before and after each axis, the outermost axis first.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.pad", self, mode, pad_width, constant_value, name, attr)
+
+    def depth_to_space(
+        self, block_size: int, name: str | None = None, attr: Mapping[str, str] | None = None
+    ) -> Symbol:
+        """Images whose channels are moved into square blocks of pixels.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.depth_to_space", self, block_size, name, attr)
+
+    def space_to_depth(
+        self, block_size: int, name: str | None = None, attr: Mapping[str, str] | None = None
+    ) -> Symbol:
+        """Images whose square blocks of pixels are moved into channels.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.space_to_depth", self, block_size, name, attr)
+
+    def diag(
+        self,
+        k: int = 0,
+        axis1: int = 0,
+        axis2: int = 1,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a
+        vector.
+
+        Args:
+            k: How far the diagonal is moved along axis2.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.diag", self, k, axis1, axis2, name, attr)
+
+    def broadcast_axes(
+        self,
+        axis: int | Sequence[int] = (),
+        size: int | Sequence[int] = (),
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.broadcast_axes", self, axis, size, name, attr)
+
+    def reshape_like(
+        self,
+        rhs: Symbol | None = None,
+        lhs_begin: int | None = None,
+        lhs_end: int | None = None,
+        rhs_begin: int | None = None,
+        rhs_end: int | None = None,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a
+        run of those of rhs. The bounds are zero-based and row-major, and the ends are left
+        out.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located(
+            "Symbol.reshape_like", self, rhs, lhs_begin, lhs_end, rhs_begin, rhs_end, name, attr
+        )
+
+    def slice_like(
+        self,
+        shape_like: Symbol | None = None,
+        axes: int | Sequence[int] = (),
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The start of data, as long as shape_like on the listed axes; by default on all.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.slice_like", self, shape_like, axes, name, attr)
 
     def sum(
         self,
@@ -561,6 +723,159 @@ class Symbol(symbols.SymbolIdioms, Object):
         """
         return call_located("Symbol.split", self, num_outputs, axis, squeeze_axis, name, attr)
 
+    def tan(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The tangent of each element, in radians.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.tan", self, name, attr)
+
+    def arcsin(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The angle whose sine is each element, in radians.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.arcsin", self, name, attr)
+
+    def arccos(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The angle whose cosine is each element, in radians.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.arccos", self, name, attr)
+
+    def arctan(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The angle whose tangent is each element, in radians.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.arctan", self, name, attr)
+
+    def sinh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The hyperbolic sine of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.sinh", self, name, attr)
+
+    def cosh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The hyperbolic cosine of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.cosh", self, name, attr)
+
+    def arcsinh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The inverse hyperbolic sine of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.arcsinh", self, name, attr)
+
+    def arccosh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The inverse hyperbolic cosine of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.arccosh", self, name, attr)
+
+    def arctanh(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The inverse hyperbolic tangent of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.arctanh", self, name, attr)
+
+    def degrees(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """Each angle, converted from radians to degrees.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.degrees", self, name, attr)
+
+    def radians(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """Each angle, converted from degrees to radians.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.radians", self, name, attr)
+
+    def expm1(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The exponential of each element, less 1. It is exact near 0.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.expm1", self, name, attr)
+
+    def log1p(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The natural logarithm of 1 plus each element. It is exact near 0.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.log1p", self, name, attr)
+
+    def log2(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The logarithm of each element to the base 2.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.log2", self, name, attr)
+
+    def log10(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The logarithm of each element to the base 10.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.log10", self, name, attr)
+
+    def cbrt(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The cube root of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.cbrt", self, name, attr)
+
+    def rcbrt(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """One over the cube root of each element.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.rcbrt", self, name, attr)
+
     def abs(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
         """The absolute value of each element.
 
@@ -737,6 +1052,33 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located("Symbol.clip", self, a_min, a_max, name, attr)
+
+    def trunc(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """Each element rounded towards zero.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.trunc", self, name, attr)
+
+    def fix(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """Each element rounded towards zero.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.fix", self, name, attr)
+
+    def rint(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """Each element rounded to the nearest integer, and a half down.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.rint", self, name, attr)
 
 
 def var(

@@ -254,6 +254,18 @@ def clip(
     return call_located("sym.clip", data, a_min, a_max, name, attr)
 
 
+def identity(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """The data, unchanged.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.identity", data, name, attr)
+
+
 def BlockGrad(
     data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
 ) -> Symbol:
@@ -276,3 +288,94 @@ def stop_gradient(
         attr: Attributes for the node.
     """
     return call_located("sym.stop_gradient", data, name, attr)
+
+
+def trunc(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """Each element rounded towards zero.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.trunc", data, name, attr)
+
+
+def fix(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """Each element rounded towards zero.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.fix", data, name, attr)
+
+
+def rint(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """Each element rounded to the nearest integer, and a half down.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.rint", data, name, attr)
+
+
+def logical_not(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """1 for each element that is 0, and 0 for the others.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.logical_not", data, name, attr)
+
+
+def softsign(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """Each element over 1 plus its absolute value.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.softsign", data, name, attr)
+
+
+def hard_sigmoid(
+    data: Symbol | None = None,
+    alpha: float = 0.2,
+    beta: float = 0.5,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Each element times alpha, plus beta, limited to the range from 0 to 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.hard_sigmoid", data, alpha, beta, name, attr)
+
+
+def smooth_l1(
+    data: Symbol | None = None,
+    scalar: float = 1.0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Half the square of scalar times each element near 0, continued by lines of slope 1.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.smooth_l1", data, scalar, name, attr)

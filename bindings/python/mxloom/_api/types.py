@@ -123,9 +123,11 @@ if TYPE_CHECKING:
         "maximum", "minimum", "equal", "not_equal", "greater", "greater_equal",
         "lesser", "lesser_equal"]
     SubscriptMark: TypeAlias = Literal["ellipsis", "new_axis"]
+    BoxFormat: TypeAlias = Literal["corner", "center"]
     TakeMode: TypeAlias = Literal["clip", "wrap", "raise"]
     PickMode: TypeAlias = Literal["clip", "wrap"]
     ActivationType: TypeAlias = Literal["relu", "sigmoid", "tanh", "softrelu", "softsign"]
+    LeakyType: TypeAlias = Literal["leaky", "prelu", "rrelu", "elu", "selu", "gelu"]
     PoolType: TypeAlias = Literal["max", "avg", "sum", "lp"]
     PoolingConvention: TypeAlias = Literal["valid", "full", "same"]
     Layout: TypeAlias = Literal["NCW", "NCHW", "NCDHW", "NWC", "NHWC", "NDHWC"]
@@ -133,6 +135,10 @@ if TYPE_CHECKING:
     DropoutMode: TypeAlias = Literal["training", "always"]
     SoftmaxMode: TypeAlias = Literal["instance", "channel"]
     LossNormalization: TypeAlias = Literal["null", "batch", "valid"]
+    L2Mode: TypeAlias = Literal["instance", "channel", "spatial"]
+    PadMode: TypeAlias = Literal["constant", "edge", "reflect"]
+    RecurrentMode: TypeAlias = Literal["rnn_relu", "rnn_tanh", "lstm", "gru"]
+    BlankLabel: TypeAlias = Literal["first", "last"]
     WarmupMode: TypeAlias = Literal["linear", "constant"]
     BatchEndHook: TypeAlias = "Speedometer | BatchEndFunction"
     EpochEndHook: TypeAlias = "Checkpointer | EpochEndFunction"

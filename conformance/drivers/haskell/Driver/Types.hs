@@ -346,6 +346,15 @@ instance Writable SubscriptMark where
   write _ SubscriptMarkEllipsis = pure (Text "ellipsis")
   write _ SubscriptMarkNewAxis = pure (Text "new_axis")
 
+readBoxFormat :: Reader BoxFormat
+readBoxFormat _ (Plain (Text "corner")) = Just BoxFormatCorner
+readBoxFormat _ (Plain (Text "center")) = Just BoxFormatCenter
+readBoxFormat _ _ = Nothing
+
+instance Writable BoxFormat where
+  write _ BoxFormatCorner = pure (Text "corner")
+  write _ BoxFormatCenter = pure (Text "center")
+
 readTakeMode :: Reader TakeMode
 readTakeMode _ (Plain (Text "clip")) = Just TakeModeClip
 readTakeMode _ (Plain (Text "wrap")) = Just TakeModeWrap
@@ -380,6 +389,23 @@ instance Writable ActivationType where
   write _ ActivationTypeTanh = pure (Text "tanh")
   write _ ActivationTypeSoftrelu = pure (Text "softrelu")
   write _ ActivationTypeSoftsign = pure (Text "softsign")
+
+readLeakyType :: Reader LeakyType
+readLeakyType _ (Plain (Text "leaky")) = Just LeakyTypeLeaky
+readLeakyType _ (Plain (Text "prelu")) = Just LeakyTypePrelu
+readLeakyType _ (Plain (Text "rrelu")) = Just LeakyTypeRrelu
+readLeakyType _ (Plain (Text "elu")) = Just LeakyTypeElu
+readLeakyType _ (Plain (Text "selu")) = Just LeakyTypeSelu
+readLeakyType _ (Plain (Text "gelu")) = Just LeakyTypeGelu
+readLeakyType _ _ = Nothing
+
+instance Writable LeakyType where
+  write _ LeakyTypeLeaky = pure (Text "leaky")
+  write _ LeakyTypePrelu = pure (Text "prelu")
+  write _ LeakyTypeRrelu = pure (Text "rrelu")
+  write _ LeakyTypeElu = pure (Text "elu")
+  write _ LeakyTypeSelu = pure (Text "selu")
+  write _ LeakyTypeGelu = pure (Text "gelu")
 
 readPoolType :: Reader PoolType
 readPoolType _ (Plain (Text "max")) = Just PoolTypeMax
@@ -461,6 +487,50 @@ instance Writable LossNormalization where
   write _ LossNormalizationNull = pure (Text "null")
   write _ LossNormalizationBatch = pure (Text "batch")
   write _ LossNormalizationValid = pure (Text "valid")
+
+readL2Mode :: Reader L2Mode
+readL2Mode _ (Plain (Text "instance")) = Just L2ModeInstance
+readL2Mode _ (Plain (Text "channel")) = Just L2ModeChannel
+readL2Mode _ (Plain (Text "spatial")) = Just L2ModeSpatial
+readL2Mode _ _ = Nothing
+
+instance Writable L2Mode where
+  write _ L2ModeInstance = pure (Text "instance")
+  write _ L2ModeChannel = pure (Text "channel")
+  write _ L2ModeSpatial = pure (Text "spatial")
+
+readPadMode :: Reader PadMode
+readPadMode _ (Plain (Text "constant")) = Just PadModeConstant
+readPadMode _ (Plain (Text "edge")) = Just PadModeEdge
+readPadMode _ (Plain (Text "reflect")) = Just PadModeReflect
+readPadMode _ _ = Nothing
+
+instance Writable PadMode where
+  write _ PadModeConstant = pure (Text "constant")
+  write _ PadModeEdge = pure (Text "edge")
+  write _ PadModeReflect = pure (Text "reflect")
+
+readRecurrentMode :: Reader RecurrentMode
+readRecurrentMode _ (Plain (Text "rnn_relu")) = Just RecurrentModeRnnRelu
+readRecurrentMode _ (Plain (Text "rnn_tanh")) = Just RecurrentModeRnnTanh
+readRecurrentMode _ (Plain (Text "lstm")) = Just RecurrentModeLstm
+readRecurrentMode _ (Plain (Text "gru")) = Just RecurrentModeGru
+readRecurrentMode _ _ = Nothing
+
+instance Writable RecurrentMode where
+  write _ RecurrentModeRnnRelu = pure (Text "rnn_relu")
+  write _ RecurrentModeRnnTanh = pure (Text "rnn_tanh")
+  write _ RecurrentModeLstm = pure (Text "lstm")
+  write _ RecurrentModeGru = pure (Text "gru")
+
+readBlankLabel :: Reader BlankLabel
+readBlankLabel _ (Plain (Text "first")) = Just BlankLabelFirst
+readBlankLabel _ (Plain (Text "last")) = Just BlankLabelLast
+readBlankLabel _ _ = Nothing
+
+instance Writable BlankLabel where
+  write _ BlankLabelFirst = pure (Text "first")
+  write _ BlankLabelLast = pure (Text "last")
 
 readWarmupMode :: Reader WarmupMode
 readWarmupMode _ (Plain (Text "linear")) = Just WarmupModeLinear

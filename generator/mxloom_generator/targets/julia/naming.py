@@ -51,7 +51,9 @@ def function_name(function: Function) -> str:
         return identifier(function.name)
     if function.role is Role.CONSTRUCTOR:
         return type_name(str(function.owner))
-    name = snake_case(function.operator.name) if function.operator else function.name
+    name = function.name
+    if function.operator:
+        name = snake_case(function.operator.name if function.owner else function.name)
     changes = function.mutates or function.key in idioms.CHANGES_AN_ARGUMENT
     return f"{name}!" if changes else identifier(name)
 

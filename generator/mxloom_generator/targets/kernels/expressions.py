@@ -18,7 +18,8 @@ from mxloom_generator.formulas import (
     walk,
 )
 
-HELPERS = ("cast", "divide", "indicator", "limit", "power")
+_SPECIAL = ("digamma", "erf", "erfinv", "gamma", "gammaln")
+HELPERS = ("cast", "divide", "indicator", "limit", "power", "special")
 """The functions of the runtime's `arithmetic` module that the source may call."""
 
 _RESERVED = {*HELPERS, "self", "np", "functions", "inputs", "dtype", "position", "gradient"}
@@ -33,6 +34,7 @@ _CALLS = {
     "max": "np.maximum",
     "min": "np.minimum",
     "limit": "limit",
+    **{name: f"special().{name}" for name in _SPECIAL},
     INDICATOR: "indicator",
     SELECT: "np.where",
 }

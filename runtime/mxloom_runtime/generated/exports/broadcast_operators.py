@@ -88,6 +88,30 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_lesser_equal'),
+    Export("nd.broadcast_logical_and", "function", "ndarray.imperative.call_operator", [
+        t.Param('lhs', t.Named('NDArray')),
+        t.Param('rhs', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='broadcast_logical_and'),
+    Export("nd.broadcast_logical_or", "function", "ndarray.imperative.call_operator", [
+        t.Param('lhs', t.Named('NDArray')),
+        t.Param('rhs', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='broadcast_logical_or'),
+    Export("nd.broadcast_logical_xor", "function", "ndarray.imperative.call_operator", [
+        t.Param('lhs', t.Named('NDArray')),
+        t.Param('rhs', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='broadcast_logical_xor'),
+    Export("nd.broadcast_hypot", "function", "ndarray.imperative.call_operator", [
+        t.Param('lhs', t.Named('NDArray')),
+        t.Param('rhs', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='broadcast_hypot'),
     Export("sym.broadcast_add", "function", "symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
@@ -184,4 +208,28 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_lesser_equal'),
+    Export("sym.broadcast_logical_and", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_logical_and'),
+    Export("sym.broadcast_logical_or", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_logical_or'),
+    Export("sym.broadcast_logical_xor", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_logical_xor'),
+    Export("sym.broadcast_hypot", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_hypot'),
 ]

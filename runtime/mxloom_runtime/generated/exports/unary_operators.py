@@ -106,11 +106,79 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='clip'),
+    Export("nd.identity", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='identity'),
     Export("nd.BlockGrad", "function", "ndarray.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='BlockGrad'),
+    Export("nd.trunc", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='trunc'),
+    Export("nd.fix", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='fix'),
+    Export("nd.rint", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='rint'),
+    Export("nd.logical_not", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='logical_not'),
+    Export("nd.softsign", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='softsign'),
+    Export("nd.hard_sigmoid", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('alpha', t.FLOAT, 0.2),
+        t.Param('beta', t.FLOAT, 0.5),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='hard_sigmoid'),
+    Export("nd.smooth_l1", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('scalar', t.FLOAT, 1.0),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='smooth_l1'),
+    Export("nd.contrib.round_ste", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_round_ste'),
+    Export("nd.contrib.sign_ste", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_sign_ste'),
+    Export("nd.contrib.quadratic", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('a', t.FLOAT, 0.0),
+        t.Param('b', t.FLOAT, 0.0),
+        t.Param('c', t.FLOAT, 0.0),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_quadratic'),
+    Export("nd.contrib.gradientmultiplier", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('scalar', t.FLOAT, 1.0),
+        t.Param('is_int', t.BOOL, True),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_gradientmultiplier'),
     Export("sym.negative", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -213,6 +281,11 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='clip'),
+    Export("sym.identity", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='identity'),
     Export("sym.BlockGrad", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -223,6 +296,69 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='stop_gradient'),
+    Export("sym.trunc", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='trunc'),
+    Export("sym.fix", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='fix'),
+    Export("sym.rint", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='rint'),
+    Export("sym.logical_not", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='logical_not'),
+    Export("sym.softsign", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='softsign'),
+    Export("sym.hard_sigmoid", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('alpha', t.FLOAT, 0.2),
+        t.Param('beta', t.FLOAT, 0.5),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='hard_sigmoid'),
+    Export("sym.smooth_l1", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('scalar', t.FLOAT, 1.0),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='smooth_l1'),
+    Export("sym.contrib.round_ste", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_round_ste'),
+    Export("sym.contrib.sign_ste", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_sign_ste'),
+    Export("sym.contrib.quadratic", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('a', t.FLOAT, 0.0),
+        t.Param('b', t.FLOAT, 0.0),
+        t.Param('c', t.FLOAT, 0.0),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_quadratic'),
+    Export("sym.contrib.gradientmultiplier", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('scalar', t.FLOAT, 1.0),
+        t.Param('is_int', t.BOOL, True),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_gradientmultiplier'),
     Export("NDArray.abs", "method", "ndarray.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -301,6 +437,18 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='clip', receiver_input='data'),
+    Export("NDArray.trunc", "method", "ndarray.imperative.call_operator", [
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='trunc', receiver_input='data'),
+    Export("NDArray.fix", "method", "ndarray.imperative.call_operator", [
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='fix', receiver_input='data'),
+    Export("NDArray.rint", "method", "ndarray.imperative.call_operator", [
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='rint', receiver_input='data'),
     Export("Symbol.abs", "method", "symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
@@ -379,4 +527,16 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='clip', receiver_input='data'),
+    Export("Symbol.trunc", "method", "symbol.building.call_operator", [
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='trunc', receiver_input='data'),
+    Export("Symbol.fix", "method", "symbol.building.call_operator", [
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='fix', receiver_input='data'),
+    Export("Symbol.rint", "method", "symbol.building.call_operator", [
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='rint', receiver_input='data'),
 ]

@@ -252,3 +252,61 @@ class LesserEqual(Elementwise):
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
     ) -> Sequence[Value]:
         return [None, None]
+
+
+class LogicalAnd(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = indicator(np.logical_and(lhs != 0, rhs != 0))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None, None]
+
+
+class LogicalOr(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = indicator(np.logical_or(lhs != 0, rhs != 0))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None, None]
+
+
+class LogicalXor(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = indicator(indicator(lhs == 0) != indicator(rhs == 0))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None, None]
+
+
+class Hypot(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = np.hypot(lhs, rhs)
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        lhs, rhs = inputs
+        if position == 0:
+            return divide(grad * lhs, output)
+        return divide(grad * rhs, output)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        lhs, rhs = inputs
+        grad = gradient
+        return [grad * lhs / output, grad * rhs / output]

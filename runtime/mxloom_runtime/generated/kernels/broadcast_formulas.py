@@ -168,3 +168,39 @@ class BroadcastLesserEqual(Broadcasting):
         lhs, rhs = inputs
         output = indicator(lhs <= rhs)
         return (output,)
+
+
+class BroadcastLogicalAnd(Broadcasting):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = indicator(np.logical_and(lhs != 0, rhs != 0))
+        return (output,)
+
+
+class BroadcastLogicalOr(Broadcasting):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = indicator(np.logical_or(lhs != 0, rhs != 0))
+        return (output,)
+
+
+class BroadcastLogicalXor(Broadcasting):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = indicator(indicator(lhs == 0) != indicator(rhs == 0))
+        return (output,)
+
+
+class BroadcastHypot(Broadcasting):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lhs, rhs = inputs
+        output = np.hypot(lhs, rhs)
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        lhs, rhs = inputs
+        if position == 0:
+            return divide(grad * lhs, output)
+        return divide(grad * rhs, output)

@@ -340,3 +340,63 @@ class LesserEqualScalar(Elementwise):
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
     ) -> Sequence[Value]:
         return [None]
+
+
+class LogicalAndScalar(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        scalar = self.settings["scalar"]
+        output = indicator(np.logical_and(data != 0, cast(scalar, dtype) != 0))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class LogicalOrScalar(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        scalar = self.settings["scalar"]
+        output = indicator(np.logical_or(data != 0, cast(scalar, dtype) != 0))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class LogicalXorScalar(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        scalar = self.settings["scalar"]
+        output = indicator(indicator(data == 0) != indicator(cast(scalar, dtype) == 0))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class HypotScalar(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        scalar = self.settings["scalar"]
+        output = np.hypot(data, cast(scalar, dtype))
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        (data,) = inputs
+        return divide(grad * data, output)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        (data,) = inputs
+        grad = gradient
+        return [grad * data / output]

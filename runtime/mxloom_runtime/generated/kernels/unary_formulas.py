@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels.arithmetic import Value, divide, indicator
+from mxloom_runtime.kernels.arithmetic import Value, divide, indicator, limit, power
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -385,3 +385,195 @@ class BlockGrad(Elementwise):
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
     ) -> Sequence[Value]:
         return [None]
+
+
+class Trunc(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = np.trunc(data)
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class Fix(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = np.trunc(data)
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class Rint(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = np.where(data - np.floor(data) <= 0.5, np.floor(data), np.ceil(data))
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class LogicalNot(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = indicator(data == 0)
+        return (output,)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None]
+
+
+class Softsign(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = divide(data, 1 + np.abs(data))
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        (data,) = inputs
+        return divide(grad, power(1 + np.abs(data), 2))
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        (data,) = inputs
+        grad = gradient
+        return [grad / (1 + functions.abs(data)) ** 2]
+
+
+class HardSigmoid(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        alpha = self.settings["alpha"]
+        beta = self.settings["beta"]
+        output = np.minimum(np.maximum(alpha * data + beta, 0), 1)
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        alpha = self.settings["alpha"]
+        return grad * alpha * indicator(output > 0) * indicator(output < 1)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        alpha = self.settings["alpha"]
+        grad = gradient
+        return [grad * alpha * (output > 0) * (output < 1)]
+
+
+class SmoothL1(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        scalar = self.settings["scalar"]
+        sharpness = scalar * scalar
+        output = (
+            np.where(np.abs(data) * sharpness > 1, np.abs(data) - divide(0.5, sharpness), 0.5 *
+            sharpness * data * data)
+        )  # fmt: skip
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        (data,) = inputs
+        scalar = self.settings["scalar"]
+        return grad * limit(scalar * scalar * data, 1)
+
+
+class ContribRoundSte(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = np.trunc(data) + np.sign(data) * indicator(np.abs(data - np.trunc(data)) >= 0.5)
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        return grad
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        grad = gradient
+        return [grad]
+
+
+class ContribSignSte(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = indicator(data > 0) - indicator(data < 0)
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        return grad
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        grad = gradient
+        return [grad]
+
+
+class ContribQuadratic(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        a = self.settings["a"]
+        b = self.settings["b"]
+        c = self.settings["c"]
+        output = (a * data + b) * data + c
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        (data,) = inputs
+        a = self.settings["a"]
+        b = self.settings["b"]
+        return grad * (2 * a * data + b)
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        (data,) = inputs
+        a = self.settings["a"]
+        b = self.settings["b"]
+        grad = gradient
+        return [grad * (2 * a * data + b)]
+
+
+class ContribGradientmultiplier(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        (data,) = inputs
+        output = data
+        return (output,)
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        scalar = self.settings["scalar"]
+        return grad * scalar
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        scalar = self.settings["scalar"]
+        grad = gradient
+        return [grad * scalar]

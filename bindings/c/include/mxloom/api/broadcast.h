@@ -181,6 +181,54 @@ MXL_API mxl_NDArray mxl_nd_broadcast_lesser_equal(
     mxl_frame *frame);
 
 typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_broadcast_logical_and_options;
+
+/** 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1. */
+MXL_API mxl_NDArray mxl_nd_broadcast_logical_and(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_and_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_broadcast_logical_or_options;
+
+/** 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1. */
+MXL_API mxl_NDArray mxl_nd_broadcast_logical_or(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_or_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_broadcast_logical_xor_options;
+
+/** 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1. */
+MXL_API mxl_NDArray mxl_nd_broadcast_logical_xor(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_logical_xor_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_broadcast_hypot_options;
+
+/** The hypotenuse over the legs lhs and rhs, stretching axes of size 1. */
+MXL_API mxl_NDArray mxl_nd_broadcast_hypot(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_hypot_options *options,
+    mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol lhs;
     /** Default: none. */
@@ -392,6 +440,66 @@ typedef struct {
 /** 1 where lhs is at most rhs and 0 elsewhere, stretching axes of size 1. */
 MXL_API mxl_Symbol mxl_sym_broadcast_lesser_equal(
     const mxl_sym_broadcast_lesser_equal_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol lhs;
+    /** Default: none. */
+    mxl_Symbol rhs;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_broadcast_logical_and_options;
+
+/** 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1. */
+MXL_API mxl_Symbol mxl_sym_broadcast_logical_and(
+    const mxl_sym_broadcast_logical_and_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol lhs;
+    /** Default: none. */
+    mxl_Symbol rhs;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_broadcast_logical_or_options;
+
+/** 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1. */
+MXL_API mxl_Symbol mxl_sym_broadcast_logical_or(
+    const mxl_sym_broadcast_logical_or_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol lhs;
+    /** Default: none. */
+    mxl_Symbol rhs;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_broadcast_logical_xor_options;
+
+/** 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1. */
+MXL_API mxl_Symbol mxl_sym_broadcast_logical_xor(
+    const mxl_sym_broadcast_logical_xor_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol lhs;
+    /** Default: none. */
+    mxl_Symbol rhs;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_broadcast_hypot_options;
+
+/** The hypotenuse over the legs lhs and rhs, stretching axes of size 1. */
+MXL_API mxl_Symbol mxl_sym_broadcast_hypot(
+    const mxl_sym_broadcast_hypot_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -44,6 +44,27 @@ MXL_API mxl_NDArray mxl_nd_Activation(
     mxl_frame *frame);
 
 typedef struct {
+    /** The slope of each channel. Default: none. */
+    mxl_NDArray gamma;
+    /** Default: "leaky". */
+    mxl_LeakyType act_type;
+    /** For leaky and elu. Default: 0.25. */
+    mxl_optional_float slope;
+    /** The least slope of rrelu. Default: 0.125. */
+    mxl_optional_float lower_bound;
+    /** The greatest slope of rrelu. Default: 0.334. */
+    mxl_optional_float upper_bound;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_LeakyReLU_options;
+
+/** A rectifier that lets something of the negative elements through. */
+MXL_API mxl_NDArray mxl_nd_LeakyReLU(
+    mxl_NDArray data, const mxl_nd_LeakyReLU_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_NDArray bias;
     /** The step between windows; by default 1. Default: (). */
@@ -79,6 +100,48 @@ typedef struct {
 MXL_API mxl_NDArray mxl_nd_Convolution(
     mxl_NDArray data, mxl_NDArray weight, mxl_list_of_int kernel, int64_t num_filter,
     const mxl_nd_Convolution_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_NDArray bias;
+    /** The step between windows; by default 1. Default: (). */
+    mxl_list_of_int stride;
+    /** The step within a window; by default 1. Default: (). */
+    mxl_list_of_int dilate;
+    /** What is cut from both sides; by default 0. Default: (). */
+    mxl_list_of_int pad;
+    /** What is added to the far side; less than stride. Default: (). */
+    mxl_list_of_int adj;
+    /** The output's sizes. It replaces pad and adj. Default: (). */
+    mxl_list_of_int target_shape;
+    /** Splits the channels into separate groups. Default: 1. */
+    mxl_optional_int num_group;
+    /** Changes nothing. Default: 512. */
+    mxl_optional_int workspace;
+    /** Leave out the bias. Default: true. */
+    mxl_optional_bool no_bias;
+    /** Changes nothing. Default: none. */
+    mxl_CudnnTune cudnn_tune;
+    /** Changes nothing. Default: false. */
+    mxl_optional_bool cudnn_off;
+    /** Only those with the channels after the batch are offered. Default: none. */
+    mxl_Layout layout;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_Deconvolution_options;
+
+/**
+ * The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+ * entry for each input channel.
+ *
+ * @param kernel The size of a filter on each spatial axis.
+ * @param num_filter The number of output channels.
+ */
+MXL_API mxl_NDArray mxl_nd_Deconvolution(
+    mxl_NDArray data, mxl_NDArray weight, mxl_list_of_int kernel, int64_t num_filter,
+    const mxl_nd_Deconvolution_options *options, mxl_frame *frame);
 
 typedef struct {
     /** The size of a window on each spatial axis. Default: (). */
@@ -167,13 +230,15 @@ MXL_API mxl_NDArray mxl_nd_Dropout(
     mxl_NDArray data, const mxl_nd_Dropout_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: none. */
+    mxl_NDArray length;
     /** Default: -1. */
     mxl_optional_int axis;
     /** Divides the data first. Default: none. */
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -192,7 +257,7 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -203,6 +268,25 @@ typedef struct {
 /** The logarithm of softmax, computed without underflow. */
 MXL_API mxl_NDArray mxl_nd_log_softmax(
     mxl_NDArray data, const mxl_nd_log_softmax_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: -1. */
+    mxl_optional_int axis;
+    /** Divides the data first. Default: none. */
+    mxl_optional_float temperature;
+    /** The dtype of the result; by default that of data. Default: none. */
+    mxl_DType dtype;
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    mxl_value use_length;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_softmin_options;
+
+/** Softmax of the negated data. */
+MXL_API mxl_NDArray mxl_nd_softmin(
+    mxl_NDArray data, const mxl_nd_softmin_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: "instance". */
@@ -258,6 +342,28 @@ MXL_API mxl_Symbol mxl_sym_Activation(
 typedef struct {
     /** Default: none. */
     mxl_Symbol data;
+    /** The slope of each channel. Default: none. */
+    mxl_Symbol gamma;
+    /** Default: "leaky". */
+    mxl_LeakyType act_type;
+    /** For leaky and elu. Default: 0.25. */
+    mxl_optional_float slope;
+    /** The least slope of rrelu. Default: 0.125. */
+    mxl_optional_float lower_bound;
+    /** The greatest slope of rrelu. Default: 0.334. */
+    mxl_optional_float upper_bound;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_LeakyReLU_options;
+
+/** A rectifier that lets something of the negative elements through. */
+MXL_API mxl_Symbol mxl_sym_LeakyReLU(const mxl_sym_LeakyReLU_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
     /** Default: none. */
     mxl_Symbol weight;
     /** Default: none. */
@@ -294,6 +400,52 @@ typedef struct {
  */
 MXL_API mxl_Symbol mxl_sym_Convolution(
     mxl_list_of_int kernel, int64_t num_filter, const mxl_sym_Convolution_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol bias;
+    /** The step between windows; by default 1. Default: (). */
+    mxl_list_of_int stride;
+    /** The step within a window; by default 1. Default: (). */
+    mxl_list_of_int dilate;
+    /** What is cut from both sides; by default 0. Default: (). */
+    mxl_list_of_int pad;
+    /** What is added to the far side; less than stride. Default: (). */
+    mxl_list_of_int adj;
+    /** The output's sizes. It replaces pad and adj. Default: (). */
+    mxl_list_of_int target_shape;
+    /** Splits the channels into separate groups. Default: 1. */
+    mxl_optional_int num_group;
+    /** Changes nothing. Default: 512. */
+    mxl_optional_int workspace;
+    /** Leave out the bias. Default: true. */
+    mxl_optional_bool no_bias;
+    /** Changes nothing. Default: none. */
+    mxl_CudnnTune cudnn_tune;
+    /** Changes nothing. Default: false. */
+    mxl_optional_bool cudnn_off;
+    /** Only those with the channels after the batch are offered. Default: none. */
+    mxl_Layout layout;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_Deconvolution_options;
+
+/**
+ * The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+ * entry for each input channel.
+ *
+ * @param kernel The size of a filter on each spatial axis.
+ * @param num_filter The number of output channels.
+ */
+MXL_API mxl_Symbol mxl_sym_Deconvolution(
+    mxl_list_of_int kernel, int64_t num_filter, const mxl_sym_Deconvolution_options *options,
     mxl_frame *frame);
 
 typedef struct {
@@ -393,13 +545,15 @@ MXL_API mxl_Symbol mxl_sym_Dropout(const mxl_sym_Dropout_options *options, mxl_f
 typedef struct {
     /** Default: none. */
     mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol length;
     /** Default: -1. */
     mxl_optional_int axis;
     /** Divides the data first. Default: none. */
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -419,7 +573,7 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -430,6 +584,26 @@ typedef struct {
 /** The logarithm of softmax, computed without underflow. */
 MXL_API mxl_Symbol mxl_sym_log_softmax(
     const mxl_sym_log_softmax_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: -1. */
+    mxl_optional_int axis;
+    /** Divides the data first. Default: none. */
+    mxl_optional_float temperature;
+    /** The dtype of the result; by default that of data. Default: none. */
+    mxl_DType dtype;
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    mxl_value use_length;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_softmin_options;
+
+/** Softmax of the negated data. */
+MXL_API mxl_Symbol mxl_sym_softmin(const mxl_sym_softmin_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
@@ -954,13 +1128,15 @@ MXL_API mxl_GlobalAvgPool3D mxl_GlobalAvgPool3D_new(
     const mxl_GlobalAvgPool3D_new_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: none. */
+    mxl_NDArray length;
     /** Default: -1. */
     mxl_optional_int axis;
     /** Divides the data first. Default: none. */
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -979,7 +1155,7 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -998,7 +1174,28 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    mxl_value use_length;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_softmin_options;
+
+/** Softmax of the negated data. */
+MXL_API mxl_NDArray mxl_NDArray_softmin(
+    mxl_NDArray self, const mxl_NDArray_softmin_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol length;
+    /** Default: -1. */
+    mxl_optional_int axis;
+    /** Divides the data first. Default: none. */
+    mxl_optional_float temperature;
+    /** The dtype of the result; by default that of data. Default: none. */
+    mxl_DType dtype;
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -1017,7 +1214,7 @@ typedef struct {
     mxl_optional_float temperature;
     /** The dtype of the result; by default that of data. Default: none. */
     mxl_DType dtype;
-    /** Found in saved graphs; true is refused. Type: bool?. Default: false. */
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
     mxl_value use_length;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -1028,6 +1225,25 @@ typedef struct {
 /** The logarithm of softmax, computed without underflow. */
 MXL_API mxl_Symbol mxl_Symbol_log_softmax(
     mxl_Symbol self, const mxl_Symbol_log_softmax_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: -1. */
+    mxl_optional_int axis;
+    /** Divides the data first. Default: none. */
+    mxl_optional_float temperature;
+    /** The dtype of the result; by default that of data. Default: none. */
+    mxl_DType dtype;
+    /** Softmax alone takes it; positions from length on get 0. Type: bool?. Default: false. */
+    mxl_value use_length;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_softmin_options;
+
+/** Softmax of the negated data. */
+MXL_API mxl_Symbol mxl_Symbol_softmin(
+    mxl_Symbol self, const mxl_Symbol_softmin_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -235,11 +235,159 @@ typedef struct {
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
     const char *name;
+} mxl_nd_identity_options;
+
+/** The data, unchanged. */
+MXL_API mxl_NDArray mxl_nd_identity(
+    mxl_NDArray data, const mxl_nd_identity_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
 } mxl_nd_BlockGrad_options;
 
 /** The data, unchanged. No gradient flows back through it. */
 MXL_API mxl_NDArray mxl_nd_BlockGrad(
     mxl_NDArray data, const mxl_nd_BlockGrad_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_trunc_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_NDArray mxl_nd_trunc(
+    mxl_NDArray data, const mxl_nd_trunc_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_fix_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_NDArray mxl_nd_fix(
+    mxl_NDArray data, const mxl_nd_fix_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_rint_options;
+
+/** Each element rounded to the nearest integer, and a half down. */
+MXL_API mxl_NDArray mxl_nd_rint(
+    mxl_NDArray data, const mxl_nd_rint_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_logical_not_options;
+
+/** 1 for each element that is 0, and 0 for the others. */
+MXL_API mxl_NDArray mxl_nd_logical_not(
+    mxl_NDArray data, const mxl_nd_logical_not_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_softsign_options;
+
+/** Each element over 1 plus its absolute value. */
+MXL_API mxl_NDArray mxl_nd_softsign(
+    mxl_NDArray data, const mxl_nd_softsign_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.2. */
+    mxl_optional_float alpha;
+    /** Default: 0.5. */
+    mxl_optional_float beta;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_hard_sigmoid_options;
+
+/** Each element times alpha, plus beta, limited to the range from 0 to 1. */
+MXL_API mxl_NDArray mxl_nd_hard_sigmoid(
+    mxl_NDArray data, const mxl_nd_hard_sigmoid_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 1.0. */
+    mxl_optional_float scalar;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_smooth_l1_options;
+
+/** Half the square of scalar times each element near 0, continued by lines of slope 1. */
+MXL_API mxl_NDArray mxl_nd_smooth_l1(
+    mxl_NDArray data, const mxl_nd_smooth_l1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_round_ste_options;
+
+/** Each element rounded as by round. The gradient passes unchanged. */
+MXL_API mxl_NDArray mxl_nd_contrib_round_ste(
+    mxl_NDArray data, const mxl_nd_contrib_round_ste_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_sign_ste_options;
+
+/** The sign of each element. The gradient passes unchanged. */
+MXL_API mxl_NDArray mxl_nd_contrib_sign_ste(
+    mxl_NDArray data, const mxl_nd_contrib_sign_ste_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.0. */
+    mxl_optional_float a;
+    /** Default: 0.0. */
+    mxl_optional_float b;
+    /** Default: 0.0. */
+    mxl_optional_float c;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_quadratic_options;
+
+/** The polynomial with the coefficients a, b and c, at each element. */
+MXL_API mxl_NDArray mxl_nd_contrib_quadratic(
+    mxl_NDArray data, const mxl_nd_contrib_quadratic_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 1.0. */
+    mxl_optional_float scalar;
+    /** Found in saved graphs; changes nothing. Default: true. */
+    mxl_optional_bool is_int;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_gradientmultiplier_options;
+
+/** The data, unchanged. Its gradient is multiplied by scalar. */
+MXL_API mxl_NDArray mxl_nd_contrib_gradientmultiplier(
+    mxl_NDArray data, const mxl_nd_contrib_gradientmultiplier_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
@@ -489,10 +637,176 @@ typedef struct {
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
+} mxl_sym_identity_options;
+
+/** The data, unchanged. */
+MXL_API mxl_Symbol mxl_sym_identity(const mxl_sym_identity_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
 } mxl_sym_BlockGrad_options;
 
 /** The data, unchanged. No gradient flows back through it. */
 MXL_API mxl_Symbol mxl_sym_BlockGrad(const mxl_sym_BlockGrad_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_trunc_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_Symbol mxl_sym_trunc(const mxl_sym_trunc_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_fix_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_Symbol mxl_sym_fix(const mxl_sym_fix_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_rint_options;
+
+/** Each element rounded to the nearest integer, and a half down. */
+MXL_API mxl_Symbol mxl_sym_rint(const mxl_sym_rint_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_logical_not_options;
+
+/** 1 for each element that is 0, and 0 for the others. */
+MXL_API mxl_Symbol mxl_sym_logical_not(
+    const mxl_sym_logical_not_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_softsign_options;
+
+/** Each element over 1 plus its absolute value. */
+MXL_API mxl_Symbol mxl_sym_softsign(const mxl_sym_softsign_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: 0.2. */
+    mxl_optional_float alpha;
+    /** Default: 0.5. */
+    mxl_optional_float beta;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_hard_sigmoid_options;
+
+/** Each element times alpha, plus beta, limited to the range from 0 to 1. */
+MXL_API mxl_Symbol mxl_sym_hard_sigmoid(
+    const mxl_sym_hard_sigmoid_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: 1.0. */
+    mxl_optional_float scalar;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_smooth_l1_options;
+
+/** Half the square of scalar times each element near 0, continued by lines of slope 1. */
+MXL_API mxl_Symbol mxl_sym_smooth_l1(const mxl_sym_smooth_l1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_round_ste_options;
+
+/** Each element rounded as by round. The gradient passes unchanged. */
+MXL_API mxl_Symbol mxl_sym_contrib_round_ste(
+    const mxl_sym_contrib_round_ste_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_sign_ste_options;
+
+/** The sign of each element. The gradient passes unchanged. */
+MXL_API mxl_Symbol mxl_sym_contrib_sign_ste(
+    const mxl_sym_contrib_sign_ste_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: 0.0. */
+    mxl_optional_float a;
+    /** Default: 0.0. */
+    mxl_optional_float b;
+    /** Default: 0.0. */
+    mxl_optional_float c;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_quadratic_options;
+
+/** The polynomial with the coefficients a, b and c, at each element. */
+MXL_API mxl_Symbol mxl_sym_contrib_quadratic(
+    const mxl_sym_contrib_quadratic_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: 1.0. */
+    mxl_optional_float scalar;
+    /** Found in saved graphs; changes nothing. Default: true. */
+    mxl_optional_bool is_int;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_gradientmultiplier_options;
+
+/** The data, unchanged. Its gradient is multiplied by scalar. */
+MXL_API mxl_Symbol mxl_sym_contrib_gradientmultiplier(
+    const mxl_sym_contrib_gradientmultiplier_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
@@ -705,6 +1019,39 @@ MXL_API mxl_NDArray mxl_NDArray_clip(
     mxl_frame *frame);
 
 typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_trunc_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_NDArray mxl_NDArray_trunc(
+    mxl_NDArray self, const mxl_NDArray_trunc_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_fix_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_NDArray mxl_NDArray_fix(
+    mxl_NDArray self, const mxl_NDArray_fix_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_rint_options;
+
+/** Each element rounded to the nearest integer, and a half down. */
+MXL_API mxl_NDArray mxl_NDArray_rint(
+    mxl_NDArray self, const mxl_NDArray_rint_options *options, mxl_frame *frame);
+
+typedef struct {
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
@@ -913,6 +1260,39 @@ typedef struct {
 MXL_API mxl_Symbol mxl_Symbol_clip(
     mxl_Symbol self, double a_min, double a_max, const mxl_Symbol_clip_options *options,
     mxl_frame *frame);
+
+typedef struct {
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_trunc_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_Symbol mxl_Symbol_trunc(
+    mxl_Symbol self, const mxl_Symbol_trunc_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_fix_options;
+
+/** Each element rounded towards zero. */
+MXL_API mxl_Symbol mxl_Symbol_fix(
+    mxl_Symbol self, const mxl_Symbol_fix_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_rint_options;
+
+/** Each element rounded to the nearest integer, and a half down. */
+MXL_API mxl_Symbol mxl_Symbol_rint(
+    mxl_Symbol self, const mxl_Symbol_rint_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -156,22 +156,23 @@ public partial class NDArray : RuntimeObject
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public NDArray Softmax(
+        NDArray? length = null,
         long axis = -1,
         double? temperature = null,
         DType? dtype = null,
         bool? useLength = false,
         OneOrMore? output = null,
         string? name = null) =>
-        Calls.Call<NDArray>("NDArray.softmax", [this, axis, temperature, dtype, useLength, output, name]);
+        Calls.Call<NDArray>("NDArray.softmax", [this, length, axis, temperature, dtype, useLength, output, name]);
 
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public NDArray LogSoftmax(
@@ -182,6 +183,103 @@ public partial class NDArray : RuntimeObject
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("NDArray.log_softmax", [this, axis, temperature, dtype, useLength, output, name]);
+
+    /// <summary>Softmax of the negated data.</summary>
+    /// <param name="temperature">Divides the data first.</param>
+    /// <param name="dtype">The dtype of the result; by default that of data.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Softmin(
+        long axis = -1,
+        double? temperature = null,
+        DType? dtype = null,
+        bool? useLength = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.softmin", [this, axis, temperature, dtype, useLength, output, name]);
+
+    /// <summary>Each element several times in a row along an axis; by default in the flattened data.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Repeat(long repeats, long? axis = null, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.repeat", [this, repeats, axis, output, name]);
+
+    /// <summary>The data backwards along some axes.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Flip(Many<long> axis, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.flip", [this, axis, output, name]);
+
+    /// <summary>The data with a border.</summary>
+    /// <param name="padWidth">The widths before and after each axis, the outermost axis first.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Pad(
+        PadMode mode,
+        IReadOnlyList<long> padWidth,
+        double constantValue = 0.0,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.pad", [this, mode, padWidth, constantValue, output, name]);
+
+    /// <summary>Images whose channels are moved into square blocks of pixels.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray DepthToSpace(long blockSize, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.depth_to_space", [this, blockSize, output, name]);
+
+    /// <summary>Images whose square blocks of pixels are moved into channels.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray SpaceToDepth(long blockSize, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.space_to_depth", [this, blockSize, output, name]);
+
+    /// <summary>The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.</summary>
+    /// <param name="k">How far the diagonal is moved along axis2.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Diag(long k = 0, long axis1 = 0, long axis2 = 1, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.diag", [this, k, axis1, axis2, output, name]);
+
+    /// <summary>The data with the listed axes, whose size is 1, stretched to the listed sizes.</summary>
+    /// <param name="axis">By default <c>[]</c>.</param>
+    /// <param name="size">By default <c>[]</c>.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray BroadcastAxes(
+        Many<long> axis = default,
+        Many<long> size = default,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.broadcast_axes", [this, axis, size, output, name]);
+
+    /// <summary>
+    /// lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of rhs. The
+    /// bounds are zero-based and row-major, and the ends are left out.
+    /// </summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray ReshapeLike(
+        NDArray rhs,
+        long? lhsBegin = null,
+        long? lhsEnd = null,
+        long? rhsBegin = null,
+        long? rhsEnd = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.reshape_like", [this, rhs, lhsBegin, lhsEnd, rhsBegin, rhsEnd, output, name]);
+
+    /// <summary>The start of data, as long as shape_like on the listed axes; by default on all.</summary>
+    /// <param name="axes">By default <c>[]</c>.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray SliceLike(
+        NDArray shapeLike,
+        Many<long> axes = default,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.slice_like", [this, shapeLike, axes, output, name]);
 
     /// <summary>The sum over some axes.</summary>
     /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
@@ -340,6 +438,108 @@ public partial class NDArray : RuntimeObject
         string? name = null) =>
         Calls.Call<OneOrMore>("NDArray.split", [this, numOutputs, axis, squeezeAxis, output, name]);
 
+    /// <summary>The tangent of each element, in radians.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Tan(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.tan", [this, output, name]);
+
+    /// <summary>The angle whose sine is each element, in radians.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Arcsin(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.arcsin", [this, output, name]);
+
+    /// <summary>The angle whose cosine is each element, in radians.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Arccos(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.arccos", [this, output, name]);
+
+    /// <summary>The angle whose tangent is each element, in radians.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Arctan(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.arctan", [this, output, name]);
+
+    /// <summary>The hyperbolic sine of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Sinh(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.sinh", [this, output, name]);
+
+    /// <summary>The hyperbolic cosine of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Cosh(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.cosh", [this, output, name]);
+
+    /// <summary>The inverse hyperbolic sine of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Arcsinh(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.arcsinh", [this, output, name]);
+
+    /// <summary>The inverse hyperbolic cosine of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Arccosh(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.arccosh", [this, output, name]);
+
+    /// <summary>The inverse hyperbolic tangent of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Arctanh(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.arctanh", [this, output, name]);
+
+    /// <summary>Each angle, converted from radians to degrees.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Degrees(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.degrees", [this, output, name]);
+
+    /// <summary>Each angle, converted from degrees to radians.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Radians(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.radians", [this, output, name]);
+
+    /// <summary>The exponential of each element, less 1. It is exact near 0.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Expm1(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.expm1", [this, output, name]);
+
+    /// <summary>The natural logarithm of 1 plus each element. It is exact near 0.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Log1p(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.log1p", [this, output, name]);
+
+    /// <summary>The logarithm of each element to the base 2.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Log2(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.log2", [this, output, name]);
+
+    /// <summary>The logarithm of each element to the base 10.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Log10(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.log10", [this, output, name]);
+
+    /// <summary>The cube root of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Cbrt(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.cbrt", [this, output, name]);
+
+    /// <summary>One over the cube root of each element.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Rcbrt(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.rcbrt", [this, output, name]);
+
     /// <summary>The absolute value of each element.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
@@ -453,4 +653,22 @@ public partial class NDArray : RuntimeObject
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public NDArray Clip(double aMin, double aMax, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.clip", [this, aMin, aMax, output, name]);
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Trunc(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.trunc", [this, output, name]);
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Fix(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.fix", [this, output, name]);
+
+    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Rint(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.rint", [this, output, name]);
 }

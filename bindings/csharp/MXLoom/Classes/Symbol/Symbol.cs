@@ -241,10 +241,11 @@ public sealed partial class Symbol : RuntimeObject
     /// <summary>Exponentials that are scaled to sum to 1 along an axis.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol Softmax(
+        Symbol? length = null,
         long axis = -1,
         double? temperature = null,
         DType? dtype = null,
@@ -255,13 +256,13 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "Symbol.softmax",
-            [this, axis, temperature, dtype, useLength, name, attr],
+            [this, length, axis, temperature, dtype, useLength, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>The logarithm of softmax, computed without underflow.</summary>
     /// <param name="temperature">Divides the data first.</param>
     /// <param name="dtype">The dtype of the result; by default that of data.</param>
-    /// <param name="useLength">Found in saved graphs; true is refused.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public Symbol LogSoftmax(
@@ -276,6 +277,162 @@ public sealed partial class Symbol : RuntimeObject
         Calls.Call<Symbol>(
             "Symbol.log_softmax",
             [this, axis, temperature, dtype, useLength, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>Softmax of the negated data.</summary>
+    /// <param name="temperature">Divides the data first.</param>
+    /// <param name="dtype">The dtype of the result; by default that of data.</param>
+    /// <param name="useLength">Softmax alone takes it; positions from length on get 0.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Softmin(
+        long axis = -1,
+        double? temperature = null,
+        DType? dtype = null,
+        bool? useLength = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.softmin",
+            [this, axis, temperature, dtype, useLength, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>Each element several times in a row along an axis; by default in the flattened data.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Repeat(
+        long repeats,
+        long? axis = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.repeat", [this, repeats, axis, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The data backwards along some axes.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Flip(
+        Many<long> axis,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.flip", [this, axis, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The data with a border.</summary>
+    /// <param name="padWidth">The widths before and after each axis, the outermost axis first.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Pad(
+        PadMode mode,
+        IReadOnlyList<long> padWidth,
+        double constantValue = 0.0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.pad",
+            [this, mode, padWidth, constantValue, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>Images whose channels are moved into square blocks of pixels.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol DepthToSpace(
+        long blockSize,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.depth_to_space",
+            [this, blockSize, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>Images whose square blocks of pixels are moved into channels.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol SpaceToDepth(
+        long blockSize,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.space_to_depth",
+            [this, blockSize, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.</summary>
+    /// <param name="k">How far the diagonal is moved along axis2.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Diag(
+        long k = 0,
+        long axis1 = 0,
+        long axis2 = 1,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.diag", [this, k, axis1, axis2, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The data with the listed axes, whose size is 1, stretched to the listed sizes.</summary>
+    /// <param name="axis">By default <c>[]</c>.</param>
+    /// <param name="size">By default <c>[]</c>.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol BroadcastAxes(
+        Many<long> axis = default,
+        Many<long> size = default,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.broadcast_axes",
+            [this, axis, size, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>
+    /// lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of rhs. The
+    /// bounds are zero-based and row-major, and the ends are left out.
+    /// </summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol ReshapeLike(
+        Symbol? rhs = null,
+        long? lhsBegin = null,
+        long? lhsEnd = null,
+        long? rhsBegin = null,
+        long? rhsEnd = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.reshape_like",
+            [this, rhs, lhsBegin, lhsEnd, rhsBegin, rhsEnd, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The start of data, as long as shape_like on the listed axes; by default on all.</summary>
+    /// <param name="axes">By default <c>[]</c>.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol SliceLike(
+        Symbol? shapeLike = null,
+        Many<long> axes = default,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.slice_like",
+            [this, shapeLike, axes, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>The sum over some axes.</summary>
@@ -542,6 +699,176 @@ public sealed partial class Symbol : RuntimeObject
             [this, numOutputs, axis, squeezeAxis, name, attr],
             new Origin(callerFile, callerLine));
 
+    /// <summary>The tangent of each element, in radians.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Tan(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.tan", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The angle whose sine is each element, in radians.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Arcsin(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.arcsin", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The angle whose cosine is each element, in radians.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Arccos(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.arccos", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The angle whose tangent is each element, in radians.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Arctan(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.arctan", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The hyperbolic sine of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Sinh(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.sinh", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The hyperbolic cosine of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Cosh(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.cosh", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The inverse hyperbolic sine of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Arcsinh(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.arcsinh", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The inverse hyperbolic cosine of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Arccosh(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.arccosh", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The inverse hyperbolic tangent of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Arctanh(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.arctanh", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each angle, converted from radians to degrees.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Degrees(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.degrees", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each angle, converted from degrees to radians.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Radians(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.radians", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The exponential of each element, less 1. It is exact near 0.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Expm1(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.expm1", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The natural logarithm of 1 plus each element. It is exact near 0.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Log1p(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.log1p", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The logarithm of each element to the base 2.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Log2(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.log2", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The logarithm of each element to the base 10.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Log10(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.log10", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The cube root of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Cbrt(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.cbrt", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>One over the cube root of each element.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Rcbrt(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.rcbrt", [this, name, attr], new Origin(callerFile, callerLine));
+
     /// <summary>The absolute value of each element.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -733,4 +1060,34 @@ public sealed partial class Symbol : RuntimeObject
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.clip", [this, aMin, aMax, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Trunc(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.trunc", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element rounded towards zero.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Fix(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.fix", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Each element rounded to the nearest integer, and a half down.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Rint(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.rint", [this, name, attr], new Origin(callerFile, callerLine));
 }

@@ -441,6 +441,35 @@ instance FromValue SubscriptMark where
   decode (StringValue "new_axis") = Just SubscriptMarkNewAxis
   decode _ = Nothing
 
+-- | Whether a box is left, top, right and bottom, or its center's x and y, its width and its
+-- height. Labels: @#corner, #center@.
+data BoxFormat
+  = BoxFormatCorner
+  | BoxFormatCenter
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "corner" BoxFormat where fromLabel = BoxFormatCorner
+
+instance IsLabel "center" BoxFormat where fromLabel = BoxFormatCenter
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "BoxFormat" "#corner, #center") =>
+  IsLabel label BoxFormat
+  where
+  fromLabel = minBound
+
+instance a ~ BoxFormat => Accepts BoxFormat a where
+  encode BoxFormatCorner = StringValue "corner"
+  encode BoxFormatCenter = StringValue "center"
+
+instance {-# INCOHERENT #-} Accepts AnyValue BoxFormat where encode = encode @BoxFormat
+
+instance FromValue BoxFormat where
+  decode (StringValue "corner") = Just BoxFormatCorner
+  decode (StringValue "center") = Just BoxFormatCenter
+  decode _ = Nothing
+
 -- | What becomes of an index that is out of range. Labels: @#clip, #wrap, #raise@.
 data TakeMode
   = TakeModeClip
@@ -544,6 +573,56 @@ instance FromValue ActivationType where
   decode (StringValue "tanh") = Just ActivationTypeTanh
   decode (StringValue "softrelu") = Just ActivationTypeSoftrelu
   decode (StringValue "softsign") = Just ActivationTypeSoftsign
+  decode _ = Nothing
+
+-- | What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
+-- in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution
+-- (gelu). Labels: @#leaky, #prelu, #rrelu, #elu, #selu, #gelu@.
+data LeakyType
+  = LeakyTypeLeaky
+  | LeakyTypePrelu
+  | LeakyTypeRrelu
+  | LeakyTypeElu
+  | LeakyTypeSelu
+  | LeakyTypeGelu
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "leaky" LeakyType where fromLabel = LeakyTypeLeaky
+
+instance IsLabel "prelu" LeakyType where fromLabel = LeakyTypePrelu
+
+instance IsLabel "rrelu" LeakyType where fromLabel = LeakyTypeRrelu
+
+instance IsLabel "elu" LeakyType where fromLabel = LeakyTypeElu
+
+instance IsLabel "selu" LeakyType where fromLabel = LeakyTypeSelu
+
+instance IsLabel "gelu" LeakyType where fromLabel = LeakyTypeGelu
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "LeakyType" "#leaky, #prelu, #rrelu, #elu, #selu, #gelu") =>
+  IsLabel label LeakyType
+  where
+  fromLabel = minBound
+
+instance a ~ LeakyType => Accepts LeakyType a where
+  encode LeakyTypeLeaky = StringValue "leaky"
+  encode LeakyTypePrelu = StringValue "prelu"
+  encode LeakyTypeRrelu = StringValue "rrelu"
+  encode LeakyTypeElu = StringValue "elu"
+  encode LeakyTypeSelu = StringValue "selu"
+  encode LeakyTypeGelu = StringValue "gelu"
+
+instance {-# INCOHERENT #-} Accepts AnyValue LeakyType where encode = encode @LeakyType
+
+instance FromValue LeakyType where
+  decode (StringValue "leaky") = Just LeakyTypeLeaky
+  decode (StringValue "prelu") = Just LeakyTypePrelu
+  decode (StringValue "rrelu") = Just LeakyTypeRrelu
+  decode (StringValue "elu") = Just LeakyTypeElu
+  decode (StringValue "selu") = Just LeakyTypeSelu
+  decode (StringValue "gelu") = Just LeakyTypeGelu
   decode _ = Nothing
 
 -- | How the elements of a window are combined. Labels: @#max, #avg, #sum, #lp@.
@@ -790,6 +869,141 @@ instance FromValue LossNormalization where
   decode (StringValue "null") = Just LossNormalizationNull
   decode (StringValue "batch") = Just LossNormalizationBatch
   decode (StringValue "valid") = Just LossNormalizationValid
+  decode _ = Nothing
+
+-- | What gets length 1; each sample, the channels at each position, or each channel's map. Labels:
+-- @#instance, #channel, #spatial@.
+data L2Mode
+  = L2ModeInstance
+  | L2ModeChannel
+  | L2ModeSpatial
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "instance" L2Mode where fromLabel = L2ModeInstance
+
+instance IsLabel "channel" L2Mode where fromLabel = L2ModeChannel
+
+instance IsLabel "spatial" L2Mode where fromLabel = L2ModeSpatial
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "L2Mode" "#instance, #channel, #spatial") =>
+  IsLabel label L2Mode
+  where
+  fromLabel = minBound
+
+instance a ~ L2Mode => Accepts L2Mode a where
+  encode L2ModeInstance = StringValue "instance"
+  encode L2ModeChannel = StringValue "channel"
+  encode L2ModeSpatial = StringValue "spatial"
+
+instance {-# INCOHERENT #-} Accepts AnyValue L2Mode where encode = encode @L2Mode
+
+instance FromValue L2Mode where
+  decode (StringValue "instance") = Just L2ModeInstance
+  decode (StringValue "channel") = Just L2ModeChannel
+  decode (StringValue "spatial") = Just L2ModeSpatial
+  decode _ = Nothing
+
+-- | Whether padding is one value, copies of the edge, or a mirror image without the edge. Labels:
+-- @#constant, #edge, #reflect@.
+data PadMode
+  = PadModeConstant
+  | PadModeEdge
+  | PadModeReflect
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "constant" PadMode where fromLabel = PadModeConstant
+
+instance IsLabel "edge" PadMode where fromLabel = PadModeEdge
+
+instance IsLabel "reflect" PadMode where fromLabel = PadModeReflect
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "PadMode" "#constant, #edge, #reflect") =>
+  IsLabel label PadMode
+  where
+  fromLabel = minBound
+
+instance a ~ PadMode => Accepts PadMode a where
+  encode PadModeConstant = StringValue "constant"
+  encode PadModeEdge = StringValue "edge"
+  encode PadModeReflect = StringValue "reflect"
+
+instance {-# INCOHERENT #-} Accepts AnyValue PadMode where encode = encode @PadMode
+
+instance FromValue PadMode where
+  decode (StringValue "constant") = Just PadModeConstant
+  decode (StringValue "edge") = Just PadModeEdge
+  decode (StringValue "reflect") = Just PadModeReflect
+  decode _ = Nothing
+
+-- | The cell of a recurrent layer. Labels: @#rnn_relu, #rnn_tanh, #lstm, #gru@.
+data RecurrentMode
+  = RecurrentModeRnnRelu
+  | RecurrentModeRnnTanh
+  | RecurrentModeLstm
+  | RecurrentModeGru
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "rnn_relu" RecurrentMode where fromLabel = RecurrentModeRnnRelu
+
+instance IsLabel "rnn_tanh" RecurrentMode where fromLabel = RecurrentModeRnnTanh
+
+instance IsLabel "lstm" RecurrentMode where fromLabel = RecurrentModeLstm
+
+instance IsLabel "gru" RecurrentMode where fromLabel = RecurrentModeGru
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "RecurrentMode" "#rnn_relu, #rnn_tanh, #lstm, #gru") =>
+  IsLabel label RecurrentMode
+  where
+  fromLabel = minBound
+
+instance a ~ RecurrentMode => Accepts RecurrentMode a where
+  encode RecurrentModeRnnRelu = StringValue "rnn_relu"
+  encode RecurrentModeRnnTanh = StringValue "rnn_tanh"
+  encode RecurrentModeLstm = StringValue "lstm"
+  encode RecurrentModeGru = StringValue "gru"
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecurrentMode where encode = encode @RecurrentMode
+
+instance FromValue RecurrentMode where
+  decode (StringValue "rnn_relu") = Just RecurrentModeRnnRelu
+  decode (StringValue "rnn_tanh") = Just RecurrentModeRnnTanh
+  decode (StringValue "lstm") = Just RecurrentModeLstm
+  decode (StringValue "gru") = Just RecurrentModeGru
+  decode _ = Nothing
+
+-- | Which class is the blank. If it is the first, labels are padded with 0, and else with -1.
+-- Labels: @#first, #last@.
+data BlankLabel
+  = BlankLabelFirst
+  | BlankLabelLast
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "first" BlankLabel where fromLabel = BlankLabelFirst
+
+instance IsLabel "last" BlankLabel where fromLabel = BlankLabelLast
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "BlankLabel" "#first, #last") =>
+  IsLabel label BlankLabel
+  where
+  fromLabel = minBound
+
+instance a ~ BlankLabel => Accepts BlankLabel a where
+  encode BlankLabelFirst = StringValue "first"
+  encode BlankLabelLast = StringValue "last"
+
+instance {-# INCOHERENT #-} Accepts AnyValue BlankLabel where encode = encode @BlankLabel
+
+instance FromValue BlankLabel where
+  decode (StringValue "first") = Just BlankLabelFirst
+  decode (StringValue "last") = Just BlankLabelLast
   decode _ = Nothing
 
 -- | Whether the rate rises or stays put during warm-up. Labels: @#linear, #constant@.

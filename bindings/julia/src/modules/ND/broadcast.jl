@@ -308,3 +308,91 @@ function broadcast_lesser_equal(
 )::NDArray
     return call_library("nd.broadcast_lesser_equal", lhs, rhs, out, name)
 end
+
+"""
+    broadcast_logical_and(
+        lhs::NDArray,
+        rhs::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+1 where both lhs and rhs are not 0, and 0 elsewhere, stretching dimensions of size 1.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function broadcast_logical_and(
+    lhs::NDArray,
+    rhs::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.broadcast_logical_and", lhs, rhs, out, name)
+end
+
+"""
+    broadcast_logical_or(
+        lhs::NDArray,
+        rhs::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+1 where lhs or rhs is not 0, and 0 elsewhere, stretching dimensions of size 1.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function broadcast_logical_or(
+    lhs::NDArray,
+    rhs::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.broadcast_logical_or", lhs, rhs, out, name)
+end
+
+"""
+    broadcast_logical_xor(
+        lhs::NDArray,
+        rhs::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching dimensions of size 1.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function broadcast_logical_xor(
+    lhs::NDArray,
+    rhs::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.broadcast_logical_xor", lhs, rhs, out, name)
+end
+
+"""
+    broadcast_hypot(
+        lhs::NDArray,
+        rhs::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The hypotenuse over the legs lhs and rhs, stretching dimensions of size 1.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function broadcast_hypot(
+    lhs::NDArray,
+    rhs::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.broadcast_hypot", lhs, rhs, out, name)
+end

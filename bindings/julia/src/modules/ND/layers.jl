@@ -68,6 +68,53 @@ function activation(
 end
 
 """
+    leaky_re_lu(
+        data::NDArray,
+        gamma::Union{Nothing,NDArray}=nothing;
+        act_type::Symbol=:leaky,
+        slope::Real=0.25,
+        lower_bound::Real=0.125,
+        upper_bound::Real=0.334,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+A rectifier that lets something of the negative elements through.
+
+- `gamma`: The slope of each channel.
+- `act_type`: What becomes of negative elements: a fixed slope (leaky), a learned one
+  (prelu), a random one in training (rrelu), an exponential (elu, selu), or weighting by the
+  normal distribution (gelu). One of `:leaky`, `:prelu`, `:rrelu`, `:elu`, `:selu`, `:gelu`.
+- `slope`: For leaky and elu.
+- `lower_bound`: The least slope of rrelu.
+- `upper_bound`: The greatest slope of rrelu.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function leaky_re_lu(
+    data::NDArray,
+    gamma::Union{Nothing,NDArray}=nothing;
+    act_type::Symbol=:leaky,
+    slope::Real=0.25,
+    lower_bound::Real=0.125,
+    upper_bound::Real=0.334,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.LeakyReLU",
+        data,
+        gamma,
+        act_type,
+        slope,
+        lower_bound,
+        upper_bound,
+        out,
+        name,
+    )
+end
+
+"""
     convolution(
         data::NDArray,
         weight::NDArray,
@@ -133,6 +180,93 @@ function convolution(
         to_wire(SHAPE, stride),
         to_wire(SHAPE, dilate),
         to_wire(SHAPE, pad),
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        out,
+        name,
+    )
+end
+
+"""
+    deconvolution(
+        data::NDArray,
+        weight::NDArray,
+        bias::Union{Nothing,NDArray}=nothing;
+        kernel::Union{Integer,Items},
+        stride::Union{Integer,Items}=(),
+        dilate::Union{Integer,Items}=(),
+        pad::Union{Integer,Items}=(),
+        adj::Union{Integer,Items}=(),
+        target_shape::Union{Integer,Items}=(),
+        num_filter::Integer,
+        num_group::Integer=1,
+        workspace::Integer=512,
+        no_bias::Bool=true,
+        cudnn_tune::Union{Nothing,Symbol}=nothing,
+        cudnn_off::Bool=false,
+        layout::Union{Nothing,Symbol}=nothing,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The transpose of Convolution, which enlarges one to three spatial dimensions. The weight has
+one entry for each input channel.
+
+- `kernel`: The size of a filter on each spatial dimension.
+- `stride`: The step between windows; by default 1.
+- `dilate`: The step within a window; by default 1.
+- `pad`: What is cut from both sides; by default 0.
+- `adj`: What is added to the far side; less than stride.
+- `target_shape`: The output's sizes. It replaces pad and adj.
+- `num_filter`: The number of output channels.
+- `num_group`: Splits the channels into separate groups.
+- `workspace`: Changes nothing.
+- `no_bias`: Leave out the bias.
+- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
+  of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: Changes nothing.
+- `layout`: Only those with the channels just before the batch are offered. The order of the
+  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
+  first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function deconvolution(
+    data::NDArray,
+    weight::NDArray,
+    bias::Union{Nothing,NDArray}=nothing;
+    kernel::Union{Integer,Items},
+    stride::Union{Integer,Items}=(),
+    dilate::Union{Integer,Items}=(),
+    pad::Union{Integer,Items}=(),
+    adj::Union{Integer,Items}=(),
+    target_shape::Union{Integer,Items}=(),
+    num_filter::Integer,
+    num_group::Integer=1,
+    workspace::Integer=512,
+    no_bias::Bool=true,
+    cudnn_tune::Union{Nothing,Symbol}=nothing,
+    cudnn_off::Bool=false,
+    layout::Union{Nothing,Symbol}=nothing,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.Deconvolution",
+        data,
+        weight,
+        bias,
+        to_wire(SHAPE, kernel),
+        to_wire(SHAPE, stride),
+        to_wire(SHAPE, dilate),
+        to_wire(SHAPE, pad),
+        to_wire(SHAPE, adj),
+        to_wire(SHAPE, target_shape),
         num_filter,
         num_group,
         workspace,
@@ -335,7 +469,8 @@ end
 
 """
     softmax(
-        data::NDArray;
+        data::NDArray,
+        length::Union{Nothing,NDArray}=nothing;
         axis::Dimension=1,
         temperature::Union{Nothing,Real}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
@@ -348,12 +483,13 @@ Exponentials that are scaled to sum to 1 along a dimension.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Found in saved graphs; true is refused.
+- `use_length`: Softmax alone takes it; positions from length on get 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
 function softmax(
-    data::NDArray;
+    data::NDArray,
+    length::Union{Nothing,NDArray}=nothing;
     axis::Dimension=1,
     temperature::Union{Nothing,Real}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
@@ -364,6 +500,7 @@ function softmax(
     return call_library(
         "nd.softmax",
         data,
+        length,
         to_wire(AXIS, axis),
         temperature,
         dtype,
@@ -388,7 +525,7 @@ The logarithm of softmax, computed without underflow.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Found in saved graphs; true is refused.
+- `use_length`: Softmax alone takes it; positions from length on get 0.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -403,6 +540,46 @@ function log_softmax(
 )::NDArray
     return call_library(
         "nd.log_softmax",
+        data,
+        to_wire(AXIS, axis),
+        temperature,
+        dtype,
+        use_length,
+        out,
+        name,
+    )
+end
+
+"""
+    softmin(
+        data::NDArray;
+        axis::Dimension=1,
+        temperature::Union{Nothing,Real}=nothing,
+        dtype::Union{Nothing,DataType}=nothing,
+        use_length::Union{Nothing,Bool}=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Softmax of the negated data.
+
+- `temperature`: Divides the data first.
+- `dtype`: The dtype of the result; by default that of data.
+- `use_length`: Softmax alone takes it; positions from length on get 0.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function softmin(
+    data::NDArray;
+    axis::Dimension=1,
+    temperature::Union{Nothing,Real}=nothing,
+    dtype::Union{Nothing,DataType}=nothing,
+    use_length::Union{Nothing,Bool}=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.softmin",
         data,
         to_wire(AXIS, axis),
         temperature,

@@ -405,6 +405,26 @@ function clip(
 end
 
 """
+    identity(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The data, unchanged.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function identity(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.identity", data, out, name)
+end
+
+"""
     block_grad(
         data::NDArray;
         out::Union{Nothing,NDArray,Items}=nothing,
@@ -422,4 +442,150 @@ function block_grad(
     name::Union{Nothing,AbstractString}=nothing,
 )::NDArray
     return call_library("nd.BlockGrad", data, out, name)
+end
+
+"""
+    trunc(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Each element rounded towards zero.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function trunc(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.trunc", data, out, name)
+end
+
+"""
+    fix(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Each element rounded towards zero.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function fix(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.fix", data, out, name)
+end
+
+"""
+    rint(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Each element rounded to the nearest integer, and a half down.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function rint(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.rint", data, out, name)
+end
+
+"""
+    logical_not(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+1 for each element that is 0, and 0 for the others.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function logical_not(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.logical_not", data, out, name)
+end
+
+"""
+    softsign(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Each element over 1 plus its absolute value.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function softsign(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.softsign", data, out, name)
+end
+
+"""
+    hard_sigmoid(
+        data::NDArray;
+        alpha::Real=0.2,
+        beta::Real=0.5,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Each element times alpha, plus beta, limited to the range from 0 to 1.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function hard_sigmoid(
+    data::NDArray;
+    alpha::Real=0.2,
+    beta::Real=0.5,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.hard_sigmoid", data, alpha, beta, out, name)
+end
+
+"""
+    smooth_l1(
+        data::NDArray;
+        scalar::Real=1.0,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Half the square of scalar times each element near 0, continued by lines of slope 1.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function smooth_l1(
+    data::NDArray;
+    scalar::Real=1.0,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.smooth_l1", data, scalar, out, name)
 end

@@ -308,3 +308,91 @@ function broadcast_lesser_equal(
 )::SymbolicNode
     return call_located("sym.broadcast_lesser_equal", lhs, rhs, name, attr)
 end
+
+"""
+    broadcast_logical_and(
+        lhs::Union{Nothing,SymbolicNode}=nothing,
+        rhs::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+1 where both lhs and rhs are not 0, and 0 elsewhere, stretching dimensions of size 1.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function broadcast_logical_and(
+    lhs::Union{Nothing,SymbolicNode}=nothing,
+    rhs::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.broadcast_logical_and", lhs, rhs, name, attr)
+end
+
+"""
+    broadcast_logical_or(
+        lhs::Union{Nothing,SymbolicNode}=nothing,
+        rhs::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+1 where lhs or rhs is not 0, and 0 elsewhere, stretching dimensions of size 1.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function broadcast_logical_or(
+    lhs::Union{Nothing,SymbolicNode}=nothing,
+    rhs::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.broadcast_logical_or", lhs, rhs, name, attr)
+end
+
+"""
+    broadcast_logical_xor(
+        lhs::Union{Nothing,SymbolicNode}=nothing,
+        rhs::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching dimensions of size 1.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function broadcast_logical_xor(
+    lhs::Union{Nothing,SymbolicNode}=nothing,
+    rhs::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.broadcast_logical_xor", lhs, rhs, name, attr)
+end
+
+"""
+    broadcast_hypot(
+        lhs::Union{Nothing,SymbolicNode}=nothing,
+        rhs::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The hypotenuse over the legs lhs and rhs, stretching dimensions of size 1.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function broadcast_hypot(
+    lhs::Union{Nothing,SymbolicNode}=nothing,
+    rhs::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.broadcast_hypot", lhs, rhs, name, attr)
+end

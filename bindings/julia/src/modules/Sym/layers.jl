@@ -68,6 +68,53 @@ function activation(
 end
 
 """
+    leaky_re_lu(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        gamma::Union{Nothing,SymbolicNode}=nothing;
+        act_type::Symbol=:leaky,
+        slope::Real=0.25,
+        lower_bound::Real=0.125,
+        upper_bound::Real=0.334,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+A rectifier that lets something of the negative elements through.
+
+- `gamma`: The slope of each channel.
+- `act_type`: What becomes of negative elements: a fixed slope (leaky), a learned one
+  (prelu), a random one in training (rrelu), an exponential (elu, selu), or weighting by the
+  normal distribution (gelu). One of `:leaky`, `:prelu`, `:rrelu`, `:elu`, `:selu`, `:gelu`.
+- `slope`: For leaky and elu.
+- `lower_bound`: The least slope of rrelu.
+- `upper_bound`: The greatest slope of rrelu.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function leaky_re_lu(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    gamma::Union{Nothing,SymbolicNode}=nothing;
+    act_type::Symbol=:leaky,
+    slope::Real=0.25,
+    lower_bound::Real=0.125,
+    upper_bound::Real=0.334,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.LeakyReLU",
+        data,
+        gamma,
+        act_type,
+        slope,
+        lower_bound,
+        upper_bound,
+        name,
+        attr,
+    )
+end
+
+"""
     convolution(
         data::Union{Nothing,SymbolicNode}=nothing,
         weight::Union{Nothing,SymbolicNode}=nothing,
@@ -133,6 +180,93 @@ function convolution(
         to_wire(SHAPE, stride),
         to_wire(SHAPE, dilate),
         to_wire(SHAPE, pad),
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        name,
+        attr,
+    )
+end
+
+"""
+    deconvolution(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        weight::Union{Nothing,SymbolicNode}=nothing,
+        bias::Union{Nothing,SymbolicNode}=nothing;
+        kernel::Union{Integer,Items},
+        stride::Union{Integer,Items}=(),
+        dilate::Union{Integer,Items}=(),
+        pad::Union{Integer,Items}=(),
+        adj::Union{Integer,Items}=(),
+        target_shape::Union{Integer,Items}=(),
+        num_filter::Integer,
+        num_group::Integer=1,
+        workspace::Integer=512,
+        no_bias::Bool=true,
+        cudnn_tune::Union{Nothing,Symbol}=nothing,
+        cudnn_off::Bool=false,
+        layout::Union{Nothing,Symbol}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The transpose of Convolution, which enlarges one to three spatial dimensions. The weight has
+one entry for each input channel.
+
+- `kernel`: The size of a filter on each spatial dimension.
+- `stride`: The step between windows; by default 1.
+- `dilate`: The step within a window; by default 1.
+- `pad`: What is cut from both sides; by default 0.
+- `adj`: What is added to the far side; less than stride.
+- `target_shape`: The output's sizes. It replaces pad and adj.
+- `num_filter`: The number of output channels.
+- `num_group`: Splits the channels into separate groups.
+- `workspace`: Changes nothing.
+- `no_bias`: Leave out the bias.
+- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
+  of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: Changes nothing.
+- `layout`: Only those with the channels just before the batch are offered. The order of the
+  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
+  first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function deconvolution(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    weight::Union{Nothing,SymbolicNode}=nothing,
+    bias::Union{Nothing,SymbolicNode}=nothing;
+    kernel::Union{Integer,Items},
+    stride::Union{Integer,Items}=(),
+    dilate::Union{Integer,Items}=(),
+    pad::Union{Integer,Items}=(),
+    adj::Union{Integer,Items}=(),
+    target_shape::Union{Integer,Items}=(),
+    num_filter::Integer,
+    num_group::Integer=1,
+    workspace::Integer=512,
+    no_bias::Bool=true,
+    cudnn_tune::Union{Nothing,Symbol}=nothing,
+    cudnn_off::Bool=false,
+    layout::Union{Nothing,Symbol}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.Deconvolution",
+        data,
+        weight,
+        bias,
+        to_wire(SHAPE, kernel),
+        to_wire(SHAPE, stride),
+        to_wire(SHAPE, dilate),
+        to_wire(SHAPE, pad),
+        to_wire(SHAPE, adj),
+        to_wire(SHAPE, target_shape),
         num_filter,
         num_group,
         workspace,
@@ -332,7 +466,8 @@ end
 
 """
     softmax(
-        data::Union{Nothing,SymbolicNode}=nothing;
+        data::Union{Nothing,SymbolicNode}=nothing,
+        length::Union{Nothing,SymbolicNode}=nothing;
         axis::Dimension=1,
         temperature::Union{Nothing,Real}=nothing,
         dtype::Union{Nothing,DataType}=nothing,
@@ -345,12 +480,13 @@ Exponentials that are scaled to sum to 1 along a dimension.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Found in saved graphs; true is refused.
+- `use_length`: Softmax alone takes it; positions from length on get 0.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
 function softmax(
-    data::Union{Nothing,SymbolicNode}=nothing;
+    data::Union{Nothing,SymbolicNode}=nothing,
+    length::Union{Nothing,SymbolicNode}=nothing;
     axis::Dimension=1,
     temperature::Union{Nothing,Real}=nothing,
     dtype::Union{Nothing,DataType}=nothing,
@@ -361,6 +497,7 @@ function softmax(
     return call_located(
         "sym.softmax",
         data,
+        length,
         to_wire(AXIS, axis),
         temperature,
         dtype,
@@ -385,7 +522,7 @@ The logarithm of softmax, computed without underflow.
 
 - `temperature`: Divides the data first.
 - `dtype`: The dtype of the result; by default that of data.
-- `use_length`: Found in saved graphs; true is refused.
+- `use_length`: Softmax alone takes it; positions from length on get 0.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -400,6 +537,46 @@ function log_softmax(
 )::SymbolicNode
     return call_located(
         "sym.log_softmax",
+        data,
+        to_wire(AXIS, axis),
+        temperature,
+        dtype,
+        use_length,
+        name,
+        attr,
+    )
+end
+
+"""
+    softmin(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        axis::Dimension=1,
+        temperature::Union{Nothing,Real}=nothing,
+        dtype::Union{Nothing,DataType}=nothing,
+        use_length::Union{Nothing,Bool}=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Softmax of the negated data.
+
+- `temperature`: Divides the data first.
+- `dtype`: The dtype of the result; by default that of data.
+- `use_length`: Softmax alone takes it; positions from length on get 0.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function softmin(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    axis::Dimension=1,
+    temperature::Union{Nothing,Real}=nothing,
+    dtype::Union{Nothing,DataType}=nothing,
+    use_length::Union{Nothing,Bool}=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.softmin",
         data,
         to_wire(AXIS, axis),
         temperature,

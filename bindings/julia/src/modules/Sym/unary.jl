@@ -405,6 +405,26 @@ function clip(
 end
 
 """
+    identity(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The data, unchanged.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function identity(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.identity", data, name, attr)
+end
+
+"""
     block_grad(
         data::Union{Nothing,SymbolicNode}=nothing;
         name::Union{Nothing,AbstractString}=nothing,
@@ -422,4 +442,150 @@ function block_grad(
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode
     return call_located("sym.BlockGrad", data, name, attr)
+end
+
+"""
+    trunc(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Each element rounded towards zero.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function trunc(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.trunc", data, name, attr)
+end
+
+"""
+    fix(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Each element rounded towards zero.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function fix(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.fix", data, name, attr)
+end
+
+"""
+    rint(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Each element rounded to the nearest integer, and a half down.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function rint(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.rint", data, name, attr)
+end
+
+"""
+    logical_not(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+1 for each element that is 0, and 0 for the others.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function logical_not(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.logical_not", data, name, attr)
+end
+
+"""
+    softsign(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Each element over 1 plus its absolute value.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function softsign(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.softsign", data, name, attr)
+end
+
+"""
+    hard_sigmoid(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        alpha::Real=0.2,
+        beta::Real=0.5,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Each element times alpha, plus beta, limited to the range from 0 to 1.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function hard_sigmoid(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    alpha::Real=0.2,
+    beta::Real=0.5,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.hard_sigmoid", data, alpha, beta, name, attr)
+end
+
+"""
+    smooth_l1(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        scalar::Real=1.0,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Half the square of scalar times each element near 0, continued by lines of slope 1.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function smooth_l1(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    scalar::Real=1.0,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.smooth_l1", data, scalar, name, attr)
 end

@@ -38,6 +38,16 @@ sub pick { return AI::MXLoom::Internal::Call::method( 'NDArray.pick', @_ ) }
 sub one_hot { return AI::MXLoom::Internal::Call::method( 'NDArray.one_hot', @_ ) }
 sub softmax { return AI::MXLoom::Internal::Call::method( 'NDArray.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::method( 'NDArray.log_softmax', @_ ) }
+sub softmin { return AI::MXLoom::Internal::Call::method( 'NDArray.softmin', @_ ) }
+sub repeat { return AI::MXLoom::Internal::Call::method( 'NDArray.repeat', @_ ) }
+sub flip { return AI::MXLoom::Internal::Call::method( 'NDArray.flip', @_ ) }
+sub pad { return AI::MXLoom::Internal::Call::method( 'NDArray.pad', @_ ) }
+sub depth_to_space { return AI::MXLoom::Internal::Call::method( 'NDArray.depth_to_space', @_ ) }
+sub space_to_depth { return AI::MXLoom::Internal::Call::method( 'NDArray.space_to_depth', @_ ) }
+sub diag { return AI::MXLoom::Internal::Call::method( 'NDArray.diag', @_ ) }
+sub broadcast_axes { return AI::MXLoom::Internal::Call::method( 'NDArray.broadcast_axes', @_ ) }
+sub reshape_like { return AI::MXLoom::Internal::Call::method( 'NDArray.reshape_like', @_ ) }
+sub slice_like { return AI::MXLoom::Internal::Call::method( 'NDArray.slice_like', @_ ) }
 sub sum { return AI::MXLoom::Internal::Call::method( 'NDArray.sum', @_ ) }
 sub mean { return AI::MXLoom::Internal::Call::method( 'NDArray.mean', @_ ) }
 sub prod { return AI::MXLoom::Internal::Call::method( 'NDArray.prod', @_ ) }
@@ -54,6 +64,23 @@ sub swapaxes { return AI::MXLoom::Internal::Call::method( 'NDArray.swapaxes', @_
 sub broadcast_to { return AI::MXLoom::Internal::Call::method( 'NDArray.broadcast_to', @_ ) }
 sub tile { return AI::MXLoom::Internal::Call::method( 'NDArray.tile', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::method( 'NDArray.split', @_ ) }
+sub tan { return AI::MXLoom::Internal::Call::method( 'NDArray.tan', @_ ) }
+sub arcsin { return AI::MXLoom::Internal::Call::method( 'NDArray.arcsin', @_ ) }
+sub arccos { return AI::MXLoom::Internal::Call::method( 'NDArray.arccos', @_ ) }
+sub arctan { return AI::MXLoom::Internal::Call::method( 'NDArray.arctan', @_ ) }
+sub sinh { return AI::MXLoom::Internal::Call::method( 'NDArray.sinh', @_ ) }
+sub cosh { return AI::MXLoom::Internal::Call::method( 'NDArray.cosh', @_ ) }
+sub arcsinh { return AI::MXLoom::Internal::Call::method( 'NDArray.arcsinh', @_ ) }
+sub arccosh { return AI::MXLoom::Internal::Call::method( 'NDArray.arccosh', @_ ) }
+sub arctanh { return AI::MXLoom::Internal::Call::method( 'NDArray.arctanh', @_ ) }
+sub degrees { return AI::MXLoom::Internal::Call::method( 'NDArray.degrees', @_ ) }
+sub radians { return AI::MXLoom::Internal::Call::method( 'NDArray.radians', @_ ) }
+sub expm1 { return AI::MXLoom::Internal::Call::method( 'NDArray.expm1', @_ ) }
+sub log1p { return AI::MXLoom::Internal::Call::method( 'NDArray.log1p', @_ ) }
+sub log2 { return AI::MXLoom::Internal::Call::method( 'NDArray.log2', @_ ) }
+sub log10 { return AI::MXLoom::Internal::Call::method( 'NDArray.log10', @_ ) }
+sub cbrt { return AI::MXLoom::Internal::Call::method( 'NDArray.cbrt', @_ ) }
+sub rcbrt { return AI::MXLoom::Internal::Call::method( 'NDArray.rcbrt', @_ ) }
 sub abs { return AI::MXLoom::Internal::Call::method( 'NDArray.abs', @_ ) }
 sub sign { return AI::MXLoom::Internal::Call::method( 'NDArray.sign', @_ ) }
 sub sqrt { return AI::MXLoom::Internal::Call::method( 'NDArray.sqrt', @_ ) }
@@ -73,6 +100,9 @@ sub round { return AI::MXLoom::Internal::Call::method( 'NDArray.round', @_ ) }
 sub zeros_like { return AI::MXLoom::Internal::Call::method( 'NDArray.zeros_like', @_ ) }
 sub ones_like { return AI::MXLoom::Internal::Call::method( 'NDArray.ones_like', @_ ) }
 sub clip { return AI::MXLoom::Internal::Call::method( 'NDArray.clip', @_ ) }
+sub trunc { return AI::MXLoom::Internal::Call::method( 'NDArray.trunc', @_ ) }
+sub fix { return AI::MXLoom::Internal::Call::method( 'NDArray.fix', @_ ) }
+sub rint { return AI::MXLoom::Internal::Call::method( 'NDArray.rint', @_ ) }
 
 1;
 
@@ -477,12 +507,14 @@ Returns C<< NDArray >>.
 
 =head2 softmax
 
-    $object->softmax( axis => -1, temperature => undef, dtype => undef, use_length => 0,
-        out => undef, name => undef )
+    $object->softmax( length => undef, axis => -1, temperature => undef, dtype => undef,
+        use_length => 0, out => undef, name => undef )
 
 Exponentials that are scaled to sum to 1 along an axis.
 
 =over
+
+=item C<< length >>: C<< Maybe[NDArray] >>
 
 =item C<< axis >>: C<< Int >>
 
@@ -496,7 +528,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -531,7 +563,268 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 softmin
+
+    $object->softmin( axis => -1, temperature => undef, dtype => undef, use_length => 0,
+        out => undef, name => undef )
+
+Softmax of the negated data.
+
+=over
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< temperature >>: C<< Maybe[Num] >>
+
+Divides the data first.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of data.
+
+=item C<< use_length >>: C<< Maybe[Bool] >>
+
+Softmax alone takes it; positions from length on get 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 repeat
+
+    $object->repeat( $repeats, axis => undef, out => undef, name => undef )
+
+Each element several times in a row along an axis; by default in the flattened data.
+
+=over
+
+=item C<< repeats >>: C<< Int >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 flip
+
+    $object->flip( $axis, out => undef, name => undef )
+
+The data backwards along some axes.
+
+=over
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pad
+
+    $object->pad( $mode, $pad_width, constant_value => 0.0, out => undef, name => undef )
+
+The data with a border.
+
+=over
+
+=item C<< mode >>: C<< 'constant' | 'edge' | 'reflect' >>
+
+=item C<< pad_width >>: C<< ArrayRef[Int] >>
+
+The widths before and after each axis, the outermost axis first.
+
+=item C<< constant_value >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 depth_to_space
+
+    $object->depth_to_space( $block_size, out => undef, name => undef )
+
+Images whose channels are moved into square blocks of pixels.
+
+=over
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 space_to_depth
+
+    $object->space_to_depth( $block_size, out => undef, name => undef )
+
+Images whose square blocks of pixels are moved into channels.
+
+=over
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 diag
+
+    $object->diag( k => 0, axis1 => 0, axis2 => 1, out => undef, name => undef )
+
+The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
+
+=over
+
+=item C<< k >>: C<< Int >>
+
+How far the diagonal is moved along axis2.
+
+=item C<< axis1 >>: C<< Int >>
+
+=item C<< axis2 >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_axes
+
+    $object->broadcast_axes( axis => [], size => [], out => undef, name => undef )
+
+The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+=over
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< size >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 reshape_like
+
+    $object->reshape_like( $rhs, lhs_begin => undef, lhs_end => undef, rhs_begin => undef,
+        rhs_end => undef, out => undef, name => undef )
+
+lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
+rhs. The bounds are zero-based and row-major, and the ends are left out.
+
+=over
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< lhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< lhs_end >>: C<< Maybe[Int] >>
+
+=item C<< rhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< rhs_end >>: C<< Maybe[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 slice_like
+
+    $object->slice_like( $shape_like, axes => [], out => undef, name => undef )
+
+The start of data, as long as shape_like on the listed axes; by default on all.
+
+=over
+
+=item C<< shape_like >>: C<< NDArray >>
+
+=item C<< axes >>: C<< OneOrMany[Int] >>
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -978,6 +1271,346 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray | ArrayRef[NDArray] >>.
 
+=head2 tan
+
+    $object->tan( out => undef, name => undef )
+
+The tangent of each element, in radians.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arcsin
+
+    $object->arcsin( out => undef, name => undef )
+
+The angle whose sine is each element, in radians.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arccos
+
+    $object->arccos( out => undef, name => undef )
+
+The angle whose cosine is each element, in radians.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arctan
+
+    $object->arctan( out => undef, name => undef )
+
+The angle whose tangent is each element, in radians.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sinh
+
+    $object->sinh( out => undef, name => undef )
+
+The hyperbolic sine of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cosh
+
+    $object->cosh( out => undef, name => undef )
+
+The hyperbolic cosine of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arcsinh
+
+    $object->arcsinh( out => undef, name => undef )
+
+The inverse hyperbolic sine of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arccosh
+
+    $object->arccosh( out => undef, name => undef )
+
+The inverse hyperbolic cosine of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arctanh
+
+    $object->arctanh( out => undef, name => undef )
+
+The inverse hyperbolic tangent of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 degrees
+
+    $object->degrees( out => undef, name => undef )
+
+Each angle, converted from radians to degrees.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 radians
+
+    $object->radians( out => undef, name => undef )
+
+Each angle, converted from degrees to radians.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 expm1
+
+    $object->expm1( out => undef, name => undef )
+
+The exponential of each element, less 1. It is exact near 0.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log1p
+
+    $object->log1p( out => undef, name => undef )
+
+The natural logarithm of 1 plus each element. It is exact near 0.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log2
+
+    $object->log2( out => undef, name => undef )
+
+The logarithm of each element to the base 2.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log10
+
+    $object->log10( out => undef, name => undef )
+
+The logarithm of each element to the base 10.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cbrt
+
+    $object->cbrt( out => undef, name => undef )
+
+The cube root of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 rcbrt
+
+    $object->rcbrt( out => undef, name => undef )
+
+One over the cube root of each element.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 abs
 
     $object->abs( out => undef, name => undef )
@@ -1349,6 +1982,66 @@ Each element, limited to the range from a_min to a_max.
 =item C<< a_min >>: C<< Num >>
 
 =item C<< a_max >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 trunc
+
+    $object->trunc( out => undef, name => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 fix
+
+    $object->fix( out => undef, name => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 rint
+
+    $object->rint( out => undef, name => undef )
+
+Each element rounded to the nearest integer, and a half down.
+
+=over
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -40,6 +40,16 @@ sub pick { return AI::MXLoom::Internal::Call::method( 'Symbol.pick', @_ ) }
 sub one_hot { return AI::MXLoom::Internal::Call::method( 'Symbol.one_hot', @_ ) }
 sub softmax { return AI::MXLoom::Internal::Call::method( 'Symbol.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::method( 'Symbol.log_softmax', @_ ) }
+sub softmin { return AI::MXLoom::Internal::Call::method( 'Symbol.softmin', @_ ) }
+sub repeat { return AI::MXLoom::Internal::Call::method( 'Symbol.repeat', @_ ) }
+sub flip { return AI::MXLoom::Internal::Call::method( 'Symbol.flip', @_ ) }
+sub pad { return AI::MXLoom::Internal::Call::method( 'Symbol.pad', @_ ) }
+sub depth_to_space { return AI::MXLoom::Internal::Call::method( 'Symbol.depth_to_space', @_ ) }
+sub space_to_depth { return AI::MXLoom::Internal::Call::method( 'Symbol.space_to_depth', @_ ) }
+sub diag { return AI::MXLoom::Internal::Call::method( 'Symbol.diag', @_ ) }
+sub broadcast_axes { return AI::MXLoom::Internal::Call::method( 'Symbol.broadcast_axes', @_ ) }
+sub reshape_like { return AI::MXLoom::Internal::Call::method( 'Symbol.reshape_like', @_ ) }
+sub slice_like { return AI::MXLoom::Internal::Call::method( 'Symbol.slice_like', @_ ) }
 sub sum { return AI::MXLoom::Internal::Call::method( 'Symbol.sum', @_ ) }
 sub mean { return AI::MXLoom::Internal::Call::method( 'Symbol.mean', @_ ) }
 sub prod { return AI::MXLoom::Internal::Call::method( 'Symbol.prod', @_ ) }
@@ -57,6 +67,23 @@ sub swapaxes { return AI::MXLoom::Internal::Call::method( 'Symbol.swapaxes', @_ 
 sub broadcast_to { return AI::MXLoom::Internal::Call::method( 'Symbol.broadcast_to', @_ ) }
 sub tile { return AI::MXLoom::Internal::Call::method( 'Symbol.tile', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::method( 'Symbol.split', @_ ) }
+sub tan { return AI::MXLoom::Internal::Call::method( 'Symbol.tan', @_ ) }
+sub arcsin { return AI::MXLoom::Internal::Call::method( 'Symbol.arcsin', @_ ) }
+sub arccos { return AI::MXLoom::Internal::Call::method( 'Symbol.arccos', @_ ) }
+sub arctan { return AI::MXLoom::Internal::Call::method( 'Symbol.arctan', @_ ) }
+sub sinh { return AI::MXLoom::Internal::Call::method( 'Symbol.sinh', @_ ) }
+sub cosh { return AI::MXLoom::Internal::Call::method( 'Symbol.cosh', @_ ) }
+sub arcsinh { return AI::MXLoom::Internal::Call::method( 'Symbol.arcsinh', @_ ) }
+sub arccosh { return AI::MXLoom::Internal::Call::method( 'Symbol.arccosh', @_ ) }
+sub arctanh { return AI::MXLoom::Internal::Call::method( 'Symbol.arctanh', @_ ) }
+sub degrees { return AI::MXLoom::Internal::Call::method( 'Symbol.degrees', @_ ) }
+sub radians { return AI::MXLoom::Internal::Call::method( 'Symbol.radians', @_ ) }
+sub expm1 { return AI::MXLoom::Internal::Call::method( 'Symbol.expm1', @_ ) }
+sub log1p { return AI::MXLoom::Internal::Call::method( 'Symbol.log1p', @_ ) }
+sub log2 { return AI::MXLoom::Internal::Call::method( 'Symbol.log2', @_ ) }
+sub log10 { return AI::MXLoom::Internal::Call::method( 'Symbol.log10', @_ ) }
+sub cbrt { return AI::MXLoom::Internal::Call::method( 'Symbol.cbrt', @_ ) }
+sub rcbrt { return AI::MXLoom::Internal::Call::method( 'Symbol.rcbrt', @_ ) }
 sub abs { return AI::MXLoom::Internal::Call::method( 'Symbol.abs', @_ ) }
 sub sign { return AI::MXLoom::Internal::Call::method( 'Symbol.sign', @_ ) }
 sub sqrt { return AI::MXLoom::Internal::Call::method( 'Symbol.sqrt', @_ ) }
@@ -76,6 +103,9 @@ sub round { return AI::MXLoom::Internal::Call::method( 'Symbol.round', @_ ) }
 sub zeros_like { return AI::MXLoom::Internal::Call::method( 'Symbol.zeros_like', @_ ) }
 sub ones_like { return AI::MXLoom::Internal::Call::method( 'Symbol.ones_like', @_ ) }
 sub clip { return AI::MXLoom::Internal::Call::method( 'Symbol.clip', @_ ) }
+sub trunc { return AI::MXLoom::Internal::Call::method( 'Symbol.trunc', @_ ) }
+sub fix { return AI::MXLoom::Internal::Call::method( 'Symbol.fix', @_ ) }
+sub rint { return AI::MXLoom::Internal::Call::method( 'Symbol.rint', @_ ) }
 
 1;
 
@@ -541,12 +571,14 @@ Returns C<< Symbol >>.
 
 =head2 softmax
 
-    $object->softmax( axis => -1, temperature => undef, dtype => undef, use_length => 0,
-        name => undef, attr => undef )
+    $object->softmax( length => undef, axis => -1, temperature => undef, dtype => undef,
+        use_length => 0, name => undef, attr => undef )
 
 Exponentials that are scaled to sum to 1 along an axis.
 
 =over
+
+=item C<< length >>: C<< Maybe[Symbol] >>
 
 =item C<< axis >>: C<< Int >>
 
@@ -560,7 +592,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -595,7 +627,268 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 softmin
+
+    $object->softmin( axis => -1, temperature => undef, dtype => undef, use_length => 0,
+        name => undef, attr => undef )
+
+Softmax of the negated data.
+
+=over
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< temperature >>: C<< Maybe[Num] >>
+
+Divides the data first.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of data.
+
+=item C<< use_length >>: C<< Maybe[Bool] >>
+
+Softmax alone takes it; positions from length on get 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 repeat
+
+    $object->repeat( $repeats, axis => undef, name => undef, attr => undef )
+
+Each element several times in a row along an axis; by default in the flattened data.
+
+=over
+
+=item C<< repeats >>: C<< Int >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 flip
+
+    $object->flip( $axis, name => undef, attr => undef )
+
+The data backwards along some axes.
+
+=over
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 pad
+
+    $object->pad( $mode, $pad_width, constant_value => 0.0, name => undef, attr => undef )
+
+The data with a border.
+
+=over
+
+=item C<< mode >>: C<< 'constant' | 'edge' | 'reflect' >>
+
+=item C<< pad_width >>: C<< ArrayRef[Int] >>
+
+The widths before and after each axis, the outermost axis first.
+
+=item C<< constant_value >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 depth_to_space
+
+    $object->depth_to_space( $block_size, name => undef, attr => undef )
+
+Images whose channels are moved into square blocks of pixels.
+
+=over
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 space_to_depth
+
+    $object->space_to_depth( $block_size, name => undef, attr => undef )
+
+Images whose square blocks of pixels are moved into channels.
+
+=over
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 diag
+
+    $object->diag( k => 0, axis1 => 0, axis2 => 1, name => undef, attr => undef )
+
+The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
+
+=over
+
+=item C<< k >>: C<< Int >>
+
+How far the diagonal is moved along axis2.
+
+=item C<< axis1 >>: C<< Int >>
+
+=item C<< axis2 >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_axes
+
+    $object->broadcast_axes( axis => [], size => [], name => undef, attr => undef )
+
+The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+=over
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< size >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 reshape_like
+
+    $object->reshape_like( rhs => undef, lhs_begin => undef, lhs_end => undef, rhs_begin => undef,
+        rhs_end => undef, name => undef, attr => undef )
+
+lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
+rhs. The bounds are zero-based and row-major, and the ends are left out.
+
+=over
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< lhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< lhs_end >>: C<< Maybe[Int] >>
+
+=item C<< rhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< rhs_end >>: C<< Maybe[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 slice_like
+
+    $object->slice_like( shape_like => undef, axes => [], name => undef, attr => undef )
+
+The start of data, as long as shape_like on the listed axes; by default on all.
+
+=over
+
+=item C<< shape_like >>: C<< Maybe[Symbol] >>
+
+=item C<< axes >>: C<< OneOrMany[Int] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -1079,6 +1372,346 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 tan
+
+    $object->tan( name => undef, attr => undef )
+
+The tangent of each element, in radians.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arcsin
+
+    $object->arcsin( name => undef, attr => undef )
+
+The angle whose sine is each element, in radians.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arccos
+
+    $object->arccos( name => undef, attr => undef )
+
+The angle whose cosine is each element, in radians.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arctan
+
+    $object->arctan( name => undef, attr => undef )
+
+The angle whose tangent is each element, in radians.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sinh
+
+    $object->sinh( name => undef, attr => undef )
+
+The hyperbolic sine of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 cosh
+
+    $object->cosh( name => undef, attr => undef )
+
+The hyperbolic cosine of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arcsinh
+
+    $object->arcsinh( name => undef, attr => undef )
+
+The inverse hyperbolic sine of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arccosh
+
+    $object->arccosh( name => undef, attr => undef )
+
+The inverse hyperbolic cosine of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arctanh
+
+    $object->arctanh( name => undef, attr => undef )
+
+The inverse hyperbolic tangent of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 degrees
+
+    $object->degrees( name => undef, attr => undef )
+
+Each angle, converted from radians to degrees.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 radians
+
+    $object->radians( name => undef, attr => undef )
+
+Each angle, converted from degrees to radians.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 expm1
+
+    $object->expm1( name => undef, attr => undef )
+
+The exponential of each element, less 1. It is exact near 0.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 log1p
+
+    $object->log1p( name => undef, attr => undef )
+
+The natural logarithm of 1 plus each element. It is exact near 0.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 log2
+
+    $object->log2( name => undef, attr => undef )
+
+The logarithm of each element to the base 2.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 log10
+
+    $object->log10( name => undef, attr => undef )
+
+The logarithm of each element to the base 10.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 cbrt
+
+    $object->cbrt( name => undef, attr => undef )
+
+The cube root of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 rcbrt
+
+    $object->rcbrt( name => undef, attr => undef )
+
+One over the cube root of each element.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 abs
 
     $object->abs( name => undef, attr => undef )
@@ -1450,6 +2083,66 @@ Each element, limited to the range from a_min to a_max.
 =item C<< a_min >>: C<< Num >>
 
 =item C<< a_max >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 trunc
+
+    $object->trunc( name => undef, attr => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 fix
+
+    $object->fix( name => undef, attr => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 rint
+
+    $object->rint( name => undef, attr => undef )
+
+Each element rounded to the nearest integer, and a half down.
+
+=over
 
 =item C<< name >>: C<< Maybe[Str] >>
 

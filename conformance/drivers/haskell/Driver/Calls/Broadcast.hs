@@ -165,6 +165,50 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.broadcast_logical_and",
+      \request ->
+        answer request $
+          MXLoom.ND.broadcastLogicalAnd
+            ( #lhs := given "lhs" (object @NDArray) request
+                .& #rhs := given "rhs" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.broadcast_logical_or",
+      \request ->
+        answer request $
+          MXLoom.ND.broadcastLogicalOr
+            ( #lhs := given "lhs" (object @NDArray) request
+                .& #rhs := given "rhs" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.broadcast_logical_xor",
+      \request ->
+        answer request $
+          MXLoom.ND.broadcastLogicalXor
+            ( #lhs := given "lhs" (object @NDArray) request
+                .& #rhs := given "rhs" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.broadcast_hypot",
+      \request ->
+        answer request $
+          MXLoom.ND.broadcastHypot
+            ( #lhs := given "lhs" (object @NDArray) request
+                .& #rhs := given "rhs" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.broadcast_add",
       \request ->
         answer request $
@@ -312,6 +356,50 @@ calls =
       \request ->
         answer request $
           MXLoom.Sym.broadcastLesserEqual
+            ( #lhs :=? optional "lhs" (orNull (object @Symbol)) request
+                .& #rhs :=? optional "rhs" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.broadcast_logical_and",
+      \request ->
+        answer request $
+          MXLoom.Sym.broadcastLogicalAnd
+            ( #lhs :=? optional "lhs" (orNull (object @Symbol)) request
+                .& #rhs :=? optional "rhs" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.broadcast_logical_or",
+      \request ->
+        answer request $
+          MXLoom.Sym.broadcastLogicalOr
+            ( #lhs :=? optional "lhs" (orNull (object @Symbol)) request
+                .& #rhs :=? optional "rhs" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.broadcast_logical_xor",
+      \request ->
+        answer request $
+          MXLoom.Sym.broadcastLogicalXor
+            ( #lhs :=? optional "lhs" (orNull (object @Symbol)) request
+                .& #rhs :=? optional "rhs" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.broadcast_hypot",
+      \request ->
+        answer request $
+          MXLoom.Sym.broadcastHypot
             ( #lhs :=? optional "lhs" (orNull (object @Symbol)) request
                 .& #rhs :=? optional "rhs" (orNull (object @Symbol)) request
                 .& #name :=? optional "name" (orNull readString) request

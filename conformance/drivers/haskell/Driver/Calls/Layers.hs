@@ -47,6 +47,21 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.LeakyReLU",
+      \request ->
+        answer request $
+          MXLoom.ND.leakyReLu
+            ( #data := given "data" (object @NDArray) request
+                .& #gamma :=? optional "gamma" (orNull (object @NDArray)) request
+                .& #act_type :=? optional "act_type" readLeakyType request
+                .& #slope :=? optional "slope" readDouble request
+                .& #lower_bound :=? optional "lower_bound" readDouble request
+                .& #upper_bound :=? optional "upper_bound" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "nd.Convolution",
       \request ->
         answer request $
@@ -58,6 +73,31 @@ calls =
                 .& #stride :=? optional "stride" (manyOf readInt) request
                 .& #dilate :=? optional "dilate" (manyOf readInt) request
                 .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #num_filter := given "num_filter" readInt request
+                .& #num_group :=? optional "num_group" readInt request
+                .& #workspace :=? optional "workspace" readInt request
+                .& #no_bias :=? optional "no_bias" readBool request
+                .& #cudnn_tune :=? optional "cudnn_tune" (orNull readCudnnTune) request
+                .& #cudnn_off :=? optional "cudnn_off" readBool request
+                .& #layout :=? optional "layout" (orNull readLayout) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.Deconvolution",
+      \request ->
+        answer request $
+          MXLoom.ND.deconvolution
+            ( #data := given "data" (object @NDArray) request
+                .& #weight := given "weight" (object @NDArray) request
+                .& #bias :=? optional "bias" (orNull (object @NDArray)) request
+                .& #kernel := given "kernel" (manyOf readInt) request
+                .& #stride :=? optional "stride" (manyOf readInt) request
+                .& #dilate :=? optional "dilate" (manyOf readInt) request
+                .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #adj :=? optional "adj" (manyOf readInt) request
+                .& #target_shape :=? optional "target_shape" (manyOf readInt) request
                 .& #num_filter := given "num_filter" readInt request
                 .& #num_group :=? optional "num_group" readInt request
                 .& #workspace :=? optional "workspace" readInt request
@@ -132,6 +172,7 @@ calls =
         answer request $
           MXLoom.ND.softmax
             ( #data := given "data" (object @NDArray) request
+                .& #length :=? optional "length" (orNull (object @NDArray)) request
                 .& #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
@@ -145,6 +186,20 @@ calls =
       \request ->
         answer request $
           MXLoom.ND.logSoftmax
+            ( #data := given "data" (object @NDArray) request
+                .& #axis :=? optional "axis" readInt request
+                .& #temperature :=? optional "temperature" (orNull readDouble) request
+                .& #dtype :=? optional "dtype" (orNull readDType) request
+                .& #use_length :=? optional "use_length" (orNull readBool) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.softmin",
+      \request ->
+        answer request $
+          MXLoom.ND.softmin
             ( #data := given "data" (object @NDArray) request
                 .& #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request
@@ -192,6 +247,21 @@ calls =
                 .& Nil
             )
     ),
+    ( "sym.LeakyReLU",
+      \request ->
+        answer request $
+          MXLoom.Sym.leakyReLu
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #gamma :=? optional "gamma" (orNull (object @Symbol)) request
+                .& #act_type :=? optional "act_type" readLeakyType request
+                .& #slope :=? optional "slope" readDouble request
+                .& #lower_bound :=? optional "lower_bound" readDouble request
+                .& #upper_bound :=? optional "upper_bound" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
     ( "sym.Convolution",
       \request ->
         answer request $
@@ -203,6 +273,31 @@ calls =
                 .& #stride :=? optional "stride" (manyOf readInt) request
                 .& #dilate :=? optional "dilate" (manyOf readInt) request
                 .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #num_filter := given "num_filter" readInt request
+                .& #num_group :=? optional "num_group" readInt request
+                .& #workspace :=? optional "workspace" readInt request
+                .& #no_bias :=? optional "no_bias" readBool request
+                .& #cudnn_tune :=? optional "cudnn_tune" (orNull readCudnnTune) request
+                .& #cudnn_off :=? optional "cudnn_off" readBool request
+                .& #layout :=? optional "layout" (orNull readLayout) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.Deconvolution",
+      \request ->
+        answer request $
+          MXLoom.Sym.deconvolution
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #bias :=? optional "bias" (orNull (object @Symbol)) request
+                .& #kernel := given "kernel" (manyOf readInt) request
+                .& #stride :=? optional "stride" (manyOf readInt) request
+                .& #dilate :=? optional "dilate" (manyOf readInt) request
+                .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #adj :=? optional "adj" (manyOf readInt) request
+                .& #target_shape :=? optional "target_shape" (manyOf readInt) request
                 .& #num_filter := given "num_filter" readInt request
                 .& #num_group :=? optional "num_group" readInt request
                 .& #workspace :=? optional "workspace" readInt request
@@ -277,6 +372,7 @@ calls =
         answer request $
           MXLoom.Sym.softmax
             ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #length :=? optional "length" (orNull (object @Symbol)) request
                 .& #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
@@ -290,6 +386,20 @@ calls =
       \request ->
         answer request $
           MXLoom.Sym.logSoftmax
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #axis :=? optional "axis" readInt request
+                .& #temperature :=? optional "temperature" (orNull readDouble) request
+                .& #dtype :=? optional "dtype" (orNull readDType) request
+                .& #use_length :=? optional "use_length" (orNull readBool) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.softmin",
+      \request ->
+        answer request $
+          MXLoom.Sym.softmin
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request
@@ -729,7 +839,8 @@ calls =
         answer request $
           MXLoom.NDArray.softmax
             (receiver @NDArray request)
-            ( #axis :=? optional "axis" readInt request
+            ( #length :=? optional "length" (orNull (object @NDArray)) request
+                .& #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #use_length :=? optional "use_length" (orNull readBool) request
@@ -752,12 +863,27 @@ calls =
                 .& Nil
             )
     ),
+    ( "NDArray.softmin",
+      \request ->
+        answer request $
+          MXLoom.NDArray.softmin
+            (receiver @NDArray request)
+            ( #axis :=? optional "axis" readInt request
+                .& #temperature :=? optional "temperature" (orNull readDouble) request
+                .& #dtype :=? optional "dtype" (orNull readDType) request
+                .& #use_length :=? optional "use_length" (orNull readBool) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "Symbol.softmax",
       \request ->
         answer request $
           MXLoom.Symbol.softmax
             (receiver @Symbol request)
-            ( #axis :=? optional "axis" readInt request
+            ( #length :=? optional "length" (orNull (object @Symbol)) request
+                .& #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #use_length :=? optional "use_length" (orNull readBool) request
@@ -770,6 +896,20 @@ calls =
       \request ->
         answer request $
           MXLoom.Symbol.logSoftmax
+            (receiver @Symbol request)
+            ( #axis :=? optional "axis" readInt request
+                .& #temperature :=? optional "temperature" (orNull readDouble) request
+                .& #dtype :=? optional "dtype" (orNull readDType) request
+                .& #use_length :=? optional "use_length" (orNull readBool) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.softmin",
+      \request ->
+        answer request $
+          MXLoom.Symbol.softmin
             (receiver @Symbol request)
             ( #axis :=? optional "axis" readInt request
                 .& #temperature :=? optional "temperature" (orNull readDouble) request

@@ -7,8 +7,10 @@ module Driver.Calls.Unary (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Contrib
 import qualified MXLoom.NDArray
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Contrib
 import qualified MXLoom.Symbol
 
 calls :: [(String, Call)]
@@ -215,11 +217,139 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.identity",
+      \request ->
+        answer request $
+          MXLoom.ND.identity
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "nd.BlockGrad",
       \request ->
         answer request $
           MXLoom.ND.blockGrad
             ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.trunc",
+      \request ->
+        answer request $
+          MXLoom.ND.trunc
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.fix",
+      \request ->
+        answer request $
+          MXLoom.ND.fix
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.rint",
+      \request ->
+        answer request $
+          MXLoom.ND.rint
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.logical_not",
+      \request ->
+        answer request $
+          MXLoom.ND.logicalNot
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.softsign",
+      \request ->
+        answer request $
+          MXLoom.ND.softsign
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.hard_sigmoid",
+      \request ->
+        answer request $
+          MXLoom.ND.hardSigmoid
+            ( #data := given "data" (object @NDArray) request
+                .& #alpha :=? optional "alpha" readDouble request
+                .& #beta :=? optional "beta" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.smooth_l1",
+      \request ->
+        answer request $
+          MXLoom.ND.smoothL1
+            ( #data := given "data" (object @NDArray) request
+                .& #scalar :=? optional "scalar" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.round_ste",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.roundSte
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.sign_ste",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.signSte
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.quadratic",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.quadratic
+            ( #data := given "data" (object @NDArray) request
+                .& #a :=? optional "a" readDouble request
+                .& #b :=? optional "b" readDouble request
+                .& #c :=? optional "c" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.gradientmultiplier",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.gradientmultiplier
+            ( #data := given "data" (object @NDArray) request
+                .& #scalar :=? optional "scalar" readDouble request
+                .& #is_int :=? optional "is_int" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -427,11 +557,139 @@ calls =
                 .& Nil
             )
     ),
+    ( "sym.identity",
+      \request ->
+        answer request $
+          MXLoom.Sym.identity
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
     ( "sym.BlockGrad",
       \request ->
         answer request $
           MXLoom.Sym.blockGrad
             ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.trunc",
+      \request ->
+        answer request $
+          MXLoom.Sym.trunc
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.fix",
+      \request ->
+        answer request $
+          MXLoom.Sym.fix
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.rint",
+      \request ->
+        answer request $
+          MXLoom.Sym.rint
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.logical_not",
+      \request ->
+        answer request $
+          MXLoom.Sym.logicalNot
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.softsign",
+      \request ->
+        answer request $
+          MXLoom.Sym.softsign
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.hard_sigmoid",
+      \request ->
+        answer request $
+          MXLoom.Sym.hardSigmoid
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #alpha :=? optional "alpha" readDouble request
+                .& #beta :=? optional "beta" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.smooth_l1",
+      \request ->
+        answer request $
+          MXLoom.Sym.smoothL1
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #scalar :=? optional "scalar" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.round_ste",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.roundSte
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.sign_ste",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.signSte
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.quadratic",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.quadratic
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #a :=? optional "a" readDouble request
+                .& #b :=? optional "b" readDouble request
+                .& #c :=? optional "c" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.gradientmultiplier",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.gradientmultiplier
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #scalar :=? optional "scalar" readDouble request
+                .& #is_int :=? optional "is_int" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil
@@ -629,6 +887,36 @@ calls =
                 .& Nil
             )
     ),
+    ( "NDArray.trunc",
+      \request ->
+        answer request $
+          MXLoom.NDArray.trunc
+            (receiver @NDArray request)
+            ( #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "NDArray.fix",
+      \request ->
+        answer request $
+          MXLoom.NDArray.fix
+            (receiver @NDArray request)
+            ( #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "NDArray.rint",
+      \request ->
+        answer request $
+          MXLoom.NDArray.rint
+            (receiver @NDArray request)
+            ( #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "Symbol.abs",
       \request ->
         answer request $
@@ -817,6 +1105,36 @@ calls =
             ( #a_min := given "a_min" readDouble request
                 .& #a_max := given "a_max" readDouble request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.trunc",
+      \request ->
+        answer request $
+          MXLoom.Symbol.trunc
+            (receiver @Symbol request)
+            ( #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.fix",
+      \request ->
+        answer request $
+          MXLoom.Symbol.fix
+            (receiver @Symbol request)
+            ( #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.rint",
+      \request ->
+        answer request $
+          MXLoom.Symbol.rint
+            (receiver @Symbol request)
+            ( #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil
             )

@@ -23,6 +23,10 @@ module MXLoom.Operators.ND.Broadcast
     broadcastGreaterEqual,
     broadcastLesser,
     broadcastLesserEqual,
+    broadcastLogicalAnd,
+    broadcastLogicalOr,
+    broadcastLogicalXor,
+    broadcastHypot,
   )
 where
 
@@ -346,6 +350,98 @@ broadcastLesserEqual ::
 broadcastLesserEqual named' =
   Call.run
     "nd.broadcast_lesser_equal"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastLogicalAnd ::
+  HasCallStack =>
+  Args
+    '[ Required "lhs" NDArray,
+       Required "rhs" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastLogicalAnd named' =
+  Call.run
+    "nd.broadcast_logical_and"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastLogicalOr ::
+  HasCallStack =>
+  Args
+    '[ Required "lhs" NDArray,
+       Required "rhs" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastLogicalOr named' =
+  Call.run
+    "nd.broadcast_logical_or"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastLogicalXor ::
+  HasCallStack =>
+  Args
+    '[ Required "lhs" NDArray,
+       Required "rhs" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastLogicalXor named' =
+  Call.run
+    "nd.broadcast_logical_xor"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastHypot ::
+  HasCallStack =>
+  Args
+    '[ Required "lhs" NDArray,
+       Required "rhs" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastHypot named' =
+  Call.run
+    "nd.broadcast_hypot"
     [ Call.named "lhs" named',
       Call.named "rhs" named',
       Call.named "out" named',

@@ -29,7 +29,15 @@ module MXLoom.Operators.ND.Unary
     zerosLike,
     onesLike,
     clip,
+    identity,
     blockGrad,
+    trunc,
+    fix,
+    rint,
+    logicalNot,
+    softsign,
+    hardSigmoid,
+    smoothL1,
   )
 where
 
@@ -393,6 +401,24 @@ clip named' =
       Call.named "name" named'
     ]
 
+-- | The data, unchanged.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+identity ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+identity named' =
+  Call.run
+    "nd.identity"
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
 -- | The data, unchanged. No gradient flows back through it.
 --
 -- [@#out@] Where to write the result.
@@ -410,3 +436,145 @@ blockGrad named' =
   Call.run
     "nd.BlockGrad"
     [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | Each element rounded towards zero.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+trunc ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+trunc named' =
+  Call.run
+    "nd.trunc"
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | Each element rounded towards zero.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+fix ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+fix named' =
+  Call.run "nd.fix" [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | Each element rounded to the nearest integer, and a half down.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+rint ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+rint named' =
+  Call.run
+    "nd.rint"
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | 1 for each element that is 0, and 0 for the others.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+logicalNot ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+logicalNot named' =
+  Call.run
+    "nd.logical_not"
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | Each element over 1 plus its absolute value.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+softsign ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+softsign named' =
+  Call.run
+    "nd.softsign"
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | Each element times alpha, plus beta, limited to the range from 0 to 1.
+--
+-- [@#alpha@] By default @0.2@.
+--
+-- [@#beta@] By default @0.5@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+hardSigmoid ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "alpha" Double,
+       Optional "beta" Double,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+hardSigmoid named' =
+  Call.run
+    "nd.hard_sigmoid"
+    [ Call.named "data" named',
+      Call.named "alpha" named',
+      Call.named "beta" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Half the square of scalar times each element near 0, continued by lines of slope 1.
+--
+-- [@#scalar@] By default @1.0@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+smoothL1 ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "scalar" Double,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+smoothL1 named' =
+  Call.run
+    "nd.smooth_l1"
+    [ Call.named "data" named',
+      Call.named "scalar" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]

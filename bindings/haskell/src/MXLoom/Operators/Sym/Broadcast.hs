@@ -23,6 +23,10 @@ module MXLoom.Operators.Sym.Broadcast
     broadcastGreaterEqual,
     broadcastLesser,
     broadcastLesserEqual,
+    broadcastLogicalAnd,
+    broadcastLogicalOr,
+    broadcastLogicalXor,
+    broadcastHypot,
   )
 where
 
@@ -346,6 +350,98 @@ broadcastLesserEqual ::
 broadcastLesserEqual named' =
   Call.runLocated
     "sym.broadcast_lesser_equal"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | 1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastLogicalAnd ::
+  HasCallStack =>
+  Args
+    '[ Optional "lhs" (Maybe Symbol),
+       Optional "rhs" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastLogicalAnd named' =
+  Call.runLocated
+    "sym.broadcast_logical_and"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | 1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastLogicalOr ::
+  HasCallStack =>
+  Args
+    '[ Optional "lhs" (Maybe Symbol),
+       Optional "rhs" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastLogicalOr named' =
+  Call.runLocated
+    "sym.broadcast_logical_or"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | 1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastLogicalXor ::
+  HasCallStack =>
+  Args
+    '[ Optional "lhs" (Maybe Symbol),
+       Optional "rhs" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastLogicalXor named' =
+  Call.runLocated
+    "sym.broadcast_logical_xor"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastHypot ::
+  HasCallStack =>
+  Args
+    '[ Optional "lhs" (Maybe Symbol),
+       Optional "rhs" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastHypot named' =
+  Call.runLocated
+    "sym.broadcast_hypot"
     [ Call.named "lhs" named',
       Call.named "rhs" named',
       Call.named "name" named',

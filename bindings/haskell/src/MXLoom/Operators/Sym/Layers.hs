@@ -11,12 +11,15 @@ module MXLoom.Operators.Sym.Layers
     -- * Layers
     fullyConnected,
     activation,
+    leakyReLu,
     convolution,
+    deconvolution,
     pooling,
     batchNorm,
     dropout,
     softmax,
     logSoftmax,
+    softmin,
     softmaxActivation,
   )
 where
@@ -84,6 +87,47 @@ activation named' =
       Call.named "attr" named'
     ]
 
+-- | A rectifier that lets something of the negative elements through.
+--
+-- [@#gamma@] The slope of each channel.
+--
+-- [@#act_type@] By default @#leaky@.
+--
+-- [@#slope@] For leaky and elu. By default @0.25@.
+--
+-- [@#lower_bound@] The least slope of rrelu. By default @0.125@.
+--
+-- [@#upper_bound@] The greatest slope of rrelu. By default @0.334@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+leakyReLu ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "gamma" (Maybe Symbol),
+       Optional "act_type" LeakyType,
+       Optional "slope" Double,
+       Optional "lower_bound" Double,
+       Optional "upper_bound" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+leakyReLu named' =
+  Call.runLocated
+    "sym.LeakyReLU"
+    [ Call.named "data" named',
+      Call.named "gamma" named',
+      Call.named "act_type" named',
+      Call.named "slope" named',
+      Call.named "lower_bound" named',
+      Call.named "upper_bound" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
 -- | Filters that slide over one to three spatial axes, without being flipped.
 --
 -- [@#kernel@] The size of a filter on each spatial axis.
@@ -142,6 +186,84 @@ convolution named' =
       Call.named "stride" named',
       Call.named "dilate" named',
       Call.named "pad" named',
+      Call.named "num_filter" named',
+      Call.named "num_group" named',
+      Call.named "workspace" named',
+      Call.named "no_bias" named',
+      Call.named "cudnn_tune" named',
+      Call.named "cudnn_off" named',
+      Call.named "layout" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+-- entry for each input channel.
+--
+-- [@#kernel@] The size of a filter on each spatial axis.
+--
+-- [@#stride@] The step between windows; by default 1.
+--
+-- [@#dilate@] The step within a window; by default 1.
+--
+-- [@#pad@] What is cut from both sides; by default 0.
+--
+-- [@#adj@] What is added to the far side; less than stride.
+--
+-- [@#target_shape@] The output's sizes. It replaces pad and adj.
+--
+-- [@#num_filter@] The number of output channels.
+--
+-- [@#num_group@] Splits the channels into separate groups. By default @1@.
+--
+-- [@#workspace@] Changes nothing. By default @512@.
+--
+-- [@#no_bias@] Leave out the bias. By default @True@.
+--
+-- [@#cudnn_tune@] Changes nothing.
+--
+-- [@#cudnn_off@] Changes nothing. By default @False@.
+--
+-- [@#layout@] Only those with the channels after the batch are offered.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+deconvolution ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "weight" (Maybe Symbol),
+       Optional "bias" (Maybe Symbol),
+       Required "kernel" Shape,
+       Optional "stride" Shape,
+       Optional "dilate" Shape,
+       Optional "pad" Shape,
+       Optional "adj" Shape,
+       Optional "target_shape" Shape,
+       Required "num_filter" Int,
+       Optional "num_group" Int,
+       Optional "workspace" Int,
+       Optional "no_bias" Bool,
+       Optional "cudnn_tune" (Maybe CudnnTune),
+       Optional "cudnn_off" Bool,
+       Optional "layout" (Maybe Layout),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+deconvolution named' =
+  Call.runLocated
+    "sym.Deconvolution"
+    [ Call.named "data" named',
+      Call.named "weight" named',
+      Call.named "bias" named',
+      Call.named "kernel" named',
+      Call.named "stride" named',
+      Call.named "dilate" named',
+      Call.named "pad" named',
+      Call.named "adj" named',
+      Call.named "target_shape" named',
       Call.named "num_filter" named',
       Call.named "num_group" named',
       Call.named "workspace" named',
@@ -327,7 +449,7 @@ dropout named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Found in saved graphs; true is refused. By default @False@.
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -336,6 +458,7 @@ softmax ::
   HasCallStack =>
   Args
     '[ Optional "data" (Maybe Symbol),
+       Optional "length" (Maybe Symbol),
        Optional "axis" Int,
        Optional "temperature" (Maybe Double),
        Optional "dtype" (Maybe DType),
@@ -348,6 +471,7 @@ softmax named' =
   Call.runLocated
     "sym.softmax"
     [ Call.named "data" named',
+      Call.named "length" named',
       Call.named "axis" named',
       Call.named "temperature" named',
       Call.named "dtype" named',
@@ -364,7 +488,7 @@ softmax named' =
 --
 -- [@#dtype@] The dtype of the result; by default that of data.
 --
--- [@#use_length@] Found in saved graphs; true is refused. By default @False@.
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -384,6 +508,43 @@ logSoftmax ::
 logSoftmax named' =
   Call.runLocated
     "sym.log_softmax"
+    [ Call.named "data" named',
+      Call.named "axis" named',
+      Call.named "temperature" named',
+      Call.named "dtype" named',
+      Call.named "use_length" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Softmax of the negated data.
+--
+-- [@#axis@] By default @-1@.
+--
+-- [@#temperature@] Divides the data first.
+--
+-- [@#dtype@] The dtype of the result; by default that of data.
+--
+-- [@#use_length@] Softmax alone takes it; positions from length on get 0. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+softmin ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "axis" Int,
+       Optional "temperature" (Maybe Double),
+       Optional "dtype" (Maybe DType),
+       Optional "use_length" (Maybe Bool),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+softmin named' =
+  Call.runLocated
+    "sym.softmin"
     [ Call.named "data" named',
       Call.named "axis" named',
       Call.named "temperature" named',

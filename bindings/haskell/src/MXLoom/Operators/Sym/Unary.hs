@@ -29,7 +29,15 @@ module MXLoom.Operators.Sym.Unary
     zerosLike,
     onesLike,
     clip,
+    identity,
     blockGrad,
+    trunc,
+    fix,
+    rint,
+    logicalNot,
+    softsign,
+    hardSigmoid,
+    smoothL1,
   )
 where
 
@@ -403,6 +411,24 @@ clip named' =
       Call.named "attr" named'
     ]
 
+-- | The data, unchanged.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+identity ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+identity named' =
+  Call.runLocated
+    "sym.identity"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
 -- | The data, unchanged. No gradient flows back through it.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
@@ -420,3 +446,147 @@ blockGrad named' =
   Call.runLocated
     "sym.BlockGrad"
     [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element rounded towards zero.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+trunc ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+trunc named' =
+  Call.runLocated
+    "sym.trunc"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element rounded towards zero.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+fix ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+fix named' =
+  Call.runLocated
+    "sym.fix"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element rounded to the nearest integer, and a half down.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+rint ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+rint named' =
+  Call.runLocated
+    "sym.rint"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | 1 for each element that is 0, and 0 for the others.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+logicalNot ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+logicalNot named' =
+  Call.runLocated
+    "sym.logical_not"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element over 1 plus its absolute value.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+softsign ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+softsign named' =
+  Call.runLocated
+    "sym.softsign"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | Each element times alpha, plus beta, limited to the range from 0 to 1.
+--
+-- [@#alpha@] By default @0.2@.
+--
+-- [@#beta@] By default @0.5@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+hardSigmoid ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "alpha" Double,
+       Optional "beta" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+hardSigmoid named' =
+  Call.runLocated
+    "sym.hard_sigmoid"
+    [ Call.named "data" named',
+      Call.named "alpha" named',
+      Call.named "beta" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Half the square of scalar times each element near 0, continued by lines of slope 1.
+--
+-- [@#scalar@] By default @1.0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+smoothL1 ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "scalar" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+smoothL1 named' =
+  Call.runLocated
+    "sym.smooth_l1"
+    [ Call.named "data" named',
+      Call.named "scalar" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]

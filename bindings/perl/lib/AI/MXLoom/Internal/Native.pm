@@ -16,7 +16,7 @@ if ( defined( my $reason = load($path) ) ) {
     AI::MXLoom::Error->throw( library => "cannot load libmxloom.so; set "
           . "MXLOOM_LIBRARY to its path. Tried:\n  $path: $reason" );
 }
-if ( my $failure = start('60f132d5d28eb56f') ) {
+if ( my $failure = start('8d5312aa26c9d96d') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

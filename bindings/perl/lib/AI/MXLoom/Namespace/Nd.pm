@@ -5,10 +5,12 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Internal::Call;
+use AI::MXLoom::Namespace::Nd::Contrib ();
 use AI::MXLoom::Namespace::Nd::Random ();
 use AI::MXLoom::Namespace::Nd::Sparse ();
 use AI::MXLoom::NDArray ();
 
+sub contrib { return 'AI::MXLoom::Namespace::Nd::Contrib' }
 sub random { return 'AI::MXLoom::Namespace::Nd::Random' }
 sub sparse { return 'AI::MXLoom::Namespace::Nd::Sparse' }
 sub NDArray { return 'AI::MXLoom::NDArray' }
@@ -48,6 +50,10 @@ sub broadcast_greater { return AI::MXLoom::Internal::Call::function( 'nd.broadca
 sub broadcast_greater_equal { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_greater_equal', @_ ) }
 sub broadcast_lesser { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_lesser', @_ ) }
 sub broadcast_lesser_equal { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_lesser_equal', @_ ) }
+sub broadcast_logical_and { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_logical_and', @_ ) }
+sub broadcast_logical_or { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_logical_or', @_ ) }
+sub broadcast_logical_xor { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_logical_xor', @_ ) }
+sub broadcast_hypot { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_hypot', @_ ) }
 sub add_n { return AI::MXLoom::Internal::Call::function( 'nd.add_n', @_ ) }
 sub ElementWiseSum { return AI::MXLoom::Internal::Call::function( 'nd.add_n', @_ ) }
 sub Cast { return AI::MXLoom::Internal::Call::function( 'nd.Cast', @_ ) }
@@ -63,12 +69,18 @@ sub one_hot { return AI::MXLoom::Internal::Call::function( 'nd.one_hot', @_ ) }
 sub Embedding { return AI::MXLoom::Internal::Call::function( 'nd.Embedding', @_ ) }
 sub FullyConnected { return AI::MXLoom::Internal::Call::function( 'nd.FullyConnected', @_ ) }
 sub Activation { return AI::MXLoom::Internal::Call::function( 'nd.Activation', @_ ) }
+sub LeakyReLU { return AI::MXLoom::Internal::Call::function( 'nd.LeakyReLU', @_ ) }
 sub Convolution { return AI::MXLoom::Internal::Call::function( 'nd.Convolution', @_ ) }
+sub Convolution_v1 { return AI::MXLoom::Internal::Call::function( 'nd.Convolution', @_ ) }
+sub Deconvolution { return AI::MXLoom::Internal::Call::function( 'nd.Deconvolution', @_ ) }
 sub Pooling { return AI::MXLoom::Internal::Call::function( 'nd.Pooling', @_ ) }
+sub Pooling_v1 { return AI::MXLoom::Internal::Call::function( 'nd.Pooling', @_ ) }
 sub BatchNorm { return AI::MXLoom::Internal::Call::function( 'nd.BatchNorm', @_ ) }
+sub BatchNorm_v1 { return AI::MXLoom::Internal::Call::function( 'nd.BatchNorm', @_ ) }
 sub Dropout { return AI::MXLoom::Internal::Call::function( 'nd.Dropout', @_ ) }
 sub softmax { return AI::MXLoom::Internal::Call::function( 'nd.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::function( 'nd.log_softmax', @_ ) }
+sub softmin { return AI::MXLoom::Internal::Call::function( 'nd.softmin', @_ ) }
 sub SoftmaxActivation { return AI::MXLoom::Internal::Call::function( 'nd.SoftmaxActivation', @_ ) }
 sub SoftmaxOutput { return AI::MXLoom::Internal::Call::function( 'nd.SoftmaxOutput', @_ ) }
 sub Softmax { return AI::MXLoom::Internal::Call::function( 'nd.SoftmaxOutput', @_ ) }
@@ -78,8 +90,26 @@ sub LogisticRegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.
 sub MAERegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.MAERegressionOutput', @_ ) }
 sub MakeLoss { return AI::MXLoom::Internal::Call::function( 'nd.MakeLoss', @_ ) }
 sub make_loss { return AI::MXLoom::Internal::Call::function( 'nd.MakeLoss', @_ ) }
+sub LayerNorm { return AI::MXLoom::Internal::Call::function( 'nd.LayerNorm', @_ ) }
+sub InstanceNorm { return AI::MXLoom::Internal::Call::function( 'nd.InstanceNorm', @_ ) }
+sub GroupNorm { return AI::MXLoom::Internal::Call::function( 'nd.GroupNorm', @_ ) }
+sub L2Normalization { return AI::MXLoom::Internal::Call::function( 'nd.L2Normalization', @_ ) }
+sub LRN { return AI::MXLoom::Internal::Call::function( 'nd.LRN', @_ ) }
 sub dot { return AI::MXLoom::Internal::Call::function( 'nd.dot', @_ ) }
 sub batch_dot { return AI::MXLoom::Internal::Call::function( 'nd.batch_dot', @_ ) }
+sub repeat { return AI::MXLoom::Internal::Call::function( 'nd.repeat', @_ ) }
+sub reverse { return AI::MXLoom::Internal::Call::function( 'nd.reverse', @_ ) }
+sub flip { return AI::MXLoom::Internal::Call::function( 'nd.reverse', @_ ) }
+sub Pad { return AI::MXLoom::Internal::Call::function( 'nd.Pad', @_ ) }
+sub pad { return AI::MXLoom::Internal::Call::function( 'nd.Pad', @_ ) }
+sub depth_to_space { return AI::MXLoom::Internal::Call::function( 'nd.depth_to_space', @_ ) }
+sub space_to_depth { return AI::MXLoom::Internal::Call::function( 'nd.space_to_depth', @_ ) }
+sub diag { return AI::MXLoom::Internal::Call::function( 'nd.diag', @_ ) }
+sub broadcast_axis { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_axis', @_ ) }
+sub broadcast_axes { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_axis', @_ ) }
+sub reshape_like { return AI::MXLoom::Internal::Call::function( 'nd.reshape_like', @_ ) }
+sub slice_like { return AI::MXLoom::Internal::Call::function( 'nd.slice_like', @_ ) }
+sub Crop { return AI::MXLoom::Internal::Call::function( 'nd.Crop', @_ ) }
 sub sum { return AI::MXLoom::Internal::Call::function( 'nd.sum', @_ ) }
 sub sum_axis { return AI::MXLoom::Internal::Call::function( 'nd.sum', @_ ) }
 sub mean { return AI::MXLoom::Internal::Call::function( 'nd.mean', @_ ) }
@@ -91,6 +121,12 @@ sub min_axis { return AI::MXLoom::Internal::Call::function( 'nd.min', @_ ) }
 sub norm { return AI::MXLoom::Internal::Call::function( 'nd.norm', @_ ) }
 sub argmax { return AI::MXLoom::Internal::Call::function( 'nd.argmax', @_ ) }
 sub argmin { return AI::MXLoom::Internal::Call::function( 'nd.argmin', @_ ) }
+sub RNN { return AI::MXLoom::Internal::Call::function( 'nd.RNN', @_ ) }
+sub SequenceMask { return AI::MXLoom::Internal::Call::function( 'nd.SequenceMask', @_ ) }
+sub SequenceLast { return AI::MXLoom::Internal::Call::function( 'nd.SequenceLast', @_ ) }
+sub SequenceReverse { return AI::MXLoom::Internal::Call::function( 'nd.SequenceReverse', @_ ) }
+sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'nd.CTCLoss', @_ ) }
+sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'nd.CTCLoss', @_ ) }
 sub Reshape { return AI::MXLoom::Internal::Call::function( 'nd.Reshape', @_ ) }
 sub reshape { return AI::MXLoom::Internal::Call::function( 'nd.Reshape', @_ ) }
 sub Flatten { return AI::MXLoom::Internal::Call::function( 'nd.Flatten', @_ ) }
@@ -107,6 +143,27 @@ sub concat { return AI::MXLoom::Internal::Call::function( 'nd.Concat', @_ ) }
 sub stack { return AI::MXLoom::Internal::Call::function( 'nd.stack', @_ ) }
 sub SliceChannel { return AI::MXLoom::Internal::Call::function( 'nd.SliceChannel', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::function( 'nd.SliceChannel', @_ ) }
+sub tan { return AI::MXLoom::Internal::Call::function( 'nd.tan', @_ ) }
+sub arcsin { return AI::MXLoom::Internal::Call::function( 'nd.arcsin', @_ ) }
+sub arccos { return AI::MXLoom::Internal::Call::function( 'nd.arccos', @_ ) }
+sub arctan { return AI::MXLoom::Internal::Call::function( 'nd.arctan', @_ ) }
+sub sinh { return AI::MXLoom::Internal::Call::function( 'nd.sinh', @_ ) }
+sub cosh { return AI::MXLoom::Internal::Call::function( 'nd.cosh', @_ ) }
+sub arcsinh { return AI::MXLoom::Internal::Call::function( 'nd.arcsinh', @_ ) }
+sub arccosh { return AI::MXLoom::Internal::Call::function( 'nd.arccosh', @_ ) }
+sub arctanh { return AI::MXLoom::Internal::Call::function( 'nd.arctanh', @_ ) }
+sub degrees { return AI::MXLoom::Internal::Call::function( 'nd.degrees', @_ ) }
+sub radians { return AI::MXLoom::Internal::Call::function( 'nd.radians', @_ ) }
+sub expm1 { return AI::MXLoom::Internal::Call::function( 'nd.expm1', @_ ) }
+sub log1p { return AI::MXLoom::Internal::Call::function( 'nd.log1p', @_ ) }
+sub log2 { return AI::MXLoom::Internal::Call::function( 'nd.log2', @_ ) }
+sub log10 { return AI::MXLoom::Internal::Call::function( 'nd.log10', @_ ) }
+sub cbrt { return AI::MXLoom::Internal::Call::function( 'nd.cbrt', @_ ) }
+sub rcbrt { return AI::MXLoom::Internal::Call::function( 'nd.rcbrt', @_ ) }
+sub erf { return AI::MXLoom::Internal::Call::function( 'nd.erf', @_ ) }
+sub erfinv { return AI::MXLoom::Internal::Call::function( 'nd.erfinv', @_ ) }
+sub gamma { return AI::MXLoom::Internal::Call::function( 'nd.gamma', @_ ) }
+sub gammaln { return AI::MXLoom::Internal::Call::function( 'nd.gammaln', @_ ) }
 sub negative { return AI::MXLoom::Internal::Call::function( 'nd.negative', @_ ) }
 sub abs { return AI::MXLoom::Internal::Call::function( 'nd.abs', @_ ) }
 sub sign { return AI::MXLoom::Internal::Call::function( 'nd.sign', @_ ) }
@@ -127,8 +184,16 @@ sub round { return AI::MXLoom::Internal::Call::function( 'nd.round', @_ ) }
 sub zeros_like { return AI::MXLoom::Internal::Call::function( 'nd.zeros_like', @_ ) }
 sub ones_like { return AI::MXLoom::Internal::Call::function( 'nd.ones_like', @_ ) }
 sub clip { return AI::MXLoom::Internal::Call::function( 'nd.clip', @_ ) }
+sub identity { return AI::MXLoom::Internal::Call::function( 'nd.identity', @_ ) }
 sub BlockGrad { return AI::MXLoom::Internal::Call::function( 'nd.BlockGrad', @_ ) }
 sub stop_gradient { return AI::MXLoom::Internal::Call::function( 'nd.BlockGrad', @_ ) }
+sub trunc { return AI::MXLoom::Internal::Call::function( 'nd.trunc', @_ ) }
+sub fix { return AI::MXLoom::Internal::Call::function( 'nd.fix', @_ ) }
+sub rint { return AI::MXLoom::Internal::Call::function( 'nd.rint', @_ ) }
+sub logical_not { return AI::MXLoom::Internal::Call::function( 'nd.logical_not', @_ ) }
+sub softsign { return AI::MXLoom::Internal::Call::function( 'nd.softsign', @_ ) }
+sub hard_sigmoid { return AI::MXLoom::Internal::Call::function( 'nd.hard_sigmoid', @_ ) }
+sub smooth_l1 { return AI::MXLoom::Internal::Call::function( 'nd.smooth_l1', @_ ) }
 sub sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.sgd_update', @_ ) }
 sub sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.sgd_mom_update', @_ ) }
 sub nag_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.nag_mom_update', @_ ) }
@@ -154,6 +219,14 @@ AI::MXLoom::Namespace::Nd - Arrays and the operators that compute on them at onc
 Arrays and the operators that compute on them at once.
 
 =head1 METHODS
+
+=head2 contrib
+
+    mx->nd->contrib
+
+Operators for detection, resizing and attention, on arrays.
+
+See L<AI::MXLoom::Namespace::Nd::Contrib>.
 
 =head2 random
 
@@ -853,6 +926,102 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 broadcast_logical_and
+
+    mx->nd->broadcast_logical_and( $lhs, $rhs, out => undef, name => undef )
+
+1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_logical_or
+
+    mx->nd->broadcast_logical_or( $lhs, $rhs, out => undef, name => undef )
+
+1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_logical_xor
+
+    mx->nd->broadcast_logical_xor( $lhs, $rhs, out => undef, name => undef )
+
+1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_hypot
+
+    mx->nd->broadcast_hypot( $lhs, $rhs, out => undef, name => undef )
+
+The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 add_n
 
     mx->nd->add_n( @args, out => undef, name => undef )
@@ -1188,6 +1357,47 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 LeakyReLU
+
+    mx->nd->LeakyReLU( $data, gamma => undef, act_type => 'leaky', slope => 0.25,
+        lower_bound => 0.125, upper_bound => 0.334, out => undef, name => undef )
+
+A rectifier that lets something of the negative elements through.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< gamma >>: C<< Maybe[NDArray] >>
+
+The slope of each channel.
+
+=item C<< act_type >>: C<< 'leaky' | 'prelu' | 'rrelu' | 'elu' | 'selu' | 'gelu' >>
+
+=item C<< slope >>: C<< Num >>
+
+For leaky and elu.
+
+=item C<< lower_bound >>: C<< Num >>
+
+The least slope of rrelu.
+
+=item C<< upper_bound >>: C<< Num >>
+
+The greatest slope of rrelu.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 Convolution
 
     mx->nd->Convolution( $data, $weight, bias => undef, kernel => $kernel, stride => [],
@@ -1220,6 +1430,90 @@ The step within a window; by default 1.
 =item C<< pad >>: C<< OneOrMany[Int] >>
 
 The padding on both sides; by default 0.
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of output channels.
+
+=item C<< num_group >>: C<< Int >>
+
+Splits the channels into separate groups.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+Leave out the bias.
+
+=item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
+
+Changes nothing.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+Only those with the channels after the batch are offered.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<Convolution_v1>.
+
+=head2 Deconvolution
+
+    mx->nd->Deconvolution( $data, $weight, bias => undef, kernel => $kernel, stride => [],
+        dilate => [], pad => [], adj => [], target_shape => [], num_filter => $num_filter,
+        num_group => 1, workspace => 512, no_bias => 1, cudnn_tune => undef, cudnn_off => 0,
+        layout => undef, out => undef, name => undef )
+
+The transpose of Convolution, which enlarges one to three spatial axes. The weight has one entry for
+each input channel.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< bias >>: C<< Maybe[NDArray] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a filter on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+What is cut from both sides; by default 0.
+
+=item C<< adj >>: C<< OneOrMany[Int] >>
+
+What is added to the far side; less than stride.
+
+=item C<< target_shape >>: C<< OneOrMany[Int] >>
+
+The output's sizes. It replaces pad and adj.
 
 =item C<< num_filter >>: C<< Int >>
 
@@ -1321,6 +1615,8 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+Also called C<Pooling_v1>.
+
 =head2 BatchNorm
 
     mx->nd->BatchNorm( $data, $gamma, $beta, $moving_mean, $moving_var, eps => 0.001,
@@ -1392,6 +1688,8 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray | ArrayRef[NDArray] >>.
 
+Also called C<BatchNorm_v1>.
+
 =head2 Dropout
 
     mx->nd->Dropout( $data, p => 0.5, mode => 'training', axes => [], cudnn_off => 0, out => undef,
@@ -1429,14 +1727,16 @@ Returns C<< NDArray >>.
 
 =head2 softmax
 
-    mx->nd->softmax( $data, axis => -1, temperature => undef, dtype => undef, use_length => 0,
-        out => undef, name => undef )
+    mx->nd->softmax( $data, length => undef, axis => -1, temperature => undef, dtype => undef,
+        use_length => 0, out => undef, name => undef )
 
 Exponentials that are scaled to sum to 1 along an axis.
 
 =over
 
 =item C<< data >>: C<< NDArray >>
+
+=item C<< length >>: C<< Maybe[NDArray] >>
 
 =item C<< axis >>: C<< Int >>
 
@@ -1450,7 +1750,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -1487,7 +1787,44 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 softmin
+
+    mx->nd->softmin( $data, axis => -1, temperature => undef, dtype => undef, use_length => 0,
+        out => undef, name => undef )
+
+Softmax of the negated data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< temperature >>: C<< Maybe[Num] >>
+
+Divides the data first.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of data.
+
+=item C<< use_length >>: C<< Maybe[Bool] >>
+
+Softmax alone takes it; positions from length on get 0.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -1729,6 +2066,173 @@ Returns C<< NDArray >>.
 
 Also called C<make_loss>.
 
+=head2 LayerNorm
+
+    mx->nd->LayerNorm( $data, $gamma, $beta, axis => -1, eps => 1e-05, output_mean_var => 0,
+        out => undef, name => undef )
+
+The data with mean 0 and variance 1 along an axis, then scaled by gamma and shifted by beta.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< gamma >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+Also give the mean and the standard deviation.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 InstanceNorm
+
+    mx->nd->InstanceNorm( $data, $gamma, $beta, eps => 0.001, out => undef, name => undef )
+
+Each channel of each sample with mean 0 and variance 1, then scaled by gamma and shifted by beta.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< gamma >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 GroupNorm
+
+    mx->nd->GroupNorm( $data, $gamma, $beta, num_groups => 1, eps => 1e-05, output_mean_var => 0,
+        out => undef, name => undef )
+
+Each group of channels of each sample with mean 0 and variance 1, then scaled by gamma and shifted
+by beta, which have one entry for each group.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< gamma >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< num_groups >>: C<< Int >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+Also give the mean and the standard deviation.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 L2Normalization
+
+    mx->nd->L2Normalization( $data, eps => 1e-10, mode => 'instance', out => undef, name => undef )
+
+The data divided by its Euclidean length.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the sum of squares.
+
+=item C<< mode >>: C<< 'instance' | 'channel' | 'spatial' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 LRN
+
+    mx->nd->LRN( $data, alpha => 0.0001, beta => 0.75, knorm => 2.0, nsize => $nsize, out => undef,
+        name => undef )
+
+Local response normalization. Each element is divided by (knorm + alpha m) to the power of beta,
+where m is the mean square of nsize nearby channels.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< knorm >>: C<< Num >>
+
+=item C<< nsize >>: C<< Int >>
+
+An odd number.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 dot
 
     mx->nd->dot( $lhs, $rhs, transpose_a => 0, transpose_b => 0, forward_stype => undef,
@@ -1784,6 +2288,287 @@ matrices of lhs and of rhs first.
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
 The storage of the result. Only dense is offered.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 repeat
+
+    mx->nd->repeat( $data, $repeats, axis => undef, out => undef, name => undef )
+
+Each element several times in a row along an axis; by default in the flattened data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< repeats >>: C<< Int >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 reverse
+
+    mx->nd->reverse( $data, $axis, out => undef, name => undef )
+
+The data backwards along some axes.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<flip>.
+
+=head2 Pad
+
+    mx->nd->Pad( $data, $mode, $pad_width, constant_value => 0.0, out => undef, name => undef )
+
+The data with a border.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< mode >>: C<< 'constant' | 'edge' | 'reflect' >>
+
+=item C<< pad_width >>: C<< ArrayRef[Int] >>
+
+The widths before and after each axis, the outermost axis first.
+
+=item C<< constant_value >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<pad>.
+
+=head2 depth_to_space
+
+    mx->nd->depth_to_space( $data, $block_size, out => undef, name => undef )
+
+Images whose channels are moved into square blocks of pixels.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 space_to_depth
+
+    mx->nd->space_to_depth( $data, $block_size, out => undef, name => undef )
+
+Images whose square blocks of pixels are moved into channels.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 diag
+
+    mx->nd->diag( $data, k => 0, axis1 => 0, axis2 => 1, out => undef, name => undef )
+
+The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< k >>: C<< Int >>
+
+How far the diagonal is moved along axis2.
+
+=item C<< axis1 >>: C<< Int >>
+
+=item C<< axis2 >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_axis
+
+    mx->nd->broadcast_axis( $data, axis => [], size => [], out => undef, name => undef )
+
+The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< size >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<broadcast_axes>.
+
+=head2 reshape_like
+
+    mx->nd->reshape_like( $lhs, $rhs, lhs_begin => undef, lhs_end => undef, rhs_begin => undef,
+        rhs_end => undef, out => undef, name => undef )
+
+lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
+rhs. The bounds are zero-based and row-major, and the ends are left out.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< lhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< lhs_end >>: C<< Maybe[Int] >>
+
+=item C<< rhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< rhs_end >>: C<< Maybe[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 slice_like
+
+    mx->nd->slice_like( $data, $shape_like, axes => [], out => undef, name => undef )
+
+The start of data, as long as shape_like on the listed axes; by default on all.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< shape_like >>: C<< NDArray >>
+
+=item C<< axes >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 Crop
+
+    mx->nd->Crop( @data, offset => [0, 0], h_w => [0, 0], center_crop => 0, out => undef,
+        name => undef )
+
+A part of the first input's images, with the sizes h_w or those of a second input.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< offset >>: C<< OneOrMany[Int] >>
+
+=item C<< h_w >>: C<< OneOrMany[Int] >>
+
+=item C<< center_crop >>: C<< Bool >>
+
+Cut from the middle and not at offset.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -2069,6 +2854,216 @@ Ignored, so that one piece of code serves arrays and symbols.
 =back
 
 Returns C<< NDArray >>.
+
+=head2 RNN
+
+    mx->nd->RNN( $data, $parameters, $state, state_cell => undef, sequence_length => undef,
+        state_size => $state_size, num_layers => $num_layers, bidirectional => 0, mode => $mode,
+        p => 0.0, state_outputs => 0, projection_size => undef, lstm_state_clip_min => undef,
+        lstm_state_clip_max => undef, lstm_state_clip_nan => 0, use_sequence_length => 0,
+        out => undef, name => undef )
+
+Stacked recurrent layers over (time, batch, features), row-major. The vector of parameters holds the
+input and hidden weights of each layer and direction, then the biases in the same order. An LSTM's
+gates are input, forget, cell and output; a GRU's are reset, update and new.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< parameters >>: C<< NDArray >>
+
+=item C<< state >>: C<< NDArray >>
+
+The first hidden states, one batch for each layer and direction.
+
+=item C<< state_cell >>: C<< Maybe[NDArray] >>
+
+=item C<< sequence_length >>: C<< Maybe[NDArray] >>
+
+=item C<< state_size >>: C<< Int >>
+
+=item C<< num_layers >>: C<< Int >>
+
+=item C<< bidirectional >>: C<< Bool >>
+
+=item C<< mode >>: C<< 'rnn_relu' | 'rnn_tanh' | 'lstm' | 'gru' >>
+
+=item C<< p >>: C<< Num >>
+
+The dropout between layers.
+
+=item C<< state_outputs >>: C<< Bool >>
+
+Also give the last states.
+
+=item C<< projection_size >>: C<< Maybe[Int] >>
+
+The size to which an LSTM's output is projected.
+
+=item C<< lstm_state_clip_min >>: C<< Maybe[Num] >>
+
+=item C<< lstm_state_clip_max >>: C<< Maybe[Num] >>
+
+=item C<< lstm_state_clip_nan >>: C<< Bool >>
+
+Clipping also removes NaN.
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 SequenceMask
+
+    mx->nd->SequenceMask( $data, sequence_length => undef, use_sequence_length => 0, value => 0.0,
+        axis => 0, out => undef, name => undef )
+
+The data with value in place of the steps past each sequence's length.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< sequence_length >>: C<< Maybe[NDArray] >>
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< value >>: C<< Num >>
+
+=item C<< axis >>: C<< Int >>
+
+The axis of time, one of the two outermost. The other is the batch.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 SequenceLast
+
+    mx->nd->SequenceLast( $data, sequence_length => undef, use_sequence_length => 0, axis => 0,
+        out => undef, name => undef )
+
+The last step of each sequence.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< sequence_length >>: C<< Maybe[NDArray] >>
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< axis >>: C<< Int >>
+
+The axis of time, one of the two outermost. The other is the batch.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 SequenceReverse
+
+    mx->nd->SequenceReverse( $data, sequence_length => undef, use_sequence_length => 0, axis => 0,
+        out => undef, name => undef )
+
+Each sequence backwards. Its padding stays at the end.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< sequence_length >>: C<< Maybe[NDArray] >>
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< axis >>: C<< Int >>
+
+The axis of time, one of the two outermost. The other is the batch.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 CTCLoss
+
+    mx->nd->CTCLoss( $data, $label, data_lengths => undef, label_lengths => undef,
+        use_data_lengths => 0, use_label_lengths => 0, blank_label => 'first', out => undef,
+        name => undef )
+
+The connectionist temporal classification loss of each sample. The data holds scores before softmax,
+as (time, batch, class), row-major. Labels that do not fit in the time give 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< label >>: C<< NDArray >>
+
+=item C<< data_lengths >>: C<< Maybe[NDArray] >>
+
+=item C<< label_lengths >>: C<< Maybe[NDArray] >>
+
+=item C<< use_data_lengths >>: C<< Bool >>
+
+=item C<< use_label_lengths >>: C<< Bool >>
+
+=item C<< blank_label >>: C<< 'first' | 'last' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<ctc_loss>.
 
 =head2 Reshape
 
@@ -2365,6 +3360,468 @@ Ignored, so that one piece of code serves arrays and symbols.
 Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 Also called C<split>.
+
+=head2 tan
+
+    mx->nd->tan( $data, out => undef, name => undef )
+
+The tangent of each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arcsin
+
+    mx->nd->arcsin( $data, out => undef, name => undef )
+
+The angle whose sine is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arccos
+
+    mx->nd->arccos( $data, out => undef, name => undef )
+
+The angle whose cosine is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arctan
+
+    mx->nd->arctan( $data, out => undef, name => undef )
+
+The angle whose tangent is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sinh
+
+    mx->nd->sinh( $data, out => undef, name => undef )
+
+The hyperbolic sine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cosh
+
+    mx->nd->cosh( $data, out => undef, name => undef )
+
+The hyperbolic cosine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arcsinh
+
+    mx->nd->arcsinh( $data, out => undef, name => undef )
+
+The inverse hyperbolic sine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arccosh
+
+    mx->nd->arccosh( $data, out => undef, name => undef )
+
+The inverse hyperbolic cosine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arctanh
+
+    mx->nd->arctanh( $data, out => undef, name => undef )
+
+The inverse hyperbolic tangent of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 degrees
+
+    mx->nd->degrees( $data, out => undef, name => undef )
+
+Each angle, converted from radians to degrees.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 radians
+
+    mx->nd->radians( $data, out => undef, name => undef )
+
+Each angle, converted from degrees to radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 expm1
+
+    mx->nd->expm1( $data, out => undef, name => undef )
+
+The exponential of each element, less 1. It is exact near 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log1p
+
+    mx->nd->log1p( $data, out => undef, name => undef )
+
+The natural logarithm of 1 plus each element. It is exact near 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log2
+
+    mx->nd->log2( $data, out => undef, name => undef )
+
+The logarithm of each element to the base 2.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log10
+
+    mx->nd->log10( $data, out => undef, name => undef )
+
+The logarithm of each element to the base 10.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cbrt
+
+    mx->nd->cbrt( $data, out => undef, name => undef )
+
+The cube root of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 rcbrt
+
+    mx->nd->rcbrt( $data, out => undef, name => undef )
+
+One over the cube root of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 erf
+
+    mx->nd->erf( $data, out => undef, name => undef )
+
+The error function of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 erfinv
+
+    mx->nd->erfinv( $data, out => undef, name => undef )
+
+The inverse error function of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gamma
+
+    mx->nd->gamma( $data, out => undef, name => undef )
+
+The gamma function of each element, which is the factorial of one less.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gammaln
+
+    mx->nd->gammaln( $data, out => undef, name => undef )
+
+The logarithm of the size of the gamma function of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =head2 negative
 
@@ -2810,6 +4267,28 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 identity
+
+    mx->nd->identity( $data, out => undef, name => undef )
+
+The data, unchanged.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 BlockGrad
 
     mx->nd->BlockGrad( $data, out => undef, name => undef )
@@ -2833,6 +4312,166 @@ Ignored, so that one piece of code serves arrays and symbols.
 Returns C<< NDArray >>.
 
 Also called C<stop_gradient>.
+
+=head2 trunc
+
+    mx->nd->trunc( $data, out => undef, name => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 fix
+
+    mx->nd->fix( $data, out => undef, name => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 rint
+
+    mx->nd->rint( $data, out => undef, name => undef )
+
+Each element rounded to the nearest integer, and a half down.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 logical_not
+
+    mx->nd->logical_not( $data, out => undef, name => undef )
+
+1 for each element that is 0, and 0 for the others.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 softsign
+
+    mx->nd->softsign( $data, out => undef, name => undef )
+
+Each element over 1 plus its absolute value.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 hard_sigmoid
+
+    mx->nd->hard_sigmoid( $data, alpha => 0.2, beta => 0.5, out => undef, name => undef )
+
+Each element times alpha, plus beta, limited to the range from 0 to 1.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 smooth_l1
+
+    mx->nd->smooth_l1( $data, scalar => 1.0, out => undef, name => undef )
+
+Half the square of scalar times each element near 0, continued by lines of slope 1.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< scalar >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =head2 sgd_update
 

@@ -5,8 +5,10 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Internal::Call;
+use AI::MXLoom::Namespace::Sym::Contrib ();
 use AI::MXLoom::Symbol ();
 
+sub contrib { return 'AI::MXLoom::Namespace::Sym::Contrib' }
 sub Symbol { return 'AI::MXLoom::Symbol' }
 sub custom { return AI::MXLoom::Internal::Call::function( 'sym.custom_node', @_ ) }
 sub Custom { return AI::MXLoom::Internal::Call::function( 'sym.custom_node', @_ ) }
@@ -42,6 +44,10 @@ sub broadcast_greater { return AI::MXLoom::Internal::Call::function( 'sym.broadc
 sub broadcast_greater_equal { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_greater_equal', @_ ) }
 sub broadcast_lesser { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_lesser', @_ ) }
 sub broadcast_lesser_equal { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_lesser_equal', @_ ) }
+sub broadcast_logical_and { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_logical_and', @_ ) }
+sub broadcast_logical_or { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_logical_or', @_ ) }
+sub broadcast_logical_xor { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_logical_xor', @_ ) }
+sub broadcast_hypot { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_hypot', @_ ) }
 sub add_n { return AI::MXLoom::Internal::Call::function( 'sym.add_n', @_ ) }
 sub ElementWiseSum { return AI::MXLoom::Internal::Call::function( 'sym.ElementWiseSum', @_ ) }
 sub Cast { return AI::MXLoom::Internal::Call::function( 'sym.Cast', @_ ) }
@@ -57,12 +63,18 @@ sub one_hot { return AI::MXLoom::Internal::Call::function( 'sym.one_hot', @_ ) }
 sub Embedding { return AI::MXLoom::Internal::Call::function( 'sym.Embedding', @_ ) }
 sub FullyConnected { return AI::MXLoom::Internal::Call::function( 'sym.FullyConnected', @_ ) }
 sub Activation { return AI::MXLoom::Internal::Call::function( 'sym.Activation', @_ ) }
+sub LeakyReLU { return AI::MXLoom::Internal::Call::function( 'sym.LeakyReLU', @_ ) }
 sub Convolution { return AI::MXLoom::Internal::Call::function( 'sym.Convolution', @_ ) }
+sub Convolution_v1 { return AI::MXLoom::Internal::Call::function( 'sym.Convolution_v1', @_ ) }
+sub Deconvolution { return AI::MXLoom::Internal::Call::function( 'sym.Deconvolution', @_ ) }
 sub Pooling { return AI::MXLoom::Internal::Call::function( 'sym.Pooling', @_ ) }
+sub Pooling_v1 { return AI::MXLoom::Internal::Call::function( 'sym.Pooling_v1', @_ ) }
 sub BatchNorm { return AI::MXLoom::Internal::Call::function( 'sym.BatchNorm', @_ ) }
+sub BatchNorm_v1 { return AI::MXLoom::Internal::Call::function( 'sym.BatchNorm_v1', @_ ) }
 sub Dropout { return AI::MXLoom::Internal::Call::function( 'sym.Dropout', @_ ) }
 sub softmax { return AI::MXLoom::Internal::Call::function( 'sym.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::function( 'sym.log_softmax', @_ ) }
+sub softmin { return AI::MXLoom::Internal::Call::function( 'sym.softmin', @_ ) }
 sub SoftmaxActivation { return AI::MXLoom::Internal::Call::function( 'sym.SoftmaxActivation', @_ ) }
 sub SoftmaxOutput { return AI::MXLoom::Internal::Call::function( 'sym.SoftmaxOutput', @_ ) }
 sub Softmax { return AI::MXLoom::Internal::Call::function( 'sym.Softmax', @_ ) }
@@ -72,8 +84,26 @@ sub LogisticRegressionOutput { return AI::MXLoom::Internal::Call::function( 'sym
 sub MAERegressionOutput { return AI::MXLoom::Internal::Call::function( 'sym.MAERegressionOutput', @_ ) }
 sub MakeLoss { return AI::MXLoom::Internal::Call::function( 'sym.MakeLoss', @_ ) }
 sub make_loss { return AI::MXLoom::Internal::Call::function( 'sym.make_loss', @_ ) }
+sub LayerNorm { return AI::MXLoom::Internal::Call::function( 'sym.LayerNorm', @_ ) }
+sub InstanceNorm { return AI::MXLoom::Internal::Call::function( 'sym.InstanceNorm', @_ ) }
+sub GroupNorm { return AI::MXLoom::Internal::Call::function( 'sym.GroupNorm', @_ ) }
+sub L2Normalization { return AI::MXLoom::Internal::Call::function( 'sym.L2Normalization', @_ ) }
+sub LRN { return AI::MXLoom::Internal::Call::function( 'sym.LRN', @_ ) }
 sub dot { return AI::MXLoom::Internal::Call::function( 'sym.dot', @_ ) }
 sub batch_dot { return AI::MXLoom::Internal::Call::function( 'sym.batch_dot', @_ ) }
+sub repeat { return AI::MXLoom::Internal::Call::function( 'sym.repeat', @_ ) }
+sub reverse { return AI::MXLoom::Internal::Call::function( 'sym.reverse', @_ ) }
+sub flip { return AI::MXLoom::Internal::Call::function( 'sym.flip', @_ ) }
+sub Pad { return AI::MXLoom::Internal::Call::function( 'sym.Pad', @_ ) }
+sub pad { return AI::MXLoom::Internal::Call::function( 'sym.Pad', @_ ) }
+sub depth_to_space { return AI::MXLoom::Internal::Call::function( 'sym.depth_to_space', @_ ) }
+sub space_to_depth { return AI::MXLoom::Internal::Call::function( 'sym.space_to_depth', @_ ) }
+sub diag { return AI::MXLoom::Internal::Call::function( 'sym.diag', @_ ) }
+sub broadcast_axis { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_axis', @_ ) }
+sub broadcast_axes { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_axes', @_ ) }
+sub reshape_like { return AI::MXLoom::Internal::Call::function( 'sym.reshape_like', @_ ) }
+sub slice_like { return AI::MXLoom::Internal::Call::function( 'sym.slice_like', @_ ) }
+sub Crop { return AI::MXLoom::Internal::Call::function( 'sym.Crop', @_ ) }
 sub sum { return AI::MXLoom::Internal::Call::function( 'sym.sum', @_ ) }
 sub sum_axis { return AI::MXLoom::Internal::Call::function( 'sym.sum_axis', @_ ) }
 sub mean { return AI::MXLoom::Internal::Call::function( 'sym.mean', @_ ) }
@@ -85,6 +115,12 @@ sub min_axis { return AI::MXLoom::Internal::Call::function( 'sym.min_axis', @_ )
 sub norm { return AI::MXLoom::Internal::Call::function( 'sym.norm', @_ ) }
 sub argmax { return AI::MXLoom::Internal::Call::function( 'sym.argmax', @_ ) }
 sub argmin { return AI::MXLoom::Internal::Call::function( 'sym.argmin', @_ ) }
+sub RNN { return AI::MXLoom::Internal::Call::function( 'sym.RNN', @_ ) }
+sub SequenceMask { return AI::MXLoom::Internal::Call::function( 'sym.SequenceMask', @_ ) }
+sub SequenceLast { return AI::MXLoom::Internal::Call::function( 'sym.SequenceLast', @_ ) }
+sub SequenceReverse { return AI::MXLoom::Internal::Call::function( 'sym.SequenceReverse', @_ ) }
+sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'sym.CTCLoss', @_ ) }
+sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'sym.ctc_loss', @_ ) }
 sub Reshape { return AI::MXLoom::Internal::Call::function( 'sym.Reshape', @_ ) }
 sub reshape { return AI::MXLoom::Internal::Call::function( 'sym.Reshape', @_ ) }
 sub Flatten { return AI::MXLoom::Internal::Call::function( 'sym.Flatten', @_ ) }
@@ -101,6 +137,27 @@ sub concat { return AI::MXLoom::Internal::Call::function( 'sym.Concat', @_ ) }
 sub stack { return AI::MXLoom::Internal::Call::function( 'sym.stack', @_ ) }
 sub SliceChannel { return AI::MXLoom::Internal::Call::function( 'sym.SliceChannel', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::function( 'sym.split', @_ ) }
+sub tan { return AI::MXLoom::Internal::Call::function( 'sym.tan', @_ ) }
+sub arcsin { return AI::MXLoom::Internal::Call::function( 'sym.arcsin', @_ ) }
+sub arccos { return AI::MXLoom::Internal::Call::function( 'sym.arccos', @_ ) }
+sub arctan { return AI::MXLoom::Internal::Call::function( 'sym.arctan', @_ ) }
+sub sinh { return AI::MXLoom::Internal::Call::function( 'sym.sinh', @_ ) }
+sub cosh { return AI::MXLoom::Internal::Call::function( 'sym.cosh', @_ ) }
+sub arcsinh { return AI::MXLoom::Internal::Call::function( 'sym.arcsinh', @_ ) }
+sub arccosh { return AI::MXLoom::Internal::Call::function( 'sym.arccosh', @_ ) }
+sub arctanh { return AI::MXLoom::Internal::Call::function( 'sym.arctanh', @_ ) }
+sub degrees { return AI::MXLoom::Internal::Call::function( 'sym.degrees', @_ ) }
+sub radians { return AI::MXLoom::Internal::Call::function( 'sym.radians', @_ ) }
+sub expm1 { return AI::MXLoom::Internal::Call::function( 'sym.expm1', @_ ) }
+sub log1p { return AI::MXLoom::Internal::Call::function( 'sym.log1p', @_ ) }
+sub log2 { return AI::MXLoom::Internal::Call::function( 'sym.log2', @_ ) }
+sub log10 { return AI::MXLoom::Internal::Call::function( 'sym.log10', @_ ) }
+sub cbrt { return AI::MXLoom::Internal::Call::function( 'sym.cbrt', @_ ) }
+sub rcbrt { return AI::MXLoom::Internal::Call::function( 'sym.rcbrt', @_ ) }
+sub erf { return AI::MXLoom::Internal::Call::function( 'sym.erf', @_ ) }
+sub erfinv { return AI::MXLoom::Internal::Call::function( 'sym.erfinv', @_ ) }
+sub gamma { return AI::MXLoom::Internal::Call::function( 'sym.gamma', @_ ) }
+sub gammaln { return AI::MXLoom::Internal::Call::function( 'sym.gammaln', @_ ) }
 sub negative { return AI::MXLoom::Internal::Call::function( 'sym.negative', @_ ) }
 sub abs { return AI::MXLoom::Internal::Call::function( 'sym.abs', @_ ) }
 sub sign { return AI::MXLoom::Internal::Call::function( 'sym.sign', @_ ) }
@@ -121,8 +178,16 @@ sub round { return AI::MXLoom::Internal::Call::function( 'sym.round', @_ ) }
 sub zeros_like { return AI::MXLoom::Internal::Call::function( 'sym.zeros_like', @_ ) }
 sub ones_like { return AI::MXLoom::Internal::Call::function( 'sym.ones_like', @_ ) }
 sub clip { return AI::MXLoom::Internal::Call::function( 'sym.clip', @_ ) }
+sub identity { return AI::MXLoom::Internal::Call::function( 'sym.identity', @_ ) }
 sub BlockGrad { return AI::MXLoom::Internal::Call::function( 'sym.BlockGrad', @_ ) }
 sub stop_gradient { return AI::MXLoom::Internal::Call::function( 'sym.stop_gradient', @_ ) }
+sub trunc { return AI::MXLoom::Internal::Call::function( 'sym.trunc', @_ ) }
+sub fix { return AI::MXLoom::Internal::Call::function( 'sym.fix', @_ ) }
+sub rint { return AI::MXLoom::Internal::Call::function( 'sym.rint', @_ ) }
+sub logical_not { return AI::MXLoom::Internal::Call::function( 'sym.logical_not', @_ ) }
+sub softsign { return AI::MXLoom::Internal::Call::function( 'sym.softsign', @_ ) }
+sub hard_sigmoid { return AI::MXLoom::Internal::Call::function( 'sym.hard_sigmoid', @_ ) }
+sub smooth_l1 { return AI::MXLoom::Internal::Call::function( 'sym.smooth_l1', @_ ) }
 sub sgd_update { return AI::MXLoom::Internal::Call::function( 'sym.sgd_update', @_ ) }
 sub sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.sgd_mom_update', @_ ) }
 sub nag_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.nag_mom_update', @_ ) }
@@ -148,6 +213,14 @@ AI::MXLoom::Namespace::Sym - Graphs and the operators that build them
 Graphs and the operators that build them.
 
 =head1 METHODS
+
+=head2 contrib
+
+    mx->sym->contrib
+
+Operators for detection, resizing and attention, in graphs.
+
+See L<AI::MXLoom::Namespace::Sym::Contrib>.
 
 =head2 Symbol
 
@@ -822,6 +895,102 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 broadcast_logical_and
+
+    mx->sym->broadcast_logical_and( lhs => undef, rhs => undef, name => undef, attr => undef )
+
+1 where both lhs and rhs are not 0, and 0 elsewhere, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_logical_or
+
+    mx->sym->broadcast_logical_or( lhs => undef, rhs => undef, name => undef, attr => undef )
+
+1 where lhs or rhs is not 0, and 0 elsewhere, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_logical_xor
+
+    mx->sym->broadcast_logical_xor( lhs => undef, rhs => undef, name => undef, attr => undef )
+
+1 where just one of lhs and rhs is 0, and 0 elsewhere, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_hypot
+
+    mx->sym->broadcast_hypot( lhs => undef, rhs => undef, name => undef, attr => undef )
+
+The hypotenuse over the legs lhs and rhs, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 add_n
 
     mx->sym->add_n( @args, name => undef, attr => undef )
@@ -1240,6 +1409,47 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 LeakyReLU
+
+    mx->sym->LeakyReLU( data => undef, gamma => undef, act_type => 'leaky', slope => 0.25,
+        lower_bound => 0.125, upper_bound => 0.334, name => undef, attr => undef )
+
+A rectifier that lets something of the negative elements through.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+The slope of each channel.
+
+=item C<< act_type >>: C<< 'leaky' | 'prelu' | 'rrelu' | 'elu' | 'selu' | 'gelu' >>
+
+=item C<< slope >>: C<< Num >>
+
+For leaky and elu.
+
+=item C<< lower_bound >>: C<< Num >>
+
+The least slope of rrelu.
+
+=item C<< upper_bound >>: C<< Num >>
+
+The greatest slope of rrelu.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 Convolution
 
     mx->sym->Convolution( data => undef, weight => undef, bias => undef, kernel => $kernel,
@@ -1313,9 +1523,224 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 Convolution_v1
+
+    mx->sym->Convolution_v1( data => undef, weight => undef, bias => undef, kernel => $kernel,
+        stride => [], dilate => [], pad => [], num_filter => $num_filter, num_group => 1,
+        workspace => 1024, no_bias => 0, cudnn_tune => undef, cudnn_off => 0, layout => undef,
+        name => undef, attr => undef )
+
+Filters that slide over one to three spatial axes, without being flipped.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< bias >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a filter on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of output channels.
+
+=item C<< num_group >>: C<< Int >>
+
+Splits the channels into separate groups.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+Leave out the bias.
+
+=item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
+
+Changes nothing.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+Only those with the channels after the batch are offered.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Deconvolution
+
+    mx->sym->Deconvolution( data => undef, weight => undef, bias => undef, kernel => $kernel,
+        stride => [], dilate => [], pad => [], adj => [], target_shape => [],
+        num_filter => $num_filter, num_group => 1, workspace => 512, no_bias => 1,
+        cudnn_tune => undef, cudnn_off => 0, layout => undef, name => undef, attr => undef )
+
+The transpose of Convolution, which enlarges one to three spatial axes. The weight has one entry for
+each input channel.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< bias >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a filter on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+What is cut from both sides; by default 0.
+
+=item C<< adj >>: C<< OneOrMany[Int] >>
+
+What is added to the far side; less than stride.
+
+=item C<< target_shape >>: C<< OneOrMany[Int] >>
+
+The output's sizes. It replaces pad and adj.
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of output channels.
+
+=item C<< num_group >>: C<< Int >>
+
+Splits the channels into separate groups.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+Leave out the bias.
+
+=item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
+
+Changes nothing.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+Only those with the channels after the batch are offered.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 Pooling
 
     mx->sym->Pooling( data => undef, kernel => [], pool_type => 'max', global_pool => 0,
+        cudnn_off => 0, pooling_convention => 'valid', stride => [], pad => [], p_value => undef,
+        count_include_pad => undef, layout => undef, name => undef, attr => undef )
+
+One value for each window that slides over one to three spatial axes, in each channel.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< pool_type >>: C<< 'max' | 'avg' | 'sum' | 'lp' >>
+
+=item C<< global_pool >>: C<< Bool >>
+
+Use one window that covers everything.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< pooling_convention >>: C<< 'valid' | 'full' | 'same' >>
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< p_value >>: C<< Maybe[Int] >>
+
+The power of lp pooling.
+
+=item C<< count_include_pad >>: C<< Maybe[Bool] >>
+
+Averages count the padding unless this is false.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+By default the channels follow the batch.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Pooling_v1
+
+    mx->sym->Pooling_v1( data => undef, kernel => [], pool_type => 'max', global_pool => 0,
         cudnn_off => 0, pooling_convention => 'valid', stride => [], pad => [], p_value => undef,
         count_include_pad => undef, layout => undef, name => undef, attr => undef )
 
@@ -1444,6 +1869,77 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 BatchNorm_v1
+
+    mx->sym->BatchNorm_v1( data => undef, gamma => undef, beta => undef, moving_mean => undef,
+        moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1, use_global_stats => 0,
+        output_mean_var => 0, axis => 1, cudnn_off => 0, min_calib_range => undef,
+        max_calib_range => undef, name => undef, attr => undef )
+
+Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and shifted by
+beta. Training uses the statistics of the batch, and blends them into moving_mean and moving_var.
+Inference uses those two.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_mean >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_var >>: C<< Maybe[Symbol] >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the moving statistics that stays.
+
+=item C<< fix_gamma >>: C<< Bool >>
+
+Act as if gamma were 1.
+
+=item C<< use_global_stats >>: C<< Bool >>
+
+Use the moving statistics in training.
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+Also give the mean, and one over the standard deviation.
+
+=item C<< axis >>: C<< Int >>
+
+The axis of the channels.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< min_calib_range >>: C<< Maybe[Num] >>
+
+Changes nothing.
+
+=item C<< max_calib_range >>: C<< Maybe[Num] >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 Dropout
 
     mx->sym->Dropout( data => undef, p => 0.5, mode => 'training', axes => [], cudnn_off => 0,
@@ -1481,14 +1977,16 @@ Returns C<< Symbol >>.
 
 =head2 softmax
 
-    mx->sym->softmax( data => undef, axis => -1, temperature => undef, dtype => undef,
-        use_length => 0, name => undef, attr => undef )
+    mx->sym->softmax( data => undef, length => undef, axis => -1, temperature => undef,
+        dtype => undef, use_length => 0, name => undef, attr => undef )
 
 Exponentials that are scaled to sum to 1 along an axis.
 
 =over
 
 =item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< length >>: C<< Maybe[Symbol] >>
 
 =item C<< axis >>: C<< Int >>
 
@@ -1502,7 +2000,7 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -1539,7 +2037,44 @@ The dtype of the result; by default that of data.
 
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
-Found in saved graphs; true is refused.
+Softmax alone takes it; positions from length on get 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 softmin
+
+    mx->sym->softmin( data => undef, axis => -1, temperature => undef, dtype => undef,
+        use_length => 0, name => undef, attr => undef )
+
+Softmax of the negated data.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< temperature >>: C<< Maybe[Num] >>
+
+Divides the data first.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of data.
+
+=item C<< use_length >>: C<< Maybe[Bool] >>
+
+Softmax alone takes it; positions from length on get 0.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -1870,6 +2405,175 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 LayerNorm
+
+    mx->sym->LayerNorm( data => undef, gamma => undef, beta => undef, axis => -1, eps => 1e-05,
+        output_mean_var => 0, name => undef, attr => undef )
+
+The data with mean 0 and variance 1 along an axis, then scaled by gamma and shifted by beta.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+Also give the mean and the standard deviation.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 InstanceNorm
+
+    mx->sym->InstanceNorm( data => undef, gamma => undef, beta => undef, eps => 0.001,
+        name => undef, attr => undef )
+
+Each channel of each sample with mean 0 and variance 1, then scaled by gamma and shifted by beta.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 GroupNorm
+
+    mx->sym->GroupNorm( data => undef, gamma => undef, beta => undef, num_groups => 1, eps => 1e-05,
+        output_mean_var => 0, name => undef, attr => undef )
+
+Each group of channels of each sample with mean 0 and variance 1, then scaled by gamma and shifted
+by beta, which have one entry for each group.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< num_groups >>: C<< Int >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+Also give the mean and the standard deviation.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 L2Normalization
+
+    mx->sym->L2Normalization( data => undef, eps => 1e-10, mode => 'instance', name => undef,
+        attr => undef )
+
+The data divided by its Euclidean length.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the sum of squares.
+
+=item C<< mode >>: C<< 'instance' | 'channel' | 'spatial' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 LRN
+
+    mx->sym->LRN( data => undef, alpha => 0.0001, beta => 0.75, knorm => 2.0, nsize => $nsize,
+        name => undef, attr => undef )
+
+Local response normalization. Each element is divided by (knorm + alpha m) to the power of beta,
+where m is the mean square of nsize nearby channels.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< knorm >>: C<< Num >>
+
+=item C<< nsize >>: C<< Int >>
+
+An odd number.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 dot
 
     mx->sym->dot( lhs => undef, rhs => undef, transpose_a => 0, transpose_b => 0,
@@ -1925,6 +2629,338 @@ matrices of lhs and of rhs first.
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
 The storage of the result. Only dense is offered.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 repeat
+
+    mx->sym->repeat( data => undef, repeats => $repeats, axis => undef, name => undef, attr => undef
+        )
+
+Each element several times in a row along an axis; by default in the flattened data.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< repeats >>: C<< Int >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 reverse
+
+    mx->sym->reverse( data => undef, axis => $axis, name => undef, attr => undef )
+
+The data backwards along some axes.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 flip
+
+    mx->sym->flip( data => undef, axis => $axis, name => undef, attr => undef )
+
+The data backwards along some axes.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Pad
+
+    mx->sym->Pad( data => undef, mode => $mode, pad_width => $pad_width, constant_value => 0.0,
+        name => undef, attr => undef )
+
+The data with a border.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< mode >>: C<< 'constant' | 'edge' | 'reflect' >>
+
+=item C<< pad_width >>: C<< ArrayRef[Int] >>
+
+The widths before and after each axis, the outermost axis first.
+
+=item C<< constant_value >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+Also called C<pad>.
+
+=head2 depth_to_space
+
+    mx->sym->depth_to_space( data => undef, block_size => $block_size, name => undef, attr => undef
+        )
+
+Images whose channels are moved into square blocks of pixels.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 space_to_depth
+
+    mx->sym->space_to_depth( data => undef, block_size => $block_size, name => undef, attr => undef
+        )
+
+Images whose square blocks of pixels are moved into channels.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< block_size >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 diag
+
+    mx->sym->diag( data => undef, k => 0, axis1 => 0, axis2 => 1, name => undef, attr => undef )
+
+The diagonal over two axes, as the innermost axis; or the matrix whose diagonal is a vector.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< k >>: C<< Int >>
+
+How far the diagonal is moved along axis2.
+
+=item C<< axis1 >>: C<< Int >>
+
+=item C<< axis2 >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_axis
+
+    mx->sym->broadcast_axis( data => undef, axis => [], size => [], name => undef, attr => undef )
+
+The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< size >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_axes
+
+    mx->sym->broadcast_axes( data => undef, axis => [], size => [], name => undef, attr => undef )
+
+The data with the listed axes, whose size is 1, stretched to the listed sizes.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< OneOrMany[Int] >>
+
+=item C<< size >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 reshape_like
+
+    mx->sym->reshape_like( lhs => undef, rhs => undef, lhs_begin => undef, lhs_end => undef,
+        rhs_begin => undef, rhs_end => undef, name => undef, attr => undef )
+
+lhs in the shape of rhs. With bounds, a run of the axes of lhs takes the sizes of a run of those of
+rhs. The bounds are zero-based and row-major, and the ends are left out.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< lhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< lhs_end >>: C<< Maybe[Int] >>
+
+=item C<< rhs_begin >>: C<< Maybe[Int] >>
+
+=item C<< rhs_end >>: C<< Maybe[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 slice_like
+
+    mx->sym->slice_like( data => undef, shape_like => undef, axes => [], name => undef,
+        attr => undef )
+
+The start of data, as long as shape_like on the listed axes; by default on all.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< shape_like >>: C<< Maybe[Symbol] >>
+
+=item C<< axes >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Crop
+
+    mx->sym->Crop( @data, offset => [0, 0], h_w => [0, 0], center_crop => 0, name => undef,
+        attr => undef )
+
+A part of the first input's images, with the sizes h_w or those of a second input.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< offset >>: C<< OneOrMany[Int] >>
+
+=item C<< h_w >>: C<< OneOrMany[Int] >>
+
+=item C<< center_crop >>: C<< Bool >>
+
+Cut from the middle and not at offset.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -2315,6 +3351,251 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 RNN
+
+    mx->sym->RNN( data => undef, parameters => undef, state => undef, state_cell => undef,
+        sequence_length => undef, state_size => $state_size, num_layers => $num_layers,
+        bidirectional => 0, mode => $mode, p => 0.0, state_outputs => 0, projection_size => undef,
+        lstm_state_clip_min => undef, lstm_state_clip_max => undef, lstm_state_clip_nan => 0,
+        use_sequence_length => 0, name => undef, attr => undef )
+
+Stacked recurrent layers over (time, batch, features), row-major. The vector of parameters holds the
+input and hidden weights of each layer and direction, then the biases in the same order. An LSTM's
+gates are input, forget, cell and output; a GRU's are reset, update and new.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< parameters >>: C<< Maybe[Symbol] >>
+
+=item C<< state >>: C<< Maybe[Symbol] >>
+
+The first hidden states, one batch for each layer and direction.
+
+=item C<< state_cell >>: C<< Maybe[Symbol] >>
+
+=item C<< sequence_length >>: C<< Maybe[Symbol] >>
+
+=item C<< state_size >>: C<< Int >>
+
+=item C<< num_layers >>: C<< Int >>
+
+=item C<< bidirectional >>: C<< Bool >>
+
+=item C<< mode >>: C<< 'rnn_relu' | 'rnn_tanh' | 'lstm' | 'gru' >>
+
+=item C<< p >>: C<< Num >>
+
+The dropout between layers.
+
+=item C<< state_outputs >>: C<< Bool >>
+
+Also give the last states.
+
+=item C<< projection_size >>: C<< Maybe[Int] >>
+
+The size to which an LSTM's output is projected.
+
+=item C<< lstm_state_clip_min >>: C<< Maybe[Num] >>
+
+=item C<< lstm_state_clip_max >>: C<< Maybe[Num] >>
+
+=item C<< lstm_state_clip_nan >>: C<< Bool >>
+
+Clipping also removes NaN.
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 SequenceMask
+
+    mx->sym->SequenceMask( data => undef, sequence_length => undef, use_sequence_length => 0,
+        value => 0.0, axis => 0, name => undef, attr => undef )
+
+The data with value in place of the steps past each sequence's length.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< sequence_length >>: C<< Maybe[Symbol] >>
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< value >>: C<< Num >>
+
+=item C<< axis >>: C<< Int >>
+
+The axis of time, one of the two outermost. The other is the batch.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 SequenceLast
+
+    mx->sym->SequenceLast( data => undef, sequence_length => undef, use_sequence_length => 0,
+        axis => 0, name => undef, attr => undef )
+
+The last step of each sequence.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< sequence_length >>: C<< Maybe[Symbol] >>
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< axis >>: C<< Int >>
+
+The axis of time, one of the two outermost. The other is the batch.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 SequenceReverse
+
+    mx->sym->SequenceReverse( data => undef, sequence_length => undef, use_sequence_length => 0,
+        axis => 0, name => undef, attr => undef )
+
+Each sequence backwards. Its padding stays at the end.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< sequence_length >>: C<< Maybe[Symbol] >>
+
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Take the length of each sequence.
+
+=item C<< axis >>: C<< Int >>
+
+The axis of time, one of the two outermost. The other is the batch.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 CTCLoss
+
+    mx->sym->CTCLoss( data => undef, label => undef, data_lengths => undef, label_lengths => undef,
+        use_data_lengths => 0, use_label_lengths => 0, blank_label => 'first', name => undef,
+        attr => undef )
+
+The connectionist temporal classification loss of each sample. The data holds scores before softmax,
+as (time, batch, class), row-major. Labels that do not fit in the time give 0.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< label >>: C<< Maybe[Symbol] >>
+
+=item C<< data_lengths >>: C<< Maybe[Symbol] >>
+
+=item C<< label_lengths >>: C<< Maybe[Symbol] >>
+
+=item C<< use_data_lengths >>: C<< Bool >>
+
+=item C<< use_label_lengths >>: C<< Bool >>
+
+=item C<< blank_label >>: C<< 'first' | 'last' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 ctc_loss
+
+    mx->sym->ctc_loss( data => undef, label => undef, data_lengths => undef, label_lengths => undef,
+        use_data_lengths => 0, use_label_lengths => 0, blank_label => 'first', name => undef,
+        attr => undef )
+
+The connectionist temporal classification loss of each sample. The data holds scores before softmax,
+as (time, batch, class), row-major. Labels that do not fit in the time give 0.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< label >>: C<< Maybe[Symbol] >>
+
+=item C<< data_lengths >>: C<< Maybe[Symbol] >>
+
+=item C<< label_lengths >>: C<< Maybe[Symbol] >>
+
+=item C<< use_data_lengths >>: C<< Bool >>
+
+=item C<< use_label_lengths >>: C<< Bool >>
+
+=item C<< blank_label >>: C<< 'first' | 'last' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 Reshape
 
     mx->sym->Reshape( data => undef, shape => [], reverse => 0, target_shape => [],
@@ -2651,6 +3932,468 @@ The data cut along an axis into num_outputs equal parts.
 =item C<< squeeze_axis >>: C<< Bool >>
 
 Drop the axis. The parts must be 1 wide.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 tan
+
+    mx->sym->tan( data => undef, name => undef, attr => undef )
+
+The tangent of each element, in radians.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arcsin
+
+    mx->sym->arcsin( data => undef, name => undef, attr => undef )
+
+The angle whose sine is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arccos
+
+    mx->sym->arccos( data => undef, name => undef, attr => undef )
+
+The angle whose cosine is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arctan
+
+    mx->sym->arctan( data => undef, name => undef, attr => undef )
+
+The angle whose tangent is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sinh
+
+    mx->sym->sinh( data => undef, name => undef, attr => undef )
+
+The hyperbolic sine of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 cosh
+
+    mx->sym->cosh( data => undef, name => undef, attr => undef )
+
+The hyperbolic cosine of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arcsinh
+
+    mx->sym->arcsinh( data => undef, name => undef, attr => undef )
+
+The inverse hyperbolic sine of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arccosh
+
+    mx->sym->arccosh( data => undef, name => undef, attr => undef )
+
+The inverse hyperbolic cosine of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arctanh
+
+    mx->sym->arctanh( data => undef, name => undef, attr => undef )
+
+The inverse hyperbolic tangent of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 degrees
+
+    mx->sym->degrees( data => undef, name => undef, attr => undef )
+
+Each angle, converted from radians to degrees.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 radians
+
+    mx->sym->radians( data => undef, name => undef, attr => undef )
+
+Each angle, converted from degrees to radians.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 expm1
+
+    mx->sym->expm1( data => undef, name => undef, attr => undef )
+
+The exponential of each element, less 1. It is exact near 0.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 log1p
+
+    mx->sym->log1p( data => undef, name => undef, attr => undef )
+
+The natural logarithm of 1 plus each element. It is exact near 0.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 log2
+
+    mx->sym->log2( data => undef, name => undef, attr => undef )
+
+The logarithm of each element to the base 2.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 log10
+
+    mx->sym->log10( data => undef, name => undef, attr => undef )
+
+The logarithm of each element to the base 10.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 cbrt
+
+    mx->sym->cbrt( data => undef, name => undef, attr => undef )
+
+The cube root of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 rcbrt
+
+    mx->sym->rcbrt( data => undef, name => undef, attr => undef )
+
+One over the cube root of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 erf
+
+    mx->sym->erf( data => undef, name => undef, attr => undef )
+
+The error function of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 erfinv
+
+    mx->sym->erfinv( data => undef, name => undef, attr => undef )
+
+The inverse error function of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 gamma
+
+    mx->sym->gamma( data => undef, name => undef, attr => undef )
+
+The gamma function of each element, which is the factorial of one less.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 gammaln
+
+    mx->sym->gammaln( data => undef, name => undef, attr => undef )
+
+The logarithm of the size of the gamma function of each element.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -3108,6 +4851,28 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 identity
+
+    mx->sym->identity( data => undef, name => undef, attr => undef )
+
+The data, unchanged.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 BlockGrad
 
     mx->sym->BlockGrad( data => undef, name => undef, attr => undef )
@@ -3139,6 +4904,166 @@ The data, unchanged. No gradient flows back through it.
 =over
 
 =item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 trunc
+
+    mx->sym->trunc( data => undef, name => undef, attr => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 fix
+
+    mx->sym->fix( data => undef, name => undef, attr => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 rint
+
+    mx->sym->rint( data => undef, name => undef, attr => undef )
+
+Each element rounded to the nearest integer, and a half down.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 logical_not
+
+    mx->sym->logical_not( data => undef, name => undef, attr => undef )
+
+1 for each element that is 0, and 0 for the others.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 softsign
+
+    mx->sym->softsign( data => undef, name => undef, attr => undef )
+
+Each element over 1 plus its absolute value.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 hard_sigmoid
+
+    mx->sym->hard_sigmoid( data => undef, alpha => 0.2, beta => 0.5, name => undef, attr => undef )
+
+Each element times alpha, plus beta, limited to the range from 0 to 1.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 smooth_l1
+
+    mx->sym->smooth_l1( data => undef, scalar => 1.0, name => undef, attr => undef )
+
+Half the square of scalar times each element near 0, continued by lines of slope 1.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< scalar >>: C<< Num >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 
