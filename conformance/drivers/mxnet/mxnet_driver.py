@@ -149,8 +149,12 @@ def _by_position(member: Member, receiver: Any, args: dict[str, Any]) -> Any:
 
 
 def _inputs_by_position(member: Member, _: None, args: dict[str, Any]) -> Any:
+    """MXNet's functions pass inputs by name, and its updates do not know their inputs' names."""
     inputs = [args.pop(name) for name in list(args) if isinstance(args[name], mx.sym.Symbol)]
-    return operator.attrgetter(member.path)(mx)(*inputs, **args)
+    handle, name = ctypes.c_void_p(), member.path.removeprefix("sym.")
+    mx.base.check_call(mx.base._LIB.NNGetOpHandle(name.encode(), ctypes.byref(handle)))
+    node, create = args.pop("name", name), mx.sym._internal._symbol_creator
+    return create(handle.value, inputs, {}, list(args), list(args.values()), node, False)
 
 
 def _axes_from_the_front(call: Call, receiver: Any, args: dict[str, Any]) -> Any:
