@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import shlex
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,6 +63,16 @@ def conform(
         list[str] | None,
         typer.Option(metavar="NAME", help="Plant only this fault. May be repeated."),
     ] = None,
+    replay: Annotated[
+        list[Path] | None,
+        typer.Option(
+            exists=True, metavar="PATH", help="Run only a stored failure, or a folder of them."
+        ),
+    ] = None,
+    failures: Annotated[
+        Path,
+        typer.Option(file_okay=False, help="The folder for the failures' programs and sequences."),
+    ] = Path("mxloom-failures"),
     timeout: Annotated[
         float,
         typer.Option(min=0.001, max=86400, help="Seconds allowed for one call."),
@@ -79,6 +90,7 @@ def conform(
     from mxloom_conformance.reports import files
     from mxloom_conformance.reports.summary import Report
     from mxloom_conformance.reports.terminal import print_report
+    from mxloom_conformance.reproduction.publishing import publish
     from mxloom_conformance.rules import RuleFileError, load_rules
 
     outputs = [(json, files.as_json), (junit, files.as_junit), (html, files.as_html)]
@@ -96,12 +108,22 @@ def conform(
         known = read_known_failures(known_failures, rules) if known_failures else []
     except KnownFailuresError as error:
         raise typer.BadParameter(str(error), param_hint="--known-failures") from error
+    if replay:
+        from mxloom_cli.replay import replay_failures
+
+        reports = {"--json": json, "--junit": junit, "--html": html}
+        others = {"--planted-faults": planted_faults or None, "--fault": fault or None}
+        _refuse("--replay", {**reports, **others, "--known-failures": known_failures})
+        chosen = language or target or driver is not None
+        replay_failures(
+            replay, _choose_targets(language or [], target, driver) if chosen else [], timeout
+        )
+        return
     if planted_faults or fault:
         from mxloom_cli.planted_faults import try_faults
 
         unused = {"--target": target, "--driver": driver, "--junit": junit, "--html": html}
-        for option in (option for option, value in unused.items() if value is not None):
-            raise typer.BadParameter("it does not go with planted faults", param_hint=option)
+        _refuse("planted faults", unused)
         try_faults(
             fault or (),
             language or (),
@@ -129,6 +151,10 @@ def conform(
     for result in results:
         if result.target == "driver":
             excuse(result, known)
+    try:
+        publish(results, rules, failures)
+    except OSError as error:
+        terminal.complain(f"cannot write the failures into {failures}: {error.strerror}")
     report = Report(profile, seed, rules, results)
     print_report(report, Console())
     for path, render in outputs:
@@ -140,6 +166,12 @@ def conform(
             raise typer.Exit(1) from error
     if not all(result.passed for result in results):
         raise typer.Exit(1)
+
+
+def _refuse(mode: str, options: Mapping[str, object]) -> None:
+    for option, value in options.items():
+        if value is not None:
+            raise typer.BadParameter(f"it does not go with {mode}", param_hint=option)
 
 
 def _choose_targets(

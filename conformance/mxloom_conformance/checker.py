@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mxloom_conformance.api import Api
+from mxloom_conformance.claims import OutcomeClaim, ValueClaim
 from mxloom_conformance.model.trace import RefusedError, Trace
 from mxloom_conformance.protocol.session import MismatchError, Outcome, Session
 from mxloom_conformance.protocol.transcript import show
@@ -86,7 +87,7 @@ class Checker:
         **args: Any,
     ) -> None:
         """The call must fail with this kind of error; with any, if `kind` is None."""
-        _require_error(self.session.attempt(function, receiver, **args), kind, containing)
+        require_error(self.session.attempt(function, receiver, **args), kind, containing)
 
     def refuses_type(
         self, kind: str, function: str, receiver: Handle | None = None, /, **args: object
@@ -94,7 +95,7 @@ class Checker:
         """Likewise, but a statically typed language may be unable to write the call at all."""
         outcome = self.session.attempt(function, receiver, **args)
         if outcome.type != "unrepresentable":
-            _require_error(outcome, kind, None)
+            require_error(outcome, kind, None)
 
     def throws(
         self, token: int, function: str, receiver: Handle | None = None, /, **args: object
@@ -102,7 +103,8 @@ class Checker:
         """The very exception that a callback throws during the call must come out of it."""
         outcome = self.session.attempt(function, receiver, **args)
         if outcome.token != token:
-            raise MismatchError(function, f"the host's exception {token}", str(outcome))
+            claim = OutcomeClaim("thrown", token)
+            raise MismatchError(function, f"the host's exception {token}", str(outcome), claim)
 
     @contextlib.contextmanager
     def warns(self) -> Iterator[None]:
@@ -111,11 +113,11 @@ class Checker:
         if not self.session.supports("warnings"):
             self.session.lacked.add("warnings")
         elif len(self.session.warnings) == before:
-            raise MismatchError("the last call", "a warning", "none")
+            raise MismatchError("the last call", "a warning", "none", OutcomeClaim("warning"))
 
     def equal(self, subject: str, actual: object, expected: object) -> None:
         if actual != expected:
-            raise MismatchError(subject, show(expected), show(actual))
+            raise MismatchError(subject, show(expected), show(actual), ValueClaim(actual, expected))
 
     def has(self, receiver: Handle, owner: str, /, **expected: object) -> None:
         """Compare properties, or methods without arguments, that the class `owner` declares."""
@@ -145,7 +147,8 @@ class Checker:
 
     def items(self, subject: str, actual: object, count: int) -> list[Any]:
         if not isinstance(actual, list) or len(actual) != count:
-            raise MismatchError(subject, f"a list of {count}", show(actual))
+            claim = ValueClaim(actual, [Handle(0)] * count)
+            raise MismatchError(subject, f"a list of {count}", show(actual), claim)
         return actual
 
     def close(self, subject: str, actual: object, expected: ArrayLike) -> None:
@@ -154,14 +157,16 @@ class Checker:
             actual = self.api.read(actual)
         wanted = np.asarray(expected, np.float64)
         if not isinstance(actual, np.ndarray | float | int) or np.shape(actual) != wanted.shape:
-            raise MismatchError(subject, show(wanted), show(actual))
+            raise MismatchError(subject, show(wanted), show(actual), ValueClaim(actual, wanted))
         found = np.asarray(actual)
         precise = not isinstance(actual, np.ndarray) or found.dtype.kind != "f"
         epsilon = float(np.finfo(np.float64 if precise else found.dtype).eps)
         scale = max(1.0, np.abs(wanted).max(initial=0.0))
         roundings = _ROUNDINGS_PER_UPDATE * math.sqrt(1 + self.updates)
-        if not (np.abs(found - wanted) <= max(1e-9, roundings * epsilon) * scale).all():
-            raise MismatchError(subject, show(wanted), show(actual))
+        tolerance = float(max(1e-9, roundings * epsilon) * scale)
+        if not (np.abs(found - wanted) <= tolerance).all():
+            claim = ValueClaim(actual, wanted, tolerance)
+            raise MismatchError(subject, show(wanted), show(actual), claim)
 
     def sampled(
         self, subject: str, draws: Any, shape: tuple[int, ...], mean: float, deviation: float
@@ -180,9 +185,10 @@ class Checker:
             self.close(f"{subject} [{position}]", found, wanted)
 
 
-def _require_error(outcome: Outcome, kind: str | None, containing: str | None) -> None:
+def require_error(outcome: Outcome, kind: str | None, containing: str | None) -> None:
     right_kind = outcome.type == "error" and kind in (None, outcome.kind)
     if not right_kind or (containing or "") not in outcome.message:
         expected = f"an error of kind {kind}" if kind else "an error"
         expected += f" that says {show(containing)}" if containing else ""
-        raise MismatchError(outcome.function, expected, str(outcome))
+        claim = OutcomeClaim("error", kind, containing or "")
+        raise MismatchError(outcome.function, expected, str(outcome), claim)

@@ -49,7 +49,7 @@ def run_together(
                 for each in targets
             }
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mxloom-")))
-            _MixedRun(sessions, targets[0], folder, result).run(shorter, seed, parts)
+            _MixedRun(sessions, targets, folder, result, timeout).run(shorter, seed, parts)
             result.calls = sum(session.calls for session in sessions.values())
     except DriverError as error:
         result.failures.append(Failure("driver", (), str(error), stderr=error.stderr))
@@ -59,10 +59,18 @@ def run_together(
 
 class _MixedRun(Run):
     def __init__(
-        self, sessions: Mapping[str, Session], first: Target, folder: Path, result: Result
+        self,
+        sessions: Mapping[str, Session],
+        targets: Sequence[Target],
+        folder: Path,
+        result: Result,
+        timeout: float,
     ) -> None:
-        super().__init__(sessions[first.name], first, folder, result)
-        self._sessions = sessions
+        super().__init__(sessions[targets[0].name], targets[0], folder, result, timeout)
+        self._sessions, self._targets = sessions, targets
+
+    def _suspect(self, check: Checker) -> Target:
+        return next(each for each in self._targets if self._sessions[each.name] is check.session)
 
     def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
         return [

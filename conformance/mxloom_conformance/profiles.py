@@ -15,8 +15,11 @@ class Profile:
     steps: int
     """The most in one sequence."""
     shrink_seconds: float
+    """For Hypothesis to simplify a machine's failure."""
     cases: int = 2
     """How many of the recorded cases of each operator are tried."""
+    cut_seconds: float = 10
+    """For taking calls out of a failure. With 0, nothing is replayed."""
     first_round: int = 0
     """Earlier rounds are left out."""
     stops_at_failure: bool = False
@@ -25,5 +28,5 @@ class Profile:
 PROFILES = {
     "quick": Profile(rounds=2, steps=10, shrink_seconds=10),
     "ci": Profile(rounds=8, steps=12, shrink_seconds=20, cases=4),
-    "deep": Profile(rounds=80, steps=25, shrink_seconds=120, cases=1000),
+    "deep": Profile(rounds=80, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
 }

@@ -5,8 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from mxloom_conformance.reproduction.sequence import Sequence
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    target: str
+    """The one on which the sequence fails."""
+    sequence: Sequence
+    witness: str | None = None
+    """A target on which it passes."""
+    program: str | None = None
+    files: tuple[Path, ...] = ()
+    """Once it is stored: the sequence, and then the program."""
 
 
 @dataclass(frozen=True)
@@ -20,10 +33,9 @@ class Failure:
     expected: str | None = None
     actual: str | None = None
     stderr: str = ""
-    sequence: Sequence | None = None
-    """Calls that show it again."""
+    reproduction: Reproduction | None = None
     unreproduced: str | None = None
-    """Why there are none."""
+    """Why it has no reproduction, or why that has no program."""
 
 
 @dataclass

@@ -15,6 +15,7 @@ from hypothesis.errors import Flaky
 from hypothesis.stateful import run_state_machine_as_test
 
 from mxloom_conformance.checker import Checker
+from mxloom_conformance.claims import Claim, OutcomeClaim
 from mxloom_conformance.coverage import report_gaps
 from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.machines.base import Machine
@@ -23,13 +24,18 @@ from mxloom_conformance.operators import operator_scenarios
 from mxloom_conformance.profiles import SEQUENCES_PER_ROUND, Profile
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
 from mxloom_conformance.protocol.session import MismatchError, MissingCapabilityError, Session
+from mxloom_conformance.reproduction.reproducer import Evidence, Reproducer
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.scenarios import SCENARIOS, Scenario
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
+from mxloom_toolchain.languages import BINDINGS
 
 PARTS = ("scenarios", "operators", *MACHINES)
 
+_STREAMS = {language: position for position, language in enumerate(BINDINGS)}
+"""The bindings share the runtime, which sees five times as much if each gets other calls."""
+_SEED_STRIDE = 1_000_000
 _COLLECTIONS = 5
 """A finalizer can free an object that only the next collection finds."""
 _MOST_LOST_DRIVERS = 3
@@ -59,7 +65,8 @@ def run_target(
         session = Session(target.command(), timeout)
         with contextlib.closing(session), tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
             session.absent = target.absent
-            Run(session, target, Path(folder), result).run(profile, seed, parts)
+            own_seed = seed + _SEED_STRIDE * _STREAMS.get(target.name, 0)
+            Run(session, target, Path(folder), result, timeout).run(profile, own_seed, parts)
     except ToolchainError as error:
         result.not_run = str(error)
     except DriverError as error:
@@ -81,12 +88,15 @@ class Run:
         target: Target,
         folder: Path,
         result: Result,
+        timeout: float,
     ) -> None:
         self._session = session
         self._target = target
         self._folder = folder
         self._result = result
-        self._found: list[Failure] = []
+        self._reproducer = Reproducer(timeout)
+        self._cut_seconds = 0.0
+        self._found: list[tuple[Failure, Evidence]] = []
         """Every version of the current check's failure."""
         self._first_failure_time = 0.0
         self._stops_at_failure = False
@@ -97,6 +107,7 @@ class Run:
 
     def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
         self._stops_at_failure = profile.stops_at_failure
+        self._cut_seconds = profile.cut_seconds
         set_hypothesis_home_dir(self._folder / "hypothesis")
         try:
             for part in parts:
@@ -110,6 +121,7 @@ class Run:
                 report_gaps(self._result, self._session, self._skipped_rules)
         finally:
             set_hypothesis_home_dir(None)
+            self._reproducer.close()
             self._result.calls = self._session.calls
 
     def _run_part(self, part: str, profile: Profile, seed: int) -> None:
@@ -144,7 +156,7 @@ class Run:
         except (MismatchError, DriverError, *_UNUSABLE_ANSWER) as error:
             if not self._found:
                 self._first_failure_time = time.monotonic()
-            self._found.append(self._describe(name, check, error))
+            self._found.append((self._describe(name, check, error), self._evidence(check, error)))
             self._hung |= isinstance(error, DriverError) and error.hung
             raise _CheckFailedError from None
         finally:
@@ -166,10 +178,22 @@ class Run:
             return Failure(name, rules, "the last results", calls, "what the spec declares", actual)
         return Failure(name, rules, error.subject, calls, error.expected, error.actual)
 
+    def _evidence(self, check: Checker, error: Exception) -> Evidence:
+        claim: Claim | None = error.claim if isinstance(error, MismatchError) else None
+        if isinstance(error, DriverError):
+            claim = OutcomeClaim("survival")
+        exchanges = list(check.session.transcript.exchanges)
+        return Evidence(self._suspect(check), exchanges, check.folder, claim)
+
+    def _suspect(self, check: Checker) -> Target:
+        return self._target
+
     def _keep_shortest_failure(self) -> None:
         if self._found:
-            shortest = min(self._found, key=lambda failure: len(failure.calls))
-            self._result.failures.append(shortest)
+            shortest, evidence = min(self._found, key=lambda found: len(found[0].calls))
+            # Each replay of a hang would take the whole timeout.
+            seconds = 0 if self._hung else self._cut_seconds
+            self._result.failures.append(self._reproducer.reproduce(shortest, evidence, seconds))
             self._lost_drivers += shortest.expected is None
             self._found.clear()
 

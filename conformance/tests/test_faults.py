@@ -9,7 +9,7 @@ from mxloom_conformance import targets
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
 
-HASTY = dataclasses.replace(PROFILES["ci"], shrink_seconds=1)
+HASTY = dataclasses.replace(PROFILES["ci"], shrink_seconds=0, cut_seconds=0)
 HELLO = (
     """print('{"type": "hello", "protocol": 1, "language": "x", "capabilities": []}', flush=True)"""
 )
@@ -37,12 +37,12 @@ def test_a_fault_is_caught_and_blamed_on_its_rule(spoiled, explain, fault, part,
 
 
 def test_a_failure_is_shrunk_to_a_few_readable_calls(spoiled):
-    patient = dataclasses.replace(HASTY, shrink_seconds=600)
+    patient = dataclasses.replace(HASTY, shrink_seconds=5, cut_seconds=600)
     result = run_target(spoiled("push_loses_an_array"), patient, seed=0, parts=["kvstore"])
     (failure,) = result.failures
-    assert failure.calls[0] == 'kvstore.create(name="local") -> kvstore1'
+    assert "kvstore.create() -> kvstore1" in failure.calls
     assert sum(".push(" in call for call in failure.calls) == 1
-    assert len(failure.calls) <= 13
+    assert len(failure.calls) <= 8
     assert failure.expected != failure.actual
 
 
@@ -90,8 +90,7 @@ def answering(line):
 )
 def test_a_broken_driver_fails_with_its_cause(program, cause):
     target = targets.program([sys.executable, "-c", program])
-    once = dataclasses.replace(HASTY, shrink_seconds=0)
-    (failure,) = run_target(target, once, seed=0, parts=["kvstore"]).failures
+    (failure,) = run_target(target, HASTY, seed=0, parts=["kvstore"]).failures
     assert cause in failure.cause
 
 
@@ -99,8 +98,7 @@ def test_a_broken_driver_fails_with_its_cause(program, cause):
 def test_results_of_the_wrong_type_are_failures(value):
     answer = f'{{"type": "result", "value": {value}}}'
     program = f"{HELLO}\nimport sys\nfor _ in sys.stdin: print({answer!r}, flush=True)"
-    once = dataclasses.replace(HASTY, shrink_seconds=0)
-    result = run_target(targets.program([sys.executable, "-c", program]), once, seed=0)
+    result = run_target(targets.program([sys.executable, "-c", program]), HASTY, seed=0)
     assert {"kvstore machine", "trainer machine", "module machine"} <= {
         failure.check for failure in result.failures
     }

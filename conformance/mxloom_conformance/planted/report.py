@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import statistics
 from collections.abc import Mapping, Sequence
@@ -13,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mxloom_conformance.planted.trials import Trial
-from mxloom_conformance.reports.summary import describe, printable
+from mxloom_conformance.reports.summary import as_fields, describe, printable
 from mxloom_conformance.rules import Rule
 
 
@@ -34,7 +33,7 @@ def as_json(trials: Sequence[Trial], profile: str, seed: int) -> str:
             "status": trial.status,
             "calls": trial.calls,
             "seconds": round(trial.seconds, 1),
-            "failure": dataclasses.asdict(trial.failure) if trial.failure else None,
+            "failure": as_fields(trial.failure) if trial.failure else None,
             "not_run": trial.not_run,
         }
 
@@ -57,12 +56,15 @@ def _table(trials: Sequence[Trial]) -> Table:
     table.add_column("Fault", no_wrap=True)
     table.add_column("Result", no_wrap=True)
     table.add_column("Calls", justify="right", no_wrap=True)
+    table.add_column("Cut to", justify="right", no_wrap=True)
     table.add_column("By")
     for trial in trials:
         failure = trial.failure
         by = f"{' '.join(failure.rules)} ({failure.check})".strip() if failure else ""
         status = Text(trial.status, "green" if trial.as_intended else "bold red")
-        table.add_row(Text(trial.name), status, f"{trial.calls:,}", Text(by))
+        table.add_row(
+            Text(trial.name), status, f"{trial.calls:,}", str(trial.length or ""), Text(by)
+        )
     return table
 
 
@@ -82,4 +84,6 @@ def _verdict(trials: Sequence[Trial]) -> str:
         text += (
             f", in a median of {statistics.median_low(calls):,} calls and at most {max(calls):,}"
         )
+    if lengths := [trial.length for trial in trials if trial.fault and trial.length]:
+        text += f"; {len(lengths)} were cut to a median of {statistics.median_low(lengths)} calls"
     return f"{text}. {sum(controls)} of {len(controls)} control copies passed."

@@ -17,6 +17,7 @@ from mxloom_conformance.planted.catalog import Fault
 from mxloom_conformance.planted.copies import driver_on_copy
 from mxloom_conformance.profiles import Profile
 from mxloom_conformance.reports.summary import describe
+from mxloom_conformance.reproduction.sequence import all_calls
 from mxloom_conformance.results import Failure
 from mxloom_conformance.rules import load_rules
 from mxloom_conformance.runner import PARTS, run_target
@@ -47,6 +48,12 @@ class Trial:
         if self.fault:
             return "caught" if self.failure else "missed"
         return "failed" if self.failure else "passed"
+
+    @property
+    def length(self) -> int | None:
+        """The calls of the failure's reproduction."""
+        reproduction = self.failure and self.failure.reproduction
+        return len(all_calls(reproduction.sequence.calls)) if reproduction else None
 
     @property
     def as_intended(self) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mxloom_conformance.claims import Claim, OutcomeClaim
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverProcess, Message
 from mxloom_conformance.protocol.transcript import Exchange, Transcript, show
 from mxloom_conformance.protocol.values import Handle, Overrides, decode, encode
@@ -18,11 +19,14 @@ from mxloom_toolchain.command import Command
 class MismatchError(Exception):
     """The driver's answer is not the one that the rules give."""
 
-    def __init__(self, subject: str, expected: str, actual: str) -> None:
+    def __init__(
+        self, subject: str, expected: str, actual: str, claim: Claim | None = None
+    ) -> None:
         super().__init__(f"{subject}: expected {expected}, got {actual}")
         self.subject = subject
         self.expected = expected
         self.actual = actual
+        self.claim = claim
 
 
 class MissingCapabilityError(Exception):
@@ -49,7 +53,7 @@ class Outcome:
 
     def result(self) -> Any:
         if self.type != "result":
-            raise MismatchError(self.function, "a result", str(self))
+            raise MismatchError(self.function, "a result", str(self), OutcomeClaim("success"))
         return self.value
 
     def handle(self) -> Handle:
@@ -128,13 +132,17 @@ class Session:
         self.require_function(function)
         answer = self._begin(function, receiver, args)
         if answer.get("type") != "entered":
-            raise MismatchError(function, "a scope", str(self._conclude(function, answer)))
+            outcome = self._conclude(function, answer)
+            raise MismatchError(function, "a scope", str(outcome), OutcomeClaim("success"))
         try:
             yield
         except HostError as thrown:
             outcome = self._conclude(function, self._throw(thrown.token))
             if outcome.token != thrown.token:
-                raise MismatchError(function, "the block's exception", str(outcome)) from None
+                claim = OutcomeClaim("thrown", thrown.token)
+                raise MismatchError(
+                    function, "the block's exception", str(outcome), claim
+                ) from None
             raise
         except KeyboardInterrupt:
             raise

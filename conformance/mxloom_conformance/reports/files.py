@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from pathlib import Path
 from xml.etree import ElementTree
 
 import jinja2
 
-from mxloom_conformance.reports.summary import Report, describe, printable, status, verdict
+from mxloom_conformance.reports.summary import (
+    Report,
+    as_fields,
+    describe,
+    left_out,
+    printable,
+    status,
+    verdict,
+)
 from mxloom_conformance.results import Result
 
 
@@ -21,7 +28,7 @@ def as_json(report: Report) -> str:
             "not_run": result.not_run,
             "calls": result.calls,
             "skipped": {check: sorted(lacked) for check, lacked in result.skipped.items()},
-            "known_failures": [dataclasses.asdict(each) for each in result.known_failures],
+            "known_failures": [as_fields(each) for each in result.known_failures],
             "seconds": round(result.seconds, 1),
             "rules": {
                 rule: {"status": status(result, rule), "exercised": result.exercised[rule]}
@@ -29,7 +36,7 @@ def as_json(report: Report) -> str:
             },
             "unreached": result.unreached,
             "differences": [{"rule": rule, "example": name} for rule, name in result.differences],
-            "failures": [dataclasses.asdict(failure) for failure in result.failures],
+            "failures": [as_fields(failure) for failure in result.failures],
         }
         for result in report.results
     ]
@@ -58,6 +65,8 @@ def _test_suite(report: Report, result: Result) -> ElementTree.Element:
         for name in failure.rules or ("the run",):
             element = ElementTree.SubElement(cases[name], "failure", message=failure.check)
             element.text = describe(failure, report.rules)
+            if failure.reproduction and failure.reproduction.program:
+                element.text += f"\n\n{failure.reproduction.program}"
     for rule in report.rules:
         if (word := status(result, rule)) not in ("passed", "failed"):
             ElementTree.SubElement(cases[rule], "skipped", message=word)
@@ -76,4 +85,5 @@ def as_html(report: Report) -> str:
         lstrip_blocks=True,
     )
     page = environment.get_template("page.html.jinja")
-    return page.render(report=report, status=status, verdict=verdict, describe=describe)
+    helpers = (status, verdict, describe, left_out)
+    return printable(page.render(report=report, **{each.__name__: each for each in helpers}))

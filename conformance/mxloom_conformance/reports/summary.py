@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from mxloom_conformance.reproduction.sequence import all_calls
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.rules import Rule
 
@@ -67,7 +69,33 @@ def describe(failure: Failure, rules: Mapping[str, Rule]) -> str:
         lines += [f"  expected: {failure.expected}", f"  actual:   {failure.actual}"]
     if failure.stderr:
         lines += ["The end of its standard error:", failure.stderr]
-    return printable("\n".join(lines).strip("\n"))
+    return printable("\n".join([*lines, "", *_how_to_repeat(failure)]).strip("\n"))
+
+
+def _how_to_repeat(failure: Failure) -> list[str]:
+    reproduction = failure.reproduction
+    if reproduction is None:
+        return [f"It has no reproduction: {failure.unreproduced}."] if failure.unreproduced else []
+    lines = [f"The same calls pass on {reproduction.witness}."] if reproduction.witness else []
+    commands = zip(("mxloom conform --replay", "mxloom run"), reproduction.files, strict=False)
+    lines += [f"$ {command} {shlex.quote(str(file))}" for command, file in commands][::-1]
+    if failure.unreproduced:
+        lines.append(f"It has no program: {failure.unreproduced}.")
+    return lines
+
+
+def as_fields(failure: Failure) -> dict[str, object]:
+    """For JSON."""
+    fields = dict(vars(failure))
+    if reproduction := failure.reproduction:
+        fields["reproduction"] = {
+            "target": reproduction.target,
+            "witness": reproduction.witness,
+            "length": len(all_calls(reproduction.sequence.calls)),
+            "program": reproduction.program,
+            "files": list(map(str, reproduction.files)),
+        }
+    return fields
 
 
 def printable(text: str) -> str:

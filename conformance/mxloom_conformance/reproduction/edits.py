@@ -78,6 +78,8 @@ def bold_edits(calls: list[Call]) -> Iterator[Edit]:
     for length in (4, 2, 1):
         for end in range(len(flat), length - 1, -length):
             yield removing(flat[end - length : end])
+    # Contexts stay apart: the rules do not say what one that is listed twice means.
+    flat = [call for call in flat if call.function not in _SHARED]
     for call in reversed(flat):
         for name, value in call.args.items():
             rest = {other: kept for other, kept in call.args.items() if other != name}

@@ -66,6 +66,11 @@ def difference(
     return None if _complaint(expectation, actual) is None else expectation
 
 
+def given(answer: Message) -> Any:
+    """A call's result, or a callback's arguments."""
+    return answer.get("args", answer.get("value"))
+
+
 def rounding(wire: Any) -> float:
     values = np.asarray(decode(wire, Handle))
     if values.dtype.kind != "f":

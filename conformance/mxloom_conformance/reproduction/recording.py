@@ -11,13 +11,14 @@ from mxloom_conformance.reproduction.sequence import Block, Call, Node, rewritte
 
 
 class Recording:
-    """The calls of a transcript, up to the failure."""
+    """The calls of a transcript, from its last hand-over up to the failure."""
 
     def __init__(self, exchanges: Iterable[Exchange], folder: Path) -> None:
         self.calls: list[Call] = []
         self.answered: list[Node] = []
         """In the order in which the driver gave their results or arguments."""
         self.spans_languages = False
+        """Whether calls in another language came before these."""
         self._prefix = f"{folder}/"
         self._open: list[Call] = []
         exchanges = list(exchanges)
@@ -38,8 +39,11 @@ class Recording:
                 self._open.append(siblings[-1])
             case {"type": "return" | "throw"}:
                 self._open[-1].blocks[-1].ending = exchange.sent
-            case other:
-                self.spans_languages |= other["type"] == "hand over"
+            case {"type": "hand over"}:
+                self.spans_languages |= bool(self.calls)
+                self.calls, self.answered = [], []
+                return
+            case _:
                 return
         call = self._open[-1]
         match exchange.answer:

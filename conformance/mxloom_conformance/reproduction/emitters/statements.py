@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mxloom_conformance.protocol.values import decode, encode
 from mxloom_conformance.reproduction.emitters.syntax import (
@@ -37,6 +39,13 @@ from mxloom_generator.typesystem import Category, MapOf, Named, OptionalOf, Prim
 @functools.cache
 def _functions() -> dict[str, Function]:
     return {function.key: function for function in library().all_functions()}
+
+
+def _rounded(values: NDArray[Any], tolerance: float) -> NDArray[np.float64]:
+    """Without the digits that are far below the tolerance."""
+    if not 0 < tolerance < math.inf:
+        return values.astype(np.float64)
+    return values.astype(np.float64).round(3 - math.floor(math.log10(tolerance)))
 
 
 class Body:
@@ -290,7 +299,7 @@ class Body:
             value, numbers = values.opened(value, type_, wire)[0], decode(wanted, str)
             tolerance = syntax.number(float(f"{expectation.tolerance:.3g}"))
             if isinstance(numbers, np.ndarray):
-                written = syntax.array(numbers.astype(np.float64))
+                written = syntax.array(_rounded(numbers, expectation.tolerance))
                 return syntax.perform(syntax.apply("expect_close", value, written, tolerance))
             written = syntax.number(float(numbers))
             return syntax.perform(syntax.apply("expect_near", value, written, tolerance))

@@ -1,0 +1,112 @@
+"""Cuts a failing sequence down to the calls that it needs, checking every cut by replay."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import itertools
+import time
+from collections.abc import Callable, Iterator
+
+from mxloom_conformance.reproduction import edits, expectations
+from mxloom_conformance.reproduction.replay import Replay, Replayer
+from mxloom_conformance.reproduction.sequence import Call, Node, Sequence, nodes, tagged
+
+
+@dataclasses.dataclass(frozen=True)
+class Witness:
+    """A driver that passes the sequence, and so can vouch for a shorter one."""
+
+    name: str
+    replayer: Replayer
+    is_peer: bool
+    """Whether it should agree with the suspect on all calls, and so may give expected values."""
+
+
+class Cutter:
+    def __init__(self, suspect: Replayer, witness: Witness | None, seconds: float) -> None:
+        self._suspect, self._witness = suspect, witness
+        self._deadline = time.monotonic() + seconds
+        self._last = Replay()
+        """That of the shortest sequence so far."""
+
+    def cut(self, sequence: Sequence) -> tuple[Sequence, str]:
+        """Gives the shorter sequence, and what the suspect gives in place of the expected."""
+        self._last = self._suspect.replay(sequence)
+        proposers = [edits.safe_edits, *([edits.bold_edits] if self._witness else [])]
+        while True:
+            before = sequence
+            for propose in proposers:
+                sequence = self._exhaust(sequence, propose)
+            if sequence is before:
+                self._refresh()
+                return sequence, str(self._last.actual)
+
+    def _exhaust(
+        self, sequence: Sequence, propose: Callable[[list[Call]], Iterator[edits.Edit]]
+    ) -> Sequence:
+        tried = 0
+        while time.monotonic() < self._deadline:
+            edit = next(itertools.islice(propose(sequence.calls), tried, None), None)
+            if edit is None:
+                break
+            calls = edits.edited(sequence.calls, edit)
+            if calls and self._holds(shorter := dataclasses.replace(sequence, calls=calls)):
+                sequence = shorter
+            else:
+                tried += 1
+        return sequence
+
+    def _holds(self, sequence: Sequence) -> bool:
+        witness = self._witness
+        vouched = witness.replayer.replay(sequence) if witness else Replay()
+        if vouched.obstacle or not (vouched.passed or (witness and witness.is_peer)):
+            return False
+        replay = self._suspect.replay(sequence)
+        if replay.obstacle:
+            return False
+        if not vouched.passed:
+            if not (witness and _expect_anew(sequence, replay, vouched)):
+                return False
+            # Random values differ from one replay to the next.
+            if not witness.replayer.replay(sequence).passed:
+                return False
+            replay = self._suspect.replay(sequence)
+        checked = _checked(sequence).expectation
+        may_change = witness and witness.is_peer and checked and checked.of_value
+        if replay.actual is None or replay.obstacle:
+            return False
+        if replay.actual != self._last.actual and not (may_change and _returned(replay, sequence)):
+            return False
+        self._last = replay
+        return True
+
+    def _refresh(self) -> None:
+        """Cuts change the results of the calls that remain."""
+        for node, answer in self._last.answers.items():
+            if isinstance(node, Call) and node.outcome:
+                objects = tagged("object", [node.result, answer.get("value")])
+                if not any(True for _ in objects):
+                    node.outcome = answer
+
+
+def _checked(sequence: Sequence) -> Node:
+    return next(node for node in nodes(sequence.calls) if node.expectation)
+
+
+def _returned(replay: Replay, sequence: Sequence) -> bool:
+    return replay.answers.get(_checked(sequence), {}).get("type") in ("result", "invoke")
+
+
+def _expect_anew(sequence: Sequence, suspect: Replay, witness: Replay) -> bool:
+    """Expect what the witness gave, if the suspect gave something else."""
+    node = _checked(sequence)
+    old = node.expectation
+    if old and old.of_value and _returned(suspect, sequence) and _returned(witness, sequence):
+        actual, wanted = (expectations.given(each.answers[node]) for each in (suspect, witness))
+        with contextlib.suppress(ValueError):
+            new = expectations.difference(actual, wanted)
+            if new and (new.kind, new.path) == (old.kind, old.path):
+                node.expectation = new
+                return True
+    return False
