@@ -3,6 +3,9 @@ namespace: gluon
 enums:
   Frontend: {doc: The namespace whose operators fit the inputs of `hybrid_forward`., values: [nd, sym]}
 
+callbacks:
+  BlockVisitor: {doc: Is shown one block., params: {block: Block}}
+
 objects:
   Block:
     doc: A part of a model. A subclass makes its parts inside `name_scope`, registers them, and overrides `forward`.
@@ -32,6 +35,10 @@ objects:
         doc: The parameters of this block and its descendants whose names start with a match of `select`.
         params: {select: "string?"}
         returns: ParameterDict
+      apply:
+        doc: Calls a function with every descendant, children before their parent, and returns this block.
+        params: {fn: BlockVisitor}
+        returns: Block
       initialize:
         doc: Initializes all parameters, with `init` where they have no initializer of their own.
         params: {init: "InitializerLike?", ctx: "many<Context>?", verbose: bool = false, force_reinit: bool = false}

@@ -77,6 +77,23 @@ objects:
     properties:
       num_data: {type: int, doc: The number of samples.}
 
+  CSVIter:
+    doc: Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+    runtime: io.tables.CSVIter
+    extends: DataIter
+    constructor:
+      params:
+        data_csv: {type: path, doc: "A file, or a folder whose files are read in the order of their names."}
+        data_shape: {type: shape, min: 1, doc: The shape of one sample.}
+        batch_size: {type: int, min: 1}
+        label_csv: {type: "path?", doc: Without it every label is 0.}
+        label_shape: {type: shape, default: [1], min: 1}
+        round_batch: {type: bool, default: true, doc: "Fills the last batch from the start, and begins the next epoch after those rows."}
+        dtype: DType = float32
+        data_name: string = data
+        label_name: string = softmax_label
+        prefetch_buffer: {type: int, default: 4, doc: Changes nothing.}
+
   MNISTIter:
     doc: Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
     runtime: io.mnist.MNISTIter

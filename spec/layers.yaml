@@ -4,10 +4,18 @@ namespaces:
     doc: The usual layers. An input size of 0 is found in the first forward pass.
     reexports: [Block, HybridBlock, SymbolBlock]
 
+callbacks:
+  ArrayFunction: {doc: Computes an array from another., params: {x: NDArray}, returns: NDArray}
+  GraphFunction: {doc: Builds on a graph with the operators of `F`., params: {F: Frontend, x: Symbol}, returns: Symbol}
+
+unions:
+  LambdaFunction: {doc: An operator's name or a function of an array., of: [string, ArrayFunction]}
+  HybridLambdaFunction: {doc: An operator's name or a function of a symbol., of: [string, GraphFunction]}
+
 objects:
   Sequential:
     doc: Blocks that run one after another.
-    runtime: gluon.layers.Sequential
+    runtime: gluon.containers.Sequential
     extends: Block
     constructor: {inherits: true}
     methods: &container
@@ -15,7 +23,7 @@ objects:
       layers: {doc: The blocks in order., returns: list<Block>}
   HybridSequential:
     doc: Hybrid blocks that run one after another.
-    runtime: gluon.layers.HybridSequential
+    runtime: gluon.containers.HybridSequential
     extends: HybridBlock
     constructor: {inherits: true}
     methods: *container
@@ -34,7 +42,7 @@ objects:
         weight_initializer: InitializerLike?
         bias_initializer: InitializerLike? = zeros
         in_units: {type: int, default: 0, min: 0}
-    properties: &weight_and_bias
+    properties:
       weight: {type: Parameter, doc: The weight.}
       bias: {type: "Parameter?", doc: The bias.}
   Activation:
@@ -66,133 +74,49 @@ objects:
         sparse_grad: {type: bool, default: false, doc: Makes the gradient row_sparse.}
     properties:
       weight: {type: Parameter, doc: The table.}
-  BatchNorm:
-    doc: Normalizes each channel, over the batch in training mode and else by running statistics.
-    runtime: gluon.layers.BatchNorm
+  Lambda:
+    doc: A function as a block.
+    runtime: gluon.containers.Lambda
+    extends: Block
+    constructor: {params: {function: LambdaFunction, prefix: "string?"}}
+  HybridLambda:
+    doc: A function as a hybrid block. It is always given a symbol.
+    runtime: gluon.containers.HybridLambda
+    extends: HybridBlock
+    constructor: {params: {function: HybridLambdaFunction, prefix: "string?"}}
+  LeakyReLU:
+    doc: Multiplies negative elements by `alpha`.
+    runtime: gluon.activations.LeakyReLU
+    extends: HybridBlock
+    constructor: {inherits: true, params: {alpha: {type: float, min: 0}}}
+  PReLU:
+    doc: Multiplies negative elements by a trained factor, one for all or one for each channel.
+    runtime: gluon.activations.PReLU
     extends: HybridBlock
     constructor:
       inherits: true
       params:
-        axis: axis = 1
-        momentum: float = 0.9
-        epsilon: float = 1e-5
-        center: {type: bool, default: true, doc: Whether beta is trained.}
-        scale: {type: bool, default: true, doc: Whether gamma is used and trained.}
-        use_global_stats: bool = false
-        beta_initializer: InitializerLike? = zeros
-        gamma_initializer: InitializerLike? = ones
-        running_mean_initializer: InitializerLike? = zeros
-        running_variance_initializer: InitializerLike? = ones
-        in_channels: {type: int, default: 0, min: 0}
+        alpha_initializer: {type: "InitializerLike?", doc: By default the constant 0.25.}
+        in_channels: {type: int, default: 1, min: 0}
     properties:
-      gamma: {type: Parameter, doc: The scale.}
-      beta: {type: Parameter, doc: The shift.}
-      running_mean: {type: Parameter, doc: The running mean.}
-      running_var: {type: Parameter, doc: The running variance.}
-  Conv1D:
-    doc: A convolution over one axis. One number stands for every axis.
-    runtime: gluon.spatial.Conv1D
+      alpha: {type: Parameter, doc: The factors.}
+  ELU:
+    doc: Turns each negative element into `alpha * (exp(x) - 1)`.
+    runtime: gluon.activations.ELU
     extends: HybridBlock
-    constructor: &convolution
-      inherits: true
-      params:
-        channels: {type: int, min: 1}
-        kernel_size: shape
-        strides: shape = [1]
-        padding: shape = [0]
-        dilation: shape = [1]
-        groups: {type: int, default: 1, min: 1}
-        layout: &layout {type: "string?", doc: "Only the default, with channels before the spatial axes, is accepted."}
-        activation: ActivationType?
-        use_bias: bool = true
-        weight_initializer: InitializerLike?
-        bias_initializer: InitializerLike? = zeros
-        in_channels: {type: int, default: 0, min: 0}
-    properties: *weight_and_bias
-  Conv2D:
-    doc: A convolution over two axes. One number stands for every axis.
-    runtime: gluon.spatial.Conv2D
+    constructor: {inherits: true, params: {alpha: float = 1}}
+  SELU:
+    doc: An ELU that is scaled to keep a mean of 0 and a variance of 1.
+    runtime: gluon.activations.SELU
     extends: HybridBlock
-    constructor: *convolution
-    properties: *weight_and_bias
-  Conv3D:
-    doc: A convolution over three axes. One number stands for every axis.
-    runtime: gluon.spatial.Conv3D
+    constructor: {inherits: true}
+  GELU:
+    doc: Weights each element by the normal distribution function at it.
+    runtime: gluon.activations.GELU
     extends: HybridBlock
-    constructor: *convolution
-    properties: *weight_and_bias
-  MaxPool1D:
-    doc: The largest of each window over one axis. By default the windows do not overlap.
-    runtime: gluon.spatial.MaxPool1D
+    constructor: {inherits: true}
+  Swish:
+    doc: Computes `x * sigmoid(beta * x)`.
+    runtime: gluon.activations.Swish
     extends: HybridBlock
-    constructor: &max_pooling
-      inherits: true
-      params:
-        pool_size: shape = [2]
-        strides: shape?
-        padding: shape = [0]
-        layout: *layout
-        ceil_mode: bool = false
-  MaxPool2D:
-    doc: The largest of each window over two axes. By default the windows do not overlap.
-    runtime: gluon.spatial.MaxPool2D
-    extends: HybridBlock
-    constructor: *max_pooling
-  MaxPool3D:
-    doc: The largest of each window over three axes. By default the windows do not overlap.
-    runtime: gluon.spatial.MaxPool3D
-    extends: HybridBlock
-    constructor: *max_pooling
-  AvgPool1D:
-    doc: The mean of each window over one axis. By default the windows do not overlap.
-    runtime: gluon.spatial.AvgPool1D
-    extends: HybridBlock
-    constructor: &avg_pooling
-      inherits: true
-      params:
-        pool_size: shape = [2]
-        strides: shape?
-        padding: shape = [0]
-        layout: *layout
-        ceil_mode: bool = false
-        count_include_pad: bool = true
-  AvgPool2D:
-    doc: The mean of each window over two axes. By default the windows do not overlap.
-    runtime: gluon.spatial.AvgPool2D
-    extends: HybridBlock
-    constructor: *avg_pooling
-  AvgPool3D:
-    doc: The mean of each window over three axes. By default the windows do not overlap.
-    runtime: gluon.spatial.AvgPool3D
-    extends: HybridBlock
-    constructor: *avg_pooling
-  GlobalMaxPool1D:
-    doc: The largest of each channel over one axis.
-    runtime: gluon.spatial.GlobalMaxPool1D
-    extends: HybridBlock
-    constructor: &global_pooling {inherits: true, params: {layout: *layout}}
-  GlobalMaxPool2D:
-    doc: The largest of each channel over two axes.
-    runtime: gluon.spatial.GlobalMaxPool2D
-    extends: HybridBlock
-    constructor: *global_pooling
-  GlobalMaxPool3D:
-    doc: The largest of each channel over three axes.
-    runtime: gluon.spatial.GlobalMaxPool3D
-    extends: HybridBlock
-    constructor: *global_pooling
-  GlobalAvgPool1D:
-    doc: The mean of each channel over one axis.
-    runtime: gluon.spatial.GlobalAvgPool1D
-    extends: HybridBlock
-    constructor: *global_pooling
-  GlobalAvgPool2D:
-    doc: The mean of each channel over two axes.
-    runtime: gluon.spatial.GlobalAvgPool2D
-    extends: HybridBlock
-    constructor: *global_pooling
-  GlobalAvgPool3D:
-    doc: The mean of each channel over three axes.
-    runtime: gluon.spatial.GlobalAvgPool3D
-    extends: HybridBlock
-    constructor: *global_pooling
+    constructor: {inherits: true, params: {beta: float = 1}}

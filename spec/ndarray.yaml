@@ -163,8 +163,8 @@ functions:
     returns: NDArray
     runtime: ndarray.arithmetic.minimum
   power:
-    doc: Each `lhs` raised to its `rhs`, with broadcasting. One side may be a number.
-    params: *operands
+    doc: Each `base` raised to its `exp`, with broadcasting. One side may be a number.
+    params: {base: Operand, exp: Operand}
     returns: NDArray
     runtime: ndarray.arithmetic.power
   save:

@@ -138,6 +138,11 @@ functions:
     returns: Symbol
     aliases: [fromjson]
     runtime: symbol.building.load_json
+  load_frombuffer:
+    doc: Reads a graph from the bytes of a JSON file.
+    params: {buf: bytes}
+    returns: Symbol
+    runtime: symbol.building.load_frombuffer
   zeros:
     doc: A constant of zeros. A 0 in the shape is left for its consumer to decide.
     params: &constant {shape: shape, dtype: DType = float32, name: "string?"}
@@ -152,7 +157,7 @@ functions:
     runtime: symbol.building.ones
   maximum:
     doc: The larger of each pair. One side may be a number.
-    params: &operands {lhs: SymbolOperand, rhs: SymbolOperand}
+    params: &operands {left: SymbolOperand, right: SymbolOperand}
     returns: Symbol
     located: true
     runtime: symbol.building.maximum
@@ -163,8 +168,8 @@ functions:
     located: true
     runtime: symbol.building.minimum
   power:
-    doc: Each `lhs` raised to its `rhs`. One side may be a number.
-    params: *operands
+    doc: Each `base` raised to its `exp`. One side may be a number.
+    params: {base: SymbolOperand, exp: SymbolOperand}
     returns: Symbol
     located: true
     runtime: symbol.building.power

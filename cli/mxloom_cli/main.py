@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from mxloom_cli import conform, doctor, generate, run, terminal
+from mxloom_cli import conform, doctor, generate, inspection, predict, run, terminal
 from mxloom_toolchain import progress
 from mxloom_toolchain.errors import ToolchainError
 
@@ -20,6 +20,8 @@ app.command()(generate.generate)
 app.command()(conform.conform)
 # Everything after the file belongs to the user's program, even `--help`.
 app.command(context_settings={"allow_interspersed_args": False})(run.run)
+app.command()(inspection.inspect)
+app.command()(predict.predict)
 app.command()(doctor.doctor)
 
 

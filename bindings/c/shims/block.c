@@ -129,6 +129,18 @@ mxl_ParameterDict mxl_Block_collect_params(
     return mxl_out;
 }
 
+mxl_Block mxl_Block_apply(mxl_Block self, mxl_BlockVisitor fn, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"fn", &mxl__BlockVisitor, &fn, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Block mxl_out;
+    mxl_typed_call("Block.apply", mxl_args, &mxl__Block, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_Block_initialize(
     mxl_Block self, const mxl_Block_initialize_options *options, mxl_frame *frame)
 {

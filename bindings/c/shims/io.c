@@ -3,6 +3,104 @@
 
 #include "../support/descriptions.h"
 
+mxl_DataIter mxl_DataIter_new(const mxl_DataIter_new_options *options, mxl_frame *frame)
+{
+    static const mxl_DataIter_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"batch_size", &mxl__optional_int, &options->batch_size, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_DataIter mxl_out;
+    mxl_typed_call("DataIter.new", mxl_args, &mxl__DataIter, &mxl_out, frame);
+    return mxl_out;
+}
+
+int64_t mxl_DataIter_batch_size(mxl_DataIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("DataIter.batch_size", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_DataIter_batch_size_set(mxl_DataIter self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("DataIter.batch_size=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_list_of_value mxl_DataIter_provide_data(mxl_DataIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_value mxl_out;
+    mxl_typed_call("DataIter.provide_data", mxl_args, &mxl__list_of_value, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_DataIter_provide_data_set(mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_value, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("DataIter.provide_data=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_list_of_value mxl_DataIter_provide_label(mxl_DataIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_value mxl_out;
+    mxl_typed_call("DataIter.provide_label", mxl_args, &mxl__list_of_value, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_DataIter_provide_label_set(mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_value, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("DataIter.provide_label=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_DataBatch mxl_DataIter_next(mxl_DataIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_DataBatch mxl_out;
+    mxl_typed_call("DataIter.next", mxl_args, &mxl__DataBatch, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_DataIter_reset(mxl_DataIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("DataIter.reset", mxl_args, NULL, NULL, frame);
+}
+
 mxl_DataDesc mxl_DataDesc_new(
     const char *name, mxl_list_of_int shape, const mxl_DataDesc_new_options *options,
     mxl_frame *frame)
@@ -193,104 +291,6 @@ mxl_list_of_DataDesc mxl_DataBatch_provide_label(mxl_DataBatch self, mxl_frame *
     return mxl_out;
 }
 
-mxl_DataIter mxl_DataIter_new(const mxl_DataIter_new_options *options, mxl_frame *frame)
-{
-    static const mxl_DataIter_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"batch_size", &mxl__optional_int, &options->batch_size, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_DataIter mxl_out;
-    mxl_typed_call("DataIter.new", mxl_args, &mxl__DataIter, &mxl_out, frame);
-    return mxl_out;
-}
-
-int64_t mxl_DataIter_batch_size(mxl_DataIter self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    int64_t mxl_out;
-    mxl_typed_call("DataIter.batch_size", mxl_args, &mxl__int, &mxl_out, frame);
-    return mxl_out;
-}
-
-void mxl_DataIter_batch_size_set(mxl_DataIter self, int64_t value, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_typed_call("DataIter.batch_size=", mxl_args, NULL, NULL, frame);
-}
-
-mxl_list_of_value mxl_DataIter_provide_data(mxl_DataIter self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_list_of_value mxl_out;
-    mxl_typed_call("DataIter.provide_data", mxl_args, &mxl__list_of_value, &mxl_out, frame);
-    return mxl_out;
-}
-
-void mxl_DataIter_provide_data_set(mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {"value", &mxl__list_of_value, &value, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_typed_call("DataIter.provide_data=", mxl_args, NULL, NULL, frame);
-}
-
-mxl_list_of_value mxl_DataIter_provide_label(mxl_DataIter self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_list_of_value mxl_out;
-    mxl_typed_call("DataIter.provide_label", mxl_args, &mxl__list_of_value, &mxl_out, frame);
-    return mxl_out;
-}
-
-void mxl_DataIter_provide_label_set(mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {"value", &mxl__list_of_value, &value, ZERO_IS_NONE},
-        {0},
-    };
-    mxl_typed_call("DataIter.provide_label=", mxl_args, NULL, NULL, frame);
-}
-
-mxl_DataBatch mxl_DataIter_next(mxl_DataIter self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_DataBatch mxl_out;
-    mxl_typed_call("DataIter.next", mxl_args, &mxl__DataBatch, &mxl_out, frame);
-    return mxl_out;
-}
-
-void mxl_DataIter_reset(mxl_DataIter self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__DataIter, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_typed_call("DataIter.reset", mxl_args, NULL, NULL, frame);
-}
-
 mxl_NDArrayIter mxl_NDArrayIter_new(
     mxl_value data, const mxl_NDArrayIter_new_options *options, mxl_frame *frame)
 {
@@ -321,6 +321,32 @@ int64_t mxl_NDArrayIter_num_data(mxl_NDArrayIter self, mxl_frame *frame)
     };
     int64_t mxl_out;
     mxl_typed_call("NDArrayIter.num_data", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_CSVIter mxl_CSVIter_new(
+    const char *data_csv, mxl_list_of_int data_shape, int64_t batch_size,
+    const mxl_CSVIter_new_options *options, mxl_frame *frame)
+{
+    static const mxl_CSVIter_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"data_csv", &mxl__string, &data_csv, ZERO_IS_ITSELF},
+        {"data_shape", &mxl__list_of_int, &data_shape, ZERO_IS_ITSELF},
+        {"batch_size", &mxl__int, &batch_size, ZERO_IS_ITSELF},
+        {"label_csv", &mxl__string, &options->label_csv, ZERO_IS_DEFAULT},
+        {"label_shape", &mxl__list_of_int, &options->label_shape, ZERO_IS_DEFAULT},
+        {"round_batch", &mxl__optional_bool, &options->round_batch, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"data_name", &mxl__string, &options->data_name, ZERO_IS_DEFAULT},
+        {"label_name", &mxl__string, &options->label_name, ZERO_IS_DEFAULT},
+        {"prefetch_buffer", &mxl__optional_int, &options->prefetch_buffer, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_CSVIter mxl_out;
+    mxl_typed_call("CSVIter.new", mxl_args, &mxl__CSVIter, &mxl_out, frame);
     return mxl_out;
 }
 

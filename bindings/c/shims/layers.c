@@ -779,467 +779,150 @@ mxl_Parameter mxl_Embedding_weight(mxl_Embedding self, mxl_frame *frame)
     return mxl_out;
 }
 
-mxl_BatchNorm mxl_BatchNorm_new(const mxl_BatchNorm_new_options *options, mxl_frame *frame)
+mxl_Lambda mxl_Lambda_new(
+    mxl_value function, const mxl_Lambda_new_options *options, mxl_frame *frame)
 {
-    static const mxl_BatchNorm_new_options mxl_defaults;
+    static const mxl_Lambda_new_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
-        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
-        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
-        {"center", &mxl__optional_bool, &options->center, ZERO_IS_DEFAULT},
-        {"scale", &mxl__optional_bool, &options->scale, ZERO_IS_DEFAULT},
-        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
-        {"beta_initializer", &mxl__value, &options->beta_initializer, ZERO_IS_DEFAULT},
-        {"gamma_initializer", &mxl__value, &options->gamma_initializer, ZERO_IS_DEFAULT},
-        {"running_mean_initializer", &mxl__value, &options->running_mean_initializer, ZERO_IS_DEFAULT},
-        {"running_variance_initializer", &mxl__value, &options->running_variance_initializer, ZERO_IS_DEFAULT},
+        {"function", &mxl__value, &function, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Lambda mxl_out;
+    mxl_typed_call("Lambda.new", mxl_args, &mxl__Lambda, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_HybridLambda mxl_HybridLambda_new(
+    mxl_value function, const mxl_HybridLambda_new_options *options, mxl_frame *frame)
+{
+    static const mxl_HybridLambda_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"function", &mxl__value, &function, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_HybridLambda mxl_out;
+    mxl_typed_call("HybridLambda.new", mxl_args, &mxl__HybridLambda, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_LeakyReLU mxl_LeakyReLU_new(
+    double alpha, const mxl_LeakyReLU_new_options *options, mxl_frame *frame)
+{
+    static const mxl_LeakyReLU_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"alpha", &mxl__float, &alpha, ZERO_IS_ITSELF},
+        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
+        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_LeakyReLU mxl_out;
+    mxl_typed_call("LeakyReLU.new", mxl_args, &mxl__LeakyReLU, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_PReLU mxl_PReLU_new(const mxl_PReLU_new_options *options, mxl_frame *frame)
+{
+    static const mxl_PReLU_new_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
+        {"alpha_initializer", &mxl__value, &options->alpha_initializer, ZERO_IS_DEFAULT},
         {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
         {0},
     };
-    mxl_BatchNorm mxl_out;
-    mxl_typed_call("BatchNorm.new", mxl_args, &mxl__BatchNorm, &mxl_out, frame);
+    mxl_PReLU mxl_out;
+    mxl_typed_call("PReLU.new", mxl_args, &mxl__PReLU, &mxl_out, frame);
     return mxl_out;
 }
 
-mxl_Parameter mxl_BatchNorm_gamma(mxl_BatchNorm self, mxl_frame *frame)
+mxl_Parameter mxl_PReLU_alpha(mxl_PReLU self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
-        {"self", &mxl__BatchNorm, &self, ZERO_IS_ITSELF},
+        {"self", &mxl__PReLU, &self, ZERO_IS_ITSELF},
         {0},
     };
     mxl_Parameter mxl_out;
-    mxl_typed_call("BatchNorm.gamma", mxl_args, &mxl__Parameter, &mxl_out, frame);
+    mxl_typed_call("PReLU.alpha", mxl_args, &mxl__Parameter, &mxl_out, frame);
     return mxl_out;
 }
 
-mxl_Parameter mxl_BatchNorm_beta(mxl_BatchNorm self, mxl_frame *frame)
+mxl_ELU mxl_ELU_new(const mxl_ELU_new_options *options, mxl_frame *frame)
 {
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__BatchNorm, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("BatchNorm.beta", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Parameter mxl_BatchNorm_running_mean(mxl_BatchNorm self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__BatchNorm, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("BatchNorm.running_mean", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Parameter mxl_BatchNorm_running_var(mxl_BatchNorm self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__BatchNorm, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("BatchNorm.running_var", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Conv1D mxl_Conv1D_new(
-    int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv1D_new_options *options,
-    mxl_frame *frame)
-{
-    static const mxl_Conv1D_new_options mxl_defaults;
+    static const mxl_ELU_new_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"channels", &mxl__int, &channels, ZERO_IS_ITSELF},
-        {"kernel_size", &mxl__list_of_int, &kernel_size, ZERO_IS_ITSELF},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"dilation", &mxl__list_of_int, &options->dilation, ZERO_IS_DEFAULT},
-        {"groups", &mxl__optional_int, &options->groups, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"activation", &mxl__ActivationType, &options->activation, ZERO_IS_DEFAULT},
-        {"use_bias", &mxl__optional_bool, &options->use_bias, ZERO_IS_DEFAULT},
-        {"weight_initializer", &mxl__value, &options->weight_initializer, ZERO_IS_DEFAULT},
-        {"bias_initializer", &mxl__value, &options->bias_initializer, ZERO_IS_DEFAULT},
-        {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
+        {"alpha", &mxl__optional_float, &options->alpha, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
         {0},
     };
-    mxl_Conv1D mxl_out;
-    mxl_typed_call("Conv1D.new", mxl_args, &mxl__Conv1D, &mxl_out, frame);
+    mxl_ELU mxl_out;
+    mxl_typed_call("ELU.new", mxl_args, &mxl__ELU, &mxl_out, frame);
     return mxl_out;
 }
 
-mxl_Parameter mxl_Conv1D_weight(mxl_Conv1D self, mxl_frame *frame)
+mxl_SELU mxl_SELU_new(const mxl_SELU_new_options *options, mxl_frame *frame)
 {
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__Conv1D, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("Conv1D.weight", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Parameter mxl_Conv1D_bias(mxl_Conv1D self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__Conv1D, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("Conv1D.bias", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Conv2D mxl_Conv2D_new(
-    int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv2D_new_options *options,
-    mxl_frame *frame)
-{
-    static const mxl_Conv2D_new_options mxl_defaults;
+    static const mxl_SELU_new_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"channels", &mxl__int, &channels, ZERO_IS_ITSELF},
-        {"kernel_size", &mxl__list_of_int, &kernel_size, ZERO_IS_ITSELF},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"dilation", &mxl__list_of_int, &options->dilation, ZERO_IS_DEFAULT},
-        {"groups", &mxl__optional_int, &options->groups, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"activation", &mxl__ActivationType, &options->activation, ZERO_IS_DEFAULT},
-        {"use_bias", &mxl__optional_bool, &options->use_bias, ZERO_IS_DEFAULT},
-        {"weight_initializer", &mxl__value, &options->weight_initializer, ZERO_IS_DEFAULT},
-        {"bias_initializer", &mxl__value, &options->bias_initializer, ZERO_IS_DEFAULT},
-        {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
         {0},
     };
-    mxl_Conv2D mxl_out;
-    mxl_typed_call("Conv2D.new", mxl_args, &mxl__Conv2D, &mxl_out, frame);
+    mxl_SELU mxl_out;
+    mxl_typed_call("SELU.new", mxl_args, &mxl__SELU, &mxl_out, frame);
     return mxl_out;
 }
 
-mxl_Parameter mxl_Conv2D_weight(mxl_Conv2D self, mxl_frame *frame)
+mxl_GELU mxl_GELU_new(const mxl_GELU_new_options *options, mxl_frame *frame)
 {
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__Conv2D, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("Conv2D.weight", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Parameter mxl_Conv2D_bias(mxl_Conv2D self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__Conv2D, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("Conv2D.bias", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Conv3D mxl_Conv3D_new(
-    int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv3D_new_options *options,
-    mxl_frame *frame)
-{
-    static const mxl_Conv3D_new_options mxl_defaults;
+    static const mxl_GELU_new_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"channels", &mxl__int, &channels, ZERO_IS_ITSELF},
-        {"kernel_size", &mxl__list_of_int, &kernel_size, ZERO_IS_ITSELF},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"dilation", &mxl__list_of_int, &options->dilation, ZERO_IS_DEFAULT},
-        {"groups", &mxl__optional_int, &options->groups, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"activation", &mxl__ActivationType, &options->activation, ZERO_IS_DEFAULT},
-        {"use_bias", &mxl__optional_bool, &options->use_bias, ZERO_IS_DEFAULT},
-        {"weight_initializer", &mxl__value, &options->weight_initializer, ZERO_IS_DEFAULT},
-        {"bias_initializer", &mxl__value, &options->bias_initializer, ZERO_IS_DEFAULT},
-        {"in_channels", &mxl__optional_int, &options->in_channels, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
         {0},
     };
-    mxl_Conv3D mxl_out;
-    mxl_typed_call("Conv3D.new", mxl_args, &mxl__Conv3D, &mxl_out, frame);
+    mxl_GELU mxl_out;
+    mxl_typed_call("GELU.new", mxl_args, &mxl__GELU, &mxl_out, frame);
     return mxl_out;
 }
 
-mxl_Parameter mxl_Conv3D_weight(mxl_Conv3D self, mxl_frame *frame)
+mxl_Swish mxl_Swish_new(const mxl_Swish_new_options *options, mxl_frame *frame)
 {
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__Conv3D, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("Conv3D.weight", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_Parameter mxl_Conv3D_bias(mxl_Conv3D self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__Conv3D, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_Parameter mxl_out;
-    mxl_typed_call("Conv3D.bias", mxl_args, &mxl__Parameter, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_MaxPool1D mxl_MaxPool1D_new(const mxl_MaxPool1D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_MaxPool1D_new_options mxl_defaults;
+    static const mxl_Swish_new_options mxl_defaults;
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
         {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"pool_size", &mxl__list_of_int, &options->pool_size, ZERO_IS_DEFAULT},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"ceil_mode", &mxl__optional_bool, &options->ceil_mode, ZERO_IS_DEFAULT},
+        {"beta", &mxl__optional_float, &options->beta, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
         {0},
     };
-    mxl_MaxPool1D mxl_out;
-    mxl_typed_call("MaxPool1D.new", mxl_args, &mxl__MaxPool1D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_MaxPool2D mxl_MaxPool2D_new(const mxl_MaxPool2D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_MaxPool2D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"pool_size", &mxl__list_of_int, &options->pool_size, ZERO_IS_DEFAULT},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"ceil_mode", &mxl__optional_bool, &options->ceil_mode, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_MaxPool2D mxl_out;
-    mxl_typed_call("MaxPool2D.new", mxl_args, &mxl__MaxPool2D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_MaxPool3D mxl_MaxPool3D_new(const mxl_MaxPool3D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_MaxPool3D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"pool_size", &mxl__list_of_int, &options->pool_size, ZERO_IS_DEFAULT},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"ceil_mode", &mxl__optional_bool, &options->ceil_mode, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_MaxPool3D mxl_out;
-    mxl_typed_call("MaxPool3D.new", mxl_args, &mxl__MaxPool3D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_AvgPool1D mxl_AvgPool1D_new(const mxl_AvgPool1D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_AvgPool1D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"pool_size", &mxl__list_of_int, &options->pool_size, ZERO_IS_DEFAULT},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"ceil_mode", &mxl__optional_bool, &options->ceil_mode, ZERO_IS_DEFAULT},
-        {"count_include_pad", &mxl__optional_bool, &options->count_include_pad, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_AvgPool1D mxl_out;
-    mxl_typed_call("AvgPool1D.new", mxl_args, &mxl__AvgPool1D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_AvgPool2D mxl_AvgPool2D_new(const mxl_AvgPool2D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_AvgPool2D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"pool_size", &mxl__list_of_int, &options->pool_size, ZERO_IS_DEFAULT},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"ceil_mode", &mxl__optional_bool, &options->ceil_mode, ZERO_IS_DEFAULT},
-        {"count_include_pad", &mxl__optional_bool, &options->count_include_pad, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_AvgPool2D mxl_out;
-    mxl_typed_call("AvgPool2D.new", mxl_args, &mxl__AvgPool2D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_AvgPool3D mxl_AvgPool3D_new(const mxl_AvgPool3D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_AvgPool3D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"pool_size", &mxl__list_of_int, &options->pool_size, ZERO_IS_DEFAULT},
-        {"strides", &mxl__list_of_int, &options->strides, ZERO_IS_DEFAULT},
-        {"padding", &mxl__list_of_int, &options->padding, ZERO_IS_DEFAULT},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"ceil_mode", &mxl__optional_bool, &options->ceil_mode, ZERO_IS_DEFAULT},
-        {"count_include_pad", &mxl__optional_bool, &options->count_include_pad, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_AvgPool3D mxl_out;
-    mxl_typed_call("AvgPool3D.new", mxl_args, &mxl__AvgPool3D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_GlobalMaxPool1D mxl_GlobalMaxPool1D_new(
-    const mxl_GlobalMaxPool1D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_GlobalMaxPool1D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_GlobalMaxPool1D mxl_out;
-    mxl_typed_call("GlobalMaxPool1D.new", mxl_args, &mxl__GlobalMaxPool1D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_GlobalMaxPool2D mxl_GlobalMaxPool2D_new(
-    const mxl_GlobalMaxPool2D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_GlobalMaxPool2D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_GlobalMaxPool2D mxl_out;
-    mxl_typed_call("GlobalMaxPool2D.new", mxl_args, &mxl__GlobalMaxPool2D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_GlobalMaxPool3D mxl_GlobalMaxPool3D_new(
-    const mxl_GlobalMaxPool3D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_GlobalMaxPool3D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_GlobalMaxPool3D mxl_out;
-    mxl_typed_call("GlobalMaxPool3D.new", mxl_args, &mxl__GlobalMaxPool3D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_GlobalAvgPool1D mxl_GlobalAvgPool1D_new(
-    const mxl_GlobalAvgPool1D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_GlobalAvgPool1D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_GlobalAvgPool1D mxl_out;
-    mxl_typed_call("GlobalAvgPool1D.new", mxl_args, &mxl__GlobalAvgPool1D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_GlobalAvgPool2D mxl_GlobalAvgPool2D_new(
-    const mxl_GlobalAvgPool2D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_GlobalAvgPool2D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_GlobalAvgPool2D mxl_out;
-    mxl_typed_call("GlobalAvgPool2D.new", mxl_args, &mxl__GlobalAvgPool2D, &mxl_out, frame);
-    return mxl_out;
-}
-
-mxl_GlobalAvgPool3D mxl_GlobalAvgPool3D_new(
-    const mxl_GlobalAvgPool3D_new_options *options, mxl_frame *frame)
-{
-    static const mxl_GlobalAvgPool3D_new_options mxl_defaults;
-    if (!options)
-        options = &mxl_defaults;
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
-        {"layout", &mxl__string, &options->layout, ZERO_IS_DEFAULT},
-        {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
-        {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
-        {0},
-    };
-    mxl_GlobalAvgPool3D mxl_out;
-    mxl_typed_call("GlobalAvgPool3D.new", mxl_args, &mxl__GlobalAvgPool3D, &mxl_out, frame);
+    mxl_Swish mxl_out;
+    mxl_typed_call("Swish.new", mxl_args, &mxl__Swish, &mxl_out, frame);
     return mxl_out;
 }
 

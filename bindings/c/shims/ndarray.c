@@ -132,11 +132,11 @@ mxl_NDArray mxl_nd_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
     return mxl_out;
 }
 
-mxl_NDArray mxl_nd_power(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
+mxl_NDArray mxl_nd_power(mxl_value base, mxl_value exp, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
-        {"lhs", &mxl__value, &lhs, ZERO_IS_ITSELF},
-        {"rhs", &mxl__value, &rhs, ZERO_IS_ITSELF},
+        {"base", &mxl__value, &base, ZERO_IS_ITSELF},
+        {"exp", &mxl__value, &exp, ZERO_IS_ITSELF},
         {0},
     };
     mxl_NDArray mxl_out;

@@ -57,6 +57,17 @@ mxl_Symbol mxl_sym_load_json(const char *json_str, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_Symbol mxl_sym_load_frombuffer(mxl_bytes buf, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"buf", &mxl__bytes, &buf, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.load_frombuffer", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_zeros(
     mxl_list_of_int shape, const mxl_sym_zeros_options *options, mxl_frame *frame)
 {
@@ -91,11 +102,11 @@ mxl_Symbol mxl_sym_ones(
     return mxl_out;
 }
 
-mxl_Symbol mxl_sym_maximum(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
+mxl_Symbol mxl_sym_maximum(mxl_value left, mxl_value right, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
-        {"lhs", &mxl__value, &lhs, ZERO_IS_ITSELF},
-        {"rhs", &mxl__value, &rhs, ZERO_IS_ITSELF},
+        {"left", &mxl__value, &left, ZERO_IS_ITSELF},
+        {"right", &mxl__value, &right, ZERO_IS_ITSELF},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -103,11 +114,11 @@ mxl_Symbol mxl_sym_maximum(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
     return mxl_out;
 }
 
-mxl_Symbol mxl_sym_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
+mxl_Symbol mxl_sym_minimum(mxl_value left, mxl_value right, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
-        {"lhs", &mxl__value, &lhs, ZERO_IS_ITSELF},
-        {"rhs", &mxl__value, &rhs, ZERO_IS_ITSELF},
+        {"left", &mxl__value, &left, ZERO_IS_ITSELF},
+        {"right", &mxl__value, &right, ZERO_IS_ITSELF},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -115,11 +126,11 @@ mxl_Symbol mxl_sym_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
     return mxl_out;
 }
 
-mxl_Symbol mxl_sym_power(mxl_value lhs, mxl_value rhs, mxl_frame *frame)
+mxl_Symbol mxl_sym_power(mxl_value base, mxl_value exp, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
-        {"lhs", &mxl__value, &lhs, ZERO_IS_ITSELF},
-        {"rhs", &mxl__value, &rhs, ZERO_IS_ITSELF},
+        {"base", &mxl__value, &base, ZERO_IS_ITSELF},
+        {"exp", &mxl__value, &exp, ZERO_IS_ITSELF},
         {0},
     };
     mxl_Symbol mxl_out;

@@ -4,6 +4,9 @@ namespace MXLoom;
 /// <summary>Receives warnings and progress lines.</summary>
 public delegate void LogHandler(LogLevel level, string message);
 
+/// <summary>Is shown one block.</summary>
+public delegate void BlockVisitor(Block block);
+
 /// <summary>Runs after a batch.</summary>
 public delegate void BatchEndFunction(BatchEndParam param);
 
@@ -16,6 +19,18 @@ public delegate void EpochEndFunction(
 
 /// <summary>Makes the description of a custom operator from its settings.</summary>
 public delegate CustomOpProp CustomOpFactory(IReadOnlyDictionary<string, string> settings);
+
+/// <summary>Changes a sample. Python spreads its fields over the arguments.</summary>
+public delegate object? SampleFunction(object? sample);
+
+/// <summary>Computes one value from another.</summary>
+public delegate object? ValueFunction(object? value);
+
+/// <summary>Changes the fields of a sample.</summary>
+public delegate IReadOnlyList<NDArray> FieldsFunction(IReadOnlyList<NDArray> fields);
+
+/// <summary>Says whether to keep a sample.</summary>
+public delegate bool FieldsTest(IReadOnlyList<NDArray> fields);
 
 /// <summary>Is shown one output of one node.</summary>
 public delegate void OutputObserver(string name, NDArray array);
@@ -31,6 +46,12 @@ public delegate Initializer InitializerFactory(IReadOnlyDictionary<string, objec
 
 /// <summary>Changes <c>stored</c> in place, given the sum of the arrays that were pushed to its key.</summary>
 public delegate void UpdateFunction(Key key, NDArray pushed, NDArray stored);
+
+/// <summary>Computes an array from another.</summary>
+public delegate NDArray ArrayFunction(NDArray x);
+
+/// <summary>Builds on a graph with the operators of <c>F</c>.</summary>
+public delegate Symbol GraphFunction(Frontend f, Symbol x);
 
 /// <summary>Scores one batch.</summary>
 public delegate double MetricFunction(Array label, Array pred);

@@ -70,6 +70,30 @@ public sealed record AxisRange(
     object?[] IRecord.Fields => [Start, Stop, Step];
 }
 
+/// <summary>An output and the states after it.</summary>
+public sealed record Stepped(
+    NDArray Output,
+    IReadOnlyList<NDArray> States) : IRecord
+{
+    object?[] IRecord.Fields => [Output, States];
+}
+
+/// <summary>The graphs of an output and of the states after it.</summary>
+public sealed record SteppedGraph(
+    Symbol Output,
+    IReadOnlyList<Symbol> States) : IRecord
+{
+    object?[] IRecord.Fields => [Output, States];
+}
+
+/// <summary>The outputs of all steps and the states after the last.</summary>
+public sealed record Unrolled(
+    object? Outputs,
+    IReadOnlyList<object?> States) : IRecord
+{
+    object?[] IRecord.Fields => [Outputs, States];
+}
+
 /// <summary>Shapes in the order of the lists of names, or none where inference did not finish.</summary>
 public sealed record InferredShapes(
     IReadOnlyList<Shape>? Arguments = null,

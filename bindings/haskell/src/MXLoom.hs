@@ -62,16 +62,22 @@ module MXLoom
     module MXLoom.Topics.Block,
     module MXLoom.Topics.Callback,
     module MXLoom.Topics.Context,
+    module MXLoom.Topics.ContribLayers,
     module MXLoom.Topics.Custom,
+    module MXLoom.Topics.Data,
     module MXLoom.Topics.Executor,
     module MXLoom.Topics.Initializer,
     module MXLoom.Topics.Io,
     module MXLoom.Topics.Layers,
+    module MXLoom.Topics.Loss,
     module MXLoom.Topics.Metric,
     module MXLoom.Topics.Module,
+    module MXLoom.Topics.NormalizationLayers,
     module MXLoom.Topics.Optimizer,
     module MXLoom.Topics.Parameter,
+    module MXLoom.Topics.Recurrent,
     module MXLoom.Topics.Scheduler,
+    module MXLoom.Topics.SpatialLayers,
     module MXLoom.Topics.Symbol,
   )
 where
@@ -82,16 +88,22 @@ import MXLoom.Idioms.Results
 import MXLoom.Topics.Block
 import MXLoom.Topics.Callback
 import MXLoom.Topics.Context
+import MXLoom.Topics.ContribLayers
 import MXLoom.Topics.Custom
+import MXLoom.Topics.Data
 import MXLoom.Topics.Executor
 import MXLoom.Topics.Initializer
 import MXLoom.Topics.Io
 import MXLoom.Topics.Layers
+import MXLoom.Topics.Loss
 import MXLoom.Topics.Metric
 import MXLoom.Topics.Module
+import MXLoom.Topics.NormalizationLayers
 import MXLoom.Topics.Optimizer
 import MXLoom.Topics.Parameter
+import MXLoom.Topics.Recurrent
 import MXLoom.Topics.Scheduler
+import MXLoom.Topics.SpatialLayers
 import MXLoom.Topics.Symbol
 import MXLoom.Internal.Args
 import MXLoom.Internal.Classes

@@ -23,7 +23,7 @@ def arrays_are_made_and_combined(check: Checker) -> None:
         ("concatenate", {"arrays": [array, array]}, np.vstack([_DATA] * 2)),
         ("maximum", {"lhs": array, "rhs": 2.0}, np.maximum(_DATA, 2)),
         ("minimum", {"lhs": 2, "rhs": array}, np.minimum(_DATA, 2)),
-        ("power", {"lhs": 2.0, "rhs": array}, 2**_DATA),
+        ("power", {"base": 2.0, "exp": array}, 2**_DATA),
     ]
     for name, args, expected in cases:
         check.close(name, check.api.make(f"nd.{name}", **args), expected)

@@ -44,9 +44,9 @@ def small_graphs_are_evaluated(check: Checker) -> None:
     api, call = check.api, check.session.call
     x = api.variable("x")
     cases: list[tuple[str, dict[str, Any], Any]] = [
-        ("maximum", {"lhs": x, "rhs": 2.0}, np.maximum(_DATA, 2)),
-        ("minimum", {"lhs": api.make("sym.ones", shape=[2, 3]), "rhs": x}, np.minimum(_DATA, 1)),
-        ("power", {"lhs": x, "rhs": api.make("sym.zeros", shape=[2, 3])}, _DATA**0),
+        ("maximum", {"left": x, "right": 2.0}, np.maximum(_DATA, 2)),
+        ("minimum", {"left": api.make("sym.ones", shape=[2, 3]), "right": x}, np.minimum(_DATA, 1)),
+        ("power", {"base": x, "exp": api.make("sym.zeros", shape=[2, 3])}, _DATA**0),
     ]
     for name, args, expected in cases:
         graph = api.make(f"sym.{name}", **args)

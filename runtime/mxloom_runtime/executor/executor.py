@@ -17,8 +17,6 @@ from mxloom_runtime.kernels.base import Array, Call, Shape
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.rows import Value, densified, total
-from mxloom_runtime.operators import table
-from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.symbol import inference
 from mxloom_runtime.symbol.graph import Node, Output, names
 from mxloom_runtime.symbol.symbol import Symbol
@@ -57,9 +55,7 @@ class Executor:
             or creation.zeros(shapes[head], contexts[head.node], dtypes[head].name)
             for head in graph.heads
         ]
-        self._steps = [
-            (node, _sized(operation, shapes[Output(node, 0)])) for node, operation in graph.steps
-        ]
+        self._steps = inference.sized_steps(graph, shapes)
         self._calls = {n: Call(False, random.generator(), contexts[n]) for n, _ in graph.steps}
         self._values: dict[Output, Array] | None = None
         self._needs_gradient = set(self.requests)
@@ -177,13 +173,6 @@ class Executor:
         from mxloom_runtime.executor.binding import reshape
 
         return reshape(self, partial_shaping, allow_up_sizing, shapes)
-
-
-def _sized(operation: Operation, inferred: Shape) -> Operation:
-    """A constant may leave dimensions for its consumer to decide."""
-    if operation.inputs or "shape" not in operation.kernel.settings:
-        return operation
-    return table.operation(operation.name, {**operation.stated, "shape": inferred})
 
 
 def _by_name(keys: Sequence[str], values: Sequence[T]) -> dict[str, T]:

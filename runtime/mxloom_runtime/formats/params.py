@@ -27,8 +27,9 @@ _MAX_BYTES = 2**63 - 1
 _CHUNK = 1 << 24
 """Bounds the temporary copy that a decompressing source makes of what is read."""
 
+LFS_POINTER = "is a Git LFS pointer, not the file itself: fetch that with `git lfs pull`"
 _FOREIGN_FILES: dict[bytes | tuple[bytes, ...], str] = {
-    b"version ": "is a Git LFS pointer, not the file itself: fetch that with `git lfs pull`",
+    b"version ": LFS_POINTER,
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"(dp0", b"(dp1"): (
         "is a Python pickle, not a .params file; it is not loaded, since a pickle can run any code"
     ),

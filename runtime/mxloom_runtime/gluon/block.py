@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.errors import BadTypeError, BadValueError, PreconditionError, UnimplementedError
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.parameter_dict import ParameterDict, load_into
+from mxloom_runtime.gluon.terms import Term
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.patterns import compile_pattern
@@ -94,6 +95,12 @@ class Block:
             collected.update([parameter for parameter in own if pattern.match(parameter.name)])
         return collected
 
+    def apply(self, fn: Callable[[Block], None]) -> Block:
+        for child in list(self.registered_children.values()):
+            child.apply(fn)
+        fn(self)
+        return self
+
     def initialize(self, **arguments: Any) -> None:
         self.collect_params().initialize(**arguments)
 
@@ -109,10 +116,13 @@ class Block:
 
     # Files
 
+    def _saved_key(self, registered_name: str) -> str:
+        return registered_name
+
     def _by_path(self) -> dict[str, Parameter]:
         paths: dict[str, Parameter] = {}
         for path, block in self.descendants():
-            paths |= {path + key: each for key, each in block.registered_parameters.items()}
+            paths |= {path + block._saved_key(k): p for k, p in block.registered_parameters.items()}
             # One that was never registered would otherwise be left out of the file.
             loose = [
                 p for p in block.params.values() if p not in block.registered_parameters.values()
@@ -153,13 +163,18 @@ class Block:
         return self.single(self.forward([x]))
 
     def forward_many(self, inputs: Sequence[NDArray]) -> list[Any]:
-        return as_list(self.forward(inputs))
+        return flattened(self.forward(inputs))
 
     def call(self, x: NDArray) -> Any:
         return self.single(self.invoke([x]))
 
     def call_many(self, inputs: Sequence[NDArray]) -> list[Any]:
-        return as_list(self.invoke(inputs))
+        return flattened(self.invoke(inputs))
+
+    def sole(self, args: Sequence[Any]) -> Term:
+        if len(args) != 1:
+            raise BadTypeError(f"'{self.name}' takes one array, but was given {len(args)} inputs")
+        return Term(args[0])
 
     def single(self, result: Any) -> Any:
         if len(as_list(result)) != 1:
@@ -171,6 +186,12 @@ class Block:
 
 def as_list(result: Any) -> list[Any]:
     return list(result) if isinstance(result, list | tuple) else [result]
+
+
+def flattened(result: Any) -> list[Any]:
+    if isinstance(result, list | tuple):
+        return [leaf for item in result for leaf in flattened(item)]
+    return [result]
 
 
 def bare_if_single(results: Sequence[Any]) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from mxloom_runtime import scope
 from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.errors import BadValueError, StateError, UnimplementedError
-from mxloom_runtime.gluon.block import Block, as_list, bare_if_single
+from mxloom_runtime.gluon.block import Block, bare_if_single, flattened
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.gluon.tracing import Trace, form_of, leaves
@@ -100,10 +100,10 @@ class HybridBlock(Block):
     def hybrid_forward_many(
         self, inputs: Sequence[Symbol], params: Mapping[str, Symbol]
     ) -> list[Any]:
-        return as_list(self.compute(inputs, params))
+        return flattened(self.compute(inputs, params))
 
     def trace(self, x: Symbol) -> Any:
         return self.single(self.forward([x]))
 
     def trace_many(self, inputs: Sequence[Symbol]) -> list[Any]:
-        return as_list(self.forward(inputs))
+        return flattened(self.forward(inputs))

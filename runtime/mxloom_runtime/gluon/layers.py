@@ -1,4 +1,4 @@
-"""Containers, and the layers that have no spatial axes."""
+"""The base of layers, and those that have no spatial axes."""
 
 from __future__ import annotations
 
@@ -7,41 +7,10 @@ from typing import Any
 
 from mxloom_runtime import scope
 from mxloom_runtime.errors import BadTypeError
-from mxloom_runtime.gluon.block import Block, as_list
 from mxloom_runtime.gluon.hybrid import HybridBlock
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.parameter_dict import ParameterDict
-from mxloom_runtime.ndarray import imperative
-from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.symbol import building
-from mxloom_runtime.symbol.symbol import Symbol
-
-
-class _Container(Block):
-    def add(self, blocks: Sequence[Block]) -> None:
-        for block in blocks:
-            self.register_child(block, None)
-
-    def layers(self) -> list[Block]:
-        return list(self.registered_children.values())
-
-    def _chain(self, args: Sequence[Any]) -> Any:
-        """A block's several results are the next one's inputs."""
-        result = args[0] if len(args) == 1 else args
-        for block in self.layers():
-            result = block.invoke(args)
-            args = as_list(result)
-        return result
-
-
-class Sequential(_Container):
-    def forward(self, args: Sequence[Any]) -> Any:
-        return self._chain(args)
-
-
-class HybridSequential(_Container, HybridBlock):
-    def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
-        return self._chain(args)
+from mxloom_runtime.gluon.terms import Term
 
 
 class Layer(HybridBlock):
@@ -72,21 +41,15 @@ class Layer(HybridBlock):
                 )
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
-        if len(args) != 1 or not isinstance(args[0], NDArray | Symbol):
-            raise BadTypeError(f"'{self.name}' takes one array, but was given {len(args)} inputs")
-        inputs: list[Any] = [args[0], *map(params.get, self._own_parameters)]
-        for name, value in zip(self._own_parameters, inputs[1:], strict=True):
-            if not isinstance(value, Symbol if isinstance(args[0], Symbol) else NDArray):
-                raise BadTypeError(
-                    f"'{self.name}' needs its '{name}', of the same kind as its input"
-                )
-        result: Any
-        if isinstance(args[0], Symbol):
-            result = building.apply(self.operator, *inputs, name=self.node_name, **self.settings)
-        else:
-            result = imperative.apply(self.operator, *inputs, **self.settings)
+        for missing in sorted(set(self._own_parameters) - params.keys()):
+            raise BadTypeError(f"'{self.name}' needs its '{missing}'")
+        own = [Term(params[name]) for name in self._own_parameters]
+        result = self._applied(self.sole(args), own).value
         activation = self.registered_children.get("act")
         return activation.invoke([result]) if activation else result
+
+    def _applied(self, x: Term, own: Sequence[Term]) -> Term:
+        return x.apply(self.operator, *own, name=self.node_name, **self.settings)
 
 
 class Activation(Layer):
@@ -143,6 +106,11 @@ class Flatten(Layer):
     operator, node_name = "Flatten", None
 
 
+class Identity(HybridBlock):
+    def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
+        return self.sole(args).value
+
+
 class Embedding(Layer):
     operator = "Embedding"
 
@@ -155,33 +123,3 @@ class Embedding(Layer):
             dtype=settings["dtype"],
             grad_stype="row_sparse" if settings["sparse_grad"] else "default",
         )
-
-
-class BatchNorm(Layer):
-    operator = "BatchNorm"
-
-    def __init__(
-        self,
-        epsilon: float,
-        center: bool,
-        scale: bool,
-        beta_initializer: Any,
-        gamma_initializer: Any,
-        running_mean_initializer: Any,
-        running_variance_initializer: Any,
-        in_channels: int,
-        **settings: Any,
-    ) -> None:
-        super().__init__(eps=epsilon, fix_gamma=not scale, **settings)
-
-        def declare(name: str, init: Any, trained: bool) -> Parameter:
-            return self._declare(name, shape=(in_channels,), init=init, differentiable=trained)
-
-        self.gamma = declare("gamma", gamma_initializer, scale)
-        self.beta = declare("beta", beta_initializer, center)
-        self.running_mean = declare("running_mean", running_mean_initializer, False)
-        self.running_var = declare("running_var", running_variance_initializer, False)
-
-    def cast(self, dtype: str) -> None:
-        # Statistics in float16 would be too coarse.
-        super().cast("float32" if dtype == "float16" else dtype)

@@ -1,7 +1,8 @@
-"""Convolution and pooling layers."""
+"""Convolution, pooling and padding layers."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from mxloom_runtime.errors import PreconditionError
@@ -53,7 +54,7 @@ class _Convolution(_Spatial):
             no_bias=not use_bias,
             **common,
         )
-        shape = (channels, in_channels // groups, *kernel)
+        shape = (*self._weight_channels(channels, in_channels, groups), *kernel)
         self.weight = self._declare("weight", shape=shape, init=weight_initializer)
         self.bias = (
             self._declare("bias", shape=(channels,), init=bias_initializer) if use_bias else None
@@ -62,6 +63,19 @@ class _Convolution(_Spatial):
 
     def _hint(self) -> str:
         return "conv"
+
+    def _weight_channels(self, channels: int, in_channels: int, groups: int) -> Shape:
+        return channels, in_channels // groups
+
+
+class _TransposedConvolution(_Convolution):
+    operator = "Deconvolution"
+
+    def __init__(self, output_padding: Shape, **rest: Any) -> None:
+        super().__init__(adj=self._per_axis("output_padding", output_padding), **rest)
+
+    def _weight_channels(self, channels: int, in_channels: int, groups: int) -> Shape:
+        return in_channels, channels // groups
 
 
 class _Pooling(_Spatial):
@@ -102,6 +116,28 @@ class Conv2D(_Convolution):
 
 class Conv3D(_Convolution):
     rank = 3
+
+
+class Conv1DTranspose(_TransposedConvolution):
+    rank = 1
+
+
+class Conv2DTranspose(_TransposedConvolution):
+    rank = 2
+
+
+class Conv3DTranspose(_TransposedConvolution):
+    rank = 3
+
+
+class ReflectionPad2D(Layer):
+    operator, node_name = "Pad", None
+
+    def __init__(self, padding: Sequence[int], **common: Any) -> None:
+        widths = (0,) * 4 + tuple(padding) * 4 if len(padding) == 1 else tuple(padding)
+        if len(widths) != 8:
+            raise PreconditionError(f"padding needs one number or 8, not {len(padding)}")
+        super().__init__(mode="reflect", pad_width=widths, **common)
 
 
 class MaxPool1D(_WindowPooling):

@@ -90,7 +90,12 @@ class Trace:
         values |= {
             Output(n, 0): each.data(arrays[0].context) for n, each in self.parameters.items()
         }
-        for node, operation in self.symbol.graph.steps:
+        graph = self.symbol.graph
+        steps = graph.steps
+        if any(inference.leaves_size_open(operation) for _, operation in steps):
+            given = {value.node: array.shape for value, array in values.items()}
+            steps = inference.sized_steps(graph, inference.infer_shapes(graph, given))
+        for node, operation in steps:
             with node.blamed():
                 outputs = imperative.run(operation, [values[source] for source in node.inputs])
             values.update(zip(node.outputs(), outputs, strict=True))

@@ -28,5 +28,5 @@ def minimum(lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
     return combine("minimum", lhs, rhs)
 
 
-def power(lhs: NDArray | float, rhs: NDArray | float) -> NDArray:
-    return combine("power", lhs, rhs)
+def power(base: NDArray | float, exp: NDArray | float) -> NDArray:
+    return combine("power", base, exp)

@@ -32,6 +32,10 @@ class Operation:
         return bool(self.inputs) and self.inputs[0].variadic
 
 
+def exists(name: str) -> bool:
+    return name in _BY_NAME
+
+
 def definition(name: str) -> Definition:
     if name not in _BY_NAME:
         raise MXNetError(f"mxloom has no operator '{name}'")

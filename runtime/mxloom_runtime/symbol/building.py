@@ -99,16 +99,16 @@ def _with_scalar(operator: str, symbol: Symbol, scalar: Any) -> Symbol:
     return node(table.operation(operator, {"scalar": scalar}), [symbol], None, hint=hint)
 
 
-def maximum(lhs: Symbol | float, rhs: Symbol | float) -> Symbol:
-    return combine("maximum", lhs, rhs)
+def maximum(left: Symbol | float, right: Symbol | float) -> Symbol:
+    return combine("maximum", left, right)
 
 
-def minimum(lhs: Symbol | float, rhs: Symbol | float) -> Symbol:
-    return combine("minimum", lhs, rhs)
+def minimum(left: Symbol | float, right: Symbol | float) -> Symbol:
+    return combine("minimum", left, right)
 
 
-def power(lhs: Symbol | float, rhs: Symbol | float) -> Symbol:
-    return combine("power", lhs, rhs)
+def power(base: Symbol | float, exp: Symbol | float) -> Symbol:
+    return combine("power", base, exp)
 
 
 def zeros(shape: Shape, dtype: str, name: str | None) -> Symbol:
@@ -125,3 +125,7 @@ def load(fname: str) -> Symbol:
 
 def load_json(json_str: str) -> Symbol:
     return Symbol(json_reader.read(json_str.encode(), "the JSON text"))
+
+
+def load_frombuffer(buf: bytes) -> Symbol:
+    return Symbol(json_reader.read(buf, "the buffer"))

@@ -12,6 +12,8 @@ from mxloom_runtime.abi import types
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import DType, Kernel, Shape
+from mxloom_runtime.operators import table
+from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
 from mxloom_runtime.symbol.graph import Graph, Node, Output
 
@@ -115,3 +117,19 @@ def infer_dtypes(
 
 def is_complete(shape: Shape | None) -> bool:
     return bool(shape) and 0 not in (shape or ())
+
+
+def leaves_size_open(operation: Operation) -> bool:
+    """A constant may leave dimensions for its consumer to decide."""
+    settings = operation.kernel.settings
+    return not operation.inputs and "shape" in settings and not is_complete(settings["shape"])
+
+
+def sized_steps(graph: Graph, shapes: Mapping[Output, Shape]) -> list[tuple[Node, Operation]]:
+    def sized(node: Node, operation: Operation) -> Operation:
+        if not leaves_size_open(operation) or Output(node, 0) not in shapes:
+            return operation
+        settings = {**operation.stated, "shape": shapes[Output(node, 0)]}
+        return table.operation(operation.name, settings)
+
+    return [(node, sized(node, operation)) for node, operation in graph.steps]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
@@ -15,12 +16,15 @@ from mxloom_runtime.symbol.naming import RESERVED, is_free_form, stored_attribut
 
 
 def read(text: bytes, label: str) -> list[Output]:
+    if text.startswith(b"version "):
+        raise MXNetError(f"{label} {LFS_POINTER}")
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise MXNetError(f"{label} is not valid JSON: {error}") from None
     place = ""
     try:
+        _require_operators(_member(document, "nodes", list))
         nodes: list[Node] = []
         for number, entry in enumerate(_member(document, "nodes", list)):
             place = f", node {number}"
@@ -34,6 +38,17 @@ def read(text: bytes, label: str) -> list[Output]:
         error.within(f"{label}{place}: ")
         raise
     return heads
+
+
+def _require_operators(entries: Sequence[Any]) -> None:
+    """Names all that are missing, so that nobody finds them one at a time."""
+    first_uses: dict[str, str] = {}
+    for number, entry in enumerate(entries):
+        operator = entry.get("op") if isinstance(entry, dict) else None
+        if isinstance(operator, str) and operator not in ("null", "Custom"):
+            first_uses.setdefault(operator, f"'{operator}' (node {number}, '{entry.get('name')}')")
+    if missing := [use for operator, use in first_uses.items() if not table.exists(operator)]:
+        raise MXNetError(f"mxloom has no operator {', '.join(missing)}")
 
 
 def _member(entry: Any, key: str, expected: type) -> Any:

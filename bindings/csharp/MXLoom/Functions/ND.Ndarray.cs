@@ -43,9 +43,9 @@ public static partial class ND
     public static NDArray Minimum(Operand lhs, Operand rhs) =>
         Calls.Call<NDArray>("nd.minimum", [lhs, rhs]);
 
-    /// <summary>Each <c>lhs</c> raised to its <c>rhs</c>, with broadcasting. One side may be a number.</summary>
-    public static NDArray Power(Operand lhs, Operand rhs) =>
-        Calls.Call<NDArray>("nd.power", [lhs, rhs]);
+    /// <summary>Each <c>base</c> raised to its <c>exp</c>, with broadcasting. One side may be a number.</summary>
+    public static NDArray Power(Operand @base, Operand exp) =>
+        Calls.Call<NDArray>("nd.power", [@base, exp]);
 
     /// <summary>Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.</summary>
     public static void Save(string fname, Saveable data) =>

@@ -32,6 +32,10 @@ public static partial class Sym
     public static Symbol LoadJson(string jsonStr) =>
         Calls.Call<Symbol>("sym.load_json", [jsonStr]);
 
+    /// <summary>Reads a graph from the bytes of a JSON file.</summary>
+    public static Symbol LoadFromBuffer(byte[] buf) =>
+        Calls.Call<Symbol>("sym.load_frombuffer", [buf]);
+
     /// <summary>A constant of zeros. A 0 in the shape is left for its consumer to decide.</summary>
     public static Symbol Zeros(
         Shape shape,
@@ -52,25 +56,25 @@ public static partial class Sym
 
     /// <summary>The larger of each pair. One side may be a number.</summary>
     public static Symbol Maximum(
-        SymbolOperand lhs,
-        SymbolOperand rhs,
+        SymbolOperand left,
+        SymbolOperand right,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.maximum", [lhs, rhs], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>("sym.maximum", [left, right], new Origin(callerFile, callerLine));
 
     /// <summary>The smaller of each pair. One side may be a number.</summary>
     public static Symbol Minimum(
-        SymbolOperand lhs,
-        SymbolOperand rhs,
+        SymbolOperand left,
+        SymbolOperand right,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.minimum", [lhs, rhs], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>("sym.minimum", [left, right], new Origin(callerFile, callerLine));
 
-    /// <summary>Each <c>lhs</c> raised to its <c>rhs</c>. One side may be a number.</summary>
+    /// <summary>Each <c>base</c> raised to its <c>exp</c>. One side may be a number.</summary>
     public static Symbol Power(
-        SymbolOperand lhs,
-        SymbolOperand rhs,
+        SymbolOperand @base,
+        SymbolOperand exp,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.power", [lhs, rhs], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>("sym.power", [@base, exp], new Origin(callerFile, callerLine));
 }

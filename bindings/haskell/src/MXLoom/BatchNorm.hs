@@ -30,6 +30,7 @@ module MXLoom.BatchNorm
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -52,6 +53,7 @@ import MXLoom.Block
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -69,32 +71,32 @@ import MXLoom.Internal.Vocabulary
 
 -- | The scale.
 gamma ::
-  HasCallStack =>
-  BatchNorm ->
+  (HasCallStack, Accepts BatchNorm self) =>
+  self ->
   IO Parameter
 gamma self' =
   Call.run "BatchNorm.gamma" [Call.encode @BatchNorm self']
 
 -- | The shift.
 beta ::
-  HasCallStack =>
-  BatchNorm ->
+  (HasCallStack, Accepts BatchNorm self) =>
+  self ->
   IO Parameter
 beta self' =
   Call.run "BatchNorm.beta" [Call.encode @BatchNorm self']
 
 -- | The running mean.
 runningMean ::
-  HasCallStack =>
-  BatchNorm ->
+  (HasCallStack, Accepts BatchNorm self) =>
+  self ->
   IO Parameter
 runningMean self' =
   Call.run "BatchNorm.running_mean" [Call.encode @BatchNorm self']
 
 -- | The running variance.
 runningVar ::
-  HasCallStack =>
-  BatchNorm ->
+  (HasCallStack, Accepts BatchNorm self) =>
+  self ->
   IO Parameter
 runningVar self' =
   Call.run "BatchNorm.running_var" [Call.encode @BatchNorm self']

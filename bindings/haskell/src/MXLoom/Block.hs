@@ -22,6 +22,7 @@ module MXLoom.Block
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -153,6 +154,16 @@ collectParams ::
   IO ParameterDict
 collectParams self' named' =
   Call.run "Block.collect_params" [Call.encode @Block self', Call.named "select" named']
+
+-- | Calls a function with every descendant, children before their parent, and returns this block.
+apply ::
+  (HasCallStack, Accepts Block self) =>
+  self ->
+  -- | @fn@
+  BlockVisitor ->
+  IO Block
+apply self' fn' =
+  Call.run "Block.apply" [Call.encode @Block self', Call.encode @BlockVisitor fn']
 
 -- | Initializes all parameters, with @init@ where they have no initializer of their own.
 --

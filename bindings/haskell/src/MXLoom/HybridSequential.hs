@@ -27,6 +27,7 @@ module MXLoom.HybridSequential
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -49,6 +50,7 @@ import MXLoom.Block
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -66,8 +68,8 @@ import MXLoom.Internal.Vocabulary
 
 -- | Appends blocks.
 add ::
-  (HasCallStack, Accepts [Block] blocks) =>
-  HybridSequential ->
+  (HasCallStack, Accepts HybridSequential self, Accepts [Block] blocks) =>
+  self ->
   -- | @blocks@
   blocks ->
   IO ()
@@ -78,8 +80,8 @@ add self' blocks' =
 
 -- | The blocks in order.
 layers ::
-  HasCallStack =>
-  HybridSequential ->
+  (HasCallStack, Accepts HybridSequential self) =>
+  self ->
   IO [Block]
 layers self' =
   Call.run "HybridSequential.layers" [Call.encode @HybridSequential self']

@@ -364,16 +364,16 @@ minimum ::
 minimum lhs' rhs' =
   Call.run "nd.minimum" [Call.encode @Operand lhs', Call.encode @Operand rhs']
 
--- | Each @lhs@ raised to its @rhs@, with broadcasting. One side may be a number.
+-- | Each @base@ raised to its @exp@, with broadcasting. One side may be a number.
 power ::
-  (HasCallStack, Accepts Operand lhs, Accepts Operand rhs) =>
-  -- | @lhs@
-  lhs ->
-  -- | @rhs@
-  rhs ->
+  (HasCallStack, Accepts Operand base, Accepts Operand exp) =>
+  -- | @base@
+  base ->
+  -- | @exp@
+  exp ->
   IO NDArray
-power lhs' rhs' =
-  Call.run "nd.power" [Call.encode @Operand lhs', Call.encode @Operand rhs']
+power base' exp' =
+  Call.run "nd.power" [Call.encode @Operand base', Call.encode @Operand exp']
 
 -- | Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
 save ::

@@ -21,6 +21,7 @@ module MXLoom.Sequential
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -43,6 +44,7 @@ import MXLoom.Block
     registerChild,
     registerParameter,
     collectParams,
+    apply,
     initialize,
     hybridize,
     cast,
@@ -58,8 +60,8 @@ import MXLoom.Internal.Vocabulary
 
 -- | Appends blocks.
 add ::
-  (HasCallStack, Accepts [Block] blocks) =>
-  Sequential ->
+  (HasCallStack, Accepts Sequential self, Accepts [Block] blocks) =>
+  self ->
   -- | @blocks@
   blocks ->
   IO ()
@@ -68,8 +70,8 @@ add self' blocks' =
 
 -- | The blocks in order.
 layers ::
-  HasCallStack =>
-  Sequential ->
+  (HasCallStack, Accepts Sequential self) =>
+  self ->
   IO [Block]
 layers self' =
   Call.run "Sequential.layers" [Call.encode @Sequential self']

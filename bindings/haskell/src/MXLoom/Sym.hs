@@ -14,6 +14,7 @@ module MXLoom.Sym
     group,
     load,
     loadJson,
+    loadFrombuffer,
     zeros,
     ones,
     maximum,
@@ -280,6 +281,15 @@ loadJson ::
 loadJson jsonStr' =
   Call.run "sym.load_json" [Call.encode @String jsonStr']
 
+-- | Reads a graph from the bytes of a JSON file.
+loadFrombuffer ::
+  HasCallStack =>
+  -- | @buf@
+  ByteString ->
+  IO Symbol
+loadFrombuffer buf' =
+  Call.run "sym.load_frombuffer" [Call.encode @ByteString buf']
+
 -- | A constant of zeros. A 0 in the shape is left for its consumer to decide.
 --
 -- [@#dtype@] By default @#float32@.
@@ -316,37 +326,37 @@ ones shape' named' =
 
 -- | The larger of each pair. One side may be a number.
 maximum ::
-  (HasCallStack, Accepts SymbolOperand lhs, Accepts SymbolOperand rhs) =>
-  -- | @lhs@
-  lhs ->
-  -- | @rhs@
-  rhs ->
+  (HasCallStack, Accepts SymbolOperand left, Accepts SymbolOperand right) =>
+  -- | @left@
+  left ->
+  -- | @right@
+  right ->
   IO Symbol
-maximum lhs' rhs' =
+maximum left' right' =
   Call.runLocated
     "sym.maximum"
-    [Call.encode @SymbolOperand lhs', Call.encode @SymbolOperand rhs']
+    [Call.encode @SymbolOperand left', Call.encode @SymbolOperand right']
 
 -- | The smaller of each pair. One side may be a number.
 minimum ::
-  (HasCallStack, Accepts SymbolOperand lhs, Accepts SymbolOperand rhs) =>
-  -- | @lhs@
-  lhs ->
-  -- | @rhs@
-  rhs ->
+  (HasCallStack, Accepts SymbolOperand left, Accepts SymbolOperand right) =>
+  -- | @left@
+  left ->
+  -- | @right@
+  right ->
   IO Symbol
-minimum lhs' rhs' =
+minimum left' right' =
   Call.runLocated
     "sym.minimum"
-    [Call.encode @SymbolOperand lhs', Call.encode @SymbolOperand rhs']
+    [Call.encode @SymbolOperand left', Call.encode @SymbolOperand right']
 
--- | Each @lhs@ raised to its @rhs@. One side may be a number.
+-- | Each @base@ raised to its @exp@. One side may be a number.
 power ::
-  (HasCallStack, Accepts SymbolOperand lhs, Accepts SymbolOperand rhs) =>
-  -- | @lhs@
-  lhs ->
-  -- | @rhs@
-  rhs ->
+  (HasCallStack, Accepts SymbolOperand base, Accepts SymbolOperand exp) =>
+  -- | @base@
+  base ->
+  -- | @exp@
+  exp ->
   IO Symbol
-power lhs' rhs' =
-  Call.runLocated "sym.power" [Call.encode @SymbolOperand lhs', Call.encode @SymbolOperand rhs']
+power base' exp' =
+  Call.runLocated "sym.power" [Call.encode @SymbolOperand base', Call.encode @SymbolOperand exp']

@@ -128,6 +128,21 @@ function collect_params(
 end
 
 """
+    apply(block::Block, fn::Function) -> Block
+
+Calls a function with every descendant, children before their parent, and returns this
+block.
+
+- `fn`: A function is called as `f(block)`.
+"""
+function apply(block::Block, fn::Function)::Block
+    return call_library("Block.apply", block, to_wire(BLOCK_VISITOR, fn))
+end
+
+apply(fn::Function, block::Block; options...) =
+    apply(block, fn; options...)
+
+"""
     initialize!(
         block::Block,
         init::Union{Nothing,Initializer,AbstractString,Function}=nothing;

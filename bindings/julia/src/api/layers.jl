@@ -330,815 +330,259 @@ function Base.getproperty(embedding::Embedding, name::Symbol)
 end
 
 """
-    BatchNorm(;
-        axis::Dimension=LAST - 1,
-        momentum::Real=0.9,
-        epsilon::Real=1e-5,
-        center::Bool=true,
-        scale::Bool=true,
-        use_global_stats::Bool=false,
-        beta_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-        gamma_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
-        running_mean_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-        running_variance_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
-        in_channels::Integer=0,
+    Lambda(
+        function_::Union{AbstractString,Function};
+        prefix::Union{Nothing,AbstractString}=nothing,
+        typename::AbstractString="Lambda",
+        overrides...,
+    ) -> Lambda
+
+A function as a block.
+
+- `function_`: A function is called as `f(x) -> NDArray`.
+
+It takes the overrides of [`Block`](@ref).
+"""
+function Lambda(
+    function_::Union{AbstractString,Function};
+    prefix::Union{Nothing,AbstractString}=nothing,
+    typename::AbstractString="Lambda",
+    overrides...,
+)::Lambda
+    return call_library(
+        "Lambda.new",
+        subclass(BLOCK_METHODS, typename, overrides),
+        to_wire(LAMBDA_FUNCTION, function_),
+        prefix,
+    )
+end
+
+"""
+    HybridLambda(
+        function_::Union{AbstractString,Function};
+        prefix::Union{Nothing,AbstractString}=nothing,
+        typename::AbstractString="HybridLambda",
+        overrides...,
+    ) -> HybridLambda
+
+A function as a hybrid block. It is always given a symbol.
+
+- `function_`: A function is called as `f(F, x) -> SymbolicNode`.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function HybridLambda(
+    function_::Union{AbstractString,Function};
+    prefix::Union{Nothing,AbstractString}=nothing,
+    typename::AbstractString="HybridLambda",
+    overrides...,
+)::HybridLambda
+    return call_library(
+        "HybridLambda.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        to_wire(HYBRID_LAMBDA_FUNCTION, function_),
+        prefix,
+    )
+end
+
+"""
+    LeakyReLU(
+        alpha::Real;
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="BatchNorm",
+        typename::AbstractString="LeakyReLU",
         overrides...,
-    ) -> BatchNorm
+    ) -> LeakyReLU
 
-Normalizes each channel, over the batch in training mode and else by running statistics.
+Multiplies negative elements by `alpha`.
 
-- `center`: Whether beta is trained.
-- `scale`: Whether gamma is used and trained.
-- `beta_initializer`: A function is called as `f(name, array)`.
-- `gamma_initializer`: A function is called as `f(name, array)`.
-- `running_mean_initializer`: A function is called as `f(name, array)`.
-- `running_variance_initializer`: A function is called as `f(name, array)`.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
 It takes the overrides of [`HybridBlock`](@ref).
 """
-function BatchNorm(;
-    axis::Dimension=LAST - 1,
-    momentum::Real=0.9,
-    epsilon::Real=1e-5,
-    center::Bool=true,
-    scale::Bool=true,
-    use_global_stats::Bool=false,
-    beta_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-    gamma_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
-    running_mean_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-    running_variance_initializer::Union{Nothing,Initializer,AbstractString,Function}="ones",
-    in_channels::Integer=0,
+function LeakyReLU(
+    alpha::Real;
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="BatchNorm",
+    typename::AbstractString="LeakyReLU",
     overrides...,
-)::BatchNorm
+)::LeakyReLU
     return call_library(
-        "BatchNorm.new",
+        "LeakyReLU.new",
         subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(AXIS, axis),
-        momentum,
-        epsilon,
-        center,
-        scale,
-        use_global_stats,
-        to_wire(Maybe(INITIALIZER_LIKE), beta_initializer),
-        to_wire(Maybe(INITIALIZER_LIKE), gamma_initializer),
-        to_wire(Maybe(INITIALIZER_LIKE), running_mean_initializer),
-        to_wire(Maybe(INITIALIZER_LIKE), running_variance_initializer),
+        alpha,
+        prefix,
+        params,
+    )
+end
+
+"""
+    PReLU(;
+        alpha_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+        in_channels::Integer=1,
+        prefix::Union{Nothing,AbstractString}=nothing,
+        params::Union{Nothing,ParameterDict}=nothing,
+        typename::AbstractString="PReLU",
+        overrides...,
+    ) -> PReLU
+
+Multiplies negative elements by a trained factor, one for all or one for each channel.
+
+- `alpha_initializer`: By default the constant 0.25. A function is called as `f(name,
+  array)`.
+- `prefix`: By default the class's name in lower case and a counter.
+- `params`: Parameters to share with another block.
+
+It takes the overrides of [`HybridBlock`](@ref).
+"""
+function PReLU(;
+    alpha_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
+    in_channels::Integer=1,
+    prefix::Union{Nothing,AbstractString}=nothing,
+    params::Union{Nothing,ParameterDict}=nothing,
+    typename::AbstractString="PReLU",
+    overrides...,
+)::PReLU
+    return call_library(
+        "PReLU.new",
+        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
+        to_wire(Maybe(INITIALIZER_LIKE), alpha_initializer),
         in_channels,
         prefix,
         params,
     )
 end
 
-function Base.propertynames(norm::BatchNorm)
-    inherited = @invoke propertynames(norm::HybridBlock)
-    return (:gamma, :beta, :running_mean, :running_var, inherited...)
+function Base.propertynames(lu::PReLU)
+    inherited = @invoke propertynames(lu::HybridBlock)
+    return (:alpha, inherited...)
 end
 
-function Base.getproperty(norm::BatchNorm, name::Symbol)
-    if name === :gamma
-        return call_library("BatchNorm.gamma", norm)::Parameter
-    elseif name === :beta
-        return call_library("BatchNorm.beta", norm)::Parameter
-    elseif name === :running_mean
-        return call_library("BatchNorm.running_mean", norm)::Parameter
-    elseif name === :running_var
-        return call_library("BatchNorm.running_var", norm)::Parameter
+function Base.getproperty(lu::PReLU, name::Symbol)
+    if name === :alpha
+        return call_library("PReLU.alpha", lu)::Parameter
     end
-    return @invoke getproperty(norm::HybridBlock, name::Symbol)
+    return @invoke getproperty(lu::HybridBlock, name::Symbol)
 end
 
 """
-    Conv1D(
-        channels::Integer,
-        kernel_size::Union{Integer,Items};
-        strides::Union{Integer,Items}=(1,),
-        padding::Union{Integer,Items}=(0,),
-        dilation::Union{Integer,Items}=(1,),
-        groups::Integer=1,
-        layout::Union{Nothing,AbstractString}=nothing,
-        activation::Union{Nothing,Symbol}=nothing,
-        use_bias::Bool=true,
-        weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
-        bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-        in_channels::Integer=0,
+    ELU(;
+        alpha::Real=1.0,
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="Conv1D",
+        typename::AbstractString="ELU",
         overrides...,
-    ) -> Conv1D
+    ) -> ELU
 
-A convolution over one dimension. One number stands for every dimension.
+Turns each negative element into `alpha * (exp(x) - 1)`.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
-  `:tanh`, `:softrelu`, `:softsign`.
-- `weight_initializer`: A function is called as `f(name, array)`.
-- `bias_initializer`: A function is called as `f(name, array)`.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
 It takes the overrides of [`HybridBlock`](@ref).
 """
-function Conv1D(
-    channels::Integer,
-    kernel_size::Union{Integer,Items};
-    strides::Union{Integer,Items}=(1,),
-    padding::Union{Integer,Items}=(0,),
-    dilation::Union{Integer,Items}=(1,),
-    groups::Integer=1,
-    layout::Union{Nothing,AbstractString}=nothing,
-    activation::Union{Nothing,Symbol}=nothing,
-    use_bias::Bool=true,
-    weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
-    bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-    in_channels::Integer=0,
+function ELU(;
+    alpha::Real=1.0,
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="Conv1D",
+    typename::AbstractString="ELU",
     overrides...,
-)::Conv1D
+)::ELU
     return call_library(
-        "Conv1D.new",
+        "ELU.new",
         subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        channels,
-        to_wire(SHAPE, kernel_size),
-        to_wire(SHAPE, strides),
-        to_wire(SHAPE, padding),
-        to_wire(SHAPE, dilation),
-        groups,
-        layout,
-        activation,
-        use_bias,
-        to_wire(Maybe(INITIALIZER_LIKE), weight_initializer),
-        to_wire(Maybe(INITIALIZER_LIKE), bias_initializer),
-        in_channels,
-        prefix,
-        params,
-    )
-end
-
-function Base.propertynames(conv1d::Conv1D)
-    inherited = @invoke propertynames(conv1d::HybridBlock)
-    return (:weight, :bias, inherited...)
-end
-
-function Base.getproperty(conv1d::Conv1D, name::Symbol)
-    if name === :weight
-        return call_library("Conv1D.weight", conv1d)::Parameter
-    elseif name === :bias
-        return call_library("Conv1D.bias", conv1d)::Union{Nothing,Parameter}
-    end
-    return @invoke getproperty(conv1d::HybridBlock, name::Symbol)
-end
-
-"""
-    Conv2D(
-        channels::Integer,
-        kernel_size::Union{Integer,Items};
-        strides::Union{Integer,Items}=(1,),
-        padding::Union{Integer,Items}=(0,),
-        dilation::Union{Integer,Items}=(1,),
-        groups::Integer=1,
-        layout::Union{Nothing,AbstractString}=nothing,
-        activation::Union{Nothing,Symbol}=nothing,
-        use_bias::Bool=true,
-        weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
-        bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-        in_channels::Integer=0,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="Conv2D",
-        overrides...,
-    ) -> Conv2D
-
-A convolution over two dimensions. One number stands for every dimension.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
-  `:tanh`, `:softrelu`, `:softsign`.
-- `weight_initializer`: A function is called as `f(name, array)`.
-- `bias_initializer`: A function is called as `f(name, array)`.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function Conv2D(
-    channels::Integer,
-    kernel_size::Union{Integer,Items};
-    strides::Union{Integer,Items}=(1,),
-    padding::Union{Integer,Items}=(0,),
-    dilation::Union{Integer,Items}=(1,),
-    groups::Integer=1,
-    layout::Union{Nothing,AbstractString}=nothing,
-    activation::Union{Nothing,Symbol}=nothing,
-    use_bias::Bool=true,
-    weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
-    bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-    in_channels::Integer=0,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="Conv2D",
-    overrides...,
-)::Conv2D
-    return call_library(
-        "Conv2D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        channels,
-        to_wire(SHAPE, kernel_size),
-        to_wire(SHAPE, strides),
-        to_wire(SHAPE, padding),
-        to_wire(SHAPE, dilation),
-        groups,
-        layout,
-        activation,
-        use_bias,
-        to_wire(Maybe(INITIALIZER_LIKE), weight_initializer),
-        to_wire(Maybe(INITIALIZER_LIKE), bias_initializer),
-        in_channels,
-        prefix,
-        params,
-    )
-end
-
-function Base.propertynames(conv2d::Conv2D)
-    inherited = @invoke propertynames(conv2d::HybridBlock)
-    return (:weight, :bias, inherited...)
-end
-
-function Base.getproperty(conv2d::Conv2D, name::Symbol)
-    if name === :weight
-        return call_library("Conv2D.weight", conv2d)::Parameter
-    elseif name === :bias
-        return call_library("Conv2D.bias", conv2d)::Union{Nothing,Parameter}
-    end
-    return @invoke getproperty(conv2d::HybridBlock, name::Symbol)
-end
-
-"""
-    Conv3D(
-        channels::Integer,
-        kernel_size::Union{Integer,Items};
-        strides::Union{Integer,Items}=(1,),
-        padding::Union{Integer,Items}=(0,),
-        dilation::Union{Integer,Items}=(1,),
-        groups::Integer=1,
-        layout::Union{Nothing,AbstractString}=nothing,
-        activation::Union{Nothing,Symbol}=nothing,
-        use_bias::Bool=true,
-        weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
-        bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-        in_channels::Integer=0,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="Conv3D",
-        overrides...,
-    ) -> Conv3D
-
-A convolution over three dimensions. One number stands for every dimension.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `activation`: A function that is applied to each element. One of `:relu`, `:sigmoid`,
-  `:tanh`, `:softrelu`, `:softsign`.
-- `weight_initializer`: A function is called as `f(name, array)`.
-- `bias_initializer`: A function is called as `f(name, array)`.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function Conv3D(
-    channels::Integer,
-    kernel_size::Union{Integer,Items};
-    strides::Union{Integer,Items}=(1,),
-    padding::Union{Integer,Items}=(0,),
-    dilation::Union{Integer,Items}=(1,),
-    groups::Integer=1,
-    layout::Union{Nothing,AbstractString}=nothing,
-    activation::Union{Nothing,Symbol}=nothing,
-    use_bias::Bool=true,
-    weight_initializer::Union{Nothing,Initializer,AbstractString,Function}=nothing,
-    bias_initializer::Union{Nothing,Initializer,AbstractString,Function}="zeros",
-    in_channels::Integer=0,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="Conv3D",
-    overrides...,
-)::Conv3D
-    return call_library(
-        "Conv3D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        channels,
-        to_wire(SHAPE, kernel_size),
-        to_wire(SHAPE, strides),
-        to_wire(SHAPE, padding),
-        to_wire(SHAPE, dilation),
-        groups,
-        layout,
-        activation,
-        use_bias,
-        to_wire(Maybe(INITIALIZER_LIKE), weight_initializer),
-        to_wire(Maybe(INITIALIZER_LIKE), bias_initializer),
-        in_channels,
-        prefix,
-        params,
-    )
-end
-
-function Base.propertynames(conv3d::Conv3D)
-    inherited = @invoke propertynames(conv3d::HybridBlock)
-    return (:weight, :bias, inherited...)
-end
-
-function Base.getproperty(conv3d::Conv3D, name::Symbol)
-    if name === :weight
-        return call_library("Conv3D.weight", conv3d)::Parameter
-    elseif name === :bias
-        return call_library("Conv3D.bias", conv3d)::Union{Nothing,Parameter}
-    end
-    return @invoke getproperty(conv3d::HybridBlock, name::Symbol)
-end
-
-"""
-    MaxPool1D(;
-        pool_size::Union{Integer,Items}=(2,),
-        strides::Union{Nothing,Integer,Items}=nothing,
-        padding::Union{Integer,Items}=(0,),
-        layout::Union{Nothing,AbstractString}=nothing,
-        ceil_mode::Bool=false,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="MaxPool1D",
-        overrides...,
-    ) -> MaxPool1D
-
-The largest of each window over one dimension. By default the windows do not overlap.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function MaxPool1D(;
-    pool_size::Union{Integer,Items}=(2,),
-    strides::Union{Nothing,Integer,Items}=nothing,
-    padding::Union{Integer,Items}=(0,),
-    layout::Union{Nothing,AbstractString}=nothing,
-    ceil_mode::Bool=false,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="MaxPool1D",
-    overrides...,
-)::MaxPool1D
-    return call_library(
-        "MaxPool1D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(SHAPE, pool_size),
-        to_wire(Maybe(SHAPE), strides),
-        to_wire(SHAPE, padding),
-        layout,
-        ceil_mode,
+        alpha,
         prefix,
         params,
     )
 end
 
 """
-    MaxPool2D(;
-        pool_size::Union{Integer,Items}=(2,),
-        strides::Union{Nothing,Integer,Items}=nothing,
-        padding::Union{Integer,Items}=(0,),
-        layout::Union{Nothing,AbstractString}=nothing,
-        ceil_mode::Bool=false,
+    SELU(;
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="MaxPool2D",
+        typename::AbstractString="SELU",
         overrides...,
-    ) -> MaxPool2D
+    ) -> SELU
 
-The largest of each window over two dimensions. By default the windows do not overlap.
+An ELU that is scaled to keep a mean of 0 and a variance of 1.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
 It takes the overrides of [`HybridBlock`](@ref).
 """
-function MaxPool2D(;
-    pool_size::Union{Integer,Items}=(2,),
-    strides::Union{Nothing,Integer,Items}=nothing,
-    padding::Union{Integer,Items}=(0,),
-    layout::Union{Nothing,AbstractString}=nothing,
-    ceil_mode::Bool=false,
+function SELU(;
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="MaxPool2D",
+    typename::AbstractString="SELU",
     overrides...,
-)::MaxPool2D
+)::SELU
     return call_library(
-        "MaxPool2D.new",
+        "SELU.new",
         subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(SHAPE, pool_size),
-        to_wire(Maybe(SHAPE), strides),
-        to_wire(SHAPE, padding),
-        layout,
-        ceil_mode,
         prefix,
         params,
     )
 end
 
 """
-    MaxPool3D(;
-        pool_size::Union{Integer,Items}=(2,),
-        strides::Union{Nothing,Integer,Items}=nothing,
-        padding::Union{Integer,Items}=(0,),
-        layout::Union{Nothing,AbstractString}=nothing,
-        ceil_mode::Bool=false,
+    GELU(;
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="MaxPool3D",
+        typename::AbstractString="GELU",
         overrides...,
-    ) -> MaxPool3D
+    ) -> GELU
 
-The largest of each window over three dimensions. By default the windows do not overlap.
+Weights each element by the normal distribution function at it.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
 It takes the overrides of [`HybridBlock`](@ref).
 """
-function MaxPool3D(;
-    pool_size::Union{Integer,Items}=(2,),
-    strides::Union{Nothing,Integer,Items}=nothing,
-    padding::Union{Integer,Items}=(0,),
-    layout::Union{Nothing,AbstractString}=nothing,
-    ceil_mode::Bool=false,
+function GELU(;
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="MaxPool3D",
+    typename::AbstractString="GELU",
     overrides...,
-)::MaxPool3D
+)::GELU
     return call_library(
-        "MaxPool3D.new",
+        "GELU.new",
         subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(SHAPE, pool_size),
-        to_wire(Maybe(SHAPE), strides),
-        to_wire(SHAPE, padding),
-        layout,
-        ceil_mode,
         prefix,
         params,
     )
 end
 
 """
-    AvgPool1D(;
-        pool_size::Union{Integer,Items}=(2,),
-        strides::Union{Nothing,Integer,Items}=nothing,
-        padding::Union{Integer,Items}=(0,),
-        layout::Union{Nothing,AbstractString}=nothing,
-        ceil_mode::Bool=false,
-        count_include_pad::Bool=true,
+    Swish(;
+        beta::Real=1.0,
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="AvgPool1D",
+        typename::AbstractString="Swish",
         overrides...,
-    ) -> AvgPool1D
+    ) -> Swish
 
-The mean of each window over one dimension. By default the windows do not overlap.
+Computes `x * sigmoid(beta * x)`.
 
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
 - `prefix`: By default the class's name in lower case and a counter.
 - `params`: Parameters to share with another block.
 
 It takes the overrides of [`HybridBlock`](@ref).
 """
-function AvgPool1D(;
-    pool_size::Union{Integer,Items}=(2,),
-    strides::Union{Nothing,Integer,Items}=nothing,
-    padding::Union{Integer,Items}=(0,),
-    layout::Union{Nothing,AbstractString}=nothing,
-    ceil_mode::Bool=false,
-    count_include_pad::Bool=true,
+function Swish(;
+    beta::Real=1.0,
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="AvgPool1D",
+    typename::AbstractString="Swish",
     overrides...,
-)::AvgPool1D
+)::Swish
     return call_library(
-        "AvgPool1D.new",
+        "Swish.new",
         subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(SHAPE, pool_size),
-        to_wire(Maybe(SHAPE), strides),
-        to_wire(SHAPE, padding),
-        layout,
-        ceil_mode,
-        count_include_pad,
-        prefix,
-        params,
-    )
-end
-
-"""
-    AvgPool2D(;
-        pool_size::Union{Integer,Items}=(2,),
-        strides::Union{Nothing,Integer,Items}=nothing,
-        padding::Union{Integer,Items}=(0,),
-        layout::Union{Nothing,AbstractString}=nothing,
-        ceil_mode::Bool=false,
-        count_include_pad::Bool=true,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="AvgPool2D",
-        overrides...,
-    ) -> AvgPool2D
-
-The mean of each window over two dimensions. By default the windows do not overlap.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function AvgPool2D(;
-    pool_size::Union{Integer,Items}=(2,),
-    strides::Union{Nothing,Integer,Items}=nothing,
-    padding::Union{Integer,Items}=(0,),
-    layout::Union{Nothing,AbstractString}=nothing,
-    ceil_mode::Bool=false,
-    count_include_pad::Bool=true,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="AvgPool2D",
-    overrides...,
-)::AvgPool2D
-    return call_library(
-        "AvgPool2D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(SHAPE, pool_size),
-        to_wire(Maybe(SHAPE), strides),
-        to_wire(SHAPE, padding),
-        layout,
-        ceil_mode,
-        count_include_pad,
-        prefix,
-        params,
-    )
-end
-
-"""
-    AvgPool3D(;
-        pool_size::Union{Integer,Items}=(2,),
-        strides::Union{Nothing,Integer,Items}=nothing,
-        padding::Union{Integer,Items}=(0,),
-        layout::Union{Nothing,AbstractString}=nothing,
-        ceil_mode::Bool=false,
-        count_include_pad::Bool=true,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="AvgPool3D",
-        overrides...,
-    ) -> AvgPool3D
-
-The mean of each window over three dimensions. By default the windows do not overlap.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function AvgPool3D(;
-    pool_size::Union{Integer,Items}=(2,),
-    strides::Union{Nothing,Integer,Items}=nothing,
-    padding::Union{Integer,Items}=(0,),
-    layout::Union{Nothing,AbstractString}=nothing,
-    ceil_mode::Bool=false,
-    count_include_pad::Bool=true,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="AvgPool3D",
-    overrides...,
-)::AvgPool3D
-    return call_library(
-        "AvgPool3D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        to_wire(SHAPE, pool_size),
-        to_wire(Maybe(SHAPE), strides),
-        to_wire(SHAPE, padding),
-        layout,
-        ceil_mode,
-        count_include_pad,
-        prefix,
-        params,
-    )
-end
-
-"""
-    GlobalMaxPool1D(;
-        layout::Union{Nothing,AbstractString}=nothing,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="GlobalMaxPool1D",
-        overrides...,
-    ) -> GlobalMaxPool1D
-
-The largest of each channel over one dimension.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function GlobalMaxPool1D(;
-    layout::Union{Nothing,AbstractString}=nothing,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="GlobalMaxPool1D",
-    overrides...,
-)::GlobalMaxPool1D
-    return call_library(
-        "GlobalMaxPool1D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        layout,
-        prefix,
-        params,
-    )
-end
-
-"""
-    GlobalMaxPool2D(;
-        layout::Union{Nothing,AbstractString}=nothing,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="GlobalMaxPool2D",
-        overrides...,
-    ) -> GlobalMaxPool2D
-
-The largest of each channel over two dimensions.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function GlobalMaxPool2D(;
-    layout::Union{Nothing,AbstractString}=nothing,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="GlobalMaxPool2D",
-    overrides...,
-)::GlobalMaxPool2D
-    return call_library(
-        "GlobalMaxPool2D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        layout,
-        prefix,
-        params,
-    )
-end
-
-"""
-    GlobalMaxPool3D(;
-        layout::Union{Nothing,AbstractString}=nothing,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="GlobalMaxPool3D",
-        overrides...,
-    ) -> GlobalMaxPool3D
-
-The largest of each channel over three dimensions.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function GlobalMaxPool3D(;
-    layout::Union{Nothing,AbstractString}=nothing,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="GlobalMaxPool3D",
-    overrides...,
-)::GlobalMaxPool3D
-    return call_library(
-        "GlobalMaxPool3D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        layout,
-        prefix,
-        params,
-    )
-end
-
-"""
-    GlobalAvgPool1D(;
-        layout::Union{Nothing,AbstractString}=nothing,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="GlobalAvgPool1D",
-        overrides...,
-    ) -> GlobalAvgPool1D
-
-The mean of each channel over one dimension.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function GlobalAvgPool1D(;
-    layout::Union{Nothing,AbstractString}=nothing,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="GlobalAvgPool1D",
-    overrides...,
-)::GlobalAvgPool1D
-    return call_library(
-        "GlobalAvgPool1D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        layout,
-        prefix,
-        params,
-    )
-end
-
-"""
-    GlobalAvgPool2D(;
-        layout::Union{Nothing,AbstractString}=nothing,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="GlobalAvgPool2D",
-        overrides...,
-    ) -> GlobalAvgPool2D
-
-The mean of each channel over two dimensions.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function GlobalAvgPool2D(;
-    layout::Union{Nothing,AbstractString}=nothing,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="GlobalAvgPool2D",
-    overrides...,
-)::GlobalAvgPool2D
-    return call_library(
-        "GlobalAvgPool2D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        layout,
-        prefix,
-        params,
-    )
-end
-
-"""
-    GlobalAvgPool3D(;
-        layout::Union{Nothing,AbstractString}=nothing,
-        prefix::Union{Nothing,AbstractString}=nothing,
-        params::Union{Nothing,ParameterDict}=nothing,
-        typename::AbstractString="GlobalAvgPool3D",
-        overrides...,
-    ) -> GlobalAvgPool3D
-
-The mean of each channel over three dimensions.
-
-- `layout`: Only the default, with channels after the spatial dimensions, is accepted.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
-
-It takes the overrides of [`HybridBlock`](@ref).
-"""
-function GlobalAvgPool3D(;
-    layout::Union{Nothing,AbstractString}=nothing,
-    prefix::Union{Nothing,AbstractString}=nothing,
-    params::Union{Nothing,ParameterDict}=nothing,
-    typename::AbstractString="GlobalAvgPool3D",
-    overrides...,
-)::GlobalAvgPool3D
-    return call_library(
-        "GlobalAvgPool3D.new",
-        subclass(HYBRID_BLOCK_METHODS, typename, overrides),
-        layout,
+        beta,
         prefix,
         params,
     )

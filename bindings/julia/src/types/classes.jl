@@ -72,6 +72,45 @@ A device. `cpu(0)` and `cpu(1)` are separate contexts with separate buffers.
 @runtime_type Context <: RuntimeObject
 
 """
+    Sequential <: Block
+
+Blocks that run one after another.
+"""
+abstract type Sequential <: Block end
+
+@runtime_type PlainSequential <: Sequential
+
+"""
+    Concurrent <: Sequential
+
+Blocks that get the same input. Their outputs are joined along a dimension.
+"""
+@runtime_type Concurrent <: Sequential
+
+"""
+    HybridSequential <: HybridBlock
+
+Hybrid blocks that run one after another.
+"""
+abstract type HybridSequential <: HybridBlock end
+
+@runtime_type PlainHybridSequential <: HybridSequential
+
+"""
+    HybridConcurrent <: HybridSequential
+
+Hybrid blocks that get the same input. Their outputs are joined along a dimension.
+"""
+@runtime_type HybridConcurrent <: HybridSequential
+
+"""
+    Identity <: HybridBlock
+
+Returns its input.
+"""
+@runtime_type Identity <: HybridBlock
+
+"""
     CustomOp <: RuntimeObject
 
 The computation of a custom operator. Both passes write their results with `assign`.
@@ -84,6 +123,83 @@ The computation of a custom operator. Both passes write their results with `assi
 Describes a custom operator. Without `need_top_grad` it is a loss.
 """
 @runtime_type CustomOpProp <: RuntimeObject
+
+"""
+    Dataset <: RuntimeObject
+
+Samples by position. A subclass gives their number and each of them.
+"""
+abstract type Dataset <: RuntimeObject end
+
+@runtime_type PlainDataset <: Dataset
+
+"""
+    SimpleDataset <: Dataset
+
+The items of a list as samples.
+"""
+@runtime_type SimpleDataset <: Dataset
+
+"""
+    ArrayDataset <: Dataset
+
+Samples with one field from each array, whose last dimension counts them.
+"""
+@runtime_type ArrayDataset <: Dataset
+
+"""
+    Sampler <: RuntimeObject
+
+The order of an epoch. A subclass gives single positions, or whole batches of them.
+"""
+abstract type Sampler <: RuntimeObject end
+
+@runtime_type PlainSampler <: Sampler
+
+"""
+    SequentialSampler <: Sampler
+
+Consecutive positions.
+"""
+@runtime_type SequentialSampler <: Sampler
+
+"""
+    RandomSampler <: Sampler
+
+Every position, in a new random order for each epoch.
+"""
+@runtime_type RandomSampler <: Sampler
+
+"""
+    BatchSampler <: Sampler
+
+Cuts the positions of another sampler into batches.
+"""
+@runtime_type BatchSampler <: Sampler
+
+"""
+    DataIter <: RuntimeObject
+
+The base of all iterators. A subclass overrides `next` and `reset`, and describes its
+inputs.
+
+# Properties
+- `batch_size::Int`: The number of samples in a batch. Settable.
+- `provide_data::Vector{Union{DataDesc,NamedShape}}`: The inputs of a batch. Settable.
+- `provide_label::Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`: The labels of a batch.
+  Settable.
+"""
+abstract type DataIter <: RuntimeObject end
+
+@runtime_type PlainDataIter <: DataIter
+
+"""
+    DataLoader <: DataIter
+
+Stacks a dataset's samples into batches. As an iterator, its data is their first field and
+its labels are the rest.
+"""
+@runtime_type DataLoader <: DataIter
 
 """
     Executor <: RuntimeObject
@@ -236,22 +352,6 @@ The inputs and labels of one step.
 @runtime_type DataBatch <: RuntimeObject
 
 """
-    DataIter <: RuntimeObject
-
-The base of all iterators. A subclass overrides `next` and `reset`, and describes its
-inputs.
-
-# Properties
-- `batch_size::Int`: The number of samples in a batch. Settable.
-- `provide_data::Vector{Union{DataDesc,NamedShape}}`: The inputs of a batch. Settable.
-- `provide_label::Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`: The labels of a batch.
-  Settable.
-"""
-abstract type DataIter <: RuntimeObject end
-
-@runtime_type PlainDataIter <: DataIter
-
-"""
     NDArrayIter <: DataIter
 
 Batches from arrays in memory, whose last dimension counts the samples.
@@ -260,6 +360,14 @@ Batches from arrays in memory, whose last dimension counts the samples.
 - `num_data::Int`: The number of samples.
 """
 @runtime_type NDArrayIter <: DataIter
+
+"""
+    CSVIter <: DataIter
+
+Batches from CSV files with one sample in each column. A header and empty columns are
+skipped.
+"""
+@runtime_type CSVIter <: DataIter
 
 """
     MNISTIter <: DataIter
@@ -282,20 +390,6 @@ as long. Priorities are accepted and change no result. A call that fails changes
 - `updater::Union{Nothing,Updater}`: The updater that `set_optimizer` made.
 """
 @runtime_type KVStore <: RuntimeObject
-
-"""
-    Sequential <: Block
-
-Blocks that run one after another.
-"""
-@runtime_type Sequential <: Block
-
-"""
-    HybridSequential <: HybridBlock
-
-Hybrid blocks that run one after another.
-"""
-@runtime_type HybridSequential <: HybridBlock
 
 """
     Dense <: HybridBlock
@@ -340,134 +434,174 @@ Looks up a column of its weight for each index.
 @runtime_type Embedding <: HybridBlock
 
 """
-    BatchNorm <: HybridBlock
+    Lambda <: Block
 
-Normalizes each channel, over the batch in training mode and else by running statistics.
+A function as a block.
+"""
+@runtime_type Lambda <: Block
+
+"""
+    HybridLambda <: HybridBlock
+
+A function as a hybrid block. It is always given a symbol.
+"""
+@runtime_type HybridLambda <: HybridBlock
+
+"""
+    LeakyReLU <: HybridBlock
+
+Multiplies negative elements by `alpha`.
+"""
+@runtime_type LeakyReLU <: HybridBlock
+
+"""
+    PReLU <: HybridBlock
+
+Multiplies negative elements by a trained factor, one for all or one for each channel.
 
 # Properties
-- `gamma::Parameter`: The scale.
-- `beta::Parameter`: The shift.
-- `running_mean::Parameter`: The running mean.
-- `running_var::Parameter`: The running variance.
+- `alpha::Parameter`: The factors.
 """
-@runtime_type BatchNorm <: HybridBlock
+@runtime_type PReLU <: HybridBlock
 
 """
-    Conv1D <: HybridBlock
+    ELU <: HybridBlock
 
-A convolution over one dimension. One number stands for every dimension.
+Turns each negative element into `alpha * (exp(x) - 1)`.
+"""
+@runtime_type ELU <: HybridBlock
+
+"""
+    SELU <: HybridBlock
+
+An ELU that is scaled to keep a mean of 0 and a variance of 1.
+"""
+@runtime_type SELU <: HybridBlock
+
+"""
+    GELU <: HybridBlock
+
+Weights each element by the normal distribution function at it.
+"""
+@runtime_type GELU <: HybridBlock
+
+"""
+    Swish <: HybridBlock
+
+Computes `x * sigmoid(beta * x)`.
+"""
+@runtime_type Swish <: HybridBlock
+
+"""
+    LossBlock <: HybridBlock
+
+The base of losses. Most give one value for each sample, the mean over its other dimensions.
 
 # Properties
-- `weight::Parameter`: The weight.
-- `bias::Union{Nothing,Parameter}`: The bias.
+- `weight::Union{Nothing,Float64}`: A factor for the whole loss.
 """
-@runtime_type Conv1D <: HybridBlock
+abstract type LossBlock <: HybridBlock end
 
-"""
-    Conv2D <: HybridBlock
-
-A convolution over two dimensions. One number stands for every dimension.
-
-# Properties
-- `weight::Parameter`: The weight.
-- `bias::Union{Nothing,Parameter}`: The bias.
-"""
-@runtime_type Conv2D <: HybridBlock
+@runtime_type PlainLossBlock <: LossBlock
 
 """
-    Conv3D <: HybridBlock
+    L2Loss <: LossBlock
 
-A convolution over three dimensions. One number stands for every dimension.
-
-# Properties
-- `weight::Parameter`: The weight.
-- `bias::Union{Nothing,Parameter}`: The bias.
+Half the squared difference.
 """
-@runtime_type Conv3D <: HybridBlock
+@runtime_type L2Loss <: LossBlock
 
 """
-    MaxPool1D <: HybridBlock
+    L1Loss <: LossBlock
 
-The largest of each window over one dimension. By default the windows do not overlap.
+The absolute difference.
 """
-@runtime_type MaxPool1D <: HybridBlock
-
-"""
-    MaxPool2D <: HybridBlock
-
-The largest of each window over two dimensions. By default the windows do not overlap.
-"""
-@runtime_type MaxPool2D <: HybridBlock
+@runtime_type L1Loss <: LossBlock
 
 """
-    MaxPool3D <: HybridBlock
+    HuberLoss <: LossBlock
 
-The largest of each window over three dimensions. By default the windows do not overlap.
+The absolute difference, rounded off to a square below `rho`.
 """
-@runtime_type MaxPool3D <: HybridBlock
-
-"""
-    AvgPool1D <: HybridBlock
-
-The mean of each window over one dimension. By default the windows do not overlap.
-"""
-@runtime_type AvgPool1D <: HybridBlock
+@runtime_type HuberLoss <: LossBlock
 
 """
-    AvgPool2D <: HybridBlock
+    HingeLoss <: LossBlock
 
-The mean of each window over two dimensions. By default the windows do not overlap.
+How far `pred * label` falls short of the margin. Labels are -1 or 1.
 """
-@runtime_type AvgPool2D <: HybridBlock
-
-"""
-    AvgPool3D <: HybridBlock
-
-The mean of each window over three dimensions. By default the windows do not overlap.
-"""
-@runtime_type AvgPool3D <: HybridBlock
+@runtime_type HingeLoss <: LossBlock
 
 """
-    GlobalMaxPool1D <: HybridBlock
+    SquaredHingeLoss <: LossBlock
 
-The largest of each channel over one dimension.
+The square of the hinge loss.
 """
-@runtime_type GlobalMaxPool1D <: HybridBlock
-
-"""
-    GlobalMaxPool2D <: HybridBlock
-
-The largest of each channel over two dimensions.
-"""
-@runtime_type GlobalMaxPool2D <: HybridBlock
+@runtime_type SquaredHingeLoss <: LossBlock
 
 """
-    GlobalMaxPool3D <: HybridBlock
+    LogisticLoss <: LossBlock
 
-The largest of each channel over three dimensions.
+Computes `log(1 + exp(-pred * label))`.
 """
-@runtime_type GlobalMaxPool3D <: HybridBlock
-
-"""
-    GlobalAvgPool1D <: HybridBlock
-
-The mean of each channel over one dimension.
-"""
-@runtime_type GlobalAvgPool1D <: HybridBlock
+@runtime_type LogisticLoss <: LossBlock
 
 """
-    GlobalAvgPool2D <: HybridBlock
+    SigmoidBinaryCrossEntropyLoss <: LossBlock
 
-The mean of each channel over two dimensions.
+The cross-entropy of labels from 0 to 1. A fourth input weights the positive ones.
 """
-@runtime_type GlobalAvgPool2D <: HybridBlock
+@runtime_type SigmoidBinaryCrossEntropyLoss <: LossBlock
 
 """
-    GlobalAvgPool3D <: HybridBlock
+    SoftmaxCrossEntropyLoss <: LossBlock
 
-The mean of each channel over three dimensions.
+The cross-entropy of a softmax, with classes or whole distributions as labels.
 """
-@runtime_type GlobalAvgPool3D <: HybridBlock
+@runtime_type SoftmaxCrossEntropyLoss <: LossBlock
+
+"""
+    KLDivLoss <: LossBlock
+
+The Kullback-Leibler divergence of `pred` from the distribution `label`.
+"""
+@runtime_type KLDivLoss <: LossBlock
+
+"""
+    CTCLoss <: LossBlock
+
+Connectionist temporal classification. The blank is the last class, and -1 pads a label.
+Further inputs are the lengths of the predictions and of the labels.
+"""
+@runtime_type CTCLoss <: LossBlock
+
+"""
+    TripletLoss <: LossBlock
+
+How much nearer `pred` must come to its second input than to its third.
+"""
+@runtime_type TripletLoss <: LossBlock
+
+"""
+    PoissonNLLLoss <: LossBlock
+
+The negative log-likelihood of counts, as one mean over everything.
+"""
+@runtime_type PoissonNLLLoss <: LossBlock
+
+"""
+    CosineEmbeddingLoss <: LossBlock
+
+Draws two inputs together where a third is 1, and apart where it is -1.
+"""
+@runtime_type CosineEmbeddingLoss <: LossBlock
+
+"""
+    SDMLLoss <: LossBlock
+
+Draws each column of one input towards the same column of another, and away from the rest.
+"""
+@runtime_type SDMLLoss <: LossBlock
 
 """
     EvalMetric <: RuntimeObject
@@ -637,6 +771,61 @@ abstract type NDArray <: RuntimeObject end
 @runtime_type DenseNDArray <: NDArray
 
 """
+    BatchNorm <: HybridBlock
+
+Normalizes each channel, over the batch in training mode and else by running statistics.
+
+# Properties
+- `gamma::Parameter`: The scale.
+- `beta::Parameter`: The shift.
+- `running_mean::Parameter`: The running mean.
+- `running_var::Parameter`: The running variance.
+"""
+abstract type BatchNorm <: HybridBlock end
+
+@runtime_type PlainBatchNorm <: BatchNorm
+
+"""
+    BatchNormReLU <: BatchNorm
+
+Batch normalization and then a ReLU.
+"""
+@runtime_type BatchNormReLU <: BatchNorm
+
+"""
+    InstanceNorm <: HybridBlock
+
+Normalizes each channel of each sample.
+
+# Properties
+- `gamma::Parameter`: The scale.
+- `beta::Parameter`: The shift.
+"""
+@runtime_type InstanceNorm <: HybridBlock
+
+"""
+    LayerNorm <: HybridBlock
+
+Normalizes along one dimension.
+
+# Properties
+- `gamma::Parameter`: The scale.
+- `beta::Parameter`: The shift.
+"""
+@runtime_type LayerNorm <: HybridBlock
+
+"""
+    GroupNorm <: HybridBlock
+
+Normalizes each group of channels of each sample, with one scale and shift for a group.
+
+# Properties
+- `gamma::Parameter`: The scale.
+- `beta::Parameter`: The shift.
+"""
+@runtime_type GroupNorm <: HybridBlock
+
+"""
     Optimizer <: RuntimeObject
 
 The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
@@ -791,6 +980,114 @@ Sums the gradients of parameters over their contexts and applies an optimizer.
 @runtime_type Trainer <: RuntimeObject
 
 """
+    RecurrentBlock <: HybridBlock
+
+A block that takes states beside its input, and returns new ones beside its output.
+"""
+abstract type RecurrentBlock <: HybridBlock end
+
+@runtime_type PlainRecurrentBlock <: RecurrentBlock
+
+"""
+    RNN <: RecurrentBlock
+
+Layers of plain recurrent units. Without states it starts from zeros, and returns only its
+output.
+"""
+@runtime_type RNN <: RecurrentBlock
+
+"""
+    LSTM <: RecurrentBlock
+
+Layers of long short-term memory. Without states it starts from zeros, and returns only its
+output.
+"""
+@runtime_type LSTM <: RecurrentBlock
+
+"""
+    GRU <: RecurrentBlock
+
+Layers of gated recurrent units. Without states it starts from zeros, and returns only its
+output.
+"""
+@runtime_type GRU <: RecurrentBlock
+
+"""
+    RecurrentCell <: RecurrentBlock
+
+One time step. A subclass describes its states, and computes an output and new states.
+"""
+abstract type RecurrentCell <: RecurrentBlock end
+
+@runtime_type PlainRecurrentCell <: RecurrentCell
+
+"""
+    RNNCell <: RecurrentCell
+
+One step of plain recurrent units.
+"""
+@runtime_type RNNCell <: RecurrentCell
+
+"""
+    LSTMCell <: RecurrentCell
+
+One step of long short-term memory. Its states are the output and the memory.
+"""
+@runtime_type LSTMCell <: RecurrentCell
+
+"""
+    GRUCell <: RecurrentCell
+
+One step of gated recurrent units.
+"""
+@runtime_type GRUCell <: RecurrentCell
+
+"""
+    DropoutCell <: RecurrentCell
+
+Dropout between stacked cells.
+"""
+@runtime_type DropoutCell <: RecurrentCell
+
+"""
+    SequentialRNNCell <: RecurrentCell
+
+A stack of cells, each of which takes the output of the one before.
+"""
+abstract type SequentialRNNCell <: RecurrentCell end
+
+@runtime_type PlainSequentialRNNCell <: SequentialRNNCell
+
+"""
+    HybridSequentialRNNCell <: SequentialRNNCell
+
+A stack of cells under MXNet's other name, which gives its parameters another prefix.
+"""
+@runtime_type HybridSequentialRNNCell <: SequentialRNNCell
+
+"""
+    BidirectionalCell <: RecurrentCell
+
+One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
+only be unrolled.
+"""
+@runtime_type BidirectionalCell <: RecurrentCell
+
+"""
+    ResidualCell <: RecurrentCell
+
+Adds a cell's input to its output.
+"""
+@runtime_type ResidualCell <: RecurrentCell
+
+"""
+    ZoneoutCell <: RecurrentCell
+
+In training mode, keeps these shares of a cell's output and states from the step before.
+"""
+@runtime_type ZoneoutCell <: RecurrentCell
+
+"""
     LRScheduler <: RuntimeObject
 
 The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
@@ -856,6 +1153,163 @@ elements.
 @runtime_type CSRNDArray <: NDArray
 
 """
+    Conv1D <: HybridBlock
+
+A convolution over one dimension. One number stands for every dimension.
+
+# Properties
+- `weight::Parameter`: The weight.
+- `bias::Union{Nothing,Parameter}`: The bias.
+"""
+@runtime_type Conv1D <: HybridBlock
+
+"""
+    Conv2D <: HybridBlock
+
+A convolution over two dimensions. One number stands for every dimension.
+
+# Properties
+- `weight::Parameter`: The weight.
+- `bias::Union{Nothing,Parameter}`: The bias.
+"""
+@runtime_type Conv2D <: HybridBlock
+
+"""
+    Conv3D <: HybridBlock
+
+A convolution over three dimensions. One number stands for every dimension.
+
+# Properties
+- `weight::Parameter`: The weight.
+- `bias::Union{Nothing,Parameter}`: The bias.
+"""
+@runtime_type Conv3D <: HybridBlock
+
+"""
+    Conv1DTranspose <: HybridBlock
+
+A transposed convolution over one dimension. One number stands for every dimension.
+
+# Properties
+- `weight::Parameter`: The weight.
+- `bias::Union{Nothing,Parameter}`: The bias.
+"""
+@runtime_type Conv1DTranspose <: HybridBlock
+
+"""
+    Conv2DTranspose <: HybridBlock
+
+A transposed convolution over two dimensions. One number stands for every dimension.
+
+# Properties
+- `weight::Parameter`: The weight.
+- `bias::Union{Nothing,Parameter}`: The bias.
+"""
+@runtime_type Conv2DTranspose <: HybridBlock
+
+"""
+    Conv3DTranspose <: HybridBlock
+
+A transposed convolution over three dimensions. One number stands for every dimension.
+
+# Properties
+- `weight::Parameter`: The weight.
+- `bias::Union{Nothing,Parameter}`: The bias.
+"""
+@runtime_type Conv3DTranspose <: HybridBlock
+
+"""
+    ReflectionPad2D <: HybridBlock
+
+Pads the two spatial dimensions with their mirror images.
+"""
+@runtime_type ReflectionPad2D <: HybridBlock
+
+"""
+    MaxPool1D <: HybridBlock
+
+The largest of each window over one dimension. By default the windows do not overlap.
+"""
+@runtime_type MaxPool1D <: HybridBlock
+
+"""
+    MaxPool2D <: HybridBlock
+
+The largest of each window over two dimensions. By default the windows do not overlap.
+"""
+@runtime_type MaxPool2D <: HybridBlock
+
+"""
+    MaxPool3D <: HybridBlock
+
+The largest of each window over three dimensions. By default the windows do not overlap.
+"""
+@runtime_type MaxPool3D <: HybridBlock
+
+"""
+    AvgPool1D <: HybridBlock
+
+The mean of each window over one dimension. By default the windows do not overlap.
+"""
+@runtime_type AvgPool1D <: HybridBlock
+
+"""
+    AvgPool2D <: HybridBlock
+
+The mean of each window over two dimensions. By default the windows do not overlap.
+"""
+@runtime_type AvgPool2D <: HybridBlock
+
+"""
+    AvgPool3D <: HybridBlock
+
+The mean of each window over three dimensions. By default the windows do not overlap.
+"""
+@runtime_type AvgPool3D <: HybridBlock
+
+"""
+    GlobalMaxPool1D <: HybridBlock
+
+The largest of each channel over one dimension.
+"""
+@runtime_type GlobalMaxPool1D <: HybridBlock
+
+"""
+    GlobalMaxPool2D <: HybridBlock
+
+The largest of each channel over two dimensions.
+"""
+@runtime_type GlobalMaxPool2D <: HybridBlock
+
+"""
+    GlobalMaxPool3D <: HybridBlock
+
+The largest of each channel over three dimensions.
+"""
+@runtime_type GlobalMaxPool3D <: HybridBlock
+
+"""
+    GlobalAvgPool1D <: HybridBlock
+
+The mean of each channel over one dimension.
+"""
+@runtime_type GlobalAvgPool1D <: HybridBlock
+
+"""
+    GlobalAvgPool2D <: HybridBlock
+
+The mean of each channel over two dimensions.
+"""
+@runtime_type GlobalAvgPool2D <: HybridBlock
+
+"""
+    GlobalAvgPool3D <: HybridBlock
+
+The mean of each channel over three dimensions.
+"""
+@runtime_type GlobalAvgPool3D <: HybridBlock
+
+"""
     SymbolicNode <: RuntimeObject
 
 The outputs of a graph of operators. A symbol never changes.
@@ -875,8 +1329,22 @@ const CLASSES = Dict{Int32,DataType}(
     1813367727 => Speedometer,
     653700476 => Checkpointer,
     769703138 => Context,
+    477436000 => PlainSequential,
+    287556444 => Concurrent,
+    1558883933 => PlainHybridSequential,
+    1371305313 => HybridConcurrent,
+    333679506 => Identity,
     2032812379 => CustomOp,
     1224901392 => CustomOpProp,
+    2015197260 => PlainDataset,
+    619408990 => SimpleDataset,
+    429341449 => ArrayDataset,
+    556293757 => PlainSampler,
+    62890957 => SequentialSampler,
+    2072741879 => RandomSampler,
+    332465270 => BatchSampler,
+    1118838220 => PlainDataIter,
+    858117267 => DataLoader,
     235202946 => Executor,
     782802969 => Monitor,
     1778098088 => PlainInitializer,
@@ -894,33 +1362,38 @@ const CLASSES = Dict{Int32,DataType}(
     87313187 => Load,
     1528207731 => DataDesc,
     1565607050 => DataBatch,
-    1118838220 => PlainDataIter,
     9200380 => NDArrayIter,
+    1185130593 => CSVIter,
     1891392272 => MNISTIter,
     2030278009 => KVStore,
-    477436000 => Sequential,
-    1558883933 => HybridSequential,
     472536941 => Dense,
     1396007847 => Activation,
     1563743829 => Dropout,
     1693854235 => Flatten,
     1252710157 => Embedding,
-    593727432 => BatchNorm,
-    520433428 => Conv1D,
-    875068631 => Conv2D,
-    758336918 => Conv3D,
-    144339414 => MaxPool1D,
-    599204373 => MaxPool2D,
-    984355668 => MaxPool3D,
-    155604695 => AvgPool1D,
-    577438996 => AvgPool2D,
-    997209173 => AvgPool3D,
-    2046385158 => GlobalMaxPool1D,
-    1389629381 => GlobalMaxPool2D,
-    1271873156 => GlobalMaxPool3D,
-    2015722247 => GlobalAvgPool1D,
-    1393043652 => GlobalAvgPool2D,
-    1242765701 => GlobalAvgPool3D,
+    1412561588 => Lambda,
+    373087352 => HybridLambda,
+    356588420 => LeakyReLU,
+    384062278 => PReLU,
+    1323119435 => ELU,
+    1231066377 => SELU,
+    370890177 => GELU,
+    1325722067 => Swish,
+    61516872 => PlainLossBlock,
+    1307500921 => L2Loss,
+    172923817 => L1Loss,
+    2141600740 => HuberLoss,
+    203071341 => HingeLoss,
+    1422516908 => SquaredHingeLoss,
+    1521297017 => LogisticLoss,
+    1551422687 => SigmoidBinaryCrossEntropyLoss,
+    228197686 => SoftmaxCrossEntropyLoss,
+    1921394026 => KLDivLoss,
+    1066711497 => CTCLoss,
+    1256616924 => TripletLoss,
+    2016873837 => PoissonNLLLoss,
+    1968642490 => CosineEmbeddingLoss,
+    2136848375 => SDMLLoss,
     2035225103 => PlainEvalMetric,
     1781752277 => Accuracy,
     572220188 => TopKAccuracy,
@@ -938,6 +1411,11 @@ const CLASSES = Dict{Int32,DataType}(
     193471262 => GraphModule,
     775946381 => BucketingModule,
     998158222 => DenseNDArray,
+    593727432 => PlainBatchNorm,
+    2092328910 => BatchNormReLU,
+    1790766500 => InstanceNorm,
+    1988057508 => LayerNorm,
+    2063993278 => GroupNorm,
     616925763 => PlainOptimizer,
     1597117872 => SGD,
     77583279 => NAG,
@@ -951,6 +1429,20 @@ const CLASSES = Dict{Int32,DataType}(
     677778355 => Parameter,
     293697086 => ParameterDict,
     178794940 => Trainer,
+    798718094 => PlainRecurrentBlock,
+    1877421520 => RNN,
+    1220939021 => LSTM,
+    421058810 => GRU,
+    318152796 => PlainRecurrentCell,
+    826694932 => RNNCell,
+    1956698680 => LSTMCell,
+    1736739342 => GRUCell,
+    814891120 => DropoutCell,
+    332505252 => PlainSequentialRNNCell,
+    871221913 => HybridSequentialRNNCell,
+    1706218257 => BidirectionalCell,
+    1489162588 => ResidualCell,
+    1029869289 => ZoneoutCell,
     686823076 => PlainLRScheduler,
     690062178 => FactorScheduler,
     1014909568 => MultiFactorScheduler,
@@ -958,5 +1450,24 @@ const CLASSES = Dict{Int32,DataType}(
     1936812016 => CosineScheduler,
     1049484928 => RowSparseNDArray,
     1825123629 => CSRNDArray,
+    520433428 => Conv1D,
+    875068631 => Conv2D,
+    758336918 => Conv3D,
+    1714638416 => Conv1DTranspose,
+    2144413777 => Conv2DTranspose,
+    1046476689 => Conv3DTranspose,
+    617775301 => ReflectionPad2D,
+    144339414 => MaxPool1D,
+    599204373 => MaxPool2D,
+    984355668 => MaxPool3D,
+    155604695 => AvgPool1D,
+    577438996 => AvgPool2D,
+    997209173 => AvgPool3D,
+    2046385158 => GlobalMaxPool1D,
+    1389629381 => GlobalMaxPool2D,
+    1271873156 => GlobalMaxPool3D,
+    2015722247 => GlobalAvgPool1D,
+    1393043652 => GlobalAvgPool2D,
+    1242765701 => GlobalAvgPool3D,
     1801728975 => SymbolicNode,
 )

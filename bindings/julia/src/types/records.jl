@@ -86,6 +86,36 @@ struct AxisRange <: Record
 end
 
 """
+    Stepped(output, states)
+
+An output and the states after it.
+"""
+struct Stepped <: Record
+    output::NDArray
+    states::Vector{NDArray}
+end
+
+"""
+    SteppedGraph(output, states)
+
+The graphs of an output and of the states after it.
+"""
+struct SteppedGraph <: Record
+    output::SymbolicNode
+    states::Vector{SymbolicNode}
+end
+
+"""
+    Unrolled(outputs, states)
+
+The outputs of all steps and the states after the last.
+"""
+struct Unrolled <: Record
+    outputs::Any
+    states::Vector{Any}
+end
+
+"""
     InferredShapes(arguments, outputs, auxiliary)
 
 Shapes in the order of the lists of names, or `nothing` where inference did not finish.
@@ -114,6 +144,7 @@ const EPOCH_END_FUNCTION = Signature(
     Nothing,
 )
 const EPOCH_END_HOOK = OneOf(Checkpointer, EPOCH_END_FUNCTION)
+const COLUMN = OneOf(NDArray, ARRAY, Dataset, ListOf(Any))
 const INIT_FUNCTION = Signature((String, NDArray), Nothing)
 const INITIALIZER_LIKE = OneOf(Initializer, String, INIT_FUNCTION)
 const NAMED_SHAPE = RecordOf(NamedShape, String, SHAPE)
@@ -123,6 +154,10 @@ const SAMPLES = OneOf(NDArray, ARRAY, ListOf(ARRAY_LIKE), MapOf(String, ARRAY_LI
 const KEY = OneOf(Int, String)
 const KEYS = OneOf(Int, String, ListOf(KEY))
 const KVSTORE_LIKE = OneOf(KVStore, String)
+const ARRAY_FUNCTION = Signature((NDArray,), NDArray)
+const LAMBDA_FUNCTION = OneOf(String, ARRAY_FUNCTION)
+const GRAPH_FUNCTION = Signature((CHOICE, SymbolicNode), SymbolicNode)
+const HYBRID_LAMBDA_FUNCTION = OneOf(String, GRAPH_FUNCTION)
 const METRIC_FUNCTION = Signature((ARRAY, ARRAY), Float64)
 const METRIC_LIKE = OneOf(EvalMetric, String, METRIC_FUNCTION)
 const PREDICTION_INPUT = OneOf(DataIter, NDArray, ARRAY)
@@ -160,6 +195,9 @@ const BUCKET_GRAPH = RecordOf(
     ListOf(String),
     Maybe(ListOf(String)),
 )
+const STEPPED = RecordOf(Stepped, NDArray, ListOf(NDArray))
+const STEPPED_GRAPH = RecordOf(SteppedGraph, SymbolicNode, ListOf(SymbolicNode))
+const UNROLLED = RecordOf(Unrolled, Any, ListOf(Any))
 const INFERRED_SHAPES = RecordOf(
     InferredShapes,
     Maybe(ListOf(SHAPE)),
@@ -173,7 +211,12 @@ const INFERRED_TYPES = RecordOf(
     Maybe(ListOf(ELEMENT_TYPE)),
 )
 const LOG_HANDLER = Signature((CHOICE, String), Nothing)
+const BLOCK_VISITOR = Signature((Block,), Nothing)
 const CUSTOM_OP_FACTORY = Signature((MapOf(String, String),), CustomOpProp)
+const SAMPLE_FUNCTION = Signature((Any,), Any)
+const VALUE_FUNCTION = Signature((Any,), Any)
+const FIELDS_FUNCTION = Signature((ListOf(NDArray),), ListOf(NDArray))
+const FIELDS_TEST = Signature((ListOf(NDArray),), Bool)
 const OUTPUT_OBSERVER = Signature((String, NDArray), Nothing)
 const STATISTIC = Signature((NDArray,), ONE_OR_MORE)
 const INITIALIZER_FACTORY = Signature((MapOf(String, Any),), Initializer)

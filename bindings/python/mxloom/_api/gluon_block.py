@@ -10,6 +10,7 @@ from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import (
+        BlockVisitor,
         Context,
         DType,
         Frontend,
@@ -89,6 +90,12 @@ class Block(blocks.BlockIdioms, Object):
         `select`.
         """
         return call("Block.collect_params", self, select)
+
+    def apply(self, fn: BlockVisitor) -> Block:
+        """Calls a function with every descendant, children before their parent, and returns this
+        block.
+        """
+        return call("Block.apply", self, fn)
 
     def initialize(
         self,

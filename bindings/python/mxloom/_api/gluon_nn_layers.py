@@ -5,11 +5,19 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mxloom._api.gluon_block import Block, HybridBlock
-from mxloom._support import blocks
+from mxloom._support import adapters, blocks
 from mxloom._support.calls import call
 
 if TYPE_CHECKING:
-    from mxloom._api.types import ActivationType, DType, InitializerLike, Parameter, ParameterDict
+    from mxloom._api.types import (
+        ActivationType,
+        DType,
+        HybridLambdaFunction,
+        InitializerLike,
+        LambdaFunction,
+        Parameter,
+        ParameterDict,
+    )
 
 
 class Sequential(blocks.SequenceIdioms, Block):
@@ -205,589 +213,131 @@ class Embedding(HybridBlock):
         return call("Embedding.weight", self)
 
 
-class BatchNorm(HybridBlock):
-    """Normalizes each channel, over the batch in training mode and else by running statistics."""
+class Lambda(Block):
+    """A function as a block."""
 
-    _class_id = 593727432
+    _class_id = 1412561588
+
+    def __init__(self, function: LambdaFunction, prefix: str | None = None) -> None:
+        """A function as a block."""
+        self._construct("Lambda.new", self._subclass(), function, prefix)
+
+
+class HybridLambda(HybridBlock):
+    """A function as a hybrid block. It is always given a symbol."""
+
+    _class_id = 373087352
+
+    def __init__(self, function: HybridLambdaFunction, prefix: str | None = None) -> None:
+        """A function as a hybrid block. It is always given a symbol."""
+        self._construct("HybridLambda.new", self._subclass(), adapters.on_graph(function), prefix)
+
+
+class LeakyReLU(HybridBlock):
+    """Multiplies negative elements by `alpha`."""
+
+    _class_id = 356588420
+
+    def __init__(
+        self, alpha: float, prefix: str | None = None, params: ParameterDict | None = None
+    ) -> None:
+        """Multiplies negative elements by `alpha`.
+
+        Args:
+            prefix: By default the class's name in lower case and a counter.
+            params: Parameters to share with another block.
+        """
+        self._construct("LeakyReLU.new", self._subclass(), alpha, prefix, params)
+
+
+class PReLU(HybridBlock):
+    """Multiplies negative elements by a trained factor, one for all or one for each channel."""
+
+    _class_id = 384062278
 
     def __init__(
         self,
-        axis: int = 1,
-        momentum: float = 0.9,
-        epsilon: float = 1e-05,
-        center: bool = True,
-        scale: bool = True,
-        use_global_stats: bool = False,
-        beta_initializer: InitializerLike | None = "zeros",
-        gamma_initializer: InitializerLike | None = "ones",
-        running_mean_initializer: InitializerLike | None = "zeros",
-        running_variance_initializer: InitializerLike | None = "ones",
-        in_channels: int = 0,
+        alpha_initializer: InitializerLike | None = None,
+        in_channels: int = 1,
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """Normalizes each channel, over the batch in training mode and else by running
-        statistics.
+        """Multiplies negative elements by a trained factor, one for all or one for each channel.
 
         Args:
-            center: Whether beta is trained.
-            scale: Whether gamma is used and trained.
+            alpha_initializer: By default the constant 0.25.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
         self._construct(
-            "BatchNorm.new",
-            self._subclass(),
-            axis,
-            momentum,
-            epsilon,
-            center,
-            scale,
-            use_global_stats,
-            beta_initializer,
-            gamma_initializer,
-            running_mean_initializer,
-            running_variance_initializer,
-            in_channels,
-            prefix,
-            params,
+            "PReLU.new", self._subclass(), alpha_initializer, in_channels, prefix, params
         )
 
     @property
-    def gamma(self) -> Parameter:
-        """The scale."""
-        return call("BatchNorm.gamma", self)
-
-    @property
-    def beta(self) -> Parameter:
-        """The shift."""
-        return call("BatchNorm.beta", self)
-
-    @property
-    def running_mean(self) -> Parameter:
-        """The running mean."""
-        return call("BatchNorm.running_mean", self)
-
-    @property
-    def running_var(self) -> Parameter:
-        """The running variance."""
-        return call("BatchNorm.running_var", self)
+    def alpha(self) -> Parameter:
+        """The factors."""
+        return call("PReLU.alpha", self)
 
 
-class Conv1D(HybridBlock):
-    """A convolution over one axis. One number stands for every axis."""
+class ELU(HybridBlock):
+    """Turns each negative element into `alpha * (exp(x) - 1)`."""
 
-    _class_id = 520433428
+    _class_id = 1323119435
 
     def __init__(
-        self,
-        channels: int,
-        kernel_size: int | Sequence[int],
-        strides: int | Sequence[int] = (1,),
-        padding: int | Sequence[int] = (0,),
-        dilation: int | Sequence[int] = (1,),
-        groups: int = 1,
-        layout: str | None = None,
-        activation: ActivationType | None = None,
-        use_bias: bool = True,
-        weight_initializer: InitializerLike | None = None,
-        bias_initializer: InitializerLike | None = "zeros",
-        in_channels: int = 0,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
+        self, alpha: float = 1.0, prefix: str | None = None, params: ParameterDict | None = None
     ) -> None:
-        """A convolution over one axis. One number stands for every axis.
+        """Turns each negative element into `alpha * (exp(x) - 1)`.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
-        self._construct(
-            "Conv1D.new",
-            self._subclass(),
-            channels,
-            kernel_size,
-            strides,
-            padding,
-            dilation,
-            groups,
-            layout,
-            activation,
-            use_bias,
-            weight_initializer,
-            bias_initializer,
-            in_channels,
-            prefix,
-            params,
-        )
-
-    @property
-    def weight(self) -> Parameter:
-        """The weight."""
-        return call("Conv1D.weight", self)
-
-    @property
-    def bias(self) -> Parameter | None:
-        """The bias."""
-        return call("Conv1D.bias", self)
+        self._construct("ELU.new", self._subclass(), alpha, prefix, params)
 
 
-class Conv2D(HybridBlock):
-    """A convolution over two axes. One number stands for every axis."""
+class SELU(HybridBlock):
+    """An ELU that is scaled to keep a mean of 0 and a variance of 1."""
 
-    _class_id = 875068631
+    _class_id = 1231066377
 
-    def __init__(
-        self,
-        channels: int,
-        kernel_size: int | Sequence[int],
-        strides: int | Sequence[int] = (1,),
-        padding: int | Sequence[int] = (0,),
-        dilation: int | Sequence[int] = (1,),
-        groups: int = 1,
-        layout: str | None = None,
-        activation: ActivationType | None = None,
-        use_bias: bool = True,
-        weight_initializer: InitializerLike | None = None,
-        bias_initializer: InitializerLike | None = "zeros",
-        in_channels: int = 0,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """A convolution over two axes. One number stands for every axis.
+    def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
+        """An ELU that is scaled to keep a mean of 0 and a variance of 1.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
-        self._construct(
-            "Conv2D.new",
-            self._subclass(),
-            channels,
-            kernel_size,
-            strides,
-            padding,
-            dilation,
-            groups,
-            layout,
-            activation,
-            use_bias,
-            weight_initializer,
-            bias_initializer,
-            in_channels,
-            prefix,
-            params,
-        )
-
-    @property
-    def weight(self) -> Parameter:
-        """The weight."""
-        return call("Conv2D.weight", self)
-
-    @property
-    def bias(self) -> Parameter | None:
-        """The bias."""
-        return call("Conv2D.bias", self)
+        self._construct("SELU.new", self._subclass(), prefix, params)
 
 
-class Conv3D(HybridBlock):
-    """A convolution over three axes. One number stands for every axis."""
+class GELU(HybridBlock):
+    """Weights each element by the normal distribution function at it."""
 
-    _class_id = 758336918
+    _class_id = 370890177
 
-    def __init__(
-        self,
-        channels: int,
-        kernel_size: int | Sequence[int],
-        strides: int | Sequence[int] = (1,),
-        padding: int | Sequence[int] = (0,),
-        dilation: int | Sequence[int] = (1,),
-        groups: int = 1,
-        layout: str | None = None,
-        activation: ActivationType | None = None,
-        use_bias: bool = True,
-        weight_initializer: InitializerLike | None = None,
-        bias_initializer: InitializerLike | None = "zeros",
-        in_channels: int = 0,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """A convolution over three axes. One number stands for every axis.
+    def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
+        """Weights each element by the normal distribution function at it.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
-        self._construct(
-            "Conv3D.new",
-            self._subclass(),
-            channels,
-            kernel_size,
-            strides,
-            padding,
-            dilation,
-            groups,
-            layout,
-            activation,
-            use_bias,
-            weight_initializer,
-            bias_initializer,
-            in_channels,
-            prefix,
-            params,
-        )
-
-    @property
-    def weight(self) -> Parameter:
-        """The weight."""
-        return call("Conv3D.weight", self)
-
-    @property
-    def bias(self) -> Parameter | None:
-        """The bias."""
-        return call("Conv3D.bias", self)
+        self._construct("GELU.new", self._subclass(), prefix, params)
 
 
-class MaxPool1D(HybridBlock):
-    """The largest of each window over one axis. By default the windows do not overlap."""
+class Swish(HybridBlock):
+    """Computes `x * sigmoid(beta * x)`."""
 
-    _class_id = 144339414
+    _class_id = 1325722067
 
     def __init__(
-        self,
-        pool_size: int | Sequence[int] = (2,),
-        strides: int | Sequence[int] | None = None,
-        padding: int | Sequence[int] = (0,),
-        layout: str | None = None,
-        ceil_mode: bool = False,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
+        self, beta: float = 1.0, prefix: str | None = None, params: ParameterDict | None = None
     ) -> None:
-        """The largest of each window over one axis. By default the windows do not overlap.
+        """Computes `x * sigmoid(beta * x)`.
 
         Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
             prefix: By default the class's name in lower case and a counter.
             params: Parameters to share with another block.
         """
-        self._construct(
-            "MaxPool1D.new",
-            self._subclass(),
-            pool_size,
-            strides,
-            padding,
-            layout,
-            ceil_mode,
-            prefix,
-            params,
-        )
-
-
-class MaxPool2D(HybridBlock):
-    """The largest of each window over two axes. By default the windows do not overlap."""
-
-    _class_id = 599204373
-
-    def __init__(
-        self,
-        pool_size: int | Sequence[int] = (2,),
-        strides: int | Sequence[int] | None = None,
-        padding: int | Sequence[int] = (0,),
-        layout: str | None = None,
-        ceil_mode: bool = False,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The largest of each window over two axes. By default the windows do not overlap.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct(
-            "MaxPool2D.new",
-            self._subclass(),
-            pool_size,
-            strides,
-            padding,
-            layout,
-            ceil_mode,
-            prefix,
-            params,
-        )
-
-
-class MaxPool3D(HybridBlock):
-    """The largest of each window over three axes. By default the windows do not overlap."""
-
-    _class_id = 984355668
-
-    def __init__(
-        self,
-        pool_size: int | Sequence[int] = (2,),
-        strides: int | Sequence[int] | None = None,
-        padding: int | Sequence[int] = (0,),
-        layout: str | None = None,
-        ceil_mode: bool = False,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The largest of each window over three axes. By default the windows do not overlap.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct(
-            "MaxPool3D.new",
-            self._subclass(),
-            pool_size,
-            strides,
-            padding,
-            layout,
-            ceil_mode,
-            prefix,
-            params,
-        )
-
-
-class AvgPool1D(HybridBlock):
-    """The mean of each window over one axis. By default the windows do not overlap."""
-
-    _class_id = 155604695
-
-    def __init__(
-        self,
-        pool_size: int | Sequence[int] = (2,),
-        strides: int | Sequence[int] | None = None,
-        padding: int | Sequence[int] = (0,),
-        layout: str | None = None,
-        ceil_mode: bool = False,
-        count_include_pad: bool = True,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The mean of each window over one axis. By default the windows do not overlap.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct(
-            "AvgPool1D.new",
-            self._subclass(),
-            pool_size,
-            strides,
-            padding,
-            layout,
-            ceil_mode,
-            count_include_pad,
-            prefix,
-            params,
-        )
-
-
-class AvgPool2D(HybridBlock):
-    """The mean of each window over two axes. By default the windows do not overlap."""
-
-    _class_id = 577438996
-
-    def __init__(
-        self,
-        pool_size: int | Sequence[int] = (2,),
-        strides: int | Sequence[int] | None = None,
-        padding: int | Sequence[int] = (0,),
-        layout: str | None = None,
-        ceil_mode: bool = False,
-        count_include_pad: bool = True,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The mean of each window over two axes. By default the windows do not overlap.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct(
-            "AvgPool2D.new",
-            self._subclass(),
-            pool_size,
-            strides,
-            padding,
-            layout,
-            ceil_mode,
-            count_include_pad,
-            prefix,
-            params,
-        )
-
-
-class AvgPool3D(HybridBlock):
-    """The mean of each window over three axes. By default the windows do not overlap."""
-
-    _class_id = 997209173
-
-    def __init__(
-        self,
-        pool_size: int | Sequence[int] = (2,),
-        strides: int | Sequence[int] | None = None,
-        padding: int | Sequence[int] = (0,),
-        layout: str | None = None,
-        ceil_mode: bool = False,
-        count_include_pad: bool = True,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The mean of each window over three axes. By default the windows do not overlap.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct(
-            "AvgPool3D.new",
-            self._subclass(),
-            pool_size,
-            strides,
-            padding,
-            layout,
-            ceil_mode,
-            count_include_pad,
-            prefix,
-            params,
-        )
-
-
-class GlobalMaxPool1D(HybridBlock):
-    """The largest of each channel over one axis."""
-
-    _class_id = 2046385158
-
-    def __init__(
-        self,
-        layout: str | None = None,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The largest of each channel over one axis.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("GlobalMaxPool1D.new", self._subclass(), layout, prefix, params)
-
-
-class GlobalMaxPool2D(HybridBlock):
-    """The largest of each channel over two axes."""
-
-    _class_id = 1389629381
-
-    def __init__(
-        self,
-        layout: str | None = None,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The largest of each channel over two axes.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("GlobalMaxPool2D.new", self._subclass(), layout, prefix, params)
-
-
-class GlobalMaxPool3D(HybridBlock):
-    """The largest of each channel over three axes."""
-
-    _class_id = 1271873156
-
-    def __init__(
-        self,
-        layout: str | None = None,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The largest of each channel over three axes.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("GlobalMaxPool3D.new", self._subclass(), layout, prefix, params)
-
-
-class GlobalAvgPool1D(HybridBlock):
-    """The mean of each channel over one axis."""
-
-    _class_id = 2015722247
-
-    def __init__(
-        self,
-        layout: str | None = None,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The mean of each channel over one axis.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("GlobalAvgPool1D.new", self._subclass(), layout, prefix, params)
-
-
-class GlobalAvgPool2D(HybridBlock):
-    """The mean of each channel over two axes."""
-
-    _class_id = 1393043652
-
-    def __init__(
-        self,
-        layout: str | None = None,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The mean of each channel over two axes.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("GlobalAvgPool2D.new", self._subclass(), layout, prefix, params)
-
-
-class GlobalAvgPool3D(HybridBlock):
-    """The mean of each channel over three axes."""
-
-    _class_id = 1242765701
-
-    def __init__(
-        self,
-        layout: str | None = None,
-        prefix: str | None = None,
-        params: ParameterDict | None = None,
-    ) -> None:
-        """The mean of each channel over three axes.
-
-        Args:
-            layout: Only the default, with channels before the spatial axes, is accepted.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
-        """
-        self._construct("GlobalAvgPool3D.new", self._subclass(), layout, prefix, params)
+        self._construct("Swish.new", self._subclass(), beta, prefix, params)

@@ -12,6 +12,57 @@ if TYPE_CHECKING:
     from mxloom._api.types import DType, InputDesc, Key, LastBatch, NDArray, Samples, StrPath
 
 
+class DataIter(iterators.IteratorIdioms, Object):
+    """The base of all iterators. A subclass overrides `next` and `reset`, and describes its
+    inputs.
+    """
+
+    _class_id = 1118838220
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "provide_data": Hook(("provide_data",), lambda value: value),
+        "provide_label": Hook(("provide_label",), lambda value: value),
+        "next": Hook(("next", "__next__"), adapters.next_batch),
+        "reset": Hook(("reset",)),
+    }
+
+    def __init__(self, batch_size: int = 0) -> None:
+        """The base of all iterators. A subclass overrides `next` and `reset`, and describes its
+        inputs.
+        """
+        self._construct("DataIter.new", self._subclass(), batch_size)
+
+    @property
+    def batch_size(self) -> int:
+        """The number of samples in a batch."""
+        return call("DataIter.batch_size", self)
+
+    @batch_size.setter
+    def batch_size(self, value: int) -> None:
+        call("DataIter.batch_size=", self, value)
+
+    @property
+    def provide_data(self) -> list[Any]:
+        """The inputs of a batch."""
+        return call("DataIter.provide_data", self)
+
+    @provide_data.setter
+    def provide_data(self, value: Sequence[InputDesc]) -> None:
+        call("DataIter.provide_data=", self, value)
+
+    @property
+    def provide_label(self) -> list[Any] | None:
+        """The labels of a batch."""
+        return call("DataIter.provide_label", self)
+
+    @provide_label.setter
+    def provide_label(self, value: Sequence[InputDesc] | None) -> None:
+        call("DataIter.provide_label=", self, value)
+
+    def reset(self) -> None:
+        """Starts a new epoch."""
+        call("DataIter.reset", self)
+
+
 class DataDesc(iterators.DescIdioms, Object):
     """Describes an input. The `N` of its layout marks the axis of the samples."""
 
@@ -116,57 +167,6 @@ class DataBatch(Object):
         return call("DataBatch.provide_label", self)
 
 
-class DataIter(iterators.IteratorIdioms, Object):
-    """The base of all iterators. A subclass overrides `next` and `reset`, and describes its
-    inputs.
-    """
-
-    _class_id = 1118838220
-    _hooks: ClassVar[dict[str, Hook]] = {
-        "provide_data": Hook(("provide_data",), lambda value: value),
-        "provide_label": Hook(("provide_label",), lambda value: value),
-        "next": Hook(("next", "__next__"), adapters.next_batch),
-        "reset": Hook(("reset",)),
-    }
-
-    def __init__(self, batch_size: int = 0) -> None:
-        """The base of all iterators. A subclass overrides `next` and `reset`, and describes its
-        inputs.
-        """
-        self._construct("DataIter.new", self._subclass(), batch_size)
-
-    @property
-    def batch_size(self) -> int:
-        """The number of samples in a batch."""
-        return call("DataIter.batch_size", self)
-
-    @batch_size.setter
-    def batch_size(self, value: int) -> None:
-        call("DataIter.batch_size=", self, value)
-
-    @property
-    def provide_data(self) -> list[Any]:
-        """The inputs of a batch."""
-        return call("DataIter.provide_data", self)
-
-    @provide_data.setter
-    def provide_data(self, value: Sequence[InputDesc]) -> None:
-        call("DataIter.provide_data=", self, value)
-
-    @property
-    def provide_label(self) -> list[Any] | None:
-        """The labels of a batch."""
-        return call("DataIter.provide_label", self)
-
-    @provide_label.setter
-    def provide_label(self, value: Sequence[InputDesc] | None) -> None:
-        call("DataIter.provide_label=", self, value)
-
-    def reset(self) -> None:
-        """Starts a new epoch."""
-        call("DataIter.reset", self)
-
-
 class NDArrayIter(DataIter):
     """Batches from arrays in memory, whose first row-major axis counts the samples."""
 
@@ -199,6 +199,51 @@ class NDArrayIter(DataIter):
     def num_data(self) -> int:
         """The number of samples."""
         return call("NDArrayIter.num_data", self)
+
+
+class CSVIter(DataIter):
+    """Batches from CSV files with one sample in each row. A header and empty rows are skipped."""
+
+    _class_id = 1185130593
+
+    def __init__(
+        self,
+        data_csv: StrPath,
+        data_shape: int | Sequence[int],
+        batch_size: int,
+        label_csv: StrPath | None = None,
+        label_shape: int | Sequence[int] = (1,),
+        round_batch: bool = True,
+        dtype: DType = "float32",
+        data_name: str = "data",
+        label_name: str = "softmax_label",
+        prefetch_buffer: int = 4,
+    ) -> None:
+        """Batches from CSV files with one sample in each row. A header and empty rows are
+        skipped.
+
+        Args:
+            data_csv: A file, or a folder whose files are read in the order of their names.
+            data_shape: The shape of one sample.
+            label_csv: Without it every label is 0.
+            round_batch: Fills the last batch from the start, and begins the next epoch after
+                those rows.
+            prefetch_buffer: Changes nothing.
+        """
+        self._construct(
+            "CSVIter.new",
+            self._subclass(),
+            data_csv,
+            data_shape,
+            batch_size,
+            label_csv,
+            label_shape,
+            round_batch,
+            dtype,
+            data_name,
+            label_name,
+            prefetch_buffer,
+        )
 
 
 class MNISTIter(DataIter):

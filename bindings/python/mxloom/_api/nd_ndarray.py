@@ -1079,9 +1079,9 @@ def minimum(lhs: Operand, rhs: Operand) -> NDArray:
     return call("nd.minimum", lhs, rhs)
 
 
-def power(lhs: Operand, rhs: Operand) -> NDArray:
-    """Each `lhs` raised to its `rhs`, with broadcasting. One side may be a number."""
-    return call("nd.power", lhs, rhs)
+def power(base: Operand, exp: Operand) -> NDArray:
+    """Each `base` raised to its `exp`, with broadcasting. One side may be a number."""
+    return call("nd.power", base, exp)
 
 
 def save(fname: StrPath, data: Saveable) -> None:

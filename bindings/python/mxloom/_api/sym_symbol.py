@@ -1119,6 +1119,11 @@ def load_json(json_str: str) -> Symbol:
 fromjson = load_json
 
 
+def load_frombuffer(buf: bytes) -> Symbol:
+    """Reads a graph from the bytes of a JSON file."""
+    return call("sym.load_frombuffer", buf)
+
+
 def zeros(shape: int | Sequence[int], dtype: DType = "float32", name: str | None = None) -> Symbol:
     """A constant of zeros. A 0 in the shape is left for its consumer to decide."""
     return call_located("sym.zeros", shape, dtype, name)
@@ -1129,16 +1134,16 @@ def ones(shape: int | Sequence[int], dtype: DType = "float32", name: str | None 
     return call_located("sym.ones", shape, dtype, name)
 
 
-def maximum(lhs: SymbolOperand, rhs: SymbolOperand) -> Symbol:
+def maximum(left: SymbolOperand, right: SymbolOperand) -> Symbol:
     """The larger of each pair. One side may be a number."""
-    return call_located("sym.maximum", lhs, rhs)
+    return call_located("sym.maximum", left, right)
 
 
-def minimum(lhs: SymbolOperand, rhs: SymbolOperand) -> Symbol:
+def minimum(left: SymbolOperand, right: SymbolOperand) -> Symbol:
     """The smaller of each pair. One side may be a number."""
-    return call_located("sym.minimum", lhs, rhs)
+    return call_located("sym.minimum", left, right)
 
 
-def power(lhs: SymbolOperand, rhs: SymbolOperand) -> Symbol:
-    """Each `lhs` raised to its `rhs`. One side may be a number."""
-    return call_located("sym.power", lhs, rhs)
+def power(base: SymbolOperand, exp: SymbolOperand) -> Symbol:
+    """Each `base` raised to its `exp`. One side may be a number."""
+    return call_located("sym.power", base, exp)

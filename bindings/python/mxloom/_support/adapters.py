@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -48,11 +47,49 @@ def as_iterator(value: Any) -> Any:
     """Anything iterable with `provide_data` is an iterator, whatever it inherits from."""
     if isinstance(value, Object) or not hasattr(value, "provide_data"):
         return value
-    return _iterator_class()(value)
+    return frontend("_support.foreign").ForeignIterator(value)
 
 
-@cache
-def _iterator_class() -> Any:
-    from mxloom._support.foreign_iterator import ForeignIterator
+def as_dataset(value: Any) -> Any:
+    """Anything with a length and items is a dataset, such as a list."""
+    is_dataset = isinstance(value, frontend("gluon.data").Dataset)
+    if is_dataset or not (hasattr(value, "__getitem__") and hasattr(value, "__len__")):
+        return value
+    return frontend("_support.foreign").ForeignDataset(value)
 
-    return ForeignIterator
+
+def as_column(value: Any) -> Any:
+    return value if isinstance(value, Object | np.ndarray) else as_dataset(value)
+
+
+def as_sampler(value: Any) -> Any:
+    if isinstance(value, Object) or not isinstance(value, Iterable):
+        return value
+    return frontend("_support.foreign").ForeignSampler(value)
+
+
+def boxed(sample: Any) -> Any:
+    """NumPy's numbers as arrays without axes, which keep their dtype across the ABI."""
+    if type(sample) in (list, tuple):
+        return type(sample)(map(boxed, sample))
+    return np.asarray(sample) if isinstance(sample, np.number | np.bool_) else sample
+
+
+def unboxed(sample: Any) -> Any:
+    if type(sample) in (list, tuple):
+        return type(sample)(map(unboxed, sample))
+    return sample[()] if isinstance(sample, np.ndarray) and not sample.ndim else sample
+
+
+def on_value(function: Any) -> Any:
+    return (lambda value: boxed(function(unboxed(value)))) if callable(function) else function
+
+
+def on_fields(function: Any) -> Any:
+    if not callable(function):
+        return function
+    return on_value(lambda each: function(*each) if isinstance(each, tuple) else function(each))
+
+
+def on_graph(function: Any) -> Any:
+    return (lambda name, x: function(frontend(name), x)) if callable(function) else function

@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import inspect
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from mxloom._support.calls import call
@@ -44,6 +45,28 @@ class SequenceIdioms(Object):
         part: Any = type(self)(call("Block.prefix", self))  # type: ignore[call-arg]
         part.add(*chosen)
         return part
+
+
+class RecurrentIdioms(Object):
+    def begin_state(
+        self,
+        batch_size: int = 0,
+        func: Callable[..., Any] | None = None,
+        *,
+        ctx: Any = None,
+        dtype: Any = None,
+        **settings: Any,
+    ) -> list[Any]:
+        """States for the first step: zeros, or what `func` makes of each state's shape."""
+        if func is None:
+            return call("RecurrentBlock.begin_state", self, batch_size, ctx, dtype)
+        settings |= {key: value for key, value in (("ctx", ctx), ("dtype", dtype)) if value}
+        named = "name" in inspect.signature(func).parameters
+        prefix, states = call("Block.prefix", self), []
+        for number, info in enumerate(self.state_info(batch_size)):  # type: ignore[attr-defined]
+            name = {"name": f"{prefix}begin_state_{number}"} if named else {}
+            states.append(func(shape=info["shape"], **name, **settings))
+        return states
 
 
 class DictIdioms(Object):

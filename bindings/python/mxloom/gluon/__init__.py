@@ -5,7 +5,11 @@ from mxloom._api.gluon_block import Block, HybridBlock, SymbolBlock
 from mxloom._api.gluon_parameter import Parameter, ParameterDict, Trainer
 
 from . import (
+    contrib,
+    data,
+    loss,
     nn,
+    rnn,
     utils,
 )
 
@@ -16,6 +20,10 @@ __all__ = [
     "ParameterDict",
     "SymbolBlock",
     "Trainer",
+    "contrib",
+    "data",
+    "loss",
     "nn",
+    "rnn",
     "utils",
 ]

@@ -21,6 +21,10 @@ MODULE_NAMES = {
     "nd.sparse": "Sparse",
     "gluon.utils": "Gluon",
     "gluon.nn": "NN",
+    "gluon.contrib.nn": "NN",
+    "gluon.loss": "Losses",
+    "gluon.rnn": "Recurrent",
+    "gluon.data": "Data",
     "callback": "Callbacks",
     "initializer": "Initializers",
     "kvstore": "KVStores",
@@ -33,7 +37,7 @@ MODULE_NAMES = {
 }
 """The empty name is the package itself."""
 
-QUALIFIED_NAMESPACES = frozenset({"gluon.nn"})
+QUALIFIED_NAMESPACES = frozenset({"gluon.nn", "gluon.contrib.nn", "gluon.loss", "gluon.rnn"})
 """Their types are reached through their module, which leaves `Dense` to the Julia layers."""
 
 FUNCTION_NAMES = {

@@ -8,7 +8,14 @@ from mxloom_generator.model import ErrorKind, Library
 from mxloom_generator.rendering import pascal_case
 
 # Programs import these namespaces by name, and their classes live below them.
-_IMPORTABLE = {"gluon": "Gluon", "gluon.nn": "Gluon::NN", "gluon.utils": "Gluon::Utils"}
+_IMPORTABLE = {
+    "gluon": "Gluon",
+    "gluon.nn": "Gluon::NN",
+    "gluon.utils": "Gluon::Utils",
+    "gluon.loss": "Gluon::Loss",
+    "gluon.rnn": "Gluon::RNN",
+    "gluon.data": "Gluon::Data",
+}
 _ROOT_SHORTHAND = "mx"
 
 IDIOMS = {
@@ -18,6 +25,7 @@ IDIOMS = {
     "Sequential": "Layers",
     "HybridSequential": "Layers",
     "DataIter": "DataIter",
+    "DataLoader": "Loader",
 }
 """The package of the support layer that each of these classes mixes in."""
 

@@ -10,9 +10,21 @@ MIXINS = {
     "Sequential": "blocks.SequenceIdioms",
     "HybridSequential": "blocks.SequenceIdioms",
     "ParameterDict": "blocks.DictIdioms",
+    "RecurrentBlock": "blocks.RecurrentIdioms",
+    "SequentialRNNCell": "blocks.SequenceIdioms",
+    "Dataset": "datasets.DatasetIdioms",
+    "Sampler": "datasets.SamplerIdioms",
+    "BatchSampler": "datasets.BatchSamplerIdioms",
+    "DataLoader": "datasets.LoaderIdioms",
 }
 
-REPLACED = {"NDArray.reshape", "Symbol.simple_bind", "DataIter.next", "Block.invoke"}
+REPLACED = {
+    "NDArray.reshape",
+    "Symbol.simple_bind",
+    "DataIter.next",
+    "Block.invoke",
+    "RecurrentBlock.begin_state",
+}
 """Members that a mixin provides instead."""
 
 EXTRAS = {
@@ -25,12 +37,28 @@ EXTRAS = {
 """Functions that a namespace gains. One takes the place of a generated function of its name."""
 
 INCOMING = {"DType": "numpy_type", "Frontend": "frontend"}
-OUTGOING = {"DataBatch": "as_batch", "DataIter": "as_iterator"}
+OUTGOING = {
+    "DataBatch": "as_batch",
+    "DataIter": "as_iterator",
+    "Dataset": "as_dataset",
+    "Column": "as_column",
+    "Sampler": "as_sampler",
+    "SampleFunction": "on_fields",
+    "ValueFunction": "on_value",
+    "HybridLambdaFunction": "on_graph",
+}
 """Adapters, by type, for values from and to the runtime."""
 
-ANNOTATIONS = {"DType": "DTypeLike", "Frontend": "Any"}
+ANNOTATIONS = {"DType": "DTypeLike", "Frontend": "Any", "SampleFunction": "Callable[..., Any]"}
 
-HOOKS = {"DataIter.next": (("next", "__next__"), "adapters.next_batch")}
+HOOKS = {
+    "DataIter.next": (("next", "__next__"), "adapters.next_batch"),
+    "Dataset.length": (("__len__", "length"), ""),
+    "Dataset.item": (("__getitem__", "item"), "lambda method, idx: adapters.boxed(method(idx))"),
+    "Sampler.indices": (("__iter__", "indices"), "lambda method: list(method())"),
+    "Sampler.batches": (("__iter__", "batches"), "lambda method: [list(b) for b in method()]"),
+    "Sampler.length": (("__len__", "length"), ""),
+}
 """The attributes that override a method, and what calls them, where those are unusual."""
 
 AFTER_CONSTRUCTION = {"EvalMetric": "self.reset()"}

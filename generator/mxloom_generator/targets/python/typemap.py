@@ -79,7 +79,8 @@ def aliases(library: Library) -> dict[str, str]:
         )
     for name, callback in library.callbacks.items():
         params = ", ".join(returned(param.type) for param in callback.params)
-        result[name] = f"Callable[[{params}], {accepted(callback.returns or Primitive.ANY)}]"
+        annotation = f"Callable[[{params}], {accepted(callback.returns or Primitive.ANY)}]"
+        result[name] = idioms.ANNOTATIONS.get(name, annotation)
     return result
 
 

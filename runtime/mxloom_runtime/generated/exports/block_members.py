@@ -25,6 +25,9 @@ EXPORTS = [
     Export("Block.collect_params", "method", "collect_params", [
         t.Param('select', t.Optional(t.STRING), None),
 ], t.Named('ParameterDict'), owner='gluon.block.Block'),
+    Export("Block.apply", "method", "apply", [
+        t.Param('fn', t.Named('BlockVisitor')),
+], t.Named('Block'), owner='gluon.block.Block'),
     Export("Block.initialize", "method", "initialize", [
         t.Param('init', t.Optional(t.Named('InitializerLike')), None),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),

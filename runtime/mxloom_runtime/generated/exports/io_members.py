@@ -4,6 +4,23 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
+    Export("DataIter.new", "constructor", "new", [
+        t.Param('batch_size', t.INT, 0, minimum=0),
+], t.Named('DataIter'), owner='io.batch.DataIter', extensible=True),
+    Export("DataIter.batch_size", "getter", "batch_size", [], t.INT, owner='io.batch.DataIter'),
+    Export("DataIter.batch_size=", "setter", "batch_size", [
+        t.Param('value', t.INT),
+], None, owner='io.batch.DataIter'),
+    Export("DataIter.provide_data", "getter", "provide_data", [], t.List(t.Named('InputDesc')), owner='io.batch.DataIter', overridable=True),
+    Export("DataIter.provide_data=", "setter", "provide_data", [
+        t.Param('value', t.List(t.Named('InputDesc'))),
+], None, owner='io.batch.DataIter'),
+    Export("DataIter.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('InputDesc'))), owner='io.batch.DataIter', overridable=True),
+    Export("DataIter.provide_label=", "setter", "provide_label", [
+        t.Param('value', t.Optional(t.List(t.Named('InputDesc')))),
+], None, owner='io.batch.DataIter'),
+    Export("DataIter.next", "method", "next", [], t.Optional(t.Named('DataBatch')), owner='io.batch.DataIter', overridable=True),
+    Export("DataIter.reset", "method", "reset", [], None, owner='io.batch.DataIter', overridable=True),
     Export("DataDesc.new", "constructor", "new", [
         t.Param('name', t.STRING),
         t.Param('shape', t.SHAPE),
@@ -42,23 +59,6 @@ EXPORTS = [
 ], None, owner='io.batch.DataBatch'),
     Export("DataBatch.provide_data", "getter", "provide_data", [], t.Optional(t.List(t.Named('DataDesc'))), owner='io.batch.DataBatch'),
     Export("DataBatch.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('DataDesc'))), owner='io.batch.DataBatch'),
-    Export("DataIter.new", "constructor", "new", [
-        t.Param('batch_size', t.INT, 0, minimum=0),
-], t.Named('DataIter'), owner='io.batch.DataIter', extensible=True),
-    Export("DataIter.batch_size", "getter", "batch_size", [], t.INT, owner='io.batch.DataIter'),
-    Export("DataIter.batch_size=", "setter", "batch_size", [
-        t.Param('value', t.INT),
-], None, owner='io.batch.DataIter'),
-    Export("DataIter.provide_data", "getter", "provide_data", [], t.List(t.Named('InputDesc')), owner='io.batch.DataIter', overridable=True),
-    Export("DataIter.provide_data=", "setter", "provide_data", [
-        t.Param('value', t.List(t.Named('InputDesc'))),
-], None, owner='io.batch.DataIter'),
-    Export("DataIter.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('InputDesc'))), owner='io.batch.DataIter', overridable=True),
-    Export("DataIter.provide_label=", "setter", "provide_label", [
-        t.Param('value', t.Optional(t.List(t.Named('InputDesc')))),
-], None, owner='io.batch.DataIter'),
-    Export("DataIter.next", "method", "next", [], t.Optional(t.Named('DataBatch')), owner='io.batch.DataIter', overridable=True),
-    Export("DataIter.reset", "method", "reset", [], None, owner='io.batch.DataIter', overridable=True),
     Export("NDArrayIter.new", "constructor", "new", [
         t.Param('data', t.Named('Samples')),
         t.Param('label', t.Optional(t.Named('Samples')), None),
@@ -69,6 +69,18 @@ EXPORTS = [
         t.Param('label_name', t.STRING, "softmax_label"),
 ], t.Named('NDArrayIter'), owner='io.arrays.NDArrayIter', extensible=True),
     Export("NDArrayIter.num_data", "getter", "num_data", [], t.INT, owner='io.arrays.NDArrayIter'),
+    Export("CSVIter.new", "constructor", "new", [
+        t.Param('data_csv', t.PATH),
+        t.Param('data_shape', t.SHAPE, minimum=1),
+        t.Param('batch_size', t.INT, minimum=1),
+        t.Param('label_csv', t.Optional(t.PATH), None),
+        t.Param('label_shape', t.SHAPE, (1,), minimum=1),
+        t.Param('round_batch', t.BOOL, True),
+        t.Param('dtype', t.Named('DType'), "float32"),
+        t.Param('data_name', t.STRING, "data"),
+        t.Param('label_name', t.STRING, "softmax_label"),
+        t.Param('prefetch_buffer', t.INT, 4),
+], t.Named('CSVIter'), owner='io.tables.CSVIter', extensible=True),
     Export("MNISTIter.new", "constructor", "new", [
         t.Param('image', t.PATH, "./train-images-idx3-ubyte"),
         t.Param('label', t.PATH, "./train-labels-idx1-ubyte"),

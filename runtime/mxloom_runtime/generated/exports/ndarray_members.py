@@ -47,8 +47,8 @@ EXPORTS = [
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
     Export("nd.power", "function", "ndarray.arithmetic.power", [
-        t.Param('lhs', t.Named('Operand')),
-        t.Param('rhs', t.Named('Operand')),
+        t.Param('base', t.Named('Operand')),
+        t.Param('exp', t.Named('Operand')),
 ], t.Named('NDArray')),
     Export("nd.save", "function", "ndarray.files.save", [
         t.Param('fname', t.PATH),

@@ -23,6 +23,9 @@ EXPORTS = [
     Export("sym.load_json", "function", "symbol.building.load_json", [
         t.Param('json_str', t.STRING),
 ], t.Named('Symbol')),
+    Export("sym.load_frombuffer", "function", "symbol.building.load_frombuffer", [
+        t.Param('buf', t.BYTES),
+], t.Named('Symbol')),
     Export("sym.zeros", "function", "symbol.building.zeros", [
         t.Param('shape', t.SHAPE),
         t.Param('dtype', t.Named('DType'), "float32"),
@@ -34,16 +37,16 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
     Export("sym.maximum", "function", "symbol.building.maximum", [
-        t.Param('lhs', t.Named('SymbolOperand')),
-        t.Param('rhs', t.Named('SymbolOperand')),
+        t.Param('left', t.Named('SymbolOperand')),
+        t.Param('right', t.Named('SymbolOperand')),
 ], t.Named('Symbol')),
     Export("sym.minimum", "function", "symbol.building.minimum", [
-        t.Param('lhs', t.Named('SymbolOperand')),
-        t.Param('rhs', t.Named('SymbolOperand')),
+        t.Param('left', t.Named('SymbolOperand')),
+        t.Param('right', t.Named('SymbolOperand')),
 ], t.Named('Symbol')),
     Export("sym.power", "function", "symbol.building.power", [
-        t.Param('lhs', t.Named('SymbolOperand')),
-        t.Param('rhs', t.Named('SymbolOperand')),
+        t.Param('base', t.Named('SymbolOperand')),
+        t.Param('exp', t.Named('SymbolOperand')),
 ], t.Named('Symbol')),
     Export("attr_scope", "function", "symbol.naming.attr_scope", [
         t.Param('attributes', t.Map(t.STRING, t.STRING), (), mismatch='value'),

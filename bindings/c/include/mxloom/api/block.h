@@ -64,6 +64,9 @@ typedef struct {
 MXL_API mxl_ParameterDict mxl_Block_collect_params(
     mxl_Block self, const mxl_Block_collect_params_options *options, mxl_frame *frame);
 
+/** Calls a function with every descendant, children before their parent, and returns this block. */
+MXL_API mxl_Block mxl_Block_apply(mxl_Block self, mxl_BlockVisitor fn, mxl_frame *frame);
+
 typedef struct {
     /** One of: Initializer, string, InitFunction. Default: none. */
     mxl_value init;

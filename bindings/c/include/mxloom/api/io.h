@@ -10,6 +10,60 @@ extern "C" {
 #endif
 
 typedef struct {
+    /** Default: 0. */
+    mxl_optional_int batch_size;
+} mxl_DataIter_new_options;
+
+/** The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs. */
+MXL_API mxl_DataIter mxl_DataIter_new(const mxl_DataIter_new_options *options, mxl_frame *frame);
+
+/** The number of samples in a batch. */
+MXL_API int64_t mxl_DataIter_batch_size(mxl_DataIter self, mxl_frame *frame);
+
+/** The number of samples in a batch. */
+MXL_API void mxl_DataIter_batch_size_set(mxl_DataIter self, int64_t value, mxl_frame *frame);
+
+/**
+ * The inputs of a batch.
+ *
+ * @return Each item: one of: DataDesc, NamedShape.
+ */
+MXL_API mxl_list_of_value mxl_DataIter_provide_data(mxl_DataIter self, mxl_frame *frame);
+
+/**
+ * The inputs of a batch.
+ *
+ * @param value Each item: one of: DataDesc, NamedShape.
+ */
+MXL_API void mxl_DataIter_provide_data_set(
+    mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame);
+
+/**
+ * The labels of a batch.
+ *
+ * @return Each item: one of: DataDesc, NamedShape. May be none.
+ */
+MXL_API mxl_list_of_value mxl_DataIter_provide_label(mxl_DataIter self, mxl_frame *frame);
+
+/**
+ * The labels of a batch.
+ *
+ * @param value Each item: one of: DataDesc, NamedShape. May be none.
+ */
+MXL_API void mxl_DataIter_provide_label_set(
+    mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame);
+
+/**
+ * The next batch, or none at the end of an epoch.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_DataBatch mxl_DataIter_next(mxl_DataIter self, mxl_frame *frame);
+
+/** Starts a new epoch. */
+MXL_API void mxl_DataIter_reset(mxl_DataIter self, mxl_frame *frame);
+
+typedef struct {
     /** Default: "float32". */
     mxl_DType dtype;
     /** Default: "NCHW". */
@@ -117,60 +171,6 @@ MXL_API mxl_list_of_DataDesc mxl_DataBatch_provide_data(mxl_DataBatch self, mxl_
 MXL_API mxl_list_of_DataDesc mxl_DataBatch_provide_label(mxl_DataBatch self, mxl_frame *frame);
 
 typedef struct {
-    /** Default: 0. */
-    mxl_optional_int batch_size;
-} mxl_DataIter_new_options;
-
-/** The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs. */
-MXL_API mxl_DataIter mxl_DataIter_new(const mxl_DataIter_new_options *options, mxl_frame *frame);
-
-/** The number of samples in a batch. */
-MXL_API int64_t mxl_DataIter_batch_size(mxl_DataIter self, mxl_frame *frame);
-
-/** The number of samples in a batch. */
-MXL_API void mxl_DataIter_batch_size_set(mxl_DataIter self, int64_t value, mxl_frame *frame);
-
-/**
- * The inputs of a batch.
- *
- * @return Each item: one of: DataDesc, NamedShape.
- */
-MXL_API mxl_list_of_value mxl_DataIter_provide_data(mxl_DataIter self, mxl_frame *frame);
-
-/**
- * The inputs of a batch.
- *
- * @param value Each item: one of: DataDesc, NamedShape.
- */
-MXL_API void mxl_DataIter_provide_data_set(
-    mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame);
-
-/**
- * The labels of a batch.
- *
- * @return Each item: one of: DataDesc, NamedShape. May be none.
- */
-MXL_API mxl_list_of_value mxl_DataIter_provide_label(mxl_DataIter self, mxl_frame *frame);
-
-/**
- * The labels of a batch.
- *
- * @param value Each item: one of: DataDesc, NamedShape. May be none.
- */
-MXL_API void mxl_DataIter_provide_label_set(
-    mxl_DataIter self, mxl_list_of_value value, mxl_frame *frame);
-
-/**
- * The next batch, or none at the end of an epoch.
- *
- * @return May be none.
- */
-MXL_API mxl_DataBatch mxl_DataIter_next(mxl_DataIter self, mxl_frame *frame);
-
-/** Starts a new epoch. */
-MXL_API void mxl_DataIter_reset(mxl_DataIter self, mxl_frame *frame);
-
-typedef struct {
     /** One of: NDArray, array, list<ArrayLike>, map<string, ArrayLike>. Default: none. */
     mxl_value label;
     /** Default: 1. */
@@ -195,6 +195,36 @@ MXL_API mxl_NDArrayIter mxl_NDArrayIter_new(
 
 /** The number of samples. */
 MXL_API int64_t mxl_NDArrayIter_num_data(mxl_NDArrayIter self, mxl_frame *frame);
+
+typedef struct {
+    /** Without it every label is 0. Default: none. */
+    const char *label_csv;
+    /** Default: (1). */
+    mxl_list_of_int label_shape;
+    /**
+     * Fills the last batch from the start, and begins the next epoch after those rows. Default:
+     * true.
+     */
+    mxl_optional_bool round_batch;
+    /** Default: "float32". */
+    mxl_DType dtype;
+    /** Default: "data". */
+    const char *data_name;
+    /** Default: "softmax_label". */
+    const char *label_name;
+    /** Changes nothing. Default: 4. */
+    mxl_optional_int prefetch_buffer;
+} mxl_CSVIter_new_options;
+
+/**
+ * Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+ *
+ * @param data_csv A file, or a folder whose files are read in the order of their names.
+ * @param data_shape The shape of one sample.
+ */
+MXL_API mxl_CSVIter mxl_CSVIter_new(
+    const char *data_csv, mxl_list_of_int data_shape, int64_t batch_size,
+    const mxl_CSVIter_new_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: "./train-images-idx3-ubyte". */

@@ -754,378 +754,102 @@ MXL_API mxl_Embedding mxl_Embedding_new(
 MXL_API mxl_Parameter mxl_Embedding_weight(mxl_Embedding self, mxl_frame *frame);
 
 typedef struct {
-    /** Default: 1. */
-    mxl_optional_int axis;
-    /** Default: 0.9. */
-    mxl_optional_float momentum;
-    /** Default: 1e-05. */
-    mxl_optional_float epsilon;
-    /** Whether beta is trained. Default: true. */
-    mxl_optional_bool center;
-    /** Whether gamma is used and trained. Default: true. */
-    mxl_optional_bool scale;
-    /** Default: false. */
-    mxl_optional_bool use_global_stats;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
-    mxl_value beta_initializer;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "ones". */
-    mxl_value gamma_initializer;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
-    mxl_value running_mean_initializer;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "ones". */
-    mxl_value running_variance_initializer;
-    /** Default: 0. */
-    mxl_optional_int in_channels;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_BatchNorm_new_options;
-
-/** Normalizes each channel, over the batch in training mode and else by running statistics. */
-MXL_API mxl_BatchNorm mxl_BatchNorm_new(const mxl_BatchNorm_new_options *options, mxl_frame *frame);
-
-/** The scale. */
-MXL_API mxl_Parameter mxl_BatchNorm_gamma(mxl_BatchNorm self, mxl_frame *frame);
-
-/** The shift. */
-MXL_API mxl_Parameter mxl_BatchNorm_beta(mxl_BatchNorm self, mxl_frame *frame);
-
-/** The running mean. */
-MXL_API mxl_Parameter mxl_BatchNorm_running_mean(mxl_BatchNorm self, mxl_frame *frame);
-
-/** The running variance. */
-MXL_API mxl_Parameter mxl_BatchNorm_running_var(mxl_BatchNorm self, mxl_frame *frame);
-
-typedef struct {
-    /** Default: (1). */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Default: (1). */
-    mxl_list_of_int dilation;
-    /** Default: 1. */
-    mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
     /** Default: none. */
-    mxl_ActivationType activation;
-    /** Default: true. */
-    mxl_optional_bool use_bias;
-    /** One of: Initializer, string, InitFunction. Default: none. */
-    mxl_value weight_initializer;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
-    mxl_value bias_initializer;
-    /** Default: 0. */
-    mxl_optional_int in_channels;
-    /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_Conv1D_new_options;
-
-/** A convolution over one axis. One number stands for every axis. */
-MXL_API mxl_Conv1D mxl_Conv1D_new(
-    int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv1D_new_options *options,
-    mxl_frame *frame);
-
-/** The weight. */
-MXL_API mxl_Parameter mxl_Conv1D_weight(mxl_Conv1D self, mxl_frame *frame);
+} mxl_Lambda_new_options;
 
 /**
- * The bias.
+ * A function as a block.
  *
- * @return May be none.
+ * @param function One of: string, ArrayFunction.
  */
-MXL_API mxl_Parameter mxl_Conv1D_bias(mxl_Conv1D self, mxl_frame *frame);
+MXL_API mxl_Lambda mxl_Lambda_new(
+    mxl_value function, const mxl_Lambda_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Default: (1). */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Default: (1). */
-    mxl_list_of_int dilation;
-    /** Default: 1. */
-    mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
     /** Default: none. */
-    mxl_ActivationType activation;
-    /** Default: true. */
-    mxl_optional_bool use_bias;
-    /** One of: Initializer, string, InitFunction. Default: none. */
-    mxl_value weight_initializer;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
-    mxl_value bias_initializer;
-    /** Default: 0. */
+    const char *prefix;
+} mxl_HybridLambda_new_options;
+
+/**
+ * A function as a hybrid block. It is always given a symbol.
+ *
+ * @param function One of: string, GraphFunction.
+ */
+MXL_API mxl_HybridLambda mxl_HybridLambda_new(
+    mxl_value function, const mxl_HybridLambda_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** By default the class's name in lower case and a counter. Default: none. */
+    const char *prefix;
+    /** Parameters to share with another block. Default: none. */
+    mxl_ParameterDict params;
+} mxl_LeakyReLU_new_options;
+
+/** Multiplies negative elements by `alpha`. */
+MXL_API mxl_LeakyReLU mxl_LeakyReLU_new(
+    double alpha, const mxl_LeakyReLU_new_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** By default the constant 0.25. One of: Initializer, string, InitFunction. Default: none. */
+    mxl_value alpha_initializer;
+    /** Default: 1. */
     mxl_optional_int in_channels;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
     /** Parameters to share with another block. Default: none. */
     mxl_ParameterDict params;
-} mxl_Conv2D_new_options;
+} mxl_PReLU_new_options;
 
-/** A convolution over two axes. One number stands for every axis. */
-MXL_API mxl_Conv2D mxl_Conv2D_new(
-    int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv2D_new_options *options,
-    mxl_frame *frame);
+/** Multiplies negative elements by a trained factor, one for all or one for each channel. */
+MXL_API mxl_PReLU mxl_PReLU_new(const mxl_PReLU_new_options *options, mxl_frame *frame);
 
-/** The weight. */
-MXL_API mxl_Parameter mxl_Conv2D_weight(mxl_Conv2D self, mxl_frame *frame);
-
-/**
- * The bias.
- *
- * @return May be none.
- */
-MXL_API mxl_Parameter mxl_Conv2D_bias(mxl_Conv2D self, mxl_frame *frame);
+/** The factors. */
+MXL_API mxl_Parameter mxl_PReLU_alpha(mxl_PReLU self, mxl_frame *frame);
 
 typedef struct {
-    /** Default: (1). */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Default: (1). */
-    mxl_list_of_int dilation;
-    /** Default: 1. */
-    mxl_optional_int groups;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: none. */
-    mxl_ActivationType activation;
-    /** Default: true. */
-    mxl_optional_bool use_bias;
-    /** One of: Initializer, string, InitFunction. Default: none. */
-    mxl_value weight_initializer;
-    /** One of: Initializer, string, InitFunction. May be none. Default: "zeros". */
-    mxl_value bias_initializer;
-    /** Default: 0. */
-    mxl_optional_int in_channels;
+    /** Default: 1.0. */
+    mxl_optional_float alpha;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
     /** Parameters to share with another block. Default: none. */
     mxl_ParameterDict params;
-} mxl_Conv3D_new_options;
+} mxl_ELU_new_options;
 
-/** A convolution over three axes. One number stands for every axis. */
-MXL_API mxl_Conv3D mxl_Conv3D_new(
-    int64_t channels, mxl_list_of_int kernel_size, const mxl_Conv3D_new_options *options,
-    mxl_frame *frame);
-
-/** The weight. */
-MXL_API mxl_Parameter mxl_Conv3D_weight(mxl_Conv3D self, mxl_frame *frame);
-
-/**
- * The bias.
- *
- * @return May be none.
- */
-MXL_API mxl_Parameter mxl_Conv3D_bias(mxl_Conv3D self, mxl_frame *frame);
+/** Turns each negative element into `alpha * (exp(x) - 1)`. */
+MXL_API mxl_ELU mxl_ELU_new(const mxl_ELU_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Default: (2). */
-    mxl_list_of_int pool_size;
-    /** Default: none. */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: false. */
-    mxl_optional_bool ceil_mode;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
     /** Parameters to share with another block. Default: none. */
     mxl_ParameterDict params;
-} mxl_MaxPool1D_new_options;
+} mxl_SELU_new_options;
 
-/** The largest of each window over one axis. By default the windows do not overlap. */
-MXL_API mxl_MaxPool1D mxl_MaxPool1D_new(const mxl_MaxPool1D_new_options *options, mxl_frame *frame);
+/** An ELU that is scaled to keep a mean of 0 and a variance of 1. */
+MXL_API mxl_SELU mxl_SELU_new(const mxl_SELU_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Default: (2). */
-    mxl_list_of_int pool_size;
-    /** Default: none. */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: false. */
-    mxl_optional_bool ceil_mode;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
     /** Parameters to share with another block. Default: none. */
     mxl_ParameterDict params;
-} mxl_MaxPool2D_new_options;
+} mxl_GELU_new_options;
 
-/** The largest of each window over two axes. By default the windows do not overlap. */
-MXL_API mxl_MaxPool2D mxl_MaxPool2D_new(const mxl_MaxPool2D_new_options *options, mxl_frame *frame);
+/** Weights each element by the normal distribution function at it. */
+MXL_API mxl_GELU mxl_GELU_new(const mxl_GELU_new_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Default: (2). */
-    mxl_list_of_int pool_size;
-    /** Default: none. */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: false. */
-    mxl_optional_bool ceil_mode;
+    /** Default: 1.0. */
+    mxl_optional_float beta;
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;
     /** Parameters to share with another block. Default: none. */
     mxl_ParameterDict params;
-} mxl_MaxPool3D_new_options;
+} mxl_Swish_new_options;
 
-/** The largest of each window over three axes. By default the windows do not overlap. */
-MXL_API mxl_MaxPool3D mxl_MaxPool3D_new(const mxl_MaxPool3D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Default: (2). */
-    mxl_list_of_int pool_size;
-    /** Default: none. */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: false. */
-    mxl_optional_bool ceil_mode;
-    /** Default: true. */
-    mxl_optional_bool count_include_pad;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_AvgPool1D_new_options;
-
-/** The mean of each window over one axis. By default the windows do not overlap. */
-MXL_API mxl_AvgPool1D mxl_AvgPool1D_new(const mxl_AvgPool1D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Default: (2). */
-    mxl_list_of_int pool_size;
-    /** Default: none. */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: false. */
-    mxl_optional_bool ceil_mode;
-    /** Default: true. */
-    mxl_optional_bool count_include_pad;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_AvgPool2D_new_options;
-
-/** The mean of each window over two axes. By default the windows do not overlap. */
-MXL_API mxl_AvgPool2D mxl_AvgPool2D_new(const mxl_AvgPool2D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Default: (2). */
-    mxl_list_of_int pool_size;
-    /** Default: none. */
-    mxl_list_of_int strides;
-    /** Default: (0). */
-    mxl_list_of_int padding;
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** Default: false. */
-    mxl_optional_bool ceil_mode;
-    /** Default: true. */
-    mxl_optional_bool count_include_pad;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_AvgPool3D_new_options;
-
-/** The mean of each window over three axes. By default the windows do not overlap. */
-MXL_API mxl_AvgPool3D mxl_AvgPool3D_new(const mxl_AvgPool3D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_GlobalMaxPool1D_new_options;
-
-/** The largest of each channel over one axis. */
-MXL_API mxl_GlobalMaxPool1D mxl_GlobalMaxPool1D_new(
-    const mxl_GlobalMaxPool1D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_GlobalMaxPool2D_new_options;
-
-/** The largest of each channel over two axes. */
-MXL_API mxl_GlobalMaxPool2D mxl_GlobalMaxPool2D_new(
-    const mxl_GlobalMaxPool2D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_GlobalMaxPool3D_new_options;
-
-/** The largest of each channel over three axes. */
-MXL_API mxl_GlobalMaxPool3D mxl_GlobalMaxPool3D_new(
-    const mxl_GlobalMaxPool3D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_GlobalAvgPool1D_new_options;
-
-/** The mean of each channel over one axis. */
-MXL_API mxl_GlobalAvgPool1D mxl_GlobalAvgPool1D_new(
-    const mxl_GlobalAvgPool1D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_GlobalAvgPool2D_new_options;
-
-/** The mean of each channel over two axes. */
-MXL_API mxl_GlobalAvgPool2D mxl_GlobalAvgPool2D_new(
-    const mxl_GlobalAvgPool2D_new_options *options, mxl_frame *frame);
-
-typedef struct {
-    /** Only the default, with channels before the spatial axes, is accepted. Default: none. */
-    const char *layout;
-    /** By default the class's name in lower case and a counter. Default: none. */
-    const char *prefix;
-    /** Parameters to share with another block. Default: none. */
-    mxl_ParameterDict params;
-} mxl_GlobalAvgPool3D_new_options;
-
-/** The mean of each channel over three axes. */
-MXL_API mxl_GlobalAvgPool3D mxl_GlobalAvgPool3D_new(
-    const mxl_GlobalAvgPool3D_new_options *options, mxl_frame *frame);
+/** Computes `x * sigmoid(beta * x)`. */
+MXL_API mxl_Swish mxl_Swish_new(const mxl_Swish_new_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */

@@ -107,12 +107,12 @@ MXL_API mxl_NDArray mxl_nd_maximum(mxl_value lhs, mxl_value rhs, mxl_frame *fram
 MXL_API mxl_NDArray mxl_nd_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *frame);
 
 /**
- * Each `lhs` raised to its `rhs`, with broadcasting. One side may be a number.
+ * Each `base` raised to its `exp`, with broadcasting. One side may be a number.
  *
- * @param lhs One of: NDArray, int, float.
- * @param rhs One of: NDArray, int, float.
+ * @param base One of: NDArray, int, float.
+ * @param exp One of: NDArray, int, float.
  */
-MXL_API mxl_NDArray mxl_nd_power(mxl_value lhs, mxl_value rhs, mxl_frame *frame);
+MXL_API mxl_NDArray mxl_nd_power(mxl_value base, mxl_value exp, mxl_frame *frame);
 
 /**
  * Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.

@@ -39,6 +39,9 @@ MXL_API mxl_Symbol mxl_sym_load(const char *fname, mxl_frame *frame);
 /** Reads a graph from JSON text. */
 MXL_API mxl_Symbol mxl_sym_load_json(const char *json_str, mxl_frame *frame);
 
+/** Reads a graph from the bytes of a JSON file. */
+MXL_API mxl_Symbol mxl_sym_load_frombuffer(mxl_bytes buf, mxl_frame *frame);
+
 typedef struct {
     /** Default: "float32". */
     mxl_DType dtype;
@@ -64,26 +67,26 @@ MXL_API mxl_Symbol mxl_sym_ones(
 /**
  * The larger of each pair. One side may be a number.
  *
- * @param lhs One of: Symbol, int, float.
- * @param rhs One of: Symbol, int, float.
+ * @param left One of: Symbol, int, float.
+ * @param right One of: Symbol, int, float.
  */
-MXL_API mxl_Symbol mxl_sym_maximum(mxl_value lhs, mxl_value rhs, mxl_frame *frame);
+MXL_API mxl_Symbol mxl_sym_maximum(mxl_value left, mxl_value right, mxl_frame *frame);
 
 /**
  * The smaller of each pair. One side may be a number.
  *
- * @param lhs One of: Symbol, int, float.
- * @param rhs One of: Symbol, int, float.
+ * @param left One of: Symbol, int, float.
+ * @param right One of: Symbol, int, float.
  */
-MXL_API mxl_Symbol mxl_sym_minimum(mxl_value lhs, mxl_value rhs, mxl_frame *frame);
+MXL_API mxl_Symbol mxl_sym_minimum(mxl_value left, mxl_value right, mxl_frame *frame);
 
 /**
- * Each `lhs` raised to its `rhs`. One side may be a number.
+ * Each `base` raised to its `exp`. One side may be a number.
  *
- * @param lhs One of: Symbol, int, float.
- * @param rhs One of: Symbol, int, float.
+ * @param base One of: Symbol, int, float.
+ * @param exp One of: Symbol, int, float.
  */
-MXL_API mxl_Symbol mxl_sym_power(mxl_value lhs, mxl_value rhs, mxl_frame *frame);
+MXL_API mxl_Symbol mxl_sym_power(mxl_value base, mxl_value exp, mxl_frame *frame);
 
 typedef struct {
     /** Default: (). */

@@ -61,6 +61,10 @@ public partial class Block : RuntimeObject
     public ParameterDict CollectParams(string? select = null) =>
         Calls.Call<ParameterDict>("Block.collect_params", [this, select]);
 
+    /// <summary>Calls a function with every descendant, children before their parent, and returns this block.</summary>
+    public Block Apply(BlockVisitor fn) =>
+        Calls.Call<Block>("Block.apply", [this, fn]);
+
     /// <summary>Initializes all parameters, with <c>init</c> where they have no initializer of their own.</summary>
     public void Initialize(
         InitializerLike? init = null,

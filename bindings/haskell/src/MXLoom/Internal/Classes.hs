@@ -15,8 +15,22 @@ module MXLoom.Internal.Classes
     Speedometer,
     Checkpointer,
     Context,
+    Sequential,
+    Concurrent,
+    HybridSequential,
+    HybridConcurrent,
+    Identity,
     CustomOp,
     CustomOpProp,
+    Dataset,
+    SimpleDataset,
+    ArrayDataset,
+    Sampler,
+    SequentialSampler,
+    RandomSampler,
+    BatchSampler,
+    DataIter,
+    DataLoader,
     Executor,
     Monitor,
     Initializer,
@@ -34,33 +48,38 @@ module MXLoom.Internal.Classes
     Load,
     DataDesc,
     DataBatch,
-    DataIter,
     NDArrayIter,
+    CSVIter,
     MNISTIter,
     KVStore,
-    Sequential,
-    HybridSequential,
     Dense,
     Activation,
     Dropout,
     Flatten,
     Embedding,
-    BatchNorm,
-    Conv1D,
-    Conv2D,
-    Conv3D,
-    MaxPool1D,
-    MaxPool2D,
-    MaxPool3D,
-    AvgPool1D,
-    AvgPool2D,
-    AvgPool3D,
-    GlobalMaxPool1D,
-    GlobalMaxPool2D,
-    GlobalMaxPool3D,
-    GlobalAvgPool1D,
-    GlobalAvgPool2D,
-    GlobalAvgPool3D,
+    Lambda,
+    HybridLambda,
+    LeakyReLU,
+    PReLU,
+    ELU,
+    SELU,
+    GELU,
+    Swish,
+    LossBlock,
+    L2Loss,
+    L1Loss,
+    HuberLoss,
+    HingeLoss,
+    SquaredHingeLoss,
+    LogisticLoss,
+    SigmoidBinaryCrossEntropyLoss,
+    SoftmaxCrossEntropyLoss,
+    KLDivLoss,
+    CTCLoss,
+    TripletLoss,
+    PoissonNLLLoss,
+    CosineEmbeddingLoss,
+    SDMLLoss,
     EvalMetric,
     Accuracy,
     TopKAccuracy,
@@ -78,6 +97,11 @@ module MXLoom.Internal.Classes
     Module,
     BucketingModule,
     NDArray,
+    BatchNorm,
+    BatchNormReLU,
+    InstanceNorm,
+    LayerNorm,
+    GroupNorm,
     Optimizer,
     SGD,
     NAG,
@@ -91,6 +115,20 @@ module MXLoom.Internal.Classes
     Parameter,
     ParameterDict,
     Trainer,
+    RecurrentBlock,
+    RNN,
+    LSTM,
+    GRU,
+    RecurrentCell,
+    RNNCell,
+    LSTMCell,
+    GRUCell,
+    DropoutCell,
+    SequentialRNNCell,
+    HybridSequentialRNNCell,
+    BidirectionalCell,
+    ResidualCell,
+    ZoneoutCell,
     LRScheduler,
     FactorScheduler,
     MultiFactorScheduler,
@@ -98,6 +136,25 @@ module MXLoom.Internal.Classes
     CosineScheduler,
     RowSparseNDArray,
     CSRNDArray,
+    Conv1D,
+    Conv2D,
+    Conv3D,
+    Conv1DTranspose,
+    Conv2DTranspose,
+    Conv3DTranspose,
+    ReflectionPad2D,
+    MaxPool1D,
+    MaxPool2D,
+    MaxPool3D,
+    AvgPool1D,
+    AvgPool2D,
+    AvgPool3D,
+    GlobalMaxPool1D,
+    GlobalMaxPool2D,
+    GlobalMaxPool3D,
+    GlobalAvgPool1D,
+    GlobalAvgPool2D,
+    GlobalAvgPool3D,
     Symbol,
   )
 where
@@ -120,16 +177,64 @@ instance IsObject Block where
                402903962,
                961927608,
                477436000,
+               287556444,
                1558883933,
+               1371305313,
+               333679506,
                472536941,
                1396007847,
                1563743829,
                1693854235,
                1252710157,
+               1412561588,
+               373087352,
+               356588420,
+               384062278,
+               1323119435,
+               1231066377,
+               370890177,
+               1325722067,
+               61516872,
+               1307500921,
+               172923817,
+               2141600740,
+               203071341,
+               1422516908,
+               1521297017,
+               1551422687,
+               228197686,
+               1921394026,
+               1066711497,
+               1256616924,
+               2016873837,
+               1968642490,
+               2136848375,
                593727432,
+               2092328910,
+               1790766500,
+               1988057508,
+               2063993278,
+               798718094,
+               1877421520,
+               1220939021,
+               421058810,
+               318152796,
+               826694932,
+               1956698680,
+               1736739342,
+               814891120,
+               332505252,
+               871221913,
+               1706218257,
+               1489162588,
+               1029869289,
                520433428,
                875068631,
                758336918,
+               1714638416,
+               2144413777,
+               1046476689,
+               617775301,
                144339414,
                599204373,
                984355668,
@@ -165,15 +270,61 @@ instance IsObject HybridBlock where
       `elem` [ 402903962,
                961927608,
                1558883933,
+               1371305313,
+               333679506,
                472536941,
                1396007847,
                1563743829,
                1693854235,
                1252710157,
+               373087352,
+               356588420,
+               384062278,
+               1323119435,
+               1231066377,
+               370890177,
+               1325722067,
+               61516872,
+               1307500921,
+               172923817,
+               2141600740,
+               203071341,
+               1422516908,
+               1521297017,
+               1551422687,
+               228197686,
+               1921394026,
+               1066711497,
+               1256616924,
+               2016873837,
+               1968642490,
+               2136848375,
                593727432,
+               2092328910,
+               1790766500,
+               1988057508,
+               2063993278,
+               798718094,
+               1877421520,
+               1220939021,
+               421058810,
+               318152796,
+               826694932,
+               1956698680,
+               1736739342,
+               814891120,
+               332505252,
+               871221913,
+               1706218257,
+               1489162588,
+               1029869289,
                520433428,
                875068631,
                758336918,
+               1714638416,
+               2144413777,
+               1046476689,
+               617775301,
                144339414,
                599204373,
                984355668,
@@ -305,6 +456,143 @@ instance {-# INCOHERENT #-} Accepts AnyValue Context
 
 instance Extends Context Context
 
+-- | Blocks that run one after another. It extends 'Block'.
+newtype Sequential = Sequential Object
+  deriving (Eq, Ord)
+
+instance Show Sequential where show = showObject "Sequential"
+
+instance IsObject Sequential where
+  coversClass id' =
+    id'
+      `elem` [477436000, 287556444]
+
+instance FromValue Sequential
+
+instance {-# INCOHERENT #-} a ~ Sequential => Accepts Sequential a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Sequential
+
+instance {-# INCOHERENT #-} Accepts Block Sequential
+
+instance Extends Sequential Block
+
+instance Extends Sequential Sequential
+
+-- | Blocks that get the same input. Their outputs are joined along an axis. It extends
+-- 'Sequential'.
+newtype Concurrent = Concurrent Object
+  deriving (Eq, Ord)
+
+instance Show Concurrent where show = showObject "Concurrent"
+
+instance IsObject Concurrent where
+  coversClass id' =
+    id'
+      `elem` [287556444]
+
+instance FromValue Concurrent
+
+instance {-# INCOHERENT #-} a ~ Concurrent => Accepts Concurrent a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Concurrent
+
+instance {-# INCOHERENT #-} Accepts Sequential Concurrent
+
+instance {-# INCOHERENT #-} Accepts Block Concurrent
+
+instance Extends Concurrent Sequential
+
+instance Extends Concurrent Block
+
+instance Extends Concurrent Concurrent
+
+-- | Hybrid blocks that run one after another. It extends 'HybridBlock'.
+newtype HybridSequential = HybridSequential Object
+  deriving (Eq, Ord)
+
+instance Show HybridSequential where show = showObject "HybridSequential"
+
+instance IsObject HybridSequential where
+  coversClass id' =
+    id'
+      `elem` [1558883933, 1371305313]
+
+instance FromValue HybridSequential
+
+instance {-# INCOHERENT #-} a ~ HybridSequential => Accepts HybridSequential a
+
+instance {-# INCOHERENT #-} Accepts AnyValue HybridSequential
+
+instance {-# INCOHERENT #-} Accepts HybridBlock HybridSequential
+
+instance {-# INCOHERENT #-} Accepts Block HybridSequential
+
+instance Extends HybridSequential HybridBlock
+
+instance Extends HybridSequential Block
+
+instance Extends HybridSequential HybridSequential
+
+-- | Hybrid blocks that get the same input. Their outputs are joined along an axis. It extends
+-- 'HybridSequential'.
+newtype HybridConcurrent = HybridConcurrent Object
+  deriving (Eq, Ord)
+
+instance Show HybridConcurrent where show = showObject "HybridConcurrent"
+
+instance IsObject HybridConcurrent where
+  coversClass id' =
+    id'
+      `elem` [1371305313]
+
+instance FromValue HybridConcurrent
+
+instance {-# INCOHERENT #-} a ~ HybridConcurrent => Accepts HybridConcurrent a
+
+instance {-# INCOHERENT #-} Accepts AnyValue HybridConcurrent
+
+instance {-# INCOHERENT #-} Accepts HybridSequential HybridConcurrent
+
+instance {-# INCOHERENT #-} Accepts HybridBlock HybridConcurrent
+
+instance {-# INCOHERENT #-} Accepts Block HybridConcurrent
+
+instance Extends HybridConcurrent HybridSequential
+
+instance Extends HybridConcurrent HybridBlock
+
+instance Extends HybridConcurrent Block
+
+instance Extends HybridConcurrent HybridConcurrent
+
+-- | Returns its input. It extends 'HybridBlock'.
+newtype Identity = Identity Object
+  deriving (Eq, Ord)
+
+instance Show Identity where show = showObject "Identity"
+
+instance IsObject Identity where
+  coversClass id' =
+    id'
+      `elem` [333679506]
+
+instance FromValue Identity
+
+instance {-# INCOHERENT #-} a ~ Identity => Accepts Identity a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Identity
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Identity
+
+instance {-# INCOHERENT #-} Accepts Block Identity
+
+instance Extends Identity HybridBlock
+
+instance Extends Identity Block
+
+instance Extends Identity Identity
+
 -- | The computation of a custom operator. Both passes write their results with @assign@.
 newtype CustomOp = CustomOp Object
   deriving (Eq, Ord)
@@ -342,6 +630,203 @@ instance {-# INCOHERENT #-} a ~ CustomOpProp => Accepts CustomOpProp a
 instance {-# INCOHERENT #-} Accepts AnyValue CustomOpProp
 
 instance Extends CustomOpProp CustomOpProp
+
+-- | Samples by position. A subclass gives their number and each of them.
+newtype Dataset = Dataset Object
+  deriving (Eq, Ord)
+
+instance Show Dataset where show = showObject "Dataset"
+
+instance IsObject Dataset where
+  coversClass id' =
+    id'
+      `elem` [2015197260, 619408990, 429341449]
+
+instance FromValue Dataset
+
+instance {-# INCOHERENT #-} a ~ Dataset => Accepts Dataset a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Dataset
+
+instance Extends Dataset Dataset
+
+-- | The items of a list as samples. It extends 'Dataset'.
+newtype SimpleDataset = SimpleDataset Object
+  deriving (Eq, Ord)
+
+instance Show SimpleDataset where show = showObject "SimpleDataset"
+
+instance IsObject SimpleDataset where
+  coversClass id' =
+    id'
+      `elem` [619408990]
+
+instance FromValue SimpleDataset
+
+instance {-# INCOHERENT #-} a ~ SimpleDataset => Accepts SimpleDataset a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SimpleDataset
+
+instance {-# INCOHERENT #-} Accepts Dataset SimpleDataset
+
+instance Extends SimpleDataset Dataset
+
+instance Extends SimpleDataset SimpleDataset
+
+-- | Samples with one field from each array, whose first row-major axis counts them. It extends
+-- 'Dataset'.
+newtype ArrayDataset = ArrayDataset Object
+  deriving (Eq, Ord)
+
+instance Show ArrayDataset where show = showObject "ArrayDataset"
+
+instance IsObject ArrayDataset where
+  coversClass id' =
+    id'
+      `elem` [429341449]
+
+instance FromValue ArrayDataset
+
+instance {-# INCOHERENT #-} a ~ ArrayDataset => Accepts ArrayDataset a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ArrayDataset
+
+instance {-# INCOHERENT #-} Accepts Dataset ArrayDataset
+
+instance Extends ArrayDataset Dataset
+
+instance Extends ArrayDataset ArrayDataset
+
+-- | The order of an epoch. A subclass gives single positions, or whole batches of them.
+newtype Sampler = Sampler Object
+  deriving (Eq, Ord)
+
+instance Show Sampler where show = showObject "Sampler"
+
+instance IsObject Sampler where
+  coversClass id' =
+    id'
+      `elem` [556293757, 62890957, 2072741879, 332465270]
+
+instance FromValue Sampler
+
+instance {-# INCOHERENT #-} a ~ Sampler => Accepts Sampler a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Sampler
+
+instance Extends Sampler Sampler
+
+-- | Consecutive positions. It extends 'Sampler'.
+newtype SequentialSampler = SequentialSampler Object
+  deriving (Eq, Ord)
+
+instance Show SequentialSampler where show = showObject "SequentialSampler"
+
+instance IsObject SequentialSampler where
+  coversClass id' =
+    id'
+      `elem` [62890957]
+
+instance FromValue SequentialSampler
+
+instance {-# INCOHERENT #-} a ~ SequentialSampler => Accepts SequentialSampler a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SequentialSampler
+
+instance {-# INCOHERENT #-} Accepts Sampler SequentialSampler
+
+instance Extends SequentialSampler Sampler
+
+instance Extends SequentialSampler SequentialSampler
+
+-- | Every position, in a new random order for each epoch. It extends 'Sampler'.
+newtype RandomSampler = RandomSampler Object
+  deriving (Eq, Ord)
+
+instance Show RandomSampler where show = showObject "RandomSampler"
+
+instance IsObject RandomSampler where
+  coversClass id' =
+    id'
+      `elem` [2072741879]
+
+instance FromValue RandomSampler
+
+instance {-# INCOHERENT #-} a ~ RandomSampler => Accepts RandomSampler a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RandomSampler
+
+instance {-# INCOHERENT #-} Accepts Sampler RandomSampler
+
+instance Extends RandomSampler Sampler
+
+instance Extends RandomSampler RandomSampler
+
+-- | Cuts the positions of another sampler into batches. It extends 'Sampler'.
+newtype BatchSampler = BatchSampler Object
+  deriving (Eq, Ord)
+
+instance Show BatchSampler where show = showObject "BatchSampler"
+
+instance IsObject BatchSampler where
+  coversClass id' =
+    id'
+      `elem` [332465270]
+
+instance FromValue BatchSampler
+
+instance {-# INCOHERENT #-} a ~ BatchSampler => Accepts BatchSampler a
+
+instance {-# INCOHERENT #-} Accepts AnyValue BatchSampler
+
+instance {-# INCOHERENT #-} Accepts Sampler BatchSampler
+
+instance Extends BatchSampler Sampler
+
+instance Extends BatchSampler BatchSampler
+
+-- | The base of all iterators. A subclass overrides @next@ and @reset@, and describes its inputs.
+newtype DataIter = DataIter Object
+  deriving (Eq, Ord)
+
+instance Show DataIter where show = showObject "DataIter"
+
+instance IsObject DataIter where
+  coversClass id' =
+    id'
+      `elem` [1118838220, 858117267, 9200380, 1185130593, 1891392272]
+
+instance FromValue DataIter
+
+instance {-# INCOHERENT #-} a ~ DataIter => Accepts DataIter a
+
+instance {-# INCOHERENT #-} Accepts AnyValue DataIter
+
+instance Extends DataIter DataIter
+
+-- | Stacks a dataset's samples into batches. As an iterator, its data is their first field and its
+-- labels are the rest. It extends 'DataIter'.
+newtype DataLoader = DataLoader Object
+  deriving (Eq, Ord)
+
+instance Show DataLoader where show = showObject "DataLoader"
+
+instance IsObject DataLoader where
+  coversClass id' =
+    id'
+      `elem` [858117267]
+
+instance FromValue DataLoader
+
+instance {-# INCOHERENT #-} a ~ DataLoader => Accepts DataLoader a
+
+instance {-# INCOHERENT #-} Accepts AnyValue DataLoader
+
+instance {-# INCOHERENT #-} Accepts DataIter DataLoader
+
+instance Extends DataLoader DataIter
+
+instance Extends DataLoader DataLoader
 
 -- | A graph with arrays for its arguments, gradients, auxiliary states and outputs.
 newtype Executor = Executor Object
@@ -732,25 +1217,6 @@ instance {-# INCOHERENT #-} Accepts AnyValue DataBatch
 
 instance Extends DataBatch DataBatch
 
--- | The base of all iterators. A subclass overrides @next@ and @reset@, and describes its inputs.
-newtype DataIter = DataIter Object
-  deriving (Eq, Ord)
-
-instance Show DataIter where show = showObject "DataIter"
-
-instance IsObject DataIter where
-  coversClass id' =
-    id'
-      `elem` [1118838220, 9200380, 1891392272]
-
-instance FromValue DataIter
-
-instance {-# INCOHERENT #-} a ~ DataIter => Accepts DataIter a
-
-instance {-# INCOHERENT #-} Accepts AnyValue DataIter
-
-instance Extends DataIter DataIter
-
 -- | Batches from arrays in memory, whose first row-major axis counts the samples. It extends
 -- 'DataIter'.
 newtype NDArrayIter = NDArrayIter Object
@@ -774,6 +1240,30 @@ instance {-# INCOHERENT #-} Accepts DataIter NDArrayIter
 instance Extends NDArrayIter DataIter
 
 instance Extends NDArrayIter NDArrayIter
+
+-- | Batches from CSV files with one sample in each row. A header and empty rows are skipped. It
+-- extends 'DataIter'.
+newtype CSVIter = CSVIter Object
+  deriving (Eq, Ord)
+
+instance Show CSVIter where show = showObject "CSVIter"
+
+instance IsObject CSVIter where
+  coversClass id' =
+    id'
+      `elem` [1185130593]
+
+instance FromValue CSVIter
+
+instance {-# INCOHERENT #-} a ~ CSVIter => Accepts CSVIter a
+
+instance {-# INCOHERENT #-} Accepts AnyValue CSVIter
+
+instance {-# INCOHERENT #-} Accepts DataIter CSVIter
+
+instance Extends CSVIter DataIter
+
+instance Extends CSVIter CSVIter
 
 -- | Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is
 -- dropped. It extends 'DataIter'.
@@ -818,56 +1308,6 @@ instance {-# INCOHERENT #-} a ~ KVStore => Accepts KVStore a
 instance {-# INCOHERENT #-} Accepts AnyValue KVStore
 
 instance Extends KVStore KVStore
-
--- | Blocks that run one after another. It extends 'Block'.
-newtype Sequential = Sequential Object
-  deriving (Eq, Ord)
-
-instance Show Sequential where show = showObject "Sequential"
-
-instance IsObject Sequential where
-  coversClass id' =
-    id'
-      `elem` [477436000]
-
-instance FromValue Sequential
-
-instance {-# INCOHERENT #-} a ~ Sequential => Accepts Sequential a
-
-instance {-# INCOHERENT #-} Accepts AnyValue Sequential
-
-instance {-# INCOHERENT #-} Accepts Block Sequential
-
-instance Extends Sequential Block
-
-instance Extends Sequential Sequential
-
--- | Hybrid blocks that run one after another. It extends 'HybridBlock'.
-newtype HybridSequential = HybridSequential Object
-  deriving (Eq, Ord)
-
-instance Show HybridSequential where show = showObject "HybridSequential"
-
-instance IsObject HybridSequential where
-  coversClass id' =
-    id'
-      `elem` [1558883933]
-
-instance FromValue HybridSequential
-
-instance {-# INCOHERENT #-} a ~ HybridSequential => Accepts HybridSequential a
-
-instance {-# INCOHERENT #-} Accepts AnyValue HybridSequential
-
-instance {-# INCOHERENT #-} Accepts HybridBlock HybridSequential
-
-instance {-# INCOHERENT #-} Accepts Block HybridSequential
-
-instance Extends HybridSequential HybridBlock
-
-instance Extends HybridSequential Block
-
-instance Extends HybridSequential HybridSequential
 
 -- | A fully connected layer, with an activation if one is named. It extends 'HybridBlock'.
 newtype Dense = Dense Object
@@ -1005,444 +1445,700 @@ instance Extends Embedding Block
 
 instance Extends Embedding Embedding
 
--- | Normalizes each channel, over the batch in training mode and else by running statistics. It
+-- | A function as a block. It extends 'Block'.
+newtype Lambda = Lambda Object
+  deriving (Eq, Ord)
+
+instance Show Lambda where show = showObject "Lambda"
+
+instance IsObject Lambda where
+  coversClass id' =
+    id'
+      `elem` [1412561588]
+
+instance FromValue Lambda
+
+instance {-# INCOHERENT #-} a ~ Lambda => Accepts Lambda a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Lambda
+
+instance {-# INCOHERENT #-} Accepts Block Lambda
+
+instance Extends Lambda Block
+
+instance Extends Lambda Lambda
+
+-- | A function as a hybrid block. It is always given a symbol. It extends 'HybridBlock'.
+newtype HybridLambda = HybridLambda Object
+  deriving (Eq, Ord)
+
+instance Show HybridLambda where show = showObject "HybridLambda"
+
+instance IsObject HybridLambda where
+  coversClass id' =
+    id'
+      `elem` [373087352]
+
+instance FromValue HybridLambda
+
+instance {-# INCOHERENT #-} a ~ HybridLambda => Accepts HybridLambda a
+
+instance {-# INCOHERENT #-} Accepts AnyValue HybridLambda
+
+instance {-# INCOHERENT #-} Accepts HybridBlock HybridLambda
+
+instance {-# INCOHERENT #-} Accepts Block HybridLambda
+
+instance Extends HybridLambda HybridBlock
+
+instance Extends HybridLambda Block
+
+instance Extends HybridLambda HybridLambda
+
+-- | Multiplies negative elements by @alpha@. It extends 'HybridBlock'.
+newtype LeakyReLU = LeakyReLU Object
+  deriving (Eq, Ord)
+
+instance Show LeakyReLU where show = showObject "LeakyReLU"
+
+instance IsObject LeakyReLU where
+  coversClass id' =
+    id'
+      `elem` [356588420]
+
+instance FromValue LeakyReLU
+
+instance {-# INCOHERENT #-} a ~ LeakyReLU => Accepts LeakyReLU a
+
+instance {-# INCOHERENT #-} Accepts AnyValue LeakyReLU
+
+instance {-# INCOHERENT #-} Accepts HybridBlock LeakyReLU
+
+instance {-# INCOHERENT #-} Accepts Block LeakyReLU
+
+instance Extends LeakyReLU HybridBlock
+
+instance Extends LeakyReLU Block
+
+instance Extends LeakyReLU LeakyReLU
+
+-- | Multiplies negative elements by a trained factor, one for all or one for each channel. It
 -- extends 'HybridBlock'.
-newtype BatchNorm = BatchNorm Object
+newtype PReLU = PReLU Object
   deriving (Eq, Ord)
 
-instance Show BatchNorm where show = showObject "BatchNorm"
+instance Show PReLU where show = showObject "PReLU"
 
-instance IsObject BatchNorm where
+instance IsObject PReLU where
   coversClass id' =
     id'
-      `elem` [593727432]
+      `elem` [384062278]
 
-instance FromValue BatchNorm
+instance FromValue PReLU
 
-instance {-# INCOHERENT #-} a ~ BatchNorm => Accepts BatchNorm a
+instance {-# INCOHERENT #-} a ~ PReLU => Accepts PReLU a
 
-instance {-# INCOHERENT #-} Accepts AnyValue BatchNorm
+instance {-# INCOHERENT #-} Accepts AnyValue PReLU
 
-instance {-# INCOHERENT #-} Accepts HybridBlock BatchNorm
+instance {-# INCOHERENT #-} Accepts HybridBlock PReLU
 
-instance {-# INCOHERENT #-} Accepts Block BatchNorm
+instance {-# INCOHERENT #-} Accepts Block PReLU
 
-instance Extends BatchNorm HybridBlock
+instance Extends PReLU HybridBlock
 
-instance Extends BatchNorm Block
+instance Extends PReLU Block
 
-instance Extends BatchNorm BatchNorm
+instance Extends PReLU PReLU
 
--- | A convolution over one axis. One number stands for every axis. It extends 'HybridBlock'.
-newtype Conv1D = Conv1D Object
+-- | Turns each negative element into @alpha * (exp(x) - 1)@. It extends 'HybridBlock'.
+newtype ELU = ELU Object
   deriving (Eq, Ord)
 
-instance Show Conv1D where show = showObject "Conv1D"
+instance Show ELU where show = showObject "ELU"
 
-instance IsObject Conv1D where
+instance IsObject ELU where
   coversClass id' =
     id'
-      `elem` [520433428]
+      `elem` [1323119435]
 
-instance FromValue Conv1D
+instance FromValue ELU
 
-instance {-# INCOHERENT #-} a ~ Conv1D => Accepts Conv1D a
+instance {-# INCOHERENT #-} a ~ ELU => Accepts ELU a
 
-instance {-# INCOHERENT #-} Accepts AnyValue Conv1D
+instance {-# INCOHERENT #-} Accepts AnyValue ELU
 
-instance {-# INCOHERENT #-} Accepts HybridBlock Conv1D
+instance {-# INCOHERENT #-} Accepts HybridBlock ELU
 
-instance {-# INCOHERENT #-} Accepts Block Conv1D
+instance {-# INCOHERENT #-} Accepts Block ELU
 
-instance Extends Conv1D HybridBlock
+instance Extends ELU HybridBlock
 
-instance Extends Conv1D Block
+instance Extends ELU Block
 
-instance Extends Conv1D Conv1D
+instance Extends ELU ELU
 
--- | A convolution over two axes. One number stands for every axis. It extends 'HybridBlock'.
-newtype Conv2D = Conv2D Object
+-- | An ELU that is scaled to keep a mean of 0 and a variance of 1. It extends 'HybridBlock'.
+newtype SELU = SELU Object
   deriving (Eq, Ord)
 
-instance Show Conv2D where show = showObject "Conv2D"
+instance Show SELU where show = showObject "SELU"
 
-instance IsObject Conv2D where
+instance IsObject SELU where
   coversClass id' =
     id'
-      `elem` [875068631]
+      `elem` [1231066377]
 
-instance FromValue Conv2D
+instance FromValue SELU
 
-instance {-# INCOHERENT #-} a ~ Conv2D => Accepts Conv2D a
+instance {-# INCOHERENT #-} a ~ SELU => Accepts SELU a
 
-instance {-# INCOHERENT #-} Accepts AnyValue Conv2D
+instance {-# INCOHERENT #-} Accepts AnyValue SELU
 
-instance {-# INCOHERENT #-} Accepts HybridBlock Conv2D
+instance {-# INCOHERENT #-} Accepts HybridBlock SELU
 
-instance {-# INCOHERENT #-} Accepts Block Conv2D
+instance {-# INCOHERENT #-} Accepts Block SELU
 
-instance Extends Conv2D HybridBlock
+instance Extends SELU HybridBlock
 
-instance Extends Conv2D Block
+instance Extends SELU Block
 
-instance Extends Conv2D Conv2D
+instance Extends SELU SELU
 
--- | A convolution over three axes. One number stands for every axis. It extends 'HybridBlock'.
-newtype Conv3D = Conv3D Object
+-- | Weights each element by the normal distribution function at it. It extends 'HybridBlock'.
+newtype GELU = GELU Object
   deriving (Eq, Ord)
 
-instance Show Conv3D where show = showObject "Conv3D"
+instance Show GELU where show = showObject "GELU"
 
-instance IsObject Conv3D where
+instance IsObject GELU where
   coversClass id' =
     id'
-      `elem` [758336918]
+      `elem` [370890177]
 
-instance FromValue Conv3D
+instance FromValue GELU
 
-instance {-# INCOHERENT #-} a ~ Conv3D => Accepts Conv3D a
+instance {-# INCOHERENT #-} a ~ GELU => Accepts GELU a
 
-instance {-# INCOHERENT #-} Accepts AnyValue Conv3D
+instance {-# INCOHERENT #-} Accepts AnyValue GELU
 
-instance {-# INCOHERENT #-} Accepts HybridBlock Conv3D
+instance {-# INCOHERENT #-} Accepts HybridBlock GELU
 
-instance {-# INCOHERENT #-} Accepts Block Conv3D
+instance {-# INCOHERENT #-} Accepts Block GELU
 
-instance Extends Conv3D HybridBlock
+instance Extends GELU HybridBlock
 
-instance Extends Conv3D Block
+instance Extends GELU Block
 
-instance Extends Conv3D Conv3D
+instance Extends GELU GELU
 
--- | The largest of each window over one axis. By default the windows do not overlap. It extends
--- 'HybridBlock'.
-newtype MaxPool1D = MaxPool1D Object
+-- | Computes @x * sigmoid(beta * x)@. It extends 'HybridBlock'.
+newtype Swish = Swish Object
   deriving (Eq, Ord)
 
-instance Show MaxPool1D where show = showObject "MaxPool1D"
+instance Show Swish where show = showObject "Swish"
 
-instance IsObject MaxPool1D where
+instance IsObject Swish where
   coversClass id' =
     id'
-      `elem` [144339414]
+      `elem` [1325722067]
 
-instance FromValue MaxPool1D
+instance FromValue Swish
 
-instance {-# INCOHERENT #-} a ~ MaxPool1D => Accepts MaxPool1D a
+instance {-# INCOHERENT #-} a ~ Swish => Accepts Swish a
 
-instance {-# INCOHERENT #-} Accepts AnyValue MaxPool1D
+instance {-# INCOHERENT #-} Accepts AnyValue Swish
 
-instance {-# INCOHERENT #-} Accepts HybridBlock MaxPool1D
+instance {-# INCOHERENT #-} Accepts HybridBlock Swish
 
-instance {-# INCOHERENT #-} Accepts Block MaxPool1D
+instance {-# INCOHERENT #-} Accepts Block Swish
 
-instance Extends MaxPool1D HybridBlock
+instance Extends Swish HybridBlock
 
-instance Extends MaxPool1D Block
+instance Extends Swish Block
 
-instance Extends MaxPool1D MaxPool1D
+instance Extends Swish Swish
 
--- | The largest of each window over two axes. By default the windows do not overlap. It extends
--- 'HybridBlock'.
-newtype MaxPool2D = MaxPool2D Object
+-- | The base of losses. Most give one value for each sample, the mean over its other axes. It
+-- extends 'HybridBlock'.
+newtype LossBlock = LossBlock Object
   deriving (Eq, Ord)
 
-instance Show MaxPool2D where show = showObject "MaxPool2D"
+instance Show LossBlock where show = showObject "LossBlock"
 
-instance IsObject MaxPool2D where
+instance IsObject LossBlock where
   coversClass id' =
     id'
-      `elem` [599204373]
+      `elem` [ 61516872,
+               1307500921,
+               172923817,
+               2141600740,
+               203071341,
+               1422516908,
+               1521297017,
+               1551422687,
+               228197686,
+               1921394026,
+               1066711497,
+               1256616924,
+               2016873837,
+               1968642490,
+               2136848375
+             ]
 
-instance FromValue MaxPool2D
+instance FromValue LossBlock
 
-instance {-# INCOHERENT #-} a ~ MaxPool2D => Accepts MaxPool2D a
+instance {-# INCOHERENT #-} a ~ LossBlock => Accepts LossBlock a
 
-instance {-# INCOHERENT #-} Accepts AnyValue MaxPool2D
+instance {-# INCOHERENT #-} Accepts AnyValue LossBlock
 
-instance {-# INCOHERENT #-} Accepts HybridBlock MaxPool2D
+instance {-# INCOHERENT #-} Accepts HybridBlock LossBlock
 
-instance {-# INCOHERENT #-} Accepts Block MaxPool2D
+instance {-# INCOHERENT #-} Accepts Block LossBlock
 
-instance Extends MaxPool2D HybridBlock
+instance Extends LossBlock HybridBlock
 
-instance Extends MaxPool2D Block
+instance Extends LossBlock Block
 
-instance Extends MaxPool2D MaxPool2D
+instance Extends LossBlock LossBlock
 
--- | The largest of each window over three axes. By default the windows do not overlap. It extends
--- 'HybridBlock'.
-newtype MaxPool3D = MaxPool3D Object
+-- | Half the squared difference. It extends 'LossBlock'.
+newtype L2Loss = L2Loss Object
   deriving (Eq, Ord)
 
-instance Show MaxPool3D where show = showObject "MaxPool3D"
+instance Show L2Loss where show = showObject "L2Loss"
 
-instance IsObject MaxPool3D where
+instance IsObject L2Loss where
   coversClass id' =
     id'
-      `elem` [984355668]
+      `elem` [1307500921]
 
-instance FromValue MaxPool3D
+instance FromValue L2Loss
 
-instance {-# INCOHERENT #-} a ~ MaxPool3D => Accepts MaxPool3D a
+instance {-# INCOHERENT #-} a ~ L2Loss => Accepts L2Loss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue MaxPool3D
+instance {-# INCOHERENT #-} Accepts AnyValue L2Loss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock MaxPool3D
+instance {-# INCOHERENT #-} Accepts LossBlock L2Loss
 
-instance {-# INCOHERENT #-} Accepts Block MaxPool3D
+instance {-# INCOHERENT #-} Accepts HybridBlock L2Loss
 
-instance Extends MaxPool3D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block L2Loss
 
-instance Extends MaxPool3D Block
+instance Extends L2Loss LossBlock
 
-instance Extends MaxPool3D MaxPool3D
+instance Extends L2Loss HybridBlock
 
--- | The mean of each window over one axis. By default the windows do not overlap. It extends
--- 'HybridBlock'.
-newtype AvgPool1D = AvgPool1D Object
+instance Extends L2Loss Block
+
+instance Extends L2Loss L2Loss
+
+-- | The absolute difference. It extends 'LossBlock'.
+newtype L1Loss = L1Loss Object
   deriving (Eq, Ord)
 
-instance Show AvgPool1D where show = showObject "AvgPool1D"
+instance Show L1Loss where show = showObject "L1Loss"
 
-instance IsObject AvgPool1D where
+instance IsObject L1Loss where
   coversClass id' =
     id'
-      `elem` [155604695]
+      `elem` [172923817]
 
-instance FromValue AvgPool1D
+instance FromValue L1Loss
 
-instance {-# INCOHERENT #-} a ~ AvgPool1D => Accepts AvgPool1D a
+instance {-# INCOHERENT #-} a ~ L1Loss => Accepts L1Loss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue AvgPool1D
+instance {-# INCOHERENT #-} Accepts AnyValue L1Loss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock AvgPool1D
+instance {-# INCOHERENT #-} Accepts LossBlock L1Loss
 
-instance {-# INCOHERENT #-} Accepts Block AvgPool1D
+instance {-# INCOHERENT #-} Accepts HybridBlock L1Loss
 
-instance Extends AvgPool1D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block L1Loss
 
-instance Extends AvgPool1D Block
+instance Extends L1Loss LossBlock
 
-instance Extends AvgPool1D AvgPool1D
+instance Extends L1Loss HybridBlock
 
--- | The mean of each window over two axes. By default the windows do not overlap. It extends
--- 'HybridBlock'.
-newtype AvgPool2D = AvgPool2D Object
+instance Extends L1Loss Block
+
+instance Extends L1Loss L1Loss
+
+-- | The absolute difference, rounded off to a square below @rho@. It extends 'LossBlock'.
+newtype HuberLoss = HuberLoss Object
   deriving (Eq, Ord)
 
-instance Show AvgPool2D where show = showObject "AvgPool2D"
+instance Show HuberLoss where show = showObject "HuberLoss"
 
-instance IsObject AvgPool2D where
+instance IsObject HuberLoss where
   coversClass id' =
     id'
-      `elem` [577438996]
+      `elem` [2141600740]
 
-instance FromValue AvgPool2D
+instance FromValue HuberLoss
 
-instance {-# INCOHERENT #-} a ~ AvgPool2D => Accepts AvgPool2D a
+instance {-# INCOHERENT #-} a ~ HuberLoss => Accepts HuberLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue AvgPool2D
+instance {-# INCOHERENT #-} Accepts AnyValue HuberLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock AvgPool2D
+instance {-# INCOHERENT #-} Accepts LossBlock HuberLoss
 
-instance {-# INCOHERENT #-} Accepts Block AvgPool2D
+instance {-# INCOHERENT #-} Accepts HybridBlock HuberLoss
 
-instance Extends AvgPool2D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block HuberLoss
 
-instance Extends AvgPool2D Block
+instance Extends HuberLoss LossBlock
 
-instance Extends AvgPool2D AvgPool2D
+instance Extends HuberLoss HybridBlock
 
--- | The mean of each window over three axes. By default the windows do not overlap. It extends
--- 'HybridBlock'.
-newtype AvgPool3D = AvgPool3D Object
+instance Extends HuberLoss Block
+
+instance Extends HuberLoss HuberLoss
+
+-- | How far @pred * label@ falls short of the margin. Labels are -1 or 1. It extends 'LossBlock'.
+newtype HingeLoss = HingeLoss Object
   deriving (Eq, Ord)
 
-instance Show AvgPool3D where show = showObject "AvgPool3D"
+instance Show HingeLoss where show = showObject "HingeLoss"
 
-instance IsObject AvgPool3D where
+instance IsObject HingeLoss where
   coversClass id' =
     id'
-      `elem` [997209173]
+      `elem` [203071341]
 
-instance FromValue AvgPool3D
+instance FromValue HingeLoss
 
-instance {-# INCOHERENT #-} a ~ AvgPool3D => Accepts AvgPool3D a
+instance {-# INCOHERENT #-} a ~ HingeLoss => Accepts HingeLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue AvgPool3D
+instance {-# INCOHERENT #-} Accepts AnyValue HingeLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock AvgPool3D
+instance {-# INCOHERENT #-} Accepts LossBlock HingeLoss
 
-instance {-# INCOHERENT #-} Accepts Block AvgPool3D
+instance {-# INCOHERENT #-} Accepts HybridBlock HingeLoss
 
-instance Extends AvgPool3D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block HingeLoss
 
-instance Extends AvgPool3D Block
+instance Extends HingeLoss LossBlock
 
-instance Extends AvgPool3D AvgPool3D
+instance Extends HingeLoss HybridBlock
 
--- | The largest of each channel over one axis. It extends 'HybridBlock'.
-newtype GlobalMaxPool1D = GlobalMaxPool1D Object
+instance Extends HingeLoss Block
+
+instance Extends HingeLoss HingeLoss
+
+-- | The square of the hinge loss. It extends 'LossBlock'.
+newtype SquaredHingeLoss = SquaredHingeLoss Object
   deriving (Eq, Ord)
 
-instance Show GlobalMaxPool1D where show = showObject "GlobalMaxPool1D"
+instance Show SquaredHingeLoss where show = showObject "SquaredHingeLoss"
 
-instance IsObject GlobalMaxPool1D where
+instance IsObject SquaredHingeLoss where
   coversClass id' =
     id'
-      `elem` [2046385158]
+      `elem` [1422516908]
 
-instance FromValue GlobalMaxPool1D
+instance FromValue SquaredHingeLoss
 
-instance {-# INCOHERENT #-} a ~ GlobalMaxPool1D => Accepts GlobalMaxPool1D a
+instance {-# INCOHERENT #-} a ~ SquaredHingeLoss => Accepts SquaredHingeLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue GlobalMaxPool1D
+instance {-# INCOHERENT #-} Accepts AnyValue SquaredHingeLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock GlobalMaxPool1D
+instance {-# INCOHERENT #-} Accepts LossBlock SquaredHingeLoss
 
-instance {-# INCOHERENT #-} Accepts Block GlobalMaxPool1D
+instance {-# INCOHERENT #-} Accepts HybridBlock SquaredHingeLoss
 
-instance Extends GlobalMaxPool1D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block SquaredHingeLoss
 
-instance Extends GlobalMaxPool1D Block
+instance Extends SquaredHingeLoss LossBlock
 
-instance Extends GlobalMaxPool1D GlobalMaxPool1D
+instance Extends SquaredHingeLoss HybridBlock
 
--- | The largest of each channel over two axes. It extends 'HybridBlock'.
-newtype GlobalMaxPool2D = GlobalMaxPool2D Object
+instance Extends SquaredHingeLoss Block
+
+instance Extends SquaredHingeLoss SquaredHingeLoss
+
+-- | Computes @log(1 + exp(-pred * label))@. It extends 'LossBlock'.
+newtype LogisticLoss = LogisticLoss Object
   deriving (Eq, Ord)
 
-instance Show GlobalMaxPool2D where show = showObject "GlobalMaxPool2D"
+instance Show LogisticLoss where show = showObject "LogisticLoss"
 
-instance IsObject GlobalMaxPool2D where
+instance IsObject LogisticLoss where
   coversClass id' =
     id'
-      `elem` [1389629381]
+      `elem` [1521297017]
 
-instance FromValue GlobalMaxPool2D
+instance FromValue LogisticLoss
 
-instance {-# INCOHERENT #-} a ~ GlobalMaxPool2D => Accepts GlobalMaxPool2D a
+instance {-# INCOHERENT #-} a ~ LogisticLoss => Accepts LogisticLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue GlobalMaxPool2D
+instance {-# INCOHERENT #-} Accepts AnyValue LogisticLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock GlobalMaxPool2D
+instance {-# INCOHERENT #-} Accepts LossBlock LogisticLoss
 
-instance {-# INCOHERENT #-} Accepts Block GlobalMaxPool2D
+instance {-# INCOHERENT #-} Accepts HybridBlock LogisticLoss
 
-instance Extends GlobalMaxPool2D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block LogisticLoss
 
-instance Extends GlobalMaxPool2D Block
+instance Extends LogisticLoss LossBlock
 
-instance Extends GlobalMaxPool2D GlobalMaxPool2D
+instance Extends LogisticLoss HybridBlock
 
--- | The largest of each channel over three axes. It extends 'HybridBlock'.
-newtype GlobalMaxPool3D = GlobalMaxPool3D Object
+instance Extends LogisticLoss Block
+
+instance Extends LogisticLoss LogisticLoss
+
+-- | The cross-entropy of labels from 0 to 1. A fourth input weights the positive ones. It extends
+-- 'LossBlock'.
+newtype SigmoidBinaryCrossEntropyLoss = SigmoidBinaryCrossEntropyLoss Object
   deriving (Eq, Ord)
 
-instance Show GlobalMaxPool3D where show = showObject "GlobalMaxPool3D"
+instance Show SigmoidBinaryCrossEntropyLoss where show = showObject "SigmoidBinaryCrossEntropyLoss"
 
-instance IsObject GlobalMaxPool3D where
+instance IsObject SigmoidBinaryCrossEntropyLoss where
   coversClass id' =
     id'
-      `elem` [1271873156]
+      `elem` [1551422687]
 
-instance FromValue GlobalMaxPool3D
+instance FromValue SigmoidBinaryCrossEntropyLoss
 
-instance {-# INCOHERENT #-} a ~ GlobalMaxPool3D => Accepts GlobalMaxPool3D a
+instance {-# INCOHERENT #-} a ~ SigmoidBinaryCrossEntropyLoss => Accepts SigmoidBinaryCrossEntropyLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue GlobalMaxPool3D
+instance {-# INCOHERENT #-} Accepts AnyValue SigmoidBinaryCrossEntropyLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock GlobalMaxPool3D
+instance {-# INCOHERENT #-} Accepts LossBlock SigmoidBinaryCrossEntropyLoss
 
-instance {-# INCOHERENT #-} Accepts Block GlobalMaxPool3D
+instance {-# INCOHERENT #-} Accepts HybridBlock SigmoidBinaryCrossEntropyLoss
 
-instance Extends GlobalMaxPool3D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block SigmoidBinaryCrossEntropyLoss
 
-instance Extends GlobalMaxPool3D Block
+instance Extends SigmoidBinaryCrossEntropyLoss LossBlock
 
-instance Extends GlobalMaxPool3D GlobalMaxPool3D
+instance Extends SigmoidBinaryCrossEntropyLoss HybridBlock
 
--- | The mean of each channel over one axis. It extends 'HybridBlock'.
-newtype GlobalAvgPool1D = GlobalAvgPool1D Object
+instance Extends SigmoidBinaryCrossEntropyLoss Block
+
+instance Extends SigmoidBinaryCrossEntropyLoss SigmoidBinaryCrossEntropyLoss
+
+-- | The cross-entropy of a softmax, with classes or whole distributions as labels. It extends
+-- 'LossBlock'.
+newtype SoftmaxCrossEntropyLoss = SoftmaxCrossEntropyLoss Object
   deriving (Eq, Ord)
 
-instance Show GlobalAvgPool1D where show = showObject "GlobalAvgPool1D"
+instance Show SoftmaxCrossEntropyLoss where show = showObject "SoftmaxCrossEntropyLoss"
 
-instance IsObject GlobalAvgPool1D where
+instance IsObject SoftmaxCrossEntropyLoss where
   coversClass id' =
     id'
-      `elem` [2015722247]
+      `elem` [228197686]
 
-instance FromValue GlobalAvgPool1D
+instance FromValue SoftmaxCrossEntropyLoss
 
-instance {-# INCOHERENT #-} a ~ GlobalAvgPool1D => Accepts GlobalAvgPool1D a
+instance {-# INCOHERENT #-} a ~ SoftmaxCrossEntropyLoss => Accepts SoftmaxCrossEntropyLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue GlobalAvgPool1D
+instance {-# INCOHERENT #-} Accepts AnyValue SoftmaxCrossEntropyLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock GlobalAvgPool1D
+instance {-# INCOHERENT #-} Accepts LossBlock SoftmaxCrossEntropyLoss
 
-instance {-# INCOHERENT #-} Accepts Block GlobalAvgPool1D
+instance {-# INCOHERENT #-} Accepts HybridBlock SoftmaxCrossEntropyLoss
 
-instance Extends GlobalAvgPool1D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block SoftmaxCrossEntropyLoss
 
-instance Extends GlobalAvgPool1D Block
+instance Extends SoftmaxCrossEntropyLoss LossBlock
 
-instance Extends GlobalAvgPool1D GlobalAvgPool1D
+instance Extends SoftmaxCrossEntropyLoss HybridBlock
 
--- | The mean of each channel over two axes. It extends 'HybridBlock'.
-newtype GlobalAvgPool2D = GlobalAvgPool2D Object
+instance Extends SoftmaxCrossEntropyLoss Block
+
+instance Extends SoftmaxCrossEntropyLoss SoftmaxCrossEntropyLoss
+
+-- | The Kullback-Leibler divergence of @pred@ from the distribution @label@. It extends
+-- 'LossBlock'.
+newtype KLDivLoss = KLDivLoss Object
   deriving (Eq, Ord)
 
-instance Show GlobalAvgPool2D where show = showObject "GlobalAvgPool2D"
+instance Show KLDivLoss where show = showObject "KLDivLoss"
 
-instance IsObject GlobalAvgPool2D where
+instance IsObject KLDivLoss where
   coversClass id' =
     id'
-      `elem` [1393043652]
+      `elem` [1921394026]
 
-instance FromValue GlobalAvgPool2D
+instance FromValue KLDivLoss
 
-instance {-# INCOHERENT #-} a ~ GlobalAvgPool2D => Accepts GlobalAvgPool2D a
+instance {-# INCOHERENT #-} a ~ KLDivLoss => Accepts KLDivLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue GlobalAvgPool2D
+instance {-# INCOHERENT #-} Accepts AnyValue KLDivLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock GlobalAvgPool2D
+instance {-# INCOHERENT #-} Accepts LossBlock KLDivLoss
 
-instance {-# INCOHERENT #-} Accepts Block GlobalAvgPool2D
+instance {-# INCOHERENT #-} Accepts HybridBlock KLDivLoss
 
-instance Extends GlobalAvgPool2D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block KLDivLoss
 
-instance Extends GlobalAvgPool2D Block
+instance Extends KLDivLoss LossBlock
 
-instance Extends GlobalAvgPool2D GlobalAvgPool2D
+instance Extends KLDivLoss HybridBlock
 
--- | The mean of each channel over three axes. It extends 'HybridBlock'.
-newtype GlobalAvgPool3D = GlobalAvgPool3D Object
+instance Extends KLDivLoss Block
+
+instance Extends KLDivLoss KLDivLoss
+
+-- | Connectionist temporal classification. The blank is the last class, and -1 pads a label.
+-- Further inputs are the lengths of the predictions and of the labels. It extends 'LossBlock'.
+newtype CTCLoss = CTCLoss Object
   deriving (Eq, Ord)
 
-instance Show GlobalAvgPool3D where show = showObject "GlobalAvgPool3D"
+instance Show CTCLoss where show = showObject "CTCLoss"
 
-instance IsObject GlobalAvgPool3D where
+instance IsObject CTCLoss where
   coversClass id' =
     id'
-      `elem` [1242765701]
+      `elem` [1066711497]
 
-instance FromValue GlobalAvgPool3D
+instance FromValue CTCLoss
 
-instance {-# INCOHERENT #-} a ~ GlobalAvgPool3D => Accepts GlobalAvgPool3D a
+instance {-# INCOHERENT #-} a ~ CTCLoss => Accepts CTCLoss a
 
-instance {-# INCOHERENT #-} Accepts AnyValue GlobalAvgPool3D
+instance {-# INCOHERENT #-} Accepts AnyValue CTCLoss
 
-instance {-# INCOHERENT #-} Accepts HybridBlock GlobalAvgPool3D
+instance {-# INCOHERENT #-} Accepts LossBlock CTCLoss
 
-instance {-# INCOHERENT #-} Accepts Block GlobalAvgPool3D
+instance {-# INCOHERENT #-} Accepts HybridBlock CTCLoss
 
-instance Extends GlobalAvgPool3D HybridBlock
+instance {-# INCOHERENT #-} Accepts Block CTCLoss
 
-instance Extends GlobalAvgPool3D Block
+instance Extends CTCLoss LossBlock
 
-instance Extends GlobalAvgPool3D GlobalAvgPool3D
+instance Extends CTCLoss HybridBlock
+
+instance Extends CTCLoss Block
+
+instance Extends CTCLoss CTCLoss
+
+-- | How much nearer @pred@ must come to its second input than to its third. It extends 'LossBlock'.
+newtype TripletLoss = TripletLoss Object
+  deriving (Eq, Ord)
+
+instance Show TripletLoss where show = showObject "TripletLoss"
+
+instance IsObject TripletLoss where
+  coversClass id' =
+    id'
+      `elem` [1256616924]
+
+instance FromValue TripletLoss
+
+instance {-# INCOHERENT #-} a ~ TripletLoss => Accepts TripletLoss a
+
+instance {-# INCOHERENT #-} Accepts AnyValue TripletLoss
+
+instance {-# INCOHERENT #-} Accepts LossBlock TripletLoss
+
+instance {-# INCOHERENT #-} Accepts HybridBlock TripletLoss
+
+instance {-# INCOHERENT #-} Accepts Block TripletLoss
+
+instance Extends TripletLoss LossBlock
+
+instance Extends TripletLoss HybridBlock
+
+instance Extends TripletLoss Block
+
+instance Extends TripletLoss TripletLoss
+
+-- | The negative log-likelihood of counts, as one mean over everything. It extends 'LossBlock'.
+newtype PoissonNLLLoss = PoissonNLLLoss Object
+  deriving (Eq, Ord)
+
+instance Show PoissonNLLLoss where show = showObject "PoissonNLLLoss"
+
+instance IsObject PoissonNLLLoss where
+  coversClass id' =
+    id'
+      `elem` [2016873837]
+
+instance FromValue PoissonNLLLoss
+
+instance {-# INCOHERENT #-} a ~ PoissonNLLLoss => Accepts PoissonNLLLoss a
+
+instance {-# INCOHERENT #-} Accepts AnyValue PoissonNLLLoss
+
+instance {-# INCOHERENT #-} Accepts LossBlock PoissonNLLLoss
+
+instance {-# INCOHERENT #-} Accepts HybridBlock PoissonNLLLoss
+
+instance {-# INCOHERENT #-} Accepts Block PoissonNLLLoss
+
+instance Extends PoissonNLLLoss LossBlock
+
+instance Extends PoissonNLLLoss HybridBlock
+
+instance Extends PoissonNLLLoss Block
+
+instance Extends PoissonNLLLoss PoissonNLLLoss
+
+-- | Draws two inputs together where a third is 1, and apart where it is -1. It extends 'LossBlock'.
+newtype CosineEmbeddingLoss = CosineEmbeddingLoss Object
+  deriving (Eq, Ord)
+
+instance Show CosineEmbeddingLoss where show = showObject "CosineEmbeddingLoss"
+
+instance IsObject CosineEmbeddingLoss where
+  coversClass id' =
+    id'
+      `elem` [1968642490]
+
+instance FromValue CosineEmbeddingLoss
+
+instance {-# INCOHERENT #-} a ~ CosineEmbeddingLoss => Accepts CosineEmbeddingLoss a
+
+instance {-# INCOHERENT #-} Accepts AnyValue CosineEmbeddingLoss
+
+instance {-# INCOHERENT #-} Accepts LossBlock CosineEmbeddingLoss
+
+instance {-# INCOHERENT #-} Accepts HybridBlock CosineEmbeddingLoss
+
+instance {-# INCOHERENT #-} Accepts Block CosineEmbeddingLoss
+
+instance Extends CosineEmbeddingLoss LossBlock
+
+instance Extends CosineEmbeddingLoss HybridBlock
+
+instance Extends CosineEmbeddingLoss Block
+
+instance Extends CosineEmbeddingLoss CosineEmbeddingLoss
+
+-- | Draws each row of one input towards the same row of another, and away from the rest. It extends
+-- 'LossBlock'.
+newtype SDMLLoss = SDMLLoss Object
+  deriving (Eq, Ord)
+
+instance Show SDMLLoss where show = showObject "SDMLLoss"
+
+instance IsObject SDMLLoss where
+  coversClass id' =
+    id'
+      `elem` [2136848375]
+
+instance FromValue SDMLLoss
+
+instance {-# INCOHERENT #-} a ~ SDMLLoss => Accepts SDMLLoss a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SDMLLoss
+
+instance {-# INCOHERENT #-} Accepts LossBlock SDMLLoss
+
+instance {-# INCOHERENT #-} Accepts HybridBlock SDMLLoss
+
+instance {-# INCOHERENT #-} Accepts Block SDMLLoss
+
+instance Extends SDMLLoss LossBlock
+
+instance Extends SDMLLoss HybridBlock
+
+instance Extends SDMLLoss Block
+
+instance Extends SDMLLoss SDMLLoss
 
 -- | The base of all metrics. A subclass overrides @update@ to add to @sum_metric@ and @num_inst@.
 newtype EvalMetric = EvalMetric Object
@@ -1844,6 +2540,147 @@ instance {-# INCOHERENT #-} Accepts AnyValue NDArray
 
 instance Extends NDArray NDArray
 
+-- | Normalizes each channel, over the batch in training mode and else by running statistics. It
+-- extends 'HybridBlock'.
+newtype BatchNorm = BatchNorm Object
+  deriving (Eq, Ord)
+
+instance Show BatchNorm where show = showObject "BatchNorm"
+
+instance IsObject BatchNorm where
+  coversClass id' =
+    id'
+      `elem` [593727432, 2092328910]
+
+instance FromValue BatchNorm
+
+instance {-# INCOHERENT #-} a ~ BatchNorm => Accepts BatchNorm a
+
+instance {-# INCOHERENT #-} Accepts AnyValue BatchNorm
+
+instance {-# INCOHERENT #-} Accepts HybridBlock BatchNorm
+
+instance {-# INCOHERENT #-} Accepts Block BatchNorm
+
+instance Extends BatchNorm HybridBlock
+
+instance Extends BatchNorm Block
+
+instance Extends BatchNorm BatchNorm
+
+-- | Batch normalization and then a ReLU. It extends 'BatchNorm'.
+newtype BatchNormReLU = BatchNormReLU Object
+  deriving (Eq, Ord)
+
+instance Show BatchNormReLU where show = showObject "BatchNormReLU"
+
+instance IsObject BatchNormReLU where
+  coversClass id' =
+    id'
+      `elem` [2092328910]
+
+instance FromValue BatchNormReLU
+
+instance {-# INCOHERENT #-} a ~ BatchNormReLU => Accepts BatchNormReLU a
+
+instance {-# INCOHERENT #-} Accepts AnyValue BatchNormReLU
+
+instance {-# INCOHERENT #-} Accepts BatchNorm BatchNormReLU
+
+instance {-# INCOHERENT #-} Accepts HybridBlock BatchNormReLU
+
+instance {-# INCOHERENT #-} Accepts Block BatchNormReLU
+
+instance Extends BatchNormReLU BatchNorm
+
+instance Extends BatchNormReLU HybridBlock
+
+instance Extends BatchNormReLU Block
+
+instance Extends BatchNormReLU BatchNormReLU
+
+-- | Normalizes each channel of each sample. It extends 'HybridBlock'.
+newtype InstanceNorm = InstanceNorm Object
+  deriving (Eq, Ord)
+
+instance Show InstanceNorm where show = showObject "InstanceNorm"
+
+instance IsObject InstanceNorm where
+  coversClass id' =
+    id'
+      `elem` [1790766500]
+
+instance FromValue InstanceNorm
+
+instance {-# INCOHERENT #-} a ~ InstanceNorm => Accepts InstanceNorm a
+
+instance {-# INCOHERENT #-} Accepts AnyValue InstanceNorm
+
+instance {-# INCOHERENT #-} Accepts HybridBlock InstanceNorm
+
+instance {-# INCOHERENT #-} Accepts Block InstanceNorm
+
+instance Extends InstanceNorm HybridBlock
+
+instance Extends InstanceNorm Block
+
+instance Extends InstanceNorm InstanceNorm
+
+-- | Normalizes along one axis. It extends 'HybridBlock'.
+newtype LayerNorm = LayerNorm Object
+  deriving (Eq, Ord)
+
+instance Show LayerNorm where show = showObject "LayerNorm"
+
+instance IsObject LayerNorm where
+  coversClass id' =
+    id'
+      `elem` [1988057508]
+
+instance FromValue LayerNorm
+
+instance {-# INCOHERENT #-} a ~ LayerNorm => Accepts LayerNorm a
+
+instance {-# INCOHERENT #-} Accepts AnyValue LayerNorm
+
+instance {-# INCOHERENT #-} Accepts HybridBlock LayerNorm
+
+instance {-# INCOHERENT #-} Accepts Block LayerNorm
+
+instance Extends LayerNorm HybridBlock
+
+instance Extends LayerNorm Block
+
+instance Extends LayerNorm LayerNorm
+
+-- | Normalizes each group of channels of each sample, with one scale and shift for a group. It
+-- extends 'HybridBlock'.
+newtype GroupNorm = GroupNorm Object
+  deriving (Eq, Ord)
+
+instance Show GroupNorm where show = showObject "GroupNorm"
+
+instance IsObject GroupNorm where
+  coversClass id' =
+    id'
+      `elem` [2063993278]
+
+instance FromValue GroupNorm
+
+instance {-# INCOHERENT #-} a ~ GroupNorm => Accepts GroupNorm a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GroupNorm
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GroupNorm
+
+instance {-# INCOHERENT #-} Accepts Block GroupNorm
+
+instance Extends GroupNorm HybridBlock
+
+instance Extends GroupNorm Block
+
+instance Extends GroupNorm GroupNorm
+
 -- | The base of all optimizers. A subclass overrides @update@, and @create_state@ if it needs one.
 newtype Optimizer = Optimizer Object
   deriving (Eq, Ord)
@@ -2135,6 +2972,509 @@ instance {-# INCOHERENT #-} Accepts AnyValue Trainer
 
 instance Extends Trainer Trainer
 
+-- | A block that takes states beside its input, and returns new ones beside its output. It extends
+-- 'HybridBlock'.
+newtype RecurrentBlock = RecurrentBlock Object
+  deriving (Eq, Ord)
+
+instance Show RecurrentBlock where show = showObject "RecurrentBlock"
+
+instance IsObject RecurrentBlock where
+  coversClass id' =
+    id'
+      `elem` [ 798718094,
+               1877421520,
+               1220939021,
+               421058810,
+               318152796,
+               826694932,
+               1956698680,
+               1736739342,
+               814891120,
+               332505252,
+               871221913,
+               1706218257,
+               1489162588,
+               1029869289
+             ]
+
+instance FromValue RecurrentBlock
+
+instance {-# INCOHERENT #-} a ~ RecurrentBlock => Accepts RecurrentBlock a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecurrentBlock
+
+instance {-# INCOHERENT #-} Accepts HybridBlock RecurrentBlock
+
+instance {-# INCOHERENT #-} Accepts Block RecurrentBlock
+
+instance Extends RecurrentBlock HybridBlock
+
+instance Extends RecurrentBlock Block
+
+instance Extends RecurrentBlock RecurrentBlock
+
+-- | Layers of plain recurrent units. Without states it starts from zeros, and returns only its
+-- output. It extends 'RecurrentBlock'.
+newtype RNN = RNN Object
+  deriving (Eq, Ord)
+
+instance Show RNN where show = showObject "RNN"
+
+instance IsObject RNN where
+  coversClass id' =
+    id'
+      `elem` [1877421520]
+
+instance FromValue RNN
+
+instance {-# INCOHERENT #-} a ~ RNN => Accepts RNN a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RNN
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock RNN
+
+instance {-# INCOHERENT #-} Accepts HybridBlock RNN
+
+instance {-# INCOHERENT #-} Accepts Block RNN
+
+instance Extends RNN RecurrentBlock
+
+instance Extends RNN HybridBlock
+
+instance Extends RNN Block
+
+instance Extends RNN RNN
+
+-- | Layers of long short-term memory. Without states it starts from zeros, and returns only its
+-- output. It extends 'RecurrentBlock'.
+newtype LSTM = LSTM Object
+  deriving (Eq, Ord)
+
+instance Show LSTM where show = showObject "LSTM"
+
+instance IsObject LSTM where
+  coversClass id' =
+    id'
+      `elem` [1220939021]
+
+instance FromValue LSTM
+
+instance {-# INCOHERENT #-} a ~ LSTM => Accepts LSTM a
+
+instance {-# INCOHERENT #-} Accepts AnyValue LSTM
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock LSTM
+
+instance {-# INCOHERENT #-} Accepts HybridBlock LSTM
+
+instance {-# INCOHERENT #-} Accepts Block LSTM
+
+instance Extends LSTM RecurrentBlock
+
+instance Extends LSTM HybridBlock
+
+instance Extends LSTM Block
+
+instance Extends LSTM LSTM
+
+-- | Layers of gated recurrent units. Without states it starts from zeros, and returns only its
+-- output. It extends 'RecurrentBlock'.
+newtype GRU = GRU Object
+  deriving (Eq, Ord)
+
+instance Show GRU where show = showObject "GRU"
+
+instance IsObject GRU where
+  coversClass id' =
+    id'
+      `elem` [421058810]
+
+instance FromValue GRU
+
+instance {-# INCOHERENT #-} a ~ GRU => Accepts GRU a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GRU
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock GRU
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GRU
+
+instance {-# INCOHERENT #-} Accepts Block GRU
+
+instance Extends GRU RecurrentBlock
+
+instance Extends GRU HybridBlock
+
+instance Extends GRU Block
+
+instance Extends GRU GRU
+
+-- | One time step. A subclass describes its states, and computes an output and new states. It
+-- extends 'RecurrentBlock'.
+newtype RecurrentCell = RecurrentCell Object
+  deriving (Eq, Ord)
+
+instance Show RecurrentCell where show = showObject "RecurrentCell"
+
+instance IsObject RecurrentCell where
+  coversClass id' =
+    id'
+      `elem` [ 318152796,
+               826694932,
+               1956698680,
+               1736739342,
+               814891120,
+               332505252,
+               871221913,
+               1706218257,
+               1489162588,
+               1029869289
+             ]
+
+instance FromValue RecurrentCell
+
+instance {-# INCOHERENT #-} a ~ RecurrentCell => Accepts RecurrentCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecurrentCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock RecurrentCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock RecurrentCell
+
+instance {-# INCOHERENT #-} Accepts Block RecurrentCell
+
+instance Extends RecurrentCell RecurrentBlock
+
+instance Extends RecurrentCell HybridBlock
+
+instance Extends RecurrentCell Block
+
+instance Extends RecurrentCell RecurrentCell
+
+-- | One step of plain recurrent units. It extends 'RecurrentCell'.
+newtype RNNCell = RNNCell Object
+  deriving (Eq, Ord)
+
+instance Show RNNCell where show = showObject "RNNCell"
+
+instance IsObject RNNCell where
+  coversClass id' =
+    id'
+      `elem` [826694932]
+
+instance FromValue RNNCell
+
+instance {-# INCOHERENT #-} a ~ RNNCell => Accepts RNNCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue RNNCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell RNNCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock RNNCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock RNNCell
+
+instance {-# INCOHERENT #-} Accepts Block RNNCell
+
+instance Extends RNNCell RecurrentCell
+
+instance Extends RNNCell RecurrentBlock
+
+instance Extends RNNCell HybridBlock
+
+instance Extends RNNCell Block
+
+instance Extends RNNCell RNNCell
+
+-- | One step of long short-term memory. Its states are the output and the memory. It extends
+-- 'RecurrentCell'.
+newtype LSTMCell = LSTMCell Object
+  deriving (Eq, Ord)
+
+instance Show LSTMCell where show = showObject "LSTMCell"
+
+instance IsObject LSTMCell where
+  coversClass id' =
+    id'
+      `elem` [1956698680]
+
+instance FromValue LSTMCell
+
+instance {-# INCOHERENT #-} a ~ LSTMCell => Accepts LSTMCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue LSTMCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell LSTMCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock LSTMCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock LSTMCell
+
+instance {-# INCOHERENT #-} Accepts Block LSTMCell
+
+instance Extends LSTMCell RecurrentCell
+
+instance Extends LSTMCell RecurrentBlock
+
+instance Extends LSTMCell HybridBlock
+
+instance Extends LSTMCell Block
+
+instance Extends LSTMCell LSTMCell
+
+-- | One step of gated recurrent units. It extends 'RecurrentCell'.
+newtype GRUCell = GRUCell Object
+  deriving (Eq, Ord)
+
+instance Show GRUCell where show = showObject "GRUCell"
+
+instance IsObject GRUCell where
+  coversClass id' =
+    id'
+      `elem` [1736739342]
+
+instance FromValue GRUCell
+
+instance {-# INCOHERENT #-} a ~ GRUCell => Accepts GRUCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GRUCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell GRUCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock GRUCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GRUCell
+
+instance {-# INCOHERENT #-} Accepts Block GRUCell
+
+instance Extends GRUCell RecurrentCell
+
+instance Extends GRUCell RecurrentBlock
+
+instance Extends GRUCell HybridBlock
+
+instance Extends GRUCell Block
+
+instance Extends GRUCell GRUCell
+
+-- | Dropout between stacked cells. It extends 'RecurrentCell'.
+newtype DropoutCell = DropoutCell Object
+  deriving (Eq, Ord)
+
+instance Show DropoutCell where show = showObject "DropoutCell"
+
+instance IsObject DropoutCell where
+  coversClass id' =
+    id'
+      `elem` [814891120]
+
+instance FromValue DropoutCell
+
+instance {-# INCOHERENT #-} a ~ DropoutCell => Accepts DropoutCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue DropoutCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell DropoutCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock DropoutCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock DropoutCell
+
+instance {-# INCOHERENT #-} Accepts Block DropoutCell
+
+instance Extends DropoutCell RecurrentCell
+
+instance Extends DropoutCell RecurrentBlock
+
+instance Extends DropoutCell HybridBlock
+
+instance Extends DropoutCell Block
+
+instance Extends DropoutCell DropoutCell
+
+-- | A stack of cells, each of which takes the output of the one before. It extends 'RecurrentCell'.
+newtype SequentialRNNCell = SequentialRNNCell Object
+  deriving (Eq, Ord)
+
+instance Show SequentialRNNCell where show = showObject "SequentialRNNCell"
+
+instance IsObject SequentialRNNCell where
+  coversClass id' =
+    id'
+      `elem` [332505252, 871221913]
+
+instance FromValue SequentialRNNCell
+
+instance {-# INCOHERENT #-} a ~ SequentialRNNCell => Accepts SequentialRNNCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue SequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell SequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock SequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock SequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts Block SequentialRNNCell
+
+instance Extends SequentialRNNCell RecurrentCell
+
+instance Extends SequentialRNNCell RecurrentBlock
+
+instance Extends SequentialRNNCell HybridBlock
+
+instance Extends SequentialRNNCell Block
+
+instance Extends SequentialRNNCell SequentialRNNCell
+
+-- | A stack of cells under MXNet's other name, which gives its parameters another prefix. It
+-- extends 'SequentialRNNCell'.
+newtype HybridSequentialRNNCell = HybridSequentialRNNCell Object
+  deriving (Eq, Ord)
+
+instance Show HybridSequentialRNNCell where show = showObject "HybridSequentialRNNCell"
+
+instance IsObject HybridSequentialRNNCell where
+  coversClass id' =
+    id'
+      `elem` [871221913]
+
+instance FromValue HybridSequentialRNNCell
+
+instance {-# INCOHERENT #-} a ~ HybridSequentialRNNCell => Accepts HybridSequentialRNNCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue HybridSequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts SequentialRNNCell HybridSequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell HybridSequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock HybridSequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock HybridSequentialRNNCell
+
+instance {-# INCOHERENT #-} Accepts Block HybridSequentialRNNCell
+
+instance Extends HybridSequentialRNNCell SequentialRNNCell
+
+instance Extends HybridSequentialRNNCell RecurrentCell
+
+instance Extends HybridSequentialRNNCell RecurrentBlock
+
+instance Extends HybridSequentialRNNCell HybridBlock
+
+instance Extends HybridSequentialRNNCell Block
+
+instance Extends HybridSequentialRNNCell HybridSequentialRNNCell
+
+-- | One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only
+-- be unrolled. It extends 'RecurrentCell'.
+newtype BidirectionalCell = BidirectionalCell Object
+  deriving (Eq, Ord)
+
+instance Show BidirectionalCell where show = showObject "BidirectionalCell"
+
+instance IsObject BidirectionalCell where
+  coversClass id' =
+    id'
+      `elem` [1706218257]
+
+instance FromValue BidirectionalCell
+
+instance {-# INCOHERENT #-} a ~ BidirectionalCell => Accepts BidirectionalCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue BidirectionalCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell BidirectionalCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock BidirectionalCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock BidirectionalCell
+
+instance {-# INCOHERENT #-} Accepts Block BidirectionalCell
+
+instance Extends BidirectionalCell RecurrentCell
+
+instance Extends BidirectionalCell RecurrentBlock
+
+instance Extends BidirectionalCell HybridBlock
+
+instance Extends BidirectionalCell Block
+
+instance Extends BidirectionalCell BidirectionalCell
+
+-- | Adds a cell's input to its output. It extends 'RecurrentCell'.
+newtype ResidualCell = ResidualCell Object
+  deriving (Eq, Ord)
+
+instance Show ResidualCell where show = showObject "ResidualCell"
+
+instance IsObject ResidualCell where
+  coversClass id' =
+    id'
+      `elem` [1489162588]
+
+instance FromValue ResidualCell
+
+instance {-# INCOHERENT #-} a ~ ResidualCell => Accepts ResidualCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ResidualCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell ResidualCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock ResidualCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock ResidualCell
+
+instance {-# INCOHERENT #-} Accepts Block ResidualCell
+
+instance Extends ResidualCell RecurrentCell
+
+instance Extends ResidualCell RecurrentBlock
+
+instance Extends ResidualCell HybridBlock
+
+instance Extends ResidualCell Block
+
+instance Extends ResidualCell ResidualCell
+
+-- | In training mode, keeps these shares of a cell's output and states from the step before. It
+-- extends 'RecurrentCell'.
+newtype ZoneoutCell = ZoneoutCell Object
+  deriving (Eq, Ord)
+
+instance Show ZoneoutCell where show = showObject "ZoneoutCell"
+
+instance IsObject ZoneoutCell where
+  coversClass id' =
+    id'
+      `elem` [1029869289]
+
+instance FromValue ZoneoutCell
+
+instance {-# INCOHERENT #-} a ~ ZoneoutCell => Accepts ZoneoutCell a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ZoneoutCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentCell ZoneoutCell
+
+instance {-# INCOHERENT #-} Accepts RecurrentBlock ZoneoutCell
+
+instance {-# INCOHERENT #-} Accepts HybridBlock ZoneoutCell
+
+instance {-# INCOHERENT #-} Accepts Block ZoneoutCell
+
+instance Extends ZoneoutCell RecurrentCell
+
+instance Extends ZoneoutCell RecurrentBlock
+
+instance Extends ZoneoutCell HybridBlock
+
+instance Extends ZoneoutCell Block
+
+instance Extends ZoneoutCell ZoneoutCell
+
 -- | The base of all schedulers. An optimizer's own rate overwrites @base_lr@.
 newtype LRScheduler = LRScheduler Object
   deriving (Eq, Ord)
@@ -2293,6 +3633,528 @@ instance {-# INCOHERENT #-} Accepts NDArray CSRNDArray
 instance Extends CSRNDArray NDArray
 
 instance Extends CSRNDArray CSRNDArray
+
+-- | A convolution over one axis. One number stands for every axis. It extends 'HybridBlock'.
+newtype Conv1D = Conv1D Object
+  deriving (Eq, Ord)
+
+instance Show Conv1D where show = showObject "Conv1D"
+
+instance IsObject Conv1D where
+  coversClass id' =
+    id'
+      `elem` [520433428]
+
+instance FromValue Conv1D
+
+instance {-# INCOHERENT #-} a ~ Conv1D => Accepts Conv1D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Conv1D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Conv1D
+
+instance {-# INCOHERENT #-} Accepts Block Conv1D
+
+instance Extends Conv1D HybridBlock
+
+instance Extends Conv1D Block
+
+instance Extends Conv1D Conv1D
+
+-- | A convolution over two axes. One number stands for every axis. It extends 'HybridBlock'.
+newtype Conv2D = Conv2D Object
+  deriving (Eq, Ord)
+
+instance Show Conv2D where show = showObject "Conv2D"
+
+instance IsObject Conv2D where
+  coversClass id' =
+    id'
+      `elem` [875068631]
+
+instance FromValue Conv2D
+
+instance {-# INCOHERENT #-} a ~ Conv2D => Accepts Conv2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Conv2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Conv2D
+
+instance {-# INCOHERENT #-} Accepts Block Conv2D
+
+instance Extends Conv2D HybridBlock
+
+instance Extends Conv2D Block
+
+instance Extends Conv2D Conv2D
+
+-- | A convolution over three axes. One number stands for every axis. It extends 'HybridBlock'.
+newtype Conv3D = Conv3D Object
+  deriving (Eq, Ord)
+
+instance Show Conv3D where show = showObject "Conv3D"
+
+instance IsObject Conv3D where
+  coversClass id' =
+    id'
+      `elem` [758336918]
+
+instance FromValue Conv3D
+
+instance {-# INCOHERENT #-} a ~ Conv3D => Accepts Conv3D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Conv3D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Conv3D
+
+instance {-# INCOHERENT #-} Accepts Block Conv3D
+
+instance Extends Conv3D HybridBlock
+
+instance Extends Conv3D Block
+
+instance Extends Conv3D Conv3D
+
+-- | A transposed convolution over one axis. One number stands for every axis. It extends
+-- 'HybridBlock'.
+newtype Conv1DTranspose = Conv1DTranspose Object
+  deriving (Eq, Ord)
+
+instance Show Conv1DTranspose where show = showObject "Conv1DTranspose"
+
+instance IsObject Conv1DTranspose where
+  coversClass id' =
+    id'
+      `elem` [1714638416]
+
+instance FromValue Conv1DTranspose
+
+instance {-# INCOHERENT #-} a ~ Conv1DTranspose => Accepts Conv1DTranspose a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Conv1DTranspose
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Conv1DTranspose
+
+instance {-# INCOHERENT #-} Accepts Block Conv1DTranspose
+
+instance Extends Conv1DTranspose HybridBlock
+
+instance Extends Conv1DTranspose Block
+
+instance Extends Conv1DTranspose Conv1DTranspose
+
+-- | A transposed convolution over two axes. One number stands for every axis. It extends
+-- 'HybridBlock'.
+newtype Conv2DTranspose = Conv2DTranspose Object
+  deriving (Eq, Ord)
+
+instance Show Conv2DTranspose where show = showObject "Conv2DTranspose"
+
+instance IsObject Conv2DTranspose where
+  coversClass id' =
+    id'
+      `elem` [2144413777]
+
+instance FromValue Conv2DTranspose
+
+instance {-# INCOHERENT #-} a ~ Conv2DTranspose => Accepts Conv2DTranspose a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Conv2DTranspose
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Conv2DTranspose
+
+instance {-# INCOHERENT #-} Accepts Block Conv2DTranspose
+
+instance Extends Conv2DTranspose HybridBlock
+
+instance Extends Conv2DTranspose Block
+
+instance Extends Conv2DTranspose Conv2DTranspose
+
+-- | A transposed convolution over three axes. One number stands for every axis. It extends
+-- 'HybridBlock'.
+newtype Conv3DTranspose = Conv3DTranspose Object
+  deriving (Eq, Ord)
+
+instance Show Conv3DTranspose where show = showObject "Conv3DTranspose"
+
+instance IsObject Conv3DTranspose where
+  coversClass id' =
+    id'
+      `elem` [1046476689]
+
+instance FromValue Conv3DTranspose
+
+instance {-# INCOHERENT #-} a ~ Conv3DTranspose => Accepts Conv3DTranspose a
+
+instance {-# INCOHERENT #-} Accepts AnyValue Conv3DTranspose
+
+instance {-# INCOHERENT #-} Accepts HybridBlock Conv3DTranspose
+
+instance {-# INCOHERENT #-} Accepts Block Conv3DTranspose
+
+instance Extends Conv3DTranspose HybridBlock
+
+instance Extends Conv3DTranspose Block
+
+instance Extends Conv3DTranspose Conv3DTranspose
+
+-- | Pads the two spatial axes with their mirror images. It extends 'HybridBlock'.
+newtype ReflectionPad2D = ReflectionPad2D Object
+  deriving (Eq, Ord)
+
+instance Show ReflectionPad2D where show = showObject "ReflectionPad2D"
+
+instance IsObject ReflectionPad2D where
+  coversClass id' =
+    id'
+      `elem` [617775301]
+
+instance FromValue ReflectionPad2D
+
+instance {-# INCOHERENT #-} a ~ ReflectionPad2D => Accepts ReflectionPad2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue ReflectionPad2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock ReflectionPad2D
+
+instance {-# INCOHERENT #-} Accepts Block ReflectionPad2D
+
+instance Extends ReflectionPad2D HybridBlock
+
+instance Extends ReflectionPad2D Block
+
+instance Extends ReflectionPad2D ReflectionPad2D
+
+-- | The largest of each window over one axis. By default the windows do not overlap. It extends
+-- 'HybridBlock'.
+newtype MaxPool1D = MaxPool1D Object
+  deriving (Eq, Ord)
+
+instance Show MaxPool1D where show = showObject "MaxPool1D"
+
+instance IsObject MaxPool1D where
+  coversClass id' =
+    id'
+      `elem` [144339414]
+
+instance FromValue MaxPool1D
+
+instance {-# INCOHERENT #-} a ~ MaxPool1D => Accepts MaxPool1D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue MaxPool1D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock MaxPool1D
+
+instance {-# INCOHERENT #-} Accepts Block MaxPool1D
+
+instance Extends MaxPool1D HybridBlock
+
+instance Extends MaxPool1D Block
+
+instance Extends MaxPool1D MaxPool1D
+
+-- | The largest of each window over two axes. By default the windows do not overlap. It extends
+-- 'HybridBlock'.
+newtype MaxPool2D = MaxPool2D Object
+  deriving (Eq, Ord)
+
+instance Show MaxPool2D where show = showObject "MaxPool2D"
+
+instance IsObject MaxPool2D where
+  coversClass id' =
+    id'
+      `elem` [599204373]
+
+instance FromValue MaxPool2D
+
+instance {-# INCOHERENT #-} a ~ MaxPool2D => Accepts MaxPool2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue MaxPool2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock MaxPool2D
+
+instance {-# INCOHERENT #-} Accepts Block MaxPool2D
+
+instance Extends MaxPool2D HybridBlock
+
+instance Extends MaxPool2D Block
+
+instance Extends MaxPool2D MaxPool2D
+
+-- | The largest of each window over three axes. By default the windows do not overlap. It extends
+-- 'HybridBlock'.
+newtype MaxPool3D = MaxPool3D Object
+  deriving (Eq, Ord)
+
+instance Show MaxPool3D where show = showObject "MaxPool3D"
+
+instance IsObject MaxPool3D where
+  coversClass id' =
+    id'
+      `elem` [984355668]
+
+instance FromValue MaxPool3D
+
+instance {-# INCOHERENT #-} a ~ MaxPool3D => Accepts MaxPool3D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue MaxPool3D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock MaxPool3D
+
+instance {-# INCOHERENT #-} Accepts Block MaxPool3D
+
+instance Extends MaxPool3D HybridBlock
+
+instance Extends MaxPool3D Block
+
+instance Extends MaxPool3D MaxPool3D
+
+-- | The mean of each window over one axis. By default the windows do not overlap. It extends
+-- 'HybridBlock'.
+newtype AvgPool1D = AvgPool1D Object
+  deriving (Eq, Ord)
+
+instance Show AvgPool1D where show = showObject "AvgPool1D"
+
+instance IsObject AvgPool1D where
+  coversClass id' =
+    id'
+      `elem` [155604695]
+
+instance FromValue AvgPool1D
+
+instance {-# INCOHERENT #-} a ~ AvgPool1D => Accepts AvgPool1D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue AvgPool1D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock AvgPool1D
+
+instance {-# INCOHERENT #-} Accepts Block AvgPool1D
+
+instance Extends AvgPool1D HybridBlock
+
+instance Extends AvgPool1D Block
+
+instance Extends AvgPool1D AvgPool1D
+
+-- | The mean of each window over two axes. By default the windows do not overlap. It extends
+-- 'HybridBlock'.
+newtype AvgPool2D = AvgPool2D Object
+  deriving (Eq, Ord)
+
+instance Show AvgPool2D where show = showObject "AvgPool2D"
+
+instance IsObject AvgPool2D where
+  coversClass id' =
+    id'
+      `elem` [577438996]
+
+instance FromValue AvgPool2D
+
+instance {-# INCOHERENT #-} a ~ AvgPool2D => Accepts AvgPool2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue AvgPool2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock AvgPool2D
+
+instance {-# INCOHERENT #-} Accepts Block AvgPool2D
+
+instance Extends AvgPool2D HybridBlock
+
+instance Extends AvgPool2D Block
+
+instance Extends AvgPool2D AvgPool2D
+
+-- | The mean of each window over three axes. By default the windows do not overlap. It extends
+-- 'HybridBlock'.
+newtype AvgPool3D = AvgPool3D Object
+  deriving (Eq, Ord)
+
+instance Show AvgPool3D where show = showObject "AvgPool3D"
+
+instance IsObject AvgPool3D where
+  coversClass id' =
+    id'
+      `elem` [997209173]
+
+instance FromValue AvgPool3D
+
+instance {-# INCOHERENT #-} a ~ AvgPool3D => Accepts AvgPool3D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue AvgPool3D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock AvgPool3D
+
+instance {-# INCOHERENT #-} Accepts Block AvgPool3D
+
+instance Extends AvgPool3D HybridBlock
+
+instance Extends AvgPool3D Block
+
+instance Extends AvgPool3D AvgPool3D
+
+-- | The largest of each channel over one axis. It extends 'HybridBlock'.
+newtype GlobalMaxPool1D = GlobalMaxPool1D Object
+  deriving (Eq, Ord)
+
+instance Show GlobalMaxPool1D where show = showObject "GlobalMaxPool1D"
+
+instance IsObject GlobalMaxPool1D where
+  coversClass id' =
+    id'
+      `elem` [2046385158]
+
+instance FromValue GlobalMaxPool1D
+
+instance {-# INCOHERENT #-} a ~ GlobalMaxPool1D => Accepts GlobalMaxPool1D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GlobalMaxPool1D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GlobalMaxPool1D
+
+instance {-# INCOHERENT #-} Accepts Block GlobalMaxPool1D
+
+instance Extends GlobalMaxPool1D HybridBlock
+
+instance Extends GlobalMaxPool1D Block
+
+instance Extends GlobalMaxPool1D GlobalMaxPool1D
+
+-- | The largest of each channel over two axes. It extends 'HybridBlock'.
+newtype GlobalMaxPool2D = GlobalMaxPool2D Object
+  deriving (Eq, Ord)
+
+instance Show GlobalMaxPool2D where show = showObject "GlobalMaxPool2D"
+
+instance IsObject GlobalMaxPool2D where
+  coversClass id' =
+    id'
+      `elem` [1389629381]
+
+instance FromValue GlobalMaxPool2D
+
+instance {-# INCOHERENT #-} a ~ GlobalMaxPool2D => Accepts GlobalMaxPool2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GlobalMaxPool2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GlobalMaxPool2D
+
+instance {-# INCOHERENT #-} Accepts Block GlobalMaxPool2D
+
+instance Extends GlobalMaxPool2D HybridBlock
+
+instance Extends GlobalMaxPool2D Block
+
+instance Extends GlobalMaxPool2D GlobalMaxPool2D
+
+-- | The largest of each channel over three axes. It extends 'HybridBlock'.
+newtype GlobalMaxPool3D = GlobalMaxPool3D Object
+  deriving (Eq, Ord)
+
+instance Show GlobalMaxPool3D where show = showObject "GlobalMaxPool3D"
+
+instance IsObject GlobalMaxPool3D where
+  coversClass id' =
+    id'
+      `elem` [1271873156]
+
+instance FromValue GlobalMaxPool3D
+
+instance {-# INCOHERENT #-} a ~ GlobalMaxPool3D => Accepts GlobalMaxPool3D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GlobalMaxPool3D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GlobalMaxPool3D
+
+instance {-# INCOHERENT #-} Accepts Block GlobalMaxPool3D
+
+instance Extends GlobalMaxPool3D HybridBlock
+
+instance Extends GlobalMaxPool3D Block
+
+instance Extends GlobalMaxPool3D GlobalMaxPool3D
+
+-- | The mean of each channel over one axis. It extends 'HybridBlock'.
+newtype GlobalAvgPool1D = GlobalAvgPool1D Object
+  deriving (Eq, Ord)
+
+instance Show GlobalAvgPool1D where show = showObject "GlobalAvgPool1D"
+
+instance IsObject GlobalAvgPool1D where
+  coversClass id' =
+    id'
+      `elem` [2015722247]
+
+instance FromValue GlobalAvgPool1D
+
+instance {-# INCOHERENT #-} a ~ GlobalAvgPool1D => Accepts GlobalAvgPool1D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GlobalAvgPool1D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GlobalAvgPool1D
+
+instance {-# INCOHERENT #-} Accepts Block GlobalAvgPool1D
+
+instance Extends GlobalAvgPool1D HybridBlock
+
+instance Extends GlobalAvgPool1D Block
+
+instance Extends GlobalAvgPool1D GlobalAvgPool1D
+
+-- | The mean of each channel over two axes. It extends 'HybridBlock'.
+newtype GlobalAvgPool2D = GlobalAvgPool2D Object
+  deriving (Eq, Ord)
+
+instance Show GlobalAvgPool2D where show = showObject "GlobalAvgPool2D"
+
+instance IsObject GlobalAvgPool2D where
+  coversClass id' =
+    id'
+      `elem` [1393043652]
+
+instance FromValue GlobalAvgPool2D
+
+instance {-# INCOHERENT #-} a ~ GlobalAvgPool2D => Accepts GlobalAvgPool2D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GlobalAvgPool2D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GlobalAvgPool2D
+
+instance {-# INCOHERENT #-} Accepts Block GlobalAvgPool2D
+
+instance Extends GlobalAvgPool2D HybridBlock
+
+instance Extends GlobalAvgPool2D Block
+
+instance Extends GlobalAvgPool2D GlobalAvgPool2D
+
+-- | The mean of each channel over three axes. It extends 'HybridBlock'.
+newtype GlobalAvgPool3D = GlobalAvgPool3D Object
+  deriving (Eq, Ord)
+
+instance Show GlobalAvgPool3D where show = showObject "GlobalAvgPool3D"
+
+instance IsObject GlobalAvgPool3D where
+  coversClass id' =
+    id'
+      `elem` [1242765701]
+
+instance FromValue GlobalAvgPool3D
+
+instance {-# INCOHERENT #-} a ~ GlobalAvgPool3D => Accepts GlobalAvgPool3D a
+
+instance {-# INCOHERENT #-} Accepts AnyValue GlobalAvgPool3D
+
+instance {-# INCOHERENT #-} Accepts HybridBlock GlobalAvgPool3D
+
+instance {-# INCOHERENT #-} Accepts Block GlobalAvgPool3D
+
+instance Extends GlobalAvgPool3D HybridBlock
+
+instance Extends GlobalAvgPool3D Block
+
+instance Extends GlobalAvgPool3D GlobalAvgPool3D
 
 -- | The outputs of a graph of operators. A symbol never changes.
 newtype Symbol = Symbol Object

@@ -165,6 +165,56 @@ instance FromValue AxisRange where
     AxisRange <$> decode start' <*> decode stop' <*> decode step'
   decode _ = Nothing
 
+-- | An output and the states after it.
+data Stepped = Stepped
+  { steppedOutput :: NDArray,
+    steppedStates :: [NDArray]
+  }
+  deriving (Eq, Ord, Show)
+
+instance a ~ Stepped => Accepts Stepped a where
+  encode (Stepped output' states') =
+    TupleValue
+      [encode @NDArray output', encode @[NDArray] states']
+
+instance FromValue Stepped where
+  decode (ListValue [output', states']) =
+    Stepped <$> decode output' <*> decode states'
+  decode _ = Nothing
+
+-- | The graphs of an output and of the states after it.
+data SteppedGraph = SteppedGraph
+  { steppedGraphOutput :: Symbol,
+    steppedGraphStates :: [Symbol]
+  }
+  deriving (Eq, Ord, Show)
+
+instance a ~ SteppedGraph => Accepts SteppedGraph a where
+  encode (SteppedGraph output' states') =
+    TupleValue
+      [encode @Symbol output', encode @[Symbol] states']
+
+instance FromValue SteppedGraph where
+  decode (ListValue [output', states']) =
+    SteppedGraph <$> decode output' <*> decode states'
+  decode _ = Nothing
+
+-- | The outputs of all steps and the states after the last.
+data Unrolled = Unrolled
+  { unrolledOutputs :: AnyValue,
+    unrolledStates :: [AnyValue]
+  }
+
+instance a ~ Unrolled => Accepts Unrolled a where
+  encode (Unrolled outputs' states') =
+    TupleValue
+      [encode @AnyValue outputs', encode @[AnyValue] states']
+
+instance FromValue Unrolled where
+  decode (ListValue [outputs', states']) =
+    Unrolled <$> decode outputs' <*> decode states'
+  decode _ = Nothing
+
 -- | Shapes in the order of the lists of names, or none where inference did not finish.
 data InferredShapes = InferredShapes
   { inferredShapesArguments :: Maybe [Shape],
@@ -210,6 +260,9 @@ instance FromValue InferredTypes where
 -- | Receives warnings and progress lines. It is given @level@, @message@.
 type LogHandler = LogLevel -> String -> IO ()
 
+-- | Is shown one block. It is given @block@.
+type BlockVisitor = Block -> IO ()
+
 -- | Runs after a batch. It is given @param@.
 type BatchEndFunction = BatchEndParam -> IO ()
 
@@ -218,6 +271,18 @@ type EpochEndFunction = Int -> Symbol -> [(String, NDArray)] -> [(String, NDArra
 
 -- | Makes the description of a custom operator from its settings. It is given @settings@.
 type CustomOpFactory = [(String, String)] -> IO CustomOpProp
+
+-- | Changes a sample. Python spreads its fields over the arguments. It is given @sample@.
+type SampleFunction = AnyValue -> IO AnyValue
+
+-- | Computes one value from another. It is given @value@.
+type ValueFunction = AnyValue -> IO AnyValue
+
+-- | Changes the fields of a sample. It is given @fields@.
+type FieldsFunction = [NDArray] -> IO [NDArray]
+
+-- | Says whether to keep a sample. It is given @fields@.
+type FieldsTest = [NDArray] -> IO Bool
 
 -- | Is shown one output of one node. It is given @name@, @array@.
 type OutputObserver = String -> NDArray -> IO ()
@@ -234,6 +299,12 @@ type InitializerFactory = [(String, AnyValue)] -> IO Initializer
 -- | Changes @stored@ in place, given the sum of the arrays that were pushed to its key. It is given
 -- @key@, @pushed@, @stored@.
 type UpdateFunction = Key -> NDArray -> NDArray -> IO ()
+
+-- | Computes an array from another. It is given @x@.
+type ArrayFunction = NDArray -> IO NDArray
+
+-- | Builds on a graph with the operators of @F@. It is given @F@, @x@.
+type GraphFunction = Frontend -> Symbol -> IO Symbol
 
 -- | Scores one batch. It is given @label@, @pred@.
 type MetricFunction = HostArray -> HostArray -> IO Double
@@ -276,6 +347,52 @@ instance {-# INCOHERENT #-} a ~ Checkpointer => Accepts EpochEndHook a where
 
 instance {-# INCOHERENT #-} (a -> b) ~ EpochEndFunction => Accepts EpochEndHook (a -> b) where
   encode = encode @EpochEndFunction
+
+-- | One field of every sample.
+data Column
+  = ColumnNDArray NDArray
+  | ColumnHostArray HostArray
+  | ColumnDataset Dataset
+  | ColumnAnyValueList [AnyValue]
+
+instance {-# INCOHERENT #-} Accepts Column Column where
+  encode (ColumnNDArray value) = encode @NDArray value
+  encode (ColumnHostArray value) = encode @HostArray value
+  encode (ColumnDataset value) = encode @Dataset value
+  encode (ColumnAnyValueList value) = encode @[AnyValue] value
+
+instance {-# INCOHERENT #-} a ~ NDArray => Accepts Column a where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts Column HostArray where
+  encode = encode @HostArray
+
+instance {-# INCOHERENT #-} Accepts [AnyValue] [a] => Accepts Column [a] where
+  encode = encode @[AnyValue]
+
+instance {-# INCOHERENT #-} Accepts Column RowSparseNDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts Column CSRNDArray where
+  encode = encode @NDArray
+
+instance {-# INCOHERENT #-} Accepts Column Dataset where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column SimpleDataset where
+  encode = encode @Dataset
+
+instance {-# INCOHERENT #-} Accepts Column ArrayDataset where
+  encode = encode @Dataset
+
+instance FromValue Column where
+  decode value =
+    asum
+      [ ColumnNDArray <$> decode value,
+        ColumnHostArray <$> decode value,
+        ColumnDataset <$> decode value,
+        ColumnAnyValueList <$> decode value
+      ]
 
 -- | An initializer, its name (such as @xavier@ or @zeros@), or a function that fills every array.
 data InitializerLike
@@ -455,6 +572,36 @@ instance FromValue KVStoreLike where
         KVStoreLikeString <$> decode value
       ]
 
+-- | An operator's name or a function of an array.
+data LambdaFunction
+  = LambdaFunctionString String
+  | LambdaFunctionArrayFunction ArrayFunction
+
+instance {-# INCOHERENT #-} Accepts LambdaFunction LambdaFunction where
+  encode (LambdaFunctionString value) = encode @String value
+  encode (LambdaFunctionArrayFunction value) = encode @ArrayFunction value
+
+instance {-# INCOHERENT #-} a ~ String => Accepts LambdaFunction a where
+  encode = encode @String
+
+instance {-# INCOHERENT #-} (a -> b) ~ ArrayFunction => Accepts LambdaFunction (a -> b) where
+  encode = encode @ArrayFunction
+
+-- | An operator's name or a function of a symbol.
+data HybridLambdaFunction
+  = HybridLambdaFunctionString String
+  | HybridLambdaFunctionGraphFunction GraphFunction
+
+instance {-# INCOHERENT #-} Accepts HybridLambdaFunction HybridLambdaFunction where
+  encode (HybridLambdaFunctionString value) = encode @String value
+  encode (HybridLambdaFunctionGraphFunction value) = encode @GraphFunction value
+
+instance {-# INCOHERENT #-} a ~ String => Accepts HybridLambdaFunction a where
+  encode = encode @String
+
+instance {-# INCOHERENT #-} (a -> b) ~ GraphFunction => Accepts HybridLambdaFunction (a -> b) where
+  encode = encode @GraphFunction
+
 -- | A metric, its name (such as @acc@, @ce@ or @mse@), or a function that scores a batch.
 data MetricLike
   = MetricLikeEvalMetric EvalMetric
@@ -532,7 +679,13 @@ instance {-# INCOHERENT #-} Accepts PredictionInput HostArray where
 instance {-# INCOHERENT #-} Nested a => Accepts PredictionInput [a] where
   encode = encode @HostArray
 
+instance {-# INCOHERENT #-} Accepts PredictionInput DataLoader where
+  encode = encode @DataIter
+
 instance {-# INCOHERENT #-} Accepts PredictionInput NDArrayIter where
+  encode = encode @DataIter
+
+instance {-# INCOHERENT #-} Accepts PredictionInput CSVIter where
   encode = encode @DataIter
 
 instance {-# INCOHERENT #-} Accepts PredictionInput MNISTIter where

@@ -9,10 +9,11 @@
 module MXLoom.Topics.Io
   (
     -- * Io
+    newDataIter,
     newDataDesc,
     newDataBatch,
-    newDataIter,
     newNDArrayIter,
+    newCSVIter,
     newMNISTIter,
   )
 where
@@ -21,6 +22,21 @@ import qualified MXLoom.DataIter as DataIter
 import qualified MXLoom.Internal.Call as Call
 import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
+
+-- | The base of all iterators. A subclass overrides @next@ and @reset@, and describes its inputs.
+--
+-- [@#batch_size@] By default @0@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newDataIter ::
+  HasCallStack =>
+  Args
+    '[ Optional "batch_size" Int,
+       Optional "overrides" DataIter.Overrides
+     ] ->
+  IO DataIter
+newDataIter named' =
+  Call.run "DataIter.new" [Subclass.receiver named', Call.named "batch_size" named']
 
 -- | Describes an input. The @N@ of its layout marks the axis of the samples.
 --
@@ -73,21 +89,6 @@ newDataBatch data' named' =
       Call.named "provide_label" named'
     ]
 
--- | The base of all iterators. A subclass overrides @next@ and @reset@, and describes its inputs.
---
--- [@#batch_size@] By default @0@.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newDataIter ::
-  HasCallStack =>
-  Args
-    '[ Optional "batch_size" Int,
-       Optional "overrides" DataIter.Overrides
-     ] ->
-  IO DataIter
-newDataIter named' =
-  Call.run "DataIter.new" [Subclass.receiver named', Call.named "batch_size" named']
-
 -- | Batches from arrays in memory, whose first row-major axis counts the samples.
 --
 -- [@#batch_size@] By default @1@.
@@ -126,6 +127,59 @@ newNDArrayIter data' named' =
       Call.named "last_batch_handle" named',
       Call.named "data_name" named',
       Call.named "label_name" named'
+    ]
+
+-- | Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+--
+-- [@#label_csv@] Without it every label is 0.
+--
+-- [@#label_shape@] By default @[1]@.
+--
+-- [@#round_batch@] Fills the last batch from the start, and begins the next epoch after those
+-- rows. By default @True@.
+--
+-- [@#dtype@] By default @#float32@.
+--
+-- [@#data_name@] By default @\"data\"@.
+--
+-- [@#label_name@] By default @\"softmax_label\"@.
+--
+-- [@#prefetch_buffer@] Changes nothing. By default @4@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newCSVIter ::
+  HasCallStack =>
+  -- | @data_csv@: A file, or a folder whose files are read in the order of their names.
+  FilePath ->
+  -- | @data_shape@: The shape of one sample.
+  Shape ->
+  -- | @batch_size@
+  Int ->
+  Args
+    '[ Optional "label_csv" (Maybe FilePath),
+       Optional "label_shape" Shape,
+       Optional "round_batch" Bool,
+       Optional "dtype" DType,
+       Optional "data_name" String,
+       Optional "label_name" String,
+       Optional "prefetch_buffer" Int,
+       Optional "overrides" DataIter.Overrides
+     ] ->
+  IO CSVIter
+newCSVIter dataCsv' dataShape' batchSize' named' =
+  Call.run
+    "CSVIter.new"
+    [ Subclass.receiver named',
+      Call.encode @FilePath dataCsv',
+      Call.encode @Shape dataShape',
+      Call.encode @Int batchSize',
+      Call.named "label_csv" named',
+      Call.named "label_shape" named',
+      Call.named "round_batch" named',
+      Call.named "dtype" named',
+      Call.named "data_name" named',
+      Call.named "label_name" named',
+      Call.named "prefetch_buffer" named'
     ]
 
 -- | Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is

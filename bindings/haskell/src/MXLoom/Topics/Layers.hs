@@ -16,22 +16,14 @@ module MXLoom.Topics.Layers
     newDropout,
     newFlatten,
     newEmbedding,
-    newBatchNorm,
-    newConv1D,
-    newConv2D,
-    newConv3D,
-    newMaxPool1D,
-    newMaxPool2D,
-    newMaxPool3D,
-    newAvgPool1D,
-    newAvgPool2D,
-    newAvgPool3D,
-    newGlobalMaxPool1D,
-    newGlobalMaxPool2D,
-    newGlobalMaxPool3D,
-    newGlobalAvgPool1D,
-    newGlobalAvgPool2D,
-    newGlobalAvgPool3D,
+    newLambda,
+    newHybridLambda,
+    newLeakyReLU,
+    newPReLU,
+    newELU,
+    newSELU,
+    newGELU,
+    newSwish,
   )
 where
 
@@ -244,684 +236,190 @@ newEmbedding inputDim' outputDim' named' =
       Call.named "params" named'
     ]
 
--- | Normalizes each channel, over the batch in training mode and else by running statistics.
+-- | A function as a block.
 --
--- [@#axis@] By default @1@.
+-- [@#overrides@] Makes it an instance of a subclass.
+newLambda ::
+  (HasCallStack, Accepts LambdaFunction function) =>
+  -- | @function@
+  function ->
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "overrides" Block.Overrides
+     ] ->
+  IO Lambda
+newLambda function' named' =
+  Call.run
+    "Lambda.new"
+    [Subclass.receiver named', Call.encode @LambdaFunction function', Call.named "prefix" named']
+
+-- | A function as a hybrid block. It is always given a symbol.
 --
--- [@#momentum@] By default @0.9@.
---
--- [@#epsilon@] By default @1e-05@.
---
--- [@#center@] Whether beta is trained. By default @True@.
---
--- [@#scale@] Whether gamma is used and trained. By default @True@.
---
--- [@#use_global_stats@] By default @False@.
---
--- [@#beta_initializer@] By default @\"zeros\"@.
---
--- [@#gamma_initializer@] By default @\"ones\"@.
---
--- [@#running_mean_initializer@] By default @\"zeros\"@.
---
--- [@#running_variance_initializer@] By default @\"ones\"@.
---
--- [@#in_channels@] By default @0@.
+-- [@#overrides@] Makes it an instance of a subclass.
+newHybridLambda ::
+  (HasCallStack, Accepts HybridLambdaFunction function) =>
+  -- | @function@
+  function ->
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO HybridLambda
+newHybridLambda function' named' =
+  Call.run
+    "HybridLambda.new"
+    [ Subclass.receiver named',
+      Call.encode @HybridLambdaFunction function',
+      Call.named "prefix" named'
+    ]
+
+-- | Multiplies negative elements by @alpha@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
 -- [@#params@] Parameters to share with another block.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
-newBatchNorm ::
+newLeakyReLU ::
+  HasCallStack =>
+  -- | @alpha@
+  Double ->
+  Args
+    '[ Optional "prefix" (Maybe String),
+       Optional "params" (Maybe ParameterDict),
+       Optional "overrides" HybridBlock.Overrides
+     ] ->
+  IO LeakyReLU
+newLeakyReLU alpha' named' =
+  Call.run
+    "LeakyReLU.new"
+    [ Subclass.receiver named',
+      Call.encode @Double alpha',
+      Call.named "prefix" named',
+      Call.named "params" named'
+    ]
+
+-- | Multiplies negative elements by a trained factor, one for all or one for each channel.
+--
+-- [@#alpha_initializer@] By default the constant 0.25.
+--
+-- [@#in_channels@] By default @1@.
+--
+-- [@#prefix@] By default the class's name in lower case and a counter.
+--
+-- [@#params@] Parameters to share with another block.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
+newPReLU ::
   HasCallStack =>
   Args
-    '[ Optional "axis" Int,
-       Optional "momentum" Double,
-       Optional "epsilon" Double,
-       Optional "center" Bool,
-       Optional "scale" Bool,
-       Optional "use_global_stats" Bool,
-       Optional "beta_initializer" (Maybe InitializerLike),
-       Optional "gamma_initializer" (Maybe InitializerLike),
-       Optional "running_mean_initializer" (Maybe InitializerLike),
-       Optional "running_variance_initializer" (Maybe InitializerLike),
+    '[ Optional "alpha_initializer" (Maybe InitializerLike),
        Optional "in_channels" Int,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
        Optional "overrides" HybridBlock.Overrides
      ] ->
-  IO BatchNorm
-newBatchNorm named' =
+  IO PReLU
+newPReLU named' =
   Call.run
-    "BatchNorm.new"
+    "PReLU.new"
     [ Subclass.receiver named',
-      Call.named "axis" named',
-      Call.named "momentum" named',
-      Call.named "epsilon" named',
-      Call.named "center" named',
-      Call.named "scale" named',
-      Call.named "use_global_stats" named',
-      Call.named "beta_initializer" named',
-      Call.named "gamma_initializer" named',
-      Call.named "running_mean_initializer" named',
-      Call.named "running_variance_initializer" named',
+      Call.named "alpha_initializer" named',
       Call.named "in_channels" named',
       Call.named "prefix" named',
       Call.named "params" named'
     ]
 
--- | A convolution over one axis. One number stands for every axis.
+-- | Turns each negative element into @alpha * (exp(x) - 1)@.
 --
--- [@#strides@] By default @[1]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#dilation@] By default @[1]@.
---
--- [@#groups@] By default @1@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#use_bias@] By default @True@.
---
--- [@#bias_initializer@] By default @\"zeros\"@.
---
--- [@#in_channels@] By default @0@.
+-- [@#alpha@] By default @1.0@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
 -- [@#params@] Parameters to share with another block.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
-newConv1D ::
+newELU ::
   HasCallStack =>
-  -- | @channels@
-  Int ->
-  -- | @kernel_size@
-  Shape ->
   Args
-    '[ Optional "strides" Shape,
-       Optional "padding" Shape,
-       Optional "dilation" Shape,
-       Optional "groups" Int,
-       Optional "layout" (Maybe String),
-       Optional "activation" (Maybe ActivationType),
-       Optional "use_bias" Bool,
-       Optional "weight_initializer" (Maybe InitializerLike),
-       Optional "bias_initializer" (Maybe InitializerLike),
-       Optional "in_channels" Int,
+    '[ Optional "alpha" Double,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
        Optional "overrides" HybridBlock.Overrides
      ] ->
-  IO Conv1D
-newConv1D channels' kernelSize' named' =
+  IO ELU
+newELU named' =
   Call.run
-    "Conv1D.new"
+    "ELU.new"
     [ Subclass.receiver named',
-      Call.encode @Int channels',
-      Call.encode @Shape kernelSize',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "dilation" named',
-      Call.named "groups" named',
-      Call.named "layout" named',
-      Call.named "activation" named',
-      Call.named "use_bias" named',
-      Call.named "weight_initializer" named',
-      Call.named "bias_initializer" named',
-      Call.named "in_channels" named',
+      Call.named "alpha" named',
       Call.named "prefix" named',
       Call.named "params" named'
     ]
 
--- | A convolution over two axes. One number stands for every axis.
---
--- [@#strides@] By default @[1]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#dilation@] By default @[1]@.
---
--- [@#groups@] By default @1@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#use_bias@] By default @True@.
---
--- [@#bias_initializer@] By default @\"zeros\"@.
---
--- [@#in_channels@] By default @0@.
+-- | An ELU that is scaled to keep a mean of 0 and a variance of 1.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
 -- [@#params@] Parameters to share with another block.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
-newConv2D ::
+newSELU ::
   HasCallStack =>
-  -- | @channels@
-  Int ->
-  -- | @kernel_size@
-  Shape ->
   Args
-    '[ Optional "strides" Shape,
-       Optional "padding" Shape,
-       Optional "dilation" Shape,
-       Optional "groups" Int,
-       Optional "layout" (Maybe String),
-       Optional "activation" (Maybe ActivationType),
-       Optional "use_bias" Bool,
-       Optional "weight_initializer" (Maybe InitializerLike),
-       Optional "bias_initializer" (Maybe InitializerLike),
-       Optional "in_channels" Int,
-       Optional "prefix" (Maybe String),
+    '[ Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
        Optional "overrides" HybridBlock.Overrides
      ] ->
-  IO Conv2D
-newConv2D channels' kernelSize' named' =
+  IO SELU
+newSELU named' =
   Call.run
-    "Conv2D.new"
-    [ Subclass.receiver named',
-      Call.encode @Int channels',
-      Call.encode @Shape kernelSize',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "dilation" named',
-      Call.named "groups" named',
-      Call.named "layout" named',
-      Call.named "activation" named',
-      Call.named "use_bias" named',
-      Call.named "weight_initializer" named',
-      Call.named "bias_initializer" named',
-      Call.named "in_channels" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    "SELU.new"
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
--- | A convolution over three axes. One number stands for every axis.
---
--- [@#strides@] By default @[1]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#dilation@] By default @[1]@.
---
--- [@#groups@] By default @1@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#use_bias@] By default @True@.
---
--- [@#bias_initializer@] By default @\"zeros\"@.
---
--- [@#in_channels@] By default @0@.
+-- | Weights each element by the normal distribution function at it.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
 -- [@#params@] Parameters to share with another block.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
-newConv3D ::
+newGELU ::
   HasCallStack =>
-  -- | @channels@
-  Int ->
-  -- | @kernel_size@
-  Shape ->
   Args
-    '[ Optional "strides" Shape,
-       Optional "padding" Shape,
-       Optional "dilation" Shape,
-       Optional "groups" Int,
-       Optional "layout" (Maybe String),
-       Optional "activation" (Maybe ActivationType),
-       Optional "use_bias" Bool,
-       Optional "weight_initializer" (Maybe InitializerLike),
-       Optional "bias_initializer" (Maybe InitializerLike),
-       Optional "in_channels" Int,
-       Optional "prefix" (Maybe String),
+    '[ Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
        Optional "overrides" HybridBlock.Overrides
      ] ->
-  IO Conv3D
-newConv3D channels' kernelSize' named' =
+  IO GELU
+newGELU named' =
   Call.run
-    "Conv3D.new"
-    [ Subclass.receiver named',
-      Call.encode @Int channels',
-      Call.encode @Shape kernelSize',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "dilation" named',
-      Call.named "groups" named',
-      Call.named "layout" named',
-      Call.named "activation" named',
-      Call.named "use_bias" named',
-      Call.named "weight_initializer" named',
-      Call.named "bias_initializer" named',
-      Call.named "in_channels" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
+    "GELU.new"
+    [Subclass.receiver named', Call.named "prefix" named', Call.named "params" named']
 
--- | The largest of each window over one axis. By default the windows do not overlap.
+-- | Computes @x * sigmoid(beta * x)@.
 --
--- [@#pool_size@] By default @[2]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#ceil_mode@] By default @False@.
+-- [@#beta@] By default @1.0@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
 -- [@#params@] Parameters to share with another block.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
-newMaxPool1D ::
+newSwish ::
   HasCallStack =>
   Args
-    '[ Optional "pool_size" Shape,
-       Optional "strides" (Maybe Shape),
-       Optional "padding" Shape,
-       Optional "layout" (Maybe String),
-       Optional "ceil_mode" Bool,
+    '[ Optional "beta" Double,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
        Optional "overrides" HybridBlock.Overrides
      ] ->
-  IO MaxPool1D
-newMaxPool1D named' =
+  IO Swish
+newSwish named' =
   Call.run
-    "MaxPool1D.new"
+    "Swish.new"
     [ Subclass.receiver named',
-      Call.named "pool_size" named',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "layout" named',
-      Call.named "ceil_mode" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The largest of each window over two axes. By default the windows do not overlap.
---
--- [@#pool_size@] By default @[2]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#ceil_mode@] By default @False@.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newMaxPool2D ::
-  HasCallStack =>
-  Args
-    '[ Optional "pool_size" Shape,
-       Optional "strides" (Maybe Shape),
-       Optional "padding" Shape,
-       Optional "layout" (Maybe String),
-       Optional "ceil_mode" Bool,
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO MaxPool2D
-newMaxPool2D named' =
-  Call.run
-    "MaxPool2D.new"
-    [ Subclass.receiver named',
-      Call.named "pool_size" named',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "layout" named',
-      Call.named "ceil_mode" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The largest of each window over three axes. By default the windows do not overlap.
---
--- [@#pool_size@] By default @[2]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#ceil_mode@] By default @False@.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newMaxPool3D ::
-  HasCallStack =>
-  Args
-    '[ Optional "pool_size" Shape,
-       Optional "strides" (Maybe Shape),
-       Optional "padding" Shape,
-       Optional "layout" (Maybe String),
-       Optional "ceil_mode" Bool,
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO MaxPool3D
-newMaxPool3D named' =
-  Call.run
-    "MaxPool3D.new"
-    [ Subclass.receiver named',
-      Call.named "pool_size" named',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "layout" named',
-      Call.named "ceil_mode" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The mean of each window over one axis. By default the windows do not overlap.
---
--- [@#pool_size@] By default @[2]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#ceil_mode@] By default @False@.
---
--- [@#count_include_pad@] By default @True@.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newAvgPool1D ::
-  HasCallStack =>
-  Args
-    '[ Optional "pool_size" Shape,
-       Optional "strides" (Maybe Shape),
-       Optional "padding" Shape,
-       Optional "layout" (Maybe String),
-       Optional "ceil_mode" Bool,
-       Optional "count_include_pad" Bool,
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO AvgPool1D
-newAvgPool1D named' =
-  Call.run
-    "AvgPool1D.new"
-    [ Subclass.receiver named',
-      Call.named "pool_size" named',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "layout" named',
-      Call.named "ceil_mode" named',
-      Call.named "count_include_pad" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The mean of each window over two axes. By default the windows do not overlap.
---
--- [@#pool_size@] By default @[2]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#ceil_mode@] By default @False@.
---
--- [@#count_include_pad@] By default @True@.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newAvgPool2D ::
-  HasCallStack =>
-  Args
-    '[ Optional "pool_size" Shape,
-       Optional "strides" (Maybe Shape),
-       Optional "padding" Shape,
-       Optional "layout" (Maybe String),
-       Optional "ceil_mode" Bool,
-       Optional "count_include_pad" Bool,
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO AvgPool2D
-newAvgPool2D named' =
-  Call.run
-    "AvgPool2D.new"
-    [ Subclass.receiver named',
-      Call.named "pool_size" named',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "layout" named',
-      Call.named "ceil_mode" named',
-      Call.named "count_include_pad" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The mean of each window over three axes. By default the windows do not overlap.
---
--- [@#pool_size@] By default @[2]@.
---
--- [@#padding@] By default @[0]@.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#ceil_mode@] By default @False@.
---
--- [@#count_include_pad@] By default @True@.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newAvgPool3D ::
-  HasCallStack =>
-  Args
-    '[ Optional "pool_size" Shape,
-       Optional "strides" (Maybe Shape),
-       Optional "padding" Shape,
-       Optional "layout" (Maybe String),
-       Optional "ceil_mode" Bool,
-       Optional "count_include_pad" Bool,
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO AvgPool3D
-newAvgPool3D named' =
-  Call.run
-    "AvgPool3D.new"
-    [ Subclass.receiver named',
-      Call.named "pool_size" named',
-      Call.named "strides" named',
-      Call.named "padding" named',
-      Call.named "layout" named',
-      Call.named "ceil_mode" named',
-      Call.named "count_include_pad" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The largest of each channel over one axis.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newGlobalMaxPool1D ::
-  HasCallStack =>
-  Args
-    '[ Optional "layout" (Maybe String),
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO GlobalMaxPool1D
-newGlobalMaxPool1D named' =
-  Call.run
-    "GlobalMaxPool1D.new"
-    [ Subclass.receiver named',
-      Call.named "layout" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The largest of each channel over two axes.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newGlobalMaxPool2D ::
-  HasCallStack =>
-  Args
-    '[ Optional "layout" (Maybe String),
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO GlobalMaxPool2D
-newGlobalMaxPool2D named' =
-  Call.run
-    "GlobalMaxPool2D.new"
-    [ Subclass.receiver named',
-      Call.named "layout" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The largest of each channel over three axes.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newGlobalMaxPool3D ::
-  HasCallStack =>
-  Args
-    '[ Optional "layout" (Maybe String),
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO GlobalMaxPool3D
-newGlobalMaxPool3D named' =
-  Call.run
-    "GlobalMaxPool3D.new"
-    [ Subclass.receiver named',
-      Call.named "layout" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The mean of each channel over one axis.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newGlobalAvgPool1D ::
-  HasCallStack =>
-  Args
-    '[ Optional "layout" (Maybe String),
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO GlobalAvgPool1D
-newGlobalAvgPool1D named' =
-  Call.run
-    "GlobalAvgPool1D.new"
-    [ Subclass.receiver named',
-      Call.named "layout" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The mean of each channel over two axes.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newGlobalAvgPool2D ::
-  HasCallStack =>
-  Args
-    '[ Optional "layout" (Maybe String),
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO GlobalAvgPool2D
-newGlobalAvgPool2D named' =
-  Call.run
-    "GlobalAvgPool2D.new"
-    [ Subclass.receiver named',
-      Call.named "layout" named',
-      Call.named "prefix" named',
-      Call.named "params" named'
-    ]
-
--- | The mean of each channel over three axes.
---
--- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
---
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
---
--- [@#overrides@] Makes it an instance of a subclass.
-newGlobalAvgPool3D ::
-  HasCallStack =>
-  Args
-    '[ Optional "layout" (Maybe String),
-       Optional "prefix" (Maybe String),
-       Optional "params" (Maybe ParameterDict),
-       Optional "overrides" HybridBlock.Overrides
-     ] ->
-  IO GlobalAvgPool3D
-newGlobalAvgPool3D named' =
-  Call.run
-    "GlobalAvgPool3D.new"
-    [ Subclass.receiver named',
-      Call.named "layout" named',
+      Call.named "beta" named',
       Call.named "prefix" named',
       Call.named "params" named'
     ]

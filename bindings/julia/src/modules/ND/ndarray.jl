@@ -128,12 +128,12 @@ function minimum(lhs::Union{NDArray,Real}, rhs::Union{NDArray,Real})::NDArray
 end
 
 """
-    power(lhs::Union{NDArray,Real}, rhs::Union{NDArray,Real}) -> NDArray
+    power(base::Union{NDArray,Real}, exp::Union{NDArray,Real}) -> NDArray
 
-Each `lhs` raised to its `rhs`, with broadcasting. One side may be a number.
+Each `base` raised to its `exp`, with broadcasting. One side may be a number.
 """
-function power(lhs::Union{NDArray,Real}, rhs::Union{NDArray,Real})::NDArray
-    return call_library("nd.power", lhs, rhs)
+function power(base::Union{NDArray,Real}, exp::Union{NDArray,Real})::NDArray
+    return call_library("nd.power", base, exp)
 end
 
 """

@@ -72,6 +72,15 @@ function load_json(json_str::AbstractString)::SymbolicNode
 end
 
 """
+    load_frombuffer(buf::AbstractVector{UInt8}) -> SymbolicNode
+
+Reads a graph from the bytes of a JSON file.
+"""
+function load_frombuffer(buf::AbstractVector{UInt8})::SymbolicNode
+    return call_library("sym.load_frombuffer", to_wire(BYTES, buf))
+end
+
+"""
     zeros(
         shape::Union{Integer,Items};
         dtype::DataType=Float32,
@@ -106,28 +115,34 @@ function ones(
 end
 
 """
-    maximum(lhs::Union{SymbolicNode,Real}, rhs::Union{SymbolicNode,Real}) -> SymbolicNode
+    maximum(left::Union{SymbolicNode,Real}, right::Union{SymbolicNode,Real}) -> SymbolicNode
 
 The larger of each pair. One side may be a number.
 """
-function maximum(lhs::Union{SymbolicNode,Real}, rhs::Union{SymbolicNode,Real})::SymbolicNode
-    return call_located("sym.maximum", lhs, rhs)
+function maximum(
+    left::Union{SymbolicNode,Real},
+    right::Union{SymbolicNode,Real},
+)::SymbolicNode
+    return call_located("sym.maximum", left, right)
 end
 
 """
-    minimum(lhs::Union{SymbolicNode,Real}, rhs::Union{SymbolicNode,Real}) -> SymbolicNode
+    minimum(left::Union{SymbolicNode,Real}, right::Union{SymbolicNode,Real}) -> SymbolicNode
 
 The smaller of each pair. One side may be a number.
 """
-function minimum(lhs::Union{SymbolicNode,Real}, rhs::Union{SymbolicNode,Real})::SymbolicNode
-    return call_located("sym.minimum", lhs, rhs)
+function minimum(
+    left::Union{SymbolicNode,Real},
+    right::Union{SymbolicNode,Real},
+)::SymbolicNode
+    return call_located("sym.minimum", left, right)
 end
 
 """
-    power(lhs::Union{SymbolicNode,Real}, rhs::Union{SymbolicNode,Real}) -> SymbolicNode
+    power(base::Union{SymbolicNode,Real}, exp::Union{SymbolicNode,Real}) -> SymbolicNode
 
-Each `lhs` raised to its `rhs`. One side may be a number.
+Each `base` raised to its `exp`. One side may be a number.
 """
-function power(lhs::Union{SymbolicNode,Real}, rhs::Union{SymbolicNode,Real})::SymbolicNode
-    return call_located("sym.power", lhs, rhs)
+function power(base::Union{SymbolicNode,Real}, exp::Union{SymbolicNode,Real})::SymbolicNode
+    return call_located("sym.power", base, exp)
 end

@@ -6,7 +6,11 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
+use AI::MXLoom::Namespace::Gluon::Contrib ();
+use AI::MXLoom::Gluon::Data ();
+use AI::MXLoom::Gluon::Loss ();
 use AI::MXLoom::Gluon::NN ();
+use AI::MXLoom::Gluon::RNN ();
 use AI::MXLoom::Gluon::Utils ();
 use AI::MXLoom::Gluon::Block ();
 use AI::MXLoom::Gluon::HybridBlock ();
@@ -20,7 +24,11 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, gluon => $class, @names );
 }
 
+sub contrib { return 'AI::MXLoom::Namespace::Gluon::Contrib' }
+sub data { return 'AI::MXLoom::Gluon::Data' }
+sub loss { return 'AI::MXLoom::Gluon::Loss' }
 sub nn { return 'AI::MXLoom::Gluon::NN' }
+sub rnn { return 'AI::MXLoom::Gluon::RNN' }
 sub utils { return 'AI::MXLoom::Gluon::Utils' }
 sub Block { return AI::MXLoom::Gluon::Block->new( @_[ 1 .. $#_ ] ) }
 sub HybridBlock { return AI::MXLoom::Gluon::HybridBlock->new( @_[ 1 .. $#_ ] ) }
@@ -47,6 +55,30 @@ It exports C<gluon>, which stands for this namespace.
 
 =head1 METHODS
 
+=head2 contrib
+
+    mx->gluon->contrib
+
+Parts of Gluon that MXNet kept apart.
+
+See L<AI::MXLoom::Namespace::Gluon::Contrib>.
+
+=head2 data
+
+    mx->gluon->data
+
+Datasets, and the loader that makes batches of their samples.
+
+See L<AI::MXLoom::Gluon::Data>.
+
+=head2 loss
+
+    mx->gluon->loss
+
+Blocks that compare a prediction with a label. A further input weights the samples.
+
+See L<AI::MXLoom::Gluon::Loss>.
+
 =head2 nn
 
     mx->gluon->nn
@@ -54,6 +86,14 @@ It exports C<gluon>, which stands for this namespace.
 The usual layers. An input size of 0 is found in the first forward pass.
 
 See L<AI::MXLoom::Gluon::NN>.
+
+=head2 rnn
+
+    mx->gluon->rnn
+
+Recurrent layers, which take a whole sequence, and cells, which take one step.
+
+See L<AI::MXLoom::Gluon::RNN>.
 
 =head2 utils
 

@@ -57,6 +57,24 @@ package AI::MXLoom::Record::AxisRange {
     sub step { my ($self) = @_; return $self->[2] }
 }
 
+package AI::MXLoom::Record::Stepped {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub output { my ($self) = @_; return $self->[0] }
+    sub states { my ($self) = @_; return $self->[1] }
+}
+
+package AI::MXLoom::Record::SteppedGraph {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub output { my ($self) = @_; return $self->[0] }
+    sub states { my ($self) = @_; return $self->[1] }
+}
+
+package AI::MXLoom::Record::Unrolled {
+    use parent -norequire, 'AI::MXLoom::Record';
+    sub outputs { my ($self) = @_; return $self->[0] }
+    sub states { my ($self) = @_; return $self->[1] }
+}
+
 package AI::MXLoom::Record::InferredShapes {
     use parent -norequire, 'AI::MXLoom::Record';
     sub arguments { my ($self) = @_; return $self->[0] }
@@ -121,6 +139,18 @@ The graph of one bucket, and the names of its inputs.
 =item C<AI::MXLoom::Record::AxisRange>: start, stop, step
 
 Positions along one axis, from C<start> up to but without C<stop>.
+
+=item C<AI::MXLoom::Record::Stepped>: output, states
+
+An output and the states after it.
+
+=item C<AI::MXLoom::Record::SteppedGraph>: output, states
+
+The graphs of an output and of the states after it.
+
+=item C<AI::MXLoom::Record::Unrolled>: outputs, states
+
+The outputs of all steps and the states after the last.
 
 =item C<AI::MXLoom::Record::InferredShapes>: arguments, outputs, auxiliary
 

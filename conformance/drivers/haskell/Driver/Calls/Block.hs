@@ -85,6 +85,13 @@ calls =
                 .& Nil
             )
     ),
+    ( "Block.apply",
+      \request ->
+        answer request $
+          MXLoom.Block.apply
+            (receiver @Block request)
+            (given "fn" readBlockVisitor request)
+    ),
     ( "Block.initialize",
       \request ->
         answer request $

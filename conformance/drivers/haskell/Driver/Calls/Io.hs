@@ -13,7 +13,67 @@ import qualified MXLoom.NDArrayIter
 
 calls :: [(String, Call)]
 calls =
-  [ ( "DataDesc.new",
+  [ ( "DataIter.new",
+      \request ->
+        answer request $
+          MXLoom.newDataIter
+            ( #batch_size :=? optional "batch_size" readInt request
+                .& #overrides :=? overriding overridesOfDataIter request
+                .& Nil
+            )
+    ),
+    ( "DataIter.batch_size",
+      \request ->
+        answer request $
+          MXLoom.DataIter.batchSize
+            (receiver @DataIter request)
+    ),
+    ( "DataIter.batch_size=",
+      \request ->
+        answer request $
+          MXLoom.DataIter.setBatchSize
+            (receiver @DataIter request)
+            (given "value" readInt request)
+    ),
+    ( "DataIter.provide_data",
+      \request ->
+        answer request $
+          MXLoom.DataIter.provideData
+            (receiver @DataIter request)
+    ),
+    ( "DataIter.provide_data=",
+      \request ->
+        answer request $
+          MXLoom.DataIter.setProvideData
+            (receiver @DataIter request)
+            (given "value" (listOf readInputDesc) request)
+    ),
+    ( "DataIter.provide_label",
+      \request ->
+        answer request $
+          MXLoom.DataIter.provideLabel
+            (receiver @DataIter request)
+    ),
+    ( "DataIter.provide_label=",
+      \request ->
+        answer request $
+          MXLoom.DataIter.setProvideLabel
+            (receiver @DataIter request)
+            (given "value" (orNull (listOf readInputDesc)) request)
+    ),
+    ( "DataIter.next",
+      \request ->
+        answer request $
+          MXLoom.DataIter.next
+            (receiver @DataIter request)
+    ),
+    ( "DataIter.reset",
+      \request ->
+        answer request $
+          MXLoom.DataIter.reset
+            (receiver @DataIter request)
+    ),
+    ( "DataDesc.new",
       \request ->
         answer request $
           MXLoom.newDataDesc
@@ -126,66 +186,6 @@ calls =
           MXLoom.DataBatch.provideLabel
             (receiver @DataBatch request)
     ),
-    ( "DataIter.new",
-      \request ->
-        answer request $
-          MXLoom.newDataIter
-            ( #batch_size :=? optional "batch_size" readInt request
-                .& #overrides :=? overriding overridesOfDataIter request
-                .& Nil
-            )
-    ),
-    ( "DataIter.batch_size",
-      \request ->
-        answer request $
-          MXLoom.DataIter.batchSize
-            (receiver @DataIter request)
-    ),
-    ( "DataIter.batch_size=",
-      \request ->
-        answer request $
-          MXLoom.DataIter.setBatchSize
-            (receiver @DataIter request)
-            (given "value" readInt request)
-    ),
-    ( "DataIter.provide_data",
-      \request ->
-        answer request $
-          MXLoom.DataIter.provideData
-            (receiver @DataIter request)
-    ),
-    ( "DataIter.provide_data=",
-      \request ->
-        answer request $
-          MXLoom.DataIter.setProvideData
-            (receiver @DataIter request)
-            (given "value" (listOf readInputDesc) request)
-    ),
-    ( "DataIter.provide_label",
-      \request ->
-        answer request $
-          MXLoom.DataIter.provideLabel
-            (receiver @DataIter request)
-    ),
-    ( "DataIter.provide_label=",
-      \request ->
-        answer request $
-          MXLoom.DataIter.setProvideLabel
-            (receiver @DataIter request)
-            (given "value" (orNull (listOf readInputDesc)) request)
-    ),
-    ( "DataIter.next",
-      \request ->
-        answer request $
-          MXLoom.DataIter.next
-            (receiver @DataIter request)
-    ),
-    ( "DataIter.reset",
-      \request ->
-        answer request $
-          MXLoom.DataIter.reset
-            (receiver @DataIter request)
-    ),
     ( "NDArrayIter.new",
       \request ->
         answer request $
@@ -205,6 +205,23 @@ calls =
         answer request $
           MXLoom.NDArrayIter.numData
             (receiver @NDArrayIter request)
+    ),
+    ( "CSVIter.new",
+      \request ->
+        answer request $
+          MXLoom.newCSVIter
+            (given "data_csv" readFilePath request)
+            (given "data_shape" (manyOf readInt) request)
+            (given "batch_size" readInt request)
+            ( #label_csv :=? optional "label_csv" (orNull readFilePath) request
+                .& #label_shape :=? optional "label_shape" (manyOf readInt) request
+                .& #round_batch :=? optional "round_batch" readBool request
+                .& #dtype :=? optional "dtype" readDType request
+                .& #data_name :=? optional "data_name" readString request
+                .& #label_name :=? optional "label_name" readString request
+                .& #prefetch_buffer :=? optional "prefetch_buffer" readInt request
+                .& Nil
+            )
     ),
     ( "MNISTIter.new",
       \request ->

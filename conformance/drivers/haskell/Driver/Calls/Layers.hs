@@ -6,15 +6,12 @@ module Driver.Calls.Layers (calls) where
 
 import Driver.Types
 import MXLoom
-import qualified MXLoom.BatchNorm
-import qualified MXLoom.Conv1D
-import qualified MXLoom.Conv2D
-import qualified MXLoom.Conv3D
 import qualified MXLoom.Dense
 import qualified MXLoom.Embedding
 import qualified MXLoom.HybridSequential
 import qualified MXLoom.ND
 import qualified MXLoom.NDArray
+import qualified MXLoom.PReLU
 import qualified MXLoom.Sequential
 import qualified MXLoom.Sym
 import qualified MXLoom.Symbol
@@ -544,291 +541,84 @@ calls =
           MXLoom.Embedding.weight
             (receiver @Embedding request)
     ),
-    ( "BatchNorm.new",
+    ( "Lambda.new",
       \request ->
         answer request $
-          MXLoom.newBatchNorm
-            ( #axis :=? optional "axis" readInt request
-                .& #momentum :=? optional "momentum" readDouble request
-                .& #epsilon :=? optional "epsilon" readDouble request
-                .& #center :=? optional "center" readBool request
-                .& #scale :=? optional "scale" readBool request
-                .& #use_global_stats :=? optional "use_global_stats" readBool request
-                .& #beta_initializer :=? optional "beta_initializer" (orNull readInitializerLike) request
-                .& #gamma_initializer :=? optional "gamma_initializer" (orNull readInitializerLike) request
-                .& #running_mean_initializer :=? optional "running_mean_initializer" (orNull readInitializerLike) request
-                .& #running_variance_initializer :=? optional "running_variance_initializer" (orNull readInitializerLike) request
+          MXLoom.newLambda
+            (given "function" readLambdaFunction request)
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "HybridLambda.new",
+      \request ->
+        answer request $
+          MXLoom.newHybridLambda
+            (given "function" readHybridLambdaFunction request)
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "LeakyReLU.new",
+      \request ->
+        answer request $
+          MXLoom.newLeakyReLU
+            (given "alpha" readDouble request)
+            ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& Nil
+            )
+    ),
+    ( "PReLU.new",
+      \request ->
+        answer request $
+          MXLoom.newPReLU
+            ( #alpha_initializer :=? optional "alpha_initializer" (orNull readInitializerLike) request
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& Nil
             )
     ),
-    ( "BatchNorm.gamma",
+    ( "PReLU.alpha",
       \request ->
         answer request $
-          MXLoom.BatchNorm.gamma
-            (receiver @BatchNorm request)
+          MXLoom.PReLU.alpha
+            (receiver @PReLU request)
     ),
-    ( "BatchNorm.beta",
+    ( "ELU.new",
       \request ->
         answer request $
-          MXLoom.BatchNorm.beta
-            (receiver @BatchNorm request)
-    ),
-    ( "BatchNorm.running_mean",
-      \request ->
-        answer request $
-          MXLoom.BatchNorm.runningMean
-            (receiver @BatchNorm request)
-    ),
-    ( "BatchNorm.running_var",
-      \request ->
-        answer request $
-          MXLoom.BatchNorm.runningVar
-            (receiver @BatchNorm request)
-    ),
-    ( "Conv1D.new",
-      \request ->
-        answer request $
-          MXLoom.newConv1D
-            (given "channels" readInt request)
-            (given "kernel_size" (manyOf readInt) request)
-            ( #strides :=? optional "strides" (manyOf readInt) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #dilation :=? optional "dilation" (manyOf readInt) request
-                .& #groups :=? optional "groups" readInt request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #activation :=? optional "activation" (orNull readActivationType) request
-                .& #use_bias :=? optional "use_bias" readBool request
-                .& #weight_initializer :=? optional "weight_initializer" (orNull readInitializerLike) request
-                .& #bias_initializer :=? optional "bias_initializer" (orNull readInitializerLike) request
-                .& #in_channels :=? optional "in_channels" readInt request
+          MXLoom.newELU
+            ( #alpha :=? optional "alpha" readDouble request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& Nil
             )
     ),
-    ( "Conv1D.weight",
+    ( "SELU.new",
       \request ->
         answer request $
-          MXLoom.Conv1D.weight
-            (receiver @Conv1D request)
-    ),
-    ( "Conv1D.bias",
-      \request ->
-        answer request $
-          MXLoom.Conv1D.bias
-            (receiver @Conv1D request)
-    ),
-    ( "Conv2D.new",
-      \request ->
-        answer request $
-          MXLoom.newConv2D
-            (given "channels" readInt request)
-            (given "kernel_size" (manyOf readInt) request)
-            ( #strides :=? optional "strides" (manyOf readInt) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #dilation :=? optional "dilation" (manyOf readInt) request
-                .& #groups :=? optional "groups" readInt request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #activation :=? optional "activation" (orNull readActivationType) request
-                .& #use_bias :=? optional "use_bias" readBool request
-                .& #weight_initializer :=? optional "weight_initializer" (orNull readInitializerLike) request
-                .& #bias_initializer :=? optional "bias_initializer" (orNull readInitializerLike) request
-                .& #in_channels :=? optional "in_channels" readInt request
-                .& #prefix :=? optional "prefix" (orNull readString) request
+          MXLoom.newSELU
+            ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& Nil
             )
     ),
-    ( "Conv2D.weight",
+    ( "GELU.new",
       \request ->
         answer request $
-          MXLoom.Conv2D.weight
-            (receiver @Conv2D request)
-    ),
-    ( "Conv2D.bias",
-      \request ->
-        answer request $
-          MXLoom.Conv2D.bias
-            (receiver @Conv2D request)
-    ),
-    ( "Conv3D.new",
-      \request ->
-        answer request $
-          MXLoom.newConv3D
-            (given "channels" readInt request)
-            (given "kernel_size" (manyOf readInt) request)
-            ( #strides :=? optional "strides" (manyOf readInt) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #dilation :=? optional "dilation" (manyOf readInt) request
-                .& #groups :=? optional "groups" readInt request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #activation :=? optional "activation" (orNull readActivationType) request
-                .& #use_bias :=? optional "use_bias" readBool request
-                .& #weight_initializer :=? optional "weight_initializer" (orNull readInitializerLike) request
-                .& #bias_initializer :=? optional "bias_initializer" (orNull readInitializerLike) request
-                .& #in_channels :=? optional "in_channels" readInt request
-                .& #prefix :=? optional "prefix" (orNull readString) request
+          MXLoom.newGELU
+            ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& Nil
             )
     ),
-    ( "Conv3D.weight",
+    ( "Swish.new",
       \request ->
         answer request $
-          MXLoom.Conv3D.weight
-            (receiver @Conv3D request)
-    ),
-    ( "Conv3D.bias",
-      \request ->
-        answer request $
-          MXLoom.Conv3D.bias
-            (receiver @Conv3D request)
-    ),
-    ( "MaxPool1D.new",
-      \request ->
-        answer request $
-          MXLoom.newMaxPool1D
-            ( #pool_size :=? optional "pool_size" (manyOf readInt) request
-                .& #strides :=? optional "strides" (orNull (manyOf readInt)) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #ceil_mode :=? optional "ceil_mode" readBool request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "MaxPool2D.new",
-      \request ->
-        answer request $
-          MXLoom.newMaxPool2D
-            ( #pool_size :=? optional "pool_size" (manyOf readInt) request
-                .& #strides :=? optional "strides" (orNull (manyOf readInt)) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #ceil_mode :=? optional "ceil_mode" readBool request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "MaxPool3D.new",
-      \request ->
-        answer request $
-          MXLoom.newMaxPool3D
-            ( #pool_size :=? optional "pool_size" (manyOf readInt) request
-                .& #strides :=? optional "strides" (orNull (manyOf readInt)) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #ceil_mode :=? optional "ceil_mode" readBool request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "AvgPool1D.new",
-      \request ->
-        answer request $
-          MXLoom.newAvgPool1D
-            ( #pool_size :=? optional "pool_size" (manyOf readInt) request
-                .& #strides :=? optional "strides" (orNull (manyOf readInt)) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #ceil_mode :=? optional "ceil_mode" readBool request
-                .& #count_include_pad :=? optional "count_include_pad" readBool request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "AvgPool2D.new",
-      \request ->
-        answer request $
-          MXLoom.newAvgPool2D
-            ( #pool_size :=? optional "pool_size" (manyOf readInt) request
-                .& #strides :=? optional "strides" (orNull (manyOf readInt)) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #ceil_mode :=? optional "ceil_mode" readBool request
-                .& #count_include_pad :=? optional "count_include_pad" readBool request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "AvgPool3D.new",
-      \request ->
-        answer request $
-          MXLoom.newAvgPool3D
-            ( #pool_size :=? optional "pool_size" (manyOf readInt) request
-                .& #strides :=? optional "strides" (orNull (manyOf readInt)) request
-                .& #padding :=? optional "padding" (manyOf readInt) request
-                .& #layout :=? optional "layout" (orNull readString) request
-                .& #ceil_mode :=? optional "ceil_mode" readBool request
-                .& #count_include_pad :=? optional "count_include_pad" readBool request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "GlobalMaxPool1D.new",
-      \request ->
-        answer request $
-          MXLoom.newGlobalMaxPool1D
-            ( #layout :=? optional "layout" (orNull readString) request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "GlobalMaxPool2D.new",
-      \request ->
-        answer request $
-          MXLoom.newGlobalMaxPool2D
-            ( #layout :=? optional "layout" (orNull readString) request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "GlobalMaxPool3D.new",
-      \request ->
-        answer request $
-          MXLoom.newGlobalMaxPool3D
-            ( #layout :=? optional "layout" (orNull readString) request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "GlobalAvgPool1D.new",
-      \request ->
-        answer request $
-          MXLoom.newGlobalAvgPool1D
-            ( #layout :=? optional "layout" (orNull readString) request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "GlobalAvgPool2D.new",
-      \request ->
-        answer request $
-          MXLoom.newGlobalAvgPool2D
-            ( #layout :=? optional "layout" (orNull readString) request
-                .& #prefix :=? optional "prefix" (orNull readString) request
-                .& #params :=? optional "params" (orNull (object @ParameterDict)) request
-                .& Nil
-            )
-    ),
-    ( "GlobalAvgPool3D.new",
-      \request ->
-        answer request $
-          MXLoom.newGlobalAvgPool3D
-            ( #layout :=? optional "layout" (orNull readString) request
+          MXLoom.newSwish
+            ( #beta :=? optional "beta" readDouble request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& Nil

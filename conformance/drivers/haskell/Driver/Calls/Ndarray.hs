@@ -93,8 +93,8 @@ calls =
       \request ->
         answer request $
           MXLoom.ND.power
-            (given "lhs" readOperand request)
-            (given "rhs" readOperand request)
+            (given "base" readOperand request)
+            (given "exp" readOperand request)
     ),
     ( "nd.save",
       \request ->

@@ -45,6 +45,12 @@ calls =
           MXLoom.Sym.loadJson
             (given "json_str" readString request)
     ),
+    ( "sym.load_frombuffer",
+      \request ->
+        answer request $
+          MXLoom.Sym.loadFrombuffer
+            (given "buf" readByteString request)
+    ),
     ( "sym.zeros",
       \request ->
         answer request $
@@ -69,22 +75,22 @@ calls =
       \request ->
         answer request $
           MXLoom.Sym.maximum
-            (given "lhs" readSymbolOperand request)
-            (given "rhs" readSymbolOperand request)
+            (given "left" readSymbolOperand request)
+            (given "right" readSymbolOperand request)
     ),
     ( "sym.minimum",
       \request ->
         answer request $
           MXLoom.Sym.minimum
-            (given "lhs" readSymbolOperand request)
-            (given "rhs" readSymbolOperand request)
+            (given "left" readSymbolOperand request)
+            (given "right" readSymbolOperand request)
     ),
     ( "sym.power",
       \request ->
         answer request $
           MXLoom.Sym.power
-            (given "lhs" readSymbolOperand request)
-            (given "rhs" readSymbolOperand request)
+            (given "base" readSymbolOperand request)
+            (given "exp" readSymbolOperand request)
     ),
     ( "attr_scope",
       \request ->

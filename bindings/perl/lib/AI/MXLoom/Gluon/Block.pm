@@ -21,6 +21,7 @@ sub name_scope { return AI::MXLoom::Internal::Call::method( 'Block.name_scope', 
 sub register_child { return AI::MXLoom::Internal::Call::method( 'Block.register_child', @_ ) }
 sub register_parameter { return AI::MXLoom::Internal::Call::method( 'Block.register_parameter', @_ ) }
 sub collect_params { return AI::MXLoom::Internal::Call::method( 'Block.collect_params', @_ ) }
+sub apply { return AI::MXLoom::Internal::Call::method( 'Block.apply', @_ ) }
 sub initialize { return AI::MXLoom::Internal::Call::method( 'Block.initialize', @_ ) }
 sub hybridize { return AI::MXLoom::Internal::Call::method( 'Block.hybridize', @_ ) }
 sub cast { return AI::MXLoom::Internal::Call::method( 'Block.cast', @_ ) }
@@ -163,6 +164,20 @@ The parameters of this block and its descendants whose names start with a match 
 =back
 
 Returns C<< ParameterDict >>.
+
+=head2 apply
+
+    $object->apply( $fn )
+
+Calls a function with every descendant, children before their parent, and returns this block.
+
+=over
+
+=item C<< fn >>: C<< sub ($block) >>
+
+=back
+
+Returns C<< Block >>.
 
 =head2 initialize
 

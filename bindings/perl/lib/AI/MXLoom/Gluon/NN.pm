@@ -16,10 +16,26 @@ use AI::MXLoom::Gluon::NN::Activation ();
 use AI::MXLoom::Gluon::NN::Dropout ();
 use AI::MXLoom::Gluon::NN::Flatten ();
 use AI::MXLoom::Gluon::NN::Embedding ();
+use AI::MXLoom::Gluon::NN::Lambda ();
+use AI::MXLoom::Gluon::NN::HybridLambda ();
+use AI::MXLoom::Gluon::NN::LeakyReLU ();
+use AI::MXLoom::Gluon::NN::PReLU ();
+use AI::MXLoom::Gluon::NN::ELU ();
+use AI::MXLoom::Gluon::NN::SELU ();
+use AI::MXLoom::Gluon::NN::GELU ();
+use AI::MXLoom::Gluon::NN::Swish ();
 use AI::MXLoom::Gluon::NN::BatchNorm ();
+use AI::MXLoom::Gluon::NN::BatchNormReLU ();
+use AI::MXLoom::Gluon::NN::InstanceNorm ();
+use AI::MXLoom::Gluon::NN::LayerNorm ();
+use AI::MXLoom::Gluon::NN::GroupNorm ();
 use AI::MXLoom::Gluon::NN::Conv1D ();
 use AI::MXLoom::Gluon::NN::Conv2D ();
 use AI::MXLoom::Gluon::NN::Conv3D ();
+use AI::MXLoom::Gluon::NN::Conv1DTranspose ();
+use AI::MXLoom::Gluon::NN::Conv2DTranspose ();
+use AI::MXLoom::Gluon::NN::Conv3DTranspose ();
+use AI::MXLoom::Gluon::NN::ReflectionPad2D ();
 use AI::MXLoom::Gluon::NN::MaxPool1D ();
 use AI::MXLoom::Gluon::NN::MaxPool2D ();
 use AI::MXLoom::Gluon::NN::MaxPool3D ();
@@ -48,10 +64,26 @@ sub Activation { return AI::MXLoom::Gluon::NN::Activation->new( @_[ 1 .. $#_ ] )
 sub Dropout { return AI::MXLoom::Gluon::NN::Dropout->new( @_[ 1 .. $#_ ] ) }
 sub Flatten { return AI::MXLoom::Gluon::NN::Flatten->new( @_[ 1 .. $#_ ] ) }
 sub Embedding { return AI::MXLoom::Gluon::NN::Embedding->new( @_[ 1 .. $#_ ] ) }
+sub Lambda { return AI::MXLoom::Gluon::NN::Lambda->new( @_[ 1 .. $#_ ] ) }
+sub HybridLambda { return AI::MXLoom::Gluon::NN::HybridLambda->new( @_[ 1 .. $#_ ] ) }
+sub LeakyReLU { return AI::MXLoom::Gluon::NN::LeakyReLU->new( @_[ 1 .. $#_ ] ) }
+sub PReLU { return AI::MXLoom::Gluon::NN::PReLU->new( @_[ 1 .. $#_ ] ) }
+sub ELU { return AI::MXLoom::Gluon::NN::ELU->new( @_[ 1 .. $#_ ] ) }
+sub SELU { return AI::MXLoom::Gluon::NN::SELU->new( @_[ 1 .. $#_ ] ) }
+sub GELU { return AI::MXLoom::Gluon::NN::GELU->new( @_[ 1 .. $#_ ] ) }
+sub Swish { return AI::MXLoom::Gluon::NN::Swish->new( @_[ 1 .. $#_ ] ) }
 sub BatchNorm { return AI::MXLoom::Gluon::NN::BatchNorm->new( @_[ 1 .. $#_ ] ) }
+sub BatchNormReLU { return AI::MXLoom::Gluon::NN::BatchNormReLU->new( @_[ 1 .. $#_ ] ) }
+sub InstanceNorm { return AI::MXLoom::Gluon::NN::InstanceNorm->new( @_[ 1 .. $#_ ] ) }
+sub LayerNorm { return AI::MXLoom::Gluon::NN::LayerNorm->new( @_[ 1 .. $#_ ] ) }
+sub GroupNorm { return AI::MXLoom::Gluon::NN::GroupNorm->new( @_[ 1 .. $#_ ] ) }
 sub Conv1D { return AI::MXLoom::Gluon::NN::Conv1D->new( @_[ 1 .. $#_ ] ) }
 sub Conv2D { return AI::MXLoom::Gluon::NN::Conv2D->new( @_[ 1 .. $#_ ] ) }
 sub Conv3D { return AI::MXLoom::Gluon::NN::Conv3D->new( @_[ 1 .. $#_ ] ) }
+sub Conv1DTranspose { return AI::MXLoom::Gluon::NN::Conv1DTranspose->new( @_[ 1 .. $#_ ] ) }
+sub Conv2DTranspose { return AI::MXLoom::Gluon::NN::Conv2DTranspose->new( @_[ 1 .. $#_ ] ) }
+sub Conv3DTranspose { return AI::MXLoom::Gluon::NN::Conv3DTranspose->new( @_[ 1 .. $#_ ] ) }
+sub ReflectionPad2D { return AI::MXLoom::Gluon::NN::ReflectionPad2D->new( @_[ 1 .. $#_ ] ) }
 sub MaxPool1D { return AI::MXLoom::Gluon::NN::MaxPool1D->new( @_[ 1 .. $#_ ] ) }
 sub MaxPool2D { return AI::MXLoom::Gluon::NN::MaxPool2D->new( @_[ 1 .. $#_ ] ) }
 sub MaxPool3D { return AI::MXLoom::Gluon::NN::MaxPool3D->new( @_[ 1 .. $#_ ] ) }
@@ -167,6 +199,71 @@ Looks up a row of its weight for each index.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Embedding>.
 
+=head2 Lambda
+
+    mx->gluon->nn->Lambda( $function, prefix => undef )
+
+A function as a block.
+
+Constructs an L<AI::MXLoom::Gluon::NN::Lambda>.
+
+=head2 HybridLambda
+
+    mx->gluon->nn->HybridLambda( $function, prefix => undef )
+
+A function as a hybrid block. It is always given a symbol.
+
+Constructs an L<AI::MXLoom::Gluon::NN::HybridLambda>.
+
+=head2 LeakyReLU
+
+    mx->gluon->nn->LeakyReLU( $alpha, prefix => undef, params => undef )
+
+Multiplies negative elements by C<alpha>.
+
+Constructs an L<AI::MXLoom::Gluon::NN::LeakyReLU>.
+
+=head2 PReLU
+
+    mx->gluon->nn->PReLU( alpha_initializer => undef, in_channels => 1, prefix => undef,
+        params => undef )
+
+Multiplies negative elements by a trained factor, one for all or one for each channel.
+
+Constructs an L<AI::MXLoom::Gluon::NN::PReLU>.
+
+=head2 ELU
+
+    mx->gluon->nn->ELU( alpha => 1.0, prefix => undef, params => undef )
+
+Turns each negative element into C<alpha * (exp(x) - 1)>.
+
+Constructs an L<AI::MXLoom::Gluon::NN::ELU>.
+
+=head2 SELU
+
+    mx->gluon->nn->SELU( prefix => undef, params => undef )
+
+An ELU that is scaled to keep a mean of 0 and a variance of 1.
+
+Constructs an L<AI::MXLoom::Gluon::NN::SELU>.
+
+=head2 GELU
+
+    mx->gluon->nn->GELU( prefix => undef, params => undef )
+
+Weights each element by the normal distribution function at it.
+
+Constructs an L<AI::MXLoom::Gluon::NN::GELU>.
+
+=head2 Swish
+
+    mx->gluon->nn->Swish( beta => 1.0, prefix => undef, params => undef )
+
+Computes C<x * sigmoid(beta * x)>.
+
+Constructs an L<AI::MXLoom::Gluon::NN::Swish>.
+
 =head2 BatchNorm
 
     mx->gluon->nn->BatchNorm( axis => 1, momentum => 0.9, epsilon => 1e-05, center => 1, scale => 1,
@@ -177,6 +274,46 @@ Constructs an L<AI::MXLoom::Gluon::NN::Embedding>.
 Normalizes each channel, over the batch in training mode and else by running statistics.
 
 Constructs an L<AI::MXLoom::Gluon::NN::BatchNorm>.
+
+=head2 BatchNormReLU
+
+    mx->gluon->nn->BatchNormReLU( axis => 1, momentum => 0.9, epsilon => 1e-05, center => 1,
+        scale => 1, use_global_stats => 0, beta_initializer => 'zeros', gamma_initializer => 'ones',
+        running_mean_initializer => 'zeros', running_variance_initializer => 'ones',
+        in_channels => 0, prefix => undef, params => undef )
+
+Batch normalization and then a ReLU.
+
+Constructs an L<AI::MXLoom::Gluon::NN::BatchNormReLU>.
+
+=head2 InstanceNorm
+
+    mx->gluon->nn->InstanceNorm( axis => 1, epsilon => 1e-05, center => 1, scale => 0,
+        beta_initializer => 'zeros', gamma_initializer => 'ones', in_channels => 0, prefix => undef,
+        params => undef )
+
+Normalizes each channel of each sample.
+
+Constructs an L<AI::MXLoom::Gluon::NN::InstanceNorm>.
+
+=head2 LayerNorm
+
+    mx->gluon->nn->LayerNorm( axis => -1, epsilon => 1e-05, center => 1, scale => 1,
+        beta_initializer => 'zeros', gamma_initializer => 'ones', in_channels => 0, prefix => undef,
+        params => undef )
+
+Normalizes along one axis.
+
+Constructs an L<AI::MXLoom::Gluon::NN::LayerNorm>.
+
+=head2 GroupNorm
+
+    mx->gluon->nn->GroupNorm( num_groups => 1, epsilon => 1e-05, center => 1, scale => 1,
+        beta_initializer => 'zeros', gamma_initializer => 'ones', prefix => undef, params => undef )
+
+Normalizes each group of channels of each sample, with one scale and shift for a group.
+
+Constructs an L<AI::MXLoom::Gluon::NN::GroupNorm>.
 
 =head2 Conv1D
 
@@ -211,6 +348,47 @@ A convolution over three axes. One number stands for every axis.
 
 Constructs an L<AI::MXLoom::Gluon::NN::Conv3D>.
 
+=head2 Conv1DTranspose
+
+    mx->gluon->nn->Conv1DTranspose( $channels, $kernel_size, strides => [1], padding => [0],
+        output_padding => [0], dilation => [1], groups => 1, layout => undef, activation => undef,
+        use_bias => 1, weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0,
+        prefix => undef, params => undef )
+
+A transposed convolution over one axis. One number stands for every axis.
+
+Constructs an L<AI::MXLoom::Gluon::NN::Conv1DTranspose>.
+
+=head2 Conv2DTranspose
+
+    mx->gluon->nn->Conv2DTranspose( $channels, $kernel_size, strides => [1], padding => [0],
+        output_padding => [0], dilation => [1], groups => 1, layout => undef, activation => undef,
+        use_bias => 1, weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0,
+        prefix => undef, params => undef )
+
+A transposed convolution over two axes. One number stands for every axis.
+
+Constructs an L<AI::MXLoom::Gluon::NN::Conv2DTranspose>.
+
+=head2 Conv3DTranspose
+
+    mx->gluon->nn->Conv3DTranspose( $channels, $kernel_size, strides => [1], padding => [0],
+        output_padding => [0], dilation => [1], groups => 1, layout => undef, activation => undef,
+        use_bias => 1, weight_initializer => undef, bias_initializer => 'zeros', in_channels => 0,
+        prefix => undef, params => undef )
+
+A transposed convolution over three axes. One number stands for every axis.
+
+Constructs an L<AI::MXLoom::Gluon::NN::Conv3DTranspose>.
+
+=head2 ReflectionPad2D
+
+    mx->gluon->nn->ReflectionPad2D( padding => [0], prefix => undef, params => undef )
+
+Pads the two spatial axes with their mirror images.
+
+Constructs an L<AI::MXLoom::Gluon::NN::ReflectionPad2D>.
+
 =head2 MaxPool1D
 
     mx->gluon->nn->MaxPool1D( pool_size => [2], strides => undef, padding => [0], layout => undef,
@@ -231,8 +409,8 @@ Constructs an L<AI::MXLoom::Gluon::NN::MaxPool2D>.
 
 =head2 MaxPool3D
 
-    mx->gluon->nn->MaxPool3D( pool_size => [2], strides => undef, padding => [0], layout => undef,
-        ceil_mode => 0, prefix => undef, params => undef )
+    mx->gluon->nn->MaxPool3D( pool_size => [2], strides => undef, padding => [0], ceil_mode => 0,
+        layout => undef, prefix => undef, params => undef )
 
 The largest of each window over three axes. By default the windows do not overlap.
 
@@ -249,8 +427,8 @@ Constructs an L<AI::MXLoom::Gluon::NN::AvgPool1D>.
 
 =head2 AvgPool2D
 
-    mx->gluon->nn->AvgPool2D( pool_size => [2], strides => undef, padding => [0], layout => undef,
-        ceil_mode => 0, count_include_pad => 1, prefix => undef, params => undef )
+    mx->gluon->nn->AvgPool2D( pool_size => [2], strides => undef, padding => [0], ceil_mode => 0,
+        layout => undef, count_include_pad => 1, prefix => undef, params => undef )
 
 The mean of each window over two axes. By default the windows do not overlap.
 
@@ -258,8 +436,8 @@ Constructs an L<AI::MXLoom::Gluon::NN::AvgPool2D>.
 
 =head2 AvgPool3D
 
-    mx->gluon->nn->AvgPool3D( pool_size => [2], strides => undef, padding => [0], layout => undef,
-        ceil_mode => 0, count_include_pad => 1, prefix => undef, params => undef )
+    mx->gluon->nn->AvgPool3D( pool_size => [2], strides => undef, padding => [0], ceil_mode => 0,
+        layout => undef, count_include_pad => 1, prefix => undef, params => undef )
 
 The mean of each window over three axes. By default the windows do not overlap.
 

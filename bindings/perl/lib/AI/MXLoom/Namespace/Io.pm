@@ -5,16 +5,18 @@ use v5.26;
 use warnings;
 
 use AI::MXLoom::Internal::Call;
+use AI::MXLoom::DataIter ();
 use AI::MXLoom::DataDesc ();
 use AI::MXLoom::DataBatch ();
-use AI::MXLoom::DataIter ();
 use AI::MXLoom::NDArrayIter ();
+use AI::MXLoom::CSVIter ();
 use AI::MXLoom::MNISTIter ();
 
+sub DataIter { return AI::MXLoom::DataIter->new( @_[ 1 .. $#_ ] ) }
 sub DataDesc { return AI::MXLoom::DataDesc->new( @_[ 1 .. $#_ ] ) }
 sub DataBatch { return AI::MXLoom::DataBatch->new( @_[ 1 .. $#_ ] ) }
-sub DataIter { return AI::MXLoom::DataIter->new( @_[ 1 .. $#_ ] ) }
 sub NDArrayIter { return AI::MXLoom::NDArrayIter->new( @_[ 1 .. $#_ ] ) }
+sub CSVIter { return AI::MXLoom::CSVIter->new( @_[ 1 .. $#_ ] ) }
 sub MNISTIter { return AI::MXLoom::MNISTIter->new( @_[ 1 .. $#_ ] ) }
 
 1;
@@ -33,6 +35,14 @@ Batches of data and the iterators that yield them.
 
 =head1 METHODS
 
+=head2 DataIter
+
+    mx->io->DataIter( batch_size => 0 )
+
+The base of all iterators. A subclass overrides C<next> and C<reset>, and describes its inputs.
+
+Constructs an L<AI::MXLoom::DataIter>.
+
 =head2 DataDesc
 
     mx->io->DataDesc( $name, $shape, dtype => 'float32', layout => 'NCHW' )
@@ -50,14 +60,6 @@ The inputs and labels of one step.
 
 Constructs an L<AI::MXLoom::DataBatch>.
 
-=head2 DataIter
-
-    mx->io->DataIter( batch_size => 0 )
-
-The base of all iterators. A subclass overrides C<next> and C<reset>, and describes its inputs.
-
-Constructs an L<AI::MXLoom::DataIter>.
-
 =head2 NDArrayIter
 
     mx->io->NDArrayIter( $data, label => undef, batch_size => 1, shuffle => 0,
@@ -66,6 +68,16 @@ Constructs an L<AI::MXLoom::DataIter>.
 Batches from arrays in memory, whose first row-major axis counts the samples.
 
 Constructs an L<AI::MXLoom::NDArrayIter>.
+
+=head2 CSVIter
+
+    mx->io->CSVIter( $data_csv, $data_shape, $batch_size, label_csv => undef, label_shape => [1],
+        round_batch => 1, dtype => 'float32', data_name => 'data', label_name => 'softmax_label',
+        prefetch_buffer => 4 )
+
+Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+
+Constructs an L<AI::MXLoom::CSVIter>.
 
 =head2 MNISTIter
 

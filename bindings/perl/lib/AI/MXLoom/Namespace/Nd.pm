@@ -427,15 +427,15 @@ Returns C<< NDArray >>.
 
 =head2 power
 
-    mx->nd->power( $lhs, $rhs )
+    mx->nd->power( $base, $exp )
 
-Each C<lhs> raised to its C<rhs>, with broadcasting. One side may be a number.
+Each C<base> raised to its C<exp>, with broadcasting. One side may be a number.
 
 =over
 
-=item C<< lhs >>: C<< NDArray | Int | Num >>
+=item C<< base >>: C<< NDArray | Int | Num >>
 
-=item C<< rhs >>: C<< NDArray | Int | Num >>
+=item C<< exp >>: C<< NDArray | Int | Num >>
 
 =back
 

@@ -19,6 +19,7 @@ sub Group { return AI::MXLoom::Internal::Call::function( 'sym.group', @_ ) }
 sub load { return AI::MXLoom::Internal::Call::function( 'sym.load', @_ ) }
 sub load_json { return AI::MXLoom::Internal::Call::function( 'sym.load_json', @_ ) }
 sub fromjson { return AI::MXLoom::Internal::Call::function( 'sym.load_json', @_ ) }
+sub load_frombuffer { return AI::MXLoom::Internal::Call::function( 'sym.load_frombuffer', @_ ) }
 sub zeros { return AI::MXLoom::Internal::Call::function( 'sym.zeros', @_ ) }
 sub ones { return AI::MXLoom::Internal::Call::function( 'sym.ones', @_ ) }
 sub maximum { return AI::MXLoom::Internal::Call::function( 'sym.maximum', @_ ) }
@@ -330,6 +331,20 @@ Returns C<< Symbol >>.
 
 Also called C<fromjson>.
 
+=head2 load_frombuffer
+
+    mx->sym->load_frombuffer( $buf )
+
+Reads a graph from the bytes of a JSON file.
+
+=over
+
+=item C<< buf >>: C<< Bytes >>
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 zeros
 
     mx->sym->zeros( $shape, dtype => 'float32', name => undef )
@@ -368,15 +383,15 @@ Returns C<< Symbol >>.
 
 =head2 maximum
 
-    mx->sym->maximum( $lhs, $rhs )
+    mx->sym->maximum( $left, $right )
 
 The larger of each pair. One side may be a number.
 
 =over
 
-=item C<< lhs >>: C<< Symbol | Int | Num >>
+=item C<< left >>: C<< Symbol | Int | Num >>
 
-=item C<< rhs >>: C<< Symbol | Int | Num >>
+=item C<< right >>: C<< Symbol | Int | Num >>
 
 =back
 
@@ -384,15 +399,15 @@ Returns C<< Symbol >>.
 
 =head2 minimum
 
-    mx->sym->minimum( $lhs, $rhs )
+    mx->sym->minimum( $left, $right )
 
 The smaller of each pair. One side may be a number.
 
 =over
 
-=item C<< lhs >>: C<< Symbol | Int | Num >>
+=item C<< left >>: C<< Symbol | Int | Num >>
 
-=item C<< rhs >>: C<< Symbol | Int | Num >>
+=item C<< right >>: C<< Symbol | Int | Num >>
 
 =back
 
@@ -400,15 +415,15 @@ Returns C<< Symbol >>.
 
 =head2 power
 
-    mx->sym->power( $lhs, $rhs )
+    mx->sym->power( $base, $exp )
 
-Each C<lhs> raised to its C<rhs>. One side may be a number.
+Each C<base> raised to its C<exp>. One side may be a number.
 
 =over
 
-=item C<< lhs >>: C<< Symbol | Int | Num >>
+=item C<< base >>: C<< Symbol | Int | Num >>
 
-=item C<< rhs >>: C<< Symbol | Int | Num >>
+=item C<< exp >>: C<< Symbol | Int | Num >>
 
 =back
 

@@ -28,7 +28,7 @@ It has the methods of L<AI::MXLoom::Gluon::HybridBlock> too.
 =head2 new
 
     AI::MXLoom::Gluon::NN::AvgPool3D->new( pool_size => [2], strides => undef, padding => [0],
-        layout => undef, ceil_mode => 0, count_include_pad => 1, prefix => undef, params => undef )
+        ceil_mode => 0, layout => undef, count_include_pad => 1, prefix => undef, params => undef )
 
 The mean of each window over three axes. By default the windows do not overlap.
 
@@ -40,11 +40,11 @@ The mean of each window over three axes. By default the windows do not overlap.
 
 =item C<< padding >>: C<< OneOrMany[Int] >>
 
+=item C<< ceil_mode >>: C<< Bool >>
+
 =item C<< layout >>: C<< Maybe[Str] >>
 
 Only the default, with channels before the spatial axes, is accepted.
-
-=item C<< ceil_mode >>: C<< Bool >>
 
 =item C<< count_include_pad >>: C<< Bool >>
 
