@@ -49,6 +49,18 @@ const mxl_type mxl__DeviceType = {
     .count = 2,
 };
 
+const mxl_type mxl__Remainder = {
+    .form = FORM_ENUM,
+    .name = "mxl_Remainder",
+    .size = sizeof(mxl_Remainder),
+    .values = (const char *const[]){
+        "keep",
+        "discard",
+        "rollover",
+    },
+    .count = 3,
+};
+
 const mxl_type mxl__Distribution = {
     .form = FORM_ENUM,
     .name = "mxl_Distribution",
@@ -82,6 +94,28 @@ const mxl_type mxl__LastBatch = {
         "roll_over",
     },
     .count = 3,
+};
+
+const mxl_type mxl__LabelFormat = {
+    .form = FORM_ENUM,
+    .name = "mxl_LabelFormat",
+    .size = sizeof(mxl_LabelFormat),
+    .values = (const char *const[]){
+        "signed",
+        "binary",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__LabelLayout = {
+    .form = FORM_ENUM,
+    .name = "mxl_LabelLayout",
+    .size = sizeof(mxl_LabelLayout),
+    .values = (const char *const[]){
+        "NT",
+        "TN",
+    },
+    .count = 2,
 };
 
 const mxl_type mxl__DType = {
@@ -356,6 +390,28 @@ const mxl_type mxl__BlankLabel = {
     .count = 2,
 };
 
+const mxl_type mxl__SequenceLayout = {
+    .form = FORM_ENUM,
+    .name = "mxl_SequenceLayout",
+    .size = sizeof(mxl_SequenceLayout),
+    .values = (const char *const[]){
+        "TNC",
+        "NTC",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__RecurrentActivation = {
+    .form = FORM_ENUM,
+    .name = "mxl_RecurrentActivation",
+    .size = sizeof(mxl_RecurrentActivation),
+    .values = (const char *const[]){
+        "relu",
+        "tanh",
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__WarmupMode = {
     .form = FORM_ENUM,
     .name = "mxl_WarmupMode",
@@ -409,6 +465,36 @@ const mxl_type mxl__Context = {
     .size = sizeof(mxl_Context),
 };
 
+const mxl_type mxl__Sequential = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Sequential",
+    .size = sizeof(mxl_Sequential),
+};
+
+const mxl_type mxl__Concurrent = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Concurrent",
+    .size = sizeof(mxl_Concurrent),
+};
+
+const mxl_type mxl__HybridSequential = {
+    .form = FORM_OBJECT,
+    .name = "mxl_HybridSequential",
+    .size = sizeof(mxl_HybridSequential),
+};
+
+const mxl_type mxl__HybridConcurrent = {
+    .form = FORM_OBJECT,
+    .name = "mxl_HybridConcurrent",
+    .size = sizeof(mxl_HybridConcurrent),
+};
+
+const mxl_type mxl__Identity = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Identity",
+    .size = sizeof(mxl_Identity),
+};
+
 const mxl_type mxl__CustomOp = {
     .form = FORM_OBJECT,
     .name = "mxl_CustomOp",
@@ -419,6 +505,60 @@ const mxl_type mxl__CustomOpProp = {
     .form = FORM_OBJECT,
     .name = "mxl_CustomOpProp",
     .size = sizeof(mxl_CustomOpProp),
+};
+
+const mxl_type mxl__Dataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Dataset",
+    .size = sizeof(mxl_Dataset),
+};
+
+const mxl_type mxl__SimpleDataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SimpleDataset",
+    .size = sizeof(mxl_SimpleDataset),
+};
+
+const mxl_type mxl__ArrayDataset = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ArrayDataset",
+    .size = sizeof(mxl_ArrayDataset),
+};
+
+const mxl_type mxl__Sampler = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Sampler",
+    .size = sizeof(mxl_Sampler),
+};
+
+const mxl_type mxl__SequentialSampler = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SequentialSampler",
+    .size = sizeof(mxl_SequentialSampler),
+};
+
+const mxl_type mxl__RandomSampler = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RandomSampler",
+    .size = sizeof(mxl_RandomSampler),
+};
+
+const mxl_type mxl__BatchSampler = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BatchSampler",
+    .size = sizeof(mxl_BatchSampler),
+};
+
+const mxl_type mxl__DataIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DataIter",
+    .size = sizeof(mxl_DataIter),
+};
+
+const mxl_type mxl__DataLoader = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DataLoader",
+    .size = sizeof(mxl_DataLoader),
 };
 
 const mxl_type mxl__Executor = {
@@ -523,16 +663,16 @@ const mxl_type mxl__DataBatch = {
     .size = sizeof(mxl_DataBatch),
 };
 
-const mxl_type mxl__DataIter = {
-    .form = FORM_OBJECT,
-    .name = "mxl_DataIter",
-    .size = sizeof(mxl_DataIter),
-};
-
 const mxl_type mxl__NDArrayIter = {
     .form = FORM_OBJECT,
     .name = "mxl_NDArrayIter",
     .size = sizeof(mxl_NDArrayIter),
+};
+
+const mxl_type mxl__CSVIter = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CSVIter",
+    .size = sizeof(mxl_CSVIter),
 };
 
 const mxl_type mxl__MNISTIter = {
@@ -545,18 +685,6 @@ const mxl_type mxl__KVStore = {
     .form = FORM_OBJECT,
     .name = "mxl_KVStore",
     .size = sizeof(mxl_KVStore),
-};
-
-const mxl_type mxl__Sequential = {
-    .form = FORM_OBJECT,
-    .name = "mxl_Sequential",
-    .size = sizeof(mxl_Sequential),
-};
-
-const mxl_type mxl__HybridSequential = {
-    .form = FORM_OBJECT,
-    .name = "mxl_HybridSequential",
-    .size = sizeof(mxl_HybridSequential),
 };
 
 const mxl_type mxl__Dense = {
@@ -589,100 +717,142 @@ const mxl_type mxl__Embedding = {
     .size = sizeof(mxl_Embedding),
 };
 
-const mxl_type mxl__BatchNorm = {
+const mxl_type mxl__Lambda = {
     .form = FORM_OBJECT,
-    .name = "mxl_BatchNorm",
-    .size = sizeof(mxl_BatchNorm),
+    .name = "mxl_Lambda",
+    .size = sizeof(mxl_Lambda),
 };
 
-const mxl_type mxl__Conv1D = {
+const mxl_type mxl__HybridLambda = {
     .form = FORM_OBJECT,
-    .name = "mxl_Conv1D",
-    .size = sizeof(mxl_Conv1D),
+    .name = "mxl_HybridLambda",
+    .size = sizeof(mxl_HybridLambda),
 };
 
-const mxl_type mxl__Conv2D = {
+const mxl_type mxl__LeakyReLU = {
     .form = FORM_OBJECT,
-    .name = "mxl_Conv2D",
-    .size = sizeof(mxl_Conv2D),
+    .name = "mxl_LeakyReLU",
+    .size = sizeof(mxl_LeakyReLU),
 };
 
-const mxl_type mxl__Conv3D = {
+const mxl_type mxl__PReLU = {
     .form = FORM_OBJECT,
-    .name = "mxl_Conv3D",
-    .size = sizeof(mxl_Conv3D),
+    .name = "mxl_PReLU",
+    .size = sizeof(mxl_PReLU),
 };
 
-const mxl_type mxl__MaxPool1D = {
+const mxl_type mxl__ELU = {
     .form = FORM_OBJECT,
-    .name = "mxl_MaxPool1D",
-    .size = sizeof(mxl_MaxPool1D),
+    .name = "mxl_ELU",
+    .size = sizeof(mxl_ELU),
 };
 
-const mxl_type mxl__MaxPool2D = {
+const mxl_type mxl__SELU = {
     .form = FORM_OBJECT,
-    .name = "mxl_MaxPool2D",
-    .size = sizeof(mxl_MaxPool2D),
+    .name = "mxl_SELU",
+    .size = sizeof(mxl_SELU),
 };
 
-const mxl_type mxl__MaxPool3D = {
+const mxl_type mxl__GELU = {
     .form = FORM_OBJECT,
-    .name = "mxl_MaxPool3D",
-    .size = sizeof(mxl_MaxPool3D),
+    .name = "mxl_GELU",
+    .size = sizeof(mxl_GELU),
 };
 
-const mxl_type mxl__AvgPool1D = {
+const mxl_type mxl__Swish = {
     .form = FORM_OBJECT,
-    .name = "mxl_AvgPool1D",
-    .size = sizeof(mxl_AvgPool1D),
+    .name = "mxl_Swish",
+    .size = sizeof(mxl_Swish),
 };
 
-const mxl_type mxl__AvgPool2D = {
+const mxl_type mxl__LossBlock = {
     .form = FORM_OBJECT,
-    .name = "mxl_AvgPool2D",
-    .size = sizeof(mxl_AvgPool2D),
+    .name = "mxl_LossBlock",
+    .size = sizeof(mxl_LossBlock),
 };
 
-const mxl_type mxl__AvgPool3D = {
+const mxl_type mxl__L2Loss = {
     .form = FORM_OBJECT,
-    .name = "mxl_AvgPool3D",
-    .size = sizeof(mxl_AvgPool3D),
+    .name = "mxl_L2Loss",
+    .size = sizeof(mxl_L2Loss),
 };
 
-const mxl_type mxl__GlobalMaxPool1D = {
+const mxl_type mxl__L1Loss = {
     .form = FORM_OBJECT,
-    .name = "mxl_GlobalMaxPool1D",
-    .size = sizeof(mxl_GlobalMaxPool1D),
+    .name = "mxl_L1Loss",
+    .size = sizeof(mxl_L1Loss),
 };
 
-const mxl_type mxl__GlobalMaxPool2D = {
+const mxl_type mxl__HuberLoss = {
     .form = FORM_OBJECT,
-    .name = "mxl_GlobalMaxPool2D",
-    .size = sizeof(mxl_GlobalMaxPool2D),
+    .name = "mxl_HuberLoss",
+    .size = sizeof(mxl_HuberLoss),
 };
 
-const mxl_type mxl__GlobalMaxPool3D = {
+const mxl_type mxl__HingeLoss = {
     .form = FORM_OBJECT,
-    .name = "mxl_GlobalMaxPool3D",
-    .size = sizeof(mxl_GlobalMaxPool3D),
+    .name = "mxl_HingeLoss",
+    .size = sizeof(mxl_HingeLoss),
 };
 
-const mxl_type mxl__GlobalAvgPool1D = {
+const mxl_type mxl__SquaredHingeLoss = {
     .form = FORM_OBJECT,
-    .name = "mxl_GlobalAvgPool1D",
-    .size = sizeof(mxl_GlobalAvgPool1D),
+    .name = "mxl_SquaredHingeLoss",
+    .size = sizeof(mxl_SquaredHingeLoss),
 };
 
-const mxl_type mxl__GlobalAvgPool2D = {
+const mxl_type mxl__LogisticLoss = {
     .form = FORM_OBJECT,
-    .name = "mxl_GlobalAvgPool2D",
-    .size = sizeof(mxl_GlobalAvgPool2D),
+    .name = "mxl_LogisticLoss",
+    .size = sizeof(mxl_LogisticLoss),
 };
 
-const mxl_type mxl__GlobalAvgPool3D = {
+const mxl_type mxl__SigmoidBinaryCrossEntropyLoss = {
     .form = FORM_OBJECT,
-    .name = "mxl_GlobalAvgPool3D",
-    .size = sizeof(mxl_GlobalAvgPool3D),
+    .name = "mxl_SigmoidBinaryCrossEntropyLoss",
+    .size = sizeof(mxl_SigmoidBinaryCrossEntropyLoss),
+};
+
+const mxl_type mxl__SoftmaxCrossEntropyLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SoftmaxCrossEntropyLoss",
+    .size = sizeof(mxl_SoftmaxCrossEntropyLoss),
+};
+
+const mxl_type mxl__KLDivLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_KLDivLoss",
+    .size = sizeof(mxl_KLDivLoss),
+};
+
+const mxl_type mxl__CTCLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CTCLoss",
+    .size = sizeof(mxl_CTCLoss),
+};
+
+const mxl_type mxl__TripletLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_TripletLoss",
+    .size = sizeof(mxl_TripletLoss),
+};
+
+const mxl_type mxl__PoissonNLLLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_PoissonNLLLoss",
+    .size = sizeof(mxl_PoissonNLLLoss),
+};
+
+const mxl_type mxl__CosineEmbeddingLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_CosineEmbeddingLoss",
+    .size = sizeof(mxl_CosineEmbeddingLoss),
+};
+
+const mxl_type mxl__SDMLLoss = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SDMLLoss",
+    .size = sizeof(mxl_SDMLLoss),
 };
 
 const mxl_type mxl__EvalMetric = {
@@ -787,6 +957,36 @@ const mxl_type mxl__NDArray = {
     .size = sizeof(mxl_NDArray),
 };
 
+const mxl_type mxl__BatchNorm = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BatchNorm",
+    .size = sizeof(mxl_BatchNorm),
+};
+
+const mxl_type mxl__BatchNormReLU = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BatchNormReLU",
+    .size = sizeof(mxl_BatchNormReLU),
+};
+
+const mxl_type mxl__InstanceNorm = {
+    .form = FORM_OBJECT,
+    .name = "mxl_InstanceNorm",
+    .size = sizeof(mxl_InstanceNorm),
+};
+
+const mxl_type mxl__LayerNorm = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LayerNorm",
+    .size = sizeof(mxl_LayerNorm),
+};
+
+const mxl_type mxl__GroupNorm = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GroupNorm",
+    .size = sizeof(mxl_GroupNorm),
+};
+
 const mxl_type mxl__Optimizer = {
     .form = FORM_OBJECT,
     .name = "mxl_Optimizer",
@@ -865,6 +1065,90 @@ const mxl_type mxl__Trainer = {
     .size = sizeof(mxl_Trainer),
 };
 
+const mxl_type mxl__RecurrentBlock = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RecurrentBlock",
+    .size = sizeof(mxl_RecurrentBlock),
+};
+
+const mxl_type mxl__RNN = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RNN",
+    .size = sizeof(mxl_RNN),
+};
+
+const mxl_type mxl__LSTM = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LSTM",
+    .size = sizeof(mxl_LSTM),
+};
+
+const mxl_type mxl__GRU = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GRU",
+    .size = sizeof(mxl_GRU),
+};
+
+const mxl_type mxl__RecurrentCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RecurrentCell",
+    .size = sizeof(mxl_RecurrentCell),
+};
+
+const mxl_type mxl__RNNCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_RNNCell",
+    .size = sizeof(mxl_RNNCell),
+};
+
+const mxl_type mxl__LSTMCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_LSTMCell",
+    .size = sizeof(mxl_LSTMCell),
+};
+
+const mxl_type mxl__GRUCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GRUCell",
+    .size = sizeof(mxl_GRUCell),
+};
+
+const mxl_type mxl__DropoutCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_DropoutCell",
+    .size = sizeof(mxl_DropoutCell),
+};
+
+const mxl_type mxl__SequentialRNNCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_SequentialRNNCell",
+    .size = sizeof(mxl_SequentialRNNCell),
+};
+
+const mxl_type mxl__HybridSequentialRNNCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_HybridSequentialRNNCell",
+    .size = sizeof(mxl_HybridSequentialRNNCell),
+};
+
+const mxl_type mxl__BidirectionalCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_BidirectionalCell",
+    .size = sizeof(mxl_BidirectionalCell),
+};
+
+const mxl_type mxl__ResidualCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ResidualCell",
+    .size = sizeof(mxl_ResidualCell),
+};
+
+const mxl_type mxl__ZoneoutCell = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ZoneoutCell",
+    .size = sizeof(mxl_ZoneoutCell),
+};
+
 const mxl_type mxl__LRScheduler = {
     .form = FORM_OBJECT,
     .name = "mxl_LRScheduler",
@@ -905,6 +1189,120 @@ const mxl_type mxl__CSRNDArray = {
     .form = FORM_OBJECT,
     .name = "mxl_CSRNDArray",
     .size = sizeof(mxl_CSRNDArray),
+};
+
+const mxl_type mxl__Conv1D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv1D",
+    .size = sizeof(mxl_Conv1D),
+};
+
+const mxl_type mxl__Conv2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv2D",
+    .size = sizeof(mxl_Conv2D),
+};
+
+const mxl_type mxl__Conv3D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv3D",
+    .size = sizeof(mxl_Conv3D),
+};
+
+const mxl_type mxl__Conv1DTranspose = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv1DTranspose",
+    .size = sizeof(mxl_Conv1DTranspose),
+};
+
+const mxl_type mxl__Conv2DTranspose = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv2DTranspose",
+    .size = sizeof(mxl_Conv2DTranspose),
+};
+
+const mxl_type mxl__Conv3DTranspose = {
+    .form = FORM_OBJECT,
+    .name = "mxl_Conv3DTranspose",
+    .size = sizeof(mxl_Conv3DTranspose),
+};
+
+const mxl_type mxl__ReflectionPad2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_ReflectionPad2D",
+    .size = sizeof(mxl_ReflectionPad2D),
+};
+
+const mxl_type mxl__MaxPool1D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MaxPool1D",
+    .size = sizeof(mxl_MaxPool1D),
+};
+
+const mxl_type mxl__MaxPool2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MaxPool2D",
+    .size = sizeof(mxl_MaxPool2D),
+};
+
+const mxl_type mxl__MaxPool3D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_MaxPool3D",
+    .size = sizeof(mxl_MaxPool3D),
+};
+
+const mxl_type mxl__AvgPool1D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_AvgPool1D",
+    .size = sizeof(mxl_AvgPool1D),
+};
+
+const mxl_type mxl__AvgPool2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_AvgPool2D",
+    .size = sizeof(mxl_AvgPool2D),
+};
+
+const mxl_type mxl__AvgPool3D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_AvgPool3D",
+    .size = sizeof(mxl_AvgPool3D),
+};
+
+const mxl_type mxl__GlobalMaxPool1D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GlobalMaxPool1D",
+    .size = sizeof(mxl_GlobalMaxPool1D),
+};
+
+const mxl_type mxl__GlobalMaxPool2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GlobalMaxPool2D",
+    .size = sizeof(mxl_GlobalMaxPool2D),
+};
+
+const mxl_type mxl__GlobalMaxPool3D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GlobalMaxPool3D",
+    .size = sizeof(mxl_GlobalMaxPool3D),
+};
+
+const mxl_type mxl__GlobalAvgPool1D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GlobalAvgPool1D",
+    .size = sizeof(mxl_GlobalAvgPool1D),
+};
+
+const mxl_type mxl__GlobalAvgPool2D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GlobalAvgPool2D",
+    .size = sizeof(mxl_GlobalAvgPool2D),
+};
+
+const mxl_type mxl__GlobalAvgPool3D = {
+    .form = FORM_OBJECT,
+    .name = "mxl_GlobalAvgPool3D",
+    .size = sizeof(mxl_GlobalAvgPool3D),
 };
 
 const mxl_type mxl__Symbol = {
@@ -1045,6 +1443,53 @@ const mxl_type mxl__AxisRange = {
     .count = 3,
 };
 
+const mxl_type mxl__Stepped = {
+    .form = FORM_RECORD,
+    .name = "mxl_Stepped",
+    .size = sizeof(mxl_Stepped),
+    .fields = (const mxl_field[]){
+        {"output", &mxl__NDArray, offsetof(mxl_Stepped, output), ZERO_IS_ITSELF},
+        {"states", &mxl__list_of_NDArray, offsetof(mxl_Stepped, states), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__list_of_Symbol = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_Symbol",
+    .size = sizeof(mxl_list_of_Symbol),
+    .item = &mxl__Symbol,
+};
+
+const mxl_type mxl__SteppedGraph = {
+    .form = FORM_RECORD,
+    .name = "mxl_SteppedGraph",
+    .size = sizeof(mxl_SteppedGraph),
+    .fields = (const mxl_field[]){
+        {"output", &mxl__Symbol, offsetof(mxl_SteppedGraph, output), ZERO_IS_ITSELF},
+        {"states", &mxl__list_of_Symbol, offsetof(mxl_SteppedGraph, states), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__list_of_value = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_value",
+    .size = sizeof(mxl_list_of_value),
+    .item = &mxl__value,
+};
+
+const mxl_type mxl__Unrolled = {
+    .form = FORM_RECORD,
+    .name = "mxl_Unrolled",
+    .size = sizeof(mxl_Unrolled),
+    .fields = (const mxl_field[]){
+        {"outputs", &mxl__value, offsetof(mxl_Unrolled, outputs), ZERO_IS_NONE},
+        {"states", &mxl__list_of_value, offsetof(mxl_Unrolled, states), ZERO_IS_ITSELF},
+    },
+    .count = 2,
+};
+
 const mxl_type mxl__list_of_list_of_int = {
     .form = FORM_LIST,
     .name = "mxl_list_of_list_of_int",
@@ -1111,6 +1556,34 @@ const mxl_type mxl__LogHandler = {
     .name = "mxl_LogHandler",
     .size = sizeof(mxl_LogHandler),
     .invoke = invoke_LogHandler,
+};
+
+static mxl_value invoke_BlockVisitor(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_BlockVisitor mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__BlockVisitor, mxl_count, frame);
+    mxl_Block block;
+    mxl_decode(&mxl__Block, &mxl_args[0], &block, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_target.call(block, mxl_target.user_data, frame);
+    return mxl_none();
+}
+
+mxl_value mxl_BlockVisitor_value(mxl_BlockVisitor callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__BlockVisitor, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_BlockVisitor_value", &slot, frame);
+}
+
+const mxl_type mxl__BlockVisitor = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_BlockVisitor",
+    .size = sizeof(mxl_BlockVisitor),
+    .invoke = invoke_BlockVisitor,
 };
 
 static mxl_value invoke_BatchEndFunction(
@@ -1220,6 +1693,122 @@ const mxl_type mxl__map_of_string_to_string = {
     .name = "mxl_map_of_string_to_string",
     .size = sizeof(mxl_map_of_string_to_string),
     .item = &mxl__entry_of_string_to_string,
+};
+
+static mxl_value invoke_SampleFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_SampleFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__SampleFunction, mxl_count, frame);
+    mxl_value sample;
+    mxl_decode(&mxl__value, &mxl_args[0], &sample, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_value mxl_out = mxl_target.call(sample, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__value, &mxl_out, ZERO_IS_NONE};
+    return mxl_encode("mxl_SampleFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_SampleFunction_value(mxl_SampleFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__SampleFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_SampleFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__SampleFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_SampleFunction",
+    .size = sizeof(mxl_SampleFunction),
+    .invoke = invoke_SampleFunction,
+};
+
+static mxl_value invoke_ValueFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_ValueFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__ValueFunction, mxl_count, frame);
+    mxl_value value;
+    mxl_decode(&mxl__value, &mxl_args[0], &value, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_value mxl_out = mxl_target.call(value, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__value, &mxl_out, ZERO_IS_NONE};
+    return mxl_encode("mxl_ValueFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_ValueFunction_value(mxl_ValueFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__ValueFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_ValueFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__ValueFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_ValueFunction",
+    .size = sizeof(mxl_ValueFunction),
+    .invoke = invoke_ValueFunction,
+};
+
+static mxl_value invoke_FieldsFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_FieldsFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__FieldsFunction, mxl_count, frame);
+    mxl_list_of_NDArray fields;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[0], &fields, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_list_of_NDArray mxl_out = mxl_target.call(fields, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__list_of_NDArray, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_FieldsFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_FieldsFunction_value(mxl_FieldsFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__FieldsFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_FieldsFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__FieldsFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_FieldsFunction",
+    .size = sizeof(mxl_FieldsFunction),
+    .invoke = invoke_FieldsFunction,
+};
+
+static mxl_value invoke_FieldsTest(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_FieldsTest mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__FieldsTest, mxl_count, frame);
+    mxl_list_of_NDArray fields;
+    mxl_decode(&mxl__list_of_NDArray, &mxl_args[0], &fields, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    bool mxl_out = mxl_target.call(fields, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__bool, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_FieldsTest", &mxl_answer, frame);
+}
+
+mxl_value mxl_FieldsTest_value(mxl_FieldsTest callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__FieldsTest, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_FieldsTest_value", &slot, frame);
+}
+
+const mxl_type mxl__FieldsTest = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_FieldsTest",
+    .size = sizeof(mxl_FieldsTest),
+    .invoke = invoke_FieldsTest,
 };
 
 static mxl_value invoke_OutputObserver(
@@ -1390,6 +1979,66 @@ const mxl_type mxl__UpdateFunction = {
     .invoke = invoke_UpdateFunction,
 };
 
+static mxl_value invoke_ArrayFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_ArrayFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 1)
+        return mxl_refuse_count(&mxl__ArrayFunction, mxl_count, frame);
+    mxl_NDArray x;
+    mxl_decode(&mxl__NDArray, &mxl_args[0], &x, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_NDArray mxl_out = mxl_target.call(x, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__NDArray, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_ArrayFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_ArrayFunction_value(mxl_ArrayFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__ArrayFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_ArrayFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__ArrayFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_ArrayFunction",
+    .size = sizeof(mxl_ArrayFunction),
+    .invoke = invoke_ArrayFunction,
+};
+
+static mxl_value invoke_GraphFunction(
+    const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
+{
+    mxl_GraphFunction mxl_target;
+    memcpy(&mxl_target, mxl_self, sizeof mxl_target);
+    if (mxl_count != 2)
+        return mxl_refuse_count(&mxl__GraphFunction, mxl_count, frame);
+    mxl_Frontend F;
+    mxl_decode(&mxl__Frontend, &mxl_args[0], &F, frame);
+    mxl_Symbol x;
+    mxl_decode(&mxl__Symbol, &mxl_args[1], &x, frame);
+    if (mxl_failed(frame))
+        return mxl_none();
+    mxl_Symbol mxl_out = mxl_target.call(F, x, mxl_target.user_data, frame);
+    const mxl_slot mxl_answer = {"result", &mxl__Symbol, &mxl_out, ZERO_IS_ITSELF};
+    return mxl_encode("mxl_GraphFunction", &mxl_answer, frame);
+}
+
+mxl_value mxl_GraphFunction_value(mxl_GraphFunction callback, mxl_frame *frame)
+{
+    const mxl_slot slot = {"callback", &mxl__GraphFunction, &callback, ZERO_IS_NONE};
+    return mxl_to_value("mxl_GraphFunction_value", &slot, frame);
+}
+
+const mxl_type mxl__GraphFunction = {
+    .form = FORM_CALLBACK,
+    .name = "mxl_GraphFunction",
+    .size = sizeof(mxl_GraphFunction),
+    .invoke = invoke_GraphFunction,
+};
+
 static mxl_value invoke_MetricFunction(
     const void *mxl_self, const mxl_value *mxl_args, int64_t mxl_count, mxl_frame *frame)
 {
@@ -1530,20 +2179,6 @@ const mxl_type mxl__list_of_optional_NDArray = {
     .item_zero = ZERO_IS_NONE,
 };
 
-const mxl_type mxl__list_of_Symbol = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_Symbol",
-    .size = sizeof(mxl_list_of_Symbol),
-    .item = &mxl__Symbol,
-};
-
-const mxl_type mxl__list_of_value = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_value",
-    .size = sizeof(mxl_list_of_value),
-    .item = &mxl__value,
-};
-
 const mxl_type mxl__optional_float = {
     .form = FORM_OPTIONAL,
     .name = "mxl_optional_float",
@@ -1627,6 +2262,13 @@ const mxl_type mxl__map_of_string_to_Symbol = {
     .item = &mxl__entry_of_string_to_Symbol,
 };
 
+const mxl_type mxl__list_of_Block = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_Block",
+    .size = sizeof(mxl_list_of_Block),
+    .item = &mxl__Block,
+};
+
 const mxl_type mxl__entry_of_string_to_optional_NDArray = {
     .form = FORM_RECORD,
     .name = "mxl_entry_of_string_to_optional_NDArray",
@@ -1675,13 +2317,6 @@ const mxl_type mxl__list_of_DataDesc = {
     .name = "mxl_list_of_DataDesc",
     .size = sizeof(mxl_list_of_DataDesc),
     .item = &mxl__DataDesc,
-};
-
-const mxl_type mxl__list_of_Block = {
-    .form = FORM_LIST,
-    .name = "mxl_list_of_Block",
-    .size = sizeof(mxl_list_of_Block),
-    .item = &mxl__Block,
 };
 
 const mxl_type mxl__list_of_NamedValue = {

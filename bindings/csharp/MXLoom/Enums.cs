@@ -37,6 +37,22 @@ public enum DeviceType
     Gpu,
 }
 
+/// <summary>What becomes of a last batch that is too small: used, dropped, or put before the next epoch.</summary>
+public enum Remainder
+{
+    /// <summary>What the library calls <c>keep</c>.</summary>
+    [SpecName("keep")]
+    Keep,
+
+    /// <summary>What the library calls <c>discard</c>.</summary>
+    [SpecName("discard")]
+    Discard,
+
+    /// <summary>What the library calls <c>rollover</c>.</summary>
+    [SpecName("rollover")]
+    Rollover,
+}
+
 /// <summary>What an initializer draws from.</summary>
 public enum Distribution
 {
@@ -81,6 +97,30 @@ public enum LastBatch
     /// <summary>What the library calls <c>roll_over</c>.</summary>
     [SpecName("roll_over")]
     RollOver,
+}
+
+/// <summary>Whether labels are -1 and 1, or 0 and 1.</summary>
+public enum LabelFormat
+{
+    /// <summary>What the library calls <c>signed</c>.</summary>
+    [SpecName("signed")]
+    Signed,
+
+    /// <summary>What the library calls <c>binary</c>.</summary>
+    [SpecName("binary")]
+    Binary,
+}
+
+/// <summary>The row-major order of the samples and the time steps.</summary>
+public enum LabelLayout
+{
+    /// <summary>What the library calls <c>NT</c>.</summary>
+    [SpecName("NT")]
+    Nt,
+
+    /// <summary>What the library calls <c>TN</c>.</summary>
+    [SpecName("TN")]
+    Tn,
 }
 
 /// <summary>The type of an array's elements.</summary>
@@ -503,6 +543,30 @@ public enum BlankLabel
     /// <summary>What the library calls <c>last</c>.</summary>
     [SpecName("last")]
     Last,
+}
+
+/// <summary>The row-major order of the time steps, the samples and the channels.</summary>
+public enum SequenceLayout
+{
+    /// <summary>What the library calls <c>TNC</c>.</summary>
+    [SpecName("TNC")]
+    Tnc,
+
+    /// <summary>What the library calls <c>NTC</c>.</summary>
+    [SpecName("NTC")]
+    Ntc,
+}
+
+/// <summary>The function of a plain recurrent layer.</summary>
+public enum RecurrentActivation
+{
+    /// <summary>What the library calls <c>relu</c>.</summary>
+    [SpecName("relu")]
+    Relu,
+
+    /// <summary>What the library calls <c>tanh</c>.</summary>
+    [SpecName("tanh")]
+    Tanh,
 }
 
 /// <summary>Whether the rate rises or stays put during warm-up.</summary>

@@ -15,41 +15,46 @@ using LinearAlgebra: Adjoint, Transpose
 export AllocationError, DeferredInitializationError, FileError, InterruptError,
     InvalidIndexError, InvalidTypeError, InvalidValueError, LibraryError, MXNetError,
     PreconditionError, StateError, UnimplementedError, UnknownKeyError, UsageError
-export Accuracy, AdaDelta, AdaGrad, Adam, AxisRange, BaseModule, BatchEndParam,
-    Bilinear, Block, BucketGraph, BucketingModule, CSRNDArray, Checkpoint, Checkpointer,
-    CompositeEvalMetric, Constant, Context, CosineScheduler, CrossEntropy, CustomMetric,
-    CustomOp, CustomOpProp, DataBatch, DataDesc, DataIter, EvalMetric, Executor, F1,
-    FactorScheduler, Ftrl, GraphModule, HybridBlock, InferredShapes, InferredTypes,
-    Initializer, KVStore, LRScheduler, LSTMBias, Load, Loss, MAE, MNISTIter, MSE, MSRAPrelu,
-    Mixed, ModelParams, Monitor, MonitorEntry, MultiFactorScheduler, NAG, NDArray,
-    NDArrayIter, NamedShape, NamedValue, NegativeLogLikelihood, Normal, One, Optimizer,
-    Orthogonal, Parameter, ParameterDict, Perplexity, PolyScheduler, PredictedBatch, RMSE,
-    RMSProp, RowSparseNDArray, SGD, Signum, Speedometer, SymbolBlock, SymbolicNode,
-    TopKAccuracy, Trainer, Uniform, Updater, Xavier, Zero
-export add!, allreduce_grads!, apply!, as_default, as_in_context, assign!, astype,
-    attach_grad!, attr, attr_dict, attr_scope, backward!, bind!, borrow_optimizer!,
-    broadcast_keys!, call_many, call_one, cast!, collect_params, compose, copy_params_from!,
-    copy_to!, count_update!, cpu, create_operator, create_state, current_context, data,
-    declare_backward_dependency, dumps, evaluate, export_block, fill_array!,
+export Accuracy, AdaDelta, AdaGrad, Adam, ArrayDataset, AxisRange, BaseModule,
+    BatchEndParam, BatchSampler, Bilinear, Block, BucketGraph, BucketingModule, CSRNDArray,
+    CSVIter, Checkpoint, Checkpointer, CompositeEvalMetric, Constant, Context,
+    CosineScheduler, CrossEntropy, CustomMetric, CustomOp, CustomOpProp, DataBatch,
+    DataDesc, DataIter, DataLoader, Dataset, EvalMetric, Executor, F1, FactorScheduler,
+    Ftrl, GraphModule, HybridBlock, InferredShapes, InferredTypes, Initializer, KVStore,
+    LRScheduler, LSTMBias, Load, Loss, MAE, MNISTIter, MSE, MSRAPrelu, Mixed, ModelParams,
+    Monitor, MonitorEntry, MultiFactorScheduler, NAG, NDArray, NDArrayIter, NamedShape,
+    NamedValue, NegativeLogLikelihood, Normal, One, Optimizer, Orthogonal, Parameter,
+    ParameterDict, Perplexity, PolyScheduler, PredictedBatch, RMSE, RMSProp, RandomSampler,
+    RowSparseNDArray, SGD, Sampler, SequentialSampler, Signum, SimpleDataset, Speedometer,
+    Stepped, SteppedGraph, SymbolBlock, SymbolicNode, TopKAccuracy, Trainer, Uniform,
+    Unrolled, Updater, Xavier, Zero
+export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
+    assign!, astype, attach_grad!, attr, attr_dict, attr_scope, backward!, batches,
+    begin_state, bind!, borrow_optimizer!, broadcast_keys!, call_many, call_one,
+    call_with_states, cast!, collect_params, compose, copy_params_from!, copy_to!,
+    count_update!, cpu, create_operator, create_state, current_context, data,
+    declare_backward_dependency, dumps, evaluate, export_block, fill_array!, filter,
     finish_deferred_init!, fit!, forward, forward!, forward_backward!, forward_many,
     front_view, get_children, get_constant, get_input_grads, get_internals, get_lr,
     get_metric, get_name_value, get_outputs, get_params, get_states, get_warmup_lr, get_wd,
-    gpu, grad, hybrid_forward, hybrid_forward_many, hybridize!, imports, infer_shape,
-    infer_shape_partial, infer_type, init!, init_bias!, init_default!, init_optimizer!,
-    init_params!, init_weight!, initialize!, install!, install_monitor!, iter_predict,
-    layers, list_arguments, list_attr, list_auxiliary_states, list_ctx, list_data,
-    list_grad, list_inputs, list_outputs, list_row_sparse_data, live_handles, load, load!,
-    load_optimizer_states!, load_parameters!, load_params!, load_states!, lookup,
-    name_scope, next!, num_gpus, output, predict, pull!, pushpull!, rate, register_child!,
-    register_parameter!, report!, reset!, reset_ctx!, reshape!, retain, row_sparse_data,
-    row_sparse_pull!, save, save_checkpoint, save_optimizer_states, save_parameters,
-    save_params, save_states, score, set_data!, set_learning_rate!, set_lr_mult!,
-    set_monitor_callback!, set_optimizer!, set_params!, set_states!, set_trainer!,
-    set_updater!, set_wd_mult!, setattr!, simple_bind, step!, switch_bucket!, tic!,
-    to_array, to_scalar, toc!, toc_print!, tojson, tostype, trace, trace_many, update!,
-    update_metric!, variable, wait_to_read, zero_grad!
+    gpu, grad, hybrid_forward, hybrid_forward_many, hybridize!, imports, indices,
+    infer_shape, infer_shape_partial, infer_type, init!, init_bias!, init_default!,
+    init_optimizer!, init_params!, init_weight!, initialize!, install!, install_monitor!,
+    iter_predict, layers, length, list_arguments, list_attr, list_auxiliary_states,
+    list_ctx, list_data, list_grad, list_inputs, list_outputs, list_row_sparse_data,
+    live_handles, load, load!, load_optimizer_states!, load_parameters!, load_params!,
+    load_states!, lookup, measure, name_scope, next!, num_gpus, output, predict, pull!,
+    pushpull!, rate, register_child!, register_parameter!, report!, reset!, reset_ctx!,
+    reshape!, retain, row_sparse_data, row_sparse_pull!, save, save_checkpoint,
+    save_optimizer_states, save_parameters, save_params, save_states, score, set_data!,
+    set_learning_rate!, set_lr_mult!, set_monitor_callback!, set_optimizer!, set_params!,
+    set_states!, set_trainer!, set_updater!, set_wd_mult!, setattr!, shard, simple_bind,
+    state_shapes, step!, switch_bucket!, take, tic!, to_array, to_scalar, toc!, toc_print!,
+    tojson, tostype, trace, trace_many, transform, transform_first, unroll, unroll_graph,
+    update!, update_metric!, variable, wait_to_read, zero_grad!
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStores,
-    Metrics, ND, NDContrib, NN, Naming, Optimizers, Sampling, Sparse, Sym, SymContrib
+    Losses, Metrics, ND, NDContrib, NN, Naming, Optimizers, Recurrent, Sampling, Sparse,
+    Sym, SymContrib
 export LAST, dispose!, disposing, flatten, logsoftmax, relu, sigmoid, softmax, σ
 export Lowered, initial_params, lower, read_back!
 public Layers, RuntimeObject
@@ -73,19 +78,25 @@ include("api/base.jl")
 include("api/block.jl")
 include("api/callback.jl")
 include("api/context.jl")
+include("api/contrib_layers.jl")
 include("api/custom.jl")
+include("api/data.jl")
 include("api/executor.jl")
 include("api/initializer.jl")
 include("api/io.jl")
 include("api/kvstore.jl")
 include("api/layers.jl")
+include("api/loss.jl")
 include("api/metric.jl")
 include("api/module.jl")
 include("api/ndarray.jl")
+include("api/normalization_layers.jl")
 include("api/optimizer.jl")
 include("api/parameter.jl")
+include("api/recurrent.jl")
 include("api/scheduler.jl")
 include("api/sparse.jl")
+include("api/spatial_layers.jl")
 include("api/symbol.jl")
 
 include("modules/Autograd.jl")
@@ -95,12 +106,14 @@ include("modules/CustomOps.jl")
 include("modules/Gluon.jl")
 include("modules/Initializers.jl")
 include("modules/KVStores.jl")
+include("modules/Losses.jl")
 include("modules/Metrics.jl")
 include("modules/ND.jl")
 include("modules/NDContrib.jl")
 include("modules/NN.jl")
 include("modules/Naming.jl")
 include("modules/Optimizers.jl")
+include("modules/Recurrent.jl")
 include("modules/Sampling.jl")
 include("modules/Sparse.jl")
 include("modules/Sym.jl")

@@ -12,7 +12,9 @@ import qualified Driver.Calls.Block
 import qualified Driver.Calls.Broadcast
 import qualified Driver.Calls.Callback
 import qualified Driver.Calls.Context
+import qualified Driver.Calls.ContribLayers
 import qualified Driver.Calls.Custom
+import qualified Driver.Calls.Data
 import qualified Driver.Calls.Detection
 import qualified Driver.Calls.Elementwise
 import qualified Driver.Calls.Executor
@@ -21,22 +23,26 @@ import qualified Driver.Calls.Initializer
 import qualified Driver.Calls.Io
 import qualified Driver.Calls.Kvstore
 import qualified Driver.Calls.Layers
+import qualified Driver.Calls.Loss
 import qualified Driver.Calls.Losses
 import qualified Driver.Calls.Metric
 import qualified Driver.Calls.Model
 import qualified Driver.Calls.Module
 import qualified Driver.Calls.Ndarray
 import qualified Driver.Calls.Normalization
+import qualified Driver.Calls.NormalizationLayers
 import qualified Driver.Calls.Optimizer
 import qualified Driver.Calls.Parameter
 import qualified Driver.Calls.Products
 import qualified Driver.Calls.Random
 import qualified Driver.Calls.Rearranging
+import qualified Driver.Calls.Recurrent
 import qualified Driver.Calls.Reduction
 import qualified Driver.Calls.Scheduler
 import qualified Driver.Calls.Sequences
 import qualified Driver.Calls.Shapes
 import qualified Driver.Calls.Sparse
+import qualified Driver.Calls.SpatialLayers
 import qualified Driver.Calls.Symbol
 import qualified Driver.Calls.Transcendental
 import qualified Driver.Calls.Unary
@@ -56,7 +62,9 @@ main = serve calls errorKind
           Driver.Calls.Broadcast.calls,
           Driver.Calls.Callback.calls,
           Driver.Calls.Context.calls,
+          Driver.Calls.ContribLayers.calls,
           Driver.Calls.Custom.calls,
+          Driver.Calls.Data.calls,
           Driver.Calls.Detection.calls,
           Driver.Calls.Elementwise.calls,
           Driver.Calls.Executor.calls,
@@ -65,22 +73,26 @@ main = serve calls errorKind
           Driver.Calls.Io.calls,
           Driver.Calls.Kvstore.calls,
           Driver.Calls.Layers.calls,
+          Driver.Calls.Loss.calls,
           Driver.Calls.Losses.calls,
           Driver.Calls.Metric.calls,
           Driver.Calls.Model.calls,
           Driver.Calls.Module.calls,
           Driver.Calls.Ndarray.calls,
           Driver.Calls.Normalization.calls,
+          Driver.Calls.NormalizationLayers.calls,
           Driver.Calls.Optimizer.calls,
           Driver.Calls.Parameter.calls,
           Driver.Calls.Products.calls,
           Driver.Calls.Random.calls,
           Driver.Calls.Rearranging.calls,
+          Driver.Calls.Recurrent.calls,
           Driver.Calls.Reduction.calls,
           Driver.Calls.Scheduler.calls,
           Driver.Calls.Sequences.calls,
           Driver.Calls.Shapes.calls,
           Driver.Calls.Sparse.calls,
+          Driver.Calls.SpatialLayers.calls,
           Driver.Calls.Symbol.calls,
           Driver.Calls.Transcendental.calls,
           Driver.Calls.Unary.calls,

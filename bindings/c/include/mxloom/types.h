@@ -27,6 +27,13 @@ typedef enum {
     MXL_DEVICE_TYPE_GPU,
 } mxl_DeviceType;
 
+/** What becomes of a last batch that is too small: used, dropped, or put before the next epoch. */
+typedef enum {
+    MXL_REMAINDER_KEEP = 1,
+    MXL_REMAINDER_DISCARD,
+    MXL_REMAINDER_ROLLOVER,
+} mxl_Remainder;
+
 /** What an initializer draws from. */
 typedef enum {
     MXL_DISTRIBUTION_UNIFORM = 1,
@@ -49,6 +56,18 @@ typedef enum {
     MXL_LAST_BATCH_DISCARD,
     MXL_LAST_BATCH_ROLL_OVER,
 } mxl_LastBatch;
+
+/** Whether labels are -1 and 1, or 0 and 1. */
+typedef enum {
+    MXL_LABEL_FORMAT_SIGNED = 1,
+    MXL_LABEL_FORMAT_BINARY,
+} mxl_LabelFormat;
+
+/** The row-major order of the samples and the time steps. */
+typedef enum {
+    MXL_LABEL_LAYOUT_NT = 1,
+    MXL_LABEL_LAYOUT_TN,
+} mxl_LabelLayout;
 
 /** The type of an array's elements. */
 typedef enum {
@@ -227,6 +246,18 @@ typedef enum {
     MXL_BLANK_LABEL_LAST,
 } mxl_BlankLabel;
 
+/** The row-major order of the time steps, the samples and the channels. */
+typedef enum {
+    MXL_SEQUENCE_LAYOUT_TNC = 1,
+    MXL_SEQUENCE_LAYOUT_NTC,
+} mxl_SequenceLayout;
+
+/** The function of a plain recurrent layer. */
+typedef enum {
+    MXL_RECURRENT_ACTIVATION_RELU = 1,
+    MXL_RECURRENT_ACTIVATION_TANH,
+} mxl_RecurrentActivation;
+
 /** Whether the rate rises or stays put during warm-up. */
 typedef enum {
     MXL_WARMUP_MODE_LINEAR = 1,
@@ -277,6 +308,41 @@ typedef union {
     mxl_handle handle;
 } mxl_Context;
 
+/** Blocks that run one after another. */
+typedef union {
+    mxl_handle handle;
+    mxl_Block as_Block;
+} mxl_Sequential;
+
+/** Blocks that get the same input. Their outputs are joined along an axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sequential as_Sequential;
+    mxl_Block as_Block;
+} mxl_Concurrent;
+
+/** Hybrid blocks that run one after another. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_HybridSequential;
+
+/** Hybrid blocks that get the same input. Their outputs are joined along an axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridSequential as_HybridSequential;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_HybridConcurrent;
+
+/** Returns its input. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Identity;
+
 /** The computation of a custom operator. Both passes write their results with `assign`. */
 typedef union {
     mxl_handle handle;
@@ -286,6 +352,60 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_CustomOpProp;
+
+/** Samples by position. A subclass gives their number and each of them. */
+typedef union {
+    mxl_handle handle;
+} mxl_Dataset;
+
+/** The items of a list as samples. */
+typedef union {
+    mxl_handle handle;
+    mxl_Dataset as_Dataset;
+} mxl_SimpleDataset;
+
+/** Samples with one field from each array, whose first row-major axis counts them. */
+typedef union {
+    mxl_handle handle;
+    mxl_Dataset as_Dataset;
+} mxl_ArrayDataset;
+
+/** The order of an epoch. A subclass gives single positions, or whole batches of them. */
+typedef union {
+    mxl_handle handle;
+} mxl_Sampler;
+
+/** Consecutive positions. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sampler as_Sampler;
+} mxl_SequentialSampler;
+
+/** Every position, in a new random order for each epoch. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sampler as_Sampler;
+} mxl_RandomSampler;
+
+/** Cuts the positions of another sampler into batches. */
+typedef union {
+    mxl_handle handle;
+    mxl_Sampler as_Sampler;
+} mxl_BatchSampler;
+
+/** The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs. */
+typedef union {
+    mxl_handle handle;
+} mxl_DataIter;
+
+/**
+ * Stacks a dataset's samples into batches. As an iterator, its data is their first field and
+ * its labels are the rest.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_DataLoader;
 
 /** A graph with arrays for its arguments, gradients, auxiliary states and outputs. */
 typedef union {
@@ -387,16 +507,17 @@ typedef union {
     mxl_handle handle;
 } mxl_DataBatch;
 
-/** The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs. */
-typedef union {
-    mxl_handle handle;
-} mxl_DataIter;
-
 /** Batches from arrays in memory, whose first row-major axis counts the samples. */
 typedef union {
     mxl_handle handle;
     mxl_DataIter as_DataIter;
 } mxl_NDArrayIter;
+
+/** Batches from CSV files with one sample in each row. A header and empty rows are skipped. */
+typedef union {
+    mxl_handle handle;
+    mxl_DataIter as_DataIter;
+} mxl_CSVIter;
 
 /**
  * Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is
@@ -414,19 +535,6 @@ typedef union {
 typedef union {
     mxl_handle handle;
 } mxl_KVStore;
-
-/** Blocks that run one after another. */
-typedef union {
-    mxl_handle handle;
-    mxl_Block as_Block;
-} mxl_Sequential;
-
-/** Hybrid blocks that run one after another. */
-typedef union {
-    mxl_handle handle;
-    mxl_HybridBlock as_HybridBlock;
-    mxl_Block as_Block;
-} mxl_HybridSequential;
 
 /** A fully connected layer, with an activation if one is named. */
 typedef union {
@@ -463,117 +571,182 @@ typedef union {
     mxl_Block as_Block;
 } mxl_Embedding;
 
-/** Normalizes each channel, over the batch in training mode and else by running statistics. */
+/** A function as a block. */
 typedef union {
     mxl_handle handle;
-    mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_BatchNorm;
+} mxl_Lambda;
 
-/** A convolution over one axis. One number stands for every axis. */
+/** A function as a hybrid block. It is always given a symbol. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_Conv1D;
+} mxl_HybridLambda;
 
-/** A convolution over two axes. One number stands for every axis. */
+/** Multiplies negative elements by `alpha`. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_Conv2D;
+} mxl_LeakyReLU;
 
-/** A convolution over three axes. One number stands for every axis. */
+/** Multiplies negative elements by a trained factor, one for all or one for each channel. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_Conv3D;
+} mxl_PReLU;
 
-/** The largest of each window over one axis. By default the windows do not overlap. */
+/** Turns each negative element into `alpha * (exp(x) - 1)`. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_MaxPool1D;
+} mxl_ELU;
 
-/** The largest of each window over two axes. By default the windows do not overlap. */
+/** An ELU that is scaled to keep a mean of 0 and a variance of 1. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_MaxPool2D;
+} mxl_SELU;
 
-/** The largest of each window over three axes. By default the windows do not overlap. */
+/** Weights each element by the normal distribution function at it. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_MaxPool3D;
+} mxl_GELU;
 
-/** The mean of each window over one axis. By default the windows do not overlap. */
+/** Computes `x * sigmoid(beta * x)`. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_AvgPool1D;
+} mxl_Swish;
 
-/** The mean of each window over two axes. By default the windows do not overlap. */
+/** The base of losses. Most give one value for each sample, the mean over its other axes. */
 typedef union {
     mxl_handle handle;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_AvgPool2D;
+} mxl_LossBlock;
 
-/** The mean of each window over three axes. By default the windows do not overlap. */
+/** Half the squared difference. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_AvgPool3D;
+} mxl_L2Loss;
 
-/** The largest of each channel over one axis. */
+/** The absolute difference. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_GlobalMaxPool1D;
+} mxl_L1Loss;
 
-/** The largest of each channel over two axes. */
+/** The absolute difference, rounded off to a square below `rho`. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_GlobalMaxPool2D;
+} mxl_HuberLoss;
 
-/** The largest of each channel over three axes. */
+/** How far `pred * label` falls short of the margin. Labels are -1 or 1. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_GlobalMaxPool3D;
+} mxl_HingeLoss;
 
-/** The mean of each channel over one axis. */
+/** The square of the hinge loss. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_GlobalAvgPool1D;
+} mxl_SquaredHingeLoss;
 
-/** The mean of each channel over two axes. */
+/** Computes `log(1 + exp(-pred * label))`. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_GlobalAvgPool2D;
+} mxl_LogisticLoss;
 
-/** The mean of each channel over three axes. */
+/** The cross-entropy of labels from 0 to 1. A fourth input weights the positive ones. */
 typedef union {
     mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
     mxl_HybridBlock as_HybridBlock;
     mxl_Block as_Block;
-} mxl_GlobalAvgPool3D;
+} mxl_SigmoidBinaryCrossEntropyLoss;
+
+/** The cross-entropy of a softmax, with classes or whole distributions as labels. */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_SoftmaxCrossEntropyLoss;
+
+/** The Kullback-Leibler divergence of `pred` from the distribution `label`. */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_KLDivLoss;
+
+/**
+ * Connectionist temporal classification. The blank is the last class, and -1 pads a label.
+ * Further inputs are the lengths of the predictions and of the labels.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_CTCLoss;
+
+/** How much nearer `pred` must come to its second input than to its third. */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_TripletLoss;
+
+/** The negative log-likelihood of counts, as one mean over everything. */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_PoissonNLLLoss;
+
+/** Draws two inputs together where a third is 1, and apart where it is -1. */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_CosineEmbeddingLoss;
+
+/** Draws each row of one input towards the same row of another, and away from the rest. */
+typedef union {
+    mxl_handle handle;
+    mxl_LossBlock as_LossBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_SDMLLoss;
 
 /** The base of all metrics. A subclass overrides `update` to add to `sum_metric` and `num_inst`. */
 typedef union {
@@ -683,6 +856,42 @@ typedef union {
     mxl_handle handle;
 } mxl_NDArray;
 
+/** Normalizes each channel, over the batch in training mode and else by running statistics. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BatchNorm;
+
+/** Batch normalization and then a ReLU. */
+typedef union {
+    mxl_handle handle;
+    mxl_BatchNorm as_BatchNorm;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BatchNormReLU;
+
+/** Normalizes each channel of each sample. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_InstanceNorm;
+
+/** Normalizes along one axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_LayerNorm;
+
+/** Normalizes each group of channels of each sample, with one scale and shift for a group. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GroupNorm;
+
 /**
  * The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
  * one.
@@ -762,6 +971,139 @@ typedef union {
     mxl_handle handle;
 } mxl_Trainer;
 
+/** A block that takes states beside its input, and returns new ones beside its output. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RecurrentBlock;
+
+/**
+ * Layers of plain recurrent units. Without states it starts from zeros, and returns only its
+ * output.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RNN;
+
+/**
+ * Layers of long short-term memory. Without states it starts from zeros, and returns only its
+ * output.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_LSTM;
+
+/**
+ * Layers of gated recurrent units. Without states it starts from zeros, and returns only its
+ * output.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GRU;
+
+/** One time step. A subclass describes its states, and computes an output and new states. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RecurrentCell;
+
+/** One step of plain recurrent units. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_RNNCell;
+
+/** One step of long short-term memory. Its states are the output and the memory. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_LSTMCell;
+
+/** One step of gated recurrent units. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GRUCell;
+
+/** Dropout between stacked cells. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_DropoutCell;
+
+/** A stack of cells, each of which takes the output of the one before. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_SequentialRNNCell;
+
+/** A stack of cells under MXNet's other name, which gives its parameters another prefix. */
+typedef union {
+    mxl_handle handle;
+    mxl_SequentialRNNCell as_SequentialRNNCell;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_HybridSequentialRNNCell;
+
+/**
+ * One cell reads a sequence forwards and one backwards, and their outputs are joined. It can
+ * only be unrolled.
+ */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_BidirectionalCell;
+
+/** Adds a cell's input to its output. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ResidualCell;
+
+/** In training mode, keeps these shares of a cell's output and states from the step before. */
+typedef union {
+    mxl_handle handle;
+    mxl_RecurrentCell as_RecurrentCell;
+    mxl_RecurrentBlock as_RecurrentBlock;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ZoneoutCell;
+
 /** The base of all schedulers. An optimizer's own rate overwrites `base_lr`. */
 typedef union {
     mxl_handle handle;
@@ -803,6 +1145,139 @@ typedef union {
     mxl_NDArray as_NDArray;
 } mxl_CSRNDArray;
 
+/** A convolution over one axis. One number stands for every axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv1D;
+
+/** A convolution over two axes. One number stands for every axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv2D;
+
+/** A convolution over three axes. One number stands for every axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv3D;
+
+/** A transposed convolution over one axis. One number stands for every axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv1DTranspose;
+
+/** A transposed convolution over two axes. One number stands for every axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv2DTranspose;
+
+/** A transposed convolution over three axes. One number stands for every axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_Conv3DTranspose;
+
+/** Pads the two spatial axes with their mirror images. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_ReflectionPad2D;
+
+/** The largest of each window over one axis. By default the windows do not overlap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_MaxPool1D;
+
+/** The largest of each window over two axes. By default the windows do not overlap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_MaxPool2D;
+
+/** The largest of each window over three axes. By default the windows do not overlap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_MaxPool3D;
+
+/** The mean of each window over one axis. By default the windows do not overlap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_AvgPool1D;
+
+/** The mean of each window over two axes. By default the windows do not overlap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_AvgPool2D;
+
+/** The mean of each window over three axes. By default the windows do not overlap. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_AvgPool3D;
+
+/** The largest of each channel over one axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GlobalMaxPool1D;
+
+/** The largest of each channel over two axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GlobalMaxPool2D;
+
+/** The largest of each channel over three axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GlobalMaxPool3D;
+
+/** The mean of each channel over one axis. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GlobalAvgPool1D;
+
+/** The mean of each channel over two axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GlobalAvgPool2D;
+
+/** The mean of each channel over three axes. */
+typedef union {
+    mxl_handle handle;
+    mxl_HybridBlock as_HybridBlock;
+    mxl_Block as_Block;
+} mxl_GlobalAvgPool3D;
+
 /** The outputs of a graph of operators. A symbol never changes. */
 typedef union {
     mxl_handle handle;
@@ -821,16 +1296,26 @@ typedef struct mxl_list_of_string mxl_list_of_string;
 typedef struct mxl_BucketGraph mxl_BucketGraph;
 typedef struct mxl_optional_int mxl_optional_int;
 typedef struct mxl_AxisRange mxl_AxisRange;
+typedef struct mxl_Stepped mxl_Stepped;
+typedef struct mxl_list_of_Symbol mxl_list_of_Symbol;
+typedef struct mxl_SteppedGraph mxl_SteppedGraph;
+typedef struct mxl_list_of_value mxl_list_of_value;
+typedef struct mxl_Unrolled mxl_Unrolled;
 typedef struct mxl_list_of_list_of_int mxl_list_of_list_of_int;
 typedef struct mxl_InferredShapes mxl_InferredShapes;
 typedef struct mxl_list_of_DType mxl_list_of_DType;
 typedef struct mxl_InferredTypes mxl_InferredTypes;
 typedef struct mxl_LogHandler mxl_LogHandler;
+typedef struct mxl_BlockVisitor mxl_BlockVisitor;
 typedef struct mxl_BatchEndFunction mxl_BatchEndFunction;
 typedef struct mxl_EpochEndFunction mxl_EpochEndFunction;
 typedef struct mxl_CustomOpFactory mxl_CustomOpFactory;
 typedef struct mxl_entry_of_string_to_string mxl_entry_of_string_to_string;
 typedef struct mxl_map_of_string_to_string mxl_map_of_string_to_string;
+typedef struct mxl_SampleFunction mxl_SampleFunction;
+typedef struct mxl_ValueFunction mxl_ValueFunction;
+typedef struct mxl_FieldsFunction mxl_FieldsFunction;
+typedef struct mxl_FieldsTest mxl_FieldsTest;
 typedef struct mxl_OutputObserver mxl_OutputObserver;
 typedef struct mxl_Statistic mxl_Statistic;
 typedef struct mxl_InitFunction mxl_InitFunction;
@@ -838,6 +1323,8 @@ typedef struct mxl_InitializerFactory mxl_InitializerFactory;
 typedef struct mxl_entry_of_string_to_value mxl_entry_of_string_to_value;
 typedef struct mxl_map_of_string_to_value mxl_map_of_string_to_value;
 typedef struct mxl_UpdateFunction mxl_UpdateFunction;
+typedef struct mxl_ArrayFunction mxl_ArrayFunction;
+typedef struct mxl_GraphFunction mxl_GraphFunction;
 typedef struct mxl_MetricFunction mxl_MetricFunction;
 typedef struct mxl_MetricFactory mxl_MetricFactory;
 typedef struct mxl_BucketGenerator mxl_BucketGenerator;
@@ -845,8 +1332,6 @@ typedef struct mxl_OptimizerFactory mxl_OptimizerFactory;
 typedef struct mxl_optional_bool mxl_optional_bool;
 typedef struct mxl_list_of_GradReq mxl_list_of_GradReq;
 typedef struct mxl_list_of_optional_NDArray mxl_list_of_optional_NDArray;
-typedef struct mxl_list_of_Symbol mxl_list_of_Symbol;
-typedef struct mxl_list_of_value mxl_list_of_value;
 typedef struct mxl_optional_float mxl_optional_float;
 typedef struct mxl_list_of_Context mxl_list_of_Context;
 typedef struct mxl_list_of_float mxl_list_of_float;
@@ -857,13 +1342,13 @@ typedef struct mxl_entry_of_string_to_Parameter mxl_entry_of_string_to_Parameter
 typedef struct mxl_map_of_string_to_Parameter mxl_map_of_string_to_Parameter;
 typedef struct mxl_entry_of_string_to_Symbol mxl_entry_of_string_to_Symbol;
 typedef struct mxl_map_of_string_to_Symbol mxl_map_of_string_to_Symbol;
+typedef struct mxl_list_of_Block mxl_list_of_Block;
 typedef struct mxl_entry_of_string_to_optional_NDArray mxl_entry_of_string_to_optional_NDArray;
 typedef struct mxl_map_of_string_to_optional_NDArray mxl_map_of_string_to_optional_NDArray;
 typedef struct mxl_entry_of_string_to_list_of_int mxl_entry_of_string_to_list_of_int;
 typedef struct mxl_map_of_string_to_list_of_int mxl_map_of_string_to_list_of_int;
 typedef struct mxl_list_of_MonitorEntry mxl_list_of_MonitorEntry;
 typedef struct mxl_list_of_DataDesc mxl_list_of_DataDesc;
-typedef struct mxl_list_of_Block mxl_list_of_Block;
 typedef struct mxl_list_of_NamedValue mxl_list_of_NamedValue;
 typedef struct mxl_list_of_NamedShape mxl_list_of_NamedShape;
 typedef struct mxl_list_of_list_of_NDArray mxl_list_of_list_of_NDArray;
@@ -974,6 +1459,34 @@ struct mxl_AxisRange {
     mxl_optional_int step;
 };
 
+/** An output and the states after it. */
+struct mxl_Stepped {
+    mxl_NDArray output;
+    mxl_list_of_NDArray states;
+};
+
+struct mxl_list_of_Symbol {
+    const mxl_Symbol *items;
+    int64_t count;
+};
+
+/** The graphs of an output and of the states after it. */
+struct mxl_SteppedGraph {
+    mxl_Symbol output;
+    mxl_list_of_Symbol states;
+};
+
+struct mxl_list_of_value {
+    const mxl_value *items;
+    int64_t count;
+};
+
+/** The outputs of all steps and the states after the last. */
+struct mxl_Unrolled {
+    mxl_value outputs;
+    mxl_list_of_value states;
+};
+
 struct mxl_list_of_list_of_int {
     const mxl_list_of_int *items;
     int64_t count;
@@ -1014,6 +1527,17 @@ struct mxl_LogHandler {
 
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_LogHandler_value(mxl_LogHandler callback, mxl_frame *frame);
+
+/** Is shown one block. */
+struct mxl_BlockVisitor {
+    void (*call)(mxl_Block block, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_BlockVisitor_value(mxl_BlockVisitor callback, mxl_frame *frame);
 
 /** Runs after a batch. */
 struct mxl_BatchEndFunction {
@@ -1060,6 +1584,50 @@ struct mxl_map_of_string_to_string {
     const mxl_entry_of_string_to_string *items;
     int64_t count;
 };
+
+/** Changes a sample. Python spreads its fields over the arguments. */
+struct mxl_SampleFunction {
+    mxl_value (*call)(mxl_value sample, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_SampleFunction_value(mxl_SampleFunction callback, mxl_frame *frame);
+
+/** Computes one value from another. */
+struct mxl_ValueFunction {
+    mxl_value (*call)(mxl_value value, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_ValueFunction_value(mxl_ValueFunction callback, mxl_frame *frame);
+
+/** Changes the fields of a sample. */
+struct mxl_FieldsFunction {
+    mxl_list_of_NDArray (*call)(mxl_list_of_NDArray fields, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_FieldsFunction_value(mxl_FieldsFunction callback, mxl_frame *frame);
+
+/** Says whether to keep a sample. */
+struct mxl_FieldsTest {
+    bool (*call)(mxl_list_of_NDArray fields, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_FieldsTest_value(mxl_FieldsTest callback, mxl_frame *frame);
 
 /** Is shown one output of one node. */
 struct mxl_OutputObserver {
@@ -1127,6 +1695,28 @@ struct mxl_UpdateFunction {
 /** The callback as a value, which lasts until the frame is cleared. */
 MXL_API mxl_value mxl_UpdateFunction_value(mxl_UpdateFunction callback, mxl_frame *frame);
 
+/** Computes an array from another. */
+struct mxl_ArrayFunction {
+    mxl_NDArray (*call)(mxl_NDArray x, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_ArrayFunction_value(mxl_ArrayFunction callback, mxl_frame *frame);
+
+/** Builds on a graph with the operators of `F`. */
+struct mxl_GraphFunction {
+    mxl_Symbol (*call)(mxl_Frontend F, mxl_Symbol x, void *user_data, mxl_frame *frame);
+    void *user_data;
+    /** If not null, called once when the callback is no longer needed, even after an error. */
+    void (*destroy)(void *user_data);
+};
+
+/** The callback as a value, which lasts until the frame is cleared. */
+MXL_API mxl_value mxl_GraphFunction_value(mxl_GraphFunction callback, mxl_frame *frame);
+
 /** Scores one batch. */
 struct mxl_MetricFunction {
     double (*call)(mxl_array label, mxl_array pred, void *user_data, mxl_frame *frame);
@@ -1186,16 +1776,6 @@ struct mxl_list_of_optional_NDArray {
     int64_t count;
 };
 
-struct mxl_list_of_Symbol {
-    const mxl_Symbol *items;
-    int64_t count;
-};
-
-struct mxl_list_of_value {
-    const mxl_value *items;
-    int64_t count;
-};
-
 struct mxl_optional_float {
     double value;
     bool present;
@@ -1246,6 +1826,11 @@ struct mxl_map_of_string_to_Symbol {
     int64_t count;
 };
 
+struct mxl_list_of_Block {
+    const mxl_Block *items;
+    int64_t count;
+};
+
 struct mxl_entry_of_string_to_optional_NDArray {
     const char *key;
     mxl_NDArray value;
@@ -1273,11 +1858,6 @@ struct mxl_list_of_MonitorEntry {
 
 struct mxl_list_of_DataDesc {
     const mxl_DataDesc *items;
-    int64_t count;
-};
-
-struct mxl_list_of_Block {
-    const mxl_Block *items;
     int64_t count;
 };
 

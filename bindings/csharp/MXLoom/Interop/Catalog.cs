@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "8d5312aa26c9d96d";
+    public const string Checksum = "d385be3d5eb56d01";
 
     public static readonly Hook[] Hooks =
     [
@@ -55,6 +55,24 @@ internal static class Catalog
                 Values.To<Context>(args[0]),
                 Values.To<IReadOnlyList<Shape>>(args[1]),
                 Values.To<IReadOnlyList<DType>>(args[2]))),
+        new(typeof(Dataset), "length", "Length", (self, args) =>
+            ((Dataset)self).Length()),
+        new(typeof(Dataset), "arrays", "Arrays", (self, args) =>
+            ((Dataset)self).Arrays(Values.To<long>(args[0]))),
+        new(typeof(Sampler), "indices", "Indices", (self, args) =>
+            ((Sampler)self).Indices()),
+        new(typeof(Sampler), "batches", "Batches", (self, args) =>
+            ((Sampler)self).Batches()),
+        new(typeof(Sampler), "length", "Length", (self, args) =>
+            ((Sampler)self).Length()),
+        new(typeof(DataIter), "provide_data", "get_ProvideData", (self, args) =>
+            ((DataIter)self).ProvideData),
+        new(typeof(DataIter), "provide_label", "get_ProvideLabel", (self, args) =>
+            ((DataIter)self).ProvideLabel),
+        new(typeof(DataIter), "next", "Next", (self, args) =>
+            ((DataIter)self).Next()),
+        new(typeof(DataIter), "reset", "Reset", (self, args) =>
+            Values.Nothing(() => ((DataIter)self).Reset())),
         new(typeof(Initializer), "fill", "Fill", (self, args) =>
             Values.Nothing(() => ((Initializer)self).Fill(
                 Values.To<string>(args[0]),
@@ -71,14 +89,6 @@ internal static class Catalog
             Values.Nothing(() => ((Initializer)self).InitDefault(
                 Values.To<string>(args[0]),
                 Values.To<NDArray>(args[1])))),
-        new(typeof(DataIter), "provide_data", "get_ProvideData", (self, args) =>
-            ((DataIter)self).ProvideData),
-        new(typeof(DataIter), "provide_label", "get_ProvideLabel", (self, args) =>
-            ((DataIter)self).ProvideLabel),
-        new(typeof(DataIter), "next", "Next", (self, args) =>
-            ((DataIter)self).Next()),
-        new(typeof(DataIter), "reset", "Reset", (self, args) =>
-            Values.Nothing(() => ((DataIter)self).Reset())),
         new(typeof(EvalMetric), "update", "Update", (self, args) =>
             Values.Nothing(() => ((EvalMetric)self).Update(
                 Values.To<Many<NDArray>?>(args[0]),
@@ -97,6 +107,8 @@ internal static class Catalog
                 Values.To<NDArray>(args[1]),
                 Values.To<NDArray>(args[2]),
                 Values.To<OptimizerState?>(args[3])))),
+        new(typeof(RecurrentBlock), "state_shapes", "StateShapes", (self, args) =>
+            ((RecurrentBlock)self).StateShapes(Values.To<long>(args[0]))),
         new(typeof(LRScheduler), "rate", "Rate", (self, args) =>
             ((LRScheduler)self).Rate(Values.To<long>(args[0]))),
     ];
@@ -110,8 +122,22 @@ internal static class Catalog
         1813367727 => new Speedometer(default(Blank)),
         653700476 => new Checkpointer(default(Blank)),
         769703138 => new Context(default(Blank)),
+        477436000 => new Sequential(default(Blank)),
+        287556444 => new Concurrent(default(Blank)),
+        1558883933 => new HybridSequential(default(Blank)),
+        1371305313 => new HybridConcurrent(default(Blank)),
+        333679506 => new Identity(default(Blank)),
         2032812379 => new CustomOp(default(Blank)),
         1224901392 => new CustomOpProp(default(Blank)),
+        2015197260 => new Dataset(default(Blank)),
+        619408990 => new SimpleDataset(default(Blank)),
+        429341449 => new ArrayDataset(default(Blank)),
+        556293757 => new Sampler(default(Blank)),
+        62890957 => new SequentialSampler(default(Blank)),
+        2072741879 => new RandomSampler(default(Blank)),
+        332465270 => new BatchSampler(default(Blank)),
+        1118838220 => new DataIter(default(Blank)),
+        858117267 => new DataLoader(default(Blank)),
         235202946 => new Executor(default(Blank)),
         782802969 => new ExecutorMonitor(default(Blank)),
         1778098088 => new Initializer(default(Blank)),
@@ -129,33 +155,38 @@ internal static class Catalog
         87313187 => new Load(default(Blank)),
         1528207731 => new DataDesc(default(Blank)),
         1565607050 => new DataBatch(default(Blank)),
-        1118838220 => new DataIter(default(Blank)),
         9200380 => new NDArrayIter(default(Blank)),
+        1185130593 => new CSVIter(default(Blank)),
         1891392272 => new MNISTIter(default(Blank)),
         2030278009 => new KVStore(default(Blank)),
-        477436000 => new Sequential(default(Blank)),
-        1558883933 => new HybridSequential(default(Blank)),
         472536941 => new Dense(default(Blank)),
         1396007847 => new Activation(default(Blank)),
         1563743829 => new Dropout(default(Blank)),
         1693854235 => new Flatten(default(Blank)),
         1252710157 => new Embedding(default(Blank)),
-        593727432 => new BatchNorm(default(Blank)),
-        520433428 => new Conv1D(default(Blank)),
-        875068631 => new Conv2D(default(Blank)),
-        758336918 => new Conv3D(default(Blank)),
-        144339414 => new MaxPool1D(default(Blank)),
-        599204373 => new MaxPool2D(default(Blank)),
-        984355668 => new MaxPool3D(default(Blank)),
-        155604695 => new AvgPool1D(default(Blank)),
-        577438996 => new AvgPool2D(default(Blank)),
-        997209173 => new AvgPool3D(default(Blank)),
-        2046385158 => new GlobalMaxPool1D(default(Blank)),
-        1389629381 => new GlobalMaxPool2D(default(Blank)),
-        1271873156 => new GlobalMaxPool3D(default(Blank)),
-        2015722247 => new GlobalAvgPool1D(default(Blank)),
-        1393043652 => new GlobalAvgPool2D(default(Blank)),
-        1242765701 => new GlobalAvgPool3D(default(Blank)),
+        1412561588 => new Lambda(default(Blank)),
+        373087352 => new HybridLambda(default(Blank)),
+        356588420 => new LeakyReLU(default(Blank)),
+        384062278 => new PReLU(default(Blank)),
+        1323119435 => new ELU(default(Blank)),
+        1231066377 => new SELU(default(Blank)),
+        370890177 => new GELU(default(Blank)),
+        1325722067 => new Swish(default(Blank)),
+        61516872 => new LossBlock(default(Blank)),
+        1307500921 => new L2Loss(default(Blank)),
+        172923817 => new L1Loss(default(Blank)),
+        2141600740 => new HuberLoss(default(Blank)),
+        203071341 => new HingeLoss(default(Blank)),
+        1422516908 => new SquaredHingeLoss(default(Blank)),
+        1521297017 => new LogisticLoss(default(Blank)),
+        1551422687 => new SigmoidBinaryCrossEntropyLoss(default(Blank)),
+        228197686 => new SoftmaxCrossEntropyLoss(default(Blank)),
+        1921394026 => new KLDivLoss(default(Blank)),
+        1066711497 => new CTCLoss(default(Blank)),
+        1256616924 => new TripletLoss(default(Blank)),
+        2016873837 => new PoissonNLLLoss(default(Blank)),
+        1968642490 => new CosineEmbeddingLoss(default(Blank)),
+        2136848375 => new SDMLLoss(default(Blank)),
         2035225103 => new EvalMetric(default(Blank)),
         1781752277 => new Accuracy(default(Blank)),
         572220188 => new TopKAccuracy(default(Blank)),
@@ -173,6 +204,11 @@ internal static class Catalog
         193471262 => new Module(default(Blank)),
         775946381 => new BucketingModule(default(Blank)),
         998158222 => new NDArray(default(Blank)),
+        593727432 => new BatchNorm(default(Blank)),
+        2092328910 => new BatchNormReLU(default(Blank)),
+        1790766500 => new InstanceNorm(default(Blank)),
+        1988057508 => new LayerNorm(default(Blank)),
+        2063993278 => new GroupNorm(default(Blank)),
         616925763 => new Optimizer(default(Blank)),
         1597117872 => new SGD(default(Blank)),
         77583279 => new NAG(default(Blank)),
@@ -186,6 +222,20 @@ internal static class Catalog
         677778355 => new Parameter(default(Blank)),
         293697086 => new ParameterDict(default(Blank)),
         178794940 => new Trainer(default(Blank)),
+        798718094 => new RecurrentBlock(default(Blank)),
+        1877421520 => new RNN(default(Blank)),
+        1220939021 => new LSTM(default(Blank)),
+        421058810 => new GRU(default(Blank)),
+        318152796 => new RecurrentCell(default(Blank)),
+        826694932 => new RNNCell(default(Blank)),
+        1956698680 => new LSTMCell(default(Blank)),
+        1736739342 => new GRUCell(default(Blank)),
+        814891120 => new DropoutCell(default(Blank)),
+        332505252 => new SequentialRNNCell(default(Blank)),
+        871221913 => new HybridSequentialRNNCell(default(Blank)),
+        1706218257 => new BidirectionalCell(default(Blank)),
+        1489162588 => new ResidualCell(default(Blank)),
+        1029869289 => new ZoneoutCell(default(Blank)),
         686823076 => new LRScheduler(default(Blank)),
         690062178 => new FactorScheduler(default(Blank)),
         1014909568 => new MultiFactorScheduler(default(Blank)),
@@ -193,6 +243,25 @@ internal static class Catalog
         1936812016 => new CosineScheduler(default(Blank)),
         1049484928 => new RowSparseNDArray(default(Blank)),
         1825123629 => new CSRNDArray(default(Blank)),
+        520433428 => new Conv1D(default(Blank)),
+        875068631 => new Conv2D(default(Blank)),
+        758336918 => new Conv3D(default(Blank)),
+        1714638416 => new Conv1DTranspose(default(Blank)),
+        2144413777 => new Conv2DTranspose(default(Blank)),
+        1046476689 => new Conv3DTranspose(default(Blank)),
+        617775301 => new ReflectionPad2D(default(Blank)),
+        144339414 => new MaxPool1D(default(Blank)),
+        599204373 => new MaxPool2D(default(Blank)),
+        984355668 => new MaxPool3D(default(Blank)),
+        155604695 => new AvgPool1D(default(Blank)),
+        577438996 => new AvgPool2D(default(Blank)),
+        997209173 => new AvgPool3D(default(Blank)),
+        2046385158 => new GlobalMaxPool1D(default(Blank)),
+        1389629381 => new GlobalMaxPool2D(default(Blank)),
+        1271873156 => new GlobalMaxPool3D(default(Blank)),
+        2015722247 => new GlobalAvgPool1D(default(Blank)),
+        1393043652 => new GlobalAvgPool2D(default(Blank)),
+        1242765701 => new GlobalAvgPool3D(default(Blank)),
         1801728975 => new Symbol(default(Blank)),
         _ => new RuntimeObject(default(Blank)),
     };
@@ -220,6 +289,7 @@ internal static class Catalog
         LogHandler function => Values.Nothing(() => function(
             Values.To<LogLevel>(args[0]),
             Values.To<string>(args[1]))),
+        BlockVisitor function => Values.Nothing(() => function(Values.To<Block>(args[0]))),
         BatchEndFunction function => Values.Nothing(() => function(Values.To<BatchEndParam>(args[0]))),
         EpochEndFunction function => Values.Nothing(() => function(
             Values.To<long>(args[0]),
@@ -227,6 +297,10 @@ internal static class Catalog
             Values.To<IReadOnlyDictionary<string, NDArray>>(args[2]),
             Values.To<IReadOnlyDictionary<string, NDArray>>(args[3]))),
         CustomOpFactory function => function(Values.To<IReadOnlyDictionary<string, string>>(args[0])),
+        SampleFunction function => function(Values.To<object?>(args[0])),
+        ValueFunction function => function(Values.To<object?>(args[0])),
+        FieldsFunction function => function(Values.To<IReadOnlyList<NDArray>>(args[0])),
+        FieldsTest function => function(Values.To<IReadOnlyList<NDArray>>(args[0])),
         OutputObserver function => Values.Nothing(() => function(
             Values.To<string>(args[0]),
             Values.To<NDArray>(args[1]))),
@@ -239,6 +313,10 @@ internal static class Catalog
             Values.To<Key>(args[0]),
             Values.To<NDArray>(args[1]),
             Values.To<NDArray>(args[2]))),
+        ArrayFunction function => function(Values.To<NDArray>(args[0])),
+        GraphFunction function => function(
+            Values.To<Frontend>(args[0]),
+            Values.To<Symbol>(args[1])),
         MetricFunction function => function(
             Values.To<Array>(args[0]),
             Values.To<Array>(args[1])),

@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "8d5312aa26c9d96d"
+const CHECKSUM = "d385be3d5eb56d01"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 const OK = Int32(1)

@@ -5,8 +5,9 @@ Graphs and the operators that build them.
 """
 module Sym
 
-using ..MXLoom: AXIS, Dimension, INDEX, INITIALIZER_LIKE, Initializer, Items, LAST,
-    Many, Mapping, Maybe, PerAxis, SHAPE, SymbolicNode, call_library, call_located, to_wire
+using ..MXLoom: AXIS, BYTES, Dimension, INDEX, INITIALIZER_LIKE, Initializer, Items,
+    LAST, Many, Mapping, Maybe, PerAxis, SHAPE, SymbolicNode, call_library, call_located,
+    to_wire
 
 public abs, activation, adam_update, add_n, arccos, arccosh, arcsin, arcsinh, arctan,
     arctanh, argmax, argmin, batch_dot, batch_norm, block_grad, broadcast_add,
@@ -19,14 +20,14 @@ public abs, activation, adam_update, add_n, arccos, arccosh, arcsin, arcsinh, ar
     elemwise_add, elemwise_div, elemwise_mul, elemwise_sub, embedding, erf, erfinv, exp,
     expand_dims, expm1, fix, flatten, floor, ftrl_update, fully_connected, gamma, gammaln,
     group, group_norm, hard_sigmoid, identity, instance_norm, l2_normalization, layer_norm,
-    leaky_re_lu, linear_regression_output, load, load_json, log, log10, log1p, log2,
-    log_softmax, logical_not, logistic_regression_output, lrn, mae_regression_output,
-    make_loss, max, maximum, mean, min, minimum, nag_mom_update, negative, norm, one_hot,
-    ones, ones_like, pad, pick, pooling, power, prod, radians, rcbrt, reciprocal, relu,
-    repeat, reshape, reshape_like, reverse, rint, rmsprop_update, rmspropalex_update, rnn,
-    round, rsqrt, sequence_last, sequence_mask, sequence_reverse, sgd_mom_update,
-    sgd_update, sigmoid, sign, signsgd_update, signum_update, sin, sinh, slice, slice_axis,
-    slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
+    leaky_re_lu, linear_regression_output, load, load_frombuffer, load_json, log, log10,
+    log1p, log2, log_softmax, logical_not, logistic_regression_output, lrn,
+    mae_regression_output, make_loss, max, maximum, mean, min, minimum, nag_mom_update,
+    negative, norm, one_hot, ones, ones_like, pad, pick, pooling, power, prod, radians,
+    rcbrt, reciprocal, relu, repeat, reshape, reshape_like, reverse, rint, rmsprop_update,
+    rmspropalex_update, rnn, round, rsqrt, sequence_last, sequence_mask, sequence_reverse,
+    sgd_mom_update, sgd_update, sigmoid, sign, signsgd_update, signum_update, sin, sinh,
+    slice, slice_axis, slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
     softmax_cross_entropy, softmax_output, softmin, softsign, space_to_depth, sqrt, square,
     squeeze, stack, sum, swap_axis, take, tan, tanh, tile, transpose, trunc, var, where,
     zeros, zeros_like

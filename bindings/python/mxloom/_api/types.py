@@ -23,32 +23,88 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_block import Block as Block
     from mxloom._api.gluon_block import HybridBlock as HybridBlock
     from mxloom._api.gluon_block import SymbolBlock as SymbolBlock
+    from mxloom._api.gluon_contrib_nn_contrib_layers import Concurrent as Concurrent
+    from mxloom._api.gluon_contrib_nn_contrib_layers import HybridConcurrent as HybridConcurrent
+    from mxloom._api.gluon_contrib_nn_contrib_layers import Identity as Identity
+    from mxloom._api.gluon_data import ArrayDataset as ArrayDataset
+    from mxloom._api.gluon_data import BatchSampler as BatchSampler
+    from mxloom._api.gluon_data import DataLoader as DataLoader
+    from mxloom._api.gluon_data import Dataset as Dataset
+    from mxloom._api.gluon_data import RandomSampler as RandomSampler
+    from mxloom._api.gluon_data import Sampler as Sampler
+    from mxloom._api.gluon_data import SequentialSampler as SequentialSampler
+    from mxloom._api.gluon_data import SimpleDataset as SimpleDataset
+    from mxloom._api.gluon_loss import CTCLoss as CTCLoss
+    from mxloom._api.gluon_loss import CosineEmbeddingLoss as CosineEmbeddingLoss
+    from mxloom._api.gluon_loss import HingeLoss as HingeLoss
+    from mxloom._api.gluon_loss import HuberLoss as HuberLoss
+    from mxloom._api.gluon_loss import KLDivLoss as KLDivLoss
+    from mxloom._api.gluon_loss import L1Loss as L1Loss
+    from mxloom._api.gluon_loss import L2Loss as L2Loss
+    from mxloom._api.gluon_loss import LogisticLoss as LogisticLoss
+    from mxloom._api.gluon_loss import LossBlock as LossBlock
+    from mxloom._api.gluon_loss import PoissonNLLLoss as PoissonNLLLoss
+    from mxloom._api.gluon_loss import SDMLLoss as SDMLLoss
+    from mxloom._api.gluon_loss import SigmoidBinaryCrossEntropyLoss as SigmoidBinaryCrossEntropyLoss
+    from mxloom._api.gluon_loss import SoftmaxCrossEntropyLoss as SoftmaxCrossEntropyLoss
+    from mxloom._api.gluon_loss import SquaredHingeLoss as SquaredHingeLoss
+    from mxloom._api.gluon_loss import TripletLoss as TripletLoss
     from mxloom._api.gluon_nn_layers import Activation as Activation
-    from mxloom._api.gluon_nn_layers import AvgPool1D as AvgPool1D
-    from mxloom._api.gluon_nn_layers import AvgPool2D as AvgPool2D
-    from mxloom._api.gluon_nn_layers import AvgPool3D as AvgPool3D
-    from mxloom._api.gluon_nn_layers import BatchNorm as BatchNorm
-    from mxloom._api.gluon_nn_layers import Conv1D as Conv1D
-    from mxloom._api.gluon_nn_layers import Conv2D as Conv2D
-    from mxloom._api.gluon_nn_layers import Conv3D as Conv3D
     from mxloom._api.gluon_nn_layers import Dense as Dense
     from mxloom._api.gluon_nn_layers import Dropout as Dropout
+    from mxloom._api.gluon_nn_layers import ELU as ELU
     from mxloom._api.gluon_nn_layers import Embedding as Embedding
     from mxloom._api.gluon_nn_layers import Flatten as Flatten
-    from mxloom._api.gluon_nn_layers import GlobalAvgPool1D as GlobalAvgPool1D
-    from mxloom._api.gluon_nn_layers import GlobalAvgPool2D as GlobalAvgPool2D
-    from mxloom._api.gluon_nn_layers import GlobalAvgPool3D as GlobalAvgPool3D
-    from mxloom._api.gluon_nn_layers import GlobalMaxPool1D as GlobalMaxPool1D
-    from mxloom._api.gluon_nn_layers import GlobalMaxPool2D as GlobalMaxPool2D
-    from mxloom._api.gluon_nn_layers import GlobalMaxPool3D as GlobalMaxPool3D
+    from mxloom._api.gluon_nn_layers import GELU as GELU
+    from mxloom._api.gluon_nn_layers import HybridLambda as HybridLambda
     from mxloom._api.gluon_nn_layers import HybridSequential as HybridSequential
-    from mxloom._api.gluon_nn_layers import MaxPool1D as MaxPool1D
-    from mxloom._api.gluon_nn_layers import MaxPool2D as MaxPool2D
-    from mxloom._api.gluon_nn_layers import MaxPool3D as MaxPool3D
+    from mxloom._api.gluon_nn_layers import Lambda as Lambda
+    from mxloom._api.gluon_nn_layers import LeakyReLU as LeakyReLU
+    from mxloom._api.gluon_nn_layers import PReLU as PReLU
+    from mxloom._api.gluon_nn_layers import SELU as SELU
     from mxloom._api.gluon_nn_layers import Sequential as Sequential
+    from mxloom._api.gluon_nn_layers import Swish as Swish
+    from mxloom._api.gluon_nn_normalization_layers import BatchNorm as BatchNorm
+    from mxloom._api.gluon_nn_normalization_layers import BatchNormReLU as BatchNormReLU
+    from mxloom._api.gluon_nn_normalization_layers import GroupNorm as GroupNorm
+    from mxloom._api.gluon_nn_normalization_layers import InstanceNorm as InstanceNorm
+    from mxloom._api.gluon_nn_normalization_layers import LayerNorm as LayerNorm
+    from mxloom._api.gluon_nn_spatial_layers import AvgPool1D as AvgPool1D
+    from mxloom._api.gluon_nn_spatial_layers import AvgPool2D as AvgPool2D
+    from mxloom._api.gluon_nn_spatial_layers import AvgPool3D as AvgPool3D
+    from mxloom._api.gluon_nn_spatial_layers import Conv1D as Conv1D
+    from mxloom._api.gluon_nn_spatial_layers import Conv1DTranspose as Conv1DTranspose
+    from mxloom._api.gluon_nn_spatial_layers import Conv2D as Conv2D
+    from mxloom._api.gluon_nn_spatial_layers import Conv2DTranspose as Conv2DTranspose
+    from mxloom._api.gluon_nn_spatial_layers import Conv3D as Conv3D
+    from mxloom._api.gluon_nn_spatial_layers import Conv3DTranspose as Conv3DTranspose
+    from mxloom._api.gluon_nn_spatial_layers import GlobalAvgPool1D as GlobalAvgPool1D
+    from mxloom._api.gluon_nn_spatial_layers import GlobalAvgPool2D as GlobalAvgPool2D
+    from mxloom._api.gluon_nn_spatial_layers import GlobalAvgPool3D as GlobalAvgPool3D
+    from mxloom._api.gluon_nn_spatial_layers import GlobalMaxPool1D as GlobalMaxPool1D
+    from mxloom._api.gluon_nn_spatial_layers import GlobalMaxPool2D as GlobalMaxPool2D
+    from mxloom._api.gluon_nn_spatial_layers import GlobalMaxPool3D as GlobalMaxPool3D
+    from mxloom._api.gluon_nn_spatial_layers import MaxPool1D as MaxPool1D
+    from mxloom._api.gluon_nn_spatial_layers import MaxPool2D as MaxPool2D
+    from mxloom._api.gluon_nn_spatial_layers import MaxPool3D as MaxPool3D
+    from mxloom._api.gluon_nn_spatial_layers import ReflectionPad2D as ReflectionPad2D
     from mxloom._api.gluon_parameter import Parameter as Parameter
     from mxloom._api.gluon_parameter import ParameterDict as ParameterDict
     from mxloom._api.gluon_parameter import Trainer as Trainer
+    from mxloom._api.gluon_rnn_recurrent import BidirectionalCell as BidirectionalCell
+    from mxloom._api.gluon_rnn_recurrent import DropoutCell as DropoutCell
+    from mxloom._api.gluon_rnn_recurrent import GRU as GRU
+    from mxloom._api.gluon_rnn_recurrent import GRUCell as GRUCell
+    from mxloom._api.gluon_rnn_recurrent import HybridSequentialRNNCell as HybridSequentialRNNCell
+    from mxloom._api.gluon_rnn_recurrent import LSTM as LSTM
+    from mxloom._api.gluon_rnn_recurrent import LSTMCell as LSTMCell
+    from mxloom._api.gluon_rnn_recurrent import RNN as RNN
+    from mxloom._api.gluon_rnn_recurrent import RNNCell as RNNCell
+    from mxloom._api.gluon_rnn_recurrent import RecurrentBlock as RecurrentBlock
+    from mxloom._api.gluon_rnn_recurrent import RecurrentCell as RecurrentCell
+    from mxloom._api.gluon_rnn_recurrent import ResidualCell as ResidualCell
+    from mxloom._api.gluon_rnn_recurrent import SequentialRNNCell as SequentialRNNCell
+    from mxloom._api.gluon_rnn_recurrent import ZoneoutCell as ZoneoutCell
     from mxloom._api.initializer import Bilinear as Bilinear
     from mxloom._api.initializer import Constant as Constant
     from mxloom._api.initializer import Initializer as Initializer
@@ -62,6 +118,7 @@ if TYPE_CHECKING:
     from mxloom._api.initializer import Uniform as Uniform
     from mxloom._api.initializer import Xavier as Xavier
     from mxloom._api.initializer import Zero as Zero
+    from mxloom._api.io import CSVIter as CSVIter
     from mxloom._api.io import DataBatch as DataBatch
     from mxloom._api.io import DataDesc as DataDesc
     from mxloom._api.io import DataIter as DataIter
@@ -113,9 +170,12 @@ if TYPE_CHECKING:
     LogLevel: TypeAlias = Literal["info", "warning"]
     Frontend: TypeAlias = "Any"
     DeviceType: TypeAlias = Literal["cpu", "gpu"]
+    Remainder: TypeAlias = Literal["keep", "discard", "rollover"]
     Distribution: TypeAlias = Literal["uniform", "gaussian"]
     FanMode: TypeAlias = Literal["avg", "in", "out"]
     LastBatch: TypeAlias = Literal["pad", "discard", "roll_over"]
+    LabelFormat: TypeAlias = Literal["signed", "binary"]
+    LabelLayout: TypeAlias = Literal["NT", "TN"]
     DType: TypeAlias = "DTypeLike"
     StorageType: TypeAlias = Literal["default", "row_sparse", "csr"]
     GradReq: TypeAlias = Literal["null", "write", "add"]
@@ -139,14 +199,19 @@ if TYPE_CHECKING:
     PadMode: TypeAlias = Literal["constant", "edge", "reflect"]
     RecurrentMode: TypeAlias = Literal["rnn_relu", "rnn_tanh", "lstm", "gru"]
     BlankLabel: TypeAlias = Literal["first", "last"]
+    SequenceLayout: TypeAlias = Literal["TNC", "NTC"]
+    RecurrentActivation: TypeAlias = Literal["relu", "tanh"]
     WarmupMode: TypeAlias = Literal["linear", "constant"]
     BatchEndHook: TypeAlias = "Speedometer | BatchEndFunction"
     EpochEndHook: TypeAlias = "Checkpointer | EpochEndFunction"
+    Column: TypeAlias = "NDArray | HostArray | Dataset | Sequence[Any]"
     InitializerLike: TypeAlias = "Initializer | str | InitFunction"
     InputDesc: TypeAlias = "DataDesc | NamedShape | tuple[Any, ...]"
     Samples: TypeAlias = "NDArray | HostArray | Sequence[ArrayLike] | Mapping[str, ArrayLike]"
     Keys: TypeAlias = "int | str | Sequence[Key]"
     KVStoreLike: TypeAlias = "KVStore | str"
+    LambdaFunction: TypeAlias = "str | ArrayFunction"
+    HybridLambdaFunction: TypeAlias = "str | GraphFunction"
     MetricLike: TypeAlias = "EvalMetric | str | MetricFunction"
     PredictionInput: TypeAlias = "DataIter | NDArray | HostArray"
     GroupContexts: TypeAlias = """
@@ -171,16 +236,23 @@ if TYPE_CHECKING:
     GradReqs: TypeAlias = "GradReq | Sequence[GradReq] | Mapping[str, GradReq]"
     GradientArrays: TypeAlias = "Sequence[NDArray | None] | Mapping[str, NDArray]"
     LogHandler: TypeAlias = "Callable[[LogLevel, str], Any]"
+    BlockVisitor: TypeAlias = "Callable[[Block], Any]"
     BatchEndFunction: TypeAlias = "Callable[[BatchEndParam], Any]"
     EpochEndFunction: TypeAlias = """
         Callable[[int, Symbol, dict[str, NDArray], dict[str, NDArray]], Any]
     """
     CustomOpFactory: TypeAlias = "Callable[[dict[str, str]], CustomOpProp]"
+    SampleFunction: TypeAlias = "Callable[..., Any]"
+    ValueFunction: TypeAlias = "Callable[[Any], Any]"
+    FieldsFunction: TypeAlias = "Callable[[list[NDArray]], Sequence[NDArray]]"
+    FieldsTest: TypeAlias = "Callable[[list[NDArray]], bool]"
     OutputObserver: TypeAlias = "Callable[[str, NDArray], Any]"
     Statistic: TypeAlias = "Callable[[NDArray], OneOrMore]"
     InitFunction: TypeAlias = "Callable[[str, NDArray], Any]"
     InitializerFactory: TypeAlias = "Callable[[dict[str, Any]], Initializer]"
     UpdateFunction: TypeAlias = "Callable[[Any, NDArray, NDArray], Any]"
+    ArrayFunction: TypeAlias = "Callable[[NDArray], NDArray]"
+    GraphFunction: TypeAlias = "Callable[[Any, Symbol], Symbol]"
     MetricFunction: TypeAlias = "Callable[[NumpyArray, NumpyArray], float]"
     MetricFactory: TypeAlias = "Callable[[dict[str, Any]], EvalMetric]"
     BucketGenerator: TypeAlias = "Callable[[Any], BucketGraph]"
@@ -278,6 +350,39 @@ class AxisRange(NamedTuple):
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> AxisRange:
         return cls(values[0], values[1], values[2])
+
+
+class Stepped(NamedTuple):
+    """An output and the states after it."""
+
+    output: NDArray
+    states: list[NDArray]
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> Stepped:
+        return cls(values[0], values[1])
+
+
+class SteppedGraph(NamedTuple):
+    """The graphs of an output and of the states after it."""
+
+    output: Symbol
+    states: list[Symbol]
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> SteppedGraph:
+        return cls(values[0], values[1])
+
+
+class Unrolled(NamedTuple):
+    """The outputs of all steps and the states after the last."""
+
+    outputs: Any
+    states: list[Any]
+
+    @classmethod
+    def adopt(cls, values: Sequence[Any]) -> Unrolled:
+        return cls(values[0], values[1])
 
 
 class InferredShapes(NamedTuple):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"8d5312aa26c9d96d"
+CHECKSUM = b"d385be3d5eb56d01"
 OK, ERROR = 1, 2
 
 Invoke = ctypes.CFUNCTYPE(None, c_int64, c_void_p, c_void_p, c_int64, c_uint64)

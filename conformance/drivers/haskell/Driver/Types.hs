@@ -15,11 +15,14 @@ import qualified MXLoom.Block
 import qualified MXLoom.CustomOp
 import qualified MXLoom.CustomOpProp
 import qualified MXLoom.DataIter
+import qualified MXLoom.Dataset
 import qualified MXLoom.EvalMetric
 import qualified MXLoom.HybridBlock
 import qualified MXLoom.Initializer
 import qualified MXLoom.LRScheduler
 import qualified MXLoom.Optimizer
+import qualified MXLoom.RecurrentBlock
+import qualified MXLoom.Sampler
 
 instance Writable Block
 
@@ -35,9 +38,37 @@ instance Writable Checkpointer
 
 instance Writable Context
 
+instance Writable Sequential
+
+instance Writable Concurrent
+
+instance Writable HybridSequential
+
+instance Writable HybridConcurrent
+
+instance Writable Identity
+
 instance Writable CustomOp
 
 instance Writable CustomOpProp
+
+instance Writable Dataset
+
+instance Writable SimpleDataset
+
+instance Writable ArrayDataset
+
+instance Writable Sampler
+
+instance Writable SequentialSampler
+
+instance Writable RandomSampler
+
+instance Writable BatchSampler
+
+instance Writable DataIter
+
+instance Writable DataLoader
 
 instance Writable Executor
 
@@ -73,17 +104,13 @@ instance Writable DataDesc
 
 instance Writable DataBatch
 
-instance Writable DataIter
-
 instance Writable NDArrayIter
+
+instance Writable CSVIter
 
 instance Writable MNISTIter
 
 instance Writable KVStore
-
-instance Writable Sequential
-
-instance Writable HybridSequential
 
 instance Writable Dense
 
@@ -95,37 +122,51 @@ instance Writable Flatten
 
 instance Writable Embedding
 
-instance Writable BatchNorm
+instance Writable Lambda
 
-instance Writable Conv1D
+instance Writable HybridLambda
 
-instance Writable Conv2D
+instance Writable LeakyReLU
 
-instance Writable Conv3D
+instance Writable PReLU
 
-instance Writable MaxPool1D
+instance Writable ELU
 
-instance Writable MaxPool2D
+instance Writable SELU
 
-instance Writable MaxPool3D
+instance Writable GELU
 
-instance Writable AvgPool1D
+instance Writable Swish
 
-instance Writable AvgPool2D
+instance Writable LossBlock
 
-instance Writable AvgPool3D
+instance Writable L2Loss
 
-instance Writable GlobalMaxPool1D
+instance Writable L1Loss
 
-instance Writable GlobalMaxPool2D
+instance Writable HuberLoss
 
-instance Writable GlobalMaxPool3D
+instance Writable HingeLoss
 
-instance Writable GlobalAvgPool1D
+instance Writable SquaredHingeLoss
 
-instance Writable GlobalAvgPool2D
+instance Writable LogisticLoss
 
-instance Writable GlobalAvgPool3D
+instance Writable SigmoidBinaryCrossEntropyLoss
+
+instance Writable SoftmaxCrossEntropyLoss
+
+instance Writable KLDivLoss
+
+instance Writable CTCLoss
+
+instance Writable TripletLoss
+
+instance Writable PoissonNLLLoss
+
+instance Writable CosineEmbeddingLoss
+
+instance Writable SDMLLoss
 
 instance Writable EvalMetric
 
@@ -161,6 +202,16 @@ instance Writable BucketingModule
 
 instance Writable NDArray
 
+instance Writable BatchNorm
+
+instance Writable BatchNormReLU
+
+instance Writable InstanceNorm
+
+instance Writable LayerNorm
+
+instance Writable GroupNorm
+
 instance Writable Optimizer
 
 instance Writable SGD
@@ -187,6 +238,34 @@ instance Writable ParameterDict
 
 instance Writable Trainer
 
+instance Writable RecurrentBlock
+
+instance Writable RNN
+
+instance Writable LSTM
+
+instance Writable GRU
+
+instance Writable RecurrentCell
+
+instance Writable RNNCell
+
+instance Writable LSTMCell
+
+instance Writable GRUCell
+
+instance Writable DropoutCell
+
+instance Writable SequentialRNNCell
+
+instance Writable HybridSequentialRNNCell
+
+instance Writable BidirectionalCell
+
+instance Writable ResidualCell
+
+instance Writable ZoneoutCell
+
 instance Writable LRScheduler
 
 instance Writable FactorScheduler
@@ -200,6 +279,44 @@ instance Writable CosineScheduler
 instance Writable RowSparseNDArray
 
 instance Writable CSRNDArray
+
+instance Writable Conv1D
+
+instance Writable Conv2D
+
+instance Writable Conv3D
+
+instance Writable Conv1DTranspose
+
+instance Writable Conv2DTranspose
+
+instance Writable Conv3DTranspose
+
+instance Writable ReflectionPad2D
+
+instance Writable MaxPool1D
+
+instance Writable MaxPool2D
+
+instance Writable MaxPool3D
+
+instance Writable AvgPool1D
+
+instance Writable AvgPool2D
+
+instance Writable AvgPool3D
+
+instance Writable GlobalMaxPool1D
+
+instance Writable GlobalMaxPool2D
+
+instance Writable GlobalMaxPool3D
+
+instance Writable GlobalAvgPool1D
+
+instance Writable GlobalAvgPool2D
+
+instance Writable GlobalAvgPool3D
 
 instance Writable Symbol
 
@@ -229,6 +346,17 @@ readDeviceType _ _ = Nothing
 instance Writable DeviceType where
   write _ DeviceTypeCpu = pure (Text "cpu")
   write _ DeviceTypeGpu = pure (Text "gpu")
+
+readRemainder :: Reader Remainder
+readRemainder _ (Plain (Text "keep")) = Just RemainderKeep
+readRemainder _ (Plain (Text "discard")) = Just RemainderDiscard
+readRemainder _ (Plain (Text "rollover")) = Just RemainderRollover
+readRemainder _ _ = Nothing
+
+instance Writable Remainder where
+  write _ RemainderKeep = pure (Text "keep")
+  write _ RemainderDiscard = pure (Text "discard")
+  write _ RemainderRollover = pure (Text "rollover")
 
 readDistribution :: Reader Distribution
 readDistribution _ (Plain (Text "uniform")) = Just DistributionUniform
@@ -260,6 +388,24 @@ instance Writable LastBatch where
   write _ LastBatchPad = pure (Text "pad")
   write _ LastBatchDiscard = pure (Text "discard")
   write _ LastBatchRollOver = pure (Text "roll_over")
+
+readLabelFormat :: Reader LabelFormat
+readLabelFormat _ (Plain (Text "signed")) = Just LabelFormatSigned
+readLabelFormat _ (Plain (Text "binary")) = Just LabelFormatBinary
+readLabelFormat _ _ = Nothing
+
+instance Writable LabelFormat where
+  write _ LabelFormatSigned = pure (Text "signed")
+  write _ LabelFormatBinary = pure (Text "binary")
+
+readLabelLayout :: Reader LabelLayout
+readLabelLayout _ (Plain (Text "NT")) = Just LabelLayoutNT
+readLabelLayout _ (Plain (Text "TN")) = Just LabelLayoutTN
+readLabelLayout _ _ = Nothing
+
+instance Writable LabelLayout where
+  write _ LabelLayoutNT = pure (Text "NT")
+  write _ LabelLayoutTN = pure (Text "TN")
 
 readDType :: Reader DType
 readDType _ (Plain (Text "float32")) = Just DTypeFloat32
@@ -532,6 +678,24 @@ instance Writable BlankLabel where
   write _ BlankLabelFirst = pure (Text "first")
   write _ BlankLabelLast = pure (Text "last")
 
+readSequenceLayout :: Reader SequenceLayout
+readSequenceLayout _ (Plain (Text "TNC")) = Just SequenceLayoutTNC
+readSequenceLayout _ (Plain (Text "NTC")) = Just SequenceLayoutNTC
+readSequenceLayout _ _ = Nothing
+
+instance Writable SequenceLayout where
+  write _ SequenceLayoutTNC = pure (Text "TNC")
+  write _ SequenceLayoutNTC = pure (Text "NTC")
+
+readRecurrentActivation :: Reader RecurrentActivation
+readRecurrentActivation _ (Plain (Text "relu")) = Just RecurrentActivationRelu
+readRecurrentActivation _ (Plain (Text "tanh")) = Just RecurrentActivationTanh
+readRecurrentActivation _ _ = Nothing
+
+instance Writable RecurrentActivation where
+  write _ RecurrentActivationRelu = pure (Text "relu")
+  write _ RecurrentActivationTanh = pure (Text "tanh")
+
 readWarmupMode :: Reader WarmupMode
 readWarmupMode _ (Plain (Text "linear")) = Just WarmupModeLinear
 readWarmupMode _ (Plain (Text "constant")) = Just WarmupModeConstant
@@ -634,6 +798,39 @@ instance Writable AxisRange where
   write server (AxisRange start' stop' step') =
     Items <$> sequence [write server start', write server stop', write server step']
 
+readStepped :: Reader Stepped
+readStepped server (Listed [output', states']) =
+  Stepped
+    <$> (object @NDArray) server output'
+    <*> (listOf (object @NDArray)) server states'
+readStepped _ _ = Nothing
+
+instance Writable Stepped where
+  write server (Stepped output' states') =
+    Items <$> sequence [write server output', write server states']
+
+readSteppedGraph :: Reader SteppedGraph
+readSteppedGraph server (Listed [output', states']) =
+  SteppedGraph
+    <$> (object @Symbol) server output'
+    <*> (listOf (object @Symbol)) server states'
+readSteppedGraph _ _ = Nothing
+
+instance Writable SteppedGraph where
+  write server (SteppedGraph output' states') =
+    Items <$> sequence [write server output', write server states']
+
+readUnrolled :: Reader Unrolled
+readUnrolled server (Listed [outputs', states']) =
+  Unrolled
+    <$> readAnyValue server outputs'
+    <*> (listOf readAnyValue) server states'
+readUnrolled _ _ = Nothing
+
+instance Writable Unrolled where
+  write server (Unrolled outputs' states') =
+    Items <$> sequence [write server outputs', write server states']
+
 readInferredShapes :: Reader InferredShapes
 readInferredShapes server (Listed [arguments', outputs', auxiliary']) =
   InferredShapes
@@ -663,6 +860,11 @@ readLogHandler server = closure ignored function server
   where
     function ask level' message' = ask [write server level', write server message']
 
+readBlockVisitor :: Reader BlockVisitor
+readBlockVisitor server = closure ignored function server
+  where
+    function ask block' = ask [write server block']
+
 readBatchEndFunction :: Reader BatchEndFunction
 readBatchEndFunction server = closure ignored function server
   where
@@ -677,6 +879,26 @@ readCustomOpFactory :: Reader CustomOpFactory
 readCustomOpFactory server = closure (object @CustomOpProp) function server
   where
     function ask settings' = ask [write server settings']
+
+readSampleFunction :: Reader SampleFunction
+readSampleFunction server = closure readAnyValue function server
+  where
+    function ask sample' = ask [write server sample']
+
+readValueFunction :: Reader ValueFunction
+readValueFunction server = closure readAnyValue function server
+  where
+    function ask value' = ask [write server value']
+
+readFieldsFunction :: Reader FieldsFunction
+readFieldsFunction server = closure (listOf (object @NDArray)) function server
+  where
+    function ask fields' = ask [write server fields']
+
+readFieldsTest :: Reader FieldsTest
+readFieldsTest server = closure readBool function server
+  where
+    function ask fields' = ask [write server fields']
 
 readOutputObserver :: Reader OutputObserver
 readOutputObserver server = closure ignored function server
@@ -702,6 +924,16 @@ readUpdateFunction :: Reader UpdateFunction
 readUpdateFunction server = closure ignored function server
   where
     function ask key' pushed' stored' = ask [write server key', write server pushed', write server stored']
+
+readArrayFunction :: Reader ArrayFunction
+readArrayFunction server = closure (object @NDArray) function server
+  where
+    function ask x' = ask [write server x']
+
+readGraphFunction :: Reader GraphFunction
+readGraphFunction server = closure (object @Symbol) function server
+  where
+    function ask f' x' = ask [write server f', write server x']
 
 readMetricFunction :: Reader MetricFunction
 readMetricFunction server = closure readDouble function server
@@ -788,21 +1020,29 @@ overridesOfCustomOpProp server methods =
           \ask self ctx' inShapes' inDtypes' -> ask [write server self, write server ctx', write server inShapes', write server inDtypes']
     }
 
-overridesOfInitializer :: Server -> Json -> MXLoom.Initializer.Overrides
-overridesOfInitializer server methods =
-  (MXLoom.Initializer.subclass "DrivenInitializer")
-    { MXLoom.Initializer.onFill =
-        overridden server methods "Initializer.fill" ignored $
-          \ask self name' array' -> ask [write server self, write server name', write server array'],
-      MXLoom.Initializer.onInitWeight =
-        overridden server methods "Initializer.init_weight" ignored $
-          \ask self name' array' -> ask [write server self, write server name', write server array'],
-      MXLoom.Initializer.onInitBias =
-        overridden server methods "Initializer.init_bias" ignored $
-          \ask self name' array' -> ask [write server self, write server name', write server array'],
-      MXLoom.Initializer.onInitDefault =
-        overridden server methods "Initializer.init_default" ignored $
-          \ask self name' array' -> ask [write server self, write server name', write server array']
+overridesOfDataset :: Server -> Json -> MXLoom.Dataset.Overrides
+overridesOfDataset server methods =
+  (MXLoom.Dataset.subclass "DrivenDataset")
+    { MXLoom.Dataset.onLength =
+        overridden server methods "Dataset.length" readInt $
+          \ask self -> ask [write server self],
+      MXLoom.Dataset.onArrays =
+        overridden server methods "Dataset.arrays" (listOf (object @NDArray)) $
+          \ask self idx' -> ask [write server self, write server idx']
+    }
+
+overridesOfSampler :: Server -> Json -> MXLoom.Sampler.Overrides
+overridesOfSampler server methods =
+  (MXLoom.Sampler.subclass "DrivenSampler")
+    { MXLoom.Sampler.onIndices =
+        overridden server methods "Sampler.indices" (listOf readInt) $
+          \ask self -> ask [write server self],
+      MXLoom.Sampler.onBatches =
+        overridden server methods "Sampler.batches" (listOf (listOf readInt)) $
+          \ask self -> ask [write server self],
+      MXLoom.Sampler.onLength =
+        overridden server methods "Sampler.length" readInt $
+          \ask self -> ask [write server self]
     }
 
 overridesOfDataIter :: Server -> Json -> MXLoom.DataIter.Overrides
@@ -820,6 +1060,23 @@ overridesOfDataIter server methods =
       MXLoom.DataIter.onReset =
         overridden server methods "DataIter.reset" ignored $
           \ask self -> ask [write server self]
+    }
+
+overridesOfInitializer :: Server -> Json -> MXLoom.Initializer.Overrides
+overridesOfInitializer server methods =
+  (MXLoom.Initializer.subclass "DrivenInitializer")
+    { MXLoom.Initializer.onFill =
+        overridden server methods "Initializer.fill" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitWeight =
+        overridden server methods "Initializer.init_weight" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitBias =
+        overridden server methods "Initializer.init_bias" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitDefault =
+        overridden server methods "Initializer.init_default" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array']
     }
 
 overridesOfEvalMetric :: Server -> Json -> MXLoom.EvalMetric.Overrides
@@ -847,6 +1104,26 @@ overridesOfOptimizer server methods =
           \ask self index' weight' grad' state' -> ask [write server self, write server index', write server weight', write server grad', write server state']
     }
 
+overridesOfRecurrentBlock :: Server -> Json -> MXLoom.RecurrentBlock.Overrides
+overridesOfRecurrentBlock server methods =
+  (MXLoom.RecurrentBlock.subclass "DrivenRecurrentBlock")
+    { MXLoom.RecurrentBlock.onStateShapes =
+        overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
+          \ask self batchSize' -> ask [write server self, write server batchSize'],
+      MXLoom.RecurrentBlock.onHybridForward =
+        overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
+          \ask self x' params' -> ask [write server self, write server x', write server params'],
+      MXLoom.RecurrentBlock.onHybridForwardMany =
+        overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
+          \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.RecurrentBlock.onForward =
+        overridden server methods "Block.forward_one" (object @NDArray) $
+          \ask self x' -> ask [write server self, write server x'],
+      MXLoom.RecurrentBlock.onForwardMany =
+        overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
+          \ask self inputs' -> ask [write server self, write server inputs']
+    }
+
 overridesOfLRScheduler :: Server -> Json -> MXLoom.LRScheduler.Overrides
 overridesOfLRScheduler server methods =
   (MXLoom.LRScheduler.subclass "DrivenLRScheduler")
@@ -868,6 +1145,21 @@ readEpochEndHook server wire =
     [ EpochEndHookCheckpointer <$> (object @Checkpointer) server wire,
       EpochEndHookEpochEndFunction <$> readEpochEndFunction server wire
     ]
+
+readColumn :: Reader Column
+readColumn server wire =
+  asum
+    [ ColumnNDArray <$> (object @NDArray) server wire,
+      ColumnHostArray <$> readHostArray server wire,
+      ColumnDataset <$> (object @Dataset) server wire,
+      ColumnAnyValueList <$> (listOf readAnyValue) server wire
+    ]
+
+instance Writable Column where
+  write server (ColumnNDArray value) = write server value
+  write server (ColumnHostArray value) = write server value
+  write server (ColumnDataset value) = write server value
+  write server (ColumnAnyValueList value) = write server value
 
 readInitializerLike :: Reader InitializerLike
 readInitializerLike server wire =
@@ -926,6 +1218,20 @@ readKVStoreLike server wire =
 instance Writable KVStoreLike where
   write server (KVStoreLikeKVStore value) = write server value
   write server (KVStoreLikeString value) = write server value
+
+readLambdaFunction :: Reader LambdaFunction
+readLambdaFunction server wire =
+  asum
+    [ LambdaFunctionString <$> readString server wire,
+      LambdaFunctionArrayFunction <$> readArrayFunction server wire
+    ]
+
+readHybridLambdaFunction :: Reader HybridLambdaFunction
+readHybridLambdaFunction server wire =
+  asum
+    [ HybridLambdaFunctionString <$> readString server wire,
+      HybridLambdaFunctionGraphFunction <$> readGraphFunction server wire
+    ]
 
 readMetricLike :: Reader MetricLike
 readMetricLike server wire =

@@ -21,11 +21,14 @@ push!(
 
 NAMED_TYPES["BatchEndHook"] = [:union, :object, "BatchEndFunction"]
 NAMED_TYPES["EpochEndHook"] = [:union, :object, "EpochEndFunction"]
+NAMED_TYPES["Column"] = [:union, :object, :array, :object, [:list, :any]]
 NAMED_TYPES["InitializerLike"] = [:union, :object, :string, "InitFunction"]
 NAMED_TYPES["InputDesc"] = [:union, :object, "NamedShape"]
 NAMED_TYPES["Samples"] = [:union, :object, :array, [:list, "ArrayLike"], [:map, "ArrayLike"]]
 NAMED_TYPES["Keys"] = [:union, :int, :string, [:list, "Key"]]
 NAMED_TYPES["KVStoreLike"] = [:union, :object, :string]
+NAMED_TYPES["LambdaFunction"] = [:union, :string, "ArrayFunction"]
+NAMED_TYPES["HybridLambdaFunction"] = [:union, :string, "GraphFunction"]
 NAMED_TYPES["MetricLike"] = [:union, :object, :string, "MetricFunction"]
 NAMED_TYPES["PredictionInput"] = [:union, :object, :object, :array]
 NAMED_TYPES["GroupContexts"] = [:union, [:map, [:many, :object]], [:list, [:map, :object]]]
@@ -55,17 +58,27 @@ NAMED_TYPES["Checkpoint"] = [:record, :object, [:map, :object], [:map, :object]]
 NAMED_TYPES["PredictedBatch"] = [:record, [:list, :object], :int, :object]
 NAMED_TYPES["BucketGraph"] = [:record, :object, [:list, :string], [:list, :string]]
 NAMED_TYPES["AxisRange"] = [:record, :index, :int, :int]
+NAMED_TYPES["Stepped"] = [:record, :object, [:list, :object]]
+NAMED_TYPES["SteppedGraph"] = [:record, :object, [:list, :object]]
+NAMED_TYPES["Unrolled"] = [:record, :any, [:list, :any]]
 NAMED_TYPES["InferredShapes"] = [:record, [:list, [:per_axis, :int]], [:list, [:per_axis, :int]], [:list, [:per_axis, :int]]]
 NAMED_TYPES["InferredTypes"] = [:record, [:list, :dtype], [:list, :dtype], [:list, :dtype]]
 NAMED_TYPES["LogHandler"] = [:callback, nothing, :enum, :string]
+NAMED_TYPES["BlockVisitor"] = [:callback, nothing, :object]
 NAMED_TYPES["BatchEndFunction"] = [:callback, nothing, :object]
 NAMED_TYPES["EpochEndFunction"] = [:callback, nothing, :int, :object, [:map, :object], [:map, :object]]
 NAMED_TYPES["CustomOpFactory"] = [:callback, :object, [:map, :string]]
+NAMED_TYPES["SampleFunction"] = [:callback, :any, :any]
+NAMED_TYPES["ValueFunction"] = [:callback, :any, :any]
+NAMED_TYPES["FieldsFunction"] = [:callback, [:list, :object], [:list, :object]]
+NAMED_TYPES["FieldsTest"] = [:callback, :bool, [:list, :object]]
 NAMED_TYPES["OutputObserver"] = [:callback, nothing, :string, :object]
 NAMED_TYPES["Statistic"] = [:callback, "OneOrMore", :object]
 NAMED_TYPES["InitFunction"] = [:callback, nothing, :string, :object]
 NAMED_TYPES["InitializerFactory"] = [:callback, :object, [:map, :any]]
 NAMED_TYPES["UpdateFunction"] = [:callback, nothing, "Key", :object, :object]
+NAMED_TYPES["ArrayFunction"] = [:callback, :object, :object]
+NAMED_TYPES["GraphFunction"] = [:callback, :object, :enum, :object]
 NAMED_TYPES["MetricFunction"] = [:callback, :float, :array, :array]
 NAMED_TYPES["MetricFactory"] = [:callback, :object, [:map, :any]]
 NAMED_TYPES["BucketGenerator"] = [:callback, "BucketGraph", "Key"]
@@ -84,19 +97,25 @@ OVERRIDABLE["CustomOpProp.infer_shape"] = (:infer_shape, Any[:callback, "Inferre
 OVERRIDABLE["CustomOpProp.infer_type"] = (:infer_type, Any[:callback, "InferredTypes", :object, [:list, :dtype]])
 OVERRIDABLE["CustomOpProp.declare_backward_dependency"] = (:declare_backward_dependency, Any[:callback, [:list, :int], :object, [:list, :int], [:list, :int], [:list, :int]])
 OVERRIDABLE["CustomOpProp.create_operator"] = (:create_operator, Any[:callback, :object, :object, :object, [:list, [:per_axis, :int]], [:list, :dtype]])
-OVERRIDABLE["Initializer.fill"] = (:fill, Any[:callback, nothing, :object, :string, :object])
-OVERRIDABLE["Initializer.init_weight"] = (:init_weight, Any[:callback, nothing, :object, :string, :object])
-OVERRIDABLE["Initializer.init_bias"] = (:init_bias, Any[:callback, nothing, :object, :string, :object])
-OVERRIDABLE["Initializer.init_default"] = (:init_default, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Dataset.length"] = (:length, Any[:callback, :int, :object])
+OVERRIDABLE["Dataset.arrays"] = (:arrays, Any[:callback, [:list, :object], :object, :index])
+OVERRIDABLE["Sampler.indices"] = (:indices, Any[:callback, [:list, :index], :object])
+OVERRIDABLE["Sampler.batches"] = (:batches, Any[:callback, [:list, [:list, :index]], :object])
+OVERRIDABLE["Sampler.length"] = (:length, Any[:callback, :int, :object])
 OVERRIDABLE["DataIter.provide_data"] = (:provide_data, Any[:callback, [:list, "InputDesc"], :object])
 OVERRIDABLE["DataIter.provide_label"] = (:provide_label, Any[:callback, [:list, "InputDesc"], :object])
 OVERRIDABLE["DataIter.next"] = (:next, Any[:callback, :object, :object])
 OVERRIDABLE["DataIter.reset"] = (:reset, Any[:callback, nothing, :object])
+OVERRIDABLE["Initializer.fill"] = (:fill, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_weight"] = (:init_weight, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_bias"] = (:init_bias, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_default"] = (:init_default, Any[:callback, nothing, :object, :string, :object])
 OVERRIDABLE["EvalMetric.update"] = (:update, Any[:callback, nothing, :object, [:many, :object], [:many, :object]])
 OVERRIDABLE["EvalMetric.reset"] = (:reset, Any[:callback, nothing, :object])
 OVERRIDABLE["EvalMetric.get_name_value"] = (:get_name_value, Any[:callback, [:list, "NamedValue"], :object])
 OVERRIDABLE["Optimizer.create_state"] = (:create_state, Any[:callback, "OptimizerState", :object, "Key", :object])
 OVERRIDABLE["Optimizer.update"] = (:update, Any[:callback, nothing, :object, "Key", :object, :object, "OptimizerState"])
+OVERRIDABLE["RecurrentBlock.state_shapes"] = (:state_shapes, Any[:callback, [:list, [:per_axis, :int]], :object, :int])
 OVERRIDABLE["LRScheduler.rate"] = (:rate, Any[:callback, :float, :object, :int])
 
 offer("autograd.record", :scope, MXLoom.Autograd.record, :scope,
@@ -209,8 +228,8 @@ offer("nd.minimum", :function, MXLoom.ND.minimum, :object,
     ("lhs", :lhs, :required, "Operand"),
     ("rhs", :rhs, :required, "Operand"))
 offer("nd.power", :function, MXLoom.ND.power, :object,
-    ("lhs", :lhs, :required, "Operand"),
-    ("rhs", :rhs, :required, "Operand"))
+    ("base", :base, :required, "Operand"),
+    ("exp", :exp, :required, "Operand"))
 offer("nd.save", :function, MXLoom.ND.save, nothing,
     ("fname", :fname, :required, :path),
     ("data", :data, :required, "Saveable"))
@@ -299,6 +318,8 @@ offer("sym.load", :function, MXLoom.Sym.load, :object,
     ("fname", :fname, :required, :path))
 offer("sym.load_json", :function, MXLoom.Sym.load_json, :object,
     ("json_str", :json_str, :required, :string))
+offer("sym.load_frombuffer", :function, MXLoom.Sym.load_frombuffer, :object,
+    ("buf", :buf, :required, :bytes))
 offer("sym.zeros", :function, MXLoom.Sym.zeros, :object,
     ("shape", :shape, :required, [:per_axis, :int]),
     ("dtype", :dtype, :keyword, :dtype),
@@ -308,14 +329,14 @@ offer("sym.ones", :function, MXLoom.Sym.ones, :object,
     ("dtype", :dtype, :keyword, :dtype),
     ("name", :name, :keyword, :string))
 offer("sym.maximum", :function, MXLoom.Sym.maximum, :object,
-    ("lhs", :lhs, :required, "SymbolOperand"),
-    ("rhs", :rhs, :required, "SymbolOperand"))
+    ("left", :left, :required, "SymbolOperand"),
+    ("right", :right, :required, "SymbolOperand"))
 offer("sym.minimum", :function, MXLoom.Sym.minimum, :object,
-    ("lhs", :lhs, :required, "SymbolOperand"),
-    ("rhs", :rhs, :required, "SymbolOperand"))
+    ("left", :left, :required, "SymbolOperand"),
+    ("right", :right, :required, "SymbolOperand"))
 offer("sym.power", :function, MXLoom.Sym.power, :object,
-    ("lhs", :lhs, :required, "SymbolOperand"),
-    ("rhs", :rhs, :required, "SymbolOperand"))
+    ("base", :base, :required, "SymbolOperand"),
+    ("exp", :exp, :required, "SymbolOperand"))
 offer("attr_scope", :scope, MXLoom.attr_scope, :scope,
     ("attributes", :attributes, :keywords, [:map, :string]))
 offer("name.prefixed", :scope, MXLoom.Naming.prefixed, :scope,
@@ -2426,6 +2447,8 @@ offer("Block.register_parameter", :function, MXLoom.register_parameter!, nothing
     ("parameter", :parameter, :required, :object))
 offer("Block.collect_params", :function, MXLoom.collect_params, :object,
     ("select", :select, :optional, :string))
+offer("Block.apply", :function, MXLoom.apply, :object,
+    ("fn", :fn, :required, "BlockVisitor"))
 offer("Block.initialize", :function, MXLoom.initialize!, nothing,
     ("init", :init, :optional, "InitializerLike"),
     ("ctx", :ctx, :keyword, [:many, :object]),
@@ -2503,6 +2526,29 @@ offer("Context.new", :function, MXLoom.Context, :object,
 offer("Context.device_type", :getter, :device_type, :enum)
 offer("Context.device_id", :getter, :device_id, :int)
 offer("Context.as_default", :scope, MXLoom.as_default, :scope)
+offer("Sequential.new", :function, MXLoom.Sequential, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Sequential.add", :function, MXLoom.add!, nothing,
+    ("blocks", :blocks, :variadic, [:list, :object]))
+offer("Sequential.layers", :function, MXLoom.layers, [:list, :object])
+offer("Concurrent.new", :function, MXLoom.Concurrent, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("HybridSequential.new", :function, MXLoom.HybridSequential, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("HybridSequential.add", :function, MXLoom.add!, nothing,
+    ("blocks", :blocks, :variadic, [:list, :object]))
+offer("HybridSequential.layers", :function, MXLoom.layers, [:list, :object])
+offer("HybridConcurrent.new", :function, MXLoom.HybridConcurrent, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Identity.new", :function, MXLoom.Identity, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
 offer("CustomOp.new", :function, MXLoom.CustomOp, :object)
 offer("CustomOp.forward", :function, MXLoom.forward!, nothing,
     ("is_train", :is_train, :required, :bool),
@@ -2538,6 +2584,68 @@ offer("CustomOpProp.create_operator", :function, MXLoom.create_operator, :object
     ("ctx", :ctx, :required, :object),
     ("in_shapes", :in_shapes, :required, [:list, [:per_axis, :int]]),
     ("in_dtypes", :in_dtypes, :required, [:list, :dtype]))
+offer("Dataset.new", :function, MXLoom.Dataset, :object)
+offer("Dataset.length", :function, MXLoom.length, :int)
+offer("Dataset.arrays", :function, MXLoom.arrays, [:list, :object],
+    ("idx", :idx, :required, :index))
+offer("Dataset.take", :function, MXLoom.take, :object,
+    ("count", :count, :keyword, :int))
+offer("Dataset.shard", :function, MXLoom.shard, :object,
+    ("num_shards", :num_shards, :required, :int),
+    ("index", :index, :required, :index))
+offer("Dataset.filter_arrays", :function, MXLoom.filter, :object,
+    ("fn", :fn, :required, "FieldsTest"))
+offer("Dataset.transform_arrays", :function, MXLoom.transform, :object,
+    ("fn", :fn, :required, "FieldsFunction"),
+    ("lazy", :lazy, :keyword, :bool))
+offer("Dataset.transform_first_array", :function, MXLoom.transform_first, :object,
+    ("fn", :fn, :required, "ArrayFunction"),
+    ("lazy", :lazy, :keyword, :bool))
+offer("SimpleDataset.new", :function, MXLoom.SimpleDataset, :object,
+    ("data", :data, :required, [:list, :any]))
+offer("ArrayDataset.new", :function, MXLoom.ArrayDataset, :object,
+    ("columns", :columns, :variadic, [:list, "Column"]))
+offer("Sampler.new", :function, MXLoom.Sampler, :object)
+offer("Sampler.indices", :function, MXLoom.indices, [:list, :index])
+offer("Sampler.batches", :function, MXLoom.batches, [:list, [:list, :index]])
+offer("Sampler.length", :function, MXLoom.length, :int)
+offer("SequentialSampler.new", :function, MXLoom.SequentialSampler, :object,
+    ("length", :length, :required, :int),
+    ("start", :start, :keyword, :index))
+offer("RandomSampler.new", :function, MXLoom.RandomSampler, :object,
+    ("length", :length, :required, :int))
+offer("BatchSampler.new", :function, MXLoom.BatchSampler, :object,
+    ("sampler", :sampler, :required, :object),
+    ("batch_size", :batch_size, :required, :int),
+    ("last_batch", :last_batch, :keyword, :enum))
+offer("DataIter.new", :function, MXLoom.DataIter, :object,
+    ("batch_size", :batch_size, :keyword, :int))
+offer("DataIter.batch_size", :getter, :batch_size, :int)
+offer("DataIter.batch_size=", :setter, :batch_size, nothing,
+    ("value", :value, :required, :int))
+offer("DataIter.provide_data", :getter, :provide_data, [:list, "InputDesc"])
+offer("DataIter.provide_data=", :setter, :provide_data, nothing,
+    ("value", :value, :required, [:list, "InputDesc"]))
+offer("DataIter.provide_label", :getter, :provide_label, [:list, "InputDesc"])
+offer("DataIter.provide_label=", :setter, :provide_label, nothing,
+    ("value", :value, :required, [:list, "InputDesc"]))
+offer("DataIter.next", :function, MXLoom.next!, :object)
+offer("DataIter.reset", :function, MXLoom.reset!, nothing)
+offer("DataLoader.new", :function, MXLoom.DataLoader, :object,
+    ("dataset", :dataset, :required, :object),
+    ("batch_size", :batch_size, :keyword, :int),
+    ("shuffle", :shuffle, :keyword, :bool),
+    ("sampler", :sampler, :keyword, :object),
+    ("last_batch", :last_batch, :keyword, :enum),
+    ("batch_sampler", :batch_sampler, :keyword, :object),
+    ("batchify_fn", :batchify_fn, :keyword, "ValueFunction"),
+    ("num_workers", :num_workers, :keyword, :int),
+    ("pin_memory", :pin_memory, :keyword, :bool),
+    ("pin_device_id", :pin_device_id, :keyword, :int),
+    ("prefetch", :prefetch, :keyword, :int),
+    ("thread_pool", :thread_pool, :keyword, :bool),
+    ("timeout", :timeout, :keyword, :float))
+offer("DataLoader.length", :function, MXLoom.length, :int)
 offer("Executor.outputs", :getter, :outputs, [:list, :object])
 offer("Executor.arg_arrays", :getter, :arg_arrays, [:list, :object])
 offer("Executor.grad_arrays", :getter, :grad_arrays, [:list, :object])
@@ -2646,19 +2754,6 @@ offer("DataBatch.bucket_key=", :setter, :bucket_key, nothing,
     ("value", :value, :required, "Key"))
 offer("DataBatch.provide_data", :getter, :provide_data, [:list, :object])
 offer("DataBatch.provide_label", :getter, :provide_label, [:list, :object])
-offer("DataIter.new", :function, MXLoom.DataIter, :object,
-    ("batch_size", :batch_size, :keyword, :int))
-offer("DataIter.batch_size", :getter, :batch_size, :int)
-offer("DataIter.batch_size=", :setter, :batch_size, nothing,
-    ("value", :value, :required, :int))
-offer("DataIter.provide_data", :getter, :provide_data, [:list, "InputDesc"])
-offer("DataIter.provide_data=", :setter, :provide_data, nothing,
-    ("value", :value, :required, [:list, "InputDesc"]))
-offer("DataIter.provide_label", :getter, :provide_label, [:list, "InputDesc"])
-offer("DataIter.provide_label=", :setter, :provide_label, nothing,
-    ("value", :value, :required, [:list, "InputDesc"]))
-offer("DataIter.next", :function, MXLoom.next!, :object)
-offer("DataIter.reset", :function, MXLoom.reset!, nothing)
 offer("NDArrayIter.new", :function, MXLoom.NDArrayIter, :object,
     ("data", :data, :required, "Samples"),
     ("label", :label, :optional, "Samples"),
@@ -2668,6 +2763,17 @@ offer("NDArrayIter.new", :function, MXLoom.NDArrayIter, :object,
     ("data_name", :data_name, :keyword, :string),
     ("label_name", :label_name, :keyword, :string))
 offer("NDArrayIter.num_data", :getter, :num_data, :int)
+offer("CSVIter.new", :function, MXLoom.CSVIter, :object,
+    ("data_csv", :data_csv, :required, :path),
+    ("data_shape", :data_shape, :required, [:per_axis, :int]),
+    ("batch_size", :batch_size, :required, :int),
+    ("label_csv", :label_csv, :keyword, :path),
+    ("label_shape", :label_shape, :keyword, [:per_axis, :int]),
+    ("round_batch", :round_batch, :keyword, :bool),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("data_name", :data_name, :keyword, :string),
+    ("label_name", :label_name, :keyword, :string),
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int))
 offer("MNISTIter.new", :function, MXLoom.MNISTIter, :object,
     ("image", :image, :optional, :path),
     ("label", :label, :optional, :path),
@@ -2720,18 +2826,6 @@ offer("KVStore.save_optimizer_states", :function, MXLoom.save_optimizer_states, 
     ("dump_optimizer", :dump_optimizer, :keyword, :bool))
 offer("KVStore.load_optimizer_states", :function, MXLoom.load_optimizer_states!, nothing,
     ("fname", :fname, :required, :path))
-offer("Sequential.new", :function, MXLoom.Sequential, :object,
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("Sequential.add", :function, MXLoom.add!, nothing,
-    ("blocks", :blocks, :variadic, [:list, :object]))
-offer("Sequential.layers", :function, MXLoom.layers, [:list, :object])
-offer("HybridSequential.new", :function, MXLoom.HybridSequential, :object,
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("HybridSequential.add", :function, MXLoom.add!, nothing,
-    ("blocks", :blocks, :variadic, [:list, :object]))
-offer("HybridSequential.layers", :function, MXLoom.layers, [:list, :object])
 offer("Dense.new", :function, MXLoom.Dense, :object,
     ("units", :units, :required, :int),
     ("activation", :activation, :keyword, :enum),
@@ -2766,148 +2860,130 @@ offer("Embedding.new", :function, MXLoom.Embedding, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
 offer("Embedding.weight", :getter, :weight, :object)
-offer("BatchNorm.new", :function, MXLoom.BatchNorm, :object,
+offer("Lambda.new", :function, MXLoom.Lambda, :object,
+    ("function", :function_, :required, "LambdaFunction"),
+    ("prefix", :prefix, :keyword, :string))
+offer("HybridLambda.new", :function, MXLoom.HybridLambda, :object,
+    ("function", :function_, :required, "HybridLambdaFunction"),
+    ("prefix", :prefix, :keyword, :string))
+offer("LeakyReLU.new", :function, MXLoom.LeakyReLU, :object,
+    ("alpha", :alpha, :required, :float),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("PReLU.new", :function, MXLoom.PReLU, :object,
+    ("alpha_initializer", :alpha_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("PReLU.alpha", :getter, :alpha, :object)
+offer("ELU.new", :function, MXLoom.ELU, :object,
+    ("alpha", :alpha, :keyword, :float),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SELU.new", :function, MXLoom.SELU, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GELU.new", :function, MXLoom.GELU, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Swish.new", :function, MXLoom.Swish, :object,
+    ("beta", :beta, :keyword, :float),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("LossBlock.new", :function, MXLoom.LossBlock, :object,
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("LossBlock.weight", :getter, :weight, :float)
+offer("LossBlock.measure", :function, MXLoom.measure, :object,
+    ("pred", :pred, :required, :object),
+    ("label", :label, :required, :object),
+    ("more", :more, :keyword, [:list, :object]))
+offer("L2Loss.new", :function, MXLoom.L2Loss, :object,
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("L1Loss.new", :function, MXLoom.L1Loss, :object,
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("HuberLoss.new", :function, MXLoom.HuberLoss, :object,
+    ("rho", :rho, :keyword, :float),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("HingeLoss.new", :function, MXLoom.HingeLoss, :object,
+    ("margin", :margin, :keyword, :float),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SquaredHingeLoss.new", :function, MXLoom.SquaredHingeLoss, :object,
+    ("margin", :margin, :keyword, :float),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("LogisticLoss.new", :function, MXLoom.LogisticLoss, :object,
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("label_format", :label_format, :keyword, :enum),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SigmoidBinaryCrossEntropyLoss.new", :function, MXLoom.SigmoidBinaryCrossEntropyLoss, :object,
+    ("from_sigmoid", :from_sigmoid, :keyword, :bool),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SoftmaxCrossEntropyLoss.new", :function, MXLoom.SoftmaxCrossEntropyLoss, :object,
     ("axis", :axis, :keyword, :axis),
-    ("momentum", :momentum, :keyword, :float),
-    ("epsilon", :epsilon, :keyword, :float),
-    ("center", :center, :keyword, :bool),
-    ("scale", :scale, :keyword, :bool),
-    ("use_global_stats", :use_global_stats, :keyword, :bool),
-    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
-    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
-    ("running_mean_initializer", :running_mean_initializer, :keyword, "InitializerLike"),
-    ("running_variance_initializer", :running_variance_initializer, :keyword, "InitializerLike"),
-    ("in_channels", :in_channels, :keyword, :int),
+    ("sparse_label", :sparse_label, :keyword, :bool),
+    ("from_logits", :from_logits, :keyword, :bool),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("BatchNorm.gamma", :getter, :gamma, :object)
-offer("BatchNorm.beta", :getter, :beta, :object)
-offer("BatchNorm.running_mean", :getter, :running_mean, :object)
-offer("BatchNorm.running_var", :getter, :running_var, :object)
-offer("Conv1D.new", :function, MXLoom.Conv1D, :object,
-    ("channels", :channels, :required, :int),
-    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("dilation", :dilation, :keyword, [:per_axis, :int]),
-    ("groups", :groups, :keyword, :int),
-    ("layout", :layout, :keyword, :string),
-    ("activation", :activation, :keyword, :enum),
-    ("use_bias", :use_bias, :keyword, :bool),
-    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
-    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
-    ("in_channels", :in_channels, :keyword, :int),
+offer("KLDivLoss.new", :function, MXLoom.KLDivLoss, :object,
+    ("from_logits", :from_logits, :keyword, :bool),
+    ("axis", :axis, :keyword, :axis),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("Conv1D.weight", :getter, :weight, :object)
-offer("Conv1D.bias", :getter, :bias, :object)
-offer("Conv2D.new", :function, MXLoom.Conv2D, :object,
-    ("channels", :channels, :required, :int),
-    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("dilation", :dilation, :keyword, [:per_axis, :int]),
-    ("groups", :groups, :keyword, :int),
-    ("layout", :layout, :keyword, :string),
-    ("activation", :activation, :keyword, :enum),
-    ("use_bias", :use_bias, :keyword, :bool),
-    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
-    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
-    ("in_channels", :in_channels, :keyword, :int),
+offer("CTCLoss.new", :function, MXLoom.CTCLoss, :object,
+    ("layout", :layout, :keyword, :enum),
+    ("label_layout", :label_layout, :keyword, :enum),
+    ("weight", :weight, :keyword, :float),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("Conv2D.weight", :getter, :weight, :object)
-offer("Conv2D.bias", :getter, :bias, :object)
-offer("Conv3D.new", :function, MXLoom.Conv3D, :object,
-    ("channels", :channels, :required, :int),
-    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("dilation", :dilation, :keyword, [:per_axis, :int]),
-    ("groups", :groups, :keyword, :int),
-    ("layout", :layout, :keyword, :string),
-    ("activation", :activation, :keyword, :enum),
-    ("use_bias", :use_bias, :keyword, :bool),
-    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
-    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
-    ("in_channels", :in_channels, :keyword, :int),
+offer("TripletLoss.new", :function, MXLoom.TripletLoss, :object,
+    ("margin", :margin, :keyword, :float),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("Conv3D.weight", :getter, :weight, :object)
-offer("Conv3D.bias", :getter, :bias, :object)
-offer("MaxPool1D.new", :function, MXLoom.MaxPool1D, :object,
-    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("layout", :layout, :keyword, :string),
-    ("ceil_mode", :ceil_mode, :keyword, :bool),
+offer("PoissonNLLLoss.new", :function, MXLoom.PoissonNLLLoss, :object,
+    ("weight", :weight, :keyword, :float),
+    ("from_logits", :from_logits, :keyword, :bool),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("compute_full", :compute_full, :keyword, :bool),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("MaxPool2D.new", :function, MXLoom.MaxPool2D, :object,
-    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("layout", :layout, :keyword, :string),
-    ("ceil_mode", :ceil_mode, :keyword, :bool),
+offer("CosineEmbeddingLoss.new", :function, MXLoom.CosineEmbeddingLoss, :object,
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
+    ("margin", :margin, :keyword, :float),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("MaxPool3D.new", :function, MXLoom.MaxPool3D, :object,
-    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("layout", :layout, :keyword, :string),
-    ("ceil_mode", :ceil_mode, :keyword, :bool),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("AvgPool1D.new", :function, MXLoom.AvgPool1D, :object,
-    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("layout", :layout, :keyword, :string),
-    ("ceil_mode", :ceil_mode, :keyword, :bool),
-    ("count_include_pad", :count_include_pad, :keyword, :bool),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("AvgPool2D.new", :function, MXLoom.AvgPool2D, :object,
-    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("layout", :layout, :keyword, :string),
-    ("ceil_mode", :ceil_mode, :keyword, :bool),
-    ("count_include_pad", :count_include_pad, :keyword, :bool),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("AvgPool3D.new", :function, MXLoom.AvgPool3D, :object,
-    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
-    ("strides", :strides, :keyword, [:per_axis, :int]),
-    ("padding", :padding, :keyword, [:per_axis, :int]),
-    ("layout", :layout, :keyword, :string),
-    ("ceil_mode", :ceil_mode, :keyword, :bool),
-    ("count_include_pad", :count_include_pad, :keyword, :bool),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("GlobalMaxPool1D.new", :function, MXLoom.GlobalMaxPool1D, :object,
-    ("layout", :layout, :keyword, :string),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("GlobalMaxPool2D.new", :function, MXLoom.GlobalMaxPool2D, :object,
-    ("layout", :layout, :keyword, :string),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("GlobalMaxPool3D.new", :function, MXLoom.GlobalMaxPool3D, :object,
-    ("layout", :layout, :keyword, :string),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("GlobalAvgPool1D.new", :function, MXLoom.GlobalAvgPool1D, :object,
-    ("layout", :layout, :keyword, :string),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("GlobalAvgPool2D.new", :function, MXLoom.GlobalAvgPool2D, :object,
-    ("layout", :layout, :keyword, :string),
-    ("prefix", :prefix, :keyword, :string),
-    ("params", :params, :keyword, :object))
-offer("GlobalAvgPool3D.new", :function, MXLoom.GlobalAvgPool3D, :object,
-    ("layout", :layout, :keyword, :string),
+offer("SDMLLoss.new", :function, MXLoom.SDMLLoss, :object,
+    ("smoothing_parameter", :smoothing_parameter, :keyword, :float),
+    ("weight", :weight, :keyword, :float),
+    ("batch_axis", :batch_axis, :keyword, :axis),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
 offer("EvalMetric.new", :function, MXLoom.EvalMetric, :object,
@@ -3502,6 +3578,73 @@ offer("NDArray.fix", :function, MXLoom.ND.fix, :object,
 offer("NDArray.rint", :function, MXLoom.ND.rint, :object,
     ("out", :out, :keyword, "OneOrMore"),
     ("name", :name, :keyword, :string))
+offer("BatchNorm.new", :function, MXLoom.BatchNorm, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("momentum", :momentum, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("use_global_stats", :use_global_stats, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("running_mean_initializer", :running_mean_initializer, :keyword, "InitializerLike"),
+    ("running_variance_initializer", :running_variance_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("BatchNorm.gamma", :getter, :gamma, :object)
+offer("BatchNorm.beta", :getter, :beta, :object)
+offer("BatchNorm.running_mean", :getter, :running_mean, :object)
+offer("BatchNorm.running_var", :getter, :running_var, :object)
+offer("BatchNormReLU.new", :function, MXLoom.BatchNormReLU, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("momentum", :momentum, :keyword, :float),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("use_global_stats", :use_global_stats, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("running_mean_initializer", :running_mean_initializer, :keyword, "InitializerLike"),
+    ("running_variance_initializer", :running_variance_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("InstanceNorm.new", :function, MXLoom.InstanceNorm, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("InstanceNorm.gamma", :getter, :gamma, :object)
+offer("InstanceNorm.beta", :getter, :beta, :object)
+offer("LayerNorm.new", :function, MXLoom.LayerNorm, :object,
+    ("axis", :axis, :keyword, :axis),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("LayerNorm.gamma", :getter, :gamma, :object)
+offer("LayerNorm.beta", :getter, :beta, :object)
+offer("GroupNorm.new", :function, MXLoom.GroupNorm, :object,
+    ("num_groups", :num_groups, :keyword, :int),
+    ("epsilon", :epsilon, :keyword, :float),
+    ("center", :center, :keyword, :bool),
+    ("scale", :scale, :keyword, :bool),
+    ("beta_initializer", :beta_initializer, :keyword, "InitializerLike"),
+    ("gamma_initializer", :gamma_initializer, :keyword, "InitializerLike"),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GroupNorm.gamma", :getter, :gamma, :object)
+offer("GroupNorm.beta", :getter, :beta, :object)
 offer("Optimizer.new", :function, MXLoom.Optimizer, :object,
     ("rescale_grad", :rescale_grad, :keyword, :float),
     ("param_idx2name", :param_idx2name, :keyword, [:map, :string]),
@@ -3814,6 +3957,134 @@ offer("Trainer.save_states", :function, MXLoom.save_states, nothing,
     ("fname", :fname, :required, :path))
 offer("Trainer.load_states", :function, MXLoom.load_states!, nothing,
     ("fname", :fname, :required, :path))
+offer("RecurrentBlock.new", :function, MXLoom.RecurrentBlock, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("RecurrentBlock.state_shapes", :function, MXLoom.state_shapes, [:list, [:per_axis, :int]],
+    ("batch_size", :batch_size, :optional, :int))
+offer("RecurrentBlock.begin_state", :function, MXLoom.begin_state, [:list, :object],
+    ("batch_size", :batch_size, :required, :int),
+    ("ctx", :ctx, :keyword, :object),
+    ("dtype", :dtype, :keyword, :dtype))
+offer("RecurrentBlock.call_with_states", :function, MXLoom.call_with_states, "Stepped",
+    ("x", :x, :required, :object),
+    ("states", :states, :required, [:list, :object]))
+offer("RNN.new", :function, MXLoom.RNN, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("num_layers", :num_layers, :keyword, :int),
+    ("activation", :activation, :keyword, :enum),
+    ("layout", :layout, :keyword, :enum),
+    ("dropout", :dropout, :keyword, :float),
+    ("bidirectional", :bidirectional, :keyword, :bool),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("input_size", :input_size, :keyword, :int),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("LSTM.new", :function, MXLoom.LSTM, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("num_layers", :num_layers, :keyword, :int),
+    ("layout", :layout, :keyword, :enum),
+    ("dropout", :dropout, :keyword, :float),
+    ("bidirectional", :bidirectional, :keyword, :bool),
+    ("input_size", :input_size, :keyword, :int),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("projection_size", :projection_size, :keyword, :int),
+    ("h2r_weight_initializer", :h2r_weight_initializer, :keyword, "InitializerLike"),
+    ("state_clip_min", :state_clip_min, :keyword, :float),
+    ("state_clip_max", :state_clip_max, :keyword, :float),
+    ("state_clip_nan", :state_clip_nan, :keyword, :bool),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GRU.new", :function, MXLoom.GRU, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("num_layers", :num_layers, :keyword, :int),
+    ("layout", :layout, :keyword, :enum),
+    ("dropout", :dropout, :keyword, :float),
+    ("bidirectional", :bidirectional, :keyword, :bool),
+    ("input_size", :input_size, :keyword, :int),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("dtype", :dtype, :keyword, :dtype),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("RecurrentCell.new", :function, MXLoom.RecurrentCell, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("RecurrentCell.reset", :function, MXLoom.reset!, nothing)
+offer("RecurrentCell.unroll_array", :function, MXLoom.unroll, "Stepped",
+    ("inputs", :inputs, :required, :object),
+    ("begin_state", :begin_state, :keyword, [:list, :object]),
+    ("layout", :layout, :keyword, :enum),
+    ("valid_length", :valid_length, :keyword, :object))
+offer("RecurrentCell.unroll_graph", :function, MXLoom.unroll_graph, "SteppedGraph",
+    ("length", :length, :required, :int),
+    ("inputs", :inputs, :required, :object),
+    ("begin_state", :begin_state, :keyword, [:list, :object]),
+    ("layout", :layout, :keyword, :enum),
+    ("valid_length", :valid_length, :keyword, :object))
+offer("RNNCell.new", :function, MXLoom.RNNCell, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("activation", :activation, :keyword, :enum),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("input_size", :input_size, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("LSTMCell.new", :function, MXLoom.LSTMCell, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("input_size", :input_size, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object),
+    ("activation", :activation, :keyword, :enum),
+    ("recurrent_activation", :recurrent_activation, :keyword, :enum))
+offer("GRUCell.new", :function, MXLoom.GRUCell, :object,
+    ("hidden_size", :hidden_size, :required, :int),
+    ("i2h_weight_initializer", :i2h_weight_initializer, :keyword, "InitializerLike"),
+    ("h2h_weight_initializer", :h2h_weight_initializer, :keyword, "InitializerLike"),
+    ("i2h_bias_initializer", :i2h_bias_initializer, :keyword, "InitializerLike"),
+    ("h2h_bias_initializer", :h2h_bias_initializer, :keyword, "InitializerLike"),
+    ("input_size", :input_size, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("DropoutCell.new", :function, MXLoom.DropoutCell, :object,
+    ("rate", :rate, :required, :float),
+    ("axes", :axes, :keyword, [:many, :axis]),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SequentialRNNCell.new", :function, MXLoom.SequentialRNNCell, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("SequentialRNNCell.add", :function, MXLoom.add!, nothing,
+    ("cell", :cell, :required, :object))
+offer("HybridSequentialRNNCell.new", :function, MXLoom.HybridSequentialRNNCell, :object,
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("BidirectionalCell.new", :function, MXLoom.BidirectionalCell, :object,
+    ("l_cell", :l_cell, :required, :object),
+    ("r_cell", :r_cell, :required, :object),
+    ("output_prefix", :output_prefix, :keyword, :string))
+offer("ResidualCell.new", :function, MXLoom.ResidualCell, :object,
+    ("base_cell", :base_cell, :required, :object))
+offer("ZoneoutCell.new", :function, MXLoom.ZoneoutCell, :object,
+    ("base_cell", :base_cell, :required, :object),
+    ("zoneout_outputs", :zoneout_outputs, :keyword, :float),
+    ("zoneout_states", :zoneout_states, :keyword, :float))
 offer("LRScheduler.new", :function, MXLoom.LRScheduler, :object,
     ("base_lr", :base_lr, :keyword, :float),
     ("warmup_steps", :warmup_steps, :keyword, :int),
@@ -3864,6 +4135,190 @@ offer("RowSparseNDArray.retain", :function, MXLoom.retain, :object,
 offer("CSRNDArray.data", :getter, :data, :object)
 offer("CSRNDArray.indices", :getter, :indices, :object)
 offer("CSRNDArray.indptr", :getter, :indptr, :object)
+offer("Conv1D.new", :function, MXLoom.Conv1D, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv1D.weight", :getter, :weight, :object)
+offer("Conv1D.bias", :getter, :bias, :object)
+offer("Conv2D.new", :function, MXLoom.Conv2D, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv2D.weight", :getter, :weight, :object)
+offer("Conv2D.bias", :getter, :bias, :object)
+offer("Conv3D.new", :function, MXLoom.Conv3D, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv3D.weight", :getter, :weight, :object)
+offer("Conv3D.bias", :getter, :bias, :object)
+offer("Conv1DTranspose.new", :function, MXLoom.Conv1DTranspose, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("output_padding", :output_padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv1DTranspose.weight", :getter, :weight, :object)
+offer("Conv1DTranspose.bias", :getter, :bias, :object)
+offer("Conv2DTranspose.new", :function, MXLoom.Conv2DTranspose, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("output_padding", :output_padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv2DTranspose.weight", :getter, :weight, :object)
+offer("Conv2DTranspose.bias", :getter, :bias, :object)
+offer("Conv3DTranspose.new", :function, MXLoom.Conv3DTranspose, :object,
+    ("channels", :channels, :required, :int),
+    ("kernel_size", :kernel_size, :required, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("output_padding", :output_padding, :keyword, [:per_axis, :int]),
+    ("dilation", :dilation, :keyword, [:per_axis, :int]),
+    ("groups", :groups, :keyword, :int),
+    ("layout", :layout, :keyword, :string),
+    ("activation", :activation, :keyword, :enum),
+    ("use_bias", :use_bias, :keyword, :bool),
+    ("weight_initializer", :weight_initializer, :keyword, "InitializerLike"),
+    ("bias_initializer", :bias_initializer, :keyword, "InitializerLike"),
+    ("in_channels", :in_channels, :keyword, :int),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("Conv3DTranspose.weight", :getter, :weight, :object)
+offer("Conv3DTranspose.bias", :getter, :bias, :object)
+offer("ReflectionPad2D.new", :function, MXLoom.ReflectionPad2D, :object,
+    ("padding", :padding, :keyword, [:many, :int]),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("MaxPool1D.new", :function, MXLoom.MaxPool1D, :object,
+    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("layout", :layout, :keyword, :string),
+    ("ceil_mode", :ceil_mode, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("MaxPool2D.new", :function, MXLoom.MaxPool2D, :object,
+    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("layout", :layout, :keyword, :string),
+    ("ceil_mode", :ceil_mode, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("MaxPool3D.new", :function, MXLoom.MaxPool3D, :object,
+    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("ceil_mode", :ceil_mode, :keyword, :bool),
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("AvgPool1D.new", :function, MXLoom.AvgPool1D, :object,
+    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("layout", :layout, :keyword, :string),
+    ("ceil_mode", :ceil_mode, :keyword, :bool),
+    ("count_include_pad", :count_include_pad, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("AvgPool2D.new", :function, MXLoom.AvgPool2D, :object,
+    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("ceil_mode", :ceil_mode, :keyword, :bool),
+    ("layout", :layout, :keyword, :string),
+    ("count_include_pad", :count_include_pad, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("AvgPool3D.new", :function, MXLoom.AvgPool3D, :object,
+    ("pool_size", :pool_size, :keyword, [:per_axis, :int]),
+    ("strides", :strides, :keyword, [:per_axis, :int]),
+    ("padding", :padding, :keyword, [:per_axis, :int]),
+    ("ceil_mode", :ceil_mode, :keyword, :bool),
+    ("layout", :layout, :keyword, :string),
+    ("count_include_pad", :count_include_pad, :keyword, :bool),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GlobalMaxPool1D.new", :function, MXLoom.GlobalMaxPool1D, :object,
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GlobalMaxPool2D.new", :function, MXLoom.GlobalMaxPool2D, :object,
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GlobalMaxPool3D.new", :function, MXLoom.GlobalMaxPool3D, :object,
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GlobalAvgPool1D.new", :function, MXLoom.GlobalAvgPool1D, :object,
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GlobalAvgPool2D.new", :function, MXLoom.GlobalAvgPool2D, :object,
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
+offer("GlobalAvgPool3D.new", :function, MXLoom.GlobalAvgPool3D, :object,
+    ("layout", :layout, :keyword, :string),
+    ("prefix", :prefix, :keyword, :string),
+    ("params", :params, :keyword, :object))
 offer("Symbol.name", :getter, :name, :string)
 offer("Symbol.num_outputs", :getter, :num_outputs, :int)
 offer("Symbol.origin", :getter, :origin, :string)

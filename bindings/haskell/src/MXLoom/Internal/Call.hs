@@ -101,7 +101,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "8d5312aa26c9d96d" (receive native . nativeOpen native)
+      outcome <- withText "d385be3d5eb56d01" (receive native . nativeOpen native)
       case outcome of
         Right _ -> pure native
         Left (ListValue (_ : StringValue message : _)) ->

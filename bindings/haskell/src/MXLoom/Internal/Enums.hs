@@ -100,6 +100,40 @@ instance FromValue DeviceType where
   decode (StringValue "gpu") = Just DeviceTypeGpu
   decode _ = Nothing
 
+-- | What becomes of a last batch that is too small: used, dropped, or put before the next epoch.
+-- Labels: @#keep, #discard, #rollover@.
+data Remainder
+  = RemainderKeep
+  | RemainderDiscard
+  | RemainderRollover
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "keep" Remainder where fromLabel = RemainderKeep
+
+instance IsLabel "discard" Remainder where fromLabel = RemainderDiscard
+
+instance IsLabel "rollover" Remainder where fromLabel = RemainderRollover
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "Remainder" "#keep, #discard, #rollover") =>
+  IsLabel label Remainder
+  where
+  fromLabel = minBound
+
+instance a ~ Remainder => Accepts Remainder a where
+  encode RemainderKeep = StringValue "keep"
+  encode RemainderDiscard = StringValue "discard"
+  encode RemainderRollover = StringValue "rollover"
+
+instance {-# INCOHERENT #-} Accepts AnyValue Remainder where encode = encode @Remainder
+
+instance FromValue Remainder where
+  decode (StringValue "keep") = Just RemainderKeep
+  decode (StringValue "discard") = Just RemainderDiscard
+  decode (StringValue "rollover") = Just RemainderRollover
+  decode _ = Nothing
+
 -- | What an initializer draws from. Labels: @#uniform, #gaussian@.
 data Distribution
   = DistributionUniform
@@ -194,6 +228,62 @@ instance FromValue LastBatch where
   decode (StringValue "pad") = Just LastBatchPad
   decode (StringValue "discard") = Just LastBatchDiscard
   decode (StringValue "roll_over") = Just LastBatchRollOver
+  decode _ = Nothing
+
+-- | Whether labels are -1 and 1, or 0 and 1. Labels: @#signed, #binary@.
+data LabelFormat
+  = LabelFormatSigned
+  | LabelFormatBinary
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "signed" LabelFormat where fromLabel = LabelFormatSigned
+
+instance IsLabel "binary" LabelFormat where fromLabel = LabelFormatBinary
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "LabelFormat" "#signed, #binary") =>
+  IsLabel label LabelFormat
+  where
+  fromLabel = minBound
+
+instance a ~ LabelFormat => Accepts LabelFormat a where
+  encode LabelFormatSigned = StringValue "signed"
+  encode LabelFormatBinary = StringValue "binary"
+
+instance {-# INCOHERENT #-} Accepts AnyValue LabelFormat where encode = encode @LabelFormat
+
+instance FromValue LabelFormat where
+  decode (StringValue "signed") = Just LabelFormatSigned
+  decode (StringValue "binary") = Just LabelFormatBinary
+  decode _ = Nothing
+
+-- | The row-major order of the samples and the time steps. Labels: @#nt, #tn@.
+data LabelLayout
+  = LabelLayoutNT
+  | LabelLayoutTN
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "nt" LabelLayout where fromLabel = LabelLayoutNT
+
+instance IsLabel "tn" LabelLayout where fromLabel = LabelLayoutTN
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "LabelLayout" "#nt, #tn") =>
+  IsLabel label LabelLayout
+  where
+  fromLabel = minBound
+
+instance a ~ LabelLayout => Accepts LabelLayout a where
+  encode LabelLayoutNT = StringValue "NT"
+  encode LabelLayoutTN = StringValue "TN"
+
+instance {-# INCOHERENT #-} Accepts AnyValue LabelLayout where encode = encode @LabelLayout
+
+instance FromValue LabelLayout where
+  decode (StringValue "NT") = Just LabelLayoutNT
+  decode (StringValue "TN") = Just LabelLayoutTN
   decode _ = Nothing
 
 -- | The type of an array's elements. Labels: @#float32, #float64, #float16, #uint8, #int32, #int8,
@@ -1004,6 +1094,62 @@ instance {-# INCOHERENT #-} Accepts AnyValue BlankLabel where encode = encode @B
 instance FromValue BlankLabel where
   decode (StringValue "first") = Just BlankLabelFirst
   decode (StringValue "last") = Just BlankLabelLast
+  decode _ = Nothing
+
+-- | The row-major order of the time steps, the samples and the channels. Labels: @#tnc, #ntc@.
+data SequenceLayout
+  = SequenceLayoutTNC
+  | SequenceLayoutNTC
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "tnc" SequenceLayout where fromLabel = SequenceLayoutTNC
+
+instance IsLabel "ntc" SequenceLayout where fromLabel = SequenceLayoutNTC
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "SequenceLayout" "#tnc, #ntc") =>
+  IsLabel label SequenceLayout
+  where
+  fromLabel = minBound
+
+instance a ~ SequenceLayout => Accepts SequenceLayout a where
+  encode SequenceLayoutTNC = StringValue "TNC"
+  encode SequenceLayoutNTC = StringValue "NTC"
+
+instance {-# INCOHERENT #-} Accepts AnyValue SequenceLayout where encode = encode @SequenceLayout
+
+instance FromValue SequenceLayout where
+  decode (StringValue "TNC") = Just SequenceLayoutTNC
+  decode (StringValue "NTC") = Just SequenceLayoutNTC
+  decode _ = Nothing
+
+-- | The function of a plain recurrent layer. Labels: @#relu, #tanh@.
+data RecurrentActivation
+  = RecurrentActivationRelu
+  | RecurrentActivationTanh
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "relu" RecurrentActivation where fromLabel = RecurrentActivationRelu
+
+instance IsLabel "tanh" RecurrentActivation where fromLabel = RecurrentActivationTanh
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "RecurrentActivation" "#relu, #tanh") =>
+  IsLabel label RecurrentActivation
+  where
+  fromLabel = minBound
+
+instance a ~ RecurrentActivation => Accepts RecurrentActivation a where
+  encode RecurrentActivationRelu = StringValue "relu"
+  encode RecurrentActivationTanh = StringValue "tanh"
+
+instance {-# INCOHERENT #-} Accepts AnyValue RecurrentActivation where encode = encode @RecurrentActivation
+
+instance FromValue RecurrentActivation where
+  decode (StringValue "relu") = Just RecurrentActivationRelu
+  decode (StringValue "tanh") = Just RecurrentActivationTanh
   decode _ = Nothing
 
 -- | Whether the rate rises or stays put during warm-up. Labels: @#linear, #constant@.

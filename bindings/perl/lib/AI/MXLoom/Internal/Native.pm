@@ -16,7 +16,7 @@ if ( defined( my $reason = load($path) ) ) {
     AI::MXLoom::Error->throw( library => "cannot load libmxloom.so; set "
           . "MXLOOM_LIBRARY to its path. Tried:\n  $path: $reason" );
 }
-if ( my $failure = start('8d5312aa26c9d96d') ) {
+if ( my $failure = start('d385be3d5eb56d01') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

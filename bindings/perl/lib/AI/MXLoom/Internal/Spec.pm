@@ -8,9 +8,12 @@ our %TYPES = (
     LogLevel => { kind => 'enum', values => ['info', 'warning'] },
     Frontend => { kind => 'enum', values => ['nd', 'sym'] },
     DeviceType => { kind => 'enum', values => ['cpu', 'gpu'] },
+    Remainder => { kind => 'enum', values => ['keep', 'discard', 'rollover'] },
     Distribution => { kind => 'enum', values => ['uniform', 'gaussian'] },
     FanMode => { kind => 'enum', values => ['avg', 'in', 'out'] },
     LastBatch => { kind => 'enum', values => ['pad', 'discard', 'roll_over'] },
+    LabelFormat => { kind => 'enum', values => ['signed', 'binary'] },
+    LabelLayout => { kind => 'enum', values => ['NT', 'TN'] },
     DType => { kind => 'enum', values => ['float32', 'float64', 'float16', 'uint8', 'int32', 'int8', 'int64', 'bool'] },
     StorageType => { kind => 'enum', values => ['default', 'row_sparse', 'csr'] },
     GradReq => { kind => 'enum', values => ['null', 'write', 'add'] },
@@ -32,14 +35,19 @@ our %TYPES = (
     PadMode => { kind => 'enum', values => ['constant', 'edge', 'reflect'] },
     RecurrentMode => { kind => 'enum', values => ['rnn_relu', 'rnn_tanh', 'lstm', 'gru'] },
     BlankLabel => { kind => 'enum', values => ['first', 'last'] },
+    SequenceLayout => { kind => 'enum', values => ['TNC', 'NTC'] },
+    RecurrentActivation => { kind => 'enum', values => ['relu', 'tanh'] },
     WarmupMode => { kind => 'enum', values => ['linear', 'constant'] },
     BatchEndHook => { kind => 'union', parts => ['Speedometer', 'BatchEndFunction'] },
     EpochEndHook => { kind => 'union', parts => ['Checkpointer', 'EpochEndFunction'] },
+    Column => { kind => 'union', parts => ['NDArray', 'array', 'Dataset', 'list<any>'] },
     InitializerLike => { kind => 'union', parts => ['Initializer', 'string', 'InitFunction'] },
     InputDesc => { kind => 'union', parts => ['DataDesc', 'NamedShape'] },
     Samples => { kind => 'union', parts => ['NDArray', 'array', 'list<ArrayLike>', 'map<string,ArrayLike>'] },
     Keys => { kind => 'union', parts => ['int', 'string', 'list<Key>'] },
     KVStoreLike => { kind => 'union', parts => ['KVStore', 'string'] },
+    LambdaFunction => { kind => 'union', parts => ['string', 'ArrayFunction'] },
+    HybridLambdaFunction => { kind => 'union', parts => ['string', 'GraphFunction'] },
     MetricLike => { kind => 'union', parts => ['EvalMetric', 'string', 'MetricFunction'] },
     PredictionInput => { kind => 'union', parts => ['DataIter', 'NDArray', 'array'] },
     GroupContexts => { kind => 'union', parts => ['map<string,many<Context>>', 'list<map<string,Context>>'] },
@@ -69,17 +77,27 @@ our %TYPES = (
     PredictedBatch => { kind => 'record', package => 'AI::MXLoom::Record::PredictedBatch', fields => ['outputs', 'index', 'batch'], parts => ['list<NDArray>', 'int', 'DataBatch'] },
     BucketGraph => { kind => 'record', package => 'AI::MXLoom::Record::BucketGraph', fields => ['symbol', 'data_names', 'label_names'], parts => ['Symbol', 'list<string>', 'list<string>?'] },
     AxisRange => { kind => 'record', package => 'AI::MXLoom::Record::AxisRange', fields => ['start', 'stop', 'step'], parts => ['int?', 'int?', 'int?'] },
+    Stepped => { kind => 'record', package => 'AI::MXLoom::Record::Stepped', fields => ['output', 'states'], parts => ['NDArray', 'list<NDArray>'] },
+    SteppedGraph => { kind => 'record', package => 'AI::MXLoom::Record::SteppedGraph', fields => ['output', 'states'], parts => ['Symbol', 'list<Symbol>'] },
+    Unrolled => { kind => 'record', package => 'AI::MXLoom::Record::Unrolled', fields => ['outputs', 'states'], parts => ['any', 'list<any>'] },
     InferredShapes => { kind => 'record', package => 'AI::MXLoom::Record::InferredShapes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<many<int>>?', 'list<many<int>>?', 'list<many<int>>?'] },
     InferredTypes => { kind => 'record', package => 'AI::MXLoom::Record::InferredTypes', fields => ['arguments', 'outputs', 'auxiliary'], parts => ['list<DType>?', 'list<DType>?', 'list<DType>?'] },
     LogHandler => { kind => 'callback', parts => ['LogLevel', 'string'] },
+    BlockVisitor => { kind => 'callback', parts => ['Block'] },
     BatchEndFunction => { kind => 'callback', parts => ['BatchEndParam'] },
     EpochEndFunction => { kind => 'callback', parts => ['int', 'Symbol', 'map<string,NDArray>', 'map<string,NDArray>'] },
     CustomOpFactory => { kind => 'callback', parts => ['map<string,string>'], returns => 'CustomOpProp', is_factory => 1 },
+    SampleFunction => { kind => 'callback', parts => ['any'], returns => 'any' },
+    ValueFunction => { kind => 'callback', parts => ['any'], returns => 'any' },
+    FieldsFunction => { kind => 'callback', parts => ['list<NDArray>'], returns => 'list<NDArray>' },
+    FieldsTest => { kind => 'callback', parts => ['list<NDArray>'], returns => 'bool' },
     OutputObserver => { kind => 'callback', parts => ['string', 'NDArray'] },
     Statistic => { kind => 'callback', parts => ['NDArray'], returns => 'OneOrMore' },
     InitFunction => { kind => 'callback', parts => ['string', 'NDArray'] },
     InitializerFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'Initializer', is_factory => 1 },
     UpdateFunction => { kind => 'callback', parts => ['Key', 'NDArray', 'NDArray'] },
+    ArrayFunction => { kind => 'callback', parts => ['NDArray'], returns => 'NDArray' },
+    GraphFunction => { kind => 'callback', parts => ['Frontend', 'Symbol'], returns => 'Symbol' },
     MetricFunction => { kind => 'callback', parts => ['array', 'array'], returns => 'float' },
     MetricFactory => { kind => 'callback', parts => ['map<string,any>'], returns => 'EvalMetric', is_factory => 1 },
     BucketGenerator => { kind => 'callback', parts => ['Key'], returns => 'BucketGraph' },
@@ -91,8 +109,22 @@ our %TYPES = (
     Speedometer => { kind => 'object', package => 'AI::MXLoom::Speedometer' },
     Checkpointer => { kind => 'object', package => 'AI::MXLoom::Checkpointer' },
     Context => { kind => 'object', package => 'AI::MXLoom::Context' },
+    Sequential => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Sequential' },
+    Concurrent => { kind => 'object', package => 'AI::MXLoom::Concurrent' },
+    HybridSequential => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::HybridSequential' },
+    HybridConcurrent => { kind => 'object', package => 'AI::MXLoom::HybridConcurrent' },
+    Identity => { kind => 'object', package => 'AI::MXLoom::Identity' },
     CustomOp => { kind => 'object', package => 'AI::MXLoom::CustomOp' },
     CustomOpProp => { kind => 'object', package => 'AI::MXLoom::CustomOpProp' },
+    Dataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::Dataset' },
+    SimpleDataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::SimpleDataset' },
+    ArrayDataset => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::ArrayDataset' },
+    Sampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::Sampler' },
+    SequentialSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::SequentialSampler' },
+    RandomSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::RandomSampler' },
+    BatchSampler => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::BatchSampler' },
+    DataIter => { kind => 'object', package => 'AI::MXLoom::DataIter' },
+    DataLoader => { kind => 'object', package => 'AI::MXLoom::Gluon::Data::DataLoader' },
     Executor => { kind => 'object', package => 'AI::MXLoom::Executor' },
     Monitor => { kind => 'object', package => 'AI::MXLoom::Monitor' },
     Initializer => { kind => 'object', package => 'AI::MXLoom::Initializer' },
@@ -110,33 +142,38 @@ our %TYPES = (
     Load => { kind => 'object', package => 'AI::MXLoom::Load' },
     DataDesc => { kind => 'object', package => 'AI::MXLoom::DataDesc' },
     DataBatch => { kind => 'object', package => 'AI::MXLoom::DataBatch' },
-    DataIter => { kind => 'object', package => 'AI::MXLoom::DataIter' },
     NDArrayIter => { kind => 'object', package => 'AI::MXLoom::NDArrayIter' },
+    CSVIter => { kind => 'object', package => 'AI::MXLoom::CSVIter' },
     MNISTIter => { kind => 'object', package => 'AI::MXLoom::MNISTIter' },
     KVStore => { kind => 'object', package => 'AI::MXLoom::KVStore' },
-    Sequential => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Sequential' },
-    HybridSequential => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::HybridSequential' },
     Dense => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Dense' },
     Activation => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Activation' },
     Dropout => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Dropout' },
     Flatten => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Flatten' },
     Embedding => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Embedding' },
-    BatchNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNorm' },
-    Conv1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv1D' },
-    Conv2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv2D' },
-    Conv3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv3D' },
-    MaxPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::MaxPool1D' },
-    MaxPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::MaxPool2D' },
-    MaxPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::MaxPool3D' },
-    AvgPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::AvgPool1D' },
-    AvgPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::AvgPool2D' },
-    AvgPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::AvgPool3D' },
-    GlobalMaxPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D' },
-    GlobalMaxPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D' },
-    GlobalMaxPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D' },
-    GlobalAvgPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' },
-    GlobalAvgPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' },
-    GlobalAvgPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' },
+    Lambda => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Lambda' },
+    HybridLambda => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::HybridLambda' },
+    LeakyReLU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::LeakyReLU' },
+    PReLU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::PReLU' },
+    ELU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::ELU' },
+    SELU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::SELU' },
+    GELU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GELU' },
+    Swish => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Swish' },
+    LossBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::LossBlock' },
+    L2Loss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::L2Loss' },
+    L1Loss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::L1Loss' },
+    HuberLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::HuberLoss' },
+    HingeLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::HingeLoss' },
+    SquaredHingeLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::SquaredHingeLoss' },
+    LogisticLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::LogisticLoss' },
+    SigmoidBinaryCrossEntropyLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' },
+    SoftmaxCrossEntropyLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' },
+    KLDivLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::KLDivLoss' },
+    CTCLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::CTCLoss' },
+    TripletLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::TripletLoss' },
+    PoissonNLLLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::PoissonNLLLoss' },
+    CosineEmbeddingLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss' },
+    SDMLLoss => { kind => 'object', package => 'AI::MXLoom::Gluon::Loss::SDMLLoss' },
     EvalMetric => { kind => 'object', package => 'AI::MXLoom::EvalMetric' },
     Accuracy => { kind => 'object', package => 'AI::MXLoom::Accuracy' },
     TopKAccuracy => { kind => 'object', package => 'AI::MXLoom::TopKAccuracy' },
@@ -154,6 +191,11 @@ our %TYPES = (
     Module => { kind => 'object', package => 'AI::MXLoom::Module' },
     BucketingModule => { kind => 'object', package => 'AI::MXLoom::BucketingModule' },
     NDArray => { kind => 'object', package => 'AI::MXLoom::NDArray' },
+    BatchNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNorm' },
+    BatchNormReLU => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::BatchNormReLU' },
+    InstanceNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::InstanceNorm' },
+    LayerNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::LayerNorm' },
+    GroupNorm => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GroupNorm' },
     Optimizer => { kind => 'object', package => 'AI::MXLoom::Optimizer' },
     SGD => { kind => 'object', package => 'AI::MXLoom::SGD' },
     NAG => { kind => 'object', package => 'AI::MXLoom::NAG' },
@@ -167,6 +209,20 @@ our %TYPES = (
     Parameter => { kind => 'object', package => 'AI::MXLoom::Gluon::Parameter' },
     ParameterDict => { kind => 'object', package => 'AI::MXLoom::Gluon::ParameterDict' },
     Trainer => { kind => 'object', package => 'AI::MXLoom::Gluon::Trainer' },
+    RecurrentBlock => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RecurrentBlock' },
+    RNN => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RNN' },
+    LSTM => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::LSTM' },
+    GRU => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::GRU' },
+    RecurrentCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RecurrentCell' },
+    RNNCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::RNNCell' },
+    LSTMCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::LSTMCell' },
+    GRUCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::GRUCell' },
+    DropoutCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::DropoutCell' },
+    SequentialRNNCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::SequentialRNNCell' },
+    HybridSequentialRNNCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell' },
+    BidirectionalCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::BidirectionalCell' },
+    ResidualCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::ResidualCell' },
+    ZoneoutCell => { kind => 'object', package => 'AI::MXLoom::Gluon::RNN::ZoneoutCell' },
     LRScheduler => { kind => 'object', package => 'AI::MXLoom::LRScheduler' },
     FactorScheduler => { kind => 'object', package => 'AI::MXLoom::FactorScheduler' },
     MultiFactorScheduler => { kind => 'object', package => 'AI::MXLoom::MultiFactorScheduler' },
@@ -174,6 +230,25 @@ our %TYPES = (
     CosineScheduler => { kind => 'object', package => 'AI::MXLoom::CosineScheduler' },
     RowSparseNDArray => { kind => 'object', package => 'AI::MXLoom::RowSparseNDArray' },
     CSRNDArray => { kind => 'object', package => 'AI::MXLoom::CSRNDArray' },
+    Conv1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv1D' },
+    Conv2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv2D' },
+    Conv3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv3D' },
+    Conv1DTranspose => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv1DTranspose' },
+    Conv2DTranspose => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv2DTranspose' },
+    Conv3DTranspose => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::Conv3DTranspose' },
+    ReflectionPad2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::ReflectionPad2D' },
+    MaxPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::MaxPool1D' },
+    MaxPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::MaxPool2D' },
+    MaxPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::MaxPool3D' },
+    AvgPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::AvgPool1D' },
+    AvgPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::AvgPool2D' },
+    AvgPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::AvgPool3D' },
+    GlobalMaxPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D' },
+    GlobalMaxPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D' },
+    GlobalMaxPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D' },
+    GlobalAvgPool1D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' },
+    GlobalAvgPool2D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' },
+    GlobalAvgPool3D => { kind => 'object', package => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' },
     Symbol => { kind => 'object', package => 'AI::MXLoom::Symbol' },
 );
 
@@ -213,6 +288,44 @@ our %CLASSES = (
     'AI::MXLoom::Context' => {
         constructor => 'Context.new',
     },
+    'AI::MXLoom::Gluon::NN::Sequential' => {
+        constructor => 'Sequential.new',
+        extensible  => 1,
+        overridable => {
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Concurrent' => {
+        constructor => 'Concurrent.new',
+        extensible  => 1,
+        overridable => {
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::HybridSequential' => {
+        constructor => 'HybridSequential.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::HybridConcurrent' => {
+        constructor => 'HybridConcurrent.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Identity' => {
+        constructor => 'Identity.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
     'AI::MXLoom::CustomOp' => {
         constructor => 'CustomOp.new',
         extensible  => 1,
@@ -232,6 +345,86 @@ our %CLASSES = (
             infer_type => ['CustomOpProp.infer_type', 'infer_type'],
             declare_backward_dependency => ['CustomOpProp.declare_backward_dependency', 'declare_backward_dependency'],
             create_operator => ['CustomOpProp.create_operator', 'create_operator'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::Dataset' => {
+        constructor => 'Dataset.new',
+        extensible  => 1,
+        overridable => {
+            length => ['Dataset.length', 'length'],
+            item => ['Dataset.item', 'item'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::SimpleDataset' => {
+        constructor => 'SimpleDataset.new',
+        extensible  => 1,
+        overridable => {
+            length => ['Dataset.length', 'length'],
+            item => ['Dataset.item', 'item'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::ArrayDataset' => {
+        constructor => 'ArrayDataset.new',
+        extensible  => 1,
+        overridable => {
+            length => ['Dataset.length', 'length'],
+            item => ['Dataset.item', 'item'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::Sampler' => {
+        constructor => 'Sampler.new',
+        extensible  => 1,
+        overridable => {
+            indices => ['Sampler.indices', 'indices'],
+            batches => ['Sampler.batches', 'batches'],
+            length => ['Sampler.length', 'length'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::SequentialSampler' => {
+        constructor => 'SequentialSampler.new',
+        extensible  => 1,
+        overridable => {
+            indices => ['Sampler.indices', 'indices'],
+            batches => ['Sampler.batches', 'batches'],
+            length => ['Sampler.length', 'length'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::RandomSampler' => {
+        constructor => 'RandomSampler.new',
+        extensible  => 1,
+        overridable => {
+            indices => ['Sampler.indices', 'indices'],
+            batches => ['Sampler.batches', 'batches'],
+            length => ['Sampler.length', 'length'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::BatchSampler' => {
+        constructor => 'BatchSampler.new',
+        extensible  => 1,
+        overridable => {
+            indices => ['Sampler.indices', 'indices'],
+            batches => ['Sampler.batches', 'batches'],
+            length => ['Sampler.length', 'length'],
+        },
+    },
+    'AI::MXLoom::DataIter' => {
+        constructor => 'DataIter.new',
+        extensible  => 1,
+        overridable => {
+            provide_data => ['DataIter.provide_data', 'provide_data'],
+            provide_label => ['DataIter.provide_label', 'provide_label'],
+            next => ['DataIter.next', 'next'],
+            reset => ['DataIter.reset', 'reset'],
+        },
+    },
+    'AI::MXLoom::Gluon::Data::DataLoader' => {
+        constructor => 'DataLoader.new',
+        extensible  => 1,
+        overridable => {
+            provide_data => ['DataIter.provide_data', 'provide_data'],
+            provide_label => ['DataIter.provide_label', 'provide_label'],
+            next => ['DataIter.next', 'next'],
+            reset => ['DataIter.reset', 'reset'],
         },
     },
     'AI::MXLoom::Executor' => {
@@ -375,8 +568,8 @@ our %CLASSES = (
     'AI::MXLoom::DataBatch' => {
         constructor => 'DataBatch.new',
     },
-    'AI::MXLoom::DataIter' => {
-        constructor => 'DataIter.new',
+    'AI::MXLoom::NDArrayIter' => {
+        constructor => 'NDArrayIter.new',
         extensible  => 1,
         overridable => {
             provide_data => ['DataIter.provide_data', 'provide_data'],
@@ -385,8 +578,8 @@ our %CLASSES = (
             reset => ['DataIter.reset', 'reset'],
         },
     },
-    'AI::MXLoom::NDArrayIter' => {
-        constructor => 'NDArrayIter.new',
+    'AI::MXLoom::CSVIter' => {
+        constructor => 'CSVIter.new',
         extensible  => 1,
         overridable => {
             provide_data => ['DataIter.provide_data', 'provide_data'],
@@ -406,21 +599,6 @@ our %CLASSES = (
         },
     },
     'AI::MXLoom::KVStore' => {
-    },
-    'AI::MXLoom::Gluon::NN::Sequential' => {
-        constructor => 'Sequential.new',
-        extensible  => 1,
-        overridable => {
-            forward => ['Block.forward', 'forward'],
-        },
-    },
-    'AI::MXLoom::Gluon::NN::HybridSequential' => {
-        constructor => 'HybridSequential.new',
-        extensible  => 1,
-        overridable => {
-            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
-            forward => ['Block.forward', 'forward'],
-        },
     },
     'AI::MXLoom::Gluon::NN::Dense' => {
         constructor => 'Dense.new',
@@ -462,128 +640,183 @@ our %CLASSES = (
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::BatchNorm' => {
-        constructor => 'BatchNorm.new',
+    'AI::MXLoom::Gluon::NN::Lambda' => {
+        constructor => 'Lambda.new',
+        extensible  => 1,
+        overridable => {
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::HybridLambda' => {
+        constructor => 'HybridLambda.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::Conv1D' => {
-        constructor => 'Conv1D.new',
+    'AI::MXLoom::Gluon::NN::LeakyReLU' => {
+        constructor => 'LeakyReLU.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::Conv2D' => {
-        constructor => 'Conv2D.new',
+    'AI::MXLoom::Gluon::NN::PReLU' => {
+        constructor => 'PReLU.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::Conv3D' => {
-        constructor => 'Conv3D.new',
+    'AI::MXLoom::Gluon::NN::ELU' => {
+        constructor => 'ELU.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::MaxPool1D' => {
-        constructor => 'MaxPool1D.new',
+    'AI::MXLoom::Gluon::NN::SELU' => {
+        constructor => 'SELU.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::MaxPool2D' => {
-        constructor => 'MaxPool2D.new',
+    'AI::MXLoom::Gluon::NN::GELU' => {
+        constructor => 'GELU.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::MaxPool3D' => {
-        constructor => 'MaxPool3D.new',
+    'AI::MXLoom::Gluon::NN::Swish' => {
+        constructor => 'Swish.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::AvgPool1D' => {
-        constructor => 'AvgPool1D.new',
+    'AI::MXLoom::Gluon::Loss::LossBlock' => {
+        constructor => 'LossBlock.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::AvgPool2D' => {
-        constructor => 'AvgPool2D.new',
+    'AI::MXLoom::Gluon::Loss::L2Loss' => {
+        constructor => 'L2Loss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::AvgPool3D' => {
-        constructor => 'AvgPool3D.new',
+    'AI::MXLoom::Gluon::Loss::L1Loss' => {
+        constructor => 'L1Loss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::GlobalMaxPool1D' => {
-        constructor => 'GlobalMaxPool1D.new',
+    'AI::MXLoom::Gluon::Loss::HuberLoss' => {
+        constructor => 'HuberLoss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::GlobalMaxPool2D' => {
-        constructor => 'GlobalMaxPool2D.new',
+    'AI::MXLoom::Gluon::Loss::HingeLoss' => {
+        constructor => 'HingeLoss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::GlobalMaxPool3D' => {
-        constructor => 'GlobalMaxPool3D.new',
+    'AI::MXLoom::Gluon::Loss::SquaredHingeLoss' => {
+        constructor => 'SquaredHingeLoss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' => {
-        constructor => 'GlobalAvgPool1D.new',
+    'AI::MXLoom::Gluon::Loss::LogisticLoss' => {
+        constructor => 'LogisticLoss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' => {
-        constructor => 'GlobalAvgPool2D.new',
+    'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' => {
+        constructor => 'SigmoidBinaryCrossEntropyLoss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
             forward => ['Block.forward', 'forward'],
         },
     },
-    'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' => {
-        constructor => 'GlobalAvgPool3D.new',
+    'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' => {
+        constructor => 'SoftmaxCrossEntropyLoss.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::Loss::KLDivLoss' => {
+        constructor => 'KLDivLoss.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::Loss::CTCLoss' => {
+        constructor => 'CTCLoss.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::Loss::TripletLoss' => {
+        constructor => 'TripletLoss.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::Loss::PoissonNLLLoss' => {
+        constructor => 'PoissonNLLLoss.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss' => {
+        constructor => 'CosineEmbeddingLoss.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::Loss::SDMLLoss' => {
+        constructor => 'SDMLLoss.new',
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
@@ -730,6 +963,46 @@ our %CLASSES = (
     },
     'AI::MXLoom::NDArray' => {
     },
+    'AI::MXLoom::Gluon::NN::BatchNorm' => {
+        constructor => 'BatchNorm.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::BatchNormReLU' => {
+        constructor => 'BatchNormReLU.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::InstanceNorm' => {
+        constructor => 'InstanceNorm.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::LayerNorm' => {
+        constructor => 'LayerNorm.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GroupNorm' => {
+        constructor => 'GroupNorm.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
     'AI::MXLoom::Optimizer' => {
         constructor => 'Optimizer.new',
         extensible  => 1,
@@ -814,6 +1087,132 @@ our %CLASSES = (
     'AI::MXLoom::Gluon::Trainer' => {
         constructor => 'Trainer.new',
     },
+    'AI::MXLoom::Gluon::RNN::RecurrentBlock' => {
+        constructor => 'RecurrentBlock.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::RNN' => {
+        constructor => 'RNN.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::LSTM' => {
+        constructor => 'LSTM.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::GRU' => {
+        constructor => 'GRU.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::RecurrentCell' => {
+        constructor => 'RecurrentCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::RNNCell' => {
+        constructor => 'RNNCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::LSTMCell' => {
+        constructor => 'LSTMCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::GRUCell' => {
+        constructor => 'GRUCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::DropoutCell' => {
+        constructor => 'DropoutCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::SequentialRNNCell' => {
+        constructor => 'SequentialRNNCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell' => {
+        constructor => 'HybridSequentialRNNCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::BidirectionalCell' => {
+        constructor => 'BidirectionalCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::ResidualCell' => {
+        constructor => 'ResidualCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::RNN::ZoneoutCell' => {
+        constructor => 'ZoneoutCell.new',
+        extensible  => 1,
+        overridable => {
+            state_info => ['RecurrentBlock.state_info', 'state_info'],
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
     'AI::MXLoom::LRScheduler' => {
         constructor => 'LRScheduler.new',
         extensible  => 1,
@@ -853,6 +1252,158 @@ our %CLASSES = (
     },
     'AI::MXLoom::CSRNDArray' => {
     },
+    'AI::MXLoom::Gluon::NN::Conv1D' => {
+        constructor => 'Conv1D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::Conv2D' => {
+        constructor => 'Conv2D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::Conv3D' => {
+        constructor => 'Conv3D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::Conv1DTranspose' => {
+        constructor => 'Conv1DTranspose.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::Conv2DTranspose' => {
+        constructor => 'Conv2DTranspose.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::Conv3DTranspose' => {
+        constructor => 'Conv3DTranspose.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::ReflectionPad2D' => {
+        constructor => 'ReflectionPad2D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::MaxPool1D' => {
+        constructor => 'MaxPool1D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::MaxPool2D' => {
+        constructor => 'MaxPool2D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::MaxPool3D' => {
+        constructor => 'MaxPool3D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::AvgPool1D' => {
+        constructor => 'AvgPool1D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::AvgPool2D' => {
+        constructor => 'AvgPool2D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::AvgPool3D' => {
+        constructor => 'AvgPool3D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GlobalMaxPool1D' => {
+        constructor => 'GlobalMaxPool1D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GlobalMaxPool2D' => {
+        constructor => 'GlobalMaxPool2D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GlobalMaxPool3D' => {
+        constructor => 'GlobalMaxPool3D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' => {
+        constructor => 'GlobalAvgPool1D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' => {
+        constructor => 'GlobalAvgPool2D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
+    'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' => {
+        constructor => 'GlobalAvgPool3D.new',
+        extensible  => 1,
+        overridable => {
+            hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            forward => ['Block.forward', 'forward'],
+        },
+    },
     'AI::MXLoom::Symbol' => {
     },
 );
@@ -865,8 +1416,22 @@ our %PACKAGE_OF_ID = (
     1813367727 => 'AI::MXLoom::Speedometer',
     653700476 => 'AI::MXLoom::Checkpointer',
     769703138 => 'AI::MXLoom::Context',
+    477436000 => 'AI::MXLoom::Gluon::NN::Sequential',
+    287556444 => 'AI::MXLoom::Concurrent',
+    1558883933 => 'AI::MXLoom::Gluon::NN::HybridSequential',
+    1371305313 => 'AI::MXLoom::HybridConcurrent',
+    333679506 => 'AI::MXLoom::Identity',
     2032812379 => 'AI::MXLoom::CustomOp',
     1224901392 => 'AI::MXLoom::CustomOpProp',
+    2015197260 => 'AI::MXLoom::Gluon::Data::Dataset',
+    619408990 => 'AI::MXLoom::Gluon::Data::SimpleDataset',
+    429341449 => 'AI::MXLoom::Gluon::Data::ArrayDataset',
+    556293757 => 'AI::MXLoom::Gluon::Data::Sampler',
+    62890957 => 'AI::MXLoom::Gluon::Data::SequentialSampler',
+    2072741879 => 'AI::MXLoom::Gluon::Data::RandomSampler',
+    332465270 => 'AI::MXLoom::Gluon::Data::BatchSampler',
+    1118838220 => 'AI::MXLoom::DataIter',
+    858117267 => 'AI::MXLoom::Gluon::Data::DataLoader',
     235202946 => 'AI::MXLoom::Executor',
     782802969 => 'AI::MXLoom::Monitor',
     1778098088 => 'AI::MXLoom::Initializer',
@@ -884,33 +1449,38 @@ our %PACKAGE_OF_ID = (
     87313187 => 'AI::MXLoom::Load',
     1528207731 => 'AI::MXLoom::DataDesc',
     1565607050 => 'AI::MXLoom::DataBatch',
-    1118838220 => 'AI::MXLoom::DataIter',
     9200380 => 'AI::MXLoom::NDArrayIter',
+    1185130593 => 'AI::MXLoom::CSVIter',
     1891392272 => 'AI::MXLoom::MNISTIter',
     2030278009 => 'AI::MXLoom::KVStore',
-    477436000 => 'AI::MXLoom::Gluon::NN::Sequential',
-    1558883933 => 'AI::MXLoom::Gluon::NN::HybridSequential',
     472536941 => 'AI::MXLoom::Gluon::NN::Dense',
     1396007847 => 'AI::MXLoom::Gluon::NN::Activation',
     1563743829 => 'AI::MXLoom::Gluon::NN::Dropout',
     1693854235 => 'AI::MXLoom::Gluon::NN::Flatten',
     1252710157 => 'AI::MXLoom::Gluon::NN::Embedding',
-    593727432 => 'AI::MXLoom::Gluon::NN::BatchNorm',
-    520433428 => 'AI::MXLoom::Gluon::NN::Conv1D',
-    875068631 => 'AI::MXLoom::Gluon::NN::Conv2D',
-    758336918 => 'AI::MXLoom::Gluon::NN::Conv3D',
-    144339414 => 'AI::MXLoom::Gluon::NN::MaxPool1D',
-    599204373 => 'AI::MXLoom::Gluon::NN::MaxPool2D',
-    984355668 => 'AI::MXLoom::Gluon::NN::MaxPool3D',
-    155604695 => 'AI::MXLoom::Gluon::NN::AvgPool1D',
-    577438996 => 'AI::MXLoom::Gluon::NN::AvgPool2D',
-    997209173 => 'AI::MXLoom::Gluon::NN::AvgPool3D',
-    2046385158 => 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D',
-    1389629381 => 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D',
-    1271873156 => 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D',
-    2015722247 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D',
-    1393043652 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D',
-    1242765701 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D',
+    1412561588 => 'AI::MXLoom::Gluon::NN::Lambda',
+    373087352 => 'AI::MXLoom::Gluon::NN::HybridLambda',
+    356588420 => 'AI::MXLoom::Gluon::NN::LeakyReLU',
+    384062278 => 'AI::MXLoom::Gluon::NN::PReLU',
+    1323119435 => 'AI::MXLoom::Gluon::NN::ELU',
+    1231066377 => 'AI::MXLoom::Gluon::NN::SELU',
+    370890177 => 'AI::MXLoom::Gluon::NN::GELU',
+    1325722067 => 'AI::MXLoom::Gluon::NN::Swish',
+    61516872 => 'AI::MXLoom::Gluon::Loss::LossBlock',
+    1307500921 => 'AI::MXLoom::Gluon::Loss::L2Loss',
+    172923817 => 'AI::MXLoom::Gluon::Loss::L1Loss',
+    2141600740 => 'AI::MXLoom::Gluon::Loss::HuberLoss',
+    203071341 => 'AI::MXLoom::Gluon::Loss::HingeLoss',
+    1422516908 => 'AI::MXLoom::Gluon::Loss::SquaredHingeLoss',
+    1521297017 => 'AI::MXLoom::Gluon::Loss::LogisticLoss',
+    1551422687 => 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss',
+    228197686 => 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss',
+    1921394026 => 'AI::MXLoom::Gluon::Loss::KLDivLoss',
+    1066711497 => 'AI::MXLoom::Gluon::Loss::CTCLoss',
+    1256616924 => 'AI::MXLoom::Gluon::Loss::TripletLoss',
+    2016873837 => 'AI::MXLoom::Gluon::Loss::PoissonNLLLoss',
+    1968642490 => 'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss',
+    2136848375 => 'AI::MXLoom::Gluon::Loss::SDMLLoss',
     2035225103 => 'AI::MXLoom::EvalMetric',
     1781752277 => 'AI::MXLoom::Accuracy',
     572220188 => 'AI::MXLoom::TopKAccuracy',
@@ -928,6 +1498,11 @@ our %PACKAGE_OF_ID = (
     193471262 => 'AI::MXLoom::Module',
     775946381 => 'AI::MXLoom::BucketingModule',
     998158222 => 'AI::MXLoom::NDArray',
+    593727432 => 'AI::MXLoom::Gluon::NN::BatchNorm',
+    2092328910 => 'AI::MXLoom::Gluon::NN::BatchNormReLU',
+    1790766500 => 'AI::MXLoom::Gluon::NN::InstanceNorm',
+    1988057508 => 'AI::MXLoom::Gluon::NN::LayerNorm',
+    2063993278 => 'AI::MXLoom::Gluon::NN::GroupNorm',
     616925763 => 'AI::MXLoom::Optimizer',
     1597117872 => 'AI::MXLoom::SGD',
     77583279 => 'AI::MXLoom::NAG',
@@ -941,6 +1516,20 @@ our %PACKAGE_OF_ID = (
     677778355 => 'AI::MXLoom::Gluon::Parameter',
     293697086 => 'AI::MXLoom::Gluon::ParameterDict',
     178794940 => 'AI::MXLoom::Gluon::Trainer',
+    798718094 => 'AI::MXLoom::Gluon::RNN::RecurrentBlock',
+    1877421520 => 'AI::MXLoom::Gluon::RNN::RNN',
+    1220939021 => 'AI::MXLoom::Gluon::RNN::LSTM',
+    421058810 => 'AI::MXLoom::Gluon::RNN::GRU',
+    318152796 => 'AI::MXLoom::Gluon::RNN::RecurrentCell',
+    826694932 => 'AI::MXLoom::Gluon::RNN::RNNCell',
+    1956698680 => 'AI::MXLoom::Gluon::RNN::LSTMCell',
+    1736739342 => 'AI::MXLoom::Gluon::RNN::GRUCell',
+    814891120 => 'AI::MXLoom::Gluon::RNN::DropoutCell',
+    332505252 => 'AI::MXLoom::Gluon::RNN::SequentialRNNCell',
+    871221913 => 'AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell',
+    1706218257 => 'AI::MXLoom::Gluon::RNN::BidirectionalCell',
+    1489162588 => 'AI::MXLoom::Gluon::RNN::ResidualCell',
+    1029869289 => 'AI::MXLoom::Gluon::RNN::ZoneoutCell',
     686823076 => 'AI::MXLoom::LRScheduler',
     690062178 => 'AI::MXLoom::FactorScheduler',
     1014909568 => 'AI::MXLoom::MultiFactorScheduler',
@@ -948,6 +1537,25 @@ our %PACKAGE_OF_ID = (
     1936812016 => 'AI::MXLoom::CosineScheduler',
     1049484928 => 'AI::MXLoom::RowSparseNDArray',
     1825123629 => 'AI::MXLoom::CSRNDArray',
+    520433428 => 'AI::MXLoom::Gluon::NN::Conv1D',
+    875068631 => 'AI::MXLoom::Gluon::NN::Conv2D',
+    758336918 => 'AI::MXLoom::Gluon::NN::Conv3D',
+    1714638416 => 'AI::MXLoom::Gluon::NN::Conv1DTranspose',
+    2144413777 => 'AI::MXLoom::Gluon::NN::Conv2DTranspose',
+    1046476689 => 'AI::MXLoom::Gluon::NN::Conv3DTranspose',
+    617775301 => 'AI::MXLoom::Gluon::NN::ReflectionPad2D',
+    144339414 => 'AI::MXLoom::Gluon::NN::MaxPool1D',
+    599204373 => 'AI::MXLoom::Gluon::NN::MaxPool2D',
+    984355668 => 'AI::MXLoom::Gluon::NN::MaxPool3D',
+    155604695 => 'AI::MXLoom::Gluon::NN::AvgPool1D',
+    577438996 => 'AI::MXLoom::Gluon::NN::AvgPool2D',
+    997209173 => 'AI::MXLoom::Gluon::NN::AvgPool3D',
+    2046385158 => 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D',
+    1389629381 => 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D',
+    1271873156 => 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D',
+    2015722247 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D',
+    1393043652 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D',
+    1242765701 => 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D',
     1801728975 => 'AI::MXLoom::Symbol',
 );
 
