@@ -66,6 +66,15 @@ def run_program():
 
 
 @pytest.fixture(scope="session")
+def published_models():
+    """A folder with one folder for each published model. The project holds none of them."""
+    folder = Path(os.environ.get("MXLOOM_MODELS") or Path(__file__).parents[1] / "shared/models")
+    if not folder.is_dir():
+        pytest.skip(f"no published models in {folder}: set MXLOOM_MODELS")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def fashion_mnist():
     """The folder of Fashion-MNIST's four gzipped IDX files."""
     folder = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))

@@ -15,7 +15,7 @@ _WINDOW = (1, 2, 3)
 """Each axis has its own size, so that a swapped tuple shows."""
 
 
-def _run(check: Checker, layer: Handle, data: Any) -> Handle:
+def run_layer(check: Checker, layer: Handle, data: Any) -> Handle:
     check.session.call("Block.initialize", layer, init=check.api.constant(2.0))
     return check.api.run_block(layer, check.api.array(data))
 
@@ -32,13 +32,15 @@ def spatial_layers_slide_over_each_axis(check: Checker) -> None:
         windows, within = data.reshape(1, 2, *split), tuple(range(3, 3 + 2 * rank, 2))
         for kind, reduce in (("Max", np.max), ("Avg", np.mean)):
             name = f"{kind}Pool{rank}D"
-            found = _run(check, make(f"{name}.new", pool_size=window), data)
+            found = run_layer(check, make(f"{name}.new", pool_size=window), data)
             check.close(name, found, reduce(windows, within))
             whole = reduce(data, tuple(range(2, 2 + rank)), keepdims=True)
-            check.close(f"Global{name}", _run(check, make(f"Global{name}.new"), data), whole)
+            check.close(f"Global{name}", run_layer(check, make(f"Global{name}.new"), data), whole)
         name = f"Conv{rank}D"
         layer = make(f"{name}.new", channels=1, kernel_size=window, strides=window)
-        check.close(name, _run(check, layer, data), 2 * windows.sum(within).sum(1, keepdims=True))
+        check.close(
+            name, run_layer(check, layer, data), 2 * windows.sum(within).sum(1, keepdims=True)
+        )
         check.has(make(f"{name}.weight", layer), "Parameter", shape=[1, 2, *window])
         check.has(make(f"{name}.bias", layer), "Parameter", data=np.zeros(1))
 
@@ -46,13 +48,13 @@ def spatial_layers_slide_over_each_axis(check: Checker) -> None:
 @scenario("OP-5", "OP-9", "AG-1", "PA-3")
 def simple_layers_compute(check: Checker) -> None:
     make, data = check.api.make, np.arange(6.0).reshape(2, 3)
-    check.close("Flatten", _run(check, make("Flatten.new"), data.reshape(2, 1, 3)), data)
-    check.close("Dropout", _run(check, make("Dropout.new", rate=0.5), data), data)
+    check.close("Flatten", run_layer(check, make("Flatten.new"), data.reshape(2, 1, 3)), data)
+    check.close("Dropout", run_layer(check, make("Dropout.new", rate=0.5), data), data)
     table = make("Embedding.new", input_dim=6, output_dim=4)
-    check.close("Embedding", _run(check, table, data), np.full((2, 3, 4), 2))
+    check.close("Embedding", run_layer(check, table, data), np.full((2, 3, 4), 2))
     check.has(make("Embedding.weight", table), "Parameter", shape=[6, 4])
     norm = make("BatchNorm.new", epsilon=3.0)
-    check.close("BatchNorm", _run(check, norm, data), data / 2)
+    check.close("BatchNorm", run_layer(check, norm, data), data / 2)
     for name, value in (("gamma", 1), ("beta", 0), ("running_mean", 0), ("running_var", 1)):
         parameter = make(f"BatchNorm.{name}", norm)
         check.has(parameter, "Parameter", data=np.full(3, value))
@@ -67,7 +69,7 @@ def a_hybrid_block_is_exported(check: Checker) -> None:
     net, dense = api.make("HybridSequential.new"), api.make("Dense.new", units=1, prefix="d_")
     call("HybridSequential.add", net, blocks=[dense])
     call("Block.hybridize", net)
-    check.close("the output", _run(check, net, data), expected)
+    check.close("the output", run_layer(check, net, data), expected)
     check.has(net, "HybridSequential", layers=[dense])
     call("HybridBlock.export", net, path=check.folder / "net", epoch=2)
     graph, values = check.folder / "net-symbol.json", check.folder / "net-0002.params"

@@ -1,10 +1,8 @@
 import io
-import os
 import pickle
 import struct
 import tracemalloc
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -163,11 +161,9 @@ def test_nothing_is_written_if_one_array_cannot_be():
     assert target.getvalue() == b""
 
 
-def test_published_models():
-    folder = Path(os.environ.get("MXLOOM_MODELS") or Path(__file__).parents[4] / "shared/models")
-    paths = [*folder.glob("*/*.params"), *folder.glob("*/*.v0")]
-    if not paths:
-        pytest.skip(f"no model files in {folder}: set MXLOOM_MODELS")
+def test_published_models(published_models):
+    paths = [*published_models.glob("*/*.params"), *published_models.glob("*/*.v0")]
+    assert paths
     for path in paths:
         with path.open("rb") as source:
             arrays, _ = params.read(source, path.stat().st_size, path.name)

@@ -28,7 +28,7 @@ def main(mx, show, sample):
         (lambda: nn.ReflectionPad2D(2), image),
         (lambda: nn.ReflectionPad2D((0, 0, 0, 0, 1, 0, 2, 1)), image),
         (lambda: nn.Conv1DTranspose(3, 2, 2, output_padding=1), (2, 4, 3)),
-        (lambda: nn.Conv2DTranspose(6, (2, 3), (2, 1), (0, 1), groups=2), image),
+        (lambda: nn.Conv2DTranspose(6, (2, 3), (2, 1), (0, 1), groups=2, in_channels=4), image),
         (lambda: nn.Conv3DTranspose(1, 2, dilation=(1, 2, 1), activation="tanh"), (1, *image)),
         (lambda: nn.AvgPool2D(2, 2, 0, True), image),
         (lambda: nn.HybridLambda("tanh", prefix="tanh_"), image),

@@ -44,8 +44,7 @@ def main(mx, show, sample):
         (loss.CosineEmbeddingLoss(margin=-0.5), x, y, nd.array([1, -1, -1, 1])),
         (Quartic(), x, y),
     ]
-    # MXNet cannot hybridize these.
-    eager = [(loss.SDMLLoss(), x, y), (loss.PoissonNLLLoss(compute_full=True), x, y.abs() * 4)]
+    eager = [(loss.SDMLLoss(), x, y)]  # MXNet cannot hybridize it.
     for hybridized, chosen in ((False, cases + eager), (True, cases)):
         for block, pred, *rest in chosen:
             block.hybridize(hybridized)
@@ -55,3 +54,4 @@ def main(mx, show, sample):
             value.backward()
             show(block.name, value, pred.grad)
     show(loss.SigmoidBCELoss()(x, bits, None, nd.array([[1, 2, 3]])))
+    show(loss.PoissonNLLLoss(compute_full=True)(x, y.abs() * 4))

@@ -61,10 +61,10 @@ def main(mx, show, sample):
         for make in cells:
             cell = prepared(make(), hybridized)
             show(cell.unroll(4, x), cell.unroll(3, x, layout="TNC", merge_outputs=True))
+            # MXNet fails on lengths for a BidirectionalCell inside a stack.
+            lengths = None if make is cells[-1] else nd.array([4, 1, 3])
             with mx.autograd.record():
-                output, states = cell.unroll(
-                    4, x, valid_length=nd.array([4, 1, 3]), merge_outputs=True
-                )
+                output, states = cell.unroll(4, x, valid_length=lengths, merge_outputs=True)
                 total = (output**2).sum() + states[-1].sum()
             show(output, states)
             show_gradients(cell, total)

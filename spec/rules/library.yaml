@@ -1,0 +1,28 @@
+title: Gluon's library
+position: 12
+rules:
+  LIB-1:
+    title: Layers
+    text: >
+      A layer computes its operator with its own parameters, whose names and shapes are MXNet's. A
+      transposed convolution's weight has the input's channels first.
+  LIB-2:
+    title: Losses
+    text: >
+      A loss is multiplied by the samples' weights and by its own, and then averaged over every axis
+      but that of the samples.
+  LIB-3:
+    title: Recurrent layers and cells
+    text: >
+      An LSTM's gates are in the order input, forget, candidate, output, and a GRU's reset, update,
+      candidate. A layer gives what its cell gives when unrolled. States begin as zeros.
+  LIB-4:
+    title: Datasets and loaders
+    text: >
+      A loader stacks each field of its samples along a new first axis. By default it keeps a last
+      batch that is too small. A transform runs each time that a sample is read.
+  LIB-5:
+    title: CSV files
+    text: >
+      Each row is one sample. CSVIter fills its last batch from the first rows, says how many in
+      `pad`, and begins the next epoch after them.
