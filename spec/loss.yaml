@@ -94,7 +94,7 @@ objects:
         sparse_label: bool = true
         from_logits: {type: bool, default: false, doc: Whether `pred` holds log-probabilities already.}
   KLDivLoss:
-    doc: The Kullback-Leibler divergence of `pred` from the distribution `label`.
+    doc: The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not a mean.
     runtime: gluon.losses.KLDivLoss
     extends: LossBlock
     constructor:

@@ -10,7 +10,7 @@ rules:
     title: Losses
     text: >
       A loss is multiplied by the samples' weights and by its own, and then averaged over every axis
-      but that of the samples.
+      but that of the samples. KLDivLoss is summed instead.
   LIB-3:
     title: Recurrent layers and cells
     text: >

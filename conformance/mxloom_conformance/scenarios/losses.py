@@ -42,7 +42,7 @@ def losses_are_weighted_means(check: Checker) -> None:
         ("LogisticLoss", _SIGNS, logistic),
         ("SigmoidBinaryCrossEntropyLoss", _SIGNS > 0, logistic),
         ("SoftmaxCrossEntropyLoss", [2, 0], -logs[[[0], [1]], [[2], [0]]]),
-        ("KLDivLoss", target, target * (np.log(target) - _PRED)),
+        ("KLDivLoss", target, (target * (np.log(target) - _PRED)).sum(1, keepdims=True)),
     ]
     for name, label, each in cases:
         found = _measured(check, name, [_PRED, label, _WEIGHTS], weight=3.0)

@@ -178,7 +178,8 @@ def _divergence(logs: Term, label: Term) -> Term:
 
 class KLDivLoss(_OverClasses):
     def _formula(self, pred: Term, label: Term, sample_weight: Term | None = None) -> Term:
-        return self._per_sample(_divergence(self._logarithms(pred), label), sample_weight)
+        loss = self._weighted(_divergence(self._logarithms(pred), label), sample_weight)
+        return loss.apply("sum", axis=self.batch_axis, exclude=True)
 
 
 class CTCLoss(Loss):

@@ -50,7 +50,7 @@ def main(mx, show, sample):
     for hybridized in (False, True):
         for make in layers:
             layer = prepared(make(), hybridized)
-            show(layer(x))
+            show(prepared(make(), hybridized)(x))
             size = 3 if make in layers[1::2] else 4
             states = [state + 0.25 for state in layer.begin_state(size)]
             with mx.autograd.record():
