@@ -697,7 +697,10 @@ typedef union {
     mxl_Block as_Block;
 } mxl_SoftmaxCrossEntropyLoss;
 
-/** The Kullback-Leibler divergence of `pred` from the distribution `label`. */
+/**
+ * The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not a
+ * mean.
+ */
 typedef union {
     mxl_handle handle;
     mxl_LossBlock as_LossBlock;

@@ -376,7 +376,8 @@ end
         overrides...,
     ) -> KLDivLoss
 
-The Kullback-Leibler divergence of `pred` from the distribution `label`.
+The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not a
+mean.
 
 - `from_logits`: Whether `pred` holds log-probabilities already.
 - `prefix`: By default the class's name in lower case and a counter.

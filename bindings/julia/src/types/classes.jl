@@ -563,7 +563,8 @@ The cross-entropy of a softmax, with classes or whole distributions as labels.
 """
     KLDivLoss <: LossBlock
 
-The Kullback-Leibler divergence of `pred` from the distribution `label`.
+The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not a
+mean.
 """
 @runtime_type KLDivLoss <: LossBlock
 

@@ -256,7 +256,9 @@ SoftmaxCELoss = SoftmaxCrossEntropyLoss
 
 
 class KLDivLoss(LossBlock):
-    """The Kullback-Leibler divergence of `pred` from the distribution `label`."""
+    """The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not
+    a mean.
+    """
 
     _class_id = 1921394026
 
@@ -269,7 +271,8 @@ class KLDivLoss(LossBlock):
         prefix: str | None = None,
         params: ParameterDict | None = None,
     ) -> None:
-        """The Kullback-Leibler divergence of `pred` from the distribution `label`.
+        """The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and
+        not a mean.
 
         Args:
             from_logits: Whether `pred` holds log-probabilities already.

@@ -187,7 +187,10 @@ typedef struct {
     mxl_ParameterDict params;
 } mxl_KLDivLoss_new_options;
 
-/** The Kullback-Leibler divergence of `pred` from the distribution `label`. */
+/**
+ * The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not a
+ * mean.
+ */
 MXL_API mxl_KLDivLoss mxl_KLDivLoss_new(const mxl_KLDivLoss_new_options *options, mxl_frame *frame);
 
 typedef struct {

@@ -1951,8 +1951,8 @@ instance Extends SoftmaxCrossEntropyLoss Block
 
 instance Extends SoftmaxCrossEntropyLoss SoftmaxCrossEntropyLoss
 
--- | The Kullback-Leibler divergence of @pred@ from the distribution @label@. It extends
--- 'LossBlock'.
+-- | The Kullback-Leibler divergence of @pred@ from the distribution @label@, as a sum and not a
+-- mean. It extends 'LossBlock'.
 newtype KLDivLoss = KLDivLoss Object
   deriving (Eq, Ord)
 

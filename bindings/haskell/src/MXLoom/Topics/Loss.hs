@@ -327,7 +327,8 @@ newSoftmaxCrossEntropyLoss named' =
       Call.named "params" named'
     ]
 
--- | The Kullback-Leibler divergence of @pred@ from the distribution @label@.
+-- | The Kullback-Leibler divergence of @pred@ from the distribution @label@, as a sum and not a
+-- mean.
 --
 -- [@#from_logits@] Whether @pred@ holds log-probabilities already. By default @True@.
 --

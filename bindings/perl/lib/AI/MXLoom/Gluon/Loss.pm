@@ -153,7 +153,7 @@ Also called C<SoftmaxCELoss>.
     mx->gluon->loss->KLDivLoss( from_logits => 1, axis => -1, weight => undef, batch_axis => 0,
         prefix => undef, params => undef )
 
-The Kullback-Leibler divergence of C<pred> from the distribution C<label>.
+The Kullback-Leibler divergence of C<pred> from the distribution C<label>, as a sum and not a mean.
 
 Constructs an L<AI::MXLoom::Gluon::Loss::KLDivLoss>.
 

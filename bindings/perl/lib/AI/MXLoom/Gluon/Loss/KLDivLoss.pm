@@ -15,11 +15,11 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Gluon::Loss::KLDivLoss - The Kullback-Leibler divergence of C<pred> from the distribution C<label>
+AI::MXLoom::Gluon::Loss::KLDivLoss - The Kullback-Leibler divergence of C<pred> from the distribution C<label>, as a sum and not a mean
 
 =head1 DESCRIPTION
 
-The Kullback-Leibler divergence of C<pred> from the distribution C<label>.
+The Kullback-Leibler divergence of C<pred> from the distribution C<label>, as a sum and not a mean.
 
 It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
 
@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::Gluon::Loss::LossBlock> too.
     AI::MXLoom::Gluon::Loss::KLDivLoss->new( from_logits => 1, axis => -1, weight => undef,
         batch_axis => 0, prefix => undef, params => undef )
 
-The Kullback-Leibler divergence of C<pred> from the distribution C<label>.
+The Kullback-Leibler divergence of C<pred> from the distribution C<label>, as a sum and not a mean.
 
 =over
 
