@@ -75,9 +75,17 @@ RENAMED = {
     "Trainer.kv_initialized": "_kv_initialized",
     "Trainer.params_to_init": "_params_to_init",
     "Updater.apply": "__call__",
+    "LossBlock.new": "gluon.loss.Loss",
+    "LossBlock.weight": "_weight",
+    "LossBlock.batch_axis": "_batch_axis",
+    "RecurrentBlock.new": "gluon.rnn.RecurrentCell",
+    "RecurrentCell.new": "gluon.rnn.HybridRecurrentCell",
+    "Dataset.item": "__getitem__",
+    "Dataset.length": "__len__",
+    "DataLoader.length": "__len__",
+    "Sampler.length": "__len__",
 }
 OTHER_PARAMETER_NAMES = (
-    *(f"{space}.{name}" for space in ("nd", "sym") for name in ("maximum", "minimum", "power")),
     "EvalMetric.update",
     "Initializer.fill",
     "Initializer.init_weight",
@@ -95,6 +103,30 @@ class BatchEndParam:
 
     epoch: int
     nbatch: int
+
+
+class Loader:
+    """MXNet's loader is no DataIter."""
+
+    def __init__(self, _: None, args: dict[str, Any]) -> None:
+        if hasattr(args.get("sampler"), "indices"):
+            args["sampler"] = args["sampler"].indices()
+        stack = mx.gluon.data.dataloader.default_batchify_fn
+        # The protocol has no tuples, which are what MXNet takes for fields.
+        self._loader = mx.gluon.data.DataLoader(
+            **args, batchify_fn=lambda samples: stack(list(map(tuple, samples)))
+        )
+        self.reset()
+
+    def __len__(self) -> int:
+        return len(self._loader)
+
+    def reset(self) -> None:
+        self._batches = iter(self._loader)
+
+    def next(self) -> Any:
+        data, *label = next(self._batches)
+        return mx.io.DataBatch([data], label)
 
 
 def _with_tuples(value: Any) -> Any:
@@ -209,6 +241,9 @@ def _calls() -> dict[str, Call]:
         "nd.sparse.from_rows": partial(_sparse, mx.nd.sparse.row_sparse_array),
         "RowSparseNDArray.retain": lambda array, args: array.retain(args["indices"]),
         "operator.register": _register_operator,
+        "DataLoader.new": Loader,
+        "Sampler.indices": lambda sampler, _: list(sampler),
+        "Sampler.batches": lambda sampler, _: list(sampler),
     }
     return {key: _adapted(call) for key, call in calls.items()}
 

@@ -25,8 +25,6 @@ def _require_batches(
 
 
 def _loader(check: Checker, dataset: Handle, **settings: object) -> Handle:
-    # MXNet's loader is no DataIter.
-    check.session.require_function("DataLoader.length")
     return check.api.make("DataLoader.new", dataset=dataset, **settings)
 
 
@@ -71,7 +69,6 @@ def samplers_give_the_order(check: Checker) -> None:
 @scenario("LIB-4", "HOST-5")
 def a_dataset_is_written_and_changed_in_the_host(check: Checker) -> None:
     api, static = check.api, check.session.supports("static_members")
-    check.session.require_function("Dataset.length")
 
     def given(arguments: tuple[Any, ...]) -> Any:
         """Python spreads a tuple over the arguments."""

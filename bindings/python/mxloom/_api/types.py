@@ -45,7 +45,9 @@ if TYPE_CHECKING:
     from mxloom._api.gluon_loss import LossBlock as LossBlock
     from mxloom._api.gluon_loss import PoissonNLLLoss as PoissonNLLLoss
     from mxloom._api.gluon_loss import SDMLLoss as SDMLLoss
-    from mxloom._api.gluon_loss import SigmoidBinaryCrossEntropyLoss as SigmoidBinaryCrossEntropyLoss
+    from mxloom._api.gluon_loss import (
+        SigmoidBinaryCrossEntropyLoss as SigmoidBinaryCrossEntropyLoss,
+    )
     from mxloom._api.gluon_loss import SoftmaxCrossEntropyLoss as SoftmaxCrossEntropyLoss
     from mxloom._api.gluon_loss import SquaredHingeLoss as SquaredHingeLoss
     from mxloom._api.gluon_loss import TripletLoss as TripletLoss

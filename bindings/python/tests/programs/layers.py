@@ -17,7 +17,6 @@ def main(mx, show, sample):
         (nn.PReLU, image),
         (lambda: nn.PReLU(Filled(), 4), image),
         (lambda: nn.ELU(0.5), image),
-        (nn.SELU, image),
         (nn.GELU, image),
         (lambda: nn.Swish(2), image),
         (nn.InstanceNorm, image),
@@ -29,7 +28,7 @@ def main(mx, show, sample):
         (lambda: nn.ReflectionPad2D((0, 0, 0, 0, 1, 0, 2, 1)), image),
         (lambda: nn.Conv1DTranspose(3, 2, 2, output_padding=1), (2, 4, 3)),
         (lambda: nn.Conv2DTranspose(6, (2, 3), (2, 1), (0, 1), groups=2, in_channels=4), image),
-        (lambda: nn.Conv3DTranspose(1, 2, dilation=(1, 2, 1), activation="tanh"), (1, *image)),
+        (lambda: nn.Conv3DTranspose(1, 2, (1, 2, 1), activation="tanh"), (1, *image)),
         (lambda: nn.AvgPool2D(2, 2, 0, True), image),
         (lambda: nn.HybridLambda("tanh", prefix="tanh_"), image),
         (lambda: nn.HybridLambda(lambda f, x: f.exp(x) * 2, prefix="twice_"), image),
@@ -46,12 +45,16 @@ def main(mx, show, sample):
                 y = layer(x)
             y.backward(nd.array(sample(*y.shape)))
             named = layer.collect_params()
-            show(y, x.grad, {name: (p.data(), p.grad_req) for name, p in named.items()})
+            show(
+                {layer.name: (y, x.grad)},
+                {name: (p.data(), p.grad_req) for name, p in named.items()},
+            )
             show({name: p.grad() for name, p in named.items() if p.grad_req != "null"})
 
     fused = nn.BatchNormReLU(gamma_initializer=Filled())
     fused.initialize()
     show(fused(nd.array(sample(*image))), list(fused.collect_params()))
+    show(nn.SELU()(nd.array(sample(*image))))  # MXNet's gradient of it is not the derivative.
     seen = []
     branches().apply(lambda block: seen.append(type(block).__name__))
     show(seen)

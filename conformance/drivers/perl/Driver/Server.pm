@@ -131,7 +131,7 @@ sub _gathered {
     my ( $member, $instance, @arguments ) = @_;
     return ( $instance, @arguments )  if !$member->{variadic};
     return ( $instance, \@arguments ) if !$member->{keywords};
-    my $namespace = shift(@arguments) eq mx->sym ? 'sym' : 'nd';
+    my $namespace = shift @arguments;
     my @inputs;
     push @inputs, shift @arguments while ref $arguments[0];
     return ( $instance, $namespace, \@inputs, {@arguments} );
@@ -139,7 +139,11 @@ sub _gathered {
 
 sub _callback {
     my ( $self, $number ) = @_;
-    return sub { $self->_serve( { type => 'invoke', callback => $number, args => $self->{wire}->encode( \@_ ) } ) };
+    my %frontends = map { mx->$_ => $_ } qw(nd sym);
+    return sub {
+        my @arguments = map { ref || !defined ? $_ : $frontends{ my $text = $_ } // $_ } @_;
+        return $self->_serve( { type => 'invoke', callback => $number, args => $self->{wire}->encode( \@arguments ) } );
+    };
 }
 
 1;

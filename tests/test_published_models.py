@@ -1,0 +1,165 @@
+"""Models that others published, unedited, through each binding and against MXNet 1.9.1."""
+
+import numpy as np
+import pytest
+
+from mxloom_conformance import targets
+from mxloom_conformance.api import Api
+from mxloom_conformance.protocol.session import Session
+
+pytestmark = pytest.mark.slow
+
+TRAINED = [
+    "gluoncv-cifar-resnet20-v2",
+    "lffd-plate-small",
+    "mobileface-id-v1",
+    "mtcnn-det1",
+    "sagemaker-tiny",
+]
+UNTRAINED = {
+    "lstm-ptb": {"data": (10, 1), "softmax_label": (10, 1)},
+    "mobileface-det-yolo": {"data": (1, 256, 256, 3)},
+    "mxnet-save-000800": {"data": (1, 200)},
+    "squeezenet-v11": {"data": (1, 3, 227, 227)},
+}
+
+
+@pytest.fixture(scope="module")
+def drivers(skipping_if_unavailable):
+    started = {}
+
+    def driver(name):
+        if name not in started:
+            target = targets.mxnet() if name == "mxnet" else targets.binding(name)
+            with skipping_if_unavailable():
+                started[name] = Session(target.command(), timeout=300)
+        return started[name]
+
+    yield driver
+    for session in started.values():
+        session.close()
+
+
+def only(folder, pattern):
+    (file,) = folder.glob(pattern)
+    return file
+
+
+def load(session, graph, weights):
+    saved = session.call("nd.load", fname=weights)
+    arguments, states = (
+        {key[4:]: array for key, array in saved.items() if key.startswith(tag)}
+        for tag in ("arg:", "aux:")
+    )
+    return session.call("sym.load", fname=graph), arguments, states
+
+
+def predict(session, graph, weights, inputs):
+    api = Api(session)
+    symbol, arguments, states = load(session, graph, weights)
+    shapes = {name: list(values.shape) for name, values in inputs.items()}
+    executor = api.make("Symbol.simple_bind", symbol, ctx=api.cpu(), grad_req="null", shapes=shapes)
+    values = {"arg_params": arguments, "aux_params": states, "allow_extra_params": True}
+    session.call("Executor.copy_params_from", executor, **values)
+    arrays = {name: api.array(values) for name, values in inputs.items()}
+    return list(map(api.read, session.call("Executor.forward", executor, inputs=arrays)))
+
+
+def assert_matches(found, expected, record_property):
+    assert [each.shape for each in found] == [each.shape for each in expected]
+    errors = [
+        np.abs(a - b).max() / (np.abs(b).max() or 1) for a, b in zip(found, expected, strict=True)
+    ]
+    record_property("relative error", float(max(errors)))
+    assert all(error <= 1e-4 for error in errors), errors
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_trained_model(name, language, published_models, drivers, record_property):
+    folder = published_models / name
+    with np.load(folder / "reference-1.9.1.npz") as reference:
+        inputs = {"data": reference["data"]}
+        expected = [reference[f"out{number}"] for number in range(len(reference) - 1)]
+    files = only(folder, "*.json"), only(folder, "*.params")
+    assert_matches(predict(drivers(language.name), *files, inputs), expected, record_property)
+
+
+def seeded(name, shape, random):
+    if name.endswith(("_var", "_gamma")):
+        return random.uniform(0.5, 1.5, shape)
+    if "anchor" in name or "offset" in name:
+        return random.uniform(1, 30, shape)
+    return random.normal(0, np.prod(shape[1:]) ** -0.5 if len(shape) > 1 else 0.1, shape)
+
+
+@pytest.fixture(scope="module", params=UNTRAINED)
+def untrained(request, published_models, drivers, tmp_path_factory):
+    """A graph, seeded weights and inputs, and what MXNet makes of them."""
+    mxnet, random = drivers("mxnet"), np.random.default_rng(1)
+    graph, shapes = only(published_models / request.param, "*.json"), UNTRAINED[request.param]
+    symbol = mxnet.call("sym.load", fname=graph)
+    inferred = mxnet.call("Symbol.infer_shape", symbol, shapes=shapes)
+    values = {}
+    for tag, listing, found in (("arg", "arguments", 0), ("aux", "auxiliary_states", 2)):
+        names = mxnet.call(f"Symbol.list_{listing}", symbol)
+        for name, shape in zip(names, inferred[found], strict=True):
+            if name not in shapes and not name.endswith("label"):
+                values[f"{tag}:{name}"] = Api(mxnet).array(seeded(name, shape, random))
+    weights = tmp_path_factory.mktemp("seeded") / "weights.params"
+    mxnet.call("nd.save", fname=weights, data=values)
+    inputs = {name: random.integers(0, 10, shape) for name, shape in shapes.items()}
+    return graph, weights, inputs, predict(mxnet, graph, weights, inputs)
+
+
+def test_graph_with_seeded_weights(untrained, language, drivers, record_property):
+    *model, expected = untrained
+    assert_matches(predict(drivers(language.name), *model), expected, record_property)
+
+
+def test_oldest_array_file(language, published_models, drivers):
+    file = published_models / "legacy-ndarray-v0" / "legacy_ndarray.v0"
+    found, expected = (
+        list(map(Api(session).read, session.call("nd.load", fname=file)))
+        for session in (drivers(language.name), drivers("mxnet"))
+    )
+    assert expected
+    np.testing.assert_array_equal(found, expected)
+
+
+def fine_tune(session, folder):
+    api, call, random = Api(session), session.call, np.random.default_rng(2)
+    symbol, arguments, states = load(session, only(folder, "*.json"), only(folder, "*.params"))
+    before = {name: api.read(array) for name, array in (arguments | states).items()}
+    module = api.make(
+        "Module.new", symbol=api.make("sym.SoftmaxOutput", data=symbol, name="softmax")
+    )
+    shapes = api.shapes("data", (8, 3, 32, 32)), api.shapes("softmax_label", (8,))
+    call("BaseModule.bind", module, data_shapes=shapes[0], label_shapes=shapes[1])
+    call("BaseModule.set_params", module, arg_params=arguments, aux_params=states)
+    settings = {"learning_rate": 1e-4, "momentum": 0.9, "wd": 1e-4}
+    call("BaseModule.init_optimizer", module, optimizer="sgd", optimizer_params=settings)
+    for _ in range(3):
+        batch = api.batch(random.normal(size=(8, 3, 32, 32)), random.integers(0, 10, 8))
+        call("BaseModule.forward_backward", module, data_batch=batch)
+        call("BaseModule.update", module)
+    arguments, states = call("BaseModule.get_params", module)
+    return before, {name: api.read(array) for name, array in (arguments | states).items()}
+
+
+@pytest.fixture(scope="module")
+def tuned_by_mxnet(published_models, drivers):
+    return fine_tune(drivers("mxnet"), published_models / TRAINED[0])
+
+
+def test_fine_tuning(language, published_models, drivers, tuned_by_mxnet, record_property):
+    before, expected = tuned_by_mxnet
+    _, found = fine_tune(drivers(language.name), published_models / TRAINED[0])
+    assert found.keys() == expected.keys()
+    assert_matches([found[name] for name in expected], list(expected.values()), record_property)
+    # The steps are small beside the weights, so they are compared too.
+    trained = [name for name in expected if name.endswith("_weight")]
+    ours, theirs = (
+        np.concatenate([(after[name] - before[name]).ravel() for name in trained])
+        for after in (found, expected)
+    )
+    assert np.linalg.norm(ours - theirs) < 0.01 * np.linalg.norm(theirs)
