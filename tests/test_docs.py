@@ -27,10 +27,15 @@ def test_the_readme_shows_the_quickstart_and_it_learns(language, run_program):
 
 
 @pytest.mark.parametrize(
-    ("name", "suffix"), [("python", ".py"), pytest.param("csharp", ".cs", marks=pytest.mark.slow)]
+    ("page", "name", "suffix"),
+    [
+        ("python", "python", ".py"),
+        ("from-mxnet", "python", ".py"),
+        pytest.param("csharp", "csharp", ".cs", marks=pytest.mark.slow),
+    ],
 )
-def test_a_guide_prints_what_its_comments_say(name, suffix, run_program, tmp_path):
-    for number, listing in enumerate(listings(f"docs/{name}.md", name)):
+def test_a_guide_prints_what_its_comments_say(page, name, suffix, run_program, tmp_path):
+    for number, listing in enumerate(listings(f"docs/{page}.md", name)):
         file = tmp_path / f"listing{number}{suffix}"
         file.write_text(listing)
         expected = re.findall(r"(?:print|WriteLine)\(.*(?:  #|; //) (.*)", listing)

@@ -61,6 +61,10 @@ def _shape(text: str) -> Shape:
     return tuple(map(int, re.findall(r"\d+", text)))
 
 
+def _is_known(shape: Shape) -> bool:
+    return bool(shape) and all(shape)
+
+
 def _count(weights: list[Node]) -> str:
     sizes = [node.size for node in weights]
     return "?" if None in sizes else f"{sum(filter(None, sizes)):,}"
@@ -84,5 +88,5 @@ def _show(outline: Outline, graph: Path, weights: Path | None) -> None:
         print(f"Output: {node.name} {written(node.shapes[position : position + 1])}")
     print(f"Layers: {len(outline.layers):,}")
     print(f"Parameters: {_count([node for node in outline.nodes if node.is_weight])}")
-    if any(node.size is None for node in outline.inputs):
+    if not all(node.shapes and all(map(_is_known, node.shapes)) for node, _ in outline.outputs):
         print("To see the shapes marked ?, give the inputs' with --shape NAME=1,3,224,224.")

@@ -20,7 +20,7 @@ _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 def read(path: Path, columns: int, dtype: DType) -> Array:
     """A matrix with `columns` numbers in each row. A first row without any number is a header."""
     whole = dtype.kind != "f"
-    numbers: array.array[float] = array.array("q" if whole else "d")  # type: ignore[assignment]
+    numbers: array.array[float] = array.array("q" if whole else "d")
     may_be_header, doubt, has_decimal_commas = True, None, False
     for line, cells in _rows(path):
         place = f"{path}, line {line}"

@@ -41,7 +41,7 @@ class Layer(HybridBlock):
                 )
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
-        for missing in sorted(set(self._own_parameters) - params.keys()):
+        for missing in (name for name in self._own_parameters if name not in params):
             raise BadTypeError(f"'{self.name}' needs its '{missing}'")
         own = [Term(params[name]) for name in self._own_parameters]
         result = self._applied(self.sole(args), own).value

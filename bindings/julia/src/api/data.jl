@@ -37,7 +37,7 @@ end
 
 The number of samples.
 """
-function length(dataset::Dataset)::Int
+function Base.length(dataset::Dataset)::Int
     return call_library("Dataset.length", dataset)
 end
 
@@ -54,11 +54,11 @@ function arrays(dataset::Dataset, idx::Integer)::Vector{NDArray}
 end
 
 """
-    take(dataset::Dataset; count::Union{Nothing,Integer}=nothing) -> Dataset
+    take(dataset::Dataset, count::Union{Nothing,Integer}=nothing) -> Dataset
 
 The first samples.
 """
-function take(dataset::Dataset; count::Union{Nothing,Integer}=nothing)::Dataset
+function take(dataset::Dataset, count::Union{Nothing,Integer}=nothing)::Dataset
     return call_library("Dataset.take", dataset, count)
 end
 
@@ -78,12 +78,12 @@ The samples that a function accepts.
 
 - `fn`: A function is called as `f(fields) -> Bool`.
 """
-function filter(dataset::Dataset, fn::Function)::Dataset
+function Base.filter(dataset::Dataset, fn::Function)::Dataset
     return call_library("Dataset.filter_arrays", dataset, to_wire(FIELDS_TEST, fn))
 end
 
-filter(fn::Function, dataset::Dataset; options...) =
-    filter(dataset, fn; options...)
+Base.filter(fn::Function, dataset::Dataset; options...) =
+    Base.filter(dataset, fn; options...)
 
 """
     transform(dataset::Dataset, fn::Function; lazy::Bool=true) -> Dataset
@@ -231,7 +231,7 @@ end
 
 The number of positions or of batches in an epoch.
 """
-function length(sampler::Sampler)::Int
+function Base.length(sampler::Sampler)::Int
     return call_library("Sampler.length", sampler)
 end
 
@@ -392,6 +392,6 @@ end
 
 The number of batches in an epoch.
 """
-function length(loader::DataLoader)::Int
+function Base.length(loader::DataLoader)::Int
     return call_library("DataLoader.length", loader)
 end

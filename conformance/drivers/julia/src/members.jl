@@ -2589,7 +2589,7 @@ offer("Dataset.length", :function, MXLoom.length, :int)
 offer("Dataset.arrays", :function, MXLoom.arrays, [:list, :object],
     ("idx", :idx, :required, :index))
 offer("Dataset.take", :function, MXLoom.take, :object,
-    ("count", :count, :keyword, :int))
+    ("count", :count, :optional, :int))
 offer("Dataset.shard", :function, MXLoom.shard, :object,
     ("num_shards", :num_shards, :required, :int),
     ("index", :index, :required, :index))

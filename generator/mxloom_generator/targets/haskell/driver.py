@@ -159,14 +159,13 @@ def _call(library: Library, declared: model.Function) -> Call:
             inputs.append(f"(orElse {naming.constant(param.default)} {source})")
         else:
             inputs.append(f"(given {source})")
-    if declared.owner in subclassed(library) and declared.role is model.Role.CONSTRUCTOR:
-        named.append(f"#overrides :=? overriding overridesOf{declared.owner} request")
-    takes_named = named or functions.overrides_owner(library, declared)
+    if owner := functions.overrides_owner(library, declared):
+        named.append(f"#overrides :=? overriding overridesOf{owner} request")
     scoped = declared.returns is Primitive.SCOPE
     return Call(
         declared.key,
         f"{naming.public_module(library, declared)}.{naming.function(declared)}",
         inputs,
-        named if takes_named else None,
+        named or None,
         "inScope" if scoped else "answer",
     )

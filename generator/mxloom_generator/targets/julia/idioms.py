@@ -56,7 +56,9 @@ FUNCTION_NAMES = {
 
 PARAMETER_NAMES = {"begin": "start", "end": "stop"}
 
-BASE_FUNCTIONS = frozenset({"bind", "copy", "detach", "get!", "keys", "push!", "reshape", "values"})
+BASE_FUNCTIONS = frozenset(
+    {"bind", "copy", "detach", "filter", "get!", "keys", "length", "push!", "reshape", "values"}
+)
 """Methods with these names extend Base."""
 
 CHANGES_AN_ARGUMENT = frozenset(
@@ -105,6 +107,7 @@ OPTIONAL_POSITIONALS = {
     "ParameterDict.initialize": ("init",),
     "Trainer.new": ("optimizer_params",),
     "DataBatch.new": ("label",),
+    "Dataset.take": ("count",),
     "NDArrayIter.new": ("label",),
     "MNISTIter.new": ("image", "label"),
     "Uniform.new": ("scale",),

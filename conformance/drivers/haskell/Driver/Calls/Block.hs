@@ -227,6 +227,7 @@ calls =
             (given "outputs" (manyOf (object @Symbol)) request)
             (given "inputs" (manyOf (object @Symbol)) request)
             ( #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),

@@ -16,6 +16,7 @@ calls =
             ( #axis :=? optional "axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfBlock request
                 .& Nil
             )
     ),
@@ -26,6 +27,7 @@ calls =
             ( #axis :=? optional "axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -35,6 +37,7 @@ calls =
           MXLoom.newIdentity
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     )

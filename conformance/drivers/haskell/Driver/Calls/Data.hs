@@ -82,14 +82,18 @@ calls =
         answer request $
           MXLoom.newSimpleDataset
             (given "data" (listOf readAnyValue) request)
-            Nil
+            ( #overrides :=? overriding overridesOfDataset request
+                .& Nil
+            )
     ),
     ( "ArrayDataset.new",
       \request ->
         answer request $
           MXLoom.newArrayDataset
             (orElse [] "columns" (listOf readColumn) request)
-            Nil
+            ( #overrides :=? overriding overridesOfDataset request
+                .& Nil
+            )
     ),
     ( "Sampler.new",
       \request ->
@@ -123,6 +127,7 @@ calls =
           MXLoom.newSequentialSampler
             (given "length" readInt request)
             ( #start :=? optional "start" readInt request
+                .& #overrides :=? overriding overridesOfSampler request
                 .& Nil
             )
     ),
@@ -131,7 +136,9 @@ calls =
         answer request $
           MXLoom.newRandomSampler
             (given "length" readInt request)
-            Nil
+            ( #overrides :=? overriding overridesOfSampler request
+                .& Nil
+            )
     ),
     ( "BatchSampler.new",
       \request ->
@@ -140,6 +147,7 @@ calls =
             (given "sampler" (object @Sampler) request)
             (given "batch_size" readInt request)
             ( #last_batch :=? optional "last_batch" readRemainder request
+                .& #overrides :=? overriding overridesOfSampler request
                 .& Nil
             )
     ),
@@ -160,6 +168,7 @@ calls =
                 .& #prefetch :=? optional "prefetch" (orNull readInt) request
                 .& #thread_pool :=? optional "thread_pool" readBool request
                 .& #timeout :=? optional "timeout" readDouble request
+                .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
     ),

@@ -68,26 +68,33 @@ calls =
       \request ->
         answer request $
           MXLoom.newZero
-            Nil
+            ( #overrides :=? overriding overridesOfInitializer request
+                .& Nil
+            )
     ),
     ( "One.new",
       \request ->
         answer request $
           MXLoom.newOne
-            Nil
+            ( #overrides :=? overriding overridesOfInitializer request
+                .& Nil
+            )
     ),
     ( "Constant.new",
       \request ->
         answer request $
           MXLoom.newConstant
             (given "value" readAssignable request)
-            Nil
+            ( #overrides :=? overriding overridesOfInitializer request
+                .& Nil
+            )
     ),
     ( "Uniform.new",
       \request ->
         answer request $
           MXLoom.newUniform
             ( #scale :=? optional "scale" readDouble request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),
@@ -96,6 +103,7 @@ calls =
         answer request $
           MXLoom.newNormal
             ( #sigma :=? optional "sigma" readDouble request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),
@@ -106,6 +114,7 @@ calls =
             ( #rnd_type :=? optional "rnd_type" readDistribution request
                 .& #factor_type :=? optional "factor_type" readFanMode request
                 .& #magnitude :=? optional "magnitude" readDouble request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),
@@ -115,6 +124,7 @@ calls =
           MXLoom.newMSRAPrelu
             ( #factor_type :=? optional "factor_type" readFanMode request
                 .& #slope :=? optional "slope" readDouble request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),
@@ -124,6 +134,7 @@ calls =
           MXLoom.newOrthogonal
             ( #scale :=? optional "scale" readDouble request
                 .& #rand_type :=? optional "rand_type" readString request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),
@@ -131,13 +142,16 @@ calls =
       \request ->
         answer request $
           MXLoom.newBilinear
-            Nil
+            ( #overrides :=? overriding overridesOfInitializer request
+                .& Nil
+            )
     ),
     ( "LSTMBias.new",
       \request ->
         answer request $
           MXLoom.newLSTMBias
             ( #forget_bias :=? optional "forget_bias" readDouble request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     ),
@@ -147,7 +161,9 @@ calls =
           MXLoom.newMixed
             (given "patterns" (listOf readString) request)
             (given "initializers" (listOf readInitializerLike) request)
-            Nil
+            ( #overrides :=? overriding overridesOfInitializer request
+                .& Nil
+            )
     ),
     ( "Load.new",
       \request ->
@@ -155,6 +171,7 @@ calls =
           MXLoom.newLoad
             (given "param" (mapOf readString (object @NDArray)) request)
             ( #default_init :=? optional "default_init" (orNull readInitializerLike) request
+                .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
     )

@@ -197,6 +197,7 @@ calls =
                 .& #last_batch_handle :=? optional "last_batch_handle" readLastBatch request
                 .& #data_name :=? optional "data_name" readString request
                 .& #label_name :=? optional "label_name" readString request
+                .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
     ),
@@ -220,6 +221,7 @@ calls =
                 .& #data_name :=? optional "data_name" readString request
                 .& #label_name :=? optional "label_name" readString request
                 .& #prefetch_buffer :=? optional "prefetch_buffer" readInt request
+                .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
     ),
@@ -238,6 +240,7 @@ calls =
                 .& #data_shape :=? optional "data_shape" (orNull (manyOf readInt)) request
                 .& #data_name :=? optional "data_name" readString request
                 .& #label_name :=? optional "label_name" readString request
+                .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
     )

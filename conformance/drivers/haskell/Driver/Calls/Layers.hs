@@ -424,6 +424,7 @@ calls =
           MXLoom.newSequential
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfBlock request
                 .& Nil
             )
     ),
@@ -446,6 +447,7 @@ calls =
           MXLoom.newHybridSequential
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -476,6 +478,7 @@ calls =
                 .& #in_units :=? optional "in_units" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -498,6 +501,7 @@ calls =
             (given "activation" readActivationType request)
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -509,6 +513,7 @@ calls =
             ( #axes :=? optional "axes" (manyOf readInt) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -518,6 +523,7 @@ calls =
           MXLoom.newFlatten
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -532,6 +538,7 @@ calls =
                 .& #sparse_grad :=? optional "sparse_grad" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -547,6 +554,7 @@ calls =
           MXLoom.newLambda
             (given "function" readLambdaFunction request)
             ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #overrides :=? overriding overridesOfBlock request
                 .& Nil
             )
     ),
@@ -556,6 +564,7 @@ calls =
           MXLoom.newHybridLambda
             (given "function" readHybridLambdaFunction request)
             ( #prefix :=? optional "prefix" (orNull readString) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -566,6 +575,7 @@ calls =
             (given "alpha" readDouble request)
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -577,6 +587,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -593,6 +604,7 @@ calls =
             ( #alpha :=? optional "alpha" readDouble request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -602,6 +614,7 @@ calls =
           MXLoom.newSELU
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -611,6 +624,7 @@ calls =
           MXLoom.newGELU
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -621,6 +635,7 @@ calls =
             ( #beta :=? optional "beta" readDouble request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),

@@ -18,6 +18,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -46,6 +47,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -57,6 +59,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -69,6 +72,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -81,6 +85,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -93,6 +98,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -105,6 +111,7 @@ calls =
                 .& #label_format :=? optional "label_format" readLabelFormat request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -117,6 +124,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -131,6 +139,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -144,6 +153,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -156,6 +166,7 @@ calls =
                 .& #weight :=? optional "weight" (orNull readDouble) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -168,6 +179,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -181,6 +193,7 @@ calls =
                 .& #compute_full :=? optional "compute_full" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -193,6 +206,7 @@ calls =
                 .& #margin :=? optional "margin" readDouble request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -205,6 +219,7 @@ calls =
                 .& #batch_axis :=? optional "batch_axis" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     )

@@ -114,6 +114,7 @@ calls =
                 .& #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -125,6 +126,7 @@ calls =
                 .& #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -136,6 +138,7 @@ calls =
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
                 .& #average :=? optional "average" readString request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -147,6 +150,7 @@ calls =
                 .& #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -158,6 +162,7 @@ calls =
                 .& #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -170,6 +175,7 @@ calls =
                 .& #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -180,6 +186,7 @@ calls =
             ( #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -190,6 +197,7 @@ calls =
             ( #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -200,6 +208,7 @@ calls =
             ( #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -210,6 +219,7 @@ calls =
             ( #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -222,6 +232,7 @@ calls =
                 .& #allow_extra_outputs :=? optional "allow_extra_outputs" readBool request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),
@@ -233,6 +244,7 @@ calls =
                 .& #name :=? optional "name" readString request
                 .& #output_names :=? optional "output_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
+                .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
     ),

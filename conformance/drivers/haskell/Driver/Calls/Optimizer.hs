@@ -258,6 +258,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -282,6 +283,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -309,6 +311,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -331,6 +334,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -349,6 +353,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -368,6 +373,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -387,6 +393,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),
@@ -406,6 +413,7 @@ calls =
                 .& #begin_num_update :=? optional "begin_num_update" readInt request
                 .& #multi_precision :=? optional "multi_precision" readBool request
                 .& #param_dict :=? optional "param_dict" (orNull (mapOf readKey (object @Parameter))) request
+                .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
     ),

@@ -68,6 +68,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -93,6 +94,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -113,6 +115,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -122,6 +125,7 @@ calls =
           MXLoom.newRecurrentCell
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -169,6 +173,7 @@ calls =
                 .& #input_size :=? optional "input_size" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -186,6 +191,7 @@ calls =
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
                 .& #activation :=? optional "activation" readActivationType request
                 .& #recurrent_activation :=? optional "recurrent_activation" readActivationType request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -201,6 +207,7 @@ calls =
                 .& #input_size :=? optional "input_size" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -212,6 +219,7 @@ calls =
             ( #axes :=? optional "axes" (manyOf readInt) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -221,6 +229,7 @@ calls =
           MXLoom.newSequentialRNNCell
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -237,6 +246,7 @@ calls =
           MXLoom.newHybridSequentialRNNCell
             ( #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -247,6 +257,7 @@ calls =
             (given "l_cell" (object @RecurrentCell) request)
             (given "r_cell" (object @RecurrentCell) request)
             ( #output_prefix :=? optional "output_prefix" readString request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     ),
@@ -255,7 +266,9 @@ calls =
         answer request $
           MXLoom.newResidualCell
             (given "base_cell" (object @RecurrentCell) request)
-            Nil
+            ( #overrides :=? overriding overridesOfRecurrentBlock request
+                .& Nil
+            )
     ),
     ( "ZoneoutCell.new",
       \request ->
@@ -264,6 +277,7 @@ calls =
             (given "base_cell" (object @RecurrentCell) request)
             ( #zoneout_outputs :=? optional "zoneout_outputs" readDouble request
                 .& #zoneout_states :=? optional "zoneout_states" readDouble request
+                .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
     )

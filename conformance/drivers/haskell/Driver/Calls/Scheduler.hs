@@ -66,6 +66,7 @@ calls =
                 .& #warmup_steps :=? optional "warmup_steps" readInt request
                 .& #warmup_begin_lr :=? optional "warmup_begin_lr" readDouble request
                 .& #warmup_mode :=? optional "warmup_mode" readWarmupMode request
+                .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
     ),
@@ -79,6 +80,7 @@ calls =
                 .& #warmup_steps :=? optional "warmup_steps" readInt request
                 .& #warmup_begin_lr :=? optional "warmup_begin_lr" readDouble request
                 .& #warmup_mode :=? optional "warmup_mode" readWarmupMode request
+                .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
     ),
@@ -93,6 +95,7 @@ calls =
                 .& #warmup_steps :=? optional "warmup_steps" readInt request
                 .& #warmup_begin_lr :=? optional "warmup_begin_lr" readDouble request
                 .& #warmup_mode :=? optional "warmup_mode" readWarmupMode request
+                .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
     ),
@@ -106,6 +109,7 @@ calls =
                 .& #warmup_steps :=? optional "warmup_steps" readInt request
                 .& #warmup_begin_lr :=? optional "warmup_begin_lr" readDouble request
                 .& #warmup_mode :=? optional "warmup_mode" readWarmupMode request
+                .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
     )

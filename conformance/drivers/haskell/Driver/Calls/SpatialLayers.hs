@@ -33,6 +33,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -66,6 +67,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -99,6 +101,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -133,6 +136,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -167,6 +171,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -201,6 +206,7 @@ calls =
                 .& #in_channels :=? optional "in_channels" readInt request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -223,6 +229,7 @@ calls =
             ( #padding :=? optional "padding" (manyOf readInt) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -237,6 +244,7 @@ calls =
                 .& #ceil_mode :=? optional "ceil_mode" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -251,6 +259,7 @@ calls =
                 .& #ceil_mode :=? optional "ceil_mode" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -265,6 +274,7 @@ calls =
                 .& #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -280,6 +290,7 @@ calls =
                 .& #count_include_pad :=? optional "count_include_pad" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -295,6 +306,7 @@ calls =
                 .& #count_include_pad :=? optional "count_include_pad" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -310,6 +322,7 @@ calls =
                 .& #count_include_pad :=? optional "count_include_pad" readBool request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -320,6 +333,7 @@ calls =
             ( #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -330,6 +344,7 @@ calls =
             ( #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -340,6 +355,7 @@ calls =
             ( #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -350,6 +366,7 @@ calls =
             ( #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -360,6 +377,7 @@ calls =
             ( #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     ),
@@ -370,6 +388,7 @@ calls =
             ( #layout :=? optional "layout" (orNull readString) request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
     )
