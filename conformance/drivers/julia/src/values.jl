@@ -87,7 +87,9 @@ function tagged_to_julia(parts::Vector{Any}, wire::Message)
 end
 
 function to_protocol(type, value)
-    if value === nothing || value isa Union{Bool,Int,String}
+    if value isa Int && type === :index
+        return value < 0 ? value : value - 1
+    elseif value === nothing || value isa Union{Bool,Int,String}
         return value
     elseif value isa Float64
         return message("float", string(reinterpret(UInt64, value); base=16, pad=16))
@@ -108,9 +110,9 @@ function to_protocol(type, value)
         name = DTYPE_NAMES[eltype(value)]
         return message("array", name, "shape", shape, "data", bytes2hex(take!(data)))
     end
-    items = Any[]
+    items, inner = Any[], type isa Vector && type[1] === :list ? type[2] : :any
     for item in value
-        push!(items, value isa Dict ? Any[item.first, to_protocol(:any, item.second)] : to_protocol(:any, item))
+        push!(items, value isa Dict ? Any[item.first, to_protocol(:any, item.second)] : to_protocol(inner, item))
     end
     # The binding gives tuples for shapes alone.
     return value isa Dict ? message("map", items) : value isa Tuple ? reverse!(items) : items
