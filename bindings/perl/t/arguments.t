@@ -34,6 +34,8 @@ like error_of { mx->nd->array( [ [1], [ 2, 3 ] ] ) },   qr/rows of equal length/
 like error_of { mx->nd->array( [ 1, 'x' ] ) },          qr/holds x/;
 like error_of { AI::MXLoom::NDArray->new },             qr/cannot be constructed/;
 like error_of { AI::MXLoom::NDArray->shape },           qr/must be called on an object/;
+is( AI::MXLoom::Context->new( 'cpu', 2 ), 'cpu(2)', 'a class whose name is also that of a shortcut' );
+is( AI::MXLoom::Gluon::NN::Dense->new( 2, prefix => 'a_' )->prefix, 'a_' );
 
 my $loop = [];
 push @{$loop}, $loop;

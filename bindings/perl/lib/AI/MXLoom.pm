@@ -67,7 +67,7 @@ sub optimizer { return 'AI::MXLoom::Namespace::Optimizer' }
 sub random { return 'AI::MXLoom::Namespace::Random' }
 sub sym { return 'AI::MXLoom::Namespace::Sym' }
 sub symbol { return 'AI::MXLoom::Namespace::Sym' }
-sub Context { return AI::MXLoom::Context->new( @_[ 1 .. $#_ ] ) }
+sub Context { return @_ ? AI::MXLoom::Context->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Context' }
 sub cpu { return AI::MXLoom::Internal::Call::function( 'cpu', @_ ) }
 sub gpu { return AI::MXLoom::Internal::Call::function( 'gpu', @_ ) }
 sub current_context { return AI::MXLoom::Internal::Call::function( 'current_context', @_ ) }

@@ -187,6 +187,9 @@ def _constructor(names: Names, cls: ObjectClass, route: str) -> Sub:
         if has_statics and any(param.required for param in cls.constructor.params):
             body = f"@_ > 1 ? {body} : '{package}'"
             result += " Without arguments it gives the class, for its class methods."
+        else:
+            # If this sub has the class's full name, `Class->new` calls it without arguments.
+            body = f"@_ ? {body} : '{package}'"
     callee = f"{route}->{cls.name}"
     return Sub(
         name=cls.name,
