@@ -12,6 +12,7 @@ from mxloom_generator.loader import load_library
 from mxloom_generator.model import Library
 from mxloom_toolchain import layout
 
+_MEMBERS_NAMED = 60
 _FEATURES = ("callbacks", "scopes", "collect", "subclasses")
 
 
@@ -37,5 +38,7 @@ def report_gaps(result: Result, session: Session, skipped_rules: Collection[str]
     if unexplained := tuple(rule for rule in unchecked if rule not in skipped_rules):
         result.failures.append(Failure("coverage", unexplained, "nothing checked these rules"))
     if result.unreached and all(map(session.supports, _FEATURES)):
-        cause = f"no check reached {', '.join(result.unreached)}"
+        cause = f"no check reached {', '.join(result.unreached[:_MEMBERS_NAMED])}"
+        if more := result.unreached[_MEMBERS_NAMED:]:
+            cause += f" and {len(more)} more, which --json lists"
         result.failures.append(Failure("coverage", (), cause))

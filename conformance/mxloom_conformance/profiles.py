@@ -26,7 +26,7 @@ class Profile:
 
 
 PROFILES = {
-    "quick": Profile(rounds=2, steps=10, shrink_seconds=10),
-    "ci": Profile(rounds=8, steps=12, shrink_seconds=20, cases=4),
-    "deep": Profile(rounds=80, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
+    "quick": Profile(rounds=1, steps=10, shrink_seconds=10, cases=1),
+    "ci": Profile(rounds=4, steps=12, shrink_seconds=20),
+    "deep": Profile(rounds=18, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
 }

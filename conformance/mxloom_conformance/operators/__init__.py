@@ -23,7 +23,7 @@ def operator_scenarios(count: int, seed: int) -> Iterator[Scenario]:
         results = [case for case in cases if case.expected]
         results.sort(key=lambda case: case is not next((c for c in cases if c.training), None))
         refusals = [case for case in cases if not case.expected]
-        if chosen := results[:count] + refusals[: count // 2]:
+        if chosen := results[:count] + refusals[: (count + 1) // 2]:
             yield Scenario(f"operator {operator.name}", (), functools.partial(_run, chosen))
 
 

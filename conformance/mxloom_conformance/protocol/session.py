@@ -15,6 +15,8 @@ from mxloom_conformance.protocol.transcript import Exchange, Transcript, show
 from mxloom_conformance.protocol.values import Handle, Overrides, decode, encode
 from mxloom_toolchain.command import Command
 
+_OTHER_FAMILY = {"static_members": "dynamic_members", "dynamic_members": "static_members"}
+
 
 class MismatchError(Exception):
     """The driver's answer is not the one that the rules give."""
@@ -97,7 +99,9 @@ class Session:
 
     def require(self, capability: str) -> None:
         if not self.supports(capability):
-            self.lacked.add(capability)
+            # A check for the other typing family is no gap in this driver.
+            if not self.supports(_OTHER_FAMILY.get(capability, capability)):
+                self.lacked.add(capability)
             raise MissingCapabilityError(capability)
 
     def require_function(self, key: str) -> None:

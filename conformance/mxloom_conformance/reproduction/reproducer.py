@@ -64,10 +64,9 @@ class Reproducer:
     def reproduce(self, failure: Failure, evidence: Evidence, seconds: float) -> Failure:
         """With no seconds, the sequence is kept as it is, and nothing is replayed."""
         recording = Recording(evidence.exchanges, evidence.folder)
-        _drop_unmade(recording.calls)
+        whole = sequence_of(recording, evidence.folder)
         candidates = expectations.candidates(recording, evidence.claim)
         places = list(itertools.islice(candidates, _MOST_CANDIDATES))
-        whole = _with_used_files(Sequence(recording.calls, _files(evidence.folder)))
         if self._seconds_spent < seconds * _FAILURES_GIVEN_FULL_TIME:
             started = time.monotonic()
             shown = self._shrink(failure, evidence.target, whole, places, seconds)
@@ -126,6 +125,11 @@ class Reproducer:
         command = target.command()
         key = (*command.argv, *command.env.values())
         return self._replayers.setdefault(key, Replayer(command, self._timeout))
+
+
+def sequence_of(recording: Recording, folder: Path) -> Sequence:
+    _drop_unmade(recording.calls)
+    return _with_used_files(Sequence(recording.calls, _files(folder)))
 
 
 def _showing(failure: Failure, shown: Reproduction, actual: str, places: list[Place]) -> Failure:

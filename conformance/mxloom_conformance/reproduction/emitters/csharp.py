@@ -12,14 +12,17 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
     Lines,
+    Override,
     Pairs,
+    Signature,
     Syntax,
     UnwritableError,
+    camel_case,
     library,
     nested,
     quoted,
 )
-from mxloom_generator.model import Function, Role
+from mxloom_generator.model import Function, Role, Typing
 from mxloom_generator.typesystem import (
     Category,
     ListOf,
@@ -48,9 +51,14 @@ class CSharp(Syntax):
     infinity = "double.PositiveInfinity"
     not_a_number = "double.NaN"
     static = True
+    members = Typing.STATIC
+    defaults_come_last = True
 
     def helper(self, name: str) -> str:
         return super().helper(name).title().replace("_", "")
+
+    def local(self, stem: str) -> str:
+        return camel_case(stem)
 
     def _type(self, type_: Type, section: str = "types") -> str:
         return str(self.table[section][str(type_)])
@@ -139,6 +147,9 @@ class CSharp(Syntax):
     def discard(self, call: str, function: Function) -> Lines:
         return [f"_ = {call};"]
 
+    def keep_alive(self, name: str) -> Lines:
+        return [f"GC.KeepAlive({name});"]
+
     def bind(self, name: str, type_: Type, call: str) -> Lines:
         return [f"var {name} = {call};"]
 
@@ -162,8 +173,46 @@ class CSharp(Syntax):
             cases += [f"case {number}:", *self.indented(turn)]
         body = [f"switch (++{counter})", *self._braced(cases), ""] if cases else []
         head = [f"int {counter} = 0;"] * bool(cases)
-        signature = f"{closure.type} {closure.name} = ({', '.join(closure.params)}) =>"
+        delegate = self._delegate(closure.signature)
+        signature = f"{delegate} {closure.name} = ({', '.join(closure.params)}) =>"
         return [*head, signature, *self._braced(body + closure.otherwise, ";")]
+
+    def _delegate(self, signature: Signature) -> str:
+        if signature.callback:
+            return str(signature.callback)
+        types = [self._type(type_, "accepted_types") for _, type_ in signature.params]
+        if signature.returns:
+            return f"Func<{', '.join([*types, self._type(signature.returns)])}>"
+        return f"Action<{', '.join(types)}>"
+
+    def subclass(
+        self, name: str, constructor: Invocation, overrides: Sequence[Override]
+    ) -> tuple[Lines, Invocation]:
+        """A class cannot see a function's variables, so its constructor takes the closures."""
+        function = constructor.function
+        spelled = [each[1] for each in self.table["functions"][function.key]["params"]]
+        types = dict(zip(spelled, (param.type for param in function.params), strict=True))
+        given = [*zip(spelled, constructor.positional, strict=False), *constructor.named]
+        params = [f"{self._delegate(each.signature)} {each.closure}" for each in overrides]
+        params += [f"{self._type(types[param], 'accepted_types')} {param}" for param, _ in given]
+        passed = ", ".join(f"{param}: {param}" for param, _ in given)
+        # Another function of the program may have taken the name.
+        name = f"{name.rstrip('0123456789')}{len(self.classes) + 1}"
+        parent = constructor.name.removeprefix("new ")
+        head = [f"sealed class {name}({', '.join(params)})", f"    : {parent}({passed})"]
+        self.classes.append("\n".join(head + self._braced(list(map(self._method, overrides)))))
+        closures = [each.closure for each in overrides]
+        return [], Invocation(function, f"new {name}", None, closures, given)
+
+    def _method(self, override: Override) -> str:
+        member, entry = override.member, self.table["functions"][override.member.key]
+        names = [spelled for _, spelled, _ in entry["params"]]
+        types = [self._type(param.type, "accepted_types") for param in member.params]
+        params = ", ".join(map(" ".join, zip(types, names, strict=True)))
+        declared = entry["name"] if member.role is Role.GETTER else f"{entry['name']}({params})"
+        result = self._type(member.returns) if member.returns else "void"
+        forwarded = ", ".join(["this", *names])
+        return f"public override {result} {declared} => {override.closure}({forwarded});"
 
     def throw(self, token: int) -> Lines:
         return [f"throw new HostException({token});"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,13 +13,16 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
     Lines,
+    Override,
     Pairs,
+    Signature,
     Syntax,
     UnwritableError,
+    camel_case,
     library,
     quoted,
 )
-from mxloom_generator.model import Function
+from mxloom_generator.model import Function, Typing
 from mxloom_generator.typesystem import (
     ListOf,
     MapOf,
@@ -49,10 +53,14 @@ class Haskell(Syntax):
     infinity = "1 / 0"
     not_a_number = "0 / 0"
     static = True
+    members = Typing.STATIC
     scopes_return_variables = True
 
     def helper(self, name: str) -> str:
-        return re.sub("_(.)", lambda found: found[1].upper(), super().helper(name))
+        return camel_case(super().helper(name))
+
+    def local(self, stem: str) -> str:
+        return camel_case(stem)
 
     def apply(self, helper: str, *args: str) -> str:
         return _applied(self.helper(helper), *args)
@@ -152,6 +160,9 @@ class Haskell(Syntax):
     def discard(self, call: str, function: Function) -> Lines:
         return [f"_ <- {call}"]
 
+    def keep_alive(self, name: str) -> Lines:
+        return [f"_ <- {self.apply('new_stable_ptr', name)}"]
+
     def bind(self, name: str, type_: Type, call: str) -> Lines:
         return [f"{name} <- {call}"]
 
@@ -185,7 +196,26 @@ class Haskell(Syntax):
             body = [*count, "case turn of", *self.indented(cases)]
         head = [f"{counter} <- newIORef (0 :: Int)"] * bool(closure.turns)
         definition = [f"{' '.join([closure.name, *closure.params])} = do", *self.indented(body)]
-        return [*head, f"let {closure.name} :: {closure.type}", *("    " + x for x in definition)]
+        annotation = f"let {closure.name} :: {self._function_type(closure.signature)}"
+        return [*head, annotation, *("    " + line for line in definition)]
+
+    def _function_type(self, signature: Signature) -> str:
+        if signature.callback:
+            return str(signature.callback)
+        result = _applied("IO", self._type(signature.returns) if signature.returns else "()")
+        return " -> ".join([*(self._type(type_) for _, type_ in signature.params), result])
+
+    def subclass(
+        self, name: str, constructor: Invocation, overrides: Sequence[Override]
+    ) -> tuple[Lines, Invocation]:
+        module = constructor.function.owner
+        self.used.add(f"MXLoom.{module}")
+        fields = (
+            f"{module}.{camel_case(f'on_{each.member.name}')} = Just {each.closure}"
+            for each in overrides
+        )
+        record = f'({module}.subclass "{name}") {{{", ".join(fields)}}}'
+        return [], replace(constructor, named=[*constructor.named, ("overrides", record)])
 
     def give(self, value: str | None) -> Lines:
         return [_applied("pure", value or "()")]

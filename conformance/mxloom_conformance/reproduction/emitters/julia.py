@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,11 +13,12 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
     Lines,
+    Override,
     Pairs,
     Syntax,
     quoted,
 )
-from mxloom_generator.model import Role
+from mxloom_generator.model import Role, Typing
 from mxloom_generator.typesystem import (
     ListOf,
     MapOf,
@@ -32,6 +34,7 @@ class Julia(Syntax):
     null = "nothing"
     infinity = "Inf"
     not_a_number = "NaN"
+    members = Typing.STATIC
     names_any_argument = False
 
     def string(self, text: str) -> str:
@@ -97,6 +100,9 @@ class Julia(Syntax):
         )
         return f"{call.name}({positional}{'; ' * bool(named)}{named})"
 
+    def keep_alive(self, name: str) -> Lines:
+        return [f"GC.@preserve {name} nothing"]
+
     def declare(self, name: str, type_: Type) -> Lines:
         return [f"local {name}"]
 
@@ -117,6 +123,12 @@ class Julia(Syntax):
 
     def give(self, value: str | None) -> Lines:
         return super().give(value or self.null)
+
+    def subclass(
+        self, name: str, constructor: Invocation, overrides: Sequence[Override]
+    ) -> tuple[Lines, Invocation]:
+        methods = [(each.member.name, each.closure) for each in overrides]
+        return [], replace(constructor, named=[*constructor.named, *methods])
 
     def throw(self, token: int) -> Lines:
         return [f"throw(HostError({token}))"]

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
     Lines,
+    Override,
     Pairs,
     Syntax,
     quoted,
@@ -47,7 +50,8 @@ class Perl(Syntax):
 
     def array(self, array: NDArray[Any]) -> str:
         data = self.binary(array.tobytes())
-        if array.dtype.name in _PACKED:
+        # The largest float's shortest digits lie above it, and `pack` would make them infinite.
+        if array.dtype.name in _PACKED and not (abs(array) == np.finfo("float32").max).any():
             data = "pack" + _parenthesized(
                 [f"'{_PACKED[array.dtype.name]}*'", *self.elements(array)]
             )
@@ -119,7 +123,12 @@ class Perl(Syntax):
 
     def closure(self, closure: Closure) -> Lines:
         counter = f"${closure.name}_calls"
-        body = [f"my ( {', '.join(closure.params)} ) = @_;"]
+        member, arguments = closure.signature.member, "@_"
+        if member and any(param.keywords for param in member.params):
+            arguments = self.apply("hybrid_arguments", "@_")
+        elif member and any(param.variadic for param in member.params):
+            arguments = "( $_[0], [ @_[ 1 .. $#_ ] ] )"
+        body = [f"my ( {', '.join(closure.params)} ) = {arguments};"]
         if closure.turns:
             body.append(f"my $turn = ++{counter};")
         for number, turn in enumerate(closure.turns, 1):
@@ -131,6 +140,13 @@ class Perl(Syntax):
             *self.indented(body + closure.otherwise),
             "};",
         ]
+
+    def subclass(
+        self, name: str, constructor: Invocation, overrides: Sequence[Override]
+    ) -> tuple[Lines, Invocation]:
+        parent = self.string(constructor.name.removesuffix("->new"))
+        methods = [f"{each.member.name} => {each.closure}" for each in overrides]
+        return [], replace(constructor, name=self.apply("subclass", parent, *methods) + "->new")
 
     def throw(self, token: int) -> Lines:
         return [f"die bless {{ token => {token} }}, 'HostError';"]

@@ -31,6 +31,7 @@ def write(syntax: Syntax, sequences: Iterable[Sequence], comment: str) -> str:
         bodies=numbered if bodies[1:] else {"reproduce": bodies[0]},
         checks=sum(bool(node.expectation) for each in sequences for node in nodes(each.calls)),
         used=syntax.used,
+        classes=syntax.classes,
         errors=syntax.table["errors"].values(),
     )
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import keyword
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
     Lines,
+    Override,
     Pairs,
     Syntax,
     nested,
@@ -90,8 +93,25 @@ class Python(Syntax):
         for number, turn in enumerate(closure.turns, 1):
             body += self.indented([f"case {number}:", *self.indented(turn)])
         head = [f"{counter} = {self.helper('itertools')}.count(1)"] if closure.turns else []
-        signature = f"def {closure.name}({', '.join(closure.params)}):"
+        params, member = list(closure.params), closure.signature.member
+        for position, param in enumerate(member.params if member else (), 1):
+            params[position] = "*" * (param.variadic + 2 * param.keywords) + params[position]
+        if member and member.key == "DataIter.next":
+            body = [re.sub("return None$", "raise StopIteration", line) for line in body]
+        signature = f"def {closure.name}({', '.join(params)}):"
         return [*head, "", signature, *self.indented(body + closure.otherwise), ""]
+
+    def subclass(
+        self, name: str, constructor: Invocation, overrides: Sequence[Override]
+    ) -> tuple[Lines, Invocation]:
+        methods = [
+            f"{each.member.name} = property({each.closure})"
+            if each.member.role is Role.GETTER
+            else f"{each.member.name} = {each.closure}"
+            for each in overrides
+        ]
+        definition = [f"class {name}({constructor.name}):", *self.indented(methods), ""]
+        return definition, replace(constructor, name=name)
 
     def throw(self, token: int) -> Lines:
         return [f"raise {self.apply('HostError', str(token))}"]

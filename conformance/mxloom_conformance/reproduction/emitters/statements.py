@@ -15,6 +15,8 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     Closure,
     Invocation,
     Lines,
+    Override,
+    Signature,
     Syntax,
     UnwritableError,
     library,
@@ -26,14 +28,20 @@ from mxloom_conformance.reproduction.sequence import (
     Call,
     Expectation,
     Sequence,
+    all_calls,
     children,
-    inputs,
     nodes,
     parts,
     tagged,
 )
-from mxloom_generator.model import Function
+from mxloom_generator.model import Function, Role
 from mxloom_generator.typesystem import Category, MapOf, Named, OptionalOf, Primitive, Type
+
+_NEED_A_TRAINER = (
+    "Parameter.row_sparse_data",
+    "Parameter.list_row_sparse_data",
+    "Parameter.trainer",
+)
 
 
 @functools.cache
@@ -41,9 +49,21 @@ def _functions() -> dict[str, Function]:
     return {function.key: function for function in library().all_functions()}
 
 
+def _overrides(call: Call) -> dict[str, int]:
+    """The number of the callback for each member that a constructor's subclass overrides."""
+    listed = next(tagged("overrides", call.receiver), {})
+    return {key: wire["callback"] for key, wire in listed.items()}
+
+
+def _overriding(constructor: Function, member: Function) -> Signature:
+    instance = Named(str(constructor.owner), Category.OBJECT)
+    params = [("self", instance), *((param.name, param.type) for param in member.params)]
+    return Signature(params, member.returns, member=member)
+
+
 def _rounded(values: NDArray[Any], tolerance: float) -> NDArray[np.float64]:
     """Without the digits that are far below the tolerance."""
-    if not 0 < tolerance < math.inf:
+    if not 0 < tolerance < 1:
         return values.astype(np.float64)
     return values.astype(np.float64).round(3 - math.floor(math.log10(tolerance)))
 
@@ -51,11 +71,11 @@ def _rounded(values: NDArray[Any], tolerance: float) -> NDArray[np.float64]:
 class Body:
     def __init__(self, syntax: Syntax, sequence: Sequence) -> None:
         self._syntax, self._sequence = syntax, sequence
-        self._values = Values(syntax, self._object, self._callback)
+        self._values = Values(syntax, self._object, lambda number, _: self._callback(number))
         self._results: dict[Call, Variable] = {}
         self._arguments: dict[Block, list[Variable]] = {}
         self._origins: dict[int, tuple[Variable, tuple[int | str, ...]]] = {}
-        self._callback_types: dict[int, Named] = {}
+        self._callback_types: dict[int, Signature] = {}
         self._variables = Variables()
         self._before: Lines = []
         """What the statement in hand needs ahead of it."""
@@ -64,9 +84,11 @@ class Body:
     def write(self) -> Lines:
         self._survey(self._sequence.calls)
         # The first writing finds out which variables are used, and where.
-        self._calls(self._sequence.calls)
+        earlier_classes = len(self._syntax.classes)
+        self._whole()
+        del self._syntax.classes[earlier_classes:]
         self._variables = Variables()
-        syntax, lines = self._syntax, self._calls(self._sequence.calls)
+        syntax, lines = self._syntax, self._whole()
         head: Lines = []
         for name, content in self._sequence.files.items():
             data = syntax.binary(bytes.fromhex(content))
@@ -78,15 +100,29 @@ class Body:
                 head += syntax.declare(self._name(variable), variable.type)
         return head + lines
 
+    def _whole(self) -> Lines:
+        """A parameter does not keep its trainer alive, whereas the driver kept every object."""
+        calls = self._sequence.calls
+        lines = self._calls(calls)
+        if any(call.function in _NEED_A_TRAINER for call in all_calls(calls)):
+            for call in calls:
+                if call.function == "Trainer.new" and call in self._results:
+                    lines += self._syntax.keep_alive(self._use(self._results[call]))
+        return lines
+
     def _survey(self, calls: list[Call]) -> None:
         """Find where each object first appears, and the type of each callback."""
 
         def note(number: int, type_: Named) -> str:
-            self._callback_types[number] = type_
+            declared = library().callbacks[type_.name]
+            params = [(param.name, param.type) for param in declared.params]
+            self._callback_types[number] = Signature(params, declared.returns, callback=type_)
             return ""
 
         for call in calls:
             function = self._function(call)
+            for key, number in _overrides(call).items():
+                self._callback_types[number] = _overriding(function, _functions()[key])
             typing = Values(self._syntax, str, note)
             typing.classes = self._values.classes
             for param in function.params:
@@ -94,10 +130,10 @@ class Body:
                     typing.write(param.type, call.args[param.name])
             for block in call.blocks:
                 if block.callback is not None:
-                    params = library().callbacks[self._callback_type(block.callback).name].params
+                    params = self._callback_type(block.callback).params
                     self._arguments[block] = [
-                        self._receive(stem_of(Primitive.ANY, param.name), param.type, wire)
-                        for param, wire in zip(params, block.args, strict=False)
+                        self._receive(stem_of(Primitive.ANY, name), type_, wire)
+                        for (name, type_), wire in zip(params, block.args, strict=False)
                     ]
                 self._survey(block.calls)
             if call.returned and function.returns not in (None, Primitive.SCOPE):
@@ -105,18 +141,16 @@ class Body:
                 self._results[call] = self._receive(stem, function.returns, call.result)
 
     def _function(self, call: Call) -> Function:
-        if any(tagged("overrides", inputs(call))) or call.receiver == {"overrides": {}}:
-            raise UnwritableError("it defines a subclass")
         if call.function not in self._syntax.table["functions"]:
             raise UnwritableError(f"the binding has no {call.function}")
         function = _functions()[call.function]
-        if function.typing and (function.typing == "static") != self._syntax.static:
+        if function.typing not in (None, self._syntax.members):
             raise UnwritableError(f"the binding has no {call.function}")
         if unknown := call.args.keys() - {param.name for param in function.params}:
             raise UnwritableError(f"{call.function} has no parameter {min(unknown)}")
         return function
 
-    def _callback_type(self, number: int) -> Named:
+    def _callback_type(self, number: int) -> Signature:
         if number not in self._callback_types:
             raise UnwritableError("a callback is called that was never passed")
         return self._callback_types[number]
@@ -200,19 +234,25 @@ class Body:
             receiver = write(Named(str(function.owner), Category.OBJECT), call.receiver)
         positional: Lines = []
         named: list[tuple[str, str]] = []
+        # Perl would take a string that fits no parameter for the name of one.
+        misfit = not all(self._values.fits(params[n].type, wire) for n, wire in call.args.items())
+        last_required = max((at for at, p in enumerate(function.params) if p.required), default=0)
         skipped = 0
         for name, spelled, place in entry["params"]:
             param, wire = params[name], call.args.get(name)
             if name not in call.args:
                 if syntax.static and param.required:
                     raise UnwritableError(f"{call.function} needs its argument {name}")
+                default = encode(param.default, id) if syntax.static else None
+                default = [] if param.variadic else default
                 if place == "slot":
-                    default = encode(param.default, id) if syntax.static else None
-                    positional.append(write(param.type, [] if param.variadic else default))
+                    positional.append(write(param.type, default))
+                elif syntax.defaults_come_last and param in function.params[:last_required]:
+                    named.append((spelled, write(param.type, default)))
                 skipped += place == "positional"
             elif place == "keywords" and isinstance(param.type, MapOf):
                 named += [(k, write(param.type.value, v)) for k, v in children(wire).items()]
-            elif place == "named" or (skipped and syntax.names_any_argument):
+            elif place == "named" or ((skipped or misfit) and syntax.names_any_argument):
                 named.append((spelled, write(param.type, wire)))
             else:
                 positional += [syntax.null] * skipped
@@ -221,13 +261,26 @@ class Body:
                     item = getattr(param.type, "item", Primitive.ANY)
                     positional += [write(item, each) for each in children(wire).values()]
                 else:
-                    positional.append(write(param.type, wire))
-        return Invocation(function, entry["name"], receiver, positional, named)
+                    exact = syntax.static and function.role is Role.SETTER
+                    positional.append(write(param.type, wire, exact))
+        invocation = Invocation(function, entry["name"], receiver, positional, named)
+        return self._subclass(call, invocation) if _overrides(call) else invocation
 
-    def _callback(self, number: int, type_: Named) -> str:
-        syntax, declared = self._syntax, library().callbacks[type_.name]
-        name = self._variables.fresh("callback")
-        params = [self._variables.fresh(stem_of(Primitive.ANY, p.name)) for p in declared.params]
+    def _subclass(self, call: Call, constructor: Invocation) -> Invocation:
+        overrides = [
+            Override(self._callback(number), _functions()[key], self._callback_type(number))
+            for key, number in _overrides(call).items()
+        ]
+        name = self._variables.fresh(f"Own{constructor.function.owner}")
+        definition, constructor = self._syntax.subclass(name, constructor, overrides)
+        self._before += definition
+        return constructor
+
+    def _callback(self, number: int) -> str:
+        syntax, declared = self._syntax, self._callback_type(number)
+        stem = declared.member.name if declared.member else "callback"
+        name = self._variables.fresh(syntax.local(stem))
+        params = [self._variables.fresh(stem_of(Primitive.ANY, p)) for p, _ in declared.params]
         outer, self._stored = self._stored, []
         turns = []
         for block in nodes(self._sequence.calls):
@@ -237,7 +290,9 @@ class Body:
                     turns.append(lines + self._block(block, declared.returns))
         otherwise = syntax.throw(0) if declared.returns else syntax.give(None)
         params = list(map(syntax.variable, params))
-        self._before += syntax.closure(Closure(name, type_, params, turns, otherwise, self._stored))
+        self._before += syntax.closure(
+            Closure(name, declared, params, turns, otherwise, self._stored)
+        )
         self._stored = outer
         return syntax.variable(name)
 

@@ -6,6 +6,7 @@ import abc
 import functools
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mxloom_generator.loader import load_library
-from mxloom_generator.model import Function, Library
+from mxloom_generator.model import Function, Library, Typing
 from mxloom_generator.typesystem import ListOf, MapOf, Named, Type
 from mxloom_toolchain import layout
 
@@ -38,9 +39,26 @@ class Invocation:
 
 
 @dataclass(frozen=True)
+class Signature:
+    """Of a callback, or of an override, whose first parameter is the instance."""
+
+    params: Sequence[tuple[str, Type]]
+    returns: Type | None
+    callback: Named | None = None
+    member: Function | None = None
+
+
+@dataclass(frozen=True)
+class Override:
+    closure: str
+    member: Function
+    signature: Signature
+
+
+@dataclass(frozen=True)
 class Closure:
     name: str
-    type: Named
+    signature: Signature
     params: Sequence[str]
     turns: Sequence[Lines]
     """What it does on its first call, its second, and so on."""
@@ -63,6 +81,10 @@ class Syntax(abc.ABC):
     infinity: ClassVar[str]
     not_a_number: ClassVar[str]
     static: ClassVar[bool] = False
+    members: ClassVar[Typing] = Typing.DYNAMIC
+    """The family whose members the binding has, which in Julia is not that of its types."""
+    defaults_come_last: ClassVar[bool] = False
+    """Whether a parameter loses its default when a required one follows it."""
     blocks_hide_variables: ClassVar[bool] = True
     scopes_return_variables: ClassVar[bool] = False
     names_any_argument: ClassVar[bool] = True
@@ -72,6 +94,8 @@ class Syntax(abc.ABC):
         self.table: dict[str, dict[str, Any]] = json.loads(file.read_text(encoding="utf-8"))
         self.used: set[str] = set()
         """The helpers and modules that the program needs."""
+        self.classes: list[str] = []
+        """The declarations that must stand outside every function."""
 
     def helper(self, name: str) -> str:
         self.used.add(name)
@@ -168,6 +192,10 @@ class Syntax(abc.ABC):
 
     # Statements.
 
+    def local(self, stem: str) -> str:
+        """A name of the spec's, as the language spells those of its variables."""
+        return stem
+
     def variable(self, name: str) -> str:
         return name
 
@@ -179,6 +207,10 @@ class Syntax(abc.ABC):
 
     def discard(self, call: str, function: Function) -> Lines:
         return self.perform(call)
+
+    def keep_alive(self, name: str) -> Lines:
+        """Where a variable's object may be collected after its last use."""
+        return []
 
     def compare(self, actual: str, expected: str, type_: Type) -> str:
         return self.apply("expect_equal", actual, expected)
@@ -206,11 +238,21 @@ class Syntax(abc.ABC):
     @abc.abstractmethod
     def closure(self, closure: Closure) -> Lines: ...
 
+    @abc.abstractmethod
+    def subclass(
+        self, name: str, constructor: Invocation, overrides: Sequence[Override]
+    ) -> tuple[Lines, Invocation]:
+        """What defines a subclass, and the call that makes an instance of it."""
+
     def give(self, value: str | None) -> Lines:
         return self.perform("return" if value is None else f"return {value}")
 
     @abc.abstractmethod
     def throw(self, token: int) -> Lines: ...
+
+
+def camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda found: found[1].upper(), name)
 
 
 def quoted(text: str, escape: Callable[[int], str], special: str = "") -> str:

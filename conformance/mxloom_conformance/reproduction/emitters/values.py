@@ -44,7 +44,7 @@ class Values:
             case OptionalOf(item):
                 return syntax.something(self.write(item, wire, exact), exact)
             case ListOf(item) if not isinstance(wire, list):
-                lone = not exact and (not syntax.static or (self._is(wire, "object")))
+                lone = not exact and (not syntax.static or str(item) in library().objects)
                 return self.write(item, wire) if lone else self.write(type_, [wire], exact)
             case ListOf(item):
                 return syntax.items(type_, [self._inner(item, each) for each in wire], exact)
