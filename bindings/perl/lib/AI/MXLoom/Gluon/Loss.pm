@@ -27,24 +27,24 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, loss => $class, @names );
 }
 
-sub LossBlock { return AI::MXLoom::Gluon::Loss::LossBlock->new( @_[ 1 .. $#_ ] ) }
-sub Loss { return AI::MXLoom::Gluon::Loss::LossBlock->new( @_[ 1 .. $#_ ] ) }
-sub L2Loss { return AI::MXLoom::Gluon::Loss::L2Loss->new( @_[ 1 .. $#_ ] ) }
-sub L1Loss { return AI::MXLoom::Gluon::Loss::L1Loss->new( @_[ 1 .. $#_ ] ) }
-sub HuberLoss { return AI::MXLoom::Gluon::Loss::HuberLoss->new( @_[ 1 .. $#_ ] ) }
-sub HingeLoss { return AI::MXLoom::Gluon::Loss::HingeLoss->new( @_[ 1 .. $#_ ] ) }
-sub SquaredHingeLoss { return AI::MXLoom::Gluon::Loss::SquaredHingeLoss->new( @_[ 1 .. $#_ ] ) }
-sub LogisticLoss { return AI::MXLoom::Gluon::Loss::LogisticLoss->new( @_[ 1 .. $#_ ] ) }
-sub SigmoidBinaryCrossEntropyLoss { return AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) }
-sub SigmoidBCELoss { return AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) }
-sub SoftmaxCrossEntropyLoss { return AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) }
-sub SoftmaxCELoss { return AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) }
-sub KLDivLoss { return AI::MXLoom::Gluon::Loss::KLDivLoss->new( @_[ 1 .. $#_ ] ) }
-sub CTCLoss { return AI::MXLoom::Gluon::Loss::CTCLoss->new( @_[ 1 .. $#_ ] ) }
-sub TripletLoss { return AI::MXLoom::Gluon::Loss::TripletLoss->new( @_[ 1 .. $#_ ] ) }
-sub PoissonNLLLoss { return AI::MXLoom::Gluon::Loss::PoissonNLLLoss->new( @_[ 1 .. $#_ ] ) }
-sub CosineEmbeddingLoss { return AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss->new( @_[ 1 .. $#_ ] ) }
-sub SDMLLoss { return AI::MXLoom::Gluon::Loss::SDMLLoss->new( @_[ 1 .. $#_ ] ) }
+sub LossBlock { return @_ ? AI::MXLoom::Gluon::Loss::LossBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LossBlock' }
+sub Loss { return @_ ? AI::MXLoom::Gluon::Loss::LossBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LossBlock' }
+sub L2Loss { return @_ ? AI::MXLoom::Gluon::Loss::L2Loss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::L2Loss' }
+sub L1Loss { return @_ ? AI::MXLoom::Gluon::Loss::L1Loss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::L1Loss' }
+sub HuberLoss { return @_ ? AI::MXLoom::Gluon::Loss::HuberLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::HuberLoss' }
+sub HingeLoss { return @_ ? AI::MXLoom::Gluon::Loss::HingeLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::HingeLoss' }
+sub SquaredHingeLoss { return @_ ? AI::MXLoom::Gluon::Loss::SquaredHingeLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SquaredHingeLoss' }
+sub LogisticLoss { return @_ ? AI::MXLoom::Gluon::Loss::LogisticLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LogisticLoss' }
+sub SigmoidBinaryCrossEntropyLoss { return @_ ? AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' }
+sub SigmoidBCELoss { return @_ ? AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' }
+sub SoftmaxCrossEntropyLoss { return @_ ? AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' }
+sub SoftmaxCELoss { return @_ ? AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' }
+sub KLDivLoss { return @_ ? AI::MXLoom::Gluon::Loss::KLDivLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::KLDivLoss' }
+sub CTCLoss { return @_ ? AI::MXLoom::Gluon::Loss::CTCLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::CTCLoss' }
+sub TripletLoss { return @_ ? AI::MXLoom::Gluon::Loss::TripletLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::TripletLoss' }
+sub PoissonNLLLoss { return @_ ? AI::MXLoom::Gluon::Loss::PoissonNLLLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::PoissonNLLLoss' }
+sub CosineEmbeddingLoss { return @_ ? AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss' }
+sub SDMLLoss { return @_ ? AI::MXLoom::Gluon::Loss::SDMLLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SDMLLoss' }
 
 1;
 
