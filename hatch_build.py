@@ -24,6 +24,9 @@ class NativeLibraryHook(BuildHookInterface[WheelBuilderConfig]):
         # An editable install gets a real copy too: the library finds its Python from its own path.
         table = "force_include_editable" if version == "editable" else "force_include"
         build_data[table][str(package)] = _PACKAGE
+        if version != "editable":
+            # Beside the bindings, whose packages include it.
+            build_data[table][str(Path(self.root, "LICENSE"))] = "mxloom_toolchain/share/LICENSE"
         build_data.update(pure_python=False, infer_tag=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

@@ -3,7 +3,10 @@ library:
   title: MXLoom
   doc: Arrays, graphs and training that behave as MXNet 1.9.1's do.
   version: 0.1.0
+  license: Apache-2.0
+  idioms: mxnet
   c_prefix: mxl
+  shorthand: mx
   runtime: mxloom_runtime
   packages: {python: mxloom, perl: "AI::MXLoom", csharp: MXLoom, haskell: MXLoom, julia: MXLoom}
 

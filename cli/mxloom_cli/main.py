@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from mxloom_cli import conform, doctor, generate, inspection, predict, run, terminal
+from mxloom_cli import build, conform, doctor, generate, inspection, package, predict, run, terminal
 from mxloom_toolchain import progress
 from mxloom_toolchain.errors import ToolchainError
 
@@ -17,6 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(generate.generate)
+app.command()(build.build)
+app.command()(package.package)
 app.command()(conform.conform)
 # Everything after the file belongs to the user's program, even `--help`.
 app.command(context_settings={"allow_interspersed_args": False})(run.run)

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from mxloom_cli import terminal
+from mxloom_cli.spec_options import ProjectFolder
 
 
 def run(
@@ -19,11 +20,12 @@ def run(
         typer.Argument(exists=True, dir_okay=False, help="A .py, .pl, .cs, .hs, .jl or .c file."),
     ],
     args: Annotated[list[str] | None, typer.Argument(help="Passed on to the program.")] = None,
+    project: ProjectFolder = None,
 ) -> None:
     """Build a program against its language's binding, and run it."""
-    from mxloom_toolchain.languages import LANGUAGES
+    from mxloom_toolchain.languages import languages_of
 
-    by_suffix = {language.suffix: language for language in LANGUAGES.values()}
+    by_suffix = {language.suffix: language for language in languages_of(project).values()}
     if file.suffix not in by_suffix:
         terminal.complain(f"cannot run {file}: its name must end in one of {' '.join(by_suffix)}")
         raise typer.Exit(2)

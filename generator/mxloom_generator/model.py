@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
 
 from mxloom_generator.problems import Location
-from mxloom_generator.typesystem import Type
+from mxloom_generator.typesystem import Category, Named, Type
 
 Constant = None | bool | int | float | str | tuple["Constant", ...]
+
+LANGUAGES = {
+    "python": "Python",
+    "perl": "Perl",
+    "csharp": "C#",
+    "haskell": "Haskell",
+    "julia": "Julia",
+}
+"""The titles of the languages that get a binding, by the names of their targets."""
+
+ROOT_ERROR = "error"
+"""The kind from which all other errors descend."""
 
 
 class Typing(StrEnum):
@@ -242,8 +257,17 @@ class Library(Declaration):
     title: str
     version: str
     c_prefix: str
+    shorthand: str
+    """What stands for the root namespace where a language needs a name for it, as `mx`."""
+    license: str | None = None
+    """An SPDX identifier."""
+    authors: str | None = None
+    idioms: str | None = None
+    """`mxnet` adds the support code for its classes, the kernels and the conformance drivers."""
     runtime: str
     """The Python package that implements the library."""
+    implementation: Path | None = None
+    """That package's folder, once the pipeline has found it."""
     packages: Mapping[str, str]
     """Each target's package name."""
     checksum: str
@@ -267,12 +291,41 @@ class Library(Declaration):
         for cls in self.objects.values():
             yield from cls.functions()
 
+    def declared_types(self) -> Iterator[Declaration]:
+        for table in (self.enums, self.unions, self.records, self.callbacks, self.objects):
+            yield from table.values()
+        yield from self.errors.values()
+
     def lineage(self, name: str) -> Iterator[ObjectClass]:
         """Yield a class, then its ancestors."""
         current: str | None = name
         while current:
             yield self.objects[current]
             current = self.objects[current].parent
+
+    def members_of(self, type_: Type) -> tuple[Type, ...]:
+        """The types that the declaration of a union, a record or a callback is made of."""
+        match type_:
+            case Named(name, Category.UNION):
+                return self.unions[name].alternatives
+            case Named(name, Category.RECORD):
+                return tuple(field.type for field in self.records[name].fields)
+            case Named(name, Category.CALLBACK):
+                callback = self.callbacks[name]
+                return (*(p.type for p in callback.params), *filter(None, [callback.returns]))
+        return ()
+
+    def family(self, name: str) -> list[str]:
+        """A class and its descendants."""
+        return self._families[name]
+
+    @cached_property
+    def _families(self) -> Mapping[str, list[str]]:
+        families = defaultdict(list)
+        for name in self.objects:
+            for ancestor in self.lineage(name):
+                families[ancestor.name].append(name)
+        return families
 
     def overridable(self, name: str) -> tuple[Function, ...]:
         """The methods and getters that a host's subclass of this class may override."""

@@ -6,8 +6,12 @@ import json
 import math
 import re
 import textwrap
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -36,6 +40,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=_compiled_templates(),
         )
         self.environment.globals.update(shared, marker=MARKER)
 
@@ -44,25 +49,60 @@ class Templates:
         return OutputFile(path, text.rstrip("\n") + "\n")
 
 
-def check_distinct(target: str, names: Iterable[tuple[str, Location]]) -> None:
+@cache
+def _compiled_templates() -> jinja2.BytecodeCache | None:
+    """Jinja keeps them in a private temporary folder, by a digest of their text."""
+    try:
+        return jinja2.FileSystemBytecodeCache(pattern="mxloom-%s.cache")
+    except (OSError, RuntimeError):
+        return None
+
+
+_problems: ContextVar[list[Problem]] = ContextVar("problems")
+
+
+@contextmanager
+def collecting_problems() -> Iterator[list[Problem]]:
+    """Within the block a target goes on after a mistake, so that one run finds them all."""
+    token = _problems.set([])
+    try:
+        yield _problems.get()
+    finally:
+        _problems.reset(token)
+
+
+def refuse(location: Location, cause: str) -> None:
+    if (collected := _problems.get(None)) is None:
+        raise SpecError([Problem(location, cause)])
+    collected.append(Problem(location, cause))
+
+
+def check_distinct(
+    target: str, names: Iterable[tuple[str, Location]], reserved: Collection[str] = ()
+) -> None:
     """Refuse two declarations that get one name within one scope of a target."""
     first: dict[str, Location] = {}
-    problems = []
     for name, location in names:
-        if name in first:
-            cause = f"in {target} this is called '{name}', like the declaration at {first[name]}"
-            problems.append(Problem(location, cause))
+        called = f"in {target} this is called '{name}'"
+        if name in reserved:
+            refuse(location, f"{called}, which the language or the binding uses; rename it")
+        elif name in first:
+            refuse(location, f"{called}, like the declaration at {first[name]}; rename one")
         first.setdefault(name, location)
-    if problems:
-        raise SpecError(problems)
 
 
 _WORD = re.compile(r"[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+[A-Z](?![a-z])|\d+[a-z]*")
 _FUSED = {"NDArray": "Ndarray", "KVStore": "Kvstore"}
 
 
-def words(name: str) -> list[str]:
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
     """Split a name in any case into words; digits stay with the word before them."""
+    name = without_accents(name)
     for spelled, fused in _FUSED.items():
         name = name.replace(spelled, fused)
     result: list[str] = []
@@ -72,7 +112,7 @@ def words(name: str) -> list[str]:
                 result[-1] += word.lower()
             else:
                 result.append(word.lower())
-    return result
+    return tuple(result)
 
 
 def snake_case(name: str) -> str:
@@ -86,6 +126,7 @@ def pascal_case(name: str) -> str:
     return "".join(word.capitalize() for word in words(name))
 
 
+@cache
 def camel_case(name: str) -> str:
     first, *rest = words(name)
     return first + "".join(word.capitalize() for word in rest)
@@ -93,9 +134,23 @@ def camel_case(name: str) -> str:
 
 def wrap(text: str, width: int) -> list[str]:
     """Lines of at most `width` columns, with an empty one between paragraphs."""
+    if len(text) <= width and text.isprintable():
+        return [text.strip()] if text.strip() else []
+    return list(_wrapped(text, width))
+
+
+def first_sentence(text: str) -> str:
+    return " ".join(text.split()).partition(". ")[0].removesuffix(".")
+
+
+@cache
+def _wrapped(text: str, width: int) -> list[str]:
     lines: list[str] = []
     for paragraph in re.split(r"\n\s*\n", text.strip()):
-        lines += [*textwrap.wrap(paragraph, width, break_on_hyphens=False), ""]
+        lines += [
+            *textwrap.wrap(paragraph, width, break_on_hyphens=False, break_long_words=False),
+            "",
+        ]
     return lines[:-1]
 
 

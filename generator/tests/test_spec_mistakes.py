@@ -9,7 +9,7 @@ from mxloom_generator.problems import SpecError
 
 SPEC = Path(__file__).parents[2] / "spec"
 HEADER = """\
-library: {name: tiny, title: Tiny, doc: Small., version: "1", c_prefix: t, runtime: t, packages: {}}
+library: {name: tiny, doc: Small., version: 1.0.0}
 """
 FUNCTION = """\
 functions:
@@ -48,7 +48,7 @@ def problems(folder, text):
         (FUNCTION.format("a: {type: int, mismatch: loud}"), 6, "unknown error kind 'loud'"),
         (FUNCTION.format("a: int\n    namespace: nowhere"), 2, "unknown namespace 'nowhere'"),
         (FUNCTION.format("a: [int"), 7, "bad YAML"),
-        ("functions:\n  greet:\n    runtime: a.b\n", 2, "'doc' is a required property"),
+        ("functions:\n  greet:\n    runtime: a.b\n", 2, "has no 'doc'"),
         ("objects:\n  A: {doc: A., runtime: a.A, extends: A}\n", 2, "descends from itself"),
         ("objects:\n  A: {doc: A., runtime: a.A, extends: B}\n", 2, "unknown parent 'B'"),
         ("operators:\n  twice: {doc: Doubles., inputs: [data]}\n", 2, "a kernel or formulas"),
@@ -57,7 +57,7 @@ def problems(folder, text):
             4,
             "already",
         ),
-        ("- a list\n", 1, "is not of type 'object'"),
+        ("- a list\n", 1, "is no mapping"),
         (b"# one\n# caf\xe9\n", 2, "not UTF-8"),
     ],
 )

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from mxloom_toolchain import cache, layout
+from mxloom_toolchain import cache
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.errors import BuildError, UnavailableError
+from mxloom_toolchain.project import Project
 
 _PROBE_SECONDS = 60
 
@@ -30,12 +31,14 @@ class Toolchain:
     fetched: bool = False
     env: Mapping[str, str] = field(default_factory=dict)
     """What the program needs on top of the user's environment."""
+    project: Project = field(default_factory=Project.own)
 
     def command(
         self, *argv: str | Path, env: Mapping[str, str] | None = None, cwd: Path | None = None
     ) -> Command:
-        """Any program, in this toolchain's environment and with MXLOOM_LIBRARY."""
-        whole = {**os.environ, **self.env, "MXLOOM_LIBRARY": str(layout.library()), **(env or {})}
+        """Any program, in this toolchain's environment and told where the library is."""
+        library = {self.project.variable: str(self.project.library())}
+        whole = {**os.environ, **self.env, **library, **(env or {})}
         return Command(tuple(map(str, argv)), whole, cwd)
 
 
@@ -61,8 +64,17 @@ class Language:
     fetched_folder: ClassVar[str] = "bin"
     """Where those packages put the program."""
 
-    def __init__(self) -> None:
+    def __init__(self, project: Project | None = None) -> None:
+        self._project = project
         self._toolchain: Toolchain | None = None
+
+    @property
+    def project(self) -> Project:
+        return self._project or Project.own()
+
+    def build(self) -> Path:
+        """Build the binding, and return what a program of this language refers to."""
+        return self.project.library()
 
     def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
         """Runs a user's source file against the binding, in the user's current folder."""
@@ -138,4 +150,4 @@ class Language:
             return None
         if not version or tuple(map(int, version[0].split("."))) < self.oldest_version:
             return None
-        return Toolchain(program, version[0], fetched, env)
+        return Toolchain(program, version[0], fetched, env, self.project)

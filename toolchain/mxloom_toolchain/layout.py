@@ -18,11 +18,11 @@ def checkout() -> Path | None:
 
 
 def spec() -> Path:
-    return _sources() / "spec"
+    return sources() / "spec"
 
 
 def binding(language: str) -> Path:
-    return _sources() / "bindings" / language
+    return sources() / "bindings" / language
 
 
 def package(name: str) -> Path:
@@ -34,7 +34,7 @@ def package(name: str) -> Path:
 
 
 def driver(language: str) -> Path:
-    return _sources() / "conformance" / "drivers" / language
+    return sources() / "conformance" / "drivers" / language
 
 
 def library() -> Path:
@@ -59,5 +59,6 @@ def _installed() -> Path:
     return Path(package.origin).parent
 
 
-def _sources() -> Path:
+def sources() -> Path:
+    """The folder that holds the spec and the bindings."""
     return checkout() or _SHIPPED

@@ -15,7 +15,7 @@ end
 @testset "a library of another spec is refused" begin
     refusal = caught(() -> MXLoom.start_library("another"))
     @test refusal isa LibraryError
-    @test occursin("another spec", refusal.msg) && occursin(MXLoom.library_path(), refusal.msg)
+    @test occursin("another spec", refusal.msg) && occursin(first(MXLoom.library_paths()), refusal.msg)
 end
 
 @testset "exit from a callback, with live objects" begin

@@ -107,15 +107,16 @@ class Assembly:
                 namespace = table.get("namespace", document.get("namespace", ""))
                 yield _Entry(name, table, location, Home(topic, namespace))
 
-    def _parents_first(self, section: str, link: str) -> list[_Entry]:
+    def _parents_first(self, section: str, link: str, root: str | None = None) -> list[_Entry]:
         """An entry whose parent is unknown, or its own descendant, is reported and kept."""
         entries = {entry.name: entry for entry in self._section(section)}
         ordered: dict[str, _Entry] = {}
 
         def visit(entry: _Entry, path: tuple[str, ...]) -> None:
-            parent = entry.table.get(link)
+            parent = entry.table.get(link, root if entry.name != root else None)
             if parent in path:
-                self._reader.complain(entry.table.at(link), f"'{parent}' descends from itself")
+                cause = f"'{parent}' descends from itself; remove one `{link}`"
+                self._reader.complain(entry.table.at(link), cause)
             elif parent in entries:
                 visit(entries[parent], (*path, parent))
             elif parent:
@@ -136,15 +137,16 @@ class Assembly:
         return objects
 
     def _errors(self) -> dict[str, model.ErrorKind]:
-        return {
-            e.name: model.ErrorKind(
+        errors: dict[str, model.ErrorKind] = {}
+        for e in self._parents_first("errors", "parent", model.ROOT_ERROR):
+            parent = e.table.get("parent", model.ROOT_ERROR)
+            errors[e.name] = model.ErrorKind(
                 **{**e.common, "name": e.table["name"]},
                 kind=e.name,
-                parent=e.table.get("parent"),
+                parent=parent if parent in errors else None,
                 python_base=e.table.get("python_base"),
             )
-            for e in self._parents_first("errors", "parent")
-        }
+        return errors
 
     def _namespaces(self, header: Table) -> dict[str, model.Namespace]:
         namespaces = {"": model.Namespace(name="", doc=header["doc"], location=header.location)}

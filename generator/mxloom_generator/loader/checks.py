@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Iterable, Iterator, Sequence
 
+from mxloom_generator.loader.type_checks import check_types
 from mxloom_generator.model import Constant, Function, Library, Operator, Param, Typing
-from mxloom_generator.problems import Location, Problem, suggestion
+from mxloom_generator.problems import Location, Problem, advice_for_type, suggestion
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
 
 _PYTHON_TYPES: dict[Type, tuple[type, ...]] = {
@@ -17,10 +19,18 @@ _PYTHON_TYPES: dict[Type, tuple[type, ...]] = {
     Primitive.STRING: (str,),
     Primitive.PATH: (str,),
 }
+_JSON_TYPES = {bool: "boolean", int: "number", str: "string"}
 
 
 def check(library: Library) -> Iterator[Problem]:
     yield from _namespaces(library)
+    yield from _errors(library)
+    yield from check_types(library)
+    if library.operators and not library.idioms:
+        cause = "operators need mxloom's own runtime; declare functions instead"
+        yield Problem(library.operators[0].location, cause)
+    for callback in library.callbacks.values():
+        yield from _params(library, callback.params)
     for function in library.all_functions():
         yield from _params(library, function.params)
     for record in library.records.values():
@@ -37,14 +47,20 @@ def check(library: Library) -> Iterator[Problem]:
     for cls in library.objects.values():
         if not any(ancestor.extensible for ancestor in library.lineage(cls.name)):
             for function in filter(lambda f: f.overridable, cls.functions()):
-                yield Problem(function.location, f"{cls.name} is not extensible")
+                cause = (
+                    f"{cls.name} is not extensible; give it a constructor and `extensible: true`"
+                )
+                yield Problem(function.location, cause)
+        elif cls.extensible and not library.overridable(cls.name):
+            cause = f"{cls.name} has nothing to override; mark a method `overridable`"
+            yield Problem(cls.location, cause)
 
 
 def repeated(names: Iterable[tuple[str, Location]]) -> Iterator[Problem]:
     first: dict[str, Location] = {}
     for name, location in names:
         if name in first:
-            yield Problem(location, f"'{name}' is already declared at {first[name]}")
+            yield Problem(location, f"'{name}' is already declared at {first[name]}; rename one")
         first.setdefault(name, location)
 
 
@@ -66,7 +82,19 @@ def _namespaces(library: Library) -> Iterator[Problem]:
     known = {function.key for function in library.functions} | library.objects.keys()
     for namespace in library.namespaces.values():
         for name in set(namespace.reexports) - known:
-            yield Problem(namespace.location, f"cannot reexport '{name}'{suggestion(name, known)}")
+            yield Problem(namespace.location, f"unknown export '{name}'{suggestion(name, known)}")
+
+
+def _errors(library: Library) -> Iterator[Problem]:
+    known = [name for name, value in vars(builtins).items() if _is_exception(value)]
+    for error in library.errors.values():
+        if error.python_base and error.python_base not in known:
+            hint = suggestion(error.python_base, known)
+            yield Problem(error.location, f"Python has no exception '{error.python_base}'{hint}")
+
+
+def _is_exception(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Exception)
 
 
 def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
@@ -75,28 +103,52 @@ def _params(library: Library, params: Sequence[Param]) -> Iterator[Problem]:
         if cause := _fault(library, param, last=param is params[-1]):
             yield Problem(param.location, cause)
     for extra in [param for param in params if param.variadic][1:]:
-        yield Problem(extra.location, "only one parameter can be variadic")
+        yield Problem(extra.location, "only one parameter can be variadic; make this a plain list")
 
 
 def _fault(library: Library, param: Param, last: bool) -> str | None:
     if param.mismatch not in (*library.errors, "type", "later"):
         return f"unknown error kind '{param.mismatch}'{suggestion(param.mismatch, library.errors)}"
     if param.variadic:
-        return None if isinstance(param.type, ListOf) else "a variadic parameter must be a list"
+        is_list = isinstance(param.type, ListOf)
+        return None if is_list else f"a variadic parameter must be a list; write list<{param.type}>"
     if param.keywords:
         is_map = isinstance(param.type, MapOf) and param.type.key is Primitive.STRING
-        return None if is_map and last else "keywords must be a map of strings, and come last"
+        cause = "keywords must be the last parameter, and a map; write map<string, T>"
+        return None if is_map and last else cause
     if not param.required and not _fits(library, param.default, param.type):
-        return f"the default {param.default!r} of '{param.name}' is not of type {param.type}"
+        cause = f"the default {param.default!r} of '{param.name}' is not of type {param.type}"
+        return cause + _advice(library, param.default, param.type)
+    if None not in (param.minimum, param.maximum) and param.minimum > param.maximum:  # type: ignore[operator]
+        return f"the minimum of '{param.name}' is above its maximum; swap them"
     if isinstance(param.default, int | float):
         if param.minimum is not None and param.default < param.minimum:
-            return f"the default of '{param.name}' is below its minimum, {param.minimum}"
+            return f"the default of '{param.name}' is below its minimum, {param.minimum}; raise it"
         if param.maximum is not None and param.default > param.maximum:
-            return f"the default of '{param.name}' is above its maximum, {param.maximum}"
+            return f"the default of '{param.name}' is above its maximum, {param.maximum}; lower it"
     return None
 
 
+def _advice(library: Library, value: Constant, type_: Type) -> str:
+    match type_:
+        case OptionalOf(item):
+            return _advice(library, value, item)
+        case Named(name, Category.ENUM) if value is not None:
+            return suggestion(str(value), library.enums[name].values, list_all=True)
+        case ListOf() if not isinstance(value, tuple | None):
+            return advice_for_type(value, "array")
+    if value is None:
+        return f"; write the type as {type_}?"
+    if type(value) is int and not _fits(library, value, Primitive.INT):
+        return "; keep it within 64 bits"
+    if type_ in _PYTHON_TYPES:
+        return advice_for_type(value, _JSON_TYPES[_PYTHON_TYPES[type_][0]])
+    return "; change it, or make the parameter optional instead"
+
+
 def _fits(library: Library, value: Constant, type_: Type) -> bool:
+    if type(value) is int and not -(2**63) <= value < 2**63:
+        return False
     match type_:
         case OptionalOf(item):
             return value is None or _fits(library, value, item)
@@ -105,13 +157,15 @@ def _fits(library: Library, value: Constant, type_: Type) -> bool:
         case Named(name, Category.ENUM):
             return value in library.enums[name].values
         case Named(name, Category.UNION):
-            return any(_fits(library, value, t) for t in library.unions[name].alternatives)
+            plain = [t for t in library.unions[name].alternatives if t != type_]
+            return any(_fits(library, value, t) for t in plain)
     return type_ is Primitive.ANY or type(value) in _PYTHON_TYPES.get(type_, ())
 
 
 def _operator(operator: Operator) -> Iterator[Problem]:
     if bool(operator.kernel) == bool(operator.formulas):
-        yield Problem(operator.location, f"'{operator.name}' needs either a kernel or formulas")
+        cause = f"'{operator.name}' needs either a kernel or formulas; give it one of the two"
+        yield Problem(operator.location, cause)
     switches = [param.name for param in operator.params if param.type is Primitive.BOOL]
     for operand in operator.inputs:
         if operand.unless and operand.unless not in switches:
@@ -121,6 +175,10 @@ def _operator(operator: Operator) -> Iterator[Problem]:
             hint = suggestion(operand.when[0], names)
             yield Problem(operand.location, f"'{operand.when[0]}' is no parameter{hint}")
         if operand.variadic and len(operator.inputs) > 1:
-            yield Problem(operand.location, "a variadic input must be the only one")
+            yield Problem(
+                operand.location, "a variadic input must be the only one; remove the others"
+            )
     if operator.methods and (not operator.inputs or operator.inputs[0].variadic):
-        yield Problem(operator.location, "a method needs a first input to be called on")
+        yield Problem(
+            operator.location, "a method needs a first input to be called on; remove `methods`"
+        )

@@ -1,19 +1,37 @@
-"""Reads one YAML file into containers that know their lines, and holds it to the schema."""
+"""Reads one YAML file into containers that know their lines."""
 
 from __future__ import annotations
 
-import json
+import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, SequenceNode
+import yaml
 
-from mxloom_generator.problems import Location, Problem, SpecError, suggestion
+from mxloom_generator.problems import Location, Problem, SpecError
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# Plain scalars mean what they do in YAML 1.2, where `no` is text and `1e-3` a number.
+_WORDS = {
+    spelling: value
+    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
+    for spelling in (word, word.title(), word.upper())
+}
+_INTEGER = re.compile(r"[-+]?[0-9]+(_[0-9]+)*")
+_INTEGER_IN_A_BASE = re.compile(r"0x[0-9a-fA-F]+|0o[0-7]+")
+_REAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+# Some of these end a comment in one language or another, and none can be read.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_ADVICE = {
+    "mapping values": "put text that holds ': ' in quotes",
+    "tab": "indent with spaces",
+    "cannot start any token": "indent with spaces, and quote text that begins with a sign",
+    "',' or": "close the bracket, and quote text inside it that holds brackets or braces",
+    "escape": "write a backslash twice, or use single quotes",
+    "end of stream": "close the quotes",
+}
 
 
 class Table(dict[str, Any]):
@@ -27,6 +45,9 @@ class Table(dict[str, Any]):
     def at(self, key: str) -> Location:
         return self.key_locations.get(key, self.location)
 
+    def put(self, key: str, value: Any, location: Location) -> None:
+        self[key], self.key_locations[key] = value, location
+
     def entries(self, key: str) -> Iterator[tuple[str, Any, Location]]:
         """The names, values and places in the mapping under `key`, if there is one."""
         for name, value in self.get(key, {}).items():
@@ -34,73 +55,116 @@ class Table(dict[str, Any]):
 
 
 def parse_value(text: str) -> Any:
-    """A default, as it is written after the `=` of a parameter."""
-    return _yaml().load(text)
+    """A default, as it is written after the `=` of a parameter. Raises `SpecError`."""
+    return _Builder("", text, []).document()
 
 
-def read_document(path: Path) -> Table:
+def read_document(path: Path, problems: list[Problem]) -> Table:
+    """Raises `SpecError` if the file is of no use, and adds lesser mistakes to `problems`."""
     file = str(path)
-    problems: list[Problem] = []
     try:
-        root = _yaml().compose(path.read_text(encoding="utf-8-sig"))
-        document = _build(root, file, problems) if root else Table(Location(file, 1))
-    except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SpecError([Problem(Location(file, line), f"bad YAML: {error.problem}")]) from None
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise SpecError([Problem(Location(file, line), "this is not UTF-8")]) from None
-    except (YAMLError, OSError, RecursionError) as error:
-        raise SpecError([Problem(Location(file, 1), f"cannot be read: {error}")]) from None
-    for violation in _validator().iter_errors(document):
-        problems += _explain(violation, document, Location(file, 1))
-    if problems:
-        raise SpecError(problems)
-    assert isinstance(document, Table)
-    return document
+        raise _mistake(file, line, "this is not UTF-8; save the file in that encoding") from None
+    except OSError as error:
+        raise _mistake(file, 1, f"{error.strerror}; make it a readable file") from None
+    document = _Builder(file, text, problems).document()
+    if not isinstance(document, Table | None):
+        raise _mistake(file, 1, "the file is no mapping; begin it with a section, as `functions:`")
+    return document or Table(Location(file, 1))
 
 
-def _yaml() -> YAML:
-    return YAML(typ="safe", pure=True)
+def _mistake(file: str, line: int, cause: str) -> SpecError:
+    return SpecError([Problem(Location(file, line), cause)])
 
 
-@cache
-def _constructor() -> Any:
-    return _yaml().constructor
+def _plain(text: str) -> Any:
+    if text[:1] not in "+-.0123456789" or not text:
+        return _WORDS.get(text, text)
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _INTEGER_IN_A_BASE.fullmatch(text):
+        return int(text, 0)
+    if _NOT_FINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    return float(text) if _REAL.fullmatch(text) else text
 
 
-@cache
-def _validator() -> Draft202012Validator:
-    return Draft202012Validator(json.loads(Path(__file__).with_name("schema.json").read_text()))
+class _Builder:
+    def __init__(self, file: str, text: str, problems: list[Problem]) -> None:
+        self._file, self._text, self._problems = file, text, problems
+        self._anchors: dict[str, Any] = {}
 
+    def document(self) -> Any:
+        try:
+            self._next = _LOADER(self._text).get_event
+            self._next()
+            if isinstance(self._next(), yaml.StreamEndEvent):
+                return None
+            root = self._value(self._next())
+            self._next()
+            if isinstance(further := self._next(), yaml.DocumentStartEvent):
+                self._complain(further, "a second document begins here; give it a file of its own")
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            found = (advice for sign, advice in _ADVICE.items() if sign in str(error.problem))
+            advice = next(found, "check the indentation, and quote text that has punctuation")
+            raise _mistake(self._file, line, f"bad YAML: {error.problem}; {advice}") from None
+        except yaml.reader.ReaderError as error:
+            line = self._text.count("\n", 0, self._text.find(chr(error.character))) + 1
+            cause = f"bad YAML: it holds the character U+{error.character:04X}; remove that"
+            raise _mistake(self._file, line, cause) from None
+        except (RecursionError, ValueError):
+            raise _mistake(self._file, 1, "a value is too deep or too long; shorten it") from None
+        return root
 
-def _build(node: Any, file: str, problems: list[Problem]) -> Any:
-    if isinstance(node, SequenceNode):
-        return [_build(item, file, problems) for item in node.value]
-    if not isinstance(node, MappingNode):
-        return _constructor().construct_non_recursive_object(node)
-    table = Table(Location(file, node.start_mark.line + 1))
-    for key_node, value_node in node.value:
-        key, location = str(key_node.value), Location(file, key_node.start_mark.line + 1)
-        if key in table:
-            problems.append(Problem(location, f"'{key}' is already on line {table.at(key).line}"))
-        table[key] = _build(value_node, file, problems)
-        table.key_locations[key] = location
-    return table
+    def _at(self, event: Any) -> Location:
+        return Location(self._file, event.start_mark.line + 1)
 
+    def _complain(self, event: Any, cause: str) -> None:
+        self._problems.append(Problem(self._at(event), cause))
 
-def _explain(violation: ValidationError, value: Any, location: Location) -> Iterator[Problem]:
-    subject = "the file"
-    for step in violation.absolute_path:
-        if isinstance(value, Table):
-            location, subject = value.at(str(step)), f"'{step}'"
-        value = value[step]
-    if violation.validator == "additionalProperties":
-        schema: Any = violation.schema
-        for key in value.keys() - schema["properties"].keys():
-            hint = suggestion(key, schema["properties"])
-            yield Problem(value.at(key), f"unknown key '{key}' in {subject}{hint}")
-    elif "propertyNames" in violation.schema_path and violation.instance in value:
-        yield Problem(value.at(violation.instance), f"'{violation.instance}' is not a valid name")
-    else:
-        yield Problem(location, f"in {subject}: {violation.message}")
+    def _value(self, event: Any) -> Any:
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                cause = f"nothing above is marked &{event.anchor}; quote text that begins with *"
+                raise SpecError([Problem(self._at(event), cause)])
+            return self._anchors[str(event.anchor)]
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            self._complain(event, f"'{event.tag}' is read as a tag; quote text that begins with !")
+        if isinstance(event, yaml.ScalarEvent):
+            value = _plain(event.value) if event.implicit[0] else event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = []
+            while not isinstance(item := self._next(), yaml.SequenceEndEvent):
+                value.append(self._value(item))
+        else:
+            value = self._table(self._at(event))
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _table(self, location: Location) -> Table:
+        table, merged = Table(location), []
+        while not isinstance(event := self._next(), yaml.MappingEndEvent):
+            written = self._value(event)
+            key = event.value if isinstance(event, yaml.ScalarEvent) else str(written)
+            value = self._value(self._next())
+            if key == "doc" and isinstance(value, str) and (found := _UNPRINTABLE.search(value)):
+                self._complain(event, f"the doc holds U+{ord(found[0]):04X}; remove that character")
+            if key == "<<":
+                merged += value if isinstance(value, list) else [value]
+            elif key in table:
+                line = table.at(key).line
+                self._complain(event, f"'{key}' is already on line {line}; remove or rename one")
+            else:
+                table.put(key, value, self._at(event))
+        for source in merged:
+            if not isinstance(source, Table):
+                self._problems.append(Problem(location, "'<<' merges mappings; give it *anchors"))
+                continue
+            for key in [key for key in source if key not in table]:
+                table.put(key, source[key], source.at(key))
+        return table

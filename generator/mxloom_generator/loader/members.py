@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 from dataclasses import dataclass, replace
 
 from mxloom_generator.loader.documents import Table
@@ -39,7 +40,7 @@ def read_function(
         owner=home.owner,
         params=reader.params(entry),
         returns=reader.returns(entry),
-        runtime=entry.get("runtime", name),
+        runtime=entry.get("runtime", name + "_" * keyword.iskeyword(name)),
         aliases=tuple(entry.get("aliases", ())),
         typing=Typing(entry["typing"]) if "typing" in entry else None,
         **{flag: entry.get(flag, False) for flag in _FLAGS},
@@ -82,7 +83,8 @@ def _constructor(reader: Reader, home: Home, cls: Table, parent: ObjectClass | N
             own = {param.name for param in params}
             params += tuple(p for p in parent.constructor.params if p.name not in own)
         else:
-            reader.complain(location, "'inherits' needs a parent class that has a constructor")
+            cause = "'inherits' needs a parent class that has a constructor"
+            reader.complain(location, f"{cause}; add `extends`, or remove the key")
     return replace(
         function,
         doc=function.doc or cls["doc"].strip(),

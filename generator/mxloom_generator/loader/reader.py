@@ -6,11 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ruamel.yaml.error import YAMLError
-
 from mxloom_generator.loader.documents import Table, parse_value
 from mxloom_generator.model import Constant, Param
-from mxloom_generator.problems import Location, Problem, suggestion
+from mxloom_generator.problems import Location, Problem, SpecError, suggestion
 from mxloom_generator.typesystem import (
     SHAPE,
     Category,
@@ -24,6 +22,7 @@ from mxloom_generator.typesystem import (
 
 _SIMPLE: dict[str, Type] = {"shape": SHAPE, **{member.value: member for member in Primitive}}
 _LISTS = ("list", "many", "per_axis")
+_ELSEWHERE = {"str": "string", "text": "string", "double": "float", "long": "int", "object": "any"}
 
 
 def constant(value: Any) -> Constant:
@@ -48,13 +47,15 @@ class Reader:
         if match := re.fullmatch(rf"({'|'.join(_LISTS)})<(.+)>", text):
             item = self.type(match[2], location)
             return ListOf(item, takes_lone_item=match[1] != "list", per_axis=match[1] == "per_axis")
-        if match := re.fullmatch(r"map<(\w+),(.+)>", text):
+        if match := re.fullmatch(r"map< *(\w+) *,(.+)>", text):
             return MapOf(self.type(match[1], location), self.type(match[2], location))
         if text in _SIMPLE:
             return _SIMPLE[text]
         if text in self._categories:
             return Named(text, self._categories[text])
-        hint = suggestion(text, [*_SIMPLE, *self._categories])
+        hint = suggestion(_ELSEWHERE.get(text, text), [*_SIMPLE, *self._categories])
+        if re.search(r"\W", text):
+            hint = "; write list<T>, many<T>, per_axis<T>, map<K, V> or T?, in quotes inside braces"
         self.complain(location, f"unknown type '{text}'{hint}")
         return Primitive.ANY
 
@@ -91,6 +92,7 @@ class Reader:
         if equals:
             try:
                 entry["default"] = parse_value(default)
-            except YAMLError:
-                self.complain(location, f"cannot read the default '{default.strip()}'")
+            except SpecError:
+                cause = f"cannot read the default '{default.strip()}'"
+                self.complain(location, f"{cause}; write it as a YAML value, like [1, 2] or 'a'")
         return entry

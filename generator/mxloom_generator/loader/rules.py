@@ -5,45 +5,43 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
+from mxloom_generator.loader.documents import Table, read_document
 from mxloom_generator.model import Rule
 from mxloom_generator.problems import Location, Problem, SpecError
 
 
 def read_rules(folder: Path) -> Mapping[str, Rule]:
-    """By id, in the order of the manual."""
-    families = [(_read(path), path) for path in sorted(folder.glob("*.yaml"))]
+    """By id, in the order of the manual. Raises `SpecError` with every mistake."""
+    problems: list[Problem] = []
+    families = []
+    for path in sorted(folder.glob("*.yaml")):
+        try:
+            families.append(_read(path, problems))
+        except SpecError as error:
+            problems += error.problems
     rules: dict[str, Rule] = {}
-    for family, path in sorted(families, key=lambda pair: pair[0]["position"]):
-        for rule_id, fields in family["rules"].items():
-            line = family["rules"].lc.key(rule_id)[0] + 1
-            if not re.fullmatch(r"[A-Z]+-[1-9]\d*", str(rule_id)):
-                raise _mistake(path, line, f"'{rule_id}' is not an id like KV-1")
-            if rule_id in rules:
-                raise _mistake(path, line, f"{rule_id} is declared twice")
-            if not isinstance(fields, dict) or fields.keys() - {"difference"} != {"title", "text"}:
-                raise _mistake(path, line, "a rule has a title, a text and perhaps a difference")
-            texts = {str(name): str(text).strip() for name, text in fields.items()}
-            rules[rule_id] = Rule(rule_id, family["title"], **texts)
+    for family in sorted(families, key=lambda family: family["position"]):
+        for rule_id, fields, location in family.entries("rules"):
+            if not re.fullmatch(r"[A-Z]+-[1-9]\d*", rule_id):
+                problems.append(Problem(location, f"'{rule_id}' is not an id like KV-1; rename it"))
+            elif rule_id in rules:
+                problems.append(Problem(location, f"{rule_id} is declared twice; renumber one"))
+            elif not isinstance(fields, dict) or {*fields} - {"difference"} != {"title", "text"}:
+                cause = "a rule has a title, a text and perhaps a difference; give it just those"
+                problems.append(Problem(location, cause))
+            else:
+                texts = {name: str(text).strip() for name, text in fields.items()}
+                rules[rule_id] = Rule(rule_id, family["title"], **texts)
+    if problems:
+        raise SpecError(problems)
     return rules
 
 
-def _read(path: Path) -> Any:
-    try:
-        family = YAML().load(path)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = str(getattr(error, "problem", error))
-        raise _mistake(path, mark.line + 1 if mark else 1, cause) from error
+def _read(path: Path, problems: list[Problem]) -> Table:
+    family = read_document(path, problems)
     match family:
         case {"title": str(), "position": int(), "rules": dict()}:
             return family
-    raise _mistake(path, 1, "a file of rules needs a title, a position and rules")
-
-
-def _mistake(path: Path, line: int, cause: str) -> SpecError:
-    return SpecError([Problem(Location(str(path), line), cause)])
+    cause = "a file of rules needs a title, a position and rules; add what it lacks"
+    raise SpecError([Problem(Location(str(path), 1), cause)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -41,6 +42,12 @@ class Export:
     def _function(self) -> Any:
         return catalog.load(self.target)
 
+    @cached_property
+    def _names(self) -> list[str]:
+        """An implementation spells a parameter that is a keyword with an underscore after it."""
+        names = [param.name for param in self.params]
+        return names if self.operator else [name + "_" * keyword.iskeyword(name) for name in names]
+
     def call(self, values: list[Any]) -> Any:
         takes_receiver = self.extensible or self.role in ("method", "getter", "setter")
         receiver = values.pop(0) if takes_receiver and values else None
@@ -52,7 +59,10 @@ class Export:
             mismatch = MismatchError(self._class.__name__, receiver)
             raise Failure(f"{self.key}, its receiver: {mismatch}", kind="type")
         result = self._run(receiver, self._bind(values))
-        return self.returns.convert(result) if self.returns else None
+        try:
+            return self.returns.convert(result) if self.returns else None
+        except MismatchError as error:
+            raise Failure(f"{self.key}, its result: {error}", kind="library") from None
 
     def call_by_name(self, arguments: Mapping[str, Any]) -> Any:
         """For settings that came in a map, as those of an optimizer that is given by name."""
@@ -84,14 +94,15 @@ class Export:
             cause = f"{self.key} takes {len(self.params)} arguments, but got {len(values)}"
             raise Failure(cause, kind="type")
         arguments = {}
-        for param, value in zip(self.params, values + [OMITTED] * missing, strict=True):
+        values = values + [OMITTED] * missing
+        for name, param, value in zip(self._names, self.params, values, strict=True):
             try:
-                arguments[param.name] = param.convert(value)
+                arguments[name] = param.convert(value)
             except MismatchError as error:
                 message = f"{self.key}, argument '{param.name}': {error}"
                 if param.mismatch != "later":
                     raise Failure(message, kind=self._kind(param, error)) from None
-                arguments[param.name] = Failure(message, kind="type")
+                arguments[name] = Failure(message, kind="type")
         return arguments
 
     def _kind(self, param: Param, error: MismatchError) -> str:

@@ -133,6 +133,9 @@ class List(Type):
                 raise MismatchError(self.name, value)
             is_vector = isinstance(value, np.ndarray) and self.item is INT
             value = value.reshape(-1).tolist() if is_vector else [value]
+        elif self._lone and value and isinstance(self.item.resolved(), Record):
+            # A lone record is itself a list, but not one of records.
+            value = value if isinstance(value[0], list | tuple | dict) else [value]
         items = map(self.item.convert, value)
         return tuple(items) if self._per_axis else list(items)
 
@@ -212,6 +215,8 @@ class Union(Type):
 
     def convert(self, value: Any) -> Any:
         natural = [each for each in self._alternatives if isinstance(value, each.natural)]
+        if type(value) is bool and BOOL in natural:
+            return value
         # Failing that, a float may take an integer and an array a nested list, but 1.0 is no key.
         lenient = [each for each in self._alternatives if each in (FLOAT, ARRAY)]
         mismatch = None

@@ -132,6 +132,8 @@ class Encoder:
         if value is None:
             return _VALUE.pack(NONE, 0, 0, 0)
         if isinstance(value, int):
+            if not -(2**63) <= value < 2**63:
+                raise Failure(f"the result {value} does not fit in 64 bits", kind="value")
             return _VALUE.pack(BOOL if isinstance(value, bool) else INT, 0, 0, value)
         if isinstance(value, float):
             return _REAL_VALUE.pack(FLOAT, 0, 0, value)

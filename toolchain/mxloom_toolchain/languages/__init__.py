@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from mxloom_toolchain.language import Language
 from mxloom_toolchain.languages.c import C
@@ -11,6 +12,7 @@ from mxloom_toolchain.languages.haskell import Haskell
 from mxloom_toolchain.languages.julia import Julia
 from mxloom_toolchain.languages.perl import Perl
 from mxloom_toolchain.languages.python import Python
+from mxloom_toolchain.project import Project
 
 BINDINGS: Mapping[str, Language] = {
     language.name: language for language in (Python(), Perl(), CSharp(), Haskell(), Julia())
@@ -19,3 +21,11 @@ BINDINGS: Mapping[str, Language] = {
 
 LANGUAGES: Mapping[str, Language] = {**BINDINGS, C.name: C()}
 """Those, and C, which uses the library's header."""
+
+
+def languages_of(folder: Path | None) -> Mapping[str, Language]:
+    """`LANGUAGES`, for the library that was generated in a folder, or else for mxloom."""
+    if not folder:
+        return LANGUAGES
+    project = Project.at(folder)
+    return {name: type(language)(project) for name, language in LANGUAGES.items()}

@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.language import Language
 
@@ -31,14 +30,14 @@ class C(Language):
 
     def link(self, file: Path, program: Path, flags: Sequence[str] = ()) -> None:
         """Build one source file into a program that uses the library."""
-        library = layout.library()
+        library = self.project.library()
         linker = [str(library), "-Xlinker", "-rpath", "-Xlinker", str(library.parent), "-lm"]
         self.toolchain().command(*self._compiler(file), *flags, *linker, "-o", program).check()
 
     def _compiler(self, file: Path) -> list[str]:
         return [
             str(self.toolchain().program),
-            *("-O2", "-pthread", f"-I{layout.headers()}"),
+            *("-O2", "-pthread", f"-I{self.project.headers()}"),
             *shlex.split(os.environ.get("CFLAGS", "")),
             str(file.absolute()),
         ]

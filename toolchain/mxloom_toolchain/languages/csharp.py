@@ -7,7 +7,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language
@@ -31,14 +30,14 @@ _PROGRAM_PROJECT = """\
 """
 _NO_PACKAGE_SOURCES = "<configuration><packageSources><clear /></packageSources></configuration>"
 _BUILD_FLAGS = (
-    *("--configuration=Release", "--output=out", "--disable-build-servers", "--verbosity=quiet"),
+    *("--configuration=Release", "--disable-build-servers", "--verbosity=quiet"),
     # Settings in a folder above the cache are for the user's own projects.
     *("-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"),
     "-p:EnableSourceControlManagerQueries=false",
 )
 
 
-def _escaped(path: Path) -> str:
+def escaped(path: Path) -> str:
     """MSBuild and XML give a meaning to most punctuation."""
     return re.sub(r"""[%$@;?*'"<>&]""", lambda match: f"%{ord(match[0]):02X}", str(path.absolute()))
 
@@ -57,7 +56,7 @@ class CSharp(Language):
         return self._program("program", [file], arguments, strict=False)
 
     def driver_command(self) -> Command:
-        return self._program("driver", sorted(layout.driver(self.name).glob("*.cs")))
+        return self._program("driver", sorted(self.project.driver(self.name).glob("*.cs")))
 
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
         project = copy / "MXLoom"
@@ -68,10 +67,13 @@ class CSharp(Language):
         return self.toolchain().command(self.toolchain().program, beside / driver.name)
 
     def test_command(self) -> Command:
-        return self._program("tests", sorted((layout.binding(self.name) / "tests").glob("*.cs")))
+        return self._program(
+            "tests", sorted((self.project.binding(self.name) / "tests").glob("*.cs"))
+        )
 
-    def _binding(self) -> Path:
-        sources = layout.binding(self.name) / "MXLoom"
+    def build(self) -> Path:
+        package = self.project.packages[self.name]
+        sources = self.project.binding(self.name) / package
 
         def make(folder: Path) -> None:
             for source in sources.rglob("*.cs*"):
@@ -80,15 +82,15 @@ class CSharp(Language):
                 shutil.copyfile(source, copy)
             self._compile(folder)
 
-        return self._build("binding", [sources], make) / "out" / "MXLoom.dll"
+        return self._build("binding", [sources], make) / "out" / f"{package}.dll"
 
     def _program(
         self, what: str, files: Sequence[Path], arguments: Sequence[str] = (), strict: bool = True
     ) -> Command:
         project = _PROGRAM_PROJECT.format(
             strict=str(strict).lower(),
-            binding=_escaped(self._binding()),
-            sources=";".join(map(_escaped, files)),
+            binding=escaped(self.build()),
+            sources=";".join(map(escaped, files)),
         )
 
         def make(folder: Path) -> None:
@@ -99,11 +101,15 @@ class CSharp(Language):
         return self.toolchain().command(self.toolchain().program, built, *arguments)
 
     def _compile(self, folder: Path) -> None:
+        self.run_sdk(folder, "build", "--output=out")
+
+    def run_sdk(self, folder: Path, *arguments: str) -> None:
+        """Build or pack the project in a folder, with nothing from a registry."""
         (folder / "nuget.config").write_text(_NO_PACKAGE_SOURCES)
         # The SDK keeps its first-run files with the build, so the home folder may be read-only.
         env = {"DOTNET_CLI_HOME": str(folder / ".home"), "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0"}
         toolchain = self.toolchain()
-        toolchain.command(toolchain.program, "build", *_BUILD_FLAGS, env=env, cwd=folder).check()
+        toolchain.command(toolchain.program, *arguments, *_BUILD_FLAGS, env=env, cwd=folder).check()
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1"}

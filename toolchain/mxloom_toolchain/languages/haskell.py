@@ -11,13 +11,11 @@ from pathlib import Path
 
 import filelock
 
-from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language, path_with
 from mxloom_toolchain.languages import haskell_objects
 
-_PACKAGE = "mxloom"
 _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
 _OWN_CODE = ("-O0", "-Wall", "-XHaskell2010", "-j2")
@@ -36,17 +34,22 @@ class Haskell(Language):
     requirement = "GHC 8.10 or later"
     packages = Packages("ghc", ("ghc ==8.10.7",))
 
+    @property
+    def package(self) -> str:
+        """Its name in Cabal, which allows no underscore."""
+        return self.project.name.replace("_", "-")
+
     def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
         program = self._program("program", file, _local_modules(file), ("-O0",))
         return self.toolchain().command(program, *arguments)
 
     def driver_command(self) -> Command:
-        folder = layout.driver(self.name)
+        folder = self.project.driver(self.name)
         program = self._program("driver", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
 
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
-        original, driver = layout.binding(self.name) / "src", layout.driver(self.name)
+        original, driver = self.project.binding(self.name) / "src", self.project.driver(self.name)
 
         def make(sources: Path, folder: Path) -> None:
             sought = ("-i", f"-i{sources}", f"-i{driver}", "-outputdir", "objects")
@@ -66,13 +69,13 @@ class Haskell(Language):
         return self.toolchain().command(copy / "driver")
 
     def test_command(self) -> Command:
-        folder = layout.binding(self.name) / "test"
+        folder = self.project.binding(self.name) / "test"
         program = self._program("tests", folder / "Main.hs", [folder], self._own_flags())
         return self.toolchain().command(program)
 
     def ghc(self, *arguments: str | Path) -> Command:
         """The compiler, with the binding among its packages."""
-        return self._ghc("-package-db", self._binding() / "packages", *arguments)
+        return self._ghc("-package-db", self.build() / "packages", *arguments)
 
     def _ghc(self, *arguments: str | Path) -> Command:
         toolchain = self.toolchain()
@@ -80,7 +83,7 @@ class Haskell(Language):
         return toolchain.command(toolchain.program, *isolated, *arguments)
 
     def _own_flags(self) -> tuple[str, ...]:
-        strict = self.toolchain().version.startswith(_FREE_OF_WARNINGS)
+        strict = self.project.is_own and self.toolchain().version.startswith(_FREE_OF_WARNINGS)
         return (*_OWN_CODE, "-Werror") if strict else _OWN_CODE
 
     def _program(
@@ -103,7 +106,7 @@ class Haskell(Language):
 
         # A program's errors and graph nodes name its source file.
         place = "" if reusable else str(main.absolute())
-        inputs: list[Path | str] = [str(self._binding()), place, *sources, *flags]
+        inputs: list[Path | str] = [str(self.build()), place, *sources, *flags]
         return self._build(what, inputs, make) / main.stem
 
     def _reuse(self, sources: Path, folder: Path, *settings: str) -> None:
@@ -111,30 +114,30 @@ class Haskell(Language):
         described = " ".join([str(toolchain.program), toolchain.version, *settings])
         haskell_objects.reuse(sources, folder, described)
 
-    def _binding(self) -> Path:
-        folder = layout.binding(self.name)
+    def build(self) -> Path:
+        folder = self.project.binding(self.name)
         inputs: list[Path | str] = [
             folder / "src",
-            folder / f"{_PACKAGE}.cabal",
+            folder / f"{self.package}.cabal",
             *self._own_flags(),
         ]
         return self._build("binding", inputs, self._build_package)
 
     def _build_package(self, folder: Path) -> None:
         """What Cabal would do, without the time that building its Setup takes."""
-        source = layout.binding(self.name)
-        cabal = (source / f"{_PACKAGE}.cabal").read_text(encoding="utf-8")
+        source = self.project.binding(self.name)
+        cabal = (source / f"{self.package}.cabal").read_text(encoding="utf-8")
         exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
         objects = folder / "objects"
-        self._reuse(source / "src", folder, _PACKAGE, *self._own_flags())
+        self._reuse(source / "src", folder, self.package, *self._own_flags())
         command = self._ghc(
-            *("--make", *self._own_flags(), "-this-unit-id", _PACKAGE, "-hide-all-packages"),
+            *("--make", *self._own_flags(), "-this-unit-id", self.package, "-hide-all-packages"),
             *(f"-package={name}" for name in _DEPENDENCIES),
             *("-i", "-isrc", "-outputdir", "objects", *exposed, *hidden),
         )
         dataclasses.replace(command, cwd=folder).check()
         toolchain = self.toolchain()
-        archive = objects / f"libHS{_PACKAGE}.a"
+        archive = objects / f"libHS{self.package}.a"
         members = sorted(objects.rglob("*.o"))
         # The archiver that conda-forge's GHC names in its settings does not exist.
         toolchain.command("ar", "qcs", archive, *members).check()
@@ -144,22 +147,22 @@ class Haskell(Language):
 
         ids = [ghc_pkg("--global", "--simple-output", "field", n, "id") for n in _DEPENDENCIES]
         description = {
-            "name": _PACKAGE,
+            "name": self.package,
             "version": _field(cabal, "version")[0],
-            "id": _PACKAGE,
-            "key": _PACKAGE,
+            "id": self.package,
+            "key": self.package,
             "exposed": "True",
             "exposed-modules": " ".join(exposed),
             "hidden-modules": " ".join(hidden),
             "import-dirs": "${pkgroot}/objects",
             "library-dirs": "${pkgroot}/objects",
-            "hs-libraries": f"HS{_PACKAGE}",
+            "hs-libraries": f"HS{self.package}",
             "depends": " ".join(found.split()[0] for found in ids),
         }
         database = folder / "packages"
         database.mkdir()
         lines = "".join(f"{key}: {value}\n" for key, value in description.items())
-        (database / f"{_PACKAGE}.conf").write_text(lines, encoding="utf-8")
+        (database / f"{self.package}.conf").write_text(lines, encoding="utf-8")
         ghc_pkg("recache", "--package-db", database)
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:

@@ -7,13 +7,11 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.language import Language
 
-_PACKAGE = "MXLoom"
 _DRIVER = "MXLoomDriver"
 _STRICT = ("--depwarn=error", "--warn-overwrite=yes")
 
@@ -28,11 +26,11 @@ class Julia(Language):
     packages = Packages("julia", ("julia >=1.10,<2",))
 
     def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
-        return self._julia([self._binding()], "--", file, *arguments, with_users_packages=True)
+        return self._julia([self.build()], "--", file, *arguments, with_users_packages=True)
 
     def driver_command(self) -> Command:
-        binding = self._binding()
-        driver = self._package("driver", _DRIVER, layout.driver(self.name), binding)
+        binding = self.build()
+        driver = self._package("driver", _DRIVER, self.project.driver(self.name), binding)
         # Most of the driver's calls are made a few times, which does not repay compiling them.
         program = f"using {_DRIVER}; {_DRIVER}.main()"
         return self._julia([driver, binding], "--compile=min", "--threads=1", "-e", program)
@@ -40,18 +38,20 @@ class Julia(Language):
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
         packages = copy / "packages"
         packages.mkdir()
-        (packages / _DRIVER).symlink_to(layout.driver(self.name))
-        (packages / _PACKAGE).symlink_to(copy)
+        (packages / _DRIVER).symlink_to(self.project.driver(self.name))
+        (packages / self.project.packages[self.name]).symlink_to(copy)
         # For one run, interpreting both packages is quicker than precompiling them.
         interpreted = ("--compiled-modules=existing", "--compile=min", "-O0", "--threads=1")
         return self._julia([copy], *interpreted, "-e", f"using {_DRIVER}; {_DRIVER}.main()")
 
     def test_command(self) -> Command:
-        tests = layout.binding(self.name) / "test" / "runtests.jl"
-        return self._julia([self._binding()], "--depwarn=error", "--threads=2", "-O0", tests)
+        tests = self.project.binding(self.name) / "test" / "runtests.jl"
+        return self._julia([self.build()], "--depwarn=error", "--threads=2", "-O0", tests)
 
-    def _binding(self) -> Path:
-        return self._package("binding", _PACKAGE, layout.binding(self.name))
+    def build(self) -> Path:
+        return self._package(
+            "binding", self.project.packages[self.name], self.project.binding(self.name)
+        )
 
     def _package(self, what: str, package: str, sources: Path, *needed: Path) -> Path:
         """A folder with a copy of the package, and a depot in which that is precompiled."""

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.language import Language, path_with
@@ -39,27 +38,29 @@ class Perl(Language):
         return self._perl("--", file, *arguments)
 
     def driver_command(self) -> Command:
-        return self._perl(layout.driver(self.name) / "driver.pl")
+        return self._perl(self.project.driver(self.name) / "driver.pl")
 
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
         built = copy / "built"
         self._make([copy / name for name in _SOURCES], built)
         toolchain = self.toolchain()
-        driver = layout.driver(self.name) / "driver.pl"
+        driver = self.project.driver(self.name) / "driver.pl"
         return toolchain.command(toolchain.program, *_includes_of(built), driver)
 
     def test_command(self) -> Command:
-        tests = layout.binding(self.name) / "t"
+        tests = self.project.binding(self.name) / "t"
         return self._perl("-MApp::Prove", "-e", _PROVE, "--", "--norc", *self._includes(), tests)
 
     def _perl(self, *arguments: str | Path) -> Command:
         toolchain = self.toolchain()
         return toolchain.command(toolchain.program, *self._includes(), *arguments)
 
+    def build(self) -> Path:
+        sources = [self.project.binding(self.name) / name for name in _SOURCES]
+        return self._build("binding", sources, lambda folder: self._make(sources, folder))
+
     def _includes(self) -> list[str]:
-        sources = [layout.binding(self.name) / name for name in _SOURCES]
-        built = self._build("binding", sources, lambda folder: self._make(sources, folder))
-        return _includes_of(built)
+        return _includes_of(self.build())
 
     def _make(self, sources: Sequence[Path], folder: Path) -> None:
         for source in sources:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import dataclasses
 import os
 import platform
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.language import Language, Toolchain
 
@@ -22,13 +20,16 @@ class Python(Language):
     requirement = "Python 3.11 or later"
 
     def find(self) -> Toolchain:
-        return Toolchain(Path(sys.executable), platform.python_version())
+        return Toolchain(self.project.python(), platform.python_version(), project=self.project)
+
+    def build(self) -> Path:
+        return self.project.python()
 
     def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
-        return self.toolchain().command(sys.executable, "--", file, *arguments)
+        return self.toolchain().command(self.project.python(), "--", file, *arguments)
 
     def driver_command(self) -> Command:
-        return self.run_command(layout.driver(self.name) / "driver.py")
+        return self.run_command(self.project.driver(self.name) / "driver.py")
 
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
         command = self.driver_command()
@@ -36,5 +37,5 @@ class Python(Language):
         return dataclasses.replace(command, env={**command.env, "PYTHONPATH": path})
 
     def test_command(self) -> Command:
-        tests = layout.binding(self.name) / "tests"
-        return self.toolchain().command(sys.executable, "-m", "pytest", tests)
+        tests = self.project.binding(self.name) / "tests"
+        return self.toolchain().command(self.project.python(), "-m", "pytest", tests)

@@ -5,5 +5,5 @@ public static partial class MX
 {
     /// <summary>Gives attributes, such as <c>ctx_group</c>, to the nodes that a block of code makes.</summary>
     public static Scope AttrScope(IReadOnlyDictionary<string, string>? attributes = null) =>
-        new Scope("attr_scope", [attributes ?? Values.Omitted]);
+        new Scope("attr_scope", [attributes ?? Interop.Values.Omitted]);
 }

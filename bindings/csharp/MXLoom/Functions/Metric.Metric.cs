@@ -6,7 +6,7 @@ public static partial class Metric
 {
     /// <summary>The metric that is meant, with these settings. Several give a composite.</summary>
     public static EvalMetric Create(Many<MetricLike> metric, IReadOnlyDictionary<string, object?>? settings = null) =>
-        Calls.Call<EvalMetric>("metric.create", [metric, settings ?? Values.Omitted]);
+        Calls.Call<EvalMetric>("metric.create", [metric, settings ?? Interop.Values.Omitted]);
 
     /// <summary>Makes a metric of the host language available by name.</summary>
     public static void Register(string name, MetricFactory factory) =>

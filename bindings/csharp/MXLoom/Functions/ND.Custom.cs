@@ -11,5 +11,7 @@ public static partial class ND
         string opType,
         string? name = null,
         IReadOnlyDictionary<string, object?>? settings = null) =>
-        Calls.Call<OneOrMore>("nd.custom", [inputs ?? Values.Omitted, opType, name, settings ?? Values.Omitted]);
+        Calls.Call<OneOrMore>(
+            "nd.custom",
+            [inputs ?? Interop.Values.Omitted, opType, name, settings ?? Interop.Values.Omitted]);
 }

@@ -7,7 +7,7 @@ public static partial class ND
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray AddN(IReadOnlyList<NDArray>? args = null, OneOrMore? output = null, string? name = null) =>
-        Calls.Call<NDArray>("nd.add_n", [args ?? Values.Omitted, output, name]);
+        Calls.Call<NDArray>("nd.add_n", [args ?? Interop.Values.Omitted, output, name]);
 
     /// <summary>The data in another dtype. A float that becomes an integer is rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>

@@ -93,7 +93,7 @@ public static partial class ND
         long dim = 1,
         OneOrMore? output = null,
         string? name = null) =>
-        Calls.Call<NDArray>("nd.Concat", [data ?? Values.Omitted, dim, output, name]);
+        Calls.Call<NDArray>("nd.Concat", [data ?? Interop.Values.Omitted, dim, output, name]);
 
     /// <summary>Arrays of one shape joined along a new axis.</summary>
     /// <param name="output">Where to write the result.</param>
@@ -103,7 +103,7 @@ public static partial class ND
         long axis = 0,
         OneOrMore? output = null,
         string? name = null) =>
-        Calls.Call<NDArray>("nd.stack", [data ?? Values.Omitted, axis, output, name]);
+        Calls.Call<NDArray>("nd.stack", [data ?? Interop.Values.Omitted, axis, output, name]);
 
     /// <summary>The data cut along an axis into num_outputs equal parts.</summary>
     /// <param name="squeezeAxis">Drop the axis. The parts must be 1 wide.</param>

@@ -5,7 +5,7 @@ public partial class Optimizer
 {
     /// <summary>The optimizer with this name, in any case.</summary>
     public static Optimizer Create(string name, IReadOnlyDictionary<string, object?>? settings = null) =>
-        Calls.Call<Optimizer>("optimizer.create", [name, settings ?? Values.Omitted]);
+        Calls.Call<Optimizer>("optimizer.create", [name, settings ?? Interop.Values.Omitted]);
 
     /// <summary>Makes an optimizer of the host language available by name.</summary>
     public static void Register(string name, OptimizerFactory factory) =>

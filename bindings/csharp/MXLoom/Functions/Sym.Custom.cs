@@ -15,6 +15,6 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.custom_node",
-            [inputs ?? Values.Omitted, opType, name, settings ?? Values.Omitted],
+            [inputs ?? Interop.Values.Omitted, opType, name, settings ?? Interop.Values.Omitted],
             new Origin(callerFile, callerLine));
 }

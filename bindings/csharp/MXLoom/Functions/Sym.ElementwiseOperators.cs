@@ -12,7 +12,10 @@ public static partial class Sym
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
-        Calls.Call<Symbol>("sym.add_n", [args ?? Values.Omitted, name, attr], new Origin(callerFile, callerLine));
+        Calls.Call<Symbol>(
+            "sym.add_n",
+            [args ?? Interop.Values.Omitted, name, attr],
+            new Origin(callerFile, callerLine));
 
     /// <summary>The data in another dtype. A float that becomes an integer is rounded towards zero.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>

@@ -127,7 +127,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.Concat",
-            [data ?? Values.Omitted, dim, name, attr],
+            [data ?? Interop.Values.Omitted, dim, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>Arrays of one shape joined along a new axis.</summary>
@@ -142,7 +142,7 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.stack",
-            [data ?? Values.Omitted, axis, name, attr],
+            [data ?? Interop.Values.Omitted, axis, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>The data cut along an axis into num_outputs equal parts.</summary>

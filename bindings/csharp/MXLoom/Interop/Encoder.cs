@@ -75,6 +75,7 @@ internal sealed unsafe class Encoder : IDisposable
         IRecord record => new(Tag.List, 1, record.Fields.Length, (long)Items(record.Fields, depth)),
         HostArray array => Elements(array),
         byte[] bytes => new(Tag.Bytes, 0, bytes.Length, Pin(bytes)),
+        Array { Rank: > 1 } block => Encode(HostArray.Around(block), depth),
         IEnumerable sequence => Collection(sequence, depth),
         _ when value == Values.Omitted => new(Tag.Default),
         _ when value == Values.None => new(Tag.None),

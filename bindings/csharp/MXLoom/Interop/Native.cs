@@ -67,11 +67,27 @@ internal sealed unsafe class Native
 
     public delegate* unmanaged<long, int, NativeValue*, void> Reply { get; }
 
+    // The NuGet package sets this to where the library was when it was made.
+    private static string[] Configured() =>
+        AppContext.GetData("MXLoom.Library") is string { Length: > 0 } path ? [path] : [];
+
+    private static IEnumerable<string> InPythonsOnPath() =>
+        from folder in (Environment.GetEnvironmentVariable("PATH") ?? "").Split(':')
+        where Path.IsPathRooted(folder)
+        from python in Folders(Path.Combine(folder, "..", "lib"), "python3*")
+        from packages in Folders(python, "*-packages")
+        let file = Path.Combine(packages, "mxloom_native", FileName)
+        where File.Exists(file)
+        select file;
+
+    private static string[] Folders(string parent, string pattern) =>
+        Directory.Exists(parent) ? Directory.GetDirectories(parent, pattern, new EnumerationOptions()) : [];
+
     private static nint Load()
     {
         string[] paths = Environment.GetEnvironmentVariable(Variable) is { Length: > 0 } chosen
             ? [chosen]
-            : [Path.Combine(AppContext.BaseDirectory, FileName), FileName];
+            : [.. Configured(), Path.Combine(AppContext.BaseDirectory, FileName), .. InPythonsOnPath(), FileName];
         foreach (string path in paths)
         {
             if (NativeLibrary.TryLoad(path, out nint library))

@@ -82,7 +82,7 @@ isTraining =
 
 -- | Attaches the caller's own gradient arrays.
 --
--- [@#grad_reqs@] By default @[\"write\"]@.
+-- [@#grad_reqs@] By default @\[\"write\"]@.
 markVariables ::
   (HasCallStack, Accepts (Many NDArray) variables, Accepts (Many NDArray) gradients) =>
   -- | @variables@

@@ -450,7 +450,7 @@ installMonitor self' mon' =
 
 -- | Runs the three stages, then trains from @begin_epoch@ to @num_epoch@, which must be given.
 --
--- [@#eval_metric@] By default @[\"acc\"]@.
+-- [@#eval_metric@] By default @\[\"acc\"]@.
 --
 -- [@#kvstore@] By default @\"local\"@.
 --

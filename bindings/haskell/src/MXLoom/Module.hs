@@ -149,9 +149,9 @@ executors self' =
 --
 -- [@#load_optimizer_states@] By default @False@.
 --
--- [@#data_names@] By default @[\"data\"]@.
+-- [@#data_names@] By default @\[\"data\"]@.
 --
--- [@#label_names@] By default @[\"softmax_label\"]@.
+-- [@#label_names@] By default @\[\"softmax_label\"]@.
 load ::
   HasCallStack =>
   -- | @prefix@

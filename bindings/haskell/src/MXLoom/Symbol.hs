@@ -488,7 +488,7 @@ take self' named' =
 
 -- | One element from each line along an axis, at the zero-based position that index holds.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#keepdims@] Keep the axis with size 1. By default @False@.
 --
@@ -559,7 +559,7 @@ oneHot self' named' =
 
 -- | Exponentials that are scaled to sum to 1 along an axis.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --
@@ -598,7 +598,7 @@ softmax self' named' =
 
 -- | The logarithm of softmax, computed without underflow.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --

@@ -121,8 +121,14 @@ end
 
 function record_by_name(kind::RecordOf, value::NamedTuple)
     crossings = Dict{Symbol,Any}(zip(fieldnames(kind.type), kind.fields))
-    return Pair[name => to_wire(get(crossings, name, Any), item) for (name, item) in pairs(value)]
+    return Pair[
+        spec_name(kind.type, Val(name)) => to_wire(get(crossings, name, Any), item) for
+        (name, item) in pairs(value)
+    ]
 end
+
+"A field's name in the runtime. It differs where Julia has reserved that."
+spec_name(::Type, ::Val{name}) where {name} = String(name)
 
 function scalar_to_wire(kind::Scalar, value)
     if kind == AXIS && value isa FromLast

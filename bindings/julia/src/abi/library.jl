@@ -5,6 +5,8 @@
 const CHECKSUM = "d385be3d5eb56d01"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
+# Where the library was when this package was made.
+const PACKAGED_LIBRARY = ""
 const OK = Int32(1)
 const FAILED = Int32(2)
 
@@ -39,30 +41,51 @@ function ensure_started()
     return nothing
 end
 
-function library_path()
+function library_paths()
     chosen = get(ENV, LIBRARY_VARIABLE, "")
-    return isempty(chosen) ? LIBRARY_FILE : abspath(chosen)
+    isempty(chosen) || return [abspath(chosen)]
+    paths = isempty(PACKAGED_LIBRARY) ? String[] : [PACKAGED_LIBRARY]
+    for folder in split(get(ENV, "PATH", ""), ':')
+        isabspath(folder) && append!(paths, python_libraries(joinpath(folder, "..", "lib")))
+    end
+    return push!(paths, LIBRARY_FILE)
 end
 
-function entry_points(path::String)
-    try
-        # Without Julia's usual RTLD_DEEPBIND, which would hide libpython from its extensions.
-        file = Libdl.dlopen(path, Libdl.RTLD_LAZY)
-        names = ("open", "call", "release", "reply", "register_host")
-        return [Libdl.dlsym(file, "mxl_$name") for name in names]
+function python_libraries(folder::String)
+    pythons = try
+        filter(startswith("python3"), readdir(folder))
     catch cause
-        cause isa ErrorException || rethrow()
-        source = isabspath(path) ? "from $LIBRARY_VARIABLE" : "on the loader's path"
-        throw(LibraryError(
-            "cannot load the native library; set $LIBRARY_VARIABLE to the path of " *
-            "$LIBRARY_FILE. Tried $path, $source: $(cause.msg)",
-        ))
+        cause isa Base.IOError ? String[] : rethrow()
     end
+    files = String[
+        joinpath(folder, python, packages, "mxloom_native", LIBRARY_FILE) for
+        python in pythons for packages in ("site-packages", "dist-packages")
+    ]
+    return filter(isfile, files)
+end
+
+"The first path that can be loaded, and the ABI's functions in it."
+function entry_points()
+    tried = ""
+    for path in library_paths()
+        try
+            # Without Julia's usual RTLD_DEEPBIND, which would hide libpython from its extensions.
+            file = Libdl.dlopen(path, Libdl.RTLD_LAZY)
+            names = ("open", "call", "release", "reply", "register_host")
+            return path, [Libdl.dlsym(file, "mxl_$name") for name in names]
+        catch cause
+            cause isa ErrorException || rethrow()
+            tried *= "\nTried $path: $(cause.msg)"
+        end
+    end
+    throw(LibraryError(
+        "cannot load the native library; set $LIBRARY_VARIABLE to the path of $LIBRARY_FILE.$tried"
+    ))
 end
 
 function start_library(checksum::String=CHECKSUM)
-    path = library_path()
-    open, LIBRARY.call, LIBRARY.release, LIBRARY.reply, register = entry_points(path)
+    path, functions = entry_points()
+    open, LIBRARY.call, LIBRARY.release, LIBRARY.reply, register = functions
     outcome = Ref(NO_OUTCOME)
     status = @ccall $open(checksum::Cstring, outcome::Ref{Outcome})::Int32
     report = take_outcome(outcome[])

@@ -33,6 +33,12 @@ is_disposed(object::RuntimeObject) = (@atomic handle_of(object).id) == 0
 
 class_name(object::RuntimeObject) = chopprefix(String(nameof(typeof(object))), "Plain")
 
+function Base.show(io::IO, object::RuntimeObject)
+    return print(io, is_disposed(object) ? "disposed $(class_name(object))" : description(object))
+end
+
+description(object::RuntimeObject) = call_library("base.describe", object)::String
+
 Base.propertynames(::RuntimeObject) = ()
 
 function Base.getproperty(object::RuntimeObject, name::Symbol)

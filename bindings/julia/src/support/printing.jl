@@ -2,11 +2,6 @@
 
 # The runtime describes shapes row-major, so whatever has one is printed here.
 
-function Base.show(io::IO, object::RuntimeObject)
-    return print(io, is_disposed(object) ? "disposed $(class_name(object))" : description(object))
-end
-
-description(object::RuntimeObject) = call_library("base.describe", object)::String
 description(node::SymbolicNode) = "SymbolicNode($(join(list_outputs(node), ", ")))"
 description(input::DataDesc) = "DataDesc($(repr(input.name)), $(input.shape); dtype=$(input.dtype))"
 description(p::Parameter) = "Parameter($(repr(p.name)); shape=$(p.shape), dtype=$(p.dtype))"

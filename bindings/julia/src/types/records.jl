@@ -5,7 +5,7 @@
 
 One statistic, as text, and the number of tics before it was taken.
 """
-struct MonitorEntry <: Record
+@kwdef struct MonitorEntry <: Record
     step::Int
     name::String
     value::String
@@ -16,7 +16,7 @@ end
 
 A name and its shape.
 """
-struct NamedShape <: Record
+@kwdef struct NamedShape <: Record
     name::String
     shape::Dims
 end
@@ -26,7 +26,7 @@ end
 
 A metric's name and value.
 """
-struct NamedValue <: Record
+@kwdef struct NamedValue <: Record
     name::String
     value::Float64
 end
@@ -36,7 +36,7 @@ end
 
 A model's values by name.
 """
-struct ModelParams <: Record
+@kwdef struct ModelParams <: Record
     arg_params::Dict{String,NDArray}
     aux_params::Dict{String,NDArray}
 end
@@ -46,7 +46,7 @@ end
 
 A graph and its values by name.
 """
-struct Checkpoint <: Record
+@kwdef struct Checkpoint <: Record
     symbol::SymbolicNode
     arg_params::Dict{String,NDArray}
     aux_params::Dict{String,NDArray}
@@ -57,7 +57,7 @@ end
 
 The outputs for one batch, without its filler.
 """
-struct PredictedBatch <: Record
+@kwdef struct PredictedBatch <: Record
     outputs::Vector{NDArray}
     index::Int
     batch::DataBatch
@@ -68,10 +68,10 @@ end
 
 The graph of one bucket, and the names of its inputs.
 """
-struct BucketGraph <: Record
+@kwdef struct BucketGraph <: Record
     symbol::SymbolicNode
     data_names::Vector{String}
-    label_names::Union{Nothing,Vector{String}}
+    label_names::Union{Nothing,Vector{String}} = nothing
 end
 
 """
@@ -79,10 +79,10 @@ end
 
 Positions along one dimension, from `start` up to but without `stop`.
 """
-struct AxisRange <: Record
-    start::Union{Nothing,Int}
-    stop::Union{Nothing,Int}
-    step::Union{Nothing,Int}
+@kwdef struct AxisRange <: Record
+    start::Union{Nothing,Int} = nothing
+    stop::Union{Nothing,Int} = nothing
+    step::Union{Nothing,Int} = nothing
 end
 
 """
@@ -120,10 +120,10 @@ end
 
 Shapes in the order of the lists of names, or `nothing` where inference did not finish.
 """
-struct InferredShapes <: Record
-    arguments::Union{Nothing,Vector{Dims}}
-    outputs::Union{Nothing,Vector{Dims}}
-    auxiliary::Union{Nothing,Vector{Dims}}
+@kwdef struct InferredShapes <: Record
+    arguments::Union{Nothing,Vector{Dims}} = nothing
+    outputs::Union{Nothing,Vector{Dims}} = nothing
+    auxiliary::Union{Nothing,Vector{Dims}} = nothing
 end
 
 """
@@ -131,10 +131,10 @@ end
 
 Dtypes in the order of the lists of names, or `nothing` where inference did not finish.
 """
-struct InferredTypes <: Record
-    arguments::Union{Nothing,Vector{DataType}}
-    outputs::Union{Nothing,Vector{DataType}}
-    auxiliary::Union{Nothing,Vector{DataType}}
+@kwdef struct InferredTypes <: Record
+    arguments::Union{Nothing,Vector{DataType}} = nothing
+    outputs::Union{Nothing,Vector{DataType}} = nothing
+    auxiliary::Union{Nothing,Vector{DataType}} = nothing
 end
 
 const BATCH_END_FUNCTION = Signature((BatchEndParam,), Nothing)

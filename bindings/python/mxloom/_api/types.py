@@ -335,7 +335,7 @@ class BucketGraph(NamedTuple):
 
     symbol: Symbol
     data_names: list[str]
-    label_names: list[str] | None
+    label_names: list[str] | None = None
 
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> BucketGraph:
@@ -345,9 +345,9 @@ class BucketGraph(NamedTuple):
 class AxisRange(NamedTuple):
     """Positions along one axis, from `start` up to but without `stop`."""
 
-    start: int | None
-    stop: int | None
-    step: int | None
+    start: int | None = None
+    stop: int | None = None
+    step: int | None = None
 
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> AxisRange:
@@ -390,9 +390,9 @@ class Unrolled(NamedTuple):
 class InferredShapes(NamedTuple):
     """Shapes in the order of the lists of names, or none where inference did not finish."""
 
-    arguments: list[tuple[int, ...]] | None
-    outputs: list[tuple[int, ...]] | None
-    auxiliary: list[tuple[int, ...]] | None
+    arguments: list[tuple[int, ...]] | None = None
+    outputs: list[tuple[int, ...]] | None = None
+    auxiliary: list[tuple[int, ...]] | None = None
 
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> InferredShapes:
@@ -402,9 +402,9 @@ class InferredShapes(NamedTuple):
 class InferredTypes(NamedTuple):
     """Dtypes in the order of the lists of names, or none where inference did not finish."""
 
-    arguments: list[Any] | None
-    outputs: list[Any] | None
-    auxiliary: list[Any] | None
+    arguments: list[Any] | None = None
+    outputs: list[Any] | None = None
+    auxiliary: list[Any] | None = None
 
     @classmethod
     def adopt(cls, values: Sequence[Any]) -> InferredTypes:

@@ -143,6 +143,15 @@ class ArrayIdioms(Object):
             raise BY_KIND["value"]("an NDArray cannot become a NumPy array without a copy")
         return np.asarray(self.asnumpy(), dtype)
 
+    def __dlpack__(self, **options: Any) -> Any:
+        """Exports a copy of the elements."""
+        if options.pop("copy", None) is False:
+            raise BufferError("an NDArray cannot be exported without a copy")
+        return self.asnumpy().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return np.empty(0).__dlpack_device__()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.asnumpy(), call("NDArray.stype", self))
 

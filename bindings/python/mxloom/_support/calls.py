@@ -103,7 +103,9 @@ def _finish(status: int, result: Any) -> Any:
     # Popped, because an exception that its own traceback's frame holds is a cycle.
     if value[3] is not None:
         raise value.pop().pop()
-    raise KeyboardInterrupt() if value[0] == "interrupt" else BY_KIND[value[0]](value[1])
+    if value[0] == "interrupt":
+        raise KeyboardInterrupt
+    raise BY_KIND.get(value[0], BY_KIND["error"])(value[1])
 
 
 class _Thrown:

@@ -13,7 +13,7 @@ from mxloom._support import calls
 def start(**namespace_aliases: str) -> None:
     calls.open_library()
     calls.call("base.set_log_handler", _log)
-    # Lets `import mxloom.ndarray.sparse` work, and not only attribute access.
+    # Lets `import mxloom.ALIAS` work, and not only attribute access.
     for name, module in list(sys.modules.items()):
         for alias, real in namespace_aliases.items():
             if f"{name}.".startswith(f"mxloom.{real}."):

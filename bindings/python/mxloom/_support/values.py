@@ -125,7 +125,9 @@ def _plain(value: Any) -> Any:
         return bytes(value)
     if isinstance(value, Sequence | MappingView | Set | map | filter | zip):
         return list(value)  # type: ignore[arg-type]
-    return np.asarray(value) if hasattr(type(value), "__array__") else value
+    if hasattr(type(value), "__array__"):
+        return np.asarray(value)
+    return np.from_dlpack(value) if hasattr(type(value), "__dlpack__") else value
 
 
 def _unpack(address: int, count: int) -> Iterator[tuple[int, int, int, int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from mxloom_generator.model import Function
-from mxloom_generator.rendering import snake_case
+from mxloom_generator.rendering import snake_case, without_accents
 
 _C_AND_CPP_WORDS = """
     alignas alignof and asm auto bool break case catch char class complex concept const constexpr
@@ -34,4 +34,4 @@ def constant(prefix: str, group: str, value: str) -> str:
 
 
 def identifier(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_]", "_", text)
+    return re.sub(r"[^A-Za-z0-9_]", "_", without_accents(text))

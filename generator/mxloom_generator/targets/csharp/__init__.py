@@ -11,6 +11,8 @@ from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pa
 from mxloom_generator.targets.csharp import declarations, members, naming
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_FOR_ANY_LIBRARY = {"Log.cs", "Many.cs", "RuntimeObject.cs", "Scope.cs", "Shape.cs"}
+"""The other idioms are for MXNet's classes."""
 
 
 def render(library: Library) -> Iterator[OutputFile]:
@@ -18,7 +20,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     package = library.packages["csharp"]
     folder = f"bindings/csharp/{package}"
     templates = Templates(__file__, library=library, package=package, naming=naming)
-    check_distinct("C#", naming.type_names(library))
+    check_distinct("C#", naming.type_names(library), {package, *naming.RESERVED_TYPES})
 
     yield templates.file(f"{folder}/{package}.csproj", "project.csproj.j2")
     for support, destination in (
@@ -27,9 +29,12 @@ def render(library: Library) -> Iterator[OutputFile]:
         ("driver", "conformance/drivers/csharp"),
     ):
         for template in sorted((_TEMPLATES / support).glob("*.j2")):
-            yield templates.file(f"{destination}/{template.stem}", f"{support}/{template.name}")
+            if library.idioms or support == "Interop" or template.stem in _FOR_ANY_LIBRARY:
+                yield templates.file(f"{destination}/{template.stem}", f"{support}/{template.name}")
 
     yield templates.file(f"{folder}/Exceptions.cs", "errors.cs.j2")
+    for enum in library.enums.values():
+        check_distinct("C#", ((naming.enum_member(v), enum.location) for v in enum.values))
     yield templates.file(f"{folder}/Enums.cs", "enums.cs.j2")
     records = [declarations.record(record) for record in library.records.values()]
     yield templates.file(f"{folder}/Records.cs", "records.cs.j2", records=records)
@@ -52,7 +57,8 @@ def render(library: Library) -> Iterator[OutputFile]:
     for namespace, group in groupby(offered, lambda function: function.namespace):
         holder = naming.holder(library, namespace)
         functions = list(group)
-        check_distinct("C#", ((naming.member(f.name), f.location) for f in functions))
+        named = ((naming.member(each.name), each.location) for each in functions)
+        check_distinct("C#", named, {holder, *naming.RESERVED_MEMBERS})
         is_static = holder not in map(naming.type_name, library.objects)
         for position, ((_, topic), part) in enumerate(groupby(functions, file_of)):
             yield templates.file(
@@ -64,6 +70,8 @@ def render(library: Library) -> Iterator[OutputFile]:
                 methods=[members.method(library, function) for function in part],
             )
 
+    if not library.idioms:
+        return
     served = [function for function in library.all_functions() if not function.support]
     entries = [members.driver_entry(library, function) for function in served]
     yield templates.file(

@@ -6,11 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mxloom_generator.model import Callback, Param, Record, Union
+from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming
-from mxloom_generator.targets.csharp.typemap import concrete, type_of
+from mxloom_generator.targets.csharp.typemap import concrete, literal, type_of
 from mxloom_generator.typesystem import ListOf, MapOf, Primitive, Type
 
-_ACCESSORS = {"long": "Int64", "double": "Double", "string": "String"}
+_ACCESSORS = {
+    "bool": "Boolean",
+    "byte[]": "Bytes",
+    "double": "Double",
+    "long": "Int64",
+    "string": "String",
+}
 
 
 @dataclass(frozen=True)
@@ -48,10 +55,13 @@ class UnionNode:
 
 def record(declared: Record) -> RecordNode:
     names = [naming.member(field.name) for field in declared.fields]
-    last_required = max((i for i, f in enumerate(declared.fields) if f.required), default=-1)
+    places = (field.location for field in declared.fields)
+    reserved = {declared.name, "Clone", "Deconstruct", *naming.RESERVED_MEMBERS}
+    check_distinct("C#", zip(names, places, strict=True), reserved)
+    defaults = [None if f.required else literal(f.default, f.type) for f in declared.fields]
     parameters = [
-        f"{type_of(field.type)} {name}" + " = null" * (i > last_required and field.default is None)
-        for i, (field, name) in enumerate(zip(declared.fields, names, strict=True))
+        f"{type_of(field.type)} {names[i]}" + (f" = {defaults[i]}" if all(defaults[i:]) else "")
+        for i, field in enumerate(declared.fields)
     ]
     doc = naming.summary(declared.doc, 0)
     return RecordNode(declared.name, doc, ",\n    ".join(parameters), ", ".join(names))
@@ -96,10 +106,12 @@ def _alternative(type_: Type) -> Alternative:
 
 def union(declared: Union) -> UnionNode:
     items = [concrete(t.item) for t in declared.alternatives if isinstance(t, ListOf)]
+    alternatives = list(map(_alternative, declared.alternatives))
+    check_distinct("C#", ((f"As{each.accessor}", declared.location) for each in alternatives))
     return UnionNode(
         name=declared.name,
         doc=naming.summary(declared.doc, 0),
-        alternatives=list(map(_alternative, declared.alternatives)),
+        alternatives=alternatives,
         item=items[0] if items else None,
         holds_arrays=Primitive.ARRAY in declared.alternatives,
     )

@@ -11,7 +11,7 @@ from mxloom_generator.rendering import check_distinct, pascal_case
 from mxloom_generator.targets.csharp import naming
 from mxloom_generator.targets.csharp.declarations import invocation
 from mxloom_generator.targets.csharp.typemap import declaration, type_of
-from mxloom_generator.typesystem import ListOf, Primitive
+from mxloom_generator.typesystem import ListOf, OptionalOf, Primitive
 
 _WIDTH = 120
 _CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
@@ -52,7 +52,7 @@ def _listed(head: str, items: Sequence[str], indent: int) -> str:
     return f"{head}(" + ",".join(f"\n    {item}" for item in items) + ")"
 
 
-def _parameters(function: Function) -> list[str]:
+def parameters(function: Function) -> list[str]:
     """C# wants optional parameters last. An operator's first input stays first all the same."""
     params = function.params
     if len(params) == 1 and params[0].variadic and isinstance(params[0].type, ListOf):
@@ -72,7 +72,10 @@ def _parameters(function: Function) -> list[str]:
 
 def _argument(param: Param) -> str:
     name = naming.parameter(param.name)
-    return f"{name} ?? Values.Omitted" if param.variadic or param.keywords else name
+    if param.type in (Primitive.ARRAY, OptionalOf(Primitive.ARRAY)):
+        return f"HostArray.Around({name})"
+    null_is_default = declaration(param)[1] == "null" and param.default is not None
+    return f"{name} ?? Interop.Values.Omitted" if null_is_default else name
 
 
 def _doc(function: Function, indent: int) -> str:
@@ -102,7 +105,8 @@ def _call(function: Function, arguments: Sequence[str]) -> str:
 
 
 def method(library: Library, function: Function) -> MethodNode:
-    check_distinct("C#", ((naming.parameter(p.name), p.location) for p in function.params))
+    named = ((naming.parameter(param.name), param.location) for param in function.params)
+    check_distinct("C#", named, ("callerFile", "callerLine") * function.located)
     arguments = list(map(_argument, function.params))
     if function.role is Role.CONSTRUCTOR:
         assert function.owner
@@ -113,7 +117,7 @@ def method(library: Library, function: Function) -> MethodNode:
             "virtual " if function.overridable else "" if function.has_receiver else "static "
         )
         head = f"public {modifier}{type_of(function.returns)} {naming.member(function.name)}"
-    signature = _listed(head, _parameters(function), 4)
+    signature = _listed(head, parameters(function), 4)
     return MethodNode(_doc(function, 4), signature, _call(function, arguments))
 
 
@@ -144,8 +148,8 @@ def class_node(library: Library, cls: ObjectClass) -> ClassNode:
     methods = [each for each in cls.methods if not each.support]
     named = [(naming.member(each.name), each.location) for each in properties]
     named += [(naming.member(each.name), each.location) for each in methods]
-    check_distinct("C#", [(name, cls.location), *named])
-    has_children = any(other.parent == cls.name for other in library.objects.values())
+    check_distinct("C#", named, {name, *naming.RESERVED_MEMBERS})
+    has_children = len(library.family(cls.name)) > 1
     return ClassNode(
         name=name,
         folder=f"Classes/{pascal_case(cls.topic)}",

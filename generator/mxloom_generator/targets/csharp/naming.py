@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from xml.sax.saxutils import escape
 
 from mxloom_generator.model import Library
@@ -30,7 +32,6 @@ _COMPOUNDS = {
 # Names that would be ambiguous beside those that every C# project imports.
 _TYPES = {"Monitor": "ExecutorMonitor"}
 _HOLDERS = {
-    "": "MX",
     "base": "Library",
     "nd": "ND",
     "nd.contrib": "NDContrib",
@@ -42,12 +43,26 @@ _HOLDERS = {
 }
 
 
+RESERVED_TYPES = set(
+    """Action Array Blank Calls Catalog Decoder Delegate Dictionary Encoder Enum Exception Func Hook
+    Host HostArray IRecord IWrapper Interop List Log Many Native NativeCaller NativeResult
+    NativeValue ObjectHandle Origin RuntimeObject Scope Shape String System Tag Type Values
+    Wrappers""".split()  # noqa: SIM905
+)
+RESERVED_MEMBERS = set(
+    """Calls Construct DescribeSubclass Dispose Equals Finalize GetHashCode GetType Handle HostArray
+    IsDisposed IsSubclass ToString""".split()  # noqa: SIM905
+)
+
+
+@cache
 def member(name: str) -> str:
     if name[:1].isupper() and name.isalnum():
         return name
     return "".join(_COMPOUNDS.get(word, word.capitalize()) for word in words(name))
 
 
+@cache
 def parameter(name: str) -> str:
     first, *rest = words(_PARAMETERS.get(name, name))
     written = first + member("_".join(rest))
@@ -55,7 +70,9 @@ def parameter(name: str) -> str:
 
 
 def enum_member(value: str) -> str:
-    return pascal_case(value.lower())
+    """A value without an ASCII letter at its start is no name by itself."""
+    name = pascal_case(value.lower())
+    return name if name[:1].isalpha() else f"Value{name}"
 
 
 def type_name(name: str) -> str:
@@ -68,6 +85,10 @@ def exception(name: str) -> str:
 
 def holder(library: Library, namespace: str) -> str:
     """The class that has a namespace's functions: the spec's of that name, or a static one."""
+    if not namespace:
+        # Acronyms of two letters are written in capitals.
+        short = library.shorthand
+        return short.upper() if len(short) <= 2 else pascal_case(short)
     same = [name for name in library.objects if name.lower() == namespace]
     return type_name(same[0]) if same else _HOLDERS.get(namespace, pascal_case(namespace))
 
@@ -93,6 +114,15 @@ def xml_text(text: str) -> str:
         return f"<c>{parameter(match[1]) if is_name else match[1]}</c>"
 
     return re.sub(r"`([^`]+)`", code, escape(text))
+
+
+def string(text: str) -> str:
+    return json.dumps(text)
+
+
+def project_text(text: str) -> str:
+    """For a property of a project, in which MSBuild would expand `$(...)` and its kin."""
+    return escape(re.sub(r"[%$@]", lambda found: f"%{ord(found[0]):X}", " ".join(text.split())))
 
 
 def element(tag: str, text: str, indent: int, attributes: str = "") -> list[str]:

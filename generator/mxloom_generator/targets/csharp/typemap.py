@@ -70,7 +70,7 @@ def literal(value: Constant, type_: Type) -> str | None:
         case Primitive() if isinstance(value, float) and not math.isfinite(value):
             infinity = "double.PositiveInfinity" if value > 0 else "double.NegativeInfinity"
             return "double.NaN" if math.isnan(value) else infinity
-        case Primitive() if not isinstance(value, tuple):
+        case Primitive() if not isinstance(value, tuple) and type_of(type_) != "object?":
             return json.dumps(value)
     return None
 
@@ -84,4 +84,6 @@ def declaration(param: Param) -> tuple[str, str | None]:
         return f"{written}?", "null"
     if default := literal(param.default, param.type):
         return written, default
+    if written == "object?":
+        return written, "null"
     return written.removesuffix("?").replace("IReadOnlyList", "Many", 1), "default"

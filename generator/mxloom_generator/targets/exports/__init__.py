@@ -14,11 +14,13 @@ _PRIMITIVES = {Primitive.AXIS: "INT", Primitive.INDEX: "INT", Primitive.SCOPE: "
 
 def render(library: Library) -> Iterator[OutputFile]:
     templates = Templates(__file__, library=library, type_of=_type, param_of=_param)
+    templates.environment.filters["literal"] = python_literal
     folder = f"runtime/{library.runtime}/generated"
     functions = sorted(library.all_functions(), key=_module)
     modules = {name: list(group) for name, group in groupby(functions, _module)}
     yield templates.file(f"{folder}/__init__.py", "package.py.j2")
-    yield templates.file(f"{folder}/operators.py", "operators.py.j2")
+    if library.operators:
+        yield templates.file(f"{folder}/operators.py", "operators.py.j2")
     yield templates.file(f"{folder}/exports/__init__.py", "catalog.py.j2", modules=list(modules))
     for name, members in modules.items():
         exports = [(function, _options(library, function)) for function in members]

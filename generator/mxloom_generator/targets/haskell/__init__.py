@@ -7,24 +7,32 @@ from pathlib import Path
 
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.problems import Location
-from mxloom_generator.rendering import OutputFile, Templates, check_distinct
-from mxloom_generator.targets.haskell import declarations, driver, modules, naming, text
+from mxloom_generator.rendering import OutputFile, Templates, check_distinct, first_sentence
+from mxloom_generator.targets.haskell import declarations, driver, idioms, modules, naming, text
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(library: Library) -> Iterator[OutputFile]:
     library = library.offered_to(Typing.STATIC)
-    check_distinct("Haskell", _constructors(library))
+    check_distinct("Haskell", _constructors(library), naming.RESERVED_CONSTRUCTORS)
+    types = ((each.name, each.location) for each in library.declared_types())
+    check_distinct("Haskell", types, naming.RESERVED_TYPES)
+    for enum in library.enums.values():
+        check_distinct("Haskell", ((f"#{naming.label(v)}", enum.location) for v in enum.values))
     templates = Templates(
         __file__,
         library=library,
         package=library.packages["haskell"],
         haddock=text.haddock,
         bracketed=text.bracketed,
+        markup=text.markup,
+        names_in=text.names_in,
+        string=naming.string,
     )
     yield from _binding(library, templates)
-    yield from _driver(library, templates)
+    if library.idioms:
+        yield from _driver(library, templates)
 
 
 def _constructors(library: Library) -> Iterator[tuple[str, Location]]:
@@ -37,6 +45,9 @@ def _constructors(library: Library) -> Iterator[tuple[str, Location]]:
     for record in library.records.values():
         yield record.name, record.location
         yield from ((naming.record_field(record.name, f.name), f.location) for f in record.fields)
+    for function in library.functions:
+        if not function.namespace and not function.support:
+            yield naming.function(function), function.location
 
 
 def _fixed(folder: str) -> Iterator[tuple[str, str]]:
@@ -57,7 +68,9 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
 
     internal = f"{package}.Internal"
     yield from (module(f"{internal}.{name}", template) for name, template in _fixed("support"))
-    yield from (module(f"{package}.Idioms.{name}", template) for name, template in _fixed("idioms"))
+    for name, template in _fixed("idioms"):
+        if library.idioms or name in idioms.FOR_ANY_LIBRARY:
+            yield module(f"{package}.Idioms.{name}", template)
     yield module(f"{internal}.Errors", "errors.hs.j2", errors=declarations.errors(library))
     yield module(
         f"{internal}.Enums",
@@ -85,8 +98,9 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
     yield module(package, "package.hs.j2", reexported=layout.top_level)
     exposed = {package, *(each.name for each in layout.modules if each.exposed)}
     yield templates.file(
-        f"bindings/haskell/{library.name}.cabal",
+        f"bindings/haskell/{library.name.replace('_', '-')}.cabal",
         "package.cabal.j2",
+        synopsis=first_sentence(library.doc),
         exposed=sorted(exposed),
         hidden=sorted(set(names) - exposed),
     )

@@ -60,6 +60,7 @@ class Record:
     doc: str
     fields: list[Field]
     deriving: str
+    decodable: bool
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def enum(declared: model.Enum) -> Enum:
 def object_class(library: Library, declared: model.ObjectClass) -> Class:
     ancestors = [cls.name for cls in library.lineage(declared.name)][1:]
     doc = markup(declared.doc) + (f" It extends '{ancestors[0]}'." if ancestors else "")
-    ids = [library.objects[name].id for name in typemap.family(library, declared.name)]
+    ids = [library.objects[name].id for name in library.family(declared.name)]
     return Class(declared.name, doc, ancestors, ids)
 
 
@@ -131,8 +132,11 @@ def record(library: Library, declared: model.Record) -> Record:
         )
         for field in declared.fields
     ]
-    deriving = _deriving(library, Named(declared.name, Category.RECORD))
-    return Record(declared.name, markup(declared.doc), fields, deriving)
+    itself = Named(declared.name, Category.RECORD)
+    decodable = not typemap.holds_callback(library, itself)
+    return Record(
+        declared.name, markup(declared.doc), fields, _deriving(library, itself), decodable
+    )
 
 
 def callback(declared: model.Callback) -> Callback:
@@ -202,7 +206,7 @@ def _conversions(library: Library, alternative: Type) -> Iterator[Conversion]:
 
     match alternative:
         case Named(name, Category.OBJECT):
-            yield from (_convert("", cls, alternative) for cls in typemap.family(library, name))
+            yield from (_convert("", cls, alternative) for cls in library.family(name))
         case Named(name, Category.CALLBACK):
             yield _convert(f"(a -> b) ~ {name}", "(a -> b)", alternative)
         case Named(name, Category.RECORD) if len(fields := library.records[name].fields) == 2:

@@ -70,23 +70,29 @@ def declares_overrides(cls: model.ObjectClass) -> bool:
 
 def function(library: Library, declared: model.Function) -> Function:
     name = naming.function(declared)
-    constraints, inputs, locals_, arguments, named = ["HasCallStack"], [], [], [], []
+    constraints, inputs, arguments, named = ["HasCallStack"], [], [], []
+    locals_: list[str] = []
 
     def take(param_name: str, type_: Type, doc: str) -> None:
         spelled, expected = typemap.spell(type_), typemap.atom(type_, expected=True)
         if typemap.is_flexible(library, type_):
-            spelled = naming.identifier(param_name)
+            # `a` is the result of a scope's action.
+            spelled = naming.identifier(param_name) + "'" * (
+                declared.returns is Primitive.SCOPE and param_name == "a"
+            )
             constraints.append(f"Accepts {expected} {spelled}")
         inputs.append(Input(spelled, " ".join(markup(doc).split())))
-        locals_.append(naming.local(param_name))
+        local = naming.local(param_name)
+        locals_.append(local + "'" * (local in ("named'", *locals_)))
         arguments.append(f"Call.encode @{expected} {locals_[-1]}")
 
     if declared.has_receiver and declared.owner:
         take("self", Named(declared.owner, Category.OBJECT), "")
+    check_distinct("Haskell", ((naming.local(p.name), p.location) for p in declared.params))
     labelled = [param for param in declared.params if not is_positional(declared, param)]
     labels = [(naming.label(param.name), param.location) for param in labelled]
     for param in declared.params:
-        if param in labelled:
+        if not is_positional(declared, param):
             label = naming.label(param.name)
             presence = "Required" if param.required else "Optional"
             named.append(f'{presence} "{label}" {typemap.atom(param.type, expected=True)}')

@@ -17,3 +17,6 @@ EXTRAS: dict[str, dict[str, tuple[str, ...]]] = {
 
 TOP_LEVEL = ("Arithmetic", "Printing", "Results")
 """Idiom modules that the package's own module offers."""
+
+FOR_ANY_LIBRARY = ("Printing",)
+"""The other idiom modules are for MXNet's classes."""

@@ -58,7 +58,8 @@ def layout(library: Library) -> Layout:
         if not declared.support:
             by_module[naming.public_module(library, declared)].append(declared)
     modules = []
-    top_level = [f"{package}.Idioms.{name}" for name in idioms.TOP_LEVEL]
+    offered = idioms.TOP_LEVEL if library.idioms else idioms.FOR_ANY_LIBRARY
+    top_level = [f"{package}.Idioms.{name}" for name in offered]
     for name, members in by_module.items():
         if name == package:
             check_distinct("Haskell", ((naming.function(f), f.location) for f in members))
@@ -137,5 +138,5 @@ def _offered(library: Library, cls: model.ObjectClass) -> Iterator[tuple[str, st
         if member.role not in (Role.CONSTRUCTOR, Role.STATIC) and not member.support
     ]
     yield naming.class_module(library, cls.name), f"From {cls.name}", members
-    for idiom, names in idioms.EXTRAS.get(cls.name, {}).items():
+    for idiom, names in idioms.EXTRAS.get(cls.name, {}).items() if library.idioms else ():
         yield f"{library.packages['haskell']}.Idioms.{idiom}", idiom, list(names)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
+import re
 
 from mxloom_generator.model import Constant, Function, Library, Role
-from mxloom_generator.rendering import camel_case, pascal_case
+from mxloom_generator.rendering import camel_case, pascal_case, without_accents
 from mxloom_generator.targets.haskell import idioms
 
 _KEYWORDS = frozenset(
@@ -13,6 +13,22 @@ _KEYWORDS = frozenset(
     | {"in", "infix", "infixl", "infixr", "instance", "let", "module", "newtype", "of", "then"}
     | {"type", "where", "forall", "family", "role"}
 )
+
+
+RESERVED_TYPES = set(
+    """Accepts AnyValue Arg ArgName Args Bool Bounded ByteString CallStack Callback Char Double
+    Either Element Enum Eq Exception Extends FilePath Float FromValue Half Handle HasCallStack
+    HostArray IO IOError Idioms Int Integer Internal IsError IsObject Many Map Maybe Monad Monoid
+    Nested Num Object Operators Optional Ord Ordering Overrides Rational Read Real Required Shape
+    Show String Topics TypeError Value Word""".split()  # noqa: SIM905
+)
+RESERVED_CONSTRUCTORS = set(
+    """ArrayValue BoolValue BytesValue ClosureValue ExceptionValue False FloatValue IntValue Just
+    Left ListValue MapValue Nil NoneValue Nothing ObjectValue Omitted Right StringValue True
+    TupleValue describe display dispose downcast errorCallStack errorMessage fromAny keep
+    setLogHandler toAny toObject upcast withDisposal withObject""".split()  # noqa: SIM905
+)
+"""And the functions that the package's own module has beside the spec's."""
 
 
 def identifier(name: str) -> str:
@@ -26,7 +42,9 @@ def local(name: str) -> str:
 
 
 def label(name: str) -> str:
-    return name.lower()
+    """An enum's value may hold what a label cannot."""
+    spelled = re.sub(r"\W+", "_", without_accents(name).lower(), flags=re.ASCII)
+    return f"_{spelled}" if spelled[0].isdigit() else spelled
 
 
 def function(declared: Function) -> str:
@@ -66,4 +84,10 @@ def public_module(library: Library, declared: Function) -> str:
 def constant(value: Constant) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(constant, value))}]"
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+    return string(value) if isinstance(value, str) else repr(value)
+
+
+def string(text: str) -> str:
+    escaped = re.sub(r'["\\]', r"\\\g<0>", text)
+    # The empty escape keeps a digit that follows from joining the number.
+    return '"' + re.sub(r"[^ -~]", lambda found: f"\\{ord(found[0])}\\&", escaped) + '"'

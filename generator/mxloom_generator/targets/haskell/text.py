@@ -12,7 +12,12 @@ _WIDTH = 100
 
 def markup(text: str) -> str:
     """The spec's text as Haddock, where only its code spans mean anything."""
-    escaped = re.sub(r'([\\/"@<#$])', r"\\\1", text)
+    escaped = re.sub(
+        r"""[\\/"@<#$]|\[(?=[^]]*]\()|(?<!\w)'|_(?=_)|^[\[*=>|^-]""",
+        r"\\\g<0>",
+        text,
+        flags=re.MULTILINE,
+    )
     return re.sub(r"`([^`]*)`", r"@\1@", escaped)
 
 
@@ -21,6 +26,11 @@ def haddock(text: str, indent: int = 0) -> str:
     first, *rest = wrap(text, _WIDTH - indent - len("-- | ")) or [""]
     lines = [f"{margin}-- | {first}", *(f"{margin}-- {line}" for line in rest)]
     return "\n".join(line.rstrip() for line in lines)
+
+
+def names_in(code: str) -> set[str]:
+    """The identifiers outside comments."""
+    return set(re.findall(r"\w+", re.sub(r"(?m)^ *--.*", "", code)))
 
 
 def bracketed(items: Iterable[object], brackets: str, indent: int) -> str:

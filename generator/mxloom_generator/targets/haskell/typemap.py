@@ -62,18 +62,13 @@ def action(params: Iterable[Type], returns: Type | None) -> str:
     return " -> ".join([*map(spell, params), f"IO {atom(returns)}"])
 
 
-def family(library: Library, name: str) -> list[str]:
-    """A class and its descendants."""
-    return [c for c in library.objects if any(a.name == name for a in library.lineage(c))]
-
-
 def is_flexible(library: Library, type_: Type) -> bool:
     """Whether a parameter of this type takes values of more than one Haskell type."""
 
     def flexible(part: Type) -> bool:
         match part:
             case Named(name, Category.OBJECT):
-                return len(family(library, name)) > 1
+                return len(library.family(name)) > 1
             case ListOf(_, takes_lone_item, per_axis):
                 return takes_lone_item and not per_axis
         union = isinstance(part, Named) and part.category is Category.UNION

@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mxloom_generator.model import Function, Library, Role, Typing
+from mxloom_generator.model import Function, Library, Record, Role, Typing
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
-from mxloom_generator.targets.julia import declarations, idioms, naming
+from mxloom_generator.targets.julia import declarations, idioms, naming, reserved
 from mxloom_generator.targets.julia.functions import FunctionNode, function_node
 from mxloom_generator.targets.julia.prose import name_list, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap
+from mxloom_generator.typesystem import Category, Named, Primitive, Type, walk
 
 _FOLDER = "bindings/julia"
 _ABI_NAMES = (
@@ -31,13 +32,14 @@ def render(library: Library) -> Iterator[OutputFile]:
     library = library.offered_to(Typing.STATIC)
     types = TypeMap(library)
     package = library.packages["julia"]
-    templates = Templates(__file__, library=library, package=package)
+    errors = {kind: error.name for kind, error in library.errors.items()}
+    templates = Templates(__file__, library=library, package=package, error=errors)
     by_module = _functions_by_module(library)
-    by_topic = _members_by_topic(types, by_module.pop("", []))
     _check_names(library, by_module)
+    by_topic = _members_by_topic(types, by_module.pop("", []))
 
     yield templates.file(f"{_FOLDER}/Project.toml", "project.jinja", uuid=package_uuid(package))
-    for folder in ("abi", "support"):
+    for folder in ("abi", "support") if library.idioms else ("abi",):
         for path in sorted((Path(__file__).parent / "templates" / folder).iterdir()):
             yield templates.file(f"{_FOLDER}/src/{folder}/{path.stem}", f"{folder}/{path.name}")
     yield from _type_files(templates, types)
@@ -48,7 +50,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     yield templates.file(
         f"{_FOLDER}/src/{package}.jl",
         "package.jinja",
-        doc=paragraph(library.doc),
+        doc=paragraph(library, library.doc),
         exports=[name_list("export", group) for group in (*_exports(library), sorted(by_module))],
         topics=list(by_topic),
         modules=sorted(by_module),
@@ -61,9 +63,8 @@ def _is_offered(function: Function) -> bool:
 
 
 def _functions_by_module(library: Library) -> dict[str, list[Function]]:
-    groups: dict[str, list[Function]] = {
-        naming.module_name(namespace): [] for namespace in sorted(idioms.QUALIFIED_NAMESPACES)
-    }
+    qualified = sorted(idioms.QUALIFIED_NAMESPACES.intersection(library.namespaces))
+    groups: dict[str, list[Function]] = {naming.module_name(name): [] for name in qualified}
     for function in filter(_is_offered, library.functions):
         groups.setdefault(naming.module_name(function.namespace), []).append(function)
     return groups
@@ -100,9 +101,19 @@ def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
     yield templates.file(
         f"{_FOLDER}/src/types/records.jl",
         "records.jinja",
-        records=[declarations.record_node(types, record) for record in library.records.values()],
+        records=[declarations.record_node(types, record) for record in _held_first(library)],
         crossings=declarations.crossing_constants(types),
     )
+
+
+def _held_first(library: Library) -> list[Record]:
+    """A struct must follow those that its fields name."""
+
+    def depth(type_: Type) -> int:
+        inner = (member for part in walk(type_) for member in library.members_of(part))
+        return 1 + max(map(depth, inner), default=0)
+
+    return sorted(library.records.values(), key=lambda r: depth(Named(r.name, Category.RECORD)))
 
 
 def _module_files(
@@ -129,7 +140,7 @@ def _module_files(
         f"{_FOLDER}/src/modules/{module}.jl",
         "module.jinja",
         name=module,
-        doc=paragraph(library.namespaces[namespace].doc),
+        doc=paragraph(library, library.namespaces[namespace].doc),
         imports=name_list(f"using ..{library.packages['julia']}:", imported),
         public=name_list("public", sorted([*classes, *map(naming.function_name, functions)])),
         included=list(topics) if split else [],
@@ -147,32 +158,54 @@ def _names_used(library: Library, nodes: Iterable[FunctionNode]) -> set[str]:
     return known.intersection(re.findall(r"\w+", re.sub(r'"[^"]*"', "", code)))
 
 
+def _own_functions(library: Library) -> Iterator[Function]:
+    """Those that the package's own module defines."""
+    for function in filter(_is_offered, library.all_functions()):
+        if function.role is Role.FUNCTION:
+            if not naming.module_name(function.namespace):
+                yield function
+        elif function.role in (Role.METHOD, Role.STATIC) and not naming.extends_base(
+            library, function
+        ):
+            yield function
+
+
 def _exports(library: Library) -> list[list[str]]:
     classes = [
         name
         for name, cls in library.objects.items()
         if cls.namespace not in idioms.QUALIFIED_NAMESPACES
     ]
-    functions = {
-        naming.function_name(function)
-        for function in filter(_is_offered, library.all_functions())
-        if function.role in (Role.METHOD, Role.STATIC)
-        or (function.role is Role.FUNCTION and not naming.module_name(function.namespace))
-    }
     return [
         sorted(error.name for error in library.errors.values()),
         sorted(map(naming.type_name, (*classes, *library.records))),
-        sorted(functions - idioms.BASE_FUNCTIONS),
+        sorted({naming.function_name(function) for function in _own_functions(library)}),
     ]
 
 
 def _check_names(library: Library, by_module: dict[str, list[Function]]) -> None:
     declared = (*library.objects.values(), *library.records.values(), *library.errors.values())
-    check_distinct("Julia", ((naming.type_name(each.name), each.location) for each in declared))
+    taken = {*reserved.defined(), *reserved.from_base(), library.packages["julia"]}
+    names = [(naming.type_name(each.name), each.location) for each in declared]
+    names += {
+        module: (module, library.namespaces[functions[0].namespace].location)
+        for module, functions in by_module.items()
+        if module and functions
+    }.values()
+    check_distinct("Julia", names, taken)
+    for function in _own_functions(library):
+        check_distinct("Julia", [(naming.function_name(function), function.location)], taken)
+    for record in library.records.values():
+        check_distinct("Julia", ((naming.parameter_name(f), f.location) for f in record.fields))
     crossing = (*library.unions.values(), *library.records.values(), *library.callbacks.values())
-    check_distinct("Julia", ((naming.constant_name(each.name), each.location) for each in crossing))
+    check_distinct(
+        "Julia", ((naming.constant_name(each.name), each.location) for each in crossing), taken
+    )
     methods = [list(filter(_is_offered, cls.methods)) for cls in library.objects.values()]
     for group in (*by_module.values(), *methods):
         check_distinct("Julia", ((naming.function_name(each), each.location) for each in group))
     for function in library.all_functions():
-        check_distinct("Julia", ((naming.parameter_name(p), p.location) for p in function.params))
+        parameters = ((naming.parameter_name(p), p.location) for p in function.params)
+        check_distinct(
+            "Julia", parameters, _ABI_NAMES + ("body",) * (function.returns is Primitive.SCOPE)
+        )

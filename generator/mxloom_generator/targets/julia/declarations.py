@@ -29,6 +29,9 @@ class RecordNode:
     name: str
     doc: str
     fields: list[tuple[str, str]]
+    """Each one's name, and its type with its default."""
+    renamed: list[tuple[str, str]]
+    """Julia's name and the spec's, where they differ."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,17 @@ def error_node(types: TypeMap, error: ErrorKind) -> TypeNode:
     is_parent = any(other.parent == error.kind for other in errors.values())
     concrete = f"Plain{error.name}" if is_parent else error.name
     parent = errors[error.parent].name if error.parent else "Exception"
-    return TypeNode(error.name, concrete, parent, f'"{error.kind}"', [paragraph(error.doc)])
+    return TypeNode(
+        error.name, concrete, parent, f'"{error.kind}"', [paragraph(types.library, error.doc)]
+    )
 
 
 def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
-    sections = [paragraph(cls.doc)]
+    sections = [paragraph(types.library, cls.doc)]
     if cls.properties:
         lines = [
             bullet(
+                types.library,
                 f"{naming.function_name(prop.getter)}::{types.result(prop.type)}",
                 prop.doc + (" Settable." if prop.setter else ""),
             )
@@ -65,8 +71,15 @@ def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
 
 
 def record_node(types: TypeMap, record: Record) -> RecordNode:
-    fields = [(naming.parameter_name(field), types.result(field.type)) for field in record.fields]
-    return RecordNode(naming.type_name(record.name), paragraph(record.doc), fields)
+    fields, renamed = [], []
+    for field in record.fields:
+        name = naming.parameter_name(field)
+        default = "" if field.required else f" = {types.literal(field.type, field.default)}"
+        fields.append((name, types.result(field.type) + default))
+        renamed += [(name, field.name)] * (name != field.name)
+    return RecordNode(
+        naming.type_name(record.name), paragraph(types.library, record.doc), fields, renamed
+    )
 
 
 def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:

@@ -41,7 +41,7 @@ def call_expression(
 def function_node(types: TypeMap, function: Function) -> FunctionNode:
     arguments = arrange(function)
     name = naming.function_name(function)
-    defined = f"Base.{name}" if function.owner and name in idioms.BASE_FUNCTIONS else name
+    defined = f"Base.{name}" if naming.extends_base(types.library, function) else name
     owner = naming.type_name(function.owner or "")
     receiver = naming.receiver_name(function.owner, function.params) if function.owner else ""
     first, leading = [], []
@@ -53,7 +53,7 @@ def function_node(types: TypeMap, function: Function) -> FunctionNode:
     elif function.role is Role.STATIC:
         first.append(f"::Type{{{owner}}}")
     keywords = [_declared(types, param) for param in arguments.keywords]
-    sections = [paragraph(function.doc)] if function.doc else []
+    sections = [paragraph(types.library, function.doc)] if function.doc else []
     if notes := [note for param in function.params if (note := _note(types, param))]:
         sections.append("\n".join(notes))
     if function.role is Role.CONSTRUCTOR and types.library.objects[str(function.owner)].extensible:
@@ -118,7 +118,11 @@ def _note(types: TypeMap, param: Param) -> str:
     if ("Items" in accepted or "Mapping" in accepted) and "Dims" not in types.result(param.type):
         given = param.type.item if isinstance(param.type, OptionalOf) else param.type
         sentences.append(f"Such as a `{types.result(given)}`.")
-    return bullet(naming.parameter_name(param), " ".join(sentences)) if sentences else ""
+    return (
+        bullet(types.library, naming.parameter_name(param), " ".join(sentences))
+        if sentences
+        else ""
+    )
 
 
 def _call_shape(
@@ -143,7 +147,9 @@ def _offer_overrides(
             "# Overrides\nA function replaces the method of its keyword's name. `typename` names "
             "the resulting class.\n\n"
             + "\n".join(
-                bullet(_call_shape(types, name, ["self"], m.params, m.returns), m.doc)
+                bullet(
+                    types.library, _call_shape(types, name, ["self"], m.params, m.returns), m.doc
+                )
                 for name, m in zip(names, methods, strict=True)
             )
         )
@@ -164,8 +170,8 @@ def _shorthands(function: Function, name: str, first: list[str]) -> Iterator[str
         yield f"({first[0]})(args...; options...) = {name}({receiver}, args...; options...)"
     for param in function.params:
         is_callback = isinstance(param.type, Named) and param.type.category is Category.CALLBACK
-        required = arrange(function).required
-        if is_callback and param in required and function.role is not Role.STATIC:
+        required = arrange(function).required if is_callback else ()
+        if param in required and function.role is not Role.STATIC:
             others = [*first, *(naming.parameter_name(p) for p in required if p is not param)]
             passed = [each.partition("::")[0] for each in first]
             passed += map(naming.parameter_name, required)

@@ -61,6 +61,13 @@ BASE_FUNCTIONS = frozenset(
 )
 """Methods with these names extend Base."""
 
+USUAL_BASE_FUNCTIONS = frozenset(
+    """append! close contains count delete! empty! filter first flush get haskey insert! isempty
+    last length map match merge merge! open parse pop! position put! read replace reset reverse run
+    seek size skip sort sort! split sum take! wait write""".split()  # noqa: SIM905
+)
+"""So do these, in a library that has no table of its own above."""
+
 CHANGES_AN_ARGUMENT = frozenset(
     {
         "BaseModule.update_metric",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.rendering import pascal_case, snake_case
-from mxloom_generator.targets.julia import idioms
+from mxloom_generator.targets.julia import idioms, reserved
 
 _RESERVED = frozenset(
     "baremodule begin break catch const continue do else elseif end export false finally for "  # noqa: SIM905
@@ -21,13 +21,17 @@ def type_name(name: str) -> str:
     return idioms.TYPE_NAMES.get(name, name)
 
 
-def has_subtypes(library: Library, name: str) -> bool:
-    return any(cls.parent == name for cls in library.objects.values())
+def extends_base(library: Library, function: Function) -> bool:
+    """A method that has the name of one of Base's functions is a method of that function."""
+    name = function_name(function)
+    known = idioms.BASE_FUNCTIONS if library.idioms else idioms.USUAL_BASE_FUNCTIONS
+    is_method = function.role in (Role.METHOD, Role.STATIC)
+    return is_method and (name in known or name in reserved.from_base())
 
 
 def concrete_name(library: Library, name: str) -> str:
     """A class with subclasses is abstract in Julia, so its own instances need another type."""
-    if not has_subtypes(library, name):
+    if len(library.family(name)) == 1:
         return type_name(name)
     return idioms.PLAIN_TYPE_NAMES.get(name, f"Plain{type_name(name)}")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from mxloom_generator.model import Library
 from mxloom_generator.rendering import wrap
 
 _WIDTH = 92
@@ -52,7 +53,10 @@ _PATTERN = re.compile(
 )
 
 
-def column_major(text: str) -> str:
+def column_major(library: Library, text: str) -> str:
+    """The phrases are those of mxloom's own spec, so another library's text stays as it is."""
+    if not library.idioms:
+        return text
     return _PATTERN.sub(lambda found: _PHRASES.get(found[0], found[0]), text)
 
 
@@ -61,12 +65,12 @@ def escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace("$", "\\$").replace('"""', '\\"\\"\\"')
 
 
-def paragraph(text: str) -> str:
-    return escaped("\n".join(wrap(column_major(text), _WIDTH)))
+def paragraph(library: Library, text: str) -> str:
+    return escaped("\n".join(wrap(column_major(library, text), _WIDTH)))
 
 
-def bullet(subject: str, text: str) -> str:
-    line = f"`{subject}`: {column_major(text)}" if text else f"`{subject}`"
+def bullet(library: Library, subject: str, text: str) -> str:
+    line = f"`{subject}`: {column_major(library, text)}" if text else f"`{subject}`"
     return escaped("- " + "\n  ".join(wrap(line, _WIDTH - 2)))
 
 

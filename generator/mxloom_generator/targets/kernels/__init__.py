@@ -25,7 +25,7 @@ def _mentions(text: str, classes: Sequence[KernelClass]) -> bool:
 
 
 def render(library: Library) -> Iterable[OutputFile]:
-    problems = list(missing_kernels(library.runtime, library.operators))
+    problems = list(missing_kernels(library))
     unary = {each.name for each in library.operators if each.formulas and len(each.inputs) == 1}
     topics: defaultdict[str, list[KernelClass]] = defaultdict(list)
     table = {}

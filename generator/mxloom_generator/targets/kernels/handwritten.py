@@ -2,31 +2,28 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from mxloom_generator.model import Operator
+from mxloom_generator.model import Library
 from mxloom_generator.problems import Problem, suggestion
 
+_CLASS = re.compile(r"^class ([A-Za-z]\w*)", re.MULTILINE)
 
-def _kernel_names(runtime: str) -> set[str]:
-    # Finding a top-level package does not import it.
-    package = find_spec(runtime)
-    folders = package.submodule_search_locations if package else None
+
+def _kernel_names(implementation: Path) -> set[str]:
     return {
-        f"{path.stem}.{node.name}"
-        for folder in folders or ()
-        for path in Path(folder, "kernels").glob("*.py")
-        for node in ast.parse(path.read_bytes()).body
-        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+        f"{path.stem}.{name}"
+        for path in implementation.glob("kernels/*.py")
+        for name in _CLASS.findall(path.read_text(encoding="utf-8"))
     }
 
 
-def missing_kernels(runtime: str, operators: Iterable[Operator]) -> Iterator[Problem]:
-    known = _kernel_names(runtime)
-    for operator in operators:
+def missing_kernels(library: Library) -> Iterator[Problem]:
+    runtime = library.runtime
+    known = _kernel_names(library.implementation) if library.implementation else set()
+    for operator in library.operators:
         if operator.kernel and operator.kernel not in known:
             cause = f"{operator.name}: {runtime}.kernels has no class '{operator.kernel}'"
             yield Problem(operator.location, cause + suggestion(operator.kernel, known))

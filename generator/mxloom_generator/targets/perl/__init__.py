@@ -8,7 +8,8 @@ from pathlib import Path
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
 from mxloom_generator.targets.perl import driver, nodes, pod, tables
-from mxloom_generator.targets.perl.naming import Names
+from mxloom_generator.targets.perl.naming import FOR_MXNET, Names
+from mxloom_generator.targets.perl.typemap import literal
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BINDING = "bindings/perl"
@@ -18,7 +19,20 @@ _DRIVER = "conformance/drivers/perl"
 def render(library: Library) -> Iterator[OutputFile]:
     library = library.offered_to(Typing.DYNAMIC)
     names = Names(library)
-    templates = Templates(__file__, library=library, package=names.root, pod=pod.paragraphs)
+    templates = Templates(
+        __file__, library=library, package=names.root, pod=pod.paragraphs, literal=literal
+    )
+
+    files = list(_binding(names, templates))
+    listed = sorted(["MANIFEST", *(file.path.removeprefix(f"{_BINDING}/") for file in files)])
+    yield from files
+    yield templates.file(f"{_BINDING}/MANIFEST", "manifest.j2", files=listed)
+    if library.idioms:
+        yield from _driver(names, templates)
+
+
+def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
+    library = names.library
 
     def module(name: str, template: str, **values: object) -> OutputFile:
         path = f"{_BINDING}/lib/{name.replace('::', '/')}.pm"
@@ -27,6 +41,8 @@ def render(library: Library) -> Iterator[OutputFile]:
     support = []
     for template in sorted((_TEMPLATES / "support").rglob("*.j2")):
         path = template.relative_to(_TEMPLATES / "support").with_suffix("")
+        if not library.idioms and FOR_MXNET.intersection(path.with_suffix("").parts):
+            continue
         if path.parts[0] == "lib":
             support.append("::".join((names.root, *path.with_suffix("").parts[1:])))
             yield module(support[-1], f"support/{path}.j2")
@@ -37,8 +53,9 @@ def render(library: Library) -> Iterator[OutputFile]:
     namespaces = [nodes.namespace_node(names, each) for each in library.namespaces.values()]
     check_distinct(
         "Perl",
-        [(name, library.location) for name in (*support, names.errors, names.records)]
-        + [(node.package, node.location) for node in (*classes, *namespaces)],
+        [(node.package, node.location) for node in (*classes, *namespaces)]
+        + [(names.of_error(error), error.location) for error in library.errors.values()],
+        reserved=(*support, names.records),
     )
     for node in classes:
         yield module(node.package, "class.pm.j2", node=node)
@@ -57,6 +74,8 @@ def render(library: Library) -> Iterator[OutputFile]:
         f"{names.root}::Internal::Signatures", "signatures.pm.j2", rows=tables.signatures(library)
     )
 
+
+def _driver(names: Names, templates: Templates) -> Iterator[OutputFile]:
     yield templates.file(f"{_DRIVER}/driver.pl", "driver/driver.pl.j2")
     for name in ("Members", "Server", "Wire"):
         yield templates.file(

@@ -16,7 +16,9 @@ _IMPORTABLE = {
     "gluon.rnn": "Gluon::RNN",
     "gluon.data": "Gluon::Data",
 }
-_ROOT_SHORTHAND = "mx"
+
+FOR_MXNET = {"Base", "Function", "Gluon", "Idioms", "TestUtils"}
+"""The parts of the support layer that no other library gets."""
 
 IDIOMS = {
     "NDArray": "NDArray",
@@ -72,9 +74,9 @@ class Names:
     def shorthand(self, namespace: str) -> str | None:
         """The function that a namespace's package exports, if it has one."""
         if not namespace:
-            return _ROOT_SHORTHAND
+            return self.library.shorthand
         return namespace.rpartition(".")[2] if namespace in _IMPORTABLE else None
 
     def route(self, namespace: str) -> str:
         """How a program reaches a namespace, as in `mx->gluon->nn`."""
-        return "->".join((_ROOT_SHORTHAND, *filter(None, namespace.split("."))))
+        return "->".join((self.library.shorthand, *filter(None, namespace.split("."))))

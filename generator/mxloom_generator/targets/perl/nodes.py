@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mxloom_generator.model import Function, Namespace, ObjectClass, Property, Role
 from mxloom_generator.problems import Location
-from mxloom_generator.rendering import check_distinct
+from mxloom_generator.rendering import check_distinct, first_sentence
 from mxloom_generator.targets.perl import pod
 from mxloom_generator.targets.perl.naming import CALLED_AS, IDIOMS, Names
 from mxloom_generator.targets.perl.typemap import documented
 
 # Perl or the support layer gives these a meaning of their own in every package.
-_RESERVED = ("can", "isa", "import", "unimport", "DOES", "VERSION", "DESTROY", "AUTOLOAD")
+_RESERVED = (
+    *("can", "isa", "import", "unimport", "DOES", "VERSION", "DESTROY", "AUTOLOAD", "CLONE"),
+    *("BEGIN", "CHECK", "END", "INIT", "UNITCHECK"),
+)
 _RESERVED_IN_CLASSES = (*_RESERVED, "dispose", "BUILD", "BUILDARGS")
 
 
@@ -61,15 +63,16 @@ def class_node(names: Names, cls: ObjectClass) -> Package:
     if cls.constructor:
         new = _function(names, cls.constructor, names.of_class(cls.name), "new")
         subs.insert(0, replace(new, body=None, result=""))
-    idioms = (f"{names.root}::Idioms::{IDIOMS[cls.name]}",) if cls.name in IDIOMS else ()
+    has_idioms = names.library.idioms and cls.name in IDIOMS
+    idioms = (f"{names.root}::Idioms::{IDIOMS[cls.name]}",) if has_idioms else ()
     parent = names.of_class(cls.parent) if cls.parent else f"{names.root}::Object"
     called = next((method for method in cls.methods if method.call_operator), None)
     return Package(
         package=names.of_class(cls.name),
         location=cls.location,
-        summary=_summary(cls.doc),
+        summary=first_sentence(cls.doc),
         doc=cls.doc,
-        subs=_distinct(subs, _RESERVED_IN_CLASSES, cls.location),
+        subs=_distinct(subs, _RESERVED_IN_CLASSES),
         parents=(*idioms, parent),
         called_as=CALLED_AS.get(called.key, called.name) if called else None,
     )
@@ -95,15 +98,15 @@ def namespace_node(names: Names, namespace: Namespace) -> Package:
     ]
     subs = [
         *(_child(names, child, route) for child in children),
-        *(_constructor(names, cls, route) for cls in classes),
+        *(_constructor(names, cls, namespace.name) for cls in classes),
         *(_function(names, function, route) for function in functions),
     ]
     return Package(
         package=names.of_namespace(namespace.name),
         location=namespace.location,
-        summary=_summary(namespace.doc or library.doc),
+        summary=first_sentence(namespace.doc or library.doc),
         doc=namespace.doc or library.doc,
-        subs=_distinct(subs, _RESERVED, namespace.location),
+        subs=_distinct(subs, (*_RESERVED, "set_logger")),
         uses=(
             *(names.of_namespace(child.name) for child in children),
             *(names.of_class(cls.name) for cls in classes),
@@ -126,6 +129,8 @@ def errors(names: Names) -> list[SmallClass]:
 
 
 def records(names: Names) -> list[SmallClass]:
+    for record in names.library.records.values():
+        check_distinct("Perl", ((each.name, each.location) for each in record.fields), _RESERVED)
     return [
         SmallClass(
             names.of_record(record.name),
@@ -178,17 +183,18 @@ def _child(names: Names, child: Namespace, route: str) -> Sub:
     )
 
 
-def _constructor(names: Names, cls: ObjectClass, route: str) -> Sub:
+def _constructor(names: Names, cls: ObjectClass, home: str) -> Sub:
+    route = names.route(home)
     package = names.of_class(cls.name)
     body, result = f"'{package}'", f"Gives the name of L<{package}>."
     if cls.constructor:
-        body, result = f"{package}->new( @_[ 1 .. $#_ ] )", f"Constructs an L<{package}>."
+        body, result = f"'{package}'->new( @_[ 1 .. $#_ ] )", f"Constructs an L<{package}>."
         has_statics = any(method.role is Role.STATIC for method in cls.methods)
         if has_statics and any(param.required for param in cls.constructor.params):
             body = f"@_ > 1 ? {body} : '{package}'"
             result += " Without arguments it gives the class, for its class methods."
-        else:
-            # If this sub has the class's full name, `Class->new` calls it without arguments.
+        elif package == f"{names.of_namespace(home)}::{cls.name}":
+            # Perl reads `Package::Class->new` as a call of this subroutine, without an invocant.
             body = f"@_ ? {body} : '{package}'"
     callee = f"{route}->{cls.name}"
     return Sub(
@@ -202,14 +208,7 @@ def _constructor(names: Names, cls: ObjectClass, route: str) -> Sub:
     )
 
 
-def _distinct(subs: list[Sub], reserved: tuple[str, ...], place: Location) -> tuple[Sub, ...]:
-    def spellings() -> Iterator[tuple[str, Location]]:
-        yield from ((name, place) for name in reserved)
-        yield from ((name, sub.location) for sub in subs for name in (sub.name, *sub.aliases))
-
-    check_distinct("Perl", spellings())
+def _distinct(subs: list[Sub], reserved: tuple[str, ...]) -> tuple[Sub, ...]:
+    spellings = ((name, sub.location) for sub in subs for name in (sub.name, *sub.aliases))
+    check_distinct("Perl", spellings, reserved)
     return tuple(subs)
-
-
-def _summary(doc: str) -> str:
-    return " ".join(doc.split()).partition(". ")[0].removesuffix(".")

@@ -16,13 +16,18 @@ _WIDTH = 100
 
 def paragraphs(text: str) -> str:
     """Text stays text: nothing in it becomes a command or a formatting code."""
-    text = re.sub(r"[<>]", lambda found: "E<lt>" if found[0] == "<" else "E<gt>", text)
-    text = re.sub(r"`([^`]+)`", r"C<\1>", text)
+    text = re.sub(r"`([^`\n]+)`", r"C<\1>", _escaped(text))
     return "\n".join(re.sub(r"^=", "Z<>=", line.lstrip()) for line in wrap(text, _WIDTH))
 
 
 def code(text: str) -> str:
+    if re.search(r">>|[A-Z]<", text):
+        return f"C<{_escaped(text)}>"
     return f"C<< {text} >>"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[<>]", lambda found: "E<lt>" if found[0] == "<" else "E<gt>", text)
 
 
 def usage(callee: str, function: Function) -> str:

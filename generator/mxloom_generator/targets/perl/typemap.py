@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import re
+
 from mxloom_generator.model import Constant
 from mxloom_generator.targets.perl.naming import Names
 from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
@@ -56,11 +59,19 @@ def documented(names: Names, type_: Type) -> str:
     return type_.name
 
 
+def _escape(found: re.Match[str]) -> str:
+    return f"\\N{{U+{ord(found[0]):X}}}"
+
+
 def literal(value: Constant) -> str:
     if value is None:
         return "undef"
     if isinstance(value, tuple):
         return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, str) and not (value.isascii() and value.isprintable()):
+        return '"' + re.sub(r"[^\w ]", _escape, value, flags=re.ASCII) + '"'
+    if isinstance(value, float) and not math.isfinite(value):
+        return literal(repr(value).replace("inf", "Inf").replace("nan", "NaN"))
     if isinstance(value, str):
         return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
     return str(int(value)) if isinstance(value, bool) else repr(value)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mxloom_generator.model import Library, Typing
-from mxloom_generator.rendering import OutputFile, Templates
-from mxloom_generator.targets.python import layout, nodes, typemap
+from mxloom_generator.rendering import OutputFile, Templates, check_distinct
+from mxloom_generator.targets.python import idioms, layout, naming, nodes, typemap
 
 _SUPPORT = Path(__file__).with_name("templates") / "support"
 
@@ -18,12 +18,15 @@ def render(library: Library) -> Iterator[OutputFile]:
     folder = f"bindings/python/{package}"
     templates = Templates(__file__, library=library, package=package, docstring=nodes.docstring)
     units = layout.units(library)
+    types = ((each.name, each.location) for each in library.declared_types())
+    check_distinct("Python", types, naming.IN_MODULES)
 
     yield templates.file(f"{folder}/py.typed", "empty.j2")
     for private in ("_api", "_support"):
         yield templates.file(f"{folder}/{private}/__init__.py", "empty.j2")
     for template in sorted(_SUPPORT.glob("*.j2")):
-        yield templates.file(f"{folder}/_support/{template.stem}", f"support/{template.name}")
+        if library.idioms or template.name.partition(".")[0] in idioms.FOR_ANY_LIBRARY:
+            yield templates.file(f"{folder}/_support/{template.stem}", f"support/{template.name}")
     yield templates.file(f"{folder}/_api/errors.py", "errors.py.j2")
     yield templates.file(
         f"{folder}/_api/types.py",

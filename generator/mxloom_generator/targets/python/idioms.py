@@ -1,5 +1,15 @@
 """Where the support layer steps in to give MXNet's Python habits to generated code."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
+from mxloom_generator.model import Library
+
+Entry = TypeVar("Entry")
+
+FOR_ANY_LIBRARY = {"adapters", "calls", "library", "objects", "startup", "values"}
+"""The other modules of the support layer, and the tables below, are for MXNet's classes."""
+
 MIXINS = {
     "NDArray": "arrays.ArrayIdioms",
     "Symbol": "symbols.SymbolIdioms",
@@ -62,3 +72,7 @@ HOOKS = {
 """The attributes that override a method, and what calls them, where those are unusual."""
 
 AFTER_CONSTRUCTION = {"EvalMetric": "self.reset()"}
+
+
+def of(library: Library, table: Mapping[str, Entry]) -> Mapping[str, Entry]:
+    return table if library.idioms else {}

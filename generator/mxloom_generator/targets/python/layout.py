@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import keyword
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mxloom_generator.model import Function, Library, Namespace, ObjectClass
-from mxloom_generator.targets.python import idioms
+from mxloom_generator.problems import Location
+from mxloom_generator.rendering import check_distinct
+from mxloom_generator.targets.python import idioms, naming
 
 Imports = dict[str, list[str]]
 """Names by module."""
@@ -37,7 +40,8 @@ def unit_name(declaration: Function | ObjectClass) -> str:
     parts = [*filter(None, declaration.namespace.split(".")), declaration.topic]
     if isinstance(declaration, Function) and declaration.operator:
         parts.append("operators")
-    return "_".join(dict.fromkeys(parts))
+    name = "_".join(dict.fromkeys(parts))
+    return f"{name}_" if name in ("errors", "types") else naming.public(name)
 
 
 def units(library: Library) -> list[Unit]:
@@ -45,7 +49,7 @@ def units(library: Library) -> list[Unit]:
     for cls in library.objects.values():
         found.setdefault(unit_name(cls), Unit(unit_name(cls))).classes.append(cls)
     for function in library.functions:
-        if not function.support and function.name not in _extras(function.namespace):
+        if not function.support and function.name not in _extras(library, function.namespace):
             name = unit_name(function)
             found.setdefault(name, Unit(name)).functions.append(function)
     return [found[name] for name in sorted(found)]
@@ -59,8 +63,9 @@ def class_imports(library: Library, all_units: Sequence[Unit]) -> Imports:
     }
 
 
-def _extras(namespace: str) -> dict[str, str]:
-    return {e.replace(" ", ".").rpartition(".")[2]: e for e in idioms.EXTRAS.get(namespace, ())}
+def _extras(library: Library, namespace: str) -> dict[str, str]:
+    extras = idioms.of(library, idioms.EXTRAS).get(namespace, ())
+    return {extra.replace(" ", ".").rpartition(".")[2]: extra for extra in extras}
 
 
 def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[NamespaceNode]:
@@ -74,7 +79,10 @@ def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[Namespac
         aliases = [
             (alias, name) for c, name in zip(children, names, strict=True) for alias in c.aliases
         ]
-        imports = _imports(library, namespace, all_units)
+        spelled = [(name, child.location) for child, name in zip(children, names, strict=True)]
+        spelled += [(alias, child.location) for child in children for alias in child.aliases]
+        imports = _imports(library, namespace, all_units, spelled)
+        check_distinct("Python", spelled, keyword.kwlist)
         imported = [name.rpartition(" ")[2] for group in imports.values() for name in group]
         stem = namespace.name.replace(".", "/")
         yield NamespaceNode(
@@ -88,7 +96,13 @@ def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[Namespac
         )
 
 
-def _imports(library: Library, namespace: Namespace, all_units: Sequence[Unit]) -> Imports:
+def _imports(
+    library: Library,
+    namespace: Namespace,
+    all_units: Sequence[Unit],
+    spelled: list[tuple[str, Location]],
+) -> Imports:
+    """Adds the names of the namespace's members to `spelled`."""
     package = library.packages["python"]
     imports: Imports = defaultdict(list)
     for unit in all_units:
@@ -96,14 +110,18 @@ def _imports(library: Library, namespace: Namespace, all_units: Sequence[Unit]) 
         for member in members:
             key = member.key if isinstance(member, Function) else member.name
             if member.namespace == namespace.name or key in namespace.reexports:
-                imports[f"{package}._api.{unit.name}"] += [member.name, *member.aliases]
-    for extra in _extras(namespace.name).values():
+                names = list(map(naming.public, (member.name, *member.aliases)))
+                imports[f"{package}._api.{unit.name}"] += names
+                spelled += [(name, member.location) for name in names]
+    for extra in _extras(library, namespace.name).values():
         module, _, name = extra.partition(".")
         imports[f"{package}._support.{module}"].append(name)
     for record in library.records.values():
         if record.namespace == namespace.name:
             imports[f"{package}._api.types"].append(record.name)
     for error in library.errors.values():
-        if namespace.name == "base" or not (namespace.name or error.parent):
+        # MXNet keeps all but the root in `base`.
+        at_home = namespace.name == ("base" if library.idioms else "")
+        if at_home or not (namespace.name or error.parent):
             imports[f"{package}._api.errors"].append(error.name)
     return {module: sorted(imports[module]) for module in sorted(imports)}

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import keyword
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mxloom_generator.model import Function, Library, ObjectClass, Param, Record, Role
+from mxloom_generator.problems import Location
 from mxloom_generator.rendering import check_distinct, python_literal, wrap
-from mxloom_generator.targets.python import idioms, layout, typemap
-from mxloom_generator.typesystem import ListOf, MapOf, Primitive
+from mxloom_generator.targets.python import idioms, layout, naming, typemap
+from mxloom_generator.typesystem import SHAPE, ListOf, MapOf, Primitive, Type
 
 _WIDTH = 100
-_HELPERS = ("call", "call_located", "adapters", "types", "self", "method")
 
 
 @dataclass(frozen=True)
@@ -62,15 +61,13 @@ def docstring(text: str, indent: int, params: Sequence[Param] = ()) -> str:
     if documented := [param for param in params if param.doc]:
         lines += ["", "Args:"]
         for param in documented:
-            first, *rest = wrap(f"{_name(param.name)}: {escaped(param.doc)}", _WIDTH - indent - 8)
+            first, *rest = wrap(
+                f"{naming.parameter(param.name)}: {escaped(param.doc)}", _WIDTH - indent - 8
+            )
             lines += [f"    {first}", *(f"        {line}" for line in rest)]
     if len(lines) == 1:
         return f'"""{lines[0]}"""'
     return '"""' + "\n".join(lines) + '\n"""'
-
-
-def _name(name: str) -> str:
-    return f"{name}_" if keyword.iskeyword(name) or name in _HELPERS else name
 
 
 def _bracketed(head: str, items: Sequence[str], tail: str, indent: int) -> str:
@@ -82,32 +79,38 @@ def _bracketed(head: str, items: Sequence[str], tail: str, indent: int) -> str:
     return head + "\n" + textwrap.indent(",\n".join(items), "    ") + f",\n{tail}"
 
 
-def _parameters(params: Sequence[Param]) -> list[str]:
+def parameters(params: Sequence[Param], hidden: Collection[str] = ()) -> list[str]:
+    def accepted(type_: Type) -> str:
+        return naming.unshadowed(typemap.accepted(type_), hidden)
+
     written = []
     follows_default = False
     for param in params:
-        name, type_ = _name(param.name), param.type
+        name, type_ = naming.parameter(param.name), param.type
         if param.variadic and isinstance(type_, ListOf):
-            written.append(f"*{name}: {typemap.accepted(type_.item)}")
+            written.append(f"*{name}: {accepted(type_.item)}")
             follows_default = False
         elif param.keywords and isinstance(type_, MapOf):
-            written.append(f"**{name}: {typemap.accepted(type_.value)}")
+            written.append(f"**{name}: {accepted(type_.value)}")
         else:
             default = "" if not follows_default else " = REQUIRED"
             if not param.required:
                 default, follows_default = f" = {python_literal(param.default)}", True
-            written.append(f"{name}: {typemap.accepted(type_)}{default}")
+            written.append(f"{name}: {accepted(type_)}{default}")
     return written
 
 
 def _body(library: Library, function: Function, indent: int) -> list[str]:
     arguments = [python_literal(function.key), *["self"] * function.has_receiver]
-    arguments += [typemap.outgoing(param.type, _name(param.name)) for param in function.params]
+    arguments += [
+        typemap.outgoing(library, param.type, naming.parameter(param.name))
+        for param in function.params
+    ]
     if function.role is Role.CONSTRUCTOR:
         assert function.owner
         lineage = list(library.lineage(function.owner))
         arguments[1:1] = ["self._subclass()"] * lineage[0].extensible
-        after = [idioms.AFTER_CONSTRUCTION.get(cls.name) for cls in lineage]
+        after = [idioms.of(library, idioms.AFTER_CONSTRUCTION).get(cls.name) for cls in lineage]
         return [_bracketed("self._construct(", arguments, ")", indent), *filter(None, after)]
     callee = "call_located" if function.located else "call"
     if function.returns is Primitive.SCOPE:
@@ -117,13 +120,15 @@ def _body(library: Library, function: Function, indent: int) -> list[str]:
     return [_bracketed(head, arguments, f"){after_call}", indent)]
 
 
-def _function(library: Library, function: Function) -> FunctionNode:
+def _function(library: Library, function: Function, hidden: Collection[str]) -> FunctionNode:
     indent = 4 if function.owner else 0
     constructs = function.role is Role.CONSTRUCTOR
-    name = function.name + "_" * keyword.iskeyword(function.name)
-    check_distinct("Python", ((_name(param.name), param.location) for param in function.params))
-    parameters = ["self"] * (function.has_receiver or constructs) + _parameters(function.params)
-    result = typemap.returned(None if constructs else function.returns)
+    name = naming.public(function.name)
+    check_distinct(
+        "Python", ((naming.parameter(param.name), param.location) for param in function.params)
+    )
+    written = ["self"] * (function.has_receiver or constructs) + parameters(function.params, hidden)
+    result = naming.unshadowed(typemap.returned(None if constructs else function.returns), hidden)
     head = f"def {'__init__' if constructs else name}("
     decorators = {
         Role.STATIC: "staticmethod",
@@ -133,40 +138,52 @@ def _function(library: Library, function: Function) -> FunctionNode:
     return FunctionNode(
         name=name,
         decorator=decorators.get(function.role),
-        signature=_bracketed(head, parameters, f") -> {result}:", indent),
+        signature=_bracketed(head, written, f") -> {result}:", indent),
         doc=""
         if function.role is Role.SETTER
         else docstring(function.doc, indent + 4, function.params),
         body=_body(library, function, indent + 4),
-        aliases=[*function.aliases, *["__call__"] * function.call_operator],
+        aliases=[*map(naming.public, function.aliases), *["__call__"] * function.call_operator],
     )
 
 
 def _hook(library: Library, function: Function) -> str:
-    spellings = (function.name, *function.aliases, *["__call__"] * function.call_operator)
-    formal = ["method", *(_name(param.name) for param in function.params)]
+    spellings = tuple(map(naming.public, (function.name, *function.aliases)))
+    spellings += ("__call__",) * function.call_operator
+    formal = ["method", *(naming.parameter(param.name) for param in function.params)]
     actual = [
         "*" * param.variadic + "**" * param.keywords + typemap.incoming(library, param.type, name)
         for param, name in zip(function.params, formal[1:], strict=True)
     ]
-    invocation = typemap.outgoing(function.returns, _bracketed("method(", actual, ")", 50))
+    invocation = typemap.outgoing(library, function.returns, _bracketed("method(", actual, ")", 50))
     adapter = f"lambda {', '.join(formal)}: {invocation}"
     if function.role is Role.GETTER:
         adapter = "lambda value: value"
     elif actual == formal[1:] and invocation.startswith("method("):
         adapter = ""
-    spellings, adapter = idioms.HOOKS.get(function.key, (spellings, adapter))
+    spellings, adapter = idioms.of(library, idioms.HOOKS).get(function.key, (spellings, adapter))
     items = [python_literal(spellings), *filter(None, [adapter])]
     return _bracketed(f'"{function.member}": Hook(', items, "),", 8)
 
 
-def _class(library: Library, cls: ObjectClass) -> ClassNode:
-    offered = [f for f in cls.functions() if not f.support and f.key not in idioms.REPLACED]
-    members = [_function(library, function) for function in offered]
+def _spellings(functions: Sequence[Function]) -> list[tuple[str, Location]]:
+    named = (each for each in functions if each.role not in (Role.SETTER, Role.CONSTRUCTOR))
+    return [(naming.public(name), f.location) for f in named for name in (f.name, *f.aliases)]
+
+
+def _class(library: Library, cls: ObjectClass, hidden: set[str]) -> ClassNode:
+    replaced = idioms.REPLACED if library.idioms else ()
+    offered = [f for f in cls.functions() if not f.support and f.key not in replaced]
+    check_distinct("Python", _spellings(offered), naming.IN_CLASSES)
+    hidden = hidden | naming.shadowed(name for name, _ in _spellings(offered))
+    members = [_function(library, function, hidden) for function in offered]
     for earlier, later in zip(members, members[1:], strict=False):  # noqa: RUF007
         if earlier.name == later.name:
             earlier.aliases.clear()  # A property's aliases must follow its setter.
-    bases = [*filter(None, [idioms.MIXINS.get(cls.name)]), cls.parent or "Object"]
+    bases = [
+        *filter(None, [idioms.of(library, idioms.MIXINS).get(cls.name)]),
+        cls.parent or "Object",
+    ]
     hooks = [_hook(library, function) for function in cls.functions() if function.overridable]
     return ClassNode(
         cls.name, ", ".join(bases), docstring(cls.doc, 4), cls.id, hooks, members, cls.aliases
@@ -174,34 +191,46 @@ def _class(library: Library, cls: ObjectClass) -> ClassNode:
 
 
 def record(library: Library, declared: Record) -> RecordNode:
-    names = [_name(field.name) for field in declared.fields]
+    names = [naming.parameter(field.name) for field in declared.fields]
     values = [
         typemap.incoming(library, field.type, f"values[{position}]").replace("types.", "")
         for position, field in enumerate(declared.fields)
     ]
+    check_distinct(
+        "Python",
+        zip(names, (field.location for field in declared.fields), strict=True),
+        reserved={"adopt", "builtins", *(name for name in names if name.startswith("_"))},
+    )
+    hidden, fields = naming.shadowed(names), []
+    for position, field in enumerate(declared.fields):
+        line = f"{names[position]}: {naming.unshadowed(typemap.returned(field.type), hidden)}"
+        if not any(later.required for later in declared.fields[position:]):
+            # A list would be shared by every record that leaves it out.
+            is_list = isinstance(field.default, tuple) and field.type != SHAPE
+            line += f" = {python_literal(field.default)}{'  # type: ignore[assignment]' * is_list}"
+        fields.append(line)
     return RecordNode(
         name=declared.name,
         doc=docstring(declared.doc, 4),
-        fields=[
-            f"{n}: {typemap.returned(f.type)}" for n, f in zip(names, declared.fields, strict=True)
-        ],
+        fields=fields,
         adoption=_bracketed("return cls(", values, ")", 8),
     )
 
 
 def module(library: Library, unit: layout.Unit) -> ModuleNode:
     package = library.packages["python"]
-    classes = [_class(library, cls) for cls in unit.classes]
-    functions = [_function(library, function) for function in unit.functions]
+    check_distinct("Python", _spellings(unit.functions), naming.IN_MODULES)
+    hidden = naming.shadowed(name for name, _ in _spellings(unit.functions))
+    classes = [_class(library, cls, hidden) for cls in unit.classes]
+    functions = [_function(library, function, hidden) for function in unit.functions]
     members = functions + [member for cls in classes for member in cls.members]
     code = [line for member in members for line in member.body]
     code += [line for cls in classes for line in (cls.bases, *cls.hooks)]
-    code_text = re.sub(r'"[^"]*"', "", " ".join(code))
+    code_text = re.sub(r'"[^"]*"|(?<=types\.)\w+', "", " ".join(code))
     signatures = re.sub(r'def \w+|"[^"]*"', "", " ".join(member.signature for member in members))
     used = set(re.findall(r"\w+", f"{code_text} {signatures}"))
-    mixins = {
-        idioms.MIXINS[c.name].partition(".")[0] for c in unit.classes if c.name in idioms.MIXINS
-    }
+    table = idioms.of(library, idioms.MIXINS)
+    mixins = {table[cls.name].partition(".")[0] for cls in unit.classes if cls.name in table}
     parents = [library.objects[cls.parent] for cls in unit.classes if cls.parent]
     sources = {
         "collections.abc": used & {"Mapping", "Sequence"},
@@ -213,15 +242,16 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
         f"{package}._support.objects": used & {"Hook", "Object"},
     }
     for parent in parents:
-        if parent not in unit.classes:
+        if layout.unit_name(parent) != unit.name:
             sources[f"{package}._api.{layout.unit_name(parent)}"].add(parent.name)
-    declared = {*library.objects, *library.records, *typemap.aliases(library)}
+    declared = {each.name for each in library.declared_types()}
     present = {cls.name for cls in [*unit.classes, *parents]}
     annotations = used & (declared | {"HostArray", "NumpyArray", "StrPath"}) - present
     if annotations:
         sources["typing"].add("TYPE_CHECKING")
     return ModuleNode(
-        imports=[_import(source, names, 0) for source, names in sources.items() if names],
+        imports=["import builtins"] * ("builtins" in used)
+        + [_import(source, names, 0) for source, names in sources.items() if names],
         typing_imports=[_import(f"{package}._api.types", annotations, 4)] if annotations else [],
         classes=classes,
         functions=functions,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable
 
-from mxloom_generator.model import Library
+from mxloom_generator.model import Callback, Library
 from mxloom_generator.rendering import python_literal
-from mxloom_generator.targets.python import idioms
+from mxloom_generator.targets.python import idioms, naming
 from mxloom_generator.typesystem import (
     SHAPE,
     Category,
@@ -27,6 +28,7 @@ _PRIMITIVES = {
     Primitive.ANY: "Any",
     Primitive.SCOPE: "Scope",
 }
+_CONTAINERS = {OptionalOf: "unless_none", ListOf: "each", MapOf: "each_value"}
 
 
 def accepted(type_: Type) -> str:
@@ -56,7 +58,9 @@ def returned(type_: Type | None) -> str:
             return "tuple[int, ...]" if type_ == SHAPE else f"list[{returned(item)}]"
         case MapOf(key, value):
             return f"dict[{returned(key)}, {returned(value)}]"
-        case Named(name, category) if category is Category.UNION or name in idioms.INCOMING:
+        case Named(_, Category.UNION):
+            return "Any"
+        case Named(name, Category.ENUM) if name in idioms.INCOMING:
             return "Any"
         case Primitive.ARRAY:
             return "NumpyArray"
@@ -65,7 +69,7 @@ def returned(type_: Type | None) -> str:
 
 def aliases(library: Library) -> dict[str, str]:
     result = {
-        name: idioms.ANNOTATIONS.get(
+        name: idioms.of(library, idioms.ANNOTATIONS).get(
             name, f"Literal[{', '.join(map(python_literal, enum.values))}]"
         )
         for name, enum in library.enums.items()
@@ -86,21 +90,63 @@ def aliases(library: Library) -> dict[str, str]:
 
 def incoming(library: Library, type_: Type | None, value: str) -> str:
     """The expression that gives `value`, which came from the runtime, its Python form."""
-    adapters = {name: f"adapters.{adapter}" for name, adapter in idioms.INCOMING.items()}
-    adapters |= {name: f"types.{name}.adopt" for name in library.records}
-    return _adapted(adapters, type_, value)
+
+    def adapted(named: Named, value: str) -> str:
+        if named.category is Category.RECORD:
+            return f"types.{named.name}.adopt({value})"
+        if named.category is Category.UNION:
+            return _adopted_if_tuple(library, named, value)
+        adapter = idioms.of(library, idioms.INCOMING).get(named.name)
+        return f"adapters.{adapter}({value})" if adapter else value
+
+    return _within(adapted, type_, value)
 
 
-def outgoing(type_: Type | None, value: str) -> str:
-    return _adapted({name: f"adapters.{to}" for name, to in idioms.OUTGOING.items()}, type_, value)
+def outgoing(library: Library, type_: Type | None, value: str) -> str:
+    def adapted(named: Named, value: str) -> str:
+        if named.category is Category.CALLBACK:
+            return _adapted_callback(library, library.callbacks[named.name], value)
+        adapter = idioms.of(library, idioms.OUTGOING).get(named.name)
+        return f"adapters.{adapter}({value})" if adapter else value
+
+    # These adapters pass on what they do not know, None too.
+    return _within(adapted, type_.item if isinstance(type_, OptionalOf) else type_, value)
 
 
-def _adapted(adapters: Mapping[str, str], type_: Type | None, value: str) -> str:
+def _adapted_callback(library: Library, callback: Callback, value: str) -> str:
+    names = [naming.parameter(param.name) for param in callback.params]
+    given = [
+        incoming(library, p.type, name) for p, name in zip(callback.params, names, strict=True)
+    ]
+    if given == names:
+        return value
+    return f"adapters.given({value}, lambda {', '.join(names)}: [{', '.join(given)}])"
+
+
+def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
+    """Records and shapes both cross as tuples, so only a union's one tuple can be told."""
+    tuples = [
+        each
+        for each in library.unions[union.name].alternatives
+        if (isinstance(each, Named) and each.category is Category.RECORD)
+        or (isinstance(each, ListOf) and each.per_axis)
+    ]
+    match tuples:
+        case [Named(name)]:
+            return f"adapters.if_tuple(types.{name}.adopt, {value})"
+    return value
+
+
+def _within(adapted: Callable[[Named, str], str], type_: Type | None, value: str) -> str:
     match type_:
-        case Named(name) if name in adapters:
-            return f"{adapters[name]}({value})"
-        case OptionalOf(item):
-            return _adapted(adapters, item, value)
-        case ListOf(Named(name)) if name in adapters:
-            return f"adapters.each({adapters[name]}, {value})"
+        case Named():
+            return adapted(type_, value)
+        case OptionalOf(ListOf() as items):
+            return _within(adapted, items, value)  # `each` passes None on.
+        case OptionalOf(item) | ListOf(item) | MapOf(_, item):
+            inner = _within(adapted, item, "item")
+            if inner != "item":
+                lone_call = re.fullmatch(r"([\w.]+)\(item\)", inner)
+                adapter = lone_call[1] if lone_call else f"lambda item: {inner}"
+                return f"adapters.{_CONTAINERS[type(type_)]}({adapter}, {value})"
     return value

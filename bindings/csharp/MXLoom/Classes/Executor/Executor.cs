@@ -49,7 +49,7 @@ public sealed partial class Executor : RuntimeObject
     public IReadOnlyList<NDArray> Forward(
         bool isTrain = false,
         IReadOnlyDictionary<string, ArrayLike>? inputs = null) =>
-        Calls.Call<IReadOnlyList<NDArray>>("Executor.forward", [this, isTrain, inputs ?? Values.Omitted]);
+        Calls.Call<IReadOnlyList<NDArray>>("Executor.forward", [this, isTrain, inputs ?? Interop.Values.Omitted]);
 
     /// <summary>Computes the gradients of the last forward pass. Only losses need no <c>outGrads</c>.</summary>
     public void Backward(Many<NDArray>? outGrads = null, bool isTrain = true) =>
@@ -69,7 +69,9 @@ public sealed partial class Executor : RuntimeObject
         bool partialShaping = false,
         bool allowUpSizing = false,
         IReadOnlyDictionary<string, Shape>? shapes = null) =>
-        Calls.Call<Executor>("Executor.reshape", [this, partialShaping, allowUpSizing, shapes ?? Values.Omitted]);
+        Calls.Call<Executor>(
+            "Executor.reshape",
+            [this, partialShaping, allowUpSizing, shapes ?? Interop.Values.Omitted]);
 
     /// <summary>Shows every node's outputs to a function during each forward pass.</summary>
     public void SetMonitorCallback(OutputObserver callback) =>

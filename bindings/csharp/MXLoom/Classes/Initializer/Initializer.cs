@@ -9,7 +9,7 @@ public partial class Initializer : RuntimeObject
     public Initializer(IReadOnlyDictionary<string, object?>? settings = null)
         : base(default(Blank))
     {
-        Construct("Initializer.new", [DescribeSubclass(), settings ?? Values.Omitted]);
+        Construct("Initializer.new", [DescribeSubclass(), settings ?? Interop.Values.Omitted]);
     }
 
     internal Initializer(Blank blank)

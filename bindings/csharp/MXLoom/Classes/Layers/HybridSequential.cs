@@ -20,7 +20,7 @@ public partial class HybridSequential : HybridBlock
 
     /// <summary>Appends blocks.</summary>
     public void Add(params Block[] blocks) =>
-        Calls.Call("HybridSequential.add", [this, blocks ?? Values.Omitted]);
+        Calls.Call("HybridSequential.add", [this, blocks ?? Interop.Values.Omitted]);
 
     /// <summary>The blocks in order.</summary>
     public IReadOnlyList<Block> Layers() =>

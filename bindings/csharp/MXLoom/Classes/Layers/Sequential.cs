@@ -20,7 +20,7 @@ public partial class Sequential : Block
 
     /// <summary>Appends blocks.</summary>
     public void Add(params Block[] blocks) =>
-        Calls.Call("Sequential.add", [this, blocks ?? Values.Omitted]);
+        Calls.Call("Sequential.add", [this, blocks ?? Interop.Values.Omitted]);
 
     /// <summary>The blocks in order.</summary>
     public IReadOnlyList<Block> Layers() =>

@@ -66,13 +66,17 @@ public sealed partial class Symbol : RuntimeObject
         IReadOnlyList<Symbol>? inputs = null,
         string? name = null,
         IReadOnlyDictionary<string, Symbol>? byName = null) =>
-        Calls.Call<Symbol>("Symbol.compose", [this, inputs ?? Values.Omitted, name, byName ?? Values.Omitted]);
+        Calls.Call<Symbol>(
+            "Symbol.compose",
+            [this, inputs ?? Interop.Values.Omitted, name, byName ?? Interop.Values.Omitted]);
 
     /// <summary>All shapes, from those of some arguments. Warns and gives none if one stays unknown.</summary>
     public InferredShapes InferShape(
         IReadOnlyList<Shape?>? inOrder = null,
         IReadOnlyDictionary<string, Shape>? shapes = null) =>
-        Calls.Call<InferredShapes>("Symbol.infer_shape", [this, inOrder ?? Values.Omitted, shapes ?? Values.Omitted]);
+        Calls.Call<InferredShapes>(
+            "Symbol.infer_shape",
+            [this, inOrder ?? Interop.Values.Omitted, shapes ?? Interop.Values.Omitted]);
 
     /// <summary>Like <c>inferShape</c>, with an empty shape or a 0 for whatever stays unknown.</summary>
     public InferredShapes InferShapePartial(
@@ -80,13 +84,15 @@ public sealed partial class Symbol : RuntimeObject
         IReadOnlyDictionary<string, Shape>? shapes = null) =>
         Calls.Call<InferredShapes>(
             "Symbol.infer_shape_partial",
-            [this, inOrder ?? Values.Omitted, shapes ?? Values.Omitted]);
+            [this, inOrder ?? Interop.Values.Omitted, shapes ?? Interop.Values.Omitted]);
 
     /// <summary>All dtypes, from those of some arguments. Warns and gives none if one stays unknown.</summary>
     public InferredTypes InferType(
         IReadOnlyList<DType?>? inOrder = null,
         IReadOnlyDictionary<string, DType>? dtypes = null) =>
-        Calls.Call<InferredTypes>("Symbol.infer_type", [this, inOrder ?? Values.Omitted, dtypes ?? Values.Omitted]);
+        Calls.Call<InferredTypes>(
+            "Symbol.infer_type",
+            [this, inOrder ?? Interop.Values.Omitted, dtypes ?? Interop.Values.Omitted]);
 
     /// <summary>The graph in MXNet's JSON format.</summary>
     public string ToJson() =>
@@ -140,12 +146,12 @@ public sealed partial class Symbol : RuntimeObject
                 sharedArgNames,
                 sharedExec,
                 sharedBuffer,
-                shapes ?? Values.Omitted,
+                shapes ?? Interop.Values.Omitted,
             ]);
 
     /// <summary>Binds these arrays and runs the graph once.</summary>
     public IReadOnlyList<NDArray> Eval(Context? ctx = null, IReadOnlyDictionary<string, NDArray>? inputs = null) =>
-        Calls.Call<IReadOnlyList<NDArray>>("Symbol.eval", [this, ctx, inputs ?? Values.Omitted]);
+        Calls.Call<IReadOnlyList<NDArray>>("Symbol.eval", [this, ctx, inputs ?? Interop.Values.Omitted]);
 
     /// <summary>A node that converts this output.</summary>
     public Symbol AsType(DType dtype, [CallerFilePath] string callerFile = "", [CallerLineNumber] int callerLine = 0) =>

@@ -9,14 +9,14 @@ module MXLoom.Internal.Native
   )
 where
 
-import Control.Exception (IOException, handle, throwIO)
+import Control.Exception (catch, throwIO)
 import Data.Int (Int32, Int64)
 import Data.Word (Word64)
 import Foreign.C.String (CString)
 import Foreign.Ptr (FunPtr, Ptr, castFunPtr)
 import MXLoom.Internal.Errors (failure)
 import MXLoom.Internal.Object (Handle)
-import System.Environment (lookupEnv)
+import MXLoom.Internal.Search
 import System.IO.Error (ioeGetErrorString)
 import System.Posix.DynamicLinker (RTLDFlags (..), dlopen, dlsym)
 
@@ -60,32 +60,29 @@ foreign import ccall "wrapper" wrapInvoke :: Invoke -> IO (FunPtr Invoke)
 foreign import ccall "&hs_free_stable_ptr" forget :: FunPtr (Ptr () -> IO ())
 
 openNative :: Invoke -> IO Native
-openNative invoke = do
-  chosen <- lookupEnv "MXLOOM_LIBRARY"
-  let (path, source) = case chosen of
-        Just given@(_ : _) -> (given, "which MXLOOM_LIBRARY names")
-        _ -> ("libmxloom.so", "on the system's library path, as MXLOOM_LIBRARY is not set")
-  handle (unusable path source) $ do
-    library <- dlopen path [RTLD_NOW, RTLD_LOCAL]
-    open <- dlsym library "mxl_open"
-    call <- dlsym library "mxl_call"
-    reply <- dlsym library "mxl_reply"
-    release <- dlsym library "mxl_release"
-    register <- dlsym library "mxl_register_host"
-    entry <- wrapInvoke invoke
-    host <- asRegister register entry forget
-    pure
-      Native
-        { nativePath = path,
-          nativeHost = host,
-          nativeOpen = asOpen open,
-          nativeCall = asCall call,
-          nativeReply = asReply reply,
-          nativeRelease = asRelease release,
-          nativeFinalizer = castFunPtr release
-        }
-
-unusable :: FilePath -> String -> IOException -> IO a
-unusable path source cause =
-  throwIO . failure "library" $
-    concat ["cannot load the C library; tried ", path, ", ", source, ": ", ioeGetErrorString cause]
+openNative invoke = firstOf [] =<< candidates
+  where
+    firstOf causes [] =
+      throwIO (failure "library" ("cannot load the C library" ++ concat (reverse causes)))
+    firstOf causes (Candidate path source : rest) =
+      load path `catch` \cause ->
+        firstOf (concat ["; tried ", path, ", ", source, ": ", ioeGetErrorString cause] : causes) rest
+    load path = do
+      library <- dlopen path [RTLD_NOW, RTLD_LOCAL]
+      open <- dlsym library "mxl_open"
+      call <- dlsym library "mxl_call"
+      reply <- dlsym library "mxl_reply"
+      release <- dlsym library "mxl_release"
+      register <- dlsym library "mxl_register_host"
+      entry <- wrapInvoke invoke
+      host <- asRegister register entry forget
+      pure
+        Native
+          { nativePath = path,
+            nativeHost = host,
+            nativeOpen = asOpen open,
+            nativeCall = asCall call,
+            nativeReply = asReply reply,
+            nativeRelease = asRelease release,
+            nativeFinalizer = castFunPtr release
+          }

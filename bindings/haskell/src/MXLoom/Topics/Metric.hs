@@ -210,7 +210,7 @@ newNegativeLogLikelihood named' =
 
 -- | The exponential of the cross-entropy of the samples whose label is not @ignore_label@.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#name@] By default @\"perplexity\"@.
 --

@@ -19,9 +19,9 @@ import MXLoom.Internal.Vocabulary
 
 -- | Trains one graph. Every argument that is no input, label or state is a parameter.
 --
--- [@#data_names@] By default @[\"data\"]@.
+-- [@#data_names@] By default @\[\"data\"]@.
 --
--- [@#label_names@] By default @[\"softmax_label\"]@.
+-- [@#label_names@] By default @\[\"softmax_label\"]@.
 --
 -- [@#logger@] Ignored: log lines go to the language's own logging.
 --

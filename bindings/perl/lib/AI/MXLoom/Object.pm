@@ -57,7 +57,7 @@ passes the others on to C<SUPER::new>.
 
 =head2 dispose
 
-Lets go of the library's object now. Only a cycle through a callback needs this, such as an updater that
-refers to its own kvstore.
+Lets go of the library's object now. Only a cycle through a callback needs this, such as a closure that
+refers to the object which holds it.
 
 =cut

@@ -26,7 +26,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#grad_scale@] Multiplies the gradient. By default @1.0@.
 --
--- [@#ignore_label@] The label that is not valid. By default @-1.0@.
+-- [@#ignore_label@] The label that is not valid. By default @\-1.0@.
 --
 -- [@#multi_output@] Classify each position by its channels. By default @False@.
 --

@@ -32,7 +32,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#lazy_update@] Changes nothing for dense gradients. By default @True@.
 --
@@ -77,7 +77,7 @@ sgdUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#lazy_update@] Changes nothing for dense gradients. By default @True@.
 --
@@ -126,7 +126,7 @@ sgdMomUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -176,7 +176,7 @@ nagMomUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#lazy_update@] Changes nothing for dense gradients. By default @True@.
 --
@@ -234,9 +234,9 @@ adamUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#clip_weights@] Limits the result if above 0. By default @-1.0@.
+-- [@#clip_weights@] Limits the result if above 0. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -290,9 +290,9 @@ rmspropUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#clip_weights@] Limits the result if above 0. By default @-1.0@.
+-- [@#clip_weights@] Limits the result if above 0. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -350,7 +350,7 @@ rmspropalexUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -397,7 +397,7 @@ ftrlUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -438,7 +438,7 @@ signsgdUpdate named' =
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
--- [@#clip_gradient@] Limits the gradient if above 0. By default @-1.0@.
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
 -- [@#wd_lh@] Weight decay that bypasses the momentum. By default @0.0@.
 --

@@ -109,7 +109,7 @@ take named' =
 
 -- | One element from each line along an axis, at the zero-based position that index holds.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#keepdims@] Keep the axis with size 1. By default @False@.
 --

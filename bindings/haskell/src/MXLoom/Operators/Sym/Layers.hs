@@ -443,7 +443,7 @@ dropout named' =
 
 -- | Exponentials that are scaled to sum to 1 along an axis.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --
@@ -482,7 +482,7 @@ softmax named' =
 
 -- | The logarithm of softmax, computed without underflow.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --

@@ -16,7 +16,11 @@ sub decode {
     return $value if !defined $value;
     my $kind = $type->{kind};
     return decode( $type->{item}, $value ) if $kind eq 'optional';
-    if ( $kind eq 'list' && ref $value eq 'ARRAY' ) {
+    if ( $kind eq 'union' && ref $value eq 'ARRAY' ) {
+        my @listed = grep { $_->{kind} eq 'record' || $_->{kind} eq 'list' } @{ $type->{parts} };
+        return decode( $listed[0], $value ) if @listed == 1;
+    }
+    elsif ( $kind eq 'list' && ref $value eq 'ARRAY' ) {
         $_ = decode( $type->{item}, $_ ) for @{$value};
     }
     elsif ( $kind eq 'map' ) {

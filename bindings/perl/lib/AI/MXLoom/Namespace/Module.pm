@@ -10,8 +10,8 @@ use AI::MXLoom::Module ();
 use AI::MXLoom::BucketingModule ();
 
 sub BaseModule { return 'AI::MXLoom::BaseModule' }
-sub Module { return @_ > 1 ? AI::MXLoom::Module->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Module' }
-sub BucketingModule { return @_ > 1 ? AI::MXLoom::BucketingModule->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::BucketingModule' }
+sub Module { return @_ > 1 ? 'AI::MXLoom::Module'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Module' }
+sub BucketingModule { return @_ > 1 ? 'AI::MXLoom::BucketingModule'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::BucketingModule' }
 
 1;
 

@@ -1,0 +1,59 @@
+// Calls the pantry with every type of its spec. The argument names a file to write.
+using System.Globalization;
+using Pantry;
+
+CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
+Console.OutputEncoding = new System.Text.UTF8Encoding();
+
+Console.WriteLine($"limits: {Kitchen.Tally(long.MaxValue)} {Kitchen.Tally(long.MinValue)} {Kitchen.Tally()}");
+Console.WriteLine($"overflow: {Caught<InvalidValueException>(() => Kitchen.Tally(long.MaxValue, 1))}");
+Console.WriteLine($"strings: [{Kitchen.Shout("")}] [{Kitchen.Shout("crème 寿司 🍮")}] [{Kitchen.Shout()}]");
+Console.WriteLine($"keywords: {Kitchen.Case("wine")}; {Kitchen.Case(@class: "ale", lambda: 6, end: false, data: Unit.Value100G)}");
+Console.WriteLine($"bytes: {string.Join(' ', Kitchen.Barcode([1, 0, 255]))}");
+Console.WriteLine($"map: {Kitchen.Tag(new Dictionary<string, long> { ["year"] = 1999, ["jam"] = 2 })}");
+Console.WriteLine($"any: {Kitchen.HandBack("seven")}");
+using (Kitchen.Imperial())
+{
+    Console.Write($"scope: {Kitchen.Weigh(56.7)}");
+}
+
+Console.WriteLine($" {Kitchen.Weigh(56.7)}");
+Console.WriteLine($"array: {string.Join(' ', (long[])Baking.Totals(new long[,] { { 1, 2, 3 }, { 4, 5, 6 } }, along: 0))}");
+Console.WriteLine($"shape: {string.Join(' ', Baking.Cut((8, 9), pieces: [2, null]))}");
+
+using var shelf = new Shelf("low", [new Item("egg", 2), new Item("flour", 9, Unit.Value100G, End: 30)]);
+shelf.Put(new Item("sugar", 3, Unit.Cuillere));
+shelf.Label = "top";
+Item flour = shelf.Get(1)!;
+Console.WriteLine($"optional: {flour.Name} {flour.End} {shelf.Get("egg")!.End?.ToString() ?? "nothing"} {shelf.Get("tea")?.Name ?? "nothing"}");
+Console.WriteLine($"union: {shelf.Find("egg").AsItem().Name} {(shelf.Find("tea").AsBoolean() ? "other" : "?")}");
+var (least, most) = shelf.Extremes();
+Console.WriteLine($"records: {least.Name} {most.Name} {(shelf.ByName()["sugar"].Unit == Unit.Cuillere ? "cuillère" : "?")}");
+Console.WriteLine($"callback: {string.Join(' ', shelf.Where(@if: item => item.Count > 2))}");
+Console.WriteLine($"thrown: {Caught<OverflowException>(() => shelf.Where(_ => throw new OverflowException("burnt")))}");
+string bound = Caught<InvalidValueException>(() => shelf.Take("egg", count: 0)).Contains("at least 1") ? "at least 1" : "?";
+Console.WriteLine($"errors: {Caught<ShortageException>(() => shelf.Take("egg", 5))}; {Caught<ShortageException>(() => shelf.Take("caviar"))}; {bound}");
+shelf.Save(args[0]);
+string absent = Caught<FileException>(() => Shelf.Load(args[0] + ".absent"));
+Console.WriteLine($"file: {Shelf.Load(args[0])}; {(absent.Contains("absent") ? "missing" : "?")}");
+var fridge = new Fridge("door", degrees: 2.5, items: [new Item("milk", 1)]);
+Console.WriteLine($"subclass: {new Cook().Serve(fridge)}; {new Boiler().Serve(fridge)}; {fridge.Degrees}");
+
+static string Caught<T>(Action action)
+    where T : Exception
+{
+    try
+    {
+        action();
+        return "no error";
+    }
+    catch (T error)
+    {
+        return error.Message;
+    }
+}
+
+internal sealed class Boiler : Cook
+{
+    public override string Prepare(Item item) => $"boiled {item.Name}";
+}

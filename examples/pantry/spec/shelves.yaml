@@ -1,0 +1,60 @@
+enums:
+  Unit: {doc: What a count counts., values: [piece, default, 100 g, cuillère]}
+
+records:
+  Item:
+    doc: Something to eat.
+    fields: {name: string, count: int, unit: Unit = piece, end: "int?"}
+  Extremes:
+    doc: The scarcest item and the most plentiful.
+    fields: {least: Item, most: Item}
+
+unions:
+  Which: {doc: An item's position or its name., of: [index, string]}
+  Finding: {doc: "An item, or whether the shelf has anything else.", of: [Item, bool]}
+
+callbacks:
+  Filter:
+    doc: Says whether an item is wanted.
+    params: {item: Item}
+    returns: bool
+
+objects:
+  Shelf:
+    doc: Items, in the order in which they came.
+    runtime: shelves.Shelf
+    constructor:
+      params: {label: string, items: "list<Item> = []"}
+    properties:
+      label: {type: string, settable: true, doc: What is written on it.}
+    methods:
+      put: {doc: Adds items., params: {items: many<Item>}, mutates: true}
+      get: {doc: "An item, if it is there.", params: {which: Which}, returns: "Item?"}
+      find: {doc: Looks for a name., params: {name: string}, returns: Finding}
+      where: {doc: The names of the items that pass., params: {if: Filter}, returns: list<string>}
+      by_name: {doc: Every item by its name., returns: "map<string, Item>"}
+      extremes: {doc: The two ends of the counts., returns: Extremes, spread: true}
+      take:
+        doc: Removes some of an item, and returns how many are left.
+        params: {name: string, count: {type: int, default: 1, min: 1}}
+        returns: int
+        mutates: true
+      save: {doc: Writes a list of the items., params: {file: path}}
+      load: {doc: Reads such a list., params: {file: path}, returns: Shelf, static: true}
+
+  Fridge:
+    doc: A cold shelf.
+    runtime: shelves.Fridge
+    extends: Shelf
+    constructor: {params: {degrees: float = 4}, inherits: true}
+    properties:
+      degrees: {type: float, doc: Its temperature in °C.}
+
+  Cook:
+    doc: Makes a dish of whatever a shelf holds.
+    runtime: shelves.Cook
+    extensible: true
+    constructor: {}
+    methods:
+      prepare: {doc: What becomes of one item., params: {item: Item}, returns: string, overridable: true}
+      serve: {doc: Prepares every item., params: {shelf: Shelf}, returns: string, call_operator: true}

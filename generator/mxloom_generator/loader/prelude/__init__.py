@@ -1,0 +1,34 @@
+"""What every library has without declaring it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mxloom_generator.loader.documents import Table, read_document
+from mxloom_generator.model import LANGUAGES
+
+FILE = Path(__file__).with_name("base.yaml")
+
+
+def complete_header(header: Table) -> Table:
+    name = header["name"]
+    title = header.setdefault("title", name.title().replace("_", ""))
+    header.setdefault("runtime", f"{name}_runtime")
+    header.setdefault("shorthand", header.setdefault("c_prefix", name))
+    usual = {language: name if language == "python" else title for language in LANGUAGES}
+    header["packages"] = {**usual, **header.get("packages", {})}
+    return header
+
+
+def lacking(header: Table, documents: Sequence[Table]) -> Table:
+    """The prelude without what the documents declare."""
+    prelude = read_document(FILE, [])
+    prelude["errors"]["error"]["name"] = f"{header['title']}Error"
+    for document in documents:
+        for section in ("namespaces", "errors", "enums", "callbacks", "functions"):
+            for name, entry, _ in document.entries(section):
+                namespace = entry.get("namespace", document.get("namespace"))
+                if section != "functions" or namespace == prelude["namespace"]:
+                    prelude[section].pop(name, None)
+    return prelude

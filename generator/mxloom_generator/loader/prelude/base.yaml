@@ -1,0 +1,41 @@
+# What the ABI and every binding's support layer need. A spec may declare any of it itself.
+namespace: base
+namespaces:
+  base: {doc: The state of the library itself.}
+
+errors:
+  error: {name: Error, doc: The library refused or failed a call.}
+  value: {name: InvalidValueError, python_base: ValueError, doc: An argument has the right type but a wrong value.}
+  type: {name: InvalidTypeError, python_base: TypeError, doc: An argument is missing or has a wrong type.}
+  index: {name: InvalidIndexError, python_base: IndexError, doc: A position is out of range.}
+  key: {name: UnknownKeyError, python_base: KeyError, doc: Nothing goes by that name.}
+  runtime: {name: StateError, doc: The object is not in a state that allows the call.}
+  io: {name: FileError, python_base: OSError, doc: A file could not be opened or written.}
+  memory: {name: AllocationError, python_base: MemoryError, doc: There is not enough memory.}
+  interrupt: {name: InterruptError, doc: The user interrupted the call.}
+  library: {name: LibraryError, doc: "The native library is missing, cannot start, or was built from another spec."}
+
+enums:
+  LogLevel: {doc: How urgent a message is., values: [info, warning]}
+
+callbacks:
+  LogHandler:
+    doc: Receives warnings and progress lines.
+    params: {level: LogLevel, message: string}
+
+functions:
+  live_handles:
+    doc: The number of runtime objects that hosts hold. It shows leaks.
+    returns: int
+    runtime: abi.handles.live_count
+  set_log_handler:
+    doc: Sends warnings and progress lines to a function instead of standard error.
+    params: {handler: "LogHandler?"}
+    support: true
+    runtime: abi.log.set_handler
+  describe:
+    doc: A readable form of any object.
+    params: {value: any}
+    returns: string
+    support: true
+    runtime: abi.log.describe

@@ -1,0 +1,34 @@
+"""The names that the support layer shares the package's module with."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+
+_DEFINED = re.compile(
+    r"^(?:(?:mutable )?struct|abstract type|const|function|macro|@enum|@runtime_type) "
+    r"([\w!]+)(?![\w!.])|^([\w!]+)\(.*\) =",
+    re.MULTILINE,
+)
+
+
+@cache
+def _code() -> str:
+    files = sorted(Path(__file__).with_name("templates").glob("abi/*"))
+    text = "".join(file.read_text(encoding="utf-8") for file in files)
+    return re.sub(r'(?s:""".*?""")|"[^"\n$]*"|#.*|{{.*?}}', "", text)
+
+
+@cache
+def defined() -> frozenset[str]:
+    found = {first or second for first, second in _DEFINED.findall(_code())}
+    return frozenset(found | {"eval", "include", "with", "workload", "subclass"})
+
+
+@cache
+def from_base() -> frozenset[str]:
+    """What it takes from Base. A declaration of such a name would hide that."""
+    called = re.findall(r"(?<![\w.$@])([a-z][\w!]*)\(", _code())
+    types = re.findall(r"(?<![\w.])([A-Z][a-z]\w*)", _code())
+    return frozenset({*called, *types, "Dims", "Module", "Base", "Core", "Main"} - defined())

@@ -1,0 +1,20 @@
+"""What the toolchain needs to know to build and package a generated library."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from mxloom_generator.model import Library
+from mxloom_generator.rendering import MARKER, OutputFile
+
+
+def render(library: Library) -> Iterator[OutputFile]:
+    manifest = {
+        "comment": MARKER,
+        "name": library.name,
+        "version": library.version,
+        "runtime": library.runtime,
+        "packages": dict(library.packages),
+    }
+    yield OutputFile("bindings/library.json", json.dumps(manifest, indent=2) + "\n")
