@@ -113,5 +113,5 @@ public static partial class ND
         bool centerCrop = false,
         OneOrMore? output = null,
         string? name = null) =>
-        Calls.Call<NDArray>("nd.Crop", [data ?? Values.Omitted, offset, hW, centerCrop, output, name]);
+        Calls.Call<NDArray>("nd.Crop", [data ?? Interop.Values.Omitted, offset, hW, centerCrop, output, name]);
 }

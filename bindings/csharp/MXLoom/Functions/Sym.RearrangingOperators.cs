@@ -153,6 +153,6 @@ public static partial class Sym
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.Crop",
-            [data ?? Values.Omitted, offset, hW, centerCrop, name, attr],
+            [data ?? Interop.Values.Omitted, offset, hW, centerCrop, name, attr],
             new Origin(callerFile, callerLine));
 }

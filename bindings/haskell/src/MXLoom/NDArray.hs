@@ -576,7 +576,7 @@ logSoftmax self' named' =
 
 -- | Softmax of the negated data.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --

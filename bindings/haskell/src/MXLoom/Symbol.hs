@@ -635,7 +635,7 @@ logSoftmax self' named' =
 
 -- | Softmax of the negated data.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --

@@ -519,7 +519,7 @@ logSoftmax named' =
 
 -- | Softmax of the negated data.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#temperature@] Divides the data first.
 --

@@ -22,7 +22,7 @@ import MXLoom.Internal.Vocabulary
 
 -- | The data with mean 0 and variance 1 along an axis, then scaled by gamma and shifted by beta.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#eps@] Added to the variance. By default @1e-05@.
 --

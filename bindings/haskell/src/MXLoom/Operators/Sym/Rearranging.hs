@@ -267,9 +267,9 @@ sliceLike named' =
 
 -- | A part of the first input's images, with the sizes h_w or those of a second input.
 --
--- [@#offset@] By default @[0, 0]@.
+-- [@#offset@] By default @\[0, 0]@.
 --
--- [@#h_w@] By default @[0, 0]@.
+-- [@#h_w@] By default @\[0, 0]@.
 --
 -- [@#center_crop@] Cut from the middle and not at offset. By default @False@.
 --

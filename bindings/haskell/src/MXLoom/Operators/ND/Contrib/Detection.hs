@@ -57,15 +57,15 @@ boxIou named' =
 --
 -- [@#valid_thresh@] Only greater scores count. By default @0.0@.
 --
--- [@#topk@] If above 0, only so many of the best rows count. By default @-1@.
+-- [@#topk@] If above 0, only so many of the best rows count. By default @\-1@.
 --
 -- [@#coord_start@] The zero-based place of the box in a row. By default @2@.
 --
 -- [@#score_index@] The zero-based place of the score. By default @1@.
 --
--- [@#id_index@] The zero-based place of the class, or -1. By default @-1@.
+-- [@#id_index@] The zero-based place of the class, or -1. By default @\-1@.
 --
--- [@#background_id@] The class that does not count. By default @-1@.
+-- [@#background_id@] The class that does not count. By default @\-1@.
 --
 -- [@#force_suppress@] Suppress across classes too. By default @False@.
 --
@@ -122,7 +122,7 @@ boxNms named' =
 --
 -- [@#std3@] By default @1.0@.
 --
--- [@#clip@] If above 0, limits the logarithms of the sizes' ratios. By default @-1.0@.
+-- [@#clip@] If above 0, limits the logarithms of the sizes' ratios. By default @\-1.0@.
 --
 -- [@#format@] That of the anchors. By default @#center@.
 --
@@ -198,7 +198,7 @@ boxEncode named' =
 --
 -- [@#threshold@] Only better scores count.
 --
--- [@#topk@] If above 0, one less than the greatest number of pairs. By default @-1@.
+-- [@#topk@] If above 0, one less than the greatest number of pairs. By default @\-1@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -228,15 +228,15 @@ bipartiteMatching named' =
 -- | Corner anchors around each pixel of data, in shares of the image: each size with the first
 -- ratio, then the first size with each other ratio.
 --
--- [@#sizes@] By default @[1]@.
+-- [@#sizes@] By default @\[1]@.
 --
--- [@#ratios@] Widths over heights. By default @[1]@.
+-- [@#ratios@] Widths over heights. By default @\[1]@.
 --
 -- [@#clip@] Cut the boxes to the image. By default @False@.
 --
--- [@#steps@] The distance between pixels; by default they fill the image. By default @[-1, -1]@.
+-- [@#steps@] The distance between pixels; by default they fill the image. By default @\[-1, -1]@.
 --
--- [@#offsets@] The center within a pixel. By default @[0.5, 0.5]@.
+-- [@#offsets@] The center within a pixel. By default @\[0.5, 0.5]@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -272,15 +272,15 @@ multiBoxPrior named' =
 --
 -- [@#overlap_threshold@] A greater overlap makes an anchor positive. By default @0.5@.
 --
--- [@#ignore_label@] The class of the anchors that are left out. By default @-1.0@.
+-- [@#ignore_label@] The class of the anchors that are left out. By default @\-1.0@.
 --
--- [@#negative_mining_ratio@] If above 0, the negatives for each positive. By default @-1.0@.
+-- [@#negative_mining_ratio@] If above 0, the negatives for each positive. By default @\-1.0@.
 --
 -- [@#negative_mining_thresh@] Only a smaller overlap can be mined. By default @0.5@.
 --
 -- [@#minimum_negative_samples@] Changes nothing. By default @0@.
 --
--- [@#variances@] The units of the four offsets. By default @[0.1, 0.1, 0.2, 0.2]@.
+-- [@#variances@] The units of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -330,9 +330,9 @@ multiBoxTarget named' =
 --
 -- [@#force_suppress@] Suppress across classes too. By default @False@.
 --
--- [@#variances@] The units of the four offsets. By default @[0.1, 0.1, 0.2, 0.2]@.
+-- [@#variances@] The units of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
 --
--- [@#nms_topk@] If above 0, only so many of the best rows count. By default @-1@.
+-- [@#nms_topk@] If above 0, only so many of the best rows count. By default @\-1@.
 --
 -- [@#out@] Where to write the result.
 --
