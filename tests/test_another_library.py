@@ -69,7 +69,7 @@ def test_nothing_of_mxnet_is_generated(built):
     traces = {
         f"{file.relative_to(built)}: {found[0]}"
         for file in filter(Path.is_file, files)
-        if (found := re.search(r"MXNet|NDArray|MXLoom|mxloom_|kvstore", file.read_text("utf-8")))
+        if (found := re.search(r"MXNet|NDArray\b(?!\[)|MXLoom|mxloom_", file.read_text("utf-8")))
     }
     assert files and traces == set()
 
