@@ -55,9 +55,11 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStores,
     Losses, Metrics, ND, NDContrib, NN, Naming, Optimizers, Recurrent, Sampling, Sparse,
     Sym, SymContrib
-export LAST, dispose!, disposing, flatten, logsoftmax, relu, sigmoid, softmax, σ
+export LAST, dispose!, disposing
+public RuntimeObject
+export flatten, logsoftmax, relu, sigmoid, softmax, σ
 export Lowered, initial_params, lower, read_back!
-public Layers, RuntimeObject
+public Layers
 
 # The work is done in the library, so code compiled for each argument type would only add latency.
 @nospecialize
@@ -129,5 +131,6 @@ include("support/printing.jl")
 include("support/lowering.jl")
 include("support/layers.jl")
 include("support/precompile.jl")
+include("abi/precompile.jl")
 
 end

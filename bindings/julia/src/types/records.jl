@@ -90,7 +90,7 @@ end
 
 An output and the states after it.
 """
-struct Stepped <: Record
+@kwdef struct Stepped <: Record
     output::NDArray
     states::Vector{NDArray}
 end
@@ -100,7 +100,7 @@ end
 
 The graphs of an output and of the states after it.
 """
-struct SteppedGraph <: Record
+@kwdef struct SteppedGraph <: Record
     output::SymbolicNode
     states::Vector{SymbolicNode}
 end
@@ -110,7 +110,7 @@ end
 
 The outputs of all steps and the states after the last.
 """
-struct Unrolled <: Record
+@kwdef struct Unrolled <: Record
     outputs::Any
     states::Vector{Any}
 end

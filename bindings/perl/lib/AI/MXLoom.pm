@@ -67,7 +67,7 @@ sub optimizer { return 'AI::MXLoom::Namespace::Optimizer' }
 sub random { return 'AI::MXLoom::Namespace::Random' }
 sub sym { return 'AI::MXLoom::Namespace::Sym' }
 sub symbol { return 'AI::MXLoom::Namespace::Sym' }
-sub Context { return @_ ? AI::MXLoom::Context->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Context' }
+sub Context { return @_ ? 'AI::MXLoom::Context'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Context' }
 sub cpu { return AI::MXLoom::Internal::Call::function( 'cpu', @_ ) }
 sub gpu { return AI::MXLoom::Internal::Call::function( 'gpu', @_ ) }
 sub current_context { return AI::MXLoom::Internal::Call::function( 'current_context', @_ ) }
@@ -93,8 +93,8 @@ AI::MXLoom - Arrays, graphs and training that behave as MXNet 1.9.1's do
 
 Arrays, graphs and training that behave as MXNet 1.9.1's do.
 
-The library is the file that C<MXLOOM_LIBRARY> names, or else F<libmxloom.so> on the
-system's loader path.
+The library is the file that C<MXLOOM_LIBRARY> names. Otherwise it is looked for where it
+was when this distribution was made, in the Python environments on C<PATH>, and on the system's loader path.
 
 =head2 Arguments
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
+from mxloom._api import types
 from mxloom._support import adapters, iterators
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
@@ -43,7 +44,9 @@ class DataIter(iterators.IteratorIdioms, Object):
     @property
     def provide_data(self) -> list[Any]:
         """The inputs of a batch."""
-        return call("DataIter.provide_data", self)
+        return adapters.each(lambda item: adapters.if_tuple(types.NamedShape.adopt, item), call(
+            "DataIter.provide_data", self
+        ))
 
     @provide_data.setter
     def provide_data(self, value: Sequence[InputDesc]) -> None:
@@ -52,7 +55,9 @@ class DataIter(iterators.IteratorIdioms, Object):
     @property
     def provide_label(self) -> list[Any] | None:
         """The labels of a batch."""
-        return call("DataIter.provide_label", self)
+        return adapters.each(lambda item: adapters.if_tuple(types.NamedShape.adopt, item), call(
+            "DataIter.provide_label", self
+        ))
 
     @provide_label.setter
     def provide_label(self, value: Sequence[InputDesc] | None) -> None:

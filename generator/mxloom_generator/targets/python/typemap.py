@@ -84,7 +84,7 @@ def aliases(library: Library) -> dict[str, str]:
     for name, callback in library.callbacks.items():
         params = ", ".join(returned(param.type) for param in callback.params)
         annotation = f"Callable[[{params}], {accepted(callback.returns or Primitive.ANY)}]"
-        result[name] = idioms.ANNOTATIONS.get(name, annotation)
+        result[name] = idioms.of(library, idioms.ANNOTATIONS).get(name, annotation)
     return result
 
 
@@ -104,9 +104,9 @@ def incoming(library: Library, type_: Type | None, value: str) -> str:
 
 def outgoing(library: Library, type_: Type | None, value: str) -> str:
     def adapted(named: Named, value: str) -> str:
-        if named.category is Category.CALLBACK:
-            return _adapted_callback(library, library.callbacks[named.name], value)
         adapter = idioms.of(library, idioms.OUTGOING).get(named.name)
+        if named.category is Category.CALLBACK and not adapter:
+            return _adapted_callback(library, library.callbacks[named.name], value)
         return f"adapters.{adapter}({value})" if adapter else value
 
     # These adapters pass on what they do not know, None too.

@@ -8,7 +8,7 @@ public partial class ArrayDataset : Dataset
     public ArrayDataset(params Column[] columns)
         : base(default(Blank))
     {
-        Construct("ArrayDataset.new", [DescribeSubclass(), columns ?? Values.Omitted]);
+        Construct("ArrayDataset.new", [DescribeSubclass(), columns ?? Interop.Values.Omitted]);
     }
 
     internal ArrayDataset(Blank blank)

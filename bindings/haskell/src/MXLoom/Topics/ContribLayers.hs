@@ -23,7 +23,7 @@ import MXLoom.Internal.Vocabulary
 
 -- | Blocks that get the same input. Their outputs are joined along an axis.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -50,7 +50,7 @@ newConcurrent named' =
 
 -- | Hybrid blocks that get the same input. Their outputs are joined along an axis.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --

@@ -133,7 +133,7 @@ newNDArrayIter data' named' =
 --
 -- [@#label_csv@] Without it every label is 0.
 --
--- [@#label_shape@] By default @[1]@.
+-- [@#label_shape@] By default @\[1]@.
 --
 -- [@#round_batch@] Fills the last batch from the start, and begins the next epoch after those
 -- rows. By default @True@.

@@ -288,7 +288,7 @@ newSigmoidBinaryCrossEntropyLoss named' =
 
 -- | The cross-entropy of a softmax, with classes or whole distributions as labels.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#sparse_label@] By default @True@.
 --
@@ -332,7 +332,7 @@ newSoftmaxCrossEntropyLoss named' =
 --
 -- [@#from_logits@] Whether @pred@ holds log-probabilities already. By default @True@.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#batch_axis@] By default @0@.
 --

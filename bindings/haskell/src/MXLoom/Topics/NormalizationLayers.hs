@@ -209,7 +209,7 @@ newInstanceNorm named' =
 
 -- | Normalizes along one axis.
 --
--- [@#axis@] By default @-1@.
+-- [@#axis@] By default @\-1@.
 --
 -- [@#epsilon@] By default @1e-05@.
 --

@@ -38,11 +38,11 @@ import MXLoom.Internal.Vocabulary
 
 -- | A convolution over one axis. One number stands for every axis.
 --
--- [@#strides@] By default @[1]@.
+-- [@#strides@] By default @\[1]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
--- [@#dilation@] By default @[1]@.
+-- [@#dilation@] By default @\[1]@.
 --
 -- [@#groups@] By default @1@.
 --
@@ -103,11 +103,11 @@ newConv1D channels' kernelSize' named' =
 
 -- | A convolution over two axes. One number stands for every axis.
 --
--- [@#strides@] By default @[1]@.
+-- [@#strides@] By default @\[1]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
--- [@#dilation@] By default @[1]@.
+-- [@#dilation@] By default @\[1]@.
 --
 -- [@#groups@] By default @1@.
 --
@@ -168,11 +168,11 @@ newConv2D channels' kernelSize' named' =
 
 -- | A convolution over three axes. One number stands for every axis.
 --
--- [@#strides@] By default @[1]@.
+-- [@#strides@] By default @\[1]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
--- [@#dilation@] By default @[1]@.
+-- [@#dilation@] By default @\[1]@.
 --
 -- [@#groups@] By default @1@.
 --
@@ -233,13 +233,13 @@ newConv3D channels' kernelSize' named' =
 
 -- | A transposed convolution over one axis. One number stands for every axis.
 --
--- [@#strides@] By default @[1]@.
+-- [@#strides@] By default @\[1]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
--- [@#output_padding@] Added to the end of each axis of the output. By default @[0]@.
+-- [@#output_padding@] Added to the end of each axis of the output. By default @\[0]@.
 --
--- [@#dilation@] By default @[1]@.
+-- [@#dilation@] By default @\[1]@.
 --
 -- [@#groups@] By default @1@.
 --
@@ -302,13 +302,13 @@ newConv1DTranspose channels' kernelSize' named' =
 
 -- | A transposed convolution over two axes. One number stands for every axis.
 --
--- [@#strides@] By default @[1]@.
+-- [@#strides@] By default @\[1]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
--- [@#output_padding@] Added to the end of each axis of the output. By default @[0]@.
+-- [@#output_padding@] Added to the end of each axis of the output. By default @\[0]@.
 --
--- [@#dilation@] By default @[1]@.
+-- [@#dilation@] By default @\[1]@.
 --
 -- [@#groups@] By default @1@.
 --
@@ -371,13 +371,13 @@ newConv2DTranspose channels' kernelSize' named' =
 
 -- | A transposed convolution over three axes. One number stands for every axis.
 --
--- [@#strides@] By default @[1]@.
+-- [@#strides@] By default @\[1]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
--- [@#output_padding@] Added to the end of each axis of the output. By default @[0]@.
+-- [@#output_padding@] Added to the end of each axis of the output. By default @\[0]@.
 --
--- [@#dilation@] By default @[1]@.
+-- [@#dilation@] By default @\[1]@.
 --
 -- [@#groups@] By default @1@.
 --
@@ -440,7 +440,7 @@ newConv3DTranspose channels' kernelSize' named' =
 
 -- | Pads the two spatial axes with their mirror images.
 --
--- [@#padding@] One width, or two for each of the four axes in row-major order. By default @[0]@.
+-- [@#padding@] One width, or two for each of the four axes in row-major order. By default @\[0]@.
 --
 -- [@#prefix@] By default the class's name in lower case and a counter.
 --
@@ -467,9 +467,9 @@ newReflectionPad2D named' =
 
 -- | The largest of each window over one axis. By default the windows do not overlap.
 --
--- [@#pool_size@] By default @[2]@.
+-- [@#pool_size@] By default @\[2]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
 -- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
 --
@@ -508,9 +508,9 @@ newMaxPool1D named' =
 
 -- | The largest of each window over two axes. By default the windows do not overlap.
 --
--- [@#pool_size@] By default @[2]@.
+-- [@#pool_size@] By default @\[2]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
 -- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
 --
@@ -549,9 +549,9 @@ newMaxPool2D named' =
 
 -- | The largest of each window over three axes. By default the windows do not overlap.
 --
--- [@#pool_size@] By default @[2]@.
+-- [@#pool_size@] By default @\[2]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
 -- [@#ceil_mode@] By default @False@.
 --
@@ -590,9 +590,9 @@ newMaxPool3D named' =
 
 -- | The mean of each window over one axis. By default the windows do not overlap.
 --
--- [@#pool_size@] By default @[2]@.
+-- [@#pool_size@] By default @\[2]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
 -- [@#layout@] Only the default, with channels before the spatial axes, is accepted.
 --
@@ -635,9 +635,9 @@ newAvgPool1D named' =
 
 -- | The mean of each window over two axes. By default the windows do not overlap.
 --
--- [@#pool_size@] By default @[2]@.
+-- [@#pool_size@] By default @\[2]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
 -- [@#ceil_mode@] By default @False@.
 --
@@ -680,9 +680,9 @@ newAvgPool2D named' =
 
 -- | The mean of each window over three axes. By default the windows do not overlap.
 --
--- [@#pool_size@] By default @[2]@.
+-- [@#pool_size@] By default @\[2]@.
 --
--- [@#padding@] By default @[0]@.
+-- [@#padding@] By default @\[0]@.
 --
 -- [@#ceil_mode@] By default @False@.
 --

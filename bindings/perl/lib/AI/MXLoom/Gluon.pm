@@ -30,12 +30,12 @@ sub loss { return 'AI::MXLoom::Gluon::Loss' }
 sub nn { return 'AI::MXLoom::Gluon::NN' }
 sub rnn { return 'AI::MXLoom::Gluon::RNN' }
 sub utils { return 'AI::MXLoom::Gluon::Utils' }
-sub Block { return @_ ? AI::MXLoom::Gluon::Block->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Block' }
-sub HybridBlock { return @_ ? AI::MXLoom::Gluon::HybridBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::HybridBlock' }
-sub SymbolBlock { return @_ > 1 ? AI::MXLoom::Gluon::SymbolBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::SymbolBlock' }
-sub Parameter { return @_ ? AI::MXLoom::Gluon::Parameter->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Parameter' }
-sub ParameterDict { return @_ ? AI::MXLoom::Gluon::ParameterDict->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::ParameterDict' }
-sub Trainer { return @_ ? AI::MXLoom::Gluon::Trainer->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Trainer' }
+sub Block { return @_ ? 'AI::MXLoom::Gluon::Block'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Block' }
+sub HybridBlock { return @_ ? 'AI::MXLoom::Gluon::HybridBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::HybridBlock' }
+sub SymbolBlock { return @_ > 1 ? 'AI::MXLoom::Gluon::SymbolBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::SymbolBlock' }
+sub Parameter { return @_ ? 'AI::MXLoom::Gluon::Parameter'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Parameter' }
+sub ParameterDict { return @_ ? 'AI::MXLoom::Gluon::ParameterDict'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::ParameterDict' }
+sub Trainer { return @_ ? 'AI::MXLoom::Gluon::Trainer'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Trainer' }
 
 1;
 

@@ -20,14 +20,14 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, data => $class, @names );
 }
 
-sub Dataset { return @_ ? AI::MXLoom::Gluon::Data::Dataset->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::Dataset' }
-sub SimpleDataset { return @_ ? AI::MXLoom::Gluon::Data::SimpleDataset->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::SimpleDataset' }
-sub ArrayDataset { return @_ ? AI::MXLoom::Gluon::Data::ArrayDataset->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::ArrayDataset' }
-sub Sampler { return @_ ? AI::MXLoom::Gluon::Data::Sampler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::Sampler' }
-sub SequentialSampler { return @_ ? AI::MXLoom::Gluon::Data::SequentialSampler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::SequentialSampler' }
-sub RandomSampler { return @_ ? AI::MXLoom::Gluon::Data::RandomSampler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::RandomSampler' }
-sub BatchSampler { return @_ ? AI::MXLoom::Gluon::Data::BatchSampler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::BatchSampler' }
-sub DataLoader { return @_ ? AI::MXLoom::Gluon::Data::DataLoader->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::DataLoader' }
+sub Dataset { return @_ ? 'AI::MXLoom::Gluon::Data::Dataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::Dataset' }
+sub SimpleDataset { return @_ ? 'AI::MXLoom::Gluon::Data::SimpleDataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::SimpleDataset' }
+sub ArrayDataset { return @_ ? 'AI::MXLoom::Gluon::Data::ArrayDataset'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::ArrayDataset' }
+sub Sampler { return @_ ? 'AI::MXLoom::Gluon::Data::Sampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::Sampler' }
+sub SequentialSampler { return @_ ? 'AI::MXLoom::Gluon::Data::SequentialSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::SequentialSampler' }
+sub RandomSampler { return @_ ? 'AI::MXLoom::Gluon::Data::RandomSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::RandomSampler' }
+sub BatchSampler { return @_ ? 'AI::MXLoom::Gluon::Data::BatchSampler'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::BatchSampler' }
+sub DataLoader { return @_ ? 'AI::MXLoom::Gluon::Data::DataLoader'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Data::DataLoader' }
 
 1;
 

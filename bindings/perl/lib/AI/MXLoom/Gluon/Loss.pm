@@ -27,24 +27,24 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, loss => $class, @names );
 }
 
-sub LossBlock { return @_ ? AI::MXLoom::Gluon::Loss::LossBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LossBlock' }
-sub Loss { return @_ ? AI::MXLoom::Gluon::Loss::LossBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LossBlock' }
-sub L2Loss { return @_ ? AI::MXLoom::Gluon::Loss::L2Loss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::L2Loss' }
-sub L1Loss { return @_ ? AI::MXLoom::Gluon::Loss::L1Loss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::L1Loss' }
-sub HuberLoss { return @_ ? AI::MXLoom::Gluon::Loss::HuberLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::HuberLoss' }
-sub HingeLoss { return @_ ? AI::MXLoom::Gluon::Loss::HingeLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::HingeLoss' }
-sub SquaredHingeLoss { return @_ ? AI::MXLoom::Gluon::Loss::SquaredHingeLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SquaredHingeLoss' }
-sub LogisticLoss { return @_ ? AI::MXLoom::Gluon::Loss::LogisticLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LogisticLoss' }
-sub SigmoidBinaryCrossEntropyLoss { return @_ ? AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' }
-sub SigmoidBCELoss { return @_ ? AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' }
-sub SoftmaxCrossEntropyLoss { return @_ ? AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' }
-sub SoftmaxCELoss { return @_ ? AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' }
-sub KLDivLoss { return @_ ? AI::MXLoom::Gluon::Loss::KLDivLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::KLDivLoss' }
-sub CTCLoss { return @_ ? AI::MXLoom::Gluon::Loss::CTCLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::CTCLoss' }
-sub TripletLoss { return @_ ? AI::MXLoom::Gluon::Loss::TripletLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::TripletLoss' }
-sub PoissonNLLLoss { return @_ ? AI::MXLoom::Gluon::Loss::PoissonNLLLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::PoissonNLLLoss' }
-sub CosineEmbeddingLoss { return @_ ? AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss' }
-sub SDMLLoss { return @_ ? AI::MXLoom::Gluon::Loss::SDMLLoss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SDMLLoss' }
+sub LossBlock { return @_ ? 'AI::MXLoom::Gluon::Loss::LossBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LossBlock' }
+sub Loss { return @_ ? 'AI::MXLoom::Gluon::Loss::LossBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LossBlock' }
+sub L2Loss { return @_ ? 'AI::MXLoom::Gluon::Loss::L2Loss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::L2Loss' }
+sub L1Loss { return @_ ? 'AI::MXLoom::Gluon::Loss::L1Loss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::L1Loss' }
+sub HuberLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::HuberLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::HuberLoss' }
+sub HingeLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::HingeLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::HingeLoss' }
+sub SquaredHingeLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::SquaredHingeLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SquaredHingeLoss' }
+sub LogisticLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::LogisticLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::LogisticLoss' }
+sub SigmoidBinaryCrossEntropyLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' }
+sub SigmoidBCELoss { return @_ ? 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SigmoidBinaryCrossEntropyLoss' }
+sub SoftmaxCrossEntropyLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' }
+sub SoftmaxCELoss { return @_ ? 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SoftmaxCrossEntropyLoss' }
+sub KLDivLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::KLDivLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::KLDivLoss' }
+sub CTCLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::CTCLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::CTCLoss' }
+sub TripletLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::TripletLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::TripletLoss' }
+sub PoissonNLLLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::PoissonNLLLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::PoissonNLLLoss' }
+sub CosineEmbeddingLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::CosineEmbeddingLoss' }
+sub SDMLLoss { return @_ ? 'AI::MXLoom::Gluon::Loss::SDMLLoss'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Loss::SDMLLoss' }
 
 1;
 

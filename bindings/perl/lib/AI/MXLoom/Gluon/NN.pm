@@ -54,48 +54,48 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, nn => $class, @names );
 }
 
-sub Block { return @_ ? AI::MXLoom::Gluon::Block->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::Block' }
-sub HybridBlock { return @_ ? AI::MXLoom::Gluon::HybridBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::HybridBlock' }
-sub SymbolBlock { return @_ > 1 ? AI::MXLoom::Gluon::SymbolBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::SymbolBlock' }
-sub Sequential { return @_ ? AI::MXLoom::Gluon::NN::Sequential->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Sequential' }
-sub HybridSequential { return @_ ? AI::MXLoom::Gluon::NN::HybridSequential->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::HybridSequential' }
-sub Dense { return @_ ? AI::MXLoom::Gluon::NN::Dense->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Dense' }
-sub Activation { return @_ ? AI::MXLoom::Gluon::NN::Activation->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Activation' }
-sub Dropout { return @_ ? AI::MXLoom::Gluon::NN::Dropout->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Dropout' }
-sub Flatten { return @_ ? AI::MXLoom::Gluon::NN::Flatten->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Flatten' }
-sub Embedding { return @_ ? AI::MXLoom::Gluon::NN::Embedding->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Embedding' }
-sub Lambda { return @_ ? AI::MXLoom::Gluon::NN::Lambda->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Lambda' }
-sub HybridLambda { return @_ ? AI::MXLoom::Gluon::NN::HybridLambda->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::HybridLambda' }
-sub LeakyReLU { return @_ ? AI::MXLoom::Gluon::NN::LeakyReLU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::LeakyReLU' }
-sub PReLU { return @_ ? AI::MXLoom::Gluon::NN::PReLU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::PReLU' }
-sub ELU { return @_ ? AI::MXLoom::Gluon::NN::ELU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::ELU' }
-sub SELU { return @_ ? AI::MXLoom::Gluon::NN::SELU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::SELU' }
-sub GELU { return @_ ? AI::MXLoom::Gluon::NN::GELU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GELU' }
-sub Swish { return @_ ? AI::MXLoom::Gluon::NN::Swish->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Swish' }
-sub BatchNorm { return @_ ? AI::MXLoom::Gluon::NN::BatchNorm->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNorm' }
-sub BatchNormReLU { return @_ ? AI::MXLoom::Gluon::NN::BatchNormReLU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNormReLU' }
-sub InstanceNorm { return @_ ? AI::MXLoom::Gluon::NN::InstanceNorm->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::InstanceNorm' }
-sub LayerNorm { return @_ ? AI::MXLoom::Gluon::NN::LayerNorm->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::LayerNorm' }
-sub GroupNorm { return @_ ? AI::MXLoom::Gluon::NN::GroupNorm->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GroupNorm' }
-sub Conv1D { return @_ ? AI::MXLoom::Gluon::NN::Conv1D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv1D' }
-sub Conv2D { return @_ ? AI::MXLoom::Gluon::NN::Conv2D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv2D' }
-sub Conv3D { return @_ ? AI::MXLoom::Gluon::NN::Conv3D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv3D' }
-sub Conv1DTranspose { return @_ ? AI::MXLoom::Gluon::NN::Conv1DTranspose->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv1DTranspose' }
-sub Conv2DTranspose { return @_ ? AI::MXLoom::Gluon::NN::Conv2DTranspose->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv2DTranspose' }
-sub Conv3DTranspose { return @_ ? AI::MXLoom::Gluon::NN::Conv3DTranspose->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv3DTranspose' }
-sub ReflectionPad2D { return @_ ? AI::MXLoom::Gluon::NN::ReflectionPad2D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::ReflectionPad2D' }
-sub MaxPool1D { return @_ ? AI::MXLoom::Gluon::NN::MaxPool1D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::MaxPool1D' }
-sub MaxPool2D { return @_ ? AI::MXLoom::Gluon::NN::MaxPool2D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::MaxPool2D' }
-sub MaxPool3D { return @_ ? AI::MXLoom::Gluon::NN::MaxPool3D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::MaxPool3D' }
-sub AvgPool1D { return @_ ? AI::MXLoom::Gluon::NN::AvgPool1D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::AvgPool1D' }
-sub AvgPool2D { return @_ ? AI::MXLoom::Gluon::NN::AvgPool2D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::AvgPool2D' }
-sub AvgPool3D { return @_ ? AI::MXLoom::Gluon::NN::AvgPool3D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::AvgPool3D' }
-sub GlobalMaxPool1D { return @_ ? AI::MXLoom::Gluon::NN::GlobalMaxPool1D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D' }
-sub GlobalMaxPool2D { return @_ ? AI::MXLoom::Gluon::NN::GlobalMaxPool2D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D' }
-sub GlobalMaxPool3D { return @_ ? AI::MXLoom::Gluon::NN::GlobalMaxPool3D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D' }
-sub GlobalAvgPool1D { return @_ ? AI::MXLoom::Gluon::NN::GlobalAvgPool1D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' }
-sub GlobalAvgPool2D { return @_ ? AI::MXLoom::Gluon::NN::GlobalAvgPool2D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' }
-sub GlobalAvgPool3D { return @_ ? AI::MXLoom::Gluon::NN::GlobalAvgPool3D->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' }
+sub Block { return 'AI::MXLoom::Gluon::Block'->new( @_[ 1 .. $#_ ] ) }
+sub HybridBlock { return 'AI::MXLoom::Gluon::HybridBlock'->new( @_[ 1 .. $#_ ] ) }
+sub SymbolBlock { return @_ > 1 ? 'AI::MXLoom::Gluon::SymbolBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::SymbolBlock' }
+sub Sequential { return @_ ? 'AI::MXLoom::Gluon::NN::Sequential'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Sequential' }
+sub HybridSequential { return @_ ? 'AI::MXLoom::Gluon::NN::HybridSequential'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::HybridSequential' }
+sub Dense { return @_ ? 'AI::MXLoom::Gluon::NN::Dense'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Dense' }
+sub Activation { return @_ ? 'AI::MXLoom::Gluon::NN::Activation'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Activation' }
+sub Dropout { return @_ ? 'AI::MXLoom::Gluon::NN::Dropout'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Dropout' }
+sub Flatten { return @_ ? 'AI::MXLoom::Gluon::NN::Flatten'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Flatten' }
+sub Embedding { return @_ ? 'AI::MXLoom::Gluon::NN::Embedding'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Embedding' }
+sub Lambda { return @_ ? 'AI::MXLoom::Gluon::NN::Lambda'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Lambda' }
+sub HybridLambda { return @_ ? 'AI::MXLoom::Gluon::NN::HybridLambda'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::HybridLambda' }
+sub LeakyReLU { return @_ ? 'AI::MXLoom::Gluon::NN::LeakyReLU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::LeakyReLU' }
+sub PReLU { return @_ ? 'AI::MXLoom::Gluon::NN::PReLU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::PReLU' }
+sub ELU { return @_ ? 'AI::MXLoom::Gluon::NN::ELU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::ELU' }
+sub SELU { return @_ ? 'AI::MXLoom::Gluon::NN::SELU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::SELU' }
+sub GELU { return @_ ? 'AI::MXLoom::Gluon::NN::GELU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GELU' }
+sub Swish { return @_ ? 'AI::MXLoom::Gluon::NN::Swish'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Swish' }
+sub BatchNorm { return @_ ? 'AI::MXLoom::Gluon::NN::BatchNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNorm' }
+sub BatchNormReLU { return @_ ? 'AI::MXLoom::Gluon::NN::BatchNormReLU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::BatchNormReLU' }
+sub InstanceNorm { return @_ ? 'AI::MXLoom::Gluon::NN::InstanceNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::InstanceNorm' }
+sub LayerNorm { return @_ ? 'AI::MXLoom::Gluon::NN::LayerNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::LayerNorm' }
+sub GroupNorm { return @_ ? 'AI::MXLoom::Gluon::NN::GroupNorm'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GroupNorm' }
+sub Conv1D { return @_ ? 'AI::MXLoom::Gluon::NN::Conv1D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv1D' }
+sub Conv2D { return @_ ? 'AI::MXLoom::Gluon::NN::Conv2D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv2D' }
+sub Conv3D { return @_ ? 'AI::MXLoom::Gluon::NN::Conv3D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv3D' }
+sub Conv1DTranspose { return @_ ? 'AI::MXLoom::Gluon::NN::Conv1DTranspose'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv1DTranspose' }
+sub Conv2DTranspose { return @_ ? 'AI::MXLoom::Gluon::NN::Conv2DTranspose'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv2DTranspose' }
+sub Conv3DTranspose { return @_ ? 'AI::MXLoom::Gluon::NN::Conv3DTranspose'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::Conv3DTranspose' }
+sub ReflectionPad2D { return @_ ? 'AI::MXLoom::Gluon::NN::ReflectionPad2D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::ReflectionPad2D' }
+sub MaxPool1D { return @_ ? 'AI::MXLoom::Gluon::NN::MaxPool1D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::MaxPool1D' }
+sub MaxPool2D { return @_ ? 'AI::MXLoom::Gluon::NN::MaxPool2D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::MaxPool2D' }
+sub MaxPool3D { return @_ ? 'AI::MXLoom::Gluon::NN::MaxPool3D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::MaxPool3D' }
+sub AvgPool1D { return @_ ? 'AI::MXLoom::Gluon::NN::AvgPool1D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::AvgPool1D' }
+sub AvgPool2D { return @_ ? 'AI::MXLoom::Gluon::NN::AvgPool2D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::AvgPool2D' }
+sub AvgPool3D { return @_ ? 'AI::MXLoom::Gluon::NN::AvgPool3D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::AvgPool3D' }
+sub GlobalMaxPool1D { return @_ ? 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalMaxPool1D' }
+sub GlobalMaxPool2D { return @_ ? 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalMaxPool2D' }
+sub GlobalMaxPool3D { return @_ ? 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalMaxPool3D' }
+sub GlobalAvgPool1D { return @_ ? 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalAvgPool1D' }
+sub GlobalAvgPool2D { return @_ ? 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalAvgPool2D' }
+sub GlobalAvgPool3D { return @_ ? 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::NN::GlobalAvgPool3D' }
 
 1;
 

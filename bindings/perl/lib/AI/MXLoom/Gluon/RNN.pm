@@ -26,21 +26,21 @@ sub import {
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, rnn => $class, @names );
 }
 
-sub RecurrentBlock { return @_ ? AI::MXLoom::Gluon::RNN::RecurrentBlock->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentBlock' }
-sub RNN { return @_ ? AI::MXLoom::Gluon::RNN::RNN->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RNN' }
-sub LSTM { return @_ ? AI::MXLoom::Gluon::RNN::LSTM->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::LSTM' }
-sub GRU { return @_ ? AI::MXLoom::Gluon::RNN::GRU->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::GRU' }
-sub RecurrentCell { return @_ ? AI::MXLoom::Gluon::RNN::RecurrentCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
-sub HybridRecurrentCell { return @_ ? AI::MXLoom::Gluon::RNN::RecurrentCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
-sub RNNCell { return @_ ? AI::MXLoom::Gluon::RNN::RNNCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RNNCell' }
-sub LSTMCell { return @_ ? AI::MXLoom::Gluon::RNN::LSTMCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::LSTMCell' }
-sub GRUCell { return @_ ? AI::MXLoom::Gluon::RNN::GRUCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::GRUCell' }
-sub DropoutCell { return @_ ? AI::MXLoom::Gluon::RNN::DropoutCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::DropoutCell' }
-sub SequentialRNNCell { return @_ ? AI::MXLoom::Gluon::RNN::SequentialRNNCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::SequentialRNNCell' }
-sub HybridSequentialRNNCell { return @_ ? AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell' }
-sub BidirectionalCell { return @_ ? AI::MXLoom::Gluon::RNN::BidirectionalCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::BidirectionalCell' }
-sub ResidualCell { return @_ ? AI::MXLoom::Gluon::RNN::ResidualCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::ResidualCell' }
-sub ZoneoutCell { return @_ ? AI::MXLoom::Gluon::RNN::ZoneoutCell->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::ZoneoutCell' }
+sub RecurrentBlock { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentBlock'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentBlock' }
+sub RNN { return @_ ? 'AI::MXLoom::Gluon::RNN::RNN'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RNN' }
+sub LSTM { return @_ ? 'AI::MXLoom::Gluon::RNN::LSTM'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::LSTM' }
+sub GRU { return @_ ? 'AI::MXLoom::Gluon::RNN::GRU'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::GRU' }
+sub RecurrentCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
+sub HybridRecurrentCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RecurrentCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RecurrentCell' }
+sub RNNCell { return @_ ? 'AI::MXLoom::Gluon::RNN::RNNCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::RNNCell' }
+sub LSTMCell { return @_ ? 'AI::MXLoom::Gluon::RNN::LSTMCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::LSTMCell' }
+sub GRUCell { return @_ ? 'AI::MXLoom::Gluon::RNN::GRUCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::GRUCell' }
+sub DropoutCell { return @_ ? 'AI::MXLoom::Gluon::RNN::DropoutCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::DropoutCell' }
+sub SequentialRNNCell { return @_ ? 'AI::MXLoom::Gluon::RNN::SequentialRNNCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::SequentialRNNCell' }
+sub HybridSequentialRNNCell { return @_ ? 'AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::HybridSequentialRNNCell' }
+sub BidirectionalCell { return @_ ? 'AI::MXLoom::Gluon::RNN::BidirectionalCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::BidirectionalCell' }
+sub ResidualCell { return @_ ? 'AI::MXLoom::Gluon::RNN::ResidualCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::ResidualCell' }
+sub ZoneoutCell { return @_ ? 'AI::MXLoom::Gluon::RNN::ZoneoutCell'->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Gluon::RNN::ZoneoutCell' }
 
 1;
 

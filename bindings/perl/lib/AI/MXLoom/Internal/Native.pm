@@ -11,11 +11,29 @@ use AI::MXLoom::Internal::Spec;
 
 XSLoader::load( __PACKAGE__, 'v0.1.0' );
 
-my $path = $ENV{MXLOOM_LIBRARY} || 'libmxloom.so';
-if ( defined( my $reason = load($path) ) ) {
-    AI::MXLoom::Error->throw( library => "cannot load libmxloom.so; set "
-          . "MXLOOM_LIBRARY to its path. Tried:\n  $path: $reason" );
+my $FILE = 'libmxloom.so';
+
+# Where the library was when this distribution was made.
+my $PACKAGED_LIBRARY = '';
+
+sub _in_pythons_on_path {
+    require File::Glob;
+    my @folders = map { s/(\W)/\\$1/gr } grep { m{\A/} } split /:/, $ENV{PATH} // q{};
+    return map { File::Glob::bsd_glob("$_/../lib/python3*/*-packages/mxloom_native/$FILE") } @folders;
 }
+
+sub _load_first {
+    my $chosen = $ENV{MXLOOM_LIBRARY};
+    my $tried  = q{};
+    for my $path ( $chosen || ( $PACKAGED_LIBRARY || (), _in_pythons_on_path(), $FILE ) ) {
+        my $reason = load($path) // return $path;
+        $tried .= "\n  $path: $reason";
+    }
+    return AI::MXLoom::Error->throw(
+        library => "cannot load $FILE; set MXLOOM_LIBRARY to its path. Tried:$tried" );
+}
+
+my $path = _load_first();
 if ( my $failure = start('d385be3d5eb56d01') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }

@@ -9,8 +9,8 @@ use AI::MXLoom::BatchEndParam ();
 use AI::MXLoom::Speedometer ();
 use AI::MXLoom::Checkpointer ();
 
-sub BatchEndParam { return @_ ? AI::MXLoom::BatchEndParam->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::BatchEndParam' }
-sub Speedometer { return @_ ? AI::MXLoom::Speedometer->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Speedometer' }
+sub BatchEndParam { return 'AI::MXLoom::BatchEndParam'->new( @_[ 1 .. $#_ ] ) }
+sub Speedometer { return 'AI::MXLoom::Speedometer'->new( @_[ 1 .. $#_ ] ) }
 sub Checkpointer { return 'AI::MXLoom::Checkpointer' }
 sub do_checkpoint { return AI::MXLoom::Internal::Call::function( 'callback.do_checkpoint', @_ ) }
 sub module_checkpoint { return AI::MXLoom::Internal::Call::function( 'callback.module_checkpoint', @_ ) }

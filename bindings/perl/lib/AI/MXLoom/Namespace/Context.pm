@@ -7,7 +7,7 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Context ();
 
-sub Context { return @_ ? AI::MXLoom::Context->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Context' }
+sub Context { return 'AI::MXLoom::Context'->new( @_[ 1 .. $#_ ] ) }
 sub cpu { return AI::MXLoom::Internal::Call::function( 'cpu', @_ ) }
 sub gpu { return AI::MXLoom::Internal::Call::function( 'gpu', @_ ) }
 sub current_context { return AI::MXLoom::Internal::Call::function( 'current_context', @_ ) }

@@ -19,19 +19,19 @@ use AI::MXLoom::LSTMBias ();
 use AI::MXLoom::Mixed ();
 use AI::MXLoom::Load ();
 
-sub Initializer { return @_ ? AI::MXLoom::Initializer->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Initializer' }
-sub Zero { return @_ ? AI::MXLoom::Zero->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Zero' }
-sub One { return @_ ? AI::MXLoom::One->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::One' }
-sub Constant { return @_ ? AI::MXLoom::Constant->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Constant' }
-sub Uniform { return @_ ? AI::MXLoom::Uniform->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Uniform' }
-sub Normal { return @_ ? AI::MXLoom::Normal->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Normal' }
-sub Xavier { return @_ ? AI::MXLoom::Xavier->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Xavier' }
-sub MSRAPrelu { return @_ ? AI::MXLoom::MSRAPrelu->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::MSRAPrelu' }
-sub Orthogonal { return @_ ? AI::MXLoom::Orthogonal->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Orthogonal' }
-sub Bilinear { return @_ ? AI::MXLoom::Bilinear->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Bilinear' }
-sub LSTMBias { return @_ ? AI::MXLoom::LSTMBias->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::LSTMBias' }
-sub Mixed { return @_ ? AI::MXLoom::Mixed->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Mixed' }
-sub Load { return @_ ? AI::MXLoom::Load->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Load' }
+sub Initializer { return 'AI::MXLoom::Initializer'->new( @_[ 1 .. $#_ ] ) }
+sub Zero { return 'AI::MXLoom::Zero'->new( @_[ 1 .. $#_ ] ) }
+sub One { return 'AI::MXLoom::One'->new( @_[ 1 .. $#_ ] ) }
+sub Constant { return 'AI::MXLoom::Constant'->new( @_[ 1 .. $#_ ] ) }
+sub Uniform { return 'AI::MXLoom::Uniform'->new( @_[ 1 .. $#_ ] ) }
+sub Normal { return 'AI::MXLoom::Normal'->new( @_[ 1 .. $#_ ] ) }
+sub Xavier { return 'AI::MXLoom::Xavier'->new( @_[ 1 .. $#_ ] ) }
+sub MSRAPrelu { return 'AI::MXLoom::MSRAPrelu'->new( @_[ 1 .. $#_ ] ) }
+sub Orthogonal { return 'AI::MXLoom::Orthogonal'->new( @_[ 1 .. $#_ ] ) }
+sub Bilinear { return 'AI::MXLoom::Bilinear'->new( @_[ 1 .. $#_ ] ) }
+sub LSTMBias { return 'AI::MXLoom::LSTMBias'->new( @_[ 1 .. $#_ ] ) }
+sub Mixed { return 'AI::MXLoom::Mixed'->new( @_[ 1 .. $#_ ] ) }
+sub Load { return 'AI::MXLoom::Load'->new( @_[ 1 .. $#_ ] ) }
 sub register { return AI::MXLoom::Internal::Call::function( 'initializer.register', @_ ) }
 
 1;

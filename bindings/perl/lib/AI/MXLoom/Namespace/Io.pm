@@ -12,12 +12,12 @@ use AI::MXLoom::NDArrayIter ();
 use AI::MXLoom::CSVIter ();
 use AI::MXLoom::MNISTIter ();
 
-sub DataIter { return @_ ? AI::MXLoom::DataIter->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::DataIter' }
-sub DataDesc { return @_ ? AI::MXLoom::DataDesc->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::DataDesc' }
-sub DataBatch { return @_ ? AI::MXLoom::DataBatch->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::DataBatch' }
-sub NDArrayIter { return @_ ? AI::MXLoom::NDArrayIter->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::NDArrayIter' }
-sub CSVIter { return @_ ? AI::MXLoom::CSVIter->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CSVIter' }
-sub MNISTIter { return @_ ? AI::MXLoom::MNISTIter->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::MNISTIter' }
+sub DataIter { return 'AI::MXLoom::DataIter'->new( @_[ 1 .. $#_ ] ) }
+sub DataDesc { return 'AI::MXLoom::DataDesc'->new( @_[ 1 .. $#_ ] ) }
+sub DataBatch { return 'AI::MXLoom::DataBatch'->new( @_[ 1 .. $#_ ] ) }
+sub NDArrayIter { return 'AI::MXLoom::NDArrayIter'->new( @_[ 1 .. $#_ ] ) }
+sub CSVIter { return 'AI::MXLoom::CSVIter'->new( @_[ 1 .. $#_ ] ) }
+sub MNISTIter { return 'AI::MXLoom::MNISTIter'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 

@@ -11,11 +11,11 @@ use AI::MXLoom::MultiFactorScheduler ();
 use AI::MXLoom::PolyScheduler ();
 use AI::MXLoom::CosineScheduler ();
 
-sub LRScheduler { return @_ ? AI::MXLoom::LRScheduler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::LRScheduler' }
-sub FactorScheduler { return @_ ? AI::MXLoom::FactorScheduler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::FactorScheduler' }
-sub MultiFactorScheduler { return @_ ? AI::MXLoom::MultiFactorScheduler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::MultiFactorScheduler' }
-sub PolyScheduler { return @_ ? AI::MXLoom::PolyScheduler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::PolyScheduler' }
-sub CosineScheduler { return @_ ? AI::MXLoom::CosineScheduler->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CosineScheduler' }
+sub LRScheduler { return 'AI::MXLoom::LRScheduler'->new( @_[ 1 .. $#_ ] ) }
+sub FactorScheduler { return 'AI::MXLoom::FactorScheduler'->new( @_[ 1 .. $#_ ] ) }
+sub MultiFactorScheduler { return 'AI::MXLoom::MultiFactorScheduler'->new( @_[ 1 .. $#_ ] ) }
+sub PolyScheduler { return 'AI::MXLoom::PolyScheduler'->new( @_[ 1 .. $#_ ] ) }
+sub CosineScheduler { return 'AI::MXLoom::CosineScheduler'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 

@@ -19,19 +19,19 @@ use AI::MXLoom::Loss ();
 use AI::MXLoom::CustomMetric ();
 use AI::MXLoom::CompositeEvalMetric ();
 
-sub EvalMetric { return @_ ? AI::MXLoom::EvalMetric->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::EvalMetric' }
-sub Accuracy { return @_ ? AI::MXLoom::Accuracy->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Accuracy' }
-sub TopKAccuracy { return @_ ? AI::MXLoom::TopKAccuracy->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::TopKAccuracy' }
-sub F1 { return @_ ? AI::MXLoom::F1->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::F1' }
-sub CrossEntropy { return @_ ? AI::MXLoom::CrossEntropy->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CrossEntropy' }
-sub NegativeLogLikelihood { return @_ ? AI::MXLoom::NegativeLogLikelihood->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::NegativeLogLikelihood' }
-sub Perplexity { return @_ ? AI::MXLoom::Perplexity->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Perplexity' }
-sub MAE { return @_ ? AI::MXLoom::MAE->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::MAE' }
-sub MSE { return @_ ? AI::MXLoom::MSE->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::MSE' }
-sub RMSE { return @_ ? AI::MXLoom::RMSE->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::RMSE' }
-sub Loss { return @_ ? AI::MXLoom::Loss->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Loss' }
-sub CustomMetric { return @_ ? AI::MXLoom::CustomMetric->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CustomMetric' }
-sub CompositeEvalMetric { return @_ ? AI::MXLoom::CompositeEvalMetric->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CompositeEvalMetric' }
+sub EvalMetric { return 'AI::MXLoom::EvalMetric'->new( @_[ 1 .. $#_ ] ) }
+sub Accuracy { return 'AI::MXLoom::Accuracy'->new( @_[ 1 .. $#_ ] ) }
+sub TopKAccuracy { return 'AI::MXLoom::TopKAccuracy'->new( @_[ 1 .. $#_ ] ) }
+sub F1 { return 'AI::MXLoom::F1'->new( @_[ 1 .. $#_ ] ) }
+sub CrossEntropy { return 'AI::MXLoom::CrossEntropy'->new( @_[ 1 .. $#_ ] ) }
+sub NegativeLogLikelihood { return 'AI::MXLoom::NegativeLogLikelihood'->new( @_[ 1 .. $#_ ] ) }
+sub Perplexity { return 'AI::MXLoom::Perplexity'->new( @_[ 1 .. $#_ ] ) }
+sub MAE { return 'AI::MXLoom::MAE'->new( @_[ 1 .. $#_ ] ) }
+sub MSE { return 'AI::MXLoom::MSE'->new( @_[ 1 .. $#_ ] ) }
+sub RMSE { return 'AI::MXLoom::RMSE'->new( @_[ 1 .. $#_ ] ) }
+sub Loss { return 'AI::MXLoom::Loss'->new( @_[ 1 .. $#_ ] ) }
+sub CustomMetric { return 'AI::MXLoom::CustomMetric'->new( @_[ 1 .. $#_ ] ) }
+sub CompositeEvalMetric { return 'AI::MXLoom::CompositeEvalMetric'->new( @_[ 1 .. $#_ ] ) }
 sub create { return AI::MXLoom::Internal::Call::function( 'metric.create', @_ ) }
 sub register { return AI::MXLoom::Internal::Call::function( 'metric.register', @_ ) }
 

@@ -7,7 +7,7 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::BatchEndParam ();
 
-sub BatchEndParam { return @_ ? AI::MXLoom::BatchEndParam->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::BatchEndParam' }
+sub BatchEndParam { return 'AI::MXLoom::BatchEndParam'->new( @_[ 1 .. $#_ ] ) }
 sub save_checkpoint { return AI::MXLoom::Internal::Call::function( 'model.save_checkpoint', @_ ) }
 sub load_checkpoint { return AI::MXLoom::Internal::Call::function( 'model.load_checkpoint', @_ ) }
 sub load_params { return AI::MXLoom::Internal::Call::function( 'model.load_params', @_ ) }

@@ -7,7 +7,7 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Monitor ();
 
-sub Monitor { return @_ ? AI::MXLoom::Monitor->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Monitor' }
+sub Monitor { return 'AI::MXLoom::Monitor'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 

@@ -8,8 +8,8 @@ use AI::MXLoom::Internal::Call;
 use AI::MXLoom::CustomOp ();
 use AI::MXLoom::CustomOpProp ();
 
-sub CustomOp { return @_ ? AI::MXLoom::CustomOp->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CustomOp' }
-sub CustomOpProp { return @_ ? AI::MXLoom::CustomOpProp->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::CustomOpProp' }
+sub CustomOp { return 'AI::MXLoom::CustomOp'->new( @_[ 1 .. $#_ ] ) }
+sub CustomOpProp { return 'AI::MXLoom::CustomOpProp'->new( @_[ 1 .. $#_ ] ) }
 sub register { return AI::MXLoom::Internal::Call::function( 'operator.register', @_ ) }
 
 1;

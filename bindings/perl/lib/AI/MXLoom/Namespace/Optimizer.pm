@@ -16,16 +16,16 @@ use AI::MXLoom::Ftrl ();
 use AI::MXLoom::Signum ();
 use AI::MXLoom::Updater ();
 
-sub Optimizer { return @_ ? AI::MXLoom::Optimizer->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Optimizer' }
-sub SGD { return @_ ? AI::MXLoom::SGD->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::SGD' }
-sub NAG { return @_ ? AI::MXLoom::NAG->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::NAG' }
-sub Adam { return @_ ? AI::MXLoom::Adam->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Adam' }
-sub RMSProp { return @_ ? AI::MXLoom::RMSProp->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::RMSProp' }
-sub AdaGrad { return @_ ? AI::MXLoom::AdaGrad->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::AdaGrad' }
-sub AdaDelta { return @_ ? AI::MXLoom::AdaDelta->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::AdaDelta' }
-sub Ftrl { return @_ ? AI::MXLoom::Ftrl->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Ftrl' }
-sub Signum { return @_ ? AI::MXLoom::Signum->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Signum' }
-sub Updater { return @_ ? AI::MXLoom::Updater->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Updater' }
+sub Optimizer { return 'AI::MXLoom::Optimizer'->new( @_[ 1 .. $#_ ] ) }
+sub SGD { return 'AI::MXLoom::SGD'->new( @_[ 1 .. $#_ ] ) }
+sub NAG { return 'AI::MXLoom::NAG'->new( @_[ 1 .. $#_ ] ) }
+sub Adam { return 'AI::MXLoom::Adam'->new( @_[ 1 .. $#_ ] ) }
+sub RMSProp { return 'AI::MXLoom::RMSProp'->new( @_[ 1 .. $#_ ] ) }
+sub AdaGrad { return 'AI::MXLoom::AdaGrad'->new( @_[ 1 .. $#_ ] ) }
+sub AdaDelta { return 'AI::MXLoom::AdaDelta'->new( @_[ 1 .. $#_ ] ) }
+sub Ftrl { return 'AI::MXLoom::Ftrl'->new( @_[ 1 .. $#_ ] ) }
+sub Signum { return 'AI::MXLoom::Signum'->new( @_[ 1 .. $#_ ] ) }
+sub Updater { return 'AI::MXLoom::Updater'->new( @_[ 1 .. $#_ ] ) }
 sub create { return AI::MXLoom::Internal::Call::function( 'optimizer.create', @_ ) }
 sub register { return AI::MXLoom::Internal::Call::function( 'optimizer.register', @_ ) }
 sub get_updater { return AI::MXLoom::Internal::Call::function( 'optimizer.get_updater', @_ ) }

@@ -9,9 +9,9 @@ use AI::MXLoom::Concurrent ();
 use AI::MXLoom::HybridConcurrent ();
 use AI::MXLoom::Identity ();
 
-sub Concurrent { return @_ ? AI::MXLoom::Concurrent->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Concurrent' }
-sub HybridConcurrent { return @_ ? AI::MXLoom::HybridConcurrent->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::HybridConcurrent' }
-sub Identity { return @_ ? AI::MXLoom::Identity->new( @_[ 1 .. $#_ ] ) : 'AI::MXLoom::Identity' }
+sub Concurrent { return 'AI::MXLoom::Concurrent'->new( @_[ 1 .. $#_ ] ) }
+sub HybridConcurrent { return 'AI::MXLoom::HybridConcurrent'->new( @_[ 1 .. $#_ ] ) }
+sub Identity { return 'AI::MXLoom::Identity'->new( @_[ 1 .. $#_ ] ) }
 
 1;
 
