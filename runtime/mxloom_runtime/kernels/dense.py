@@ -94,6 +94,9 @@ class Dot(_MatrixProduct):
         )
 
     def product_shape(self, lhs: Shape, rhs: Shape) -> Shape:
+        transposed = self.settings["transpose_a"] or self.settings["transpose_b"]
+        if transposed and len(lhs) == len(rhs) == 1:
+            raise MXNetError("two vectors cannot be transposed")
         lhs_axis = 0 if self.settings["transpose_a"] else len(lhs) - 1
         rhs_axis = len(rhs) - 1 if self.settings["transpose_b"] else 0
         _check_contraction(lhs, rhs, lhs_axis, rhs_axis)
