@@ -168,6 +168,12 @@ class Checker:
             claim = ValueClaim(actual, wanted, tolerance)
             raise MismatchError(subject, show(wanted), show(actual), claim)
 
+    def identical(self, subject: str, array: Handle, expected: Any) -> None:
+        """With no allowance for rounding."""
+        if not np.array_equal(actual := self.api.read(array), expected):
+            shown = (str(np.asarray(each).tolist()) for each in (expected, actual))
+            raise MismatchError(subject, next(shown), next(shown), ValueClaim(actual, expected))
+
     def sampled(
         self, subject: str, draws: Any, shape: tuple[int, ...], mean: float, deviation: float
     ) -> None:

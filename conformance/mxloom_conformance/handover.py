@@ -73,13 +73,14 @@ class _MixedRun(Run):
         return next(each for each in self._targets if self._sessions[each.name] is check.session)
 
     def _scenarios(self, part: str, profile: Profile, seed: int) -> Iterable[Scenario]:
+        pairs = itertools.permutations(self._sessions, 2)
         return [
             Scenario(
                 f"a {subject} goes from {saver} to {loader}",
                 rules,
-                functools.partial(script, saver=saver, loader=loader),
+                functools.partial(script, saver=saver, loader=loader, recipe=recipe),
             )
-            for saver, loader in itertools.permutations(self._sessions, 2)
+            for (saver, loader), recipe in zip(pairs, itertools.cycle(resuming.RECIPES))
             for subject, (script, rules) in _SCRIPTS.items()
         ]
 

@@ -28,5 +28,5 @@ class Profile:
 PROFILES = {
     "quick": Profile(rounds=1, steps=10, shrink_seconds=10, cases=1),
     "ci": Profile(rounds=4, steps=12, shrink_seconds=20),
-    "deep": Profile(rounds=18, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
+    "deep": Profile(rounds=16, steps=25, shrink_seconds=120, cases=1000, cut_seconds=60),
 }

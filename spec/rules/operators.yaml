@@ -6,7 +6,10 @@ rules:
     text: >
       Its gradient is (p - onehot(label))·grad_scale/N, whatever the head gradient. N is 1, the
       batch size, or the number of labels not ignored. `multi_output` also divides by the positions
-      in a sample, except under `valid`. Labels shaped like p give (p - label)·grad_scale.
+      in a sample, except under `valid`. Labels shaped like p give (p - label)·grad_scale. With
+      `out_grad`, it is multiplied by the head gradient.
+    difference: >
+      MXNet's `out_grad` multiplies it by p instead.
   OP-2:
     title: Other losses
     text: >

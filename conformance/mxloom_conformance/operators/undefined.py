@@ -19,6 +19,9 @@ def is_undefined(case: Case) -> bool:
         case "softmax" | "log_softmax":
             # Both refuse it, but MXNet already when it infers shapes.
             return settings.get("dtype") == "int32"
+        case "SoftmaxOutput":
+            # OP-1: MXNet multiplies by its own output instead of the head gradient.
+            return case.training and bool(settings.get("out_grad"))
         case "SoftmaxActivation":
             # MXNet's gradient is then not the derivative of its own output.
             by_instance = settings.get("mode") != "channel"

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_conformance.checker import Checker
+from mxloom_conformance.checker import Checker, require_error
 from mxloom_conformance.coverage import library
 from mxloom_conformance.operators import running
 from mxloom_conformance.operators.cases import Case, Expected
@@ -116,6 +116,4 @@ def _verify_refusal(
 
 
 def _require_refusal(outcome: Outcome, containing: str = "") -> None:
-    if outcome.type != "error" or containing not in outcome.message:
-        expected = f'an error that says "{containing}"' if containing else "an error"
-        raise MismatchError(outcome.function, expected, str(outcome))
+    require_error(outcome, None, containing)

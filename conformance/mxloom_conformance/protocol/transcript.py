@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_conformance.protocol.process import Message
-from mxloom_conformance.protocol.values import decode
+from mxloom_conformance.protocol.values import Handle, decode
 
 
 @dataclass
@@ -58,6 +58,8 @@ def show(value: object) -> str:
             return f"[{', '.join(map(show, value))}]"
         case dict():
             return "{" + ", ".join(f"{show(k)}: {show(v)}" for k, v in value.items()) + "}"
+        case Handle():
+            return "an object"
         case str():
             return json.dumps(value, ensure_ascii=False)
     return str(value)

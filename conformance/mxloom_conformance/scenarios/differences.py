@@ -271,6 +271,16 @@ def the_bias_gradient_under_a_frozen_weight(check: Checker) -> object:
     return _number(check, check.api.make("NDArray.grad", bias))
 
 
+@difference("OP-1", mxloom=[[-2.0, 4.0]], mxnet=[[-0.25, 0.25]])
+def a_softmax_loss_that_takes_its_head_gradient(check: Checker) -> object:
+    data, label = check.api.array([[0, 0]]), check.api.array([0])
+    check.session.call("NDArray.attach_grad", data)
+    with check.session.scope("autograd.record"):
+        head = check.api.make("nd.SoftmaxOutput", data=data, label=label, out_grad=True)
+    check.session.call("autograd.backward", heads=[head], head_grads=[check.api.array([[4, 8]])])
+    return check.api.read(check.api.make("NDArray.grad", data)).tolist()
+
+
 @difference("FMT-5", mxloom="result", mxnet="error")
 def loading_a_version_3_record(check: Checker) -> object:
     record = struct.pack("<Iiiqiiif", 0xF993FACA, 0, 1, 1, 1, 0, 0, 7.0)

@@ -51,7 +51,7 @@ def _functions() -> dict[str, Function]:
 
 def _overrides(call: Call) -> dict[str, int]:
     """The number of the callback for each member that a constructor's subclass overrides."""
-    listed = next(tagged("overrides", call.receiver), {})
+    listed: dict[str, Any] = next(tagged("overrides", call.receiver), {})
     return {key: wire["callback"] for key, wire in listed.items()}
 
 
