@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from mxloom_cli import build, conform, doctor, generate, inspection, package, predict, run, terminal
+from mxloom_cli import (
+    build,
+    conform,
+    diff,
+    doctor,
+    generate,
+    inspection,
+    package,
+    predict,
+    run,
+    terminal,
+)
 from mxloom_toolchain import progress
 from mxloom_toolchain.errors import ToolchainError
 
@@ -19,6 +30,7 @@ app = typer.Typer(
 app.command()(generate.generate)
 app.command()(build.build)
 app.command()(package.package)
+app.command()(diff.diff)
 app.command()(conform.conform)
 # Everything after the file belongs to the user's program, even `--help`.
 app.command(context_settings={"allow_interspersed_args": False})(run.run)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mxloom_generator.model import Function, Library, ObjectClass, Param, Property, Role
 from mxloom_generator.rendering import check_distinct, pascal_case
@@ -15,6 +16,13 @@ from mxloom_generator.typesystem import ListOf, OptionalOf, Primitive
 
 _WIDTH = 120
 _CALLER = ['[CallerFilePath] string callerFile = ""', "[CallerLineNumber] int callerLine = 0"]
+
+
+class Parameter(NamedTuple):
+    name: str
+    """The spec's."""
+    text: str
+    required: bool
 
 
 @dataclass(frozen=True)
@@ -52,11 +60,12 @@ def _listed(head: str, items: Sequence[str], indent: int) -> str:
     return f"{head}(" + ",".join(f"\n    {item}" for item in items) + ")"
 
 
-def parameters(function: Function) -> list[str]:
+def parameters(function: Function) -> list[Parameter]:
     """C# wants optional parameters last. An operator's first input stays first all the same."""
     params = function.params
     if len(params) == 1 and params[0].variadic and isinstance(params[0].type, ListOf):
-        return [f"params {type_of(params[0].type.item)}[] {naming.parameter(params[0].name)}"]
+        text = f"params {type_of(params[0].type.item)}[] {naming.parameter(params[0].name)}"
+        return [Parameter(params[0].name, text, required=False)]
     leads = bool(params) and any(param.required for param in params[1:])
     leads = leads and (params[0].variadic or (bool(function.operator) and not function.owner))
     required, optional = [], []
@@ -64,10 +73,10 @@ def parameters(function: Function) -> list[str]:
         written, default = declaration(param)
         text = f"{written} {naming.parameter(param.name)}"
         if default is None or function.overridable or (leads and param is params[0]):
-            required.append(text)
+            required.append(Parameter(param.name, text, required=True))
         else:
-            optional.append(f"{text} = {default}")
-    return required + optional + _CALLER * function.located
+            optional.append(Parameter(param.name, f"{text} = {default}", required=False))
+    return required + optional
 
 
 def _argument(param: Param) -> str:
@@ -117,7 +126,8 @@ def method(library: Library, function: Function) -> MethodNode:
             "virtual " if function.overridable else "" if function.has_receiver else "static "
         )
         head = f"public {modifier}{type_of(function.returns)} {naming.member(function.name)}"
-    signature = _listed(head, parameters(function), 4)
+    written = [each.text for each in parameters(function)] + _CALLER * function.located
+    signature = _listed(head, written, 4)
     return MethodNode(_doc(function, 4), signature, _call(function, arguments))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import textwrap
 
 from mxloom_generator.model import Function, Param
 from mxloom_generator.rendering import wrap
@@ -30,24 +29,31 @@ def _escaped(text: str) -> str:
     return re.sub(r"[<>]", lambda found: "E<lt>" if found[0] == "<" else "E<gt>", text)
 
 
-def usage(callee: str, function: Function) -> str:
-    """A call with the required arguments by position, and the others by name with defaults."""
-    arguments = ["sub { ... }"] if function.returns is Primitive.SCOPE else []
+def arguments(function: Function) -> list[str]:
+    """The required ones by position, and the others by name with defaults."""
+    written = ["sub { ... }"] if function.returns is Primitive.SCOPE else []
     by_position = True
     for param in function.params:
         by_position &= param.required
         if param.variadic or param.keywords:
-            arguments.append(f"{'@' if param.variadic else '%'}{param.name}")
+            written.append(f"{'@' if param.variadic else '%'}{param.name}")
         elif by_position:
-            arguments.append(f"${param.name}")
+            written.append(f"${param.name}")
         else:
             value = f"${param.name}" if param.required else literal(param.default)
-            arguments.append(f"{param.name} => {value}")
-    # No-break spaces keep each pair on one line.
-    joined = ", ".join(argument.replace(" ", "\xa0") for argument in arguments)
-    call = f"{callee}( {joined} )" if arguments else callee
-    lines = textwrap.fill(call, _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
-    return lines.replace("\xa0", " ")
+            written.append(f"{param.name} => {value}")
+    return written
+
+
+def usage(callee: str, function: Function) -> str:
+    written = arguments(function)
+    lines = [f"    {callee}{'(' if written else ''}"]
+    for position, argument in enumerate(written, start=1):
+        piece = f" {argument}{' )' if position == len(written) else ','}"
+        if len(lines[-1] + piece) > _WIDTH:
+            lines.append(" " * 7)
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 def item(names: Names, param: Param) -> tuple[str, str]:

@@ -27,9 +27,9 @@ It has the methods of L<AI::MXLoom::DataIter> too.
 
 =head2 new
 
-    AI::MXLoom::MNISTIter->new( image => './train-images-idx3-ubyte', label => './train-labels-
-        idx1-ubyte', batch_size => 128, shuffle => 1, flat => 0, seed => 0, silent => 0,
-        input_shape => undef, data_shape => undef, data_name => 'data',
+    AI::MXLoom::MNISTIter->new( image => './train-images-idx3-ubyte',
+        label => './train-labels-idx1-ubyte', batch_size => 128, shuffle => 1, flat => 0, seed => 0,
+        silent => 0, input_shape => undef, data_shape => undef, data_name => 'data',
         label_name => 'softmax_label' )
 
 Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.

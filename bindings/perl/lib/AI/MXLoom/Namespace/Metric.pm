@@ -61,8 +61,8 @@ Constructs an L<AI::MXLoom::EvalMetric>.
 
 =head2 Accuracy
 
-    mx->metric->Accuracy( axis => 1, name => 'accuracy', output_names => undef, label_names => undef
-        )
+    mx->metric->Accuracy( axis => 1, name => 'accuracy', output_names => undef,
+        label_names => undef )
 
 The share of samples whose largest prediction, the first on a tie, is at the label.
 

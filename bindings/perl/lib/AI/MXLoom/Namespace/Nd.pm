@@ -1975,8 +1975,8 @@ Returns C<< NDArray >>.
 
 =head2 LogisticRegressionOutput
 
-    mx->nd->LogisticRegressionOutput( $data, $label, grad_scale => 1.0, out => undef, name => undef
-        )
+    mx->nd->LogisticRegressionOutput( $data, $label, grad_scale => 1.0, out => undef,
+        name => undef )
 
 The sigmoid of data, whose gradient is that of the binary cross-entropy with label.
 

@@ -2659,8 +2659,8 @@ Returns C<< Symbol >>.
 
 =head2 repeat
 
-    mx->sym->repeat( data => undef, repeats => $repeats, axis => undef, name => undef, attr => undef
-        )
+    mx->sym->repeat( data => undef, repeats => $repeats, axis => undef, name => undef,
+        attr => undef )
 
 Each element several times in a row along an axis; by default in the flattened data.
 
@@ -2767,8 +2767,8 @@ Also called C<pad>.
 
 =head2 depth_to_space
 
-    mx->sym->depth_to_space( data => undef, block_size => $block_size, name => undef, attr => undef
-        )
+    mx->sym->depth_to_space( data => undef, block_size => $block_size, name => undef,
+        attr => undef )
 
 Images whose channels are moved into square blocks of pixels.
 
@@ -2792,8 +2792,8 @@ Returns C<< Symbol >>.
 
 =head2 space_to_depth
 
-    mx->sym->space_to_depth( data => undef, block_size => $block_size, name => undef, attr => undef
-        )
+    mx->sym->space_to_depth( data => undef, block_size => $block_size, name => undef,
+        attr => undef )
 
 Images whose square blocks of pixels are moved into channels.
 

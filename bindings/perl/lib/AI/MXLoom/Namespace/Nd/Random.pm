@@ -78,8 +78,8 @@ Returns C<< NDArray >>.
 
 =head2 randint
 
-    mx->nd->random->randint( $low, $high, shape => undef, dtype => undef, ctx => undef, out => undef
-        )
+    mx->nd->random->randint( $low, $high, shape => undef, dtype => undef, ctx => undef,
+        out => undef )
 
 Draws integers from [low, high), into C<out> or a new int32 array.
 

@@ -73,8 +73,8 @@ Returns C<< RowSparseNDArray >>.
 
 =head2 from_csr
 
-    mx->nd->sparse->from_csr( $data, $indices, $indptr, shape => undef, ctx => undef, dtype => undef
-        )
+    mx->nd->sparse->from_csr( $data, $indices, $indptr, shape => undef, ctx => undef,
+        dtype => undef )
 
 A csr matrix from its values, their columns, and the start of each row.
 

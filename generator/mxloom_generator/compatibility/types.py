@@ -1,0 +1,44 @@
+"""Whether one version's type takes every value of the other's."""
+
+from __future__ import annotations
+
+from mxloom_generator.model import Library
+from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+
+_WIDER = {Primitive.INT: Primitive.FLOAT, Primitive.STRING: Primitive.PATH}
+
+
+def row_major(type_: Type) -> Type:
+    """The type as a language sees it that converts no axes or positions."""
+    match type_:
+        case Primitive.AXIS | Primitive.INDEX:
+            return Primitive.INT
+        case OptionalOf(item):
+            return OptionalOf(row_major(item))
+        case ListOf(item, lone):
+            return ListOf(row_major(item), lone)
+        case MapOf(key, value):
+            return MapOf(key, row_major(value))
+    return type_
+
+
+def covers(library: Library, wide: Type, narrow: Type) -> bool:
+    """`library` is the one that declares `wide`."""
+    if wide in (narrow, Primitive.ANY):
+        return True
+    match wide, narrow:
+        case OptionalOf(item), OptionalOf(other):
+            return covers(library, item, other)
+        case OptionalOf(item), _:
+            return covers(library, item, narrow)
+        case ListOf(item, lone, per_axis), ListOf(other, was_lone, was_per_axis):
+            return lone >= was_lone and per_axis == was_per_axis and covers(library, item, other)
+        case ListOf(item, True, False), _:
+            return covers(library, item, narrow)
+        case MapOf(key, value), MapOf(other_key, other):
+            return covers(library, key, other_key) and covers(library, value, other)
+        case Named(name, Category.UNION), _:
+            return any(covers(library, each, narrow) for each in library.unions[name].alternatives)
+        case Named(name, Category.OBJECT), Named(other_name, Category.OBJECT):
+            return other_name in library.family(name)
+    return isinstance(narrow, Primitive) and _WIDER.get(narrow) is wide
