@@ -1,9 +1,10 @@
 namespace: random
 namespaces:
-  random: {doc: Random arrays.}
-  nd.random:
-    doc: Random arrays, under the name that MXNet also gives them.
-    reexports: [random.uniform, random.normal, random.randint]
+  random:
+    doc: Random arrays. Those of `nd.random` may have arrays for parameters.
+    reexports: [nd.random.randn, nd.random.gamma, nd.random.exponential, nd.random.poisson,
+                nd.random.negative_binomial, nd.random.generalized_negative_binomial,
+                nd.random.multinomial, nd.random.shuffle]
 
 functions:
   seed:

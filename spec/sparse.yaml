@@ -1,6 +1,16 @@
 namespace: nd.sparse
 namespaces:
-  nd.sparse: {doc: Arrays that store only some of their elements.}
+  nd.sparse:
+    doc: Arrays that store only some of their elements.
+    reexports: [nd.abs, nd.adam_update, nd.add_n, nd.arccos, nd.arccosh, nd.arcsin, nd.arcsinh, nd.arctan,
+      nd.arctanh, nd.broadcast_add, nd.broadcast_div, nd.broadcast_mul, nd.broadcast_sub, nd.cast_storage,
+      nd.cbrt, nd.ceil, nd.clip, nd.Concat, nd.cos, nd.cosh, nd.degrees, nd.dot, nd.elemwise_add,
+      nd.elemwise_div, nd.elemwise_mul, nd.elemwise_sub, nd.Embedding, nd.exp, nd.expm1, nd.fix, nd.floor,
+      nd.ftrl_update, nd.FullyConnected, nd.gamma, nd.gammaln, nd.LinearRegressionOutput, nd.log, nd.log10,
+      nd.log1p, nd.log2, nd.LogisticRegressionOutput, nd.MAERegressionOutput, nd.MakeLoss, nd.mean,
+      nd.negative, nd.norm, nd.radians, nd.relu, nd.rint, nd.round, nd.rsqrt, nd.sgd_mom_update,
+      nd.sgd_update, nd.sigmoid, nd.sign, nd.sin, nd.sinh, nd.slice, nd.sqrt, nd.square, nd.BlockGrad, nd.sum,
+      nd.tan, nd.tanh, nd.trunc, nd.where, nd.zeros_like]
 
 objects:
   RowSparseNDArray:

@@ -32,6 +32,20 @@ _NOT_IN_MXNET = frozenset(
         "optimizer.register",
     }
 )
+_OPERATORS_NOT_IN_MXNET = frozenset(
+    {
+        # It has no place for the states, has them in no graph, or needs a GPU.
+        *("nd.BatchNorm_v1", "nd.IdentityAttachKLSparseReg", "sym.fill_element_0index"),
+        *(f"{space}.contrib.ModulatedDeformableConvolution" for space in ("nd", "sym")),
+        *(
+            f"sym.{loading}multi_{precision}{step}_update"
+            for loading in ("", "preloaded_")
+            for precision in ("", "mp_")
+            for step in ("sgd", "sgd_mom")
+        ),
+        *("sym.sparse.adagrad_update", "sym.mp_lamb_update_phase2"),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +65,7 @@ def binding(language: str) -> Target:
 
 def mxnet() -> Target:
     differing = frozenset(rule.id for rule in load_rules().values() if rule.difference)
-    return Target("mxnet", _mxnet_command, differing, _NOT_IN_MXNET)
+    return Target("mxnet", _mxnet_command, differing, _NOT_IN_MXNET | _OPERATORS_NOT_IN_MXNET)
 
 
 def program(arguments: Sequence[str]) -> Target:

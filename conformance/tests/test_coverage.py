@@ -49,7 +49,13 @@ def test_a_member_belongs_to_its_typing_family():
 def test_the_record_has_every_operator_of_mxnet():
     recorded = {name for name, cases in load_cases().items() if any(c.expected for c in cases)}
     declared = {operator.name for operator in coverage.library().operators}
-    assert declared - recorded == {"_adagrad_update", "_adadelta_update"}
+    assert declared - recorded == {
+        "_adadelta_update",
+        # MXNet has these for a GPU alone, or for sparse arrays alone.
+        "_contrib_ModulatedDeformableConvolution",
+        "_sparse_retain",
+        "_square_sum",
+    }
 
 
 def test_a_difference_that_no_longer_occurs_fails_the_run():

@@ -25,7 +25,7 @@ operators:
 
   elemwise_div:
     doc: The quotient of lhs and rhs, for arrays of one shape.
-    aliases: [_div, _Div]
+    aliases: [_div, _Div, _scatter_elemwise_div]
     inputs: [lhs, rhs]
     formulas: {output: lhs / rhs}
     gradients: {lhs: grad / rhs, rhs: -grad * lhs / (rhs * rhs)}

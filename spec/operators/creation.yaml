@@ -40,3 +40,30 @@ operators:
       dtype: DType = float32
     kernel: creation.Arange
     example: {start: 1, stop: 5, step: 2, repeat: 2, result: [1, 1, 3, 3]}
+
+  _eye:
+    doc: A row-major matrix of N rows and M columns, with ones on a diagonal.
+    aliases: [eye]
+    inputs: []
+    params:
+      N: {type: int, min: 1}
+      M: {type: int, default: 0, min: 0, doc: By default N.}
+      k: {type: int, default: 0, doc: How far above the main diagonal.}
+      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      dtype: DType = float32
+    kernel: creation.Eye
+    example: {N: 2, result: [[1, 0], [0, 1]]}
+
+  _linspace:
+    doc: num evenly spaced numbers from start to stop.
+    aliases: [linspace]
+    inputs: []
+    params:
+      start: float
+      stop: float
+      num: {type: int, min: 1}
+      endpoint: {type: bool, default: true, doc: Include stop.}
+      ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
+      dtype: DType = float32
+    kernel: creation.Linspace
+    example: {start: 0, stop: 1, num: 3, result: [0, 0.5, 1]}

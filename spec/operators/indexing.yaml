@@ -66,10 +66,17 @@ operators:
   Embedding:
     doc: The vector that weight holds for each zero-based index in data, clipped to the table.
     inputs: [data, weight]
-    params:
+    params: &embedding
       input_dim: {type: int, min: 1, doc: The number of vectors.}
       output_dim: {type: int, min: 1, doc: The length of each vector.}
       dtype: {type: DType, default: float32, doc: The dtype of weight if nothing else decides it.}
       sparse_grad: {type: bool, default: false, doc: Give weight a row_sparse gradient.}
     kernel: indexing.Embedding
+    example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}
+
+  _contrib_SparseEmbedding:
+    doc: Embedding, with a row_sparse gradient whatever sparse_grad says.
+    inputs: [data, weight]
+    params: *embedding
+    kernel: indexing.SparseEmbedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}

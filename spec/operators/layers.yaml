@@ -59,9 +59,8 @@ operators:
 
   Convolution:
     doc: Filters that slide over one to three spatial axes, without being flipped.
-    aliases: [Convolution_v1]
     inputs: [data, weight, {name: bias, unless: no_bias}]
-    params:
+    params: &convolution
       kernel: {type: shape, doc: The size of a filter on each spatial axis.}
       stride: &stride {type: shape, default: [], doc: The step between windows; by default 1.}
       dilate: {type: shape, default: [], doc: The step within a window; by default 1.}
@@ -106,7 +105,6 @@ operators:
 
   Pooling:
     doc: One value for each window that slides over one to three spatial axes, in each channel.
-    aliases: [Pooling_v1]
     inputs: [data]
     params:
       kernel: {type: shape, default: [], doc: The size of a window on each spatial axis.}
@@ -127,14 +125,13 @@ operators:
       Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and
       shifted by beta. Training uses the statistics of the batch, and blends them into
       moving_mean and moving_var. Inference uses those two.
-    aliases: [BatchNorm_v1]
-    inputs:
+    inputs: &batch_norm_inputs
       - data
       - gamma
       - beta
       - {name: moving_mean, auxiliary: true}
       - {name: moving_var, auxiliary: true}
-    params:
+    params: &batch_norm
       eps: {type: float, default: 0.001, doc: Added to the variance.}
       momentum: {type: float, default: 0.9, doc: The share of the moving statistics that stays.}
       fix_gamma: {type: bool, default: true, doc: Act as if gamma were 1.}
@@ -157,6 +154,30 @@ operators:
       moving_var: [3]
       eps: 1
       result: [[11], [12]]
+
+  _contrib_BatchNormWithReLU:
+    doc: BatchNorm, followed by relu.
+    inputs: *batch_norm_inputs
+    params: *batch_norm
+    variable_outputs: true
+    kernel: normalization.BatchNormWithReLU
+    example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1], [0]]}
+
+  _contrib_SyncBatchNorm:
+    doc: >-
+      BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+    inputs: *batch_norm_inputs
+    params:
+      eps: float = 0.001
+      momentum: float = 0.9
+      fix_gamma: bool = true
+      use_global_stats: bool = false
+      output_mean_var: bool = false
+      ndev: {type: int, default: 1, doc: Changes nothing.}
+      key: {type: string, default: "", doc: Changes nothing.}
+    variable_outputs: true
+    kernel: normalization.ChannelsFirstBatchNorm
+    example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1], [-3]]}
 
   Dropout:
     doc: In training, sets each element to zero with probability p and divides the rest by 1 - p.
@@ -203,3 +224,36 @@ operators:
     params: {mode: SoftmaxMode = instance}
     kernel: softmax.SoftmaxActivation
     example: {data: [[[1, 1], [1, 1]]], result: [[[0.5, 0.5], [0.5, 0.5]]]}
+
+  Convolution_v1:
+    doc: Convolution, under its name in old graphs.
+    inputs: [data, weight, {name: bias, unless: no_bias}]
+    params: *convolution
+    kernel: convolution.Convolution
+    example: {data: [[[[1, 2]]]], weight: [[[[3]]]], bias: [1], kernel: [1, 1], num_filter: 1, result: [[[[4, 7]]]]}
+
+  Pooling_v1:
+    doc: The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+    inputs: [data]
+    params:
+      kernel: shape = []
+      pool_type: PoolType = max
+      global_pool: bool = false
+      pooling_convention: PoolingConvention = valid
+      stride: *stride
+      pad: *pad
+    kernel: pooling.OldPooling
+    example: {data: [[[[-1, 2]]]], kernel: [1, 2], pad: [0, 1], result: [[[[0, 2, 2]]]]}
+
+  BatchNorm_v1:
+    doc: BatchNorm, under its name in old graphs.
+    inputs: *batch_norm_inputs
+    params:
+      eps: float = 0.001
+      momentum: float = 0.9
+      fix_gamma: bool = true
+      use_global_stats: bool = false
+      output_mean_var: bool = false
+    variable_outputs: true
+    kernel: normalization.ChannelsFirstBatchNorm
+    example: {data: [[3]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1]]}

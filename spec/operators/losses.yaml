@@ -61,3 +61,20 @@ operators:
       normalization: *normalization
     kernel: losses.MakeLoss
     example: {data: [1, 2], result: [1, 2]}
+
+  SVMOutput:
+    doc: The data, whose gradient is that of the hinge loss of each class against the others.
+    inputs: [data, label]
+    params:
+      margin: float = 1
+      regularization_coefficient: *grad_scale
+      use_linear: {type: bool, default: false, doc: Do not square the loss.}
+    kernel: losses.SVMOutput
+    example: {data: [[1, 2]], label: [0], result: [[1, 2]]}
+
+  IdentityAttachKLSparseReg:
+    doc: The data, whose gradient gains a pull of each unit's moving average towards a target.
+    inputs: [data, {name: moving_avg, auxiliary: true}]
+    params: {sparseness_target: float = 0.1, penalty: float = 0.001, momentum: float = 0.9}
+    kernel: losses.SparsenessPenalty
+    example: {data: [[0.5]], moving_avg: [0.5], result: [[0.5]]}

@@ -74,3 +74,51 @@ operators:
     methods: [argmin]
     kernel: reduction.ArgMin
     example: {data: [[5, 1], [7, 7]], axis: 1, result: [1, 0]}
+
+  nansum:
+    doc: The sum over some axes, leaving out NaN.
+    inputs: [data]
+    params: *reduction
+    methods: [nansum]
+    kernel: reduction.NanSum
+    example: {data: [1, 2], result: [3]}
+
+  nanprod:
+    doc: The product over some axes, leaving out NaN.
+    inputs: [data]
+    params: *reduction
+    methods: [nanprod]
+    kernel: reduction.NanProd
+    example: {data: [3, 2], result: [6]}
+
+  _square_sum:
+    doc: The sum of the squares over some axes.
+    inputs: [data]
+    params: *reduction
+    kernel: reduction.SquareSum
+    example: {data: [3, 4], result: [25]}
+
+  moments:
+    doc: The mean and the biased variance over some axes.
+    inputs: [data]
+    params: {axes: *axes, keepdims: *keepdims}
+    outputs: [mean, variance]
+    kernel: reduction.Moments
+    example: {data: [1, 5], result: [[3], [4]]}
+
+  argmax_channel:
+    doc: The zero-based channel of the first largest element, in the dtype of data.
+    inputs: [data]
+    methods: [argmax_channel]
+    kernel: reduction.ArgMaxChannel
+    example: {data: [[1, 5], [7, 7]], result: [1, 0]}
+
+  _np_cumsum:
+    doc: The running sum along an axis; by default in the flattened data.
+    aliases: [cumsum]
+    inputs: [a]
+    params:
+      axis: axis?
+      dtype: {type: "DType?", doc: The dtype of the result; by default that of a.}
+    kernel: reduction.CumulativeSum
+    example: {a: [1, 2, 3], result: [1, 3, 6]}

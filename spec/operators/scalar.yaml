@@ -1,7 +1,7 @@
 operators:
   _plus_scalar:
     doc: The sum of data and scalar.
-    aliases: [_PlusScalar]
+    aliases: [_PlusScalar, _scatter_plus_scalar]
     inputs: [data]
     params: &scalar
       scalar: {type: float, default: 1, doc: The number. It is converted to the dtype of data.}
@@ -12,7 +12,7 @@ operators:
 
   _minus_scalar:
     doc: The difference of data and scalar.
-    aliases: [_MinusScalar]
+    aliases: [_MinusScalar, _scatter_minus_scalar]
     inputs: [data]
     params: *scalar
     formulas: {output: data - cast(scalar)}

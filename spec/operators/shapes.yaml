@@ -103,3 +103,23 @@ operators:
     methods: [split]
     kernel: joining.SliceChannel
     example: {data: [[1, 2, 3, 4]], num_outputs: 2, axis: 1, result: [[[1, 2]], [[3, 4]]]}
+
+  broadcast_like:
+    doc: lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+    inputs: [lhs, rhs]
+    params: {lhs_axes: "many<axis>?", rhs_axes: "many<axis>?"}
+    methods: [broadcast_like]
+    kernel: arrangement.BroadcastLike
+    example: {lhs: [1], rhs: [0, 0], result: [1, 1]}
+
+  _split_v2:
+    doc: The data cut along an axis, into nearly equal sections or into parts that start at indices.
+    inputs: [data]
+    params:
+      indices: list<int>
+      axis: axis = 1
+      squeeze_axis: bool = false
+      sections: {type: int, default: 0, min: 0}
+    variable_outputs: true
+    kernel: joining.Split
+    example: {data: [1, 2, 3], indices: [0, 1], axis: 0, result: [[1], [2, 3]]}

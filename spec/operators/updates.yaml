@@ -151,8 +151,9 @@ operators:
       output: (1 - lr * wd_lh) * weight + lr * sign(mom)
     example: {weight: [1], grad: [2], mom: [0], lr: 0.25, momentum: 0.5, result: [0.75]}
 
-  _adagrad_update:
+  _sparse_adagrad_update:
     doc: The weight after one step of AdaGrad. history sums the squared gradients.
+    aliases: [_adagrad_update]
     inputs: [weight, grad, {name: history, auxiliary: true}]
     params:
       lr: *lr
@@ -184,3 +185,65 @@ operators:
       acc_delta: rho * acc_delta + (1 - rho) * step * step
       output: weight - (step + wd * weight)
     example: {weight: [1], grad: [2], acc_g: [4], acc_delta: [1], epsilon: 0, result: [0]}
+
+  ftml_update:
+    doc: The weight after one step of FTML, whose states are d, v and z.
+    inputs: [weight, grad, {name: d, auxiliary: true}, {name: v, auxiliary: true}, {name: z, auxiliary: true}]
+    params:
+      lr: *lr
+      beta1: float = 0.6
+      beta2: float = 0.999
+      epsilon: *epsilon
+      t: {type: int, min: 1, doc: "The number of this step, from 1."}
+      wd: *wd
+      rescale_grad: *rescale
+      clip_grad: *clip
+    formulas:
+      clipped: limit(rescale_grad * grad + wd * weight, clip_grad)
+      v: beta2 * v + (1 - beta2) * clipped * clipped
+      scale: (1 - beta1 ** t) * (sqrt(v / (1 - beta2 ** t)) + epsilon) / lr
+      z: beta1 * z + (1 - beta1) * clipped - (scale - beta1 * d) * weight
+      d: scale
+      output: -z / d
+    example: {weight: [1], grad: [2], d: [0], v: [0], z: [0], lr: 0.25, t: 1, beta1: 0.5, beta2: 0.75, result: [0.75]}
+
+  lamb_update_phase1:
+    doc: The direction of one step of LAMB. mean and var average the gradient and its square.
+    inputs: [weight, grad, {name: mean, auxiliary: true}, {name: var, auxiliary: true}]
+    params:
+      beta1: float = 0.9
+      beta2: float = 0.999
+      epsilon: float = 1.0e-6
+      t: {type: int, doc: "The number of this step, from 1."}
+      bias_correction: bool = true
+      wd: {type: float, doc: The weight decay.}
+      rescale_grad: *rescale
+      clip_gradient: *clip
+    formulas:
+      clipped: limit(rescale_grad * grad, clip_gradient)
+      mean: beta1 * mean + (1 - beta1) * clipped
+      var: beta2 * var + (1 - beta2) * clipped * clipped
+      first: mean / (1 - beta1 ** t if bias_correction else 1)
+      second: var / (1 - beta2 ** t if bias_correction else 1)
+      output: first / (sqrt(second) + epsilon) + wd * weight
+    example: {weight: [1], grad: [2], mean: [0], var: [0], t: 1, wd: 1, epsilon: 0, beta1: 0.5, beta2: 0.5, result: [2]}
+
+  lamb_update_phase2:
+    doc: The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+    inputs: [weight, g, r1, r2]
+    params:
+      lr: *lr
+      lower_bound: {type: float, default: -1, doc: Limits r1 unless it is negative.}
+      upper_bound: {type: float, default: -1, doc: Limits r1 unless it is negative.}
+    kernel: updates.LambStep
+    example: {weight: [1], g: [2], r1: [1], r2: [2], lr: 0.25, result: [0.75]}
+
+  multi_lars:
+    doc: The learning rate of each layer, times the trust that LARS puts in its gradient.
+    inputs: [lrs, weights_sum_sq, grads_sum_sq, wds]
+    params: {eta: float, eps: float, rescale_grad: *rescale}
+    formulas:
+      size: sqrt(weights_sum_sq)
+      trust: eta * size / (sqrt(grads_sum_sq) * rescale_grad + wds * size + eps)
+      output: lrs * trust if size > 0 and grads_sum_sq > 0 else lrs
+    example: {lrs: [1], weights_sum_sq: [4], grads_sum_sq: [16], wds: [0], eta: 1, eps: 0, result: [0.5]}

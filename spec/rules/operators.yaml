@@ -91,3 +91,8 @@ rules:
     title: Arguments that do not fit
     text: >
       Shapes and settings that do not fit together are an error, on arrays and in graphs.
+  OP-17:
+    title: Random draws
+    text: >
+      Each sampler has MXNet's distribution, whether its parameters are numbers, arrays or symbols.
+      A seed repeats the draws, but they are not those that MXNet makes from it.

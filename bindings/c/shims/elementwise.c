@@ -58,6 +58,44 @@ mxl_NDArray mxl_nd_where(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_amp_cast(
+    mxl_NDArray data, mxl_DType dtype, const mxl_nd_amp_cast_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_amp_cast_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"dtype", &mxl__DType, &dtype, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.amp_cast", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_nd_amp_multicast(
+    mxl_list_of_NDArray data, int64_t num_outputs, const mxl_nd_amp_multicast_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_amp_multicast_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__list_of_NDArray, &data, ZERO_IS_ITSELF},
+        {"num_outputs", &mxl__int, &num_outputs, ZERO_IS_ITSELF},
+        {"cast_narrow", &mxl__optional_bool, &options->cast_narrow, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("nd.amp_multicast", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_add_n(
     mxl_list_of_Symbol args, const mxl_sym_add_n_options *options, mxl_frame *frame)
 {
@@ -107,5 +145,43 @@ mxl_Symbol mxl_sym_where(const mxl_sym_where_options *options, mxl_frame *frame)
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.where", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_amp_cast(
+    mxl_DType dtype, const mxl_sym_amp_cast_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_amp_cast_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &dtype, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.amp_cast", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_amp_multicast(
+    mxl_list_of_Symbol data, int64_t num_outputs, const mxl_sym_amp_multicast_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_sym_amp_multicast_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__list_of_Symbol, &data, ZERO_IS_ITSELF},
+        {"num_outputs", &mxl__int, &num_outputs, ZERO_IS_ITSELF},
+        {"cast_narrow", &mxl__optional_bool, &options->cast_narrow, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.amp_multicast", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

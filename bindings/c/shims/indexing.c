@@ -130,6 +130,29 @@ mxl_NDArray mxl_nd_Embedding(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_contrib_SparseEmbedding(
+    mxl_NDArray data, mxl_NDArray weight, int64_t input_dim, int64_t output_dim,
+    const mxl_nd_contrib_SparseEmbedding_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_SparseEmbedding_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"input_dim", &mxl__int, &input_dim, ZERO_IS_ITSELF},
+        {"output_dim", &mxl__int, &output_dim, ZERO_IS_ITSELF},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"sparse_grad", &mxl__optional_bool, &options->sparse_grad, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.contrib.SparseEmbedding", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_slice(
     mxl_list_of_optional_int begin, mxl_list_of_optional_int end,
     const mxl_sym_slice_options *options, mxl_frame *frame)
@@ -250,6 +273,29 @@ mxl_Symbol mxl_sym_Embedding(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.Embedding", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_SparseEmbedding(
+    int64_t input_dim, int64_t output_dim, const mxl_sym_contrib_SparseEmbedding_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_sym_contrib_SparseEmbedding_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"input_dim", &mxl__int, &input_dim, ZERO_IS_ITSELF},
+        {"output_dim", &mxl__int, &output_dim, ZERO_IS_ITSELF},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"sparse_grad", &mxl__optional_bool, &options->sparse_grad, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.SparseEmbedding", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 

@@ -189,6 +189,67 @@ mxl_value mxl_nd_BatchNorm(
     return mxl_out;
 }
 
+mxl_value mxl_nd_contrib_BatchNormWithReLU(
+    mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
+    mxl_NDArray moving_var, const mxl_nd_contrib_BatchNormWithReLU_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_contrib_BatchNormWithReLU_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"gamma", &mxl__NDArray, &gamma, ZERO_IS_ITSELF},
+        {"beta", &mxl__NDArray, &beta, ZERO_IS_ITSELF},
+        {"moving_mean", &mxl__NDArray, &moving_mean, ZERO_IS_ITSELF},
+        {"moving_var", &mxl__NDArray, &moving_var, ZERO_IS_ITSELF},
+        {"eps", &mxl__optional_float, &options->eps, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"fix_gamma", &mxl__optional_bool, &options->fix_gamma, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"cudnn_off", &mxl__optional_bool, &options->cudnn_off, ZERO_IS_DEFAULT},
+        {"min_calib_range", &mxl__optional_float, &options->min_calib_range, ZERO_IS_DEFAULT},
+        {"max_calib_range", &mxl__optional_float, &options->max_calib_range, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("nd.contrib.BatchNormWithReLU", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_nd_contrib_SyncBatchNorm(
+    mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
+    mxl_NDArray moving_var, const mxl_nd_contrib_SyncBatchNorm_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_contrib_SyncBatchNorm_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"gamma", &mxl__NDArray, &gamma, ZERO_IS_ITSELF},
+        {"beta", &mxl__NDArray, &beta, ZERO_IS_ITSELF},
+        {"moving_mean", &mxl__NDArray, &moving_mean, ZERO_IS_ITSELF},
+        {"moving_var", &mxl__NDArray, &moving_var, ZERO_IS_ITSELF},
+        {"eps", &mxl__optional_float, &options->eps, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"fix_gamma", &mxl__optional_bool, &options->fix_gamma, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
+        {"ndev", &mxl__optional_int, &options->ndev, ZERO_IS_DEFAULT},
+        {"key", &mxl__string, &options->key, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("nd.contrib.SyncBatchNorm", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_NDArray mxl_nd_Dropout(
     mxl_NDArray data, const mxl_nd_Dropout_options *options, mxl_frame *frame)
 {
@@ -289,6 +350,87 @@ mxl_NDArray mxl_nd_SoftmaxActivation(
     };
     mxl_NDArray mxl_out;
     mxl_typed_call("nd.SoftmaxActivation", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_Convolution_v1(
+    mxl_NDArray data, mxl_NDArray weight, mxl_list_of_int kernel, int64_t num_filter,
+    const mxl_nd_Convolution_v1_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_Convolution_v1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"bias", &mxl__NDArray, &options->bias, ZERO_IS_DEFAULT},
+        {"kernel", &mxl__list_of_int, &kernel, ZERO_IS_ITSELF},
+        {"stride", &mxl__list_of_int, &options->stride, ZERO_IS_DEFAULT},
+        {"dilate", &mxl__list_of_int, &options->dilate, ZERO_IS_DEFAULT},
+        {"pad", &mxl__list_of_int, &options->pad, ZERO_IS_DEFAULT},
+        {"num_filter", &mxl__int, &num_filter, ZERO_IS_ITSELF},
+        {"num_group", &mxl__optional_int, &options->num_group, ZERO_IS_DEFAULT},
+        {"workspace", &mxl__optional_int, &options->workspace, ZERO_IS_DEFAULT},
+        {"no_bias", &mxl__optional_bool, &options->no_bias, ZERO_IS_DEFAULT},
+        {"cudnn_tune", &mxl__CudnnTune, &options->cudnn_tune, ZERO_IS_DEFAULT},
+        {"cudnn_off", &mxl__optional_bool, &options->cudnn_off, ZERO_IS_DEFAULT},
+        {"layout", &mxl__Layout, &options->layout, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.Convolution_v1", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_Pooling_v1(
+    mxl_NDArray data, const mxl_nd_Pooling_v1_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_Pooling_v1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"kernel", &mxl__list_of_int, &options->kernel, ZERO_IS_DEFAULT},
+        {"pool_type", &mxl__PoolType, &options->pool_type, ZERO_IS_DEFAULT},
+        {"global_pool", &mxl__optional_bool, &options->global_pool, ZERO_IS_DEFAULT},
+        {"pooling_convention", &mxl__PoolingConvention, &options->pooling_convention, ZERO_IS_DEFAULT},
+        {"stride", &mxl__list_of_int, &options->stride, ZERO_IS_DEFAULT},
+        {"pad", &mxl__list_of_int, &options->pad, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.Pooling_v1", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_nd_BatchNorm_v1(
+    mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
+    mxl_NDArray moving_var, const mxl_nd_BatchNorm_v1_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_BatchNorm_v1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"gamma", &mxl__NDArray, &gamma, ZERO_IS_ITSELF},
+        {"beta", &mxl__NDArray, &beta, ZERO_IS_ITSELF},
+        {"moving_mean", &mxl__NDArray, &moving_mean, ZERO_IS_ITSELF},
+        {"moving_var", &mxl__NDArray, &moving_var, ZERO_IS_ITSELF},
+        {"eps", &mxl__optional_float, &options->eps, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"fix_gamma", &mxl__optional_bool, &options->fix_gamma, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("nd.BatchNorm_v1", mxl_args, &mxl__value, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -472,6 +614,64 @@ mxl_Symbol mxl_sym_BatchNorm(const mxl_sym_BatchNorm_options *options, mxl_frame
     return mxl_out;
 }
 
+mxl_Symbol mxl_sym_contrib_BatchNormWithReLU(
+    const mxl_sym_contrib_BatchNormWithReLU_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_BatchNormWithReLU_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"gamma", &mxl__Symbol, &options->gamma, ZERO_IS_DEFAULT},
+        {"beta", &mxl__Symbol, &options->beta, ZERO_IS_DEFAULT},
+        {"moving_mean", &mxl__Symbol, &options->moving_mean, ZERO_IS_DEFAULT},
+        {"moving_var", &mxl__Symbol, &options->moving_var, ZERO_IS_DEFAULT},
+        {"eps", &mxl__optional_float, &options->eps, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"fix_gamma", &mxl__optional_bool, &options->fix_gamma, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"cudnn_off", &mxl__optional_bool, &options->cudnn_off, ZERO_IS_DEFAULT},
+        {"min_calib_range", &mxl__optional_float, &options->min_calib_range, ZERO_IS_DEFAULT},
+        {"max_calib_range", &mxl__optional_float, &options->max_calib_range, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.BatchNormWithReLU", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
+    const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_contrib_SyncBatchNorm_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"gamma", &mxl__Symbol, &options->gamma, ZERO_IS_DEFAULT},
+        {"beta", &mxl__Symbol, &options->beta, ZERO_IS_DEFAULT},
+        {"moving_mean", &mxl__Symbol, &options->moving_mean, ZERO_IS_DEFAULT},
+        {"moving_var", &mxl__Symbol, &options->moving_var, ZERO_IS_DEFAULT},
+        {"eps", &mxl__optional_float, &options->eps, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"fix_gamma", &mxl__optional_bool, &options->fix_gamma, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
+        {"ndev", &mxl__optional_int, &options->ndev, ZERO_IS_DEFAULT},
+        {"key", &mxl__string, &options->key, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.contrib.SyncBatchNorm", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_Dropout(const mxl_sym_Dropout_options *options, mxl_frame *frame)
 {
     static const mxl_sym_Dropout_options mxl_defaults;
@@ -568,6 +768,84 @@ mxl_Symbol mxl_sym_SoftmaxActivation(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.SoftmaxActivation", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_Convolution_v1(
+    mxl_list_of_int kernel, int64_t num_filter, const mxl_sym_Convolution_v1_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_sym_Convolution_v1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"bias", &mxl__Symbol, &options->bias, ZERO_IS_DEFAULT},
+        {"kernel", &mxl__list_of_int, &kernel, ZERO_IS_ITSELF},
+        {"stride", &mxl__list_of_int, &options->stride, ZERO_IS_DEFAULT},
+        {"dilate", &mxl__list_of_int, &options->dilate, ZERO_IS_DEFAULT},
+        {"pad", &mxl__list_of_int, &options->pad, ZERO_IS_DEFAULT},
+        {"num_filter", &mxl__int, &num_filter, ZERO_IS_ITSELF},
+        {"num_group", &mxl__optional_int, &options->num_group, ZERO_IS_DEFAULT},
+        {"workspace", &mxl__optional_int, &options->workspace, ZERO_IS_DEFAULT},
+        {"no_bias", &mxl__optional_bool, &options->no_bias, ZERO_IS_DEFAULT},
+        {"cudnn_tune", &mxl__CudnnTune, &options->cudnn_tune, ZERO_IS_DEFAULT},
+        {"cudnn_off", &mxl__optional_bool, &options->cudnn_off, ZERO_IS_DEFAULT},
+        {"layout", &mxl__Layout, &options->layout, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.Convolution_v1", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_Pooling_v1(const mxl_sym_Pooling_v1_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_Pooling_v1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"kernel", &mxl__list_of_int, &options->kernel, ZERO_IS_DEFAULT},
+        {"pool_type", &mxl__PoolType, &options->pool_type, ZERO_IS_DEFAULT},
+        {"global_pool", &mxl__optional_bool, &options->global_pool, ZERO_IS_DEFAULT},
+        {"pooling_convention", &mxl__PoolingConvention, &options->pooling_convention, ZERO_IS_DEFAULT},
+        {"stride", &mxl__list_of_int, &options->stride, ZERO_IS_DEFAULT},
+        {"pad", &mxl__list_of_int, &options->pad, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.Pooling_v1", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_BatchNorm_v1(const mxl_sym_BatchNorm_v1_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_BatchNorm_v1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"gamma", &mxl__Symbol, &options->gamma, ZERO_IS_DEFAULT},
+        {"beta", &mxl__Symbol, &options->beta, ZERO_IS_DEFAULT},
+        {"moving_mean", &mxl__Symbol, &options->moving_mean, ZERO_IS_DEFAULT},
+        {"moving_var", &mxl__Symbol, &options->moving_var, ZERO_IS_DEFAULT},
+        {"eps", &mxl__optional_float, &options->eps, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"fix_gamma", &mxl__optional_bool, &options->fix_gamma, ZERO_IS_DEFAULT},
+        {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
+        {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.BatchNorm_v1", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 

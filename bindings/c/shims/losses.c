@@ -129,6 +129,49 @@ mxl_NDArray mxl_nd_MakeLoss(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_SVMOutput(
+    mxl_NDArray data, mxl_NDArray label, const mxl_nd_SVMOutput_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_SVMOutput_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"label", &mxl__NDArray, &label, ZERO_IS_ITSELF},
+        {"margin", &mxl__optional_float, &options->margin, ZERO_IS_DEFAULT},
+        {"regularization_coefficient", &mxl__optional_float, &options->regularization_coefficient, ZERO_IS_DEFAULT},
+        {"use_linear", &mxl__optional_bool, &options->use_linear, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.SVMOutput", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_IdentityAttachKLSparseReg(
+    mxl_NDArray data, mxl_NDArray moving_avg,
+    const mxl_nd_IdentityAttachKLSparseReg_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_IdentityAttachKLSparseReg_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"moving_avg", &mxl__NDArray, &moving_avg, ZERO_IS_ITSELF},
+        {"sparseness_target", &mxl__optional_float, &options->sparseness_target, ZERO_IS_DEFAULT},
+        {"penalty", &mxl__optional_float, &options->penalty, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.IdentityAttachKLSparseReg", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_SoftmaxOutput(const mxl_sym_SoftmaxOutput_options *options, mxl_frame *frame)
 {
     static const mxl_sym_SoftmaxOutput_options mxl_defaults;
@@ -245,5 +288,46 @@ mxl_Symbol mxl_sym_MakeLoss(const mxl_sym_MakeLoss_options *options, mxl_frame *
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.MakeLoss", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_SVMOutput(const mxl_sym_SVMOutput_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_SVMOutput_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"label", &mxl__Symbol, &options->label, ZERO_IS_DEFAULT},
+        {"margin", &mxl__optional_float, &options->margin, ZERO_IS_DEFAULT},
+        {"regularization_coefficient", &mxl__optional_float, &options->regularization_coefficient, ZERO_IS_DEFAULT},
+        {"use_linear", &mxl__optional_bool, &options->use_linear, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.SVMOutput", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_IdentityAttachKLSparseReg(
+    const mxl_sym_IdentityAttachKLSparseReg_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_IdentityAttachKLSparseReg_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"moving_avg", &mxl__Symbol, &options->moving_avg, ZERO_IS_DEFAULT},
+        {"sparseness_target", &mxl__optional_float, &options->sparseness_target, ZERO_IS_DEFAULT},
+        {"penalty", &mxl__optional_float, &options->penalty, ZERO_IS_DEFAULT},
+        {"momentum", &mxl__optional_float, &options->momentum, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.IdentityAttachKLSparseReg", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

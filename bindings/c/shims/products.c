@@ -45,6 +45,23 @@ mxl_NDArray mxl_nd_batch_dot(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_khatri_rao(
+    mxl_list_of_NDArray args, const mxl_nd_khatri_rao_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_khatri_rao_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"args", &mxl__list_of_NDArray, &args, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.khatri_rao", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_dot(const mxl_sym_dot_options *options, mxl_frame *frame)
 {
     static const mxl_sym_dot_options mxl_defaults;
@@ -82,5 +99,22 @@ mxl_Symbol mxl_sym_batch_dot(const mxl_sym_batch_dot_options *options, mxl_frame
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.batch_dot", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_khatri_rao(
+    mxl_list_of_Symbol args, const mxl_sym_khatri_rao_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_khatri_rao_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"args", &mxl__list_of_Symbol, &args, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.khatri_rao", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

@@ -154,6 +154,98 @@ mxl_NDArray mxl_nd_argmin(mxl_NDArray data, const mxl_nd_argmin_options *options
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_nansum(mxl_NDArray data, const mxl_nd_nansum_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_nansum_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.nansum", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_nanprod(
+    mxl_NDArray data, const mxl_nd_nanprod_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_nanprod_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.nanprod", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_value mxl_nd_moments(mxl_NDArray data, const mxl_nd_moments_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_moments_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"axes", &mxl__list_of_int, &options->axes, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("nd.moments", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_argmax_channel(
+    mxl_NDArray data, const mxl_nd_argmax_channel_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_argmax_channel_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__NDArray, &data, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.argmax_channel", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_cumsum(mxl_NDArray a, const mxl_nd_cumsum_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_cumsum_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"a", &mxl__NDArray, &a, ZERO_IS_ITSELF},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.cumsum", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_sum(const mxl_sym_sum_options *options, mxl_frame *frame)
 {
     static const mxl_sym_sum_options mxl_defaults;
@@ -302,6 +394,96 @@ mxl_Symbol mxl_sym_argmin(const mxl_sym_argmin_options *options, mxl_frame *fram
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.argmin", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_nansum(const mxl_sym_nansum_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_nansum_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.nansum", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_nanprod(const mxl_sym_nanprod_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_nanprod_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.nanprod", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_moments(const mxl_sym_moments_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_moments_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"axes", &mxl__list_of_int, &options->axes, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.moments", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_argmax_channel(const mxl_sym_argmax_channel_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_argmax_channel_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"data", &mxl__Symbol, &options->data, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.argmax_channel", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_cumsum(const mxl_sym_cumsum_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_cumsum_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"a", &mxl__Symbol, &options->a, ZERO_IS_DEFAULT},
+        {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
+        {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.cumsum", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -464,6 +646,63 @@ mxl_NDArray mxl_NDArray_argmin(
     return mxl_out;
 }
 
+mxl_NDArray mxl_NDArray_nansum(
+    mxl_NDArray self, const mxl_NDArray_nansum_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_nansum_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.nansum", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_NDArray_nanprod(
+    mxl_NDArray self, const mxl_NDArray_nanprod_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_nanprod_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.nanprod", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_NDArray_argmax_channel(
+    mxl_NDArray self, const mxl_NDArray_argmax_channel_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_argmax_channel_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.argmax_channel", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_Symbol_sum(mxl_Symbol self, const mxl_Symbol_sum_options *options, mxl_frame *frame)
 {
     static const mxl_Symbol_sum_options mxl_defaults;
@@ -617,5 +856,62 @@ mxl_Symbol mxl_Symbol_argmin(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("Symbol.argmin", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_nansum(
+    mxl_Symbol self, const mxl_Symbol_nansum_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_nansum_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.nansum", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_nanprod(
+    mxl_Symbol self, const mxl_Symbol_nanprod_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_nanprod_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"axis", &mxl__list_of_int, &options->axis, ZERO_IS_DEFAULT},
+        {"keepdims", &mxl__optional_bool, &options->keepdims, ZERO_IS_DEFAULT},
+        {"exclude", &mxl__optional_bool, &options->exclude, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.nanprod", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_argmax_channel(
+    mxl_Symbol self, const mxl_Symbol_argmax_channel_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_argmax_channel_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.argmax_channel", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

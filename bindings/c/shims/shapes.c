@@ -207,6 +207,27 @@ mxl_value mxl_nd_SliceChannel(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_broadcast_like(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_like_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_nd_broadcast_like_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__NDArray, &lhs, ZERO_IS_ITSELF},
+        {"rhs", &mxl__NDArray, &rhs, ZERO_IS_ITSELF},
+        {"lhs_axes", &mxl__list_of_int, &options->lhs_axes, ZERO_IS_DEFAULT},
+        {"rhs_axes", &mxl__list_of_int, &options->rhs_axes, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.broadcast_like", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_Reshape(const mxl_sym_Reshape_options *options, mxl_frame *frame)
 {
     static const mxl_sym_Reshape_options mxl_defaults;
@@ -404,6 +425,25 @@ mxl_Symbol mxl_sym_SliceChannel(
     return mxl_out;
 }
 
+mxl_Symbol mxl_sym_broadcast_like(const mxl_sym_broadcast_like_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_broadcast_like_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lhs", &mxl__Symbol, &options->lhs, ZERO_IS_DEFAULT},
+        {"rhs", &mxl__Symbol, &options->rhs, ZERO_IS_DEFAULT},
+        {"lhs_axes", &mxl__list_of_int, &options->lhs_axes, ZERO_IS_DEFAULT},
+        {"rhs_axes", &mxl__list_of_int, &options->rhs_axes, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.broadcast_like", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_NDArray mxl_NDArray_flatten(
     mxl_NDArray self, const mxl_NDArray_flatten_options *options, mxl_frame *frame)
 {
@@ -550,6 +590,27 @@ mxl_value mxl_NDArray_split(
     };
     mxl_value mxl_out;
     mxl_typed_call("NDArray.split", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_NDArray_broadcast_like(
+    mxl_NDArray self, mxl_NDArray rhs, const mxl_NDArray_broadcast_like_options *options,
+    mxl_frame *frame)
+{
+    static const mxl_NDArray_broadcast_like_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"rhs", &mxl__NDArray, &rhs, ZERO_IS_ITSELF},
+        {"lhs_axes", &mxl__list_of_int, &options->lhs_axes, ZERO_IS_DEFAULT},
+        {"rhs_axes", &mxl__list_of_int, &options->rhs_axes, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.broadcast_like", mxl_args, &mxl__NDArray, &mxl_out, frame);
     return mxl_out;
 }
 
@@ -719,5 +780,25 @@ mxl_Symbol mxl_Symbol_split(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("Symbol.split", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_Symbol_broadcast_like(
+    mxl_Symbol self, const mxl_Symbol_broadcast_like_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_broadcast_like_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"rhs", &mxl__Symbol, &options->rhs, ZERO_IS_DEFAULT},
+        {"lhs_axes", &mxl__list_of_int, &options->lhs_axes, ZERO_IS_DEFAULT},
+        {"rhs_axes", &mxl__list_of_int, &options->rhs_axes, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.broadcast_like", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

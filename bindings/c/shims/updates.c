@@ -240,6 +240,138 @@ mxl_NDArray mxl_nd_signum_update(
     return mxl_out;
 }
 
+mxl_NDArray mxl_nd_sparse_adagrad_update(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray history, double lr,
+    const mxl_nd_sparse_adagrad_update_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_sparse_adagrad_update_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"grad", &mxl__NDArray, &grad, ZERO_IS_ITSELF},
+        {"history", &mxl__NDArray, &history, ZERO_IS_ITSELF},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"wd", &mxl__optional_float, &options->wd, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_gradient", &mxl__optional_float, &options->clip_gradient, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.sparse.adagrad_update", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_ftml_update(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray d, mxl_NDArray v, mxl_NDArray z, double lr,
+    int64_t t, const mxl_nd_ftml_update_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_ftml_update_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"grad", &mxl__NDArray, &grad, ZERO_IS_ITSELF},
+        {"d", &mxl__NDArray, &d, ZERO_IS_ITSELF},
+        {"v", &mxl__NDArray, &v, ZERO_IS_ITSELF},
+        {"z", &mxl__NDArray, &z, ZERO_IS_ITSELF},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"beta1", &mxl__optional_float, &options->beta1, ZERO_IS_DEFAULT},
+        {"beta2", &mxl__optional_float, &options->beta2, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"t", &mxl__int, &t, ZERO_IS_ITSELF},
+        {"wd", &mxl__optional_float, &options->wd, ZERO_IS_DEFAULT},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_grad", &mxl__optional_float, &options->clip_grad, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.ftml_update", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_lamb_update_phase1(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray mean, mxl_NDArray var, int64_t t, double wd,
+    const mxl_nd_lamb_update_phase1_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_lamb_update_phase1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"grad", &mxl__NDArray, &grad, ZERO_IS_ITSELF},
+        {"mean", &mxl__NDArray, &mean, ZERO_IS_ITSELF},
+        {"var", &mxl__NDArray, &var, ZERO_IS_ITSELF},
+        {"beta1", &mxl__optional_float, &options->beta1, ZERO_IS_DEFAULT},
+        {"beta2", &mxl__optional_float, &options->beta2, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"t", &mxl__int, &t, ZERO_IS_ITSELF},
+        {"bias_correction", &mxl__optional_bool, &options->bias_correction, ZERO_IS_DEFAULT},
+        {"wd", &mxl__float, &wd, ZERO_IS_ITSELF},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_gradient", &mxl__optional_float, &options->clip_gradient, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.lamb_update_phase1", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_lamb_update_phase2(
+    mxl_NDArray weight, mxl_NDArray g, mxl_NDArray r1, mxl_NDArray r2, double lr,
+    const mxl_nd_lamb_update_phase2_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_lamb_update_phase2_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__NDArray, &weight, ZERO_IS_ITSELF},
+        {"g", &mxl__NDArray, &g, ZERO_IS_ITSELF},
+        {"r1", &mxl__NDArray, &r1, ZERO_IS_ITSELF},
+        {"r2", &mxl__NDArray, &r2, ZERO_IS_ITSELF},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"lower_bound", &mxl__optional_float, &options->lower_bound, ZERO_IS_DEFAULT},
+        {"upper_bound", &mxl__optional_float, &options->upper_bound, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.lamb_update_phase2", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_nd_multi_lars(
+    mxl_NDArray lrs, mxl_NDArray weights_sum_sq, mxl_NDArray grads_sum_sq, mxl_NDArray wds,
+    double eta, double eps, const mxl_nd_multi_lars_options *options, mxl_frame *frame)
+{
+    static const mxl_nd_multi_lars_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lrs", &mxl__NDArray, &lrs, ZERO_IS_ITSELF},
+        {"weights_sum_sq", &mxl__NDArray, &weights_sum_sq, ZERO_IS_ITSELF},
+        {"grads_sum_sq", &mxl__NDArray, &grads_sum_sq, ZERO_IS_ITSELF},
+        {"wds", &mxl__NDArray, &wds, ZERO_IS_ITSELF},
+        {"eta", &mxl__float, &eta, ZERO_IS_ITSELF},
+        {"eps", &mxl__float, &eps, ZERO_IS_ITSELF},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("nd.multi_lars", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_sgd_update(
     double lr, const mxl_sym_sgd_update_options *options, mxl_frame *frame)
 {
@@ -465,5 +597,132 @@ mxl_Symbol mxl_sym_signum_update(
     };
     mxl_Symbol mxl_out;
     mxl_typed_call("sym.signum_update", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_sparse_adagrad_update(
+    double lr, const mxl_sym_sparse_adagrad_update_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_sparse_adagrad_update_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"grad", &mxl__Symbol, &options->grad, ZERO_IS_DEFAULT},
+        {"history", &mxl__Symbol, &options->history, ZERO_IS_DEFAULT},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"wd", &mxl__optional_float, &options->wd, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_gradient", &mxl__optional_float, &options->clip_gradient, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.sparse.adagrad_update", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_ftml_update(
+    double lr, int64_t t, const mxl_sym_ftml_update_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_ftml_update_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"grad", &mxl__Symbol, &options->grad, ZERO_IS_DEFAULT},
+        {"d", &mxl__Symbol, &options->d, ZERO_IS_DEFAULT},
+        {"v", &mxl__Symbol, &options->v, ZERO_IS_DEFAULT},
+        {"z", &mxl__Symbol, &options->z, ZERO_IS_DEFAULT},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"beta1", &mxl__optional_float, &options->beta1, ZERO_IS_DEFAULT},
+        {"beta2", &mxl__optional_float, &options->beta2, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"t", &mxl__int, &t, ZERO_IS_ITSELF},
+        {"wd", &mxl__optional_float, &options->wd, ZERO_IS_DEFAULT},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_grad", &mxl__optional_float, &options->clip_grad, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.ftml_update", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_lamb_update_phase1(
+    int64_t t, double wd, const mxl_sym_lamb_update_phase1_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_lamb_update_phase1_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"grad", &mxl__Symbol, &options->grad, ZERO_IS_DEFAULT},
+        {"mean", &mxl__Symbol, &options->mean, ZERO_IS_DEFAULT},
+        {"var", &mxl__Symbol, &options->var, ZERO_IS_DEFAULT},
+        {"beta1", &mxl__optional_float, &options->beta1, ZERO_IS_DEFAULT},
+        {"beta2", &mxl__optional_float, &options->beta2, ZERO_IS_DEFAULT},
+        {"epsilon", &mxl__optional_float, &options->epsilon, ZERO_IS_DEFAULT},
+        {"t", &mxl__int, &t, ZERO_IS_ITSELF},
+        {"bias_correction", &mxl__optional_bool, &options->bias_correction, ZERO_IS_DEFAULT},
+        {"wd", &mxl__float, &wd, ZERO_IS_ITSELF},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"clip_gradient", &mxl__optional_float, &options->clip_gradient, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.lamb_update_phase1", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_lamb_update_phase2(
+    double lr, const mxl_sym_lamb_update_phase2_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_lamb_update_phase2_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"weight", &mxl__Symbol, &options->weight, ZERO_IS_DEFAULT},
+        {"g", &mxl__Symbol, &options->g, ZERO_IS_DEFAULT},
+        {"r1", &mxl__Symbol, &options->r1, ZERO_IS_DEFAULT},
+        {"r2", &mxl__Symbol, &options->r2, ZERO_IS_DEFAULT},
+        {"lr", &mxl__float, &lr, ZERO_IS_ITSELF},
+        {"lower_bound", &mxl__optional_float, &options->lower_bound, ZERO_IS_DEFAULT},
+        {"upper_bound", &mxl__optional_float, &options->upper_bound, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.lamb_update_phase2", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_Symbol mxl_sym_multi_lars(
+    double eta, double eps, const mxl_sym_multi_lars_options *options, mxl_frame *frame)
+{
+    static const mxl_sym_multi_lars_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"lrs", &mxl__Symbol, &options->lrs, ZERO_IS_DEFAULT},
+        {"weights_sum_sq", &mxl__Symbol, &options->weights_sum_sq, ZERO_IS_DEFAULT},
+        {"grads_sum_sq", &mxl__Symbol, &options->grads_sum_sq, ZERO_IS_DEFAULT},
+        {"wds", &mxl__Symbol, &options->wds, ZERO_IS_DEFAULT},
+        {"eta", &mxl__float, &eta, ZERO_IS_ITSELF},
+        {"eps", &mxl__float, &eps, ZERO_IS_ITSELF},
+        {"rescale_grad", &mxl__optional_float, &options->rescale_grad, ZERO_IS_DEFAULT},
+        {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.multi_lars", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }

@@ -204,6 +204,75 @@ const mxl_type mxl__BoxFormat = {
     .count = 2,
 };
 
+const mxl_type mxl__UpSamplingType = {
+    .form = FORM_ENUM,
+    .name = "mxl_UpSamplingType",
+    .size = sizeof(mxl_UpSamplingType),
+    .values = (const char *const[]){
+        "nearest",
+        "bilinear",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__UpSamplingJoin = {
+    .form = FORM_ENUM,
+    .name = "mxl_UpSamplingJoin",
+    .size = sizeof(mxl_UpSamplingJoin),
+    .values = (const char *const[]){
+        "concat",
+        "sum",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__ResizeMode = {
+    .form = FORM_ENUM,
+    .name = "mxl_ResizeMode",
+    .size = sizeof(mxl_ResizeMode),
+    .values = (const char *const[]){
+        "size",
+        "odd_scale",
+        "like",
+        "to_even_down",
+        "to_even_up",
+        "to_odd_down",
+        "to_odd_up",
+    },
+    .count = 7,
+};
+
+const mxl_type mxl__GridTransform = {
+    .form = FORM_ENUM,
+    .name = "mxl_GridTransform",
+    .size = sizeof(mxl_GridTransform),
+    .values = (const char *const[]){
+        "affine",
+        "warp",
+    },
+    .count = 2,
+};
+
+const mxl_type mxl__SpatialTransform = {
+    .form = FORM_ENUM,
+    .name = "mxl_SpatialTransform",
+    .size = sizeof(mxl_SpatialTransform),
+    .values = (const char *const[]){
+        "affine",
+    },
+    .count = 1,
+};
+
+const mxl_type mxl__SamplerType = {
+    .form = FORM_ENUM,
+    .name = "mxl_SamplerType",
+    .size = sizeof(mxl_SamplerType),
+    .values = (const char *const[]){
+        "bilinear",
+    },
+    .count = 1,
+};
+
 const mxl_type mxl__TakeMode = {
     .form = FORM_ENUM,
     .name = "mxl_TakeMode",
@@ -352,6 +421,19 @@ const mxl_type mxl__L2Mode = {
         "spatial",
     },
     .count = 3,
+};
+
+const mxl_type mxl__TopKResult = {
+    .form = FORM_ENUM,
+    .name = "mxl_TopKResult",
+    .size = sizeof(mxl_TopKResult),
+    .values = (const char *const[]){
+        "value",
+        "indices",
+        "mask",
+        "both",
+    },
+    .count = 4,
 };
 
 const mxl_type mxl__PadMode = {

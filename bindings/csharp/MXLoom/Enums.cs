@@ -275,6 +275,90 @@ public enum BoxFormat
     Center,
 }
 
+/// <summary>Whether pixels are repeated, or pass through a weight that is meant to interpolate.</summary>
+public enum UpSamplingType
+{
+    /// <summary>What the library calls <c>nearest</c>.</summary>
+    [SpecName("nearest")]
+    Nearest,
+
+    /// <summary>What the library calls <c>bilinear</c>.</summary>
+    [SpecName("bilinear")]
+    Bilinear,
+}
+
+/// <summary>How several enlarged inputs are combined.</summary>
+public enum UpSamplingJoin
+{
+    /// <summary>What the library calls <c>concat</c>.</summary>
+    [SpecName("concat")]
+    Concat,
+
+    /// <summary>What the library calls <c>sum</c>.</summary>
+    [SpecName("sum")]
+    Sum,
+}
+
+/// <summary>What decides the new size; the settings, another input, or the nearest even or odd size.</summary>
+public enum ResizeMode
+{
+    /// <summary>What the library calls <c>size</c>.</summary>
+    [SpecName("size")]
+    Size,
+
+    /// <summary>What the library calls <c>odd_scale</c>.</summary>
+    [SpecName("odd_scale")]
+    OddScale,
+
+    /// <summary>What the library calls <c>like</c>.</summary>
+    [SpecName("like")]
+    Like,
+
+    /// <summary>What the library calls <c>to_even_down</c>.</summary>
+    [SpecName("to_even_down")]
+    ToEvenDown,
+
+    /// <summary>What the library calls <c>to_even_up</c>.</summary>
+    [SpecName("to_even_up")]
+    ToEvenUp,
+
+    /// <summary>What the library calls <c>to_odd_down</c>.</summary>
+    [SpecName("to_odd_down")]
+    ToOddDown,
+
+    /// <summary>What the library calls <c>to_odd_up</c>.</summary>
+    [SpecName("to_odd_up")]
+    ToOddUp,
+}
+
+/// <summary>Whether a grid comes from six numbers for each sample, or from a flow in pixels.</summary>
+public enum GridTransform
+{
+    /// <summary>What the library calls <c>affine</c>.</summary>
+    [SpecName("affine")]
+    Affine,
+
+    /// <summary>What the library calls <c>warp</c>.</summary>
+    [SpecName("warp")]
+    Warp,
+}
+
+/// <summary>The map of SpatialTransformer.</summary>
+public enum SpatialTransform
+{
+    /// <summary>What the library calls <c>affine</c>.</summary>
+    [SpecName("affine")]
+    Affine,
+}
+
+/// <summary>How SpatialTransformer reads between pixels.</summary>
+public enum SamplerType
+{
+    /// <summary>What the library calls <c>bilinear</c>.</summary>
+    [SpecName("bilinear")]
+    Bilinear,
+}
+
 /// <summary>What becomes of an index that is out of range.</summary>
 public enum TakeMode
 {
@@ -495,6 +579,26 @@ public enum L2Mode
     /// <summary>What the library calls <c>spatial</c>.</summary>
     [SpecName("spatial")]
     Spatial,
+}
+
+/// <summary>What topk gives; both is the values and then the indices.</summary>
+public enum TopKResult
+{
+    /// <summary>What the library calls <c>value</c>.</summary>
+    [SpecName("value")]
+    Value,
+
+    /// <summary>What the library calls <c>indices</c>.</summary>
+    [SpecName("indices")]
+    Indices,
+
+    /// <summary>What the library calls <c>mask</c>.</summary>
+    [SpecName("mask")]
+    Mask,
+
+    /// <summary>What the library calls <c>both</c>.</summary>
+    [SpecName("both")]
+    Both,
 }
 
 /// <summary>Whether padding is one value, copies of the edge, or a mirror image without the edge.</summary>

@@ -53,8 +53,8 @@ export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
     tostype, trace, trace_many, transform, transform_first, unroll, unroll_graph, update!,
     update_metric!, variable, wait_to_read, zero_grad!
 export Autograd, Callbacks, Checkpoints, CustomOps, Gluon, Initializers, KVStores,
-    Losses, Metrics, ND, NDContrib, NN, Naming, Optimizers, Recurrent, Sampling, Sparse,
-    Sym, SymContrib
+    Losses, Metrics, ND, NDContrib, NDLinalg, NDRandom, NN, Naming, Optimizers, Recurrent,
+    Sampling, Sparse, Sym, SymContrib, SymLinalg, SymRandom, SymSparse
 export LAST, dispose!, disposing
 public RuntimeObject
 export flatten, logsoftmax, relu, sigmoid, softmax, σ
@@ -112,6 +112,8 @@ include("modules/Losses.jl")
 include("modules/Metrics.jl")
 include("modules/ND.jl")
 include("modules/NDContrib.jl")
+include("modules/NDLinalg.jl")
+include("modules/NDRandom.jl")
 include("modules/NN.jl")
 include("modules/Naming.jl")
 include("modules/Optimizers.jl")
@@ -120,6 +122,9 @@ include("modules/Sampling.jl")
 include("modules/Sparse.jl")
 include("modules/Sym.jl")
 include("modules/SymContrib.jl")
+include("modules/SymLinalg.jl")
+include("modules/SymRandom.jl")
+include("modules/SymSparse.jl")
 
 include("support/arrays.jl")
 include("support/indexing.jl")

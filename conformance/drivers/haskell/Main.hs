@@ -5,24 +5,31 @@
 module Main (main) where
 
 import Control.Exception (SomeException, fromException)
+import qualified Driver.Calls.Attention
 import qualified Driver.Calls.Autograd
 import qualified Driver.Calls.Base
 import qualified Driver.Calls.Binary
 import qualified Driver.Calls.Block
 import qualified Driver.Calls.Broadcast
+import qualified Driver.Calls.BulkUpdates
 import qualified Driver.Calls.Callback
 import qualified Driver.Calls.Context
 import qualified Driver.Calls.ContribLayers
+import qualified Driver.Calls.Creation
 import qualified Driver.Calls.Custom
 import qualified Driver.Calls.Data
+import qualified Driver.Calls.Densities
+import qualified Driver.Calls.Describing
 import qualified Driver.Calls.Detection
 import qualified Driver.Calls.Elementwise
 import qualified Driver.Calls.Executor
+import qualified Driver.Calls.Images
 import qualified Driver.Calls.Indexing
 import qualified Driver.Calls.Initializer
 import qualified Driver.Calls.Io
 import qualified Driver.Calls.Kvstore
 import qualified Driver.Calls.Layers
+import qualified Driver.Calls.Linalg
 import qualified Driver.Calls.Loss
 import qualified Driver.Calls.Losses
 import qualified Driver.Calls.Metric
@@ -31,18 +38,27 @@ import qualified Driver.Calls.Module
 import qualified Driver.Calls.Ndarray
 import qualified Driver.Calls.Normalization
 import qualified Driver.Calls.NormalizationLayers
+import qualified Driver.Calls.OperatorFunctions
+import qualified Driver.Calls.OperatorNodes
 import qualified Driver.Calls.Optimizer
+import qualified Driver.Calls.Ordering
 import qualified Driver.Calls.Parameter
 import qualified Driver.Calls.Products
 import qualified Driver.Calls.Random
+import qualified Driver.Calls.RandomArrays
+import qualified Driver.Calls.RandomSymbols
 import qualified Driver.Calls.Rearranging
 import qualified Driver.Calls.Recurrent
 import qualified Driver.Calls.Reduction
+import qualified Driver.Calls.Regions
+import qualified Driver.Calls.Sampling
+import qualified Driver.Calls.Scattering
 import qualified Driver.Calls.Scheduler
 import qualified Driver.Calls.Sequences
 import qualified Driver.Calls.Shapes
 import qualified Driver.Calls.Sparse
 import qualified Driver.Calls.SpatialLayers
+import qualified Driver.Calls.Storage
 import qualified Driver.Calls.Symbol
 import qualified Driver.Calls.Transcendental
 import qualified Driver.Calls.Unary
@@ -55,24 +71,31 @@ main = serve calls errorKind
   where
     calls =
       concat
-        [ Driver.Calls.Autograd.calls,
+        [ Driver.Calls.Attention.calls,
+          Driver.Calls.Autograd.calls,
           Driver.Calls.Base.calls,
           Driver.Calls.Binary.calls,
           Driver.Calls.Block.calls,
           Driver.Calls.Broadcast.calls,
+          Driver.Calls.BulkUpdates.calls,
           Driver.Calls.Callback.calls,
           Driver.Calls.Context.calls,
           Driver.Calls.ContribLayers.calls,
+          Driver.Calls.Creation.calls,
           Driver.Calls.Custom.calls,
           Driver.Calls.Data.calls,
+          Driver.Calls.Densities.calls,
+          Driver.Calls.Describing.calls,
           Driver.Calls.Detection.calls,
           Driver.Calls.Elementwise.calls,
           Driver.Calls.Executor.calls,
+          Driver.Calls.Images.calls,
           Driver.Calls.Indexing.calls,
           Driver.Calls.Initializer.calls,
           Driver.Calls.Io.calls,
           Driver.Calls.Kvstore.calls,
           Driver.Calls.Layers.calls,
+          Driver.Calls.Linalg.calls,
           Driver.Calls.Loss.calls,
           Driver.Calls.Losses.calls,
           Driver.Calls.Metric.calls,
@@ -81,18 +104,27 @@ main = serve calls errorKind
           Driver.Calls.Ndarray.calls,
           Driver.Calls.Normalization.calls,
           Driver.Calls.NormalizationLayers.calls,
+          Driver.Calls.OperatorFunctions.calls,
+          Driver.Calls.OperatorNodes.calls,
           Driver.Calls.Optimizer.calls,
+          Driver.Calls.Ordering.calls,
           Driver.Calls.Parameter.calls,
           Driver.Calls.Products.calls,
           Driver.Calls.Random.calls,
+          Driver.Calls.RandomArrays.calls,
+          Driver.Calls.RandomSymbols.calls,
           Driver.Calls.Rearranging.calls,
           Driver.Calls.Recurrent.calls,
           Driver.Calls.Reduction.calls,
+          Driver.Calls.Regions.calls,
+          Driver.Calls.Sampling.calls,
+          Driver.Calls.Scattering.calls,
           Driver.Calls.Scheduler.calls,
           Driver.Calls.Sequences.calls,
           Driver.Calls.Shapes.calls,
           Driver.Calls.Sparse.calls,
           Driver.Calls.SpatialLayers.calls,
+          Driver.Calls.Storage.calls,
           Driver.Calls.Symbol.calls,
           Driver.Calls.Transcendental.calls,
           Driver.Calls.Unary.calls,

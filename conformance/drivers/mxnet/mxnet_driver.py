@@ -91,7 +91,7 @@ OTHER_PARAMETER_NAMES = (
     "Initializer.init_weight",
 )
 RESPELLED = {
-    key: dataclasses.replace(member, path=RENAMED.get(key, member.path))
+    key: dataclasses.replace(member, path=RENAMED.get(key, member.path).replace(".pdf_", "_pdf_"))
     for key, member in MEMBERS.items()
     if key != "base.live_handles"
 }
@@ -189,6 +189,17 @@ def _inputs_by_position(member: Member, _: None, args: dict[str, Any]) -> Any:
     return create(handle.value, inputs, {}, list(args), list(args.values()), node, False)
 
 
+def _into_copies(call: Call, receiver: Any, args: dict[str, Any]) -> Any:
+    """MXNet updates several weights only if it is given the outputs."""
+    count, arrays = args["num_weights"], args["data"][: None if "lrs" in args else -2]
+    return call(receiver, {**args, "out": [a.copy() for a in arrays[:: len(arrays) // count]]})
+
+
+def _with_sparse_gradient(call: Call, receiver: Any, args: dict[str, Any]) -> Any:
+    grad = args["grad"].tostype("row_sparse")
+    return call(receiver, {**args, "grad": grad, "out": args["weight"]})
+
+
 def _axes_from_the_front(call: Call, receiver: Any, args: dict[str, Any]) -> Any:
     if axes := args.get("axes"):
         args["axes"] = tuple(axis % len(axes) for axis in axes)
@@ -218,13 +229,18 @@ def _calls() -> dict[str, Call]:
     calls = {key: member.within(mx) for key, member in RESPELLED.items()}
     calls |= {key: partial(_by_position, RESPELLED[key]) for key in OTHER_PARAMETER_NAMES}
     for key in calls:
-        if key.startswith("sym.") and key.endswith("_update"):
+        if key.startswith("sym.") and "_update" in key:
             calls[key] = partial(_inputs_by_position, RESPELLED[key])
+        elif key.startswith("nd.") and "multi_" in key and key.endswith("_update"):
+            calls[key] = partial(_into_copies, calls[key])
+        elif key == "nd.sparse.adagrad_update":
+            calls[key] = partial(_with_sparse_gradient, calls[key])
         elif key.endswith(".transpose"):
             calls[key] = partial(_axes_from_the_front, calls[key])
     calls |= {
         "BaseModule.init_optimizer": _init_optimizer,
         "KVStore.set_updater": _set_updater,
+        "NDArray.broadcast_like": lambda array, args: mx.nd.broadcast_like(array, **args),
         "NDArray.assign": lambda array, args: array.__setitem__(slice(None), args["value"]),
         "NDArray.reshape": lambda array, args: array.reshape(args["shape"]),
         "ParameterDict.lookup": lambda dictionary, args: dictionary[args["name"]],

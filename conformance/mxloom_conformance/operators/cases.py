@@ -1,4 +1,4 @@
-"""The record of MXNet's answers: one case a line."""
+"""The record of MXNet's answers: one file for each topic of the spec, and one case a line."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from typing import Any
 from mxloom_conformance.coverage import library
 from mxloom_generator.model import Operator, OperatorInput
 
-RECORD = Path(__file__).with_name("recorded.jsonl")
+RECORD = Path(__file__).with_name("recorded")
 
 _POSITIONS = {"indices", "index", "condition", "Embedding.data"}
 _CLASS_NUMBERS = {"SoftmaxOutput.label", "softmax_cross_entropy.label"}
@@ -47,6 +47,10 @@ class Case:
     """Whether it runs in training mode, and is differentiated."""
     expected: Expected | None = None
     """None if MXNet refused it."""
+    constants: list[str] | None = None
+    """The inputs that are not differentiated; by default those that hold integers."""
+    dtypes: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Of the inputs that do not have `dtype`."""
 
     @property
     def operator(self) -> Operator:
@@ -66,21 +70,30 @@ class Case:
 
     @property
     def differentiated(self) -> list[str]:
-        names = [name for name in self.arguments if not holds_integers(self.operator, name)]
-        return names if self.training else []
+        constants = self.constants
+        if constants is None:
+            constants = [name for name in self.arguments if holds_integers(self.operator, name)]
+        return [name for name in self.arguments if self.training and name not in constants]
 
 
 @functools.cache
 def load_cases() -> Mapping[str, Sequence[Case]]:
     cases = defaultdict(list)
-    for fields in map(json.loads, RECORD.read_text().splitlines()):
+    texts = (path.read_text() for path in sorted(RECORD.glob("*.jsonl")))
+    for fields in map(json.loads, "".join(texts).splitlines()):
         expected = fields.pop("expected")
         cases[fields["name"]].append(Case(**fields, expected=expected and Expected(**expected)))
     return dict(cases)
 
 
-def save_cases(cases: Iterable[Case]) -> None:
-    lines = (json.dumps(dataclasses.asdict(case), separators=(",", ":")) for case in cases)
-    partial = RECORD.with_suffix(".partial")
-    partial.write_text("".join(f"{line}\n" for line in lines))
-    partial.replace(RECORD)
+def save_cases(topic: str, cases: Iterable[Case]) -> None:
+    lines = []
+    for case in cases:
+        fields = dataclasses.asdict(case)
+        for name, default in (("constants", None), ("dtypes", {})):
+            if fields[name] == default:
+                del fields[name]
+        lines.append(json.dumps(fields, separators=(",", ":")) + "\n")
+    partial = RECORD / f"{topic}.partial"
+    partial.write_text("".join(lines))
+    partial.replace(partial.with_suffix(".jsonl"))

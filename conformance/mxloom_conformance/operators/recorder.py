@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,20 +17,71 @@ from mxloom_conformance import targets
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.coverage import library
 from mxloom_conformance.operators import running, verifying
-from mxloom_conformance.operators.cases import RECORD, Case, Expected, load_cases, save_cases
+from mxloom_conformance.operators.cases import Case, Expected, load_cases, save_cases
 from mxloom_conformance.operators.drawing import Drawer
+from mxloom_conformance.operators.recipes import RECIPES, Recipe
 from mxloom_conformance.operators.undefined import corrupts_memory, is_undefined
 from mxloom_conformance.protocol.process import DriverError
 from mxloom_conformance.protocol.session import MismatchError, Session
+from mxloom_conformance.protocol.values import Handle
 from mxloom_generator.model import Operator
 
 _MOST_DRAWS = 1500
 _MOST_OUTPUT_ELEMENTS = 100
 _LARGEST_VALUE = 1e4
 _REFUSALS = 3
+_MOST_RECIPES = 10
+_ALSO_DRAWN = {"softmax"}
 
 
 def record(session: Session, operator: Operator) -> list[Case]:
+    recipes = [recipe for recipe in RECIPES if recipe.name == operator.name]
+    cases = [] if recipes and operator.name not in _ALSO_DRAWN else _drawn(session, operator)
+    followed = []
+    for recipe in (recipe for recipe in recipes if recipe.in_mxnet):
+        try:
+            session.reset()
+            followed.append(_follow(Checker(session, Path()), operator, recipe))
+        except (DriverError, MismatchError) as error:
+            print(f"{operator.name} {recipe.settings} is left out: {error}", file=sys.stderr)
+    return [*cases, *_most_varied(followed, _MOST_RECIPES)]
+
+
+def _follow(check: Checker, operator: Operator, recipe: Recipe) -> Case:
+    names = [
+        each.name
+        for each in operator.inputs
+        if each.is_taken(_defaults(operator) | recipe.settings)
+    ]
+    if any(each.variadic for each in operator.inputs):
+        names = [f"{names[0]}{number}" for number in range(len(recipe.inputs))]
+    case = Case(
+        operator.name,
+        json.loads(json.dumps(recipe.settings)),
+        {name: array.tolist() for name, array in zip(names, recipe.inputs, strict=True)},
+        recipe.dtype,
+        training=len(recipe.constants) < len(names),
+        constants=[names[position] for position in recipe.constants],
+        dtypes=dict(zip(names, recipe.dtypes, strict=False)),
+    )
+    on_arrays, in_graphs = verifying.spellings(check, case)
+    if not recipe.refused:
+        node = running.attempt_node(check, case, in_graphs[0]).handle() if in_graphs else None
+        seen = (
+            running.in_graph(check, case, node)
+            if node
+            else running.on_arrays(check, case, on_arrays[0])
+        )
+        case = _with_answer(check, case, node, seen)
+    verifying.verify(check, case, every_spelling=True)
+    return case
+
+
+def _defaults(operator: Operator) -> dict[str, Any]:
+    return {param.name: param.default for param in operator.params}
+
+
+def _drawn(session: Session, operator: Operator) -> list[Case]:
     """More parameters get more cases."""
     wanted = min(16, 4 + 2 * len(operator.params))
     results: list[Case] = []
@@ -90,9 +142,14 @@ def _answer(check: Checker, case: Case) -> Case | None:
     arrays = [*seen.outputs, *seen.states.values(), *seen.gradients.values()]
     if not all((np.abs(array) < _LARGEST_VALUE).all() for array in arrays):
         return None
-    smooth = case.training
+    return _with_answer(check, case, node, seen)
+
+
+def _with_answer(check: Checker, case: Case, node: Handle | None, seen: running.Observed) -> Case:
+    smooth = case.training and node is not None
     try:
-        verifying.compare_with_differences(check, case, node, seen.gradients)
+        if node:
+            verifying.compare_with_differences(check, case, node, seen.gradients)
     except MismatchError:
         smooth = False
     expected = Expected(
@@ -131,7 +188,7 @@ def main(names: list[str]) -> None:
     operators = {operator.name: operator for operator in library().operators}
     if unknown := [name for name in names if name not in operators]:
         sys.exit(f"the spec has no operator {unknown[0]}")
-    cases = dict(load_cases()) if RECORD.exists() else {}
+    cases = dict(load_cases())
     target = targets.mxnet()
     with contextlib.closing(Session(target.command(), timeout=20)) as session:
         session.absent = target.absent
@@ -139,7 +196,9 @@ def main(names: list[str]) -> None:
             cases[name] = record(session, operators[name])
             results = sum(case.expected is not None for case in cases[name])
             print(f"{name}: {results} results, {len(cases[name]) - results} refusals", flush=True)
-            save_cases(case for each in operators for case in cases.get(each, ()))
+            topic = operators[name].topic
+            related = (each for each in operators if operators[each].topic == topic)
+            save_cases(topic, (case for each in related for case in cases.get(each, ())))
 
 
 if __name__ == "__main__":

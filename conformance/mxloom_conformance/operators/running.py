@@ -33,8 +33,11 @@ def pattern(shape: tuple[int, ...], start: int = 0) -> Array:
     return (((start + np.arange(np.prod(shape))) * 7 % 11 - 4.5) / 4).reshape(shape)
 
 
-def make_arrays(check: Checker, values: Mapping[str, Any], dtype: str) -> dict[str, Handle]:
-    return {name: check.api.array(value, dtype=dtype) for name, value in values.items()}
+def make_arrays(check: Checker, case: Case, values: Mapping[str, Any]) -> dict[str, Handle]:
+    return {
+        name: check.api.array(value, dtype=case.dtypes.get(name, case.dtype))
+        for name, value in values.items()
+    }
 
 
 def attempt(
@@ -55,6 +58,8 @@ def attempt_node(check: Checker, case: Case, key: str | None) -> Outcome:
         return attempt(check, case, key, variables, name=NODE)
     settings = {name: str(value) for name, value in case.settings.items()}
     count = len(case.inputs)
+    if case.operator.count_param:
+        settings[case.operator.count_param] = str(count)
     nodes: list[Any] = [{"op": "null", "name": name, "inputs": []} for name in case.inputs]
     inputs = [[position, 0, 0] for position in range(count)]
     graph = {
@@ -72,7 +77,7 @@ def attempt_inference(check: Checker, node: Handle, values: Mapping[str, Any]) -
 
 
 def on_arrays(check: Checker, case: Case, key: str) -> Observed:
-    call, arrays = check.session.call, make_arrays(check, case.inputs, case.dtype)
+    call, arrays = check.session.call, make_arrays(check, case, case.inputs)
     for name in case.differentiated:
         call("NDArray.attach_grad", arrays[name])
     with check.session.scope("autograd.record") if case.training else contextlib.nullcontext():
@@ -86,11 +91,11 @@ def on_arrays(check: Checker, case: Case, key: str) -> Observed:
 
 
 def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True) -> Observed:
-    call, arrays = check.session.call, make_arrays(check, case.inputs, case.dtype)
+    call, arrays = check.session.call, make_arrays(check, case, case.inputs)
     wanted = case.differentiated if backward else []
     # Not zeros, so that a gradient that is added or left out shows.
     stale = {name: np.full(np.shape(case.inputs[name]), 9) for name in wanted}
-    gradients = make_arrays(check, stale, case.dtype)
+    gradients = make_arrays(check, case, stale)
     options: dict[str, object] = {"args_grad": gradients} if gradients else {"grad_req": "null"}
     if case.states:
         options["aux_states"] = {name: arrays[name] for name in case.states}

@@ -14,7 +14,7 @@ def is_undefined(case: Case) -> bool:
     settings = case.settings
     match case.name:
         case "Dropout":
-            # MXNet takes no negative axes here, and the protocol sends no others.
+            # MXNet takes no negative axes here, and no others are drawn.
             return "axes" in settings
         case "softmax" | "log_softmax":
             # Both refuse it, but MXNet already when it infers shapes.

@@ -27,7 +27,7 @@ def verify(check: Checker, case: Case, *, every_spelling: bool) -> None:
         on_arrays, in_graphs = on_arrays[:1], in_graphs[:1]
     if case.expected is None:
         with check.rule("OP-16"):
-            _verify_refusal(check, case, on_arrays, in_graphs[0])
+            _verify_refusal(check, case, on_arrays, in_graphs)
         return
     with check.rule("OP-14"):
         for key in on_arrays:
@@ -37,7 +37,7 @@ def verify(check: Checker, case: Case, *, every_spelling: bool) -> None:
             _compare_inference(check, case, case.expected, node)
             observed = running.in_graph(check, case, node)
             _compare(check, case.expected, observed)
-    if case.expected.smooth:
+    if case.expected.smooth and in_graphs:
         with check.rule("OP-15"):
             compare_with_differences(check, case, node, observed.gradients)
 
@@ -50,9 +50,11 @@ def spellings(check: Checker, case: Case) -> tuple[Sequence[str], Sequence[str |
         if function.key not in check.session.absent
         and (function.typing is None or check.session.supports(f"{function.typing}_members"))
     ]
-    in_graphs = [function.key for function in served if function.namespace == "sym"]
+    in_graphs = [function.key for function in served if function.namespace.startswith("sym")]
     on_arrays = [function.key for function in served if function.key not in in_graphs]
-    return on_arrays, in_graphs or [None]
+    # A graph can hold an operator that has no function, unless the target lacks that function.
+    lacking = any(f.located and f.key in check.session.absent for f in _functions(case.name))
+    return on_arrays, in_graphs or [None] * (not lacking)
 
 
 def compare_with_differences(
@@ -102,17 +104,18 @@ def _compare_inference(check: Checker, case: Case, expected: Expected, node: Han
 
 
 def _verify_refusal(
-    check: Checker, case: Case, on_arrays: Sequence[str], in_graph: str | None
+    check: Checker, case: Case, on_arrays: Sequence[str], in_graphs: Sequence[str | None]
 ) -> None:
     for key in on_arrays:
-        arrays = running.make_arrays(check, case.inputs, case.dtype)
+        arrays = running.make_arrays(check, case, case.inputs)
         _require_refusal(running.attempt(check, case, key, arrays))
-    built = running.attempt_node(check, case, in_graph)
-    if built.type == "result":
-        inferred = running.attempt_inference(check, built.handle(), case.inputs)
-        _require_refusal(inferred, f"Error in operator {running.NODE}:")
-    else:
-        _require_refusal(built)
+    for spelling in in_graphs[:1]:
+        built = running.attempt_node(check, case, spelling)
+        if built.type == "result":
+            inferred = running.attempt_inference(check, built.handle(), case.inputs)
+            _require_refusal(inferred, f"Error in operator {running.NODE}:")
+        else:
+            _require_refusal(built)
 
 
 def _require_refusal(outcome: Outcome, containing: str = "") -> None:

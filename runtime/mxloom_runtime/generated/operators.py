@@ -5,6 +5,38 @@ from mxloom_runtime.operators.definition import Definition, Input
 
 DEFINITIONS = [
     Definition(
+        "_contrib_interleaved_matmul_selfatt_qk",
+        inputs=[Input("queries_keys_values")],
+        params=[
+            t.Param('heads', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_contrib_interleaved_matmul_selfatt_valatt",
+        inputs=[Input("queries_keys_values"), Input("attention")],
+        params=[
+            t.Param('heads', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_contrib_interleaved_matmul_encdec_qk",
+        inputs=[Input("queries"), Input("keys_values")],
+        params=[
+            t.Param('heads', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_contrib_interleaved_matmul_encdec_valatt",
+        inputs=[Input("keys_values"), Input("attention")],
+        params=[
+            t.Param('heads', t.INT, minimum=1),
+        ],
+    ),
+    Definition(
+        "_contrib_div_sqrt_dim",
+        inputs=[Input("data")],
+    ),
+    Definition(
         "elemwise_add",
         inputs=[Input("lhs"), Input("rhs")],
         aliases=["_plus", "_Plus", "_add", "_grad_add"],
@@ -22,7 +54,7 @@ DEFINITIONS = [
     Definition(
         "elemwise_div",
         inputs=[Input("lhs"), Input("rhs")],
-        aliases=["_div", "_Div"],
+        aliases=["_div", "_Div", "_scatter_elemwise_div"],
     ),
     Definition(
         "_mod",
@@ -169,6 +201,147 @@ DEFINITIONS = [
         inputs=[Input("lhs"), Input("rhs")],
     ),
     Definition(
+        "mp_sgd_update",
+        inputs=[Input("weight"), Input("grad"), Input("weight32", auxiliary=True)],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('wd', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('lazy_update', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "mp_sgd_mom_update",
+        inputs=[Input("weight"), Input("grad"), Input("mom", auxiliary=True), Input("weight32", auxiliary=True)],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('momentum', t.FLOAT, 0.0),
+            t.Param('wd', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('lazy_update', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "mp_nag_mom_update",
+        inputs=[Input("weight"), Input("grad"), Input("mom", auxiliary=True), Input("weight32", auxiliary=True)],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('momentum', t.FLOAT, 0.0),
+            t.Param('wd', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "mp_lamb_update_phase1",
+        inputs=[Input("weight"), Input("grad"), Input("mean", auxiliary=True), Input("var", auxiliary=True), Input("weight32")],
+        params=[
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-06),
+            t.Param('t', t.INT),
+            t.Param('bias_correction', t.BOOL, True),
+            t.Param('wd', t.FLOAT),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "mp_lamb_update_phase2",
+        inputs=[Input("weight"), Input("g"), Input("r1"), Input("r2"), Input("weight32", auxiliary=True)],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('lower_bound', t.FLOAT, -1.0),
+            t.Param('upper_bound', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "multi_sgd_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('lrs', t.List(t.FLOAT)),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "multi_sgd_mom_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('lrs', t.List(t.FLOAT)),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('momentum', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "multi_mp_sgd_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('lrs', t.List(t.FLOAT)),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "multi_mp_sgd_mom_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('lrs', t.List(t.FLOAT)),
+            t.Param('wds', t.List(t.FLOAT)),
+            t.Param('momentum', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "preloaded_multi_sgd_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "preloaded_multi_sgd_mom_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('momentum', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "preloaded_multi_mp_sgd_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
+        "preloaded_multi_mp_sgd_mom_update",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('momentum', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+            t.Param('num_weights', t.INT, 1, minimum=1),
+        ],
+    ),
+    Definition(
         "_zeros",
         inputs=[],
         params=[
@@ -207,6 +380,143 @@ DEFINITIONS = [
             t.Param('infer_range', t.BOOL, False),
             t.Param('ctx', t.STRING, ""),
             t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "_eye",
+        inputs=[],
+        params=[
+            t.Param('N', t.INT, minimum=1),
+            t.Param('M', t.INT, 0, minimum=0),
+            t.Param('k', t.INT, 0),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        aliases=["eye"],
+    ),
+    Definition(
+        "_linspace",
+        inputs=[],
+        params=[
+            t.Param('start', t.FLOAT),
+            t.Param('stop', t.FLOAT),
+            t.Param('num', t.INT, minimum=1),
+            t.Param('endpoint', t.BOOL, True),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+        aliases=["linspace"],
+    ),
+    Definition(
+        "_random_pdf_uniform",
+        inputs=[Input("sample"), Input("low"), Input("high")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_uniform"],
+    ),
+    Definition(
+        "_random_pdf_normal",
+        inputs=[Input("sample"), Input("mu"), Input("sigma")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_normal"],
+    ),
+    Definition(
+        "_random_pdf_gamma",
+        inputs=[Input("sample"), Input("alpha"), Input("beta")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_gamma"],
+    ),
+    Definition(
+        "_random_pdf_exponential",
+        inputs=[Input("sample"), Input("lam")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_exponential"],
+    ),
+    Definition(
+        "_random_pdf_poisson",
+        inputs=[Input("sample"), Input("lam")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_poisson"],
+    ),
+    Definition(
+        "_random_pdf_negative_binomial",
+        inputs=[Input("sample"), Input("k"), Input("p")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_negative_binomial"],
+    ),
+    Definition(
+        "_random_pdf_generalized_negative_binomial",
+        inputs=[Input("sample"), Input("mu"), Input("alpha")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_generalized_negative_binomial"],
+    ),
+    Definition(
+        "_random_pdf_dirichlet",
+        inputs=[Input("sample"), Input("alpha")],
+        params=[
+            t.Param('is_log', t.BOOL, False),
+        ],
+        aliases=["random_pdf_dirichlet"],
+    ),
+    Definition(
+        "shape_array",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "size_array",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "all_finite",
+        inputs=[Input("data")],
+        params=[
+            t.Param('init_output', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "multi_all_finite",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_arrays', t.INT, 1),
+            t.Param('init_output', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "multi_sum_sq",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_arrays', t.INT),
+        ],
+    ),
+    Definition(
+        "_contrib_index_array",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+    ),
+    Definition(
+        "_contrib_arange_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('start', t.FLOAT, 0.0),
+            t.Param('step', t.FLOAT, 1.0),
+            t.Param('repeat', t.INT, 1, minimum=1),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('axis', t.Optional(t.INT), None),
         ],
     ),
     Definition(
@@ -313,6 +623,147 @@ DEFINITIONS = [
         inputs=[Input("condition"), Input("x"), Input("y")],
     ),
     Definition(
+        "amp_cast",
+        inputs=[Input("data")],
+        params=[
+            t.Param('dtype', t.Named('DType')),
+        ],
+    ),
+    Definition(
+        "amp_multicast",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('num_outputs', t.INT, minimum=1),
+            t.Param('cast_narrow', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_identity_with_attr_like_rhs",
+        inputs=[Input("lhs"), Input("rhs")],
+    ),
+    Definition(
+        "UpSampling",
+        inputs=[Input("data", variadic=True)],
+        params=[
+            t.Param('scale', t.INT, minimum=1),
+            t.Param('num_filter', t.INT, 0),
+            t.Param('sample_type', t.Named('UpSamplingType')),
+            t.Param('multi_input_mode', t.Named('UpSamplingJoin'), "concat"),
+            t.Param('workspace', t.INT, 512),
+        ],
+        count_param="num_args",
+    ),
+    Definition(
+        "_contrib_BilinearResize2D",
+        inputs=[Input("data"), Input("like", when=('mode', 'like'))],
+        params=[
+            t.Param('height', t.INT, 1, minimum=1),
+            t.Param('width', t.INT, 1, minimum=1),
+            t.Param('scale_height', t.Optional(t.FLOAT), None),
+            t.Param('scale_width', t.Optional(t.FLOAT), None),
+            t.Param('mode', t.Named('ResizeMode'), "size"),
+            t.Param('align_corners', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_contrib_AdaptiveAvgPooling2D",
+        inputs=[Input("data")],
+        params=[
+            t.Param('output_size', t.SHAPE, ()),
+        ],
+    ),
+    Definition(
+        "GridGenerator",
+        inputs=[Input("data")],
+        params=[
+            t.Param('transform_type', t.Named('GridTransform')),
+            t.Param('target_shape', t.SHAPE, (0, 0)),
+        ],
+    ),
+    Definition(
+        "BilinearSampler",
+        inputs=[Input("data"), Input("grid")],
+        params=[
+            t.Param('cudnn_off', t.Optional(t.BOOL), None),
+        ],
+    ),
+    Definition(
+        "SpatialTransformer",
+        inputs=[Input("data"), Input("loc")],
+        params=[
+            t.Param('target_shape', t.SHAPE, (0, 0)),
+            t.Param('transform_type', t.Named('SpatialTransform')),
+            t.Param('sampler_type', t.Named('SamplerType')),
+            t.Param('cudnn_off', t.Optional(t.BOOL), None),
+        ],
+    ),
+    Definition(
+        "im2col",
+        inputs=[Input("data")],
+        params=[
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+        ],
+    ),
+    Definition(
+        "col2im",
+        inputs=[Input("data")],
+        params=[
+            t.Param('output_size', t.SHAPE),
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+        ],
+    ),
+    Definition(
+        "Correlation",
+        inputs=[Input("data1"), Input("data2")],
+        params=[
+            t.Param('kernel_size', t.INT, 1, minimum=1),
+            t.Param('max_displacement', t.INT, 1, minimum=0),
+            t.Param('stride1', t.INT, 1, minimum=1),
+            t.Param('stride2', t.INT, 1, minimum=1),
+            t.Param('pad_size', t.INT, 0, minimum=0),
+            t.Param('is_multiply', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "_contrib_DeformableConvolution",
+        inputs=[Input("data"), Input("offset"), Input("weight"), Input("bias", unless="no_bias")],
+        params=[
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+            t.Param('num_filter', t.INT, minimum=1),
+            t.Param('num_group', t.INT, 1, minimum=1),
+            t.Param('num_deformable_group', t.INT, 1, minimum=1),
+            t.Param('workspace', t.INT, 1024),
+            t.Param('no_bias', t.BOOL, False),
+            t.Param('layout', t.Optional(t.Named('Layout')), None),
+        ],
+    ),
+    Definition(
+        "_contrib_ModulatedDeformableConvolution",
+        inputs=[Input("data"), Input("offset"), Input("mask"), Input("weight"), Input("bias", unless="no_bias")],
+        params=[
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+            t.Param('num_filter', t.INT, minimum=1),
+            t.Param('num_group', t.INT, 1, minimum=1),
+            t.Param('num_deformable_group', t.INT, 1, minimum=1),
+            t.Param('workspace', t.INT, 1024),
+            t.Param('no_bias', t.BOOL, False),
+            t.Param('im2col_step', t.INT, 64),
+            t.Param('layout', t.Optional(t.Named('Layout')), None),
+        ],
+    ),
+    Definition(
         "slice",
         inputs=[Input("data")],
         params=[
@@ -370,6 +821,16 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "_contrib_SparseEmbedding",
+        inputs=[Input("data"), Input("weight")],
+        params=[
+            t.Param('input_dim', t.INT, minimum=1),
+            t.Param('output_dim', t.INT, minimum=1),
+            t.Param('dtype', t.Named('DType'), "float32"),
+            t.Param('sparse_grad', t.BOOL, False),
+        ],
+    ),
+    Definition(
         "FullyConnected",
         inputs=[Input("data"), Input("weight"), Input("bias", unless="no_bias")],
         params=[
@@ -411,7 +872,6 @@ DEFINITIONS = [
             t.Param('cudnn_off', t.BOOL, False),
             t.Param('layout', t.Optional(t.Named('Layout')), None),
         ],
-        aliases=["Convolution_v1"],
     ),
     Definition(
         "Deconvolution",
@@ -447,7 +907,6 @@ DEFINITIONS = [
             t.Param('count_include_pad', t.Optional(t.BOOL), None),
             t.Param('layout', t.Optional(t.Named('Layout')), None),
         ],
-        aliases=["Pooling_v1"],
     ),
     Definition(
         "BatchNorm",
@@ -463,7 +922,34 @@ DEFINITIONS = [
             t.Param('min_calib_range', t.Optional(t.FLOAT), None),
             t.Param('max_calib_range', t.Optional(t.FLOAT), None),
         ],
-        aliases=["BatchNorm_v1"],
+    ),
+    Definition(
+        "_contrib_BatchNormWithReLU",
+        inputs=[Input("data"), Input("gamma"), Input("beta"), Input("moving_mean", auxiliary=True), Input("moving_var", auxiliary=True)],
+        params=[
+            t.Param('eps', t.FLOAT, 0.001),
+            t.Param('momentum', t.FLOAT, 0.9),
+            t.Param('fix_gamma', t.BOOL, True),
+            t.Param('use_global_stats', t.BOOL, False),
+            t.Param('output_mean_var', t.BOOL, False),
+            t.Param('axis', t.INT, 1),
+            t.Param('cudnn_off', t.BOOL, False),
+            t.Param('min_calib_range', t.Optional(t.FLOAT), None),
+            t.Param('max_calib_range', t.Optional(t.FLOAT), None),
+        ],
+    ),
+    Definition(
+        "_contrib_SyncBatchNorm",
+        inputs=[Input("data"), Input("gamma"), Input("beta"), Input("moving_mean", auxiliary=True), Input("moving_var", auxiliary=True)],
+        params=[
+            t.Param('eps', t.FLOAT, 0.001),
+            t.Param('momentum', t.FLOAT, 0.9),
+            t.Param('fix_gamma', t.BOOL, True),
+            t.Param('use_global_stats', t.BOOL, False),
+            t.Param('output_mean_var', t.BOOL, False),
+            t.Param('ndev', t.INT, 1),
+            t.Param('key', t.STRING, ""),
+        ],
     ),
     Definition(
         "Dropout",
@@ -511,6 +997,173 @@ DEFINITIONS = [
         params=[
             t.Param('mode', t.Named('SoftmaxMode'), "instance"),
         ],
+    ),
+    Definition(
+        "Convolution_v1",
+        inputs=[Input("data"), Input("weight"), Input("bias", unless="no_bias")],
+        params=[
+            t.Param('kernel', t.SHAPE),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('dilate', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+            t.Param('num_filter', t.INT, minimum=1),
+            t.Param('num_group', t.INT, 1, minimum=1),
+            t.Param('workspace', t.INT, 1024, minimum=0),
+            t.Param('no_bias', t.BOOL, False),
+            t.Param('cudnn_tune', t.Optional(t.Named('CudnnTune')), None),
+            t.Param('cudnn_off', t.BOOL, False),
+            t.Param('layout', t.Optional(t.Named('Layout')), None),
+        ],
+    ),
+    Definition(
+        "Pooling_v1",
+        inputs=[Input("data")],
+        params=[
+            t.Param('kernel', t.SHAPE, ()),
+            t.Param('pool_type', t.Named('PoolType'), "max"),
+            t.Param('global_pool', t.BOOL, False),
+            t.Param('pooling_convention', t.Named('PoolingConvention'), "valid"),
+            t.Param('stride', t.SHAPE, ()),
+            t.Param('pad', t.SHAPE, ()),
+        ],
+    ),
+    Definition(
+        "BatchNorm_v1",
+        inputs=[Input("data"), Input("gamma"), Input("beta"), Input("moving_mean", auxiliary=True), Input("moving_var", auxiliary=True)],
+        params=[
+            t.Param('eps', t.FLOAT, 0.001),
+            t.Param('momentum', t.FLOAT, 0.9),
+            t.Param('fix_gamma', t.BOOL, True),
+            t.Param('use_global_stats', t.BOOL, False),
+            t.Param('output_mean_var', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_linalg_gemm",
+        inputs=[Input("A"), Input("B"), Input("C")],
+        params=[
+            t.Param('transpose_a', t.BOOL, False),
+            t.Param('transpose_b', t.BOOL, False),
+            t.Param('alpha', t.FLOAT, 1.0),
+            t.Param('beta', t.FLOAT, 1.0),
+            t.Param('axis', t.INT, -2),
+        ],
+        aliases=["linalg_gemm"],
+    ),
+    Definition(
+        "_linalg_gemm2",
+        inputs=[Input("A"), Input("B")],
+        params=[
+            t.Param('transpose_a', t.BOOL, False),
+            t.Param('transpose_b', t.BOOL, False),
+            t.Param('alpha', t.FLOAT, 1.0),
+            t.Param('axis', t.INT, -2),
+        ],
+        aliases=["linalg_gemm2"],
+    ),
+    Definition(
+        "_linalg_syrk",
+        inputs=[Input("A")],
+        params=[
+            t.Param('transpose', t.BOOL, False),
+            t.Param('alpha', t.FLOAT, 1.0),
+        ],
+        aliases=["linalg_syrk"],
+    ),
+    Definition(
+        "_linalg_trmm",
+        inputs=[Input("A"), Input("B")],
+        params=[
+            t.Param('transpose', t.BOOL, False),
+            t.Param('rightside', t.BOOL, False),
+            t.Param('lower', t.BOOL, True),
+            t.Param('alpha', t.FLOAT, 1.0),
+        ],
+        aliases=["linalg_trmm"],
+    ),
+    Definition(
+        "_linalg_trsm",
+        inputs=[Input("A"), Input("B")],
+        params=[
+            t.Param('transpose', t.BOOL, False),
+            t.Param('rightside', t.BOOL, False),
+            t.Param('lower', t.BOOL, True),
+            t.Param('alpha', t.FLOAT, 1.0),
+        ],
+        aliases=["linalg_trsm"],
+    ),
+    Definition(
+        "_linalg_sumlogdiag",
+        inputs=[Input("A")],
+        aliases=["linalg_sumlogdiag"],
+    ),
+    Definition(
+        "_linalg_extractdiag",
+        inputs=[Input("A")],
+        params=[
+            t.Param('offset', t.INT, 0),
+        ],
+        aliases=["linalg_extractdiag"],
+    ),
+    Definition(
+        "_linalg_makediag",
+        inputs=[Input("A")],
+        params=[
+            t.Param('offset', t.INT, 0),
+        ],
+        aliases=["linalg_makediag"],
+    ),
+    Definition(
+        "_linalg_extracttrian",
+        inputs=[Input("A")],
+        params=[
+            t.Param('offset', t.INT, 0),
+            t.Param('lower', t.BOOL, True),
+        ],
+        aliases=["linalg_extracttrian"],
+    ),
+    Definition(
+        "_linalg_maketrian",
+        inputs=[Input("A")],
+        params=[
+            t.Param('offset', t.INT, 0),
+            t.Param('lower', t.BOOL, True),
+        ],
+        aliases=["linalg_maketrian"],
+    ),
+    Definition(
+        "_linalg_potrf",
+        inputs=[Input("A")],
+        aliases=["linalg_potrf"],
+    ),
+    Definition(
+        "_linalg_potri",
+        inputs=[Input("A")],
+        aliases=["linalg_potri"],
+    ),
+    Definition(
+        "_linalg_inverse",
+        inputs=[Input("A")],
+        aliases=["linalg_inverse"],
+    ),
+    Definition(
+        "_linalg_det",
+        inputs=[Input("A")],
+        aliases=["linalg_det"],
+    ),
+    Definition(
+        "_linalg_slogdet",
+        inputs=[Input("A")],
+        aliases=["linalg_slogdet"],
+    ),
+    Definition(
+        "_linalg_gelqf",
+        inputs=[Input("A")],
+        aliases=["linalg_gelqf"],
+    ),
+    Definition(
+        "_linalg_syevd",
+        inputs=[Input("A")],
     ),
     Definition(
         "SoftmaxOutput",
@@ -563,6 +1216,24 @@ DEFINITIONS = [
         aliases=["make_loss"],
     ),
     Definition(
+        "SVMOutput",
+        inputs=[Input("data"), Input("label")],
+        params=[
+            t.Param('margin', t.FLOAT, 1.0),
+            t.Param('regularization_coefficient', t.FLOAT, 1.0),
+            t.Param('use_linear', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "IdentityAttachKLSparseReg",
+        inputs=[Input("data"), Input("moving_avg", auxiliary=True)],
+        params=[
+            t.Param('sparseness_target', t.FLOAT, 0.1),
+            t.Param('penalty', t.FLOAT, 0.001),
+            t.Param('momentum', t.FLOAT, 0.9),
+        ],
+    ),
+    Definition(
         "LayerNorm",
         inputs=[Input("data"), Input("gamma"), Input("beta")],
         params=[
@@ -606,6 +1277,34 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "sort",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), -1),
+            t.Param('is_ascend', t.BOOL, True),
+        ],
+    ),
+    Definition(
+        "argsort",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), -1),
+            t.Param('is_ascend', t.BOOL, True),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
+        "topk",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), -1),
+            t.Param('k', t.INT, 1),
+            t.Param('ret_typ', t.Named('TopKResult'), "indices"),
+            t.Param('is_ascend', t.BOOL, False),
+            t.Param('dtype', t.Named('DType'), "float32"),
+        ],
+    ),
+    Definition(
         "dot",
         inputs=[Input("lhs"), Input("rhs")],
         params=[
@@ -622,6 +1321,11 @@ DEFINITIONS = [
             t.Param('transpose_b', t.BOOL, False),
             t.Param('forward_stype', t.Optional(t.Named('StorageType')), None),
         ],
+    ),
+    Definition(
+        "khatri_rao",
+        inputs=[Input("args", variadic=True)],
+        count_param="num_args",
     ),
     Definition(
         "repeat",
@@ -804,13 +1508,346 @@ DEFINITIONS = [
         ],
     ),
     Definition(
+        "nansum",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('exclude', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "nanprod",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('exclude', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_square_sum",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+            t.Param('exclude', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "moments",
+        inputs=[Input("data")],
+        params=[
+            t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('keepdims', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "argmax_channel",
+        inputs=[Input("data")],
+    ),
+    Definition(
+        "_np_cumsum",
+        inputs=[Input("a")],
+        params=[
+            t.Param('axis', t.Optional(t.INT), None),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["cumsum"],
+    ),
+    Definition(
+        "ROIPooling",
+        inputs=[Input("data"), Input("rois")],
+        params=[
+            t.Param('pooled_size', t.SHAPE),
+            t.Param('spatial_scale', t.FLOAT),
+        ],
+    ),
+    Definition(
+        "_contrib_ROIAlign",
+        inputs=[Input("data"), Input("rois")],
+        params=[
+            t.Param('pooled_size', t.SHAPE),
+            t.Param('spatial_scale', t.FLOAT),
+            t.Param('sample_ratio', t.INT, -1),
+            t.Param('position_sensitive', t.BOOL, False),
+            t.Param('aligned', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_contrib_PSROIPooling",
+        inputs=[Input("data"), Input("rois")],
+        params=[
+            t.Param('spatial_scale', t.FLOAT),
+            t.Param('output_dim', t.INT, minimum=1),
+            t.Param('pooled_size', t.INT, minimum=1),
+            t.Param('group_size', t.INT, 0, minimum=0),
+        ],
+    ),
+    Definition(
+        "_contrib_MultiProposal",
+        inputs=[Input("cls_prob"), Input("bbox_pred"), Input("im_info")],
+        params=[
+            t.Param('rpn_pre_nms_top_n', t.INT, 6000),
+            t.Param('rpn_post_nms_top_n', t.INT, 300, minimum=1),
+            t.Param('threshold', t.FLOAT, 0.7),
+            t.Param('rpn_min_size', t.INT, 16),
+            t.Param('scales', t.List(t.FLOAT), (4, 8, 16, 32)),
+            t.Param('ratios', t.List(t.FLOAT), (0.5, 1, 2)),
+            t.Param('feature_stride', t.INT, 16, minimum=1),
+            t.Param('output_score', t.BOOL, False),
+            t.Param('iou_loss', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_contrib_Proposal",
+        inputs=[Input("cls_prob"), Input("bbox_pred"), Input("im_info")],
+        params=[
+            t.Param('rpn_pre_nms_top_n', t.INT, 6000),
+            t.Param('rpn_post_nms_top_n', t.INT, 300, minimum=1),
+            t.Param('threshold', t.FLOAT, 0.7),
+            t.Param('rpn_min_size', t.INT, 16),
+            t.Param('scales', t.List(t.FLOAT), (4, 8, 16, 32)),
+            t.Param('ratios', t.List(t.FLOAT), (0.5, 1, 2)),
+            t.Param('feature_stride', t.INT, 16, minimum=1),
+            t.Param('output_score', t.BOOL, False),
+            t.Param('iou_loss', t.BOOL, False),
+        ],
+    ),
+    Definition(
+        "_random_uniform",
+        inputs=[],
+        params=[
+            t.Param('low', t.FLOAT, 0.0),
+            t.Param('high', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_uniform", "uniform"],
+    ),
+    Definition(
+        "_random_uniform_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('low', t.FLOAT, 0.0),
+            t.Param('high', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_uniform",
+        inputs=[Input("low"), Input("high")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_uniform"],
+    ),
+    Definition(
+        "_random_normal",
+        inputs=[],
+        params=[
+            t.Param('loc', t.FLOAT, 0.0),
+            t.Param('scale', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_normal", "normal"],
+    ),
+    Definition(
+        "_random_normal_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('loc', t.FLOAT, 0.0),
+            t.Param('scale', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_normal",
+        inputs=[Input("mu"), Input("sigma")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_normal"],
+    ),
+    Definition(
+        "_random_gamma",
+        inputs=[],
+        params=[
+            t.Param('alpha', t.FLOAT, 1.0),
+            t.Param('beta', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_gamma"],
+    ),
+    Definition(
+        "_random_gamma_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('alpha', t.FLOAT, 1.0),
+            t.Param('beta', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_gamma",
+        inputs=[Input("alpha"), Input("beta")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_gamma"],
+    ),
+    Definition(
+        "_random_exponential",
+        inputs=[],
+        params=[
+            t.Param('lam', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_exponential"],
+    ),
+    Definition(
+        "_random_exponential_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('lam', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_exponential",
+        inputs=[Input("lam")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_exponential"],
+    ),
+    Definition(
+        "_random_poisson",
+        inputs=[],
+        params=[
+            t.Param('lam', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_poisson"],
+    ),
+    Definition(
+        "_random_poisson_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('lam', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_poisson",
+        inputs=[Input("lam")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_poisson"],
+    ),
+    Definition(
+        "_random_negative_binomial",
+        inputs=[],
+        params=[
+            t.Param('k', t.INT, 1),
+            t.Param('p', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_negative_binomial"],
+    ),
+    Definition(
+        "_random_negative_binomial_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('k', t.INT, 1),
+            t.Param('p', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_negative_binomial",
+        inputs=[Input("k"), Input("p")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_negative_binomial"],
+    ),
+    Definition(
+        "_random_generalized_negative_binomial",
+        inputs=[],
+        params=[
+            t.Param('mu', t.FLOAT, 1.0),
+            t.Param('alpha', t.FLOAT, 1.0),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('ctx', t.STRING, ""),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["random_generalized_negative_binomial"],
+    ),
+    Definition(
+        "_random_generalized_negative_binomial_like",
+        inputs=[Input("data")],
+        params=[
+            t.Param('mu', t.FLOAT, 1.0),
+            t.Param('alpha', t.FLOAT, 1.0),
+        ],
+    ),
+    Definition(
+        "_sample_generalized_negative_binomial",
+        inputs=[Input("mu"), Input("alpha")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+        ],
+        aliases=["sample_generalized_negative_binomial"],
+    ),
+    Definition(
+        "_random_randint",
+        inputs=[],
+        params=[
+            t.Param('low', t.INT),
+            t.Param('high', t.INT),
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('dtype', t.Optional(t.Named('DType')), None),
+            t.Param('ctx', t.STRING, ""),
+        ],
+        aliases=["random_randint"],
+    ),
+    Definition(
+        "_sample_multinomial",
+        inputs=[Input("data")],
+        params=[
+            t.Param('shape', t.SHAPE, ()),
+            t.Param('get_prob', t.BOOL, False),
+            t.Param('dtype', t.Named('DType'), "int32"),
+        ],
+        aliases=["_random_multinomial", "sample_multinomial"],
+    ),
+    Definition(
+        "_shuffle",
+        inputs=[Input("data")],
+        aliases=["_random_shuffle", "shuffle"],
+    ),
+    Definition(
         "_plus_scalar",
         inputs=[Input("data")],
         params=[
             t.Param('scalar', t.FLOAT, 1.0),
             t.Param('is_int', t.BOOL, True),
         ],
-        aliases=["_PlusScalar"],
+        aliases=["_PlusScalar", "_scatter_plus_scalar"],
     ),
     Definition(
         "_minus_scalar",
@@ -819,7 +1856,7 @@ DEFINITIONS = [
             t.Param('scalar', t.FLOAT, 1.0),
             t.Param('is_int', t.BOOL, True),
         ],
-        aliases=["_MinusScalar"],
+        aliases=["_MinusScalar", "_scatter_minus_scalar"],
     ),
     Definition(
         "_rminus_scalar",
@@ -1002,6 +2039,45 @@ DEFINITIONS = [
         aliases=["_HypotScalar"],
     ),
     Definition(
+        "gather_nd",
+        inputs=[Input("data"), Input("indices")],
+    ),
+    Definition(
+        "scatter_nd",
+        inputs=[Input("data"), Input("indices")],
+        params=[
+            t.Param('shape', t.SHAPE),
+        ],
+    ),
+    Definition(
+        "batch_take",
+        inputs=[Input("a"), Input("indices")],
+    ),
+    Definition(
+        "fill_element_0index",
+        inputs=[Input("lhs"), Input("mhs"), Input("rhs")],
+    ),
+    Definition(
+        "_contrib_index_copy",
+        inputs=[Input("old_tensor"), Input("index_vector"), Input("new_tensor")],
+    ),
+    Definition(
+        "_ravel_multi_index",
+        inputs=[Input("data")],
+        params=[
+            t.Param('shape', t.SHAPE),
+        ],
+        aliases=["ravel_multi_index"],
+    ),
+    Definition(
+        "_unravel_index",
+        inputs=[Input("data")],
+        params=[
+            t.Param('shape', t.SHAPE),
+        ],
+        aliases=["unravel_index"],
+    ),
+    Definition(
         "RNN",
         inputs=[Input("data"), Input("parameters"), Input("state"), Input("state_cell", when=('mode', 'lstm')), Input("sequence_length", when=('use_sequence_length', True))],
         params=[
@@ -1147,6 +2223,35 @@ DEFINITIONS = [
             t.Param('squeeze_axis', t.BOOL, False),
         ],
         aliases=["split"],
+    ),
+    Definition(
+        "broadcast_like",
+        inputs=[Input("lhs"), Input("rhs")],
+        params=[
+            t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+            t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        ],
+    ),
+    Definition(
+        "_split_v2",
+        inputs=[Input("data")],
+        params=[
+            t.Param('indices', t.List(t.INT)),
+            t.Param('axis', t.INT, 1),
+            t.Param('squeeze_axis', t.BOOL, False),
+            t.Param('sections', t.INT, 0, minimum=0),
+        ],
+    ),
+    Definition(
+        "cast_storage",
+        inputs=[Input("data")],
+        params=[
+            t.Param('stype', t.Named('StorageType')),
+        ],
+    ),
+    Definition(
+        "_sparse_retain",
+        inputs=[Input("data"), Input("indices")],
     ),
     Definition(
         "tan",
@@ -1496,7 +2601,7 @@ DEFINITIONS = [
         ],
     ),
     Definition(
-        "_adagrad_update",
+        "_sparse_adagrad_update",
         inputs=[Input("weight"), Input("grad"), Input("history", auxiliary=True)],
         params=[
             t.Param('lr', t.FLOAT),
@@ -1505,6 +2610,7 @@ DEFINITIONS = [
             t.Param('rescale_grad', t.FLOAT, 1.0),
             t.Param('clip_gradient', t.FLOAT, -1.0),
         ],
+        aliases=["_adagrad_update"],
     ),
     Definition(
         "_adadelta_update",
@@ -1515,6 +2621,52 @@ DEFINITIONS = [
             t.Param('wd', t.FLOAT, 0.0),
             t.Param('rescale_grad', t.FLOAT, 1.0),
             t.Param('clip_gradient', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "ftml_update",
+        inputs=[Input("weight"), Input("grad"), Input("d", auxiliary=True), Input("v", auxiliary=True), Input("z", auxiliary=True)],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('beta1', t.FLOAT, 0.6),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-08),
+            t.Param('t', t.INT, minimum=1),
+            t.Param('wd', t.FLOAT, 0.0),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_grad', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "lamb_update_phase1",
+        inputs=[Input("weight"), Input("grad"), Input("mean", auxiliary=True), Input("var", auxiliary=True)],
+        params=[
+            t.Param('beta1', t.FLOAT, 0.9),
+            t.Param('beta2', t.FLOAT, 0.999),
+            t.Param('epsilon', t.FLOAT, 1e-06),
+            t.Param('t', t.INT),
+            t.Param('bias_correction', t.BOOL, True),
+            t.Param('wd', t.FLOAT),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
+            t.Param('clip_gradient', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "lamb_update_phase2",
+        inputs=[Input("weight"), Input("g"), Input("r1"), Input("r2")],
+        params=[
+            t.Param('lr', t.FLOAT),
+            t.Param('lower_bound', t.FLOAT, -1.0),
+            t.Param('upper_bound', t.FLOAT, -1.0),
+        ],
+    ),
+    Definition(
+        "multi_lars",
+        inputs=[Input("lrs"), Input("weights_sum_sq"), Input("grads_sum_sq"), Input("wds")],
+        params=[
+            t.Param('eta', t.FLOAT),
+            t.Param('eps', t.FLOAT),
+            t.Param('rescale_grad', t.FLOAT, 1.0),
         ],
     ),
 ]

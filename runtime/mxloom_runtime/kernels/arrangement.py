@@ -13,6 +13,7 @@ from mxloom_runtime.kernels.arithmetic import narrow, promote
 from mxloom_runtime.kernels.base import (
     Array,
     Call,
+    DTypes,
     Gradient,
     Kernel,
     Shape,
@@ -24,7 +25,9 @@ from mxloom_runtime.kernels.inference import (
     require_sizes,
     resolve_axes,
     resolve_axis,
+    share_dtype,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 
 
 class Transpose(Kernel):
@@ -118,3 +121,25 @@ class Tile(Kernel):
         tiles = gradients[0].reshape([size for pair in self._pairs(data.shape) for size in pair])
         total = promote(tiles).sum(tuple(range(0, tiles.ndim, 2)))
         return [narrow(total, data.dtype).reshape(data.shape)]
+
+
+class BroadcastLike(Differentiable):
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        (lhs, rhs), own, other = shapes, self.settings["lhs_axes"], self.settings["rhs_axes"]
+        if own is None and other is None:
+            own, other = range(len(lhs)), range(len(rhs))
+        if not own or len(own) != len(other or ()):
+            raise MXNetError("needs as many axes of ", lhs, " as of ", rhs)
+        sizes = list(lhs)
+        for axis, source in zip(resolve_axes(own, len(lhs)), other, strict=True):
+            sizes[axis] = rhs[resolve_axis(source, len(rhs))]
+            if lhs[axis] not in (1, sizes[axis]):
+                raise MXNetError("cannot broadcast ", lhs, " like ", rhs)
+        return [tuple(sizes)]
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        share_dtype(inputs, outputs, (0,))
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        lhs, (shape,) = inputs[0], self.output_shapes(inputs[0].shape, inputs[1].shape)
+        return [np.broadcast_to(lhs, shape).copy()], lambda grad: [sum_to_shape(grad, lhs.shape)]

@@ -66,6 +66,8 @@ class Kernel:
     """False for a loss."""
     hidden_outputs = 0
     """Outputs that saved graphs count, but that are neither computed nor shown."""
+    named_inputs: Sequence[str] = ()
+    """The names of a variadic operator's inputs, if these settings fix them."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         """`settings` has every parameter of the spec, checked; lists are tuples."""

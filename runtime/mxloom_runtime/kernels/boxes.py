@@ -101,6 +101,9 @@ class BoxIou(FloatsOnly, Differentiable):
 class BoxNms(FloatsOnly, Differentiable):
     hidden_outputs = 1
 
+    def output_names(self) -> Sequence[str]:
+        return ("output0",)
+
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         (data,), start = shapes, self.settings["coord_start"]
         require_rank(data, "data", 2, or_more=True)
@@ -115,7 +118,7 @@ class BoxNms(FloatsOnly, Differentiable):
         scores, classes = rows[:, settings["score_index"]], np.trunc(rows[:, settings["id_index"]])
         valid = scores > settings["valid_thresh"]
         if settings["id_index"] >= 0:
-            valid &= classes != settings["background_id"]
+            valid &= rows[:, settings["id_index"]] != settings["background_id"]
         order = np.flatnonzero(valid)[np.argsort(-scores[valid], kind="stable")]
         order = order[: settings["topk"] if settings["topk"] > 0 else None]
         by_class = settings["id_index"] >= 0 and not settings["force_suppress"]

@@ -83,3 +83,25 @@ class Arange(_Source):
         dtype = np.dtype(self.settings["dtype"])
         values = cast(start, dtype) + cast(step, dtype) * np.arange(count)
         return [narrow(values, dtype).repeat(self.settings["repeat"])]
+
+
+class Eye(_Source):
+    def _shape(self) -> tuple[int, int]:
+        return self.settings["N"], self.settings["M"] or self.settings["N"]
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        unify(outputs, 0, self._shape())
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        return [np.eye(*self._shape(), self.settings["k"], self.settings["dtype"])]
+
+
+class Linspace(_Source):
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        unify(outputs, 0, (self.settings["num"],))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        values = np.linspace(
+            *(self.settings[name] for name in ("start", "stop", "num", "endpoint"))
+        )
+        return [narrow(values, np.dtype(self.settings["dtype"]))]

@@ -45,6 +45,9 @@ def _align(scores: Array, labels: Array, blank: int) -> tuple[float, Array]:
 class CTCLoss(Differentiable):
     hidden_outputs = 1
 
+    def output_names(self) -> Sequence[str]:
+        return ("output0",)
+
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if data := inputs[0]:
             require_rank(data, "data", 3)

@@ -53,8 +53,6 @@ class _MatrixProduct(Kernel):
         )
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        if self.settings["forward_stype"] not in (None, "default"):
-            raise MXNetError("the product is always dense: leave out forward_stype")
         lhs, rhs = inputs
         if lhs is not None and rhs is not None:
             unify(outputs, 0, self.product_shape(lhs, rhs))

@@ -15,6 +15,7 @@ from mxloom_runtime.kernels.base import (
     DTypes,
     Gradient,
     Kernel,
+    Shape,
     Shapes,
 )
 from mxloom_runtime.kernels.inference import (
@@ -24,6 +25,7 @@ from mxloom_runtime.kernels.inference import (
     fix_dtype,
     share_dtype,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 
 
 class AddN(SameShape):
@@ -102,3 +104,29 @@ class Where(Kernel):
     ) -> Sequence[Gradient]:
         mask, zero = self._mask(inputs), gradients[0].dtype.type(0)
         return [None, np.where(mask, gradients[0], zero), np.where(mask, zero, gradients[0])]
+
+
+class First(SameShape, Differentiable):
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        return inputs, lambda grad: [grad]
+
+
+class MultiCast(Differentiable):
+    def output_names(self) -> Sequence[str]:
+        count = self.settings["num_outputs"]
+        return [f"output{number}" for number in range(count)] if count > 1 else ["output"]
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        if len(shapes) != self.settings["num_outputs"]:
+            raise MXNetError(f"num_outputs must be the number of inputs, which is {len(shapes)}")
+        return shapes
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        known = [dtype for dtype in inputs if dtype is not None]
+        if len(known) == len(inputs):
+            choose = min if self.settings["cast_narrow"] else max
+            for position in range(len(outputs)):
+                fix_dtype(outputs, position, choose(known, key=lambda dtype: dtype.itemsize))
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        return inputs, lambda *grads: grads

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ from mxloom_runtime.kernels.inference import (
 )
 
 
-def _positions(indices: Array, size: int, mode: str = "clip") -> Array:
+def positions_in(indices: Array, size: int, mode: str = "clip") -> Array:
     """Truncated int64 indices, all within `size`."""
     if indices.dtype.kind == "f":
         # Converting a float that int64 cannot hold is undefined.
@@ -71,7 +72,7 @@ class Take(Kernel):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         (data, indices), axis = inputs, self.settings["axis"]
-        return [data.take(_positions(indices, data.shape[axis], self.settings["mode"]), axis)]
+        return [data.take(positions_in(indices, data.shape[axis], self.settings["mode"]), axis)]
 
     def backward(
         self,
@@ -84,7 +85,7 @@ class Take(Kernel):
         if not needed[0]:
             return [None, None]
         (data, indices), axis = inputs, self.settings["axis"] % inputs[0].ndim
-        positions = _positions(indices, data.shape[axis], self.settings["mode"])
+        positions = positions_in(indices, data.shape[axis], self.settings["mode"])
         rows = np.moveaxis(gradients[0].reshape(replaced(data.shape, axis, -1)), axis, 0)
         total = _densified(_summed_rows(positions, rows, (data.shape[axis], *rows.shape[1:])))
         return [np.moveaxis(total, 0, axis), None]
@@ -100,7 +101,7 @@ class Pick(Kernel):
 
     def _chosen(self, data: Array, index: Array) -> tuple[Array, int]:
         axis = self._axis(data.ndim)
-        positions = _positions(index, data.shape[axis], self.settings["mode"])
+        positions = positions_in(index, data.shape[axis], self.settings["mode"])
         return positions.reshape(replaced(data.shape, axis, 1)), axis
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
@@ -170,7 +171,7 @@ class Embedding(Kernel):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, weight = inputs
-        return [weight.take(_positions(data, len(weight)), 0)]
+        return [weight.take(positions_in(data, len(weight)), 0)]
 
     def backward(
         self,
@@ -183,5 +184,10 @@ class Embedding(Kernel):
         if not needed[1]:
             return [None, None]
         data, weight = inputs
-        rows = _summed_rows(_positions(data, len(weight)), gradients[0], weight.shape)
+        rows = _summed_rows(positions_in(data, len(weight)), gradients[0], weight.shape)
         return [None, rows if self.settings["sparse_grad"] else _densified(rows)]
+
+
+class SparseEmbedding(Embedding):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__({**settings, "sparse_grad": True})

@@ -25,6 +25,7 @@ from mxloom_runtime.kernels.inference import (
     require_rank,
     resolve_axis,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 
 
 class Concat(Kernel):
@@ -163,3 +164,43 @@ class ParameterConcat(Concat):
             left, unknown = output[axis] - sum(sizes), sizes.count(0)
             if unknown and left > 0 and not left % unknown:
                 inputs[:] = [replaced(output, axis, size or left // unknown) for size in sizes]
+
+
+class Split(Differentiable):
+    def _count(self) -> int:
+        return int(self.settings["sections"] or len(self.settings["indices"]))
+
+    def output_names(self) -> Sequence[str]:
+        count = self._count()
+        return [f"output{number}" for number in range(count)] if count > 1 else ["output"]
+
+    def _edges(self, shape: Shape) -> tuple[int, list[int]]:
+        axis, sections = resolve_axis(self.settings["axis"], len(shape)), self.settings["sections"]
+        size = shape[axis]
+        if sections:
+            # The first parts take what is left over.
+            starts = [n * (size // sections) + min(n, size % sections) for n in range(sections)]
+        edges = [*(starts if sections else self.settings["indices"]), size]
+        if len(edges) < 2 or edges[0] < 0 or any(a >= b for a, b in itertools.pairwise(edges)):
+            raise MXNetError("the parts of ", Axis(axis, len(shape)), " of ", shape, " are empty")
+        return axis, edges
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        axis, edges = self._edges(shapes[0])
+        sizes = [stop - start for start, stop in itertools.pairwise(edges)]
+        if not self.settings["squeeze_axis"]:
+            return [replaced(shapes[0], axis, size) for size in sizes]
+        if max(sizes) > 1:
+            raise MXNetError("squeeze_axis needs parts of size 1")
+        return [replaced(shapes[0], axis) or (1,)] * len(sizes)
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        (data,) = inputs
+        axis, edges = self._edges(data.shape)
+        skipped, *parts = np.split(data, edges[:-1], axis)
+
+        def pullback(*grads: Array) -> list[Array]:
+            pieces = [grad.reshape(part.shape) for grad, part in zip(grads, parts, strict=True)]
+            return [np.concatenate([np.zeros_like(skipped), *pieces], axis)]
+
+        return list(map(np.reshape, parts, self.output_shapes(data.shape))), pullback

@@ -29,6 +29,7 @@ from mxloom_runtime.kernels.inference import (
     require_rank,
     share_shape,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.softmax import softmax
 
 _LEAST_PROBABILITY = 1e-8
@@ -228,3 +229,48 @@ class MakeLoss(SameShape):
         return [
             np.full(data.shape, cast(self.settings["grad_scale"] / divisor, data.dtype), data.dtype)
         ]
+
+
+class SVMOutput(FloatsOnly, Differentiable):
+    needs_head_gradient = False
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if data := share_shape(inputs, outputs):
+            require_rank(data, "data", 2)
+            expect(inputs, 1, data[:1], "label")
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        data, label = inputs
+
+        def pullback(_: Array) -> list[Array]:
+            side = np.where(np.trunc(label)[:, None] == np.arange(data.shape[1]), 1, -1)
+            shortfall = np.maximum(self.settings["margin"] - side * data, 0)
+            slope = np.sign(shortfall) if self.settings["use_linear"] else 2 * shortfall
+            return [-side * slope * self.settings["regularization_coefficient"]]
+
+        return [data], pullback
+
+
+class SparsenessPenalty(FloatsOnly):
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if data := share_shape(inputs, outputs):
+            require_rank(data, "data", 2)
+            expect(inputs, 1, data[1:], "moving_avg")
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        (data, average), momentum = inputs, self.settings["momentum"]
+        if call.training:
+            average[...] = momentum * average + (1 - momentum) * data.mean(0)
+        return [data]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        average, target = inputs[1], self.settings["sparseness_target"]
+        slope = (1 - target) / (1 - average) - target / average
+        return [gradients[0] + self.settings["penalty"] * slope, None]

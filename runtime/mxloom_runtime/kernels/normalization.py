@@ -33,10 +33,10 @@ _PARAMETERS = ("gamma", "beta", "moving_mean", "moving_var")
 class BatchNorm(Kernel):
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
-        self.hidden_outputs = 0 if settings["output_mean_var"] else 2
+        self.hidden_outputs += 0 if settings["output_mean_var"] else 2
 
     def output_names(self) -> Sequence[str]:
-        return ("output",) if self.hidden_outputs else ("output", "mean", "var")
+        return ("output", "mean", "var") if self.settings["output_mean_var"] else ("output",)
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         data = share_shape(inputs, outputs)
@@ -112,3 +112,26 @@ class BatchNorm(Kernel):
             None,
             None,
         ]
+
+
+class ChannelsFirstBatchNorm(BatchNorm):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__({**settings, "axis": 1})
+
+
+class BatchNormWithReLU(BatchNorm):
+    hidden_outputs = 1
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        output, *statistics = super().forward(inputs, call)
+        return [np.maximum(output, 0), *statistics]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        return super().backward([gradients[0] * (outputs[0] > 0)], inputs, outputs, needed, call)

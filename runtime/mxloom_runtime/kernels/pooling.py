@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -160,3 +162,15 @@ class Pooling(FloatsOnly):
             share = np.where(output == 0, 0, grad / output ** (self.power - 1))
             result = spread(share, data, output) * data ** (self.power - 1)
         return [self._outward(result, inputs[0].dtype)]
+
+
+class OldPooling(Pooling):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__({**settings, "p_value": None, "layout": None})
+
+    def _padded(self, data: Array, window: Window, steps: Shape) -> Array:
+        zeros = np.pad(data, [(pad, pad) for pad in (0, 0, *window.pad)])
+        return super()._padded(zeros, replace(window, pad=(0,) * len(steps)), steps)
+
+    def _counts(self, data: Array, window: Window, steps: Shape) -> Array:
+        return np.array(math.prod(window.kernel), data.dtype)

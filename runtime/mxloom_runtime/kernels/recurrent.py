@@ -32,7 +32,8 @@ class RNN(Differentiable):
         self.state_names = ("state", "state_cell")[: 1 + (settings["mode"] == "lstm")]
 
     def output_names(self) -> Sequence[str]:
-        return ("output", *self.state_names) if self.settings["state_outputs"] else ("output",)
+        count = len(self.state_names) if self.settings["state_outputs"] else 0
+        return ("output", "state_output", "statecell_output")[: 1 + count]
 
     def _parts(self, features: int) -> Iterator[tuple[int, str, Shape]]:
         """The sweep, name and shape of each part of the parameters, in order."""

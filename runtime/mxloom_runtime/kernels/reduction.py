@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,12 @@ from mxloom_runtime.kernels.base import (
     unify,
 )
 from mxloom_runtime.kernels.inference import (
+    FloatsOnly,
     fix_dtype,
     resolve_axes,
     resolve_axis,
 )
+from mxloom_runtime.kernels.pullback import Differentiable, Result
 
 
 class _Reduction(Kernel):
@@ -162,3 +164,74 @@ class ArgMax(_Reduction):
 class ArgMin(ArgMax):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
         return data.argmin(self.settings["axis"])
+
+
+class NanSum(Sum):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return np.nansum(data, axes)
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        return np.where(np.isnan(data), 0, grad)
+
+
+class NanProd(Prod):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return np.nanprod(data, axes)
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        missing = np.isnan(data)
+        return np.where(missing, 0, super().spread(grad, np.where(missing, 1, data), output))
+
+
+class SquareSum(_Reduction):
+    def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
+        return np.square(data).sum(axes)
+
+    def spread(self, grad: Array, data: Array, output: Array) -> Any:
+        return 2 * grad * data
+
+
+class ArgMaxChannel(ArgMax):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__({"axis": 1, "keepdims": False})
+
+
+class Moments(FloatsOnly, Differentiable):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.mean = Mean({**settings, "axis": settings["axes"]})
+
+    def output_names(self) -> Sequence[str]:
+        return ("output0", "output1")
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        return [self.mean.reduced_shape(shapes[0])] * 2
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        (data,), axes = inputs, self.mean.axes(inputs[0].ndim)
+        mean, shape = data.mean(axes, keepdims=True), self.mean.reduced_shape(data.shape)
+
+        def pullback(mean_grad: Array, variance_grad: Array) -> list[Array]:
+            spread = 2 * (data - mean) * variance_grad.reshape(mean.shape)
+            return [(mean_grad.reshape(mean.shape) + spread) * (mean.size / data.size)]
+
+        return [mean.reshape(shape), data.var(axes).reshape(shape)], pullback
+
+
+class CumulativeSum(Differentiable):
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        if self.settings["axis"] is None:
+            return [(math.prod(shapes[0]),)]
+        resolve_axis(self.settings["axis"], len(shapes[0]))
+        return shapes
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        if self.settings["dtype"]:
+            fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]))
+        else:
+            super().infer_dtypes(inputs, outputs)
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        axis = self.settings["axis"]
+        output = inputs[0].cumsum(axis, self.settings["dtype"])
+        return [output], lambda grad: [np.flip(np.flip(grad, axis).cumsum(axis), axis)]

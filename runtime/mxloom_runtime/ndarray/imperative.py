@@ -24,7 +24,7 @@ def new_call(context: Context) -> Call:
 
 def call_operator(name: str, arguments: Mapping[str, Any]) -> NDArray | list[NDArray]:
     context = arguments.get("ctx")
-    operation = table.operation(name, {**arguments, "ctx": ""} if "ctx" in arguments else arguments)
+    operation = table.operation(name, _for_source(arguments) if "ctx" in arguments else arguments)
     inputs = table.operands(name, operation, arguments)
     if None in inputs:
         raise MXNetError(f"{name} needs its input '{operation.inputs[inputs.index(None)].name}'")
@@ -34,6 +34,15 @@ def call_operator(name: str, arguments: Mapping[str, Any]) -> NDArray | list[NDA
     else:
         outputs = _run_into(operation, inputs, out if isinstance(out, list) else [out])
     return outputs[0] if len(outputs) == 1 else outputs
+
+
+def _for_source(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of an operator that makes an array, whose `out` can stand for its shape."""
+    settings, out = {**arguments, "ctx": ""}, arguments["out"]
+    if isinstance(out, NDArray) and "shape" in settings:
+        settings["shape"] = settings["shape"] or out.shape
+        settings["dtype"] = settings["dtype"] or out.dtype.name
+    return settings
 
 
 def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:

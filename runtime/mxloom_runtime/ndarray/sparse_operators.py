@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,10 +17,44 @@ _KEEP_ZEROS = {
     *("elemwise_add", "elemwise_sub", "elemwise_mul", "add_n", "_mul_scalar", "_div_scalar"),
     *("broadcast_add", "broadcast_sub", "broadcast_mul", "_copy", "zeros_like"),
     *("negative", "abs", "sign", "sqrt", "square", "relu", "sin", "tanh", "floor", "ceil", "round"),
+    *("rint", "fix", "trunc", "cbrt", "expm1", "log1p", "degrees", "radians", "tan", "sinh"),
+    *("arcsin", "arctan", "arcsinh", "arctanh", "_contrib_round_ste", "_contrib_sign_ste"),
 }
 
 
+def _product(operation: Operation, lhs: NDArray, rhs: NDArray, call: Call) -> NDArray:
+    """A csr matrix is never expanded. Transposed, it gives only the rows that it reaches."""
+    settings, stype = operation.kernel.settings, "default"
+    if isinstance(lhs, CSRNDArray) and len(rhs.shape) <= 2 and lhs.dtype != np.float16:
+        parts = (
+            each.dense() for each in (lhs.stored_values, lhs.stored_indices, lhs.stored_indptr)
+        )
+        matrix = importlib.import_module("scipy.sparse").csr_array(tuple(parts), lhs.shape)
+        factor = rhs.dense().T if settings["transpose_b"] else rhs.dense()
+        values = (matrix.T if settings["transpose_a"] else matrix) @ factor
+        stype = "row_sparse" if settings["transpose_a"] else stype
+    else:
+        (values,) = operation.kernel.forward([lhs.dense(), rhs.dense()], call)
+        stype = "csr" if rhs.stype == "csr" and not settings["transpose_b"] else stype
+    result, stype = (
+        NDArray(np.ascontiguousarray(values), call.context),
+        settings["forward_stype"] or stype,
+    )
+    return result if stype == "default" else _stored_as(result, stype)
+
+
+def _stored_as(array: NDArray, stype: str) -> NDArray:
+    # The caller records the whole operator.
+    return array.detach().tostype(stype)
+
+
 def run(operation: Operation, inputs: Sequence[NDArray], call: Call) -> list[NDArray] | None:
+    if operation.name == "cast_storage":
+        return [_stored_as(inputs[0], operation.kernel.settings["stype"])]
+    if operation.name == "dot" and (
+        operation.stated.get("forward_stype") or "csr" in (inputs[0].stype, inputs[1].stype)
+    ):
+        return [_product(operation, inputs[0], inputs[1], call)]
     if not inputs or inputs[0].stype == "default" or operation.name not in _KEEP_ZEROS:
         return None
     first = inputs[0]

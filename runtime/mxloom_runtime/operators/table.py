@@ -56,16 +56,21 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
             stated[param.name] = value
     inputs = [each for each in declared.inputs if each.is_taken(complete)]
     kernel = KERNELS[declared.name](complete)
+    inputs = [Input(name) for name in kernel.named_inputs] or inputs
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)
 
 
 def operands(name: str, applied: Operation, arguments: Mapping[str, Any]) -> list[Any]:
     """The inputs among the arguments of an operator's function, with None for a missing one."""
-    if applied.variadic:
-        if not arguments[applied.inputs[0].name]:
+    declared = definition(name)
+    if declared.variadic:
+        given, named = list(arguments[declared.inputs[0].name]), applied.kernel.named_inputs
+        if not given:
             raise MXNetError(f"{name} needs at least one input")
-        return list(arguments[applied.inputs[0].name])
-    for unused in definition(name).inputs:
+        if named and len(given) > len(named):
+            raise MXNetError(f"{name} takes {len(named)} inputs here, not {len(given)}")
+        return given + [None] * (len(named) - len(given))
+    for unused in declared.inputs:
         if unused not in applied.inputs and arguments[unused.name] is not None:
             raise MXNetError(f"{name} takes no '{unused.name}' {unused.absence}")
     return [arguments[each.name] for each in applied.inputs]

@@ -29,6 +29,7 @@ class Harness:
         assert settings.keys() <= defaults.keys()
         self.kernel = KERNELS[name](defaults | settings)
         self.states = sum(each.auxiliary for each in self.operator.inputs)
+        self.writes_anywhere = self.operator.topic == "bulk_updates"
 
     def shapes(self, *inputs, outputs=None):
         inputs, outputs = list(inputs), outputs or [None] * len(self.kernel.output_names())
@@ -41,7 +42,7 @@ class Harness:
         self.kernel.infer_dtypes([array.dtype for array in inputs], dtypes)
         self.inputs = [array.view() for array in inputs]
         for array in self.inputs[: len(inputs) - self.states]:
-            array.flags.writeable = False
+            array.flags.writeable = self.writes_anywhere
         self.call = Call(training, np.random.default_rng(0))
         with np.errstate(all="ignore"):
             self.outputs = self.kernel.forward(self.inputs, self.call)

@@ -3,6 +3,7 @@
 # One case a line reads better than a wrapped one.
 # ruff: noqa: E501
 
+import itertools
 import json
 import zlib
 from dataclasses import dataclass
@@ -12,6 +13,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from mxloom_conformance.operators.recipes import RECIPES
+from mxloom_toolchain.errors import ToolchainError
+
+MOST_CRASHES = 10
+
 
 @dataclass
 class Case:
@@ -20,20 +26,29 @@ class Case:
     settings: dict
     dtype: str
     gradients: bool
+    constants: tuple = ()
+    dtypes: tuple = ()
+    """Those of the first inputs, if they differ."""
+
+    def varies(self, position):
+        return not isinstance(self.inputs[position], list)
 
     def __str__(self):
-        shapes = [each if isinstance(each, tuple) else "values" for each in self.inputs]
+        shapes = [
+            each if isinstance(each, tuple) else getattr(each, "shape", "values")
+            for each in self.inputs
+        ]
         return f"{self.name}{shapes}{self.settings or ''}{self.dtype}".replace(" ", "")
 
     def arrays(self, dtype=None):
-        """A tuple is a shape to fill at random, and a list holds the values."""
+        """A tuple is a shape to fill at random, and a list or an array holds the values."""
         random = np.random.default_rng(zlib.crc32(str(self).encode()))
         low = 0.5 if self.name in POSITIVE or self.name.endswith("_update") else -2
         return [
             np.array(random.uniform(low, 2, each) if isinstance(each, tuple) else each).astype(
-                dtype or self.dtype
+                dtype or own or self.dtype
             )
-            for each in self.inputs
+            for each, own in itertools.zip_longest(self.inputs, self.dtypes)
         ]
 
     def heads(self, outputs):
@@ -43,6 +58,15 @@ class Case:
 
 def case(name, *inputs, of="float32", gradients=True, **settings):
     return Case(name, inputs, settings, of, gradients and of.startswith("float"))
+
+
+def from_recipe(recipe):
+    constants = recipe.constants
+    inputs = tuple(a.tolist() if n in constants else a for n, a in enumerate(recipe.inputs))
+    gradients = len(constants) < len(inputs)
+    return Case(
+        recipe.name, inputs, recipe.settings, recipe.dtype, gradients, constants, recipe.dtypes
+    )
 
 
 POSITIVE = {"sqrt", "rsqrt", "log", "reciprocal", "_power", "broadcast_power", "_power_scalar"}
@@ -55,7 +79,9 @@ UNARY += ["cos", "tanh", "sigmoid", "relu", "floor", "ceil", "round", "_copy", "
 UNARY += ["zeros_like", "ones_like"]
 REDUCTIONS = ["sum", "mean", "prod", "max", "min"]
 REGRESSIONS = [f"{kind}RegressionOutput" for kind in ("Linear", "Logistic", "MAE")]
-LOSSES = {"SoftmaxOutput", "MakeLoss", "BlockGrad", *REGRESSIONS}
+LOSSES = {"SoftmaxOutput", "MakeLoss", "BlockGrad", "SVMOutput", *REGRESSIONS}
+LOSSES |= {"IdentityAttachKLSparseReg", "_contrib_gradientmultiplier"}
+LOSSES |= {"_contrib_round_ste", "_contrib_sign_ste"}
 FLAGS = (False, True)
 CUBE, IMAGES = (2, 3, 4), (2, 4, 6, 7)
 STEP = {"lr": 0.1, "wd": 0.2, "rescale_grad": 0.5}
@@ -194,16 +220,18 @@ CASES = [
         )
     ),
     case("rmspropalex_update", (2,), (2,), [5, 6], (2,), (2,), gradients=False, clip_gradient=0.6, **STEP),
+    *(from_recipe(recipe) for recipe in RECIPES if recipe.in_mxnet and not recipe.refused),
 ]
 # fmt: on
 
 SMOOTH = [
     each
-    for each in CASES
+    for each in CASES + [from_recipe(recipe) for recipe in RECIPES if not recipe.in_mxnet]
     if each.gradients
     and each.name not in LOSSES
     and each.dtype != "float16"
-    and any(isinstance(shape, tuple) for shape in each.inputs)
+    and each.name != "amp_cast"  # It rounds the step away.
+    and any(map(each.varies, range(len(each.inputs))))
 ]
 
 
@@ -216,7 +244,8 @@ def observed(oracle_python, harness, tmp_path_factory):
             {
                 "name": each.name,
                 "settings": each.settings,
-                "inputs": [[array.tolist(), each.dtype] for array in each.arrays()],
+                "inputs": [[array.tolist(), array.dtype.name] for array in each.arrays()],
+                "constants": each.constants,
                 "heads": each.gradients and [head.tolist() for head in each.heads(outputs)],
             }
         )
@@ -224,48 +253,60 @@ def observed(oracle_python, harness, tmp_path_factory):
     source, target = folder / "cases.json", folder / "results.json"
     source.write_text(json.dumps(requests))
     script = Path(__file__).with_name("mxnet_operators.py")
-    oracle_python.command(script, source, target).check(timeout=300)
-    return json.loads(target.read_text())
+    target.touch()
+    for _ in range(MOST_CRASHES):
+        try:
+            oracle_python.command(script, source, target).check(timeout=300)
+        except ToolchainError as error:
+            # Only the case that crashed MXNet should fail.
+            with target.open("a") as results:
+                print(json.dumps({"error": f"crashed: {str(error)[-200:]}"}), file=results)
+        else:
+            break
+    return [json.loads(line) for line in target.read_text().splitlines()]
 
 
 @pytest.mark.parametrize(("number", "each"), list(enumerate(CASES)), ids=map(str, CASES))
 def test_agrees_with_mxnet(number, each, observed, harness):
     expected = observed[number]
-    assert "error" not in expected, expected["error"]
+    assert "error" not in expected, expected["error"][:300]
 
     def check(ours, theirs):
         assert ours.shape == np.shape(theirs)
         if ours.dtype.kind == "f":
-            tolerance = 1e-2 if each.dtype == "float16" else 2e-5
+            tolerance = 1e-2 if "float16" in (each.dtype, ours.dtype) else 2e-5
             assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance)
         else:
             assert ours.tolist() == theirs
 
     subject, inputs = harness(each.name, **each.settings), each.arrays()
     outputs = subject.forward(*inputs, training=each.gradients)
-    if not each.name.endswith("_update"):
+    if "canonical" in expected:
         assert each.name == expected["canonical"]
         assert list(subject.kernel.output_names()) == expected["output_names"]
+        count = len(outputs) + subject.kernel.hidden_outputs
+        # A build with MKL-DNN counts a workspace for Pooling.
+        assert count == expected["output_count"] or each.name == "Pooling"
     for ours, (theirs, dtype) in zip(outputs, expected["outputs"], strict=True):
         assert ours.dtype == dtype
         check(ours, theirs)
     for ours, theirs in zip(inputs, expected["inputs"], strict=True):
         check(ours, theirs)
     if each.gradients:
-        for ours, theirs in zip(
-            subject.backward(each.heads(outputs)), expected["gradients"], strict=True
-        ):
-            check(ours, theirs)
+        for position, ours in enumerate(subject.backward(each.heads(outputs))):
+            if position not in each.constants:
+                check(ours, expected["gradients"][position])
     if "inferred" in expected:
         arguments, results = subject.shapes(inputs[0].shape, *[None] * (len(inputs) - 1))
         for ours, theirs in zip(arguments + results, expected["inferred"], strict=True):
-            if theirs and 0 not in theirs:
-                assert ours == tuple(theirs)
+            if not (theirs and 0 not in theirs):
+                break  # The outputs may wait for every input.
+            assert ours == tuple(theirs)
 
 
 def test_every_operator_that_mxnet_has_is_compared(operators):
     assert operators.keys() - {each.name for each in CASES} == {
-        "_adagrad_update",
+        "_contrib_ModulatedDeformableConvolution",  # It needs a GPU there.
         "_adadelta_update",
     }
 
@@ -274,10 +315,10 @@ def test_every_operator_that_mxnet_has_is_compared(operators):
 def test_gradients_match_finite_differences(each, harness):
     subject = harness(each.name, **each.settings)
     heads = each.heads(subject.forward(*each.arrays("float64")))
-    for position, shape in enumerate(each.inputs[: len(each.inputs) - subject.states]):
-        if not isinstance(shape, tuple):
-            continue
-        step, losses = np.random.default_rng(2).normal(0, 1e-7, shape), []
+    for position in filter(each.varies, range(len(each.inputs) - subject.states)):
+        step, losses = np.random.default_rng(2).normal(0, 1e-7, each.arrays()[position].shape), []
+        if each.name in ("_linalg_potrf", "_linalg_syevd"):
+            step += step.mT
         for sign in (1, -1, 0):
             arrays = each.arrays("float64")
             arrays[position] += sign * step

@@ -128,6 +128,45 @@ typedef enum {
     MXL_BOX_FORMAT_CENTER,
 } mxl_BoxFormat;
 
+/** Whether pixels are repeated, or pass through a weight that is meant to interpolate. */
+typedef enum {
+    MXL_UP_SAMPLING_TYPE_NEAREST = 1,
+    MXL_UP_SAMPLING_TYPE_BILINEAR,
+} mxl_UpSamplingType;
+
+/** How several enlarged inputs are combined. */
+typedef enum {
+    MXL_UP_SAMPLING_JOIN_CONCAT = 1,
+    MXL_UP_SAMPLING_JOIN_SUM,
+} mxl_UpSamplingJoin;
+
+/** What decides the new size; the settings, another input, or the nearest even or odd size. */
+typedef enum {
+    MXL_RESIZE_MODE_SIZE = 1,
+    MXL_RESIZE_MODE_ODD_SCALE,
+    MXL_RESIZE_MODE_LIKE,
+    MXL_RESIZE_MODE_TO_EVEN_DOWN,
+    MXL_RESIZE_MODE_TO_EVEN_UP,
+    MXL_RESIZE_MODE_TO_ODD_DOWN,
+    MXL_RESIZE_MODE_TO_ODD_UP,
+} mxl_ResizeMode;
+
+/** Whether a grid comes from six numbers for each sample, or from a flow in pixels. */
+typedef enum {
+    MXL_GRID_TRANSFORM_AFFINE = 1,
+    MXL_GRID_TRANSFORM_WARP,
+} mxl_GridTransform;
+
+/** The map of SpatialTransformer. */
+typedef enum {
+    MXL_SPATIAL_TRANSFORM_AFFINE = 1,
+} mxl_SpatialTransform;
+
+/** How SpatialTransformer reads between pixels. */
+typedef enum {
+    MXL_SAMPLER_TYPE_BILINEAR = 1,
+} mxl_SamplerType;
+
 /** What becomes of an index that is out of range. */
 typedef enum {
     MXL_TAKE_MODE_CLIP = 1,
@@ -224,6 +263,14 @@ typedef enum {
     MXL_L2_MODE_CHANNEL,
     MXL_L2_MODE_SPATIAL,
 } mxl_L2Mode;
+
+/** What topk gives; both is the values and then the indices. */
+typedef enum {
+    MXL_TOP_K_RESULT_VALUE = 1,
+    MXL_TOP_K_RESULT_INDICES,
+    MXL_TOP_K_RESULT_MASK,
+    MXL_TOP_K_RESULT_BOTH,
+} mxl_TopKResult;
 
 /** Whether padding is one value, copies of the edge, or a mirror image without the edge. */
 typedef enum {

@@ -28,4 +28,24 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.where", [condition, x, y, output, name]);
+
+    /// <summary>Cast, under the name that mixed-precision graphs use.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray AmpCast(NDArray data, DType dtype, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.amp_cast", [data, dtype, output, name]);
+
+    /// <summary>The arrays in the widest of their dtypes, or in the narrowest.</summary>
+    /// <param name="numOutputs">The number of inputs.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static OneOrMore AmpMulticast(
+        IReadOnlyList<NDArray>? data,
+        long numOutputs,
+        bool castNarrow = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<OneOrMore>(
+            "nd.amp_multicast",
+            [data ?? Interop.Values.Omitted, numOutputs, castNarrow, output, name]);
 }

@@ -330,4 +330,109 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.SoftmaxActivation", [data, mode, output, name]);
+
+    /// <summary>Convolution, under its name in old graphs.</summary>
+    /// <param name="kernel">The size of a filter on each spatial axis.</param>
+    /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
+    /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
+    /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
+    /// <param name="numFilter">The number of output channels.</param>
+    /// <param name="numGroup">Splits the channels into separate groups.</param>
+    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="noBias">Leave out the bias.</param>
+    /// <param name="cudnnTune">Changes nothing.</param>
+    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray ConvolutionV1(
+        NDArray data,
+        NDArray weight,
+        Shape kernel,
+        long numFilter,
+        NDArray? bias = null,
+        Shape stride = default,
+        Shape dilate = default,
+        Shape pad = default,
+        long numGroup = 1,
+        long workspace = 1024,
+        bool noBias = false,
+        CudnnTune? cudnnTune = null,
+        bool cudnnOff = false,
+        Layout? layout = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.Convolution_v1",
+            [
+                data,
+                weight,
+                bias,
+                kernel,
+                stride,
+                dilate,
+                pad,
+                numFilter,
+                numGroup,
+                workspace,
+                noBias,
+                cudnnTune,
+                cudnnOff,
+                layout,
+                output,
+                name,
+            ]);
+
+    /// <summary>The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.</summary>
+    /// <param name="kernel">By default <c>[]</c>.</param>
+    /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
+    /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray PoolingV1(
+        NDArray data,
+        Shape kernel = default,
+        PoolType poolType = PoolType.Max,
+        bool globalPool = false,
+        PoolingConvention poolingConvention = PoolingConvention.Valid,
+        Shape stride = default,
+        Shape pad = default,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.Pooling_v1",
+            [data, kernel, poolType, globalPool, poolingConvention, stride, pad, output, name]);
+
+    /// <summary>BatchNorm, under its name in old graphs.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static OneOrMore BatchNormV1(
+        NDArray data,
+        NDArray gamma,
+        NDArray beta,
+        NDArray movingMean,
+        NDArray movingVar,
+        double eps = 0.001,
+        double momentum = 0.9,
+        bool fixGamma = true,
+        bool useGlobalStats = false,
+        bool outputMeanVar = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<OneOrMore>(
+            "nd.BatchNorm_v1",
+            [
+                data,
+                gamma,
+                beta,
+                movingMean,
+                movingVar,
+                eps,
+                momentum,
+                fixGamma,
+                useGlobalStats,
+                outputMeanVar,
+                output,
+                name,
+            ]);
 }

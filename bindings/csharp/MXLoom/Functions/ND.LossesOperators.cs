@@ -108,4 +108,36 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.MakeLoss", [data, gradScale, validThresh, normalization, output, name]);
+
+    /// <summary>The data, whose gradient is that of the hinge loss of each class against the others.</summary>
+    /// <param name="regularizationCoefficient">Multiplies the gradient.</param>
+    /// <param name="useLinear">Do not square the loss.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray SVMOutput(
+        NDArray data,
+        NDArray label,
+        double margin = 1.0,
+        double regularizationCoefficient = 1.0,
+        bool useLinear = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.SVMOutput",
+            [data, label, margin, regularizationCoefficient, useLinear, output, name]);
+
+    /// <summary>The data, whose gradient gains a pull of each unit's moving average towards a target.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray IdentityAttachKLSparseReg(
+        NDArray data,
+        NDArray movingAvg,
+        double sparsenessTarget = 0.1,
+        double penalty = 0.001,
+        double momentum = 0.9,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.IdentityAttachKLSparseReg",
+            [data, movingAvg, sparsenessTarget, penalty, momentum, output, name]);
 }

@@ -7,7 +7,7 @@ public static partial class ND
     /// The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose the
     /// opposite end of lhs and of rhs.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. Only dense is offered.</param>
+    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray Dot(
@@ -24,7 +24,7 @@ public static partial class ND
     /// One matrix product for each entry of the leading axes. transpose_a and transpose_b transpose the matrices of lhs
     /// and of rhs first.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. Only dense is offered.</param>
+    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray BatchDot(
@@ -36,4 +36,13 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.batch_dot", [lhs, rhs, transposeA, transposeB, forwardStype, output, name]);
+
+    /// <summary>The Kronecker product of the columns of row-major matrices, column by column.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray KhatriRao(
+        IReadOnlyList<NDArray>? args = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.khatri_rao", [args ?? Interop.Values.Omitted, output, name]);
 }

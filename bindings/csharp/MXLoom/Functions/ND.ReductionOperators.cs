@@ -119,4 +119,65 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("nd.argmin", [data, axis, keepdims, output, name]);
+
+    /// <summary>The sum over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Nansum(
+        NDArray data,
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.nansum", [data, axis, keepdims, exclude, output, name]);
+
+    /// <summary>The product over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Nanprod(
+        NDArray data,
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.nanprod", [data, axis, keepdims, exclude, output, name]);
+
+    /// <summary>The mean and the biased variance over some axes.</summary>
+    /// <param name="axes">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static OneOrMore Moments(
+        NDArray data,
+        Many<long>? axes = null,
+        bool keepdims = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<OneOrMore>("nd.moments", [data, axes, keepdims, output, name]);
+
+    /// <summary>The zero-based channel of the first largest element, in the dtype of data.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray ArgMaxChannel(NDArray data, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("nd.argmax_channel", [data, output, name]);
+
+    /// <summary>The running sum along an axis; by default in the flattened data.</summary>
+    /// <param name="dtype">The dtype of the result; by default that of a.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray Cumsum(
+        NDArray a,
+        long? axis = null,
+        DType? dtype = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.cumsum", [a, axis, dtype, output, name]);
 }

@@ -117,4 +117,16 @@ public static partial class ND
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<OneOrMore>("nd.SliceChannel", [data, numOutputs, axis, squeezeAxis, output, name]);
+
+    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray BroadcastLike(
+        NDArray lhs,
+        NDArray rhs,
+        Many<long>? lhsAxes = null,
+        Many<long>? rhsAxes = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.broadcast_like", [lhs, rhs, lhsAxes, rhsAxes, output, name]);
 }

@@ -264,4 +264,110 @@ public static partial class ND
         Calls.Call<NDArray>(
             "nd.signum_update",
             [weight, grad, mom, lr, momentum, wd, rescaleGrad, clipGradient, wdLh, output, name]);
+
+    /// <summary>The weight after one step of FTML, whose states are d, v and z.</summary>
+    /// <param name="lr">The learning rate.</param>
+    /// <param name="epsilon">Keeps the divisor above 0.</param>
+    /// <param name="t">The number of this step, from 1.</param>
+    /// <param name="wd">The weight decay.</param>
+    /// <param name="rescaleGrad">Multiplies the gradient first.</param>
+    /// <param name="clipGrad">Limits the gradient if above 0.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray FtmlUpdate(
+        NDArray weight,
+        NDArray grad,
+        NDArray d,
+        NDArray v,
+        NDArray z,
+        double lr,
+        long t,
+        double beta1 = 0.6,
+        double beta2 = 0.999,
+        double epsilon = 1e-08,
+        double wd = 0.0,
+        double rescaleGrad = 1.0,
+        double clipGrad = -1.0,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.ftml_update",
+            [weight, grad, d, v, z, lr, beta1, beta2, epsilon, t, wd, rescaleGrad, clipGrad, output, name]);
+
+    /// <summary>The direction of one step of LAMB. mean and var average the gradient and its square.</summary>
+    /// <param name="t">The number of this step, from 1.</param>
+    /// <param name="wd">The weight decay.</param>
+    /// <param name="rescaleGrad">Multiplies the gradient first.</param>
+    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray LambUpdatePhase1(
+        NDArray weight,
+        NDArray grad,
+        NDArray mean,
+        NDArray var,
+        long t,
+        double wd,
+        double beta1 = 0.9,
+        double beta2 = 0.999,
+        double epsilon = 1e-06,
+        bool biasCorrection = true,
+        double rescaleGrad = 1.0,
+        double clipGradient = -1.0,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.lamb_update_phase1",
+            [
+                weight,
+                grad,
+                mean,
+                var,
+                beta1,
+                beta2,
+                epsilon,
+                t,
+                biasCorrection,
+                wd,
+                rescaleGrad,
+                clipGradient,
+                output,
+                name,
+            ]);
+
+    /// <summary>The weight after one step of LAMB against the direction g. r1 and r2 are their norms.</summary>
+    /// <param name="lr">The learning rate.</param>
+    /// <param name="lowerBound">Limits r1 unless it is negative.</param>
+    /// <param name="upperBound">Limits r1 unless it is negative.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray LambUpdatePhase2(
+        NDArray weight,
+        NDArray g,
+        NDArray r1,
+        NDArray r2,
+        double lr,
+        double lowerBound = -1.0,
+        double upperBound = -1.0,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("nd.lamb_update_phase2", [weight, g, r1, r2, lr, lowerBound, upperBound, output, name]);
+
+    /// <summary>The learning rate of each layer, times the trust that LARS puts in its gradient.</summary>
+    /// <param name="rescaleGrad">Multiplies the gradient first.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public static NDArray MultiLars(
+        NDArray lrs,
+        NDArray weightsSumSq,
+        NDArray gradsSumSq,
+        NDArray wds,
+        double eta,
+        double eps,
+        double rescaleGrad = 1.0,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>(
+            "nd.multi_lars",
+            [lrs, weightsSumSq, gradsSumSq, wds, eta, eps, rescaleGrad, output, name]);
 }

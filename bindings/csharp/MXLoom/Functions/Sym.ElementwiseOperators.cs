@@ -44,4 +44,33 @@ public static partial class Sym
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.where", [condition, x, y, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Cast, under the name that mixed-precision graphs use.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol AmpCast(
+        Symbol? data,
+        DType dtype,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.amp_cast", [data, dtype, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The arrays in the widest of their dtypes, or in the narrowest.</summary>
+    /// <param name="numOutputs">The number of inputs.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol AmpMulticast(
+        IReadOnlyList<Symbol>? data,
+        long numOutputs,
+        bool castNarrow = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.amp_multicast",
+            [data ?? Interop.Values.Omitted, numOutputs, castNarrow, name, attr],
+            new Origin(callerFile, callerLine));
 }

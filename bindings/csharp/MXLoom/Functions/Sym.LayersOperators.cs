@@ -376,4 +376,118 @@ public static partial class Sym
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.SoftmaxActivation", [data, mode, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>Convolution, under its name in old graphs.</summary>
+    /// <param name="kernel">The size of a filter on each spatial axis.</param>
+    /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
+    /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
+    /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
+    /// <param name="numFilter">The number of output channels.</param>
+    /// <param name="numGroup">Splits the channels into separate groups.</param>
+    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="noBias">Leave out the bias.</param>
+    /// <param name="cudnnTune">Changes nothing.</param>
+    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol ConvolutionV1(
+        Symbol? data,
+        Shape kernel,
+        long numFilter,
+        Symbol? weight = null,
+        Symbol? bias = null,
+        Shape stride = default,
+        Shape dilate = default,
+        Shape pad = default,
+        long numGroup = 1,
+        long workspace = 1024,
+        bool noBias = false,
+        CudnnTune? cudnnTune = null,
+        bool cudnnOff = false,
+        Layout? layout = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.Convolution_v1",
+            [
+                data,
+                weight,
+                bias,
+                kernel,
+                stride,
+                dilate,
+                pad,
+                numFilter,
+                numGroup,
+                workspace,
+                noBias,
+                cudnnTune,
+                cudnnOff,
+                layout,
+                name,
+                attr,
+            ],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.</summary>
+    /// <param name="kernel">By default <c>[]</c>.</param>
+    /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
+    /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol PoolingV1(
+        Symbol? data = null,
+        Shape kernel = default,
+        PoolType poolType = PoolType.Max,
+        bool globalPool = false,
+        PoolingConvention poolingConvention = PoolingConvention.Valid,
+        Shape stride = default,
+        Shape pad = default,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.Pooling_v1",
+            [data, kernel, poolType, globalPool, poolingConvention, stride, pad, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>BatchNorm, under its name in old graphs.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BatchNormV1(
+        Symbol? data = null,
+        Symbol? gamma = null,
+        Symbol? beta = null,
+        Symbol? movingMean = null,
+        Symbol? movingVar = null,
+        double eps = 0.001,
+        double momentum = 0.9,
+        bool fixGamma = true,
+        bool useGlobalStats = false,
+        bool outputMeanVar = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.BatchNorm_v1",
+            [
+                data,
+                gamma,
+                beta,
+                movingMean,
+                movingVar,
+                eps,
+                momentum,
+                fixGamma,
+                useGlobalStats,
+                outputMeanVar,
+                name,
+                attr,
+            ],
+            new Origin(callerFile, callerLine));
 }

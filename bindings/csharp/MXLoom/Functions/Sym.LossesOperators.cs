@@ -136,4 +136,42 @@ public static partial class Sym
             "sym.MakeLoss",
             [data, gradScale, validThresh, normalization, name, attr],
             new Origin(callerFile, callerLine));
+
+    /// <summary>The data, whose gradient is that of the hinge loss of each class against the others.</summary>
+    /// <param name="regularizationCoefficient">Multiplies the gradient.</param>
+    /// <param name="useLinear">Do not square the loss.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol SVMOutput(
+        Symbol? data = null,
+        Symbol? label = null,
+        double margin = 1.0,
+        double regularizationCoefficient = 1.0,
+        bool useLinear = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.SVMOutput",
+            [data, label, margin, regularizationCoefficient, useLinear, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The data, whose gradient gains a pull of each unit's moving average towards a target.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol IdentityAttachKLSparseReg(
+        Symbol? data = null,
+        Symbol? movingAvg = null,
+        double sparsenessTarget = 0.1,
+        double penalty = 0.001,
+        double momentum = 0.9,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.IdentityAttachKLSparseReg",
+            [data, movingAvg, sparsenessTarget, penalty, momentum, name, attr],
+            new Origin(callerFile, callerLine));
 }

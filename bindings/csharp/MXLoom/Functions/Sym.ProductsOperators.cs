@@ -7,7 +7,7 @@ public static partial class Sym
     /// The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b choose the
     /// opposite end of lhs and of rhs.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. Only dense is offered.</param>
+    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Dot(
@@ -29,7 +29,7 @@ public static partial class Sym
     /// One matrix product for each entry of the leading axes. transpose_a and transpose_b transpose the matrices of lhs
     /// and of rhs first.
     /// </summary>
-    /// <param name="forwardStype">The storage of the result. Only dense is offered.</param>
+    /// <param name="forwardStype">The storage of the result. A graph computes it as dense.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BatchDot(
@@ -45,5 +45,19 @@ public static partial class Sym
         Calls.Call<Symbol>(
             "sym.batch_dot",
             [lhs, rhs, transposeA, transposeB, forwardStype, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The Kronecker product of the columns of row-major matrices, column by column.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol KhatriRao(
+        IReadOnlyList<Symbol>? args = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.khatri_rao",
+            [args ?? Interop.Values.Omitted, name, attr],
             new Origin(callerFile, callerLine));
 }

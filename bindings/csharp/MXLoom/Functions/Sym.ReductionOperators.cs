@@ -153,4 +153,84 @@ public static partial class Sym
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("sym.argmin", [data, axis, keepdims, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The sum over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Nansum(
+        Symbol? data = null,
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.nansum",
+            [data, axis, keepdims, exclude, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The product over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Nanprod(
+        Symbol? data = null,
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.nanprod",
+            [data, axis, keepdims, exclude, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The mean and the biased variance over some axes.</summary>
+    /// <param name="axes">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Moments(
+        Symbol? data = null,
+        Many<long>? axes = null,
+        bool keepdims = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.moments", [data, axes, keepdims, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The zero-based channel of the first largest element, in the dtype of data.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol ArgMaxChannel(
+        Symbol? data = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.argmax_channel", [data, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The running sum along an axis; by default in the flattened data.</summary>
+    /// <param name="dtype">The dtype of the result; by default that of a.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol Cumsum(
+        Symbol? a = null,
+        long? axis = null,
+        DType? dtype = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("sym.cumsum", [a, axis, dtype, name, attr], new Origin(callerFile, callerLine));
 }

@@ -162,4 +162,21 @@ public static partial class Sym
             "sym.SliceChannel",
             [data, numOutputs, axis, squeezeAxis, name, attr],
             new Origin(callerFile, callerLine));
+
+    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol BroadcastLike(
+        Symbol? lhs = null,
+        Symbol? rhs = null,
+        Many<long>? lhsAxes = null,
+        Many<long>? rhsAxes = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.broadcast_like",
+            [lhs, rhs, lhsAxes, rhsAxes, name, attr],
+            new Origin(callerFile, callerLine));
 }

@@ -293,4 +293,124 @@ public static partial class Sym
             "sym.signum_update",
             [weight, grad, mom, lr, momentum, wd, rescaleGrad, clipGradient, wdLh, name, attr],
             new Origin(callerFile, callerLine));
+
+    /// <summary>The weight after one step of FTML, whose states are d, v and z.</summary>
+    /// <param name="lr">The learning rate.</param>
+    /// <param name="epsilon">Keeps the divisor above 0.</param>
+    /// <param name="t">The number of this step, from 1.</param>
+    /// <param name="wd">The weight decay.</param>
+    /// <param name="rescaleGrad">Multiplies the gradient first.</param>
+    /// <param name="clipGrad">Limits the gradient if above 0.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol FtmlUpdate(
+        Symbol? weight,
+        double lr,
+        long t,
+        Symbol? grad = null,
+        Symbol? d = null,
+        Symbol? v = null,
+        Symbol? z = null,
+        double beta1 = 0.6,
+        double beta2 = 0.999,
+        double epsilon = 1e-08,
+        double wd = 0.0,
+        double rescaleGrad = 1.0,
+        double clipGrad = -1.0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.ftml_update",
+            [weight, grad, d, v, z, lr, beta1, beta2, epsilon, t, wd, rescaleGrad, clipGrad, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The direction of one step of LAMB. mean and var average the gradient and its square.</summary>
+    /// <param name="t">The number of this step, from 1.</param>
+    /// <param name="wd">The weight decay.</param>
+    /// <param name="rescaleGrad">Multiplies the gradient first.</param>
+    /// <param name="clipGradient">Limits the gradient if above 0.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol LambUpdatePhase1(
+        Symbol? weight,
+        long t,
+        double wd,
+        Symbol? grad = null,
+        Symbol? mean = null,
+        Symbol? var = null,
+        double beta1 = 0.9,
+        double beta2 = 0.999,
+        double epsilon = 1e-06,
+        bool biasCorrection = true,
+        double rescaleGrad = 1.0,
+        double clipGradient = -1.0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.lamb_update_phase1",
+            [
+                weight,
+                grad,
+                mean,
+                var,
+                beta1,
+                beta2,
+                epsilon,
+                t,
+                biasCorrection,
+                wd,
+                rescaleGrad,
+                clipGradient,
+                name,
+                attr,
+            ],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The weight after one step of LAMB against the direction g. r1 and r2 are their norms.</summary>
+    /// <param name="lr">The learning rate.</param>
+    /// <param name="lowerBound">Limits r1 unless it is negative.</param>
+    /// <param name="upperBound">Limits r1 unless it is negative.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol LambUpdatePhase2(
+        Symbol? weight,
+        double lr,
+        Symbol? g = null,
+        Symbol? r1 = null,
+        Symbol? r2 = null,
+        double lowerBound = -1.0,
+        double upperBound = -1.0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.lamb_update_phase2",
+            [weight, g, r1, r2, lr, lowerBound, upperBound, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The learning rate of each layer, times the trust that LARS puts in its gradient.</summary>
+    /// <param name="rescaleGrad">Multiplies the gradient first.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public static Symbol MultiLars(
+        Symbol? lrs,
+        double eta,
+        double eps,
+        Symbol? weightsSumSq = null,
+        Symbol? gradsSumSq = null,
+        Symbol? wds = null,
+        double rescaleGrad = 1.0,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "sym.multi_lars",
+            [lrs, weightsSumSq, gradsSumSq, wds, eta, eps, rescaleGrad, name, attr],
+            new Origin(callerFile, callerLine));
 }

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "d385be3d5eb56d01";
+    public const string Checksum = "0720bfcd67c738a1";
 
     public static readonly Hook[] Hooks =
     [

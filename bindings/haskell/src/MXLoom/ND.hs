@@ -23,6 +23,8 @@ module MXLoom.ND
     load,
     loadFrombuffer,
     waitall,
+    splitV2,
+    resetArrays,
     -- * Binary
     elemwiseAdd,
     elemwiseSub,
@@ -47,10 +49,43 @@ module MXLoom.ND
     broadcastLogicalOr,
     broadcastLogicalXor,
     broadcastHypot,
+    -- * BulkUpdates
+    mpSgdUpdate,
+    mpSgdMomUpdate,
+    mpNagMomUpdate,
+    mpLambUpdatePhase1,
+    mpLambUpdatePhase2,
+    multiSgdUpdate,
+    multiSgdMomUpdate,
+    multiMpSgdUpdate,
+    multiMpSgdMomUpdate,
+    preloadedMultiSgdUpdate,
+    preloadedMultiSgdMomUpdate,
+    preloadedMultiMpSgdUpdate,
+    preloadedMultiMpSgdMomUpdate,
+    -- * Creation
+    eye,
+    linspace,
+    -- * Describing
+    shapeArray,
+    sizeArray,
+    allFinite,
+    multiAllFinite,
+    multiSumSq,
     -- * Elementwise
     addN,
     cast,
     where_,
+    ampCast,
+    ampMulticast,
+    -- * Images
+    upSampling,
+    gridGenerator,
+    bilinearSampler,
+    spatialTransformer,
+    im2col,
+    col2im,
+    correlation,
     -- * Indexing
     slice,
     sliceAxis,
@@ -71,6 +106,9 @@ module MXLoom.ND
     logSoftmax,
     softmin,
     softmaxActivation,
+    convolutionV1,
+    poolingV1,
+    batchNormV1,
     -- * Losses
     softmaxOutput,
     softmaxCrossEntropy,
@@ -78,15 +116,22 @@ module MXLoom.ND
     logisticRegressionOutput,
     maeRegressionOutput,
     makeLoss,
+    svmOutput,
+    identityAttachKlSparseReg,
     -- * Normalization
     layerNorm,
     instanceNorm,
     groupNorm,
     l2Normalization,
     lrn,
+    -- * Ordering
+    sort,
+    argsort,
+    topk,
     -- * Products
     dot,
     batchDot,
+    khatriRao,
     -- * Rearranging
     repeat,
     reverse,
@@ -107,6 +152,28 @@ module MXLoom.ND
     norm,
     argmax,
     argmin,
+    nansum,
+    nanprod,
+    moments,
+    argmaxChannel,
+    cumsum,
+    -- * Regions
+    roiPooling,
+    -- * Sampling
+    sampleUniform,
+    sampleNormal,
+    sampleGamma,
+    sampleExponential,
+    samplePoisson,
+    sampleNegativeBinomial,
+    sampleGeneralizedNegativeBinomial,
+    -- * Scattering
+    gatherNd,
+    scatterNd,
+    batchTake,
+    fillElement0index,
+    ravelMultiIndex,
+    unravelIndex,
     -- * Sequences
     rnn,
     sequenceMask,
@@ -125,6 +192,9 @@ module MXLoom.ND
     concat,
     stack,
     sliceChannel,
+    broadcastLike,
+    -- * Storage
+    castStorage,
     -- * Transcendental
     tan,
     arcsin,
@@ -187,6 +257,10 @@ module MXLoom.ND
     ftrlUpdate,
     signsgdUpdate,
     signumUpdate,
+    ftmlUpdate,
+    lambUpdatePhase1,
+    lambUpdatePhase2,
+    multiLars,
   )
 where
 
@@ -194,16 +268,25 @@ import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 import MXLoom.Operators.ND.Binary
 import MXLoom.Operators.ND.Broadcast
+import MXLoom.Operators.ND.BulkUpdates
+import MXLoom.Operators.ND.Creation
+import MXLoom.Operators.ND.Describing
 import MXLoom.Operators.ND.Elementwise
+import MXLoom.Operators.ND.Images
 import MXLoom.Operators.ND.Indexing
 import MXLoom.Operators.ND.Layers
 import MXLoom.Operators.ND.Losses
 import MXLoom.Operators.ND.Normalization
+import MXLoom.Operators.ND.Ordering
 import MXLoom.Operators.ND.Products
 import MXLoom.Operators.ND.Rearranging
 import MXLoom.Operators.ND.Reduction
+import MXLoom.Operators.ND.Regions
+import MXLoom.Operators.ND.Sampling
+import MXLoom.Operators.ND.Scattering
 import MXLoom.Operators.ND.Sequences
 import MXLoom.Operators.ND.Shapes
+import MXLoom.Operators.ND.Storage
 import MXLoom.Operators.ND.Transcendental
 import MXLoom.Operators.ND.Unary
 import MXLoom.Operators.ND.Updates
@@ -410,3 +493,41 @@ waitall ::
   IO ()
 waitall =
   Call.run "nd.waitall" []
+
+-- | The array cut along an axis.
+--
+-- [@#axis@] By default @0@.
+--
+-- [@#squeeze_axis@] By default @False@.
+splitV2 ::
+  (HasCallStack, Accepts NDArray ary, Accepts SplitPoints indicesOrSections) =>
+  -- | @ary@
+  ary ->
+  -- | @indices_or_sections@
+  indicesOrSections ->
+  Args
+    '[ Optional "axis" Int,
+       Optional "squeeze_axis" Bool
+     ] ->
+  IO OneOrMore
+splitV2 ary' indicesOrSections' named' =
+  Call.run
+    "nd.split_v2"
+    [ Call.encode @NDArray ary',
+      Call.encode @SplitPoints indicesOrSections',
+      Call.named "axis" named',
+      Call.named "squeeze_axis" named'
+    ]
+
+-- | Fills each array with zeros.
+--
+-- [@#num_arrays@] The number of arrays.
+resetArrays ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" [NDArray],
+       Optional "num_arrays" (Maybe Int)
+     ] ->
+  IO ()
+resetArrays named' =
+  Call.run "nd.reset_arrays" [Call.named "data" named', Call.named "num_arrays" named']

@@ -30,6 +30,8 @@ module MXLoom.NDArray
     detach,
     backward,
     waitToRead,
+    shapeArray,
+    sizeArray,
     slice,
     sliceAxis,
     take,
@@ -38,6 +40,9 @@ module MXLoom.NDArray
     softmax,
     logSoftmax,
     softmin,
+    sort,
+    argsort,
+    topk,
     repeat,
     flip,
     pad,
@@ -55,6 +60,9 @@ module MXLoom.NDArray
     norm,
     argmax,
     argmin,
+    nansum,
+    nanprod,
+    argmaxChannel,
     flatten,
     expandDims,
     squeeze,
@@ -63,6 +71,7 @@ module MXLoom.NDArray
     broadcastTo,
     tile,
     split,
+    broadcastLike,
     tan,
     arcsin,
     arccos,
@@ -341,6 +350,42 @@ waitToRead ::
 waitToRead self' =
   Call.run "NDArray.wait_to_read" [Call.encode @NDArray self']
 
+-- | The shape of data as an int64 vector, the outermost axis first.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+shapeArray ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+shapeArray self' named' =
+  Call.run
+    "NDArray.shape_array"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
+-- | The number of elements, as int64.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+sizeArray ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+sizeArray self' named' =
+  Call.run
+    "NDArray.size_array"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
 -- | The block from begin up to end, in steps of step, on the leading axes. A negative position
 -- counts from the end, and an entry that is none reaches as far as possible.
 --
@@ -607,6 +652,109 @@ softmin self' named' =
       Call.named "temperature" named',
       Call.named "dtype" named',
       Call.named "use_length" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The elements in order along an axis.
+--
+-- [@#axis@] None means the flattened data. By default @\-1@.
+--
+-- [@#is_ascend@] By default @True@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+sort ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" (Maybe Int),
+       Optional "is_ascend" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+sort self' named' =
+  Call.run
+    "NDArray.sort"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "is_ascend" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The zero-based positions of the elements in order. Equal elements keep their order.
+--
+-- [@#axis@] None means the flattened data. By default @\-1@.
+--
+-- [@#is_ascend@] By default @True@.
+--
+-- [@#dtype@] That of the indices. By default @#float32@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+argsort ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" (Maybe Int),
+       Optional "is_ascend" Bool,
+       Optional "dtype" DType,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+argsort self' named' =
+  Call.run
+    "NDArray.argsort"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "is_ascend" named',
+      Call.named "dtype" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The k largest elements along an axis, their zero-based positions, or a mask of them.
+--
+-- [@#axis@] None means the flattened data. By default @\-1@.
+--
+-- [@#k@] Below 1 it means all. By default @1@.
+--
+-- [@#ret_typ@] By default @#indices@.
+--
+-- [@#is_ascend@] Take the smallest. By default @False@.
+--
+-- [@#dtype@] That of the indices. By default @#float32@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+topk ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" (Maybe Int),
+       Optional "k" Int,
+       Optional "ret_typ" TopKResult,
+       Optional "is_ascend" Bool,
+       Optional "dtype" DType,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO OneOrMore
+topk self' named' =
+  Call.run
+    "NDArray.topk"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "k" named',
+      Call.named "ret_typ" named',
+      Call.named "is_ascend" named',
+      Call.named "dtype" named',
       Call.named "out" named',
       Call.named "name" named'
     ]
@@ -1111,6 +1259,90 @@ argmin self' named' =
       Call.named "name" named'
     ]
 
+-- | The sum over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+nansum ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+nansum self' named' =
+  Call.run
+    "NDArray.nansum"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The product over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+nanprod ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+nanprod self' named' =
+  Call.run
+    "NDArray.nanprod"
+    [ Call.encode @NDArray self',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The zero-based channel of the first largest element, in the dtype of data.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+argmaxChannel ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+argmaxChannel self' named' =
+  Call.run
+    "NDArray.argmax_channel"
+    [Call.encode @NDArray self', Call.named "out" named', Call.named "name" named']
+
 -- | Each sample as one vector.
 --
 -- [@#out@] Where to write the result.
@@ -1300,6 +1532,33 @@ split self' named' =
       Call.named "num_outputs" named',
       Call.named "axis" named',
       Call.named "squeeze_axis" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastLike ::
+  (HasCallStack, Accepts NDArray self) =>
+  self ->
+  Args
+    '[ Required "rhs" NDArray,
+       Optional "lhs_axes" (Maybe (Many Int)),
+       Optional "rhs_axes" (Maybe (Many Int)),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastLike self' named' =
+  Call.run
+    "NDArray.broadcast_like"
+    [ Call.encode @NDArray self',
+      Call.named "rhs" named',
+      Call.named "lhs_axes" named',
+      Call.named "rhs_axes" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

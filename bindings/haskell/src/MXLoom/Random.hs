@@ -5,7 +5,8 @@
 {-# LANGUAGE NoImplicitPrelude #-}
 {-# LANGUAGE TypeApplications #-}
 
--- | Random arrays. Import this module qualified.
+-- | Random arrays. Those of @nd.random@ may have arrays for parameters. Import this module
+-- qualified.
 module MXLoom.Random
   (
     -- * Functions

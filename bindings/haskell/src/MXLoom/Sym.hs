@@ -10,6 +10,9 @@ module MXLoom.Sym
   (
     -- * Functions
     custom,
+    splitV2,
+    arange,
+    full,
     var,
     group,
     load,
@@ -44,10 +47,43 @@ module MXLoom.Sym
     broadcastLogicalOr,
     broadcastLogicalXor,
     broadcastHypot,
+    -- * BulkUpdates
+    mpSgdUpdate,
+    mpSgdMomUpdate,
+    mpNagMomUpdate,
+    mpLambUpdatePhase1,
+    mpLambUpdatePhase2,
+    multiSgdUpdate,
+    multiSgdMomUpdate,
+    multiMpSgdUpdate,
+    multiMpSgdMomUpdate,
+    preloadedMultiSgdUpdate,
+    preloadedMultiSgdMomUpdate,
+    preloadedMultiMpSgdUpdate,
+    preloadedMultiMpSgdMomUpdate,
+    -- * Creation
+    eye,
+    linspace,
+    -- * Describing
+    shapeArray,
+    sizeArray,
+    allFinite,
+    multiAllFinite,
+    multiSumSq,
     -- * Elementwise
     addN,
     cast,
     where_,
+    ampCast,
+    ampMulticast,
+    -- * Images
+    upSampling,
+    gridGenerator,
+    bilinearSampler,
+    spatialTransformer,
+    im2col,
+    col2im,
+    correlation,
     -- * Indexing
     slice,
     sliceAxis,
@@ -68,6 +104,9 @@ module MXLoom.Sym
     logSoftmax,
     softmin,
     softmaxActivation,
+    convolutionV1,
+    poolingV1,
+    batchNormV1,
     -- * Losses
     softmaxOutput,
     softmaxCrossEntropy,
@@ -75,15 +114,22 @@ module MXLoom.Sym
     logisticRegressionOutput,
     maeRegressionOutput,
     makeLoss,
+    svmOutput,
+    identityAttachKlSparseReg,
     -- * Normalization
     layerNorm,
     instanceNorm,
     groupNorm,
     l2Normalization,
     lrn,
+    -- * Ordering
+    sort,
+    argsort,
+    topk,
     -- * Products
     dot,
     batchDot,
+    khatriRao,
     -- * Rearranging
     repeat,
     reverse,
@@ -104,6 +150,28 @@ module MXLoom.Sym
     norm,
     argmax,
     argmin,
+    nansum,
+    nanprod,
+    moments,
+    argmaxChannel,
+    cumsum,
+    -- * Regions
+    roiPooling,
+    -- * Sampling
+    sampleUniform,
+    sampleNormal,
+    sampleGamma,
+    sampleExponential,
+    samplePoisson,
+    sampleNegativeBinomial,
+    sampleGeneralizedNegativeBinomial,
+    -- * Scattering
+    gatherNd,
+    scatterNd,
+    batchTake,
+    fillElement0index,
+    ravelMultiIndex,
+    unravelIndex,
     -- * Sequences
     rnn,
     sequenceMask,
@@ -122,6 +190,9 @@ module MXLoom.Sym
     concat,
     stack,
     sliceChannel,
+    broadcastLike,
+    -- * Storage
+    castStorage,
     -- * Transcendental
     tan,
     arcsin,
@@ -184,6 +255,10 @@ module MXLoom.Sym
     ftrlUpdate,
     signsgdUpdate,
     signumUpdate,
+    ftmlUpdate,
+    lambUpdatePhase1,
+    lambUpdatePhase2,
+    multiLars,
   )
 where
 
@@ -191,16 +266,25 @@ import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 import MXLoom.Operators.Sym.Binary
 import MXLoom.Operators.Sym.Broadcast
+import MXLoom.Operators.Sym.BulkUpdates
+import MXLoom.Operators.Sym.Creation
+import MXLoom.Operators.Sym.Describing
 import MXLoom.Operators.Sym.Elementwise
+import MXLoom.Operators.Sym.Images
 import MXLoom.Operators.Sym.Indexing
 import MXLoom.Operators.Sym.Layers
 import MXLoom.Operators.Sym.Losses
 import MXLoom.Operators.Sym.Normalization
+import MXLoom.Operators.Sym.Ordering
 import MXLoom.Operators.Sym.Products
 import MXLoom.Operators.Sym.Rearranging
 import MXLoom.Operators.Sym.Reduction
+import MXLoom.Operators.Sym.Regions
+import MXLoom.Operators.Sym.Sampling
+import MXLoom.Operators.Sym.Scattering
 import MXLoom.Operators.Sym.Sequences
 import MXLoom.Operators.Sym.Shapes
+import MXLoom.Operators.Sym.Storage
 import MXLoom.Operators.Sym.Transcendental
 import MXLoom.Operators.Sym.Unary
 import MXLoom.Operators.Sym.Updates
@@ -224,6 +308,84 @@ custom opType' named' =
       Call.encode @String opType',
       Call.named "name" named',
       Call.named "settings" named'
+    ]
+
+-- | The symbol cut along an axis.
+--
+-- [@#axis@] By default @0@.
+--
+-- [@#squeeze_axis@] By default @False@.
+splitV2 ::
+  (HasCallStack, Accepts SplitPoints indicesOrSections) =>
+  -- | @ary@
+  Symbol ->
+  -- | @indices_or_sections@
+  indicesOrSections ->
+  Args
+    '[ Optional "axis" Int,
+       Optional "squeeze_axis" Bool
+     ] ->
+  IO Symbol
+splitV2 ary' indicesOrSections' named' =
+  Call.runLocated
+    "sym.split_v2"
+    [ Call.encode @Symbol ary',
+      Call.encode @SplitPoints indicesOrSections',
+      Call.named "axis" named',
+      Call.named "squeeze_axis" named'
+    ]
+
+-- | Evenly spaced values below @stop@, each @repeat@ times. A lone @start@ is the stop.
+--
+-- [@#step@] By default @1.0@.
+--
+-- [@#repeat@] By default @1@.
+--
+-- [@#dtype@] By default @#float32@.
+arange ::
+  HasCallStack =>
+  -- | @start@
+  Double ->
+  Args
+    '[ Optional "stop" (Maybe Double),
+       Optional "step" Double,
+       Optional "repeat" Int,
+       Optional "name" (Maybe String),
+       Optional "dtype" DType
+     ] ->
+  IO Symbol
+arange start' named' =
+  Call.runLocated
+    "sym.arange"
+    [ Call.encode @Double start',
+      Call.named "stop" named',
+      Call.named "step" named',
+      Call.named "repeat" named',
+      Call.named "name" named',
+      Call.named "dtype" named'
+    ]
+
+-- | A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+--
+-- [@#dtype@] By default @#float32@.
+full ::
+  HasCallStack =>
+  -- | @shape@
+  Shape ->
+  -- | @val@
+  Double ->
+  Args
+    '[ Optional "dtype" DType,
+       Optional "name" (Maybe String)
+     ] ->
+  IO Symbol
+full shape' val' named' =
+  Call.runLocated
+    "sym.full"
+    [ Call.encode @Shape shape',
+      Call.encode @Double val',
+      Call.named "dtype" named',
+      Call.named "name" named'
     ]
 
 -- | A variable. What is given beside its name is stored in its attributes.

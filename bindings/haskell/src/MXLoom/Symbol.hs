@@ -32,6 +32,8 @@ module MXLoom.Symbol
     simpleBind,
     eval,
     astype,
+    shapeArray,
+    sizeArray,
     slice,
     sliceAxis,
     take,
@@ -40,6 +42,9 @@ module MXLoom.Symbol
     softmax,
     logSoftmax,
     softmin,
+    sort,
+    argsort,
+    topk,
     repeat,
     flip,
     pad,
@@ -57,6 +62,9 @@ module MXLoom.Symbol
     norm,
     argmax,
     argmin,
+    nansum,
+    nanprod,
+    argmaxChannel,
     reshape,
     flatten,
     expandDims,
@@ -66,6 +74,7 @@ module MXLoom.Symbol
     broadcastTo,
     tile,
     split,
+    broadcastLike,
     tan,
     arcsin,
     arccos,
@@ -400,6 +409,42 @@ astype ::
 astype self' dtype' =
   Call.runLocated "Symbol.astype" [Call.encode @Symbol self', Call.encode @DType dtype']
 
+-- | The shape of data as an int64 vector, the outermost axis first.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+shapeArray ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+shapeArray self' named' =
+  Call.runLocated
+    "Symbol.shape_array"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
+-- | The number of elements, as int64.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+sizeArray ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+sizeArray self' named' =
+  Call.runLocated
+    "Symbol.size_array"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
 -- | The block from begin up to end, in steps of step, on the leading axes. A negative position
 -- counts from the end, and an entry that is none reaches as far as possible.
 --
@@ -666,6 +711,109 @@ softmin self' named' =
       Call.named "temperature" named',
       Call.named "dtype" named',
       Call.named "use_length" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The elements in order along an axis.
+--
+-- [@#axis@] None means the flattened data. By default @\-1@.
+--
+-- [@#is_ascend@] By default @True@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+sort ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" (Maybe Int),
+       Optional "is_ascend" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+sort self' named' =
+  Call.runLocated
+    "Symbol.sort"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "is_ascend" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The zero-based positions of the elements in order. Equal elements keep their order.
+--
+-- [@#axis@] None means the flattened data. By default @\-1@.
+--
+-- [@#is_ascend@] By default @True@.
+--
+-- [@#dtype@] That of the indices. By default @#float32@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+argsort ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" (Maybe Int),
+       Optional "is_ascend" Bool,
+       Optional "dtype" DType,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+argsort self' named' =
+  Call.runLocated
+    "Symbol.argsort"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "is_ascend" named',
+      Call.named "dtype" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The k largest elements along an axis, their zero-based positions, or a mask of them.
+--
+-- [@#axis@] None means the flattened data. By default @\-1@.
+--
+-- [@#k@] Below 1 it means all. By default @1@.
+--
+-- [@#ret_typ@] By default @#indices@.
+--
+-- [@#is_ascend@] Take the smallest. By default @False@.
+--
+-- [@#dtype@] That of the indices. By default @#float32@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+topk ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" (Maybe Int),
+       Optional "k" Int,
+       Optional "ret_typ" TopKResult,
+       Optional "is_ascend" Bool,
+       Optional "dtype" DType,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+topk self' named' =
+  Call.runLocated
+    "Symbol.topk"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "k" named',
+      Call.named "ret_typ" named',
+      Call.named "is_ascend" named',
+      Call.named "dtype" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]
@@ -1170,6 +1318,90 @@ argmin self' named' =
       Call.named "attr" named'
     ]
 
+-- | The sum over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+nansum ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+nansum self' named' =
+  Call.runLocated
+    "Symbol.nansum"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The product over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+nanprod ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+nanprod self' named' =
+  Call.runLocated
+    "Symbol.nanprod"
+    [ Call.encode @Symbol self',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The zero-based channel of the first largest element, in the dtype of data.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+argmaxChannel ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+argmaxChannel self' named' =
+  Call.runLocated
+    "Symbol.argmax_channel"
+    [Call.encode @Symbol self', Call.named "name" named', Call.named "attr" named']
+
 -- | The same elements in another shape. Besides sizes, the shape may hold codes, which use up the
 -- dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest,
 -- -3 merges two, and -4 splits one into the next two entries.
@@ -1396,6 +1628,33 @@ split self' named' =
       Call.named "num_outputs" named',
       Call.named "axis" named',
       Call.named "squeeze_axis" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastLike ::
+  HasCallStack =>
+  Symbol ->
+  Args
+    '[ Optional "rhs" (Maybe Symbol),
+       Optional "lhs_axes" (Maybe (Many Int)),
+       Optional "rhs_axes" (Maybe (Many Int)),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastLike self' named' =
+  Call.runLocated
+    "Symbol.broadcast_like"
+    [ Call.encode @Symbol self',
+      Call.named "rhs" named',
+      Call.named "lhs_axes" named',
+      Call.named "rhs_axes" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

@@ -9,45 +9,69 @@ using ..MXLoom: ARRAY_COLLECTION, ARRAY_LIKE, AXIS, BYTES, Context, Dimension, I
     Items, LAST, Many, Mapping, Maybe, NDArray, ONE_OR_MORE, PerAxis, SHAPE, call_library,
     from_wire, to_wire
 
-public abs, activation, adam_update, add_n, arange, arccos, arccosh, arcsin, arcsinh,
-    arctan, arctanh, argmax, argmin, array, batch_dot, batch_norm, block_grad,
-    broadcast_add, broadcast_axis, broadcast_div, broadcast_equal, broadcast_greater,
-    broadcast_greater_equal, broadcast_hypot, broadcast_lesser, broadcast_lesser_equal,
-    broadcast_logical_and, broadcast_logical_or, broadcast_logical_xor, broadcast_maximum,
-    broadcast_minimum, broadcast_mod, broadcast_mul, broadcast_not_equal, broadcast_power,
-    broadcast_sub, broadcast_to, cast, cbrt, ceil, clip, concat, concatenate, convolution,
-    cos, cosh, crop, ctc_loss, custom, deconvolution, degrees, depth_to_space, diag, dot,
-    dropout, elemwise_add, elemwise_div, elemwise_mul, elemwise_sub, embedding, erf, erfinv,
-    exp, expand_dims, expm1, fix, flatten, floor, ftrl_update, full, fully_connected, gamma,
-    gammaln, group_norm, hard_sigmoid, identity, instance_norm, l2_normalization,
-    layer_norm, leaky_re_lu, linear_regression_output, load, load_frombuffer, log, log10,
-    log1p, log2, log_softmax, logical_not, logistic_regression_output, lrn,
-    mae_regression_output, make_loss, max, maximum, mean, min, minimum, nag_mom_update,
-    negative, norm, one_hot, ones, ones_like, pad, pick, pooling, power, prod, radians,
-    rcbrt, reciprocal, relu, repeat, reshape, reshape_like, reverse, rint, rmsprop_update,
-    rmspropalex_update, rnn, round, rsqrt, save, sequence_last, sequence_mask,
-    sequence_reverse, sgd_mom_update, sgd_update, sigmoid, sign, signsgd_update,
-    signum_update, sin, sinh, slice, slice_axis, slice_channel, slice_like, smooth_l1,
-    softmax, softmax_activation, softmax_cross_entropy, softmax_output, softmin, softsign,
-    space_to_depth, sqrt, square, squeeze, stack, sum, swap_axis, take, tan, tanh, tile,
-    transpose, trunc, waitall, where, zeros, zeros_like
+public abs, activation, adam_update, add_n, all_finite, amp_cast, amp_multicast, arange,
+    arccos, arccosh, arcsin, arcsinh, arctan, arctanh, argmax, argmax_channel, argmin,
+    argsort, array, batch_dot, batch_norm, batch_norm_v1, batch_take, bilinear_sampler,
+    block_grad, broadcast_add, broadcast_axis, broadcast_div, broadcast_equal,
+    broadcast_greater, broadcast_greater_equal, broadcast_hypot, broadcast_lesser,
+    broadcast_lesser_equal, broadcast_like, broadcast_logical_and, broadcast_logical_or,
+    broadcast_logical_xor, broadcast_maximum, broadcast_minimum, broadcast_mod,
+    broadcast_mul, broadcast_not_equal, broadcast_power, broadcast_sub, broadcast_to, cast,
+    cast_storage, cbrt, ceil, clip, col2im, concat, concatenate, convolution,
+    convolution_v1, correlation, cos, cosh, crop, ctc_loss, cumsum, custom, deconvolution,
+    degrees, depth_to_space, diag, dot, dropout, elemwise_add, elemwise_div, elemwise_mul,
+    elemwise_sub, embedding, erf, erfinv, exp, expand_dims, expm1, eye, fill_element_0index,
+    fix, flatten, floor, ftml_update, ftrl_update, full, fully_connected, gamma, gammaln,
+    gather_nd, grid_generator, group_norm, hard_sigmoid, identity,
+    identity_attach_kl_sparse_reg, im2col, instance_norm, khatri_rao, l2_normalization,
+    lamb_update_phase1, lamb_update_phase2, layer_norm, leaky_re_lu,
+    linear_regression_output, linspace, load, load_frombuffer, log, log10, log1p, log2,
+    log_softmax, logical_not, logistic_regression_output, lrn, mae_regression_output,
+    make_loss, max, maximum, mean, min, minimum, moments, mp_lamb_update_phase1,
+    mp_lamb_update_phase2, mp_nag_mom_update, mp_sgd_mom_update, mp_sgd_update,
+    multi_all_finite, multi_lars, multi_mp_sgd_mom_update, multi_mp_sgd_update,
+    multi_sgd_mom_update, multi_sgd_update, multi_sum_sq, nag_mom_update, nanprod, nansum,
+    negative, norm, one_hot, ones, ones_like, pad, pick, pooling, pooling_v1, power,
+    preloaded_multi_mp_sgd_mom_update, preloaded_multi_mp_sgd_update,
+    preloaded_multi_sgd_mom_update, preloaded_multi_sgd_update, prod, radians,
+    ravel_multi_index, rcbrt, reciprocal, relu, repeat, reset_arrays, reshape, reshape_like,
+    reverse, rint, rmsprop_update, rmspropalex_update, rnn, roi_pooling, round, rsqrt,
+    sample_exponential, sample_gamma, sample_generalized_negative_binomial,
+    sample_negative_binomial, sample_normal, sample_poisson, sample_uniform, save,
+    scatter_nd, sequence_last, sequence_mask, sequence_reverse, sgd_mom_update, sgd_update,
+    shape_array, sigmoid, sign, signsgd_update, signum_update, sin, sinh, size_array, slice,
+    slice_axis, slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
+    softmax_cross_entropy, softmax_output, softmin, softsign, sort, space_to_depth,
+    spatial_transformer, split_v2, sqrt, square, squeeze, stack, sum, svm_output, swap_axis,
+    take, tan, tanh, tile, topk, transpose, trunc, unravel_index, up_sampling, waitall,
+    where, zeros, zeros_like
 
 @nospecialize
 
 include("ND/custom.jl")
 include("ND/ndarray.jl")
+include("ND/operator_functions.jl")
 include("ND/binary.jl")
 include("ND/broadcast.jl")
+include("ND/bulk_updates.jl")
+include("ND/creation.jl")
+include("ND/describing.jl")
 include("ND/elementwise.jl")
+include("ND/images.jl")
 include("ND/indexing.jl")
 include("ND/layers.jl")
 include("ND/losses.jl")
 include("ND/normalization.jl")
+include("ND/ordering.jl")
 include("ND/products.jl")
 include("ND/rearranging.jl")
 include("ND/reduction.jl")
+include("ND/regions.jl")
+include("ND/sampling.jl")
+include("ND/scattering.jl")
 include("ND/sequences.jl")
 include("ND/shapes.jl")
+include("ND/storage.jl")
 include("ND/transcendental.jl")
 include("ND/unary.jl")
 include("ND/updates.jl")

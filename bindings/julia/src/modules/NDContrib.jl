@@ -5,14 +5,28 @@ Operators for detection, resizing and attention, on arrays.
 """
 module NDContrib
 
-using ..MXLoom: Items, NDArray, ONE_OR_MORE, PerAxis, call_library, from_wire, to_wire
+using ..MXLoom: AXIS, Context, Dimension, Items, LAST, Many, Maybe, NDArray,
+    ONE_OR_MORE, PerAxis, SHAPE, call_library, from_wire, to_wire
 
-public bipartite_matching, box_decode, box_encode, box_iou, box_nms, gradientmultiplier,
-    multi_box_detection, multi_box_prior, multi_box_target, quadratic, round_ste, sign_ste
+public adaptive_avg_pooling2d, arange_like, batch_norm_with_re_lu, bilinear_resize2d,
+    bipartite_matching, box_decode, box_encode, box_iou, box_nms, deformable_convolution,
+    div_sqrt_dim, gradientmultiplier, index_array, index_copy, interleaved_matmul_encdec_qk,
+    interleaved_matmul_encdec_valatt, interleaved_matmul_selfatt_qk,
+    interleaved_matmul_selfatt_valatt, modulated_deformable_convolution,
+    multi_box_detection, multi_box_prior, multi_box_target, multi_proposal, proposal,
+    psroi_pooling, quadratic, roi_align, round_ste, sign_ste, sparse_embedding,
+    sync_batch_norm
 
 @nospecialize
 
+include("NDContrib/attention.jl")
+include("NDContrib/describing.jl")
 include("NDContrib/detection.jl")
+include("NDContrib/images.jl")
+include("NDContrib/indexing.jl")
+include("NDContrib/layers.jl")
+include("NDContrib/regions.jl")
+include("NDContrib/scattering.jl")
 include("NDContrib/unary.jl")
 
 end

@@ -8,98 +8,11 @@ module Sparse
 using ..MXLoom: ARRAY_LIKE, CSRNDArray, Context, Items, Maybe, NDArray,
     RowSparseNDArray, SHAPE, call_library, to_wire
 
-public from_csr, from_rows, retain, zeros
+public adagrad_update, from_csr, from_rows, retain, zeros
 
 @nospecialize
 
-"""
-    from_rows(
-        data::Union{NDArray,AbstractArray},
-        indices::Union{NDArray,AbstractArray};
-        shape::Union{Nothing,Integer,Items}=nothing,
-        ctx::Union{Nothing,Context}=nothing,
-        dtype::Union{Nothing,DataType}=nothing,
-    ) -> RowSparseNDArray
-
-A row_sparse array from some columns and their ascending zero-based column numbers.
-"""
-function from_rows(
-    data::Union{NDArray,AbstractArray},
-    indices::Union{NDArray,AbstractArray};
-    shape::Union{Nothing,Integer,Items}=nothing,
-    ctx::Union{Nothing,Context}=nothing,
-    dtype::Union{Nothing,DataType}=nothing,
-)::RowSparseNDArray
-    return call_library(
-        "nd.sparse.from_rows",
-        to_wire(ARRAY_LIKE, data),
-        to_wire(ARRAY_LIKE, indices),
-        to_wire(Maybe(SHAPE), shape),
-        ctx,
-        dtype,
-    )
-end
-
-"""
-    from_csr(
-        data::Union{NDArray,AbstractArray},
-        indices::Union{NDArray,AbstractArray},
-        indptr::Union{NDArray,AbstractArray};
-        shape::Union{Nothing,Integer,Items}=nothing,
-        ctx::Union{Nothing,Context}=nothing,
-        dtype::Union{Nothing,DataType}=nothing,
-    ) -> CSRNDArray
-
-A csr matrix from its values, their zero-based rows, and the start of each column.
-"""
-function from_csr(
-    data::Union{NDArray,AbstractArray},
-    indices::Union{NDArray,AbstractArray},
-    indptr::Union{NDArray,AbstractArray};
-    shape::Union{Nothing,Integer,Items}=nothing,
-    ctx::Union{Nothing,Context}=nothing,
-    dtype::Union{Nothing,DataType}=nothing,
-)::CSRNDArray
-    return call_library(
-        "nd.sparse.from_csr",
-        to_wire(ARRAY_LIKE, data),
-        to_wire(ARRAY_LIKE, indices),
-        to_wire(ARRAY_LIKE, indptr),
-        to_wire(Maybe(SHAPE), shape),
-        ctx,
-        dtype,
-    )
-end
-
-"""
-    zeros(
-        stype::Symbol,
-        shape::Union{Integer,Items};
-        ctx::Union{Nothing,Context}=nothing,
-        dtype::Union{Nothing,DataType}=nothing,
-    ) -> NDArray
-
-An array of this storage type that stores nothing yet.
-
-- `stype`: How an array is stored: whole, as some of its columns, or as compressed sparse
-  columns. One of `:default`, `:row_sparse`, `:csr`.
-"""
-function zeros(
-    stype::Symbol,
-    shape::Union{Integer,Items};
-    ctx::Union{Nothing,Context}=nothing,
-    dtype::Union{Nothing,DataType}=nothing,
-)::NDArray
-    return call_library("nd.sparse.zeros", stype, to_wire(SHAPE, shape), ctx, dtype)
-end
-
-"""
-    retain(data::NDArray, indices::NDArray) -> RowSparseNDArray
-
-A copy of a row_sparse array with only these columns.
-"""
-function retain(data::NDArray, indices::NDArray)::RowSparseNDArray
-    return call_library("nd.sparse.retain", data, indices)
-end
+include("Sparse/sparse.jl")
+include("Sparse/updates.jl")
 
 end

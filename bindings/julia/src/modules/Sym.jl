@@ -9,45 +9,68 @@ using ..MXLoom: AXIS, BYTES, Dimension, INDEX, INITIALIZER_LIKE, Initializer, It
     LAST, Many, Mapping, Maybe, PerAxis, SHAPE, SymbolicNode, call_library, call_located,
     to_wire
 
-public abs, activation, adam_update, add_n, arccos, arccosh, arcsin, arcsinh, arctan,
-    arctanh, argmax, argmin, batch_dot, batch_norm, block_grad, broadcast_add,
-    broadcast_axis, broadcast_div, broadcast_equal, broadcast_greater,
+public abs, activation, adam_update, add_n, all_finite, amp_cast, amp_multicast, arange,
+    arccos, arccosh, arcsin, arcsinh, arctan, arctanh, argmax, argmax_channel, argmin,
+    argsort, batch_dot, batch_norm, batch_norm_v1, batch_take, bilinear_sampler, block_grad,
+    broadcast_add, broadcast_axis, broadcast_div, broadcast_equal, broadcast_greater,
     broadcast_greater_equal, broadcast_hypot, broadcast_lesser, broadcast_lesser_equal,
-    broadcast_logical_and, broadcast_logical_or, broadcast_logical_xor, broadcast_maximum,
-    broadcast_minimum, broadcast_mod, broadcast_mul, broadcast_not_equal, broadcast_power,
-    broadcast_sub, broadcast_to, cast, cbrt, ceil, clip, concat, convolution, cos, cosh,
-    crop, ctc_loss, custom, deconvolution, degrees, depth_to_space, diag, dot, dropout,
+    broadcast_like, broadcast_logical_and, broadcast_logical_or, broadcast_logical_xor,
+    broadcast_maximum, broadcast_minimum, broadcast_mod, broadcast_mul, broadcast_not_equal,
+    broadcast_power, broadcast_sub, broadcast_to, cast, cast_storage, cbrt, ceil, clip,
+    col2im, concat, convolution, convolution_v1, correlation, cos, cosh, crop, ctc_loss,
+    cumsum, custom, deconvolution, degrees, depth_to_space, diag, dot, dropout,
     elemwise_add, elemwise_div, elemwise_mul, elemwise_sub, embedding, erf, erfinv, exp,
-    expand_dims, expm1, fix, flatten, floor, ftrl_update, fully_connected, gamma, gammaln,
-    group, group_norm, hard_sigmoid, identity, instance_norm, l2_normalization, layer_norm,
-    leaky_re_lu, linear_regression_output, load, load_frombuffer, load_json, log, log10,
-    log1p, log2, log_softmax, logical_not, logistic_regression_output, lrn,
-    mae_regression_output, make_loss, max, maximum, mean, min, minimum, nag_mom_update,
-    negative, norm, one_hot, ones, ones_like, pad, pick, pooling, power, prod, radians,
-    rcbrt, reciprocal, relu, repeat, reshape, reshape_like, reverse, rint, rmsprop_update,
-    rmspropalex_update, rnn, round, rsqrt, sequence_last, sequence_mask, sequence_reverse,
-    sgd_mom_update, sgd_update, sigmoid, sign, signsgd_update, signum_update, sin, sinh,
-    slice, slice_axis, slice_channel, slice_like, smooth_l1, softmax, softmax_activation,
-    softmax_cross_entropy, softmax_output, softmin, softsign, space_to_depth, sqrt, square,
-    squeeze, stack, sum, swap_axis, take, tan, tanh, tile, transpose, trunc, var, where,
-    zeros, zeros_like
+    expand_dims, expm1, eye, fill_element_0index, fix, flatten, floor, ftml_update,
+    ftrl_update, full, fully_connected, gamma, gammaln, gather_nd, grid_generator, group,
+    group_norm, hard_sigmoid, identity, identity_attach_kl_sparse_reg, im2col,
+    instance_norm, khatri_rao, l2_normalization, lamb_update_phase1, lamb_update_phase2,
+    layer_norm, leaky_re_lu, linear_regression_output, linspace, load, load_frombuffer,
+    load_json, log, log10, log1p, log2, log_softmax, logical_not,
+    logistic_regression_output, lrn, mae_regression_output, make_loss, max, maximum, mean,
+    min, minimum, moments, mp_lamb_update_phase1, mp_lamb_update_phase2, mp_nag_mom_update,
+    mp_sgd_mom_update, mp_sgd_update, multi_all_finite, multi_lars, multi_mp_sgd_mom_update,
+    multi_mp_sgd_update, multi_sgd_mom_update, multi_sgd_update, multi_sum_sq,
+    nag_mom_update, nanprod, nansum, negative, norm, one_hot, ones, ones_like, pad, pick,
+    pooling, pooling_v1, power, preloaded_multi_mp_sgd_mom_update,
+    preloaded_multi_mp_sgd_update, preloaded_multi_sgd_mom_update,
+    preloaded_multi_sgd_update, prod, radians, ravel_multi_index, rcbrt, reciprocal, relu,
+    repeat, reshape, reshape_like, reverse, rint, rmsprop_update, rmspropalex_update, rnn,
+    roi_pooling, round, rsqrt, sample_exponential, sample_gamma,
+    sample_generalized_negative_binomial, sample_negative_binomial, sample_normal,
+    sample_poisson, sample_uniform, scatter_nd, sequence_last, sequence_mask,
+    sequence_reverse, sgd_mom_update, sgd_update, shape_array, sigmoid, sign,
+    signsgd_update, signum_update, sin, sinh, size_array, slice, slice_axis, slice_channel,
+    slice_like, smooth_l1, softmax, softmax_activation, softmax_cross_entropy,
+    softmax_output, softmin, softsign, sort, space_to_depth, spatial_transformer, split_v2,
+    sqrt, square, squeeze, stack, sum, svm_output, swap_axis, take, tan, tanh, tile, topk,
+    transpose, trunc, unravel_index, up_sampling, var, where, zeros, zeros_like
 
 @nospecialize
 
 include("Sym/custom.jl")
+include("Sym/operator_nodes.jl")
 include("Sym/symbol.jl")
 include("Sym/binary.jl")
 include("Sym/broadcast.jl")
+include("Sym/bulk_updates.jl")
+include("Sym/creation.jl")
+include("Sym/describing.jl")
 include("Sym/elementwise.jl")
+include("Sym/images.jl")
 include("Sym/indexing.jl")
 include("Sym/layers.jl")
 include("Sym/losses.jl")
 include("Sym/normalization.jl")
+include("Sym/ordering.jl")
 include("Sym/products.jl")
 include("Sym/rearranging.jl")
 include("Sym/reduction.jl")
+include("Sym/regions.jl")
+include("Sym/sampling.jl")
+include("Sym/scattering.jl")
 include("Sym/sequences.jl")
 include("Sym/shapes.jl")
+include("Sym/storage.jl")
 include("Sym/transcendental.jl")
 include("Sym/unary.jl")
 include("Sym/updates.jl")

@@ -5,14 +5,28 @@ Operators for detection, resizing and attention, in graphs.
 """
 module SymContrib
 
-using ..MXLoom: Items, Mapping, PerAxis, SymbolicNode, call_located, to_wire
+using ..MXLoom: AXIS, Dimension, Items, LAST, Many, Mapping, Maybe, PerAxis, SHAPE,
+    SymbolicNode, call_located, to_wire
 
-public bipartite_matching, box_decode, box_encode, box_iou, box_nms, gradientmultiplier,
-    multi_box_detection, multi_box_prior, multi_box_target, quadratic, round_ste, sign_ste
+public adaptive_avg_pooling2d, arange_like, batch_norm_with_re_lu, bilinear_resize2d,
+    bipartite_matching, box_decode, box_encode, box_iou, box_nms, deformable_convolution,
+    div_sqrt_dim, gradientmultiplier, index_array, index_copy, interleaved_matmul_encdec_qk,
+    interleaved_matmul_encdec_valatt, interleaved_matmul_selfatt_qk,
+    interleaved_matmul_selfatt_valatt, modulated_deformable_convolution,
+    multi_box_detection, multi_box_prior, multi_box_target, multi_proposal, proposal,
+    psroi_pooling, quadratic, roi_align, round_ste, sign_ste, sparse_embedding,
+    sync_batch_norm
 
 @nospecialize
 
+include("SymContrib/attention.jl")
+include("SymContrib/describing.jl")
 include("SymContrib/detection.jl")
+include("SymContrib/images.jl")
+include("SymContrib/indexing.jl")
+include("SymContrib/layers.jl")
+include("SymContrib/regions.jl")
+include("SymContrib/scattering.jl")
 include("SymContrib/unary.jl")
 
 end

@@ -272,7 +272,7 @@ See L<AI::MXLoom::Namespace::Optimizer>.
 
     mx->random
 
-Random arrays.
+Random arrays. Those of C<nd.random> may have arrays for parameters.
 
 See L<AI::MXLoom::Namespace::Random>.
 

@@ -135,9 +135,6 @@ def Convolution(
     )
 
 
-Convolution_v1 = Convolution
-
-
 def Deconvolution(
     data: NDArray,
     weight: NDArray,
@@ -248,9 +245,6 @@ def Pooling(
     )
 
 
-Pooling_v1 = Pooling
-
-
 def BatchNorm(
     data: NDArray,
     gamma: NDArray,
@@ -305,9 +299,6 @@ def BatchNorm(
         out,
         name,
     )
-
-
-BatchNorm_v1 = BatchNorm
 
 
 def Dropout(
@@ -407,3 +398,129 @@ def SoftmaxActivation(
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
     return call("nd.SoftmaxActivation", data, mode, out, name)
+
+
+def Convolution_v1(
+    data: NDArray,
+    weight: NDArray,
+    bias: NDArray | None = None,
+    kernel: int | Sequence[int] = REQUIRED,
+    stride: int | Sequence[int] = (),
+    dilate: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    num_filter: int = REQUIRED,
+    num_group: int = 1,
+    workspace: int = 1024,
+    no_bias: bool = False,
+    cudnn_tune: CudnnTune | None = None,
+    cudnn_off: bool = False,
+    layout: Layout | None = None,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """Convolution, under its name in old graphs.
+
+    Args:
+        kernel: The size of a filter on each spatial axis.
+        stride: The step between windows; by default 1.
+        dilate: The step within a window; by default 1.
+        pad: The padding on both sides; by default 0.
+        num_filter: The number of output channels.
+        num_group: Splits the channels into separate groups.
+        workspace: Changes nothing.
+        no_bias: Leave out the bias.
+        cudnn_tune: Changes nothing.
+        cudnn_off: Changes nothing.
+        layout: Only those with the channels after the batch are offered.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.Convolution_v1",
+        data,
+        weight,
+        bias,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        out,
+        name,
+    )
+
+
+def Pooling_v1(
+    data: NDArray,
+    kernel: int | Sequence[int] = (),
+    pool_type: PoolType = "max",
+    global_pool: bool = False,
+    pooling_convention: PoolingConvention = "valid",
+    stride: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+
+    Args:
+        stride: The step between windows; by default 1.
+        pad: The padding on both sides; by default 0.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.Pooling_v1",
+        data,
+        kernel,
+        pool_type,
+        global_pool,
+        pooling_convention,
+        stride,
+        pad,
+        out,
+        name,
+    )
+
+
+def BatchNorm_v1(
+    data: NDArray,
+    gamma: NDArray,
+    beta: NDArray,
+    moving_mean: NDArray,
+    moving_var: NDArray,
+    eps: float = 0.001,
+    momentum: float = 0.9,
+    fix_gamma: bool = True,
+    use_global_stats: bool = False,
+    output_mean_var: bool = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> Any:
+    """BatchNorm, under its name in old graphs.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.BatchNorm_v1",
+        data,
+        gamma,
+        beta,
+        moving_mean,
+        moving_var,
+        eps,
+        momentum,
+        fix_gamma,
+        use_global_stats,
+        output_mean_var,
+        out,
+        name,
+    )

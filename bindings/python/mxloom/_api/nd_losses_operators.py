@@ -141,3 +141,52 @@ def MakeLoss(
 
 
 make_loss = MakeLoss
+
+
+def SVMOutput(
+    data: NDArray,
+    label: NDArray,
+    margin: float = 1.0,
+    regularization_coefficient: float = 1.0,
+    use_linear: bool = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The data, whose gradient is that of the hinge loss of each class against the others.
+
+    Args:
+        regularization_coefficient: Multiplies the gradient.
+        use_linear: Do not square the loss.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.SVMOutput", data, label, margin, regularization_coefficient, use_linear, out, name
+    )
+
+
+def IdentityAttachKLSparseReg(
+    data: NDArray,
+    moving_avg: NDArray,
+    sparseness_target: float = 0.1,
+    penalty: float = 0.001,
+    momentum: float = 0.9,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The data, whose gradient gains a pull of each unit's moving average towards a target.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.IdentityAttachKLSparseReg",
+        data,
+        moving_avg,
+        sparseness_target,
+        penalty,
+        momentum,
+        out,
+        name,
+    )

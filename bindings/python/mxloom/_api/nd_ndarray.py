@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         StorageType,
         StrPath,
         TakeMode,
+        TopKResult,
     )
 
 
@@ -135,6 +136,24 @@ class NDArray(arrays.ArrayIdioms, Object):
     def wait_to_read(self) -> None:
         """Returns at once, since every call finishes before it returns."""
         call("NDArray.wait_to_read", self)
+
+    def shape_array(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The shape of data as an int64 vector, the outermost axis first.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.shape_array", self, out, name)
+
+    def size_array(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The number of elements, as int64.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.size_array", self, out, name)
 
     def slice(
         self,
@@ -284,6 +303,62 @@ class NDArray(arrays.ArrayIdioms, Object):
             name: Ignored, so that one piece of code serves arrays and symbols.
         """
         return call("NDArray.softmin", self, axis, temperature, dtype, use_length, out, name)
+
+    def sort(
+        self,
+        axis: int | None = -1,
+        is_ascend: bool = True,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The elements in order along an axis.
+
+        Args:
+            axis: None means the flattened data.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.sort", self, axis, is_ascend, out, name)
+
+    def argsort(
+        self,
+        axis: int | None = -1,
+        is_ascend: bool = True,
+        dtype: DType = "float32",
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The zero-based positions of the elements in order. Equal elements keep their order.
+
+        Args:
+            axis: None means the flattened data.
+            dtype: That of the indices.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.argsort", self, axis, is_ascend, dtype, out, name)
+
+    def topk(
+        self,
+        axis: int | None = -1,
+        k: int = 1,
+        ret_typ: TopKResult = "indices",
+        is_ascend: bool = False,
+        dtype: DType = "float32",
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> Any:
+        """The k largest elements along an axis, their zero-based positions, or a mask of them.
+
+        Args:
+            axis: None means the flattened data.
+            k: Below 1 it means all.
+            is_ascend: Take the smallest.
+            dtype: That of the indices.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.topk", self, axis, k, ret_typ, is_ascend, dtype, out, name)
 
     def repeat(
         self,
@@ -569,6 +644,53 @@ class NDArray(arrays.ArrayIdioms, Object):
         """
         return call("NDArray.argmin", self, axis, keepdims, out, name)
 
+    def nansum(
+        self,
+        axis: int | Sequence[int] | None = None,
+        keepdims: bool = False,
+        exclude: bool = False,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The sum over some axes, leaving out NaN.
+
+        Args:
+            axis: The axes to reduce. None or an empty list means all.
+            keepdims: Keep each reduced axis with size 1.
+            exclude: Reduce the axes that are not listed.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.nansum", self, axis, keepdims, exclude, out, name)
+
+    def nanprod(
+        self,
+        axis: int | Sequence[int] | None = None,
+        keepdims: bool = False,
+        exclude: bool = False,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """The product over some axes, leaving out NaN.
+
+        Args:
+            axis: The axes to reduce. None or an empty list means all.
+            keepdims: Keep each reduced axis with size 1.
+            exclude: Reduce the axes that are not listed.
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.nanprod", self, axis, keepdims, exclude, out, name)
+
+    def argmax_channel(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+        """The zero-based channel of the first largest element, in the dtype of data.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.argmax_channel", self, out, name)
+
     def flatten(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
         """Each sample as one vector.
 
@@ -663,6 +785,23 @@ class NDArray(arrays.ArrayIdioms, Object):
             name: Ignored, so that one piece of code serves arrays and symbols.
         """
         return call("NDArray.split", self, num_outputs, axis, squeeze_axis, out, name)
+
+    def broadcast_like(
+        self,
+        rhs: NDArray,
+        lhs_axes: int | Sequence[int] | None = None,
+        rhs_axes: int | Sequence[int] | None = None,
+        out: OneOrMore | None = None,
+        name: str | None = None,
+    ) -> NDArray:
+        """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed
+        pairs.
+
+        Args:
+            out: Where to write the result.
+            name: Ignored, so that one piece of code serves arrays and symbols.
+        """
+        return call("NDArray.broadcast_like", self, rhs, lhs_axes, rhs_axes, out, name)
 
     def tan(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
         """The tangent of each element, in radians.

@@ -22,7 +22,7 @@ def dot(
     transpose_b choose the opposite end of lhs and of rhs.
 
     Args:
-        forward_stype: The storage of the result. Only dense is offered.
+        forward_stype: The storage of the result. A graph computes it as dense.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -42,8 +42,18 @@ def batch_dot(
     transpose the matrices of lhs and of rhs first.
 
     Args:
-        forward_stype: The storage of the result. Only dense is offered.
+        forward_stype: The storage of the result. A graph computes it as dense.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
     return call("nd.batch_dot", lhs, rhs, transpose_a, transpose_b, forward_stype, out, name)
+
+
+def khatri_rao(*args: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """The Kronecker product of the columns of row-major matrices, column by column.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.khatri_rao", args, out, name)

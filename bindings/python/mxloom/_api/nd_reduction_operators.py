@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any, TYPE_CHECKING
 
 from mxloom._support.calls import call
 
@@ -174,3 +174,88 @@ def argmin(
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
     return call("nd.argmin", data, axis, keepdims, out, name)
+
+
+def nansum(
+    data: NDArray,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The sum over some axes, leaving out NaN.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.nansum", data, axis, keepdims, exclude, out, name)
+
+
+def nanprod(
+    data: NDArray,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The product over some axes, leaving out NaN.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.nanprod", data, axis, keepdims, exclude, out, name)
+
+
+def moments(
+    data: NDArray,
+    axes: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> Any:
+    """The mean and the biased variance over some axes.
+
+    Args:
+        axes: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.moments", data, axes, keepdims, out, name)
+
+
+def argmax_channel(data: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+    """The zero-based channel of the first largest element, in the dtype of data.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.argmax_channel", data, out, name)
+
+
+def cumsum(
+    a: NDArray,
+    axis: int | None = None,
+    dtype: DType | None = None,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The running sum along an axis; by default in the flattened data.
+
+    Args:
+        dtype: The dtype of the result; by default that of a.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.cumsum", a, axis, dtype, out, name)

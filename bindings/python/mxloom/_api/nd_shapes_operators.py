@@ -183,3 +183,20 @@ def SliceChannel(
 
 
 split = SliceChannel
+
+
+def broadcast_like(
+    lhs: NDArray,
+    rhs: NDArray,
+    lhs_axes: int | Sequence[int] | None = None,
+    rhs_axes: int | Sequence[int] | None = None,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+
+    Args:
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.broadcast_like", lhs, rhs, lhs_axes, rhs_axes, out, name)

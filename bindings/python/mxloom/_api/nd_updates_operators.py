@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mxloom._support.calls import call
+from mxloom._support.calls import REQUIRED, call
 
 if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
@@ -360,4 +360,144 @@ def signum_update(
         wd_lh,
         out,
         name,
+    )
+
+
+def ftml_update(
+    weight: NDArray,
+    grad: NDArray,
+    d: NDArray,
+    v: NDArray,
+    z: NDArray,
+    lr: float,
+    beta1: float = 0.6,
+    beta2: float = 0.999,
+    epsilon: float = 1e-08,
+    t: int = REQUIRED,
+    wd: float = 0.0,
+    rescale_grad: float = 1.0,
+    clip_grad: float = -1.0,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The weight after one step of FTML, whose states are d, v and z.
+
+    Args:
+        lr: The learning rate.
+        epsilon: Keeps the divisor above 0.
+        t: The number of this step, from 1.
+        wd: The weight decay.
+        rescale_grad: Multiplies the gradient first.
+        clip_grad: Limits the gradient if above 0.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.ftml_update",
+        weight,
+        grad,
+        d,
+        v,
+        z,
+        lr,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        wd,
+        rescale_grad,
+        clip_grad,
+        out,
+        name,
+    )
+
+
+def lamb_update_phase1(
+    weight: NDArray,
+    grad: NDArray,
+    mean: NDArray,
+    var: NDArray,
+    beta1: float = 0.9,
+    beta2: float = 0.999,
+    epsilon: float = 1e-06,
+    t: int = REQUIRED,
+    bias_correction: bool = True,
+    wd: float = REQUIRED,
+    rescale_grad: float = 1.0,
+    clip_gradient: float = -1.0,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The direction of one step of LAMB. mean and var average the gradient and its square.
+
+    Args:
+        t: The number of this step, from 1.
+        wd: The weight decay.
+        rescale_grad: Multiplies the gradient first.
+        clip_gradient: Limits the gradient if above 0.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.lamb_update_phase1",
+        weight,
+        grad,
+        mean,
+        var,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        bias_correction,
+        wd,
+        rescale_grad,
+        clip_gradient,
+        out,
+        name,
+    )
+
+
+def lamb_update_phase2(
+    weight: NDArray,
+    g: NDArray,
+    r1: NDArray,
+    r2: NDArray,
+    lr: float,
+    lower_bound: float = -1.0,
+    upper_bound: float = -1.0,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+
+    Args:
+        lr: The learning rate.
+        lower_bound: Limits r1 unless it is negative.
+        upper_bound: Limits r1 unless it is negative.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call("nd.lamb_update_phase2", weight, g, r1, r2, lr, lower_bound, upper_bound, out, name)
+
+
+def multi_lars(
+    lrs: NDArray,
+    weights_sum_sq: NDArray,
+    grads_sum_sq: NDArray,
+    wds: NDArray,
+    eta: float,
+    eps: float,
+    rescale_grad: float = 1.0,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+) -> NDArray:
+    """The learning rate of each layer, times the trust that LARS puts in its gradient.
+
+    Args:
+        rescale_grad: Multiplies the gradient first.
+        out: Where to write the result.
+        name: Ignored, so that one piece of code serves arrays and symbols.
+    """
+    return call(
+        "nd.multi_lars", lrs, weights_sum_sq, grads_sum_sq, wds, eta, eps, rescale_grad, out, name
     )

@@ -65,3 +65,35 @@ def where(
         attr: Attributes for the node.
     """
     return call_located("sym.where", condition, x, y, name, attr)
+
+
+def amp_cast(
+    data: Symbol | None = None,
+    dtype: DType = REQUIRED,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Cast, under the name that mixed-precision graphs use.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.amp_cast", data, dtype, name, attr)
+
+
+def amp_multicast(
+    *data: Symbol,
+    num_outputs: int,
+    cast_narrow: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The arrays in the widest of their dtypes, or in the narrowest.
+
+    Args:
+        num_outputs: The number of inputs.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.amp_multicast", data, num_outputs, cast_narrow, name, attr)

@@ -141,62 +141,6 @@ def Convolution(
     )
 
 
-def Convolution_v1(
-    data: Symbol | None = None,
-    weight: Symbol | None = None,
-    bias: Symbol | None = None,
-    kernel: int | Sequence[int] = REQUIRED,
-    stride: int | Sequence[int] = (),
-    dilate: int | Sequence[int] = (),
-    pad: int | Sequence[int] = (),
-    num_filter: int = REQUIRED,
-    num_group: int = 1,
-    workspace: int = 1024,
-    no_bias: bool = False,
-    cudnn_tune: CudnnTune | None = None,
-    cudnn_off: bool = False,
-    layout: Layout | None = None,
-    name: str | None = None,
-    attr: Mapping[str, str] | None = None,
-) -> Symbol:
-    """Filters that slide over one to three spatial axes, without being flipped.
-
-    Args:
-        kernel: The size of a filter on each spatial axis.
-        stride: The step between windows; by default 1.
-        dilate: The step within a window; by default 1.
-        pad: The padding on both sides; by default 0.
-        num_filter: The number of output channels.
-        num_group: Splits the channels into separate groups.
-        workspace: Changes nothing.
-        no_bias: Leave out the bias.
-        cudnn_tune: Changes nothing.
-        cudnn_off: Changes nothing.
-        layout: Only those with the channels after the batch are offered.
-        name: The node's name; by default the operator's with a counter.
-        attr: Attributes for the node.
-    """
-    return call_located(
-        "sym.Convolution_v1",
-        data,
-        weight,
-        bias,
-        kernel,
-        stride,
-        dilate,
-        pad,
-        num_filter,
-        num_group,
-        workspace,
-        no_bias,
-        cudnn_tune,
-        cudnn_off,
-        layout,
-        name,
-        attr,
-    )
-
-
 def Deconvolution(
     data: Symbol | None = None,
     weight: Symbol | None = None,
@@ -307,53 +251,6 @@ def Pooling(
     )
 
 
-def Pooling_v1(
-    data: Symbol | None = None,
-    kernel: int | Sequence[int] = (),
-    pool_type: PoolType = "max",
-    global_pool: bool = False,
-    cudnn_off: bool = False,
-    pooling_convention: PoolingConvention = "valid",
-    stride: int | Sequence[int] = (),
-    pad: int | Sequence[int] = (),
-    p_value: int | None = None,
-    count_include_pad: bool | None = None,
-    layout: Layout | None = None,
-    name: str | None = None,
-    attr: Mapping[str, str] | None = None,
-) -> Symbol:
-    """One value for each window that slides over one to three spatial axes, in each channel.
-
-    Args:
-        kernel: The size of a window on each spatial axis.
-        global_pool: Use one window that covers everything.
-        cudnn_off: Changes nothing.
-        stride: The step between windows; by default 1.
-        pad: The padding on both sides; by default 0.
-        p_value: The power of lp pooling.
-        count_include_pad: Averages count the padding unless this is false.
-        layout: By default the channels follow the batch.
-        name: The node's name; by default the operator's with a counter.
-        attr: Attributes for the node.
-    """
-    return call_located(
-        "sym.Pooling_v1",
-        data,
-        kernel,
-        pool_type,
-        global_pool,
-        cudnn_off,
-        pooling_convention,
-        stride,
-        pad,
-        p_value,
-        count_include_pad,
-        layout,
-        name,
-        attr,
-    )
-
-
 def BatchNorm(
     data: Symbol | None = None,
     gamma: Symbol | None = None,
@@ -391,62 +288,6 @@ def BatchNorm(
     """
     return call_located(
         "sym.BatchNorm",
-        data,
-        gamma,
-        beta,
-        moving_mean,
-        moving_var,
-        eps,
-        momentum,
-        fix_gamma,
-        use_global_stats,
-        output_mean_var,
-        axis,
-        cudnn_off,
-        min_calib_range,
-        max_calib_range,
-        name,
-        attr,
-    )
-
-
-def BatchNorm_v1(
-    data: Symbol | None = None,
-    gamma: Symbol | None = None,
-    beta: Symbol | None = None,
-    moving_mean: Symbol | None = None,
-    moving_var: Symbol | None = None,
-    eps: float = 0.001,
-    momentum: float = 0.9,
-    fix_gamma: bool = True,
-    use_global_stats: bool = False,
-    output_mean_var: bool = False,
-    axis: int = 1,
-    cudnn_off: bool = False,
-    min_calib_range: float | None = None,
-    max_calib_range: float | None = None,
-    name: str | None = None,
-    attr: Mapping[str, str] | None = None,
-) -> Symbol:
-    """Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and
-    shifted by beta. Training uses the statistics of the batch, and blends them into
-    moving_mean and moving_var. Inference uses those two.
-
-    Args:
-        eps: Added to the variance.
-        momentum: The share of the moving statistics that stays.
-        fix_gamma: Act as if gamma were 1.
-        use_global_stats: Use the moving statistics in training.
-        output_mean_var: Also give the mean, and one over the standard deviation.
-        axis: The axis of the channels.
-        cudnn_off: Changes nothing.
-        min_calib_range: Changes nothing.
-        max_calib_range: Changes nothing.
-        name: The node's name; by default the operator's with a counter.
-        attr: Attributes for the node.
-    """
-    return call_located(
-        "sym.BatchNorm_v1",
         data,
         gamma,
         beta,
@@ -565,3 +406,129 @@ def SoftmaxActivation(
         attr: Attributes for the node.
     """
     return call_located("sym.SoftmaxActivation", data, mode, name, attr)
+
+
+def Convolution_v1(
+    data: Symbol | None = None,
+    weight: Symbol | None = None,
+    bias: Symbol | None = None,
+    kernel: int | Sequence[int] = REQUIRED,
+    stride: int | Sequence[int] = (),
+    dilate: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    num_filter: int = REQUIRED,
+    num_group: int = 1,
+    workspace: int = 1024,
+    no_bias: bool = False,
+    cudnn_tune: CudnnTune | None = None,
+    cudnn_off: bool = False,
+    layout: Layout | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """Convolution, under its name in old graphs.
+
+    Args:
+        kernel: The size of a filter on each spatial axis.
+        stride: The step between windows; by default 1.
+        dilate: The step within a window; by default 1.
+        pad: The padding on both sides; by default 0.
+        num_filter: The number of output channels.
+        num_group: Splits the channels into separate groups.
+        workspace: Changes nothing.
+        no_bias: Leave out the bias.
+        cudnn_tune: Changes nothing.
+        cudnn_off: Changes nothing.
+        layout: Only those with the channels after the batch are offered.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.Convolution_v1",
+        data,
+        weight,
+        bias,
+        kernel,
+        stride,
+        dilate,
+        pad,
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        name,
+        attr,
+    )
+
+
+def Pooling_v1(
+    data: Symbol | None = None,
+    kernel: int | Sequence[int] = (),
+    pool_type: PoolType = "max",
+    global_pool: bool = False,
+    pooling_convention: PoolingConvention = "valid",
+    stride: int | Sequence[int] = (),
+    pad: int | Sequence[int] = (),
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+
+    Args:
+        stride: The step between windows; by default 1.
+        pad: The padding on both sides; by default 0.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.Pooling_v1",
+        data,
+        kernel,
+        pool_type,
+        global_pool,
+        pooling_convention,
+        stride,
+        pad,
+        name,
+        attr,
+    )
+
+
+def BatchNorm_v1(
+    data: Symbol | None = None,
+    gamma: Symbol | None = None,
+    beta: Symbol | None = None,
+    moving_mean: Symbol | None = None,
+    moving_var: Symbol | None = None,
+    eps: float = 0.001,
+    momentum: float = 0.9,
+    fix_gamma: bool = True,
+    use_global_stats: bool = False,
+    output_mean_var: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """BatchNorm, under its name in old graphs.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.BatchNorm_v1",
+        data,
+        gamma,
+        beta,
+        moving_mean,
+        moving_var,
+        eps,
+        momentum,
+        fix_gamma,
+        use_global_stats,
+        output_mean_var,
+        name,
+        attr,
+    )

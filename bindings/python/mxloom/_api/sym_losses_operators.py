@@ -204,3 +204,52 @@ def make_loss(
         attr: Attributes for the node.
     """
     return call_located("sym.make_loss", data, grad_scale, valid_thresh, normalization, name, attr)
+
+
+def SVMOutput(
+    data: Symbol | None = None,
+    label: Symbol | None = None,
+    margin: float = 1.0,
+    regularization_coefficient: float = 1.0,
+    use_linear: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The data, whose gradient is that of the hinge loss of each class against the others.
+
+    Args:
+        regularization_coefficient: Multiplies the gradient.
+        use_linear: Do not square the loss.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.SVMOutput", data, label, margin, regularization_coefficient, use_linear, name, attr
+    )
+
+
+def IdentityAttachKLSparseReg(
+    data: Symbol | None = None,
+    moving_avg: Symbol | None = None,
+    sparseness_target: float = 0.1,
+    penalty: float = 0.001,
+    momentum: float = 0.9,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The data, whose gradient gains a pull of each unit's moving average towards a target.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.IdentityAttachKLSparseReg",
+        data,
+        moving_avg,
+        sparseness_target,
+        penalty,
+        momentum,
+        name,
+        attr,
+    )

@@ -23,7 +23,7 @@ def dot(
     transpose_b choose the opposite end of lhs and of rhs.
 
     Args:
-        forward_stype: The storage of the result. Only dense is offered.
+        forward_stype: The storage of the result. A graph computes it as dense.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -43,10 +43,22 @@ def batch_dot(
     transpose the matrices of lhs and of rhs first.
 
     Args:
-        forward_stype: The storage of the result. Only dense is offered.
+        forward_stype: The storage of the result. A graph computes it as dense.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
     return call_located(
         "sym.batch_dot", lhs, rhs, transpose_a, transpose_b, forward_stype, name, attr
     )
+
+
+def khatri_rao(
+    *args: Symbol, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """The Kronecker product of the columns of row-major matrices, column by column.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.khatri_rao", args, name, attr)

@@ -225,3 +225,90 @@ def argmin(
         attr: Attributes for the node.
     """
     return call_located("sym.argmin", data, axis, keepdims, name, attr)
+
+
+def nansum(
+    data: Symbol | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The sum over some axes, leaving out NaN.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.nansum", data, axis, keepdims, exclude, name, attr)
+
+
+def nanprod(
+    data: Symbol | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    exclude: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The product over some axes, leaving out NaN.
+
+    Args:
+        axis: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        exclude: Reduce the axes that are not listed.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.nanprod", data, axis, keepdims, exclude, name, attr)
+
+
+def moments(
+    data: Symbol | None = None,
+    axes: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The mean and the biased variance over some axes.
+
+    Args:
+        axes: The axes to reduce. None or an empty list means all.
+        keepdims: Keep each reduced axis with size 1.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.moments", data, axes, keepdims, name, attr)
+
+
+def argmax_channel(
+    data: Symbol | None = None, name: str | None = None, attr: Mapping[str, str] | None = None
+) -> Symbol:
+    """The zero-based channel of the first largest element, in the dtype of data.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.argmax_channel", data, name, attr)
+
+
+def cumsum(
+    a: Symbol | None = None,
+    axis: int | None = None,
+    dtype: DType | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The running sum along an axis; by default in the flattened data.
+
+    Args:
+        dtype: The dtype of the result; by default that of a.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.cumsum", a, axis, dtype, name, attr)

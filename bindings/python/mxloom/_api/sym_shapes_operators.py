@@ -219,3 +219,20 @@ def split(
         attr: Attributes for the node.
     """
     return call_located("sym.split", data, num_outputs, axis, squeeze_axis, name, attr)
+
+
+def broadcast_like(
+    lhs: Symbol | None = None,
+    rhs: Symbol | None = None,
+    lhs_axes: int | Sequence[int] | None = None,
+    rhs_axes: int | Sequence[int] | None = None,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located("sym.broadcast_like", lhs, rhs, lhs_axes, rhs_axes, name, attr)

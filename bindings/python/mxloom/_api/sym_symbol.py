@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         StrPath,
         SymbolOperand,
         TakeMode,
+        TopKResult,
     )
 
 
@@ -150,6 +151,24 @@ class Symbol(symbols.SymbolIdioms, Object):
     def astype(self, dtype: DType) -> Symbol:
         """A node that converts this output."""
         return call_located("Symbol.astype", self, dtype)
+
+    def shape_array(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The shape of data as an int64 vector, the outermost axis first.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.shape_array", self, name, attr)
+
+    def size_array(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
+        """The number of elements, as int64.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.size_array", self, name, attr)
 
     def slice(
         self,
@@ -303,6 +322,62 @@ class Symbol(symbols.SymbolIdioms, Object):
         return call_located(
             "Symbol.softmin", self, axis, temperature, dtype, use_length, name, attr
         )
+
+    def sort(
+        self,
+        axis: int | None = -1,
+        is_ascend: bool = True,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The elements in order along an axis.
+
+        Args:
+            axis: None means the flattened data.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.sort", self, axis, is_ascend, name, attr)
+
+    def argsort(
+        self,
+        axis: int | None = -1,
+        is_ascend: bool = True,
+        dtype: DType = "float32",
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The zero-based positions of the elements in order. Equal elements keep their order.
+
+        Args:
+            axis: None means the flattened data.
+            dtype: That of the indices.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.argsort", self, axis, is_ascend, dtype, name, attr)
+
+    def topk(
+        self,
+        axis: int | None = -1,
+        k: int = 1,
+        ret_typ: TopKResult = "indices",
+        is_ascend: bool = False,
+        dtype: DType = "float32",
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The k largest elements along an axis, their zero-based positions, or a mask of them.
+
+        Args:
+            axis: None means the flattened data.
+            k: Below 1 it means all.
+            is_ascend: Take the smallest.
+            dtype: That of the indices.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.topk", self, axis, k, ret_typ, is_ascend, dtype, name, attr)
 
     def repeat(
         self,
@@ -591,6 +666,55 @@ class Symbol(symbols.SymbolIdioms, Object):
         """
         return call_located("Symbol.argmin", self, axis, keepdims, name, attr)
 
+    def nansum(
+        self,
+        axis: int | Sequence[int] | None = None,
+        keepdims: bool = False,
+        exclude: bool = False,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The sum over some axes, leaving out NaN.
+
+        Args:
+            axis: The axes to reduce. None or an empty list means all.
+            keepdims: Keep each reduced axis with size 1.
+            exclude: Reduce the axes that are not listed.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.nansum", self, axis, keepdims, exclude, name, attr)
+
+    def nanprod(
+        self,
+        axis: int | Sequence[int] | None = None,
+        keepdims: bool = False,
+        exclude: bool = False,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """The product over some axes, leaving out NaN.
+
+        Args:
+            axis: The axes to reduce. None or an empty list means all.
+            keepdims: Keep each reduced axis with size 1.
+            exclude: Reduce the axes that are not listed.
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.nanprod", self, axis, keepdims, exclude, name, attr)
+
+    def argmax_channel(
+        self, name: str | None = None, attr: Mapping[str, str] | None = None
+    ) -> Symbol:
+        """The zero-based channel of the first largest element, in the dtype of data.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.argmax_channel", self, name, attr)
+
     def reshape(
         self,
         shape: int | Sequence[int] = (),
@@ -722,6 +846,23 @@ class Symbol(symbols.SymbolIdioms, Object):
             attr: Attributes for the node.
         """
         return call_located("Symbol.split", self, num_outputs, axis, squeeze_axis, name, attr)
+
+    def broadcast_like(
+        self,
+        rhs: Symbol | None = None,
+        lhs_axes: int | Sequence[int] | None = None,
+        rhs_axes: int | Sequence[int] | None = None,
+        name: str | None = None,
+        attr: Mapping[str, str] | None = None,
+    ) -> Symbol:
+        """lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed
+        pairs.
+
+        Args:
+            name: The node's name; by default the operator's with a counter.
+            attr: Attributes for the node.
+        """
+        return call_located("Symbol.broadcast_like", self, rhs, lhs_axes, rhs_axes, name, attr)
 
     def tan(self, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
         """The tangent of each element, in radians.

@@ -364,3 +364,145 @@ def signum_update(
         name,
         attr,
     )
+
+
+def ftml_update(
+    weight: Symbol | None = None,
+    grad: Symbol | None = None,
+    d: Symbol | None = None,
+    v: Symbol | None = None,
+    z: Symbol | None = None,
+    lr: float = REQUIRED,
+    beta1: float = 0.6,
+    beta2: float = 0.999,
+    epsilon: float = 1e-08,
+    t: int = REQUIRED,
+    wd: float = 0.0,
+    rescale_grad: float = 1.0,
+    clip_grad: float = -1.0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The weight after one step of FTML, whose states are d, v and z.
+
+    Args:
+        lr: The learning rate.
+        epsilon: Keeps the divisor above 0.
+        t: The number of this step, from 1.
+        wd: The weight decay.
+        rescale_grad: Multiplies the gradient first.
+        clip_grad: Limits the gradient if above 0.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.ftml_update",
+        weight,
+        grad,
+        d,
+        v,
+        z,
+        lr,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        wd,
+        rescale_grad,
+        clip_grad,
+        name,
+        attr,
+    )
+
+
+def lamb_update_phase1(
+    weight: Symbol | None = None,
+    grad: Symbol | None = None,
+    mean: Symbol | None = None,
+    var: Symbol | None = None,
+    beta1: float = 0.9,
+    beta2: float = 0.999,
+    epsilon: float = 1e-06,
+    t: int = REQUIRED,
+    bias_correction: bool = True,
+    wd: float = REQUIRED,
+    rescale_grad: float = 1.0,
+    clip_gradient: float = -1.0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The direction of one step of LAMB. mean and var average the gradient and its square.
+
+    Args:
+        t: The number of this step, from 1.
+        wd: The weight decay.
+        rescale_grad: Multiplies the gradient first.
+        clip_gradient: Limits the gradient if above 0.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.lamb_update_phase1",
+        weight,
+        grad,
+        mean,
+        var,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        bias_correction,
+        wd,
+        rescale_grad,
+        clip_gradient,
+        name,
+        attr,
+    )
+
+
+def lamb_update_phase2(
+    weight: Symbol | None = None,
+    g: Symbol | None = None,
+    r1: Symbol | None = None,
+    r2: Symbol | None = None,
+    lr: float = REQUIRED,
+    lower_bound: float = -1.0,
+    upper_bound: float = -1.0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+
+    Args:
+        lr: The learning rate.
+        lower_bound: Limits r1 unless it is negative.
+        upper_bound: Limits r1 unless it is negative.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.lamb_update_phase2", weight, g, r1, r2, lr, lower_bound, upper_bound, name, attr
+    )
+
+
+def multi_lars(
+    lrs: Symbol | None = None,
+    weights_sum_sq: Symbol | None = None,
+    grads_sum_sq: Symbol | None = None,
+    wds: Symbol | None = None,
+    eta: float = REQUIRED,
+    eps: float = REQUIRED,
+    rescale_grad: float = 1.0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+) -> Symbol:
+    """The learning rate of each layer, times the trust that LARS puts in its gradient.
+
+    Args:
+        rescale_grad: Multiplies the gradient first.
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+    """
+    return call_located(
+        "sym.multi_lars", lrs, weights_sum_sq, grads_sum_sq, wds, eta, eps, rescale_grad, name, attr
+    )

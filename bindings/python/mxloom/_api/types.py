@@ -186,6 +186,13 @@ if TYPE_CHECKING:
         "lesser", "lesser_equal"]
     SubscriptMark: TypeAlias = Literal["ellipsis", "new_axis"]
     BoxFormat: TypeAlias = Literal["corner", "center"]
+    UpSamplingType: TypeAlias = Literal["nearest", "bilinear"]
+    UpSamplingJoin: TypeAlias = Literal["concat", "sum"]
+    ResizeMode: TypeAlias = Literal["size", "odd_scale", "like", "to_even_down", "to_even_up",
+        "to_odd_down", "to_odd_up"]
+    GridTransform: TypeAlias = Literal["affine", "warp"]
+    SpatialTransform: TypeAlias = Literal["affine"]
+    SamplerType: TypeAlias = Literal["bilinear"]
     TakeMode: TypeAlias = Literal["clip", "wrap", "raise"]
     PickMode: TypeAlias = Literal["clip", "wrap"]
     ActivationType: TypeAlias = Literal["relu", "sigmoid", "tanh", "softrelu", "softsign"]
@@ -198,6 +205,7 @@ if TYPE_CHECKING:
     SoftmaxMode: TypeAlias = Literal["instance", "channel"]
     LossNormalization: TypeAlias = Literal["null", "batch", "valid"]
     L2Mode: TypeAlias = Literal["instance", "channel", "spatial"]
+    TopKResult: TypeAlias = Literal["value", "indices", "mask", "both"]
     PadMode: TypeAlias = Literal["constant", "edge", "reflect"]
     RecurrentMode: TypeAlias = Literal["rnn_relu", "rnn_tanh", "lstm", "gru"]
     BlankLabel: TypeAlias = Literal["first", "last"]
@@ -229,6 +237,7 @@ if TYPE_CHECKING:
     Saveable: TypeAlias = "NDArray | Sequence[NDArray] | Mapping[str, NDArray]"
     Destination: TypeAlias = "NDArray | Context"
     Subscript: TypeAlias = "int | AxisRange | tuple[Any, ...] | NDArray | SubscriptMark"
+    SplitPoints: TypeAlias = "int | Sequence[int]"
     Key: TypeAlias = "int | str"
     OptimizerLike: TypeAlias = "Optimizer | str"
     OptimizerState: TypeAlias = "NDArray | Sequence[NDArray | None]"

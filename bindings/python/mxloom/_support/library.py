@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"d385be3d5eb56d01"
+CHECKSUM = b"0720bfcd67c738a1"
 OK, ERROR = 1, 2
 
 Invoke = ctypes.CFUNCTYPE(None, c_int64, c_void_p, c_void_p, c_int64, c_uint64)

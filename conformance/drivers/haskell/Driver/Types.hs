@@ -501,6 +501,66 @@ instance Writable BoxFormat where
   write _ BoxFormatCorner = pure (Text "corner")
   write _ BoxFormatCenter = pure (Text "center")
 
+readUpSamplingType :: Reader UpSamplingType
+readUpSamplingType _ (Plain (Text "nearest")) = Just UpSamplingTypeNearest
+readUpSamplingType _ (Plain (Text "bilinear")) = Just UpSamplingTypeBilinear
+readUpSamplingType _ _ = Nothing
+
+instance Writable UpSamplingType where
+  write _ UpSamplingTypeNearest = pure (Text "nearest")
+  write _ UpSamplingTypeBilinear = pure (Text "bilinear")
+
+readUpSamplingJoin :: Reader UpSamplingJoin
+readUpSamplingJoin _ (Plain (Text "concat")) = Just UpSamplingJoinConcat
+readUpSamplingJoin _ (Plain (Text "sum")) = Just UpSamplingJoinSum
+readUpSamplingJoin _ _ = Nothing
+
+instance Writable UpSamplingJoin where
+  write _ UpSamplingJoinConcat = pure (Text "concat")
+  write _ UpSamplingJoinSum = pure (Text "sum")
+
+readResizeMode :: Reader ResizeMode
+readResizeMode _ (Plain (Text "size")) = Just ResizeModeSize
+readResizeMode _ (Plain (Text "odd_scale")) = Just ResizeModeOddScale
+readResizeMode _ (Plain (Text "like")) = Just ResizeModeLike
+readResizeMode _ (Plain (Text "to_even_down")) = Just ResizeModeToEvenDown
+readResizeMode _ (Plain (Text "to_even_up")) = Just ResizeModeToEvenUp
+readResizeMode _ (Plain (Text "to_odd_down")) = Just ResizeModeToOddDown
+readResizeMode _ (Plain (Text "to_odd_up")) = Just ResizeModeToOddUp
+readResizeMode _ _ = Nothing
+
+instance Writable ResizeMode where
+  write _ ResizeModeSize = pure (Text "size")
+  write _ ResizeModeOddScale = pure (Text "odd_scale")
+  write _ ResizeModeLike = pure (Text "like")
+  write _ ResizeModeToEvenDown = pure (Text "to_even_down")
+  write _ ResizeModeToEvenUp = pure (Text "to_even_up")
+  write _ ResizeModeToOddDown = pure (Text "to_odd_down")
+  write _ ResizeModeToOddUp = pure (Text "to_odd_up")
+
+readGridTransform :: Reader GridTransform
+readGridTransform _ (Plain (Text "affine")) = Just GridTransformAffine
+readGridTransform _ (Plain (Text "warp")) = Just GridTransformWarp
+readGridTransform _ _ = Nothing
+
+instance Writable GridTransform where
+  write _ GridTransformAffine = pure (Text "affine")
+  write _ GridTransformWarp = pure (Text "warp")
+
+readSpatialTransform :: Reader SpatialTransform
+readSpatialTransform _ (Plain (Text "affine")) = Just SpatialTransformAffine
+readSpatialTransform _ _ = Nothing
+
+instance Writable SpatialTransform where
+  write _ SpatialTransformAffine = pure (Text "affine")
+
+readSamplerType :: Reader SamplerType
+readSamplerType _ (Plain (Text "bilinear")) = Just SamplerTypeBilinear
+readSamplerType _ _ = Nothing
+
+instance Writable SamplerType where
+  write _ SamplerTypeBilinear = pure (Text "bilinear")
+
 readTakeMode :: Reader TakeMode
 readTakeMode _ (Plain (Text "clip")) = Just TakeModeClip
 readTakeMode _ (Plain (Text "wrap")) = Just TakeModeWrap
@@ -644,6 +704,19 @@ instance Writable L2Mode where
   write _ L2ModeInstance = pure (Text "instance")
   write _ L2ModeChannel = pure (Text "channel")
   write _ L2ModeSpatial = pure (Text "spatial")
+
+readTopKResult :: Reader TopKResult
+readTopKResult _ (Plain (Text "value")) = Just TopKResultValue
+readTopKResult _ (Plain (Text "indices")) = Just TopKResultIndices
+readTopKResult _ (Plain (Text "mask")) = Just TopKResultMask
+readTopKResult _ (Plain (Text "both")) = Just TopKResultBoth
+readTopKResult _ _ = Nothing
+
+instance Writable TopKResult where
+  write _ TopKResultValue = pure (Text "value")
+  write _ TopKResultIndices = pure (Text "indices")
+  write _ TopKResultMask = pure (Text "mask")
+  write _ TopKResultBoth = pure (Text "both")
 
 readPadMode :: Reader PadMode
 readPadMode _ (Plain (Text "constant")) = Just PadModeConstant
@@ -1388,6 +1461,17 @@ instance Writable Subscript where
   write server (SubscriptAxisRange value) = write server value
   write server (SubscriptNDArray value) = write server value
   write server (SubscriptSubscriptMark value) = write server value
+
+readSplitPoints :: Reader SplitPoints
+readSplitPoints server wire =
+  asum
+    [ SplitPointsInt <$> readInt server wire,
+      SplitPointsIntList <$> (listOf readInt) server wire
+    ]
+
+instance Writable SplitPoints where
+  write server (SplitPointsInt value) = write server value
+  write server (SplitPointsIntList value) = write server value
 
 readKey :: Reader Key
 readKey server wire =

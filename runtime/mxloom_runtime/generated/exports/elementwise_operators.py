@@ -22,6 +22,19 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='where'),
+    Export("nd.amp_cast", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('dtype', t.Named('DType')),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='amp_cast'),
+    Export("nd.amp_multicast", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.List(t.Named('NDArray')), ()),
+        t.Param('num_outputs', t.INT, minimum=1),
+        t.Param('cast_narrow', t.BOOL, False),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('OneOrMore'), operator='amp_multicast'),
     Export("sym.add_n", "function", "symbol.building.call_operator", [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
@@ -45,4 +58,17 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='where'),
+    Export("sym.amp_cast", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('dtype', t.Named('DType')),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='amp_cast'),
+    Export("sym.amp_multicast", "function", "symbol.building.call_operator", [
+        t.Param('data', t.List(t.Named('Symbol')), ()),
+        t.Param('num_outputs', t.INT, minimum=1),
+        t.Param('cast_narrow', t.BOOL, False),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='amp_multicast'),
 ]

@@ -56,6 +56,16 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Embedding'),
+    Export("nd.contrib.SparseEmbedding", "function", "ndarray.imperative.call_operator", [
+        t.Param('data', t.Named('NDArray')),
+        t.Param('weight', t.Named('NDArray')),
+        t.Param('input_dim', t.INT, minimum=1),
+        t.Param('output_dim', t.INT, minimum=1),
+        t.Param('dtype', t.Named('DType'), "float32"),
+        t.Param('sparse_grad', t.BOOL, False),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='_contrib_SparseEmbedding'),
     Export("sym.slice", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
@@ -125,6 +135,16 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Embedding'),
+    Export("sym.contrib.SparseEmbedding", "function", "symbol.building.call_operator", [
+        t.Param('data', t.Optional(t.Named('Symbol')), None),
+        t.Param('weight', t.Optional(t.Named('Symbol')), None),
+        t.Param('input_dim', t.INT, minimum=1),
+        t.Param('output_dim', t.INT, minimum=1),
+        t.Param('dtype', t.Named('DType'), "float32"),
+        t.Param('sparse_grad', t.BOOL, False),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='_contrib_SparseEmbedding'),
     Export("NDArray.slice", "method", "ndarray.imperative.call_operator", [
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),

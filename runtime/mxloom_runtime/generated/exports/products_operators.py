@@ -22,6 +22,11 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='batch_dot'),
+    Export("nd.khatri_rao", "function", "ndarray.imperative.call_operator", [
+        t.Param('args', t.List(t.Named('NDArray')), ()),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='khatri_rao'),
     Export("sym.dot", "function", "symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
@@ -40,4 +45,9 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='batch_dot'),
+    Export("sym.khatri_rao", "function", "symbol.building.call_operator", [
+        t.Param('args', t.List(t.Named('Symbol')), ()),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='khatri_rao'),
 ]

@@ -75,6 +75,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='SliceChannel'),
+    Export("nd.broadcast_like", "function", "ndarray.imperative.call_operator", [
+        t.Param('lhs', t.Named('NDArray')),
+        t.Param('rhs', t.Named('NDArray')),
+        t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), operator='broadcast_like'),
     Export("sym.Reshape", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -161,6 +169,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='split'),
+    Export("sym.broadcast_like", "function", "symbol.building.call_operator", [
+        t.Param('lhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), operator='broadcast_like'),
     Export("NDArray.flatten", "method", "ndarray.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
@@ -203,6 +219,13 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), owner='ndarray.array.NDArray', operator='split', receiver_input='data'),
+    Export("NDArray.broadcast_like", "method", "ndarray.imperative.call_operator", [
+        t.Param('rhs', t.Named('NDArray')),
+        t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('out', t.Optional(t.Named('OneOrMore')), None),
+        t.Param('name', t.Optional(t.STRING), None),
+], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='broadcast_like', receiver_input='lhs'),
     Export("Symbol.reshape", "method", "symbol.building.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('reverse', t.BOOL, False),
@@ -253,4 +276,11 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='split', receiver_input='data'),
+    Export("Symbol.broadcast_like", "method", "symbol.building.call_operator", [
+        t.Param('rhs', t.Optional(t.Named('Symbol')), None),
+        t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
+        t.Param('name', t.Optional(t.STRING), None),
+        t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='broadcast_like', receiver_input='lhs'),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels.arithmetic import Value, divide, limit
+from mxloom_runtime.kernels.arithmetic import Value, divide, limit, power
 from mxloom_runtime.kernels.base import DType
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -188,7 +188,7 @@ class SignumUpdate(Elementwise):
         return [None, None, None]
 
 
-class AdagradUpdate(Elementwise):
+class SparseAdagradUpdate(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, history = inputs
         lr = self.settings["lr"]
@@ -221,6 +221,75 @@ class AdadeltaUpdate(Elementwise):
         acc_delta = rho * acc_delta + (1 - rho) * step * step
         output = weight - (step + wd * weight)
         return output, acc_g, acc_delta
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None, None, None, None]
+
+
+class FtmlUpdate(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        weight, grad, d, v, z = inputs
+        lr = self.settings["lr"]
+        beta1 = self.settings["beta1"]
+        beta2 = self.settings["beta2"]
+        epsilon = self.settings["epsilon"]
+        t = self.settings["t"]
+        wd = self.settings["wd"]
+        rescale_grad = self.settings["rescale_grad"]
+        clip_grad = self.settings["clip_grad"]
+        clipped = limit(rescale_grad * grad + wd * weight, clip_grad)
+        v = beta2 * v + (1 - beta2) * clipped * clipped
+        scale = (
+            divide((1 - power(beta1, t)) * (np.sqrt(divide(v, 1 - power(beta2, t))) + epsilon), lr)
+        )  # fmt: skip
+        z = beta1 * z + (1 - beta1) * clipped - (scale - beta1 * d) * weight
+        d = scale
+        output = divide(-z, d)
+        return output, d, v, z
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None, None, None, None, None]
+
+
+class LambUpdatePhase1(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        weight, grad, mean, var = inputs
+        beta1 = self.settings["beta1"]
+        beta2 = self.settings["beta2"]
+        epsilon = self.settings["epsilon"]
+        t = self.settings["t"]
+        bias_correction = self.settings["bias_correction"]
+        wd = self.settings["wd"]
+        rescale_grad = self.settings["rescale_grad"]
+        clip_gradient = self.settings["clip_gradient"]
+        clipped = limit(rescale_grad * grad, clip_gradient)
+        mean = beta1 * mean + (1 - beta1) * clipped
+        var = beta2 * var + (1 - beta2) * clipped * clipped
+        first = divide(mean, 1 - power(beta1, t) if bias_correction != 0 else 1)
+        second = divide(var, 1 - power(beta2, t) if bias_correction != 0 else 1)
+        output = divide(first, np.sqrt(second) + epsilon) + wd * weight
+        return output, mean, var
+
+    def traced_backward(
+        self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value
+    ) -> Sequence[Value]:
+        return [None, None, None, None]
+
+
+class MultiLars(Elementwise):
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        lrs, weights_sum_sq, grads_sum_sq, wds = inputs
+        eta = self.settings["eta"]
+        eps = self.settings["eps"]
+        rescale_grad = self.settings["rescale_grad"]
+        size = np.sqrt(weights_sum_sq)
+        trust = divide(eta * size, np.sqrt(grads_sum_sq) * rescale_grad + wds * size + eps)
+        output = np.where(np.logical_and(size > 0, grads_sum_sq > 0), lrs * trust, lrs)
+        return (output,)
 
     def traced_backward(
         self, functions: Value, gradient: Value, inputs: Sequence[Value], output: Value

@@ -51,6 +51,37 @@ MXL_API mxl_NDArray mxl_nd_where(
     mxl_frame *frame);
 
 typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_amp_cast_options;
+
+/** Cast, under the name that mixed-precision graphs use. */
+MXL_API mxl_NDArray mxl_nd_amp_cast(
+    mxl_NDArray data, mxl_DType dtype, const mxl_nd_amp_cast_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: false. */
+    mxl_optional_bool cast_narrow;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_amp_multicast_options;
+
+/**
+ * The arrays in the widest of their dtypes, or in the narrowest.
+ *
+ * @param data Default: ().
+ * @param num_outputs The number of inputs.
+ * @return One of: NDArray, list<NDArray>.
+ */
+MXL_API mxl_value mxl_nd_amp_multicast(
+    mxl_list_of_NDArray data, int64_t num_outputs, const mxl_nd_amp_multicast_options *options,
+    mxl_frame *frame);
+
+typedef struct {
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
@@ -96,6 +127,38 @@ typedef struct {
  * the shape of x, or is a vector that chooses whole samples.
  */
 MXL_API mxl_Symbol mxl_sym_where(const mxl_sym_where_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_amp_cast_options;
+
+/** Cast, under the name that mixed-precision graphs use. */
+MXL_API mxl_Symbol mxl_sym_amp_cast(
+    mxl_DType dtype, const mxl_sym_amp_cast_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: false. */
+    mxl_optional_bool cast_narrow;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_amp_multicast_options;
+
+/**
+ * The arrays in the widest of their dtypes, or in the narrowest.
+ *
+ * @param data Default: ().
+ * @param num_outputs The number of inputs.
+ */
+MXL_API mxl_Symbol mxl_sym_amp_multicast(
+    mxl_list_of_Symbol data, int64_t num_outputs, const mxl_sym_amp_multicast_options *options,
+    mxl_frame *frame);
 
 #ifdef __cplusplus
 }

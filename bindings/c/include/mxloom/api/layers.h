@@ -211,6 +211,71 @@ MXL_API mxl_value mxl_nd_BatchNorm(
     mxl_NDArray moving_var, const mxl_nd_BatchNorm_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Added to the variance. Default: 0.001. */
+    mxl_optional_float eps;
+    /** The share of the moving statistics that stays. Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Act as if gamma were 1. Default: true. */
+    mxl_optional_bool fix_gamma;
+    /** Use the moving statistics in training. Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** Also give the mean, and one over the standard deviation. Default: false. */
+    mxl_optional_bool output_mean_var;
+    /** The axis of the channels. Default: 1. */
+    mxl_optional_int axis;
+    /** Changes nothing. Default: false. */
+    mxl_optional_bool cudnn_off;
+    /** Changes nothing. Default: none. */
+    mxl_optional_float min_calib_range;
+    /** Changes nothing. Default: none. */
+    mxl_optional_float max_calib_range;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_BatchNormWithReLU_options;
+
+/**
+ * BatchNorm, followed by relu.
+ *
+ * @return One of: NDArray, list<NDArray>.
+ */
+MXL_API mxl_value mxl_nd_contrib_BatchNormWithReLU(
+    mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
+    mxl_NDArray moving_var, const mxl_nd_contrib_BatchNormWithReLU_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.001. */
+    mxl_optional_float eps;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Default: true. */
+    mxl_optional_bool fix_gamma;
+    /** Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** Default: false. */
+    mxl_optional_bool output_mean_var;
+    /** Changes nothing. Default: 1. */
+    mxl_optional_int ndev;
+    /** Changes nothing. Default: "". */
+    const char *key;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_contrib_SyncBatchNorm_options;
+
+/**
+ * BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+ *
+ * @return One of: NDArray, list<NDArray>.
+ */
+MXL_API mxl_value mxl_nd_contrib_SyncBatchNorm(
+    mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
+    mxl_NDArray moving_var, const mxl_nd_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: 0.5. */
     mxl_optional_float p;
     /** Default: "training". */
@@ -300,6 +365,92 @@ typedef struct {
 /** Softmax over the innermost axis, or over the channels. */
 MXL_API mxl_NDArray mxl_nd_SoftmaxActivation(
     mxl_NDArray data, const mxl_nd_SoftmaxActivation_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_NDArray bias;
+    /** The step between windows; by default 1. Default: (). */
+    mxl_list_of_int stride;
+    /** The step within a window; by default 1. Default: (). */
+    mxl_list_of_int dilate;
+    /** The padding on both sides; by default 0. Default: (). */
+    mxl_list_of_int pad;
+    /** Splits the channels into separate groups. Default: 1. */
+    mxl_optional_int num_group;
+    /** Changes nothing. Default: 1024. */
+    mxl_optional_int workspace;
+    /** Leave out the bias. Default: false. */
+    mxl_optional_bool no_bias;
+    /** Changes nothing. Default: none. */
+    mxl_CudnnTune cudnn_tune;
+    /** Changes nothing. Default: false. */
+    mxl_optional_bool cudnn_off;
+    /** Only those with the channels after the batch are offered. Default: none. */
+    mxl_Layout layout;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_Convolution_v1_options;
+
+/**
+ * Convolution, under its name in old graphs.
+ *
+ * @param kernel The size of a filter on each spatial axis.
+ * @param num_filter The number of output channels.
+ */
+MXL_API mxl_NDArray mxl_nd_Convolution_v1(
+    mxl_NDArray data, mxl_NDArray weight, mxl_list_of_int kernel, int64_t num_filter,
+    const mxl_nd_Convolution_v1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: (). */
+    mxl_list_of_int kernel;
+    /** Default: "max". */
+    mxl_PoolType pool_type;
+    /** Default: false. */
+    mxl_optional_bool global_pool;
+    /** Default: "valid". */
+    mxl_PoolingConvention pooling_convention;
+    /** The step between windows; by default 1. Default: (). */
+    mxl_list_of_int stride;
+    /** The padding on both sides; by default 0. Default: (). */
+    mxl_list_of_int pad;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_Pooling_v1_options;
+
+/** The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window. */
+MXL_API mxl_NDArray mxl_nd_Pooling_v1(
+    mxl_NDArray data, const mxl_nd_Pooling_v1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.001. */
+    mxl_optional_float eps;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Default: true. */
+    mxl_optional_bool fix_gamma;
+    /** Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** Default: false. */
+    mxl_optional_bool output_mean_var;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_BatchNorm_v1_options;
+
+/**
+ * BatchNorm, under its name in old graphs.
+ *
+ * @return One of: NDArray, list<NDArray>.
+ */
+MXL_API mxl_value mxl_nd_BatchNorm_v1(
+    mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
+    mxl_NDArray moving_var, const mxl_nd_BatchNorm_v1_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
@@ -525,6 +676,80 @@ MXL_API mxl_Symbol mxl_sym_BatchNorm(const mxl_sym_BatchNorm_options *options, m
 typedef struct {
     /** Default: none. */
     mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol gamma;
+    /** Default: none. */
+    mxl_Symbol beta;
+    /** Default: none. */
+    mxl_Symbol moving_mean;
+    /** Default: none. */
+    mxl_Symbol moving_var;
+    /** Added to the variance. Default: 0.001. */
+    mxl_optional_float eps;
+    /** The share of the moving statistics that stays. Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Act as if gamma were 1. Default: true. */
+    mxl_optional_bool fix_gamma;
+    /** Use the moving statistics in training. Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** Also give the mean, and one over the standard deviation. Default: false. */
+    mxl_optional_bool output_mean_var;
+    /** The axis of the channels. Default: 1. */
+    mxl_optional_int axis;
+    /** Changes nothing. Default: false. */
+    mxl_optional_bool cudnn_off;
+    /** Changes nothing. Default: none. */
+    mxl_optional_float min_calib_range;
+    /** Changes nothing. Default: none. */
+    mxl_optional_float max_calib_range;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_BatchNormWithReLU_options;
+
+/** BatchNorm, followed by relu. */
+MXL_API mxl_Symbol mxl_sym_contrib_BatchNormWithReLU(
+    const mxl_sym_contrib_BatchNormWithReLU_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol gamma;
+    /** Default: none. */
+    mxl_Symbol beta;
+    /** Default: none. */
+    mxl_Symbol moving_mean;
+    /** Default: none. */
+    mxl_Symbol moving_var;
+    /** Default: 0.001. */
+    mxl_optional_float eps;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Default: true. */
+    mxl_optional_bool fix_gamma;
+    /** Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** Default: false. */
+    mxl_optional_bool output_mean_var;
+    /** Changes nothing. Default: 1. */
+    mxl_optional_int ndev;
+    /** Changes nothing. Default: "". */
+    const char *key;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_contrib_SyncBatchNorm_options;
+
+/** BatchNorm, for graphs that were trained on several devices. Each context uses its own batch. */
+MXL_API mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
+    const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
     /** Default: 0.5. */
     mxl_optional_float p;
     /** Default: "training". */
@@ -619,6 +844,102 @@ typedef struct {
 /** Softmax over the innermost axis, or over the channels. */
 MXL_API mxl_Symbol mxl_sym_SoftmaxActivation(
     const mxl_sym_SoftmaxActivation_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol bias;
+    /** The step between windows; by default 1. Default: (). */
+    mxl_list_of_int stride;
+    /** The step within a window; by default 1. Default: (). */
+    mxl_list_of_int dilate;
+    /** The padding on both sides; by default 0. Default: (). */
+    mxl_list_of_int pad;
+    /** Splits the channels into separate groups. Default: 1. */
+    mxl_optional_int num_group;
+    /** Changes nothing. Default: 1024. */
+    mxl_optional_int workspace;
+    /** Leave out the bias. Default: false. */
+    mxl_optional_bool no_bias;
+    /** Changes nothing. Default: none. */
+    mxl_CudnnTune cudnn_tune;
+    /** Changes nothing. Default: false. */
+    mxl_optional_bool cudnn_off;
+    /** Only those with the channels after the batch are offered. Default: none. */
+    mxl_Layout layout;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_Convolution_v1_options;
+
+/**
+ * Convolution, under its name in old graphs.
+ *
+ * @param kernel The size of a filter on each spatial axis.
+ * @param num_filter The number of output channels.
+ */
+MXL_API mxl_Symbol mxl_sym_Convolution_v1(
+    mxl_list_of_int kernel, int64_t num_filter, const mxl_sym_Convolution_v1_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: (). */
+    mxl_list_of_int kernel;
+    /** Default: "max". */
+    mxl_PoolType pool_type;
+    /** Default: false. */
+    mxl_optional_bool global_pool;
+    /** Default: "valid". */
+    mxl_PoolingConvention pooling_convention;
+    /** The step between windows; by default 1. Default: (). */
+    mxl_list_of_int stride;
+    /** The padding on both sides; by default 0. Default: (). */
+    mxl_list_of_int pad;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_Pooling_v1_options;
+
+/** The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window. */
+MXL_API mxl_Symbol mxl_sym_Pooling_v1(const mxl_sym_Pooling_v1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol gamma;
+    /** Default: none. */
+    mxl_Symbol beta;
+    /** Default: none. */
+    mxl_Symbol moving_mean;
+    /** Default: none. */
+    mxl_Symbol moving_var;
+    /** Default: 0.001. */
+    mxl_optional_float eps;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Default: true. */
+    mxl_optional_bool fix_gamma;
+    /** Default: false. */
+    mxl_optional_bool use_global_stats;
+    /** Default: false. */
+    mxl_optional_bool output_mean_var;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_BatchNorm_v1_options;
+
+/** BatchNorm, under its name in old graphs. */
+MXL_API mxl_Symbol mxl_sym_BatchNorm_v1(
+    const mxl_sym_BatchNorm_v1_options *options, mxl_frame *frame);
 
 typedef struct {
     /** By default the class's name in lower case and a counter. Default: none. */

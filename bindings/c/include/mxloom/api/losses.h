@@ -115,6 +115,41 @@ MXL_API mxl_NDArray mxl_nd_MakeLoss(
     mxl_NDArray data, const mxl_nd_MakeLoss_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: 1.0. */
+    mxl_optional_float margin;
+    /** Multiplies the gradient. Default: 1.0. */
+    mxl_optional_float regularization_coefficient;
+    /** Do not square the loss. Default: false. */
+    mxl_optional_bool use_linear;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_SVMOutput_options;
+
+/** The data, whose gradient is that of the hinge loss of each class against the others. */
+MXL_API mxl_NDArray mxl_nd_SVMOutput(
+    mxl_NDArray data, mxl_NDArray label, const mxl_nd_SVMOutput_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.1. */
+    mxl_optional_float sparseness_target;
+    /** Default: 0.001. */
+    mxl_optional_float penalty;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_IdentityAttachKLSparseReg_options;
+
+/** The data, whose gradient gains a pull of each unit's moving average towards a target. */
+MXL_API mxl_NDArray mxl_nd_IdentityAttachKLSparseReg(
+    mxl_NDArray data, mxl_NDArray moving_avg,
+    const mxl_nd_IdentityAttachKLSparseReg_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol data;
     /** Default: none. */
@@ -234,6 +269,47 @@ typedef struct {
  * batch divides it by the sizes of all axes but the innermost.
  */
 MXL_API mxl_Symbol mxl_sym_MakeLoss(const mxl_sym_MakeLoss_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol label;
+    /** Default: 1.0. */
+    mxl_optional_float margin;
+    /** Multiplies the gradient. Default: 1.0. */
+    mxl_optional_float regularization_coefficient;
+    /** Do not square the loss. Default: false. */
+    mxl_optional_bool use_linear;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_SVMOutput_options;
+
+/** The data, whose gradient is that of the hinge loss of each class against the others. */
+MXL_API mxl_Symbol mxl_sym_SVMOutput(const mxl_sym_SVMOutput_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** Default: none. */
+    mxl_Symbol moving_avg;
+    /** Default: 0.1. */
+    mxl_optional_float sparseness_target;
+    /** Default: 0.001. */
+    mxl_optional_float penalty;
+    /** Default: 0.9. */
+    mxl_optional_float momentum;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_IdentityAttachKLSparseReg_options;
+
+/** The data, whose gradient gains a pull of each unit's moving average towards a target. */
+MXL_API mxl_Symbol mxl_sym_IdentityAttachKLSparseReg(
+    const mxl_sym_IdentityAttachKLSparseReg_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

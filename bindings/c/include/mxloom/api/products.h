@@ -14,7 +14,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. Only dense is offered. Default: none. */
+    /** The storage of the result. A graph computes it as dense. Default: none. */
     mxl_StorageType forward_stype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -34,7 +34,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. Only dense is offered. Default: none. */
+    /** The storage of the result. A graph computes it as dense. Default: none. */
     mxl_StorageType forward_stype;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -50,6 +50,21 @@ MXL_API mxl_NDArray mxl_nd_batch_dot(
     mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_batch_dot_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_khatri_rao_options;
+
+/**
+ * The Kronecker product of the columns of row-major matrices, column by column.
+ *
+ * @param args Default: ().
+ */
+MXL_API mxl_NDArray mxl_nd_khatri_rao(
+    mxl_list_of_NDArray args, const mxl_nd_khatri_rao_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol lhs;
     /** Default: none. */
@@ -58,7 +73,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. Only dense is offered. Default: none. */
+    /** The storage of the result. A graph computes it as dense. Default: none. */
     mxl_StorageType forward_stype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -81,7 +96,7 @@ typedef struct {
     mxl_optional_bool transpose_a;
     /** Default: false. */
     mxl_optional_bool transpose_b;
-    /** The storage of the result. Only dense is offered. Default: none. */
+    /** The storage of the result. A graph computes it as dense. Default: none. */
     mxl_StorageType forward_stype;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -94,6 +109,21 @@ typedef struct {
  * the matrices of lhs and of rhs first.
  */
 MXL_API mxl_Symbol mxl_sym_batch_dot(const mxl_sym_batch_dot_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_khatri_rao_options;
+
+/**
+ * The Kronecker product of the columns of row-major matrices, column by column.
+ *
+ * @param args Default: ().
+ */
+MXL_API mxl_Symbol mxl_sym_khatri_rao(
+    mxl_list_of_Symbol args, const mxl_sym_khatri_rao_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

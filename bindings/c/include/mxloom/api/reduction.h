@@ -144,6 +144,85 @@ MXL_API mxl_NDArray mxl_nd_argmin(
     mxl_NDArray data, const mxl_nd_argmin_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_nansum_options;
+
+/** The sum over some axes, leaving out NaN. */
+MXL_API mxl_NDArray mxl_nd_nansum(
+    mxl_NDArray data, const mxl_nd_nansum_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_nanprod_options;
+
+/** The product over some axes, leaving out NaN. */
+MXL_API mxl_NDArray mxl_nd_nanprod(
+    mxl_NDArray data, const mxl_nd_nanprod_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axes;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_moments_options;
+
+/**
+ * The mean and the biased variance over some axes.
+ *
+ * @return One of: NDArray, list<NDArray>.
+ */
+MXL_API mxl_value mxl_nd_moments(
+    mxl_NDArray data, const mxl_nd_moments_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_argmax_channel_options;
+
+/** The zero-based channel of the first largest element, in the dtype of data. */
+MXL_API mxl_NDArray mxl_nd_argmax_channel(
+    mxl_NDArray data, const mxl_nd_argmax_channel_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_optional_int axis;
+    /** The dtype of the result; by default that of a. Default: none. */
+    mxl_DType dtype;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_cumsum_options;
+
+/** The running sum along an axis; by default in the flattened data. */
+MXL_API mxl_NDArray mxl_nd_cumsum(
+    mxl_NDArray a, const mxl_nd_cumsum_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol data;
     /** The axes to reduce. None or an empty list means all. Default: none. */
@@ -286,6 +365,87 @@ typedef struct {
 MXL_API mxl_Symbol mxl_sym_argmin(const mxl_sym_argmin_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_nansum_options;
+
+/** The sum over some axes, leaving out NaN. */
+MXL_API mxl_Symbol mxl_sym_nansum(const mxl_sym_nansum_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_nanprod_options;
+
+/** The product over some axes, leaving out NaN. */
+MXL_API mxl_Symbol mxl_sym_nanprod(const mxl_sym_nanprod_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axes;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_moments_options;
+
+/** The mean and the biased variance over some axes. */
+MXL_API mxl_Symbol mxl_sym_moments(const mxl_sym_moments_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol data;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_argmax_channel_options;
+
+/** The zero-based channel of the first largest element, in the dtype of data. */
+MXL_API mxl_Symbol mxl_sym_argmax_channel(
+    const mxl_sym_argmax_channel_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol a;
+    /** Default: none. */
+    mxl_optional_int axis;
+    /** The dtype of the result; by default that of a. Default: none. */
+    mxl_DType dtype;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_cumsum_options;
+
+/** The running sum along an axis; by default in the flattened data. */
+MXL_API mxl_Symbol mxl_sym_cumsum(const mxl_sym_cumsum_options *options, mxl_frame *frame);
+
+typedef struct {
     /** The axes to reduce. None or an empty list means all. Default: none. */
     mxl_list_of_int axis;
     /** Keep each reduced axis with size 1. Default: false. */
@@ -426,6 +586,51 @@ typedef struct {
     mxl_optional_bool keepdims;
     /** Reduce the axes that are not listed. Default: false. */
     mxl_optional_bool exclude;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_nansum_options;
+
+/** The sum over some axes, leaving out NaN. */
+MXL_API mxl_NDArray mxl_NDArray_nansum(
+    mxl_NDArray self, const mxl_NDArray_nansum_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_nanprod_options;
+
+/** The product over some axes, leaving out NaN. */
+MXL_API mxl_NDArray mxl_NDArray_nanprod(
+    mxl_NDArray self, const mxl_NDArray_nanprod_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_argmax_channel_options;
+
+/** The zero-based channel of the first largest element, in the dtype of data. */
+MXL_API mxl_NDArray mxl_NDArray_argmax_channel(
+    mxl_NDArray self, const mxl_NDArray_argmax_channel_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
@@ -552,6 +757,51 @@ typedef struct {
 /** The zero-based position of the first smallest element, in the dtype of data. */
 MXL_API mxl_Symbol mxl_Symbol_argmin(
     mxl_Symbol self, const mxl_Symbol_argmin_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_nansum_options;
+
+/** The sum over some axes, leaving out NaN. */
+MXL_API mxl_Symbol mxl_Symbol_nansum(
+    mxl_Symbol self, const mxl_Symbol_nansum_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The axes to reduce. None or an empty list means all. Default: none. */
+    mxl_list_of_int axis;
+    /** Keep each reduced axis with size 1. Default: false. */
+    mxl_optional_bool keepdims;
+    /** Reduce the axes that are not listed. Default: false. */
+    mxl_optional_bool exclude;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_nanprod_options;
+
+/** The product over some axes, leaving out NaN. */
+MXL_API mxl_Symbol mxl_Symbol_nanprod(
+    mxl_Symbol self, const mxl_Symbol_nanprod_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_argmax_channel_options;
+
+/** The zero-based channel of the first largest element, in the dtype of data. */
+MXL_API mxl_Symbol mxl_Symbol_argmax_channel(
+    mxl_Symbol self, const mxl_Symbol_argmax_channel_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

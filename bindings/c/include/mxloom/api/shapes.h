@@ -175,6 +175,22 @@ MXL_API mxl_value mxl_nd_SliceChannel(
 
 typedef struct {
     /** Default: none. */
+    mxl_list_of_int lhs_axes;
+    /** Default: none. */
+    mxl_list_of_int rhs_axes;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_broadcast_like_options;
+
+/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+MXL_API mxl_NDArray mxl_nd_broadcast_like(
+    mxl_NDArray lhs, mxl_NDArray rhs, const mxl_nd_broadcast_like_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
     mxl_Symbol data;
     /** Default: (). */
     mxl_list_of_int shape;
@@ -346,6 +362,25 @@ MXL_API mxl_Symbol mxl_sym_SliceChannel(
     int64_t num_outputs, const mxl_sym_SliceChannel_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** Default: none. */
+    mxl_Symbol lhs;
+    /** Default: none. */
+    mxl_Symbol rhs;
+    /** Default: none. */
+    mxl_list_of_int lhs_axes;
+    /** Default: none. */
+    mxl_list_of_int rhs_axes;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_broadcast_like_options;
+
+/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+MXL_API mxl_Symbol mxl_sym_broadcast_like(
+    const mxl_sym_broadcast_like_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
@@ -452,6 +487,22 @@ typedef struct {
  */
 MXL_API mxl_value mxl_NDArray_split(
     mxl_NDArray self, int64_t num_outputs, const mxl_NDArray_split_options *options,
+    mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_list_of_int lhs_axes;
+    /** Default: none. */
+    mxl_list_of_int rhs_axes;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_NDArray_broadcast_like_options;
+
+/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+MXL_API mxl_NDArray mxl_NDArray_broadcast_like(
+    mxl_NDArray self, mxl_NDArray rhs, const mxl_NDArray_broadcast_like_options *options,
     mxl_frame *frame);
 
 typedef struct {
@@ -580,6 +631,23 @@ typedef struct {
 MXL_API mxl_Symbol mxl_Symbol_split(
     mxl_Symbol self, int64_t num_outputs, const mxl_Symbol_split_options *options,
     mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol rhs;
+    /** Default: none. */
+    mxl_list_of_int lhs_axes;
+    /** Default: none. */
+    mxl_list_of_int rhs_axes;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_Symbol_broadcast_like_options;
+
+/** lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs. */
+MXL_API mxl_Symbol mxl_Symbol_broadcast_like(
+    mxl_Symbol self, const mxl_Symbol_broadcast_like_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

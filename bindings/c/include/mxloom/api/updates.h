@@ -250,6 +250,122 @@ MXL_API mxl_NDArray mxl_nd_signum_update(
     const mxl_nd_signum_update_options *options, mxl_frame *frame);
 
 typedef struct {
+    /** The weight decay. Default: 0.0. */
+    mxl_optional_float wd;
+    /** Default: 1e-07. */
+    mxl_optional_float epsilon;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Limits the gradient if above 0. Default: -1.0. */
+    mxl_optional_float clip_gradient;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_sparse_adagrad_update_options;
+
+/**
+ * The weight after one step of AdaGrad. history sums the squared gradients.
+ *
+ * @param lr The learning rate.
+ */
+MXL_API mxl_NDArray mxl_nd_sparse_adagrad_update(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray history, double lr,
+    const mxl_nd_sparse_adagrad_update_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.6. */
+    mxl_optional_float beta1;
+    /** Default: 0.999. */
+    mxl_optional_float beta2;
+    /** Keeps the divisor above 0. Default: 1e-08. */
+    mxl_optional_float epsilon;
+    /** The weight decay. Default: 0.0. */
+    mxl_optional_float wd;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Limits the gradient if above 0. Default: -1.0. */
+    mxl_optional_float clip_grad;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_ftml_update_options;
+
+/**
+ * The weight after one step of FTML, whose states are d, v and z.
+ *
+ * @param lr The learning rate.
+ * @param t The number of this step, from 1.
+ */
+MXL_API mxl_NDArray mxl_nd_ftml_update(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray d, mxl_NDArray v, mxl_NDArray z, double lr,
+    int64_t t, const mxl_nd_ftml_update_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: 0.9. */
+    mxl_optional_float beta1;
+    /** Default: 0.999. */
+    mxl_optional_float beta2;
+    /** Default: 1e-06. */
+    mxl_optional_float epsilon;
+    /** Default: true. */
+    mxl_optional_bool bias_correction;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Limits the gradient if above 0. Default: -1.0. */
+    mxl_optional_float clip_gradient;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_lamb_update_phase1_options;
+
+/**
+ * The direction of one step of LAMB. mean and var average the gradient and its square.
+ *
+ * @param t The number of this step, from 1.
+ * @param wd The weight decay.
+ */
+MXL_API mxl_NDArray mxl_nd_lamb_update_phase1(
+    mxl_NDArray weight, mxl_NDArray grad, mxl_NDArray mean, mxl_NDArray var, int64_t t, double wd,
+    const mxl_nd_lamb_update_phase1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Limits r1 unless it is negative. Default: -1.0. */
+    mxl_optional_float lower_bound;
+    /** Limits r1 unless it is negative. Default: -1.0. */
+    mxl_optional_float upper_bound;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_lamb_update_phase2_options;
+
+/**
+ * The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+ *
+ * @param lr The learning rate.
+ */
+MXL_API mxl_NDArray mxl_nd_lamb_update_phase2(
+    mxl_NDArray weight, mxl_NDArray g, mxl_NDArray r1, mxl_NDArray r2, double lr,
+    const mxl_nd_lamb_update_phase2_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
+    mxl_value out;
+    /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
+    const char *name;
+} mxl_nd_multi_lars_options;
+
+/** The learning rate of each layer, times the trust that LARS puts in its gradient. */
+MXL_API mxl_NDArray mxl_nd_multi_lars(
+    mxl_NDArray lrs, mxl_NDArray weights_sum_sq, mxl_NDArray grads_sum_sq, mxl_NDArray wds,
+    double eta, double eps, const mxl_nd_multi_lars_options *options, mxl_frame *frame);
+
+typedef struct {
     /** Default: none. */
     mxl_Symbol weight;
     /** Default: none. */
@@ -537,6 +653,157 @@ typedef struct {
  */
 MXL_API mxl_Symbol mxl_sym_signum_update(
     double lr, const mxl_sym_signum_update_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol grad;
+    /** Default: none. */
+    mxl_Symbol history;
+    /** The weight decay. Default: 0.0. */
+    mxl_optional_float wd;
+    /** Default: 1e-07. */
+    mxl_optional_float epsilon;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Limits the gradient if above 0. Default: -1.0. */
+    mxl_optional_float clip_gradient;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_sparse_adagrad_update_options;
+
+/**
+ * The weight after one step of AdaGrad. history sums the squared gradients.
+ *
+ * @param lr The learning rate.
+ */
+MXL_API mxl_Symbol mxl_sym_sparse_adagrad_update(
+    double lr, const mxl_sym_sparse_adagrad_update_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol grad;
+    /** Default: none. */
+    mxl_Symbol d;
+    /** Default: none. */
+    mxl_Symbol v;
+    /** Default: none. */
+    mxl_Symbol z;
+    /** Default: 0.6. */
+    mxl_optional_float beta1;
+    /** Default: 0.999. */
+    mxl_optional_float beta2;
+    /** Keeps the divisor above 0. Default: 1e-08. */
+    mxl_optional_float epsilon;
+    /** The weight decay. Default: 0.0. */
+    mxl_optional_float wd;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Limits the gradient if above 0. Default: -1.0. */
+    mxl_optional_float clip_grad;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_ftml_update_options;
+
+/**
+ * The weight after one step of FTML, whose states are d, v and z.
+ *
+ * @param lr The learning rate.
+ * @param t The number of this step, from 1.
+ */
+MXL_API mxl_Symbol mxl_sym_ftml_update(
+    double lr, int64_t t, const mxl_sym_ftml_update_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol grad;
+    /** Default: none. */
+    mxl_Symbol mean;
+    /** Default: none. */
+    mxl_Symbol var;
+    /** Default: 0.9. */
+    mxl_optional_float beta1;
+    /** Default: 0.999. */
+    mxl_optional_float beta2;
+    /** Default: 1e-06. */
+    mxl_optional_float epsilon;
+    /** Default: true. */
+    mxl_optional_bool bias_correction;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** Limits the gradient if above 0. Default: -1.0. */
+    mxl_optional_float clip_gradient;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_lamb_update_phase1_options;
+
+/**
+ * The direction of one step of LAMB. mean and var average the gradient and its square.
+ *
+ * @param t The number of this step, from 1.
+ * @param wd The weight decay.
+ */
+MXL_API mxl_Symbol mxl_sym_lamb_update_phase1(
+    int64_t t, double wd, const mxl_sym_lamb_update_phase1_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol weight;
+    /** Default: none. */
+    mxl_Symbol g;
+    /** Default: none. */
+    mxl_Symbol r1;
+    /** Default: none. */
+    mxl_Symbol r2;
+    /** Limits r1 unless it is negative. Default: -1.0. */
+    mxl_optional_float lower_bound;
+    /** Limits r1 unless it is negative. Default: -1.0. */
+    mxl_optional_float upper_bound;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_lamb_update_phase2_options;
+
+/**
+ * The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+ *
+ * @param lr The learning rate.
+ */
+MXL_API mxl_Symbol mxl_sym_lamb_update_phase2(
+    double lr, const mxl_sym_lamb_update_phase2_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
+    mxl_Symbol lrs;
+    /** Default: none. */
+    mxl_Symbol weights_sum_sq;
+    /** Default: none. */
+    mxl_Symbol grads_sum_sq;
+    /** Default: none. */
+    mxl_Symbol wds;
+    /** Multiplies the gradient first. Default: 1.0. */
+    mxl_optional_float rescale_grad;
+    /** The node's name; by default the operator's with a counter. Default: none. */
+    const char *name;
+    /** Attributes for the node. Default: none. */
+    mxl_map_of_string_to_string attr;
+} mxl_sym_multi_lars_options;
+
+/** The learning rate of each layer, times the trust that LARS puts in its gradient. */
+MXL_API mxl_Symbol mxl_sym_multi_lars(
+    double eta, double eps, const mxl_sym_multi_lars_options *options, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

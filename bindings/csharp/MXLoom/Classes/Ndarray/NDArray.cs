@@ -93,6 +93,18 @@ public partial class NDArray : RuntimeObject
     public void WaitToRead() =>
         Calls.Call("NDArray.wait_to_read", [this]);
 
+    /// <summary>The shape of data as an int64 vector, the outermost axis first.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray ShapeArray(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.shape_array", [this, output, name]);
+
+    /// <summary>The number of elements, as int64.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray SizeArray(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.size_array", [this, output, name]);
+
     /// <summary>
     /// The block from begin up to end, in steps of step, on the leading axes. A negative position counts from the end,
     /// and an entry that is none reaches as far as possible.
@@ -198,6 +210,43 @@ public partial class NDArray : RuntimeObject
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>("NDArray.softmin", [this, axis, temperature, dtype, useLength, output, name]);
+
+    /// <summary>The elements in order along an axis.</summary>
+    /// <param name="axis">None means the flattened data.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Sort(long? axis = -1, bool isAscend = true, OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.sort", [this, axis, isAscend, output, name]);
+
+    /// <summary>The zero-based positions of the elements in order. Equal elements keep their order.</summary>
+    /// <param name="axis">None means the flattened data.</param>
+    /// <param name="dtype">That of the indices.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Argsort(
+        long? axis = -1,
+        bool isAscend = true,
+        DType dtype = DType.Float32,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.argsort", [this, axis, isAscend, dtype, output, name]);
+
+    /// <summary>The k largest elements along an axis, their zero-based positions, or a mask of them.</summary>
+    /// <param name="axis">None means the flattened data.</param>
+    /// <param name="k">Below 1 it means all.</param>
+    /// <param name="isAscend">Take the smallest.</param>
+    /// <param name="dtype">That of the indices.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public OneOrMore Topk(
+        long? axis = -1,
+        long k = 1,
+        TopKResult retTyp = TopKResult.Indices,
+        bool isAscend = false,
+        DType dtype = DType.Float32,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<OneOrMore>("NDArray.topk", [this, axis, k, retTyp, isAscend, dtype, output, name]);
 
     /// <summary>Each element several times in a row along an axis; by default in the flattened data.</summary>
     /// <param name="output">Where to write the result.</param>
@@ -382,6 +431,40 @@ public partial class NDArray : RuntimeObject
     public NDArray ArgMin(long? axis = null, bool keepdims = false, OneOrMore? output = null, string? name = null) =>
         Calls.Call<NDArray>("NDArray.argmin", [this, axis, keepdims, output, name]);
 
+    /// <summary>The sum over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Nansum(
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.nansum", [this, axis, keepdims, exclude, output, name]);
+
+    /// <summary>The product over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray Nanprod(
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.nanprod", [this, axis, keepdims, exclude, output, name]);
+
+    /// <summary>The zero-based channel of the first largest element, in the dtype of data.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray ArgMaxChannel(OneOrMore? output = null, string? name = null) =>
+        Calls.Call<NDArray>("NDArray.argmax_channel", [this, output, name]);
+
     /// <summary>Each sample as one vector.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
@@ -437,6 +520,17 @@ public partial class NDArray : RuntimeObject
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<OneOrMore>("NDArray.split", [this, numOutputs, axis, squeezeAxis, output, name]);
+
+    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <param name="output">Where to write the result.</param>
+    /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    public NDArray BroadcastLike(
+        NDArray rhs,
+        Many<long>? lhsAxes = null,
+        Many<long>? rhsAxes = null,
+        OneOrMore? output = null,
+        string? name = null) =>
+        Calls.Call<NDArray>("NDArray.broadcast_like", [this, rhs, lhsAxes, rhsAxes, output, name]);
 
     /// <summary>The tangent of each element, in radians.</summary>
     /// <param name="output">Where to write the result.</param>

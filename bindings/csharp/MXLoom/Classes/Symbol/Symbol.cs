@@ -157,6 +157,26 @@ public sealed partial class Symbol : RuntimeObject
     public Symbol AsType(DType dtype, [CallerFilePath] string callerFile = "", [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.astype", [this, dtype], new Origin(callerFile, callerLine));
 
+    /// <summary>The shape of data as an int64 vector, the outermost axis first.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol ShapeArray(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.shape_array", [this, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The number of elements, as int64.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol SizeArray(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.size_array", [this, name, attr], new Origin(callerFile, callerLine));
+
     /// <summary>
     /// The block from begin up to end, in steps of step, on the leading axes. A negative position counts from the end,
     /// and an entry that is none reaches as far as possible.
@@ -303,6 +323,59 @@ public sealed partial class Symbol : RuntimeObject
         Calls.Call<Symbol>(
             "Symbol.softmin",
             [this, axis, temperature, dtype, useLength, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The elements in order along an axis.</summary>
+    /// <param name="axis">None means the flattened data.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Sort(
+        long? axis = -1,
+        bool isAscend = true,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.sort", [this, axis, isAscend, name, attr], new Origin(callerFile, callerLine));
+
+    /// <summary>The zero-based positions of the elements in order. Equal elements keep their order.</summary>
+    /// <param name="axis">None means the flattened data.</param>
+    /// <param name="dtype">That of the indices.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Argsort(
+        long? axis = -1,
+        bool isAscend = true,
+        DType dtype = DType.Float32,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.argsort",
+            [this, axis, isAscend, dtype, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The k largest elements along an axis, their zero-based positions, or a mask of them.</summary>
+    /// <param name="axis">None means the flattened data.</param>
+    /// <param name="k">Below 1 it means all.</param>
+    /// <param name="isAscend">Take the smallest.</param>
+    /// <param name="dtype">That of the indices.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Topk(
+        long? axis = -1,
+        long k = 1,
+        TopKResult retTyp = TopKResult.Indices,
+        bool isAscend = false,
+        DType dtype = DType.Float32,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.topk",
+            [this, axis, k, retTyp, isAscend, dtype, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>Each element several times in a row along an axis; by default in the flattened data.</summary>
@@ -584,6 +657,54 @@ public sealed partial class Symbol : RuntimeObject
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>("Symbol.argmin", [this, axis, keepdims, name, attr], new Origin(callerFile, callerLine));
 
+    /// <summary>The sum over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Nansum(
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.nansum",
+            [this, axis, keepdims, exclude, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The product over some axes, leaving out NaN.</summary>
+    /// <param name="axis">The axes to reduce. None or an empty list means all.</param>
+    /// <param name="keepdims">Keep each reduced axis with size 1.</param>
+    /// <param name="exclude">Reduce the axes that are not listed.</param>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol Nanprod(
+        Many<long>? axis = null,
+        bool keepdims = false,
+        bool exclude = false,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.nanprod",
+            [this, axis, keepdims, exclude, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>The zero-based channel of the first largest element, in the dtype of data.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol ArgMaxChannel(
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>("Symbol.argmax_channel", [this, name, attr], new Origin(callerFile, callerLine));
+
     /// <summary>
     /// The same elements in another shape. Besides sizes, the shape may hold codes, which use up the dimensions of data
     /// in order: 0 copies one, -1 is whatever is left over, -2 copies all the rest, -3 merges two, and -4 splits one
@@ -703,6 +824,22 @@ public sealed partial class Symbol : RuntimeObject
         Calls.Call<Symbol>(
             "Symbol.split",
             [this, numOutputs, axis, squeezeAxis, name, attr],
+            new Origin(callerFile, callerLine));
+
+    /// <summary>lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.</summary>
+    /// <param name="name">The node's name; by default the operator's with a counter.</param>
+    /// <param name="attr">Attributes for the node.</param>
+    public Symbol BroadcastLike(
+        Symbol? rhs = null,
+        Many<long>? lhsAxes = null,
+        Many<long>? rhsAxes = null,
+        string? name = null,
+        IReadOnlyDictionary<string, string>? attr = null,
+        [CallerFilePath] string callerFile = "",
+        [CallerLineNumber] int callerLine = 0) =>
+        Calls.Call<Symbol>(
+            "Symbol.broadcast_like",
+            [this, rhs, lhsAxes, rhsAxes, name, attr],
             new Origin(callerFile, callerLine));
 
     /// <summary>The tangent of each element, in radians.</summary>

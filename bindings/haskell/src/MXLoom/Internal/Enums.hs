@@ -560,6 +560,192 @@ instance FromValue BoxFormat where
   decode (StringValue "center") = Just BoxFormatCenter
   decode _ = Nothing
 
+-- | Whether pixels are repeated, or pass through a weight that is meant to interpolate. Labels:
+-- @#nearest, #bilinear@.
+data UpSamplingType
+  = UpSamplingTypeNearest
+  | UpSamplingTypeBilinear
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "nearest" UpSamplingType where fromLabel = UpSamplingTypeNearest
+
+instance IsLabel "bilinear" UpSamplingType where fromLabel = UpSamplingTypeBilinear
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "UpSamplingType" "#nearest, #bilinear") =>
+  IsLabel label UpSamplingType
+  where
+  fromLabel = minBound
+
+instance a ~ UpSamplingType => Accepts UpSamplingType a where
+  encode UpSamplingTypeNearest = StringValue "nearest"
+  encode UpSamplingTypeBilinear = StringValue "bilinear"
+
+instance {-# INCOHERENT #-} Accepts AnyValue UpSamplingType where encode = encode @UpSamplingType
+
+instance FromValue UpSamplingType where
+  decode (StringValue "nearest") = Just UpSamplingTypeNearest
+  decode (StringValue "bilinear") = Just UpSamplingTypeBilinear
+  decode _ = Nothing
+
+-- | How several enlarged inputs are combined. Labels: @#concat, #sum@.
+data UpSamplingJoin
+  = UpSamplingJoinConcat
+  | UpSamplingJoinSum
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "concat" UpSamplingJoin where fromLabel = UpSamplingJoinConcat
+
+instance IsLabel "sum" UpSamplingJoin where fromLabel = UpSamplingJoinSum
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "UpSamplingJoin" "#concat, #sum") =>
+  IsLabel label UpSamplingJoin
+  where
+  fromLabel = minBound
+
+instance a ~ UpSamplingJoin => Accepts UpSamplingJoin a where
+  encode UpSamplingJoinConcat = StringValue "concat"
+  encode UpSamplingJoinSum = StringValue "sum"
+
+instance {-# INCOHERENT #-} Accepts AnyValue UpSamplingJoin where encode = encode @UpSamplingJoin
+
+instance FromValue UpSamplingJoin where
+  decode (StringValue "concat") = Just UpSamplingJoinConcat
+  decode (StringValue "sum") = Just UpSamplingJoinSum
+  decode _ = Nothing
+
+-- | What decides the new size; the settings, another input, or the nearest even or odd size.
+-- Labels: @#size, #odd_scale, #like, #to_even_down, #to_even_up, #to_odd_down, #to_odd_up@.
+data ResizeMode
+  = ResizeModeSize
+  | ResizeModeOddScale
+  | ResizeModeLike
+  | ResizeModeToEvenDown
+  | ResizeModeToEvenUp
+  | ResizeModeToOddDown
+  | ResizeModeToOddUp
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "size" ResizeMode where fromLabel = ResizeModeSize
+
+instance IsLabel "odd_scale" ResizeMode where fromLabel = ResizeModeOddScale
+
+instance IsLabel "like" ResizeMode where fromLabel = ResizeModeLike
+
+instance IsLabel "to_even_down" ResizeMode where fromLabel = ResizeModeToEvenDown
+
+instance IsLabel "to_even_up" ResizeMode where fromLabel = ResizeModeToEvenUp
+
+instance IsLabel "to_odd_down" ResizeMode where fromLabel = ResizeModeToOddDown
+
+instance IsLabel "to_odd_up" ResizeMode where fromLabel = ResizeModeToOddUp
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "ResizeMode" "#size, #odd_scale, #like, #to_even_down, #to_even_up, #to_odd_down, #to_odd_up") =>
+  IsLabel label ResizeMode
+  where
+  fromLabel = minBound
+
+instance a ~ ResizeMode => Accepts ResizeMode a where
+  encode ResizeModeSize = StringValue "size"
+  encode ResizeModeOddScale = StringValue "odd_scale"
+  encode ResizeModeLike = StringValue "like"
+  encode ResizeModeToEvenDown = StringValue "to_even_down"
+  encode ResizeModeToEvenUp = StringValue "to_even_up"
+  encode ResizeModeToOddDown = StringValue "to_odd_down"
+  encode ResizeModeToOddUp = StringValue "to_odd_up"
+
+instance {-# INCOHERENT #-} Accepts AnyValue ResizeMode where encode = encode @ResizeMode
+
+instance FromValue ResizeMode where
+  decode (StringValue "size") = Just ResizeModeSize
+  decode (StringValue "odd_scale") = Just ResizeModeOddScale
+  decode (StringValue "like") = Just ResizeModeLike
+  decode (StringValue "to_even_down") = Just ResizeModeToEvenDown
+  decode (StringValue "to_even_up") = Just ResizeModeToEvenUp
+  decode (StringValue "to_odd_down") = Just ResizeModeToOddDown
+  decode (StringValue "to_odd_up") = Just ResizeModeToOddUp
+  decode _ = Nothing
+
+-- | Whether a grid comes from six numbers for each sample, or from a flow in pixels. Labels:
+-- @#affine, #warp@.
+data GridTransform
+  = GridTransformAffine
+  | GridTransformWarp
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "affine" GridTransform where fromLabel = GridTransformAffine
+
+instance IsLabel "warp" GridTransform where fromLabel = GridTransformWarp
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "GridTransform" "#affine, #warp") =>
+  IsLabel label GridTransform
+  where
+  fromLabel = minBound
+
+instance a ~ GridTransform => Accepts GridTransform a where
+  encode GridTransformAffine = StringValue "affine"
+  encode GridTransformWarp = StringValue "warp"
+
+instance {-# INCOHERENT #-} Accepts AnyValue GridTransform where encode = encode @GridTransform
+
+instance FromValue GridTransform where
+  decode (StringValue "affine") = Just GridTransformAffine
+  decode (StringValue "warp") = Just GridTransformWarp
+  decode _ = Nothing
+
+-- | The map of SpatialTransformer. Labels: @#affine@.
+data SpatialTransform
+  = SpatialTransformAffine
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "affine" SpatialTransform where fromLabel = SpatialTransformAffine
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "SpatialTransform" "#affine") =>
+  IsLabel label SpatialTransform
+  where
+  fromLabel = minBound
+
+instance a ~ SpatialTransform => Accepts SpatialTransform a where
+  encode SpatialTransformAffine = StringValue "affine"
+
+instance {-# INCOHERENT #-} Accepts AnyValue SpatialTransform where encode = encode @SpatialTransform
+
+instance FromValue SpatialTransform where
+  decode (StringValue "affine") = Just SpatialTransformAffine
+  decode _ = Nothing
+
+-- | How SpatialTransformer reads between pixels. Labels: @#bilinear@.
+data SamplerType
+  = SamplerTypeBilinear
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "bilinear" SamplerType where fromLabel = SamplerTypeBilinear
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "SamplerType" "#bilinear") =>
+  IsLabel label SamplerType
+  where
+  fromLabel = minBound
+
+instance a ~ SamplerType => Accepts SamplerType a where
+  encode SamplerTypeBilinear = StringValue "bilinear"
+
+instance {-# INCOHERENT #-} Accepts AnyValue SamplerType where encode = encode @SamplerType
+
+instance FromValue SamplerType where
+  decode (StringValue "bilinear") = Just SamplerTypeBilinear
+  decode _ = Nothing
+
 -- | What becomes of an index that is out of range. Labels: @#clip, #wrap, #raise@.
 data TakeMode
   = TakeModeClip
@@ -993,6 +1179,45 @@ instance FromValue L2Mode where
   decode (StringValue "instance") = Just L2ModeInstance
   decode (StringValue "channel") = Just L2ModeChannel
   decode (StringValue "spatial") = Just L2ModeSpatial
+  decode _ = Nothing
+
+-- | What topk gives; both is the values and then the indices. Labels: @#value, #indices, #mask,
+-- #both@.
+data TopKResult
+  = TopKResultValue
+  | TopKResultIndices
+  | TopKResultMask
+  | TopKResultBoth
+  deriving (Eq, Ord, Show, Enum, Bounded)
+
+instance IsLabel "value" TopKResult where fromLabel = TopKResultValue
+
+instance IsLabel "indices" TopKResult where fromLabel = TopKResultIndices
+
+instance IsLabel "mask" TopKResult where fromLabel = TopKResultMask
+
+instance IsLabel "both" TopKResult where fromLabel = TopKResultBoth
+
+instance
+  {-# OVERLAPPABLE #-}
+  TypeError (UnknownValue label "TopKResult" "#value, #indices, #mask, #both") =>
+  IsLabel label TopKResult
+  where
+  fromLabel = minBound
+
+instance a ~ TopKResult => Accepts TopKResult a where
+  encode TopKResultValue = StringValue "value"
+  encode TopKResultIndices = StringValue "indices"
+  encode TopKResultMask = StringValue "mask"
+  encode TopKResultBoth = StringValue "both"
+
+instance {-# INCOHERENT #-} Accepts AnyValue TopKResult where encode = encode @TopKResult
+
+instance FromValue TopKResult where
+  decode (StringValue "value") = Just TopKResultValue
+  decode (StringValue "indices") = Just TopKResultIndices
+  decode (StringValue "mask") = Just TopKResultMask
+  decode (StringValue "both") = Just TopKResultBoth
   decode _ = Nothing
 
 -- | Whether padding is one value, copies of the edge, or a mirror image without the edge. Labels:

@@ -1078,6 +1078,29 @@ instance FromValue Subscript where
         SubscriptSubscriptMark <$> decode value
       ]
 
+-- | A number of nearly equal parts, or the zero-based positions of the cuts.
+data SplitPoints
+  = SplitPointsInt Int
+  | SplitPointsIntList [Int]
+  deriving (Eq, Ord, Show)
+
+instance {-# INCOHERENT #-} Accepts SplitPoints SplitPoints where
+  encode (SplitPointsInt value) = encode @Int value
+  encode (SplitPointsIntList value) = encode @[Int] value
+
+instance {-# INCOHERENT #-} a ~ Int => Accepts SplitPoints a where
+  encode = encode @Int
+
+instance {-# INCOHERENT #-} Accepts [Int] [a] => Accepts SplitPoints [a] where
+  encode = encode @[Int]
+
+instance FromValue SplitPoints where
+  decode value =
+    asum
+      [ SplitPointsInt <$> decode value,
+        SplitPointsIntList <$> decode value
+      ]
+
 -- | What a kvstore or an optimizer calls a weight.
 data Key
   = KeyInt Int

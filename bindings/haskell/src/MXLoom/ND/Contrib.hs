@@ -8,6 +8,15 @@
 -- | Operators for detection, resizing and attention, on arrays. Import this module qualified.
 module MXLoom.ND.Contrib
   (
+    -- * Attention
+    interleavedMatmulSelfattQk,
+    interleavedMatmulSelfattValatt,
+    interleavedMatmulEncdecQk,
+    interleavedMatmulEncdecValatt,
+    divSqrtDim,
+    -- * Describing
+    indexArray,
+    arangeLike,
     -- * Detection
     boxIou,
     boxNms,
@@ -17,6 +26,23 @@ module MXLoom.ND.Contrib
     multiBoxPrior,
     multiBoxTarget,
     multiBoxDetection,
+    -- * Images
+    bilinearResize2d,
+    adaptiveAvgPooling2d,
+    deformableConvolution,
+    modulatedDeformableConvolution,
+    -- * Indexing
+    sparseEmbedding,
+    -- * Layers
+    batchNormWithReLu,
+    syncBatchNorm,
+    -- * Regions
+    roiAlign,
+    psroiPooling,
+    multiProposal,
+    proposal,
+    -- * Scattering
+    indexCopy,
     -- * Unary
     roundSte,
     signSte,
@@ -25,5 +51,12 @@ module MXLoom.ND.Contrib
   )
 where
 
+import MXLoom.Operators.ND.Contrib.Attention
+import MXLoom.Operators.ND.Contrib.Describing
 import MXLoom.Operators.ND.Contrib.Detection
+import MXLoom.Operators.ND.Contrib.Images
+import MXLoom.Operators.ND.Contrib.Indexing
+import MXLoom.Operators.ND.Contrib.Layers
+import MXLoom.Operators.ND.Contrib.Regions
+import MXLoom.Operators.ND.Contrib.Scattering
 import MXLoom.Operators.ND.Contrib.Unary

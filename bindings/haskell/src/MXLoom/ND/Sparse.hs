@@ -13,11 +13,14 @@ module MXLoom.ND.Sparse
     fromCsr,
     zeros,
     retain,
+    -- * Updates
+    adagradUpdate,
   )
 where
 
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
+import MXLoom.Operators.ND.Sparse.Updates
 
 -- | A row_sparse array from some rows and their ascending row numbers.
 fromRows ::

@@ -8,6 +8,15 @@
 -- | Operators for detection, resizing and attention, in graphs. Import this module qualified.
 module MXLoom.Sym.Contrib
   (
+    -- * Attention
+    interleavedMatmulSelfattQk,
+    interleavedMatmulSelfattValatt,
+    interleavedMatmulEncdecQk,
+    interleavedMatmulEncdecValatt,
+    divSqrtDim,
+    -- * Describing
+    indexArray,
+    arangeLike,
     -- * Detection
     boxIou,
     boxNms,
@@ -17,6 +26,23 @@ module MXLoom.Sym.Contrib
     multiBoxPrior,
     multiBoxTarget,
     multiBoxDetection,
+    -- * Images
+    bilinearResize2d,
+    adaptiveAvgPooling2d,
+    deformableConvolution,
+    modulatedDeformableConvolution,
+    -- * Indexing
+    sparseEmbedding,
+    -- * Layers
+    batchNormWithReLu,
+    syncBatchNorm,
+    -- * Regions
+    roiAlign,
+    psroiPooling,
+    multiProposal,
+    proposal,
+    -- * Scattering
+    indexCopy,
     -- * Unary
     roundSte,
     signSte,
@@ -25,5 +51,12 @@ module MXLoom.Sym.Contrib
   )
 where
 
+import MXLoom.Operators.Sym.Contrib.Attention
+import MXLoom.Operators.Sym.Contrib.Describing
 import MXLoom.Operators.Sym.Contrib.Detection
+import MXLoom.Operators.Sym.Contrib.Images
+import MXLoom.Operators.Sym.Contrib.Indexing
+import MXLoom.Operators.Sym.Contrib.Layers
+import MXLoom.Operators.Sym.Contrib.Regions
+import MXLoom.Operators.Sym.Contrib.Scattering
 import MXLoom.Operators.Sym.Contrib.Unary

@@ -67,3 +67,54 @@ function where(
 )::NDArray
     return call_library("nd.where", condition, x, y, out, name)
 end
+
+"""
+    amp_cast(
+        data::NDArray;
+        dtype::DataType,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Cast, under the name that mixed-precision graphs use.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function amp_cast(
+    data::NDArray;
+    dtype::DataType,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.amp_cast", data, dtype, out, name)
+end
+
+"""
+    amp_multicast(
+        data::NDArray...;
+        num_outputs::Integer,
+        cast_narrow::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> Union{NDArray,Vector{NDArray}}
+
+The arrays in the widest of their dtypes, or in the narrowest.
+
+- `data`: Such as a `Vector{NDArray}`.
+- `num_outputs`: The number of inputs.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function amp_multicast(
+    data::NDArray...;
+    num_outputs::Integer,
+    cast_narrow::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::Union{NDArray,Vector{NDArray}}
+    return from_wire(
+        ONE_OR_MORE,
+        call_library("nd.amp_multicast", data, num_outputs, cast_narrow, out, name),
+    )
+end

@@ -613,3 +613,186 @@ function softmax_activation(
 )::NDArray
     return call_library("nd.SoftmaxActivation", data, mode, out, name)
 end
+
+"""
+    convolution_v1(
+        data::NDArray,
+        weight::NDArray,
+        bias::Union{Nothing,NDArray}=nothing;
+        kernel::Union{Integer,Items},
+        stride::Union{Integer,Items}=(),
+        dilate::Union{Integer,Items}=(),
+        pad::Union{Integer,Items}=(),
+        num_filter::Integer,
+        num_group::Integer=1,
+        workspace::Integer=1024,
+        no_bias::Bool=false,
+        cudnn_tune::Union{Nothing,Symbol}=nothing,
+        cudnn_off::Bool=false,
+        layout::Union{Nothing,Symbol}=nothing,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+Convolution, under its name in old graphs.
+
+- `kernel`: The size of a filter on each spatial dimension.
+- `stride`: The step between windows; by default 1.
+- `dilate`: The step within a window; by default 1.
+- `pad`: The padding on both sides; by default 0.
+- `num_filter`: The number of output channels.
+- `num_group`: Splits the channels into separate groups.
+- `workspace`: Changes nothing.
+- `no_bias`: Leave out the bias.
+- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
+  of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: Changes nothing.
+- `layout`: Only those with the channels just before the batch are offered. The order of the
+  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
+  first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function convolution_v1(
+    data::NDArray,
+    weight::NDArray,
+    bias::Union{Nothing,NDArray}=nothing;
+    kernel::Union{Integer,Items},
+    stride::Union{Integer,Items}=(),
+    dilate::Union{Integer,Items}=(),
+    pad::Union{Integer,Items}=(),
+    num_filter::Integer,
+    num_group::Integer=1,
+    workspace::Integer=1024,
+    no_bias::Bool=false,
+    cudnn_tune::Union{Nothing,Symbol}=nothing,
+    cudnn_off::Bool=false,
+    layout::Union{Nothing,Symbol}=nothing,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.Convolution_v1",
+        data,
+        weight,
+        bias,
+        to_wire(SHAPE, kernel),
+        to_wire(SHAPE, stride),
+        to_wire(SHAPE, dilate),
+        to_wire(SHAPE, pad),
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        out,
+        name,
+    )
+end
+
+"""
+    pooling_v1(
+        data::NDArray;
+        kernel::Union{Integer,Items}=(),
+        pool_type::Symbol=:max,
+        global_pool::Bool=false,
+        pooling_convention::Symbol=:valid,
+        stride::Union{Integer,Items}=(),
+        pad::Union{Integer,Items}=(),
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+
+- `pool_type`: How the elements of a window are combined. One of `:max`, `:avg`, `:sum`,
+  `:lp`.
+- `pooling_convention`: What becomes of a last window that does not fit: valid drops it,
+  full keeps it, and same keeps every window that starts inside the data. One of `:valid`,
+  `:full`, `:same`.
+- `stride`: The step between windows; by default 1.
+- `pad`: The padding on both sides; by default 0.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function pooling_v1(
+    data::NDArray;
+    kernel::Union{Integer,Items}=(),
+    pool_type::Symbol=:max,
+    global_pool::Bool=false,
+    pooling_convention::Symbol=:valid,
+    stride::Union{Integer,Items}=(),
+    pad::Union{Integer,Items}=(),
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.Pooling_v1",
+        data,
+        to_wire(SHAPE, kernel),
+        pool_type,
+        global_pool,
+        pooling_convention,
+        to_wire(SHAPE, stride),
+        to_wire(SHAPE, pad),
+        out,
+        name,
+    )
+end
+
+"""
+    batch_norm_v1(
+        data::NDArray,
+        gamma::NDArray,
+        beta::NDArray,
+        moving_mean::NDArray,
+        moving_var::NDArray;
+        eps::Real=0.001,
+        momentum::Real=0.9,
+        fix_gamma::Bool=true,
+        use_global_stats::Bool=false,
+        output_mean_var::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> Union{NDArray,Vector{NDArray}}
+
+BatchNorm, under its name in old graphs.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function batch_norm_v1(
+    data::NDArray,
+    gamma::NDArray,
+    beta::NDArray,
+    moving_mean::NDArray,
+    moving_var::NDArray;
+    eps::Real=0.001,
+    momentum::Real=0.9,
+    fix_gamma::Bool=true,
+    use_global_stats::Bool=false,
+    output_mean_var::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::Union{NDArray,Vector{NDArray}}
+    return from_wire(
+        ONE_OR_MORE,
+        call_library(
+            "nd.BatchNorm_v1",
+            data,
+            gamma,
+            beta,
+            moving_mean,
+            moving_var,
+            eps,
+            momentum,
+            fix_gamma,
+            use_global_stats,
+            output_mean_var,
+            out,
+            name,
+        ),
+    )
+end

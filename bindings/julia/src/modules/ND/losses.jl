@@ -197,3 +197,79 @@ function make_loss(
         name,
     )
 end
+
+"""
+    svm_output(
+        data::NDArray,
+        label::NDArray;
+        margin::Real=1.0,
+        regularization_coefficient::Real=1.0,
+        use_linear::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The data, whose gradient is that of the hinge loss of each class against the others.
+
+- `regularization_coefficient`: Multiplies the gradient.
+- `use_linear`: Do not square the loss.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function svm_output(
+    data::NDArray,
+    label::NDArray;
+    margin::Real=1.0,
+    regularization_coefficient::Real=1.0,
+    use_linear::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.SVMOutput",
+        data,
+        label,
+        margin,
+        regularization_coefficient,
+        use_linear,
+        out,
+        name,
+    )
+end
+
+"""
+    identity_attach_kl_sparse_reg(
+        data::NDArray,
+        moving_avg::NDArray;
+        sparseness_target::Real=0.1,
+        penalty::Real=0.001,
+        momentum::Real=0.9,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The data, whose gradient gains a pull of each unit's moving average towards a target.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function identity_attach_kl_sparse_reg(
+    data::NDArray,
+    moving_avg::NDArray;
+    sparseness_target::Real=0.1,
+    penalty::Real=0.001,
+    momentum::Real=0.9,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.IdentityAttachKLSparseReg",
+        data,
+        moving_avg,
+        sparseness_target,
+        penalty,
+        momentum,
+        out,
+        name,
+    )
+end

@@ -15,8 +15,8 @@ The product that contracts the first dimension of lhs with the last of rhs, whic
 matrices is `rhs * lhs`. transpose_a and transpose_b choose the opposite end of lhs and of
 rhs.
 
-- `forward_stype`: The storage of the result. Only dense is offered. How an array is stored:
-  whole, as some of its columns, or as compressed sparse columns. One of `:default`,
+- `forward_stype`: The storage of the result. A graph computes it as dense. How an array is
+  stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
@@ -56,8 +56,8 @@ end
 One matrix product `rhs * lhs` for each entry of the trailing dimensions. transpose_a and
 transpose_b transpose the matrices of lhs and of rhs first.
 
-- `forward_stype`: The storage of the result. Only dense is offered. How an array is stored:
-  whole, as some of its columns, or as compressed sparse columns. One of `:default`,
+- `forward_stype`: The storage of the result. A graph computes it as dense. How an array is
+  stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
@@ -81,4 +81,25 @@ function batch_dot(
         out,
         name,
     )
+end
+
+"""
+    khatri_rao(
+        args::NDArray...;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The Kronecker product of the columns of column-major matrices, column by column.
+
+- `args`: Such as a `Vector{NDArray}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function khatri_rao(
+    args::NDArray...;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.khatri_rao", args, out, name)
 end

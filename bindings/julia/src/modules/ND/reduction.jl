@@ -282,3 +282,161 @@ function argmin(
 )::NDArray
     return call_library("nd.argmin", data, to_wire(Maybe(AXIS), axis), keepdims, out, name)
 end
+
+"""
+    nansum(
+        data::NDArray;
+        axis::Union{Nothing,Dimension,Items}=nothing,
+        keepdims::Bool=false,
+        exclude::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The sum over some dimensions, leaving out NaN.
+
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
+- `keepdims`: Keep each reduced dimension with size 1.
+- `exclude`: Reduce the dimensions that are not listed.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function nansum(
+    data::NDArray;
+    axis::Union{Nothing,Dimension,Items}=nothing,
+    keepdims::Bool=false,
+    exclude::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.nansum",
+        data,
+        to_wire(Maybe(Many(AXIS)), axis),
+        keepdims,
+        exclude,
+        out,
+        name,
+    )
+end
+
+"""
+    nanprod(
+        data::NDArray;
+        axis::Union{Nothing,Dimension,Items}=nothing,
+        keepdims::Bool=false,
+        exclude::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The product over some dimensions, leaving out NaN.
+
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
+- `keepdims`: Keep each reduced dimension with size 1.
+- `exclude`: Reduce the dimensions that are not listed.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function nanprod(
+    data::NDArray;
+    axis::Union{Nothing,Dimension,Items}=nothing,
+    keepdims::Bool=false,
+    exclude::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.nanprod",
+        data,
+        to_wire(Maybe(Many(AXIS)), axis),
+        keepdims,
+        exclude,
+        out,
+        name,
+    )
+end
+
+"""
+    moments(
+        data::NDArray;
+        axes::Union{Nothing,Dimension,Items}=nothing,
+        keepdims::Bool=false,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> Union{NDArray,Vector{NDArray}}
+
+The mean and the biased variance over some dimensions.
+
+- `axes`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
+- `keepdims`: Keep each reduced dimension with size 1.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function moments(
+    data::NDArray;
+    axes::Union{Nothing,Dimension,Items}=nothing,
+    keepdims::Bool=false,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::Union{NDArray,Vector{NDArray}}
+    return from_wire(
+        ONE_OR_MORE,
+        call_library(
+            "nd.moments",
+            data,
+            to_wire(Maybe(Many(AXIS)), axes),
+            keepdims,
+            out,
+            name,
+        ),
+    )
+end
+
+"""
+    argmax_channel(
+        data::NDArray;
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The zero-based channel of the first largest element, in the dtype of data.
+
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function argmax_channel(
+    data::NDArray;
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.argmax_channel", data, out, name)
+end
+
+"""
+    cumsum(
+        a::NDArray;
+        axis::Union{Nothing,Dimension}=nothing,
+        dtype::Union{Nothing,DataType}=nothing,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The running sum along a dimension; by default in the flattened data.
+
+- `dtype`: The dtype of the result; by default that of a.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function cumsum(
+    a::NDArray;
+    axis::Union{Nothing,Dimension}=nothing,
+    dtype::Union{Nothing,DataType}=nothing,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library("nd.cumsum", a, to_wire(Maybe(AXIS), axis), dtype, out, name)
+end

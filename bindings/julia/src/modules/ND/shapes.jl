@@ -290,3 +290,40 @@ function slice_channel(
         ),
     )
 end
+
+"""
+    broadcast_like(
+        lhs::NDArray,
+        rhs::NDArray;
+        lhs_axes::Union{Nothing,Dimension,Items}=nothing,
+        rhs_axes::Union{Nothing,Dimension,Items}=nothing,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+lhs with its dimensions of size 1 stretched to those of rhs; all of them, or the listed
+pairs.
+
+- `lhs_axes`: Such as a `Vector{Dimension}`.
+- `rhs_axes`: Such as a `Vector{Dimension}`.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function broadcast_like(
+    lhs::NDArray,
+    rhs::NDArray;
+    lhs_axes::Union{Nothing,Dimension,Items}=nothing,
+    rhs_axes::Union{Nothing,Dimension,Items}=nothing,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.broadcast_like",
+        lhs,
+        rhs,
+        to_wire(Maybe(Many(AXIS)), lhs_axes),
+        to_wire(Maybe(Many(AXIS)), rhs_axes),
+        out,
+        name,
+    )
+end

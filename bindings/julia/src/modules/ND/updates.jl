@@ -501,3 +501,222 @@ function signum_update(
         name,
     )
 end
+
+"""
+    ftml_update(
+        weight::NDArray,
+        grad::NDArray,
+        d::NDArray,
+        v::NDArray,
+        z::NDArray;
+        lr::Real,
+        beta1::Real=0.6,
+        beta2::Real=0.999,
+        epsilon::Real=1e-8,
+        t::Integer,
+        wd::Real=0.0,
+        rescale_grad::Real=1.0,
+        clip_grad::Real=-1.0,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The weight after one step of FTML, whose states are d, v and z.
+
+- `lr`: The learning rate.
+- `epsilon`: Keeps the divisor above 0.
+- `t`: The number of this step, from 1.
+- `wd`: The weight decay.
+- `rescale_grad`: Multiplies the gradient first.
+- `clip_grad`: Limits the gradient if above 0.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function ftml_update(
+    weight::NDArray,
+    grad::NDArray,
+    d::NDArray,
+    v::NDArray,
+    z::NDArray;
+    lr::Real,
+    beta1::Real=0.6,
+    beta2::Real=0.999,
+    epsilon::Real=1e-8,
+    t::Integer,
+    wd::Real=0.0,
+    rescale_grad::Real=1.0,
+    clip_grad::Real=-1.0,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.ftml_update",
+        weight,
+        grad,
+        d,
+        v,
+        z,
+        lr,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        wd,
+        rescale_grad,
+        clip_grad,
+        out,
+        name,
+    )
+end
+
+"""
+    lamb_update_phase1(
+        weight::NDArray,
+        grad::NDArray,
+        mean::NDArray,
+        var::NDArray;
+        beta1::Real=0.9,
+        beta2::Real=0.999,
+        epsilon::Real=1e-6,
+        t::Integer,
+        bias_correction::Bool=true,
+        wd::Real,
+        rescale_grad::Real=1.0,
+        clip_gradient::Real=-1.0,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The direction of one step of LAMB. mean and var average the gradient and its square.
+
+- `t`: The number of this step, from 1.
+- `wd`: The weight decay.
+- `rescale_grad`: Multiplies the gradient first.
+- `clip_gradient`: Limits the gradient if above 0.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function lamb_update_phase1(
+    weight::NDArray,
+    grad::NDArray,
+    mean::NDArray,
+    var::NDArray;
+    beta1::Real=0.9,
+    beta2::Real=0.999,
+    epsilon::Real=1e-6,
+    t::Integer,
+    bias_correction::Bool=true,
+    wd::Real,
+    rescale_grad::Real=1.0,
+    clip_gradient::Real=-1.0,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.lamb_update_phase1",
+        weight,
+        grad,
+        mean,
+        var,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        bias_correction,
+        wd,
+        rescale_grad,
+        clip_gradient,
+        out,
+        name,
+    )
+end
+
+"""
+    lamb_update_phase2(
+        weight::NDArray,
+        g::NDArray,
+        r1::NDArray,
+        r2::NDArray;
+        lr::Real,
+        lower_bound::Real=-1.0,
+        upper_bound::Real=-1.0,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+
+- `lr`: The learning rate.
+- `lower_bound`: Limits r1 unless it is negative.
+- `upper_bound`: Limits r1 unless it is negative.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function lamb_update_phase2(
+    weight::NDArray,
+    g::NDArray,
+    r1::NDArray,
+    r2::NDArray;
+    lr::Real,
+    lower_bound::Real=-1.0,
+    upper_bound::Real=-1.0,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.lamb_update_phase2",
+        weight,
+        g,
+        r1,
+        r2,
+        lr,
+        lower_bound,
+        upper_bound,
+        out,
+        name,
+    )
+end
+
+"""
+    multi_lars(
+        lrs::NDArray,
+        weights_sum_sq::NDArray,
+        grads_sum_sq::NDArray,
+        wds::NDArray;
+        eta::Real,
+        eps::Real,
+        rescale_grad::Real=1.0,
+        out::Union{Nothing,NDArray,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+    ) -> NDArray
+
+The learning rate of each layer, times the trust that LARS puts in its gradient.
+
+- `rescale_grad`: Multiplies the gradient first.
+- `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
+- `name`: Ignored, so that one piece of code serves arrays and symbols.
+"""
+function multi_lars(
+    lrs::NDArray,
+    weights_sum_sq::NDArray,
+    grads_sum_sq::NDArray,
+    wds::NDArray;
+    eta::Real,
+    eps::Real,
+    rescale_grad::Real=1.0,
+    out::Union{Nothing,NDArray,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+)::NDArray
+    return call_library(
+        "nd.multi_lars",
+        lrs,
+        weights_sum_sq,
+        grads_sum_sq,
+        wds,
+        eta,
+        eps,
+        rescale_grad,
+        out,
+        name,
+    )
+end

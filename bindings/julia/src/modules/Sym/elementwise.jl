@@ -67,3 +67,51 @@ function where(
 )::SymbolicNode
     return call_located("sym.where", condition, x, y, name, attr)
 end
+
+"""
+    amp_cast(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        dtype::DataType,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Cast, under the name that mixed-precision graphs use.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function amp_cast(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    dtype::DataType,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.amp_cast", data, dtype, name, attr)
+end
+
+"""
+    amp_multicast(
+        data::SymbolicNode...;
+        num_outputs::Integer,
+        cast_narrow::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The arrays in the widest of their dtypes, or in the narrowest.
+
+- `data`: Such as a `Vector{SymbolicNode}`.
+- `num_outputs`: The number of inputs.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function amp_multicast(
+    data::SymbolicNode...;
+    num_outputs::Integer,
+    cast_narrow::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.amp_multicast", data, num_outputs, cast_narrow, name, attr)
+end

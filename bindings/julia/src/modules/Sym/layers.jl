@@ -610,3 +610,183 @@ function softmax_activation(
 )::SymbolicNode
     return call_located("sym.SoftmaxActivation", data, mode, name, attr)
 end
+
+"""
+    convolution_v1(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        weight::Union{Nothing,SymbolicNode}=nothing,
+        bias::Union{Nothing,SymbolicNode}=nothing;
+        kernel::Union{Integer,Items},
+        stride::Union{Integer,Items}=(),
+        dilate::Union{Integer,Items}=(),
+        pad::Union{Integer,Items}=(),
+        num_filter::Integer,
+        num_group::Integer=1,
+        workspace::Integer=1024,
+        no_bias::Bool=false,
+        cudnn_tune::Union{Nothing,Symbol}=nothing,
+        cudnn_off::Bool=false,
+        layout::Union{Nothing,Symbol}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+Convolution, under its name in old graphs.
+
+- `kernel`: The size of a filter on each spatial dimension.
+- `stride`: The step between windows; by default 1.
+- `dilate`: The step within a window; by default 1.
+- `pad`: The padding on both sides; by default 0.
+- `num_filter`: The number of output channels.
+- `num_group`: Splits the channels into separate groups.
+- `workspace`: Changes nothing.
+- `no_bias`: Leave out the bias.
+- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
+  of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: Changes nothing.
+- `layout`: Only those with the channels just before the batch are offered. The order of the
+  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
+  first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function convolution_v1(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    weight::Union{Nothing,SymbolicNode}=nothing,
+    bias::Union{Nothing,SymbolicNode}=nothing;
+    kernel::Union{Integer,Items},
+    stride::Union{Integer,Items}=(),
+    dilate::Union{Integer,Items}=(),
+    pad::Union{Integer,Items}=(),
+    num_filter::Integer,
+    num_group::Integer=1,
+    workspace::Integer=1024,
+    no_bias::Bool=false,
+    cudnn_tune::Union{Nothing,Symbol}=nothing,
+    cudnn_off::Bool=false,
+    layout::Union{Nothing,Symbol}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.Convolution_v1",
+        data,
+        weight,
+        bias,
+        to_wire(SHAPE, kernel),
+        to_wire(SHAPE, stride),
+        to_wire(SHAPE, dilate),
+        to_wire(SHAPE, pad),
+        num_filter,
+        num_group,
+        workspace,
+        no_bias,
+        cudnn_tune,
+        cudnn_off,
+        layout,
+        name,
+        attr,
+    )
+end
+
+"""
+    pooling_v1(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        kernel::Union{Integer,Items}=(),
+        pool_type::Symbol=:max,
+        global_pool::Bool=false,
+        pooling_convention::Symbol=:valid,
+        stride::Union{Integer,Items}=(),
+        pad::Union{Integer,Items}=(),
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+
+- `pool_type`: How the elements of a window are combined. One of `:max`, `:avg`, `:sum`,
+  `:lp`.
+- `pooling_convention`: What becomes of a last window that does not fit: valid drops it,
+  full keeps it, and same keeps every window that starts inside the data. One of `:valid`,
+  `:full`, `:same`.
+- `stride`: The step between windows; by default 1.
+- `pad`: The padding on both sides; by default 0.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function pooling_v1(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    kernel::Union{Integer,Items}=(),
+    pool_type::Symbol=:max,
+    global_pool::Bool=false,
+    pooling_convention::Symbol=:valid,
+    stride::Union{Integer,Items}=(),
+    pad::Union{Integer,Items}=(),
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.Pooling_v1",
+        data,
+        to_wire(SHAPE, kernel),
+        pool_type,
+        global_pool,
+        pooling_convention,
+        to_wire(SHAPE, stride),
+        to_wire(SHAPE, pad),
+        name,
+        attr,
+    )
+end
+
+"""
+    batch_norm_v1(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        gamma::Union{Nothing,SymbolicNode}=nothing,
+        beta::Union{Nothing,SymbolicNode}=nothing,
+        moving_mean::Union{Nothing,SymbolicNode}=nothing,
+        moving_var::Union{Nothing,SymbolicNode}=nothing;
+        eps::Real=0.001,
+        momentum::Real=0.9,
+        fix_gamma::Bool=true,
+        use_global_stats::Bool=false,
+        output_mean_var::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+BatchNorm, under its name in old graphs.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function batch_norm_v1(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    gamma::Union{Nothing,SymbolicNode}=nothing,
+    beta::Union{Nothing,SymbolicNode}=nothing,
+    moving_mean::Union{Nothing,SymbolicNode}=nothing,
+    moving_var::Union{Nothing,SymbolicNode}=nothing;
+    eps::Real=0.001,
+    momentum::Real=0.9,
+    fix_gamma::Bool=true,
+    use_global_stats::Bool=false,
+    output_mean_var::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.BatchNorm_v1",
+        data,
+        gamma,
+        beta,
+        moving_mean,
+        moving_var,
+        eps,
+        momentum,
+        fix_gamma,
+        use_global_stats,
+        output_mean_var,
+        name,
+        attr,
+    )
+end

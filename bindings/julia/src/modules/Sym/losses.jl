@@ -197,3 +197,79 @@ function make_loss(
         attr,
     )
 end
+
+"""
+    svm_output(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        label::Union{Nothing,SymbolicNode}=nothing;
+        margin::Real=1.0,
+        regularization_coefficient::Real=1.0,
+        use_linear::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The data, whose gradient is that of the hinge loss of each class against the others.
+
+- `regularization_coefficient`: Multiplies the gradient.
+- `use_linear`: Do not square the loss.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function svm_output(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    label::Union{Nothing,SymbolicNode}=nothing;
+    margin::Real=1.0,
+    regularization_coefficient::Real=1.0,
+    use_linear::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.SVMOutput",
+        data,
+        label,
+        margin,
+        regularization_coefficient,
+        use_linear,
+        name,
+        attr,
+    )
+end
+
+"""
+    identity_attach_kl_sparse_reg(
+        data::Union{Nothing,SymbolicNode}=nothing,
+        moving_avg::Union{Nothing,SymbolicNode}=nothing;
+        sparseness_target::Real=0.1,
+        penalty::Real=0.001,
+        momentum::Real=0.9,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The data, whose gradient gains a pull of each unit's moving average towards a target.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function identity_attach_kl_sparse_reg(
+    data::Union{Nothing,SymbolicNode}=nothing,
+    moving_avg::Union{Nothing,SymbolicNode}=nothing;
+    sparseness_target::Real=0.1,
+    penalty::Real=0.001,
+    momentum::Real=0.9,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.IdentityAttachKLSparseReg",
+        data,
+        moving_avg,
+        sparseness_target,
+        penalty,
+        momentum,
+        name,
+        attr,
+    )
+end

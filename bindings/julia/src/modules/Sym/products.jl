@@ -15,8 +15,8 @@ The product that contracts the first dimension of lhs with the last of rhs, whic
 matrices is `rhs * lhs`. transpose_a and transpose_b choose the opposite end of lhs and of
 rhs.
 
-- `forward_stype`: The storage of the result. Only dense is offered. How an array is stored:
-  whole, as some of its columns, or as compressed sparse columns. One of `:default`,
+- `forward_stype`: The storage of the result. A graph computes it as dense. How an array is
+  stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -56,8 +56,8 @@ end
 One matrix product `rhs * lhs` for each entry of the trailing dimensions. transpose_a and
 transpose_b transpose the matrices of lhs and of rhs first.
 
-- `forward_stype`: The storage of the result. Only dense is offered. How an array is stored:
-  whole, as some of its columns, or as compressed sparse columns. One of `:default`,
+- `forward_stype`: The storage of the result. A graph computes it as dense. How an array is
+  stored: whole, as some of its columns, or as compressed sparse columns. One of `:default`,
   `:row_sparse`, `:csr`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
@@ -81,4 +81,25 @@ function batch_dot(
         name,
         attr,
     )
+end
+
+"""
+    khatri_rao(
+        args::SymbolicNode...;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The Kronecker product of the columns of column-major matrices, column by column.
+
+- `args`: Such as a `Vector{SymbolicNode}`.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function khatri_rao(
+    args::SymbolicNode...;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.khatri_rao", args, name, attr)
 end

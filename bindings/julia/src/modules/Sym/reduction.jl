@@ -296,3 +296,158 @@ function argmin(
         attr,
     )
 end
+
+"""
+    nansum(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        axis::Union{Nothing,Dimension,Items}=nothing,
+        keepdims::Bool=false,
+        exclude::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The sum over some dimensions, leaving out NaN.
+
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
+- `keepdims`: Keep each reduced dimension with size 1.
+- `exclude`: Reduce the dimensions that are not listed.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function nansum(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    axis::Union{Nothing,Dimension,Items}=nothing,
+    keepdims::Bool=false,
+    exclude::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.nansum",
+        data,
+        to_wire(Maybe(Many(AXIS)), axis),
+        keepdims,
+        exclude,
+        name,
+        attr,
+    )
+end
+
+"""
+    nanprod(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        axis::Union{Nothing,Dimension,Items}=nothing,
+        keepdims::Bool=false,
+        exclude::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The product over some dimensions, leaving out NaN.
+
+- `axis`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
+- `keepdims`: Keep each reduced dimension with size 1.
+- `exclude`: Reduce the dimensions that are not listed.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function nanprod(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    axis::Union{Nothing,Dimension,Items}=nothing,
+    keepdims::Bool=false,
+    exclude::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.nanprod",
+        data,
+        to_wire(Maybe(Many(AXIS)), axis),
+        keepdims,
+        exclude,
+        name,
+        attr,
+    )
+end
+
+"""
+    moments(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        axes::Union{Nothing,Dimension,Items}=nothing,
+        keepdims::Bool=false,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The mean and the biased variance over some dimensions.
+
+- `axes`: The dimensions to reduce. `nothing` or an empty list means all. Such as a
+  `Vector{Dimension}`.
+- `keepdims`: Keep each reduced dimension with size 1.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function moments(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    axes::Union{Nothing,Dimension,Items}=nothing,
+    keepdims::Bool=false,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.moments",
+        data,
+        to_wire(Maybe(Many(AXIS)), axes),
+        keepdims,
+        name,
+        attr,
+    )
+end
+
+"""
+    argmax_channel(
+        data::Union{Nothing,SymbolicNode}=nothing;
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The zero-based channel of the first largest element, in the dtype of data.
+
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function argmax_channel(
+    data::Union{Nothing,SymbolicNode}=nothing;
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.argmax_channel", data, name, attr)
+end
+
+"""
+    cumsum(
+        a::Union{Nothing,SymbolicNode}=nothing;
+        axis::Union{Nothing,Dimension}=nothing,
+        dtype::Union{Nothing,DataType}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The running sum along a dimension; by default in the flattened data.
+
+- `dtype`: The dtype of the result; by default that of a.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function cumsum(
+    a::Union{Nothing,SymbolicNode}=nothing;
+    axis::Union{Nothing,Dimension}=nothing,
+    dtype::Union{Nothing,DataType}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located("sym.cumsum", a, to_wire(Maybe(AXIS), axis), dtype, name, attr)
+end

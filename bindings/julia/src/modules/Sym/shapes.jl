@@ -287,3 +287,40 @@ function slice_channel(
         attr,
     )
 end
+
+"""
+    broadcast_like(
+        lhs::Union{Nothing,SymbolicNode}=nothing,
+        rhs::Union{Nothing,SymbolicNode}=nothing;
+        lhs_axes::Union{Nothing,Dimension,Items}=nothing,
+        rhs_axes::Union{Nothing,Dimension,Items}=nothing,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+lhs with its dimensions of size 1 stretched to those of rhs; all of them, or the listed
+pairs.
+
+- `lhs_axes`: Such as a `Vector{Dimension}`.
+- `rhs_axes`: Such as a `Vector{Dimension}`.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function broadcast_like(
+    lhs::Union{Nothing,SymbolicNode}=nothing,
+    rhs::Union{Nothing,SymbolicNode}=nothing;
+    lhs_axes::Union{Nothing,Dimension,Items}=nothing,
+    rhs_axes::Union{Nothing,Dimension,Items}=nothing,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.broadcast_like",
+        lhs,
+        rhs,
+        to_wire(Maybe(Many(AXIS)), lhs_axes),
+        to_wire(Maybe(Many(AXIS)), rhs_axes),
+        name,
+        attr,
+    )
+end

@@ -501,3 +501,222 @@ function signum_update(
         attr,
     )
 end
+
+"""
+    ftml_update(
+        weight::Union{Nothing,SymbolicNode}=nothing,
+        grad::Union{Nothing,SymbolicNode}=nothing,
+        d::Union{Nothing,SymbolicNode}=nothing,
+        v::Union{Nothing,SymbolicNode}=nothing,
+        z::Union{Nothing,SymbolicNode}=nothing;
+        lr::Real,
+        beta1::Real=0.6,
+        beta2::Real=0.999,
+        epsilon::Real=1e-8,
+        t::Integer,
+        wd::Real=0.0,
+        rescale_grad::Real=1.0,
+        clip_grad::Real=-1.0,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The weight after one step of FTML, whose states are d, v and z.
+
+- `lr`: The learning rate.
+- `epsilon`: Keeps the divisor above 0.
+- `t`: The number of this step, from 1.
+- `wd`: The weight decay.
+- `rescale_grad`: Multiplies the gradient first.
+- `clip_grad`: Limits the gradient if above 0.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function ftml_update(
+    weight::Union{Nothing,SymbolicNode}=nothing,
+    grad::Union{Nothing,SymbolicNode}=nothing,
+    d::Union{Nothing,SymbolicNode}=nothing,
+    v::Union{Nothing,SymbolicNode}=nothing,
+    z::Union{Nothing,SymbolicNode}=nothing;
+    lr::Real,
+    beta1::Real=0.6,
+    beta2::Real=0.999,
+    epsilon::Real=1e-8,
+    t::Integer,
+    wd::Real=0.0,
+    rescale_grad::Real=1.0,
+    clip_grad::Real=-1.0,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.ftml_update",
+        weight,
+        grad,
+        d,
+        v,
+        z,
+        lr,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        wd,
+        rescale_grad,
+        clip_grad,
+        name,
+        attr,
+    )
+end
+
+"""
+    lamb_update_phase1(
+        weight::Union{Nothing,SymbolicNode}=nothing,
+        grad::Union{Nothing,SymbolicNode}=nothing,
+        mean::Union{Nothing,SymbolicNode}=nothing,
+        var::Union{Nothing,SymbolicNode}=nothing;
+        beta1::Real=0.9,
+        beta2::Real=0.999,
+        epsilon::Real=1e-6,
+        t::Integer,
+        bias_correction::Bool=true,
+        wd::Real,
+        rescale_grad::Real=1.0,
+        clip_gradient::Real=-1.0,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The direction of one step of LAMB. mean and var average the gradient and its square.
+
+- `t`: The number of this step, from 1.
+- `wd`: The weight decay.
+- `rescale_grad`: Multiplies the gradient first.
+- `clip_gradient`: Limits the gradient if above 0.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function lamb_update_phase1(
+    weight::Union{Nothing,SymbolicNode}=nothing,
+    grad::Union{Nothing,SymbolicNode}=nothing,
+    mean::Union{Nothing,SymbolicNode}=nothing,
+    var::Union{Nothing,SymbolicNode}=nothing;
+    beta1::Real=0.9,
+    beta2::Real=0.999,
+    epsilon::Real=1e-6,
+    t::Integer,
+    bias_correction::Bool=true,
+    wd::Real,
+    rescale_grad::Real=1.0,
+    clip_gradient::Real=-1.0,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.lamb_update_phase1",
+        weight,
+        grad,
+        mean,
+        var,
+        beta1,
+        beta2,
+        epsilon,
+        t,
+        bias_correction,
+        wd,
+        rescale_grad,
+        clip_gradient,
+        name,
+        attr,
+    )
+end
+
+"""
+    lamb_update_phase2(
+        weight::Union{Nothing,SymbolicNode}=nothing,
+        g::Union{Nothing,SymbolicNode}=nothing,
+        r1::Union{Nothing,SymbolicNode}=nothing,
+        r2::Union{Nothing,SymbolicNode}=nothing;
+        lr::Real,
+        lower_bound::Real=-1.0,
+        upper_bound::Real=-1.0,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+
+- `lr`: The learning rate.
+- `lower_bound`: Limits r1 unless it is negative.
+- `upper_bound`: Limits r1 unless it is negative.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function lamb_update_phase2(
+    weight::Union{Nothing,SymbolicNode}=nothing,
+    g::Union{Nothing,SymbolicNode}=nothing,
+    r1::Union{Nothing,SymbolicNode}=nothing,
+    r2::Union{Nothing,SymbolicNode}=nothing;
+    lr::Real,
+    lower_bound::Real=-1.0,
+    upper_bound::Real=-1.0,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.lamb_update_phase2",
+        weight,
+        g,
+        r1,
+        r2,
+        lr,
+        lower_bound,
+        upper_bound,
+        name,
+        attr,
+    )
+end
+
+"""
+    multi_lars(
+        lrs::Union{Nothing,SymbolicNode}=nothing,
+        weights_sum_sq::Union{Nothing,SymbolicNode}=nothing,
+        grads_sum_sq::Union{Nothing,SymbolicNode}=nothing,
+        wds::Union{Nothing,SymbolicNode}=nothing;
+        eta::Real,
+        eps::Real,
+        rescale_grad::Real=1.0,
+        name::Union{Nothing,AbstractString}=nothing,
+        attr::Union{Nothing,Mapping}=nothing,
+    ) -> SymbolicNode
+
+The learning rate of each layer, times the trust that LARS puts in its gradient.
+
+- `rescale_grad`: Multiplies the gradient first.
+- `name`: The node's name; by default the operator's with a counter.
+- `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+"""
+function multi_lars(
+    lrs::Union{Nothing,SymbolicNode}=nothing,
+    weights_sum_sq::Union{Nothing,SymbolicNode}=nothing,
+    grads_sum_sq::Union{Nothing,SymbolicNode}=nothing,
+    wds::Union{Nothing,SymbolicNode}=nothing;
+    eta::Real,
+    eps::Real,
+    rescale_grad::Real=1.0,
+    name::Union{Nothing,AbstractString}=nothing,
+    attr::Union{Nothing,Mapping}=nothing,
+)::SymbolicNode
+    return call_located(
+        "sym.multi_lars",
+        lrs,
+        weights_sum_sq,
+        grads_sum_sq,
+        wds,
+        eta,
+        eps,
+        rescale_grad,
+        name,
+        attr,
+    )
+end

@@ -31,6 +31,8 @@ sub attach_grad { return AI::MXLoom::Internal::Call::method( 'NDArray.attach_gra
 sub detach { return AI::MXLoom::Internal::Call::method( 'NDArray.detach', @_ ) }
 sub backward { return AI::MXLoom::Internal::Call::method( 'NDArray.backward', @_ ) }
 sub wait_to_read { return AI::MXLoom::Internal::Call::method( 'NDArray.wait_to_read', @_ ) }
+sub shape_array { return AI::MXLoom::Internal::Call::method( 'NDArray.shape_array', @_ ) }
+sub size_array { return AI::MXLoom::Internal::Call::method( 'NDArray.size_array', @_ ) }
 sub slice { return AI::MXLoom::Internal::Call::method( 'NDArray.slice', @_ ) }
 sub slice_axis { return AI::MXLoom::Internal::Call::method( 'NDArray.slice_axis', @_ ) }
 sub take { return AI::MXLoom::Internal::Call::method( 'NDArray.take', @_ ) }
@@ -39,6 +41,9 @@ sub one_hot { return AI::MXLoom::Internal::Call::method( 'NDArray.one_hot', @_ )
 sub softmax { return AI::MXLoom::Internal::Call::method( 'NDArray.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::method( 'NDArray.log_softmax', @_ ) }
 sub softmin { return AI::MXLoom::Internal::Call::method( 'NDArray.softmin', @_ ) }
+sub sort { return AI::MXLoom::Internal::Call::method( 'NDArray.sort', @_ ) }
+sub argsort { return AI::MXLoom::Internal::Call::method( 'NDArray.argsort', @_ ) }
+sub topk { return AI::MXLoom::Internal::Call::method( 'NDArray.topk', @_ ) }
 sub repeat { return AI::MXLoom::Internal::Call::method( 'NDArray.repeat', @_ ) }
 sub flip { return AI::MXLoom::Internal::Call::method( 'NDArray.flip', @_ ) }
 sub pad { return AI::MXLoom::Internal::Call::method( 'NDArray.pad', @_ ) }
@@ -56,6 +61,9 @@ sub min { return AI::MXLoom::Internal::Call::method( 'NDArray.min', @_ ) }
 sub norm { return AI::MXLoom::Internal::Call::method( 'NDArray.norm', @_ ) }
 sub argmax { return AI::MXLoom::Internal::Call::method( 'NDArray.argmax', @_ ) }
 sub argmin { return AI::MXLoom::Internal::Call::method( 'NDArray.argmin', @_ ) }
+sub nansum { return AI::MXLoom::Internal::Call::method( 'NDArray.nansum', @_ ) }
+sub nanprod { return AI::MXLoom::Internal::Call::method( 'NDArray.nanprod', @_ ) }
+sub argmax_channel { return AI::MXLoom::Internal::Call::method( 'NDArray.argmax_channel', @_ ) }
 sub flatten { return AI::MXLoom::Internal::Call::method( 'NDArray.flatten', @_ ) }
 sub expand_dims { return AI::MXLoom::Internal::Call::method( 'NDArray.expand_dims', @_ ) }
 sub squeeze { return AI::MXLoom::Internal::Call::method( 'NDArray.squeeze', @_ ) }
@@ -64,6 +72,7 @@ sub swapaxes { return AI::MXLoom::Internal::Call::method( 'NDArray.swapaxes', @_
 sub broadcast_to { return AI::MXLoom::Internal::Call::method( 'NDArray.broadcast_to', @_ ) }
 sub tile { return AI::MXLoom::Internal::Call::method( 'NDArray.tile', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::method( 'NDArray.split', @_ ) }
+sub broadcast_like { return AI::MXLoom::Internal::Call::method( 'NDArray.broadcast_like', @_ ) }
 sub tan { return AI::MXLoom::Internal::Call::method( 'NDArray.tan', @_ ) }
 sub arcsin { return AI::MXLoom::Internal::Call::method( 'NDArray.arcsin', @_ ) }
 sub arccos { return AI::MXLoom::Internal::Call::method( 'NDArray.arccos', @_ ) }
@@ -366,6 +375,46 @@ Writes the gradients of this recorded result. C<out_grad> is ones by default.
 
 Returns at once, since every call finishes before it returns.
 
+=head2 shape_array
+
+    $object->shape_array( out => undef, name => undef )
+
+The shape of data as an int64 vector, the outermost axis first.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 size_array
+
+    $object->size_array( out => undef, name => undef )
+
+The number of elements, as int64.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 slice
 
     $object->slice( $begin, $end, step => [], out => undef, name => undef )
@@ -611,6 +660,101 @@ Ignored, so that one piece of code serves arrays and symbols.
 =back
 
 Returns C<< NDArray >>.
+
+=head2 sort
+
+    $object->sort( axis => -1, is_ascend => 1, out => undef, name => undef )
+
+The elements in order along an axis.
+
+=over
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 argsort
+
+    $object->argsort( axis => -1, is_ascend => 1, dtype => 'float32', out => undef, name => undef )
+
+The zero-based positions of the elements in order. Equal elements keep their order.
+
+=over
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 topk
+
+    $object->topk( axis => -1, k => 1, ret_typ => 'indices', is_ascend => 0, dtype => 'float32',
+        out => undef, name => undef )
+
+The k largest elements along an axis, their zero-based positions, or a mask of them.
+
+=over
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< k >>: C<< Int >>
+
+Below 1 it means all.
+
+=item C<< ret_typ >>: C<< 'value' | 'indices' | 'mask' | 'both' >>
+
+=item C<< is_ascend >>: C<< Bool >>
+
+Take the smallest.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =head2 repeat
 
@@ -1089,6 +1233,90 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 nansum
+
+    $object->nansum( axis => undef, keepdims => 0, exclude => 0, out => undef, name => undef )
+
+The sum over some axes, leaving out NaN.
+
+=over
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 nanprod
+
+    $object->nanprod( axis => undef, keepdims => 0, exclude => 0, out => undef, name => undef )
+
+The product over some axes, leaving out NaN.
+
+=over
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 argmax_channel
+
+    $object->argmax_channel( out => undef, name => undef )
+
+The zero-based channel of the first largest element, in the dtype of data.
+
+=over
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 flatten
 
     $object->flatten( out => undef, name => undef )
@@ -1270,6 +1498,33 @@ Ignored, so that one piece of code serves arrays and symbols.
 =back
 
 Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 broadcast_like
+
+    $object->broadcast_like( $rhs, lhs_axes => undef, rhs_axes => undef, out => undef, name => undef
+        )
+
+lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+
+=over
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< lhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< rhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =head2 tan
 

@@ -33,6 +33,8 @@ sub bind { return AI::MXLoom::Internal::Call::method( 'Symbol.bind', @_ ) }
 sub simple_bind { return AI::MXLoom::Internal::Call::method( 'Symbol.simple_bind', @_ ) }
 sub eval { return AI::MXLoom::Internal::Call::method( 'Symbol.eval', @_ ) }
 sub astype { return AI::MXLoom::Internal::Call::method( 'Symbol.astype', @_ ) }
+sub shape_array { return AI::MXLoom::Internal::Call::method( 'Symbol.shape_array', @_ ) }
+sub size_array { return AI::MXLoom::Internal::Call::method( 'Symbol.size_array', @_ ) }
 sub slice { return AI::MXLoom::Internal::Call::method( 'Symbol.slice', @_ ) }
 sub slice_axis { return AI::MXLoom::Internal::Call::method( 'Symbol.slice_axis', @_ ) }
 sub take { return AI::MXLoom::Internal::Call::method( 'Symbol.take', @_ ) }
@@ -41,6 +43,9 @@ sub one_hot { return AI::MXLoom::Internal::Call::method( 'Symbol.one_hot', @_ ) 
 sub softmax { return AI::MXLoom::Internal::Call::method( 'Symbol.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::method( 'Symbol.log_softmax', @_ ) }
 sub softmin { return AI::MXLoom::Internal::Call::method( 'Symbol.softmin', @_ ) }
+sub sort { return AI::MXLoom::Internal::Call::method( 'Symbol.sort', @_ ) }
+sub argsort { return AI::MXLoom::Internal::Call::method( 'Symbol.argsort', @_ ) }
+sub topk { return AI::MXLoom::Internal::Call::method( 'Symbol.topk', @_ ) }
 sub repeat { return AI::MXLoom::Internal::Call::method( 'Symbol.repeat', @_ ) }
 sub flip { return AI::MXLoom::Internal::Call::method( 'Symbol.flip', @_ ) }
 sub pad { return AI::MXLoom::Internal::Call::method( 'Symbol.pad', @_ ) }
@@ -58,6 +63,9 @@ sub min { return AI::MXLoom::Internal::Call::method( 'Symbol.min', @_ ) }
 sub norm { return AI::MXLoom::Internal::Call::method( 'Symbol.norm', @_ ) }
 sub argmax { return AI::MXLoom::Internal::Call::method( 'Symbol.argmax', @_ ) }
 sub argmin { return AI::MXLoom::Internal::Call::method( 'Symbol.argmin', @_ ) }
+sub nansum { return AI::MXLoom::Internal::Call::method( 'Symbol.nansum', @_ ) }
+sub nanprod { return AI::MXLoom::Internal::Call::method( 'Symbol.nanprod', @_ ) }
+sub argmax_channel { return AI::MXLoom::Internal::Call::method( 'Symbol.argmax_channel', @_ ) }
 sub reshape { return AI::MXLoom::Internal::Call::method( 'Symbol.reshape', @_ ) }
 sub flatten { return AI::MXLoom::Internal::Call::method( 'Symbol.flatten', @_ ) }
 sub expand_dims { return AI::MXLoom::Internal::Call::method( 'Symbol.expand_dims', @_ ) }
@@ -67,6 +75,7 @@ sub swapaxes { return AI::MXLoom::Internal::Call::method( 'Symbol.swapaxes', @_ 
 sub broadcast_to { return AI::MXLoom::Internal::Call::method( 'Symbol.broadcast_to', @_ ) }
 sub tile { return AI::MXLoom::Internal::Call::method( 'Symbol.tile', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::method( 'Symbol.split', @_ ) }
+sub broadcast_like { return AI::MXLoom::Internal::Call::method( 'Symbol.broadcast_like', @_ ) }
 sub tan { return AI::MXLoom::Internal::Call::method( 'Symbol.tan', @_ ) }
 sub arcsin { return AI::MXLoom::Internal::Call::method( 'Symbol.arcsin', @_ ) }
 sub arccos { return AI::MXLoom::Internal::Call::method( 'Symbol.arccos', @_ ) }
@@ -429,6 +438,46 @@ A node that converts this output.
 
 Returns C<< Symbol >>.
 
+=head2 shape_array
+
+    $object->shape_array( name => undef, attr => undef )
+
+The shape of data as an int64 vector, the outermost axis first.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 size_array
+
+    $object->size_array( name => undef, attr => undef )
+
+The number of elements, as int64.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 slice
 
     $object->slice( $begin, $end, step => [], name => undef, attr => undef )
@@ -663,6 +712,101 @@ The dtype of the result; by default that of data.
 =item C<< use_length >>: C<< Maybe[Bool] >>
 
 Softmax alone takes it; positions from length on get 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sort
+
+    $object->sort( axis => -1, is_ascend => 1, name => undef, attr => undef )
+
+The elements in order along an axis.
+
+=over
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 argsort
+
+    $object->argsort( axis => -1, is_ascend => 1, dtype => 'float32', name => undef, attr => undef )
+
+The zero-based positions of the elements in order. Equal elements keep their order.
+
+=over
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 topk
+
+    $object->topk( axis => -1, k => 1, ret_typ => 'indices', is_ascend => 0, dtype => 'float32',
+        name => undef, attr => undef )
+
+The k largest elements along an axis, their zero-based positions, or a mask of them.
+
+=over
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< k >>: C<< Int >>
+
+Below 1 it means all.
+
+=item C<< ret_typ >>: C<< 'value' | 'indices' | 'mask' | 'both' >>
+
+=item C<< is_ascend >>: C<< Bool >>
+
+Take the smallest.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -1153,6 +1297,90 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 nansum
+
+    $object->nansum( axis => undef, keepdims => 0, exclude => 0, name => undef, attr => undef )
+
+The sum over some axes, leaving out NaN.
+
+=over
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 nanprod
+
+    $object->nanprod( axis => undef, keepdims => 0, exclude => 0, name => undef, attr => undef )
+
+The product over some axes, leaving out NaN.
+
+=over
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 argmax_channel
+
+    $object->argmax_channel( name => undef, attr => undef )
+
+The zero-based channel of the first largest element, in the dtype of data.
+
+=over
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 reshape
 
     $object->reshape( shape => [], reverse => 0, target_shape => [], keep_highest => 0,
@@ -1359,6 +1587,33 @@ The data cut along an axis into num_outputs equal parts.
 =item C<< squeeze_axis >>: C<< Bool >>
 
 Drop the axis. The parts must be 1 wide.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_like
+
+    $object->broadcast_like( rhs => undef, lhs_axes => undef, rhs_axes => undef, name => undef,
+        attr => undef )
+
+lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+
+=over
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< lhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< rhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 

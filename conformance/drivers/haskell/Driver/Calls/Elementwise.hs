@@ -44,6 +44,29 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.amp_cast",
+      \request ->
+        answer request $
+          MXLoom.ND.ampCast
+            ( #data := given "data" (object @NDArray) request
+                .& #dtype := given "dtype" readDType request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.amp_multicast",
+      \request ->
+        answer request $
+          MXLoom.ND.ampMulticast
+            ( #data :=? optional "data" (listOf (object @NDArray)) request
+                .& #num_outputs := given "num_outputs" readInt request
+                .& #cast_narrow :=? optional "cast_narrow" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.add_n",
       \request ->
         answer request $
@@ -72,6 +95,29 @@ calls =
             ( #condition :=? optional "condition" (orNull (object @Symbol)) request
                 .& #x :=? optional "x" (orNull (object @Symbol)) request
                 .& #y :=? optional "y" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.amp_cast",
+      \request ->
+        answer request $
+          MXLoom.Sym.ampCast
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #dtype := given "dtype" readDType request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.amp_multicast",
+      \request ->
+        answer request $
+          MXLoom.Sym.ampMulticast
+            ( #data :=? optional "data" (listOf (object @Symbol)) request
+                .& #num_outputs := given "num_outputs" readInt request
+                .& #cast_narrow :=? optional "cast_narrow" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -7,8 +7,10 @@ module Driver.Calls.Indexing (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Contrib
 import qualified MXLoom.NDArray
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Contrib
 import qualified MXLoom.Symbol
 
 calls :: [(String, Call)]
@@ -95,6 +97,21 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.SparseEmbedding",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.sparseEmbedding
+            ( #data := given "data" (object @NDArray) request
+                .& #weight := given "weight" (object @NDArray) request
+                .& #input_dim := given "input_dim" readInt request
+                .& #output_dim := given "output_dim" readInt request
+                .& #dtype :=? optional "dtype" readDType request
+                .& #sparse_grad :=? optional "sparse_grad" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.slice",
       \request ->
         answer request $
@@ -166,6 +183,21 @@ calls =
       \request ->
         answer request $
           MXLoom.Sym.embedding
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #input_dim := given "input_dim" readInt request
+                .& #output_dim := given "output_dim" readInt request
+                .& #dtype :=? optional "dtype" readDType request
+                .& #sparse_grad :=? optional "sparse_grad" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.SparseEmbedding",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.sparseEmbedding
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #weight :=? optional "weight" (orNull (object @Symbol)) request
                 .& #input_dim := given "input_dim" readInt request

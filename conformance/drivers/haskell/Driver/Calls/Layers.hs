@@ -10,10 +10,12 @@ import qualified MXLoom.Dense
 import qualified MXLoom.Embedding
 import qualified MXLoom.HybridSequential
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Contrib
 import qualified MXLoom.NDArray
 import qualified MXLoom.PReLU
 import qualified MXLoom.Sequential
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Contrib
 import qualified MXLoom.Symbol
 
 calls :: [(String, Call)]
@@ -150,6 +152,50 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.contrib.BatchNormWithReLU",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.batchNormWithReLu
+            ( #data := given "data" (object @NDArray) request
+                .& #gamma := given "gamma" (object @NDArray) request
+                .& #beta := given "beta" (object @NDArray) request
+                .& #moving_mean := given "moving_mean" (object @NDArray) request
+                .& #moving_var := given "moving_var" (object @NDArray) request
+                .& #eps :=? optional "eps" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #fix_gamma :=? optional "fix_gamma" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #output_mean_var :=? optional "output_mean_var" readBool request
+                .& #axis :=? optional "axis" readInt request
+                .& #cudnn_off :=? optional "cudnn_off" readBool request
+                .& #min_calib_range :=? optional "min_calib_range" (orNull readDouble) request
+                .& #max_calib_range :=? optional "max_calib_range" (orNull readDouble) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.contrib.SyncBatchNorm",
+      \request ->
+        answer request $
+          MXLoom.ND.Contrib.syncBatchNorm
+            ( #data := given "data" (object @NDArray) request
+                .& #gamma := given "gamma" (object @NDArray) request
+                .& #beta := given "beta" (object @NDArray) request
+                .& #moving_mean := given "moving_mean" (object @NDArray) request
+                .& #moving_var := given "moving_var" (object @NDArray) request
+                .& #eps :=? optional "eps" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #fix_gamma :=? optional "fix_gamma" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #output_mean_var :=? optional "output_mean_var" readBool request
+                .& #ndev :=? optional "ndev" readInt request
+                .& #key :=? optional "key" readString request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "nd.Dropout",
       \request ->
         answer request $
@@ -213,6 +259,64 @@ calls =
           MXLoom.ND.softmaxActivation
             ( #data := given "data" (object @NDArray) request
                 .& #mode :=? optional "mode" readSoftmaxMode request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.Convolution_v1",
+      \request ->
+        answer request $
+          MXLoom.ND.convolutionV1
+            ( #data := given "data" (object @NDArray) request
+                .& #weight := given "weight" (object @NDArray) request
+                .& #bias :=? optional "bias" (orNull (object @NDArray)) request
+                .& #kernel := given "kernel" (manyOf readInt) request
+                .& #stride :=? optional "stride" (manyOf readInt) request
+                .& #dilate :=? optional "dilate" (manyOf readInt) request
+                .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #num_filter := given "num_filter" readInt request
+                .& #num_group :=? optional "num_group" readInt request
+                .& #workspace :=? optional "workspace" readInt request
+                .& #no_bias :=? optional "no_bias" readBool request
+                .& #cudnn_tune :=? optional "cudnn_tune" (orNull readCudnnTune) request
+                .& #cudnn_off :=? optional "cudnn_off" readBool request
+                .& #layout :=? optional "layout" (orNull readLayout) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.Pooling_v1",
+      \request ->
+        answer request $
+          MXLoom.ND.poolingV1
+            ( #data := given "data" (object @NDArray) request
+                .& #kernel :=? optional "kernel" (manyOf readInt) request
+                .& #pool_type :=? optional "pool_type" readPoolType request
+                .& #global_pool :=? optional "global_pool" readBool request
+                .& #pooling_convention :=? optional "pooling_convention" readPoolingConvention request
+                .& #stride :=? optional "stride" (manyOf readInt) request
+                .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.BatchNorm_v1",
+      \request ->
+        answer request $
+          MXLoom.ND.batchNormV1
+            ( #data := given "data" (object @NDArray) request
+                .& #gamma := given "gamma" (object @NDArray) request
+                .& #beta := given "beta" (object @NDArray) request
+                .& #moving_mean := given "moving_mean" (object @NDArray) request
+                .& #moving_var := given "moving_var" (object @NDArray) request
+                .& #eps :=? optional "eps" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #fix_gamma :=? optional "fix_gamma" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #output_mean_var :=? optional "output_mean_var" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -350,6 +454,50 @@ calls =
                 .& Nil
             )
     ),
+    ( "sym.contrib.BatchNormWithReLU",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.batchNormWithReLu
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #gamma :=? optional "gamma" (orNull (object @Symbol)) request
+                .& #beta :=? optional "beta" (orNull (object @Symbol)) request
+                .& #moving_mean :=? optional "moving_mean" (orNull (object @Symbol)) request
+                .& #moving_var :=? optional "moving_var" (orNull (object @Symbol)) request
+                .& #eps :=? optional "eps" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #fix_gamma :=? optional "fix_gamma" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #output_mean_var :=? optional "output_mean_var" readBool request
+                .& #axis :=? optional "axis" readInt request
+                .& #cudnn_off :=? optional "cudnn_off" readBool request
+                .& #min_calib_range :=? optional "min_calib_range" (orNull readDouble) request
+                .& #max_calib_range :=? optional "max_calib_range" (orNull readDouble) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.contrib.SyncBatchNorm",
+      \request ->
+        answer request $
+          MXLoom.Sym.Contrib.syncBatchNorm
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #gamma :=? optional "gamma" (orNull (object @Symbol)) request
+                .& #beta :=? optional "beta" (orNull (object @Symbol)) request
+                .& #moving_mean :=? optional "moving_mean" (orNull (object @Symbol)) request
+                .& #moving_var :=? optional "moving_var" (orNull (object @Symbol)) request
+                .& #eps :=? optional "eps" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #fix_gamma :=? optional "fix_gamma" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #output_mean_var :=? optional "output_mean_var" readBool request
+                .& #ndev :=? optional "ndev" readInt request
+                .& #key :=? optional "key" readString request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
     ( "sym.Dropout",
       \request ->
         answer request $
@@ -413,6 +561,64 @@ calls =
           MXLoom.Sym.softmaxActivation
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #mode :=? optional "mode" readSoftmaxMode request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.Convolution_v1",
+      \request ->
+        answer request $
+          MXLoom.Sym.convolutionV1
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #bias :=? optional "bias" (orNull (object @Symbol)) request
+                .& #kernel := given "kernel" (manyOf readInt) request
+                .& #stride :=? optional "stride" (manyOf readInt) request
+                .& #dilate :=? optional "dilate" (manyOf readInt) request
+                .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #num_filter := given "num_filter" readInt request
+                .& #num_group :=? optional "num_group" readInt request
+                .& #workspace :=? optional "workspace" readInt request
+                .& #no_bias :=? optional "no_bias" readBool request
+                .& #cudnn_tune :=? optional "cudnn_tune" (orNull readCudnnTune) request
+                .& #cudnn_off :=? optional "cudnn_off" readBool request
+                .& #layout :=? optional "layout" (orNull readLayout) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.Pooling_v1",
+      \request ->
+        answer request $
+          MXLoom.Sym.poolingV1
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #kernel :=? optional "kernel" (manyOf readInt) request
+                .& #pool_type :=? optional "pool_type" readPoolType request
+                .& #global_pool :=? optional "global_pool" readBool request
+                .& #pooling_convention :=? optional "pooling_convention" readPoolingConvention request
+                .& #stride :=? optional "stride" (manyOf readInt) request
+                .& #pad :=? optional "pad" (manyOf readInt) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.BatchNorm_v1",
+      \request ->
+        answer request $
+          MXLoom.Sym.batchNormV1
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #gamma :=? optional "gamma" (orNull (object @Symbol)) request
+                .& #beta :=? optional "beta" (orNull (object @Symbol)) request
+                .& #moving_mean :=? optional "moving_mean" (orNull (object @Symbol)) request
+                .& #moving_var :=? optional "moving_var" (orNull (object @Symbol)) request
+                .& #eps :=? optional "eps" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #fix_gamma :=? optional "fix_gamma" readBool request
+                .& #use_global_stats :=? optional "use_global_stats" readBool request
+                .& #output_mean_var :=? optional "output_mean_var" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

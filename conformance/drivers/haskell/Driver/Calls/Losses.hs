@@ -90,6 +90,34 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.SVMOutput",
+      \request ->
+        answer request $
+          MXLoom.ND.svmOutput
+            ( #data := given "data" (object @NDArray) request
+                .& #label := given "label" (object @NDArray) request
+                .& #margin :=? optional "margin" readDouble request
+                .& #regularization_coefficient :=? optional "regularization_coefficient" readDouble request
+                .& #use_linear :=? optional "use_linear" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.IdentityAttachKLSparseReg",
+      \request ->
+        answer request $
+          MXLoom.ND.identityAttachKlSparseReg
+            ( #data := given "data" (object @NDArray) request
+                .& #moving_avg := given "moving_avg" (object @NDArray) request
+                .& #sparseness_target :=? optional "sparseness_target" readDouble request
+                .& #penalty :=? optional "penalty" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.SoftmaxOutput",
       \request ->
         answer request $
@@ -164,6 +192,34 @@ calls =
                 .& #grad_scale :=? optional "grad_scale" readDouble request
                 .& #valid_thresh :=? optional "valid_thresh" readDouble request
                 .& #normalization :=? optional "normalization" readLossNormalization request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.SVMOutput",
+      \request ->
+        answer request $
+          MXLoom.Sym.svmOutput
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #label :=? optional "label" (orNull (object @Symbol)) request
+                .& #margin :=? optional "margin" readDouble request
+                .& #regularization_coefficient :=? optional "regularization_coefficient" readDouble request
+                .& #use_linear :=? optional "use_linear" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.IdentityAttachKLSparseReg",
+      \request ->
+        answer request $
+          MXLoom.Sym.identityAttachKlSparseReg
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #moving_avg :=? optional "moving_avg" (orNull (object @Symbol)) request
+                .& #sparseness_target :=? optional "sparseness_target" readDouble request
+                .& #penalty :=? optional "penalty" readDouble request
+                .& #momentum :=? optional "momentum" readDouble request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -39,6 +39,16 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.khatri_rao",
+      \request ->
+        answer request $
+          MXLoom.ND.khatriRao
+            ( #args :=? optional "args" (listOf (object @NDArray)) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.dot",
       \request ->
         answer request $
@@ -62,6 +72,16 @@ calls =
                 .& #transpose_a :=? optional "transpose_a" readBool request
                 .& #transpose_b :=? optional "transpose_b" readBool request
                 .& #forward_stype :=? optional "forward_stype" (orNull readStorageType) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.khatri_rao",
+      \request ->
+        answer request $
+          MXLoom.Sym.khatriRao
+            ( #args :=? optional "args" (listOf (object @Symbol)) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

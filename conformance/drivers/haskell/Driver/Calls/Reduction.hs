@@ -116,6 +116,66 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.nansum",
+      \request ->
+        answer request $
+          MXLoom.ND.nansum
+            ( #data := given "data" (object @NDArray) request
+                .& #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.nanprod",
+      \request ->
+        answer request $
+          MXLoom.ND.nanprod
+            ( #data := given "data" (object @NDArray) request
+                .& #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.moments",
+      \request ->
+        answer request $
+          MXLoom.ND.moments
+            ( #data := given "data" (object @NDArray) request
+                .& #axes :=? optional "axes" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.argmax_channel",
+      \request ->
+        answer request $
+          MXLoom.ND.argmaxChannel
+            ( #data := given "data" (object @NDArray) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.cumsum",
+      \request ->
+        answer request $
+          MXLoom.ND.cumsum
+            ( #a := given "a" (object @NDArray) request
+                .& #axis :=? optional "axis" (orNull readInt) request
+                .& #dtype :=? optional "dtype" (orNull readDType) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.sum",
       \request ->
         answer request $
@@ -214,6 +274,66 @@ calls =
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #axis :=? optional "axis" (orNull readInt) request
                 .& #keepdims :=? optional "keepdims" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.nansum",
+      \request ->
+        answer request $
+          MXLoom.Sym.nansum
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.nanprod",
+      \request ->
+        answer request $
+          MXLoom.Sym.nanprod
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.moments",
+      \request ->
+        answer request $
+          MXLoom.Sym.moments
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #axes :=? optional "axes" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.argmax_channel",
+      \request ->
+        answer request $
+          MXLoom.Sym.argmaxChannel
+            ( #data :=? optional "data" (orNull (object @Symbol)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.cumsum",
+      \request ->
+        answer request $
+          MXLoom.Sym.cumsum
+            ( #a :=? optional "a" (orNull (object @Symbol)) request
+                .& #axis :=? optional "axis" (orNull readInt) request
+                .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil
@@ -322,6 +442,42 @@ calls =
                 .& Nil
             )
     ),
+    ( "NDArray.nansum",
+      \request ->
+        answer request $
+          MXLoom.NDArray.nansum
+            (receiver @NDArray request)
+            ( #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "NDArray.nanprod",
+      \request ->
+        answer request $
+          MXLoom.NDArray.nanprod
+            (receiver @NDArray request)
+            ( #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "NDArray.argmax_channel",
+      \request ->
+        answer request $
+          MXLoom.NDArray.argmaxChannel
+            (receiver @NDArray request)
+            ( #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "Symbol.sum",
       \request ->
         answer request $
@@ -421,6 +577,42 @@ calls =
             ( #axis :=? optional "axis" (orNull readInt) request
                 .& #keepdims :=? optional "keepdims" readBool request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.nansum",
+      \request ->
+        answer request $
+          MXLoom.Symbol.nansum
+            (receiver @Symbol request)
+            ( #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.nanprod",
+      \request ->
+        answer request $
+          MXLoom.Symbol.nanprod
+            (receiver @Symbol request)
+            ( #axis :=? optional "axis" (orNull (manyOf readInt)) request
+                .& #keepdims :=? optional "keepdims" readBool request
+                .& #exclude :=? optional "exclude" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.argmax_channel",
+      \request ->
+        answer request $
+          MXLoom.Symbol.argmaxChannel
+            (receiver @Symbol request)
+            ( #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil
             )

@@ -139,6 +139,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.broadcast_like",
+      \request ->
+        answer request $
+          MXLoom.ND.broadcastLike
+            ( #lhs := given "lhs" (object @NDArray) request
+                .& #rhs := given "rhs" (object @NDArray) request
+                .& #lhs_axes :=? optional "lhs_axes" (orNull (manyOf readInt)) request
+                .& #rhs_axes :=? optional "rhs_axes" (orNull (manyOf readInt)) request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.Reshape",
       \request ->
         answer request $
@@ -265,6 +278,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "sym.broadcast_like",
+      \request ->
+        answer request $
+          MXLoom.Sym.broadcastLike
+            ( #lhs :=? optional "lhs" (orNull (object @Symbol)) request
+                .& #rhs :=? optional "rhs" (orNull (object @Symbol)) request
+                .& #lhs_axes :=? optional "lhs_axes" (orNull (manyOf readInt)) request
+                .& #rhs_axes :=? optional "rhs_axes" (orNull (manyOf readInt)) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
     ( "NDArray.flatten",
       \request ->
         answer request $
@@ -350,6 +376,19 @@ calls =
             ( #num_outputs := given "num_outputs" readInt request
                 .& #axis :=? optional "axis" readInt request
                 .& #squeeze_axis :=? optional "squeeze_axis" readBool request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "NDArray.broadcast_like",
+      \request ->
+        answer request $
+          MXLoom.NDArray.broadcastLike
+            (receiver @NDArray request)
+            ( #rhs := given "rhs" (object @NDArray) request
+                .& #lhs_axes :=? optional "lhs_axes" (orNull (manyOf readInt)) request
+                .& #rhs_axes :=? optional "rhs_axes" (orNull (manyOf readInt)) request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -454,6 +493,19 @@ calls =
             ( #num_outputs := given "num_outputs" readInt request
                 .& #axis :=? optional "axis" readInt request
                 .& #squeeze_axis :=? optional "squeeze_axis" readBool request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "Symbol.broadcast_like",
+      \request ->
+        answer request $
+          MXLoom.Symbol.broadcastLike
+            (receiver @Symbol request)
+            ( #rhs :=? optional "rhs" (orNull (object @Symbol)) request
+                .& #lhs_axes :=? optional "lhs_axes" (orNull (manyOf readInt)) request
+                .& #rhs_axes :=? optional "rhs_axes" (orNull (manyOf readInt)) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -7,7 +7,9 @@ module Driver.Calls.Updates (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.ND
+import qualified MXLoom.ND.Sparse
 import qualified MXLoom.Sym
+import qualified MXLoom.Sym.Sparse
 
 calls :: [(String, Call)]
 calls =
@@ -176,6 +178,98 @@ calls =
                 .& Nil
             )
     ),
+    ( "nd.sparse.adagrad_update",
+      \request ->
+        answer request $
+          MXLoom.ND.Sparse.adagradUpdate
+            ( #weight := given "weight" (object @NDArray) request
+                .& #grad := given "grad" (object @NDArray) request
+                .& #history := given "history" (object @NDArray) request
+                .& #lr := given "lr" readDouble request
+                .& #wd :=? optional "wd" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_gradient :=? optional "clip_gradient" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.ftml_update",
+      \request ->
+        answer request $
+          MXLoom.ND.ftmlUpdate
+            ( #weight := given "weight" (object @NDArray) request
+                .& #grad := given "grad" (object @NDArray) request
+                .& #d := given "d" (object @NDArray) request
+                .& #v := given "v" (object @NDArray) request
+                .& #z := given "z" (object @NDArray) request
+                .& #lr := given "lr" readDouble request
+                .& #beta1 :=? optional "beta1" readDouble request
+                .& #beta2 :=? optional "beta2" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #t := given "t" readInt request
+                .& #wd :=? optional "wd" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_grad :=? optional "clip_grad" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.lamb_update_phase1",
+      \request ->
+        answer request $
+          MXLoom.ND.lambUpdatePhase1
+            ( #weight := given "weight" (object @NDArray) request
+                .& #grad := given "grad" (object @NDArray) request
+                .& #mean := given "mean" (object @NDArray) request
+                .& #var := given "var" (object @NDArray) request
+                .& #beta1 :=? optional "beta1" readDouble request
+                .& #beta2 :=? optional "beta2" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #t := given "t" readInt request
+                .& #bias_correction :=? optional "bias_correction" readBool request
+                .& #wd := given "wd" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_gradient :=? optional "clip_gradient" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.lamb_update_phase2",
+      \request ->
+        answer request $
+          MXLoom.ND.lambUpdatePhase2
+            ( #weight := given "weight" (object @NDArray) request
+                .& #g := given "g" (object @NDArray) request
+                .& #r1 := given "r1" (object @NDArray) request
+                .& #r2 := given "r2" (object @NDArray) request
+                .& #lr := given "lr" readDouble request
+                .& #lower_bound :=? optional "lower_bound" readDouble request
+                .& #upper_bound :=? optional "upper_bound" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
+    ( "nd.multi_lars",
+      \request ->
+        answer request $
+          MXLoom.ND.multiLars
+            ( #lrs := given "lrs" (object @NDArray) request
+                .& #weights_sum_sq := given "weights_sum_sq" (object @NDArray) request
+                .& #grads_sum_sq := given "grads_sum_sq" (object @NDArray) request
+                .& #wds := given "wds" (object @NDArray) request
+                .& #eta := given "eta" readDouble request
+                .& #eps := given "eps" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #out :=? optional "out" (orNull readOneOrMore) request
+                .& #name :=? optional "name" (orNull readString) request
+                .& Nil
+            )
+    ),
     ( "sym.sgd_update",
       \request ->
         answer request $
@@ -336,6 +430,98 @@ calls =
                 .& #rescale_grad :=? optional "rescale_grad" readDouble request
                 .& #clip_gradient :=? optional "clip_gradient" readDouble request
                 .& #wd_lh :=? optional "wd_lh" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.sparse.adagrad_update",
+      \request ->
+        answer request $
+          MXLoom.Sym.Sparse.adagradUpdate
+            ( #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #grad :=? optional "grad" (orNull (object @Symbol)) request
+                .& #history :=? optional "history" (orNull (object @Symbol)) request
+                .& #lr := given "lr" readDouble request
+                .& #wd :=? optional "wd" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_gradient :=? optional "clip_gradient" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.ftml_update",
+      \request ->
+        answer request $
+          MXLoom.Sym.ftmlUpdate
+            ( #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #grad :=? optional "grad" (orNull (object @Symbol)) request
+                .& #d :=? optional "d" (orNull (object @Symbol)) request
+                .& #v :=? optional "v" (orNull (object @Symbol)) request
+                .& #z :=? optional "z" (orNull (object @Symbol)) request
+                .& #lr := given "lr" readDouble request
+                .& #beta1 :=? optional "beta1" readDouble request
+                .& #beta2 :=? optional "beta2" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #t := given "t" readInt request
+                .& #wd :=? optional "wd" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_grad :=? optional "clip_grad" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.lamb_update_phase1",
+      \request ->
+        answer request $
+          MXLoom.Sym.lambUpdatePhase1
+            ( #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #grad :=? optional "grad" (orNull (object @Symbol)) request
+                .& #mean :=? optional "mean" (orNull (object @Symbol)) request
+                .& #var :=? optional "var" (orNull (object @Symbol)) request
+                .& #beta1 :=? optional "beta1" readDouble request
+                .& #beta2 :=? optional "beta2" readDouble request
+                .& #epsilon :=? optional "epsilon" readDouble request
+                .& #t := given "t" readInt request
+                .& #bias_correction :=? optional "bias_correction" readBool request
+                .& #wd := given "wd" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
+                .& #clip_gradient :=? optional "clip_gradient" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.lamb_update_phase2",
+      \request ->
+        answer request $
+          MXLoom.Sym.lambUpdatePhase2
+            ( #weight :=? optional "weight" (orNull (object @Symbol)) request
+                .& #g :=? optional "g" (orNull (object @Symbol)) request
+                .& #r1 :=? optional "r1" (orNull (object @Symbol)) request
+                .& #r2 :=? optional "r2" (orNull (object @Symbol)) request
+                .& #lr := given "lr" readDouble request
+                .& #lower_bound :=? optional "lower_bound" readDouble request
+                .& #upper_bound :=? optional "upper_bound" readDouble request
+                .& #name :=? optional "name" (orNull readString) request
+                .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& Nil
+            )
+    ),
+    ( "sym.multi_lars",
+      \request ->
+        answer request $
+          MXLoom.Sym.multiLars
+            ( #lrs :=? optional "lrs" (orNull (object @Symbol)) request
+                .& #weights_sum_sq :=? optional "weights_sum_sq" (orNull (object @Symbol)) request
+                .& #grads_sum_sq :=? optional "grads_sum_sq" (orNull (object @Symbol)) request
+                .& #wds :=? optional "wds" (orNull (object @Symbol)) request
+                .& #eta := given "eta" readDouble request
+                .& #eps := given "eps" readDouble request
+                .& #rescale_grad :=? optional "rescale_grad" readDouble request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -12,6 +12,8 @@ module MXLoom.Operators.ND.Elementwise
     addN,
     cast,
     where_,
+    ampCast,
+    ampMulticast,
   )
 where
 
@@ -81,6 +83,58 @@ where_ named' =
     [ Call.named "condition" named',
       Call.named "x" named',
       Call.named "y" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Cast, under the name that mixed-precision graphs use.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+ampCast ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "dtype" DType,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+ampCast named' =
+  Call.run
+    "nd.amp_cast"
+    [ Call.named "data" named',
+      Call.named "dtype" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The arrays in the widest of their dtypes, or in the narrowest.
+--
+-- [@#num_outputs@] The number of inputs.
+--
+-- [@#cast_narrow@] By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+ampMulticast ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" [NDArray],
+       Required "num_outputs" Int,
+       Optional "cast_narrow" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO OneOrMore
+ampMulticast named' =
+  Call.run
+    "nd.amp_multicast"
+    [ Call.named "data" named',
+      Call.named "num_outputs" named',
+      Call.named "cast_narrow" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

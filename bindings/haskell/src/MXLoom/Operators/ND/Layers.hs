@@ -21,6 +21,9 @@ module MXLoom.Operators.ND.Layers
     logSoftmax,
     softmin,
     softmaxActivation,
+    convolutionV1,
+    poolingV1,
+    batchNormV1,
   )
 where
 
@@ -575,6 +578,167 @@ softmaxActivation named' =
     "nd.SoftmaxActivation"
     [ Call.named "data" named',
       Call.named "mode" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | Convolution, under its name in old graphs.
+--
+-- [@#kernel@] The size of a filter on each spatial axis.
+--
+-- [@#stride@] The step between windows; by default 1.
+--
+-- [@#dilate@] The step within a window; by default 1.
+--
+-- [@#pad@] The padding on both sides; by default 0.
+--
+-- [@#num_filter@] The number of output channels.
+--
+-- [@#num_group@] Splits the channels into separate groups. By default @1@.
+--
+-- [@#workspace@] Changes nothing. By default @1024@.
+--
+-- [@#no_bias@] Leave out the bias. By default @False@.
+--
+-- [@#cudnn_tune@] Changes nothing.
+--
+-- [@#cudnn_off@] Changes nothing. By default @False@.
+--
+-- [@#layout@] Only those with the channels after the batch are offered.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+convolutionV1 ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "weight" NDArray,
+       Optional "bias" (Maybe NDArray),
+       Required "kernel" Shape,
+       Optional "stride" Shape,
+       Optional "dilate" Shape,
+       Optional "pad" Shape,
+       Required "num_filter" Int,
+       Optional "num_group" Int,
+       Optional "workspace" Int,
+       Optional "no_bias" Bool,
+       Optional "cudnn_tune" (Maybe CudnnTune),
+       Optional "cudnn_off" Bool,
+       Optional "layout" (Maybe Layout),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+convolutionV1 named' =
+  Call.run
+    "nd.Convolution_v1"
+    [ Call.named "data" named',
+      Call.named "weight" named',
+      Call.named "bias" named',
+      Call.named "kernel" named',
+      Call.named "stride" named',
+      Call.named "dilate" named',
+      Call.named "pad" named',
+      Call.named "num_filter" named',
+      Call.named "num_group" named',
+      Call.named "workspace" named',
+      Call.named "no_bias" named',
+      Call.named "cudnn_tune" named',
+      Call.named "cudnn_off" named',
+      Call.named "layout" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+--
+-- [@#pool_type@] By default @#max@.
+--
+-- [@#global_pool@] By default @False@.
+--
+-- [@#pooling_convention@] By default @#valid@.
+--
+-- [@#stride@] The step between windows; by default 1.
+--
+-- [@#pad@] The padding on both sides; by default 0.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+poolingV1 ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "kernel" Shape,
+       Optional "pool_type" PoolType,
+       Optional "global_pool" Bool,
+       Optional "pooling_convention" PoolingConvention,
+       Optional "stride" Shape,
+       Optional "pad" Shape,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+poolingV1 named' =
+  Call.run
+    "nd.Pooling_v1"
+    [ Call.named "data" named',
+      Call.named "kernel" named',
+      Call.named "pool_type" named',
+      Call.named "global_pool" named',
+      Call.named "pooling_convention" named',
+      Call.named "stride" named',
+      Call.named "pad" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | BatchNorm, under its name in old graphs.
+--
+-- [@#eps@] By default @0.001@.
+--
+-- [@#momentum@] By default @0.9@.
+--
+-- [@#fix_gamma@] By default @True@.
+--
+-- [@#use_global_stats@] By default @False@.
+--
+-- [@#output_mean_var@] By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+batchNormV1 ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "gamma" NDArray,
+       Required "beta" NDArray,
+       Required "moving_mean" NDArray,
+       Required "moving_var" NDArray,
+       Optional "eps" Double,
+       Optional "momentum" Double,
+       Optional "fix_gamma" Bool,
+       Optional "use_global_stats" Bool,
+       Optional "output_mean_var" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO OneOrMore
+batchNormV1 named' =
+  Call.run
+    "nd.BatchNorm_v1"
+    [ Call.named "data" named',
+      Call.named "gamma" named',
+      Call.named "beta" named',
+      Call.named "moving_mean" named',
+      Call.named "moving_var" named',
+      Call.named "eps" named',
+      Call.named "momentum" named',
+      Call.named "fix_gamma" named',
+      Call.named "use_global_stats" named',
+      Call.named "output_mean_var" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

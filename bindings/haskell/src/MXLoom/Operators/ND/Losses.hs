@@ -15,6 +15,8 @@ module MXLoom.Operators.ND.Losses
     logisticRegressionOutput,
     maeRegressionOutput,
     makeLoss,
+    svmOutput,
+    identityAttachKlSparseReg,
   )
 where
 
@@ -211,6 +213,76 @@ makeLoss named' =
       Call.named "grad_scale" named',
       Call.named "valid_thresh" named',
       Call.named "normalization" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The data, whose gradient is that of the hinge loss of each class against the others.
+--
+-- [@#margin@] By default @1.0@.
+--
+-- [@#regularization_coefficient@] Multiplies the gradient. By default @1.0@.
+--
+-- [@#use_linear@] Do not square the loss. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+svmOutput ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "label" NDArray,
+       Optional "margin" Double,
+       Optional "regularization_coefficient" Double,
+       Optional "use_linear" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+svmOutput named' =
+  Call.run
+    "nd.SVMOutput"
+    [ Call.named "data" named',
+      Call.named "label" named',
+      Call.named "margin" named',
+      Call.named "regularization_coefficient" named',
+      Call.named "use_linear" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The data, whose gradient gains a pull of each unit's moving average towards a target.
+--
+-- [@#sparseness_target@] By default @0.1@.
+--
+-- [@#penalty@] By default @0.001@.
+--
+-- [@#momentum@] By default @0.9@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+identityAttachKlSparseReg ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Required "moving_avg" NDArray,
+       Optional "sparseness_target" Double,
+       Optional "penalty" Double,
+       Optional "momentum" Double,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+identityAttachKlSparseReg named' =
+  Call.run
+    "nd.IdentityAttachKLSparseReg"
+    [ Call.named "data" named',
+      Call.named "moving_avg" named',
+      Call.named "sparseness_target" named',
+      Call.named "penalty" named',
+      Call.named "momentum" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

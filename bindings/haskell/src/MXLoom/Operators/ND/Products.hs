@@ -11,6 +11,7 @@ module MXLoom.Operators.ND.Products
     -- * Products
     dot,
     batchDot,
+    khatriRao,
   )
 where
 
@@ -24,7 +25,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#transpose_b@] By default @False@.
 --
--- [@#forward_stype@] The storage of the result. Only dense is offered.
+-- [@#forward_stype@] The storage of the result. A graph computes it as dense.
 --
 -- [@#out@] Where to write the result.
 --
@@ -60,7 +61,7 @@ dot named' =
 --
 -- [@#transpose_b@] By default @False@.
 --
--- [@#forward_stype@] The storage of the result. Only dense is offered.
+-- [@#forward_stype@] The storage of the result. A graph computes it as dense.
 --
 -- [@#out@] Where to write the result.
 --
@@ -88,3 +89,21 @@ batchDot named' =
       Call.named "out" named',
       Call.named "name" named'
     ]
+
+-- | The Kronecker product of the columns of row-major matrices, column by column.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+khatriRao ::
+  HasCallStack =>
+  Args
+    '[ Optional "args" [NDArray],
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+khatriRao named' =
+  Call.run
+    "nd.khatri_rao"
+    [Call.named "args" named', Call.named "out" named', Call.named "name" named']

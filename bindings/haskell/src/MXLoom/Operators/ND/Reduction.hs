@@ -17,6 +17,11 @@ module MXLoom.Operators.ND.Reduction
     norm,
     argmax,
     argmin,
+    nansum,
+    nanprod,
+    moments,
+    argmaxChannel,
+    cumsum,
   )
 where
 
@@ -279,6 +284,146 @@ argmin named' =
     [ Call.named "data" named',
       Call.named "axis" named',
       Call.named "keepdims" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The sum over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+nansum ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+nansum named' =
+  Call.run
+    "nd.nansum"
+    [ Call.named "data" named',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The product over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+nanprod ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+nanprod named' =
+  Call.run
+    "nd.nanprod"
+    [ Call.named "data" named',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The mean and the biased variance over some axes.
+--
+-- [@#axes@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+moments ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "axes" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO OneOrMore
+moments named' =
+  Call.run
+    "nd.moments"
+    [ Call.named "data" named',
+      Call.named "axes" named',
+      Call.named "keepdims" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | The zero-based channel of the first largest element, in the dtype of data.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+argmaxChannel ::
+  HasCallStack =>
+  Args
+    '[ Required "data" NDArray,
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+argmaxChannel named' =
+  Call.run
+    "nd.argmax_channel"
+    [Call.named "data" named', Call.named "out" named', Call.named "name" named']
+
+-- | The running sum along an axis; by default in the flattened data.
+--
+-- [@#dtype@] The dtype of the result; by default that of a.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+cumsum ::
+  HasCallStack =>
+  Args
+    '[ Required "a" NDArray,
+       Optional "axis" (Maybe Int),
+       Optional "dtype" (Maybe DType),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+cumsum named' =
+  Call.run
+    "nd.cumsum"
+    [ Call.named "a" named',
+      Call.named "axis" named',
+      Call.named "dtype" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

@@ -20,6 +20,7 @@ module MXLoom.Operators.ND.Shapes
     concat,
     stack,
     sliceChannel,
+    broadcastLike,
   )
 where
 
@@ -302,6 +303,33 @@ sliceChannel named' =
       Call.named "num_outputs" named',
       Call.named "axis" named',
       Call.named "squeeze_axis" named',
+      Call.named "out" named',
+      Call.named "name" named'
+    ]
+
+-- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+--
+-- [@#out@] Where to write the result.
+--
+-- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+broadcastLike ::
+  HasCallStack =>
+  Args
+    '[ Required "lhs" NDArray,
+       Required "rhs" NDArray,
+       Optional "lhs_axes" (Maybe (Many Int)),
+       Optional "rhs_axes" (Maybe (Many Int)),
+       Optional "out" (Maybe OneOrMore),
+       Optional "name" (Maybe String)
+     ] ->
+  IO NDArray
+broadcastLike named' =
+  Call.run
+    "nd.broadcast_like"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "lhs_axes" named',
+      Call.named "rhs_axes" named',
       Call.named "out" named',
       Call.named "name" named'
     ]

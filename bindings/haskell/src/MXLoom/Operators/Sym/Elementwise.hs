@@ -12,6 +12,8 @@ module MXLoom.Operators.Sym.Elementwise
     addN,
     cast,
     where_,
+    ampCast,
+    ampMulticast,
   )
 where
 
@@ -81,6 +83,58 @@ where_ named' =
     [ Call.named "condition" named',
       Call.named "x" named',
       Call.named "y" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | Cast, under the name that mixed-precision graphs use.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+ampCast ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Required "dtype" DType,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+ampCast named' =
+  Call.runLocated
+    "sym.amp_cast"
+    [ Call.named "data" named',
+      Call.named "dtype" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The arrays in the widest of their dtypes, or in the narrowest.
+--
+-- [@#num_outputs@] The number of inputs.
+--
+-- [@#cast_narrow@] By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+ampMulticast ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" [Symbol],
+       Required "num_outputs" Int,
+       Optional "cast_narrow" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+ampMulticast named' =
+  Call.runLocated
+    "sym.amp_multicast"
+    [ Call.named "data" named',
+      Call.named "num_outputs" named',
+      Call.named "cast_narrow" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

@@ -15,6 +15,8 @@ module MXLoom.Operators.Sym.Losses
     logisticRegressionOutput,
     maeRegressionOutput,
     makeLoss,
+    svmOutput,
+    identityAttachKlSparseReg,
   )
 where
 
@@ -211,6 +213,76 @@ makeLoss named' =
       Call.named "grad_scale" named',
       Call.named "valid_thresh" named',
       Call.named "normalization" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The data, whose gradient is that of the hinge loss of each class against the others.
+--
+-- [@#margin@] By default @1.0@.
+--
+-- [@#regularization_coefficient@] Multiplies the gradient. By default @1.0@.
+--
+-- [@#use_linear@] Do not square the loss. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+svmOutput ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "label" (Maybe Symbol),
+       Optional "margin" Double,
+       Optional "regularization_coefficient" Double,
+       Optional "use_linear" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+svmOutput named' =
+  Call.runLocated
+    "sym.SVMOutput"
+    [ Call.named "data" named',
+      Call.named "label" named',
+      Call.named "margin" named',
+      Call.named "regularization_coefficient" named',
+      Call.named "use_linear" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The data, whose gradient gains a pull of each unit's moving average towards a target.
+--
+-- [@#sparseness_target@] By default @0.1@.
+--
+-- [@#penalty@] By default @0.001@.
+--
+-- [@#momentum@] By default @0.9@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+identityAttachKlSparseReg ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "moving_avg" (Maybe Symbol),
+       Optional "sparseness_target" Double,
+       Optional "penalty" Double,
+       Optional "momentum" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+identityAttachKlSparseReg named' =
+  Call.runLocated
+    "sym.IdentityAttachKLSparseReg"
+    [ Call.named "data" named',
+      Call.named "moving_avg" named',
+      Call.named "sparseness_target" named',
+      Call.named "penalty" named',
+      Call.named "momentum" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

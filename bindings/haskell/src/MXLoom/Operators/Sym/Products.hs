@@ -11,6 +11,7 @@ module MXLoom.Operators.Sym.Products
     -- * Products
     dot,
     batchDot,
+    khatriRao,
   )
 where
 
@@ -24,7 +25,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#transpose_b@] By default @False@.
 --
--- [@#forward_stype@] The storage of the result. Only dense is offered.
+-- [@#forward_stype@] The storage of the result. A graph computes it as dense.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -60,7 +61,7 @@ dot named' =
 --
 -- [@#transpose_b@] By default @False@.
 --
--- [@#forward_stype@] The storage of the result. Only dense is offered.
+-- [@#forward_stype@] The storage of the result. A graph computes it as dense.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -88,3 +89,21 @@ batchDot named' =
       Call.named "name" named',
       Call.named "attr" named'
     ]
+
+-- | The Kronecker product of the columns of row-major matrices, column by column.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+khatriRao ::
+  HasCallStack =>
+  Args
+    '[ Optional "args" [Symbol],
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+khatriRao named' =
+  Call.runLocated
+    "sym.khatri_rao"
+    [Call.named "args" named', Call.named "name" named', Call.named "attr" named']

@@ -17,6 +17,11 @@ module MXLoom.Operators.Sym.Reduction
     norm,
     argmax,
     argmin,
+    nansum,
+    nanprod,
+    moments,
+    argmaxChannel,
+    cumsum,
   )
 where
 
@@ -279,6 +284,146 @@ argmin named' =
     [ Call.named "data" named',
       Call.named "axis" named',
       Call.named "keepdims" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The sum over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+nansum ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+nansum named' =
+  Call.runLocated
+    "sym.nansum"
+    [ Call.named "data" named',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The product over some axes, leaving out NaN.
+--
+-- [@#axis@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#exclude@] Reduce the axes that are not listed. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+nanprod ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "axis" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "exclude" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+nanprod named' =
+  Call.runLocated
+    "sym.nanprod"
+    [ Call.named "data" named',
+      Call.named "axis" named',
+      Call.named "keepdims" named',
+      Call.named "exclude" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The mean and the biased variance over some axes.
+--
+-- [@#axes@] The axes to reduce. None or an empty list means all.
+--
+-- [@#keepdims@] Keep each reduced axis with size 1. By default @False@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+moments ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "axes" (Maybe (Many Int)),
+       Optional "keepdims" Bool,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+moments named' =
+  Call.runLocated
+    "sym.moments"
+    [ Call.named "data" named',
+      Call.named "axes" named',
+      Call.named "keepdims" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The zero-based channel of the first largest element, in the dtype of data.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+argmaxChannel ::
+  HasCallStack =>
+  Args
+    '[ Optional "data" (Maybe Symbol),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+argmaxChannel named' =
+  Call.runLocated
+    "sym.argmax_channel"
+    [Call.named "data" named', Call.named "name" named', Call.named "attr" named']
+
+-- | The running sum along an axis; by default in the flattened data.
+--
+-- [@#dtype@] The dtype of the result; by default that of a.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+cumsum ::
+  HasCallStack =>
+  Args
+    '[ Optional "a" (Maybe Symbol),
+       Optional "axis" (Maybe Int),
+       Optional "dtype" (Maybe DType),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+cumsum named' =
+  Call.runLocated
+    "sym.cumsum"
+    [ Call.named "a" named',
+      Call.named "axis" named',
+      Call.named "dtype" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

@@ -20,6 +20,7 @@ module MXLoom.Operators.Sym.Shapes
     concat,
     stack,
     sliceChannel,
+    broadcastLike,
   )
 where
 
@@ -302,6 +303,33 @@ sliceChannel named' =
       Call.named "num_outputs" named',
       Call.named "axis" named',
       Call.named "squeeze_axis" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+broadcastLike ::
+  HasCallStack =>
+  Args
+    '[ Optional "lhs" (Maybe Symbol),
+       Optional "rhs" (Maybe Symbol),
+       Optional "lhs_axes" (Maybe (Many Int)),
+       Optional "rhs_axes" (Maybe (Many Int)),
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+broadcastLike named' =
+  Call.runLocated
+    "sym.broadcast_like"
+    [ Call.named "lhs" named',
+      Call.named "rhs" named',
+      Call.named "lhs_axes" named',
+      Call.named "rhs_axes" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

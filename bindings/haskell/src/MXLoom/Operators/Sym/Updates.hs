@@ -18,6 +18,10 @@ module MXLoom.Operators.Sym.Updates
     ftrlUpdate,
     signsgdUpdate,
     signumUpdate,
+    ftmlUpdate,
+    lambUpdatePhase1,
+    lambUpdatePhase2,
+    multiLars,
   )
 where
 
@@ -473,6 +477,200 @@ signumUpdate named' =
       Call.named "rescale_grad" named',
       Call.named "clip_gradient" named',
       Call.named "wd_lh" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The weight after one step of FTML, whose states are d, v and z.
+--
+-- [@#lr@] The learning rate.
+--
+-- [@#beta1@] By default @0.6@.
+--
+-- [@#beta2@] By default @0.999@.
+--
+-- [@#epsilon@] Keeps the divisor above 0. By default @1e-08@.
+--
+-- [@#t@] The number of this step, from 1.
+--
+-- [@#wd@] The weight decay. By default @0.0@.
+--
+-- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
+--
+-- [@#clip_grad@] Limits the gradient if above 0. By default @\-1.0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+ftmlUpdate ::
+  HasCallStack =>
+  Args
+    '[ Optional "weight" (Maybe Symbol),
+       Optional "grad" (Maybe Symbol),
+       Optional "d" (Maybe Symbol),
+       Optional "v" (Maybe Symbol),
+       Optional "z" (Maybe Symbol),
+       Required "lr" Double,
+       Optional "beta1" Double,
+       Optional "beta2" Double,
+       Optional "epsilon" Double,
+       Required "t" Int,
+       Optional "wd" Double,
+       Optional "rescale_grad" Double,
+       Optional "clip_grad" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+ftmlUpdate named' =
+  Call.runLocated
+    "sym.ftml_update"
+    [ Call.named "weight" named',
+      Call.named "grad" named',
+      Call.named "d" named',
+      Call.named "v" named',
+      Call.named "z" named',
+      Call.named "lr" named',
+      Call.named "beta1" named',
+      Call.named "beta2" named',
+      Call.named "epsilon" named',
+      Call.named "t" named',
+      Call.named "wd" named',
+      Call.named "rescale_grad" named',
+      Call.named "clip_grad" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The direction of one step of LAMB. mean and var average the gradient and its square.
+--
+-- [@#beta1@] By default @0.9@.
+--
+-- [@#beta2@] By default @0.999@.
+--
+-- [@#epsilon@] By default @1e-06@.
+--
+-- [@#t@] The number of this step, from 1.
+--
+-- [@#bias_correction@] By default @True@.
+--
+-- [@#wd@] The weight decay.
+--
+-- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
+--
+-- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+lambUpdatePhase1 ::
+  HasCallStack =>
+  Args
+    '[ Optional "weight" (Maybe Symbol),
+       Optional "grad" (Maybe Symbol),
+       Optional "mean" (Maybe Symbol),
+       Optional "var" (Maybe Symbol),
+       Optional "beta1" Double,
+       Optional "beta2" Double,
+       Optional "epsilon" Double,
+       Required "t" Int,
+       Optional "bias_correction" Bool,
+       Required "wd" Double,
+       Optional "rescale_grad" Double,
+       Optional "clip_gradient" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+lambUpdatePhase1 named' =
+  Call.runLocated
+    "sym.lamb_update_phase1"
+    [ Call.named "weight" named',
+      Call.named "grad" named',
+      Call.named "mean" named',
+      Call.named "var" named',
+      Call.named "beta1" named',
+      Call.named "beta2" named',
+      Call.named "epsilon" named',
+      Call.named "t" named',
+      Call.named "bias_correction" named',
+      Call.named "wd" named',
+      Call.named "rescale_grad" named',
+      Call.named "clip_gradient" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+--
+-- [@#lr@] The learning rate.
+--
+-- [@#lower_bound@] Limits r1 unless it is negative. By default @\-1.0@.
+--
+-- [@#upper_bound@] Limits r1 unless it is negative. By default @\-1.0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+lambUpdatePhase2 ::
+  HasCallStack =>
+  Args
+    '[ Optional "weight" (Maybe Symbol),
+       Optional "g" (Maybe Symbol),
+       Optional "r1" (Maybe Symbol),
+       Optional "r2" (Maybe Symbol),
+       Required "lr" Double,
+       Optional "lower_bound" Double,
+       Optional "upper_bound" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+lambUpdatePhase2 named' =
+  Call.runLocated
+    "sym.lamb_update_phase2"
+    [ Call.named "weight" named',
+      Call.named "g" named',
+      Call.named "r1" named',
+      Call.named "r2" named',
+      Call.named "lr" named',
+      Call.named "lower_bound" named',
+      Call.named "upper_bound" named',
+      Call.named "name" named',
+      Call.named "attr" named'
+    ]
+
+-- | The learning rate of each layer, times the trust that LARS puts in its gradient.
+--
+-- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
+--
+-- [@#name@] The node's name; by default the operator's with a counter.
+--
+-- [@#attr@] Attributes for the node.
+multiLars ::
+  HasCallStack =>
+  Args
+    '[ Optional "lrs" (Maybe Symbol),
+       Optional "weights_sum_sq" (Maybe Symbol),
+       Optional "grads_sum_sq" (Maybe Symbol),
+       Optional "wds" (Maybe Symbol),
+       Required "eta" Double,
+       Required "eps" Double,
+       Optional "rescale_grad" Double,
+       Optional "name" (Maybe String),
+       Optional "attr" (Maybe [(String, String)])
+     ] ->
+  IO Symbol
+multiLars named' =
+  Call.runLocated
+    "sym.multi_lars"
+    [ Call.named "lrs" named',
+      Call.named "weights_sum_sq" named',
+      Call.named "grads_sum_sq" named',
+      Call.named "wds" named',
+      Call.named "eta" named',
+      Call.named "eps" named',
+      Call.named "rescale_grad" named',
       Call.named "name" named',
       Call.named "attr" named'
     ]

@@ -6,11 +6,13 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Namespace::Nd::Contrib ();
+use AI::MXLoom::Namespace::Nd::Linalg ();
 use AI::MXLoom::Namespace::Nd::Random ();
 use AI::MXLoom::Namespace::Nd::Sparse ();
 use AI::MXLoom::NDArray ();
 
 sub contrib { return 'AI::MXLoom::Namespace::Nd::Contrib' }
+sub linalg { return 'AI::MXLoom::Namespace::Nd::Linalg' }
 sub random { return 'AI::MXLoom::Namespace::Nd::Random' }
 sub sparse { return 'AI::MXLoom::Namespace::Nd::Sparse' }
 sub NDArray { return 'AI::MXLoom::NDArray' }
@@ -30,6 +32,8 @@ sub save { return AI::MXLoom::Internal::Call::function( 'nd.save', @_ ) }
 sub load { return AI::MXLoom::Internal::Call::function( 'nd.load', @_ ) }
 sub load_frombuffer { return AI::MXLoom::Internal::Call::function( 'nd.load_frombuffer', @_ ) }
 sub waitall { return AI::MXLoom::Internal::Call::function( 'nd.waitall', @_ ) }
+sub split_v2 { return AI::MXLoom::Internal::Call::function( 'nd.split_v2', @_ ) }
+sub reset_arrays { return AI::MXLoom::Internal::Call::function( 'nd.reset_arrays', @_ ) }
 sub elemwise_add { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_add', @_ ) }
 sub elemwise_sub { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_sub', @_ ) }
 sub elemwise_mul { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_mul', @_ ) }
@@ -54,11 +58,48 @@ sub broadcast_logical_and { return AI::MXLoom::Internal::Call::function( 'nd.bro
 sub broadcast_logical_or { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_logical_or', @_ ) }
 sub broadcast_logical_xor { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_logical_xor', @_ ) }
 sub broadcast_hypot { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_hypot', @_ ) }
+sub mp_sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.mp_sgd_update', @_ ) }
+sub mp_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.mp_sgd_mom_update', @_ ) }
+sub mp_nag_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.mp_nag_mom_update', @_ ) }
+sub mp_lamb_update_phase1 { return AI::MXLoom::Internal::Call::function( 'nd.mp_lamb_update_phase1', @_ ) }
+sub mp_lamb_update_phase2 { return AI::MXLoom::Internal::Call::function( 'nd.mp_lamb_update_phase2', @_ ) }
+sub multi_sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.multi_sgd_update', @_ ) }
+sub multi_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.multi_sgd_mom_update', @_ ) }
+sub multi_mp_sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.multi_mp_sgd_update', @_ ) }
+sub multi_mp_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.multi_mp_sgd_mom_update', @_ ) }
+sub preloaded_multi_sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.preloaded_multi_sgd_update', @_ ) }
+sub preloaded_multi_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.preloaded_multi_sgd_mom_update', @_ ) }
+sub preloaded_multi_mp_sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.preloaded_multi_mp_sgd_update', @_ ) }
+sub preloaded_multi_mp_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.preloaded_multi_mp_sgd_mom_update', @_ ) }
+sub eye { return AI::MXLoom::Internal::Call::function( 'nd.eye', @_ ) }
+sub linspace { return AI::MXLoom::Internal::Call::function( 'nd.linspace', @_ ) }
+sub random_pdf_uniform { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_uniform', @_ ) }
+sub random_pdf_normal { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_normal', @_ ) }
+sub random_pdf_gamma { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_gamma', @_ ) }
+sub random_pdf_exponential { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_exponential', @_ ) }
+sub random_pdf_poisson { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_poisson', @_ ) }
+sub random_pdf_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_negative_binomial', @_ ) }
+sub random_pdf_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_generalized_negative_binomial', @_ ) }
+sub random_pdf_dirichlet { return AI::MXLoom::Internal::Call::function( 'nd.random_pdf_dirichlet', @_ ) }
+sub shape_array { return AI::MXLoom::Internal::Call::function( 'nd.shape_array', @_ ) }
+sub size_array { return AI::MXLoom::Internal::Call::function( 'nd.size_array', @_ ) }
+sub all_finite { return AI::MXLoom::Internal::Call::function( 'nd.all_finite', @_ ) }
+sub multi_all_finite { return AI::MXLoom::Internal::Call::function( 'nd.multi_all_finite', @_ ) }
+sub multi_sum_sq { return AI::MXLoom::Internal::Call::function( 'nd.multi_sum_sq', @_ ) }
 sub add_n { return AI::MXLoom::Internal::Call::function( 'nd.add_n', @_ ) }
 sub ElementWiseSum { return AI::MXLoom::Internal::Call::function( 'nd.add_n', @_ ) }
 sub Cast { return AI::MXLoom::Internal::Call::function( 'nd.Cast', @_ ) }
 sub cast { return AI::MXLoom::Internal::Call::function( 'nd.Cast', @_ ) }
 sub where { return AI::MXLoom::Internal::Call::function( 'nd.where', @_ ) }
+sub amp_cast { return AI::MXLoom::Internal::Call::function( 'nd.amp_cast', @_ ) }
+sub amp_multicast { return AI::MXLoom::Internal::Call::function( 'nd.amp_multicast', @_ ) }
+sub UpSampling { return AI::MXLoom::Internal::Call::function( 'nd.UpSampling', @_ ) }
+sub GridGenerator { return AI::MXLoom::Internal::Call::function( 'nd.GridGenerator', @_ ) }
+sub BilinearSampler { return AI::MXLoom::Internal::Call::function( 'nd.BilinearSampler', @_ ) }
+sub SpatialTransformer { return AI::MXLoom::Internal::Call::function( 'nd.SpatialTransformer', @_ ) }
+sub im2col { return AI::MXLoom::Internal::Call::function( 'nd.im2col', @_ ) }
+sub col2im { return AI::MXLoom::Internal::Call::function( 'nd.col2im', @_ ) }
+sub Correlation { return AI::MXLoom::Internal::Call::function( 'nd.Correlation', @_ ) }
 sub slice { return AI::MXLoom::Internal::Call::function( 'nd.slice', @_ ) }
 sub crop { return AI::MXLoom::Internal::Call::function( 'nd.slice', @_ ) }
 sub slice_axis { return AI::MXLoom::Internal::Call::function( 'nd.slice_axis', @_ ) }
@@ -71,17 +112,33 @@ sub FullyConnected { return AI::MXLoom::Internal::Call::function( 'nd.FullyConne
 sub Activation { return AI::MXLoom::Internal::Call::function( 'nd.Activation', @_ ) }
 sub LeakyReLU { return AI::MXLoom::Internal::Call::function( 'nd.LeakyReLU', @_ ) }
 sub Convolution { return AI::MXLoom::Internal::Call::function( 'nd.Convolution', @_ ) }
-sub Convolution_v1 { return AI::MXLoom::Internal::Call::function( 'nd.Convolution', @_ ) }
 sub Deconvolution { return AI::MXLoom::Internal::Call::function( 'nd.Deconvolution', @_ ) }
 sub Pooling { return AI::MXLoom::Internal::Call::function( 'nd.Pooling', @_ ) }
-sub Pooling_v1 { return AI::MXLoom::Internal::Call::function( 'nd.Pooling', @_ ) }
 sub BatchNorm { return AI::MXLoom::Internal::Call::function( 'nd.BatchNorm', @_ ) }
-sub BatchNorm_v1 { return AI::MXLoom::Internal::Call::function( 'nd.BatchNorm', @_ ) }
 sub Dropout { return AI::MXLoom::Internal::Call::function( 'nd.Dropout', @_ ) }
 sub softmax { return AI::MXLoom::Internal::Call::function( 'nd.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::function( 'nd.log_softmax', @_ ) }
 sub softmin { return AI::MXLoom::Internal::Call::function( 'nd.softmin', @_ ) }
 sub SoftmaxActivation { return AI::MXLoom::Internal::Call::function( 'nd.SoftmaxActivation', @_ ) }
+sub Convolution_v1 { return AI::MXLoom::Internal::Call::function( 'nd.Convolution_v1', @_ ) }
+sub Pooling_v1 { return AI::MXLoom::Internal::Call::function( 'nd.Pooling_v1', @_ ) }
+sub BatchNorm_v1 { return AI::MXLoom::Internal::Call::function( 'nd.BatchNorm_v1', @_ ) }
+sub linalg_gemm { return AI::MXLoom::Internal::Call::function( 'nd.linalg_gemm', @_ ) }
+sub linalg_gemm2 { return AI::MXLoom::Internal::Call::function( 'nd.linalg_gemm2', @_ ) }
+sub linalg_syrk { return AI::MXLoom::Internal::Call::function( 'nd.linalg_syrk', @_ ) }
+sub linalg_trmm { return AI::MXLoom::Internal::Call::function( 'nd.linalg_trmm', @_ ) }
+sub linalg_trsm { return AI::MXLoom::Internal::Call::function( 'nd.linalg_trsm', @_ ) }
+sub linalg_sumlogdiag { return AI::MXLoom::Internal::Call::function( 'nd.linalg_sumlogdiag', @_ ) }
+sub linalg_extractdiag { return AI::MXLoom::Internal::Call::function( 'nd.linalg_extractdiag', @_ ) }
+sub linalg_makediag { return AI::MXLoom::Internal::Call::function( 'nd.linalg_makediag', @_ ) }
+sub linalg_extracttrian { return AI::MXLoom::Internal::Call::function( 'nd.linalg_extracttrian', @_ ) }
+sub linalg_maketrian { return AI::MXLoom::Internal::Call::function( 'nd.linalg_maketrian', @_ ) }
+sub linalg_potrf { return AI::MXLoom::Internal::Call::function( 'nd.linalg_potrf', @_ ) }
+sub linalg_potri { return AI::MXLoom::Internal::Call::function( 'nd.linalg_potri', @_ ) }
+sub linalg_inverse { return AI::MXLoom::Internal::Call::function( 'nd.linalg_inverse', @_ ) }
+sub linalg_det { return AI::MXLoom::Internal::Call::function( 'nd.linalg_det', @_ ) }
+sub linalg_slogdet { return AI::MXLoom::Internal::Call::function( 'nd.linalg_slogdet', @_ ) }
+sub linalg_gelqf { return AI::MXLoom::Internal::Call::function( 'nd.linalg_gelqf', @_ ) }
 sub SoftmaxOutput { return AI::MXLoom::Internal::Call::function( 'nd.SoftmaxOutput', @_ ) }
 sub Softmax { return AI::MXLoom::Internal::Call::function( 'nd.SoftmaxOutput', @_ ) }
 sub softmax_cross_entropy { return AI::MXLoom::Internal::Call::function( 'nd.softmax_cross_entropy', @_ ) }
@@ -90,13 +147,19 @@ sub LogisticRegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.
 sub MAERegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.MAERegressionOutput', @_ ) }
 sub MakeLoss { return AI::MXLoom::Internal::Call::function( 'nd.MakeLoss', @_ ) }
 sub make_loss { return AI::MXLoom::Internal::Call::function( 'nd.MakeLoss', @_ ) }
+sub SVMOutput { return AI::MXLoom::Internal::Call::function( 'nd.SVMOutput', @_ ) }
+sub IdentityAttachKLSparseReg { return AI::MXLoom::Internal::Call::function( 'nd.IdentityAttachKLSparseReg', @_ ) }
 sub LayerNorm { return AI::MXLoom::Internal::Call::function( 'nd.LayerNorm', @_ ) }
 sub InstanceNorm { return AI::MXLoom::Internal::Call::function( 'nd.InstanceNorm', @_ ) }
 sub GroupNorm { return AI::MXLoom::Internal::Call::function( 'nd.GroupNorm', @_ ) }
 sub L2Normalization { return AI::MXLoom::Internal::Call::function( 'nd.L2Normalization', @_ ) }
 sub LRN { return AI::MXLoom::Internal::Call::function( 'nd.LRN', @_ ) }
+sub sort { return AI::MXLoom::Internal::Call::function( 'nd.sort', @_ ) }
+sub argsort { return AI::MXLoom::Internal::Call::function( 'nd.argsort', @_ ) }
+sub topk { return AI::MXLoom::Internal::Call::function( 'nd.topk', @_ ) }
 sub dot { return AI::MXLoom::Internal::Call::function( 'nd.dot', @_ ) }
 sub batch_dot { return AI::MXLoom::Internal::Call::function( 'nd.batch_dot', @_ ) }
+sub khatri_rao { return AI::MXLoom::Internal::Call::function( 'nd.khatri_rao', @_ ) }
 sub repeat { return AI::MXLoom::Internal::Call::function( 'nd.repeat', @_ ) }
 sub reverse { return AI::MXLoom::Internal::Call::function( 'nd.reverse', @_ ) }
 sub flip { return AI::MXLoom::Internal::Call::function( 'nd.reverse', @_ ) }
@@ -121,6 +184,37 @@ sub min_axis { return AI::MXLoom::Internal::Call::function( 'nd.min', @_ ) }
 sub norm { return AI::MXLoom::Internal::Call::function( 'nd.norm', @_ ) }
 sub argmax { return AI::MXLoom::Internal::Call::function( 'nd.argmax', @_ ) }
 sub argmin { return AI::MXLoom::Internal::Call::function( 'nd.argmin', @_ ) }
+sub nansum { return AI::MXLoom::Internal::Call::function( 'nd.nansum', @_ ) }
+sub nanprod { return AI::MXLoom::Internal::Call::function( 'nd.nanprod', @_ ) }
+sub moments { return AI::MXLoom::Internal::Call::function( 'nd.moments', @_ ) }
+sub argmax_channel { return AI::MXLoom::Internal::Call::function( 'nd.argmax_channel', @_ ) }
+sub cumsum { return AI::MXLoom::Internal::Call::function( 'nd.cumsum', @_ ) }
+sub ROIPooling { return AI::MXLoom::Internal::Call::function( 'nd.ROIPooling', @_ ) }
+sub random_uniform { return AI::MXLoom::Internal::Call::function( 'nd.random_uniform', @_ ) }
+sub uniform { return AI::MXLoom::Internal::Call::function( 'nd.random_uniform', @_ ) }
+sub sample_uniform { return AI::MXLoom::Internal::Call::function( 'nd.sample_uniform', @_ ) }
+sub random_normal { return AI::MXLoom::Internal::Call::function( 'nd.random_normal', @_ ) }
+sub normal { return AI::MXLoom::Internal::Call::function( 'nd.random_normal', @_ ) }
+sub sample_normal { return AI::MXLoom::Internal::Call::function( 'nd.sample_normal', @_ ) }
+sub random_gamma { return AI::MXLoom::Internal::Call::function( 'nd.random_gamma', @_ ) }
+sub sample_gamma { return AI::MXLoom::Internal::Call::function( 'nd.sample_gamma', @_ ) }
+sub random_exponential { return AI::MXLoom::Internal::Call::function( 'nd.random_exponential', @_ ) }
+sub sample_exponential { return AI::MXLoom::Internal::Call::function( 'nd.sample_exponential', @_ ) }
+sub random_poisson { return AI::MXLoom::Internal::Call::function( 'nd.random_poisson', @_ ) }
+sub sample_poisson { return AI::MXLoom::Internal::Call::function( 'nd.sample_poisson', @_ ) }
+sub random_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random_negative_binomial', @_ ) }
+sub sample_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.sample_negative_binomial', @_ ) }
+sub random_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random_generalized_negative_binomial', @_ ) }
+sub sample_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.sample_generalized_negative_binomial', @_ ) }
+sub random_randint { return AI::MXLoom::Internal::Call::function( 'nd.random_randint', @_ ) }
+sub sample_multinomial { return AI::MXLoom::Internal::Call::function( 'nd.sample_multinomial', @_ ) }
+sub shuffle { return AI::MXLoom::Internal::Call::function( 'nd.shuffle', @_ ) }
+sub gather_nd { return AI::MXLoom::Internal::Call::function( 'nd.gather_nd', @_ ) }
+sub scatter_nd { return AI::MXLoom::Internal::Call::function( 'nd.scatter_nd', @_ ) }
+sub batch_take { return AI::MXLoom::Internal::Call::function( 'nd.batch_take', @_ ) }
+sub fill_element_0index { return AI::MXLoom::Internal::Call::function( 'nd.fill_element_0index', @_ ) }
+sub ravel_multi_index { return AI::MXLoom::Internal::Call::function( 'nd.ravel_multi_index', @_ ) }
+sub unravel_index { return AI::MXLoom::Internal::Call::function( 'nd.unravel_index', @_ ) }
 sub RNN { return AI::MXLoom::Internal::Call::function( 'nd.RNN', @_ ) }
 sub SequenceMask { return AI::MXLoom::Internal::Call::function( 'nd.SequenceMask', @_ ) }
 sub SequenceLast { return AI::MXLoom::Internal::Call::function( 'nd.SequenceLast', @_ ) }
@@ -143,6 +237,8 @@ sub concat { return AI::MXLoom::Internal::Call::function( 'nd.Concat', @_ ) }
 sub stack { return AI::MXLoom::Internal::Call::function( 'nd.stack', @_ ) }
 sub SliceChannel { return AI::MXLoom::Internal::Call::function( 'nd.SliceChannel', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::function( 'nd.SliceChannel', @_ ) }
+sub broadcast_like { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_like', @_ ) }
+sub cast_storage { return AI::MXLoom::Internal::Call::function( 'nd.cast_storage', @_ ) }
 sub tan { return AI::MXLoom::Internal::Call::function( 'nd.tan', @_ ) }
 sub arcsin { return AI::MXLoom::Internal::Call::function( 'nd.arcsin', @_ ) }
 sub arccos { return AI::MXLoom::Internal::Call::function( 'nd.arccos', @_ ) }
@@ -203,6 +299,10 @@ sub rmspropalex_update { return AI::MXLoom::Internal::Call::function( 'nd.rmspro
 sub ftrl_update { return AI::MXLoom::Internal::Call::function( 'nd.ftrl_update', @_ ) }
 sub signsgd_update { return AI::MXLoom::Internal::Call::function( 'nd.signsgd_update', @_ ) }
 sub signum_update { return AI::MXLoom::Internal::Call::function( 'nd.signum_update', @_ ) }
+sub ftml_update { return AI::MXLoom::Internal::Call::function( 'nd.ftml_update', @_ ) }
+sub lamb_update_phase1 { return AI::MXLoom::Internal::Call::function( 'nd.lamb_update_phase1', @_ ) }
+sub lamb_update_phase2 { return AI::MXLoom::Internal::Call::function( 'nd.lamb_update_phase2', @_ ) }
+sub multi_lars { return AI::MXLoom::Internal::Call::function( 'nd.multi_lars', @_ ) }
 
 1;
 
@@ -228,11 +328,19 @@ Operators for detection, resizing and attention, on arrays.
 
 See L<AI::MXLoom::Namespace::Nd::Contrib>.
 
+=head2 linalg
+
+    mx->nd->linalg
+
+Linear algebra on arrays. Matrices are row-major, in the two innermost axes.
+
+See L<AI::MXLoom::Namespace::Nd::Linalg>.
+
 =head2 random
 
     mx->nd->random
 
-Random arrays, under the name that MXNet also gives them.
+Random arrays. If the parameters are arrays, each element gets draws of the given shape.
 
 See L<AI::MXLoom::Namespace::Nd::Random>.
 
@@ -488,6 +596,42 @@ Returns C<< ArrayRef[NDArray] | HashRef[NDArray] >>.
     mx->nd->waitall
 
 Returns at once, since every call finishes before it returns.
+
+=head2 split_v2
+
+    mx->nd->split_v2( $ary, $indices_or_sections, axis => 0, squeeze_axis => 0 )
+
+The array cut along an axis.
+
+=over
+
+=item C<< ary >>: C<< NDArray >>
+
+=item C<< indices_or_sections >>: C<< Int | ArrayRef[Int] >>
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< squeeze_axis >>: C<< Bool >>
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 reset_arrays
+
+    mx->nd->reset_arrays( @data, num_arrays => undef )
+
+Fills each array with zeros.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< num_arrays >>: C<< Maybe[Int] >>
+
+The number of arrays.
+
+=back
 
 =head2 elemwise_add
 
@@ -1022,6 +1166,991 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 mp_sgd_update
+
+    mx->nd->mp_sgd_update( $weight, $grad, $weight32, $lr, wd => 0.0, rescale_grad => 1.0,
+        clip_gradient => -1.0, lazy_update => 1, out => undef, name => undef )
+
+sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< weight32 >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 mp_sgd_mom_update
+
+    mx->nd->mp_sgd_mom_update( $weight, $grad, $mom, $weight32, $lr, momentum => 0.0, wd => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1, out => undef, name => undef )
+
+sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< mom >>: C<< NDArray >>
+
+=item C<< weight32 >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 mp_nag_mom_update
+
+    mx->nd->mp_nag_mom_update( $weight, $grad, $mom, $weight32, $lr, momentum => 0.0, wd => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
+
+nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< mom >>: C<< NDArray >>
+
+=item C<< weight32 >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 mp_lamb_update_phase1
+
+    mx->nd->mp_lamb_update_phase1( $weight, $grad, $mean, $var, $weight32, beta1 => 0.9,
+        beta2 => 0.999, epsilon => 1e-06, t => $t, bias_correction => 1, wd => $wd,
+        rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
+
+lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< mean >>: C<< NDArray >>
+
+=item C<< var >>: C<< NDArray >>
+
+=item C<< weight32 >>: C<< NDArray >>
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+=item C<< t >>: C<< Int >>
+
+The number of this step, from 1.
+
+=item C<< bias_correction >>: C<< Bool >>
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 mp_lamb_update_phase2
+
+    mx->nd->mp_lamb_update_phase2( $weight, $g, $r1, $r2, $weight32, $lr, lower_bound => -1.0,
+        upper_bound => -1.0, out => undef, name => undef )
+
+lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< g >>: C<< NDArray >>
+
+=item C<< r1 >>: C<< NDArray >>
+
+=item C<< r2 >>: C<< NDArray >>
+
+=item C<< weight32 >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< lower_bound >>: C<< Num >>
+
+=item C<< upper_bound >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multi_sgd_update
+
+    mx->nd->multi_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
+
+sgd_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 multi_sgd_mom_update
+
+    mx->nd->multi_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
+
+sgd_mom_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 multi_mp_sgd_update
+
+    mx->nd->multi_mp_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
+
+mp_sgd_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 multi_mp_sgd_mom_update
+
+    mx->nd->multi_mp_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
+
+mp_sgd_mom_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 preloaded_multi_sgd_update
+
+    mx->nd->preloaded_multi_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
+        num_weights => 1, out => undef, name => undef )
+
+sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 preloaded_multi_sgd_mom_update
+
+    mx->nd->preloaded_multi_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
+
+sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 preloaded_multi_mp_sgd_update
+
+    mx->nd->preloaded_multi_mp_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
+        num_weights => 1, out => undef, name => undef )
+
+mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 preloaded_multi_mp_sgd_mom_update
+
+    mx->nd->preloaded_multi_mp_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, out => undef, name => undef )
+
+mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 eye
+
+    mx->nd->eye( $N, M => 0, k => 0, ctx => undef, dtype => 'float32', out => undef, name => undef )
+
+A row-major matrix of N rows and M columns, with ones on a diagonal.
+
+=over
+
+=item C<< N >>: C<< Int >>
+
+=item C<< M >>: C<< Int >>
+
+By default N.
+
+=item C<< k >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linspace
+
+    mx->nd->linspace( $start, $stop, $num, endpoint => 1, ctx => undef, dtype => 'float32',
+        out => undef, name => undef )
+
+num evenly spaced numbers from start to stop.
+
+=over
+
+=item C<< start >>: C<< Num >>
+
+=item C<< stop >>: C<< Num >>
+
+=item C<< num >>: C<< Int >>
+
+=item C<< endpoint >>: C<< Bool >>
+
+Include stop.
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_uniform
+
+    mx->nd->random_pdf_uniform( $sample, $low, $high, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the uniform distribution. Its bounds are not checked.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< low >>: C<< NDArray >>
+
+=item C<< high >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_normal
+
+    mx->nd->random_pdf_normal( $sample, $mu, $sigma, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the normal distribution.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< mu >>: C<< NDArray >>
+
+=item C<< sigma >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_gamma
+
+    mx->nd->random_pdf_gamma( $sample, $alpha, $beta, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the gamma distribution, where beta is the rate and not the scale.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_exponential
+
+    mx->nd->random_pdf_exponential( $sample, $lam, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the exponential distribution with the rate lam.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< lam >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_poisson
+
+    mx->nd->random_pdf_poisson( $sample, $lam, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the Poisson distribution.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< lam >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_negative_binomial
+
+    mx->nd->random_pdf_negative_binomial( $sample, $k, $p, is_log => 0, out => undef, name => undef
+        )
+
+The density of each sample under the number of failures before k successes of chance p.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< k >>: C<< NDArray >>
+
+=item C<< p >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_generalized_negative_binomial
+
+    mx->nd->random_pdf_generalized_negative_binomial( $sample, $mu, $alpha, is_log => 0,
+        out => undef, name => undef )
+
+The density of each sample under the negative binomial distribution with the mean mu and the
+dispersion alpha.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< mu >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_pdf_dirichlet
+
+    mx->nd->random_pdf_dirichlet( $sample, $alpha, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 shape_array
+
+    mx->nd->shape_array( $data, out => undef, name => undef )
+
+The shape of data as an int64 vector, the outermost axis first.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 size_array
+
+    mx->nd->size_array( $data, out => undef, name => undef )
+
+The number of elements, as int64.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 all_finite
+
+    mx->nd->all_finite( $data, init_output => 1, out => undef, name => undef )
+
+1 if no element is infinite or NaN, and else 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< init_output >>: C<< Bool >>
+
+False is refused.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multi_all_finite
+
+    mx->nd->multi_all_finite( @data, num_arrays => 1, init_output => 1, out => undef, name => undef
+        )
+
+1 if no element of any array is infinite or NaN, and else 0.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< num_arrays >>: C<< Int >>
+
+The number of inputs, for MXNet.
+
+=item C<< init_output >>: C<< Bool >>
+
+False is refused.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multi_sum_sq
+
+    mx->nd->multi_sum_sq( @data, num_arrays => $num_arrays, out => undef, name => undef )
+
+The sum of the squares of each array, as float32.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< num_arrays >>: C<< Int >>
+
+The number of inputs, for MXNet.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 add_n
 
     mx->nd->add_n( @args, out => undef, name => undef )
@@ -1086,6 +2215,313 @@ of x, or is a vector that chooses whole samples.
 =item C<< x >>: C<< NDArray >>
 
 =item C<< y >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 amp_cast
+
+    mx->nd->amp_cast( $data, $dtype, out => undef, name => undef )
+
+Cast, under the name that mixed-precision graphs use.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 amp_multicast
+
+    mx->nd->amp_multicast( @data, num_outputs => $num_outputs, cast_narrow => 0, out => undef,
+        name => undef )
+
+The arrays in the widest of their dtypes, or in the narrowest.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< num_outputs >>: C<< Int >>
+
+The number of inputs.
+
+=item C<< cast_narrow >>: C<< Bool >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 UpSampling
+
+    mx->nd->UpSampling( @data, scale => $scale, num_filter => 0, sample_type => $sample_type,
+        multi_input_mode => 'concat', workspace => 512, out => undef, name => undef )
+
+Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
+brings all to the size of the first. The bilinear kind takes data and a weight.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< scale >>: C<< Int >>
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of channels, which MXNet needs for bilinear.
+
+=item C<< sample_type >>: C<< 'nearest' | 'bilinear' >>
+
+=item C<< multi_input_mode >>: C<< 'concat' | 'sum' >>
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 GridGenerator
+
+    mx->nd->GridGenerator( $data, $transform_type, target_shape => [0, 0], out => undef,
+        name => undef )
+
+For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< transform_type >>: C<< 'affine' | 'warp' >>
+
+=item C<< target_shape >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 BilinearSampler
+
+    mx->nd->BilinearSampler( $data, $grid, cudnn_off => undef, out => undef, name => undef )
+
+Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< grid >>: C<< NDArray >>
+
+=item C<< cudnn_off >>: C<< Maybe[Bool] >>
+
+Changes nothing.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 SpatialTransformer
+
+    mx->nd->SpatialTransformer( $data, $loc, target_shape => [0, 0],
+        transform_type => $transform_type, sampler_type => $sampler_type, cudnn_off => undef,
+        out => undef, name => undef )
+
+Images read at the grid that the affine maps in loc give.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< loc >>: C<< NDArray >>
+
+=item C<< target_shape >>: C<< OneOrMany[Int] >>
+
+=item C<< transform_type >>: C<< 'affine' >>
+
+=item C<< sampler_type >>: C<< 'bilinear' >>
+
+=item C<< cudnn_off >>: C<< Maybe[Bool] >>
+
+Changes nothing.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 im2col
+
+    mx->nd->im2col( $data, $kernel, stride => [], dilate => [], pad => [], out => undef,
+        name => undef )
+
+The elements of each sliding window as a column, in (batch, channel and tap, window).
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 col2im
+
+    mx->nd->col2im( $data, $output_size, $kernel, stride => [], dilate => [], pad => [],
+        out => undef, name => undef )
+
+The images in which each column is added to the window that im2col would read it from.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< output_size >>: C<< OneOrMany[Int] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 Correlation
+
+    mx->nd->Correlation( $data1, $data2, kernel_size => 1, max_displacement => 1, stride1 => 1,
+        stride2 => 1, pad_size => 0, is_multiply => 1, out => undef, name => undef )
+
+The mean product of each patch of data1 with the nearby ones of data2, one channel for each shift.
+
+=over
+
+=item C<< data1 >>: C<< NDArray >>
+
+=item C<< data2 >>: C<< NDArray >>
+
+=item C<< kernel_size >>: C<< Int >>
+
+An odd number.
+
+=item C<< max_displacement >>: C<< Int >>
+
+=item C<< stride1 >>: C<< Int >>
+
+The step between patches.
+
+=item C<< stride2 >>: C<< Int >>
+
+The step between shifts.
+
+=item C<< pad_size >>: C<< Int >>
+
+=item C<< is_multiply >>: C<< Bool >>
+
+If false, take absolute differences.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -1471,8 +2907,6 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
-Also called C<Convolution_v1>.
-
 =head2 Deconvolution
 
     mx->nd->Deconvolution( $data, $weight, bias => undef, kernel => $kernel, stride => [],
@@ -1615,8 +3049,6 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
-Also called C<Pooling_v1>.
-
 =head2 BatchNorm
 
     mx->nd->BatchNorm( $data, $gamma, $beta, $moving_mean, $moving_var, eps => 0.001,
@@ -1687,8 +3119,6 @@ Ignored, so that one piece of code serves arrays and symbols.
 =back
 
 Returns C<< NDArray | ArrayRef[NDArray] >>.
-
-Also called C<BatchNorm_v1>.
 
 =head2 Dropout
 
@@ -1861,6 +3291,604 @@ Ignored, so that one piece of code serves arrays and symbols.
 =back
 
 Returns C<< NDArray >>.
+
+=head2 Convolution_v1
+
+    mx->nd->Convolution_v1( $data, $weight, bias => undef, kernel => $kernel, stride => [],
+        dilate => [], pad => [], num_filter => $num_filter, num_group => 1, workspace => 1024,
+        no_bias => 0, cudnn_tune => undef, cudnn_off => 0, layout => undef, out => undef,
+        name => undef )
+
+Convolution, under its name in old graphs.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< bias >>: C<< Maybe[NDArray] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a filter on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of output channels.
+
+=item C<< num_group >>: C<< Int >>
+
+Splits the channels into separate groups.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+Leave out the bias.
+
+=item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
+
+Changes nothing.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+Only those with the channels after the batch are offered.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 Pooling_v1
+
+    mx->nd->Pooling_v1( $data, kernel => [], pool_type => 'max', global_pool => 0,
+        pooling_convention => 'valid', stride => [], pad => [], out => undef, name => undef )
+
+The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+=item C<< pool_type >>: C<< 'max' | 'avg' | 'sum' | 'lp' >>
+
+=item C<< global_pool >>: C<< Bool >>
+
+=item C<< pooling_convention >>: C<< 'valid' | 'full' | 'same' >>
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 BatchNorm_v1
+
+    mx->nd->BatchNorm_v1( $data, $gamma, $beta, $moving_mean, $moving_var, eps => 0.001,
+        momentum => 0.9, fix_gamma => 1, use_global_stats => 0, output_mean_var => 0, out => undef,
+        name => undef )
+
+BatchNorm, under its name in old graphs.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< gamma >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< moving_mean >>: C<< NDArray >>
+
+=item C<< moving_var >>: C<< NDArray >>
+
+=item C<< eps >>: C<< Num >>
+
+=item C<< momentum >>: C<< Num >>
+
+=item C<< fix_gamma >>: C<< Bool >>
+
+=item C<< use_global_stats >>: C<< Bool >>
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 linalg_gemm
+
+    mx->nd->linalg_gemm( $A, $B, $C, transpose_a => 0, transpose_b => 0, alpha => 1.0, beta => 1.0,
+        axis => -2, out => undef, name => undef )
+
+alpha times the product of A and B, plus beta times C.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< B >>: C<< NDArray >>
+
+=item C<< C >>: C<< NDArray >>
+
+=item C<< transpose_a >>: C<< Bool >>
+
+=item C<< transpose_b >>: C<< Bool >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< axis >>: C<< Int >>
+
+The axis of the rows.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_gemm2
+
+    mx->nd->linalg_gemm2( $A, $B, transpose_a => 0, transpose_b => 0, alpha => 1.0, axis => -2,
+        out => undef, name => undef )
+
+alpha times the product of A and B.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< B >>: C<< NDArray >>
+
+=item C<< transpose_a >>: C<< Bool >>
+
+=item C<< transpose_b >>: C<< Bool >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< axis >>: C<< Int >>
+
+The axis of the rows.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_syrk
+
+    mx->nd->linalg_syrk( $A, transpose => 0, alpha => 1.0, out => undef, name => undef )
+
+alpha times the product of A and its transpose, or of the transpose and A.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< transpose >>: C<< Bool >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_trmm
+
+    mx->nd->linalg_trmm( $A, $B, transpose => 0, rightside => 0, lower => 1, alpha => 1.0,
+        out => undef, name => undef )
+
+alpha times the product of the triangular A and B.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< B >>: C<< NDArray >>
+
+=item C<< transpose >>: C<< Bool >>
+
+Transpose A first.
+
+=item C<< rightside >>: C<< Bool >>
+
+A stands to the right of B.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle of A is read.
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_trsm
+
+    mx->nd->linalg_trsm( $A, $B, transpose => 0, rightside => 0, lower => 1, alpha => 1.0,
+        out => undef, name => undef )
+
+The matrix whose product with the triangular A is alpha times B.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< B >>: C<< NDArray >>
+
+=item C<< transpose >>: C<< Bool >>
+
+Transpose A first.
+
+=item C<< rightside >>: C<< Bool >>
+
+A stands to the right of B.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle of A is read.
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_sumlogdiag
+
+    mx->nd->linalg_sumlogdiag( $A, out => undef, name => undef )
+
+The sum of the logarithms of the diagonal.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_extractdiag
+
+    mx->nd->linalg_extractdiag( $A, offset => 0, out => undef, name => undef )
+
+The diagonal, as a vector.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_makediag
+
+    mx->nd->linalg_makediag( $A, offset => 0, out => undef, name => undef )
+
+The square matrix with this diagonal.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_extracttrian
+
+    mx->nd->linalg_extracttrian( $A, offset => 0, lower => 1, out => undef, name => undef )
+
+A triangle as a vector; a lower one row by row, and an upper one column by column.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle, if offset is 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_maketrian
+
+    mx->nd->linalg_maketrian( $A, offset => 0, lower => 1, out => undef, name => undef )
+
+The square matrix with this triangle, which is listed as extracttrian does.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle, if offset is 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_potrf
+
+    mx->nd->linalg_potrf( $A, out => undef, name => undef )
+
+The lower Cholesky factor of a positive definite matrix.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_potri
+
+    mx->nd->linalg_potri( $A, out => undef, name => undef )
+
+The inverse of the matrix whose lower Cholesky factor is A.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_inverse
+
+    mx->nd->linalg_inverse( $A, out => undef, name => undef )
+
+The inverse.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_det
+
+    mx->nd->linalg_det( $A, out => undef, name => undef )
+
+The determinant.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 linalg_slogdet
+
+    mx->nd->linalg_slogdet( $A, out => undef, name => undef )
+
+The sign of the determinant, and the logarithm of its size.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 linalg_gelqf
+
+    mx->nd->linalg_gelqf( $A, out => undef, name => undef )
+
+Q with orthonormal rows and a lower triangular L, such that A is L times Q.
+
+=over
+
+=item C<< A >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =head2 SoftmaxOutput
 
@@ -2066,6 +4094,72 @@ Returns C<< NDArray >>.
 
 Also called C<make_loss>.
 
+=head2 SVMOutput
+
+    mx->nd->SVMOutput( $data, $label, margin => 1.0, regularization_coefficient => 1.0,
+        use_linear => 0, out => undef, name => undef )
+
+The data, whose gradient is that of the hinge loss of each class against the others.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< label >>: C<< NDArray >>
+
+=item C<< margin >>: C<< Num >>
+
+=item C<< regularization_coefficient >>: C<< Num >>
+
+Multiplies the gradient.
+
+=item C<< use_linear >>: C<< Bool >>
+
+Do not square the loss.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 IdentityAttachKLSparseReg
+
+    mx->nd->IdentityAttachKLSparseReg( $data, $moving_avg, sparseness_target => 0.1,
+        penalty => 0.001, momentum => 0.9, out => undef, name => undef )
+
+The data, whose gradient gains a pull of each unit's moving average towards a target.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< moving_avg >>: C<< NDArray >>
+
+=item C<< sparseness_target >>: C<< Num >>
+
+=item C<< penalty >>: C<< Num >>
+
+=item C<< momentum >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 LayerNorm
 
     mx->nd->LayerNorm( $data, $gamma, $beta, axis => -1, eps => 1e-05, output_mean_var => 0,
@@ -2233,6 +4327,108 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 sort
+
+    mx->nd->sort( $data, axis => -1, is_ascend => 1, out => undef, name => undef )
+
+The elements in order along an axis.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 argsort
+
+    mx->nd->argsort( $data, axis => -1, is_ascend => 1, dtype => 'float32', out => undef,
+        name => undef )
+
+The zero-based positions of the elements in order. Equal elements keep their order.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 topk
+
+    mx->nd->topk( $data, axis => -1, k => 1, ret_typ => 'indices', is_ascend => 0,
+        dtype => 'float32', out => undef, name => undef )
+
+The k largest elements along an axis, their zero-based positions, or a mask of them.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< k >>: C<< Int >>
+
+Below 1 it means all.
+
+=item C<< ret_typ >>: C<< 'value' | 'indices' | 'mask' | 'both' >>
+
+=item C<< is_ascend >>: C<< Bool >>
+
+Take the smallest.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
 =head2 dot
 
     mx->nd->dot( $lhs, $rhs, transpose_a => 0, transpose_b => 0, forward_stype => undef,
@@ -2253,7 +4449,7 @@ choose the opposite end of lhs and of rhs.
 
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
-The storage of the result. Only dense is offered.
+The storage of the result. A graph computes it as dense.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -2287,7 +4483,29 @@ matrices of lhs and of rhs first.
 
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
-The storage of the result. Only dense is offered.
+The storage of the result. A graph computes it as dense.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 khatri_rao
+
+    mx->nd->khatri_rao( @args, out => undef, name => undef )
+
+The Kronecker product of the columns of row-major matrices, column by column.
+
+=over
+
+=item C<< args >>: C<< ArrayRef[NDArray] >>
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -2855,6 +5073,896 @@ Ignored, so that one piece of code serves arrays and symbols.
 
 Returns C<< NDArray >>.
 
+=head2 nansum
+
+    mx->nd->nansum( $data, axis => undef, keepdims => 0, exclude => 0, out => undef, name => undef )
+
+The sum over some axes, leaving out NaN.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 nanprod
+
+    mx->nd->nanprod( $data, axis => undef, keepdims => 0, exclude => 0, out => undef, name => undef
+        )
+
+The product over some axes, leaving out NaN.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 moments
+
+    mx->nd->moments( $data, axes => undef, keepdims => 0, out => undef, name => undef )
+
+The mean and the biased variance over some axes.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 argmax_channel
+
+    mx->nd->argmax_channel( $data, out => undef, name => undef )
+
+The zero-based channel of the first largest element, in the dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cumsum
+
+    mx->nd->cumsum( $a, axis => undef, dtype => undef, out => undef, name => undef )
+
+The running sum along an axis; by default in the flattened data.
+
+=over
+
+=item C<< a >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of a.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 ROIPooling
+
+    mx->nd->ROIPooling( $data, $rois, $pooled_size, $spatial_scale, out => undef, name => undef )
+
+The maximum in each bin of each region. A row of rois is the zero-based number of a sample, then
+left, top, right and bottom.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< rois >>: C<< NDArray >>
+
+=item C<< pooled_size >>: C<< OneOrMany[Int] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The size of data over that of the image which rois refers to.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_uniform
+
+    mx->nd->random_uniform( low => 0.0, high => 1.0, shape => [], ctx => undef, dtype => undef,
+        out => undef, name => undef )
+
+Draws evenly from low up to high.
+
+=over
+
+=item C<< low >>: C<< Num >>
+
+=item C<< high >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<uniform>.
+
+=head2 sample_uniform
+
+    mx->nd->sample_uniform( $low, $high, shape => [], dtype => undef, out => undef, name => undef )
+
+For each element of the inputs, draws evenly from low up to high.
+
+=over
+
+=item C<< low >>: C<< NDArray >>
+
+=item C<< high >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_normal
+
+    mx->nd->random_normal( loc => 0.0, scale => 1.0, shape => [], ctx => undef, dtype => undef,
+        out => undef, name => undef )
+
+Draws from the normal distribution with this mean and standard deviation.
+
+=over
+
+=item C<< loc >>: C<< Num >>
+
+=item C<< scale >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<normal>.
+
+=head2 sample_normal
+
+    mx->nd->sample_normal( $mu, $sigma, shape => [], dtype => undef, out => undef, name => undef )
+
+For each element of the inputs, draws from the normal distribution with this mean and standard
+deviation.
+
+=over
+
+=item C<< mu >>: C<< NDArray >>
+
+=item C<< sigma >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_gamma
+
+    mx->nd->random_gamma( alpha => 1.0, beta => 1.0, shape => [], ctx => undef, dtype => undef,
+        out => undef, name => undef )
+
+Draws from the gamma distribution with the shape alpha and the scale beta.
+
+=over
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sample_gamma
+
+    mx->nd->sample_gamma( $alpha, $beta, shape => [], dtype => undef, out => undef, name => undef )
+
+For each element of the inputs, draws from the gamma distribution with the shape alpha and the scale
+beta.
+
+=over
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_exponential
+
+    mx->nd->random_exponential( lam => 1.0, shape => [], ctx => undef, dtype => undef, out => undef,
+        name => undef )
+
+Draws from the exponential distribution with the rate lam.
+
+=over
+
+=item C<< lam >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sample_exponential
+
+    mx->nd->sample_exponential( $lam, shape => [], dtype => undef, out => undef, name => undef )
+
+For each element of the inputs, draws from the exponential distribution with the rate lam.
+
+=over
+
+=item C<< lam >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_poisson
+
+    mx->nd->random_poisson( lam => 1.0, shape => [], ctx => undef, dtype => undef, out => undef,
+        name => undef )
+
+Draws from the Poisson distribution with the mean lam.
+
+=over
+
+=item C<< lam >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sample_poisson
+
+    mx->nd->sample_poisson( $lam, shape => [], dtype => undef, out => undef, name => undef )
+
+For each element of the inputs, draws from the Poisson distribution with the mean lam.
+
+=over
+
+=item C<< lam >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_negative_binomial
+
+    mx->nd->random_negative_binomial( k => 1, p => 1.0, shape => [], ctx => undef, dtype => undef,
+        out => undef, name => undef )
+
+Draws the number of failures before k successes, each of which has the chance p.
+
+=over
+
+=item C<< k >>: C<< Int >>
+
+=item C<< p >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sample_negative_binomial
+
+    mx->nd->sample_negative_binomial( $k, $p, shape => [], dtype => undef, out => undef,
+        name => undef )
+
+For each element of the inputs, draws the number of failures before k successes, each of which has
+the chance p.
+
+=over
+
+=item C<< k >>: C<< NDArray >>
+
+=item C<< p >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_generalized_negative_binomial
+
+    mx->nd->random_generalized_negative_binomial( mu => 1.0, alpha => 1.0, shape => [],
+        ctx => undef, dtype => undef, out => undef, name => undef )
+
+Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
+
+=over
+
+=item C<< mu >>: C<< Num >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sample_generalized_negative_binomial
+
+    mx->nd->sample_generalized_negative_binomial( $mu, $alpha, shape => [], dtype => undef,
+        out => undef, name => undef )
+
+For each element of the inputs, draws from the negative binomial distribution with the mean mu and
+the dispersion alpha.
+
+=over
+
+=item C<< mu >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 random_randint
+
+    mx->nd->random_randint( $low, $high, shape => [], dtype => undef, ctx => undef, out => undef,
+        name => undef )
+
+Draws integers evenly from low up to high, which is left out.
+
+=over
+
+=item C<< low >>: C<< Int >>
+
+=item C<< high >>: C<< Int >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default int32.
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sample_multinomial
+
+    mx->nd->sample_multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
+        name => undef )
+
+Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws from one line.
+
+=item C<< get_prob >>: C<< Bool >>
+
+Also give the logarithm of the probability of each draw.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 shuffle
+
+    mx->nd->shuffle( $data, out => undef, name => undef )
+
+The samples of data in a random order.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gather_nd
+
+    mx->nd->gather_nd( $data, $indices, out => undef, name => undef )
+
+The elements or slices at zero-based coordinates. The outermost axis of indices lists those on the
+outermost axes of data, in row-major order.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< indices >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 scatter_nd
+
+    mx->nd->scatter_nd( $data, $indices, $shape, out => undef, name => undef )
+
+Zeros, but for data at the coordinates where gather_nd would read it.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< indices >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 batch_take
+
+    mx->nd->batch_take( $a, $indices, out => undef, name => undef )
+
+One element from each innermost line, at the zero-based position that indices holds.
+
+=over
+
+=item C<< a >>: C<< NDArray >>
+
+=item C<< indices >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 fill_element_0index
+
+    mx->nd->fill_element_0index( $lhs, $mhs, $rhs, out => undef, name => undef )
+
+lhs with one element of mhs in each row, at the zero-based position that rhs holds.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< mhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 ravel_multi_index
+
+    mx->nd->ravel_multi_index( $data, $shape, out => undef, name => undef )
+
+The zero-based flat position in a shape of each column of row-major coordinates.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 unravel_index
+
+    mx->nd->unravel_index( $data, $shape, out => undef, name => undef )
+
+The row-major coordinates in a shape of each zero-based flat position.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
 =head2 RNN
 
     mx->nd->RNN( $data, $parameters, $state, state_cell => undef, sequence_length => undef,
@@ -3360,6 +6468,59 @@ Ignored, so that one piece of code serves arrays and symbols.
 Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 Also called C<split>.
+
+=head2 broadcast_like
+
+    mx->nd->broadcast_like( $lhs, $rhs, lhs_axes => undef, rhs_axes => undef, out => undef,
+        name => undef )
+
+lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< lhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< rhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cast_storage
+
+    mx->nd->cast_storage( $data, $stype, out => undef, name => undef )
+
+The data with another storage type. A graph computes it as dense.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< stype >>: C<< 'default' | 'row_sparse' | 'csr' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =head2 tan
 
@@ -4919,6 +8080,198 @@ Limits the gradient if above 0.
 =item C<< wd_lh >>: C<< Num >>
 
 Weight decay that bypasses the momentum.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 ftml_update
+
+    mx->nd->ftml_update( $weight, $grad, $d, $v, $z, $lr, beta1 => 0.6, beta2 => 0.999,
+        epsilon => 1e-08, t => $t, wd => 0.0, rescale_grad => 1.0, clip_grad => -1.0, out => undef,
+        name => undef )
+
+The weight after one step of FTML, whose states are d, v and z.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< d >>: C<< NDArray >>
+
+=item C<< v >>: C<< NDArray >>
+
+=item C<< z >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+Keeps the divisor above 0.
+
+=item C<< t >>: C<< Int >>
+
+The number of this step, from 1.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_grad >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 lamb_update_phase1
+
+    mx->nd->lamb_update_phase1( $weight, $grad, $mean, $var, beta1 => 0.9, beta2 => 0.999,
+        epsilon => 1e-06, t => $t, bias_correction => 1, wd => $wd, rescale_grad => 1.0,
+        clip_gradient => -1.0, out => undef, name => undef )
+
+The direction of one step of LAMB. mean and var average the gradient and its square.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< mean >>: C<< NDArray >>
+
+=item C<< var >>: C<< NDArray >>
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+=item C<< t >>: C<< Int >>
+
+The number of this step, from 1.
+
+=item C<< bias_correction >>: C<< Bool >>
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 lamb_update_phase2
+
+    mx->nd->lamb_update_phase2( $weight, $g, $r1, $r2, $lr, lower_bound => -1.0,
+        upper_bound => -1.0, out => undef, name => undef )
+
+The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< g >>: C<< NDArray >>
+
+=item C<< r1 >>: C<< NDArray >>
+
+=item C<< r2 >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< lower_bound >>: C<< Num >>
+
+Limits r1 unless it is negative.
+
+=item C<< upper_bound >>: C<< Num >>
+
+Limits r1 unless it is negative.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multi_lars
+
+    mx->nd->multi_lars( $lrs, $weights_sum_sq, $grads_sum_sq, $wds, $eta, $eps, rescale_grad => 1.0,
+        out => undef, name => undef )
+
+The learning rate of each layer, times the trust that LARS puts in its gradient.
+
+=over
+
+=item C<< lrs >>: C<< NDArray >>
+
+=item C<< weights_sum_sq >>: C<< NDArray >>
+
+=item C<< grads_sum_sq >>: C<< NDArray >>
+
+=item C<< wds >>: C<< NDArray >>
+
+=item C<< eta >>: C<< Num >>
+
+=item C<< eps >>: C<< Num >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

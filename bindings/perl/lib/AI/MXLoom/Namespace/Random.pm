@@ -10,6 +10,14 @@ sub seed { return AI::MXLoom::Internal::Call::function( 'random.seed', @_ ) }
 sub uniform { return AI::MXLoom::Internal::Call::function( 'random.uniform', @_ ) }
 sub normal { return AI::MXLoom::Internal::Call::function( 'random.normal', @_ ) }
 sub randint { return AI::MXLoom::Internal::Call::function( 'random.randint', @_ ) }
+sub gamma { return AI::MXLoom::Internal::Call::function( 'nd.random.gamma', @_ ) }
+sub exponential { return AI::MXLoom::Internal::Call::function( 'nd.random.exponential', @_ ) }
+sub poisson { return AI::MXLoom::Internal::Call::function( 'nd.random.poisson', @_ ) }
+sub negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.negative_binomial', @_ ) }
+sub generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.generalized_negative_binomial', @_ ) }
+sub randn { return AI::MXLoom::Internal::Call::function( 'nd.random.randn', @_ ) }
+sub multinomial { return AI::MXLoom::Internal::Call::function( 'nd.random.multinomial', @_ ) }
+sub shuffle { return AI::MXLoom::Internal::Call::function( 'nd.random.shuffle', @_ ) }
 
 1;
 
@@ -23,7 +31,7 @@ AI::MXLoom::Namespace::Random - Random arrays
 
 =head1 DESCRIPTION
 
-Random arrays.
+Random arrays. Those of C<nd.random> may have arrays for parameters.
 
 =head1 METHODS
 
@@ -108,6 +116,203 @@ Draws integers from [low, high), into C<out> or a new int32 array.
 =item C<< ctx >>: C<< Maybe[Context] >>
 
 =item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gamma
+
+    mx->random->gamma( alpha => 1, beta => 1, shape => undef, dtype => undef, ctx => undef,
+        out => undef )
+
+Draws from the gamma distribution with the shape alpha and the scale beta.
+
+=over
+
+=item C<< alpha >>: C<< NDArray | Int | Num >>
+
+=item C<< beta >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 exponential
+
+    mx->random->exponential( scale => 1, shape => undef, dtype => undef, ctx => undef, out => undef
+        )
+
+Draws from the exponential distribution with the mean scale.
+
+=over
+
+=item C<< scale >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 poisson
+
+    mx->random->poisson( lam => 1, shape => undef, dtype => undef, ctx => undef, out => undef )
+
+Draws from the Poisson distribution with the mean lam.
+
+=over
+
+=item C<< lam >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 negative_binomial
+
+    mx->random->negative_binomial( k => 1, p => 1, shape => undef, dtype => undef, ctx => undef,
+        out => undef )
+
+Draws the number of failures before k successes, each of which has the chance p.
+
+=over
+
+=item C<< k >>: C<< NDArray | Int | Num >>
+
+=item C<< p >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 generalized_negative_binomial
+
+    mx->random->generalized_negative_binomial( mu => 1, alpha => 1, shape => undef, dtype => undef,
+        ctx => undef, out => undef )
+
+Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
+
+=over
+
+=item C<< mu >>: C<< NDArray | Int | Num >>
+
+=item C<< alpha >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 randn
+
+    mx->random->randn( @shape, loc => 0.0, scale => 1.0, dtype => undef, ctx => undef )
+
+Draws from the normal distribution, with the sizes as separate arguments.
+
+=over
+
+=item C<< shape >>: C<< ArrayRef[Int] >>
+
+=item C<< loc >>: C<< Num >>
+
+=item C<< scale >>: C<< Num >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multinomial
+
+    mx->random->multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
+        name => undef )
+
+Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws from one line.
+
+=item C<< get_prob >>: C<< Bool >>
+
+Also give the logarithm of the probability of each draw.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 shuffle
+
+    mx->random->shuffle( $data, out => undef, name => undef )
+
+The samples of data in a random order.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
 
 =back
 

@@ -6,12 +6,21 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Namespace::Sym::Contrib ();
+use AI::MXLoom::Namespace::Sym::Linalg ();
+use AI::MXLoom::Namespace::Sym::Random ();
+use AI::MXLoom::Namespace::Sym::Sparse ();
 use AI::MXLoom::Symbol ();
 
 sub contrib { return 'AI::MXLoom::Namespace::Sym::Contrib' }
+sub linalg { return 'AI::MXLoom::Namespace::Sym::Linalg' }
+sub random { return 'AI::MXLoom::Namespace::Sym::Random' }
+sub sparse { return 'AI::MXLoom::Namespace::Sym::Sparse' }
 sub Symbol { return 'AI::MXLoom::Symbol' }
 sub custom { return AI::MXLoom::Internal::Call::function( 'sym.custom_node', @_ ) }
 sub Custom { return AI::MXLoom::Internal::Call::function( 'sym.custom_node', @_ ) }
+sub split_v2 { return AI::MXLoom::Internal::Call::function( 'sym.split_v2', @_ ) }
+sub arange { return AI::MXLoom::Internal::Call::function( 'sym.arange', @_ ) }
+sub full { return AI::MXLoom::Internal::Call::function( 'sym.full', @_ ) }
 sub var { return AI::MXLoom::Internal::Call::function( 'sym.var', @_ ) }
 sub Variable { return AI::MXLoom::Internal::Call::function( 'sym.var', @_ ) }
 sub group { return AI::MXLoom::Internal::Call::function( 'sym.group', @_ ) }
@@ -49,11 +58,48 @@ sub broadcast_logical_and { return AI::MXLoom::Internal::Call::function( 'sym.br
 sub broadcast_logical_or { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_logical_or', @_ ) }
 sub broadcast_logical_xor { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_logical_xor', @_ ) }
 sub broadcast_hypot { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_hypot', @_ ) }
+sub mp_sgd_update { return AI::MXLoom::Internal::Call::function( 'sym.mp_sgd_update', @_ ) }
+sub mp_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.mp_sgd_mom_update', @_ ) }
+sub mp_nag_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.mp_nag_mom_update', @_ ) }
+sub mp_lamb_update_phase1 { return AI::MXLoom::Internal::Call::function( 'sym.mp_lamb_update_phase1', @_ ) }
+sub mp_lamb_update_phase2 { return AI::MXLoom::Internal::Call::function( 'sym.mp_lamb_update_phase2', @_ ) }
+sub multi_sgd_update { return AI::MXLoom::Internal::Call::function( 'sym.multi_sgd_update', @_ ) }
+sub multi_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.multi_sgd_mom_update', @_ ) }
+sub multi_mp_sgd_update { return AI::MXLoom::Internal::Call::function( 'sym.multi_mp_sgd_update', @_ ) }
+sub multi_mp_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.multi_mp_sgd_mom_update', @_ ) }
+sub preloaded_multi_sgd_update { return AI::MXLoom::Internal::Call::function( 'sym.preloaded_multi_sgd_update', @_ ) }
+sub preloaded_multi_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.preloaded_multi_sgd_mom_update', @_ ) }
+sub preloaded_multi_mp_sgd_update { return AI::MXLoom::Internal::Call::function( 'sym.preloaded_multi_mp_sgd_update', @_ ) }
+sub preloaded_multi_mp_sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'sym.preloaded_multi_mp_sgd_mom_update', @_ ) }
+sub eye { return AI::MXLoom::Internal::Call::function( 'sym.eye', @_ ) }
+sub linspace { return AI::MXLoom::Internal::Call::function( 'sym.linspace', @_ ) }
+sub random_pdf_uniform { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_uniform', @_ ) }
+sub random_pdf_normal { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_normal', @_ ) }
+sub random_pdf_gamma { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_gamma', @_ ) }
+sub random_pdf_exponential { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_exponential', @_ ) }
+sub random_pdf_poisson { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_poisson', @_ ) }
+sub random_pdf_negative_binomial { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_negative_binomial', @_ ) }
+sub random_pdf_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_generalized_negative_binomial', @_ ) }
+sub random_pdf_dirichlet { return AI::MXLoom::Internal::Call::function( 'sym.random_pdf_dirichlet', @_ ) }
+sub shape_array { return AI::MXLoom::Internal::Call::function( 'sym.shape_array', @_ ) }
+sub size_array { return AI::MXLoom::Internal::Call::function( 'sym.size_array', @_ ) }
+sub all_finite { return AI::MXLoom::Internal::Call::function( 'sym.all_finite', @_ ) }
+sub multi_all_finite { return AI::MXLoom::Internal::Call::function( 'sym.multi_all_finite', @_ ) }
+sub multi_sum_sq { return AI::MXLoom::Internal::Call::function( 'sym.multi_sum_sq', @_ ) }
 sub add_n { return AI::MXLoom::Internal::Call::function( 'sym.add_n', @_ ) }
 sub ElementWiseSum { return AI::MXLoom::Internal::Call::function( 'sym.ElementWiseSum', @_ ) }
 sub Cast { return AI::MXLoom::Internal::Call::function( 'sym.Cast', @_ ) }
 sub cast { return AI::MXLoom::Internal::Call::function( 'sym.Cast', @_ ) }
 sub where { return AI::MXLoom::Internal::Call::function( 'sym.where', @_ ) }
+sub amp_cast { return AI::MXLoom::Internal::Call::function( 'sym.amp_cast', @_ ) }
+sub amp_multicast { return AI::MXLoom::Internal::Call::function( 'sym.amp_multicast', @_ ) }
+sub UpSampling { return AI::MXLoom::Internal::Call::function( 'sym.UpSampling', @_ ) }
+sub GridGenerator { return AI::MXLoom::Internal::Call::function( 'sym.GridGenerator', @_ ) }
+sub BilinearSampler { return AI::MXLoom::Internal::Call::function( 'sym.BilinearSampler', @_ ) }
+sub SpatialTransformer { return AI::MXLoom::Internal::Call::function( 'sym.SpatialTransformer', @_ ) }
+sub im2col { return AI::MXLoom::Internal::Call::function( 'sym.im2col', @_ ) }
+sub col2im { return AI::MXLoom::Internal::Call::function( 'sym.col2im', @_ ) }
+sub Correlation { return AI::MXLoom::Internal::Call::function( 'sym.Correlation', @_ ) }
 sub slice { return AI::MXLoom::Internal::Call::function( 'sym.slice', @_ ) }
 sub crop { return AI::MXLoom::Internal::Call::function( 'sym.crop', @_ ) }
 sub slice_axis { return AI::MXLoom::Internal::Call::function( 'sym.slice_axis', @_ ) }
@@ -66,17 +112,33 @@ sub FullyConnected { return AI::MXLoom::Internal::Call::function( 'sym.FullyConn
 sub Activation { return AI::MXLoom::Internal::Call::function( 'sym.Activation', @_ ) }
 sub LeakyReLU { return AI::MXLoom::Internal::Call::function( 'sym.LeakyReLU', @_ ) }
 sub Convolution { return AI::MXLoom::Internal::Call::function( 'sym.Convolution', @_ ) }
-sub Convolution_v1 { return AI::MXLoom::Internal::Call::function( 'sym.Convolution_v1', @_ ) }
 sub Deconvolution { return AI::MXLoom::Internal::Call::function( 'sym.Deconvolution', @_ ) }
 sub Pooling { return AI::MXLoom::Internal::Call::function( 'sym.Pooling', @_ ) }
-sub Pooling_v1 { return AI::MXLoom::Internal::Call::function( 'sym.Pooling_v1', @_ ) }
 sub BatchNorm { return AI::MXLoom::Internal::Call::function( 'sym.BatchNorm', @_ ) }
-sub BatchNorm_v1 { return AI::MXLoom::Internal::Call::function( 'sym.BatchNorm_v1', @_ ) }
 sub Dropout { return AI::MXLoom::Internal::Call::function( 'sym.Dropout', @_ ) }
 sub softmax { return AI::MXLoom::Internal::Call::function( 'sym.softmax', @_ ) }
 sub log_softmax { return AI::MXLoom::Internal::Call::function( 'sym.log_softmax', @_ ) }
 sub softmin { return AI::MXLoom::Internal::Call::function( 'sym.softmin', @_ ) }
 sub SoftmaxActivation { return AI::MXLoom::Internal::Call::function( 'sym.SoftmaxActivation', @_ ) }
+sub Convolution_v1 { return AI::MXLoom::Internal::Call::function( 'sym.Convolution_v1', @_ ) }
+sub Pooling_v1 { return AI::MXLoom::Internal::Call::function( 'sym.Pooling_v1', @_ ) }
+sub BatchNorm_v1 { return AI::MXLoom::Internal::Call::function( 'sym.BatchNorm_v1', @_ ) }
+sub linalg_gemm { return AI::MXLoom::Internal::Call::function( 'sym.linalg_gemm', @_ ) }
+sub linalg_gemm2 { return AI::MXLoom::Internal::Call::function( 'sym.linalg_gemm2', @_ ) }
+sub linalg_syrk { return AI::MXLoom::Internal::Call::function( 'sym.linalg_syrk', @_ ) }
+sub linalg_trmm { return AI::MXLoom::Internal::Call::function( 'sym.linalg_trmm', @_ ) }
+sub linalg_trsm { return AI::MXLoom::Internal::Call::function( 'sym.linalg_trsm', @_ ) }
+sub linalg_sumlogdiag { return AI::MXLoom::Internal::Call::function( 'sym.linalg_sumlogdiag', @_ ) }
+sub linalg_extractdiag { return AI::MXLoom::Internal::Call::function( 'sym.linalg_extractdiag', @_ ) }
+sub linalg_makediag { return AI::MXLoom::Internal::Call::function( 'sym.linalg_makediag', @_ ) }
+sub linalg_extracttrian { return AI::MXLoom::Internal::Call::function( 'sym.linalg_extracttrian', @_ ) }
+sub linalg_maketrian { return AI::MXLoom::Internal::Call::function( 'sym.linalg_maketrian', @_ ) }
+sub linalg_potrf { return AI::MXLoom::Internal::Call::function( 'sym.linalg_potrf', @_ ) }
+sub linalg_potri { return AI::MXLoom::Internal::Call::function( 'sym.linalg_potri', @_ ) }
+sub linalg_inverse { return AI::MXLoom::Internal::Call::function( 'sym.linalg_inverse', @_ ) }
+sub linalg_det { return AI::MXLoom::Internal::Call::function( 'sym.linalg_det', @_ ) }
+sub linalg_slogdet { return AI::MXLoom::Internal::Call::function( 'sym.linalg_slogdet', @_ ) }
+sub linalg_gelqf { return AI::MXLoom::Internal::Call::function( 'sym.linalg_gelqf', @_ ) }
 sub SoftmaxOutput { return AI::MXLoom::Internal::Call::function( 'sym.SoftmaxOutput', @_ ) }
 sub Softmax { return AI::MXLoom::Internal::Call::function( 'sym.Softmax', @_ ) }
 sub softmax_cross_entropy { return AI::MXLoom::Internal::Call::function( 'sym.softmax_cross_entropy', @_ ) }
@@ -85,13 +147,19 @@ sub LogisticRegressionOutput { return AI::MXLoom::Internal::Call::function( 'sym
 sub MAERegressionOutput { return AI::MXLoom::Internal::Call::function( 'sym.MAERegressionOutput', @_ ) }
 sub MakeLoss { return AI::MXLoom::Internal::Call::function( 'sym.MakeLoss', @_ ) }
 sub make_loss { return AI::MXLoom::Internal::Call::function( 'sym.make_loss', @_ ) }
+sub SVMOutput { return AI::MXLoom::Internal::Call::function( 'sym.SVMOutput', @_ ) }
+sub IdentityAttachKLSparseReg { return AI::MXLoom::Internal::Call::function( 'sym.IdentityAttachKLSparseReg', @_ ) }
 sub LayerNorm { return AI::MXLoom::Internal::Call::function( 'sym.LayerNorm', @_ ) }
 sub InstanceNorm { return AI::MXLoom::Internal::Call::function( 'sym.InstanceNorm', @_ ) }
 sub GroupNorm { return AI::MXLoom::Internal::Call::function( 'sym.GroupNorm', @_ ) }
 sub L2Normalization { return AI::MXLoom::Internal::Call::function( 'sym.L2Normalization', @_ ) }
 sub LRN { return AI::MXLoom::Internal::Call::function( 'sym.LRN', @_ ) }
+sub sort { return AI::MXLoom::Internal::Call::function( 'sym.sort', @_ ) }
+sub argsort { return AI::MXLoom::Internal::Call::function( 'sym.argsort', @_ ) }
+sub topk { return AI::MXLoom::Internal::Call::function( 'sym.topk', @_ ) }
 sub dot { return AI::MXLoom::Internal::Call::function( 'sym.dot', @_ ) }
 sub batch_dot { return AI::MXLoom::Internal::Call::function( 'sym.batch_dot', @_ ) }
+sub khatri_rao { return AI::MXLoom::Internal::Call::function( 'sym.khatri_rao', @_ ) }
 sub repeat { return AI::MXLoom::Internal::Call::function( 'sym.repeat', @_ ) }
 sub reverse { return AI::MXLoom::Internal::Call::function( 'sym.reverse', @_ ) }
 sub flip { return AI::MXLoom::Internal::Call::function( 'sym.flip', @_ ) }
@@ -116,6 +184,37 @@ sub min_axis { return AI::MXLoom::Internal::Call::function( 'sym.min_axis', @_ )
 sub norm { return AI::MXLoom::Internal::Call::function( 'sym.norm', @_ ) }
 sub argmax { return AI::MXLoom::Internal::Call::function( 'sym.argmax', @_ ) }
 sub argmin { return AI::MXLoom::Internal::Call::function( 'sym.argmin', @_ ) }
+sub nansum { return AI::MXLoom::Internal::Call::function( 'sym.nansum', @_ ) }
+sub nanprod { return AI::MXLoom::Internal::Call::function( 'sym.nanprod', @_ ) }
+sub moments { return AI::MXLoom::Internal::Call::function( 'sym.moments', @_ ) }
+sub argmax_channel { return AI::MXLoom::Internal::Call::function( 'sym.argmax_channel', @_ ) }
+sub cumsum { return AI::MXLoom::Internal::Call::function( 'sym.cumsum', @_ ) }
+sub ROIPooling { return AI::MXLoom::Internal::Call::function( 'sym.ROIPooling', @_ ) }
+sub random_uniform { return AI::MXLoom::Internal::Call::function( 'sym.random_uniform', @_ ) }
+sub uniform { return AI::MXLoom::Internal::Call::function( 'sym.uniform', @_ ) }
+sub sample_uniform { return AI::MXLoom::Internal::Call::function( 'sym.sample_uniform', @_ ) }
+sub random_normal { return AI::MXLoom::Internal::Call::function( 'sym.random_normal', @_ ) }
+sub normal { return AI::MXLoom::Internal::Call::function( 'sym.normal', @_ ) }
+sub sample_normal { return AI::MXLoom::Internal::Call::function( 'sym.sample_normal', @_ ) }
+sub random_gamma { return AI::MXLoom::Internal::Call::function( 'sym.random_gamma', @_ ) }
+sub sample_gamma { return AI::MXLoom::Internal::Call::function( 'sym.sample_gamma', @_ ) }
+sub random_exponential { return AI::MXLoom::Internal::Call::function( 'sym.random_exponential', @_ ) }
+sub sample_exponential { return AI::MXLoom::Internal::Call::function( 'sym.sample_exponential', @_ ) }
+sub random_poisson { return AI::MXLoom::Internal::Call::function( 'sym.random_poisson', @_ ) }
+sub sample_poisson { return AI::MXLoom::Internal::Call::function( 'sym.sample_poisson', @_ ) }
+sub random_negative_binomial { return AI::MXLoom::Internal::Call::function( 'sym.random_negative_binomial', @_ ) }
+sub sample_negative_binomial { return AI::MXLoom::Internal::Call::function( 'sym.sample_negative_binomial', @_ ) }
+sub random_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'sym.random_generalized_negative_binomial', @_ ) }
+sub sample_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'sym.sample_generalized_negative_binomial', @_ ) }
+sub random_randint { return AI::MXLoom::Internal::Call::function( 'sym.random_randint', @_ ) }
+sub sample_multinomial { return AI::MXLoom::Internal::Call::function( 'sym.sample_multinomial', @_ ) }
+sub shuffle { return AI::MXLoom::Internal::Call::function( 'sym.shuffle', @_ ) }
+sub gather_nd { return AI::MXLoom::Internal::Call::function( 'sym.gather_nd', @_ ) }
+sub scatter_nd { return AI::MXLoom::Internal::Call::function( 'sym.scatter_nd', @_ ) }
+sub batch_take { return AI::MXLoom::Internal::Call::function( 'sym.batch_take', @_ ) }
+sub fill_element_0index { return AI::MXLoom::Internal::Call::function( 'sym.fill_element_0index', @_ ) }
+sub ravel_multi_index { return AI::MXLoom::Internal::Call::function( 'sym.ravel_multi_index', @_ ) }
+sub unravel_index { return AI::MXLoom::Internal::Call::function( 'sym.unravel_index', @_ ) }
 sub RNN { return AI::MXLoom::Internal::Call::function( 'sym.RNN', @_ ) }
 sub SequenceMask { return AI::MXLoom::Internal::Call::function( 'sym.SequenceMask', @_ ) }
 sub SequenceLast { return AI::MXLoom::Internal::Call::function( 'sym.SequenceLast', @_ ) }
@@ -138,6 +237,8 @@ sub concat { return AI::MXLoom::Internal::Call::function( 'sym.Concat', @_ ) }
 sub stack { return AI::MXLoom::Internal::Call::function( 'sym.stack', @_ ) }
 sub SliceChannel { return AI::MXLoom::Internal::Call::function( 'sym.SliceChannel', @_ ) }
 sub split { return AI::MXLoom::Internal::Call::function( 'sym.split', @_ ) }
+sub broadcast_like { return AI::MXLoom::Internal::Call::function( 'sym.broadcast_like', @_ ) }
+sub cast_storage { return AI::MXLoom::Internal::Call::function( 'sym.cast_storage', @_ ) }
 sub tan { return AI::MXLoom::Internal::Call::function( 'sym.tan', @_ ) }
 sub arcsin { return AI::MXLoom::Internal::Call::function( 'sym.arcsin', @_ ) }
 sub arccos { return AI::MXLoom::Internal::Call::function( 'sym.arccos', @_ ) }
@@ -198,6 +299,10 @@ sub rmspropalex_update { return AI::MXLoom::Internal::Call::function( 'sym.rmspr
 sub ftrl_update { return AI::MXLoom::Internal::Call::function( 'sym.ftrl_update', @_ ) }
 sub signsgd_update { return AI::MXLoom::Internal::Call::function( 'sym.signsgd_update', @_ ) }
 sub signum_update { return AI::MXLoom::Internal::Call::function( 'sym.signum_update', @_ ) }
+sub ftml_update { return AI::MXLoom::Internal::Call::function( 'sym.ftml_update', @_ ) }
+sub lamb_update_phase1 { return AI::MXLoom::Internal::Call::function( 'sym.lamb_update_phase1', @_ ) }
+sub lamb_update_phase2 { return AI::MXLoom::Internal::Call::function( 'sym.lamb_update_phase2', @_ ) }
+sub multi_lars { return AI::MXLoom::Internal::Call::function( 'sym.multi_lars', @_ ) }
 
 1;
 
@@ -222,6 +327,30 @@ Graphs and the operators that build them.
 Operators for detection, resizing and attention, in graphs.
 
 See L<AI::MXLoom::Namespace::Sym::Contrib>.
+
+=head2 linalg
+
+    mx->sym->linalg
+
+Linear algebra in graphs. Matrices are row-major, in the two innermost axes.
+
+See L<AI::MXLoom::Namespace::Sym::Linalg>.
+
+=head2 random
+
+    mx->sym->random
+
+Random symbols. If the parameters are symbols, each element gets draws of the given shape.
+
+See L<AI::MXLoom::Namespace::Sym::Random>.
+
+=head2 sparse
+
+    mx->sym->sparse
+
+Nodes for sparse arrays. A graph computes with them as if they were dense.
+
+See L<AI::MXLoom::Namespace::Sym::Sparse>.
 
 =head2 Symbol
 
@@ -253,6 +382,71 @@ strings.
 Returns C<< Symbol >>.
 
 Also called C<Custom>.
+
+=head2 split_v2
+
+    mx->sym->split_v2( $ary, $indices_or_sections, axis => 0, squeeze_axis => 0 )
+
+The symbol cut along an axis.
+
+=over
+
+=item C<< ary >>: C<< Symbol >>
+
+=item C<< indices_or_sections >>: C<< Int | ArrayRef[Int] >>
+
+=item C<< axis >>: C<< Int >>
+
+=item C<< squeeze_axis >>: C<< Bool >>
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arange
+
+    mx->sym->arange( $start, stop => undef, step => 1.0, repeat => 1, name => undef,
+        dtype => 'float32' )
+
+Evenly spaced values below C<stop>, each C<repeat> times. A lone C<start> is the stop.
+
+=over
+
+=item C<< start >>: C<< Num >>
+
+=item C<< stop >>: C<< Maybe[Num] >>
+
+=item C<< step >>: C<< Num >>
+
+=item C<< repeat >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 full
+
+    mx->sym->full( $shape, $val, dtype => 'float32', name => undef )
+
+A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+
+=over
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< val >>: C<< Num >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+=back
+
+Returns C<< Symbol >>.
 
 =head2 var
 
@@ -1006,6 +1200,1001 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 mp_sgd_update
+
+    mx->sym->mp_sgd_update( weight => undef, grad => undef, weight32 => undef, lr => $lr, wd => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1, name => undef, attr => undef )
+
+sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is computed.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< grad >>: C<< Maybe[Symbol] >>
+
+=item C<< weight32 >>: C<< Maybe[Symbol] >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 mp_sgd_mom_update
+
+    mx->sym->mp_sgd_mom_update( weight => undef, grad => undef, mom => undef, weight32 => undef,
+        lr => $lr, momentum => 0.0, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0,
+        lazy_update => 1, name => undef, attr => undef )
+
+sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< grad >>: C<< Maybe[Symbol] >>
+
+=item C<< mom >>: C<< Maybe[Symbol] >>
+
+=item C<< weight32 >>: C<< Maybe[Symbol] >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 mp_nag_mom_update
+
+    mx->sym->mp_nag_mom_update( weight => undef, grad => undef, mom => undef, weight32 => undef,
+        lr => $lr, momentum => 0.0, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0,
+        name => undef, attr => undef )
+
+nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< grad >>: C<< Maybe[Symbol] >>
+
+=item C<< mom >>: C<< Maybe[Symbol] >>
+
+=item C<< weight32 >>: C<< Maybe[Symbol] >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 mp_lamb_update_phase1
+
+    mx->sym->mp_lamb_update_phase1( weight => undef, grad => undef, mean => undef, var => undef,
+        weight32 => undef, beta1 => 0.9, beta2 => 0.999, epsilon => 1e-06, t => $t,
+        bias_correction => 1, wd => $wd, rescale_grad => 1.0, clip_gradient => -1.0, name => undef,
+        attr => undef )
+
+lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< grad >>: C<< Maybe[Symbol] >>
+
+=item C<< mean >>: C<< Maybe[Symbol] >>
+
+=item C<< var >>: C<< Maybe[Symbol] >>
+
+=item C<< weight32 >>: C<< Maybe[Symbol] >>
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+=item C<< t >>: C<< Int >>
+
+The number of this step, from 1.
+
+=item C<< bias_correction >>: C<< Bool >>
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 mp_lamb_update_phase2
+
+    mx->sym->mp_lamb_update_phase2( weight => undef, g => undef, r1 => undef, r2 => undef,
+        weight32 => undef, lr => $lr, lower_bound => -1.0, upper_bound => -1.0, name => undef,
+        attr => undef )
+
+lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step is
+computed.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< g >>: C<< Maybe[Symbol] >>
+
+=item C<< r1 >>: C<< Maybe[Symbol] >>
+
+=item C<< r2 >>: C<< Maybe[Symbol] >>
+
+=item C<< weight32 >>: C<< Maybe[Symbol] >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< lower_bound >>: C<< Num >>
+
+=item C<< upper_bound >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_sgd_update
+
+    mx->sym->multi_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
+
+sgd_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_sgd_mom_update
+
+    mx->sym->multi_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
+
+sgd_mom_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_mp_sgd_update
+
+    mx->sym->multi_mp_sgd_update( @data, lrs => $lrs, wds => $wds, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
+
+mp_sgd_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_mp_sgd_mom_update
+
+    mx->sym->multi_mp_sgd_mom_update( @data, lrs => $lrs, wds => $wds, momentum => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
+
+mp_sgd_mom_update for several weights, whose inputs follow each other.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< lrs >>: C<< ArrayRef[Num] >>
+
+=item C<< wds >>: C<< ArrayRef[Num] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 preloaded_multi_sgd_update
+
+    mx->sym->preloaded_multi_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
+        num_weights => 1, name => undef, attr => undef )
+
+sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 preloaded_multi_sgd_mom_update
+
+    mx->sym->preloaded_multi_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
+
+sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 preloaded_multi_mp_sgd_update
+
+    mx->sym->preloaded_multi_mp_sgd_update( @data, rescale_grad => 1.0, clip_gradient => -1.0,
+        num_weights => 1, name => undef, attr => undef )
+
+mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 preloaded_multi_mp_sgd_mom_update
+
+    mx->sym->preloaded_multi_mp_sgd_mom_update( @data, momentum => 0.0, rescale_grad => 1.0,
+        clip_gradient => -1.0, num_weights => 1, name => undef, attr => undef )
+
+mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold the
+learning rates and the weight decays.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the momentum that stays.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< num_weights >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 eye
+
+    mx->sym->eye( $N, M => 0, k => 0, ctx => '', dtype => 'float32', name => undef, attr => undef )
+
+A row-major matrix of N rows and M columns, with ones on a diagonal.
+
+=over
+
+=item C<< N >>: C<< Int >>
+
+=item C<< M >>: C<< Int >>
+
+By default N.
+
+=item C<< k >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linspace
+
+    mx->sym->linspace( $start, $stop, $num, endpoint => 1, ctx => '', dtype => 'float32',
+        name => undef, attr => undef )
+
+num evenly spaced numbers from start to stop.
+
+=over
+
+=item C<< start >>: C<< Num >>
+
+=item C<< stop >>: C<< Num >>
+
+=item C<< num >>: C<< Int >>
+
+=item C<< endpoint >>: C<< Bool >>
+
+Include stop.
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_uniform
+
+    mx->sym->random_pdf_uniform( sample => undef, low => undef, high => undef, is_log => 0,
+        name => undef, attr => undef )
+
+The density of each sample under the uniform distribution. Its bounds are not checked.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< low >>: C<< Maybe[Symbol] >>
+
+=item C<< high >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_normal
+
+    mx->sym->random_pdf_normal( sample => undef, mu => undef, sigma => undef, is_log => 0,
+        name => undef, attr => undef )
+
+The density of each sample under the normal distribution.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< mu >>: C<< Maybe[Symbol] >>
+
+=item C<< sigma >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_gamma
+
+    mx->sym->random_pdf_gamma( sample => undef, alpha => undef, beta => undef, is_log => 0,
+        name => undef, attr => undef )
+
+The density of each sample under the gamma distribution, where beta is the rate and not the scale.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_exponential
+
+    mx->sym->random_pdf_exponential( sample => undef, lam => undef, is_log => 0, name => undef,
+        attr => undef )
+
+The density of each sample under the exponential distribution with the rate lam.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< lam >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_poisson
+
+    mx->sym->random_pdf_poisson( sample => undef, lam => undef, is_log => 0, name => undef,
+        attr => undef )
+
+The density of each sample under the Poisson distribution.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< lam >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_negative_binomial
+
+    mx->sym->random_pdf_negative_binomial( sample => undef, k => undef, p => undef, is_log => 0,
+        name => undef, attr => undef )
+
+The density of each sample under the number of failures before k successes of chance p.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< k >>: C<< Maybe[Symbol] >>
+
+=item C<< p >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_generalized_negative_binomial
+
+    mx->sym->random_pdf_generalized_negative_binomial( sample => undef, mu => undef, alpha => undef,
+        is_log => 0, name => undef, attr => undef )
+
+The density of each sample under the negative binomial distribution with the mean mu and the
+dispersion alpha.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< mu >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_pdf_dirichlet
+
+    mx->sym->random_pdf_dirichlet( sample => undef, alpha => undef, is_log => 0, name => undef,
+        attr => undef )
+
+The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+
+=over
+
+=item C<< sample >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Maybe[Symbol] >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 shape_array
+
+    mx->sym->shape_array( data => undef, name => undef, attr => undef )
+
+The shape of data as an int64 vector, the outermost axis first.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 size_array
+
+    mx->sym->size_array( data => undef, name => undef, attr => undef )
+
+The number of elements, as int64.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 all_finite
+
+    mx->sym->all_finite( data => undef, init_output => 1, name => undef, attr => undef )
+
+1 if no element is infinite or NaN, and else 0.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< init_output >>: C<< Bool >>
+
+False is refused.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_all_finite
+
+    mx->sym->multi_all_finite( @data, num_arrays => 1, init_output => 1, name => undef,
+        attr => undef )
+
+1 if no element of any array is infinite or NaN, and else 0.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< num_arrays >>: C<< Int >>
+
+The number of inputs, for MXNet.
+
+=item C<< init_output >>: C<< Bool >>
+
+False is refused.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_sum_sq
+
+    mx->sym->multi_sum_sq( @data, num_arrays => $num_arrays, name => undef, attr => undef )
+
+The sum of the squares of each array, as float32.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< num_arrays >>: C<< Int >>
+
+The number of inputs, for MXNet.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 add_n
 
     mx->sym->add_n( @args, name => undef, attr => undef )
@@ -1090,6 +2279,314 @@ of x, or is a vector that chooses whole samples.
 =item C<< x >>: C<< Maybe[Symbol] >>
 
 =item C<< y >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 amp_cast
+
+    mx->sym->amp_cast( data => undef, dtype => $dtype, name => undef, attr => undef )
+
+Cast, under the name that mixed-precision graphs use.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 amp_multicast
+
+    mx->sym->amp_multicast( @data, num_outputs => $num_outputs, cast_narrow => 0, name => undef,
+        attr => undef )
+
+The arrays in the widest of their dtypes, or in the narrowest.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< num_outputs >>: C<< Int >>
+
+The number of inputs.
+
+=item C<< cast_narrow >>: C<< Bool >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 UpSampling
+
+    mx->sym->UpSampling( @data, scale => $scale, num_filter => 0, sample_type => $sample_type,
+        multi_input_mode => 'concat', workspace => 512, name => undef, attr => undef )
+
+Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
+brings all to the size of the first. The bilinear kind takes data and a weight.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[Symbol] >>
+
+=item C<< scale >>: C<< Int >>
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of channels, which MXNet needs for bilinear.
+
+=item C<< sample_type >>: C<< 'nearest' | 'bilinear' >>
+
+=item C<< multi_input_mode >>: C<< 'concat' | 'sum' >>
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 GridGenerator
+
+    mx->sym->GridGenerator( data => undef, transform_type => $transform_type,
+        target_shape => [0, 0], name => undef, attr => undef )
+
+For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< transform_type >>: C<< 'affine' | 'warp' >>
+
+=item C<< target_shape >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 BilinearSampler
+
+    mx->sym->BilinearSampler( data => undef, grid => undef, cudnn_off => undef, name => undef,
+        attr => undef )
+
+Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< grid >>: C<< Maybe[Symbol] >>
+
+=item C<< cudnn_off >>: C<< Maybe[Bool] >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 SpatialTransformer
+
+    mx->sym->SpatialTransformer( data => undef, loc => undef, target_shape => [0, 0],
+        transform_type => $transform_type, sampler_type => $sampler_type, cudnn_off => undef,
+        name => undef, attr => undef )
+
+Images read at the grid that the affine maps in loc give.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< loc >>: C<< Maybe[Symbol] >>
+
+=item C<< target_shape >>: C<< OneOrMany[Int] >>
+
+=item C<< transform_type >>: C<< 'affine' >>
+
+=item C<< sampler_type >>: C<< 'bilinear' >>
+
+=item C<< cudnn_off >>: C<< Maybe[Bool] >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 im2col
+
+    mx->sym->im2col( data => undef, kernel => $kernel, stride => [], dilate => [], pad => [],
+        name => undef, attr => undef )
+
+The elements of each sliding window as a column, in (batch, channel and tap, window).
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 col2im
+
+    mx->sym->col2im( data => undef, output_size => $output_size, kernel => $kernel, stride => [],
+        dilate => [], pad => [], name => undef, attr => undef )
+
+The images in which each column is added to the window that im2col would read it from.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< output_size >>: C<< OneOrMany[Int] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Correlation
+
+    mx->sym->Correlation( data1 => undef, data2 => undef, kernel_size => 1, max_displacement => 1,
+        stride1 => 1, stride2 => 1, pad_size => 0, is_multiply => 1, name => undef, attr => undef )
+
+The mean product of each patch of data1 with the nearby ones of data2, one channel for each shift.
+
+=over
+
+=item C<< data1 >>: C<< Maybe[Symbol] >>
+
+=item C<< data2 >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel_size >>: C<< Int >>
+
+An odd number.
+
+=item C<< max_displacement >>: C<< Int >>
+
+=item C<< stride1 >>: C<< Int >>
+
+The step between patches.
+
+=item C<< stride2 >>: C<< Int >>
+
+The step between shifts.
+
+=item C<< pad_size >>: C<< Int >>
+
+=item C<< is_multiply >>: C<< Bool >>
+
+If false, take absolute differences.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -1538,79 +3035,6 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
-=head2 Convolution_v1
-
-    mx->sym->Convolution_v1( data => undef, weight => undef, bias => undef, kernel => $kernel,
-        stride => [], dilate => [], pad => [], num_filter => $num_filter, num_group => 1,
-        workspace => 1024, no_bias => 0, cudnn_tune => undef, cudnn_off => 0, layout => undef,
-        name => undef, attr => undef )
-
-Filters that slide over one to three spatial axes, without being flipped.
-
-=over
-
-=item C<< data >>: C<< Maybe[Symbol] >>
-
-=item C<< weight >>: C<< Maybe[Symbol] >>
-
-=item C<< bias >>: C<< Maybe[Symbol] >>
-
-=item C<< kernel >>: C<< OneOrMany[Int] >>
-
-The size of a filter on each spatial axis.
-
-=item C<< stride >>: C<< OneOrMany[Int] >>
-
-The step between windows; by default 1.
-
-=item C<< dilate >>: C<< OneOrMany[Int] >>
-
-The step within a window; by default 1.
-
-=item C<< pad >>: C<< OneOrMany[Int] >>
-
-The padding on both sides; by default 0.
-
-=item C<< num_filter >>: C<< Int >>
-
-The number of output channels.
-
-=item C<< num_group >>: C<< Int >>
-
-Splits the channels into separate groups.
-
-=item C<< workspace >>: C<< Int >>
-
-Changes nothing.
-
-=item C<< no_bias >>: C<< Bool >>
-
-Leave out the bias.
-
-=item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
-
-Changes nothing.
-
-=item C<< cudnn_off >>: C<< Bool >>
-
-Changes nothing.
-
-=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
-
-Only those with the channels after the batch are offered.
-
-=item C<< name >>: C<< Maybe[Str] >>
-
-The node's name; by default the operator's with a counter.
-
-=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
-
-Attributes for the node.
-
-=back
-
-Returns C<< Symbol >>.
-
 =head2 Deconvolution
 
     mx->sym->Deconvolution( data => undef, weight => undef, bias => undef, kernel => $kernel,
@@ -1753,140 +3177,9 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
-=head2 Pooling_v1
-
-    mx->sym->Pooling_v1( data => undef, kernel => [], pool_type => 'max', global_pool => 0,
-        cudnn_off => 0, pooling_convention => 'valid', stride => [], pad => [], p_value => undef,
-        count_include_pad => undef, layout => undef, name => undef, attr => undef )
-
-One value for each window that slides over one to three spatial axes, in each channel.
-
-=over
-
-=item C<< data >>: C<< Maybe[Symbol] >>
-
-=item C<< kernel >>: C<< OneOrMany[Int] >>
-
-The size of a window on each spatial axis.
-
-=item C<< pool_type >>: C<< 'max' | 'avg' | 'sum' | 'lp' >>
-
-=item C<< global_pool >>: C<< Bool >>
-
-Use one window that covers everything.
-
-=item C<< cudnn_off >>: C<< Bool >>
-
-Changes nothing.
-
-=item C<< pooling_convention >>: C<< 'valid' | 'full' | 'same' >>
-
-=item C<< stride >>: C<< OneOrMany[Int] >>
-
-The step between windows; by default 1.
-
-=item C<< pad >>: C<< OneOrMany[Int] >>
-
-The padding on both sides; by default 0.
-
-=item C<< p_value >>: C<< Maybe[Int] >>
-
-The power of lp pooling.
-
-=item C<< count_include_pad >>: C<< Maybe[Bool] >>
-
-Averages count the padding unless this is false.
-
-=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
-
-By default the channels follow the batch.
-
-=item C<< name >>: C<< Maybe[Str] >>
-
-The node's name; by default the operator's with a counter.
-
-=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
-
-Attributes for the node.
-
-=back
-
-Returns C<< Symbol >>.
-
 =head2 BatchNorm
 
     mx->sym->BatchNorm( data => undef, gamma => undef, beta => undef, moving_mean => undef,
-        moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1, use_global_stats => 0,
-        output_mean_var => 0, axis => 1, cudnn_off => 0, min_calib_range => undef,
-        max_calib_range => undef, name => undef, attr => undef )
-
-Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and shifted by
-beta. Training uses the statistics of the batch, and blends them into moving_mean and moving_var.
-Inference uses those two.
-
-=over
-
-=item C<< data >>: C<< Maybe[Symbol] >>
-
-=item C<< gamma >>: C<< Maybe[Symbol] >>
-
-=item C<< beta >>: C<< Maybe[Symbol] >>
-
-=item C<< moving_mean >>: C<< Maybe[Symbol] >>
-
-=item C<< moving_var >>: C<< Maybe[Symbol] >>
-
-=item C<< eps >>: C<< Num >>
-
-Added to the variance.
-
-=item C<< momentum >>: C<< Num >>
-
-The share of the moving statistics that stays.
-
-=item C<< fix_gamma >>: C<< Bool >>
-
-Act as if gamma were 1.
-
-=item C<< use_global_stats >>: C<< Bool >>
-
-Use the moving statistics in training.
-
-=item C<< output_mean_var >>: C<< Bool >>
-
-Also give the mean, and one over the standard deviation.
-
-=item C<< axis >>: C<< Int >>
-
-The axis of the channels.
-
-=item C<< cudnn_off >>: C<< Bool >>
-
-Changes nothing.
-
-=item C<< min_calib_range >>: C<< Maybe[Num] >>
-
-Changes nothing.
-
-=item C<< max_calib_range >>: C<< Maybe[Num] >>
-
-Changes nothing.
-
-=item C<< name >>: C<< Maybe[Str] >>
-
-The node's name; by default the operator's with a counter.
-
-=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
-
-Attributes for the node.
-
-=back
-
-Returns C<< Symbol >>.
-
-=head2 BatchNorm_v1
-
-    mx->sym->BatchNorm_v1( data => undef, gamma => undef, beta => undef, moving_mean => undef,
         moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1, use_global_stats => 0,
         output_mean_var => 0, axis => 1, cudnn_off => 0, min_calib_range => undef,
         max_calib_range => undef, name => undef, attr => undef )
@@ -2114,6 +3407,605 @@ Softmax over the innermost axis, or over the channels.
 =item C<< data >>: C<< Maybe[Symbol] >>
 
 =item C<< mode >>: C<< 'instance' | 'channel' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Convolution_v1
+
+    mx->sym->Convolution_v1( data => undef, weight => undef, bias => undef, kernel => $kernel,
+        stride => [], dilate => [], pad => [], num_filter => $num_filter, num_group => 1,
+        workspace => 1024, no_bias => 0, cudnn_tune => undef, cudnn_off => 0, layout => undef,
+        name => undef, attr => undef )
+
+Convolution, under its name in old graphs.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< bias >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a filter on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< num_filter >>: C<< Int >>
+
+The number of output channels.
+
+=item C<< num_group >>: C<< Int >>
+
+Splits the channels into separate groups.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+Leave out the bias.
+
+=item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
+
+Changes nothing.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+Only those with the channels after the batch are offered.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Pooling_v1
+
+    mx->sym->Pooling_v1( data => undef, kernel => [], pool_type => 'max', global_pool => 0,
+        pooling_convention => 'valid', stride => [], pad => [], name => undef, attr => undef )
+
+The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+=item C<< pool_type >>: C<< 'max' | 'avg' | 'sum' | 'lp' >>
+
+=item C<< global_pool >>: C<< Bool >>
+
+=item C<< pooling_convention >>: C<< 'valid' | 'full' | 'same' >>
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 BatchNorm_v1
+
+    mx->sym->BatchNorm_v1( data => undef, gamma => undef, beta => undef, moving_mean => undef,
+        moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1, use_global_stats => 0,
+        output_mean_var => 0, name => undef, attr => undef )
+
+BatchNorm, under its name in old graphs.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_mean >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_var >>: C<< Maybe[Symbol] >>
+
+=item C<< eps >>: C<< Num >>
+
+=item C<< momentum >>: C<< Num >>
+
+=item C<< fix_gamma >>: C<< Bool >>
+
+=item C<< use_global_stats >>: C<< Bool >>
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_gemm
+
+    mx->sym->linalg_gemm( A => undef, B => undef, C => undef, transpose_a => 0, transpose_b => 0,
+        alpha => 1.0, beta => 1.0, axis => -2, name => undef, attr => undef )
+
+alpha times the product of A and B, plus beta times C.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< B >>: C<< Maybe[Symbol] >>
+
+=item C<< C >>: C<< Maybe[Symbol] >>
+
+=item C<< transpose_a >>: C<< Bool >>
+
+=item C<< transpose_b >>: C<< Bool >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< axis >>: C<< Int >>
+
+The axis of the rows.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_gemm2
+
+    mx->sym->linalg_gemm2( A => undef, B => undef, transpose_a => 0, transpose_b => 0, alpha => 1.0,
+        axis => -2, name => undef, attr => undef )
+
+alpha times the product of A and B.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< B >>: C<< Maybe[Symbol] >>
+
+=item C<< transpose_a >>: C<< Bool >>
+
+=item C<< transpose_b >>: C<< Bool >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< axis >>: C<< Int >>
+
+The axis of the rows.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_syrk
+
+    mx->sym->linalg_syrk( A => undef, transpose => 0, alpha => 1.0, name => undef, attr => undef )
+
+alpha times the product of A and its transpose, or of the transpose and A.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< transpose >>: C<< Bool >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_trmm
+
+    mx->sym->linalg_trmm( A => undef, B => undef, transpose => 0, rightside => 0, lower => 1,
+        alpha => 1.0, name => undef, attr => undef )
+
+alpha times the product of the triangular A and B.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< B >>: C<< Maybe[Symbol] >>
+
+=item C<< transpose >>: C<< Bool >>
+
+Transpose A first.
+
+=item C<< rightside >>: C<< Bool >>
+
+A stands to the right of B.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle of A is read.
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_trsm
+
+    mx->sym->linalg_trsm( A => undef, B => undef, transpose => 0, rightside => 0, lower => 1,
+        alpha => 1.0, name => undef, attr => undef )
+
+The matrix whose product with the triangular A is alpha times B.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< B >>: C<< Maybe[Symbol] >>
+
+=item C<< transpose >>: C<< Bool >>
+
+Transpose A first.
+
+=item C<< rightside >>: C<< Bool >>
+
+A stands to the right of B.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle of A is read.
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_sumlogdiag
+
+    mx->sym->linalg_sumlogdiag( A => undef, name => undef, attr => undef )
+
+The sum of the logarithms of the diagonal.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_extractdiag
+
+    mx->sym->linalg_extractdiag( A => undef, offset => 0, name => undef, attr => undef )
+
+The diagonal, as a vector.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_makediag
+
+    mx->sym->linalg_makediag( A => undef, offset => 0, name => undef, attr => undef )
+
+The square matrix with this diagonal.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_extracttrian
+
+    mx->sym->linalg_extracttrian( A => undef, offset => 0, lower => 1, name => undef, attr => undef
+        )
+
+A triangle as a vector; a lower one row by row, and an upper one column by column.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle, if offset is 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_maketrian
+
+    mx->sym->linalg_maketrian( A => undef, offset => 0, lower => 1, name => undef, attr => undef )
+
+The square matrix with this triangle, which is listed as extracttrian does.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< offset >>: C<< Int >>
+
+How far above the main diagonal.
+
+=item C<< lower >>: C<< Bool >>
+
+Which triangle, if offset is 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_potrf
+
+    mx->sym->linalg_potrf( A => undef, name => undef, attr => undef )
+
+The lower Cholesky factor of a positive definite matrix.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_potri
+
+    mx->sym->linalg_potri( A => undef, name => undef, attr => undef )
+
+The inverse of the matrix whose lower Cholesky factor is A.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_inverse
+
+    mx->sym->linalg_inverse( A => undef, name => undef, attr => undef )
+
+The inverse.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_det
+
+    mx->sym->linalg_det( A => undef, name => undef, attr => undef )
+
+The determinant.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_slogdet
+
+    mx->sym->linalg_slogdet( A => undef, name => undef, attr => undef )
+
+The sign of the determinant, and the logarithm of its size.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 linalg_gelqf
+
+    mx->sym->linalg_gelqf( A => undef, name => undef, attr => undef )
+
+Q with orthonormal rows and a lower triangular L, such that A is L times Q.
+
+=over
+
+=item C<< A >>: C<< Maybe[Symbol] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -2420,6 +4312,72 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 SVMOutput
+
+    mx->sym->SVMOutput( data => undef, label => undef, margin => 1.0,
+        regularization_coefficient => 1.0, use_linear => 0, name => undef, attr => undef )
+
+The data, whose gradient is that of the hinge loss of each class against the others.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< label >>: C<< Maybe[Symbol] >>
+
+=item C<< margin >>: C<< Num >>
+
+=item C<< regularization_coefficient >>: C<< Num >>
+
+Multiplies the gradient.
+
+=item C<< use_linear >>: C<< Bool >>
+
+Do not square the loss.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 IdentityAttachKLSparseReg
+
+    mx->sym->IdentityAttachKLSparseReg( data => undef, moving_avg => undef,
+        sparseness_target => 0.1, penalty => 0.001, momentum => 0.9, name => undef, attr => undef )
+
+The data, whose gradient gains a pull of each unit's moving average towards a target.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_avg >>: C<< Maybe[Symbol] >>
+
+=item C<< sparseness_target >>: C<< Num >>
+
+=item C<< penalty >>: C<< Num >>
+
+=item C<< momentum >>: C<< Num >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 LayerNorm
 
     mx->sym->LayerNorm( data => undef, gamma => undef, beta => undef, axis => -1, eps => 1e-05,
@@ -2589,6 +4547,108 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 sort
+
+    mx->sym->sort( data => undef, axis => -1, is_ascend => 1, name => undef, attr => undef )
+
+The elements in order along an axis.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 argsort
+
+    mx->sym->argsort( data => undef, axis => -1, is_ascend => 1, dtype => 'float32', name => undef,
+        attr => undef )
+
+The zero-based positions of the elements in order. Equal elements keep their order.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< is_ascend >>: C<< Bool >>
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 topk
+
+    mx->sym->topk( data => undef, axis => -1, k => 1, ret_typ => 'indices', is_ascend => 0,
+        dtype => 'float32', name => undef, attr => undef )
+
+The k largest elements along an axis, their zero-based positions, or a mask of them.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+None means the flattened data.
+
+=item C<< k >>: C<< Int >>
+
+Below 1 it means all.
+
+=item C<< ret_typ >>: C<< 'value' | 'indices' | 'mask' | 'both' >>
+
+=item C<< is_ascend >>: C<< Bool >>
+
+Take the smallest.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+That of the indices.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 dot
 
     mx->sym->dot( lhs => undef, rhs => undef, transpose_a => 0, transpose_b => 0,
@@ -2609,7 +4669,7 @@ choose the opposite end of lhs and of rhs.
 
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
-The storage of the result. Only dense is offered.
+The storage of the result. A graph computes it as dense.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -2643,7 +4703,29 @@ matrices of lhs and of rhs first.
 
 =item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
 
-The storage of the result. Only dense is offered.
+The storage of the result. A graph computes it as dense.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 khatri_rao
+
+    mx->sym->khatri_rao( @args, name => undef, attr => undef )
+
+The Kronecker product of the columns of row-major matrices, column by column.
+
+=over
+
+=item C<< args >>: C<< ArrayRef[Symbol] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -3366,6 +5448,971 @@ Attributes for the node.
 
 Returns C<< Symbol >>.
 
+=head2 nansum
+
+    mx->sym->nansum( data => undef, axis => undef, keepdims => 0, exclude => 0, name => undef,
+        attr => undef )
+
+The sum over some axes, leaving out NaN.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 nanprod
+
+    mx->sym->nanprod( data => undef, axis => undef, keepdims => 0, exclude => 0, name => undef,
+        attr => undef )
+
+The product over some axes, leaving out NaN.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 moments
+
+    mx->sym->moments( data => undef, axes => undef, keepdims => 0, name => undef, attr => undef )
+
+The mean and the biased variance over some axes.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 argmax_channel
+
+    mx->sym->argmax_channel( data => undef, name => undef, attr => undef )
+
+The zero-based channel of the first largest element, in the dtype of data.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 cumsum
+
+    mx->sym->cumsum( a => undef, axis => undef, dtype => undef, name => undef, attr => undef )
+
+The running sum along an axis; by default in the flattened data.
+
+=over
+
+=item C<< a >>: C<< Maybe[Symbol] >>
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of a.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 ROIPooling
+
+    mx->sym->ROIPooling( data => undef, rois => undef, pooled_size => $pooled_size,
+        spatial_scale => $spatial_scale, name => undef, attr => undef )
+
+The maximum in each bin of each region. A row of rois is the zero-based number of a sample, then
+left, top, right and bottom.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< rois >>: C<< Maybe[Symbol] >>
+
+=item C<< pooled_size >>: C<< OneOrMany[Int] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The size of data over that of the image which rois refers to.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_uniform
+
+    mx->sym->random_uniform( low => 0.0, high => 1.0, shape => [], ctx => '', dtype => undef,
+        name => undef, attr => undef )
+
+Draws evenly from low up to high.
+
+=over
+
+=item C<< low >>: C<< Num >>
+
+=item C<< high >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 uniform
+
+    mx->sym->uniform( low => 0.0, high => 1.0, shape => [], ctx => '', dtype => undef,
+        name => undef, attr => undef )
+
+Draws evenly from low up to high.
+
+=over
+
+=item C<< low >>: C<< Num >>
+
+=item C<< high >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_uniform
+
+    mx->sym->sample_uniform( low => undef, high => undef, shape => [], dtype => undef,
+        name => undef, attr => undef )
+
+For each element of the inputs, draws evenly from low up to high.
+
+=over
+
+=item C<< low >>: C<< Maybe[Symbol] >>
+
+=item C<< high >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_normal
+
+    mx->sym->random_normal( loc => 0.0, scale => 1.0, shape => [], ctx => '', dtype => undef,
+        name => undef, attr => undef )
+
+Draws from the normal distribution with this mean and standard deviation.
+
+=over
+
+=item C<< loc >>: C<< Num >>
+
+=item C<< scale >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 normal
+
+    mx->sym->normal( loc => 0.0, scale => 1.0, shape => [], ctx => '', dtype => undef,
+        name => undef, attr => undef )
+
+Draws from the normal distribution with this mean and standard deviation.
+
+=over
+
+=item C<< loc >>: C<< Num >>
+
+=item C<< scale >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_normal
+
+    mx->sym->sample_normal( mu => undef, sigma => undef, shape => [], dtype => undef, name => undef,
+        attr => undef )
+
+For each element of the inputs, draws from the normal distribution with this mean and standard
+deviation.
+
+=over
+
+=item C<< mu >>: C<< Maybe[Symbol] >>
+
+=item C<< sigma >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_gamma
+
+    mx->sym->random_gamma( alpha => 1.0, beta => 1.0, shape => [], ctx => '', dtype => undef,
+        name => undef, attr => undef )
+
+Draws from the gamma distribution with the shape alpha and the scale beta.
+
+=over
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_gamma
+
+    mx->sym->sample_gamma( alpha => undef, beta => undef, shape => [], dtype => undef,
+        name => undef, attr => undef )
+
+For each element of the inputs, draws from the gamma distribution with the shape alpha and the scale
+beta.
+
+=over
+
+=item C<< alpha >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_exponential
+
+    mx->sym->random_exponential( lam => 1.0, shape => [], ctx => '', dtype => undef, name => undef,
+        attr => undef )
+
+Draws from the exponential distribution with the rate lam.
+
+=over
+
+=item C<< lam >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_exponential
+
+    mx->sym->sample_exponential( lam => undef, shape => [], dtype => undef, name => undef,
+        attr => undef )
+
+For each element of the inputs, draws from the exponential distribution with the rate lam.
+
+=over
+
+=item C<< lam >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_poisson
+
+    mx->sym->random_poisson( lam => 1.0, shape => [], ctx => '', dtype => undef, name => undef,
+        attr => undef )
+
+Draws from the Poisson distribution with the mean lam.
+
+=over
+
+=item C<< lam >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_poisson
+
+    mx->sym->sample_poisson( lam => undef, shape => [], dtype => undef, name => undef, attr => undef
+        )
+
+For each element of the inputs, draws from the Poisson distribution with the mean lam.
+
+=over
+
+=item C<< lam >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_negative_binomial
+
+    mx->sym->random_negative_binomial( k => 1, p => 1.0, shape => [], ctx => '', dtype => undef,
+        name => undef, attr => undef )
+
+Draws the number of failures before k successes, each of which has the chance p.
+
+=over
+
+=item C<< k >>: C<< Int >>
+
+=item C<< p >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_negative_binomial
+
+    mx->sym->sample_negative_binomial( k => undef, p => undef, shape => [], dtype => undef,
+        name => undef, attr => undef )
+
+For each element of the inputs, draws the number of failures before k successes, each of which has
+the chance p.
+
+=over
+
+=item C<< k >>: C<< Maybe[Symbol] >>
+
+=item C<< p >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_generalized_negative_binomial
+
+    mx->sym->random_generalized_negative_binomial( mu => 1.0, alpha => 1.0, shape => [], ctx => '',
+        dtype => undef, name => undef, attr => undef )
+
+Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
+
+=over
+
+=item C<< mu >>: C<< Num >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_generalized_negative_binomial
+
+    mx->sym->sample_generalized_negative_binomial( mu => undef, alpha => undef, shape => [],
+        dtype => undef, name => undef, attr => undef )
+
+For each element of the inputs, draws from the negative binomial distribution with the mean mu and
+the dispersion alpha.
+
+=over
+
+=item C<< mu >>: C<< Maybe[Symbol] >>
+
+=item C<< alpha >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws for one element.
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default float32.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 random_randint
+
+    mx->sym->random_randint( $low, $high, shape => [], dtype => undef, ctx => '', name => undef,
+        attr => undef )
+
+Draws integers evenly from low up to high, which is left out.
+
+=over
+
+=item C<< low >>: C<< Int >>
+
+=item C<< high >>: C<< Int >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default int32.
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 sample_multinomial
+
+    mx->sym->sample_multinomial( data => undef, shape => [], get_prob => 0, dtype => 'int32',
+        name => undef, attr => undef )
+
+Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws from one line.
+
+=item C<< get_prob >>: C<< Bool >>
+
+Also give the logarithm of the probability of each draw.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 shuffle
+
+    mx->sym->shuffle( data => undef, name => undef, attr => undef )
+
+The samples of data in a random order.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 gather_nd
+
+    mx->sym->gather_nd( data => undef, indices => undef, name => undef, attr => undef )
+
+The elements or slices at zero-based coordinates. The outermost axis of indices lists those on the
+outermost axes of data, in row-major order.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< indices >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 scatter_nd
+
+    mx->sym->scatter_nd( data => undef, indices => undef, shape => $shape, name => undef,
+        attr => undef )
+
+Zeros, but for data at the coordinates where gather_nd would read it.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< indices >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 batch_take
+
+    mx->sym->batch_take( a => undef, indices => undef, name => undef, attr => undef )
+
+One element from each innermost line, at the zero-based position that indices holds.
+
+=over
+
+=item C<< a >>: C<< Maybe[Symbol] >>
+
+=item C<< indices >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 fill_element_0index
+
+    mx->sym->fill_element_0index( lhs => undef, mhs => undef, rhs => undef, name => undef,
+        attr => undef )
+
+lhs with one element of mhs in each row, at the zero-based position that rhs holds.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< mhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 ravel_multi_index
+
+    mx->sym->ravel_multi_index( data => undef, shape => $shape, name => undef, attr => undef )
+
+The zero-based flat position in a shape of each column of row-major coordinates.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 unravel_index
+
+    mx->sym->unravel_index( data => undef, shape => $shape, name => undef, attr => undef )
+
+The row-major coordinates in a shape of each zero-based flat position.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
 =head2 RNN
 
     mx->sym->RNN( data => undef, parameters => undef, state => undef, state_cell => undef,
@@ -3947,6 +6994,59 @@ The data cut along an axis into num_outputs equal parts.
 =item C<< squeeze_axis >>: C<< Bool >>
 
 Drop the axis. The parts must be 1 wide.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 broadcast_like
+
+    mx->sym->broadcast_like( lhs => undef, rhs => undef, lhs_axes => undef, rhs_axes => undef,
+        name => undef, attr => undef )
+
+lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+
+=over
+
+=item C<< lhs >>: C<< Maybe[Symbol] >>
+
+=item C<< rhs >>: C<< Maybe[Symbol] >>
+
+=item C<< lhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< rhs_axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 cast_storage
+
+    mx->sym->cast_storage( data => undef, stype => $stype, name => undef, attr => undef )
+
+The data with another storage type. A graph computes it as dense.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< stype >>: C<< 'default' | 'row_sparse' | 'csr' >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -5543,6 +8643,198 @@ Limits the gradient if above 0.
 =item C<< wd_lh >>: C<< Num >>
 
 Weight decay that bypasses the momentum.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 ftml_update
+
+    mx->sym->ftml_update( weight => undef, grad => undef, d => undef, v => undef, z => undef,
+        lr => $lr, beta1 => 0.6, beta2 => 0.999, epsilon => 1e-08, t => $t, wd => 0.0,
+        rescale_grad => 1.0, clip_grad => -1.0, name => undef, attr => undef )
+
+The weight after one step of FTML, whose states are d, v and z.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< grad >>: C<< Maybe[Symbol] >>
+
+=item C<< d >>: C<< Maybe[Symbol] >>
+
+=item C<< v >>: C<< Maybe[Symbol] >>
+
+=item C<< z >>: C<< Maybe[Symbol] >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+Keeps the divisor above 0.
+
+=item C<< t >>: C<< Int >>
+
+The number of this step, from 1.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_grad >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 lamb_update_phase1
+
+    mx->sym->lamb_update_phase1( weight => undef, grad => undef, mean => undef, var => undef,
+        beta1 => 0.9, beta2 => 0.999, epsilon => 1e-06, t => $t, bias_correction => 1, wd => $wd,
+        rescale_grad => 1.0, clip_gradient => -1.0, name => undef, attr => undef )
+
+The direction of one step of LAMB. mean and var average the gradient and its square.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< grad >>: C<< Maybe[Symbol] >>
+
+=item C<< mean >>: C<< Maybe[Symbol] >>
+
+=item C<< var >>: C<< Maybe[Symbol] >>
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+=item C<< t >>: C<< Int >>
+
+The number of this step, from 1.
+
+=item C<< bias_correction >>: C<< Bool >>
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 lamb_update_phase2
+
+    mx->sym->lamb_update_phase2( weight => undef, g => undef, r1 => undef, r2 => undef, lr => $lr,
+        lower_bound => -1.0, upper_bound => -1.0, name => undef, attr => undef )
+
+The weight after one step of LAMB against the direction g. r1 and r2 are their norms.
+
+=over
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< g >>: C<< Maybe[Symbol] >>
+
+=item C<< r1 >>: C<< Maybe[Symbol] >>
+
+=item C<< r2 >>: C<< Maybe[Symbol] >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< lower_bound >>: C<< Num >>
+
+Limits r1 unless it is negative.
+
+=item C<< upper_bound >>: C<< Num >>
+
+Limits r1 unless it is negative.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 multi_lars
+
+    mx->sym->multi_lars( lrs => undef, weights_sum_sq => undef, grads_sum_sq => undef, wds => undef,
+        eta => $eta, eps => $eps, rescale_grad => 1.0, name => undef, attr => undef )
+
+The learning rate of each layer, times the trust that LARS puts in its gradient.
+
+=over
+
+=item C<< lrs >>: C<< Maybe[Symbol] >>
+
+=item C<< weights_sum_sq >>: C<< Maybe[Symbol] >>
+
+=item C<< grads_sum_sq >>: C<< Maybe[Symbol] >>
+
+=item C<< wds >>: C<< Maybe[Symbol] >>
+
+=item C<< eta >>: C<< Num >>
+
+=item C<< eps >>: C<< Num >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -16,6 +16,82 @@ sub row_sparse_array { return AI::MXLoom::Internal::Call::function( 'nd.sparse.r
 sub csr_matrix { return AI::MXLoom::Internal::Call::function( 'nd.sparse.csr_matrix', @_ ) }
 sub zeros { return AI::MXLoom::Internal::Call::function( 'nd.sparse.zeros', @_ ) }
 sub retain { return AI::MXLoom::Internal::Call::function( 'nd.sparse.retain', @_ ) }
+sub elemwise_add { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_add', @_ ) }
+sub elemwise_sub { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_sub', @_ ) }
+sub elemwise_mul { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_mul', @_ ) }
+sub elemwise_div { return AI::MXLoom::Internal::Call::function( 'nd.elemwise_div', @_ ) }
+sub broadcast_add { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_add', @_ ) }
+sub broadcast_plus { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_add', @_ ) }
+sub broadcast_sub { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_sub', @_ ) }
+sub broadcast_minus { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_sub', @_ ) }
+sub broadcast_mul { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_mul', @_ ) }
+sub broadcast_div { return AI::MXLoom::Internal::Call::function( 'nd.broadcast_div', @_ ) }
+sub add_n { return AI::MXLoom::Internal::Call::function( 'nd.add_n', @_ ) }
+sub ElementWiseSum { return AI::MXLoom::Internal::Call::function( 'nd.add_n', @_ ) }
+sub where { return AI::MXLoom::Internal::Call::function( 'nd.where', @_ ) }
+sub slice { return AI::MXLoom::Internal::Call::function( 'nd.slice', @_ ) }
+sub crop { return AI::MXLoom::Internal::Call::function( 'nd.slice', @_ ) }
+sub Embedding { return AI::MXLoom::Internal::Call::function( 'nd.Embedding', @_ ) }
+sub FullyConnected { return AI::MXLoom::Internal::Call::function( 'nd.FullyConnected', @_ ) }
+sub LinearRegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.LinearRegressionOutput', @_ ) }
+sub LogisticRegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.LogisticRegressionOutput', @_ ) }
+sub MAERegressionOutput { return AI::MXLoom::Internal::Call::function( 'nd.MAERegressionOutput', @_ ) }
+sub MakeLoss { return AI::MXLoom::Internal::Call::function( 'nd.MakeLoss', @_ ) }
+sub make_loss { return AI::MXLoom::Internal::Call::function( 'nd.MakeLoss', @_ ) }
+sub dot { return AI::MXLoom::Internal::Call::function( 'nd.dot', @_ ) }
+sub sum { return AI::MXLoom::Internal::Call::function( 'nd.sum', @_ ) }
+sub sum_axis { return AI::MXLoom::Internal::Call::function( 'nd.sum', @_ ) }
+sub mean { return AI::MXLoom::Internal::Call::function( 'nd.mean', @_ ) }
+sub norm { return AI::MXLoom::Internal::Call::function( 'nd.norm', @_ ) }
+sub Concat { return AI::MXLoom::Internal::Call::function( 'nd.Concat', @_ ) }
+sub concat { return AI::MXLoom::Internal::Call::function( 'nd.Concat', @_ ) }
+sub cast_storage { return AI::MXLoom::Internal::Call::function( 'nd.cast_storage', @_ ) }
+sub tan { return AI::MXLoom::Internal::Call::function( 'nd.tan', @_ ) }
+sub arcsin { return AI::MXLoom::Internal::Call::function( 'nd.arcsin', @_ ) }
+sub arccos { return AI::MXLoom::Internal::Call::function( 'nd.arccos', @_ ) }
+sub arctan { return AI::MXLoom::Internal::Call::function( 'nd.arctan', @_ ) }
+sub sinh { return AI::MXLoom::Internal::Call::function( 'nd.sinh', @_ ) }
+sub cosh { return AI::MXLoom::Internal::Call::function( 'nd.cosh', @_ ) }
+sub arcsinh { return AI::MXLoom::Internal::Call::function( 'nd.arcsinh', @_ ) }
+sub arccosh { return AI::MXLoom::Internal::Call::function( 'nd.arccosh', @_ ) }
+sub arctanh { return AI::MXLoom::Internal::Call::function( 'nd.arctanh', @_ ) }
+sub degrees { return AI::MXLoom::Internal::Call::function( 'nd.degrees', @_ ) }
+sub radians { return AI::MXLoom::Internal::Call::function( 'nd.radians', @_ ) }
+sub expm1 { return AI::MXLoom::Internal::Call::function( 'nd.expm1', @_ ) }
+sub log1p { return AI::MXLoom::Internal::Call::function( 'nd.log1p', @_ ) }
+sub log2 { return AI::MXLoom::Internal::Call::function( 'nd.log2', @_ ) }
+sub log10 { return AI::MXLoom::Internal::Call::function( 'nd.log10', @_ ) }
+sub cbrt { return AI::MXLoom::Internal::Call::function( 'nd.cbrt', @_ ) }
+sub gamma { return AI::MXLoom::Internal::Call::function( 'nd.gamma', @_ ) }
+sub gammaln { return AI::MXLoom::Internal::Call::function( 'nd.gammaln', @_ ) }
+sub negative { return AI::MXLoom::Internal::Call::function( 'nd.negative', @_ ) }
+sub abs { return AI::MXLoom::Internal::Call::function( 'nd.abs', @_ ) }
+sub sign { return AI::MXLoom::Internal::Call::function( 'nd.sign', @_ ) }
+sub sqrt { return AI::MXLoom::Internal::Call::function( 'nd.sqrt', @_ ) }
+sub rsqrt { return AI::MXLoom::Internal::Call::function( 'nd.rsqrt', @_ ) }
+sub square { return AI::MXLoom::Internal::Call::function( 'nd.square', @_ ) }
+sub exp { return AI::MXLoom::Internal::Call::function( 'nd.exp', @_ ) }
+sub log { return AI::MXLoom::Internal::Call::function( 'nd.log', @_ ) }
+sub sin { return AI::MXLoom::Internal::Call::function( 'nd.sin', @_ ) }
+sub cos { return AI::MXLoom::Internal::Call::function( 'nd.cos', @_ ) }
+sub tanh { return AI::MXLoom::Internal::Call::function( 'nd.tanh', @_ ) }
+sub sigmoid { return AI::MXLoom::Internal::Call::function( 'nd.sigmoid', @_ ) }
+sub relu { return AI::MXLoom::Internal::Call::function( 'nd.relu', @_ ) }
+sub floor { return AI::MXLoom::Internal::Call::function( 'nd.floor', @_ ) }
+sub ceil { return AI::MXLoom::Internal::Call::function( 'nd.ceil', @_ ) }
+sub round { return AI::MXLoom::Internal::Call::function( 'nd.round', @_ ) }
+sub zeros_like { return AI::MXLoom::Internal::Call::function( 'nd.zeros_like', @_ ) }
+sub clip { return AI::MXLoom::Internal::Call::function( 'nd.clip', @_ ) }
+sub BlockGrad { return AI::MXLoom::Internal::Call::function( 'nd.BlockGrad', @_ ) }
+sub stop_gradient { return AI::MXLoom::Internal::Call::function( 'nd.BlockGrad', @_ ) }
+sub trunc { return AI::MXLoom::Internal::Call::function( 'nd.trunc', @_ ) }
+sub fix { return AI::MXLoom::Internal::Call::function( 'nd.fix', @_ ) }
+sub rint { return AI::MXLoom::Internal::Call::function( 'nd.rint', @_ ) }
+sub sgd_update { return AI::MXLoom::Internal::Call::function( 'nd.sgd_update', @_ ) }
+sub sgd_mom_update { return AI::MXLoom::Internal::Call::function( 'nd.sgd_mom_update', @_ ) }
+sub adam_update { return AI::MXLoom::Internal::Call::function( 'nd.adam_update', @_ ) }
+sub ftrl_update { return AI::MXLoom::Internal::Call::function( 'nd.ftrl_update', @_ ) }
+sub adagrad_update { return AI::MXLoom::Internal::Call::function( 'nd.sparse.adagrad_update', @_ ) }
 
 1;
 
@@ -171,5 +247,1815 @@ A copy of a row_sparse array with only these rows.
 =back
 
 Returns C<< RowSparseNDArray >>.
+
+=head2 elemwise_add
+
+    mx->nd->sparse->elemwise_add( $lhs, $rhs, out => undef, name => undef )
+
+The sum of lhs and rhs, for arrays of one shape.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 elemwise_sub
+
+    mx->nd->sparse->elemwise_sub( $lhs, $rhs, out => undef, name => undef )
+
+The difference of lhs and rhs, for arrays of one shape.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 elemwise_mul
+
+    mx->nd->sparse->elemwise_mul( $lhs, $rhs, out => undef, name => undef )
+
+The product of lhs and rhs, for arrays of one shape.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 elemwise_div
+
+    mx->nd->sparse->elemwise_div( $lhs, $rhs, out => undef, name => undef )
+
+The quotient of lhs and rhs, for arrays of one shape.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_add
+
+    mx->nd->sparse->broadcast_add( $lhs, $rhs, out => undef, name => undef )
+
+The sum of lhs and rhs, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<broadcast_plus>.
+
+=head2 broadcast_sub
+
+    mx->nd->sparse->broadcast_sub( $lhs, $rhs, out => undef, name => undef )
+
+The difference of lhs and rhs, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<broadcast_minus>.
+
+=head2 broadcast_mul
+
+    mx->nd->sparse->broadcast_mul( $lhs, $rhs, out => undef, name => undef )
+
+The product of lhs and rhs, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 broadcast_div
+
+    mx->nd->sparse->broadcast_div( $lhs, $rhs, out => undef, name => undef )
+
+The quotient of lhs and rhs, stretching axes of size 1.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 add_n
+
+    mx->nd->sparse->add_n( @args, out => undef, name => undef )
+
+The sum of any number of arrays of one shape.
+
+=over
+
+=item C<< args >>: C<< ArrayRef[NDArray] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<ElementWiseSum>.
+
+=head2 where
+
+    mx->nd->sparse->where( $condition, $x, $y, out => undef, name => undef )
+
+The elements of x where condition is not zero, and those of y elsewhere. The condition has the shape
+of x, or is a vector that chooses whole samples.
+
+=over
+
+=item C<< condition >>: C<< NDArray >>
+
+=item C<< x >>: C<< NDArray >>
+
+=item C<< y >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 slice
+
+    mx->nd->sparse->slice( $data, $begin, $end, step => [], out => undef, name => undef )
+
+The block from begin up to end, in steps of step, on the leading axes. A negative position counts
+from the end, and an entry that is none reaches as far as possible.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< begin >>: C<< OneOrMany[Maybe[Int]] >>
+
+=item C<< end >>: C<< OneOrMany[Maybe[Int]] >>
+
+=item C<< step >>: C<< OneOrMany[Maybe[Int]] >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<crop>.
+
+=head2 Embedding
+
+    mx->nd->sparse->Embedding( $data, $weight, $input_dim, $output_dim, dtype => 'float32',
+        sparse_grad => 0, out => undef, name => undef )
+
+The vector that weight holds for each zero-based index in data, clipped to the table.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< input_dim >>: C<< Int >>
+
+The number of vectors.
+
+=item C<< output_dim >>: C<< Int >>
+
+The length of each vector.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+The dtype of weight if nothing else decides it.
+
+=item C<< sparse_grad >>: C<< Bool >>
+
+Give weight a row_sparse gradient.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 FullyConnected
+
+    mx->nd->sparse->FullyConnected( $data, $weight, bias => undef, num_hidden => $num_hidden,
+        no_bias => 0, flatten => 1, out => undef, name => undef )
+
+A dense layer. Each sample is multiplied by the transposed weight, and the bias is added.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< bias >>: C<< Maybe[NDArray] >>
+
+=item C<< num_hidden >>: C<< Int >>
+
+The number of outputs for each sample.
+
+=item C<< no_bias >>: C<< Bool >>
+
+Leave out the bias.
+
+=item C<< flatten >>: C<< Bool >>
+
+Flatten each sample; else act on the last axis.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 LinearRegressionOutput
+
+    mx->nd->sparse->LinearRegressionOutput( $data, $label, grad_scale => 1.0, out => undef,
+        name => undef )
+
+The data, whose gradient is its difference from label over the outputs for each sample.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< label >>: C<< NDArray >>
+
+=item C<< grad_scale >>: C<< Num >>
+
+Multiplies the gradient.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 LogisticRegressionOutput
+
+    mx->nd->sparse->LogisticRegressionOutput( $data, $label, grad_scale => 1.0, out => undef,
+        name => undef )
+
+The sigmoid of data, whose gradient is that of the binary cross-entropy with label.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< label >>: C<< NDArray >>
+
+=item C<< grad_scale >>: C<< Num >>
+
+Multiplies the gradient.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 MAERegressionOutput
+
+    mx->nd->sparse->MAERegressionOutput( $data, $label, grad_scale => 1.0, out => undef,
+        name => undef )
+
+The data, whose gradient is that of each sample's mean absolute difference from label.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< label >>: C<< NDArray >>
+
+=item C<< grad_scale >>: C<< Num >>
+
+Multiplies the gradient.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 MakeLoss
+
+    mx->nd->sparse->MakeLoss( $data, grad_scale => 1.0, valid_thresh => 0.0,
+        normalization => 'null', out => undef, name => undef )
+
+The data, marked as a loss to minimize. Its gradient is grad_scale everywhere. Normalizing by batch
+divides it by the sizes of all axes but the innermost.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< grad_scale >>: C<< Num >>
+
+Multiplies the gradient.
+
+=item C<< valid_thresh >>: C<< Num >>
+
+The elements above it are the valid ones.
+
+=item C<< normalization >>: C<< 'null' | 'batch' | 'valid' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<make_loss>.
+
+=head2 dot
+
+    mx->nd->sparse->dot( $lhs, $rhs, transpose_a => 0, transpose_b => 0, forward_stype => undef,
+        out => undef, name => undef )
+
+The product that contracts the last axis of lhs with the first of rhs. transpose_a and transpose_b
+choose the opposite end of lhs and of rhs.
+
+=over
+
+=item C<< lhs >>: C<< NDArray >>
+
+=item C<< rhs >>: C<< NDArray >>
+
+=item C<< transpose_a >>: C<< Bool >>
+
+=item C<< transpose_b >>: C<< Bool >>
+
+=item C<< forward_stype >>: C<< Maybe['default' | 'row_sparse' | 'csr'] >>
+
+The storage of the result. A graph computes it as dense.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sum
+
+    mx->nd->sparse->sum( $data, axis => undef, keepdims => 0, exclude => 0, out => undef,
+        name => undef )
+
+The sum over some axes.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<sum_axis>.
+
+=head2 mean
+
+    mx->nd->sparse->mean( $data, axis => undef, keepdims => 0, exclude => 0, out => undef,
+        name => undef )
+
+The average over some axes.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< exclude >>: C<< Bool >>
+
+Reduce the axes that are not listed.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 norm
+
+    mx->nd->sparse->norm( $data, ord => 2, axis => undef, out_dtype => undef, keepdims => 0,
+        out => undef, name => undef )
+
+The Euclidean length over some axes, or with ord 1 the sum of absolute values.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< ord >>: C<< Int >>
+
+=item C<< axis >>: C<< Maybe[OneOrMany[Int]] >>
+
+The axes to reduce. None or an empty list means all.
+
+=item C<< out_dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+The dtype of the result; by default that of data.
+
+=item C<< keepdims >>: C<< Bool >>
+
+Keep each reduced axis with size 1.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 Concat
+
+    mx->nd->sparse->Concat( @data, dim => 1, out => undef, name => undef )
+
+The arrays joined along the axis dim, on which alone their sizes may differ.
+
+=over
+
+=item C<< data >>: C<< ArrayRef[NDArray] >>
+
+=item C<< dim >>: C<< Int >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<concat>.
+
+=head2 cast_storage
+
+    mx->nd->sparse->cast_storage( $data, $stype, out => undef, name => undef )
+
+The data with another storage type. A graph computes it as dense.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< stype >>: C<< 'default' | 'row_sparse' | 'csr' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 tan
+
+    mx->nd->sparse->tan( $data, out => undef, name => undef )
+
+The tangent of each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arcsin
+
+    mx->nd->sparse->arcsin( $data, out => undef, name => undef )
+
+The angle whose sine is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arccos
+
+    mx->nd->sparse->arccos( $data, out => undef, name => undef )
+
+The angle whose cosine is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arctan
+
+    mx->nd->sparse->arctan( $data, out => undef, name => undef )
+
+The angle whose tangent is each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sinh
+
+    mx->nd->sparse->sinh( $data, out => undef, name => undef )
+
+The hyperbolic sine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cosh
+
+    mx->nd->sparse->cosh( $data, out => undef, name => undef )
+
+The hyperbolic cosine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arcsinh
+
+    mx->nd->sparse->arcsinh( $data, out => undef, name => undef )
+
+The inverse hyperbolic sine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arccosh
+
+    mx->nd->sparse->arccosh( $data, out => undef, name => undef )
+
+The inverse hyperbolic cosine of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 arctanh
+
+    mx->nd->sparse->arctanh( $data, out => undef, name => undef )
+
+The inverse hyperbolic tangent of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 degrees
+
+    mx->nd->sparse->degrees( $data, out => undef, name => undef )
+
+Each angle, converted from radians to degrees.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 radians
+
+    mx->nd->sparse->radians( $data, out => undef, name => undef )
+
+Each angle, converted from degrees to radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 expm1
+
+    mx->nd->sparse->expm1( $data, out => undef, name => undef )
+
+The exponential of each element, less 1. It is exact near 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log1p
+
+    mx->nd->sparse->log1p( $data, out => undef, name => undef )
+
+The natural logarithm of 1 plus each element. It is exact near 0.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log2
+
+    mx->nd->sparse->log2( $data, out => undef, name => undef )
+
+The logarithm of each element to the base 2.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log10
+
+    mx->nd->sparse->log10( $data, out => undef, name => undef )
+
+The logarithm of each element to the base 10.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cbrt
+
+    mx->nd->sparse->cbrt( $data, out => undef, name => undef )
+
+The cube root of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gamma
+
+    mx->nd->sparse->gamma( $data, out => undef, name => undef )
+
+The gamma function of each element, which is the factorial of one less.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gammaln
+
+    mx->nd->sparse->gammaln( $data, out => undef, name => undef )
+
+The logarithm of the size of the gamma function of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 negative
+
+    mx->nd->sparse->negative( $data, out => undef, name => undef )
+
+Each element with its sign changed.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 abs
+
+    mx->nd->sparse->abs( $data, out => undef, name => undef )
+
+The absolute value of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sign
+
+    mx->nd->sparse->sign( $data, out => undef, name => undef )
+
+1 for each positive element, -1 for each negative one, and 0 for the others.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sqrt
+
+    mx->nd->sparse->sqrt( $data, out => undef, name => undef )
+
+The square root of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 rsqrt
+
+    mx->nd->sparse->rsqrt( $data, out => undef, name => undef )
+
+One over the square root of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 square
+
+    mx->nd->sparse->square( $data, out => undef, name => undef )
+
+Each element times itself.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 exp
+
+    mx->nd->sparse->exp( $data, out => undef, name => undef )
+
+The exponential of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 log
+
+    mx->nd->sparse->log( $data, out => undef, name => undef )
+
+The natural logarithm of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sin
+
+    mx->nd->sparse->sin( $data, out => undef, name => undef )
+
+The sine of each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 cos
+
+    mx->nd->sparse->cos( $data, out => undef, name => undef )
+
+The cosine of each element, in radians.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 tanh
+
+    mx->nd->sparse->tanh( $data, out => undef, name => undef )
+
+The hyperbolic tangent of each element.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sigmoid
+
+    mx->nd->sparse->sigmoid( $data, out => undef, name => undef )
+
+The logistic function of each element, which lies between 0 and 1.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 relu
+
+    mx->nd->sparse->relu( $data, out => undef, name => undef )
+
+Each element, or 0 where it is negative.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 floor
+
+    mx->nd->sparse->floor( $data, out => undef, name => undef )
+
+Each element rounded down.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 ceil
+
+    mx->nd->sparse->ceil( $data, out => undef, name => undef )
+
+Each element rounded up.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 round
+
+    mx->nd->sparse->round( $data, out => undef, name => undef )
+
+Each element rounded to the nearest integer, and a half away from zero.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 zeros_like
+
+    mx->nd->sparse->zeros_like( $data, out => undef, name => undef )
+
+Zeros in the shape and dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 clip
+
+    mx->nd->sparse->clip( $data, $a_min, $a_max, out => undef, name => undef )
+
+Each element, limited to the range from a_min to a_max.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< a_min >>: C<< Num >>
+
+=item C<< a_max >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 BlockGrad
+
+    mx->nd->sparse->BlockGrad( $data, out => undef, name => undef )
+
+The data, unchanged. No gradient flows back through it.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+Also called C<stop_gradient>.
+
+=head2 trunc
+
+    mx->nd->sparse->trunc( $data, out => undef, name => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 fix
+
+    mx->nd->sparse->fix( $data, out => undef, name => undef )
+
+Each element rounded towards zero.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 rint
+
+    mx->nd->sparse->rint( $data, out => undef, name => undef )
+
+Each element rounded to the nearest integer, and a half down.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sgd_update
+
+    mx->nd->sparse->sgd_update( $weight, $grad, $lr, wd => 0.0, rescale_grad => 1.0,
+        clip_gradient => -1.0, lazy_update => 1, out => undef, name => undef )
+
+The weight after one step of gradient descent.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing for dense gradients.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 sgd_mom_update
+
+    mx->nd->sparse->sgd_mom_update( $weight, $grad, $mom, $lr, momentum => 0.0, wd => 0.0,
+        rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1, out => undef, name => undef )
+
+The weight after one step of gradient descent with momentum, which mom accumulates.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< mom >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of mom that stays.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing for dense gradients.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 adam_update
+
+    mx->nd->sparse->adam_update( $weight, $grad, $mean, $var, $lr, beta1 => 0.9, beta2 => 0.999,
+        epsilon => 1e-08, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0, lazy_update => 1,
+        out => undef, name => undef )
+
+The weight after one step of Adam. mean and var average the gradient and its square, and keep the
+shares beta1 and beta2. The caller folds the bias correction into lr.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< mean >>: C<< NDArray >>
+
+=item C<< var >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< beta1 >>: C<< Num >>
+
+=item C<< beta2 >>: C<< Num >>
+
+=item C<< epsilon >>: C<< Num >>
+
+Keeps the divisor above 0.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< lazy_update >>: C<< Bool >>
+
+Changes nothing for dense gradients.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 ftrl_update
+
+    mx->nd->sparse->ftrl_update( $weight, $grad, $z, $n, $lr, lamda1 => 0.01, beta => 1.0,
+        wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
+
+The weight after one step of FTRL. z and n accumulate the gradient and its square. lamda1 is the L1
+penalty, and beta damps the first steps.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< z >>: C<< NDArray >>
+
+=item C<< n >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< lamda1 >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 adagrad_update
+
+    mx->nd->sparse->adagrad_update( $weight, $grad, $history, $lr, wd => 0.0, epsilon => 1e-07,
+        rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
+
+The weight after one step of AdaGrad. history sums the squared gradients.
+
+=over
+
+=item C<< weight >>: C<< NDArray >>
+
+=item C<< grad >>: C<< NDArray >>
+
+=item C<< history >>: C<< NDArray >>
+
+=item C<< lr >>: C<< Num >>
+
+The learning rate.
+
+=item C<< wd >>: C<< Num >>
+
+The weight decay.
+
+=item C<< epsilon >>: C<< Num >>
+
+=item C<< rescale_grad >>: C<< Num >>
+
+Multiplies the gradient first.
+
+=item C<< clip_gradient >>: C<< Num >>
+
+Limits the gradient if above 0.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
 
 =cut

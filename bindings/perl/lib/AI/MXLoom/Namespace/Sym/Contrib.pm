@@ -6,6 +6,13 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 
+sub interleaved_matmul_selfatt_qk { return AI::MXLoom::Internal::Call::function( 'sym.contrib.interleaved_matmul_selfatt_qk', @_ ) }
+sub interleaved_matmul_selfatt_valatt { return AI::MXLoom::Internal::Call::function( 'sym.contrib.interleaved_matmul_selfatt_valatt', @_ ) }
+sub interleaved_matmul_encdec_qk { return AI::MXLoom::Internal::Call::function( 'sym.contrib.interleaved_matmul_encdec_qk', @_ ) }
+sub interleaved_matmul_encdec_valatt { return AI::MXLoom::Internal::Call::function( 'sym.contrib.interleaved_matmul_encdec_valatt', @_ ) }
+sub div_sqrt_dim { return AI::MXLoom::Internal::Call::function( 'sym.contrib.div_sqrt_dim', @_ ) }
+sub index_array { return AI::MXLoom::Internal::Call::function( 'sym.contrib.index_array', @_ ) }
+sub arange_like { return AI::MXLoom::Internal::Call::function( 'sym.contrib.arange_like', @_ ) }
 sub box_iou { return AI::MXLoom::Internal::Call::function( 'sym.contrib.box_iou', @_ ) }
 sub box_nms { return AI::MXLoom::Internal::Call::function( 'sym.contrib.box_nms', @_ ) }
 sub box_non_maximum_suppression { return AI::MXLoom::Internal::Call::function( 'sym.contrib.box_non_maximum_suppression', @_ ) }
@@ -15,6 +22,18 @@ sub bipartite_matching { return AI::MXLoom::Internal::Call::function( 'sym.contr
 sub MultiBoxPrior { return AI::MXLoom::Internal::Call::function( 'sym.contrib.MultiBoxPrior', @_ ) }
 sub MultiBoxTarget { return AI::MXLoom::Internal::Call::function( 'sym.contrib.MultiBoxTarget', @_ ) }
 sub MultiBoxDetection { return AI::MXLoom::Internal::Call::function( 'sym.contrib.MultiBoxDetection', @_ ) }
+sub BilinearResize2D { return AI::MXLoom::Internal::Call::function( 'sym.contrib.BilinearResize2D', @_ ) }
+sub AdaptiveAvgPooling2D { return AI::MXLoom::Internal::Call::function( 'sym.contrib.AdaptiveAvgPooling2D', @_ ) }
+sub DeformableConvolution { return AI::MXLoom::Internal::Call::function( 'sym.contrib.DeformableConvolution', @_ ) }
+sub ModulatedDeformableConvolution { return AI::MXLoom::Internal::Call::function( 'sym.contrib.ModulatedDeformableConvolution', @_ ) }
+sub SparseEmbedding { return AI::MXLoom::Internal::Call::function( 'sym.contrib.SparseEmbedding', @_ ) }
+sub BatchNormWithReLU { return AI::MXLoom::Internal::Call::function( 'sym.contrib.BatchNormWithReLU', @_ ) }
+sub SyncBatchNorm { return AI::MXLoom::Internal::Call::function( 'sym.contrib.SyncBatchNorm', @_ ) }
+sub ROIAlign { return AI::MXLoom::Internal::Call::function( 'sym.contrib.ROIAlign', @_ ) }
+sub PSROIPooling { return AI::MXLoom::Internal::Call::function( 'sym.contrib.PSROIPooling', @_ ) }
+sub MultiProposal { return AI::MXLoom::Internal::Call::function( 'sym.contrib.MultiProposal', @_ ) }
+sub Proposal { return AI::MXLoom::Internal::Call::function( 'sym.contrib.Proposal', @_ ) }
+sub index_copy { return AI::MXLoom::Internal::Call::function( 'sym.contrib.index_copy', @_ ) }
 sub CTCLoss { return AI::MXLoom::Internal::Call::function( 'sym.contrib.CTCLoss', @_ ) }
 sub ctc_loss { return AI::MXLoom::Internal::Call::function( 'sym.contrib.ctc_loss', @_ ) }
 sub round_ste { return AI::MXLoom::Internal::Call::function( 'sym.contrib.round_ste', @_ ) }
@@ -37,6 +56,194 @@ AI::MXLoom::Namespace::Sym::Contrib - Operators for detection, resizing and atte
 Operators for detection, resizing and attention, in graphs.
 
 =head1 METHODS
+
+=head2 interleaved_matmul_selfatt_qk
+
+    mx->sym->contrib->interleaved_matmul_selfatt_qk( queries_keys_values => undef, heads => $heads,
+        name => undef, attr => undef )
+
+The scaled products of queries and keys, for each sample and head. The input is (time, batch,
+features), row-major, with the query, key and value of each head in turn.
+
+=over
+
+=item C<< queries_keys_values >>: C<< Maybe[Symbol] >>
+
+=item C<< heads >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 interleaved_matmul_selfatt_valatt
+
+    mx->sym->contrib->interleaved_matmul_selfatt_valatt( queries_keys_values => undef,
+        attention => undef, heads => $heads, name => undef, attr => undef )
+
+The values among interleaved queries, keys and values, weighted by attention.
+
+=over
+
+=item C<< queries_keys_values >>: C<< Maybe[Symbol] >>
+
+=item C<< attention >>: C<< Maybe[Symbol] >>
+
+=item C<< heads >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 interleaved_matmul_encdec_qk
+
+    mx->sym->contrib->interleaved_matmul_encdec_qk( queries => undef, keys_values => undef,
+        heads => $heads, name => undef, attr => undef )
+
+The scaled products of queries with the keys among interleaved keys and values.
+
+=over
+
+=item C<< queries >>: C<< Maybe[Symbol] >>
+
+=item C<< keys_values >>: C<< Maybe[Symbol] >>
+
+=item C<< heads >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 interleaved_matmul_encdec_valatt
+
+    mx->sym->contrib->interleaved_matmul_encdec_valatt( keys_values => undef, attention => undef,
+        heads => $heads, name => undef, attr => undef )
+
+The values among interleaved keys and values, weighted by attention.
+
+=over
+
+=item C<< keys_values >>: C<< Maybe[Symbol] >>
+
+=item C<< attention >>: C<< Maybe[Symbol] >>
+
+=item C<< heads >>: C<< Int >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 div_sqrt_dim
+
+    mx->sym->contrib->div_sqrt_dim( data => undef, name => undef, attr => undef )
+
+The data over the square root of the size of its innermost axis.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 index_array
+
+    mx->sym->contrib->index_array( data => undef, axes => undef, name => undef, attr => undef )
+
+Each element's zero-based positions on the listed axes, by default on all in row-major order.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< axes >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 arange_like
+
+    mx->sym->contrib->arange_like( data => undef, start => 0.0, step => 1.0, repeat => 1, ctx => '',
+        axis => undef, name => undef, attr => undef )
+
+Evenly spaced values in the shape of data, or as many as one of its axes is long.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< start >>: C<< Num >>
+
+=item C<< step >>: C<< Num >>
+
+=item C<< repeat >>: C<< Int >>
+
+=item C<< ctx >>: C<< Str >>
+
+Found in saved graphs; changes nothing.
+
+=item C<< axis >>: C<< Maybe[Int] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
 
 =head2 box_iou
 
@@ -440,6 +647,583 @@ The units of the four offsets.
 =item C<< nms_topk >>: C<< Int >>
 
 If above 0, only so many of the best rows count.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 BilinearResize2D
+
+    mx->sym->contrib->BilinearResize2D( data => undef, like => undef, height => 1, width => 1,
+        scale_height => undef, scale_width => undef, mode => 'size', align_corners => 1,
+        name => undef, attr => undef )
+
+Images in another size, by linear interpolation. Height and width are row-major.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< like >>: C<< Maybe[Symbol] >>
+
+=item C<< height >>: C<< Int >>
+
+=item C<< width >>: C<< Int >>
+
+=item C<< scale_height >>: C<< Maybe[Num] >>
+
+Replaces height.
+
+=item C<< scale_width >>: C<< Maybe[Num] >>
+
+Replaces width.
+
+=item C<< mode >>: C<< 'size' | 'odd_scale' | 'like' | 'to_even_down' | 'to_even_up' | 'to_odd_down' | 'to_odd_up' >>
+
+=item C<< align_corners >>: C<< Bool >>
+
+Match the centers of the corner pixels, and not their outer edges.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 AdaptiveAvgPooling2D
+
+    mx->sym->contrib->AdaptiveAvgPooling2D( data => undef, output_size => [], name => undef,
+        attr => undef )
+
+Images in another size, each pixel being the mean of those that it touches.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< output_size >>: C<< OneOrMany[Int] >>
+
+One size for both axes, or two; by default 1.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 DeformableConvolution
+
+    mx->sym->contrib->DeformableConvolution( data => undef, offset => undef, weight => undef,
+        bias => undef, kernel => $kernel, stride => [], dilate => [], pad => [],
+        num_filter => $num_filter, num_group => 1, num_deformable_group => 1, workspace => 1024,
+        no_bias => 0, layout => undef, name => undef, attr => undef )
+
+Convolution in two dimensions, whose every tap is moved by a row and a column in offset.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< offset >>: C<< Maybe[Symbol] >>
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< bias >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< num_filter >>: C<< Int >>
+
+=item C<< num_group >>: C<< Int >>
+
+=item C<< num_deformable_group >>: C<< Int >>
+
+The groups of channels with offsets of their own.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 ModulatedDeformableConvolution
+
+    mx->sym->contrib->ModulatedDeformableConvolution( data => undef, offset => undef, mask => undef,
+        weight => undef, bias => undef, kernel => $kernel, stride => [], dilate => [], pad => [],
+        num_filter => $num_filter, num_group => 1, num_deformable_group => 1, workspace => 1024,
+        no_bias => 0, im2col_step => 64, layout => undef, name => undef, attr => undef )
+
+Convolution in two dimensions, whose every tap is moved by offset and weighted by mask.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< offset >>: C<< Maybe[Symbol] >>
+
+=item C<< mask >>: C<< Maybe[Symbol] >>
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< bias >>: C<< Maybe[Symbol] >>
+
+=item C<< kernel >>: C<< OneOrMany[Int] >>
+
+The size of a window on each spatial axis.
+
+=item C<< stride >>: C<< OneOrMany[Int] >>
+
+The step between windows; by default 1.
+
+=item C<< dilate >>: C<< OneOrMany[Int] >>
+
+The step within a window; by default 1.
+
+=item C<< pad >>: C<< OneOrMany[Int] >>
+
+The padding on both sides; by default 0.
+
+=item C<< num_filter >>: C<< Int >>
+
+=item C<< num_group >>: C<< Int >>
+
+=item C<< num_deformable_group >>: C<< Int >>
+
+The groups of channels with offsets of their own.
+
+=item C<< workspace >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< no_bias >>: C<< Bool >>
+
+=item C<< im2col_step >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 SparseEmbedding
+
+    mx->sym->contrib->SparseEmbedding( data => undef, weight => undef, input_dim => $input_dim,
+        output_dim => $output_dim, dtype => 'float32', sparse_grad => 0, name => undef,
+        attr => undef )
+
+Embedding, with a row_sparse gradient whatever sparse_grad says.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< weight >>: C<< Maybe[Symbol] >>
+
+=item C<< input_dim >>: C<< Int >>
+
+The number of vectors.
+
+=item C<< output_dim >>: C<< Int >>
+
+The length of each vector.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+The dtype of weight if nothing else decides it.
+
+=item C<< sparse_grad >>: C<< Bool >>
+
+Give weight a row_sparse gradient.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 BatchNormWithReLU
+
+    mx->sym->contrib->BatchNormWithReLU( data => undef, gamma => undef, beta => undef,
+        moving_mean => undef, moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1,
+        use_global_stats => 0, output_mean_var => 0, axis => 1, cudnn_off => 0,
+        min_calib_range => undef, max_calib_range => undef, name => undef, attr => undef )
+
+BatchNorm, followed by relu.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_mean >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_var >>: C<< Maybe[Symbol] >>
+
+=item C<< eps >>: C<< Num >>
+
+Added to the variance.
+
+=item C<< momentum >>: C<< Num >>
+
+The share of the moving statistics that stays.
+
+=item C<< fix_gamma >>: C<< Bool >>
+
+Act as if gamma were 1.
+
+=item C<< use_global_stats >>: C<< Bool >>
+
+Use the moving statistics in training.
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+Also give the mean, and one over the standard deviation.
+
+=item C<< axis >>: C<< Int >>
+
+The axis of the channels.
+
+=item C<< cudnn_off >>: C<< Bool >>
+
+Changes nothing.
+
+=item C<< min_calib_range >>: C<< Maybe[Num] >>
+
+Changes nothing.
+
+=item C<< max_calib_range >>: C<< Maybe[Num] >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 SyncBatchNorm
+
+    mx->sym->contrib->SyncBatchNorm( data => undef, gamma => undef, beta => undef,
+        moving_mean => undef, moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1,
+        use_global_stats => 0, output_mean_var => 0, ndev => 1, key => '', name => undef,
+        attr => undef )
+
+BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< gamma >>: C<< Maybe[Symbol] >>
+
+=item C<< beta >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_mean >>: C<< Maybe[Symbol] >>
+
+=item C<< moving_var >>: C<< Maybe[Symbol] >>
+
+=item C<< eps >>: C<< Num >>
+
+=item C<< momentum >>: C<< Num >>
+
+=item C<< fix_gamma >>: C<< Bool >>
+
+=item C<< use_global_stats >>: C<< Bool >>
+
+=item C<< output_mean_var >>: C<< Bool >>
+
+=item C<< ndev >>: C<< Int >>
+
+Changes nothing.
+
+=item C<< key >>: C<< Str >>
+
+Changes nothing.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 ROIAlign
+
+    mx->sym->contrib->ROIAlign( data => undef, rois => undef, pooled_size => $pooled_size,
+        spatial_scale => $spatial_scale, sample_ratio => -1, position_sensitive => 0, aligned => 0,
+        name => undef, attr => undef )
+
+The mean of interpolated points in each bin of each region, with rois as in ROIPooling.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< rois >>: C<< Maybe[Symbol] >>
+
+=item C<< pooled_size >>: C<< OneOrMany[Int] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The size of data over that of the image which rois refers to.
+
+=item C<< sample_ratio >>: C<< Int >>
+
+The points along each side of a bin; by default one for each pixel.
+
+=item C<< position_sensitive >>: C<< Bool >>
+
+Each bin reads channels of its own.
+
+=item C<< aligned >>: C<< Bool >>
+
+Boxes refer to the edges of pixels, and not to their centers.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 PSROIPooling
+
+    mx->sym->contrib->PSROIPooling( data => undef, rois => undef, spatial_scale => $spatial_scale,
+        output_dim => $output_dim, pooled_size => $pooled_size, group_size => 0, name => undef,
+        attr => undef )
+
+The mean in each bin of each region, over channels of its own, with rois as in ROIPooling.
+
+=over
+
+=item C<< data >>: C<< Maybe[Symbol] >>
+
+=item C<< rois >>: C<< Maybe[Symbol] >>
+
+=item C<< spatial_scale >>: C<< Num >>
+
+The size of data over that of the image which rois refers to.
+
+=item C<< output_dim >>: C<< Int >>
+
+=item C<< pooled_size >>: C<< Int >>
+
+=item C<< group_size >>: C<< Int >>
+
+By default pooled_size.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 MultiProposal
+
+    mx->sym->contrib->MultiProposal( cls_prob => undef, bbox_pred => undef, im_info => undef,
+        rpn_pre_nms_top_n => 6000, rpn_post_nms_top_n => 300, threshold => 0.7, rpn_min_size => 16,
+        scales => [4, 8, 16, 32], ratios => [0.5, 1, 2], feature_stride => 16, output_score => 0,
+        iou_loss => 0, name => undef, attr => undef )
+
+The best regions of each image as rois, from the scores and offsets of its anchors. A row of im_info
+is a height, a width and a scale. Too few regions are repeated.
+
+=over
+
+=item C<< cls_prob >>: C<< Maybe[Symbol] >>
+
+=item C<< bbox_pred >>: C<< Maybe[Symbol] >>
+
+=item C<< im_info >>: C<< Maybe[Symbol] >>
+
+=item C<< rpn_pre_nms_top_n >>: C<< Int >>
+
+=item C<< rpn_post_nms_top_n >>: C<< Int >>
+
+=item C<< threshold >>: C<< Num >>
+
+A greater overlap suppresses.
+
+=item C<< rpn_min_size >>: C<< Int >>
+
+=item C<< scales >>: C<< ArrayRef[Num] >>
+
+=item C<< ratios >>: C<< ArrayRef[Num] >>
+
+=item C<< feature_stride >>: C<< Int >>
+
+=item C<< output_score >>: C<< Bool >>
+
+=item C<< iou_loss >>: C<< Bool >>
+
+The offsets move the corners, in pixels.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 Proposal
+
+    mx->sym->contrib->Proposal( cls_prob => undef, bbox_pred => undef, im_info => undef,
+        rpn_pre_nms_top_n => 6000, rpn_post_nms_top_n => 300, threshold => 0.7, rpn_min_size => 16,
+        scales => [4, 8, 16, 32], ratios => [0.5, 1, 2], feature_stride => 16, output_score => 0,
+        iou_loss => 0, name => undef, attr => undef )
+
+MultiProposal, which MXNet limits to one image under this name.
+
+=over
+
+=item C<< cls_prob >>: C<< Maybe[Symbol] >>
+
+=item C<< bbox_pred >>: C<< Maybe[Symbol] >>
+
+=item C<< im_info >>: C<< Maybe[Symbol] >>
+
+=item C<< rpn_pre_nms_top_n >>: C<< Int >>
+
+=item C<< rpn_post_nms_top_n >>: C<< Int >>
+
+=item C<< threshold >>: C<< Num >>
+
+A greater overlap suppresses.
+
+=item C<< rpn_min_size >>: C<< Int >>
+
+=item C<< scales >>: C<< ArrayRef[Num] >>
+
+=item C<< ratios >>: C<< ArrayRef[Num] >>
+
+=item C<< feature_stride >>: C<< Int >>
+
+=item C<< output_score >>: C<< Bool >>
+
+=item C<< iou_loss >>: C<< Bool >>
+
+The offsets move the corners, in pixels.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+The node's name; by default the operator's with a counter.
+
+=item C<< attr >>: C<< Maybe[HashRef[Str]] >>
+
+Attributes for the node.
+
+=back
+
+Returns C<< Symbol >>.
+
+=head2 index_copy
+
+    mx->sym->contrib->index_copy( old_tensor => undef, index_vector => undef, new_tensor => undef,
+        name => undef, attr => undef )
+
+old_tensor with the rows of new_tensor at the zero-based positions in index_vector.
+
+=over
+
+=item C<< old_tensor >>: C<< Maybe[Symbol] >>
+
+=item C<< index_vector >>: C<< Maybe[Symbol] >>
+
+=item C<< new_tensor >>: C<< Maybe[Symbol] >>
 
 =item C<< name >>: C<< Maybe[Str] >>
 

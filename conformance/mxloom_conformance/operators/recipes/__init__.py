@@ -1,0 +1,14 @@
+"""Calls of the operators whose arguments are too particular to draw from the spec's types."""
+
+from mxloom_conformance.operators.recipes import arrays, detection, images, layers, numbers
+from mxloom_conformance.operators.recipes.recipe import Recipe
+
+__all__ = ["RECIPES", "Recipe"]
+
+RECIPES: list[Recipe] = [
+    *arrays.RECIPES,
+    *detection.RECIPES,
+    *images.RECIPES,
+    *layers.RECIPES,
+    *numbers.RECIPES,
+]

@@ -1,0 +1,161 @@
+"""Optimizer steps that are built on those which the spec's formulas give."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.arithmetic import narrow, promote
+from mxloom_runtime.kernels.base import (
+    Array,
+    Call,
+    DTypes,
+    Kernel,
+    Shapes,
+    unify,
+)
+from mxloom_runtime.kernels.inference import (
+    FloatsOnly,
+    SameShape,
+    common_shape,
+    expect,
+    fix_dtype,
+    require_floats,
+    share_dtype,
+)
+
+
+def _step(name: str, settings: Mapping[str, Any], inputs: Sequence[Array], call: Call) -> Array:
+    from mxloom_runtime.operators import table  # The table imports this module.
+
+    return table.operation(name, settings).kernel.forward(inputs, call)[0]
+
+
+class _MixedPrecision(SameShape):
+    """The weight and the gradient may be narrow. The last input is the weight in float32."""
+
+    step: str
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        require_floats([share_dtype(inputs, outputs, (0, 1))])
+        for position in range(2, len(inputs)):
+            fix_dtype(inputs, position, np.dtype(np.float32))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        weight, grad, *states, master = inputs
+        master[...] = _step(
+            self.step, self.settings, [master, narrow(grad, master.dtype), *states], call
+        )
+        return [master.astype(weight.dtype)]
+
+
+class MixedSgd(_MixedPrecision):
+    step = "sgd_update"
+
+
+class MixedSgdMomentum(_MixedPrecision):
+    step = "sgd_mom_update"
+
+
+class MixedNag(_MixedPrecision):
+    step = "nag_mom_update"
+
+
+class MixedLambDirection(_MixedPrecision):
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        super().infer_dtypes(inputs, [None])
+        fix_dtype(outputs, 0, np.dtype(np.float32))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        _, grad, mean, var, master = inputs
+        operands = [master, narrow(grad, master.dtype), mean, var]
+        return [_step("lamb_update_phase1", self.settings, operands, call)]
+
+
+class LambStep(FloatsOnly):
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        shape = common_shape([*inputs[:2], *inputs[4:], *outputs])
+        for position in range(len(inputs)):
+            unify(inputs, position, (1,) if position in (2, 3) else shape)
+        outputs[0] = shape
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        weight, direction, (weight_norm,), (direction_norm,) = map(promote, inputs[:4])
+        if self.settings["lower_bound"] >= 0:
+            weight_norm = max(weight_norm, self.settings["lower_bound"])
+        if self.settings["upper_bound"] >= 0:
+            weight_norm = min(weight_norm, self.settings["upper_bound"])
+        trust = weight_norm / direction_norm if weight_norm and direction_norm else 1
+        return [narrow(weight - self.settings["lr"] * trust * direction, inputs[0].dtype)]
+
+
+class MixedLambStep(LambStep):
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        require_floats([share_dtype(inputs, outputs, (0,))])
+        for position in range(1, len(inputs)):
+            fix_dtype(inputs, position, np.dtype(np.float32))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        (weight,) = super().forward([inputs[4], *inputs[1:4]], call)
+        return [narrow(weight, inputs[0].dtype)]
+
+
+class SeveralSgd(Kernel):
+    """The inputs are the operands of one step for each weight, whose states are written to.
+
+    Unless they are settings, the rates and the decays follow as two more inputs.
+    """
+
+    step, operands = "sgd_update", 2
+
+    def output_names(self) -> Sequence[str]:
+        count = self.settings["num_weights"]
+        return [f"output{number}" for number in range(count)] if count > 1 else ["output"]
+
+    def _groups(self) -> list[slice]:
+        ends = range(0, self.settings["num_weights"] * self.operands + 1, self.operands)
+        return list(itertools.starmap(slice, itertools.pairwise(ends)))
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        count, listed = self.settings["num_weights"], "lrs" in self.settings
+        if len(inputs) != (wanted := count * self.operands + (0 if listed else 2)):
+            raise MXNetError(f"{count} weights need {wanted} inputs, not {len(inputs)}")
+        for position, name in ((-2, "lrs"), (-1, "wds")):
+            if not listed:
+                expect(inputs, position, (count,), name)
+            elif len(self.settings[name]) != count:
+                raise MXNetError(f"{name} needs one entry for each of the {count} weights")
+        for number, group in enumerate(self._groups()):
+            shape = outputs[number] = common_shape([*inputs[group], outputs[number]])
+            inputs[group] = [shape] * self.operands
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        rule = _MixedPrecision({}) if self.step.startswith("mp_") else Kernel({})
+        for number, group in enumerate(self._groups()):
+            operands, result = inputs[group], [outputs[number]]
+            rule.infer_dtypes(operands, result)
+            inputs[group], outputs[number] = operands, result[0]
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        settings = self.settings
+        rates, decays = (settings["lrs"], settings["wds"]) if "lrs" in settings else inputs[-2:]
+        return [
+            _step(self.step, {**settings, "lr": float(lr), "wd": float(wd)}, inputs[group], call)
+            for group, lr, wd in zip(self._groups(), rates, decays, strict=True)
+        ]
+
+
+class SeveralSgdMomentum(SeveralSgd):
+    step, operands = "sgd_mom_update", 3
+
+
+class SeveralMixedSgd(SeveralSgd):
+    step, operands = "mp_sgd_update", 3
+
+
+class SeveralMixedSgdMomentum(SeveralSgd):
+    step, operands = "mp_sgd_mom_update", 4
