@@ -1501,8 +1501,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
 =head2 broadcast_like
 
-    $object->broadcast_like( $rhs, lhs_axes => undef, rhs_axes => undef, out => undef, name => undef
-        )
+    $object->broadcast_like( $rhs, lhs_axes => undef, rhs_axes => undef, out => undef,
+        name => undef )
 
 lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
 

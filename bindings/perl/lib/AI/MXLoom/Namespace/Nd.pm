@@ -1935,8 +1935,8 @@ Returns C<< NDArray >>.
 
 =head2 random_pdf_negative_binomial
 
-    mx->nd->random_pdf_negative_binomial( $sample, $k, $p, is_log => 0, out => undef, name => undef
-        )
+    mx->nd->random_pdf_negative_binomial( $sample, $k, $p, is_log => 0, out => undef,
+        name => undef )
 
 The density of each sample under the number of failures before k successes of chance p.
 
@@ -2096,8 +2096,8 @@ Returns C<< NDArray >>.
 
 =head2 multi_all_finite
 
-    mx->nd->multi_all_finite( @data, num_arrays => 1, init_output => 1, out => undef, name => undef
-        )
+    mx->nd->multi_all_finite( @data, num_arrays => 1, init_output => 1, out => undef,
+        name => undef )
 
 1 if no element of any array is infinite or NaN, and else 0.
 
@@ -5109,8 +5109,8 @@ Returns C<< NDArray >>.
 
 =head2 nanprod
 
-    mx->nd->nanprod( $data, axis => undef, keepdims => 0, exclude => 0, out => undef, name => undef
-        )
+    mx->nd->nanprod( $data, axis => undef, keepdims => 0, exclude => 0, out => undef,
+        name => undef )
 
 The product over some axes, leaving out NaN.
 

@@ -148,8 +148,8 @@ Returns C<< NDArray >>.
 
 =head2 exponential
 
-    mx->random->exponential( scale => 1, shape => undef, dtype => undef, ctx => undef, out => undef
-        )
+    mx->random->exponential( scale => 1, shape => undef, dtype => undef, ctx => undef,
+        out => undef )
 
 Draws from the exponential distribution with the mean scale.
 

@@ -3828,8 +3828,8 @@ Returns C<< Symbol >>.
 
 =head2 linalg_extracttrian
 
-    mx->sym->linalg_extracttrian( A => undef, offset => 0, lower => 1, name => undef, attr => undef
-        )
+    mx->sym->linalg_extracttrian( A => undef, offset => 0, lower => 1, name => undef,
+        attr => undef )
 
 A triangle as a vector; a lower one row by row, and an upper one column by column.
 
@@ -6005,8 +6005,8 @@ Returns C<< Symbol >>.
 
 =head2 sample_poisson
 
-    mx->sym->sample_poisson( lam => undef, shape => [], dtype => undef, name => undef, attr => undef
-        )
+    mx->sym->sample_poisson( lam => undef, shape => [], dtype => undef, name => undef,
+        attr => undef )
 
 For each element of the inputs, draws from the Poisson distribution with the mean lam.
 

@@ -6,9 +6,32 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 
-sub uniform { return AI::MXLoom::Internal::Call::function( 'random.uniform', @_ ) }
-sub normal { return AI::MXLoom::Internal::Call::function( 'random.normal', @_ ) }
-sub randint { return AI::MXLoom::Internal::Call::function( 'random.randint', @_ ) }
+sub uniform { return AI::MXLoom::Internal::Call::function( 'nd.random.uniform', @_ ) }
+sub normal { return AI::MXLoom::Internal::Call::function( 'nd.random.normal', @_ ) }
+sub gamma { return AI::MXLoom::Internal::Call::function( 'nd.random.gamma', @_ ) }
+sub exponential { return AI::MXLoom::Internal::Call::function( 'nd.random.exponential', @_ ) }
+sub poisson { return AI::MXLoom::Internal::Call::function( 'nd.random.poisson', @_ ) }
+sub negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.negative_binomial', @_ ) }
+sub generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.generalized_negative_binomial', @_ ) }
+sub randn { return AI::MXLoom::Internal::Call::function( 'nd.random.randn', @_ ) }
+sub pdf_uniform { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_uniform', @_ ) }
+sub pdf_normal { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_normal', @_ ) }
+sub pdf_gamma { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_gamma', @_ ) }
+sub pdf_exponential { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_exponential', @_ ) }
+sub pdf_poisson { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_poisson', @_ ) }
+sub pdf_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_negative_binomial', @_ ) }
+sub pdf_generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_generalized_negative_binomial', @_ ) }
+sub pdf_dirichlet { return AI::MXLoom::Internal::Call::function( 'nd.random.pdf_dirichlet', @_ ) }
+sub uniform_like { return AI::MXLoom::Internal::Call::function( 'nd.random.uniform_like', @_ ) }
+sub normal_like { return AI::MXLoom::Internal::Call::function( 'nd.random.normal_like', @_ ) }
+sub gamma_like { return AI::MXLoom::Internal::Call::function( 'nd.random.gamma_like', @_ ) }
+sub exponential_like { return AI::MXLoom::Internal::Call::function( 'nd.random.exponential_like', @_ ) }
+sub poisson_like { return AI::MXLoom::Internal::Call::function( 'nd.random.poisson_like', @_ ) }
+sub negative_binomial_like { return AI::MXLoom::Internal::Call::function( 'nd.random.negative_binomial_like', @_ ) }
+sub generalized_negative_binomial_like { return AI::MXLoom::Internal::Call::function( 'nd.random.generalized_negative_binomial_like', @_ ) }
+sub randint { return AI::MXLoom::Internal::Call::function( 'nd.random.randint', @_ ) }
+sub multinomial { return AI::MXLoom::Internal::Call::function( 'nd.random.multinomial', @_ ) }
+sub shuffle { return AI::MXLoom::Internal::Call::function( 'nd.random.shuffle', @_ ) }
 
 1;
 
@@ -18,26 +41,26 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Namespace::Nd::Random - Random arrays, under the name that MXNet also gives them
+AI::MXLoom::Namespace::Nd::Random - Random arrays
 
 =head1 DESCRIPTION
 
-Random arrays, under the name that MXNet also gives them.
+Random arrays. If the parameters are arrays, each element gets draws of the given shape.
 
 =head1 METHODS
 
 =head2 uniform
 
-    mx->nd->random->uniform( low => 0.0, high => 1.0, shape => undef, dtype => undef, ctx => undef,
+    mx->nd->random->uniform( low => 0, high => 1, shape => undef, dtype => undef, ctx => undef,
         out => undef )
 
-Draws from [low, high), into C<out> or a new array.
+Draws evenly from low up to high.
 
 =over
 
-=item C<< low >>: C<< Num >>
+=item C<< low >>: C<< NDArray | Int | Num >>
 
-=item C<< high >>: C<< Num >>
+=item C<< high >>: C<< NDArray | Int | Num >>
 
 =item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
 
@@ -53,16 +76,16 @@ Returns C<< NDArray >>.
 
 =head2 normal
 
-    mx->nd->random->normal( loc => 0.0, scale => 1.0, shape => undef, dtype => undef, ctx => undef,
+    mx->nd->random->normal( loc => 0, scale => 1, shape => undef, dtype => undef, ctx => undef,
         out => undef )
 
-Draws with mean C<loc> and standard deviation C<scale>, into C<out> or a new array.
+Draws from the normal distribution with this mean and standard deviation.
 
 =over
 
-=item C<< loc >>: C<< Num >>
+=item C<< loc >>: C<< NDArray | Int | Num >>
 
-=item C<< scale >>: C<< Num >>
+=item C<< scale >>: C<< NDArray | Int | Num >>
 
 =item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
 
@@ -76,18 +99,18 @@ Draws with mean C<loc> and standard deviation C<scale>, into C<out> or a new arr
 
 Returns C<< NDArray >>.
 
-=head2 randint
+=head2 gamma
 
-    mx->nd->random->randint( $low, $high, shape => undef, dtype => undef, ctx => undef,
+    mx->nd->random->gamma( alpha => 1, beta => 1, shape => undef, dtype => undef, ctx => undef,
         out => undef )
 
-Draws integers from [low, high), into C<out> or a new int32 array.
+Draws from the gamma distribution with the shape alpha and the scale beta.
 
 =over
 
-=item C<< low >>: C<< Int >>
+=item C<< alpha >>: C<< NDArray | Int | Num >>
 
-=item C<< high >>: C<< Int >>
+=item C<< beta >>: C<< NDArray | Int | Num >>
 
 =item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
 
@@ -96,6 +119,633 @@ Draws integers from [low, high), into C<out> or a new int32 array.
 =item C<< ctx >>: C<< Maybe[Context] >>
 
 =item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 exponential
+
+    mx->nd->random->exponential( scale => 1, shape => undef, dtype => undef, ctx => undef,
+        out => undef )
+
+Draws from the exponential distribution with the mean scale.
+
+=over
+
+=item C<< scale >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 poisson
+
+    mx->nd->random->poisson( lam => 1, shape => undef, dtype => undef, ctx => undef, out => undef )
+
+Draws from the Poisson distribution with the mean lam.
+
+=over
+
+=item C<< lam >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 negative_binomial
+
+    mx->nd->random->negative_binomial( k => 1, p => 1, shape => undef, dtype => undef, ctx => undef,
+        out => undef )
+
+Draws the number of failures before k successes, each of which has the chance p.
+
+=over
+
+=item C<< k >>: C<< NDArray | Int | Num >>
+
+=item C<< p >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 generalized_negative_binomial
+
+    mx->nd->random->generalized_negative_binomial( mu => 1, alpha => 1, shape => undef,
+        dtype => undef, ctx => undef, out => undef )
+
+Draws from the negative binomial distribution with the mean mu and the dispersion alpha.
+
+=over
+
+=item C<< mu >>: C<< NDArray | Int | Num >>
+
+=item C<< alpha >>: C<< NDArray | Int | Num >>
+
+=item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=item C<< out >>: C<< Maybe[NDArray] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 randn
+
+    mx->nd->random->randn( @shape, loc => 0.0, scale => 1.0, dtype => undef, ctx => undef )
+
+Draws from the normal distribution, with the sizes as separate arguments.
+
+=over
+
+=item C<< shape >>: C<< ArrayRef[Int] >>
+
+=item C<< loc >>: C<< Num >>
+
+=item C<< scale >>: C<< Num >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_uniform
+
+    mx->nd->random->pdf_uniform( $sample, $low, $high, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the uniform distribution. Its bounds are not checked.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< low >>: C<< NDArray >>
+
+=item C<< high >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_normal
+
+    mx->nd->random->pdf_normal( $sample, $mu, $sigma, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the normal distribution.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< mu >>: C<< NDArray >>
+
+=item C<< sigma >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_gamma
+
+    mx->nd->random->pdf_gamma( $sample, $alpha, $beta, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the gamma distribution, where beta is the rate and not the scale.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< beta >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_exponential
+
+    mx->nd->random->pdf_exponential( $sample, $lam, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the exponential distribution with the rate lam.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< lam >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_poisson
+
+    mx->nd->random->pdf_poisson( $sample, $lam, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the Poisson distribution.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< lam >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_negative_binomial
+
+    mx->nd->random->pdf_negative_binomial( $sample, $k, $p, is_log => 0, out => undef,
+        name => undef )
+
+The density of each sample under the number of failures before k successes of chance p.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< k >>: C<< NDArray >>
+
+=item C<< p >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_generalized_negative_binomial
+
+    mx->nd->random->pdf_generalized_negative_binomial( $sample, $mu, $alpha, is_log => 0,
+        out => undef, name => undef )
+
+The density of each sample under the negative binomial distribution with the mean mu and the
+dispersion alpha.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< mu >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 pdf_dirichlet
+
+    mx->nd->random->pdf_dirichlet( $sample, $alpha, is_log => 0, out => undef, name => undef )
+
+The density of each sample under the Dirichlet distribution, for samples that are innermost lines.
+
+=over
+
+=item C<< sample >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< NDArray >>
+
+=item C<< is_log >>: C<< Bool >>
+
+Give the logarithm.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 uniform_like
+
+    mx->nd->random->uniform_like( $data, low => 0.0, high => 1.0, out => undef, name => undef )
+
+Draws evenly from low up to high, in the shape and dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< low >>: C<< Num >>
+
+=item C<< high >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 normal_like
+
+    mx->nd->random->normal_like( $data, loc => 0.0, scale => 1.0, out => undef, name => undef )
+
+Draws from the normal distribution with this mean and standard deviation, in the shape and dtype of
+data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< loc >>: C<< Num >>
+
+=item C<< scale >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 gamma_like
+
+    mx->nd->random->gamma_like( $data, alpha => 1.0, beta => 1.0, out => undef, name => undef )
+
+Draws from the gamma distribution with the shape alpha and the scale beta, in the shape and dtype of
+data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< beta >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 exponential_like
+
+    mx->nd->random->exponential_like( $data, lam => 1.0, out => undef, name => undef )
+
+Draws from the exponential distribution with the rate lam, in the shape and dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< lam >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 poisson_like
+
+    mx->nd->random->poisson_like( $data, lam => 1.0, out => undef, name => undef )
+
+Draws from the Poisson distribution with the mean lam, in the shape and dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< lam >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 negative_binomial_like
+
+    mx->nd->random->negative_binomial_like( $data, k => 1, p => 1.0, out => undef, name => undef )
+
+Draws the number of failures before k successes, each of which has the chance p, in the shape and
+dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< k >>: C<< Int >>
+
+=item C<< p >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 generalized_negative_binomial_like
+
+    mx->nd->random->generalized_negative_binomial_like( $data, mu => 1.0, alpha => 1.0,
+        out => undef, name => undef )
+
+Draws from the negative binomial distribution with the mean mu and the dispersion alpha, in the
+shape and dtype of data.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< mu >>: C<< Num >>
+
+=item C<< alpha >>: C<< Num >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 randint
+
+    mx->nd->random->randint( $low, $high, shape => [], dtype => undef, ctx => undef, out => undef,
+        name => undef )
+
+Draws integers evenly from low up to high, which is left out.
+
+=over
+
+=item C<< low >>: C<< Int >>
+
+=item C<< high >>: C<< Int >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+=item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
+
+By default int32.
+
+=item C<< ctx >>: C<< Maybe[Context] >>
+
+Where the result is made.
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multinomial
+
+    mx->nd->random->multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
+        name => undef )
+
+Draws zero-based positions from each innermost line of probabilities, which sum to 1.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< shape >>: C<< OneOrMany[Int] >>
+
+That of the draws from one line.
+
+=item C<< get_prob >>: C<< Bool >>
+
+Also give the logarithm of the probability of each draw.
+
+=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
+
+=back
+
+Returns C<< NDArray | ArrayRef[NDArray] >>.
+
+=head2 shuffle
+
+    mx->nd->random->shuffle( $data, out => undef, name => undef )
+
+The samples of data in a random order.
+
+=over
+
+=item C<< data >>: C<< NDArray >>
+
+=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
+
+Where to write the result.
+
+=item C<< name >>: C<< Maybe[Str] >>
+
+Ignored, so that one piece of code serves arrays and symbols.
 
 =back
 

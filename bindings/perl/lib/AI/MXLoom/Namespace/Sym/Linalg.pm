@@ -294,8 +294,8 @@ Returns C<< Symbol >>.
 
 =head2 extracttrian
 
-    mx->sym->linalg->extracttrian( A => undef, offset => 0, lower => 1, name => undef, attr => undef
-        )
+    mx->sym->linalg->extracttrian( A => undef, offset => 0, lower => 1, name => undef,
+        attr => undef )
 
 A triangle as a vector; a lower one row by row, and an upper one column by column.
 

@@ -384,8 +384,8 @@ Returns C<< Symbol >>.
 
 =head2 where
 
-    mx->sym->sparse->where( condition => undef, x => undef, y => undef, name => undef, attr => undef
-        )
+    mx->sym->sparse->where( condition => undef, x => undef, y => undef, name => undef,
+        attr => undef )
 
 The elements of x where condition is not zero, and those of y elsewhere. The condition has the shape
 of x, or is a vector that chooses whole samples.
