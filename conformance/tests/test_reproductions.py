@@ -159,7 +159,7 @@ SOUND = {"format": 1, "target": "python", "calls": [CALL]}
         ({**SOUND, "calls": [{"function": "cpu"}]}, "checks nothing"),
         ({**SOUND, "files": {"../outside": "00"}}, r"at \$.files"),
         ({**SOUND, "calls": [{**CALL, "args": {"a": {"file": "a/../../b"}}}]}, "args.a.file"),
-        ({**SOUND, "calls": [{**CALL, "expectation": {"kind": "close"}}]}, "'value' is a required"),
+        ({**SOUND, "calls": [{**CALL, "expectation": {"kind": "close"}}]}, ".value. is a required"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_place(tmp_path, content, complaint):

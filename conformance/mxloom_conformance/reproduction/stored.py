@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jsonschema
+from jsonschema_rs import Draft202012Validator
 
 from mxloom_conformance.protocol.values import decode
 from mxloom_conformance.reproduction.sequence import Block, Call, Expectation, Sequence, nodes
@@ -51,14 +51,17 @@ def dumps(failure: Failure, reproduction: Reproduction) -> str:
 def load(path: Path) -> StoredFailure:
     try:
         document = json.loads(path.read_bytes())
-        error = jsonschema.exceptions.best_match(_validator().iter_errors(document))
+        error = next(_validator().iter_errors(document), None)
     except OSError as cause:
         raise StoredFailureError(f"cannot read {path}: {cause.strerror}") from cause
     except (ValueError, RecursionError) as cause:
         raise StoredFailureError(f"{path} is not JSON: {cause}") from cause
     if error:
         complaint = error.message[:_LONGEST_COMPLAINT]
-        raise StoredFailureError(f"{path} is no stored failure: at {error.json_path}, {complaint}")
+        steps = (
+            f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.instance_path
+        )
+        raise StoredFailureError(f"{path} is no stored failure: at ${''.join(steps)}, {complaint}")
     sequence = Sequence(list(map(_call, document["calls"])), document.get("files", {}))
     expectations = [node.expectation for node in nodes(sequence.calls) if node.expectation]
     if not expectations:
@@ -73,9 +76,9 @@ def load(path: Path) -> StoredFailure:
 
 
 @functools.cache
-def _validator() -> jsonschema.Draft202012Validator:
+def _validator() -> Draft202012Validator:
     schema = Path(__file__).with_name("stored.schema.json").read_text(encoding="utf-8")
-    return jsonschema.Draft202012Validator(json.loads(schema))
+    return Draft202012Validator(json.loads(schema))
 
 
 def _without_defaults(node: Any) -> Any:
