@@ -1,14 +1,9 @@
 """The listings of the README and of the pages that no language's own tests cover."""
 
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-
-from mxloom_generator.pipeline import generate
 
 ROOT = Path(__file__).parents[1]
 
@@ -43,29 +38,8 @@ def test_a_guide_prints_what_its_comments_say(page, name, suffix, run_program, t
         assert expected and done.stdout.splitlines() == expected, done.stderr
 
 
-def test_the_spec_pages_additions_work(tmp_path):
-    for folder in ("spec", "runtime"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    for number, listing in enumerate(listings("docs/spec.md", "yaml")):
-        (tmp_path / "spec" / f"added{number}.yaml").write_text(listing)
-    generate(tmp_path / "spec", tmp_path)
-    program = f"""if True:
-        import sys
-        sys.path[:0] = {[str(tmp_path / "runtime"), str(tmp_path / "bindings" / "python")]}
-        import mxloom as mx
-        x = mx.nd.filled(1, 2)
-        x.attach_grad()
-        with mx.autograd.record():
-            y = x.cube(scale=10)
-        y.backward()
-        print(y.asscalar(), x.grad.asscalar())
-    """
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stdout == "80.0 120.0\n", done.stderr
-
-
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

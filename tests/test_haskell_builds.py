@@ -84,13 +84,14 @@ def printed(command, **settings):
 
 def test_the_library_is_found_on_the_loaders_path(probe):
     folder = str(layout.library().parent)
-    assert printed(probe, MXLOOM_LIBRARY="", LD_LIBRARY_PATH=folder) == "loaded\n"
+    assert printed(probe, MXLOOM_LIBRARY="", PATH="", LD_LIBRARY_PATH=folder) == "loaded\n"
 
 
 def test_a_missing_library_is_an_error_that_says_what_was_tried(probe, tmp_path):
     absent = tmp_path / "absent.so"
     assert f"tried {absent}, which MXLOOM_LIBRARY" in printed(probe, MXLOOM_LIBRARY=str(absent))
-    assert "tried libmxloom.so, on the" in printed(probe, MXLOOM_LIBRARY="", LD_LIBRARY_PATH="")
+    nowhere = {"MXLOOM_LIBRARY": "", "LD_LIBRARY_PATH": "", "PATH": ""}
+    assert "tried libmxloom.so, on the" in printed(probe, **nowhere)
 
 
 def test_a_library_of_another_spec_is_refused(probe, tmp_path):

@@ -1,108 +1,222 @@
-import shutil
 from pathlib import Path
 
 import pytest
 
 from mxloom_generator.loader import load_library
-from mxloom_generator.pipeline import generate
+from mxloom_generator.pipeline import render_spec
 from mxloom_generator.problems import SpecError
 
-SPEC = Path(__file__).parents[2] / "spec"
-HEADER = """\
-library: {name: tiny, doc: Small., version: 1.0.0}
-"""
+HEADER = "library: {name: tiny, doc: Small., version: 1.0.0}\n"
 FUNCTION = """\
 functions:
   greet:
     doc: Greets.
-    runtime: greeting.greet
+    runtime: code.anything
     params:
       {}
 """
+CLASS = """\
+objects:
+  Jar:
+    doc: Holds things.
+    runtime: code.Jar
+    {}
+"""
+CODE = """\
+def anything(**arguments): ...
+def greet(name, loud=False): ...
+
+class Vessel:
+    def empty(self): ...
+
+class Jar(Vessel):
+    def __init__(self, size):
+        self.size = size
+
+    @property
+    def full(self): ...
+
+    def fill(self, from_): ...
+"""
 
 
-def load(folder, text):
-    (folder / "library.yaml").write_text(HEADER)
-    (folder / "topic.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return load_library(folder)
+@pytest.fixture
+def spec(tmp_path):
+    """Writes a spec's files, and gives its folder."""
+    package = tmp_path / "runtime" / "tiny_runtime"
+    package.mkdir(parents=True)
+    (package / "__init__.py").touch()
+    (package / "code.py").write_text(CODE)
+    (tmp_path / "spec").mkdir()
+
+    def write(topic="", **others):
+        for name, text in {"library": HEADER, "topic": topic, **others}.items():
+            content = text if isinstance(text, bytes) else text.encode()
+            (tmp_path / "spec" / f"{name}.yaml").write_bytes(content)
+        return tmp_path / "spec"
+
+    return write
 
 
-def problems(folder, text):
+def problems(folder):
     with pytest.raises(SpecError) as caught:
-        load(folder, text)
-    assert {Path(each.location.file).name for each in caught.value.problems} == {"topic.yaml"}
-    return [(each.location.line, each.cause) for each in caught.value.problems]
+        render_spec(folder)
+    assert all("; " in each.cause for each in caught.value.problems), "each has a suggestion"
+    return [(Path(p.location.file).stem, p.location.line, p.cause) for p in caught.value.problems]
+
+
+def param(text):
+    return FUNCTION.format(text)
+
+
+def calling(runtime, params):
+    return f"functions:\n  greet: {{doc: Greets., runtime: {runtime}, params: {{{params}}}}}\n"
+
+
+def functions(*names):
+    return "functions:\n" + "".join(f"  {n}: {{doc: D., runtime: code.anything}}\n" for n in names)
 
 
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
-        (FUNCTION.format("name: strng"), 6, "unknown type 'strng'; did you mean 'string'?"),
-        (FUNCTION.format("count: int = many"), 6, "the default 'many' of 'count' is not of type"),
-        (FUNCTION.format("count: int = [1"), 6, "cannot read the default"),
-        (FUNCTION.format("count: {type: int, default: 0, min: 1}"), 6, "below its minimum"),
-        (FUNCTION.format("a: {type: int, defualt: 0}"), 6, "did you mean 'default'?"),
-        (FUNCTION.format("a: int\n      a: int"), 7, "'a' is already on line 6"),
-        (FUNCTION.format("a-b: int"), 6, "'a-b' is not a valid name"),
-        (FUNCTION.format("a: {type: int, variadic: true}"), 6, "must be a list"),
-        (FUNCTION.format("a: {type: int, mismatch: loud}"), 6, "unknown error kind 'loud'"),
-        (FUNCTION.format("a: int\n    namespace: nowhere"), 2, "unknown namespace 'nowhere'"),
-        (FUNCTION.format("a: [int"), 7, "bad YAML"),
-        ("functions:\n  greet:\n    runtime: a.b\n", 2, "has no 'doc'"),
-        ("objects:\n  A: {doc: A., runtime: a.A, extends: A}\n", 2, "descends from itself"),
-        ("objects:\n  A: {doc: A., runtime: a.A, extends: B}\n", 2, "unknown parent 'B'"),
-        ("operators:\n  twice: {doc: Doubles., inputs: [data]}\n", 2, "a kernel or formulas"),
+        (param("name: strng"), 6, "unknown type 'strng'; did you mean 'string'?"),
+        (param("name: str"), 6, "did you mean 'string'?"),
+        (param("names: list[string]"), 6, "write list<T>"),
+        (param("count: int = many"), 6, "the default 'many' of 'count' is not of type"),
+        (param("count: int = 9223372036854775808"), 6, "keep it within 64 bits"),
+        (param("count: int = null"), 6, "write the type as int?"),
+        (param("count: int = [1"), 6, "cannot read the default"),
+        (param("count: {type: int, default: 0, min: 1}"), 6, "below its minimum"),
+        (param("count: {type: int, min: 2, max: 1}"), 6, "swap them"),
+        (param("a: {type: int, defualt: 0}"), 6, "did you mean 'default'?"),
+        (param("a-b: int"), 6, "'a-b' is not a valid name"),
+        (param("a: {type: int, variadic: true}"), 6, "write list<int>"),
+        (param("a: {type: int, mismatch: loud}"), 6, "unknown error kind 'loud'"),
+        (param("a: scope"), 6, "only be a function's whole result"),
+        (param("a: map<float, int>"), 6, "cannot have keys of type float"),
+        (param("a: int\n    namespace: nowhere"), 2, "unknown namespace 'nowhere'"),
+        (param("a: int\n    returns: LogHandler"), 2, "cannot return a callback"),
+        (param("a: int\n    typing: dinamic"), 7, "did you mean 'dynamic'?"),
+        ("functions:\n  greet:\n    runtime: code.anything\n", 2, "has no 'doc'"),
+        (CLASS.format("extends: Jar"), 5, "descends from itself"),
+        (CLASS.format("extends: Jars"), 5, "unknown parent 'Jars'; did you mean 'Jar'?"),
+        ("records:\n  Tree: {doc: A., fields: {parts: list<Tree>}}\n", 2, "contains itself"),
+        ("records:\n  point: {doc: A., fields: {x: int}}\n", 2, "beginning with a capital"),
+        ("errors:\n  odd: {name: Odd, doc: A., python_base: ValueErr}\n", 2, "'ValueError'?"),
         (
             "enums:\n  A: {doc: A., values: [a]}\nunions:\n  A: {doc: A., of: [int, bool]}",
             4,
             "already",
         ),
         ("- a list\n", 1, "is no mapping"),
+        # YAML's traps.
+        (param("a: int\n      a: int"), 7, "'a' is already on line 6"),
+        (param("a: bool = no"), 6, "write false"),
+        (param("a: int\n    mutates: yes"), 7, "write true"),
+        (param("a: string = 1.10"), 6, "put it in quotes"),
+        (param("a: {type: int, doc: One, two}"), 6, "put text that has a comma in quotes"),
+        (param("a: [int"), 7, "close the bracket"),
+        (param("a:\n        type: int\n        doc: Note: this"), 8, "holds ': ' in quotes"),
+        (param("a: {type: int, doc: *starred*}"), 6, "bad YAML"),
+        (param("a: {type: int, doc: !important thing}"), 6, "is read as a tag"),
+        (param('a: {type: int, doc: "one\\u2028two"}'), 6, "U+2028"),
+        ("functions:\n\tgreet: {}\n", 2, "indent with spaces"),
+        ("enums:\n  A: {doc: A., values: [null, all]}\n", 2, "put it in quotes"),
+        ("enums: {}\n---\nenums: {}\n", 2, "a second document"),
+        ("# one\nenums: \x07\n", 2, "U+0007"),
         (b"# one\n# caf\xe9\n", 2, "not UTF-8"),
+        ("enums: {}\n".encode("utf-16"), 1, "not UTF-8"),
+        pytest.param("a: " + "[" * 5000, 1, "too deep", id="deep"),
+        # The implementation disagrees.
+        (calling("cod.greet", "name: string"), 2, "cod.py; did you mean 'code'?"),
+        (calling("code.great", "name: string"), 2, "not define 'great'; did you mean 'greet'?"),
+        (calling("code.greet", "who: string"), 2, "code.py:2 has no parameter 'who'"),
+        (calling("code.greet", "loud: bool"), 2, "needs 'name', which the spec lacks"),
+        (CLASS.format("constructor: {}"), 5, "needs 'size'"),
+        (CLASS.format("methods: {emtpy: {doc: A.}}"), 5, "did you mean 'empty'?"),
+        (CLASS.format("methods: {full: {doc: A.}}"), 5, "is a property"),
+        (CLASS.format("methods: {empty: {doc: A., static: true}}"), 5, "@staticmethod"),
+        (CLASS.format("properties: {empty: {doc: A., type: int}}"), 5, "mark it @property"),
+        (CLASS.format("properties: {full: {doc: A., type: int, settable: true}}"), 5, "a setter"),
     ],
 )
-def test_a_mistake_has_its_file_line_and_cause(tmp_path, text, line, cause):
-    ((found_line, found_cause),) = problems(tmp_path, text)
-    assert found_line == line and cause in found_cause
+def test_a_mistake_has_its_file_line_cause_and_suggestion(spec, text, line, cause):
+    (found,) = problems(spec(text))
+    assert found[:2] == ("topic", line) and cause in found[2]
 
 
-def test_all_mistakes_are_reported_together(tmp_path):
-    text = FUNCTION.format("a: strng\n      b: int = x\n      c: list<Thing>")
-    assert [line for line, _ in problems(tmp_path, text)] == [6, 7, 8]
+@pytest.mark.parametrize(
+    ("text", "languages"),
+    [
+        (functions("to_json", "toJson"), {"C#", "Haskell"}),
+        (functions("lambda", "lambda_"), {"Python", "C#", "Haskell"}),
+        (functions("isa"), {"Perl"}),
+        (functions("to_wire"), {"Julia"}),
+        (functions("length"), {"Julia"}),
+        (functions("call"), {"Python", "C"}),
+        (functions("to_string"), {"C#"}),
+        (param("end: int\n      stop: int"), {"Julia"}),
+        (param("Rate: int\n      rate: int"), {"C#", "Haskell"}),
+        ("enums:\n  Case: {doc: A., values: [a b, a-b]}\n", {"C", "C#", "Haskell"}),
+        ("records:\n  Maybe: {doc: A., fields: {x: int}}\n", {"Haskell", "Julia"}),
+        ("unions:\n  Some: {doc: A., of: [list<int>, list<string>]}\n", {"C#"}),
+        ("namespaces:\n  for: {doc: A.}\n", {"Python"}),
+    ],
+)
+def test_names_that_collide_in_a_language(spec, text, languages):
+    assert {cause.split()[1] for _, _, cause in problems(spec(text))} == languages
 
 
-def test_yamls_traps_give_the_intended_values(tmp_path):
-    text = FUNCTION.format("no: string = no\n      rate: {type: float, default: 1e-3}")
-    (function,) = load(tmp_path, "\ufeff" + text.replace("\n", "\r\n")).functions
-    assert [(each.name, each.default) for each in function.params] == [("no", "no"), ("rate", 1e-3)]
+def test_every_stage_reports_in_one_run(spec):
+    folder = spec(
+        param(
+            "a: strng\n      b: int = x\n      c: {type: int, mni: 0}\n      d: Lost\n      e: Bad"
+        ),
+        broken="records:\n  Lost: {doc: [\n",
+        invalid="enums:\n  Bad: {doc: A., values: a}\n",
+        clash=functions("isa"),
+        unimplemented=CLASS.format("methods: {pour: {doc: A.}}"),
+    )
+    assert [(file, line) for file, line, _ in problems(folder)] == [
+        ("broken", 3),
+        ("clash", 2),
+        ("invalid", 2),
+        ("topic", 6),
+        ("topic", 7),
+        ("topic", 8),
+        ("unimplemented", 5),
+    ]
 
 
-def test_the_checksum_follows_signatures_and_not_docs(tmp_path):
-    text = FUNCTION.format("a: int = 1")
-    first = load(tmp_path, text).checksum
-    assert load(tmp_path, text.replace("Greets", "Salutes")).checksum == first
-    assert load(tmp_path, text.replace("= 1", "= 2")).checksum != first
+def test_a_file_that_would_be_overlooked_is_named(spec):
+    (spec() / "more.yml").write_text(functions("greet"))
+    assert problems(spec())[0][:2] == ("more", 1)
 
 
-def test_generation_writes_all_or_nothing_and_spares_foreign_files(tmp_path):
-    spec, out = tmp_path / "spec", tmp_path / "out"
-    shutil.copytree(SPEC, spec)
-    (spec / "extra.yaml").write_text(FUNCTION.format("name: strng"))
-    with pytest.raises(SpecError, match=r"extra\.yaml:6"):
-        generate(spec, out)
-    assert not out.exists()
+def test_what_the_implementation_inherits_or_assigns_is_found(spec):
+    members = "methods: {empty: {doc: A.}, fill: {doc: A., params: {from: string}}}\n"
+    members += "    properties: {size: {doc: A., type: int, settable: true}}"
+    assert "bindings/library.json" in render_spec(spec(CLASS.format(members)))
 
-    (spec / "extra.yaml").write_text(FUNCTION.format("name: string"))
-    generate(spec, out)
-    extra, own = (out / "bindings/python/mxloom" / name for name in ("_api/extra.py", "own.py"))
-    assert "def greet(name: str) -> None:" in extra.read_text()
-    own.write_text("# Mine.\n")
-    (spec / "extra.yaml").unlink()
-    changes = generate(spec, out)
-    assert "bindings/python/mxloom/_api/extra.py" in changes.removed
-    assert "bindings/python/mxloom/kvstore.py" not in changes.written
-    assert own.exists() and not extra.exists()
 
-    own.replace(out / "bindings/python/mxloom/kvstore.py")
-    with pytest.raises(SpecError, match="not generated, so it is not overwritten"):
-        generate(spec, out)
+def test_yamls_traps_give_the_intended_values(spec):
+    defaults = {
+        "no": ("string = no", "no"),
+        "rate": ("{type: float, default: 1e-3}", 1e-3),
+        "on": ("int = 010", 10),
+        "time": ("string = 12:30", "12:30"),
+        "day": ("string = 2024-01-02", "2024-01-02"),
+        "first": ("&shared {type: float, default: -.inf}", -float("inf")),
+        "second": ("{<<: *shared, doc: The same.}", -float("inf")),
+    }
+    text = param("\n      ".join(f"{name}: {written}" for name, (written, _) in defaults.items()))
+    function = load_library(spec("\ufeff" + text.replace("\n", "\r\n"))).functions[-1]
+    assert {p.name: p.default for p in function.params} == {k: v for k, (_, v) in defaults.items()}
+
+
+def test_the_checksum_follows_signatures_and_not_docs(spec):
+    text = param("a: int = 1")
+    first = load_library(spec(text)).checksum
+    assert load_library(spec(text.replace("Greets", "Salutes"))).checksum == first
+    assert load_library(spec(text.replace("= 1", "= 2"))).checksum != first

@@ -71,3 +71,14 @@ def test_a_graph_of_any_depth():
     assert executor.forward(True)[0].asscalar() == 5_000
     executor.backward(mx.nd.ones(1))
     assert executor.grad_dict["x"].asscalar() == 1
+
+
+def test_dlpack_goes_both_ways():
+    class Foreign:
+        def __dlpack__(self, **options):
+            return np.arange(3.0).__dlpack__(**options)
+
+    array = mx.nd.array(Foreign())
+    assert np.from_dlpack(array).tolist() == [0, 1, 2]
+    with pytest.raises(BufferError):
+        array.__dlpack__(copy=False)

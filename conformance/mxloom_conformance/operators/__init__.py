@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.coverage import library
 from mxloom_conformance.operators.cases import Case, load_cases
+from mxloom_conformance.operators.examples import verify_example
 from mxloom_conformance.operators.verifying import verify
 from mxloom_conformance.scenarios import Scenario
 
@@ -25,6 +26,9 @@ def operator_scenarios(count: int, seed: int) -> Iterator[Scenario]:
         refusals = [case for case in cases if not case.expected]
         if chosen := results[:count] + refusals[: (count + 1) // 2]:
             yield Scenario(f"operator {operator.name}", (), functools.partial(_run, chosen))
+        elif not cases and "result" in operator.example:
+            example = functools.partial(verify_example, operator)
+            yield Scenario(f"operator {operator.name}", (), example)
 
 
 def _run(cases: list[Case], check: Checker) -> None:

@@ -31,7 +31,9 @@ def compare(old: Library, new: Library) -> Iterator[Change]:
     for language in LANGUAGES:
         offered = _calls(language, new)
         for (owner, name, sets), before in _calls(language, old).items():
-            lineage = [c.name for c in new.lineage(owner)] if owner in new.objects else [owner]
+            lineage = [owner]
+            if owner and owner in new.objects:
+                lineage = [cls.name for cls in new.lineage(owner)]
             after = next(filter(None, (offered.get((each, name, sets)) for each in lineage)), None)
             key = before.function.key
             if not after:

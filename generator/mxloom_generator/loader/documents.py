@@ -30,6 +30,7 @@ _ADVICE = {
     "cannot start any token": "indent with spaces, and quote text that begins with a sign",
     "',' or": "close the bracket, and quote text inside it that holds brackets or braces",
     "escape": "write a backslash twice, or use single quotes",
+    "nesting depth": "a value is too deep, so flatten it",
     "end of stream": "close the quotes",
 }
 

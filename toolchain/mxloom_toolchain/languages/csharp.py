@@ -34,6 +34,8 @@ _BUILD_FLAGS = (
     # Settings in a folder above the cache are for the user's own projects.
     *("-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"),
     "-p:EnableSourceControlManagerQueries=false",
+    # They take as long as the compiler, and change nothing that is built.
+    "-p:RunAnalyzers=false",
 )
 
 
@@ -103,13 +105,15 @@ class CSharp(Language):
     def _compile(self, folder: Path) -> None:
         self.run_sdk(folder, "build", "--output=out")
 
-    def run_sdk(self, folder: Path, *arguments: str) -> None:
+    def run_sdk(self, folder: Path, command: str, *options: str) -> None:
         """Build or pack the project in a folder, with nothing from a registry."""
         (folder / "nuget.config").write_text(_NO_PACKAGE_SOURCES)
         # The SDK keeps its first-run files with the build, so the home folder may be read-only.
         env = {"DOTNET_CLI_HOME": str(folder / ".home"), "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0"}
         toolchain = self.toolchain()
-        toolchain.command(toolchain.program, *arguments, *_BUILD_FLAGS, env=env, cwd=folder).check()
+        toolchain.command(
+            toolchain.program, command, *_BUILD_FLAGS, *options, env=env, cwd=folder
+        ).check()
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1"}

@@ -88,7 +88,9 @@ def holder(library: Library, namespace: str) -> str:
     if not namespace:
         # Acronyms of two letters are written in capitals.
         short = library.shorthand
-        return short.upper() if len(short) <= 2 else pascal_case(short)
+        name = short.upper() if len(short) <= 2 else pascal_case(short)
+        # A class that had the name of its namespace could not be reached by it.
+        return "Api" if name == library.packages["csharp"] else name
     same = [name for name in library.objects if name.lower() == namespace]
     return type_name(same[0]) if same else _HOLDERS.get(namespace, pascal_case(namespace))
 

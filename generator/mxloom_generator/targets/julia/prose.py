@@ -65,12 +65,17 @@ def escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace("$", "\\$").replace('"""', '\\"\\"\\"')
 
 
+def _as_markdown(text: str) -> str:
+    """Only the spec's code spans mean anything. A `$` would begin a formula."""
+    return re.sub(r"(`[^`]*`)|[\\$*]", lambda found: found[1] or f"\\{found[0]}", text)
+
+
 def paragraph(library: Library, text: str) -> str:
-    return escaped("\n".join(wrap(column_major(library, text), _WIDTH)))
+    return escaped("\n".join(wrap(_as_markdown(column_major(library, text)), _WIDTH)))
 
 
 def bullet(library: Library, subject: str, text: str) -> str:
-    line = f"`{subject}`: {column_major(library, text)}" if text else f"`{subject}`"
+    line = f"`{subject}`: {_as_markdown(column_major(library, text))}" if text else f"`{subject}`"
     return escaped("- " + "\n  ".join(wrap(line, _WIDTH - 2)))
 
 

@@ -27,6 +27,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     listed = sorted(["MANIFEST", *(file.path.removeprefix(f"{_BINDING}/") for file in files)])
     yield from files
     yield templates.file(f"{_BINDING}/MANIFEST", "manifest.j2", files=listed)
+    yield templates.file(f"{_BINDING}/.perlcriticrc", "critic.j2")
     if library.idioms:
         yield from _driver(names, templates)
 

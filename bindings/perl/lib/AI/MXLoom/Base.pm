@@ -8,7 +8,7 @@ use Exporter ();
 
 use AI::MXLoom::Error;
 
-our @EXPORT = qw(enumerate);
+our @EXPORT = qw(enumerate);    ## no critic (ProhibitAutomaticExportation)
 
 my $HAS_PDL = eval { require PDL::Lite; 1 };
 

@@ -1,0 +1,37 @@
+"""The spec's own example of an operator, which is all there is for one that MXNet lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from mxloom_conformance.checker import Checker
+from mxloom_conformance.operators import running
+from mxloom_conformance.operators.cases import Case
+from mxloom_conformance.operators.verifying import spellings
+from mxloom_generator.model import Operator
+
+
+def verify_example(operator: Operator, check: Checker) -> None:
+    """On arrays and in a graph, under every name that the driver serves."""
+    settings: dict[str, Any] = {name: _listed(value) for name, value in operator.example.items()}
+    result, inputs = settings.pop("result"), {}
+    for operand in (each for each in operator.inputs if each.name in settings):
+        value = settings.pop(operand.name)
+        numbered = {f"arg{n}": item for n, item in enumerate(value)} if operand.variadic else None
+        inputs |= numbered or {operand.name: value}
+    case = Case(operator.name, settings, inputs)
+    on_arrays, in_graphs = spellings(check, case)
+    observed = [running.on_arrays(check, case, key) for key in on_arrays]
+    for key in in_graphs:
+        node = running.attempt_node(check, case, key).handle()
+        observed.append(running.in_graph(check, case, node))
+    for outputs in (each.outputs for each in observed):
+        results = result if len(outputs) > 1 else [result]
+        for position, (output, expected) in enumerate(zip(outputs, results, strict=True)):
+            check.close(f"output {position}", output.astype(np.float32), expected)
+
+
+def _listed(value: object) -> Any:
+    return [_listed(item) for item in value] if isinstance(value, tuple) else value
