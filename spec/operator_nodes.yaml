@@ -15,6 +15,7 @@ functions:
       stop: float?
       step: float = 1
       repeat: {type: int, default: 1, min: 1}
+      infer_range: {type: bool, default: false, doc: "Without `stop`, the consumers decide the length."}
       name: string?
       dtype: DType = float32
     returns: Symbol

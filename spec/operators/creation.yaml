@@ -35,7 +35,7 @@ operators:
       stop: float?
       step: float = 1
       repeat: {type: int, default: 1, min: 1, doc: How often each number appears.}
-      infer_range: {type: bool, default: false, doc: Found in saved graphs; true needs stop.}
+      infer_range: {type: bool, default: false, doc: "Without stop, the consumers decide the length."}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: DType = float32
     kernel: creation.Arange

@@ -71,7 +71,7 @@ operators:
       no_bias: *no_bias
       cudnn_tune: {type: "CudnnTune?", doc: Changes nothing.}
       cudnn_off: &cudnn_off {type: bool, default: false, doc: Changes nothing.}
-      layout: {type: "Layout?", doc: Only those with the channels after the batch are offered.}
+      layout: {type: "Layout?", doc: That of the weight too. By default the channels follow the batch.}
     kernel: convolution.Convolution
     example:
       data: [[[1, 2, 3]]]

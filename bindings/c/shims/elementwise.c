@@ -13,6 +13,7 @@ mxl_NDArray mxl_nd_add_n(
         {"args", &mxl__list_of_NDArray, &args, ZERO_IS_ITSELF},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArray mxl_out;
@@ -106,6 +107,7 @@ mxl_Symbol mxl_sym_add_n(
         {"args", &mxl__list_of_Symbol, &args, ZERO_IS_ITSELF},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;

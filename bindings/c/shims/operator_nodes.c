@@ -32,6 +32,7 @@ mxl_Symbol mxl_sym_arange(double start, const mxl_sym_arange_options *options, m
         {"stop", &mxl__optional_float, &options->stop, ZERO_IS_DEFAULT},
         {"step", &mxl__optional_float, &options->step, ZERO_IS_DEFAULT},
         {"repeat", &mxl__optional_int, &options->repeat, ZERO_IS_DEFAULT},
+        {"infer_range", &mxl__optional_bool, &options->infer_range, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {0},

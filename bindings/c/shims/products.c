@@ -55,6 +55,7 @@ mxl_NDArray mxl_nd_khatri_rao(
         {"args", &mxl__list_of_NDArray, &args, ZERO_IS_ITSELF},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArray mxl_out;
@@ -112,6 +113,7 @@ mxl_Symbol mxl_sym_khatri_rao(
         {"args", &mxl__list_of_Symbol, &args, ZERO_IS_ITSELF},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;

@@ -193,6 +193,7 @@ mxl_NDArray mxl_nd_Crop(
         {"center_crop", &mxl__optional_bool, &options->center_crop, ZERO_IS_DEFAULT},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArray mxl_out;
@@ -382,6 +383,7 @@ mxl_Symbol mxl_sym_Crop(
         {"center_crop", &mxl__optional_bool, &options->center_crop, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;

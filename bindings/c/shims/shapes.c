@@ -161,6 +161,7 @@ mxl_NDArray mxl_nd_Concat(
         {"dim", &mxl__optional_int, &options->dim, ZERO_IS_DEFAULT},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArray mxl_out;
@@ -179,6 +180,7 @@ mxl_NDArray mxl_nd_stack(
         {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArray mxl_out;
@@ -380,6 +382,7 @@ mxl_Symbol mxl_sym_Concat(
         {"dim", &mxl__optional_int, &options->dim, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;
@@ -398,6 +401,7 @@ mxl_Symbol mxl_sym_stack(
         {"axis", &mxl__optional_int, &options->axis, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
+        {"num_args", &mxl__optional_int, &options->num_args, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_Symbol mxl_out;

@@ -31,7 +31,7 @@ _MOST_OUTPUT_ELEMENTS = 100
 _LARGEST_VALUE = 1e4
 _REFUSALS = 3
 _MOST_RECIPES = 10
-_ALSO_DRAWN = {"softmax"}
+_ALSO_DRAWN = {"Convolution", "softmax"}
 
 
 def record(session: Session, operator: Operator) -> list[Case]:

@@ -10,7 +10,7 @@ from mxloom_generator.loader.documents import Table
 from mxloom_generator.loader.reader import Reader, constant
 from mxloom_generator.model import Formula, Function, Operator, OperatorInput, Param, Role, Typing
 from mxloom_generator.problems import Location
-from mxloom_generator.typesystem import ListOf, OptionalOf, Type
+from mxloom_generator.typesystem import ListOf, OptionalOf, Primitive, Type
 
 
 def read_operator(
@@ -46,6 +46,17 @@ def read_operator(
         gradients=formulas("gradients"),
         example={key: constant(value) for key, value, _ in entry.entries("example")},
     )
+
+
+def _count(operator: Operator) -> Iterator[Param]:
+    if operator.count_param:
+        yield Param(
+            name=operator.count_param,
+            doc="The number of inputs, which need not be given.",
+            location=operator.location,
+            type=OptionalOf(Primitive.INT),
+            required=False,
+        )
 
 
 @dataclass(frozen=True)
@@ -117,6 +128,7 @@ class Surface:
                 *map(self._input, operator.inputs),
                 *map(self._setting, operator.params),
                 *self.params,
+                *_count(operator),
             ),
             returns=self.several if several else self.operand,
             runtime=self.runtime,

@@ -80,6 +80,14 @@ class Kernel:
         """The inputs whose gradient is `Rows`."""
         return ()
 
+    def leaves_size_open(self) -> bool:
+        """For an operator without inputs, whether its consumers decide a dimension."""
+        return "shape" in self.settings and not all(self.settings["shape"] or (0,))
+
+    def sized(self, inferred: Shape) -> Mapping[str, Any]:
+        """The settings that fix what those consumers decided."""
+        return {"shape": inferred}
+
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         """Fill in both lists as far as possible, in both directions; raise on a conflict.
 

@@ -115,17 +115,21 @@ class BoxNms(FloatsOnly, Differentiable):
 
     def _kept(self, rows: Array, place: slice) -> Array:
         settings = self.settings
-        scores, classes = rows[:, settings["score_index"]], np.trunc(rows[:, settings["id_index"]])
+        scores, classes = rows[:, settings["score_index"]], rows[:, max(settings["id_index"], 0)]
         valid = scores > settings["valid_thresh"]
         if settings["id_index"] >= 0:
-            valid &= rows[:, settings["id_index"]] != settings["background_id"]
+            valid &= classes != settings["background_id"]
         order = np.flatnonzero(valid)[np.argsort(-scores[valid], kind="stable")]
         order = order[: settings["topk"] if settings["topk"] > 0 else None]
         by_class = settings["id_index"] >= 0 and not settings["force_suppress"]
         boxes = as_corners(rows[order, place], settings["in_format"])
         return np.asarray(
             order[
-                survivors(boxes, classes[order] if by_class else None, settings["overlap_thresh"])
+                survivors(
+                    boxes,
+                    np.trunc(classes[order]) if by_class else None,
+                    settings["overlap_thresh"],
+                )
             ]
         )
 

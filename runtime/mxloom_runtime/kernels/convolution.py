@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ class _Filters(FloatsOnly):
         return data
 
 
-class Convolution(_Filters):
+class _ChannelsFirst(_Filters):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         window = Window.of(self.settings)
         filters, groups = self.settings["num_filter"], self.settings["num_group"]
@@ -135,6 +136,56 @@ class Convolution(_Filters):
         if bias and needed[2]:
             results[2] = narrow(grad.sum(-1), weight.dtype).ravel()
         return results
+
+
+def _inward(shape: Shape | None) -> Shape | None:
+    return shape and (shape[0], *shape[1:][-1:], *shape[1:-1])
+
+
+def _outward(shape: Shape | None) -> Shape | None:
+    return shape and (shape[0], *shape[2:], *shape[1:2])
+
+
+def _moved(arrays: Sequence[Any], source: int, destination: int) -> list[Any]:
+    """A bias has no such axis, and a gradient may be None."""
+    return [a if np.ndim(a) < 2 else np.moveaxis(a, source, destination) for a in arrays]
+
+
+class Convolution(_ChannelsFirst):
+    """With the channels last, the weight has them last too."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        layout = settings["layout"] or ""
+        self.channels_last = layout.endswith("C")
+        super().__init__(
+            {**settings, "layout": f"NC{layout[1:-1]}"} if self.channels_last else settings
+        )
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if not self.channels_last:
+            return super().infer_shapes(inputs, outputs)
+        operands, results = list(map(_inward, inputs)), list(map(_inward, outputs))
+        super().infer_shapes(operands, results)
+        inputs[:], outputs[:] = map(_outward, operands), map(_outward, results)
+        return None
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        if not self.channels_last:
+            return super().forward(inputs, call)
+        return _moved(super().forward(_moved(inputs, -1, 1), call), 1, -1)
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        if not self.channels_last:
+            return super().backward(gradients, inputs, outputs, needed, call)
+        gradients, inputs, outputs = (_moved(each, -1, 1) for each in (gradients, inputs, outputs))
+        return _moved(super().backward(gradients, inputs, outputs, needed, call), 1, -1)
 
 
 class Deconvolution(_Filters, Differentiable):

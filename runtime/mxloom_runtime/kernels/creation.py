@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mxloom_runtime.kernels.base import (
     Call,
     DTypes,
     Kernel,
+    Shape,
     Shapes,
     unify,
 )
@@ -59,12 +61,20 @@ class Ones(Full):
 
 
 class Arange(_Source):
+    def leaves_size_open(self) -> bool:
+        return bool(self.settings["infer_range"] and self.settings["stop"] is None)
+
+    def sized(self, inferred: Shape) -> Mapping[str, Any]:
+        count, rest = divmod(inferred[0], self.settings["repeat"])
+        if rest:
+            raise MXNetError(f"repeat {self.settings['repeat']} does not divide ", inferred)
+        # Half a step short, so that rounding cannot add a value.
+        return {"stop": self.settings["start"] + (count - 0.5) * self.settings["step"]}
+
     def _progression(self) -> tuple[float, float, int]:
         """The first value, the step and the number of distinct values."""
         start, stop, step = (self.settings[name] for name in ("start", "stop", "step"))
         if stop is None:
-            if self.settings["infer_range"]:
-                raise MXNetError("infer_range is not supported: give stop")
             start, stop = 0, start
         if step == 0:
             raise MXNetError("step cannot be 0")
@@ -76,7 +86,8 @@ class Arange(_Source):
         return start, step, math.ceil(count)
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
-        unify(outputs, 0, (self._progression()[2] * self.settings["repeat"],))
+        count = 0 if self.leaves_size_open() else self._progression()[2]
+        unify(outputs, 0, (count * self.settings["repeat"],))
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         start, step, count = self._progression()

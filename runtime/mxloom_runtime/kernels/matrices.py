@@ -113,14 +113,19 @@ class Trmm(FloatsOnly, Differentiable):
         return [alpha * flipped(output, right)], pullback
 
 
+def _solved(a: Array, b: Array) -> Array:
+    try:
+        return np.linalg.solve(a, b)
+    except np.linalg.LinAlgError:
+        raise MXNetError("A is singular") from None
+
+
 class Trsm(Trmm):
     def from_the_left(self, a: Array, b: Array) -> Result:
-        if not a.diagonal(0, -2, -1).all():
-            raise MXNetError("A has a zero on its diagonal")
-        solution = np.linalg.solve(a, b)
+        solution = _solved(a, b)
 
         def pullback(grad: Array) -> list[Array]:
-            b_grad = np.linalg.solve(a.mT, grad)
+            b_grad = _solved(a.mT, grad)
             return [-b_grad @ solution.mT, b_grad]
 
         return [solution], pullback

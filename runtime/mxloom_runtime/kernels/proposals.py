@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels import boxes
 from mxloom_runtime.kernels.base import (
     Array,
@@ -80,6 +81,8 @@ class Proposal(FloatsOnly, Differentiable):
         return found[kept], scores[kept]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        if not (np.isfinite(inputs[2]) & (inputs[2] > 0)).all():
+            raise MXNetError("the sizes and scales in im_info must be finite and above 0")
         found, scores = zip(*map(self._propose, *inputs), strict=True)
         samples = np.arange(len(found)).repeat(len(found[0]))
         rois = np.column_stack([samples, np.vstack(found)])

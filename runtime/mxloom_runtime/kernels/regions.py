@@ -38,6 +38,11 @@ def _bins(start: Any, length: Any, count: int, size: int) -> tuple[Array, Array]
     return starts.clip(0, size).astype(np.int64), stops.clip(0, size).astype(np.int64)
 
 
+def _touched(weights: Array) -> slice:
+    pixels = np.flatnonzero(weights.any(0))
+    return slice(pixels[0], pixels[-1] + 1) if pixels.size else slice(0)
+
+
 class _Regions(FloatsOnly, Differentiable):
     def pooled_shape(self, channels: int) -> Shape:
         sizes = self.settings["pooled_size"]
@@ -102,15 +107,21 @@ class _WeightedRegions(_Regions):
         for row, sample, box in self.regions(data, rois):
             rows = self.weights(box[1], box[3], bins[0], data.shape[2]).astype(data.dtype)
             columns = self.weights(box[0], box[2], bins[1], data.shape[3]).astype(data.dtype)
-            output[row] = (rows @ data[sample] @ columns.T)[chosen]
-            parts.append((row, sample, rows, columns))
+            down, across = _touched(rows), _touched(columns)
+            window, rows, columns = (
+                np.s_[sample, :, down, across],
+                rows[:, down],
+                columns[:, across],
+            )
+            output[row] = (rows @ data[window] @ columns.T)[chosen]
+            parts.append((row, window, rows, columns))
 
         def pullback(grad: Array) -> list[Array]:
             result = np.zeros_like(data)
-            for row, sample, rows, columns in parts:
+            for row, window, rows, columns in parts:
                 pooled = np.zeros((data.shape[1], *bins), data.dtype)
                 pooled[chosen] = grad[row]
-                result[sample] += rows.T @ pooled @ columns
+                result[window] += rows.T @ pooled @ columns
             return [result]
 
         return [output], pullback

@@ -27,11 +27,10 @@ from mxloom_runtime.kernels.inference import (
     require_floats,
     share_dtype,
 )
+from mxloom_runtime.operators import table
 
 
 def _step(name: str, settings: Mapping[str, Any], inputs: Sequence[Array], call: Call) -> Array:
-    from mxloom_runtime.operators import table  # The table imports this module.
-
     return table.operation(name, settings).kernel.forward(inputs, call)[0]
 
 

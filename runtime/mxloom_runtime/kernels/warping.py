@@ -133,6 +133,8 @@ class DeformableConvolution(FloatsOnly, Differentiable):
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if len(self.settings["kernel"]) != 2:
             raise MXNetError("kernel needs 2 entries, but it is ", self.settings["kernel"])
+        if self.settings["layout"] not in (None, "NCHW"):
+            raise MXNetError(f"the layout {self.settings['layout']} is not supported")
         first = 2 + self.modulated
         plain = [inputs[0], *inputs[first:]]
         Convolution(self.settings).infer_shapes(plain, outputs)

@@ -44,11 +44,8 @@ def reset_arrays(data: Sequence[NDArray], num_arrays: int | None) -> None:
         array.assign(0)
 
 
-def arange_symbol(
-    start: float, stop: float | None, step: float, repeat: int, name: str | None, dtype: str
-) -> Symbol:
-    settings = {"start": start, "stop": stop, "step": step, "repeat": repeat}
-    return building.apply("_arange", name=name, dtype=dtype, **settings)
+def arange_symbol(name: str | None, **settings: Any) -> Symbol:
+    return building.apply("_arange", name=name, **settings)
 
 
 def full_symbol(shape: Shape, val: float, dtype: str, name: str | None) -> Symbol:

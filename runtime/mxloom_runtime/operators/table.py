@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +44,15 @@ def definition(name: str) -> Definition:
     return _BY_NAME[name]
 
 
+@functools.cache
+def kernel_class(name: str) -> type[Kernel]:
+    """Imported on first use, so that a program pays only for the operators that it applies."""
+    package, path = KERNELS[name]
+    module, _, class_name = path.partition(".")
+    found: type[Kernel] = getattr(importlib.import_module(f"{package}.{module}"), class_name)
+    return found
+
+
 def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     """Settings that are left out take their defaults; unknown ones are not looked at."""
     declared = definition(name)
@@ -55,7 +66,7 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
         if value != param.default:
             stated[param.name] = value
     inputs = [each for each in declared.inputs if each.is_taken(complete)]
-    kernel = KERNELS[declared.name](complete)
+    kernel = kernel_class(declared.name)(complete)
     inputs = [Input(name) for name in kernel.named_inputs] or inputs
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)
 
@@ -67,6 +78,11 @@ def operands(name: str, applied: Operation, arguments: Mapping[str, Any]) -> lis
         given, named = list(arguments[declared.inputs[0].name]), applied.kernel.named_inputs
         if not given:
             raise MXNetError(f"{name} needs at least one input")
+        count = arguments.get(declared.count_param or "")
+        if count not in (None, len(given)) and not named:
+            raise MXNetError(
+                f"{name} has {len(given)} inputs, but {declared.count_param} is {count}"
+            )
         if named and len(given) > len(named):
             raise MXNetError(f"{name} takes {len(named)} inputs here, not {len(given)}")
         return given + [None] * (len(named) - len(given))

@@ -121,15 +121,14 @@ def is_complete(shape: Shape | None) -> bool:
 
 def leaves_size_open(operation: Operation) -> bool:
     """A constant may leave dimensions for its consumer to decide."""
-    settings = operation.kernel.settings
-    return not operation.inputs and "shape" in settings and not is_complete(settings["shape"])
+    return not operation.inputs and operation.kernel.leaves_size_open()
 
 
 def sized_steps(graph: Graph, shapes: Mapping[Output, Shape]) -> list[tuple[Node, Operation]]:
     def sized(node: Node, operation: Operation) -> Operation:
         if not leaves_size_open(operation) or Output(node, 0) not in shapes:
             return operation
-        settings = {**operation.stated, "shape": shapes[Output(node, 0)]}
+        settings = {**operation.stated, **operation.kernel.sized(shapes[Output(node, 0)])}
         return table.operation(operation.name, settings)
 
     return [(node, sized(node, operation)) for node, operation in graph.steps]

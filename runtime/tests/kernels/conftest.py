@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from mxloom_generator.loader import load_library
-from mxloom_runtime.generated.kernels import KERNELS
 from mxloom_runtime.kernels.base import Call, Rows
+from mxloom_runtime.operators.table import kernel_class
 
 
 @cache
@@ -27,7 +27,7 @@ class Harness:
         self.operator = _operators()[name]
         defaults = {param.name: param.default for param in self.operator.params}
         assert settings.keys() <= defaults.keys()
-        self.kernel = KERNELS[name](defaults | settings)
+        self.kernel = kernel_class(name)(defaults | settings)
         self.states = sum(each.auxiliary for each in self.operator.inputs)
         self.writes_anywhere = self.operator.topic == "bulk_updates"
 

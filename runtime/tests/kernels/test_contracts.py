@@ -1,11 +1,16 @@
 """The spec's examples, inference, errors, and where mxloom departs from MXNet."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import scipy.special
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.errors import BadIndexError, MXNetError
+
+FUNCTIONS = SimpleNamespace(**vars(np) | vars(scipy.special))
 
 
 def floats(values):
@@ -32,6 +37,7 @@ def test_example(operator, harness):
         assert_allclose(output.astype(float), np.array(result, float), 1e-6, 1e-20, strict=True)
 
 
+@pytest.mark.filterwarnings("ignore:.*encountered in cast")
 @pytest.mark.parametrize("dtype", ["float16", "float64", "uint8", "int8", "int32", "int64", "bool"])
 def test_a_dtype_is_kept_or_refused(operator, harness, dtype):
     subject, inputs = example(operator, harness, dtype)
@@ -226,10 +232,12 @@ def test_updates_that_differ_from_mxnet(harness, name, settings, before, after):
 def test_traced_gradients_equal_plain_ones(operators, harness):
     traced = set()
     for operator in operators.values():
+        if operator.topic == "bulk_updates":  # They mix dtypes, and have no gradients.
+            continue
         subject, inputs = example(operator, harness, "float64")
         outputs = subject.forward(*inputs)
         heads = [np.full_like(output, 3) for output in outputs]
-        results = subject.kernel.traced_backward(np, heads[0], inputs, outputs[0])
+        results = subject.kernel.traced_backward(FUNCTIONS, heads[0], inputs, outputs[0])
         if results is not None:
             traced.add(operator.name)
             for result, plain in zip(results, subject.backward(heads), strict=True):

@@ -6,8 +6,13 @@ public static partial class ND
     /// <summary>The sum of any number of arrays of one shape.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
-    public static NDArray AddN(IReadOnlyList<NDArray>? args = null, OneOrMore? output = null, string? name = null) =>
-        Calls.Call<NDArray>("nd.add_n", [args ?? Interop.Values.Omitted, output, name]);
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
+    public static NDArray AddN(
+        IReadOnlyList<NDArray>? args = null,
+        OneOrMore? output = null,
+        string? name = null,
+        long? numArgs = null) =>
+        Calls.Call<NDArray>("nd.add_n", [args ?? Interop.Values.Omitted, output, name, numArgs]);
 
     /// <summary>The data in another dtype. A float that becomes an integer is rounded towards zero.</summary>
     /// <param name="output">Where to write the result.</param>

@@ -11,6 +11,7 @@ public static partial class ND
     /// <param name="workspace">Changes nothing.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray UpSampling(
         IReadOnlyList<NDArray>? data,
         long scale,
@@ -19,10 +20,21 @@ public static partial class ND
         UpSamplingJoin multiInputMode = UpSamplingJoin.Concat,
         long workspace = 512,
         OneOrMore? output = null,
-        string? name = null) =>
+        string? name = null,
+        long? numArgs = null) =>
         Calls.Call<NDArray>(
             "nd.UpSampling",
-            [data ?? Interop.Values.Omitted, scale, numFilter, sampleType, multiInputMode, workspace, output, name]);
+            [
+                data ?? Interop.Values.Omitted,
+                scale,
+                numFilter,
+                sampleType,
+                multiInputMode,
+                workspace,
+                output,
+                name,
+                numArgs,
+            ]);
 
     /// <summary>For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.</summary>
     /// <param name="targetShape">By default <c>[0, 0]</c>.</param>

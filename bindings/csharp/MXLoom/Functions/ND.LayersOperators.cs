@@ -59,7 +59,7 @@ public static partial class ND
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">Changes nothing.</param>
     /// <param name="cudnnOff">Changes nothing.</param>
-    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray Convolution(
@@ -342,7 +342,7 @@ public static partial class ND
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">Changes nothing.</param>
     /// <param name="cudnnOff">Changes nothing.</param>
-    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray ConvolutionV1(

@@ -40,9 +40,11 @@ public static partial class ND
     /// <summary>The Kronecker product of the columns of row-major matrices, column by column.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray KhatriRao(
         IReadOnlyList<NDArray>? args = null,
         OneOrMore? output = null,
-        string? name = null) =>
-        Calls.Call<NDArray>("nd.khatri_rao", [args ?? Interop.Values.Omitted, output, name]);
+        string? name = null,
+        long? numArgs = null) =>
+        Calls.Call<NDArray>("nd.khatri_rao", [args ?? Interop.Values.Omitted, output, name, numArgs]);
 }

@@ -106,12 +106,16 @@ public static partial class ND
     /// <param name="centerCrop">Cut from the middle and not at offset.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray Crop(
         IReadOnlyList<NDArray>? data = null,
         Shape offset = default,
         Shape hW = default,
         bool centerCrop = false,
         OneOrMore? output = null,
-        string? name = null) =>
-        Calls.Call<NDArray>("nd.Crop", [data ?? Interop.Values.Omitted, offset, hW, centerCrop, output, name]);
+        string? name = null,
+        long? numArgs = null) =>
+        Calls.Call<NDArray>(
+            "nd.Crop",
+            [data ?? Interop.Values.Omitted, offset, hW, centerCrop, output, name, numArgs]);
 }

@@ -88,22 +88,26 @@ public static partial class ND
     /// <summary>The arrays joined along the axis dim, on which alone their sizes may differ.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray Concat(
         IReadOnlyList<NDArray>? data = null,
         long dim = 1,
         OneOrMore? output = null,
-        string? name = null) =>
-        Calls.Call<NDArray>("nd.Concat", [data ?? Interop.Values.Omitted, dim, output, name]);
+        string? name = null,
+        long? numArgs = null) =>
+        Calls.Call<NDArray>("nd.Concat", [data ?? Interop.Values.Omitted, dim, output, name, numArgs]);
 
     /// <summary>Arrays of one shape joined along a new axis.</summary>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static NDArray Stack(
         IReadOnlyList<NDArray>? data = null,
         long axis = 0,
         OneOrMore? output = null,
-        string? name = null) =>
-        Calls.Call<NDArray>("nd.stack", [data ?? Interop.Values.Omitted, axis, output, name]);
+        string? name = null,
+        long? numArgs = null) =>
+        Calls.Call<NDArray>("nd.stack", [data ?? Interop.Values.Omitted, axis, output, name, numArgs]);
 
     /// <summary>The data cut along an axis into num_outputs equal parts.</summary>
     /// <param name="squeezeAxis">Drop the axis. The parts must be 1 wide.</param>

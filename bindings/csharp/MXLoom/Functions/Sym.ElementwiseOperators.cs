@@ -6,15 +6,17 @@ public static partial class Sym
     /// <summary>The sum of any number of arrays of one shape.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static Symbol AddN(
         IReadOnlyList<Symbol>? args = null,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
+        long? numArgs = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.add_n",
-            [args ?? Interop.Values.Omitted, name, attr],
+            [args ?? Interop.Values.Omitted, name, attr, numArgs],
             new Origin(callerFile, callerLine));
 
     /// <summary>The data in another dtype. A float that becomes an integer is rounded towards zero.</summary>

@@ -11,6 +11,7 @@ public static partial class Sym
     /// <param name="workspace">Changes nothing.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static Symbol UpSampling(
         IReadOnlyList<Symbol>? data,
         long scale,
@@ -20,11 +21,22 @@ public static partial class Sym
         long workspace = 512,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
+        long? numArgs = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.UpSampling",
-            [data ?? Interop.Values.Omitted, scale, numFilter, sampleType, multiInputMode, workspace, name, attr],
+            [
+                data ?? Interop.Values.Omitted,
+                scale,
+                numFilter,
+                sampleType,
+                multiInputMode,
+                workspace,
+                name,
+                attr,
+                numArgs,
+            ],
             new Origin(callerFile, callerLine));
 
     /// <summary>For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.</summary>

@@ -71,7 +71,7 @@ public static partial class Sym
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">Changes nothing.</param>
     /// <param name="cudnnOff">Changes nothing.</param>
-    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Convolution(
@@ -388,7 +388,7 @@ public static partial class Sym
     /// <param name="noBias">Leave out the bias.</param>
     /// <param name="cudnnTune">Changes nothing.</param>
     /// <param name="cudnnOff">Changes nothing.</param>
-    /// <param name="layout">Only those with the channels after the batch are offered.</param>
+    /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ConvolutionV1(

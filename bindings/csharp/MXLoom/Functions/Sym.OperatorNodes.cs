@@ -19,18 +19,20 @@ public static partial class Sym
     /// <summary>
     /// Evenly spaced values below <c>stop</c>, each <c>repeat</c> times. A lone <c>start</c> is the stop.
     /// </summary>
+    /// <param name="inferRange">Without <c>stop</c>, the consumers decide the length.</param>
     public static Symbol Arange(
         double start,
         double? stop = null,
         double step = 1.0,
         long repeat = 1,
+        bool inferRange = false,
         string? name = null,
         DType dtype = DType.Float32,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.arange",
-            [start, stop, step, repeat, name, dtype],
+            [start, stop, step, repeat, inferRange, name, dtype],
             new Origin(callerFile, callerLine));
 
     /// <summary>A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.</summary>

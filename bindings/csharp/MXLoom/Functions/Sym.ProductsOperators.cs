@@ -50,14 +50,16 @@ public static partial class Sym
     /// <summary>The Kronecker product of the columns of row-major matrices, column by column.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static Symbol KhatriRao(
         IReadOnlyList<Symbol>? args = null,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
+        long? numArgs = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.khatri_rao",
-            [args ?? Interop.Values.Omitted, name, attr],
+            [args ?? Interop.Values.Omitted, name, attr, numArgs],
             new Origin(callerFile, callerLine));
 }

@@ -142,6 +142,7 @@ public static partial class Sym
     /// <param name="centerCrop">Cut from the middle and not at offset.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static Symbol Crop(
         IReadOnlyList<Symbol>? data = null,
         Shape offset = default,
@@ -149,10 +150,11 @@ public static partial class Sym
         bool centerCrop = false,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
+        long? numArgs = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.Crop",
-            [data ?? Interop.Values.Omitted, offset, hW, centerCrop, name, attr],
+            [data ?? Interop.Values.Omitted, offset, hW, centerCrop, name, attr, numArgs],
             new Origin(callerFile, callerLine));
 }

@@ -118,31 +118,35 @@ public static partial class Sym
     /// <summary>The arrays joined along the axis dim, on which alone their sizes may differ.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static Symbol Concat(
         IReadOnlyList<Symbol>? data = null,
         long dim = 1,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
+        long? numArgs = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.Concat",
-            [data ?? Interop.Values.Omitted, dim, name, attr],
+            [data ?? Interop.Values.Omitted, dim, name, attr, numArgs],
             new Origin(callerFile, callerLine));
 
     /// <summary>Arrays of one shape joined along a new axis.</summary>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
+    /// <param name="numArgs">The number of inputs, which need not be given.</param>
     public static Symbol Stack(
         IReadOnlyList<Symbol>? data = null,
         long axis = 0,
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
+        long? numArgs = null,
         [CallerFilePath] string callerFile = "",
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.stack",
-            [data ?? Interop.Values.Omitted, axis, name, attr],
+            [data ?? Interop.Values.Omitted, axis, name, attr, numArgs],
             new Origin(callerFile, callerLine));
 
     /// <summary>The data cut along an axis into num_outputs equal parts.</summary>

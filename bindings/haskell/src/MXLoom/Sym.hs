@@ -341,6 +341,8 @@ splitV2 ary' indicesOrSections' named' =
 --
 -- [@#repeat@] By default @1@.
 --
+-- [@#infer_range@] Without @stop@, the consumers decide the length. By default @False@.
+--
 -- [@#dtype@] By default @#float32@.
 arange ::
   HasCallStack =>
@@ -350,6 +352,7 @@ arange ::
     '[ Optional "stop" (Maybe Double),
        Optional "step" Double,
        Optional "repeat" Int,
+       Optional "infer_range" Bool,
        Optional "name" (Maybe String),
        Optional "dtype" DType
      ] ->
@@ -361,6 +364,7 @@ arange start' named' =
       Call.named "stop" named',
       Call.named "step" named',
       Call.named "repeat" named',
+      Call.named "infer_range" named',
       Call.named "name" named',
       Call.named "dtype" named'
     ]

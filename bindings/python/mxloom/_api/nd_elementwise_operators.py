@@ -9,14 +9,20 @@ if TYPE_CHECKING:
     from mxloom._api.types import DType, NDArray, OneOrMore
 
 
-def add_n(*args: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def add_n(
+    *args: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    num_args: int | None = None,
+) -> NDArray:
     """The sum of any number of arrays of one shape.
 
     Args:
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
+        num_args: The number of inputs, which need not be given.
     """
-    return call("nd.add_n", args, out, name)
+    return call("nd.add_n", args, out, name, num_args)
 
 
 ElementWiseSum = add_n

@@ -27,6 +27,7 @@ def UpSampling(
     workspace: int = 512,
     out: OneOrMore | None = None,
     name: str | None = None,
+    num_args: int | None = None,
 ) -> NDArray:
     """Images that are scale times as high and wide. The nearest kind takes any number of inputs,
     and brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -36,6 +37,7 @@ def UpSampling(
         workspace: Changes nothing.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
+        num_args: The number of inputs, which need not be given.
     """
     return call(
         "nd.UpSampling",
@@ -47,6 +49,7 @@ def UpSampling(
         workspace,
         out,
         name,
+        num_args,
     )
 
 

@@ -110,7 +110,7 @@ def Convolution(
         no_bias: Leave out the bias.
         cudnn_tune: Changes nothing.
         cudnn_off: Changes nothing.
-        layout: Only those with the channels after the batch are offered.
+        layout: That of the weight too. By default the channels follow the batch.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -431,7 +431,7 @@ def Convolution_v1(
         no_bias: Leave out the bias.
         cudnn_tune: Changes nothing.
         cudnn_off: Changes nothing.
-        layout: Only those with the channels after the batch are offered.
+        layout: That of the weight too. By default the channels follow the batch.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

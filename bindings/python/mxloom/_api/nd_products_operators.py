@@ -49,11 +49,17 @@ def batch_dot(
     return call("nd.batch_dot", lhs, rhs, transpose_a, transpose_b, forward_stype, out, name)
 
 
-def khatri_rao(*args: NDArray, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
+def khatri_rao(
+    *args: NDArray,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    num_args: int | None = None,
+) -> NDArray:
     """The Kronecker product of the columns of row-major matrices, column by column.
 
     Args:
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
+        num_args: The number of inputs, which need not be given.
     """
-    return call("nd.khatri_rao", args, out, name)
+    return call("nd.khatri_rao", args, out, name, num_args)

@@ -167,6 +167,7 @@ def Crop(
     center_crop: bool = False,
     out: OneOrMore | None = None,
     name: str | None = None,
+    num_args: int | None = None,
 ) -> NDArray:
     """A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -174,5 +175,6 @@ def Crop(
         center_crop: Cut from the middle and not at offset.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
+        num_args: The number of inputs, which need not be given.
     """
-    return call("nd.Crop", data, offset, h_w, center_crop, out, name)
+    return call("nd.Crop", data, offset, h_w, center_crop, out, name, num_args)

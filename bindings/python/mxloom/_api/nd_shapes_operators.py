@@ -138,30 +138,40 @@ def tile(
 
 
 def Concat(
-    *data: NDArray, dim: int = 1, out: OneOrMore | None = None, name: str | None = None
+    *data: NDArray,
+    dim: int = 1,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    num_args: int | None = None,
 ) -> NDArray:
     """The arrays joined along the axis dim, on which alone their sizes may differ.
 
     Args:
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
+        num_args: The number of inputs, which need not be given.
     """
-    return call("nd.Concat", data, dim, out, name)
+    return call("nd.Concat", data, dim, out, name, num_args)
 
 
 concat = Concat
 
 
 def stack(
-    *data: NDArray, axis: int = 0, out: OneOrMore | None = None, name: str | None = None
+    *data: NDArray,
+    axis: int = 0,
+    out: OneOrMore | None = None,
+    name: str | None = None,
+    num_args: int | None = None,
 ) -> NDArray:
     """Arrays of one shape joined along a new axis.
 
     Args:
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
+        num_args: The number of inputs, which need not be given.
     """
-    return call("nd.stack", data, axis, out, name)
+    return call("nd.stack", data, axis, out, name, num_args)
 
 
 def SliceChannel(

@@ -10,26 +10,36 @@ if TYPE_CHECKING:
     from mxloom._api.types import DType, Symbol
 
 
-def add_n(*args: Symbol, name: str | None = None, attr: Mapping[str, str] | None = None) -> Symbol:
-    """The sum of any number of arrays of one shape.
-
-    Args:
-        name: The node's name; by default the operator's with a counter.
-        attr: Attributes for the node.
-    """
-    return call_located("sym.add_n", args, name, attr)
-
-
-def ElementWiseSum(
-    *args: Symbol, name: str | None = None, attr: Mapping[str, str] | None = None
+def add_n(
+    *args: Symbol,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
 ) -> Symbol:
     """The sum of any number of arrays of one shape.
 
     Args:
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.ElementWiseSum", args, name, attr)
+    return call_located("sym.add_n", args, name, attr, num_args)
+
+
+def ElementWiseSum(
+    *args: Symbol,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
+) -> Symbol:
+    """The sum of any number of arrays of one shape.
+
+    Args:
+        name: The node's name; by default the operator's with a counter.
+        attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
+    """
+    return call_located("sym.ElementWiseSum", args, name, attr, num_args)
 
 
 def Cast(

@@ -26,6 +26,7 @@ def UpSampling(
     workspace: int = 512,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
 ) -> Symbol:
     """Images that are scale times as high and wide. The nearest kind takes any number of inputs,
     and brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -35,6 +36,7 @@ def UpSampling(
         workspace: Changes nothing.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
     """
     return call_located(
         "sym.UpSampling",
@@ -46,6 +48,7 @@ def UpSampling(
         workspace,
         name,
         attr,
+        num_args,
     )
 
 

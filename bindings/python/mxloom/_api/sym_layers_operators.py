@@ -116,7 +116,7 @@ def Convolution(
         no_bias: Leave out the bias.
         cudnn_tune: Changes nothing.
         cudnn_off: Changes nothing.
-        layout: Only those with the channels after the batch are offered.
+        layout: That of the weight too. By default the channels follow the batch.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -439,7 +439,7 @@ def Convolution_v1(
         no_bias: Leave out the bias.
         cudnn_tune: Changes nothing.
         cudnn_off: Changes nothing.
-        layout: Only those with the channels after the batch are offered.
+        layout: That of the weight too. By default the channels follow the batch.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -22,11 +22,16 @@ def arange(
     stop: float | None = None,
     step: float = 1.0,
     repeat: int = 1,
+    infer_range: bool = False,
     name: str | None = None,
     dtype: DType = "float32",
 ) -> Symbol:
-    """Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop."""
-    return call_located("sym.arange", start, stop, step, repeat, name, dtype)
+    """Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+
+    Args:
+        infer_range: Without `stop`, the consumers decide the length.
+    """
+    return call_located("sym.arange", start, stop, step, repeat, infer_range, name, dtype)
 
 
 def full(

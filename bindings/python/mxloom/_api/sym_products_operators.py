@@ -53,12 +53,16 @@ def batch_dot(
 
 
 def khatri_rao(
-    *args: Symbol, name: str | None = None, attr: Mapping[str, str] | None = None
+    *args: Symbol,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
 ) -> Symbol:
     """The Kronecker product of the columns of row-major matrices, column by column.
 
     Args:
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.khatri_rao", args, name, attr)
+    return call_located("sym.khatri_rao", args, name, attr, num_args)

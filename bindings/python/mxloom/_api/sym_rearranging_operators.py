@@ -203,6 +203,7 @@ def Crop(
     center_crop: bool = False,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
 ) -> Symbol:
     """A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -210,5 +211,6 @@ def Crop(
         center_crop: Cut from the middle and not at offset.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.Crop", data, offset, h_w, center_crop, name, attr)
+    return call_located("sym.Crop", data, offset, h_w, center_crop, name, attr, num_args)

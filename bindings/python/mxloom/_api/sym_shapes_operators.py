@@ -159,30 +159,40 @@ def tile(
 
 
 def Concat(
-    *data: Symbol, dim: int = 1, name: str | None = None, attr: Mapping[str, str] | None = None
+    *data: Symbol,
+    dim: int = 1,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
 ) -> Symbol:
     """The arrays joined along the axis dim, on which alone their sizes may differ.
 
     Args:
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.Concat", data, dim, name, attr)
+    return call_located("sym.Concat", data, dim, name, attr, num_args)
 
 
 concat = Concat
 
 
 def stack(
-    *data: Symbol, axis: int = 0, name: str | None = None, attr: Mapping[str, str] | None = None
+    *data: Symbol,
+    axis: int = 0,
+    name: str | None = None,
+    attr: Mapping[str, str] | None = None,
+    num_args: int | None = None,
 ) -> Symbol:
     """Arrays of one shape joined along a new axis.
 
     Args:
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
+        num_args: The number of inputs, which need not be given.
     """
-    return call_located("sym.stack", data, axis, name, attr)
+    return call_located("sym.stack", data, axis, name, attr, num_args)
 
 
 def SliceChannel(

@@ -257,6 +257,7 @@ offer("sym.arange", :function, MXLoom.Sym.arange, :object,
     ("stop", :stop, :keyword, :float),
     ("step", :step, :keyword, :float),
     ("repeat", :repeat, :keyword, :int),
+    ("infer_range", :infer_range, :keyword, :bool),
     ("name", :name, :keyword, :string),
     ("dtype", :dtype, :keyword, :dtype))
 offer("sym.full", :function, MXLoom.Sym.full, :object,
@@ -915,7 +916,8 @@ offer("nd.contrib.MultiBoxDetection", :function, MXLoom.NDContrib.multi_box_dete
 offer("nd.add_n", :function, MXLoom.ND.add_n, :object,
     ("args", :args, :variadic, [:list, :object]),
     ("out", :out, :keyword, "OneOrMore"),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("num_args", :num_args, :keyword, :int))
 offer("nd.Cast", :function, MXLoom.ND.cast, :object,
     ("data", :data, :required, :object),
     ("dtype", :dtype, :keyword, :dtype),
@@ -946,7 +948,8 @@ offer("nd.UpSampling", :function, MXLoom.ND.up_sampling, :object,
     ("multi_input_mode", :multi_input_mode, :keyword, :enum),
     ("workspace", :workspace, :keyword, :int),
     ("out", :out, :keyword, "OneOrMore"),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("num_args", :num_args, :keyword, :int))
 offer("nd.contrib.BilinearResize2D", :function, MXLoom.NDContrib.bilinear_resize2d, :object,
     ("data", :data, :required, :object),
     ("like", :like, :optional, :object),
@@ -1540,7 +1543,8 @@ offer("nd.batch_dot", :function, MXLoom.ND.batch_dot, :object,
 offer("nd.khatri_rao", :function, MXLoom.ND.khatri_rao, :object,
     ("args", :args, :variadic, [:list, :object]),
     ("out", :out, :keyword, "OneOrMore"),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("num_args", :num_args, :keyword, :int))
 offer("nd.repeat", :function, MXLoom.ND.repeat, :object,
     ("data", :data, :required, :object),
     ("repeats", :repeats, :keyword, :int),
@@ -1603,7 +1607,8 @@ offer("nd.Crop", :function, MXLoom.ND.crop, :object,
     ("h_w", :h_w, :keyword, [:per_axis, :int]),
     ("center_crop", :center_crop, :keyword, :bool),
     ("out", :out, :keyword, "OneOrMore"),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("num_args", :num_args, :keyword, :int))
 offer("nd.sum", :function, MXLoom.ND.sum, :object,
     ("data", :data, :required, :object),
     ("axis", :axis, :keyword, [:many, :axis]),
@@ -1987,12 +1992,14 @@ offer("nd.Concat", :function, MXLoom.ND.concat, :object,
     ("data", :data, :variadic, [:list, :object]),
     ("dim", :dim, :keyword, :axis),
     ("out", :out, :keyword, "OneOrMore"),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("num_args", :num_args, :keyword, :int))
 offer("nd.stack", :function, MXLoom.ND.stack, :object,
     ("data", :data, :variadic, [:list, :object]),
     ("axis", :axis, :keyword, :axis),
     ("out", :out, :keyword, "OneOrMore"),
-    ("name", :name, :keyword, :string))
+    ("name", :name, :keyword, :string),
+    ("num_args", :num_args, :keyword, :int))
 offer("nd.SliceChannel", :function, MXLoom.ND.slice_channel, "OneOrMore",
     ("data", :data, :required, :object),
     ("num_outputs", :num_outputs, :keyword, :int),
@@ -2871,7 +2878,8 @@ offer("sym.contrib.MultiBoxDetection", :function, MXLoom.SymContrib.multi_box_de
 offer("sym.add_n", :function, MXLoom.Sym.add_n, :object,
     ("args", :args, :variadic, [:list, :object]),
     ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
+    ("attr", :attr, :keyword, [:map, :string]),
+    ("num_args", :num_args, :keyword, :int))
 offer("sym.Cast", :function, MXLoom.Sym.cast, :object,
     ("data", :data, :optional, :object),
     ("dtype", :dtype, :keyword, :dtype),
@@ -2902,7 +2910,8 @@ offer("sym.UpSampling", :function, MXLoom.Sym.up_sampling, :object,
     ("multi_input_mode", :multi_input_mode, :keyword, :enum),
     ("workspace", :workspace, :keyword, :int),
     ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
+    ("attr", :attr, :keyword, [:map, :string]),
+    ("num_args", :num_args, :keyword, :int))
 offer("sym.contrib.BilinearResize2D", :function, MXLoom.SymContrib.bilinear_resize2d, :object,
     ("data", :data, :optional, :object),
     ("like", :like, :optional, :object),
@@ -3496,7 +3505,8 @@ offer("sym.batch_dot", :function, MXLoom.Sym.batch_dot, :object,
 offer("sym.khatri_rao", :function, MXLoom.Sym.khatri_rao, :object,
     ("args", :args, :variadic, [:list, :object]),
     ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
+    ("attr", :attr, :keyword, [:map, :string]),
+    ("num_args", :num_args, :keyword, :int))
 offer("sym.repeat", :function, MXLoom.Sym.repeat, :object,
     ("data", :data, :optional, :object),
     ("repeats", :repeats, :keyword, :int),
@@ -3559,7 +3569,8 @@ offer("sym.Crop", :function, MXLoom.Sym.crop, :object,
     ("h_w", :h_w, :keyword, [:per_axis, :int]),
     ("center_crop", :center_crop, :keyword, :bool),
     ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
+    ("attr", :attr, :keyword, [:map, :string]),
+    ("num_args", :num_args, :keyword, :int))
 offer("sym.sum", :function, MXLoom.Sym.sum, :object,
     ("data", :data, :optional, :object),
     ("axis", :axis, :keyword, [:many, :axis]),
@@ -3943,12 +3954,14 @@ offer("sym.Concat", :function, MXLoom.Sym.concat, :object,
     ("data", :data, :variadic, [:list, :object]),
     ("dim", :dim, :keyword, :axis),
     ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
+    ("attr", :attr, :keyword, [:map, :string]),
+    ("num_args", :num_args, :keyword, :int))
 offer("sym.stack", :function, MXLoom.Sym.stack, :object,
     ("data", :data, :variadic, [:list, :object]),
     ("axis", :axis, :keyword, :axis),
     ("name", :name, :keyword, :string),
-    ("attr", :attr, :keyword, [:map, :string]))
+    ("attr", :attr, :keyword, [:map, :string]),
+    ("num_args", :num_args, :keyword, :int))
 offer("sym.SliceChannel", :function, MXLoom.Sym.slice_channel, :object,
     ("data", :data, :optional, :object),
     ("num_outputs", :num_outputs, :keyword, :int),

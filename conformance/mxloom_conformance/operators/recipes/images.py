@@ -28,6 +28,7 @@ RECIPES = [
     call("Deconvolution", (1, 2, 2, 1, 2), (2, 1, 2, 2, 1), (2,), kernel=(2, 2, 1), num_filter=2, num_group=2, stride=(1, 2, 2), no_bias=False),
     unrivalled("Deconvolution", (1, 2, 2, 1, 2), (2, 1, 2, 2, 1), kernel=(2, 2, 1), num_filter=1, dilate=(2, 3, 1), stride=(1, 2, 2), adj=(0, 1, 0)),
     refused("Deconvolution", (1, 2, 3), (2, 3, 2), kernel=(2,), num_filter=3, adj=(2,)),
+    unrivalled("Convolution", (2, 3, 4, 2), (4, 2, 3, 1), (4,), kernel=(2, 3), num_filter=4, num_group=2, layout="NHWC"),
     call("Convolution_v1", _IMAGES, (2, 1, 2, 3), (2,), kernel=(2, 3), num_filter=2, num_group=2, pad=(0, 1), stride=(1, 2)),
     *(call("Pooling_v1", (1, 2, 4, 5), kernel=(3, 2), stride=(2, 2), pad=(1, 0), pool_type=kind, pooling_convention="full") for kind in ("max", "avg", "sum")),
     call("Pooling_v1", _IMAGES, global_pool=True, pool_type="avg"),

@@ -52,14 +52,12 @@ def render(library: Library) -> Iterable[OutputFile]:
 
     templates = Templates(__file__, runtime=library.runtime)
     folder = f"runtime/{library.runtime}/generated/kernels"
-    handwritten = {path.partition(".")[0] for path in table.values()} - topics.keys()
     return [
         templates.file(
             f"{folder}/__init__.py",
             "table.py.jinja",
             table=table,
             generated=sorted(topics),
-            handwritten=sorted(handwritten),
         ),
         *(
             templates.file(

@@ -8,6 +8,7 @@ EXPORTS = [
         t.Param('args', t.List(t.Named('NDArray')), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='add_n'),
     Export("nd.Cast", "function", "ndarray.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
@@ -39,11 +40,13 @@ EXPORTS = [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='add_n'),
     Export("sym.ElementWiseSum", "function", "symbol.building.call_operator", [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='ElementWiseSum'),
     Export("sym.Cast", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),

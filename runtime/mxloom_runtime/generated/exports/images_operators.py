@@ -13,6 +13,7 @@ EXPORTS = [
         t.Param('workspace', t.INT, 512),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='UpSampling'),
     Export("nd.contrib.BilinearResize2D", "function", "ndarray.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
@@ -134,6 +135,7 @@ EXPORTS = [
         t.Param('workspace', t.INT, 512),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='UpSampling'),
     Export("sym.contrib.BilinearResize2D", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),

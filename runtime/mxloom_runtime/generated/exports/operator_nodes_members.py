@@ -15,6 +15,7 @@ EXPORTS = [
         t.Param('stop', t.Optional(t.FLOAT), None),
         t.Param('step', t.FLOAT, 1.0),
         t.Param('repeat', t.INT, 1, minimum=1),
+        t.Param('infer_range', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('dtype', t.Named('DType'), "float32"),
 ], t.Named('Symbol')),

@@ -26,6 +26,7 @@ EXPORTS = [
         t.Param('args', t.List(t.Named('NDArray')), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='khatri_rao'),
     Export("sym.dot", "function", "symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
@@ -49,5 +50,6 @@ EXPORTS = [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='khatri_rao'),
 ]

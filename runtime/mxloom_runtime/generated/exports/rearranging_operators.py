@@ -76,6 +76,7 @@ EXPORTS = [
         t.Param('center_crop', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='Crop'),
     Export("sym.repeat", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
@@ -162,6 +163,7 @@ EXPORTS = [
         t.Param('center_crop', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='Crop'),
     Export("NDArray.repeat", "method", "ndarray.imperative.call_operator", [
         t.Param('repeats', t.INT, minimum=1),

@@ -60,12 +60,14 @@ EXPORTS = [
         t.Param('dim', t.INT, 1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='Concat'),
     Export("nd.stack", "function", "ndarray.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('axis', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='stack'),
     Export("nd.SliceChannel", "function", "ndarray.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
@@ -146,12 +148,14 @@ EXPORTS = [
         t.Param('dim', t.INT, 1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='Concat'),
     Export("sym.stack", "function", "symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('axis', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
+        t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='stack'),
     Export("sym.SliceChannel", "function", "symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),

@@ -14,6 +14,8 @@ typedef struct {
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
     const char *name;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_nd_add_n_options;
 
 /**
@@ -86,6 +88,8 @@ typedef struct {
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_sym_add_n_options;
 
 /**

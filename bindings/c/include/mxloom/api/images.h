@@ -20,6 +20,8 @@ typedef struct {
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
     const char *name;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_nd_UpSampling_options;
 
 /**
@@ -269,6 +271,8 @@ typedef struct {
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_sym_UpSampling_options;
 
 /**

@@ -83,7 +83,7 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** Changes nothing. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Only those with the channels after the batch are offered. Default: none. */
+    /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -385,7 +385,7 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** Changes nothing. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Only those with the channels after the batch are offered. Default: none. */
+    /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -535,7 +535,7 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** Changes nothing. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Only those with the channels after the batch are offered. Default: none. */
+    /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -868,7 +868,7 @@ typedef struct {
     mxl_CudnnTune cudnn_tune;
     /** Changes nothing. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Only those with the channels after the batch are offered. Default: none. */
+    /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;

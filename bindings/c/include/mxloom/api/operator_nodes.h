@@ -32,6 +32,8 @@ typedef struct {
     mxl_optional_float step;
     /** Default: 1. */
     mxl_optional_int repeat;
+    /** Without `stop`, the consumers decide the length. Default: false. */
+    mxl_optional_bool infer_range;
     /** Default: none. */
     const char *name;
     /** Default: "float32". */

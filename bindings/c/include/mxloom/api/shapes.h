@@ -126,6 +126,8 @@ typedef struct {
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
     const char *name;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_nd_Concat_options;
 
 /**
@@ -143,6 +145,8 @@ typedef struct {
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
     const char *name;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_nd_stack_options;
 
 /**
@@ -317,6 +321,8 @@ typedef struct {
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_sym_Concat_options;
 
 /**
@@ -334,6 +340,8 @@ typedef struct {
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
+    /** The number of inputs, which need not be given. Default: none. */
+    mxl_optional_int num_args;
 } mxl_sym_stack_options;
 
 /**

@@ -5,6 +5,7 @@
         args::NDArray...;
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
 The sum of any number of arrays of one shape.
@@ -12,13 +13,15 @@ The sum of any number of arrays of one shape.
 - `args`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `num_args`: The number of inputs, which need not be given.
 """
 function add_n(
     args::NDArray...;
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::NDArray
-    return call_library("nd.add_n", args, out, name)
+    return call_library("nd.add_n", args, out, name, num_args)
 end
 
 """

@@ -10,6 +10,7 @@
         workspace::Integer=512,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
 Images that are scale times as high and wide. The nearest kind takes any number of inputs,
@@ -23,6 +24,7 @@ and brings all to the size of the first. The bilinear kind takes data and a weig
 - `workspace`: Changes nothing.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `num_args`: The number of inputs, which need not be given.
 """
 function up_sampling(
     data::NDArray...;
@@ -33,6 +35,7 @@ function up_sampling(
     workspace::Integer=512,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::NDArray
     return call_library(
         "nd.UpSampling",
@@ -44,6 +47,7 @@ function up_sampling(
         workspace,
         out,
         name,
+        num_args,
     )
 end
 

@@ -88,6 +88,7 @@ end
         args::NDArray...;
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
 The Kronecker product of the columns of column-major matrices, column by column.
@@ -95,11 +96,13 @@ The Kronecker product of the columns of column-major matrices, column by column.
 - `args`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `num_args`: The number of inputs, which need not be given.
 """
 function khatri_rao(
     args::NDArray...;
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::NDArray
-    return call_library("nd.khatri_rao", args, out, name)
+    return call_library("nd.khatri_rao", args, out, name, num_args)
 end

@@ -271,6 +271,7 @@ end
         center_crop::Bool=false,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
 A part of the first input's images, with the sizes h_w or those of a second input.
@@ -279,6 +280,7 @@ A part of the first input's images, with the sizes h_w or those of a second inpu
 - `center_crop`: Cut from the middle and not at offset.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `num_args`: The number of inputs, which need not be given.
 """
 function crop(
     data::NDArray...;
@@ -287,6 +289,7 @@ function crop(
     center_crop::Bool=false,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::NDArray
     return call_library(
         "nd.Crop",
@@ -296,5 +299,6 @@ function crop(
         center_crop,
         out,
         name,
+        num_args,
     )
 end

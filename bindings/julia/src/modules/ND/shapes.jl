@@ -213,6 +213,7 @@ end
         dim::Dimension=LAST - 1,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
 The arrays joined along the dimension dim, on which alone their sizes may differ.
@@ -220,14 +221,16 @@ The arrays joined along the dimension dim, on which alone their sizes may differ
 - `data`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `num_args`: The number of inputs, which need not be given.
 """
 function concat(
     data::NDArray...;
     dim::Dimension=LAST - 1,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::NDArray
-    return call_library("nd.Concat", data, to_wire(AXIS, dim), out, name)
+    return call_library("nd.Concat", data, to_wire(AXIS, dim), out, name, num_args)
 end
 
 """
@@ -236,6 +239,7 @@ end
         axis::Dimension=LAST,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> NDArray
 
 Arrays of one shape joined along a new dimension.
@@ -243,14 +247,16 @@ Arrays of one shape joined along a new dimension.
 - `data`: Such as a `Vector{NDArray}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
+- `num_args`: The number of inputs, which need not be given.
 """
 function stack(
     data::NDArray...;
     axis::Dimension=LAST,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::NDArray
-    return call_library("nd.stack", data, to_wire(AXIS, axis), out, name)
+    return call_library("nd.stack", data, to_wire(AXIS, axis), out, name, num_args)
 end
 
 """

@@ -5,6 +5,7 @@
         args::SymbolicNode...;
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
 The sum of any number of arrays of one shape.
@@ -12,13 +13,15 @@ The sum of any number of arrays of one shape.
 - `args`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+- `num_args`: The number of inputs, which need not be given.
 """
 function add_n(
     args::SymbolicNode...;
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::SymbolicNode
-    return call_located("sym.add_n", args, name, attr)
+    return call_located("sym.add_n", args, name, attr, num_args)
 end
 
 """

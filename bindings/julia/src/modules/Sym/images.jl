@@ -10,6 +10,7 @@
         workspace::Integer=512,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
 Images that are scale times as high and wide. The nearest kind takes any number of inputs,
@@ -23,6 +24,7 @@ and brings all to the size of the first. The bilinear kind takes data and a weig
 - `workspace`: Changes nothing.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+- `num_args`: The number of inputs, which need not be given.
 """
 function up_sampling(
     data::SymbolicNode...;
@@ -33,6 +35,7 @@ function up_sampling(
     workspace::Integer=512,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.UpSampling",
@@ -44,6 +47,7 @@ function up_sampling(
         workspace,
         name,
         attr,
+        num_args,
     )
 end
 

@@ -147,9 +147,9 @@ Filters that slide over one to three spatial dimensions, without being flipped.
 - `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
   of `:off`, `:limited_workspace`, `:fastest`.
 - `cudnn_off`: Changes nothing.
-- `layout`: Only those with the channels just before the batch are offered. The order of the
-  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
-  first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `layout`: That of the weight too. By default the channels come just before the batch. The
+  order of the batch (N), channel (C) and spatial (D, H, W) axes, read from the last
+  dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -644,9 +644,9 @@ Convolution, under its name in old graphs.
 - `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
   of `:off`, `:limited_workspace`, `:fastest`.
 - `cudnn_off`: Changes nothing.
-- `layout`: Only those with the channels just before the batch are offered. The order of the
-  batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
-  first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
+- `layout`: That of the weight too. By default the channels come just before the batch. The
+  order of the batch (N), channel (C) and spatial (D, H, W) axes, read from the last
+  dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

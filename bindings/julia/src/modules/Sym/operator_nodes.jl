@@ -33,21 +33,25 @@ end
         stop::Union{Nothing,Real}=nothing,
         step::Real=1.0,
         repeat::Integer=1,
+        infer_range::Bool=false,
         name::Union{Nothing,AbstractString}=nothing,
         dtype::DataType=Float32,
     ) -> SymbolicNode
 
 Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+
+- `infer_range`: Without `stop`, the consumers decide the length.
 """
 function arange(
     start::Real;
     stop::Union{Nothing,Real}=nothing,
     step::Real=1.0,
     repeat::Integer=1,
+    infer_range::Bool=false,
     name::Union{Nothing,AbstractString}=nothing,
     dtype::DataType=Float32,
 )::SymbolicNode
-    return call_located("sym.arange", start, stop, step, repeat, name, dtype)
+    return call_located("sym.arange", start, stop, step, repeat, infer_range, name, dtype)
 end
 
 """

@@ -88,6 +88,7 @@ end
         args::SymbolicNode...;
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
 The Kronecker product of the columns of column-major matrices, column by column.
@@ -95,11 +96,13 @@ The Kronecker product of the columns of column-major matrices, column by column.
 - `args`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+- `num_args`: The number of inputs, which need not be given.
 """
 function khatri_rao(
     args::SymbolicNode...;
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::SymbolicNode
-    return call_located("sym.khatri_rao", args, name, attr)
+    return call_located("sym.khatri_rao", args, name, attr, num_args)
 end

@@ -271,6 +271,7 @@ end
         center_crop::Bool=false,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
 A part of the first input's images, with the sizes h_w or those of a second input.
@@ -279,6 +280,7 @@ A part of the first input's images, with the sizes h_w or those of a second inpu
 - `center_crop`: Cut from the middle and not at offset.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+- `num_args`: The number of inputs, which need not be given.
 """
 function crop(
     data::SymbolicNode...;
@@ -287,6 +289,7 @@ function crop(
     center_crop::Bool=false,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::SymbolicNode
     return call_located(
         "sym.Crop",
@@ -296,5 +299,6 @@ function crop(
         center_crop,
         name,
         attr,
+        num_args,
     )
 end

@@ -213,6 +213,7 @@ end
         dim::Dimension=LAST - 1,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
 The arrays joined along the dimension dim, on which alone their sizes may differ.
@@ -220,14 +221,16 @@ The arrays joined along the dimension dim, on which alone their sizes may differ
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+- `num_args`: The number of inputs, which need not be given.
 """
 function concat(
     data::SymbolicNode...;
     dim::Dimension=LAST - 1,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::SymbolicNode
-    return call_located("sym.Concat", data, to_wire(AXIS, dim), name, attr)
+    return call_located("sym.Concat", data, to_wire(AXIS, dim), name, attr, num_args)
 end
 
 """
@@ -236,6 +239,7 @@ end
         axis::Dimension=LAST,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
+        num_args::Union{Nothing,Integer}=nothing,
     ) -> SymbolicNode
 
 Arrays of one shape joined along a new dimension.
@@ -243,14 +247,16 @@ Arrays of one shape joined along a new dimension.
 - `data`: Such as a `Vector{SymbolicNode}`.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
+- `num_args`: The number of inputs, which need not be given.
 """
 function stack(
     data::SymbolicNode...;
     axis::Dimension=LAST,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
+    num_args::Union{Nothing,Integer}=nothing,
 )::SymbolicNode
-    return call_located("sym.stack", data, to_wire(AXIS, axis), name, attr)
+    return call_located("sym.stack", data, to_wire(AXIS, axis), name, attr, num_args)
 end
 
 """

@@ -25,6 +25,7 @@ calls =
                 .& #workspace :=? optional "workspace" readInt request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),
@@ -201,6 +202,7 @@ calls =
                 .& #workspace :=? optional "workspace" readInt request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),

@@ -29,6 +29,7 @@ calls =
             ( #stop :=? optional "stop" (orNull readDouble) request
                 .& #step :=? optional "step" readDouble request
                 .& #repeat :=? optional "repeat" readInt request
+                .& #infer_range :=? optional "infer_range" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #dtype :=? optional "dtype" readDType request
                 .& Nil

@@ -46,6 +46,7 @@ calls =
             ( #args :=? optional "args" (listOf (object @NDArray)) request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),
@@ -84,6 +85,7 @@ calls =
             ( #args :=? optional "args" (listOf (object @Symbol)) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     )

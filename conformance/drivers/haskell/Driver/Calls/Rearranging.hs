@@ -133,6 +133,7 @@ calls =
                 .& #center_crop :=? optional "center_crop" readBool request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),
@@ -256,6 +257,7 @@ calls =
                 .& #center_crop :=? optional "center_crop" readBool request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),

@@ -112,6 +112,7 @@ calls =
                 .& #dim :=? optional "dim" readInt request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),
@@ -123,6 +124,7 @@ calls =
                 .& #axis :=? optional "axis" readInt request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),
@@ -251,6 +253,7 @@ calls =
                 .& #dim :=? optional "dim" readInt request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),
@@ -262,6 +265,7 @@ calls =
                 .& #axis :=? optional "axis" readInt request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
+                .& #num_args :=? optional "num_args" (orNull readInt) request
                 .& Nil
             )
     ),

@@ -25,18 +25,25 @@ import MXLoom.Internal.Vocabulary
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 addN ::
   HasCallStack =>
   Args
     '[ Optional "args" [NDArray],
        Optional "out" (Maybe OneOrMore),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO NDArray
 addN named' =
   Call.run
     "nd.add_n"
-    [Call.named "args" named', Call.named "out" named', Call.named "name" named']
+    [ Call.named "args" named',
+      Call.named "out" named',
+      Call.named "name" named',
+      Call.named "num_args" named'
+    ]
 
 -- | The data in another dtype. A float that becomes an integer is rounded towards zero.
 --

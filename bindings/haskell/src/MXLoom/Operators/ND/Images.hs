@@ -34,6 +34,8 @@ import MXLoom.Internal.Vocabulary
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 upSampling ::
   HasCallStack =>
   Args
@@ -44,7 +46,8 @@ upSampling ::
        Optional "multi_input_mode" UpSamplingJoin,
        Optional "workspace" Int,
        Optional "out" (Maybe OneOrMore),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO NDArray
 upSampling named' =
@@ -57,7 +60,8 @@ upSampling named' =
       Call.named "multi_input_mode" named',
       Call.named "workspace" named',
       Call.named "out" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "num_args" named'
     ]
 
 -- | For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.

@@ -95,15 +95,22 @@ batchDot named' =
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 khatriRao ::
   HasCallStack =>
   Args
     '[ Optional "args" [NDArray],
        Optional "out" (Maybe OneOrMore),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO NDArray
 khatriRao named' =
   Call.run
     "nd.khatri_rao"
-    [Call.named "args" named', Call.named "out" named', Call.named "name" named']
+    [ Call.named "args" named',
+      Call.named "out" named',
+      Call.named "name" named',
+      Call.named "num_args" named'
+    ]

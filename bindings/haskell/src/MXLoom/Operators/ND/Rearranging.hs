@@ -276,6 +276,8 @@ sliceLike named' =
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 crop ::
   HasCallStack =>
   Args
@@ -284,7 +286,8 @@ crop ::
        Optional "h_w" Shape,
        Optional "center_crop" Bool,
        Optional "out" (Maybe OneOrMore),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO NDArray
 crop named' =
@@ -295,5 +298,6 @@ crop named' =
       Call.named "h_w" named',
       Call.named "center_crop" named',
       Call.named "out" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "num_args" named'
     ]

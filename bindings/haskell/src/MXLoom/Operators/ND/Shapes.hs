@@ -233,13 +233,16 @@ tile named' =
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 concat ::
   HasCallStack =>
   Args
     '[ Optional "data" [NDArray],
        Optional "dim" Int,
        Optional "out" (Maybe OneOrMore),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO NDArray
 concat named' =
@@ -248,7 +251,8 @@ concat named' =
     [ Call.named "data" named',
       Call.named "dim" named',
       Call.named "out" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "num_args" named'
     ]
 
 -- | Arrays of one shape joined along a new axis.
@@ -258,13 +262,16 @@ concat named' =
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 stack ::
   HasCallStack =>
   Args
     '[ Optional "data" [NDArray],
        Optional "axis" Int,
        Optional "out" (Maybe OneOrMore),
-       Optional "name" (Maybe String)
+       Optional "name" (Maybe String),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO NDArray
 stack named' =
@@ -273,7 +280,8 @@ stack named' =
     [ Call.named "data" named',
       Call.named "axis" named',
       Call.named "out" named',
-      Call.named "name" named'
+      Call.named "name" named',
+      Call.named "num_args" named'
     ]
 
 -- | The data cut along an axis into num_outputs equal parts.

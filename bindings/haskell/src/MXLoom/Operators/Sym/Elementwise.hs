@@ -25,18 +25,25 @@ import MXLoom.Internal.Vocabulary
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 addN ::
   HasCallStack =>
   Args
     '[ Optional "args" [Symbol],
        Optional "name" (Maybe String),
-       Optional "attr" (Maybe [(String, String)])
+       Optional "attr" (Maybe [(String, String)]),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO Symbol
 addN named' =
   Call.runLocated
     "sym.add_n"
-    [Call.named "args" named', Call.named "name" named', Call.named "attr" named']
+    [ Call.named "args" named',
+      Call.named "name" named',
+      Call.named "attr" named',
+      Call.named "num_args" named'
+    ]
 
 -- | The data in another dtype. A float that becomes an integer is rounded towards zero.
 --

@@ -34,6 +34,8 @@ import MXLoom.Internal.Vocabulary
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 upSampling ::
   HasCallStack =>
   Args
@@ -44,7 +46,8 @@ upSampling ::
        Optional "multi_input_mode" UpSamplingJoin,
        Optional "workspace" Int,
        Optional "name" (Maybe String),
-       Optional "attr" (Maybe [(String, String)])
+       Optional "attr" (Maybe [(String, String)]),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO Symbol
 upSampling named' =
@@ -57,7 +60,8 @@ upSampling named' =
       Call.named "multi_input_mode" named',
       Call.named "workspace" named',
       Call.named "name" named',
-      Call.named "attr" named'
+      Call.named "attr" named',
+      Call.named "num_args" named'
     ]
 
 -- | For each pixel, the x and y from -1 to 1 at which BilinearSampler should read.

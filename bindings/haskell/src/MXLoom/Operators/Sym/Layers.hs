@@ -153,7 +153,7 @@ leakyReLu named' =
 --
 -- [@#cudnn_off@] Changes nothing. By default @False@.
 --
--- [@#layout@] Only those with the channels after the batch are offered.
+-- [@#layout@] That of the weight too. By default the channels follow the batch.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -604,7 +604,7 @@ softmaxActivation named' =
 --
 -- [@#cudnn_off@] Changes nothing. By default @False@.
 --
--- [@#layout@] Only those with the channels after the batch are offered.
+-- [@#layout@] That of the weight too. By default the channels follow the batch.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

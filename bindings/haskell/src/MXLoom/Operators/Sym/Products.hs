@@ -95,15 +95,22 @@ batchDot named' =
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 khatriRao ::
   HasCallStack =>
   Args
     '[ Optional "args" [Symbol],
        Optional "name" (Maybe String),
-       Optional "attr" (Maybe [(String, String)])
+       Optional "attr" (Maybe [(String, String)]),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO Symbol
 khatriRao named' =
   Call.runLocated
     "sym.khatri_rao"
-    [Call.named "args" named', Call.named "name" named', Call.named "attr" named']
+    [ Call.named "args" named',
+      Call.named "name" named',
+      Call.named "attr" named',
+      Call.named "num_args" named'
+    ]

@@ -276,6 +276,8 @@ sliceLike named' =
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 crop ::
   HasCallStack =>
   Args
@@ -284,7 +286,8 @@ crop ::
        Optional "h_w" Shape,
        Optional "center_crop" Bool,
        Optional "name" (Maybe String),
-       Optional "attr" (Maybe [(String, String)])
+       Optional "attr" (Maybe [(String, String)]),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO Symbol
 crop named' =
@@ -295,5 +298,6 @@ crop named' =
       Call.named "h_w" named',
       Call.named "center_crop" named',
       Call.named "name" named',
-      Call.named "attr" named'
+      Call.named "attr" named',
+      Call.named "num_args" named'
     ]

@@ -233,13 +233,16 @@ tile named' =
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 concat ::
   HasCallStack =>
   Args
     '[ Optional "data" [Symbol],
        Optional "dim" Int,
        Optional "name" (Maybe String),
-       Optional "attr" (Maybe [(String, String)])
+       Optional "attr" (Maybe [(String, String)]),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO Symbol
 concat named' =
@@ -248,7 +251,8 @@ concat named' =
     [ Call.named "data" named',
       Call.named "dim" named',
       Call.named "name" named',
-      Call.named "attr" named'
+      Call.named "attr" named',
+      Call.named "num_args" named'
     ]
 
 -- | Arrays of one shape joined along a new axis.
@@ -258,13 +262,16 @@ concat named' =
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
+--
+-- [@#num_args@] The number of inputs, which need not be given.
 stack ::
   HasCallStack =>
   Args
     '[ Optional "data" [Symbol],
        Optional "axis" Int,
        Optional "name" (Maybe String),
-       Optional "attr" (Maybe [(String, String)])
+       Optional "attr" (Maybe [(String, String)]),
+       Optional "num_args" (Maybe Int)
      ] ->
   IO Symbol
 stack named' =
@@ -273,7 +280,8 @@ stack named' =
     [ Call.named "data" named',
       Call.named "axis" named',
       Call.named "name" named',
-      Call.named "attr" named'
+      Call.named "attr" named',
+      Call.named "num_args" named'
     ]
 
 -- | The data cut along an axis into num_outputs equal parts.

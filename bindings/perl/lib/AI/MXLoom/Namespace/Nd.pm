@@ -2153,7 +2153,7 @@ Returns C<< NDArray >>.
 
 =head2 add_n
 
-    mx->nd->add_n( @args, out => undef, name => undef )
+    mx->nd->add_n( @args, out => undef, name => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -2168,6 +2168,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -2284,7 +2288,8 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 =head2 UpSampling
 
     mx->nd->UpSampling( @data, scale => $scale, num_filter => 0, sample_type => $sample_type,
-        multi_input_mode => 'concat', workspace => 512, out => undef, name => undef )
+        multi_input_mode => 'concat', workspace => 512, out => undef, name => undef,
+        num_args => undef )
 
 Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
 brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -2314,6 +2319,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -2893,7 +2902,7 @@ Changes nothing.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+That of the weight too. By default the channels follow the batch.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -3351,7 +3360,7 @@ Changes nothing.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+That of the weight too. By default the channels follow the batch.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -4499,7 +4508,7 @@ Returns C<< NDArray >>.
 
 =head2 khatri_rao
 
-    mx->nd->khatri_rao( @args, out => undef, name => undef )
+    mx->nd->khatri_rao( @args, out => undef, name => undef, num_args => undef )
 
 The Kronecker product of the columns of row-major matrices, column by column.
 
@@ -4514,6 +4523,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -4772,7 +4785,7 @@ Returns C<< NDArray >>.
 =head2 Crop
 
     mx->nd->Crop( @data, offset => [0, 0], h_w => [0, 0], center_crop => 0, out => undef,
-        name => undef )
+        name => undef, num_args => undef )
 
 A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -4795,6 +4808,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -6388,7 +6405,7 @@ Returns C<< NDArray >>.
 
 =head2 Concat
 
-    mx->nd->Concat( @data, dim => 1, out => undef, name => undef )
+    mx->nd->Concat( @data, dim => 1, out => undef, name => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -6406,6 +6423,10 @@ Where to write the result.
 
 Ignored, so that one piece of code serves arrays and symbols.
 
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
+
 =back
 
 Returns C<< NDArray >>.
@@ -6414,7 +6435,7 @@ Also called C<concat>.
 
 =head2 stack
 
-    mx->nd->stack( @data, axis => 0, out => undef, name => undef )
+    mx->nd->stack( @data, axis => 0, out => undef, name => undef, num_args => undef )
 
 Arrays of one shape joined along a new axis.
 
@@ -6431,6 +6452,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

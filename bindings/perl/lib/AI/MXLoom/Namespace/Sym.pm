@@ -405,8 +405,8 @@ Returns C<< Symbol >>.
 
 =head2 arange
 
-    mx->sym->arange( $start, stop => undef, step => 1.0, repeat => 1, name => undef,
-        dtype => 'float32' )
+    mx->sym->arange( $start, stop => undef, step => 1.0, repeat => 1, infer_range => 0,
+        name => undef, dtype => 'float32' )
 
 Evenly spaced values below C<stop>, each C<repeat> times. A lone C<start> is the stop.
 
@@ -419,6 +419,10 @@ Evenly spaced values below C<stop>, each C<repeat> times. A lone C<start> is the
 =item C<< step >>: C<< Num >>
 
 =item C<< repeat >>: C<< Int >>
+
+=item C<< infer_range >>: C<< Bool >>
+
+Without C<stop>, the consumers decide the length.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -2197,7 +2201,7 @@ Returns C<< Symbol >>.
 
 =head2 add_n
 
-    mx->sym->add_n( @args, name => undef, attr => undef )
+    mx->sym->add_n( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -2212,6 +2216,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -2219,7 +2227,7 @@ Returns C<< Symbol >>.
 
 =head2 ElementWiseSum
 
-    mx->sym->ElementWiseSum( @args, name => undef, attr => undef )
+    mx->sym->ElementWiseSum( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -2234,6 +2242,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -2348,7 +2360,8 @@ Returns C<< Symbol >>.
 =head2 UpSampling
 
     mx->sym->UpSampling( @data, scale => $scale, num_filter => 0, sample_type => $sample_type,
-        multi_input_mode => 'concat', workspace => 512, name => undef, attr => undef )
+        multi_input_mode => 'concat', workspace => 512, name => undef, attr => undef,
+        num_args => undef )
 
 Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
 brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -2378,6 +2391,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -3021,7 +3038,7 @@ Changes nothing.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+That of the weight too. By default the channels follow the batch.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -3479,7 +3496,7 @@ Changes nothing.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+That of the weight too. By default the channels follow the batch.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -4719,7 +4736,7 @@ Returns C<< Symbol >>.
 
 =head2 khatri_rao
 
-    mx->sym->khatri_rao( @args, name => undef, attr => undef )
+    mx->sym->khatri_rao( @args, name => undef, attr => undef, num_args => undef )
 
 The Kronecker product of the columns of row-major matrices, column by column.
 
@@ -4734,6 +4751,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -5043,7 +5064,7 @@ Returns C<< Symbol >>.
 =head2 Crop
 
     mx->sym->Crop( @data, offset => [0, 0], h_w => [0, 0], center_crop => 0, name => undef,
-        attr => undef )
+        attr => undef, num_args => undef )
 
 A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -5066,6 +5087,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -6897,7 +6922,7 @@ Returns C<< Symbol >>.
 
 =head2 Concat
 
-    mx->sym->Concat( @data, dim => 1, name => undef, attr => undef )
+    mx->sym->Concat( @data, dim => 1, name => undef, attr => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -6915,6 +6940,10 @@ The node's name; by default the operator's with a counter.
 
 Attributes for the node.
 
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
+
 =back
 
 Returns C<< Symbol >>.
@@ -6923,7 +6952,7 @@ Also called C<concat>.
 
 =head2 stack
 
-    mx->sym->stack( @data, axis => 0, name => undef, attr => undef )
+    mx->sym->stack( @data, axis => 0, name => undef, attr => undef, num_args => undef )
 
 Arrays of one shape joined along a new axis.
 
@@ -6940,6 +6969,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

@@ -446,7 +446,7 @@ Returns C<< NDArray >>.
 
 =head2 add_n
 
-    mx->nd->sparse->add_n( @args, out => undef, name => undef )
+    mx->nd->sparse->add_n( @args, out => undef, name => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -461,6 +461,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -874,7 +878,7 @@ Returns C<< NDArray >>.
 
 =head2 Concat
 
-    mx->nd->sparse->Concat( @data, dim => 1, out => undef, name => undef )
+    mx->nd->sparse->Concat( @data, dim => 1, out => undef, name => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -891,6 +895,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

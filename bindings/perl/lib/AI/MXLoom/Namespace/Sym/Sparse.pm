@@ -340,7 +340,7 @@ Returns C<< Symbol >>.
 
 =head2 add_n
 
-    mx->sym->sparse->add_n( @args, name => undef, attr => undef )
+    mx->sym->sparse->add_n( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -355,6 +355,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -362,7 +366,7 @@ Returns C<< Symbol >>.
 
 =head2 ElementWiseSum
 
-    mx->sym->sparse->ElementWiseSum( @args, name => undef, attr => undef )
+    mx->sym->sparse->ElementWiseSum( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -377,6 +381,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -819,7 +827,7 @@ Returns C<< Symbol >>.
 
 =head2 Concat
 
-    mx->sym->sparse->Concat( @data, dim => 1, name => undef, attr => undef )
+    mx->sym->sparse->Concat( @data, dim => 1, name => undef, attr => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -836,6 +844,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
