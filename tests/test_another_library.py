@@ -9,7 +9,7 @@ import pytest
 
 from mxloom_generator.loader import load_library
 from mxloom_generator.typesystem import Category, ListOf, Named, Primitive, walk
-from mxloom_toolchain.languages import languages_of
+from mxloom_toolchain.languages import BINDINGS, languages_of
 
 PANTRY = Path(__file__).parents[1] / "examples" / "pantry"
 BARE = "library: {name: bare_minimum, doc: Nothing at all., version: 0.0.1}\n"
@@ -80,6 +80,21 @@ def test_it_shares_a_process_with_mxloom(built, tmp_path):
         "print(pantry.baking.totals(mx.nd.ones((2, 3)), 0), pantry.base.live_handles())\n"
     )
     assert mxloom("run", "--project", built, tmp_path / "both.py") == "[2. 2. 2.] 0\n"
+
+
+@pytest.mark.slow
+def test_the_manuals_library(tmp_path, skipping_if_unavailable, monkeypatch):
+    with skipping_if_unavailable():
+        BINDINGS["perl"].toolchain()
+    page = (PANTRY.parents[1] / "docs" / "your-own-library.md").read_text()
+    files = re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.DOTALL)
+    for name, text in [*files, ("runtime/greetings_runtime/__init__.py", "")]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"(?m)^mxloom (.*?)(?: +# (.*))?$", page)
+    printed = [mxloom(*command.split()) for command, _ in commands]
+    assert printed[1:] == [f"{commands[1][1]}\n", "dist/Greetings.jl-1.0.0.tar.gz\n"]
 
 
 @pytest.mark.exhaustive

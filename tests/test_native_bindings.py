@@ -141,7 +141,7 @@ def test_perldoc(pantry, toolchain_of):
     lib = pantry / "bindings" / "perl" / "lib"
     render = "Pod::Text->new( errors => 'die', utf8 => 1 )->parse_from_file(@ARGV)"
     shown = perl.command(perl.program, "-MPod::Text", "-e", render, lib / "Pantry.pm").check()
-    assert "kitchen->shout( text => " in shown and SIGNS in flat(shown)
+    assert "kitchen->shout( text => " in flat(shown) and SIGNS in flat(shown)
 
 
 @pytest.mark.slow
@@ -155,6 +155,8 @@ def test_xml_documentation(toolchain_of):
 @pytest.mark.slow
 def test_haddock(pantry, toolchain_of, tmp_path):
     _, ghc = toolchain_of("haskell")
+    if not ghc.program.with_name("haddock").exists():
+        pytest.skip("this GHC comes without Haddock")
     sources = pantry / "bindings" / "haskell" / "src"
     arguments = ("--hoogle", "--package-name=pantry", "-o", tmp_path, f"--optghc=-i{sources}")
     ghc.command(

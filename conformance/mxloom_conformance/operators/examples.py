@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_conformance.checker import Checker
+from mxloom_conformance.model.trace import UnspecifiedError
 from mxloom_conformance.operators import running
 from mxloom_conformance.operators.cases import Case
 from mxloom_conformance.operators.verifying import spellings
@@ -15,6 +16,9 @@ from mxloom_generator.model import Operator
 
 def verify_example(operator: Operator, check: Checker) -> None:
     """On arrays and in a graph, under every name that the driver serves."""
+    if check.session.absent:
+        # This is MXNet itself.
+        raise UnspecifiedError
     settings: dict[str, Any] = {name: _listed(value) for name, value in operator.example.items()}
     result, inputs = settings.pop("result"), {}
     for operand in (each for each in operator.inputs if each.name in settings):
@@ -27,8 +31,10 @@ def verify_example(operator: Operator, check: Checker) -> None:
     for key in in_graphs:
         node = running.attempt_node(check, case, key).handle()
         observed.append(running.in_graph(check, case, node))
+    # A graph that comes from JSON shows only the first of several outputs.
+    shows_first = in_graphs == [None] and (operator.variable_outputs or len(operator.outputs) > 1)
     for outputs in (each.outputs for each in observed):
-        results = result if len(outputs) > 1 else [result]
+        results = result[:1] if shows_first else result if len(outputs) > 1 else [result]
         for position, (output, expected) in enumerate(zip(outputs, results, strict=True)):
             check.close(f"output {position}", output.astype(np.float32), expected)
 

@@ -77,11 +77,11 @@ def _binding(library: Library, templates: Templates) -> Iterator[OutputFile]:
         "enums.hs.j2",
         enums=[declarations.enum(each) for each in library.enums.values()],
     )
-    yield module(
-        f"{internal}.Classes",
-        "classes.hs.j2",
-        classes=[declarations.object_class(library, each) for each in library.objects.values()],
-    )
+    parts = modules.class_modules(library)
+    yield module(f"{internal}.Classes", "classes.hs.j2", parts=parts)
+    for part in parts:
+        classes = [declarations.object_class(library, each) for each in part.classes]
+        yield module(part.name, "class_topic.hs.j2", part=part, classes=classes)
     yield module(
         f"{internal}.Types",
         "types.hs.j2",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 
 from mxloom_generator import model
 from mxloom_generator.model import Library, Role
@@ -49,6 +50,30 @@ class Layout:
     modules: list[Module]
     top_level: list[str]
     """The modules that the package's own module offers again."""
+
+
+@dataclass
+class ClassModule:
+    name: str
+    classes: list[model.ObjectClass] = field(default_factory=list)
+    imports: list[str] = field(default_factory=list)
+    """The modules of its classes' ancestors."""
+
+
+def class_modules(library: Library) -> list[ClassModule]:
+    """One for each topic, or a single one if topics extend each other's classes in a circle."""
+    prefix = f"{library.packages['haskell']}.Internal.Classes"
+    parts: dict[str, ClassModule] = {}
+    for cls in library.objects.values():
+        name, *needed = (f"{prefix}.{pascal_case(c.topic)}" for c in library.lineage(cls.name))
+        part = parts.setdefault(name, ClassModule(name))
+        part.classes.append(cls)
+        part.imports = sorted({*part.imports, *needed} - {name})
+    try:
+        TopologicalSorter({name: part.imports for name, part in parts.items()}).prepare()
+    except CycleError:
+        return [ClassModule(f"{prefix}.All", list(library.objects.values()))]
+    return [parts[name] for name in sorted(parts)]
 
 
 def layout(library: Library) -> Layout:

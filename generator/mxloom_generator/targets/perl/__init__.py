@@ -51,7 +51,9 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
             yield templates.file(f"{_BINDING}/{path}", f"support/{path}.j2")
 
     classes = [nodes.class_node(names, cls) for cls in library.objects.values()]
-    namespaces = [nodes.namespace_node(names, each) for each in library.namespaces.values()]
+    namespaces = [
+        node for each in library.namespaces.values() for node in nodes.namespace_nodes(names, each)
+    ]
     check_distinct(
         "Perl",
         [(node.package, node.location) for node in (*classes, *namespaces)]
@@ -71,9 +73,10 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
         types=tables.types(names),
         classes=tables.classes(names),
     )
-    yield module(
-        f"{names.root}::Internal::Signatures", "signatures.pm.j2", rows=tables.signatures(library)
-    )
+    index, signatures = f"{names.root}::Internal::Signatures", tables.signatures(library)
+    yield module(index, "signatures.pm.j2", topics=list(signatures))
+    for topic, rows in signatures.items():
+        yield module(f"{index}::{topic}", "topic_signatures.pm.j2", rows=rows)
 
 
 def _driver(names: Names, templates: Templates) -> Iterator[OutputFile]:

@@ -61,6 +61,9 @@ class Names:
             return f"{self.root}::{_IMPORTABLE[name]}"
         return "::".join((self.root, "Namespace", *map(pascal_case, name.split("."))))
 
+    def of_operators(self, namespace: str, topic: str) -> str:
+        return f"{self.root}::Operators::{pascal_case(namespace)}::{pascal_case(topic)}"
+
     def of_class(self, name: str) -> str:
         namespace = self.library.objects[name].namespace
         return f"{self.of_namespace(namespace if namespace in _IMPORTABLE else '')}::{name}"

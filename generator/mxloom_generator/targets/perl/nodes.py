@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from mxloom_generator.model import Function, Namespace, ObjectClass, Property, Role
 from mxloom_generator.problems import Location
@@ -78,7 +80,8 @@ def class_node(names: Names, cls: ObjectClass) -> Package:
     )
 
 
-def namespace_node(names: Names, namespace: Namespace) -> Package:
+def namespace_nodes(names: Names, namespace: Namespace) -> list[Package]:
+    """The namespace's package, after those from which it inherits its operators."""
     library, route = names.library, names.route(namespace.name)
     children = [
         each
@@ -99,20 +102,36 @@ def namespace_node(names: Names, namespace: Namespace) -> Package:
     subs = [
         *(_child(names, child, route) for child in children),
         *(_constructor(names, cls, namespace.name) for cls in classes),
-        *(_function(names, function, route) for function in functions),
+        *(_function(names, each, route) for each in functions if not each.operator),
     ]
-    return Package(
+    operators: dict[str, list[Sub]] = defaultdict(list)
+    for function in (each for each in functions if each.operator):
+        operators[function.topic].append(_function(names, function, route))
+    _distinct([*subs, *chain(*operators.values())], (*_RESERVED, "set_logger"))
+    parts = [
+        Package(
+            package=names.of_operators(namespace.name, topic),
+            location=namespace.location,
+            summary=f"the operators of the topic {topic}",
+            doc=f"These are methods of `{route}`.",
+            subs=tuple(own),
+        )
+        for topic, own in operators.items()
+    ]
+    whole = Package(
         package=names.of_namespace(namespace.name),
         location=namespace.location,
         summary=first_sentence(namespace.doc or library.doc),
         doc=namespace.doc or library.doc,
-        subs=_distinct(subs, (*_RESERVED, "set_logger")),
+        subs=tuple(subs),
+        parents=tuple(part.package for part in parts),
         uses=(
             *(names.of_namespace(child.name) for child in children),
             *(names.of_class(cls.name) for cls in classes),
         ),
         shorthand=names.shorthand(namespace.name),
     )
+    return [*parts, whole]
 
 
 def errors(names: Names) -> list[SmallClass]:

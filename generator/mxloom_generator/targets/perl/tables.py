@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mxloom_generator.model import Callback, Function, Library, Param
+from mxloom_generator.rendering import pascal_case
 from mxloom_generator.targets.perl.naming import TAKES_LENGTHS, Names
 from mxloom_generator.targets.perl.typemap import literal, notation
 from mxloom_generator.typesystem import Category, MapOf, Named, Primitive, Type
@@ -19,8 +21,12 @@ class ClassRow:
     overridable: tuple[tuple[str, str], ...]
 
 
-def signatures(library: Library) -> list[tuple[str, str]]:
-    return [(function.key, _signature(function)) for function in library.all_functions()]
+def signatures(library: Library) -> dict[str, list[tuple[str, str]]]:
+    """By topic."""
+    rows = defaultdict(list)
+    for function in library.all_functions():
+        rows[pascal_case(function.topic)].append((function.key, _signature(function)))
+    return dict(sorted(rows.items()))
 
 
 def types(names: Names) -> list[tuple[str, str]]:

@@ -60,7 +60,7 @@ def documented(names: Names, type_: Type) -> str:
 
 
 def _escape(found: re.Match[str]) -> str:
-    return f"\\N{{U+{ord(found[0]):X}}}"
+    return f"\\{found[0]}" if " " <= found[0] <= "~" else f"\\N{{U+{ord(found[0]):X}}}"
 
 
 def literal(value: Constant) -> str:
@@ -69,7 +69,7 @@ def literal(value: Constant) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(literal, value))}]"
     if isinstance(value, str) and not (value.isascii() and value.isprintable()):
-        return '"' + re.sub(r"[^\w ]", _escape, value, flags=re.ASCII) + '"'
+        return '"' + re.sub(r'["$@\\]|[^ -~]', _escape, value) + '"'
     if isinstance(value, float) and not math.isfinite(value):
         return literal(repr(value).replace("inf", "Inf").replace("nan", "NaN"))
     if isinstance(value, str):

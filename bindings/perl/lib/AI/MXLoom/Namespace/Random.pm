@@ -4,6 +4,10 @@ package AI::MXLoom::Namespace::Random;
 use v5.26;
 use warnings;
 
+use parent qw(
+  AI::MXLoom::Operators::Random::Sampling
+);
+
 use AI::MXLoom::Internal::Call;
 
 sub seed { return AI::MXLoom::Internal::Call::function( 'random.seed', @_ ) }
@@ -16,8 +20,6 @@ sub poisson { return AI::MXLoom::Internal::Call::function( 'nd.random.poisson', 
 sub negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.negative_binomial', @_ ) }
 sub generalized_negative_binomial { return AI::MXLoom::Internal::Call::function( 'nd.random.generalized_negative_binomial', @_ ) }
 sub randn { return AI::MXLoom::Internal::Call::function( 'nd.random.randn', @_ ) }
-sub multinomial { return AI::MXLoom::Internal::Call::function( 'nd.random.multinomial', @_ ) }
-sub shuffle { return AI::MXLoom::Internal::Call::function( 'nd.random.shuffle', @_ ) }
 
 1;
 
@@ -32,6 +34,16 @@ AI::MXLoom::Namespace::Random - Random arrays
 =head1 DESCRIPTION
 
 Random arrays. Those of C<nd.random> may have arrays for parameters.
+
+=head1 OPERATORS
+
+Each topic has a page of its own.
+
+=over
+
+=item L<AI::MXLoom::Operators::Random::Sampling>
+
+=back
 
 =head1 METHODS
 
@@ -258,61 +270,6 @@ Draws from the normal distribution, with the sizes as separate arguments.
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 
 =item C<< ctx >>: C<< Maybe[Context] >>
-
-=back
-
-Returns C<< NDArray >>.
-
-=head2 multinomial
-
-    mx->random->multinomial( $data, shape => [], get_prob => 0, dtype => 'int32', out => undef,
-        name => undef )
-
-Draws zero-based positions from each innermost line of probabilities, which sum to 1.
-
-=over
-
-=item C<< data >>: C<< NDArray >>
-
-=item C<< shape >>: C<< OneOrMany[Int] >>
-
-That of the draws from one line.
-
-=item C<< get_prob >>: C<< Bool >>
-
-Also give the logarithm of the probability of each draw.
-
-=item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
-
-=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
-
-Where to write the result.
-
-=item C<< name >>: C<< Maybe[Str] >>
-
-Ignored, so that one piece of code serves arrays and symbols.
-
-=back
-
-Returns C<< NDArray | ArrayRef[NDArray] >>.
-
-=head2 shuffle
-
-    mx->random->shuffle( $data, out => undef, name => undef )
-
-The samples of data in a random order.
-
-=over
-
-=item C<< data >>: C<< NDArray >>
-
-=item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
-
-Where to write the result.
-
-=item C<< name >>: C<< Maybe[Str] >>
-
-Ignored, so that one piece of code serves arrays and symbols.
 
 =back
 
