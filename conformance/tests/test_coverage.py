@@ -12,6 +12,7 @@ from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.results import Result
 from mxloom_conformance.runner import run_target
 from mxloom_conformance.scenarios import SCENARIOS
+from mxloom_toolchain import layout
 
 EVERYTHING = {"callbacks", "scopes", "collect", "subclasses", "static_members"}
 
@@ -49,6 +50,9 @@ def test_a_member_belongs_to_its_typing_family():
 def test_the_record_has_every_operator_of_mxnet():
     recorded = {name for name, cases in load_cases().items() if any(c.expected for c in cases)}
     declared = {operator.name for operator in coverage.library().operators}
+    # A public operator that MXNet lacks is held to its example instead.
+    (listed,) = layout.package("mxloom_generator").rglob("mxnet_names.txt")
+    declared = {n for n in declared if n.startswith("_") or n in listed.read_text().split()}
     assert declared - recorded == {
         "_adadelta_update",
         # MXNet has these for a GPU alone, or for sparse arrays alone.
