@@ -5,13 +5,13 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'nd.add_n' => ['@args:list<NDArray>= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.add_n' => ['@args:list<NDArray>= out:OneOrMore?= name:string?= num_args:int?=', 'NDArray'],
     'nd.Cast' => ['data:NDArray dtype:DType out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.where' => ['condition:NDArray x:NDArray y:NDArray out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.amp_cast' => ['data:NDArray dtype:DType out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.amp_multicast' => ['@data:list<NDArray>= num_outputs:int cast_narrow:bool= out:OneOrMore?= name:string?=', 'OneOrMore'],
-    'sym.add_n' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
-    'sym.ElementWiseSum' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.add_n' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?= num_args:int?=', 'Symbol', 'located'],
+    'sym.ElementWiseSum' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?= num_args:int?=', 'Symbol', 'located'],
     'sym.Cast' => ['data:Symbol?= dtype:DType name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.where' => ['condition:Symbol?= x:Symbol?= y:Symbol?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.amp_cast' => ['data:Symbol?= dtype:DType name:string?= attr:map<string,string>?=', 'Symbol', 'located'],

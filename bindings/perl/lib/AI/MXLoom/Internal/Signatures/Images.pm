@@ -5,7 +5,7 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'nd.UpSampling' => ['@data:list<NDArray>= scale:int num_filter:int= sample_type:UpSamplingType multi_input_mode:UpSamplingJoin= workspace:int= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.UpSampling' => ['@data:list<NDArray>= scale:int num_filter:int= sample_type:UpSamplingType multi_input_mode:UpSamplingJoin= workspace:int= out:OneOrMore?= name:string?= num_args:int?=', 'NDArray'],
     'nd.contrib.BilinearResize2D' => ['data:NDArray like:NDArray?= height:int= width:int= scale_height:float?= scale_width:float?= mode:ResizeMode= align_corners:bool= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.contrib.AdaptiveAvgPooling2D' => ['data:NDArray output_size:many<int>= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.GridGenerator' => ['data:NDArray transform_type:GridTransform target_shape:many<int>= out:OneOrMore?= name:string?=', 'NDArray'],
@@ -16,7 +16,7 @@ our %BY_KEY = (
     'nd.Correlation' => ['data1:NDArray data2:NDArray kernel_size:int= max_displacement:int= stride1:int= stride2:int= pad_size:int= is_multiply:bool= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.contrib.DeformableConvolution' => ['data:NDArray offset:NDArray weight:NDArray bias:NDArray?= kernel:many<int> stride:many<int>= dilate:many<int>= pad:many<int>= num_filter:int num_group:int= num_deformable_group:int= workspace:int= no_bias:bool= layout:Layout?= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.contrib.ModulatedDeformableConvolution' => ['data:NDArray offset:NDArray mask:NDArray weight:NDArray bias:NDArray?= kernel:many<int> stride:many<int>= dilate:many<int>= pad:many<int>= num_filter:int num_group:int= num_deformable_group:int= workspace:int= no_bias:bool= im2col_step:int= layout:Layout?= out:OneOrMore?= name:string?=', 'NDArray'],
-    'sym.UpSampling' => ['@data:list<Symbol>= scale:int num_filter:int= sample_type:UpSamplingType multi_input_mode:UpSamplingJoin= workspace:int= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.UpSampling' => ['@data:list<Symbol>= scale:int num_filter:int= sample_type:UpSamplingType multi_input_mode:UpSamplingJoin= workspace:int= name:string?= attr:map<string,string>?= num_args:int?=', 'Symbol', 'located'],
     'sym.contrib.BilinearResize2D' => ['data:Symbol?= like:Symbol?= height:int= width:int= scale_height:float?= scale_width:float?= mode:ResizeMode= align_corners:bool= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.contrib.AdaptiveAvgPooling2D' => ['data:Symbol?= output_size:many<int>= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.GridGenerator' => ['data:Symbol?= transform_type:GridTransform target_shape:many<int>= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],

@@ -6,7 +6,7 @@ use warnings;
 
 our %BY_KEY = (
     'sym.split_v2' => ['ary:Symbol indices_or_sections:SplitPoints axis:int= squeeze_axis:bool=', 'Symbol', 'located'],
-    'sym.arange' => ['start:float stop:float?= step:float= repeat:int= name:string?= dtype:DType=', 'Symbol', 'located'],
+    'sym.arange' => ['start:float stop:float?= step:float= repeat:int= infer_range:bool= name:string?= dtype:DType=', 'Symbol', 'located'],
     'sym.full' => ['shape:many<int> val:float dtype:DType= name:string?=', 'Symbol', 'located'],
 );
 

@@ -7,10 +7,10 @@ use warnings;
 our %BY_KEY = (
     'nd.dot' => ['lhs:NDArray rhs:NDArray transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= out:OneOrMore?= name:string?=', 'NDArray'],
     'nd.batch_dot' => ['lhs:NDArray rhs:NDArray transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= out:OneOrMore?= name:string?=', 'NDArray'],
-    'nd.khatri_rao' => ['@args:list<NDArray>= out:OneOrMore?= name:string?=', 'NDArray'],
+    'nd.khatri_rao' => ['@args:list<NDArray>= out:OneOrMore?= name:string?= num_args:int?=', 'NDArray'],
     'sym.dot' => ['lhs:Symbol?= rhs:Symbol?= transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
     'sym.batch_dot' => ['lhs:Symbol?= rhs:Symbol?= transpose_a:bool= transpose_b:bool= forward_stype:StorageType?= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
-    'sym.khatri_rao' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?=', 'Symbol', 'located'],
+    'sym.khatri_rao' => ['@args:list<Symbol>= name:string?= attr:map<string,string>?= num_args:int?=', 'Symbol', 'located'],
 );
 
 1;

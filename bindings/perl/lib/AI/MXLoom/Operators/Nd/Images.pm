@@ -33,7 +33,8 @@ These are methods of C<mx-E<gt>nd>.
 =head2 UpSampling
 
     mx->nd->UpSampling( @data, scale => $scale, num_filter => 0, sample_type => $sample_type,
-        multi_input_mode => 'concat', workspace => 512, out => undef, name => undef )
+        multi_input_mode => 'concat', workspace => 512, out => undef, name => undef,
+        num_args => undef )
 
 Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
 brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -63,6 +64,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

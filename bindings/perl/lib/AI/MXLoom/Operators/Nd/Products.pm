@@ -96,7 +96,7 @@ Returns C<< NDArray >>.
 
 =head2 khatri_rao
 
-    mx->nd->khatri_rao( @args, out => undef, name => undef )
+    mx->nd->khatri_rao( @args, out => undef, name => undef, num_args => undef )
 
 The Kronecker product of the columns of row-major matrices, column by column.
 
@@ -111,6 +111,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

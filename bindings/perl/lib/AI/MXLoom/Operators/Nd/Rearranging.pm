@@ -289,7 +289,7 @@ Returns C<< NDArray >>.
 =head2 Crop
 
     mx->nd->Crop( @data, offset => [0, 0], h_w => [0, 0], center_crop => 0, out => undef,
-        name => undef )
+        name => undef, num_args => undef )
 
 A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -312,6 +312,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

@@ -255,7 +255,7 @@ Returns C<< NDArray >>.
 
 =head2 Concat
 
-    mx->nd->Concat( @data, dim => 1, out => undef, name => undef )
+    mx->nd->Concat( @data, dim => 1, out => undef, name => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -273,6 +273,10 @@ Where to write the result.
 
 Ignored, so that one piece of code serves arrays and symbols.
 
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
+
 =back
 
 Returns C<< NDArray >>.
@@ -281,7 +285,7 @@ Also called C<concat>.
 
 =head2 stack
 
-    mx->nd->stack( @data, axis => 0, out => undef, name => undef )
+    mx->nd->stack( @data, axis => 0, out => undef, name => undef, num_args => undef )
 
 Arrays of one shape joined along a new axis.
 
@@ -298,6 +302,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

@@ -28,7 +28,7 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
 
 =head2 add_n
 
-    mx->nd->sparse->add_n( @args, out => undef, name => undef )
+    mx->nd->sparse->add_n( @args, out => undef, name => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -43,6 +43,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

@@ -27,7 +27,7 @@ These are methods of C<mx-E<gt>nd-E<gt>sparse>.
 
 =head2 Concat
 
-    mx->nd->sparse->Concat( @data, dim => 1, out => undef, name => undef )
+    mx->nd->sparse->Concat( @data, dim => 1, out => undef, name => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -44,6 +44,10 @@ Where to write the result.
 =item C<< name >>: C<< Maybe[Str] >>
 
 Ignored, so that one piece of code serves arrays and symbols.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

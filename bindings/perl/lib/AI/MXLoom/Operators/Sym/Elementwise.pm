@@ -32,7 +32,7 @@ These are methods of C<mx-E<gt>sym>.
 
 =head2 add_n
 
-    mx->sym->add_n( @args, name => undef, attr => undef )
+    mx->sym->add_n( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -47,6 +47,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -54,7 +58,7 @@ Returns C<< Symbol >>.
 
 =head2 ElementWiseSum
 
-    mx->sym->ElementWiseSum( @args, name => undef, attr => undef )
+    mx->sym->ElementWiseSum( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -69,6 +73,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

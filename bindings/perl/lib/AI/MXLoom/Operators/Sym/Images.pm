@@ -33,7 +33,8 @@ These are methods of C<mx-E<gt>sym>.
 =head2 UpSampling
 
     mx->sym->UpSampling( @data, scale => $scale, num_filter => 0, sample_type => $sample_type,
-        multi_input_mode => 'concat', workspace => 512, name => undef, attr => undef )
+        multi_input_mode => 'concat', workspace => 512, name => undef, attr => undef,
+        num_args => undef )
 
 Images that are scale times as high and wide. The nearest kind takes any number of inputs, and
 brings all to the size of the first. The bilinear kind takes data and a weight.
@@ -63,6 +64,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

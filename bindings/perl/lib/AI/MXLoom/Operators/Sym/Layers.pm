@@ -201,7 +201,7 @@ Changes nothing.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+That of the weight too. By default the channels follow the batch.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -659,7 +659,7 @@ Changes nothing.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
-Only those with the channels after the batch are offered.
+That of the weight too. By default the channels follow the batch.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

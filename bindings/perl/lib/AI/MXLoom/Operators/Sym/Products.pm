@@ -96,7 +96,7 @@ Returns C<< Symbol >>.
 
 =head2 khatri_rao
 
-    mx->sym->khatri_rao( @args, name => undef, attr => undef )
+    mx->sym->khatri_rao( @args, name => undef, attr => undef, num_args => undef )
 
 The Kronecker product of the columns of row-major matrices, column by column.
 
@@ -111,6 +111,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

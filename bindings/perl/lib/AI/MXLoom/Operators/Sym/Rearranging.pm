@@ -340,7 +340,7 @@ Returns C<< Symbol >>.
 =head2 Crop
 
     mx->sym->Crop( @data, offset => [0, 0], h_w => [0, 0], center_crop => 0, name => undef,
-        attr => undef )
+        attr => undef, num_args => undef )
 
 A part of the first input's images, with the sizes h_w or those of a second input.
 
@@ -363,6 +363,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

@@ -279,7 +279,7 @@ Returns C<< Symbol >>.
 
 =head2 Concat
 
-    mx->sym->Concat( @data, dim => 1, name => undef, attr => undef )
+    mx->sym->Concat( @data, dim => 1, name => undef, attr => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -297,6 +297,10 @@ The node's name; by default the operator's with a counter.
 
 Attributes for the node.
 
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
+
 =back
 
 Returns C<< Symbol >>.
@@ -305,7 +309,7 @@ Also called C<concat>.
 
 =head2 stack
 
-    mx->sym->stack( @data, axis => 0, name => undef, attr => undef )
+    mx->sym->stack( @data, axis => 0, name => undef, attr => undef, num_args => undef )
 
 Arrays of one shape joined along a new axis.
 
@@ -322,6 +326,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

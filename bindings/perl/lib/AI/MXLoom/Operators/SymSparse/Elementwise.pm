@@ -28,7 +28,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
 =head2 add_n
 
-    mx->sym->sparse->add_n( @args, name => undef, attr => undef )
+    mx->sym->sparse->add_n( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -43,6 +43,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
@@ -50,7 +54,7 @@ Returns C<< Symbol >>.
 
 =head2 ElementWiseSum
 
-    mx->sym->sparse->ElementWiseSum( @args, name => undef, attr => undef )
+    mx->sym->sparse->ElementWiseSum( @args, name => undef, attr => undef, num_args => undef )
 
 The sum of any number of arrays of one shape.
 
@@ -65,6 +69,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 

@@ -27,7 +27,7 @@ These are methods of C<mx-E<gt>sym-E<gt>sparse>.
 
 =head2 Concat
 
-    mx->sym->sparse->Concat( @data, dim => 1, name => undef, attr => undef )
+    mx->sym->sparse->Concat( @data, dim => 1, name => undef, attr => undef, num_args => undef )
 
 The arrays joined along the axis dim, on which alone their sizes may differ.
 
@@ -44,6 +44,10 @@ The node's name; by default the operator's with a counter.
 =item C<< attr >>: C<< Maybe[HashRef[Str]] >>
 
 Attributes for the node.
+
+=item C<< num_args >>: C<< Maybe[Int] >>
+
+The number of inputs, which need not be given.
 
 =back
 
