@@ -65,7 +65,8 @@ def test_the_record_has_every_operator_of_mxnet():
 def test_a_difference_that_no_longer_occurs_fails_the_run():
     # To the suite, mxloom is an MXNet in which every difference has been fixed.
     fixed = dataclasses.replace(targets.binding("python"), unfixed=targets.mxnet().unfixed)
-    result = run_target(fixed, PROFILES["quick"], seed=0, parts=["scenarios"])
+    uncut = dataclasses.replace(PROFILES["quick"], cut_seconds=0)
+    result = run_target(fixed, uncut, seed=0, parts=["scenarios"])
     examples = {scenario.name for scenario in SCENARIOS if scenario.shows_difference}
     assert {failure.check for failure in result.failures} >= examples
     assert result.differences == []

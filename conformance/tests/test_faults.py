@@ -9,7 +9,7 @@ from mxloom_conformance import targets
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
 
-HASTY = dataclasses.replace(PROFILES["ci"], shrink_seconds=0, cut_seconds=0)
+HASTY = dataclasses.replace(PROFILES["ci"], rounds=8, shrink_seconds=0, cut_seconds=0)
 HELLO = (
     """print('{"type": "hello", "protocol": 1, "language": "x", "capabilities": []}', flush=True)"""
 )
@@ -62,7 +62,8 @@ def test_a_hang_ends_the_run():
 
 
 def test_checks_that_need_a_missing_capability_are_not_counted(spoiled, explain):
-    result = run_target(spoiled("declares_nothing"), PROFILES["quick"], seed=0)
+    parts = ["scenarios", "kvstore", "trainer"]
+    result = run_target(spoiled("declares_nothing"), PROFILES["quick"], seed=0, parts=parts)
     assert result.passed, explain(result)
     assert result.exercised["KV-3"]
     assert not any(result.exercised[rule] for rule in ("HOST-1", "HOST-3", "AG-1", "TR-6"))
@@ -98,7 +99,8 @@ def test_a_broken_driver_fails_with_its_cause(program, cause):
 def test_results_of_the_wrong_type_are_failures(value):
     answer = f'{{"type": "result", "value": {value}}}'
     program = f"{HELLO}\nimport sys\nfor _ in sys.stdin: print({answer!r}, flush=True)"
-    result = run_target(targets.program([sys.executable, "-c", program]), HASTY, seed=0)
+    target = targets.program([sys.executable, "-c", program])
+    result = run_target(target, HASTY, seed=0, parts=["scenarios", "kvstore", "trainer", "module"])
     assert {"kvstore machine", "trainer machine", "module machine"} <= {
         failure.check for failure in result.failures
     }

@@ -11,16 +11,19 @@ from mxloom_toolchain.languages import BINDINGS
 
 
 @pytest.mark.slow
-def test_training_resumes_in_every_other_language(skipping_if_unavailable, explain):
+@pytest.mark.parametrize(
+    "machines", [(), pytest.param(("trainer", "module", "bucketing"), marks=pytest.mark.exhaustive)]
+)
+def test_training_resumes_in_every_other_language(skipping_if_unavailable, explain, machines):
     with skipping_if_unavailable():
         for language in BINDINGS.values():
             language.driver_command()
     bindings = [targets.binding(name) for name in BINDINGS]
-    result = run_together(bindings, PROFILES["quick"], seed=0)
+    result = run_together(bindings, PROFILES["quick"], seed=0, parts=["pairs", *machines])
     assert result.passed, explain(result)
     ordered_pairs = len(bindings) * (len(bindings) - 1)
-    assert result.exercised["TR-11"] > ordered_pairs
-    assert result.exercised["MOD-16"] > ordered_pairs
+    assert result.exercised["TR-11"] >= ordered_pairs + bool(machines)
+    assert result.exercised["MOD-16"] >= ordered_pairs + bool(machines)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -35,7 +36,7 @@ def conform(folder, *arguments):
 
 def run_driver(source):
     target = targets.program([sys.executable, "-c", source])
-    return run_target(target, PROFILES["quick"], 0, parts=["scenarios"])
+    return run_target(target, replace(PROFILES["quick"], cut_seconds=0), 0, parts=["scenarios"])
 
 
 def test_the_manuals_driver_passes_and_the_rest_is_skipped(tmp_path):

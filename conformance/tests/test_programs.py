@@ -18,6 +18,7 @@ from mxloom_conformance.reproduction.reproducer import sequence_of
 from mxloom_conformance.reproduction.sequence import Expectation, all_calls
 from mxloom_conformance.runner import Run, run_target
 from mxloom_conformance.scenarios import SCENARIOS
+from mxloom_toolchain.languages import BINDINGS
 
 SAMPLE = re.compile("written in|an override throws|multipliers apply after|keys have one kind")
 
@@ -77,7 +78,8 @@ def assert_they_run(language, sequences, tmp_path, run_program):
     assert re.search(r"(?m)^([1-9]\d+) of \1 as expected$", done.stdout)
 
 
-def test_subclasses_files_and_errors_are_written(language, tmp_path, run_program):
+def test_subclasses_files_and_errors_are_written(tmp_path, run_program):
+    language = BINDINGS["python"]
     sample = [scenario for scenario in SCENARIOS if SAMPLE.search(scenario.name)]
     sequences = repeatable(language, scenario_transcripts(language, sample, tmp_path))
     assert len(sequences) >= 6

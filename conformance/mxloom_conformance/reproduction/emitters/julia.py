@@ -93,6 +93,9 @@ class Julia(Syntax):
         first = (
             self.table["types"][str(call.function.owner)] if role is Role.STATIC else call.receiver
         )
+        for name in (call.name, first if role is Role.STATIC else None):
+            if name:
+                self.used.add(f"MXLoom.{name.partition('.')[0]}")
         positional = ", ".join(filter(None, [first, *call.positional]))
         named = ", ".join(
             f"{name}={value}" if _is_name(name) else f"{self._symbol(name)} => {value}"

@@ -13,6 +13,7 @@ from mxloom_conformance.reproduction.emitters.syntax import Syntax
 from mxloom_conformance.reproduction.sequence import Sequence, nodes
 
 _COMMENT_WIDTH = 97
+_PACKAGE = "MXLoom."
 
 
 def write(syntax: Syntax, sequences: Iterable[Sequence], comment: str) -> str:
@@ -31,6 +32,7 @@ def write(syntax: Syntax, sequences: Iterable[Sequence], comment: str) -> str:
         bodies=numbered if bodies[1:] else {"reproduce": bodies[0]},
         checks=sum(bool(node.expectation) for each in sequences for node in nodes(each.calls)),
         used=syntax.used,
+        imports=sorted(name[len(_PACKAGE) :] for name in syntax.used if name.startswith(_PACKAGE)),
         classes=syntax.classes,
         errors=syntax.table["errors"].values(),
     )
