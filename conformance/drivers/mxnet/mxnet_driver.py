@@ -218,6 +218,12 @@ def _set_monitor_callback(executor: Any, args: dict[str, Any]) -> None:
     executor.set_monitor_callback(observer)
 
 
+def _as_tuples(dataset: Any) -> Any:
+    """MXNet wants tuples for fields and an IndexError at the end, and the protocol has neither."""
+    samples = (dataset[position] for position in range(len(dataset)))
+    return mx.gluon.data.SimpleDataset([tuple(s) if isinstance(s, list) else s for s in samples])
+
+
 def _register_operator(_: None, args: dict[str, Any]) -> None:
     # The suite's `infer_type` answers with names.
     codes = mx.operator._DTYPE_NP_TO_MX
@@ -255,7 +261,10 @@ def _calls() -> dict[str, Call]:
         "HybridSequential.layers": lambda sequence, _: list(sequence),
         "nd.sparse.from_csr": partial(_sparse, mx.nd.sparse.csr_matrix),
         "nd.sparse.from_rows": partial(_sparse, mx.nd.sparse.row_sparse_array),
-        "RowSparseNDArray.retain": lambda array, args: array.retain(args["indices"]),
+        # MXNet's method does not pass its own array on.
+        "RowSparseNDArray.retain": lambda array, args: mx.nd.sparse.retain(array, **args),
+        "Dataset.filter": lambda data, args: _as_tuples(data).filter(**args),
+        "Dataset.transform_first": lambda data, args: _as_tuples(data).transform_first(**args),
         "operator.register": _register_operator,
         "DataLoader.new": Loader,
         "Sampler.indices": lambda sampler, _: list(sampler),

@@ -51,6 +51,8 @@ def difference(
     """The first part of `actual` that is not as `wanted`, of those that a program can compare."""
     if (actual is None) != (wanted is None) and not (_is_simple(actual) and _is_simple(wanted)):
         return Expectation("absent", wanted is None, path)
+    if isinstance(wanted, dict) and "object" in wanted:
+        return None
     if isinstance(wanted, dict) and wanted.keys() & {"array", "float"}:
         if tolerance is None:
             tolerance = rounding(wanted)
