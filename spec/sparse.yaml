@@ -10,7 +10,8 @@ namespaces:
       nd.log1p, nd.log2, nd.LogisticRegressionOutput, nd.MAERegressionOutput, nd.MakeLoss, nd.mean,
       nd.negative, nd.norm, nd.radians, nd.relu, nd.rint, nd.round, nd.rsqrt, nd.sgd_mom_update,
       nd.sgd_update, nd.sigmoid, nd.sign, nd.sin, nd.sinh, nd.slice, nd.sqrt, nd.square, nd.BlockGrad, nd.sum,
-      nd.tan, nd.tanh, nd.trunc, nd.where, nd.zeros_like]
+      nd.tan, nd.tanh, nd.trunc, nd.where, nd.zeros_like,
+      nd.add, nd.subtract, nd.multiply, nd.divide]
 
 objects:
   RowSparseNDArray:

@@ -44,6 +44,8 @@ _OPERATORS_NOT_IN_MXNET = frozenset(
             for step in ("sgd", "sgd_mom")
         ),
         *("sym.sparse.adagrad_update", "sym.mp_lamb_update_phase2"),
+        # There it is another operator, which takes no settings.
+        "sym.make_loss",
     }
 )
 

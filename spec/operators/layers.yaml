@@ -174,10 +174,10 @@ operators:
       use_global_stats: bool = false
       output_mean_var: bool = false
       ndev: {type: int, default: 1, doc: Changes nothing.}
-      key: {type: string, default: "", doc: Changes nothing.}
+      key: {type: string, doc: MXNet needs it. It changes nothing.}
     variable_outputs: true
     kernel: normalization.ChannelsFirstBatchNorm
-    example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1], [-3]]}
+    example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, key: first, result: [[1], [-3]]}
 
   Dropout:
     doc: In training, sets each element to zero with probability p and divides the rest by 1 - p.

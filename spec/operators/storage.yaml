@@ -18,7 +18,8 @@ operators:
     doc: The data with another storage type. A graph computes it as dense.
     inputs: [data]
     params: {stype: StorageType}
-    kernel: elementwise.First
+    formulas: {output: data}
+    gradients: {data: grad}
     example: {data: [[1, 0]], stype: csr, result: [[1, 0]]}
 
   _sparse_retain:

@@ -157,8 +157,8 @@ operators:
     inputs: [weight, grad, {name: history, auxiliary: true}]
     params:
       lr: *lr
-      wd: *wd
       epsilon: float = 1.0e-7
+      wd: *wd
       rescale_grad: *rescale
       clip_gradient: *clip
     formulas:

@@ -223,7 +223,8 @@ mxl_value mxl_nd_contrib_BatchNormWithReLU(
 
 mxl_value mxl_nd_contrib_SyncBatchNorm(
     mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
-    mxl_NDArray moving_var, const mxl_nd_contrib_SyncBatchNorm_options *options, mxl_frame *frame)
+    mxl_NDArray moving_var, const char *key, const mxl_nd_contrib_SyncBatchNorm_options *options,
+    mxl_frame *frame)
 {
     static const mxl_nd_contrib_SyncBatchNorm_options mxl_defaults;
     if (!options)
@@ -240,7 +241,7 @@ mxl_value mxl_nd_contrib_SyncBatchNorm(
         {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
         {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
         {"ndev", &mxl__optional_int, &options->ndev, ZERO_IS_DEFAULT},
-        {"key", &mxl__string, &options->key, ZERO_IS_DEFAULT},
+        {"key", &mxl__string, &key, ZERO_IS_ITSELF},
         {"out", &mxl__value, &options->out, ZERO_IS_DEFAULT},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {0},
@@ -645,7 +646,7 @@ mxl_Symbol mxl_sym_contrib_BatchNormWithReLU(
 }
 
 mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
-    const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame)
+    const char *key, const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame)
 {
     static const mxl_sym_contrib_SyncBatchNorm_options mxl_defaults;
     if (!options)
@@ -662,7 +663,7 @@ mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
         {"use_global_stats", &mxl__optional_bool, &options->use_global_stats, ZERO_IS_DEFAULT},
         {"output_mean_var", &mxl__optional_bool, &options->output_mean_var, ZERO_IS_DEFAULT},
         {"ndev", &mxl__optional_int, &options->ndev, ZERO_IS_DEFAULT},
-        {"key", &mxl__string, &options->key, ZERO_IS_DEFAULT},
+        {"key", &mxl__string, &key, ZERO_IS_ITSELF},
         {"name", &mxl__string, &options->name, ZERO_IS_DEFAULT},
         {"attr", &mxl__map_of_string_to_string, &options->attr, ZERO_IS_DEFAULT},
         {0},

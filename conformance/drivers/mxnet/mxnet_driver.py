@@ -246,6 +246,7 @@ def _calls() -> dict[str, Call]:
     calls |= {
         "BaseModule.init_optimizer": _init_optimizer,
         "KVStore.set_updater": _set_updater,
+        "NDArray.broadcast_to": lambda array, args: mx.nd.broadcast_to(array, **args),
         "NDArray.broadcast_like": lambda array, args: mx.nd.broadcast_like(array, **args),
         "NDArray.assign": lambda array, args: array.__setitem__(slice(None), args["value"]),
         "NDArray.reshape": lambda array, args: array.reshape(args["shape"]),

@@ -11,6 +11,9 @@ from mxloom_conformance.operators.running import pattern
 from mxloom_conformance.protocol.values import Handle
 from mxloom_conformance.scenarios.registry import scenario
 
+_ARITHMETIC = (
+    "add subtract multiply divide modulo equal not_equal greater greater_equal lesser lesser_equal"
+)
 _SHAPE = (40, 100)
 _DISTRIBUTIONS: list[tuple[str, dict[str, float], float, float]] = [
     ("uniform", {"low": 2.0, "high": 8.0}, 5, 3),
@@ -85,6 +88,25 @@ def functions_stand_for_internal_operators(check: Checker) -> None:
     check.close("an array that was reset", array, np.zeros_like(data))
 
 
+@scenario("OP-8")
+def arithmetic_has_functions_too(check: Checker) -> None:
+    if not check.session.supports("dynamic_members"):
+        return
+    column, row = np.array([[2.0], [5.0]]), np.array([2.0, 3.0])
+    for name in _ARITHMETIC.split():
+        function = getattr(np, name.replace("lesser", "less").replace("modulo", "mod"))
+        for lhs, given in ((column, check.api.array(column)), (3.0, 3.0)):
+            result = check.api.make(f"nd.{name}", lhs=given, rhs=check.api.array(row))
+            check.close(name, result, function(lhs, row))
+
+
+@scenario("OP-14")
+def nodes_are_named_without_their_namespace(check: Checker) -> None:
+    with check.session.scope("name.restarted"):
+        for key, name in (("linalg.gemm2", "gemm20"), ("contrib.MultiBoxPrior", "multiboxprior0")):
+            check.has(check.api.make(f"sym.{key}"), "Symbol", name=name)
+
+
 @scenario("OP-14")
 def sparse_operators_work_on_rows(check: Checker) -> None:
     api, data = check.api, np.array([[3, 0], [0, 0], [0, -4]])
@@ -93,6 +115,12 @@ def sparse_operators_work_on_rows(check: Checker) -> None:
         return api.make("nd.cast_storage", data=api.array(values), stype="row_sparse")
 
     check.has(rows(data), "RowSparseNDArray", indices=np.array([0, 2]))
+    dense = api.array(data)
+    check.session.call("NDArray.attach_grad", dense)
+    with check.session.scope("autograd.record"):
+        stored = api.make("nd.cast_storage", data=dense, stype="row_sparse")
+    check.session.call("NDArray.backward", stored, out_grad=api.array(2 * data))
+    check.has(dense, "NDArray", grad=2 * data)
     variables = {name: api.variable(name) for name in ("data", "indices")}
     inputs = {"data": rows(data), "indices": api.array([2], dtype="int64")}
     retained = _evaluated(check, api.make("sym.sparse.retain", None, **variables), **inputs)

@@ -948,7 +948,7 @@ DEFINITIONS = [
             t.Param('use_global_stats', t.BOOL, False),
             t.Param('output_mean_var', t.BOOL, False),
             t.Param('ndev', t.INT, 1),
-            t.Param('key', t.STRING, ""),
+            t.Param('key', t.STRING),
         ],
     ),
     Definition(
@@ -2605,8 +2605,8 @@ DEFINITIONS = [
         inputs=[Input("weight"), Input("grad"), Input("history", auxiliary=True)],
         params=[
             t.Param('lr', t.FLOAT),
-            t.Param('wd', t.FLOAT, 0.0),
             t.Param('epsilon', t.FLOAT, 1e-07),
+            t.Param('wd', t.FLOAT, 0.0),
             t.Param('rescale_grad', t.FLOAT, 1.0),
             t.Param('clip_gradient', t.FLOAT, -1.0),
         ],

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.kernels.base import Shape
-from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.ndarray import arithmetic, imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.symbol import building
 from mxloom_runtime.symbol.symbol import Symbol
@@ -50,3 +51,16 @@ def arange_symbol(name: str | None, **settings: Any) -> Symbol:
 
 def full_symbol(shape: Shape, val: float, dtype: str, name: str | None) -> Symbol:
     return building.apply("_full", name=name, shape=shape, value=val, dtype=dtype)
+
+
+add = partial(arithmetic.combine, "add")
+subtract = partial(arithmetic.combine, "subtract")
+multiply = partial(arithmetic.combine, "multiply")
+divide = partial(arithmetic.combine, "divide")
+modulo = partial(arithmetic.combine, "modulo")
+equal = partial(arithmetic.combine, "equal")
+not_equal = partial(arithmetic.combine, "not_equal")
+greater = partial(arithmetic.combine, "greater")
+greater_equal = partial(arithmetic.combine, "greater_equal")
+lesser = partial(arithmetic.combine, "lesser")
+lesser_equal = partial(arithmetic.combine, "lesser_equal")

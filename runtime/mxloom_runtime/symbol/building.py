@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ from mxloom_runtime.symbol import json_reader, naming
 from mxloom_runtime.symbol.graph import Node, Output
 from mxloom_runtime.symbol.inference import STORAGE_TYPES
 from mxloom_runtime.symbol.symbol import Symbol
+
+_INNER = re.compile(r"^_(contrib|linalg|sparse|np|random(?=.*(_like|_pdf)))_")
+"""What MXNet leaves out when it names a node after a function of an inner namespace."""
 
 
 def var(
@@ -74,7 +78,7 @@ def node(
 def call_operator(name: str, arguments: Mapping[str, Any]) -> Symbol:
     operation = table.operation(name, arguments)
     inputs = table.operands(name, operation, arguments)
-    return node(operation, inputs, arguments["name"], arguments["attr"], hint=name)
+    return node(operation, inputs, arguments["name"], arguments["attr"], _INNER.sub("", name))
 
 
 def apply(operator: str, *inputs: Symbol, name: str | None = None, **settings: Any) -> Symbol:

@@ -74,6 +74,7 @@ def observe(case):
         del variables[-STATES_LEFT_OUT[name] :]
     symbol = function(mx.sym, name)(*variables, name="node", **settings)
     result["canonical"] = json.loads(symbol.tojson())["nodes"][-1]["op"]
+    result["outputs_of_our_graph"] = mx.sym.load_json(case["graph"]).list_outputs()
     result["output_count"] = int(np.diff(json.loads(symbol.tojson())["node_row_ptr"])[-1])
     result["output_names"] = [each[len("node_") :] for each in symbol.list_outputs()]
     # Given one shape alone, MXNet guesses for Concat and fails for many others.

@@ -14,6 +14,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mxloom_conformance.operators.recipes import RECIPES
+from mxloom_runtime.symbol import building
 from mxloom_toolchain.errors import ToolchainError
 
 MOST_CRASHES = 10
@@ -235,6 +236,11 @@ SMOOTH = [
 ]
 
 
+def graph_of(each):
+    variables = [building.var(f"in{number}") for number in range(len(each.inputs))]
+    return building.apply(each.name, *variables, name="node", **each.settings).tojson()
+
+
 @pytest.fixture(scope="module")
 def observed(oracle_python, harness, tmp_path_factory):
     requests = []
@@ -246,6 +252,7 @@ def observed(oracle_python, harness, tmp_path_factory):
                 "settings": each.settings,
                 "inputs": [[array.tolist(), array.dtype.name] for array in each.arrays()],
                 "constants": each.constants,
+                "graph": graph_of(each),
                 "heads": each.gradients and [head.tolist() for head in each.heads(outputs)],
             }
         )
@@ -283,6 +290,7 @@ def test_agrees_with_mxnet(number, each, observed, harness):
     outputs = subject.forward(*inputs, training=each.gradients)
     if "canonical" in expected:
         assert each.name == expected["canonical"]
+        assert expected["outputs_of_our_graph"] == [f"node_{n}" for n in expected["output_names"]]
         assert list(subject.kernel.output_names()) == expected["output_names"]
         count = len(outputs) + subject.kernel.hidden_outputs
         # A build with MKL-DNN counts a workspace for Pooling.

@@ -55,7 +55,7 @@ public static partial class NDContrib
 
     /// <summary>BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.</summary>
     /// <param name="ndev">Changes nothing.</param>
-    /// <param name="key">Changes nothing.</param>
+    /// <param name="key">MXNet needs it. It changes nothing.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static OneOrMore SyncBatchNorm(
@@ -64,13 +64,13 @@ public static partial class NDContrib
         NDArray beta,
         NDArray movingMean,
         NDArray movingVar,
+        string key,
         double eps = 0.001,
         double momentum = 0.9,
         bool fixGamma = true,
         bool useGlobalStats = false,
         bool outputMeanVar = false,
         long ndev = 1,
-        string key = "",
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<OneOrMore>(

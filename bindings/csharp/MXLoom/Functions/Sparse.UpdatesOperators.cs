@@ -15,13 +15,13 @@ public static partial class Sparse
         NDArray grad,
         NDArray history,
         double lr,
-        double wd = 0.0,
         double epsilon = 1e-07,
+        double wd = 0.0,
         double rescaleGrad = 1.0,
         double clipGradient = -1.0,
         OneOrMore? output = null,
         string? name = null) =>
         Calls.Call<NDArray>(
             "nd.sparse.adagrad_update",
-            [weight, grad, history, lr, wd, epsilon, rescaleGrad, clipGradient, output, name]);
+            [weight, grad, history, lr, epsilon, wd, rescaleGrad, clipGradient, output, name]);
 }

@@ -58,11 +58,12 @@ public static partial class SymContrib
 
     /// <summary>BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.</summary>
     /// <param name="ndev">Changes nothing.</param>
-    /// <param name="key">Changes nothing.</param>
+    /// <param name="key">MXNet needs it. It changes nothing.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SyncBatchNorm(
-        Symbol? data = null,
+        Symbol? data,
+        string key,
         Symbol? gamma = null,
         Symbol? beta = null,
         Symbol? movingMean = null,
@@ -73,7 +74,6 @@ public static partial class SymContrib
         bool useGlobalStats = false,
         bool outputMeanVar = false,
         long ndev = 1,
-        string key = "",
         string? name = null,
         IReadOnlyDictionary<string, string>? attr = null,
         [CallerFilePath] string callerFile = "",

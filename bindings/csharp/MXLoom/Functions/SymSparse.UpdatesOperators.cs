@@ -15,8 +15,8 @@ public static partial class SymSparse
         double lr,
         Symbol? grad = null,
         Symbol? history = null,
-        double wd = 0.0,
         double epsilon = 1e-07,
+        double wd = 0.0,
         double rescaleGrad = 1.0,
         double clipGradient = -1.0,
         string? name = null,
@@ -25,6 +25,6 @@ public static partial class SymSparse
         [CallerLineNumber] int callerLine = 0) =>
         Calls.Call<Symbol>(
             "sym.sparse.adagrad_update",
-            [weight, grad, history, lr, wd, epsilon, rescaleGrad, clipGradient, name, attr],
+            [weight, grad, history, lr, epsilon, wd, rescaleGrad, clipGradient, name, attr],
             new Origin(callerFile, callerLine));
 }

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from typing import Any, TYPE_CHECKING
 
-from mxloom._support.calls import call
+from mxloom._support.calls import REQUIRED, call
 
 if TYPE_CHECKING:
     from mxloom._api.types import NDArray, OneOrMore
@@ -75,7 +75,7 @@ def SyncBatchNorm(
     use_global_stats: bool = False,
     output_mean_var: bool = False,
     ndev: int = 1,
-    key: str = "",
+    key: str = REQUIRED,
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
@@ -84,7 +84,7 @@ def SyncBatchNorm(
 
     Args:
         ndev: Changes nothing.
-        key: Changes nothing.
+        key: MXNet needs it. It changes nothing.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

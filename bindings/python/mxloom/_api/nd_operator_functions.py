@@ -6,7 +6,7 @@ from typing import Any, TYPE_CHECKING
 from mxloom._support.calls import call
 
 if TYPE_CHECKING:
-    from mxloom._api.types import NDArray, SplitPoints
+    from mxloom._api.types import NDArray, Operand, SplitPoints
 
 
 def split_v2(
@@ -23,3 +23,58 @@ def reset_arrays(*data: NDArray, num_arrays: int | None = None) -> None:
         num_arrays: The number of arrays.
     """
     call("nd.reset_arrays", data, num_arrays)
+
+
+def add(lhs: Operand, rhs: Operand) -> NDArray:
+    """The sum of each pair, with broadcasting. One side may be a number."""
+    return call("nd.add", lhs, rhs)
+
+
+def subtract(lhs: Operand, rhs: Operand) -> NDArray:
+    """The difference of each pair, with broadcasting. One side may be a number."""
+    return call("nd.subtract", lhs, rhs)
+
+
+def multiply(lhs: Operand, rhs: Operand) -> NDArray:
+    """The product of each pair, with broadcasting. One side may be a number."""
+    return call("nd.multiply", lhs, rhs)
+
+
+def divide(lhs: Operand, rhs: Operand) -> NDArray:
+    """The quotient of each pair, with broadcasting. One side may be a number."""
+    return call("nd.divide", lhs, rhs)
+
+
+def modulo(lhs: Operand, rhs: Operand) -> NDArray:
+    """The remainder of each pair, with broadcasting. One side may be a number."""
+    return call("nd.modulo", lhs, rhs)
+
+
+def equal(lhs: Operand, rhs: Operand) -> NDArray:
+    """1 where lhs equals rhs and 0 elsewhere, with broadcasting. One side may be a number."""
+    return call("nd.equal", lhs, rhs)
+
+
+def not_equal(lhs: Operand, rhs: Operand) -> NDArray:
+    """1 where lhs differs from rhs and 0 elsewhere, with broadcasting. One side may be a number."""
+    return call("nd.not_equal", lhs, rhs)
+
+
+def greater(lhs: Operand, rhs: Operand) -> NDArray:
+    """1 where lhs is above rhs and 0 elsewhere, with broadcasting. One side may be a number."""
+    return call("nd.greater", lhs, rhs)
+
+
+def greater_equal(lhs: Operand, rhs: Operand) -> NDArray:
+    """1 where lhs is at least rhs and 0 elsewhere, with broadcasting. One side may be a number."""
+    return call("nd.greater_equal", lhs, rhs)
+
+
+def lesser(lhs: Operand, rhs: Operand) -> NDArray:
+    """1 where lhs is below rhs and 0 elsewhere, with broadcasting. One side may be a number."""
+    return call("nd.lesser", lhs, rhs)
+
+
+def lesser_equal(lhs: Operand, rhs: Operand) -> NDArray:
+    """1 where lhs is at most rhs and 0 elsewhere, with broadcasting. One side may be a number."""
+    return call("nd.lesser_equal", lhs, rhs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from mxloom._support.calls import call_located
+from mxloom._support.calls import REQUIRED, call_located
 
 if TYPE_CHECKING:
     from mxloom._api.types import Symbol
@@ -76,7 +76,7 @@ def SyncBatchNorm(
     use_global_stats: bool = False,
     output_mean_var: bool = False,
     ndev: int = 1,
-    key: str = "",
+    key: str = REQUIRED,
     name: str | None = None,
     attr: Mapping[str, str] | None = None,
 ) -> Symbol:
@@ -85,7 +85,7 @@ def SyncBatchNorm(
 
     Args:
         ndev: Changes nothing.
-        key: Changes nothing.
+        key: MXNet needs it. It changes nothing.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -20,6 +20,7 @@ from mxloom._api.nd_losses_operators import (
     MakeLoss,
     make_loss,
 )
+from mxloom._api.nd_operator_functions import add, divide, multiply, subtract
 from mxloom._api.nd_products_operators import dot
 from mxloom._api.nd_reduction_operators import mean, norm, sum, sum_axis
 from mxloom._api.nd_shapes_operators import Concat, concat
@@ -97,6 +98,7 @@ __all__ = [
     "abs",
     "adagrad_update",
     "adam_update",
+    "add",
     "add_n",
     "arccos",
     "arccosh",
@@ -120,6 +122,7 @@ __all__ = [
     "crop",
     "csr_matrix",
     "degrees",
+    "divide",
     "dot",
     "elemwise_add",
     "elemwise_div",
@@ -140,6 +143,7 @@ __all__ = [
     "log2",
     "make_loss",
     "mean",
+    "multiply",
     "negative",
     "norm",
     "radians",
@@ -159,6 +163,7 @@ __all__ = [
     "sqrt",
     "square",
     "stop_gradient",
+    "subtract",
     "sum",
     "sum_axis",
     "tan",

@@ -14,4 +14,48 @@ EXPORTS = [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('num_arrays', t.Optional(t.INT), None),
 ], None),
+    Export("nd.add", "function", "operators.functions.add", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.subtract", "function", "operators.functions.subtract", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.multiply", "function", "operators.functions.multiply", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.divide", "function", "operators.functions.divide", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.modulo", "function", "operators.functions.modulo", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.equal", "function", "operators.functions.equal", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.not_equal", "function", "operators.functions.not_equal", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.greater", "function", "operators.functions.greater", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.greater_equal", "function", "operators.functions.greater_equal", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.lesser", "function", "operators.functions.lesser", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
+    Export("nd.lesser_equal", "function", "operators.functions.lesser_equal", [
+        t.Param('lhs', t.Named('Operand')),
+        t.Param('rhs', t.Named('Operand')),
+], t.Named('NDArray')),
 ]

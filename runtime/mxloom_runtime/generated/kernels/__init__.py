@@ -268,7 +268,7 @@ KERNELS: dict[str, tuple[str, str]] = {
     "SliceChannel": (_HANDWRITTEN, "joining.SliceChannel"),
     "broadcast_like": (_HANDWRITTEN, "arrangement.BroadcastLike"),
     "_split_v2": (_HANDWRITTEN, "joining.Split"),
-    "cast_storage": (_HANDWRITTEN, "elementwise.First"),
+    "cast_storage": (_FORMULAS, "storage_formulas.CastStorage"),
     "_sparse_retain": (_HANDWRITTEN, "scattering.Retain"),
     "tan": (_FORMULAS, "transcendental_formulas.Tan"),
     "arcsin": (_FORMULAS, "transcendental_formulas.Arcsin"),

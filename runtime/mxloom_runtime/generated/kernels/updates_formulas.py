@@ -192,8 +192,8 @@ class SparseAdagradUpdate(Elementwise):
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, history = inputs
         lr = self.settings["lr"]
-        wd = self.settings["wd"]
         epsilon = self.settings["epsilon"]
+        wd = self.settings["wd"]
         rescale_grad = self.settings["rescale_grad"]
         clip_gradient = self.settings["clip_gradient"]
         clipped = limit(rescale_grad * grad, clip_gradient)

@@ -258,8 +258,6 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** Changes nothing. Default: 1. */
     mxl_optional_int ndev;
-    /** Changes nothing. Default: "". */
-    const char *key;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
     /** Ignored, so that one piece of code serves arrays and symbols. Default: none. */
@@ -269,11 +267,13 @@ typedef struct {
 /**
  * BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
  *
+ * @param key MXNet needs it. It changes nothing.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_SyncBatchNorm(
     mxl_NDArray data, mxl_NDArray gamma, mxl_NDArray beta, mxl_NDArray moving_mean,
-    mxl_NDArray moving_var, const mxl_nd_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
+    mxl_NDArray moving_var, const char *key, const mxl_nd_contrib_SyncBatchNorm_options *options,
+    mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.5. */
@@ -735,17 +735,19 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** Changes nothing. Default: 1. */
     mxl_optional_int ndev;
-    /** Changes nothing. Default: "". */
-    const char *key;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
     /** Attributes for the node. Default: none. */
     mxl_map_of_string_to_string attr;
 } mxl_sym_contrib_SyncBatchNorm_options;
 
-/** BatchNorm, for graphs that were trained on several devices. Each context uses its own batch. */
+/**
+ * BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+ *
+ * @param key MXNet needs it. It changes nothing.
+ */
 MXL_API mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
-    const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
+    const char *key, const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */

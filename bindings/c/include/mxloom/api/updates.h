@@ -250,10 +250,10 @@ MXL_API mxl_NDArray mxl_nd_signum_update(
     const mxl_nd_signum_update_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** The weight decay. Default: 0.0. */
-    mxl_optional_float wd;
     /** Default: 1e-07. */
     mxl_optional_float epsilon;
+    /** The weight decay. Default: 0.0. */
+    mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
@@ -661,10 +661,10 @@ typedef struct {
     mxl_Symbol grad;
     /** Default: none. */
     mxl_Symbol history;
-    /** The weight decay. Default: 0.0. */
-    mxl_optional_float wd;
     /** Default: 1e-07. */
     mxl_optional_float epsilon;
+    /** The weight decay. Default: 0.0. */
+    mxl_optional_float wd;
     /** Multiplies the gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */

@@ -89,7 +89,7 @@ end
         use_global_stats::Bool=false,
         output_mean_var::Bool=false,
         ndev::Integer=1,
-        key::AbstractString="",
+        key::AbstractString,
         out::Union{Nothing,NDArray,Items}=nothing,
         name::Union{Nothing,AbstractString}=nothing,
     ) -> Union{NDArray,Vector{NDArray}}
@@ -97,7 +97,7 @@ end
 BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
 
 - `ndev`: Changes nothing.
-- `key`: Changes nothing.
+- `key`: MXNet needs it. It changes nothing.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -113,7 +113,7 @@ function sync_batch_norm(
     use_global_stats::Bool=false,
     output_mean_var::Bool=false,
     ndev::Integer=1,
-    key::AbstractString="",
+    key::AbstractString,
     out::Union{Nothing,NDArray,Items}=nothing,
     name::Union{Nothing,AbstractString}=nothing,
 )::Union{NDArray,Vector{NDArray}}

@@ -86,7 +86,7 @@ end
         use_global_stats::Bool=false,
         output_mean_var::Bool=false,
         ndev::Integer=1,
-        key::AbstractString="",
+        key::AbstractString,
         name::Union{Nothing,AbstractString}=nothing,
         attr::Union{Nothing,Mapping}=nothing,
     ) -> SymbolicNode
@@ -94,7 +94,7 @@ end
 BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
 
 - `ndev`: Changes nothing.
-- `key`: Changes nothing.
+- `key`: MXNet needs it. It changes nothing.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -110,7 +110,7 @@ function sync_batch_norm(
     use_global_stats::Bool=false,
     output_mean_var::Bool=false,
     ndev::Integer=1,
-    key::AbstractString="",
+    key::AbstractString,
     name::Union{Nothing,AbstractString}=nothing,
     attr::Union{Nothing,Mapping}=nothing,
 )::SymbolicNode

@@ -190,7 +190,7 @@ calls =
                 .& #use_global_stats :=? optional "use_global_stats" readBool request
                 .& #output_mean_var :=? optional "output_mean_var" readBool request
                 .& #ndev :=? optional "ndev" readInt request
-                .& #key :=? optional "key" readString request
+                .& #key := given "key" readString request
                 .& #out :=? optional "out" (orNull readOneOrMore) request
                 .& #name :=? optional "name" (orNull readString) request
                 .& Nil
@@ -492,7 +492,7 @@ calls =
                 .& #use_global_stats :=? optional "use_global_stats" readBool request
                 .& #output_mean_var :=? optional "output_mean_var" readBool request
                 .& #ndev :=? optional "ndev" readInt request
-                .& #key :=? optional "key" readString request
+                .& #key := given "key" readString request
                 .& #name :=? optional "name" (orNull readString) request
                 .& #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& Nil

@@ -97,7 +97,7 @@ batchNormWithReLu named' =
 --
 -- [@#ndev@] Changes nothing. By default @1@.
 --
--- [@#key@] Changes nothing. By default @\"\"@.
+-- [@#key@] MXNet needs it. It changes nothing.
 --
 -- [@#out@] Where to write the result.
 --
@@ -116,7 +116,7 @@ syncBatchNorm ::
        Optional "use_global_stats" Bool,
        Optional "output_mean_var" Bool,
        Optional "ndev" Int,
-       Optional "key" String,
+       Required "key" String,
        Optional "out" (Maybe OneOrMore),
        Optional "name" (Maybe String)
      ] ->

@@ -20,9 +20,9 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#lr@] The learning rate.
 --
--- [@#wd@] The weight decay. By default @0.0@.
---
 -- [@#epsilon@] By default @1e-07@.
+--
+-- [@#wd@] The weight decay. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies the gradient first. By default @1.0@.
 --
@@ -38,8 +38,8 @@ adagradUpdate ::
        Optional "grad" (Maybe Symbol),
        Optional "history" (Maybe Symbol),
        Required "lr" Double,
-       Optional "wd" Double,
        Optional "epsilon" Double,
+       Optional "wd" Double,
        Optional "rescale_grad" Double,
        Optional "clip_gradient" Double,
        Optional "name" (Maybe String),
@@ -53,8 +53,8 @@ adagradUpdate named' =
       Call.named "grad" named',
       Call.named "history" named',
       Call.named "lr" named',
-      Call.named "wd" named',
       Call.named "epsilon" named',
+      Call.named "wd" named',
       Call.named "rescale_grad" named',
       Call.named "clip_gradient" named',
       Call.named "name" named',
