@@ -20,7 +20,8 @@ def verify_example(operator: Operator, check: Checker) -> None:
         # This is MXNet itself.
         raise UnspecifiedError
     settings: dict[str, Any] = {name: _listed(value) for name, value in operator.example.items()}
-    result, inputs = settings.pop("result"), {}
+    result = settings.pop("result")
+    inputs: dict[str, Any] = {}
     for operand in (each for each in operator.inputs if each.name in settings):
         value = settings.pop(operand.name)
         numbered = {f"arg{n}": item for n, item in enumerate(value)} if operand.variadic else None

@@ -68,6 +68,8 @@ class Kernel:
     """Outputs that saved graphs count, but that are neither computed nor shown."""
     named_inputs: Sequence[str] = ()
     """The names of a variadic operator's inputs, if these settings fix them."""
+    always_stated: Sequence[str] = ()
+    """The settings without which MXNet refuses a graph, though they have a default here."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         """`settings` has every parameter of the spec, checked; lists are tuples."""

@@ -68,6 +68,8 @@ class Slice(Kernel):
 
 
 class SliceAxis(Slice):
+    always_stated = ("end",)
+
     def slices(self, shape: Shape) -> tuple[slice, ...]:
         axis = resolve_axis(self.settings["axis"], len(shape))
         begin, end, size = self.settings["begin"], self.settings["end"], shape[axis]

@@ -67,6 +67,7 @@ def operation(name: str, settings: Mapping[str, Any]) -> Operation:
             stated[param.name] = value
     inputs = [each for each in declared.inputs if each.is_taken(complete)]
     kernel = kernel_class(declared.name)(complete)
+    stated |= {name: complete[name] for name in kernel.always_stated}
     inputs = [Input(name) for name in kernel.named_inputs] or inputs
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)
 
