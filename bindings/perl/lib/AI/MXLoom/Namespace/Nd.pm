@@ -63,6 +63,17 @@ sub load_frombuffer { return AI::MXLoom::Internal::Call::function( 'nd.load_from
 sub waitall { return AI::MXLoom::Internal::Call::function( 'nd.waitall', @_ ) }
 sub split_v2 { return AI::MXLoom::Internal::Call::function( 'nd.split_v2', @_ ) }
 sub reset_arrays { return AI::MXLoom::Internal::Call::function( 'nd.reset_arrays', @_ ) }
+sub add { return AI::MXLoom::Internal::Call::function( 'nd.add', @_ ) }
+sub subtract { return AI::MXLoom::Internal::Call::function( 'nd.subtract', @_ ) }
+sub multiply { return AI::MXLoom::Internal::Call::function( 'nd.multiply', @_ ) }
+sub divide { return AI::MXLoom::Internal::Call::function( 'nd.divide', @_ ) }
+sub modulo { return AI::MXLoom::Internal::Call::function( 'nd.modulo', @_ ) }
+sub equal { return AI::MXLoom::Internal::Call::function( 'nd.equal', @_ ) }
+sub not_equal { return AI::MXLoom::Internal::Call::function( 'nd.not_equal', @_ ) }
+sub greater { return AI::MXLoom::Internal::Call::function( 'nd.greater', @_ ) }
+sub greater_equal { return AI::MXLoom::Internal::Call::function( 'nd.greater_equal', @_ ) }
+sub lesser { return AI::MXLoom::Internal::Call::function( 'nd.lesser', @_ ) }
+sub lesser_equal { return AI::MXLoom::Internal::Call::function( 'nd.lesser_equal', @_ ) }
 
 1;
 
@@ -452,5 +463,181 @@ Fills each array with zeros.
 The number of arrays.
 
 =back
+
+=head2 add
+
+    mx->nd->add( $lhs, $rhs )
+
+The sum of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 subtract
+
+    mx->nd->subtract( $lhs, $rhs )
+
+The difference of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multiply
+
+    mx->nd->multiply( $lhs, $rhs )
+
+The product of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 divide
+
+    mx->nd->divide( $lhs, $rhs )
+
+The quotient of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 modulo
+
+    mx->nd->modulo( $lhs, $rhs )
+
+The remainder of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 equal
+
+    mx->nd->equal( $lhs, $rhs )
+
+1 where lhs equals rhs and 0 elsewhere, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 not_equal
+
+    mx->nd->not_equal( $lhs, $rhs )
+
+1 where lhs differs from rhs and 0 elsewhere, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 greater
+
+    mx->nd->greater( $lhs, $rhs )
+
+1 where lhs is above rhs and 0 elsewhere, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 greater_equal
+
+    mx->nd->greater_equal( $lhs, $rhs )
+
+1 where lhs is at least rhs and 0 elsewhere, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 lesser
+
+    mx->nd->lesser( $lhs, $rhs )
+
+1 where lhs is below rhs and 0 elsewhere, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 lesser_equal
+
+    mx->nd->lesser_equal( $lhs, $rhs )
+
+1 where lhs is at most rhs and 0 elsewhere, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
 
 =cut

@@ -7,6 +7,17 @@ use warnings;
 our %BY_KEY = (
     'nd.split_v2' => ['ary:NDArray indices_or_sections:SplitPoints axis:int= squeeze_axis:bool=', 'OneOrMore'],
     'nd.reset_arrays' => ['@data:list<NDArray>= num_arrays:int?=', undef],
+    'nd.add' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.subtract' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.multiply' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.divide' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.modulo' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.equal' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.not_equal' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.greater' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.greater_equal' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.lesser' => ['lhs:Operand rhs:Operand', 'NDArray'],
+    'nd.lesser_equal' => ['lhs:Operand rhs:Operand', 'NDArray'],
 );
 
 1;

@@ -26,6 +26,10 @@ use AI::MXLoom::CSRNDArray ();
 
 sub RowSparseNDArray { return 'AI::MXLoom::RowSparseNDArray' }
 sub CSRNDArray { return 'AI::MXLoom::CSRNDArray' }
+sub add { return AI::MXLoom::Internal::Call::function( 'nd.add', @_ ) }
+sub subtract { return AI::MXLoom::Internal::Call::function( 'nd.subtract', @_ ) }
+sub multiply { return AI::MXLoom::Internal::Call::function( 'nd.multiply', @_ ) }
+sub divide { return AI::MXLoom::Internal::Call::function( 'nd.divide', @_ ) }
 sub from_rows { return AI::MXLoom::Internal::Call::function( 'nd.sparse.from_rows', @_ ) }
 sub from_csr { return AI::MXLoom::Internal::Call::function( 'nd.sparse.from_csr', @_ ) }
 sub row_sparse_array { return AI::MXLoom::Internal::Call::function( 'nd.sparse.row_sparse_array', @_ ) }
@@ -98,6 +102,70 @@ Gives the name of L<AI::MXLoom::RowSparseNDArray>.
 A matrix that stores, row by row, the columns and values of some of its elements.
 
 Gives the name of L<AI::MXLoom::CSRNDArray>.
+
+=head2 add
+
+    mx->nd->sparse->add( $lhs, $rhs )
+
+The sum of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 subtract
+
+    mx->nd->sparse->subtract( $lhs, $rhs )
+
+The difference of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 multiply
+
+    mx->nd->sparse->multiply( $lhs, $rhs )
+
+The product of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
+
+=head2 divide
+
+    mx->nd->sparse->divide( $lhs, $rhs )
+
+The quotient of each pair, with broadcasting. One side may be a number.
+
+=over
+
+=item C<< lhs >>: C<< NDArray | Int | Num >>
+
+=item C<< rhs >>: C<< NDArray | Int | Num >>
+
+=back
+
+Returns C<< NDArray >>.
 
 =head2 from_rows
 

@@ -98,7 +98,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
 
     mx->nd->contrib->SyncBatchNorm( $data, $gamma, $beta, $moving_mean, $moving_var, eps => 0.001,
         momentum => 0.9, fix_gamma => 1, use_global_stats => 0, output_mean_var => 0, ndev => 1,
-        key => '', out => undef, name => undef )
+        key => $key, out => undef, name => undef )
 
 BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
 
@@ -130,7 +130,7 @@ Changes nothing.
 
 =item C<< key >>: C<< Str >>
 
-Changes nothing.
+MXNet needs it. It changes nothing.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -235,7 +235,7 @@ Returns C<< NDArray >>.
 
 =head2 adagrad_update
 
-    mx->nd->sparse->adagrad_update( $weight, $grad, $history, $lr, wd => 0.0, epsilon => 1e-07,
+    mx->nd->sparse->adagrad_update( $weight, $grad, $history, $lr, epsilon => 1e-07, wd => 0.0,
         rescale_grad => 1.0, clip_gradient => -1.0, out => undef, name => undef )
 
 The weight after one step of AdaGrad. history sums the squared gradients.
@@ -252,11 +252,11 @@ The weight after one step of AdaGrad. history sums the squared gradients.
 
 The learning rate.
 
+=item C<< epsilon >>: C<< Num >>
+
 =item C<< wd >>: C<< Num >>
 
 The weight decay.
-
-=item C<< epsilon >>: C<< Num >>
 
 =item C<< rescale_grad >>: C<< Num >>
 

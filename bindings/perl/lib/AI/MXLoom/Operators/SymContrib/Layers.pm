@@ -98,7 +98,7 @@ Returns C<< Symbol >>.
 
     mx->sym->contrib->SyncBatchNorm( data => undef, gamma => undef, beta => undef,
         moving_mean => undef, moving_var => undef, eps => 0.001, momentum => 0.9, fix_gamma => 1,
-        use_global_stats => 0, output_mean_var => 0, ndev => 1, key => '', name => undef,
+        use_global_stats => 0, output_mean_var => 0, ndev => 1, key => $key, name => undef,
         attr => undef )
 
 BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
@@ -131,7 +131,7 @@ Changes nothing.
 
 =item C<< key >>: C<< Str >>
 
-Changes nothing.
+MXNet needs it. It changes nothing.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -238,7 +238,7 @@ Returns C<< Symbol >>.
 =head2 adagrad_update
 
     mx->sym->sparse->adagrad_update( weight => undef, grad => undef, history => undef, lr => $lr,
-        wd => 0.0, epsilon => 1e-07, rescale_grad => 1.0, clip_gradient => -1.0, name => undef,
+        epsilon => 1e-07, wd => 0.0, rescale_grad => 1.0, clip_gradient => -1.0, name => undef,
         attr => undef )
 
 The weight after one step of AdaGrad. history sums the squared gradients.
@@ -255,11 +255,11 @@ The weight after one step of AdaGrad. history sums the squared gradients.
 
 The learning rate.
 
+=item C<< epsilon >>: C<< Num >>
+
 =item C<< wd >>: C<< Num >>
 
 The weight decay.
-
-=item C<< epsilon >>: C<< Num >>
 
 =item C<< rescale_grad >>: C<< Num >>
 
