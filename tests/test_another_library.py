@@ -24,6 +24,14 @@ int main(void)
     return pantry_failed(&frame);
 }
 """
+# Each leaves out every argument of a function whose defaults are awkward too.
+AWKWARD_PROGRAMS = {
+    "python": "import odd_ones; print(odd_ones.deep.r.inner() or 'called')",
+    "perl": "use OddOnes qw(odd_ones); print odd_ones->deep->r->inner // qq{called\\n};",
+    "csharp": 'Console.WriteLine(OddOnes.DeepEr.Inner()?.Value ?? "called");',
+    "haskell": 'import OddOnes\nimport OddOnes.Deep.Er\nmain = inner Nil >> putStrLn "called"\n',
+    "julia": 'using OddOnes; println(something(DeepEr.inner(), "called"))',
+}
 
 
 def mxloom(*arguments):
@@ -105,3 +113,12 @@ def test_a_spec_with_only_a_header_builds(language, tmp_path):
     (tmp_path / "runtime" / "bare_minimum_runtime" / "__init__.py").touch()
     mxloom("build", "--spec", tmp_path / "spec", "--out", tmp_path, "--language", language.name)
     assert languages_of(tmp_path)[language.name].build().exists()
+
+
+@pytest.mark.exhaustive
+def test_awkward_names_and_texts_build_and_load(language, tmp_path):
+    spec = Path(__file__).with_name("awkward_library") / "spec"
+    mxloom("build", "--spec", spec, "--out", tmp_path, "--language", language.name)
+    program = tmp_path / f"program{language.suffix}"
+    program.write_text(AWKWARD_PROGRAMS[language.name])
+    assert mxloom("run", "--project", tmp_path, program) == "called\n"

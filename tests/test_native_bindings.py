@@ -103,7 +103,10 @@ def test_mypy_accepts_another_library_and_its_user(pantry, tmp_path):
         shutil.copytree(packages / name, tmp_path / name)
     shutil.copy(PANTRY / "programs" / "tour.py", tmp_path)
     # What crosses the ABI is checked against the spec at run time.
-    output(sys.executable, "-m", "mypy", "--strict", "--no-warn-return-any", ".", cwd=tmp_path)
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\nstrict = True\n[mypy-pantry.*]\nwarn_return_any = False\n"
+    )
+    output(sys.executable, "-m", "mypy", ".", cwd=tmp_path)
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Annotated
 
 import typer
@@ -20,6 +21,8 @@ def generate(
     """Rewrite the bindings from the spec."""
     from mxloom_generator import pipeline
 
+    # Nearly all that is made lives to the end, so frequent searches for garbage only take time.
+    gc.set_threshold(200_000)
     spec, out = folders(spec, out)
     action = pipeline.pending_changes if check else pipeline.generate
     doing = "Checking the bindings" if check else "Generating the bindings"

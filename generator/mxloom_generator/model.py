@@ -315,6 +315,14 @@ class Library(Declaration):
                 return (*(p.type for p in callback.params), *filter(None, [callback.returns]))
         return ()
 
+    def class_like(self, name: str) -> str | None:
+        """The class that has this name but for capitals, as `KVStore` for a namespace `kvstore`."""
+        return self._classes_in_lower_case.get(name.lower())
+
+    @cached_property
+    def _classes_in_lower_case(self) -> Mapping[str, str]:
+        return {name.lower(): name for name in self.objects}
+
     def family(self, name: str) -> list[str]:
         """A class and its descendants."""
         return self._families[name]

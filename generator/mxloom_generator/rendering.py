@@ -96,6 +96,8 @@ _FUSED = {"NDArray": "Ndarray", "KVStore": "Kvstore"}
 
 
 def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
@@ -115,10 +117,12 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(result)
 
 
+@cache
 def snake_case(name: str) -> str:
     return "_".join(words(name))
 
 
+@cache
 def pascal_case(name: str) -> str:
     """Names that already begin with a capital keep their own capitals."""
     if name[:1].isupper() and name.isalnum():

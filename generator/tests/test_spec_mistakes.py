@@ -189,6 +189,13 @@ def test_every_stage_reports_in_one_run(spec):
     ]
 
 
+def test_files_whose_classes_extend_each_other_in_a_circle(spec):
+    lid = "objects:\n  Pot: {doc: A., runtime: code.Jar, extends: Jar}\n"
+    urn = "  Urn: {doc: A., runtime: code.Jar, extends: Pot}\n"
+    ((_, _, cause),) = problems(spec(CLASS.format("") + urn, other=lid))
+    assert "would import each other; declare this class beside its parent" in cause
+
+
 def test_a_file_that_would_be_overlooked_is_named(spec):
     (spec() / "more.yml").write_text(functions("greet"))
     assert problems(spec())[0][:2] == ("more", 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from mxloom_generator.model import Constant, Param
 from mxloom_generator.rendering import wrap
@@ -12,6 +13,7 @@ from mxloom_generator.rendering import wrap
 _WIDTH = 100
 
 
+@cache
 def comment(text: str, indent: int = 0) -> str:
     """A documentation comment that nothing in the text can end. `@` tags start a line."""
     text = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?\?)(?=/)", " ", text)

@@ -91,8 +91,8 @@ def holder(library: Library, namespace: str) -> str:
         name = short.upper() if len(short) <= 2 else pascal_case(short)
         # A class that had the name of its namespace could not be reached by it.
         return "Api" if name == library.packages["csharp"] else name
-    same = [name for name in library.objects if name.lower() == namespace]
-    return type_name(same[0]) if same else _HOLDERS.get(namespace, pascal_case(namespace))
+    same = library.class_like(namespace)
+    return type_name(same) if same else _HOLDERS.get(namespace, pascal_case(namespace))
 
 
 def type_names(library: Library) -> Iterator[tuple[str, Location]]:
@@ -106,7 +106,7 @@ def type_names(library: Library) -> Iterator[tuple[str, Location]]:
         yield from ((type_name(each.name), each.location) for each in table.values())
     yield from ((exception(each.name), each.location) for each in library.errors.values())
     for name in sorted({function.namespace for function in library.functions}):
-        if name not in map(str.lower, library.objects):
+        if not library.class_like(name):
             yield holder(library, name), library.namespaces[name].location
 
 

@@ -208,7 +208,8 @@ def _conversions(library: Library, alternative: Type) -> Iterator[Conversion]:
         case Named(name, Category.OBJECT):
             yield from (_convert("", cls, alternative) for cls in library.family(name))
         case Named(name, Category.CALLBACK):
-            yield _convert(f"(a -> b) ~ {name}", "(a -> b)", alternative)
+            given = "(a -> b)" if library.callbacks[name].params else "(IO a)"
+            yield _convert(f"{given} ~ {name}", given, alternative)
         case Named(name, Category.RECORD) if len(fields := library.records[name].fields) == 2:
             yield _convert("", name, alternative)
             first, second = (typemap.atom(field.type) for field in fields)

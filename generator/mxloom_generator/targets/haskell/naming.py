@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from mxloom_generator.model import Constant, Function, Library, Role
 from mxloom_generator.rendering import camel_case, pascal_case, without_accents
@@ -41,6 +42,7 @@ def local(name: str) -> str:
     return f"{camel_case(name)}'"
 
 
+@cache
 def label(name: str) -> str:
     """An enum's value may hold what a label cannot."""
     spelled = re.sub(r"\W+", "_", without_accents(name).lower(), flags=re.ASCII)
@@ -63,9 +65,9 @@ def record_field(record: str, field: str) -> str:
 
 def namespace_module(library: Library, namespace: str) -> str:
     """A namespace that is called like a class shares that class's module."""
-    spellings = {name.lower(): name for name in library.objects} | idioms.MODULE_NAMES
     parts = (pascal_case(part) for part in namespace.split(".") if part)
-    return ".".join([library.packages["haskell"], *(spellings.get(p.lower(), p) for p in parts)])
+    spelled = (idioms.MODULE_NAMES.get(p.lower()) or library.class_like(p) or p for p in parts)
+    return ".".join([library.packages["haskell"], *spelled])
 
 
 def class_module(library: Library, name: str) -> str:

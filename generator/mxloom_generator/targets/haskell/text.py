@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from mxloom_generator.rendering import wrap
 
 _WIDTH = 100
 
 
+@cache
 def markup(text: str) -> str:
     """The spec's text as Haddock, where only its code spans mean anything."""
     escaped = re.sub(
@@ -21,6 +23,7 @@ def markup(text: str) -> str:
     return re.sub(r"`([^`]*)`", r"@\1@", escaped)
 
 
+@cache
 def haddock(text: str, indent: int = 0) -> str:
     margin = " " * indent
     first, *rest = wrap(text, _WIDTH - indent - len("-- | ")) or [""]

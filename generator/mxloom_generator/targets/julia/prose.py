@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from mxloom_generator.model import Library
 from mxloom_generator.rendering import wrap
@@ -55,8 +56,11 @@ _PATTERN = re.compile(
 
 def column_major(library: Library, text: str) -> str:
     """The phrases are those of mxloom's own spec, so another library's text stays as it is."""
-    if not library.idioms:
-        return text
+    return _reworded(text) if library.idioms else text
+
+
+@cache
+def _reworded(text: str) -> str:
     return _PATTERN.sub(lambda found: _PHRASES.get(found[0], found[0]), text)
 
 
@@ -65,6 +69,7 @@ def escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace("$", "\\$").replace('"""', '\\"\\"\\"')
 
 
+@cache
 def _as_markdown(text: str) -> str:
     """Only the spec's code spans mean anything. A `$` would begin a formula."""
     return re.sub(r"(`[^`]*`)|[\\$*]", lambda found: found[1] or f"\\{found[0]}", text)

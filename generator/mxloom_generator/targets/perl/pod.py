@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from mxloom_generator.model import Function, Param
 from mxloom_generator.rendering import wrap
@@ -13,12 +14,14 @@ from mxloom_generator.typesystem import Primitive
 _WIDTH = 100
 
 
+@cache
 def paragraphs(text: str) -> str:
     """Text stays text: nothing in it becomes a command or a formatting code."""
     text = re.sub(r"`([^`\n]+)`", r"C<\1>", _escaped(text))
     return "\n".join(re.sub(r"^=", "Z<>=", line.lstrip()) for line in wrap(text, _WIDTH))
 
 
+@cache
 def code(text: str) -> str:
     if re.search(r">>|[A-Z]<", text):
         return f"C<{_escaped(text)}>"

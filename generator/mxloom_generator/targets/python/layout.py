@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import keyword
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 
 from mxloom_generator.model import Function, Library, Namespace, ObjectClass
 from mxloom_generator.problems import Location
-from mxloom_generator.rendering import check_distinct
+from mxloom_generator.rendering import check_distinct, refuse
 from mxloom_generator.targets.python import idioms, naming
 
 Imports = dict[str, list[str]]
@@ -52,7 +53,24 @@ def units(library: Library) -> list[Unit]:
         if not function.support and function.name not in _extras(library, function.namespace):
             name = unit_name(function)
             found.setdefault(name, Unit(name)).functions.append(function)
+    _check_imports(library, found)
     return [found[name] for name in sorted(found)]
+
+
+def _check_imports(library: Library, by_name: Mapping[str, Unit]) -> None:
+    """A module imports those of its classes' parents."""
+    needed = {
+        name: {unit_name(library.objects[c.parent]): c for c in unit.classes if c.parent}
+        for name, unit in by_name.items()
+    }
+    try:
+        TopologicalSorter(
+            {name: sorted({*needs} - {name}) for name, needs in needed.items()}
+        ).prepare()
+    except CycleError as error:
+        source, user = error.args[1][:2]
+        cause = f"in Python the modules {source} and {user} would import each other"
+        refuse(needed[user][source].location, f"{cause}; declare this class beside its parent")
 
 
 def class_imports(library: Library, all_units: Sequence[Unit]) -> Imports:

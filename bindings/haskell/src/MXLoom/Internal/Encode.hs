@@ -97,6 +97,9 @@ instance (f ~ (a -> b), Callback f) => Accepts (a -> b) f where
   -- Unevaluated, the function could keep alive more than it uses, such as its own owner.
   encode function = function `seq` ClosureValue (apply function)
 
+instance (f ~ IO r, Callback f) => Accepts (IO r) f where
+  encode action = action `seq` ClosureValue (apply action)
+
 -- | Functions that the runtime can call.
 class Callback f where
   apply :: f -> [Value] -> IO Value
