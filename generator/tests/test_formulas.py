@@ -15,6 +15,7 @@ from mxloom_runtime.kernels.base import Call
 def render():
     """Renders a library whose one operator is `_plus_scalar` with other formulas."""
     library = load_library(Path(__file__).parents[2] / "spec")
+    library = replace(library, implementation=Path(__file__).parents[2] / "runtime/mxloom_runtime")
     (model,) = (each for each in library.operators if each.name == "_plus_scalar")
 
     def lines(formulas):
@@ -59,7 +60,7 @@ def test_a_new_operator_needs_only_its_formulas(render, formulas, expected):
     files = render(formulas)
     (output,) = kernel_of(files).forward([np.float32([-1, 2])], Call(False, None))
     assert (output.tolist(), output.dtype) == (expected, np.float32)
-    assert '"novel": scalar_formulas.Novel' in files[0].text
+    assert '"novel": (_FORMULAS, "scalar_formulas.Novel")' in files[0].text
     assert max(map(len, files[-1].text.splitlines())) <= 100
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import mxloom_runtime.generated.exports  # noqa: F401 (registers the types of settings)
 from mxloom_conformance.operators.recipes import RECIPES
 from mxloom_runtime.symbol import building
 from mxloom_toolchain.errors import ToolchainError
