@@ -45,4 +45,6 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml $(NATIVE_SOURCES) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@# pip compiles nothing for an editable install, which would double the time to a first array.
+	@$(BIN)/python -m compileall -q bindings/python/mxloom generator runtime/mxloom_runtime
 	@touch $@
