@@ -43,7 +43,9 @@ def compare(old: Library, new: Library) -> Iterator[Change]:
         yield from _class(name, old, new)
     for name in old.namespaces.keys() & new.namespaces.keys():
         was, now = old.namespaces[name], new.namespaces[name]
-        for gone in {*was.aliases, *was.reexports} - {*now.aliases, *now.reexports}:
+        own = {each.name for each in new.functions if each.namespace == name}
+        lost = [key for key in was.reexports if key.rpartition(".")[2] not in own]
+        for gone in {*was.aliases, *lost} - {*now.aliases, *now.reexports}:
             yield Change(f"alias-removed:{name}:{gone}", f"{gone} is gone from {name}", _DYNAMIC)
     yield from _errors(old, new)
     for name in _operator_names(old) - _operator_names(new):
