@@ -2,15 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 PYTEST_ARGS ?=
 CONFORM_ARGS ?=
+BENCHMARK_ARGS ?=
 
 BIN := $(VENV)/bin
-# The tests already use every core, so BLAS threads would only spin against each other.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
+# The tests already use every core, so more threads would only spin against each other.
+PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 # Folders count too, so that a removed file is noticed.
-NATIVE_SOURCES := hatch_build.py toolchain/mxloom_toolchain/native.py \
-	$(shell find bindings/c -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
+NATIVE_SOURCES := hatch_build.py toolchain/mxloom_toolchain/native.py toolchain/mxloom_toolchain/kernels.py \
+	$(shell find bindings/c runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
 
-.PHONY: help install generate conform test test-quick test-all lint
+.PHONY: help install generate conform test test-quick test-all benchmark lint
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -33,6 +34,10 @@ test-quick: install ## Run the tests that need only Python and C
 
 test-all: lint ## Lint, then run every test
 	$(PYTEST) -m '' $(PYTEST_ARGS)
+
+benchmark: install ## Time mxloom beside MXNet and PyTorch
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmark]'
+	$(BIN)/python -m mxloom_benchmarks $(BENCHMARK_ARGS)
 
 lint: install ## Check style and types, and that the generated files are current
 	$(BIN)/ruff check

@@ -15,6 +15,7 @@ from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import RowSparseNDArray, row_numbers
 from mxloom_runtime.optimizer import states_file
 from mxloom_runtime.optimizer.base import Key, Optimizer
+from mxloom_runtime.optimizer.repeater import Job
 from mxloom_runtime.optimizer.updater import Updater
 
 Keys = Key | Sequence[Key]
@@ -38,19 +39,19 @@ class KVStore:
         self._function: Callable[[Key, NDArray, NDArray], None] | None = None
         self._values: dict[Key, NDArray] = {}
         self._ordinals: dict[Key, int] = {}
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     def __repr__(self) -> str:
         return f"<KVStore {self.type} with {len(self._values)} keys>"
 
     def init(self, key: Keys, value: Arrays) -> None:
-        with self._lock:
+        with self.lock:
             for name, array in self._new_pairs(key, value):
                 self.put(name, array)
 
     def put(self, key: Key, value: NDArray) -> None:
         """Sets a key, whether or not it has a value. Trainers and modules do this."""
-        with self._lock:
+        with self.lock:
             self._ordinals.setdefault(key, len(self._ordinals))
             self._values[key] = value.duplicate(HOST)
 
@@ -63,7 +64,7 @@ class KVStore:
             seen.add(key)
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
-        with self._lock:
+        with self.lock:
             groups: dict[Key, list[NDArray]] = {}
             for name, array in self._known_pairs(key, value):
                 groups.setdefault(name, []).append(array)
@@ -77,19 +78,19 @@ class KVStore:
                 self._values.update(sums)
 
     def pull(self, key: Keys, out: Arrays, priority: int = 0, ignore_sparse: bool = True) -> None:
-        with self._lock:
+        with self.lock:
             for name, array in self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True):
                 array.write(self._values[name].value())
 
     def pushpull(self, key: Keys, value: Arrays, out: Arrays | None, priority: int = 0) -> None:
         out = value if out is None else out
-        with self._lock:
+        with self.lock:
             self._known_pairs(key, out, skip_sparse=True, pulling=True)
             self.push(key, value)
             self.pull(key, out)
 
     def broadcast(self, key: Keys, value: Arrays, out: Arrays, priority: int = 0) -> None:
-        with self._lock:
+        with self.lock:
             values = dict(self._new_pairs(key, value))
             for name, array in _pairs(key, out):
                 if name in values and array.stype == "default":
@@ -98,7 +99,7 @@ class KVStore:
             self.pull(key, out)
 
     def row_sparse_pull(self, key: Keys, out: Arrays, row_ids: Arrays, priority: int = 0) -> None:
-        with self._lock:
+        with self.lock:
             pairs, ids = self._known_pairs(key, out, pulling=True), _flattened(row_ids)
             if len(ids) not in (1, len(pairs)):
                 raise PreconditionError(f"{len(pairs)} outputs were given {len(ids)} arrays of ids")
@@ -112,6 +113,11 @@ class KVStore:
             for (_, array), result in zip(pairs, fetched, strict=True):
                 array.write(result)
 
+    def jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
+        """What pushing these gradients and pulling these weights amounts to, if that is known."""
+        updater, values = self.updater, self._values
+        return [(updater, key, values[key], g, w) for key, g, w in work] if updater else []
+
     def set_optimizer(self, optimizer: Optimizer) -> None:
         self.use_updater(Updater(optimizer))
 
@@ -122,11 +128,11 @@ class KVStore:
         self.updater, self._function = None, updater
 
     def save_optimizer_states(self, fname: str, dump_optimizer: bool) -> None:
-        with self._lock:
+        with self.lock:
             states_file.save(fname, self._required_updater().snapshot(dump_optimizer))
 
     def load_optimizer_states(self, fname: str) -> None:
-        with self._lock:
+        with self.lock:
             updater = self._required_updater()
             updater.restore(states_file.load(fname, updater.optimizer))
 

@@ -22,7 +22,7 @@ import cffi
 
 from mxloom_toolchain.errors import BuildError
 
-_FLAGS = ("-std=gnu11", "-fPIC", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
+FLAGS = ("-std=gnu11", "-fPIC", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
 _LIBRARY_FOLDERS = ("core", "support", "shims")
 
 
@@ -35,25 +35,25 @@ def build(sources: Path, package: Path, name: str, flags: Sequence[str] = ()) ->
             "(on Debian, python3-dev), or run `make install`, which fetches a complete Python."
         )
     package.mkdir(parents=True, exist_ok=True)
-    common = [*_FLAGS, *flags, f"-I{sources / 'include'}", f"-I{sources / 'core'}"]
+    common = [*FLAGS, *flags, f"-I{sources / 'include'}", f"-I{sources / 'core'}"]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         engine_source = Path(scratch, "engine.c")
         _write_engine(sources / "engine", name, engine_source)
         engine_flags = [*common, "-O2", "-shared", "-isystem", str(python_headers)]
         # Starting Python in isolation is outside the limited API, which cffi would choose.
         engine_flags += ["-D_CFFI_NO_LIMITED_API", "-Wno-unused-parameter"]
-        engine = pool.submit(_compile, engine_flags, [engine_source], package / "engine.so")
+        engine = pool.submit(compile_c, engine_flags, [engine_source], package / "engine.so")
 
         def compile_object(source: Path) -> Path:
             output = Path(scratch, f"{source.parent.name}-{source.stem}.o")
-            _compile([*common, "-O1", "-c", *_python_macros()], [source], output)
+            compile_c([*common, "-O1", "-c", *_python_macros()], [source], output)
             return output
 
         files = [file for part in _LIBRARY_FOLDERS for file in sorted(sources.glob(f"{part}/*.c"))]
         objects = list(pool.map(compile_object, files))
         # Python keeps pointers into the library, so it must stay loaded.
         link_flags = ["-shared", f"-Wl,-soname,lib{name}.so,-z,nodelete,--no-as-needed", "-ldl"]
-        _compile([*common, *link_flags], objects, package / f"lib{name}.so")
+        compile_c([*common, *link_flags], objects, package / f"lib{name}.so")
         engine.result()
     shutil.copytree(sources / "include", package / "include", dirs_exist_ok=True)
     shutil.copyfile(sources / "engine" / "package.py", package / "__init__.py")
@@ -78,7 +78,7 @@ def _write_engine(folder: Path, name: str, output: Path) -> None:
         ffi.emit_c_code(str(output))
 
 
-def _compile(flags: Sequence[str], inputs: Sequence[Path], output: Path) -> None:
+def compile_c(flags: Sequence[str], inputs: Sequence[Path], output: Path) -> None:
     compiler = shlex.split(os.environ.get("CC") or "cc")
     command = [*compiler, *flags, *shlex.split(os.environ.get("CFLAGS", ""))]
     command += [*map(str, inputs), "-o", str(output)]

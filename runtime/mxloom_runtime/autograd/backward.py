@@ -11,6 +11,7 @@ import numpy as np
 from mxloom_runtime import scope
 from mxloom_runtime.autograd import second_order
 from mxloom_runtime.autograd.tape import Entry, Leaf, Step
+from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Gradient
 from mxloom_runtime.ndarray import creation
@@ -151,7 +152,7 @@ def _differentiate(step: Step, sums: list[Value | None], needed: list[bool]) -> 
         np.zeros_like(output) if value is None else densified(value)
         for value, output in zip(sums, step.outputs, strict=True)
     ]
-    return step.kernel.backward(gradients, step.inputs, step.outputs, needed, step.call)
+    return eager.backward(step.kernel, gradients, step.inputs, step.outputs, needed, step.call)
 
 
 def _detach_from_buffers(found: dict[Entry, Any], leaves: Sequence[Leaf]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from mxloom_runtime import scope
 from mxloom_runtime.autograd import tape
 from mxloom_runtime.autograd.tape import Entry, Step
+from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel
 from mxloom_runtime.ndarray import arithmetic, imperative
@@ -81,7 +82,7 @@ def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) ->
         return list(map(_unwrapped, traced))
     with scope.entered(scope.changed(recording=False)):
         dense = [head.dense() for head in heads]
-        values = step.kernel.backward(dense, step.inputs, step.outputs, needed, step.call)
+        values = eager.backward(step.kernel, dense, step.inputs, step.outputs, needed, step.call)
     results = [None if v is None else revived(densified(v).copy(), None) for v in values]
     refusal = _FirstOrderOnly({"name": step.name})
     call = Call(step.call.training, step.call.random, step.call.context)

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-import numpy as np
-
 from mxloom_runtime import random
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadTypeError, BadValueError, MXNetError
+from mxloom_runtime.executor import plan
+from mxloom_runtime.executor.bound_graph import BoundGraph
+from mxloom_runtime.executor.interpreter import Interpreter
 from mxloom_runtime.executor.placement import place
+from mxloom_runtime.executor.plan import Plan
 from mxloom_runtime.kernels.base import Array, Call, Shape
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.ndarray.rows import Value, densified, total
 from mxloom_runtime.symbol import inference
-from mxloom_runtime.symbol.graph import Node, Output, names
+from mxloom_runtime.symbol.graph import Node, names
 from mxloom_runtime.symbol.symbol import Symbol
 
 T = TypeVar("T")
@@ -55,16 +56,25 @@ class Executor:
             or creation.zeros(shapes[head], contexts[head.node], dtypes[head].name)
             for head in graph.heads
         ]
-        self._steps = inference.sized_steps(graph, shapes)
-        self._calls = {n: Call(False, random.generator(), contexts[n]) for n, _ in graph.steps}
-        self._values: dict[Output, Array] | None = None
-        self._needs_gradient = set(self.requests)
-        for node, operation in graph.steps:
-            reached = any(source.node in self._needs_gradient for source in node.inputs)
-            if reached and operation.name != "BlockGrad":
-                self._needs_gradient.add(node)
-        last_readers = {source: node for node, _ in graph.steps for source in node.inputs}
-        self._last_readers = {v: n for v, n in last_readers.items() if v not in graph.heads}
+        self._bound = BoundGraph(
+            steps=inference.sized_steps(graph, shapes),
+            heads=graph.heads,
+            shapes=shapes,
+            dtypes=dtypes,
+            calls={
+                node: Call(False, random.generator(), contexts[node]) for node, _ in graph.steps
+            },
+            arrays=arrays,
+            outputs=self.outputs,
+            gradients=gradients,
+            requests=self.requests,
+        )
+        self._can_plan = plan.suits(self._bound)
+        self._plans: dict[bool, Plan] = {}
+        self._blocks: list[Array] = []
+        self._last_pass: Plan | Interpreter | None = None
+        # A plan's buffers serve one pass at a time.
+        self._lock = threading.RLock()
 
     @cached_property
     def arg_dict(self) -> dict[str, NDArray]:
@@ -86,73 +96,45 @@ class Executor:
         self.observer = callback
 
     def forward(self, is_train: bool, inputs: Mapping[str, NDArray | Array]) -> list[NDArray]:
-        for unknown in sorted(inputs.keys() - self.arg_dict.keys() if inputs else ()):
-            raise BadTypeError(f"the graph has no argument '{unknown}'")
-        _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
-        self._values = None
-        values = {Output(node, 0): array.dense() for node, array in self.arrays.items()}
-        for node, operation in self._steps:
-            call = self._calls[node]
-            call.training = is_train
-            with node.blamed():
-                results = operation.kernel.forward([values[each] for each in node.inputs], call)
-            values.update(zip(node.outputs(), results, strict=True))
-            if self.observer:
-                for output, result in zip(node.outputs(), results, strict=True):
-                    self.observer(output.name, NDArray(result.copy(), call.context))
-            if not self.requests:
-                call.saved = None
-                for source in node.inputs:
-                    if self._last_readers.get(source) is node:
-                        values.pop(source, None)
-        for head, output_array in zip(self._graph.heads, self.outputs, strict=True):
-            if head.node.operation:
-                output_array.write(values[head])
-        self._values = values if self.requests else {}
+        if inputs:
+            for unknown in sorted(inputs.keys() - self.arg_dict.keys()):
+                raise BadTypeError(f"the graph has no argument '{unknown}'")
+            _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
+        with self._lock:
+            self._last_pass = None
+            runner = self._runner(is_train)
+            runner.forward()
+            self._last_pass = runner
         return self.outputs
 
-    def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
-        values = self._values
-        if values is None:
-            raise MXNetError("backward needs a forward pass first")
-        terms = self._head_terms(out_grads or ())
-        for node, operation in reversed(self._steps):
-            outputs = node.outputs()
-            receives = any(output in terms for output in outputs)
-            is_loss = not operation.kernel.needs_head_gradient
-            if node not in self._needs_gradient or not (receives or is_loss):
-                continue
-            heads = [
-                densified(total(terms.pop(each))) if each in terms else np.zeros_like(values[each])
-                for each in outputs
-            ]
-            needed = [source.node in self._needs_gradient for source in node.inputs]
-            inputs, results = ([values[v] for v in group] for group in (node.inputs, outputs))
-            with node.blamed():
-                found = operation.kernel.backward(heads, inputs, results, needed, self._calls[node])
-            for source, gradient, is_needed in zip(node.inputs, found, needed, strict=True):
-                if is_needed and gradient is not None:
-                    terms[source].append(gradient)
-        for node, request in self.requests.items():
-            parts = terms.get(Output(node, 0))
-            self.gradients[node].receive(total(parts) if parts else None, request)
+    def _runner(self, training: bool) -> Plan | Interpreter:
+        if self.observer or not self._can_plan:
+            return Interpreter(self._bound, training, self.observer)
+        if training not in self._plans:
+            self._plans[training] = Plan(self._bound, training, self._blocks)
+        return self._plans[training]
 
-    def _head_terms(self, given: Sequence[NDArray]) -> dict[Output, list[Value]]:
+    def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
+        with self._lock:
+            if self._last_pass is None:
+                raise MXNetError("backward needs a forward pass first")
+            self._check_head_gradients(out_grads or ())
+            if self.requests:
+                self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
+
+    def _check_head_gradients(self, given: Sequence[NDArray]) -> None:
         heads = self._graph.heads
         if len(given) > len(heads):
             raise MXNetError(f"{len(heads)} outputs were given {len(given)} head gradients")
         for head in heads[len(given) :]:
             operation = head.node.operation
             is_loss = operation and not operation.kernel.needs_head_gradient
-            if head.node in self._needs_gradient and not is_loss:
+            if head.node in self._bound.needs_gradient and not is_loss:
                 raise MXNetError(f"{head.name} is no loss, so backward needs its head gradient")
-        terms: dict[Output, list[Value]] = defaultdict(list)
         for head, output, gradient in zip(heads, self.outputs, given, strict=False):
             if gradient.shape != output.shape:
                 prefix = f"the head gradient of {head.name} has shape "
                 raise MXNetError(prefix, gradient.shape, ", not ", output.shape)
-            terms[head].append(gradient.dense().astype(output.dtype))
-        return terms
 
     def copy_params_from(
         self,

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.autograd.tape import Leaf
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import (
     BadTypeError,
@@ -23,6 +25,7 @@ from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer import registry, states_file
 from mxloom_runtime.optimizer.base import Key, Optimizer
+from mxloom_runtime.optimizer.repeater import Job, Repeater
 from mxloom_runtime.optimizer.updater import Updater
 from mxloom_runtime.store_choice import choose_store, updates_on_store_by_default
 
@@ -57,6 +60,7 @@ class Trainer:
         # It outlives each store, so that loading parameters does not lose the states (TR-13).
         self._store_updater = Updater(optimizer)
         self._wanted_store, self._wanted_on_store = kvstore, update_on_kvstore
+        self._repeater = Repeater()
         self._own_keys: set[Key] = set()
         self._drop_store()
         for parameter in self.params:
@@ -171,12 +175,43 @@ class Trainer:
 
     def step(self, batch_size: float, ignore_stale_grad: bool) -> None:
         self._prepare()
-        self._begin_update(batch_size, ignore_stale_grad)
+        with self.kvstore.lock if self.kvstore else nullcontext():
+            jobs, leaves = self._fresh_jobs()
+            if batch_size and self._repeater.can_repeat(jobs):
+                self._rescale(batch_size)
+                if not self.update_on_kvstore:
+                    self._allreduce()
+                self._repeater.repeat()
+                for leaf in leaves:
+                    leaf.fresh = False
+                return
+            self._begin_update(batch_size, ignore_stale_grad)
+            if self.kvstore and self.update_on_kvstore:
+                self._update_on(self.kvstore)
+            else:
+                self._allreduce()
+                self._update_locally()
+            self._repeater.remember(jobs)
+
+    def _fresh_jobs(self) -> tuple[list[Job], list[Leaf]]:
+        """A step's updates and their gradients' leaves; none unless all of those are fresh."""
+        work, leaves = [], []
+        for index, parameter in self._trained():
+            copies, gradients = parameter.copies()[:] if parameter.has_value else [], []
+            for copy in copies:
+                if (leaf := copy.leaf) and leaf.fresh:
+                    leaves.append(leaf)
+                    gradients.append(leaf.gradient)
+            if len(gradients) != len(self._contexts) or len(copies) != len(gradients):
+                return [], []
+            work.append((index, gradients, copies))
         if self.kvstore and self.update_on_kvstore:
-            self._update_on(self.kvstore)
-        else:
-            self._allreduce()
-            self._update_locally()
+            return self.kvstore.jobs(work), leaves
+        return [
+            (updater, index, copy, [gradient], [])
+            for index, gradients, copies in work
+            for updater, gradient, copy in zip(self.updaters, gradients, copies, strict=True)
+        ], leaves
 
     def allreduce_grads(self) -> None:
         self._require_local("allreduce_grads")
@@ -203,6 +238,9 @@ class Trainer:
             if any(map(_is_fresh, parameter.copies())):
                 gradient, weight = parameter.list_grad()[0], parameter.copies()[0]
                 self._active_updaters[0].validate(index, gradient, weight)
+        self._rescale(batch_size)
+
+    def _rescale(self, batch_size: float) -> None:
         self.optimizer.rescale_grad = self._scale / batch_size
 
     def _allreduce(self) -> None:

@@ -74,6 +74,8 @@ class Kernel:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         """`settings` has every parameter of the spec, checked; lists are tuples."""
         self.settings = settings
+        self.lowerings: dict[tuple[Shape, ...], Any] = {}
+        """A cache of how a faster back end runs it on inputs of these shapes."""
 
     def output_names(self) -> Sequence[str]:
         return ("output",)

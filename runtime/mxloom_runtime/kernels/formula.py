@@ -28,6 +28,11 @@ def _spread(value: Value, shape: Shape) -> Array:
 
 
 class Elementwise(SameShape):
+    compiled_name = ""
+    """That of the C kernel that was written from the same formulas, if there is one."""
+    compiled_settings: tuple[str, ...] = ()
+    compiled_gradients: tuple[int, ...] = ()
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         """Return the output, then the new value of each auxiliary state."""
         raise NotImplementedError

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from mxloom_runtime import log
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kvstore import KVStore
-from mxloom_runtime.module.replicas import Replicas
+from mxloom_runtime.module.replicas import Replicas, Work
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer import registry, states_file
 from mxloom_runtime.optimizer.base import Key, Optimizer
+from mxloom_runtime.optimizer.repeater import Job, Repeater
 from mxloom_runtime.optimizer.updater import Updater
 from mxloom_runtime.store_choice import choose_store, updates_on_store_by_default
 from mxloom_runtime.symbol.symbol import Symbol
@@ -55,6 +57,7 @@ class Optimization:
                 )
             optimizer.idx2name = optimizer.idx2name or idx2name
         self.updater = Updater(optimizer)
+        self._repeater = Repeater()
 
     def start(self, replicas: Replicas, previous: Optimization | None) -> None:
         if self.store:
@@ -74,9 +77,33 @@ class Optimization:
                 self.store.put(name, value)
 
     def update(self, replicas: Replicas, names: Sequence[str]) -> None:
-        work = [
-            (n, replicas.gradients(n), replicas.copies(n)) for n in names if replicas.gradients(n)
+        work = replicas.trained(names)
+        with self.store.lock if self.store else nullcontext():
+            jobs = self._jobs(work)
+            if not self._repeater.can_repeat(jobs):
+                self._update_in_turn(work)
+                self._repeater.remember(jobs)
+                return
+            if self.store and not self.on_store:
+                for name, gradients, _ in work:
+                    self.store.push(name, gradients)
+                    self.store.pull(name, gradients)
+            self._repeater.repeat()
+
+    def _jobs(self, work: Work) -> list[Job]:
+        if not all(name in self._indices for name, _, _ in work):
+            return []
+        if self.store and self.on_store:
+            return self.store.jobs(work)
+        return [
+            (self.updater, index, weight, [gradient], [])
+            for name, gradients, weights in work
+            for index, gradient, weight in zip(
+                self._indices[name], gradients, weights, strict=False
+            )
         ]
+
+    def _update_in_turn(self, work: Work) -> None:
         for name, gradients, weights in work:
             if len(self._indices.get(name, ())) != (1 if self.on_store else len(weights)):
                 raise MXNetError(f"the optimizer was set up without '{name}', or on other contexts")

@@ -17,6 +17,9 @@ from mxloom_runtime.kernels.base import Array, Shape
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.symbol.symbol import Symbol
 
+Work = list[tuple[str, list[NDArray], list[NDArray]]]
+"""Names, each with its gradient and its weight on every context."""
+
 
 @dataclass(frozen=True)
 class Device:
@@ -68,6 +71,7 @@ class Replicas:
         self.output_axes = [
             head.node.attributes.get("__layout__", "N").find("N") for head in symbol.heads
         ]
+        self._trained: tuple[Sequence[str], Work] = ([], [])
         self.executors: list[Executor] = []
         dtypes = {desc.name: desc.dtype for desc in [*data, *labels]}
         for position, (device, rows) in enumerate(zip(devices, self.slices, strict=True)):
@@ -92,6 +96,13 @@ class Replicas:
         """Empty for an argument that has none."""
         return [gradient for each in self.executors if (gradient := each.grad_dict[name])]
 
+    def trained(self, names: Sequence[str]) -> Work:
+        """Those of these arguments that have gradients."""
+        if names != self._trained[0]:
+            work = [(n, self.gradients(n), self.copies(n)) for n in names if self.gradients(n)]
+            self._trained = (list(names), work)
+        return self._trained[1]
+
     def outputs(self) -> list[list[NDArray]]:
         return [list(parts) for parts in zip(*(e.outputs for e in self.executors), strict=True)]
 
@@ -103,6 +114,10 @@ class Replicas:
                     target.write(part_of(values, desc.batch_axis, rows))
 
     def backward(self, out_grads: Sequence[NDArray]) -> None:
+        if not out_grads:
+            for executor in self.executors:
+                executor.backward(None)
+            return
         if len(out_grads) > len(self.output_axes):
             raise MXNetError(
                 f"{len(self.output_axes)} outputs have {len(out_grads)} head gradients"

@@ -13,7 +13,7 @@ from mxloom_runtime.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
-from mxloom_runtime.ndarray.rows import Value, densified, total
+from mxloom_runtime.ndarray.rows import Value, copy_into, densified, total
 
 
 class NDArray:
@@ -58,7 +58,7 @@ class NDArray:
 
     def write(self, value: Value) -> None:
         """Copies in a value of this shape, converting its dtype and its storage."""
-        np.copyto(self._values, densified(value), casting="unsafe")
+        copy_into(self._values, densified(value))
 
     def receive(self, gradient: Value | None, request: str) -> None:
         """Applies a gradient request. None is a gradient of zeros."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from mxloom_runtime import random, scope
 from mxloom_runtime.autograd import tape
+from mxloom_runtime.compiled import eager
 from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Shapes
@@ -52,12 +53,15 @@ def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:
 def run(
     operation: Operation, inputs: Sequence[NDArray], context: Context | None = None
 ) -> list[NDArray]:
-    _validate(operation, inputs)
+    signature = tuple([(array.shape, array.dtype) for array in inputs])
+    if signature != operation.last_valid[0]:
+        _validate(operation, inputs)
+        operation.last_valid[0] = signature
     call = new_call(context or (inputs[0].context if inputs else current_context()))
     outputs = sparse_operators.run(operation, inputs, call)
     if outputs is None:
         values = [array.dense() for array in inputs]
-        results = operation.kernel.forward(values, call)
+        results = eager.forward(operation.kernel, values, call)
         outputs = [NDArray(_owned(result, values), call.context) for result in results]
     tape.record(operation.name, operation.kernel, call, inputs, outputs)
     return outputs

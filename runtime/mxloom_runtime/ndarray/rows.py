@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.compiled.program import Program, is_plain
 from mxloom_runtime.kernels.base import Array, Rows
 
 Value = Array | Rows
+_WORTH_THREADS = 1 << 16
 
 
 def densified(value: Value) -> Array:
@@ -51,7 +53,29 @@ def total(values: Sequence[Value]) -> Value:
         for term in sparse[1:]:
             summed[np.searchsorted(indices, term.indices)] += term.values
         return Rows(indices, summed, sparse[0].shape)
-    result: Array = densified(values[0]) + densified(values[1])
-    for value in values[2:]:
-        result += densified(value)
+    return _dense_total(list(map(densified, values)))
+
+
+def _dense_total(terms: Sequence[Array]) -> Array:
+    first, *others = terms
+    if first.size >= _WORTH_THREADS and all(
+        is_plain(term) and term.shape == first.shape for term in terms
+    ):
+        program, result = Program(), np.empty_like(first)
+        program.add_sum(result, terms)
+        program.run()
+        return result
+    result = first + others[0]
+    for term in others[1:]:
+        result += term
     return result
+
+
+def copy_into(target: Array, source: Array) -> None:
+    usable = target.size >= _WORTH_THREADS and is_plain(target) and is_plain(source)
+    if usable and source.shape == target.shape and not np.may_share_memory(target, source):
+        program = Program()
+        program.add_copies(source, [target])
+        program.run()
+    else:
+        np.copyto(target, source, casting="unsafe")

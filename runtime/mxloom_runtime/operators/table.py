@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from mxloom_runtime.abi.types import MismatchError
@@ -28,10 +28,16 @@ class Operation:
     stated: Mapping[str, Any]
     """The settings that a saved graph has to record."""
     count_param: str | None = None
+    last_valid: list[object] = field(default_factory=lambda: [None], compare=False)
+    """The shapes and dtypes of the inputs that last passed its checks."""
 
     @property
     def variadic(self) -> bool:
         return bool(self.inputs) and self.inputs[0].variadic
+
+
+_MOST_RECENT = 1024
+_recent: dict[tuple[str, str], Operation] = {}
 
 
 def exists(name: str) -> bool:
@@ -56,10 +62,21 @@ def kernel_class(name: str) -> type[Kernel]:
 def operation(name: str, settings: Mapping[str, Any]) -> Operation:
     """Settings that are left out take their defaults; unknown ones are not looked at."""
     declared = definition(name)
+    given = [settings.get(param.name, OMITTED) for param in declared.params]
+    # As text, since 1, 1.0 and true are equal, and so are the two zeros.
+    key = (declared.name, repr(given))
+    if not (found := _recent.get(key)):
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        found = _recent[key] = _joined(declared, given)
+    return found
+
+
+def _joined(declared: Definition, given: Sequence[Any]) -> Operation:
     complete, stated = {}, {}
-    for param in declared.params:
+    for param, setting in zip(declared.params, given, strict=True):
         try:
-            value = param.convert(settings.get(param.name, OMITTED))
+            value = param.convert(setting)
         except MismatchError as error:
             raise MXNetError(f"{declared.name}, setting '{param.name}': {error}") from None
         value = complete[param.name] = tuple(value) if isinstance(value, list) else value

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import Rows
+from mxloom_runtime.kernels.base import Kernel, Rows
 from mxloom_runtime.ndarray import creation, imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import RowSparseNDArray
@@ -16,15 +17,26 @@ from mxloom_runtime.operators import table
 from mxloom_runtime.optimizer.base import Key, Optimizer, State, arrays_of
 
 
-class _ByOperator(Optimizer):
+class ByOperator(Optimizer):
     operators: ClassVar[dict[int, str]]
     """The update operator for each number of state arrays."""
 
     def _state_count(self) -> int:
         return max(self.operators)
 
-    def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        return {**self.own_settings, "lr": lr}
+    def shared_settings(self) -> dict[str, Any]:
+        """Those of the operator that are the same for every weight."""
+        scaling = {"rescale_grad": self.rescale_grad, "clip_gradient": self.clip_gradient or -1}
+        return self.own_settings | scaling
+
+    def advance(self, index: Key) -> tuple[float, float]:
+        """Counts one update of a weight, and gives its rate and its decay."""
+        self.count_update(index)
+        return self.get_lr(index), self.get_wd(index)
+
+    def kernel(self, state_count: int, lr: float, wd: float) -> Kernel:
+        settings = self.shared_settings() | {"lr": lr, "wd": wd}
+        return table.operation(self.operators[state_count], settings).kernel
 
     def _touches_listed_rows_only(self, weight: NDArray) -> bool:
         return bool(self.own_settings.get("lazy_update"))
@@ -53,12 +65,8 @@ class _ByOperator(Optimizer):
     def update(self, index: Key, weight: NDArray, grad: NDArray, state: State) -> None:
         self.validate(index, weight, grad)
         self.validate_state(index, weight, state)
-        self.count_update(index)
-        settings = self._settings(index, self.get_lr(index))
-        settings |= {"wd": self.get_wd(index), "rescale_grad": self.rescale_grad}
-        settings["clip_gradient"] = self.clip_gradient or -1
         arrays = [weight, *arrays_of(state)]
-        kernel = table.operation(self.operators[len(arrays) - 1], settings).kernel
+        kernel = self.kernel(len(arrays) - 1, *self.advance(index))
         for array in arrays:
             if isinstance(array, RowSparseNDArray):
                 array.store_every_row()
@@ -66,14 +74,14 @@ class _ByOperator(Optimizer):
         gradient, call = grad.value(), imperative.new_call(weight.context)
         if isinstance(gradient, Rows) and self._touches_listed_rows_only(weight):
             rows, *states = (values[gradient.indices] for values in whole)
-            (rows,) = kernel.forward([rows, gradient.values, *states], call)
+            (rows,) = eager.forward(kernel, [rows, gradient.values, *states], call)
             for values, part in zip(whole, [rows, *states], strict=True):
                 values[gradient.indices] = part
         else:
-            (whole[0][...],) = kernel.forward([whole[0], grad.dense(), *whole[1:]], call)
+            (whole[0][...],) = eager.forward(kernel, [whole[0], grad.dense(), *whole[1:]], call)
 
 
-class _WithMomentum(_ByOperator):
+class _WithMomentum(ByOperator):
     @property
     def momentum(self) -> float:
         return float(self.own_settings["momentum"])
@@ -94,18 +102,21 @@ class Signum(_WithMomentum):
     operators: ClassVar = {0: "signsgd_update", 1: "signum_update"}
 
 
-class Adam(_ByOperator):
+class Adam(ByOperator):
     operators: ClassVar = {2: "adam_update"}
 
-    def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        betas = {name: self.own_settings[name] for name in ("beta1", "beta2")}
-        first, second = (1 - beta ** self.update_counts[index] for beta in betas.values())
+    def shared_settings(self) -> dict[str, Any]:
         # MXNet averages with the betas in float32, which shows in 1 - beta from the fifth digit.
-        rounded = {name: float(np.float32(beta)) for name, beta in betas.items()}
-        return super()._settings(index, lr * math.sqrt(second) / first) | rounded
+        rounded = {name: float(np.float32(self.own_settings[name])) for name in ("beta1", "beta2")}
+        return super().shared_settings() | rounded
+
+    def advance(self, index: Key) -> tuple[float, float]:
+        (lr, wd), count = super().advance(index), self.update_counts[index]
+        first, second = (1 - self.own_settings[name] ** count for name in ("beta1", "beta2"))
+        return lr * math.sqrt(second) / first, wd
 
 
-class RMSProp(_ByOperator):
+class RMSProp(ByOperator):
     operators: ClassVar = {1: "rmsprop_update", 3: "rmspropalex_update"}
 
     def _state_count(self) -> int:
@@ -114,17 +125,15 @@ class RMSProp(_ByOperator):
     def create_state(self, index: Key, weight: NDArray) -> State:
         return list(arrays_of(super().create_state(index, weight)))
 
-    def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        return super()._settings(index, lr) | {
-            "clip_weights": self.own_settings["clip_weights"] or -1
-        }
+    def shared_settings(self) -> dict[str, Any]:
+        return super().shared_settings() | {"clip_weights": self.own_settings["clip_weights"] or -1}
 
 
-class AdaGrad(_ByOperator):
+class AdaGrad(ByOperator):
     operators: ClassVar = {1: "_adagrad_update"}
 
-    def _settings(self, index: Key, lr: float) -> dict[str, Any]:
-        return {"lr": lr, "epsilon": self.own_settings["eps"]}
+    def shared_settings(self) -> dict[str, Any]:
+        return super().shared_settings() | {"epsilon": self.own_settings["eps"]}
 
     def _touches_listed_rows_only(self, weight: NDArray) -> bool:
         return True
@@ -135,11 +144,11 @@ class AdaGrad(_ByOperator):
             raise MXNetError(f"AdaGrad cannot decay {index!r}, whose gradient is row_sparse")
 
 
-class AdaDelta(_ByOperator):
+class AdaDelta(ByOperator):
     operators: ClassVar = {2: "_adadelta_update"}
 
 
-class Ftrl(_ByOperator):
+class Ftrl(ByOperator):
     operators: ClassVar = {2: "ftrl_update"}
 
     def __init__(self, learning_rate: float, **settings: Any) -> None:

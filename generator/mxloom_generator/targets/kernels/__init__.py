@@ -52,7 +52,9 @@ def render(library: Library) -> Iterable[OutputFile]:
 
     templates = Templates(__file__, runtime=library.runtime)
     folder = f"runtime/{library.runtime}/generated/kernels"
+    compiled = [each.compiled for group in topics.values() for each in group if each.compiled]
     return [
+        templates.file("runtime/native/generated/formulas.h", "formulas.h.jinja", kernels=compiled),
         templates.file(
             f"{folder}/__init__.py",
             "table.py.jinja",

@@ -10,6 +10,7 @@ from mxloom_generator import formulas
 from mxloom_generator.formulas import HEAD_GRADIENT, OUTPUT, Expression, Program
 from mxloom_generator.model import Operator
 from mxloom_generator.rendering import pascal_case
+from mxloom_generator.targets.kernels import vectorized
 from mxloom_generator.targets.kernels.expressions import (
     is_traceable,
     local_name,
@@ -30,6 +31,7 @@ class KernelClass:
     evaluate: Sequence[str]
     differentiate: Sequence[str]
     traced_backward: Sequence[str]
+    compiled: vectorized.Compiled | None
 
 
 def _statement(head: str, source: str, indent: str = "") -> list[str]:
@@ -110,4 +112,5 @@ def kernel_class(operator: Operator, unary_operators: Collection[str]) -> Kernel
         evaluate=_evaluate(operator, program),
         differentiate=_differentiate(operator, program),
         traced_backward=_traced_backward(operator, program, unary_operators),
+        compiled=vectorized.compiled(operator),
     )

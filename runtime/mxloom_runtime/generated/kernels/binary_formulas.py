@@ -11,6 +11,9 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 
 class ElemwiseAdd(Elementwise):
+    compiled_name = "elemwise_add:eafc469d"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = lhs + rhs
@@ -31,6 +34,9 @@ class ElemwiseAdd(Elementwise):
 
 
 class ElemwiseSub(Elementwise):
+    compiled_name = "elemwise_sub:eda00640"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = lhs - rhs
@@ -51,6 +57,9 @@ class ElemwiseSub(Elementwise):
 
 
 class ElemwiseMul(Elementwise):
+    compiled_name = "elemwise_mul:13c28a6b"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = lhs * rhs
@@ -73,6 +82,9 @@ class ElemwiseMul(Elementwise):
 
 
 class ElemwiseDiv(Elementwise):
+    compiled_name = "elemwise_div:743b5427"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = divide(lhs, rhs)
@@ -139,6 +151,9 @@ class Power(Elementwise):
 
 
 class Maximum(Elementwise):
+    compiled_name = "_maximum:85566ce3"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.maximum(lhs, rhs)
@@ -161,6 +176,9 @@ class Maximum(Elementwise):
 
 
 class Minimum(Elementwise):
+    compiled_name = "_minimum:65791807"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.minimum(lhs, rhs)
@@ -183,6 +201,8 @@ class Minimum(Elementwise):
 
 
 class Equal(Elementwise):
+    compiled_name = "_equal:b8615116"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs == rhs)
@@ -195,6 +215,8 @@ class Equal(Elementwise):
 
 
 class NotEqual(Elementwise):
+    compiled_name = "_not_equal:3b2e379a"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs != rhs)
@@ -207,6 +229,8 @@ class NotEqual(Elementwise):
 
 
 class Greater(Elementwise):
+    compiled_name = "_greater:eb9b9125"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs > rhs)
@@ -219,6 +243,8 @@ class Greater(Elementwise):
 
 
 class GreaterEqual(Elementwise):
+    compiled_name = "_greater_equal:de5f755e"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs >= rhs)
@@ -231,6 +257,8 @@ class GreaterEqual(Elementwise):
 
 
 class Lesser(Elementwise):
+    compiled_name = "_lesser:5065af00"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs < rhs)
@@ -243,6 +271,8 @@ class Lesser(Elementwise):
 
 
 class LesserEqual(Elementwise):
+    compiled_name = "_lesser_equal:ab83c842"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs <= rhs)
@@ -255,6 +285,8 @@ class LesserEqual(Elementwise):
 
 
 class LogicalAnd(Elementwise):
+    compiled_name = "_logical_and:f096654f"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(np.logical_and(lhs != 0, rhs != 0))
@@ -267,6 +299,8 @@ class LogicalAnd(Elementwise):
 
 
 class LogicalOr(Elementwise):
+    compiled_name = "_logical_or:d7f81330"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(np.logical_or(lhs != 0, rhs != 0))
@@ -279,6 +313,8 @@ class LogicalOr(Elementwise):
 
 
 class LogicalXor(Elementwise):
+    compiled_name = "_logical_xor:6be8d0c4"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(indicator(lhs == 0) != indicator(rhs == 0))

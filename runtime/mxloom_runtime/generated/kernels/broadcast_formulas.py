@@ -11,6 +11,9 @@ from mxloom_runtime.kernels.formula import Broadcasting
 
 
 class BroadcastAdd(Broadcasting):
+    compiled_name = "broadcast_add:eafc469d"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = lhs + rhs
@@ -25,6 +28,9 @@ class BroadcastAdd(Broadcasting):
 
 
 class BroadcastSub(Broadcasting):
+    compiled_name = "broadcast_sub:eda00640"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = lhs - rhs
@@ -39,6 +45,9 @@ class BroadcastSub(Broadcasting):
 
 
 class BroadcastMul(Broadcasting):
+    compiled_name = "broadcast_mul:13c28a6b"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = lhs * rhs
@@ -54,6 +63,9 @@ class BroadcastMul(Broadcasting):
 
 
 class BroadcastDiv(Broadcasting):
+    compiled_name = "broadcast_div:743b5427"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = divide(lhs, rhs)
@@ -99,6 +111,9 @@ class BroadcastPower(Broadcasting):
 
 
 class BroadcastMaximum(Broadcasting):
+    compiled_name = "broadcast_maximum:85566ce3"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.maximum(lhs, rhs)
@@ -114,6 +129,9 @@ class BroadcastMaximum(Broadcasting):
 
 
 class BroadcastMinimum(Broadcasting):
+    compiled_name = "broadcast_minimum:65791807"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.minimum(lhs, rhs)
@@ -129,6 +147,8 @@ class BroadcastMinimum(Broadcasting):
 
 
 class BroadcastEqual(Broadcasting):
+    compiled_name = "broadcast_equal:b8615116"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs == rhs)
@@ -136,6 +156,8 @@ class BroadcastEqual(Broadcasting):
 
 
 class BroadcastNotEqual(Broadcasting):
+    compiled_name = "broadcast_not_equal:3b2e379a"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs != rhs)
@@ -143,6 +165,8 @@ class BroadcastNotEqual(Broadcasting):
 
 
 class BroadcastGreater(Broadcasting):
+    compiled_name = "broadcast_greater:eb9b9125"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs > rhs)
@@ -150,6 +174,8 @@ class BroadcastGreater(Broadcasting):
 
 
 class BroadcastGreaterEqual(Broadcasting):
+    compiled_name = "broadcast_greater_equal:de5f755e"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs >= rhs)
@@ -157,6 +183,8 @@ class BroadcastGreaterEqual(Broadcasting):
 
 
 class BroadcastLesser(Broadcasting):
+    compiled_name = "broadcast_lesser:5065af00"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs < rhs)
@@ -164,6 +192,8 @@ class BroadcastLesser(Broadcasting):
 
 
 class BroadcastLesserEqual(Broadcasting):
+    compiled_name = "broadcast_lesser_equal:ab83c842"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(lhs <= rhs)
@@ -171,6 +201,8 @@ class BroadcastLesserEqual(Broadcasting):
 
 
 class BroadcastLogicalAnd(Broadcasting):
+    compiled_name = "broadcast_logical_and:f096654f"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(np.logical_and(lhs != 0, rhs != 0))
@@ -178,6 +210,8 @@ class BroadcastLogicalAnd(Broadcasting):
 
 
 class BroadcastLogicalOr(Broadcasting):
+    compiled_name = "broadcast_logical_or:d7f81330"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(np.logical_or(lhs != 0, rhs != 0))
@@ -185,6 +219,8 @@ class BroadcastLogicalOr(Broadcasting):
 
 
 class BroadcastLogicalXor(Broadcasting):
+    compiled_name = "broadcast_logical_xor:6be8d0c4"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = indicator(indicator(lhs == 0) != indicator(rhs == 0))

@@ -11,6 +11,12 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 
 class PlusScalar(Elementwise):
+    compiled_name = "_plus_scalar:504df8aa"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -30,6 +36,12 @@ class PlusScalar(Elementwise):
 
 
 class MinusScalar(Elementwise):
+    compiled_name = "_minus_scalar:67b72104"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -49,6 +61,12 @@ class MinusScalar(Elementwise):
 
 
 class RminusScalar(Elementwise):
+    compiled_name = "_rminus_scalar:4719b830"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -68,6 +86,12 @@ class RminusScalar(Elementwise):
 
 
 class MulScalar(Elementwise):
+    compiled_name = "_mul_scalar:df143b45"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -89,6 +113,12 @@ class MulScalar(Elementwise):
 
 
 class DivScalar(Elementwise):
+    compiled_name = "_div_scalar:dd32dae3"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -110,6 +140,12 @@ class DivScalar(Elementwise):
 
 
 class RdivScalar(Elementwise):
+    compiled_name = "_rdiv_scalar:9b8f4d2a"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -219,6 +255,12 @@ class RpowerScalar(Elementwise):
 
 
 class MaximumScalar(Elementwise):
+    compiled_name = "_maximum_scalar:8e5812c6"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -242,6 +284,12 @@ class MaximumScalar(Elementwise):
 
 
 class MinimumScalar(Elementwise):
+    compiled_name = "_minimum_scalar:2ac07e50"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -265,6 +313,11 @@ class MinimumScalar(Elementwise):
 
 
 class EqualScalar(Elementwise):
+    compiled_name = "_equal_scalar:9dedb618"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -278,6 +331,11 @@ class EqualScalar(Elementwise):
 
 
 class NotEqualScalar(Elementwise):
+    compiled_name = "_not_equal_scalar:699ea25b"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -291,6 +349,11 @@ class NotEqualScalar(Elementwise):
 
 
 class GreaterScalar(Elementwise):
+    compiled_name = "_greater_scalar:a3b52067"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -304,6 +367,11 @@ class GreaterScalar(Elementwise):
 
 
 class GreaterEqualScalar(Elementwise):
+    compiled_name = "_greater_equal_scalar:0ce65599"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -317,6 +385,11 @@ class GreaterEqualScalar(Elementwise):
 
 
 class LesserScalar(Elementwise):
+    compiled_name = "_lesser_scalar:96935658"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -330,6 +403,11 @@ class LesserScalar(Elementwise):
 
 
 class LesserEqualScalar(Elementwise):
+    compiled_name = "_lesser_equal_scalar:4428249f"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -369,6 +447,11 @@ class LogicalOrScalar(Elementwise):
 
 
 class LogicalXorScalar(Elementwise):
+    compiled_name = "_logical_xor_scalar:dff08f92"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]

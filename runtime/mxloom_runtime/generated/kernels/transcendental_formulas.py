@@ -189,6 +189,9 @@ class Arctanh(Elementwise):
 
 
 class Degrees(Elementwise):
+    compiled_name = "degrees:71041029"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data * 57.29577951308232
@@ -207,6 +210,9 @@ class Degrees(Elementwise):
 
 
 class Radians(Elementwise):
+    compiled_name = "radians:aaa47504"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data * 0.017453292519943295

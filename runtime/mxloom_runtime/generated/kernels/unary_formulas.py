@@ -11,6 +11,9 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 
 class Negative(Elementwise):
+    compiled_name = "negative:a3c3fbd3"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = -data
@@ -29,6 +32,9 @@ class Negative(Elementwise):
 
 
 class Abs(Elementwise):
+    compiled_name = "abs:f8d9d60e"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.abs(data)
@@ -49,6 +55,8 @@ class Abs(Elementwise):
 
 
 class Sign(Elementwise):
+    compiled_name = "sign:676dc049"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = indicator(data > 0) - indicator(data < 0)
@@ -61,6 +69,9 @@ class Sign(Elementwise):
 
 
 class Sqrt(Elementwise):
+    compiled_name = "sqrt:6f83c4ab"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.sqrt(data)
@@ -79,6 +90,9 @@ class Sqrt(Elementwise):
 
 
 class Rsqrt(Elementwise):
+    compiled_name = "rsqrt:6373d1fb"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = divide(1, np.sqrt(data))
@@ -99,6 +113,9 @@ class Rsqrt(Elementwise):
 
 
 class Square(Elementwise):
+    compiled_name = "square:2727d2dc"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data * data
@@ -119,6 +136,9 @@ class Square(Elementwise):
 
 
 class Reciprocal(Elementwise):
+    compiled_name = "reciprocal:edff7a45"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = divide(1, data)
@@ -139,6 +159,9 @@ class Reciprocal(Elementwise):
 
 
 class Exp(Elementwise):
+    compiled_name = "exp:e5086b02"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.exp(data)
@@ -217,6 +240,9 @@ class Cos(Elementwise):
 
 
 class Tanh(Elementwise):
+    compiled_name = "tanh:1aaa7c19"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.tanh(data)
@@ -235,6 +261,9 @@ class Tanh(Elementwise):
 
 
 class Sigmoid(Elementwise):
+    compiled_name = "sigmoid:d258ff66"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = divide(1, 1 + np.exp(-data))
@@ -253,6 +282,9 @@ class Sigmoid(Elementwise):
 
 
 class Relu(Elementwise):
+    compiled_name = "relu:f98b3a20"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.maximum(data, 0)
@@ -310,6 +342,8 @@ class Round(Elementwise):
 
 
 class ZerosLike(Elementwise):
+    compiled_name = "zeros_like:4085060f"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         output = 0
         return (output,)
@@ -321,6 +355,8 @@ class ZerosLike(Elementwise):
 
 
 class OnesLike(Elementwise):
+    compiled_name = "ones_like:10b8b368"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         output = 1
         return (output,)
@@ -332,6 +368,13 @@ class OnesLike(Elementwise):
 
 
 class Clip(Elementwise):
+    compiled_name = "clip:bcf493ea"
+    compiled_settings = (
+        "a_min",
+        "a_max",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         a_min = self.settings["a_min"]
@@ -358,6 +401,9 @@ class Clip(Elementwise):
 
 
 class Copy(Elementwise):
+    compiled_name = "_copy:ded6ffa1"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data
@@ -376,6 +422,8 @@ class Copy(Elementwise):
 
 
 class BlockGrad(Elementwise):
+    compiled_name = "BlockGrad:62d2f55c"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data
@@ -424,6 +472,8 @@ class Rint(Elementwise):
 
 
 class LogicalNot(Elementwise):
+    compiled_name = "logical_not:7a5275be"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = indicator(data == 0)
@@ -436,6 +486,9 @@ class LogicalNot(Elementwise):
 
 
 class Softsign(Elementwise):
+    compiled_name = "softsign:99cc515b"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = divide(data, 1 + np.abs(data))
@@ -456,6 +509,13 @@ class Softsign(Elementwise):
 
 
 class HardSigmoid(Elementwise):
+    compiled_name = "hard_sigmoid:54444b1d"
+    compiled_settings = (
+        "alpha",
+        "beta",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         alpha = self.settings["alpha"]
@@ -478,6 +538,12 @@ class HardSigmoid(Elementwise):
 
 
 class SmoothL1(Elementwise):
+    compiled_name = "smooth_l1:49b64f9d"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -515,6 +581,9 @@ class ContribRoundSte(Elementwise):
 
 
 class ContribSignSte(Elementwise):
+    compiled_name = "_contrib_sign_ste:bc267ed0"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = indicator(data > 0) - indicator(data < 0)
@@ -533,6 +602,14 @@ class ContribSignSte(Elementwise):
 
 
 class ContribQuadratic(Elementwise):
+    compiled_name = "_contrib_quadratic:31092356"
+    compiled_settings = (
+        "a",
+        "b",
+        "c",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         a = self.settings["a"]
@@ -560,6 +637,12 @@ class ContribQuadratic(Elementwise):
 
 
 class ContribGradientmultiplier(Elementwise):
+    compiled_name = "_contrib_gradientmultiplier:20794045"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data

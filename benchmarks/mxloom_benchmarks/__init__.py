@@ -1,0 +1,1 @@
+"""Times mxloom beside MXNet 1.9.1 and PyTorch."""

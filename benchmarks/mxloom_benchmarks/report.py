@@ -1,0 +1,72 @@
+"""The results as Markdown tables and as a chart."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from mxloom_benchmarks.measuring import Timing
+
+Results = Mapping[str, Mapping[str, Timing]]
+"""By the work's title, and then by contestant."""
+PEERS = ("MXNet", "PyTorch")
+
+
+def duration(timing: Timing | None) -> str:
+    if not timing:
+        return ""
+    factor, unit = next(
+        u for u in ((1, "s"), (1e3, "ms"), (1e6, "µs"), (1e9, "ns")) if timing.median * u[0] >= 1
+    )
+    return f"{timing.median * factor:.3g} {unit} ±{timing.spread / 2:.0%}"
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+
+
+def libraries(results: Results) -> str:
+    def row(title: str, timings: Mapping[str, Timing]) -> list[str]:
+        ours, names = timings["mxloom"], ("mxloom", *PEERS)
+        ratios = [f"{timings[p].median / ours.median:.2f}" if p in timings else "" for p in PEERS]
+        peaks = [f"{t.peak_bytes / 2**20:.0f}" for t in timings.values() if t.peak_bytes]
+        return [title, *(duration(timings.get(name)) for name in names), *ratios, " / ".join(peaks)]
+
+    head = ["Work", "mxloom", *PEERS, *(f"{peer} ÷ mxloom" for peer in PEERS), "Peak MiB"]
+    return _table(head, [row(*each) for each in results.items()])
+
+
+def languages(additions: Mapping[str, Timing], steps: Mapping[str, Timing]) -> str:
+    def row(name: str) -> list[str]:
+        ratio = f"{additions['MXNet'].median / additions[name].median:.2f}" * ("MXNet" in additions)
+        relative = f"{steps[name].median / steps['python'].median:.2f}"
+        return [name, duration(additions[name]), ratio, duration(steps[name]), relative]
+
+    return _table(["From", "`a + a`", "MXNet ÷ it", "MLP step", "÷ Python's"], map(row, steps))
+
+
+def draw(results: Results, file: Path) -> None:
+    figures = importlib.import_module("matplotlib.figure")
+    style = {"svg.fonttype": "none", "svg.hashsalt": "mxloom", "font.size": 9}
+    with importlib.import_module("matplotlib").rc_context(style):
+        figure = figures.Figure((8, 0.45 * len(results) + 0.8), layout="constrained")
+        axes = figure.subplots()
+        for shift, peer in zip((-0.2, 0.2), PEERS, strict=True):
+            found = {n + shift: t for n, t in enumerate(results.values()) if peer in t}
+            ratios = [timings[peer].median / timings["mxloom"].median for timings in found.values()]
+            bars = axes.barh(list(found), [r - 1 for r in ratios], 0.38, left=1, label=peer)
+            axes.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], padding=2)
+        axes.set_yticks(range(len(results)), [title.replace("`", "") for title in results])
+        axes.set(
+            xscale="log", xlabel="The peer's time over mxloom's; to the right, mxloom is faster"
+        )
+        ticks = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
+        axes.set_xticks(ticks, map(str, ticks))
+        axes.minorticks_off()
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.invert_yaxis()
+        axes.legend(loc="upper left")
+        figure.savefig(
+            file, metadata={"Date": None, "Creator": None} if file.suffix == ".svg" else None
+        )

@@ -1,0 +1,148 @@
+"""Convolution, pooling and batch normalization."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mxloom_runtime.compiled.lowering import Lowering, Site
+from mxloom_runtime.compiled.program import FLOAT32, Program
+from mxloom_runtime.kernels.base import Array, Shape
+from mxloom_runtime.kernels.windows import Window
+
+_UNIT_AXIS = (1, 1, 1, 1, 0, 1)
+
+
+def _axes(window: Window, data: Shape, output: Shape) -> list[int]:
+    """The kernels have two axes, so data with one gets another of length 1."""
+    numbers = (data[2:], output[2:], window.kernel, window.stride, window.pad, window.dilate)
+    axes = [_UNIT_AXIS, *zip(*numbers, strict=True)][-2:]
+    return [number for axis in axes for number in axis]
+
+
+class Convolution(Lowering):
+    activates = True
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return len(output) in (3, 4)
+
+    def _sizes(self, site: Site) -> list[int]:
+        data, weight = site.inputs[:2]
+        groups = self.settings["num_group"]
+        axes = _axes(Window.of(self.settings), data.shape, site.output.shape)
+        return [*axes, len(data), groups, weight.shape[1], len(weight) // groups]
+
+    def forward(
+        self,
+        program: Program,
+        site: Site,
+        folded: tuple[Array, Array] | None = None,
+        added: Array | None = None,
+    ) -> None:
+        """`folded` is a scale and a shift for each filter, which take the place of the bias."""
+        data, weight, *bias = site.inputs
+        scale, shift = folded or (None, bias[0] if bias else None)
+        arrays = (site.output, data, weight, scale, shift, added)
+        program.add("convolve", arrays, (*self._sizes(site), site.activation))
+
+    def backward(
+        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        data, weight = site.inputs[:2]
+        if results[2:] and results[2] is not None:
+            layout = (*gradient.shape[:2], math.prod(gradient.shape[2:]))
+            program.add("sum_channels", (results[2], gradient), layout)
+        if results[1] is not None:
+            program.add("convolve_backward_weight", (results[1], gradient, data), self._sizes(site))
+        if results[0] is not None:
+            program.add("convolve_backward_data", (results[0], gradient, weight), self._sizes(site))
+
+
+class Pooling(Lowering):
+    def _window(self, data: Shape) -> Window:
+        if not self.settings["global_pool"]:
+            return Window.of(self.settings)
+        return Window.of({"kernel": data[2:]})
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        kind = self.settings["pool_type"]
+        if len(output) not in (3, 4) or (self.settings["layout"] or "").endswith("C"):
+            return False
+        window, sizes = self._window(shapes[0]), shapes[0][2:]
+        stays_inside = window.padded_sizes(sizes, output[2:]) == sizes
+        return kind == "max" or (kind == "avg" and stays_inside)
+
+    def _sizes(self, site: Site) -> list[int]:
+        shape = site.inputs[0].shape
+        axes = _axes(self._window(shape), shape, site.output.shape)
+        return [*axes, shape[0] * shape[1], self.settings["pool_type"] == "avg"]
+
+    def forward(self, program: Program, site: Site) -> None:
+        (data,), output = site.inputs, site.output
+        if (
+            self.settings["pool_type"] == "avg"
+            and self._window(data.shape).kernel == data.shape[2:]
+        ):
+            program.add("average_rows", (output, data), (1, output.size, data.size // output.size))
+        else:
+            program.add("pool", (output, data), self._sizes(site))
+
+    def backward(
+        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        program.add(
+            "pool_backward", (*results, gradient, *site.inputs, site.output), self._sizes(site)
+        )
+
+
+class BatchNorm(Lowering):
+    activates = True
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        # The vectors run along the axes after the channel's.
+        return self._layout(output)[2] > 1
+
+    def has_gradient(self, position: int) -> bool:
+        return position < 3
+
+    def _layout(self, shape: Shape) -> Shape:
+        axis = self.settings["axis"] % len(shape)
+        return math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
+
+    def _uses_batch(self, site: Site) -> bool:
+        return site.training and not self.settings["use_global_stats"]
+
+    def fold(
+        self, program: Program, parameters: Sequence[Array], bias: Array | None = None
+    ) -> tuple[Array, Array, Array]:
+        """Its scale and shift for data that lacks this bias, and the inverse deviation."""
+        gamma, beta, mean, variance = parameters
+        scale, shift, inverse = np.empty((3, len(mean)), FLOAT32)
+        used_gamma = None if self.settings["fix_gamma"] else gamma
+        arrays = (scale, shift, inverse, mean, variance, used_gamma, beta, bias)
+        program.add("fold_normalization", arrays, (len(mean),), (self.settings["eps"],))
+        return scale, shift, inverse
+
+    def forward(self, program: Program, site: Site) -> None:
+        data, gamma, beta, moving_mean, variance = site.inputs
+        layout, mean = self._layout(data.shape), np.empty_like(moving_mean)
+        if self._uses_batch(site):
+            variance, moving_variance = np.empty_like(variance), variance
+            arrays = (mean, variance, data, moving_mean, moving_variance)
+            program.add("batch_statistics", arrays, layout, (self.settings["momentum"],))
+        else:
+            program.add_copies(moving_mean, [mean])
+        scale, _, inverse = self.fold(program, (gamma, beta, mean, variance))
+        site.saved = mean, inverse, scale
+        program.add(
+            "scale_channels", (site.output, data, mean, scale, beta), (*layout, site.activation)
+        )
+
+    def backward(
+        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        arrays = (*results[:3], gradient, site.inputs[0], *site.saved)
+        flags = (self._uses_batch(site), self.settings["fix_gamma"])
+        program.add("batch_norm_backward", arrays, (*self._layout(gradient.shape), *flags))

@@ -1,0 +1,76 @@
+"""Finds the nodes that one compiled command can compute together."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from mxloom_runtime.compiled import elementwise, spatial
+from mxloom_runtime.compiled.lowering import Lowering
+from mxloom_runtime.executor.bound_graph import BoundGraph
+from mxloom_runtime.symbol.graph import Node, Output
+
+_ADDITIONS = ("elemwise_add", "broadcast_add")
+
+
+@dataclass
+class Chain:
+    """A node, and the later ones that alone read its result, in this order."""
+
+    first: Node
+    norm: Node | None = None
+    addition: Node | None = None
+    activation: Node | None = None
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(filter(None, (self.first, self.norm, self.addition, self.activation)))
+
+    @property
+    def sources(self) -> list[Output]:
+        """What it reads from outside."""
+        nodes = self.nodes
+        return [source for node in nodes for source in node.inputs if source.node not in nodes]
+
+
+def chains(
+    graph: BoundGraph, lowerings: Mapping[Node, Lowering], training: bool
+) -> Iterator[Chain]:
+    """Every node in one chain, each chain at the place of its last node."""
+    readers: dict[Node, list[Node | None]] = defaultdict(list)
+    for node, _ in graph.steps:
+        for source in node.inputs:
+            readers[source.node].append(node)
+    for head in graph.heads:
+        readers[head.node].append(None)
+    claimed: set[Node] = set()
+
+    def follower(chain: Chain, kind: type[Lowering]) -> Node | None:
+        reader, *others = readers[chain.nodes[-1]] or [None]
+        if not reader or others or reader in claimed:
+            return None
+        return reader if isinstance(lowerings.get(reader), kind) else None
+
+    by_last: dict[Node, Chain] = {}
+    for node, _ in graph.steps:
+        if node not in claimed:
+            chain, lowering = Chain(node), lowerings.get(node)
+            # A backward pass would need the values that these two rewrites leave out.
+            if isinstance(lowering, spatial.Convolution) and not (training or graph.requests):
+                norm = follower(chain, spatial.BatchNorm)
+                if norm and _normalizes_channels(norm, lowerings[norm], graph):
+                    chain.norm = norm
+                added = follower(chain, elementwise.Formula)
+                if added and added.operation and added.operation.name in _ADDITIONS:
+                    chain.addition = added
+            if lowering and lowering.activates:
+                chain.activation = follower(chain, elementwise.Activation)
+            claimed.update(chain.nodes)
+            by_last[chain.nodes[-1]] = chain
+        if node in by_last:
+            yield by_last.pop(node)
+
+
+def _normalizes_channels(node: Node, lowering: Lowering, graph: BoundGraph) -> bool:
+    return bool(lowering.settings["axis"] % len(graph.shapes[node.inputs[0]]) == 1)

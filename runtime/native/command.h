@@ -1,0 +1,42 @@
+/* What the module, the thread pool and the kernels of each instruction set share. */
+#ifndef COMMAND_H
+#define COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MOST_ARRAYS = 12, MOST_SIZES = 20, MOST_REALS = 4 };
+
+/* One call of a kernel. Each kernel says what its arrays and numbers mean; none checks them. */
+typedef struct Command Command;
+typedef void Kernel(const Command *);
+struct Command {
+    Kernel *kernel;
+    float *arrays[MOST_ARRAYS];
+    int64_t sizes[MOST_SIZES];
+    double reals[MOST_REALS];
+};
+
+typedef struct {
+    const char *name;
+    Kernel *kernel;
+} NamedKernel;
+
+/* Each ends with a null name, and all have the same names in the same order. */
+extern const NamedKernel kernels_baseline[], kernels_avx2[], kernels_avx512[];
+
+typedef void Task(const void *job, int64_t number);
+
+/* Runs the tasks 0 to count - 1, on any threads in any order. Inside a task, it runs them in turn. */
+void run_tasks(Task *task, const void *job, int64_t count);
+int thread_count(void);
+void set_thread_count(int count);
+
+/* Memory of the calling thread, aligned to 64 bytes, that the next call for that slot reuses.
+   Returns null without memory, which the caller of the kernel then hears of. */
+typedef enum { FOR_TASK, FOR_COMMAND, SCRATCH_SLOTS } ScratchSlot;
+float *scratch(ScratchSlot slot, int64_t floats);
+bool take_memory_failure(void);
+
+#endif

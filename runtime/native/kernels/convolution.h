@@ -1,0 +1,239 @@
+/* Convolution over two axes, as a matrix product whose rows are found through a table.
+
+   For a band of output rows, each input channel is copied once for each column of the kernel, shifted
+   and cut to the output's width. What any tap meets over the whole band is then one contiguous run
+   of such a plane. That copies a fraction of what unfolding every tap would. */
+#ifndef CONVOLUTION_H
+#define CONVOLUTION_H
+
+#include "elementwise.h"
+#include "tile.h"
+#include "window.h"
+
+enum { BAND_FLOATS = 1 << 16 };
+
+typedef struct {
+    const Command *command;
+    Axis y, x;
+    int64_t samples, groups, channels, filters; /* The last two are for one group. */
+    int64_t depth, positions, phases, halo, band_rows, bands, plane, filter_parts, parts;
+    int64_t *taps; /* Where in the planes each weight's run begins. */
+    float *partial_sums;
+} Convolution;
+
+/* sizes: the two axes, samples, groups, and one group's channels and filters. */
+static Convolution convolution_of(const Command *c, int64_t wanted_tasks)
+{
+    const int64_t *n = c->sizes + WINDOW_SIZES;
+    Convolution v = {.command = c, .y = axis_at(c->sizes), .x = axis_at(c->sizes + 6),
+                     .samples = n[0], .groups = n[1], .channels = n[2], .filters = n[3]};
+    int64_t reach = (v.y.kernel - 1) * v.y.dilate;
+    v.depth = v.channels * v.y.kernel * v.x.kernel;
+    v.positions = v.y.steps * v.x.steps;
+    /* With a stride, rows that are a stride apart share a plane. */
+    v.phases = least(v.y.stride, reach + 1);
+    v.halo = reach / v.y.stride;
+    int64_t fitting = BAND_FLOATS / (v.channels * v.phases * v.x.kernel * v.x.steps) - v.halo;
+    int64_t sharing = divide_up(v.y.steps, divide_up(wanted_tasks, v.samples * v.groups));
+    int64_t filling = divide_up(3 * PANEL_WIDTH, v.x.steps);
+    v.band_rows = even_part(v.y.steps, most(least(fitting, sharing), filling));
+    v.bands = divide_up(v.y.steps, v.band_rows);
+    v.plane = round_up((v.band_rows + v.halo) * v.x.steps, LANES) + LANES;
+    return v;
+}
+
+static int64_t planes_size(const Convolution *v)
+{
+    return v->channels * v->phases * v->x.kernel * v->plane;
+}
+
+/* Fills in the table of taps, and makes room for `extra` floats of partial sums. */
+static bool locate_taps(Convolution *v, int64_t extra)
+{
+    int64_t table = round_up(2 * v->depth, 16);
+    float *memory = scratch(FOR_COMMAND, table + extra);
+    if (!memory)
+        return false;
+    int64_t *tap = v->taps = (int64_t *)memory, area = v->y.kernel * v->x.kernel;
+    v->partial_sums = memory + table;
+    for (int64_t row = 0; row < v->y.kernel * v->y.dilate; row += v->y.dilate)
+        for (int64_t column = 0; column < v->x.kernel; column++)
+            *tap++ = (row % v->y.stride * v->x.kernel + column) * v->plane + row / v->y.stride * v->x.steps;
+    for (; tap < v->taps + v->depth; tap++)
+        *tap = tap[-area] + v->phases * v->x.kernel * v->plane;
+    return true;
+}
+
+/* Copies one group's input into the planes, or adds the planes back onto it. */
+INLINE void move_planes(const Convolution *v, float *planes, float *image, int64_t first_row,
+                        int64_t rows, const bool back)
+{
+    const Axis x = v->x, y = v->y;
+    const int64_t plane = v->plane, channels = v->channels, phases = v->phases, held = rows + v->halo;
+    /* From the right, so that what a short last vector spills into the next row is overwritten. */
+    for (int64_t step = (x.steps - 1) / LANES * LANES; step >= 0; step -= LANES)
+        for (int64_t column = 0; column < x.kernel; column++) {
+            const Tap tap = tap_at(x, step, column);
+            for (int64_t channel = 0; channel < channels; channel++)
+                for (int64_t phase = 0; phase < phases; phase++) {
+                    float *run = planes + ((channel * phases + phase) * x.kernel + column) * plane + step;
+                    float *source = image + channel * y.size * x.size;
+                    int64_t row = first_row * y.stride + phase - y.pad;
+                    for (int64_t count = 0; count < held; count++, row += y.stride, run += x.steps) {
+                        bool exists = (uint64_t)row < (uint64_t)y.size;
+                        if (!back)
+                            store(run, exists ? read_tap(&tap, source + row * x.size) : splat(0));
+                        else if (exists)
+                            add_to_tap(&tap, source + row * x.size, load(run));
+                    }
+                }
+        }
+}
+
+static void fill_planes(const Convolution *v, float *planes, float *image, int64_t first_row, int64_t rows)
+{
+    move_planes(v, planes, image, first_row, rows, false);
+    /* Whole vectors are read past a plane's end. Stale bits there could be slow subnormals. */
+    for (float *end = planes + (rows + v->halo) * v->x.steps; end < planes + planes_size(v); end += v->plane)
+        store(end, splat(0));
+}
+
+static float *image_of(const Convolution *v, float *images, int64_t sample_and_group)
+{
+    return images + sample_and_group * v->channels * v->y.size * v->x.size;
+}
+
+static void convolve_band(const void *job, int64_t number)
+{
+    const Convolution *v = job;
+    float *const *arrays = v->command->arrays, *planes = scratch(FOR_TASK, planes_size(v));
+    if (!planes)
+        return;
+    int64_t part = number % v->filter_parts, band = number / v->filter_parts % v->bands;
+    int64_t image = number / v->filter_parts / v->bands;
+    int64_t first_row = band * v->band_rows, rows = least(v->band_rows, v->y.steps - first_row);
+    int64_t skipped = v->filters * part / v->filter_parts;
+    int64_t filters = v->filters * (part + 1) / v->filter_parts - skipped;
+    int64_t filter = image % v->groups * v->filters + skipped, length = rows * v->x.steps;
+    int64_t start = (image * v->filters + skipped) * v->positions + first_row * v->x.steps;
+    fill_planes(v, planes, image_of(v, arrays[1], image), first_row, rows);
+    int64_t depth = even_part(v->depth, 4 * PANEL_DEPTH);
+    int64_t width = round_up(even_part(length, PANEL_WIDTH), LANES);
+    for (int64_t k = 0; k < v->depth; k += depth)
+        for (int64_t at = 0; at < length; at += width) {
+            Tile tile = {.b = planes + at, .b_rows = v->taps + k, .a_step = 1, .adds = k > 0,
+                         .depth = least(depth, v->depth - k), .width = least(width, length - at)};
+            multiply_panel(&tile, (RowStarts){arrays[2] + filter * v->depth + k, v->depth, NULL},
+                           (RowStarts){arrays[0] + start + at, v->positions, NULL}, filters);
+        }
+    const float *scale = arrays[3], *shift = arrays[4], *added = arrays[5];
+    Activation activation = v->command->sizes[WINDOW_SIZES + 4];
+    if (scale || shift || added || activation != IDENTITY)
+        for (int64_t each = filter; each < filter + filters; each++, start += v->positions)
+            finish(arrays[0] + start, arrays[0] + start, length, scale ? scale[each] : 1,
+                   shift ? shift[each] : 0, added ? added + start : NULL, activation);
+}
+
+/* arrays: output, data, weight, and a scale, a shift and an array to add, each of which may be null.
+   After the convolution's sizes comes the activation. */
+static void convolve(const Command *c)
+{
+    Convolution v = convolution_of(c, thread_count());
+    int64_t tasks = v.samples * v.groups * v.bands;
+    v.filter_parts = least(divide_up(thread_count(), tasks), divide_up(v.filters, 2 * TILE_ROWS));
+    if (locate_taps(&v, 0))
+        run_tasks(convolve_band, &v, tasks * v.filter_parts);
+}
+
+static void spread_image(const void *job, int64_t image)
+{
+    const Convolution *v = job;
+    float *const *arrays = v->command->arrays, *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
+    if (!memory)
+        return;
+    float *planes = memory + PANEL_FLOATS, *result = image_of(v, arrays[0], image);
+    float *weight = arrays[2] + image % v->groups * v->filters * v->depth;
+    int64_t depth = even_part(v->filters, PANEL_DEPTH);
+    memset(result, 0, (size_t)(v->channels * v->y.size * v->x.size) * sizeof *result);
+    for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
+        int64_t rows = least(v->band_rows, v->y.steps - first_row), length = rows * v->x.steps;
+        const float *gradient = arrays[1] + image * v->filters * v->positions + first_row * v->x.steps;
+        memset(planes, 0, (size_t)planes_size(v) * sizeof *planes);
+        for (int64_t k = 0; k < v->filters; k += depth)
+            for (int64_t at = 0; at < length; at += PANEL_WIDTH) {
+                Tile tile = {.a_step = v->depth, .adds = true, .depth = least(depth, v->filters - k),
+                             .width = least(PANEL_WIDTH, length - at)};
+                pack_panel(&tile, (Panel *)memory, gradient + k * v->positions + at, v->positions, 1);
+                multiply_panel(&tile, (RowStarts){weight + k * v->depth, 1, NULL},
+                               (RowStarts){planes + at, 0, v->taps}, v->depth);
+            }
+        move_planes(v, planes, result, first_row, rows, true);
+    }
+}
+
+/* arrays: the data's gradient, the head gradient, weight. */
+static void convolve_backward_data(const Command *c)
+{
+    Convolution v = convolution_of(c, 1);
+    if (locate_taps(&v, 0))
+        run_tasks(spread_image, &v, v.samples * v.groups);
+}
+
+/* One part of the samples gives one group's gradient, transposed, in memory of its own. */
+static void gather_weights(const void *job, int64_t number)
+{
+    const Convolution *v = job;
+    float *const *arrays = v->command->arrays, *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
+    if (!memory)
+        return;
+    int64_t part = number / v->groups, columns = round_up(v->filters, LANES);
+    float *planes = memory + PANEL_FLOATS, *sums = v->partial_sums + number * v->depth * columns;
+    bool adds = false;
+    for (int64_t sample = v->samples * part / v->parts; sample < v->samples * (part + 1) / v->parts; sample++)
+        for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
+            int64_t image = sample * v->groups + number % v->groups;
+            int64_t rows = least(v->band_rows, v->y.steps - first_row), length = rows * v->x.steps;
+            const float *gradient = arrays[1] + image * v->filters * v->positions + first_row * v->x.steps;
+            fill_planes(v, planes, image_of(v, arrays[2], image), first_row, rows);
+            for (int64_t at = 0; at < length; at += PANEL_DEPTH, adds = true)
+                for (int64_t filter = 0; filter < v->filters; filter += PANEL_WIDTH) {
+                    Tile tile = {.a_step = 1, .adds = adds, .depth = least(PANEL_DEPTH, length - at),
+                                 .width = least(PANEL_WIDTH, v->filters - filter)};
+                    pack_panel(&tile, (Panel *)memory, gradient + filter * v->positions + at, 1, v->positions);
+                    multiply_panel(&tile, (RowStarts){planes + at, 0, v->taps},
+                                   (RowStarts){sums + filter, columns, NULL}, v->depth);
+                }
+        }
+}
+
+static void total_weights(const void *job, int64_t number)
+{
+    const Convolution *v = job;
+    int64_t blocks = divide_up(v->filters, LANES), group = number / blocks, first = number % blocks * LANES;
+    int64_t size = v->depth * blocks * LANES, filters = least(LANES, v->filters - first);
+    float *result = v->command->arrays[0] + (group * v->filters + first) * v->depth;
+    for (int64_t k = 0; k < v->depth; k += LANES) {
+        vec square[LANES] = {0};
+        for (int64_t part = 0; part < v->parts; part++)
+            for (int64_t at = 0; at < least(LANES, v->depth - k); at++) {
+                const float *sums = v->partial_sums + (part * v->groups + group) * size;
+                square[at] += load_first(sums + (k + at) * blocks * LANES + first, filters);
+            }
+        transpose_square(square);
+        for (int64_t filter = 0; filter < filters; filter++)
+            store_first(result + filter * v->depth + k, square[filter], v->depth - k);
+    }
+}
+
+/* arrays: the weight's gradient, the head gradient, data. */
+static void convolve_backward_weight(const Command *c)
+{
+    Convolution v = convolution_of(c, 1);
+    v.parts = least(v.samples, divide_up(thread_count(), v.groups));
+    if (!locate_taps(&v, v.parts * v.groups * v.depth * round_up(v.filters, LANES)))
+        return;
+    run_tasks(gather_weights, &v, v.parts * v.groups);
+    run_tasks(total_weights, &v, v.groups * divide_up(v.filters, LANES));
+}
+
+#endif

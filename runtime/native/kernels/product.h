@@ -1,0 +1,91 @@
+/* Matrix products. Each element's sum has one order, however many threads there are. */
+#ifndef PRODUCT_H
+#define PRODUCT_H
+
+#include "elementwise.h"
+#include "tile.h"
+
+/* Work with fewer multiplications than this stays on one thread. */
+enum { PRODUCTS_PER_TASK = 1 << 17, MOST_BLOCK_ROWS = 768, FEW_ROWS = 3 };
+
+typedef struct {
+    float *c, *a, *b, *bias;
+    int64_t rows, columns, depth, a_row_step, a_step, b_step, b_column_step, activation;
+    int64_t block_rows, row_blocks;
+} Product;
+
+static void finish_block(const Product *p, float *c, int64_t rows, int64_t column, int64_t width)
+{
+    if (!p->bias && p->activation == IDENTITY)
+        return;
+    for (float *row = c; row < c + rows * p->columns; row += p->columns)
+        finish(row, row, width, 1, 0, p->bias ? p->bias + column : NULL, p->activation);
+}
+
+static void multiply_block(const void *job, int64_t number)
+{
+    const Product *p = job;
+    Panel *panel = (Panel *)scratch(FOR_TASK, PANEL_FLOATS);
+    if (!panel)
+        return;
+    int64_t row = number % p->row_blocks * p->block_rows, rows = least(p->block_rows, p->rows - row);
+    int64_t column = number / p->row_blocks * PANEL_WIDTH, part = even_part(p->depth, PANEL_DEPTH);
+    Tile tile = {.a_step = p->a_step, .width = least(PANEL_WIDTH, p->columns - column)};
+    RowStarts c = {p->c + row * p->columns + column, p->columns, NULL};
+    part = least(round_up(part, LANES), PANEL_DEPTH);
+    for (int64_t k = 0; k < p->depth; k += part) {
+        tile.depth = least(part, p->depth - k);
+        tile.adds = k > 0;
+        pack_panel(&tile, panel, p->b + k * p->b_step + column * p->b_column_step, p->b_step,
+                   p->b_column_step);
+        RowStarts a = {p->a + row * p->a_row_step + k * p->a_step, p->a_row_step, NULL};
+        multiply_panel(&tile, a, c, rows);
+    }
+    finish_block(p, c.first, rows, column, tile.width);
+}
+
+/* For a few samples, transposing the weights would cost more than the product. */
+static void multiply_by_dots(const void *job, int64_t number)
+{
+    const Product *p = job;
+    const int64_t first = number * PANEL_WIDTH, width = least(PANEL_WIDTH, p->columns - first);
+    for (int64_t column = first; column < first + width; column++)
+        for (int64_t row = 0; row < p->rows; row++) {
+            const float *a = p->a + row * p->a_row_step, *b = p->b + column * p->b_column_step;
+            vec even = splat(0), odd = splat(0);
+            int64_t at = 0, end = p->depth;
+            for (; at + 2 * LANES <= end; at += 2 * LANES) {
+                even = multiply_add(load(a + at), load(b + at), even);
+                odd = multiply_add(load(a + at + LANES), load(b + at + LANES), odd);
+            }
+            for (; at < end; at += LANES)
+                even = multiply_add(READ(a), READ(b), even);
+            p->c[row * p->columns + column] = sum_of_lanes(even + odd);
+        }
+    finish_block(p, p->c + first, p->rows, first, width);
+}
+
+/* arrays: product, left, right, a bias for each column or null.
+   sizes: rows, columns, depth, the two steps of each factor, activation. */
+static void multiply_matrices(const Command *c)
+{
+    const int64_t *n = c->sizes;
+    Product p = {c->arrays[0], c->arrays[1], c->arrays[2], c->arrays[3],
+                 n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], 0, 0};
+    int64_t panels = divide_up(p.columns, PANEL_WIDTH), work = p.rows * p.columns * p.depth;
+    int64_t threads = least(thread_count(), divide_up(work, PRODUCTS_PER_TASK));
+    /* Few panels would leave threads idle, so their rows are shared out too. */
+    int64_t row_parts = panels % threads && panels < 4 * threads ? threads : 1;
+    p.block_rows = even_part(p.rows, least(divide_up(p.rows, row_parts), MOST_BLOCK_ROWS));
+    p.row_blocks = divide_up(p.rows, p.block_rows);
+    bool by_dots = p.rows <= FEW_ROWS && p.a_step == 1 && p.b_step == 1;
+    Task *task = by_dots ? multiply_by_dots : multiply_block;
+    int64_t tasks = by_dots ? panels : panels * p.row_blocks;
+    if (threads > 1)
+        run_tasks(task, &p, tasks);
+    else
+        for (int64_t number = 0; number < tasks; number++)
+            task(&p, number);
+}
+
+#endif

@@ -1,0 +1,198 @@
+/* Vectors of floats as wide as the instruction set has them, and the functions on them. */
+#ifndef VECTOR_H
+#define VECTOR_H
+
+#include <math.h>
+#include <string.h>
+
+#include "../command.h"
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+#if defined(__AVX512F__)
+enum { LANES = 16 };
+#define EACH_PAIR(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#elif defined(__AVX2__)
+enum { LANES = 8 };
+#define EACH_PAIR(f) f(0), f(1), f(2), f(3)
+#else
+enum { LANES = 4 };
+#define EACH_PAIR(f) f(0), f(1)
+#endif
+
+typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef int32_t mask __attribute__((vector_size(4 * LANES)));
+typedef float unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+#if defined(__clang__)
+#define SHUFFLE(a, b, pair) __builtin_shufflevector(a, b, EACH_PAIR(pair))
+#else
+#define SHUFFLE(a, b, pair) __builtin_shuffle(a, b, (mask){EACH_PAIR(pair)})
+#endif
+#define IN_ORDER(i) 2 * i, 2 * i + 1
+#define LOW_HALVES(i) i, LANES + i
+#define HIGH_HALVES(i) LANES / 2 + i, LANES + LANES / 2 + i
+#define EVENS(i) 4 * i, 4 * i + 2
+#define ODDS(i) 4 * i + 1, 4 * i + 3
+
+INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+INLINE int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
+INLINE int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+INLINE int64_t round_up(int64_t a, int64_t b) { return divide_up(a, b) * b; }
+
+/* Subtracting zero keeps a negative zero, which adding it would not. */
+INLINE vec splat(float x) { return x - (vec){0}; }
+INLINE vec load(const float *from) { return *(const unaligned *)from; }
+INLINE void store(float *to, vec x) { *(unaligned *)to = x; }
+INLINE vec choose(mask test, vec yes, vec no) { return (vec)((test & (mask)yes) | (~test & (mask)no)); }
+
+/* The lanes from `first` to before `end`, either of which may be out of range. */
+INLINE mask lanes_between(int64_t first, int64_t end)
+{
+    const mask lane = {EACH_PAIR(IN_ORDER)};
+    return (lane >= (int32_t)least(most(first, 0), LANES)) & (lane < (int32_t)least(most(end, 0), LANES));
+}
+
+/* A selection of lanes in the form in which loads and stores take it. Other lanes touch no memory. */
+#if defined(__AVX512F__)
+typedef __mmask16 Lanes;
+INLINE Lanes lanes_before(int64_t end) { return (Lanes)((1u << least(most(end, 0), LANES)) - 1); }
+INLINE Lanes some_lanes(int64_t first, int64_t end) { return lanes_before(end) & ~lanes_before(first); }
+INLINE vec load_lanes(const float *from, Lanes lanes) { return _mm512_maskz_loadu_ps(lanes, from); }
+INLINE void store_lanes(float *to, vec x, Lanes lanes) { _mm512_mask_storeu_ps(to, lanes, x); }
+#else
+typedef mask Lanes;
+INLINE Lanes lanes_before(int64_t end) { return lanes_between(0, end); }
+INLINE Lanes some_lanes(int64_t first, int64_t end) { return lanes_between(first, end); }
+#if defined(__AVX2__)
+INLINE vec load_lanes(const float *from, Lanes lanes) { return _mm256_maskload_ps(from, (__m256i)lanes); }
+INLINE void store_lanes(float *to, vec x, Lanes lanes) { _mm256_maskstore_ps(to, (__m256i)lanes, x); }
+#else
+INLINE vec load_lanes(const float *from, Lanes lanes)
+{
+    if (lanes[0] && lanes[3])
+        return load(from);
+    return (vec){lanes[0] ? from[0] : 0, lanes[1] ? from[1] : 0, lanes[2] ? from[2] : 0,
+                 lanes[3] ? from[3] : 0};
+}
+
+INLINE void store_lanes(float *to, vec x, Lanes lanes)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        if (lanes[lane])
+            to[lane] = x[lane];
+}
+#endif
+#endif
+
+/* The first `count` elements, which may be more than a vector. Other lanes read as zero. */
+INLINE vec load_first(const float *from, int64_t count)
+{
+    return count >= LANES ? load(from) : load_lanes(from, lanes_before(count));
+}
+
+INLINE void store_first(float *to, vec x, int64_t count)
+{
+    count >= LANES ? store(to, x) : store_lanes(to, x, lanes_before(count));
+}
+
+/* As in NumPy, a NaN wins. */
+INLINE vec vec_max(vec a, vec b) { return choose((a > b) | (a != a), a, b); }
+INLINE vec vec_min(vec a, vec b) { return choose((a < b) | (a != a), a, b); }
+INLINE vec vec_abs(vec x) { return (vec)((mask)x & INT32_MAX); }
+INLINE vec vec_indicator(mask test) { return (vec)(test & (mask)splat(1)); }
+INLINE vec vec_sign(vec x) { return choose(x != x, x, vec_indicator(x > 0) - vec_indicator(x < 0)); }
+
+INLINE vec vec_limit(vec x, float bound)
+{
+    return bound > 0 ? vec_min(vec_max(x, splat(-bound)), splat(bound)) : x;
+}
+
+INLINE vec vec_sqrt(vec x)
+{
+#if defined(__AVX512F__)
+    return _mm512_sqrt_ps(x);
+#elif defined(__AVX2__)
+    return _mm256_sqrt_ps(x);
+#else
+    return (vec){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
+#endif
+}
+
+/* The build never fuses by itself, so that formulas round exactly as NumPy's do. */
+INLINE vec multiply_add(vec a, vec b, vec c)
+{
+#if defined(__AVX512F__)
+    return _mm512_fmadd_ps(a, b, c);
+#elif defined(__AVX2__)
+    return _mm256_fmadd_ps(a, b, c);
+#elif defined(__aarch64__)
+    return (vec){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                 fmaf(a[3], b[3], c[3])};
+#else
+    return a * b + c;
+#endif
+}
+
+INLINE float sum_of_lanes(vec x)
+{
+    UNROLLED for (int width = LANES; width > 1; width /= 2)
+        x = SHUFFLE(x, x, EVENS) + SHUFFLE(x, x, ODDS);
+    return x[0];
+}
+
+/* exp(x) is 2^n (1 + p), with p from Taylor's series of exp(r) - 1 for r within ln(2) / 2. */
+INLINE vec exp_remainder(vec x, mask *n)
+{
+    const vec shifter = splat(0x1.8p23f); /* Adding it leaves the nearest integer in the low bits. */
+    vec shifted = multiply_add(x, splat(1.44269504f), shifter), whole = shifted - shifter;
+    *n = (mask)shifted - (mask)shifter;
+    vec r = multiply_add(whole, splat(-0x1.62e4p-1f), x);
+    r = multiply_add(whole, splat(-0x1.7f7d1cp-20f), r);
+    vec p = multiply_add(r, splat(1.0f / 5040), splat(1.0f / 720));
+    p = multiply_add(r, p, splat(1.0f / 120));
+    p = multiply_add(r, p, splat(1.0f / 24));
+    p = multiply_add(r, p, splat(1.0f / 6));
+    p = multiply_add(r, p, splat(0.5f));
+    return multiply_add(r * r, p, r);
+}
+
+INLINE vec power_of_two(mask n) { return (vec)((n + 127) << 23); }
+
+INLINE vec vec_exp(vec x)
+{
+    mask n;
+    vec within = choose(x > -105, choose(x < 89, x, splat(89)), splat(-105));
+    vec p = exp_remainder(within, &n);
+    /* In two factors, so that results overflow and become subnormal where they should. */
+    return choose(x == x, (1 + p) * power_of_two(n >> 1) * power_of_two(n - (n >> 1)), x);
+}
+
+INLINE vec vec_tanh(vec x)
+{
+    mask n;
+    vec size = vec_abs(x);
+    vec p = exp_remainder(choose(size < 10, size + size, splat(20)), &n), scale = power_of_two(n);
+    vec grown = multiply_add(p, scale, scale - 1);
+    return choose(x == x, (vec)((mask)(grown / (grown + 2)) | ((mask)x & INT32_MIN)), x);
+}
+
+INLINE void transpose_square(vec rows[LANES])
+{
+    UNROLLED for (int width = LANES; width > 1; width /= 2) {
+        vec mixed[LANES];
+        UNROLLED for (int row = 0; row < LANES / 2; row++) {
+            mixed[2 * row] = SHUFFLE(rows[row], rows[row + LANES / 2], LOW_HALVES);
+            mixed[2 * row + 1] = SHUFFLE(rows[row], rows[row + LANES / 2], HIGH_HALVES);
+        }
+        UNROLLED for (int row = 0; row < LANES; row++)
+            rows[row] = mixed[row];
+    }
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* The geometry of a window over two axes, and the rows of input that its taps meet. */
+#ifndef WINDOW_H
+#define WINDOW_H
+
+#include "vector.h"
+
+typedef struct {
+    int64_t size, steps, kernel, stride, pad, dilate;
+} Axis;
+
+enum { WINDOW_SIZES = 12 };
+
+static Axis axis_at(const int64_t *n)
+{
+    return (Axis){n[0], n[1], n[2], n[3], n[4], n[5]};
+}
+
+/* One tap, over a vector of steps: lane i meets element `start + i * stride` of a row, if it exists. */
+typedef struct {
+    int64_t start, stride, first, end;
+    Lanes low, high;
+} Tap;
+
+INLINE Tap tap_at(Axis x, int64_t step, int64_t number)
+{
+    int64_t start = step * x.stride + number * x.dilate - x.pad, steps = least(x.steps - step, LANES);
+    int64_t end = least(x.size - start, (steps - 1) * x.stride + 1);
+    return (Tap){start,
+                 x.stride,
+                 start < 0 ? divide_up(-start, x.stride) : 0,
+                 end > 0 ? divide_up(end, x.stride) : 0,
+                 some_lanes(-start, end),
+                 some_lanes(-start - LANES, end - LANES)};
+}
+
+/* Lanes that meet no element are zero. */
+INLINE vec read_tap(const Tap *tap, const float *row)
+{
+    const float *from = row + tap->start;
+    if (tap->stride == 1)
+        return load_lanes(from, tap->low);
+    if (tap->stride == 2)
+        return SHUFFLE(load_lanes(from, tap->low), load_lanes(from + LANES, tap->high), EVENS);
+    vec x = splat(0);
+    for (int64_t lane = tap->first; lane < tap->end; lane++)
+        x[lane] = from[lane * tap->stride];
+    return x;
+}
+
+INLINE void add_to_tap(const Tap *tap, float *row, vec x)
+{
+    float *to = row + tap->start;
+    if (tap->stride == 1) {
+        store_lanes(to, load_lanes(to, tap->low) + x, tap->low);
+    } else if (tap->stride == 2) {
+        vec low = SHUFFLE(x, splat(0), LOW_HALVES), high = SHUFFLE(x, splat(0), HIGH_HALVES);
+        store_lanes(to, load_lanes(to, tap->low) + low, tap->low);
+        store_lanes(to + LANES, load_lanes(to + LANES, tap->high) + high, tap->high);
+    } else {
+        for (int64_t lane = tap->first; lane < tap->end; lane++)
+            to[lane * tap->stride] += x[lane];
+    }
+}
+
+#endif

@@ -1,0 +1,39 @@
+"""Compiles the runtime's kernels into a Python module, once for each instruction set."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sysconfig
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from mxloom_toolchain.native import FLAGS, compile_c
+
+# Nothing may fuse or reorder arithmetic, so that a formula gives the very bits that NumPy does.
+_EXACT = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing")
+_X86 = {"avx2": ("-mavx2", "-mfma"), "avx512": ("-mavx512f", "-mfma")}
+
+
+def build(sources: Path, package: Path, flags: Sequence[str] = ()) -> None:
+    common = [*FLAGS, *_EXACT, *flags]
+    sets = {"baseline": (), **(_X86 if platform.machine() == "x86_64" else {})}
+    units: dict[str, tuple[str, Sequence[str]]] = {
+        name: ("instruction_set.c", (*options, f"-DTABLE=kernels_{name}"))
+        for name, options in sets.items()
+    }
+    units["module"] = ("module.c", ("-isystem", sysconfig.get_path("include")))
+    units["pool"] = ("pool.c", ())
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+
+        def compile_unit(name: str) -> Path:
+            (source, options), output = units[name], Path(scratch, f"{name}.o")
+            compile_c([*common, *options, "-c"], [sources / source], output)
+            return output
+
+        objects = list(pool.map(compile_unit, units))
+        # The pool's threads outlive the module.
+        linking = ["-shared", "-Wl,-z,nodelete,--no-as-needed", "-lm"]
+        compile_c([*common, *linking], objects, package / "kernels.so")
