@@ -69,6 +69,30 @@ call(const char *key, AV *nodes, SV *scope, SV *file, IV line, SV *owner, bool i
     ST(1) = value;
     XSRETURN(2);
 
+# A method that takes a word, an object or a number, and a flag, as overloaded operators do.
+# Anything else, or a failure, gives nothing, and the general path then repeats the call.
+void
+operate(const char *key, SV *self, const char *word, SV *other, SV *flag, SV *scope)
+  PREINIT:
+    abi_result result = {0};
+    abi_value arguments[4] = {{0}};
+    abi_caller caller = {0};
+    SV *value = NULL;
+  CODE:
+    if (!plain_operand(aTHX_ self, &arguments[0]) || !plain_operand(aTHX_ other, &arguments[2]))
+        XSRETURN_EMPTY;
+    arguments[1] = (abi_value){.tag = TAG_STRING, .size = strlen(word), .as.text = word};
+    arguments[3] = (abi_value){.tag = TAG_BOOL, .as.integer = SvTRUE(flag)};
+    caller.scope = handle_of(aTHX_ scope);
+    if (abi.call(&caller, key, arguments, 4, &result) == ABI_OK)
+        value = sv_2mortal(decode(aTHX_ &result.value));
+    abi.release(result.storage);
+    free_returned_loans(aTHX);
+    if (!value)
+        XSRETURN_EMPTY;
+    ST(0) = value;
+    XSRETURN(1);
+
 void
 reply(UV ticket, bool succeeded, SV *node)
   PREINIT:

@@ -40,6 +40,7 @@ def build(sources: Path, package: Path, name: str, flags: Sequence[str] = ()) ->
         engine_source = Path(scratch, "engine.c")
         _write_engine(sources / "engine", name, engine_source)
         engine_flags = [*common, "-O2", "-shared", "-isystem", str(python_headers)]
+        engine_flags.append(f"-I{sources / 'engine'}")
         # Starting Python in isolation is outside the limited API, which cffi would choose.
         engine_flags += ["-D_CFFI_NO_LIMITED_API", "-Wno-unused-parameter"]
         engine = pool.submit(compile_c, engine_flags, [engine_source], package / "engine.so")

@@ -33,13 +33,13 @@ typedef struct {
 } mxl_result;
 
 extern "Python" {
+    int32_t mxl_py_meet_thread(void);
     int32_t mxl_py_open(const char *checksum, mxl_result *result);
     int32_t mxl_py_call(const mxl_caller *caller, const char *function, const mxl_value *args,
-                        int64_t count, mxl_result *result, int32_t releases_pending);
+                        int64_t count, mxl_result *result);
     void mxl_py_reply(uint64_t ticket, int32_t status, const mxl_value *value);
 }
 
-int64_t mxl_take_released(mxl_handle *buffer, int64_t capacity);
 int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                         const mxl_value *args, int64_t count, uint64_t ticket);
 void mxl_forget_host(int32_t host, int64_t context);

@@ -4,13 +4,10 @@
 #include <stdio.h>
 
 #include "engine.h"
+#include "handles.h"
+#include "plain_calls.h"
 
 static const mxl_services *core;
-
-static int64_t mxl_take_released(mxl_handle *buffer, int64_t capacity)
-{
-    return core->take_released(buffer, capacity);
-}
 
 static int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                                const mxl_value *args, int64_t count, uint64_t ticket)
@@ -23,10 +20,11 @@ static void mxl_forget_host(int32_t host, int64_t context)
     core->forget_host(host, context);
 }
 
-/* cffi defines these three, and the runtime implements them. */
+/* cffi defines these, and the runtime implements them. */
+static int32_t mxl_py_meet_thread(void);
 static int32_t mxl_py_open(const char *checksum, mxl_result *result);
 static int32_t mxl_py_call(const mxl_caller *caller, const char *function, const mxl_value *args,
-                           int64_t count, mxl_result *result, int32_t releases_pending);
+                           int64_t count, mxl_result *result);
 static void mxl_py_reply(uint64_t ticket, int32_t status, const mxl_value *value);
 
 /* Set when a Python host has shut down, after which entering Python would crash. */
@@ -47,7 +45,15 @@ static int32_t guarded_call(const mxl_caller *caller, const char *function, cons
 {
     if (python_is_gone)
         return 0;
-    return mxl_py_call(caller, function, args, count, result, releases_pending);
+    /* cffi makes a state for a new thread and keeps it, which is far cheaper than one for each call. */
+    if (!PyGILState_GetThisThreadState() && !mxl_py_meet_thread())
+        return 0;
+    PyGILState_STATE state = PyGILState_Ensure();
+    if (releases_pending)
+        give_back_released(core);
+    int32_t status = call_plainly(caller, function, args, count, result);
+    PyGILState_Release(state);
+    return status < 0 ? mxl_py_call(caller, function, args, count, result) : status;
 }
 
 static void guarded_reply(uint64_t ticket, int32_t status, const mxl_value *value)
@@ -145,7 +151,7 @@ const mxl_engine *mxl_engine_start(const mxl_services *services, const char *int
     PyGILState_STATE state = PyGILState_Ensure();
     int ready = !embedded ||
                 (spare_interrupt_handler(&on_interrupt) && use_site_packages(site_packages));
-    ready = ready && import("_cffi_backend") && import("mxloom_runtime.abi.entry");
+    ready = ready && import("_cffi_backend") && share_table() && meet_entry();
     if (ready)
         Py_AtExit(note_python_is_gone);
     else

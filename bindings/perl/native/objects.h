@@ -81,3 +81,20 @@ static SV *wrap_handle(pTHX_ uint64_t handle, int32_t class_id)
     return sv_bless(newRV_noinc(object), package ? gv_stashsv(HeVAL(package), GV_ADD)
                                                  : gv_stashpvs("AI::MXLoom::Object", GV_ADD));
 }
+
+/* Encodes a number, or an object that is no instance of a user's subclass. */
+static bool plain_operand(pTHX_ SV *operand, abi_value *value)
+{
+    MAGIC *magic = magic_of(aTHX_ operand);
+    if (SvGMAGICAL(operand) || SvPOKp(operand))
+        return false;
+    if (magic && magic->mg_ptr && !magic->mg_private)
+        *value = (abi_value){.tag = TAG_OBJECT, .as.handle = PTR2UV(magic->mg_ptr)};
+    else if (SvIOK(operand) && !SvIsUV(operand))
+        *value = (abi_value){.tag = TAG_INT, .as.integer = SvIVX(operand)};
+    else if (SvNOK(operand))
+        *value = (abi_value){.tag = TAG_FLOAT, .as.real = SvNVX(operand)};
+    else
+        return false;
+    return true;
+}

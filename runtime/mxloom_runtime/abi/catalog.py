@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.caller import Scope
+from mxloom_runtime.abi.twins import Extended
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -21,6 +23,13 @@ class Catalog:
     class_ids: dict[str, int] = field(default_factory=dict)
     """By the class's path within the package."""
     exports: dict[str, Export] = field(default_factory=dict)
+    shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    """By an export's key, what the engine tries first outside any scope, with unchecked values.
+
+    It returns an instance of one of `plain_class_ids`, or `NotImplemented`.
+    """
+    plain_class_ids: dict[type, int] = field(default_factory=dict)
+    """The classes seen so far whose instances cross as nothing but a handle."""
     _resolved_ids: dict[type, int] = field(default_factory=dict)
 
     def load(self, path: str) -> Any:
@@ -38,6 +47,8 @@ class Catalog:
             if not paths and not issubclass(cls, Scope):
                 raise TypeError(f"the spec has no type for a {cls.__name__}")
             self._resolved_ids[cls] = self.class_ids[paths[0]] if paths else 0
+            if not issubclass(cls, Extended):
+                self.plain_class_ids[cls] = self._resolved_ids[cls]
         return self._resolved_ids[cls]
 
 

@@ -12,15 +12,20 @@ import numpy as np
 from mxloom_runtime.abi import caller, handles, host, invocation, native
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Axis, Failure, Part
-from mxloom_runtime.abi.wire import Decoder, Encoder
+from mxloom_runtime.abi.twins import Anchor
+from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
 
 _HANDLE = struct.Struct("=Q")
-_RELEASE_BATCH = 256
+
+# The engine reads all of these.
+shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
+__all__ = ["OMITTED", "Anchor", "attach", "call_decoded", "fail", "plain_class_ids", "shortcuts"]
 
 
 def attach(ffi: Any, lib: Any) -> None:
     native.ffi, native.lib = ffi, lib
     importlib.import_module("mxloom_runtime.generated.exports")
+    ffi.def_extern("mxl_py_meet_thread")(lambda: native.OK)
     ffi.def_extern("mxl_py_open")(_open)
     ffi.def_extern("mxl_py_call")(_call)
     ffi.def_extern("mxl_py_reply")(invocation.take_reply)
@@ -40,44 +45,58 @@ def _open(checksum: Any, result: Any) -> int:
     return _deliver(native.ERROR, _error_value(Failure(cause, kind="library")), result)
 
 
-def _call(source: Any, key: Any, args: Any, count: int, result: Any, releases_pending: int) -> int:
-    current = caller.current
-    outer = current.scope, current.origin
+def _call(source: Any, key: Any, args: Any, count: int, result: Any) -> int:
+    name, address = _text(key), int(native.ffi.cast("uintptr_t", result))
     try:
-        if releases_pending:
-            _drain_releases()
-        status = _deliver(native.OK, _dispatch(source, _text(key), args, count), result)
+        try:
+            values = Decoder().decode(args, count)
+        except Failure as failure:
+            raise failure.within(f"{name}: ") from None
+        file = native.ffi.string(source.file) if source and source.file else None
+        scope, line = (source.scope, source.line) if source else (0, 0)
+        status = _deliver(native.OK, _dispatch(name, values, scope, file, line), result)
+        del values
     except BaseException as error:
-        status = _deliver(native.ERROR, _error_value(error), result)
-    finally:
-        current.scope, current.origin = outer
+        status = fail(error, address)
     host.forget_dead_values()
     return status
 
 
-def _dispatch(source: Any, key: str, args: Any, count: int) -> Any:
+def call_decoded(
+    key: str, values: list[Any], scope: int, file: bytes | None, line: int, address: int
+) -> object:
+    """Returns a result that the engine can encode, or else delivers it and returns the status."""
     try:
-        values = Decoder().decode(args, count)
-    except Failure as failure:
-        raise failure.within(f"{key}: ") from None
-    if key not in catalog.exports:
+        answer = _dispatch(key, values, scope, file, line)
+        if answer is not None and type(answer) not in plain_class_ids:
+            answer = _deliver(native.OK, answer, native.ffi.cast("void *", address))
+    except BaseException as error:
+        answer = fail(error, address)
+    host.forget_dead_values()
+    return answer
+
+
+def fail(error: BaseException, address: int) -> int:
+    return _deliver(native.ERROR, _error_value(error), native.ffi.cast("void *", address))
+
+
+@np.errstate(all="ignore")
+def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
+    if not (export := catalog.exports.get(key)):
         raise Failure(f"the library has no function '{key}'", kind="library")
-    scope = handles.resolve(source.scope) if source and source.scope else None
-    if not isinstance(scope, caller.Scope | None):
+    scope = handles.resolve(handle) if handle else None
+    if scope is not None and not isinstance(scope, caller.Scope):
         raise Failure(f"{key}: the caller's scope is a {type(scope).__name__}", kind="type")
-    caller.current.scope = scope
-    caller.current.origin = (
-        f"{_text(source.file)}:{source.line}" if source and source.file else None
+    current = caller.current
+    outer = current.scope, current.origin
+    current.scope, current.origin = (
+        scope,
+        f"{file.decode(errors='replace')}:{line}" if file else None,
     )
-    with np.errstate(all="ignore"):
-        return catalog.exports[key].call(values)
-
-
-def _drain_releases() -> None:
-    buffer = native.ffi.new("mxl_handle[]", _RELEASE_BATCH)
-    while taken := native.lib.mxl_take_released(buffer, _RELEASE_BATCH):
-        for handle in native.ffi.unpack(buffer, taken):
-            handles.release(handle)
+    try:
+        return export.call(values)
+    finally:
+        current.scope, current.origin = outer
 
 
 def _deliver(status: int, value: Any, result: Any) -> int:

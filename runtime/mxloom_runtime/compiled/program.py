@@ -30,7 +30,8 @@ def _thread_count() -> int:
 
 
 native: Any = importlib.import_module("mxloom_native.kernels")
-native.use_threads(_thread_count())
+THREADS = _thread_count()
+native.use_threads(THREADS)
 INSTRUCTIONS = next(filter(native.use_instructions, INSTRUCTION_SETS))
 NUMBERS: dict[str, int] = {name: number for number, name in enumerate(native.names())}
 

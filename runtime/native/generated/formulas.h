@@ -989,6 +989,28 @@ ELEMENTWISE(formula__logical_xor_scalar)
     }
 }
 
+ELEMENTWISE(formula_cast_storage)
+{
+    float *a__result = c->arrays[1];
+    float *a_data = c->arrays[2];
+    EACH_VECTOR {
+        vec v_data = READ(a_data);
+        vec v_output = v_data;
+        WRITE(a__result, v_output);
+    }
+}
+
+ELEMENTWISE(formula_cast_storage_0)
+{
+    float *a__result = c->arrays[1];
+    float *a_grad = c->arrays[3];
+    EACH_VECTOR {
+        vec v_grad = READ(a_grad);
+        vec v__slope = v_grad;
+        WRITE(a__result, v__slope);
+    }
+}
+
 ELEMENTWISE(formula_degrees)
 {
     float *a__result = c->arrays[1];
@@ -1746,11 +1768,11 @@ ELEMENTWISE(formula_signum_update)
     }
 }
 
-ELEMENTWISE(formula__adagrad_update)
+ELEMENTWISE(formula__sparse_adagrad_update)
 {
     double v_lr = SETTING(0);
-    double v_wd = SETTING(1);
-    double v_epsilon = SETTING(2);
+    double v_epsilon = SETTING(1);
+    double v_wd = SETTING(2);
     double v_rescale_grad = SETTING(3);
     double v_clip_gradient = SETTING(4);
     float *a__result = c->arrays[1];
@@ -1794,6 +1816,95 @@ ELEMENTWISE(formula__adadelta_update)
         WRITE(a__result, v_output);
         WRITE(a_acc_g, v_acc_g);
         WRITE(a_acc_delta, v_acc_delta);
+    }
+}
+
+ELEMENTWISE(formula_ftml_update)
+{
+    double v_lr = SETTING(0);
+    double v_beta1 = SETTING(1);
+    double v_beta2 = SETTING(2);
+    double v_epsilon = SETTING(3);
+    double v_t = SETTING(4);
+    double v_wd = SETTING(5);
+    double v_rescale_grad = SETTING(6);
+    double v_clip_grad = SETTING(7);
+    float *a__result = c->arrays[1];
+    float *a_weight = c->arrays[2];
+    float *a_grad = c->arrays[3];
+    float *a_d = c->arrays[4];
+    float *a_v = c->arrays[5];
+    float *a_z = c->arrays[6];
+    EACH_VECTOR {
+        vec v_weight = READ(a_weight);
+        vec v_grad = READ(a_grad);
+        vec v_d = READ(a_d);
+        vec v_v = READ(a_v);
+        vec v_z = READ(a_z);
+        vec v_clipped = vec_limit(((splat((float)v_rescale_grad) * v_grad) + (splat((float)v_wd) * v_weight)), (float)v_clip_grad);
+        v_v = ((splat((float)v_beta2) * v_v) + ((splat((float)(1.0 - v_beta2)) * v_clipped) * v_clipped));
+        vec v_scale = ((splat((float)(1.0 - pow(v_beta1, v_t))) * (vec_sqrt((v_v / splat((float)(1.0 - pow(v_beta2, v_t))))) + splat((float)v_epsilon))) / splat((float)v_lr));
+        v_z = (((splat((float)v_beta1) * v_z) + (splat((float)(1.0 - v_beta1)) * v_clipped)) - ((v_scale - (splat((float)v_beta1) * v_d)) * v_weight));
+        v_d = v_scale;
+        vec v_output = ((-v_z) / v_d);
+        WRITE(a__result, v_output);
+        WRITE(a_d, v_d);
+        WRITE(a_v, v_v);
+        WRITE(a_z, v_z);
+    }
+}
+
+ELEMENTWISE(formula_lamb_update_phase1)
+{
+    double v_beta1 = SETTING(0);
+    double v_beta2 = SETTING(1);
+    double v_epsilon = SETTING(2);
+    double v_t = SETTING(3);
+    double v_bias_correction = SETTING(4);
+    double v_wd = SETTING(5);
+    double v_rescale_grad = SETTING(6);
+    double v_clip_gradient = SETTING(7);
+    float *a__result = c->arrays[1];
+    float *a_weight = c->arrays[2];
+    float *a_grad = c->arrays[3];
+    float *a_mean = c->arrays[4];
+    float *a_var = c->arrays[5];
+    EACH_VECTOR {
+        vec v_weight = READ(a_weight);
+        vec v_grad = READ(a_grad);
+        vec v_mean = READ(a_mean);
+        vec v_var = READ(a_var);
+        vec v_clipped = vec_limit((splat((float)v_rescale_grad) * v_grad), (float)v_clip_gradient);
+        v_mean = ((splat((float)v_beta1) * v_mean) + (splat((float)(1.0 - v_beta1)) * v_clipped));
+        v_var = ((splat((float)v_beta2) * v_var) + ((splat((float)(1.0 - v_beta2)) * v_clipped) * v_clipped));
+        vec v_first = (v_mean / splat((float)((v_bias_correction != 0.0) ? (1.0 - pow(v_beta1, v_t)) : 1.0)));
+        vec v_second = (v_var / splat((float)((v_bias_correction != 0.0) ? (1.0 - pow(v_beta2, v_t)) : 1.0)));
+        vec v_output = ((v_first / (vec_sqrt(v_second) + splat((float)v_epsilon))) + (splat((float)v_wd) * v_weight));
+        WRITE(a__result, v_output);
+        WRITE(a_mean, v_mean);
+        WRITE(a_var, v_var);
+    }
+}
+
+ELEMENTWISE(formula_multi_lars)
+{
+    double v_eta = SETTING(0);
+    double v_eps = SETTING(1);
+    double v_rescale_grad = SETTING(2);
+    float *a__result = c->arrays[1];
+    float *a_lrs = c->arrays[2];
+    float *a_weights_sum_sq = c->arrays[3];
+    float *a_grads_sum_sq = c->arrays[4];
+    float *a_wds = c->arrays[5];
+    EACH_VECTOR {
+        vec v_lrs = READ(a_lrs);
+        vec v_weights_sum_sq = READ(a_weights_sum_sq);
+        vec v_grads_sum_sq = READ(a_grads_sum_sq);
+        vec v_wds = READ(a_wds);
+        vec v_size = vec_sqrt(v_weights_sum_sq);
+        vec v_trust = ((splat((float)v_eta) * v_size) / (((vec_sqrt(v_grads_sum_sq) * splat((float)v_rescale_grad)) + (v_wds * v_size)) + splat((float)v_eps)));
+        vec v_output = choose(((v_size > splat((float)0.0)) & (v_grads_sum_sq > splat((float)0.0))), (v_lrs * v_trust), v_lrs);
+        WRITE(a__result, v_output);
     }
 }
 
@@ -1875,6 +1986,8 @@ ELEMENTWISE(formula__adadelta_update)
     {"_lesser_scalar:96935658", formula__lesser_scalar}, \
     {"_lesser_equal_scalar:4428249f", formula__lesser_equal_scalar}, \
     {"_logical_xor_scalar:dff08f92", formula__logical_xor_scalar}, \
+    {"cast_storage:ded6ffa1", formula_cast_storage}, \
+    {"cast_storage:ded6ffa1_0", formula_cast_storage_0}, \
     {"degrees:71041029", formula_degrees}, \
     {"degrees:71041029_0", formula_degrees_0}, \
     {"radians:aaa47504", formula_radians}, \
@@ -1929,6 +2042,9 @@ ELEMENTWISE(formula__adadelta_update)
     {"ftrl_update:e69883b6", formula_ftrl_update}, \
     {"signsgd_update:e0010c09", formula_signsgd_update}, \
     {"signum_update:c8cd02f7", formula_signum_update}, \
-    {"_adagrad_update:f04a5657", formula__adagrad_update}, \
+    {"_sparse_adagrad_update:b93336cd", formula__sparse_adagrad_update}, \
     {"_adadelta_update:93d81680", formula__adadelta_update}, \
+    {"ftml_update:86b4a015", formula_ftml_update}, \
+    {"lamb_update_phase1:8f61c35f", formula_lamb_update_phase1}, \
+    {"multi_lars:ee089a11", formula_multi_lars}, \
     /* The table goes on. */

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 
 from mxloom._api.errors import BY_KIND
 from mxloom._support import library, values
-from mxloom._support.objects import Object
+from mxloom._support.objects import Object, wrap
 from mxloom._support.values import REQUIRED as REQUIRED
 
 _CALLER = struct.Struct("=Qqq")
@@ -54,7 +54,14 @@ def leave_scope() -> None:
 
 
 def call(key: str, *arguments: Any) -> Any:
-    return _finish(*_send(key, arguments, None))
+    packed = values.packed_plainly(arguments)
+    if packed is None:
+        return _finish(*_send(key, arguments, None))
+    level, result = _level.get(), _Result()
+    caller = level and level.scope is not None and _CALLER.pack(level.scope._handle, 0, 0)
+    status = library.call(caller or None, key.encode(), packed, len(arguments), result)
+    tag, detail, _, payload, _ = _RESULT.unpack(result)
+    return wrap(payload, detail) if tag == values.OBJECT else _finish(status, result)
 
 
 def call_located(key: str, *arguments: Any) -> Any:

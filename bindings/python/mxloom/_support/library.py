@@ -37,7 +37,9 @@ def _load() -> ctypes.CDLL:
 _library = _load()
 _bind = ctypes.CFUNCTYPE
 open_library = _bind(c_int32, c_char_p, c_void_p)(("mxl_open", _library))
-call = _bind(c_int32, c_char_p, c_char_p, c_char_p, c_int64, c_void_p)(("mxl_call", _library))
-release = ctypes.PYFUNCTYPE(None, c_uint64)(("mxl_release", _library))
+# These two keep the GIL, which the runtime needs at once and gives up for long work.
+_bind_held = ctypes.PYFUNCTYPE
+call = _bind_held(c_int32, c_char_p, c_char_p, c_char_p, c_int64, c_void_p)(("mxl_call", _library))
+release = _bind_held(None, c_uint64)(("mxl_release", _library))
 reply = _bind(None, c_uint64, c_int32, c_char_p)(("mxl_reply", _library))
 register_host = _bind(c_int32, Invoke, Forget)(("mxl_register_host", _library))

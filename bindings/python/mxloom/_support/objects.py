@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import operator
+import struct
 import threading
 import weakref
 from collections import ChainMap
@@ -12,6 +13,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from mxloom._api.errors import BY_KIND
 from mxloom._support import library
+
+VALUE = struct.Struct("=iiqq")
+OBJECT = 9
 
 _classes: dict[int, type[Object]] = {}
 _wrappers: dict[int, weakref.ref[Object]] = {}
@@ -31,6 +35,7 @@ class Object:
     # Only a subclass that a user wrote has these, even if it overrides nothing.
     _overrides: ClassVar[dict[str, tuple[str, Hook]] | None] = None
     _handle = 0
+    _wire = b""  # Its tagged value, while that is no more than its handle.
     _disposed = False
 
     def __init_subclass__(cls) -> None:
@@ -41,9 +46,6 @@ class Object:
 
     def __init__(self) -> None:
         raise BY_KIND["type"](f"a {type(self).__name__} cannot be constructed directly")
-
-    def __del__(self) -> None:
-        self._release()
 
     def __repr__(self) -> str:
         from mxloom._support.calls import call
@@ -66,14 +68,21 @@ class Object:
         wrappers: dict[int, weakref.ref[Object]] = _wrappers,
         release: Callable[[int], None] = library.release,
     ) -> None:
-        if handle := self.__dict__.pop("_handle", 0):
+        state = self.__dict__
+        if handle := state.pop("_handle", 0):
+            state["_wire"] = b""
             known = wrappers.get(handle)
             if known and ((wrapper := known()) is None or wrapper is self):
                 wrappers.pop(handle, None)
             release(handle)
 
+    def __del__(self) -> None:
+        self._release()
+
     def _own(self, handle: int) -> Self:
         self.__dict__["_handle"] = handle
+        if self._overrides is None:
+            self.__dict__["_wire"] = VALUE.pack(OBJECT, 0, 0, handle)
         with _lock:
             known = _wrappers.get(handle)
             if known is None or known() is None:
@@ -127,9 +136,10 @@ def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:
 
 def wrap(handle: int, class_id: int) -> Object:
     """Takes over the count that came with a handle."""
-    with _lock:
-        known = _wrappers.get(handle)
-        if known and (wrapper := known()) is not None:
-            library.release(handle)
-            return wrapper
-        return object.__new__(_classes.get(class_id, Object))._own(handle)
+    fresh = object.__new__(_classes.get(class_id, Object))
+    state, reference = fresh.__dict__, weakref.ref(fresh)
+    state["_handle"], state["_wire"] = handle, VALUE.pack(OBJECT, 0, 0, handle)
+    if (known := _wrappers.setdefault(handle, reference)) is reference:
+        return fresh
+    # If it has a wrapper already, the fresh one dies and gives back the count.
+    return fresh._own(handle) if (wrapper := known()) is None else wrapper

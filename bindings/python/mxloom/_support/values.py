@@ -14,11 +14,11 @@ import numpy as np
 
 from mxloom._api.errors import BY_KIND
 from mxloom._support import library
-from mxloom._support.objects import Object, Pin, wrap
+from mxloom._support.objects import OBJECT as OBJECT
+from mxloom._support.objects import VALUE, Object, Pin, wrap
 
-DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
-HOST_VALUE, HOST_OBJECT = 11, 12
-VALUE = struct.Struct("=iiqq")
+DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP = range(9)
+ARRAY, HOST_VALUE, HOST_OBJECT = 10, 11, 12
 REQUIRED: Any = type("Required", (), {"__repr__": lambda _: "<required>"})()
 
 _REAL_VALUE = struct.Struct("=iiqd")
@@ -31,6 +31,40 @@ _contexts = itertools.count(1)
 host_id = 0
 host_values: dict[int, Any] = {}
 """What the runtime refers to, until it says to forget."""
+
+
+_NONE = VALUE.pack(NONE, 0, 0, 0)
+_MOST_WORDS, _LONGEST_WORD = 4096, 32
+_words: dict[str, bytes] = {}
+
+
+def packed_plainly(values: Sequence[Any]) -> bytes | None:
+    """The commonest arguments, which need nothing to be kept alive. None for any others."""
+    packed = b""
+    for value in values:
+        kind = type(value)
+        if kind is str:
+            part = _words.get(value) or _word(value)
+        elif isinstance(value, Object):
+            part = value._wire
+        elif value is None:
+            part = _NONE
+        elif kind is float:
+            part = _REAL_VALUE.pack(FLOAT, 0, 0, value)
+        elif (kind is int or kind is bool) and -(2**63) <= value < 2**63:
+            part = VALUE.pack(INT if kind is int else BOOL, 0, 0, value)
+        else:
+            return None
+        if not part:
+            return None
+        packed += part
+    return packed
+
+
+def _word(text: str) -> bytes:
+    if len(text) > _LONGEST_WORD or len(_words) >= _MOST_WORDS:
+        return b""
+    return _words.setdefault(text, _lasting.pack([text]))
 
 
 class Encoder:
@@ -99,6 +133,9 @@ class Encoder:
         self._kept.append(array)
         parts = self._encode(array.shape, 0) + VALUE.pack(BYTES, 0, array.nbytes, array.ctypes.data)
         return VALUE.pack(ARRAY, _ELEMENT_TYPES.index(dtype), 2, self.address(parts))
+
+
+_lasting = Encoder()
 
 
 def _text(text: str) -> tuple[int, bytes]:

@@ -9,6 +9,9 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 
 class CastStorage(Elementwise):
+    compiled_name = "cast_storage:ded6ffa1"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = data

@@ -11,6 +11,14 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 
 class SgdUpdate(Elementwise):
+    compiled_name = "sgd_update:20211e60"
+    compiled_settings = (
+        "lr",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad = inputs
         lr = self.settings["lr"]
@@ -28,6 +36,15 @@ class SgdUpdate(Elementwise):
 
 
 class SgdMomUpdate(Elementwise):
+    compiled_name = "sgd_mom_update:687e7eb6"
+    compiled_settings = (
+        "lr",
+        "momentum",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mom = inputs
         lr = self.settings["lr"]
@@ -47,6 +64,15 @@ class SgdMomUpdate(Elementwise):
 
 
 class NagMomUpdate(Elementwise):
+    compiled_name = "nag_mom_update:5d75b5f9"
+    compiled_settings = (
+        "lr",
+        "momentum",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mom = inputs
         lr = self.settings["lr"]
@@ -66,6 +92,17 @@ class NagMomUpdate(Elementwise):
 
 
 class AdamUpdate(Elementwise):
+    compiled_name = "adam_update:1dd854be"
+    compiled_settings = (
+        "lr",
+        "beta1",
+        "beta2",
+        "epsilon",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mean, var = inputs
         lr = self.settings["lr"]
@@ -88,6 +125,17 @@ class AdamUpdate(Elementwise):
 
 
 class RmspropUpdate(Elementwise):
+    compiled_name = "rmsprop_update:3d6127ff"
+    compiled_settings = (
+        "lr",
+        "gamma1",
+        "epsilon",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+        "clip_weights",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, n = inputs
         lr = self.settings["lr"]
@@ -109,6 +157,18 @@ class RmspropUpdate(Elementwise):
 
 
 class RmspropalexUpdate(Elementwise):
+    compiled_name = "rmspropalex_update:279e0ac4"
+    compiled_settings = (
+        "lr",
+        "gamma1",
+        "gamma2",
+        "epsilon",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+        "clip_weights",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, n, g, delta = inputs
         lr = self.settings["lr"]
@@ -133,6 +193,16 @@ class RmspropalexUpdate(Elementwise):
 
 
 class FtrlUpdate(Elementwise):
+    compiled_name = "ftrl_update:e69883b6"
+    compiled_settings = (
+        "lr",
+        "lamda1",
+        "beta",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, z, n = inputs
         lr = self.settings["lr"]
@@ -155,6 +225,12 @@ class FtrlUpdate(Elementwise):
 
 
 class SignsgdUpdate(Elementwise):
+    compiled_name = "signsgd_update:e0010c09"
+    compiled_settings = (
+        "lr",
+        "wd",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad = inputs
         lr = self.settings["lr"]
@@ -169,6 +245,16 @@ class SignsgdUpdate(Elementwise):
 
 
 class SignumUpdate(Elementwise):
+    compiled_name = "signum_update:c8cd02f7"
+    compiled_settings = (
+        "lr",
+        "momentum",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+        "wd_lh",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mom = inputs
         lr = self.settings["lr"]
@@ -189,6 +275,15 @@ class SignumUpdate(Elementwise):
 
 
 class SparseAdagradUpdate(Elementwise):
+    compiled_name = "_sparse_adagrad_update:b93336cd"
+    compiled_settings = (
+        "lr",
+        "epsilon",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, history = inputs
         lr = self.settings["lr"]
@@ -208,6 +303,15 @@ class SparseAdagradUpdate(Elementwise):
 
 
 class AdadeltaUpdate(Elementwise):
+    compiled_name = "_adadelta_update:93d81680"
+    compiled_settings = (
+        "rho",
+        "epsilon",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, acc_g, acc_delta = inputs
         rho = self.settings["rho"]
@@ -229,6 +333,18 @@ class AdadeltaUpdate(Elementwise):
 
 
 class FtmlUpdate(Elementwise):
+    compiled_name = "ftml_update:86b4a015"
+    compiled_settings = (
+        "lr",
+        "beta1",
+        "beta2",
+        "epsilon",
+        "t",
+        "wd",
+        "rescale_grad",
+        "clip_grad",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, d, v, z = inputs
         lr = self.settings["lr"]
@@ -256,6 +372,18 @@ class FtmlUpdate(Elementwise):
 
 
 class LambUpdatePhase1(Elementwise):
+    compiled_name = "lamb_update_phase1:8f61c35f"
+    compiled_settings = (
+        "beta1",
+        "beta2",
+        "epsilon",
+        "t",
+        "bias_correction",
+        "wd",
+        "rescale_grad",
+        "clip_gradient",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mean, var = inputs
         beta1 = self.settings["beta1"]
@@ -281,6 +409,13 @@ class LambUpdatePhase1(Elementwise):
 
 
 class MultiLars(Elementwise):
+    compiled_name = "multi_lars:ee089a11"
+    compiled_settings = (
+        "eta",
+        "eps",
+        "rescale_grad",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lrs, weights_sum_sq, grads_sum_sq, wds = inputs
         eta = self.settings["eta"]

@@ -20,9 +20,16 @@ our %COMPARISONS = (
 
 sub combiner {
     my ( $key, $operation ) = @_;
-    return sub {
+    my $general = sub {
         my ( $self, $other, $swapped ) = @_;
         return AI::MXLoom::Internal::Call::method( $key, $self, $operation, $other, $swapped );
+    };
+
+    # A graph's node must learn the caller's place, which only the general path finds.
+    return $general if $key ne 'NDArray.combine';
+    return sub {
+        AI::MXLoom::Internal::Native::operate( $key, $_[0], $operation, $_[1], $_[2], $AI::MXLoom::Internal::Call::SCOPE )
+          // $general->(@_);
     };
 }
 
