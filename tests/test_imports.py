@@ -14,13 +14,13 @@ PUBLIC = ["mxloom", "mxloom_native"]
 
 ALLOWED = {
     "generator/mxloom_generator": ["mxloom_generator"],
-    "runtime/mxloom_runtime": ["mxloom_runtime"],
+    "runtime/mxloom_runtime": ["mxloom_runtime", "mxloom_native"],
     "toolchain/mxloom_toolchain": ["mxloom_toolchain"],
     "bindings/python/mxloom": PUBLIC,
     "conformance/mxloom_conformance": ["mxloom_conformance", "mxloom_toolchain", *SPEC_MODEL],
     "conformance/drivers": PUBLIC,
     "examples": PUBLIC,
-    "benchmarks": PUBLIC,
+    "benchmarks": [*PUBLIC, "mxloom_benchmarks", "mxloom_toolchain"],
     "docs": PUBLIC,
 }
 USERS_OF_PUBLIC_NAMES = ["conformance/drivers", "examples", "benchmarks", "docs"]

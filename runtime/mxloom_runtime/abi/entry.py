@@ -46,20 +46,23 @@ def _open(checksum: Any, result: Any) -> int:
 
 
 def _call(source: Any, key: Any, args: Any, count: int, result: Any) -> int:
-    name, address = _text(key), int(native.ffi.cast("uintptr_t", result))
     try:
-        try:
-            values = Decoder().decode(args, count)
-        except Failure as failure:
-            raise failure.within(f"{name}: ") from None
-        file = native.ffi.string(source.file) if source and source.file else None
-        scope, line = (source.scope, source.line) if source else (0, 0)
-        status = _deliver(native.OK, _dispatch(name, values, scope, file, line), result)
-        del values
+        status = _deliver(native.OK, _decode_and_dispatch(source, _text(key), args, count), result)
     except BaseException as error:
-        status = fail(error, address)
+        status = _deliver(native.ERROR, _error_value(error), result)
     host.forget_dead_values()
     return status
+
+
+def _decode_and_dispatch(source: Any, key: str, args: Any, count: int) -> Any:
+    try:
+        values = Decoder().decode(args, count)
+    except Failure as failure:
+        raise failure.within(f"{key}: ") from None
+    if not source:
+        return _dispatch(key, values, 0, None, 0)
+    file = native.ffi.string(source.file) if source.file else None
+    return _dispatch(key, values, source.scope, file, source.line)
 
 
 def call_decoded(
@@ -80,7 +83,6 @@ def fail(error: BaseException, address: int) -> int:
     return _deliver(native.ERROR, _error_value(error), native.ffi.cast("void *", address))
 
 
-@np.errstate(all="ignore")
 def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
     if not (export := catalog.exports.get(key)):
         raise Failure(f"the library has no function '{key}'", kind="library")
@@ -94,7 +96,8 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
         f"{file.decode(errors='replace')}:{line}" if file else None,
     )
     try:
-        return export.call(values)
+        with np.errstate(all="ignore"):
+            return export.call(values)
     finally:
         current.scope, current.origin = outer
 

@@ -69,11 +69,11 @@ rate-read-before-counting:
   file: optimizer/builtin.py
   find: |-
     self.count_update(index)
-            settings = self._settings(index, self.get_lr(index))
+            return self.get_lr(index),
   replace: |-
     lr = self.get_lr(index)
             self.count_update(index)
-            settings = self._settings(index, lr)
+            return lr,
 
 adam-without-correction:
   title: Adam leaves out its bias correction
@@ -211,15 +211,15 @@ filler-not-reported:
 
 softmax-over-the-batch:
   title: Softmax normalizes over the whole batch
-  file: kernels/softmax.py
-  find: exponentials.sum(axis, keepdims=True)
-  replace: exponentials.sum()
+  file: compiled/elementwise.py
+  find: classes = site.output.shape[-1]
+  replace: classes = site.output.size
 
-moving-variance-unbiased:
-  title: BatchNorm's moving variance takes the unbiased estimate
-  file: kernels/normalization.py
-  find: '(1 - momentum) * variance'
-  replace: '(1 - momentum) * variance / max(1 - len(mean) / data.size, 0.5)'
+momentum-weights-the-batch:
+  title: BatchNorm's momentum is the share of the new statistics, as in PyTorch
+  file: compiled/spatial.py
+  find: (self.settings["momentum"],)
+  replace: (1 - self.settings["momentum"],)
 
 add-request-overwrites:
   title: A gradient request of add overwrites
