@@ -39,8 +39,17 @@ _SEED_STRIDE = 1_000_000
 _COLLECTIONS = 5
 """A finalizer can free an object that only the next collection finds."""
 _MOST_LOST_DRIVERS = 3
-_UNUSABLE_ANSWER = (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError)
-"""What a check raises when it takes apart a result of the wrong type, or reads a missing file."""
+_UNUSABLE_ANSWER = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    FileNotFoundError,
+    LookupError,
+    StopIteration,
+    TypeError,
+    ValueError,
+)
+"""What a check raises when it computes with a wrong result, or reads a missing file."""
 
 
 class _CheckFailedError(Exception):

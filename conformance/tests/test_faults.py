@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from mxloom_conformance import targets
+from mxloom_conformance import runner, targets
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
+from mxloom_conformance.scenarios import Scenario
 
 HASTY = dataclasses.replace(PROFILES["ci"], rounds=8, shrink_seconds=0, cut_seconds=0)
 HELLO = (
@@ -104,3 +105,13 @@ def test_results_of_the_wrong_type_are_failures(value):
     assert {"kvstore machine", "trainer machine", "module machine"} <= {
         failure.check for failure in result.failures
     }
+
+
+def test_a_check_that_divides_by_a_wrong_answer_is_a_failure(monkeypatch):
+    dividing = Scenario("dividing", (), lambda check: 1 / check.session.call("num_gpus"))
+    monkeypatch.setattr(runner, "SCENARIOS", [dividing])
+    answer = '{"type": "result", "value": 0}'
+    program = f"{HELLO}\nimport sys\nfor _ in sys.stdin: print({answer!r}, flush=True)"
+    target = targets.program([sys.executable, "-c", program])
+    (failure,) = run_target(target, HASTY, seed=0, parts=["scenarios"]).failures
+    assert "ZeroDivisionError" in failure.actual
