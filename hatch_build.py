@@ -26,8 +26,9 @@ class NativeLibraryHook(BuildHookInterface[WheelBuilderConfig]):
         table = "force_include_editable" if version == "editable" else "force_include"
         build_data[table][str(package)] = _PACKAGE
         if version != "editable":
-            # Beside the bindings, whose packages include it.
-            build_data[table][str(Path(self.root, "LICENSE"))] = "mxloom_toolchain/share/LICENSE"
+            # The toolchain reads these beside the bindings, and `sources` moves only folders.
+            for name in ("LICENSE", "bindings/library.json"):
+                build_data[table][str(Path(self.root, name))] = f"mxloom_toolchain/share/{name}"
         build_data.update(pure_python=False, infer_tag=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

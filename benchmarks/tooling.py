@@ -73,6 +73,7 @@ def renamed(document: dict[str, Any], suffix: str) -> dict[str, Any]:
 
 def generation(scratch: Path) -> None:
     yaml, larger = YAML(typ="safe"), Path(shutil.copytree(SPEC, scratch / "spec"))
+    yaml.representer.sort_base_mapping_type_on_output = False
     for file in [each for each in larger.rglob("*.yaml") if each.parent.name != "rules"]:
         document = yaml.load(file)
         for letter in "abcdefghi":

@@ -132,7 +132,9 @@ def test_a_new_project_uses_the_package(name, tmp_path_factory, skipping_if_unav
     assert project.run(*command, MXLOOM_LIBRARY=str(link)).stdout == "accuracy 1.00\n"
 
 
-@pytest.mark.parametrize("name", PACKAGED)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=() if n == "perl" else pytest.mark.exhaustive) for n in PACKAGED]
+)
 def test_the_library_of_a_python_on_path_is_found(name, skipping_if_unavailable):
     """The builds that `mxloom run` uses record no path, like a portable package."""
     language = BINDINGS[name]
