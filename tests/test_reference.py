@@ -4,6 +4,8 @@ import re
 from functools import reduce
 from pathlib import Path
 
+import pytest
+
 import mxloom
 
 ROOT = Path(__file__).parents[1]
@@ -59,3 +61,21 @@ def test_the_other_languages_names_exist():
     ):
         defined = set(re.findall(definition, source(language, pattern), re.MULTILINE))
         assert {re.search(name, call)[1] for call in shown(title)} - defined == set()
+
+
+@pytest.mark.slow
+def test_julias_names_are_public(run_program, tmp_path):
+    names = {call.partition("(")[0] for call in shown("Julia") if not call.startswith("x.")}
+    (tmp_path / "names.jl").write_text(
+        """using MXLoom
+        for path in eachline()
+            parts = Symbol.(split(path, '.'))
+            home = foldl(getglobal, parts[1:(end - 1)]; init=Main)
+            name = parts[end]
+            found = isdefined(home, name) && (home === Main || Base.ispublic(home, name))
+            found || println(path)
+        end
+        """
+    )
+    done = run_program(tmp_path / "names.jl", stdin="\n".join(names))
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr

@@ -123,11 +123,13 @@ def _module_files(
     topics: dict[str, list[FunctionNode]] = defaultdict(list)
     for function in functions:
         topics[function.topic].append(function_node(types, function))
-    namespace = next(name for name in library.namespaces if naming.module_name(name) == module)
+    # Several namespaces may share a module. The outermost one describes it.
+    namespaces = [name for name in library.namespaces if naming.module_name(name) == module]
+    namespace = min(namespaces, key=len)
     classes = [
         naming.type_name(cls.name)
         for cls in library.objects.values()
-        if cls.namespace == namespace and namespace in idioms.QUALIFIED_NAMESPACES
+        if cls.namespace in namespaces and cls.namespace in idioms.QUALIFIED_NAMESPACES
     ]
     nodes = [node for group in topics.values() for node in group]
     split = len(topics) > 1

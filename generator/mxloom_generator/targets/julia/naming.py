@@ -11,6 +11,7 @@ _RESERVED = frozenset(
     "function global if import let local macro module nothing quote return struct true try using "
     "while".split()
 )
+_IN_EVERY_MODULE = ("eval", "include")
 
 
 def identifier(name: str) -> str:
@@ -59,7 +60,9 @@ def function_name(function: Function) -> str:
     if function.operator:
         name = snake_case(function.operator.name if function.owner else function.name)
     changes = function.mutates or function.key in idioms.CHANGES_AN_ARGUMENT
-    return f"{name}!" if changes else identifier(name)
+    if changes:
+        return f"{name}!"
+    return f"{name}_" if name in _IN_EVERY_MODULE else identifier(name)
 
 
 def receiver_name(owner: str, params: tuple[Param, ...] = ()) -> str:
