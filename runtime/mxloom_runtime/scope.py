@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
 from mxloom_runtime.abi import caller
@@ -34,7 +34,10 @@ def current() -> Scope:
 
 
 def changed(**changes: Any) -> Scope:
-    return replace(current(), **changes)
+    # Several times faster than `dataclasses.replace`, and every `with` block pays for it.
+    scope = object.__new__(Scope)
+    vars(scope).update(vars(current()), **changes)
+    return scope
 
 
 @contextmanager

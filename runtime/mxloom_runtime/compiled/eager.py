@@ -92,7 +92,7 @@ def backward(
         for position, array in enumerate(site.inputs)
     ]
     if any(result is not None for result in results):
-        gradient = np.ascontiguousarray(np.broadcast_to(gradients[0], site.output.shape), FLOAT32)
+        gradient = np.ascontiguousarray(gradients[0], FLOAT32).reshape(site.output.shape)
         program = Program()
         lowering.backward(program, site, gradient, results)
         program.run()

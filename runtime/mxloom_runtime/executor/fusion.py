@@ -1,14 +1,15 @@
-"""Finds the nodes that one compiled command can compute together."""
+"""Rewrites that keep a graph's results: nodes that are computed together, or in another order."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mxloom_runtime.compiled import elementwise, spatial
-from mxloom_runtime.compiled.lowering import Lowering
+from mxloom_runtime.compiled.lowering import ACTIVATIONS, Lowering
 from mxloom_runtime.executor.bound_graph import BoundGraph
+from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.symbol.graph import Node, Output
 
 _ADDITIONS = ("elemwise_add", "broadcast_add")
@@ -34,16 +35,46 @@ class Chain:
         return [source for node in nodes for source in node.inputs if source.node not in nodes]
 
 
-def chains(
-    graph: BoundGraph, lowerings: Mapping[Node, Lowering], training: bool
-) -> Iterator[Chain]:
-    """Every node in one chain, each chain at the place of its last node."""
+def _readers(graph: BoundGraph) -> dict[Node, list[Node | None]]:
+    """None stands for the graph's user."""
     readers: dict[Node, list[Node | None]] = defaultdict(list)
     for node, _ in graph.steps:
         for source in node.inputs:
             readers[source.node].append(node)
     for head in graph.heads:
         readers[head.node].append(None)
+    return readers
+
+
+def pooling_first(graph: BoundGraph) -> BoundGraph:
+    """A rising function may as well come after a maximum, where it has fewer elements to do."""
+    operations, shapes, readers = dict(graph.steps), dict(graph.shapes), _readers(graph)
+    for node, operation in graph.steps:
+        pool, *others = readers[node] or [None]
+        rises = (
+            operation.name == "Activation" and operation.kernel.settings["act_type"] in ACTIVATIONS
+        )
+        if rises and pool and not others and _is_plain_maximum(operations[pool]):
+            operations[node], operations[pool] = operations[pool], operation
+            shapes[Output(node, 0)] = shapes[Output(pool, 0)]
+    return replace(graph, steps=list(operations.items()), shapes=shapes)
+
+
+def _is_plain_maximum(operation: Operation) -> bool:
+    settings = operation.kernel.settings
+    return (
+        operation.name == "Pooling"
+        and (settings["pool_type"], settings["pooling_convention"]) == ("max", "valid")
+        and not any(settings["pad"])
+    )
+
+
+def chains(
+    graph: BoundGraph, lowerings: Mapping[Node, Lowering], training: bool
+) -> Iterator[Chain]:
+    """Every node in one chain, each chain at the place of its last node."""
+    readers = _readers(graph)
+    operations = dict(graph.steps)
     claimed: set[Node] = set()
 
     def follower(chain: Chain, kind: type[Lowering]) -> Node | None:
@@ -62,7 +93,7 @@ def chains(
                 if norm and _normalizes_channels(norm, lowerings[norm], graph):
                     chain.norm = norm
                 added = follower(chain, elementwise.Formula)
-                if added and added.operation and added.operation.name in _ADDITIONS:
+                if added and operations[added].name in _ADDITIONS:
                     chain.addition = added
             if lowering and lowering.activates:
                 chain.activation = follower(chain, elementwise.Activation)

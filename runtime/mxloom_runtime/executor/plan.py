@@ -59,6 +59,7 @@ class _Stages:
 
 class Plan:
     def __init__(self, graph: BoundGraph, training: bool, blocks: list[Array]) -> None:
+        graph = fusion.pooling_first(graph)
         self._graph, self._training, self._buffers = graph, training, Buffers(blocks)
         self._operations = dict(graph.steps)
         self._reads = Counter([*graph.heads, *(v for node, _ in graph.steps for v in node.inputs)])

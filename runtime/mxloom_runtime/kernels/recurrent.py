@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.compiled.products import multiply
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Shape, Shapes, unify
 from mxloom_runtime.kernels.inference import expect, require_floats, require_rank, share_dtype
@@ -90,18 +91,20 @@ class RNN(Differentiable):
     ) -> tuple[Array, States, _SweepBack]:
         """Past its length, a sample keeps its states and gives zeros."""
         flat, projection = data.reshape(-1, data.shape[2]), weights.get("projection")
-        fresh = (flat @ weights["input"].T + weights["input_bias"]).reshape(*data.shape[:2], -1)
+        fresh = multiply(flat, weights["input"].T).reshape(*data.shape[:2], -1)
+        fresh += weights["input_bias"]
+        hidden = weights["hidden"].T.copy()
         output, trace = np.empty((*data.shape[:2], self.width), data.dtype), []
 
         def chosen(time: int, running: Array, ended: Any) -> Array:
             return running if lengths is None else np.where(time < lengths[:, None], running, ended)
 
         for time in range(len(data)):
-            carried = states[0] @ weights["hidden"].T + weights["hidden_bias"]
+            carried = multiply(states[0], hidden) + weights["hidden_bias"]
             after, step_back = self.cell(fresh[time], carried, states, self.settings)
             trace.append((states[0], after[0], step_back))
             if projection is not None:
-                after[0] = after[0] @ projection.T
+                after[0] = multiply(after[0], projection.T)
             output[time] = chosen(time, after[0], 0)
             states = [chosen(time, *pair) for pair in zip(after, states, strict=True)]
 
@@ -112,19 +115,20 @@ class RNN(Differentiable):
                     chosen(time, g, 0) for g in (state_grads[0] + grad[time], *state_grads[1:])
                 ]
                 if projection is not None:
-                    totals["projection"] += heads[0].T @ unprojected
-                    heads[0] = heads[0] @ projection
+                    totals["projection"] += multiply(heads[0].T, unprojected)
+                    heads[0] = multiply(heads[0], projection)
                 fresh_grad[time], carried_grad[time], earlier = step_back(heads)
-                earlier[0] = earlier[0] + carried_grad[time] @ weights["hidden"]
+                earlier[0] = earlier[0] + multiply(carried_grad[time], weights["hidden"])
                 state_grads = [chosen(time, *g) for g in zip(earlier, state_grads, strict=True)]
             hiddens = np.vstack([before for before, _, _ in trace])
             for name, gates, read in (
                 ("input", fresh_grad, flat),
                 ("hidden", carried_grad, hiddens),
             ):
-                totals[name] += gates.reshape(len(read), -1).T @ read
+                totals[name] += multiply(gates.reshape(len(read), -1).T, read)
                 totals[f"{name}_bias"] += gates.sum((0, 1))
-            return np.tensordot(fresh_grad, weights["input"], 1), state_grads
+            data_grad = multiply(fresh_grad.reshape(len(flat), -1), weights["input"])
+            return data_grad.reshape(data.shape), state_grads
 
         return output, states, back
 

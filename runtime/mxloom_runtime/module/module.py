@@ -426,7 +426,10 @@ def _as_given(descs: Sequence[DataDesc], arrays: Sequence[NDArray]) -> list[Data
     for desc, array in zip(descs, arrays, strict=False):
         if not array.size:
             raise BadValueError(f"the batch's '{desc.name}' is empty, with shape ", array.shape)
-    return [replace(desc, shape=array.shape) for desc, array in zip(descs, arrays, strict=False)]
+    return [
+        desc if desc.shape == array.shape else replace(desc, shape=array.shape)
+        for desc, array in zip(descs, arrays, strict=False)
+    ]
 
 
 def _shapes(descs: Sequence[DataDesc]) -> list[Shape]:

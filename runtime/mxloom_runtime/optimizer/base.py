@@ -93,7 +93,7 @@ class Optimizer:
         if index in self.param_dict:
             return float(getattr(self.param_dict[index], which))
         table = getattr(self, which)
-        return float(table.get(index, table.get(self.idx2name.get(index), 1)))
+        return float(table.get(index, table.get(self.idx2name.get(index), 1))) if table else 1.0
 
     # Counts, which are kept by device (OPT-12)
 

@@ -54,14 +54,31 @@ INLINE vec activated(vec x, Activation activation)
     }
 }
 
+INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, vec shift,
+                      const float *added, const Activation activation)
+{
+    int64_t at = 0;
+    for (; at + LANES <= count; at += LANES) {
+        vec x = multiply_add(load(from + at), scale, shift);
+        store(to + at, activated(added ? x + load(added + at) : x, activation));
+    }
+    if (at < count) {
+        Lanes rest = lanes_before(count - at);
+        vec x = multiply_add(load_lanes(from + at, rest), scale, shift);
+        store_lanes(to + at, activated(added ? x + load_lanes(added + at, rest) : x, activation), rest);
+    }
+}
+
 /* The last touch to a run of results: the activation of `from * scale + shift + added`. */
-static void finish(float *to, const float *from, int64_t end, float scale, float shift,
+INLINE void finish(float *to, const float *from, int64_t count, float scale, float shift,
                    const float *added, Activation activation)
 {
-    for (int64_t at = 0; at < end; at += LANES) {
-        vec x = multiply_add(READ(from), splat(scale), splat(shift));
-        WRITE(to, activated(added ? x + READ(added) : x, activation));
-    }
+    if (activation == IDENTITY)
+        finish_as(to, from, count, splat(scale), splat(shift), added, IDENTITY);
+    else if (activation == RELU)
+        finish_as(to, from, count, splat(scale), splat(shift), added, RELU);
+    else
+        finish_as(to, from, count, splat(scale), splat(shift), added, activation);
 }
 
 /* arrays: output, input. sizes: count, activation. */

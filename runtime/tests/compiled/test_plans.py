@@ -39,6 +39,9 @@ LAYERS = {
     "sum": lambda x, y: apply("add_n", x, y, x),
     "dense": lambda x, y: weighted("FullyConnected", x, "w", "b", num_hidden=5, flatten=False),
     "view": lambda x, y: apply("Reshape", apply("Flatten", x), shape=SHAPE),
+    "pool": lambda x, y: apply(
+        "tile", apply("Pooling", x, kernel=(2, 1), stride=(2, 1)), reps=(2, 1)
+    ),
     "block": lambda x, y: apply("BlockGrad", x),
     "in numpy": lambda x, y: apply("sin", x),
     "in float64": lambda x, y: apply("Cast", apply("Cast", x, dtype="float64"), dtype="float32"),
@@ -94,6 +97,7 @@ def test_generated_graphs(data, grad_req, training):
         (["conv", "row norm", "relu"], "null", False, [1, 2]),
         (["conv", "norm", "relu"], "null", True, [1, 2]),
         (["conv", "norm", "add", "relu"], "write", False, [1, 1, 1, 1]),
+        (["conv", "tanh", "pool"], "write", True, [1, 1, 1, 1]),
         (["conv", "tanh", "dense", "relu"], "write", True, [2, 2]),
     ],
 )
