@@ -50,7 +50,7 @@ main = do
       run = if work == "add" then add else train
   hSetBuffering stdout LineBuffering
   result <- run 3
-  size <- ND.norm result Nil >>= NDArray.toScalar
+  size <- ND.norm (#data := result .& Nil) >>= NDArray.toScalar
   print [size]
   counts <- map read . lines <$> getContents
   forM_ counts $ \count -> do

@@ -34,7 +34,7 @@ def positions_in(indices: Array, size: int, mode: str = "clip") -> Array:
     """Truncated int64 indices, all within `size`."""
     if indices.dtype.kind == "f":
         # Converting a float that int64 cannot hold is undefined.
-        indices = np.nan_to_num(promote(indices)).clip(-(2.0**62), 2.0**62)
+        indices = np.where(indices == indices, promote(indices), 0).clip(-(2.0**62), 2.0**62)
     positions = indices.astype(np.int64, copy=False)
     if mode == "clip":
         return positions.clip(0, size - 1)

@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 
 from mxloom_runtime import scope
-from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadValueError, MXNetError
@@ -185,11 +184,9 @@ class NDArray:
 # These modules build on the class, and its methods on them.
 from mxloom_runtime.ndarray import (  # noqa: E402
     arithmetic,
-    brief_arithmetic,
+    brief_arithmetic,  # noqa: F401  It offers itself to the engine.
     creation,
     imperative,
     subscripting,
     views,
 )
-
-catalog.shortcuts["NDArray.combine"] = brief_arithmetic.combine

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import struct
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.compiled.program import FLOAT32, NUMBERS, native
 from mxloom_runtime.ndarray.array import NDArray
@@ -56,3 +57,16 @@ def combine(
     result = np.empty(array.shape, FLOAT32)
     native.run_elementwise(number, values.size, setting, result, values, second)
     return NDArray(result, array.context)
+
+
+def _by_name(sign: str, *values: Any) -> Any:
+    """An operator of two arrays, called with neither `out` nor `name`."""
+    if len(values) == 4 and type(values[1]) is NDArray and values[2] is values[3] is None:
+        return combine(values[0], sign, values[1])
+    return NotImplemented
+
+
+catalog.shortcuts["NDArray.combine"] = combine
+for _sign, _name in {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}.items():
+    for _family in ("elemwise", "broadcast"):
+        catalog.shortcuts[f"nd.{_family}_{_name}"] = partial(_by_name, _sign)

@@ -10,6 +10,8 @@ for (A, B) in ((Tensor, Tensor), (Tensor, AbstractArray), (AbstractArray, Tensor
     end
 end
 
+Base.:+(a::NDArray, b::NDArray) = ND.elemwise_add(a, b)
+Base.:-(a::NDArray, b::NDArray) = ND.elemwise_sub(a, b)
 Base.:-(x::Tensor) = .-x
 Base.:*(x::Tensor, factor::Real) = x .* factor
 Base.:*(factor::Real, x::Tensor) = factor .* x
