@@ -1,0 +1,46 @@
+"""That the benchmark runs and compares results. Nothing here depends on a time."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import mxloom as mx
+from mxloom_benchmarks import measuring, with_mxnet_api
+from mxloom_benchmarks.__main__ import TITLES
+
+
+@pytest.mark.parametrize("work", sorted(TITLES.keys() - {"import", "resnet", "large_embedding"}))
+def test_each_workload_takes_a_step(work):
+    workload = getattr(with_mxnet_api, work)(mx)
+    if workload.prepare:
+        workload.prepare()
+    workload.step()
+    assert np.isfinite(workload.result()).all() and workload.result().any()
+
+
+def test_other_results_stop_the_run():
+    ours = np.array([1.0, 2.0])
+    measuring.require_agreement("work", {"ours": ours, "near": ours + 1e-4})
+    for theirs in (ours + 0.01, ours * np.nan, ours[:1]):
+        with pytest.raises(measuring.DisagreementError, match="ours and theirs"):
+            measuring.require_agreement("work", {"ours": ours, "theirs": theirs})
+
+
+def benchmark(*works):
+    command = [sys.executable, "-m", "mxloom_benchmarks", "--threads=1", "--rounds=2", *works]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return [line.split(" | ") for line in done.stdout.splitlines()]
+
+
+def test_the_command_gives_a_ratio(oracle_python):
+    assert float(benchmark("mlp")[-1][4]) > 0
+
+
+@pytest.mark.exhaustive
+def test_every_language_takes_part(oracle_python):
+    assert {"| perl", "| csharp", "| haskell", "| julia"} <= {
+        row[0] for row in benchmark("languages")
+    }
