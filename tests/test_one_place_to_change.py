@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -59,7 +60,7 @@ def add(file, place, text):
 
 
 def extended(folder):
-    for name in ("spec", "runtime/mxloom_runtime"):
+    for name in ("spec", "runtime/mxloom_runtime", "runtime/native"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     listings = LISTING.findall((ROOT / "docs" / "extending.md").read_text())
     assert len(listings) == 5
@@ -69,7 +70,11 @@ def extended(folder):
 
 
 def python(*arguments):
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    # Optimizing the copy's C code would take longer than all that it does.
+    env = {**os.environ, "CFLAGS": "-O0"}
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], env=env, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

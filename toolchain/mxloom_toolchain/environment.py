@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import site
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
-from mxloom_toolchain import cache, native
+from mxloom_toolchain import cache, kernels, native
+from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.project import Project
 
 _SKIPPED = shutil.ignore_patterns("__pycache__")
@@ -17,12 +20,12 @@ _SKIPPED = shutil.ignore_patterns("__pycache__")
 def build(project: Project, implementation: Path) -> None:
     """The environment borrows the packages of the one that mxloom runs in."""
     sources = project.binding("c")
-    key = cache.content_key(sources, sys.version, sys.base_prefix, Path(native.__file__))
-    built = cache.ensure(
-        f"builds/c/{project.name}-{key}",
+    library = cache.ensure(
+        f"builds/c/{project.name}-{_key(sources)}",
         f"Building lib{project.name}.so",
         lambda folder: native.build(sources, folder, project.name),
     )
+    built = [library, *_kernels(project, implementation)]
     venv.create(project.environment, symlinks=True)
     packages = project.site_packages
     lenders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
@@ -31,9 +34,32 @@ def build(project: Project, implementation: Path) -> None:
 
     binding = project.packages["python"]
     generated = project.folder / "runtime" / project.runtime
-    _install(project.native_package, built)
+    _install(project.native_package, *built)
     _install(packages / binding, project.binding("python") / binding)
     _install(packages / project.runtime, implementation, generated)
+
+
+def _key(*sources: Path) -> str:
+    settings = (os.environ.get(name, "") for name in ("CC", "CFLAGS"))
+    builders = (Path(str(module.__file__)) for module in (native, kernels))
+    return cache.content_key(*sources, *builders, *settings, sys.version, sys.base_prefix)
+
+
+def _kernels(project: Project, implementation: Path) -> list[Path]:
+    """A changed copy of mxloom has compiled kernels, in part generated. No other library does."""
+    written, generated = implementation.with_name("native"), project.folder / "runtime" / "native"
+    if not generated.is_dir() or project.runtime != Project.own().runtime:
+        return []
+    if not (written / "module.c").is_file():
+        raise BuildError(f"the kernels' sources are not in {written}: build from a checkout")
+
+    def make(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            _install(Path(scratch, "native"), written, generated)
+            kernels.build(Path(scratch, "native"), folder)
+
+    entry = f"builds/c/kernels-{_key(written, generated)}"
+    return [cache.ensure(entry, "Building the kernels", make)]
 
 
 def _install(destination: Path, *sources: Path) -> None:
