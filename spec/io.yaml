@@ -74,6 +74,8 @@ objects:
         last_batch_handle: LastBatch = pad
         data_name: string = data
         label_name: string = softmax_label
+        num_parts: &parts {type: int, default: 1, min: 1, doc: "Splits the samples into so many parts of one length, one for each worker."}
+        part_index: &part {type: int, default: 0, min: 0, doc: "The part to read, counted from 0 as ranks are."}
     properties:
       num_data: {type: int, doc: The number of samples.}
 
@@ -93,6 +95,8 @@ objects:
         data_name: string = data
         label_name: string = softmax_label
         prefetch_buffer: {type: int, default: 4, doc: Changes nothing.}
+        num_parts: *parts
+        part_index: *part
 
   MNISTIter:
     doc: Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
@@ -111,3 +115,5 @@ objects:
         data_shape: {type: "shape?", doc: Changes nothing.}
         data_name: string = data
         label_name: string = softmax_label
+        num_parts: *parts
+        part_index: *part

@@ -45,6 +45,7 @@ objects:
       row_sparse_pull:
         doc: Replaces each row_sparse output with some rows. Give one array of ids, or one for each output.
         params: {key: *key, out: *arrays, priority: int = 0, row_ids: *arrays}
+      barrier: {doc: Waits until every worker has called it., aliases: [_barrier]}
       set_optimizer: {doc: Lets an optimizer handle each push., params: {optimizer: Optimizer}, mutates: true}
       set_updater:
         doc: Lets a function handle each push.
@@ -61,7 +62,9 @@ objects:
 
 functions:
   create:
-    doc: An empty store. `local` and `device` compute the same values.
+    doc: >
+      An empty store. `local` and `device` compute the same values. `dist_sync` and
+      `dist_device_sync` also sum over the workers of an MPI job.
     params: {name: string = local}
     returns: KVStore
-    runtime: kvstore.KVStore
+    runtime: store_choice.create_store

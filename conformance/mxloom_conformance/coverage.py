@@ -12,6 +12,9 @@ from mxloom_generator.loader import load_library
 from mxloom_generator.model import Library
 from mxloom_toolchain import layout
 
+NEED_SEVERAL_RANKS = frozenset({"DIST-7", "DIST-8"})
+"""No single driver can show these. The run of the languages together does."""
+
 _MEMBERS_NAMED = 60
 _FEATURES = ("callbacks", "scopes", "collect", "subclasses")
 
@@ -35,7 +38,8 @@ def report_gaps(result: Result, session: Session, skipped_rules: Collection[str]
     """Add a failure for each kind of gap, unless what the driver lacks explains the gap."""
     result.unreached = sorted(members(session.process.capabilities) - session.reached)
     unchecked = [rule for rule in load_rules() if not result.exercised[rule]]
-    if unexplained := tuple(rule for rule in unchecked if rule not in skipped_rules):
+    excused = NEED_SEVERAL_RANKS.union(skipped_rules)
+    if unexplained := tuple(rule for rule in unchecked if rule not in excused):
         result.failures.append(Failure("coverage", unexplained, "nothing checked these rules"))
     if result.unreached and all(map(session.supports, _FEATURES)):
         cause = f"no check reached {', '.join(result.unreached[:_MEMBERS_NAMED])}"

@@ -23,6 +23,7 @@ _NOT_IN_MXNET = frozenset(
         "EvalMetric.current_value",
         "Executor.shared_buffer",
         "sym.load_frombuffer",
+        "KVStore.barrier",
         "NDArray.front_view",
         "Symbol.origin",
         "BucketingModule.load_optimizer_states",

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from mxloom_conformance import targets
+from mxloom_conformance.coverage import NEED_SEVERAL_RANKS
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverProcess
 from mxloom_conformance.runner import run_target
@@ -23,7 +24,7 @@ def test_the_binding_conforms(language, driver_command, rules, explain):
     target = targets.Target(language.name, lambda: driver_command)
     result = run_target(target, PROFILES["quick"], seed=0)
     assert result.passed, explain(result)
-    assert result.exercised.keys() == rules.keys()
+    assert result.exercised.keys() == rules.keys() - NEED_SEVERAL_RANKS
     assert result.unreached == []
 
 

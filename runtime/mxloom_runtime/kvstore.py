@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from mxloom_runtime import scope
@@ -22,7 +23,7 @@ Keys = Key | Sequence[Key]
 Arrays = NDArray | Sequence[NDArray] | Sequence[Sequence[NDArray]]
 Pairs = list[tuple[Key, NDArray]]
 
-_NAMES = ("local", "device", "local_update_cpu", "local_allreduce_cpu", "local_allreduce_device")
+_ALONE = nullcontext()
 
 
 class KVStore:
@@ -33,8 +34,6 @@ class KVStore:
 
     def __init__(self, name: str) -> None:
         self.type = name.lower()
-        if self.type not in _NAMES:
-            raise MXNetError(f"there is no kvstore '{name}'; use 'local' or 'device'")
         self.updater: Updater | None = None
         self._function: Callable[[Key, NDArray, NDArray], None] | None = None
         self._values: dict[Key, NDArray] = {}
@@ -44,16 +43,22 @@ class KVStore:
     def __repr__(self) -> str:
         return f"<KVStore {self.type} with {len(self._values)} keys>"
 
+    def checking(self) -> AbstractContextManager[None]:
+        """Surrounds the checks of a call that all workers make, and tells them of an error."""
+        return _ALONE
+
     def init(self, key: Keys, value: Arrays) -> None:
         with self.lock:
-            for name, array in self._new_pairs(key, value):
-                self.put(name, array)
+            with self.checking():
+                values = dict(self._new_pairs(key, value))
+            self.put_all(values)
 
-    def put(self, key: Key, value: NDArray) -> None:
-        """Sets a key, whether or not it has a value. Trainers and modules do this."""
+    def put_all(self, values: Mapping[Key, NDArray]) -> None:
+        """Sets keys, whether or not they have values. Trainers and modules do this."""
         with self.lock:
-            self._ordinals.setdefault(key, len(self._ordinals))
-            self._values[key] = value.duplicate(HOST)
+            for key, value in values.items():
+                self._ordinals.setdefault(key, len(self._ordinals))
+                self._values[key] = value.duplicate(HOST)
 
     def require_unused(self, keys: Iterable[Key]) -> None:
         seen = set()
@@ -65,13 +70,7 @@ class KVStore:
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
         with self.lock:
-            groups: dict[Key, list[NDArray]] = {}
-            for name, array in self._known_pairs(key, value):
-                groups.setdefault(name, []).append(array)
-            order = sorted(
-                groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name
-            )
-            sums = {name: _sum(name, groups[name]) for name in order}
+            sums = {name: _sum(group) for name, group in self._groups(key, value).items()}
             if self._function or self.updater:
                 self._update(sums)
             else:
@@ -85,16 +84,18 @@ class KVStore:
     def pushpull(self, key: Keys, value: Arrays, out: Arrays | None, priority: int = 0) -> None:
         out = value if out is None else out
         with self.lock:
-            self._known_pairs(key, out, skip_sparse=True, pulling=True)
+            with self.checking():
+                self._known_pairs(key, out, skip_sparse=True, pulling=True)
             self.push(key, value)
             self.pull(key, out)
 
     def broadcast(self, key: Keys, value: Arrays, out: Arrays, priority: int = 0) -> None:
         with self.lock:
-            values = dict(self._new_pairs(key, value))
-            for name, array in _pairs(key, out):
-                if name in values and array.stype == "default":
-                    _require_shape(name, array, values[name])
+            with self.checking():
+                values = dict(self._new_pairs(key, value))
+                for name, array in _pairs(key, out):
+                    if name in values and array.stype == "default":
+                        _require_shape(name, array, values[name])
             self.init(key, value)
             self.pull(key, out)
 
@@ -117,6 +118,9 @@ class KVStore:
         """What pushing these gradients and pulling these weights amounts to, if that is known."""
         updater, values = self.updater, self._values
         return [(updater, key, values[key], g, w) for key, g, w in work] if updater else []
+
+    def barrier(self) -> None:
+        """There is no other worker to wait for."""
 
     def set_optimizer(self, optimizer: Optimizer) -> None:
         self.use_updater(Updater(optimizer))
@@ -141,22 +145,40 @@ class KVStore:
             raise PreconditionError("the store has no optimizer states before set_optimizer")
         return self.updater
 
+    def _groups(self, key: Keys, value: Arrays) -> dict[Key, list[NDArray]]:
+        """The arrays of each key, in the order of the updates."""
+        groups: dict[Key, list[NDArray]] = {}
+        for name, array in self._known_pairs(key, value):
+            groups.setdefault(name, []).append(array)
+            if array.dtype != groups[name][0].dtype:
+                raise MXNetError(f"the arrays that are pushed to key {name} differ in dtype")
+        order = sorted(
+            groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name
+        )
+        return {name: groups[name] for name in order}
+
+    @property
+    def _calls_host(self) -> bool:
+        return not self.updater or self.updater.optimizer.calls_host
+
     def _update(self, sums: dict[Key, NDArray]) -> None:
         if self.updater:
             for name, pushed in sums.items():
                 self.updater.validate(name, pushed, self._values[name])
-        update = self._function or self._required_updater().apply
         # Only host code can still fail from here on, so only it costs a copy.
-        may_fail = not self.updater or self.updater.optimizer.calls_host
-        backups = {name: self._values[name].duplicate() for name in sums if may_fail}
+        backups = {name: self._values[name].duplicate() for name in sums if self._calls_host}
         try:
-            with scope.entered(scope.changed(recording=False)):
-                for name, pushed in sums.items():
-                    update(name, pushed, self._values[name])
+            self._apply(sums)
         except BaseException:
             for name, backup in backups.items():
                 self._values[name].write(backup.value())
             raise
+
+    def _apply(self, sums: dict[Key, NDArray]) -> None:
+        update = self._function or self._required_updater().apply
+        with scope.entered(scope.changed(recording=False)):
+            for name, pushed in sums.items():
+                update(name, pushed, self._values[name])
 
     def _require_same_kind(self, key: Key) -> None:
         first = next(iter(self._values), key)
@@ -207,9 +229,7 @@ def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:
         raise MXNetError(f"key {key} has shape ", stored.shape, ", but the array has ", array.shape)
 
 
-def _sum(key: Key, arrays: Sequence[NDArray]) -> NDArray:
-    if len({array.dtype for array in arrays}) > 1:
-        raise MXNetError(f"the arrays that are pushed to key {key} differ in dtype")
+def _sum(arrays: Sequence[NDArray]) -> NDArray:
     if len(arrays) == 1:
         return arrays[0].duplicate(HOST)
     return creation.holding(rows.total([array.value() for array in arrays]), HOST)

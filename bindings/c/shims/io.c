@@ -306,6 +306,8 @@ mxl_NDArrayIter mxl_NDArrayIter_new(
         {"last_batch_handle", &mxl__LastBatch, &options->last_batch_handle, ZERO_IS_DEFAULT},
         {"data_name", &mxl__string, &options->data_name, ZERO_IS_DEFAULT},
         {"label_name", &mxl__string, &options->label_name, ZERO_IS_DEFAULT},
+        {"num_parts", &mxl__optional_int, &options->num_parts, ZERO_IS_DEFAULT},
+        {"part_index", &mxl__optional_int, &options->part_index, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_NDArrayIter mxl_out;
@@ -343,6 +345,8 @@ mxl_CSVIter mxl_CSVIter_new(
         {"data_name", &mxl__string, &options->data_name, ZERO_IS_DEFAULT},
         {"label_name", &mxl__string, &options->label_name, ZERO_IS_DEFAULT},
         {"prefetch_buffer", &mxl__optional_int, &options->prefetch_buffer, ZERO_IS_DEFAULT},
+        {"num_parts", &mxl__optional_int, &options->num_parts, ZERO_IS_DEFAULT},
+        {"part_index", &mxl__optional_int, &options->part_index, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_CSVIter mxl_out;
@@ -368,6 +372,8 @@ mxl_MNISTIter mxl_MNISTIter_new(const mxl_MNISTIter_new_options *options, mxl_fr
         {"data_shape", &mxl__list_of_int, &options->data_shape, ZERO_IS_DEFAULT},
         {"data_name", &mxl__string, &options->data_name, ZERO_IS_DEFAULT},
         {"label_name", &mxl__string, &options->label_name, ZERO_IS_DEFAULT},
+        {"num_parts", &mxl__optional_int, &options->num_parts, ZERO_IS_DEFAULT},
+        {"part_index", &mxl__optional_int, &options->part_index, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_MNISTIter mxl_out;

@@ -161,6 +161,15 @@ void mxl_KVStore_row_sparse_pull(
     mxl_typed_call("KVStore.row_sparse_pull", mxl_args, NULL, NULL, frame);
 }
 
+void mxl_KVStore_barrier(mxl_KVStore self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__KVStore, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("KVStore.barrier", mxl_args, NULL, NULL, frame);
+}
+
 void mxl_KVStore_set_optimizer(mxl_KVStore self, mxl_Optimizer optimizer, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

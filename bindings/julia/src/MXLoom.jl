@@ -29,7 +29,7 @@ export Accuracy, AdaDelta, AdaGrad, Adam, ArrayDataset, AxisRange, BaseModule,
     Stepped, SteppedGraph, SymbolBlock, SymbolicNode, TopKAccuracy, Trainer, Uniform,
     Unrolled, Updater, Xavier, Zero
 export add!, allreduce_grads!, apply, apply!, arrays, as_default, as_in_context,
-    assign!, astype, attach_grad!, attr, attr_dict, attr_scope, backward!, batches,
+    assign!, astype, attach_grad!, attr, attr_dict, attr_scope, backward!, barrier, batches,
     begin_state, bind!, borrow_optimizer!, broadcast_keys!, call_many, call_one,
     call_with_states, cast!, collect_params, compose, copy_params_from!, copy_to!,
     count_update!, cpu, create_operator, create_state, current_context, data,

@@ -906,6 +906,7 @@ MEMBERS = {
     "KVStore.pushpull": Member("method", "pushpull"),
     "KVStore.broadcast": Member("method", "broadcast"),
     "KVStore.row_sparse_pull": Member("method", "row_sparse_pull"),
+    "KVStore.barrier": Member("method", "barrier"),
     "KVStore.set_optimizer": Member("method", "set_optimizer"),
     "KVStore.set_updater": Member("method", "set_updater"),
     "KVStore.save_optimizer_states": Member("method", "save_optimizer_states"),

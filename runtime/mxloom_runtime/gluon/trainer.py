@@ -9,6 +9,7 @@ from typing import Any
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.autograd.tape import Leaf
 from mxloom_runtime.context import HOST
+from mxloom_runtime.distributed.store import DistributedStore, Work
 from mxloom_runtime.errors import (
     BadTypeError,
     BadValueError,
@@ -27,7 +28,7 @@ from mxloom_runtime.optimizer import registry, states_file
 from mxloom_runtime.optimizer.base import Key, Optimizer
 from mxloom_runtime.optimizer.repeater import Job, Repeater
 from mxloom_runtime.optimizer.updater import Updater
-from mxloom_runtime.store_choice import choose_store, updates_on_store_by_default
+from mxloom_runtime.store_choice import choose_store, create_store, updates_on_store_by_default
 
 
 class Trainer:
@@ -112,10 +113,11 @@ class Trainer:
                 raise BadTypeError("a row_sparse parameter needs a kvstore")
             if on_store is False:
                 raise BadValueError("a row_sparse parameter needs update_on_kvstore")
-            store: KVStore | None = KVStore(wanted) if isinstance(wanted, str) else wanted
+            store: KVStore | None = create_store(wanted) if isinstance(wanted, str) else wanted
             on_store = True
         elif any(parameter.grad_stype != "default" for parameter in self.params):
             store = choose_store(wanted, len(self._contexts))
+            on_store = isinstance(store, DistributedStore) if on_store is None else on_store
         else:
             sizes = [parameter.copies()[0].size for parameter in self.params]
             store = choose_store(wanted, len(self._contexts))
@@ -130,12 +132,13 @@ class Trainer:
     def _prepare(self) -> None:
         if not self.kv_initialized:
             self._choose_store()
-        for parameter in [each for each in self._waiting if each.has_value or not self.kvstore]:
-            if self.kvstore:
-                index, copies = self._indices[parameter], parameter.copies()
-                self.kvstore.put(index, copies[0])
-                self._own_keys.add(index)
-                self.kvstore.pull(index, copies)
+        ready = [each for each in self._waiting if each.has_value or not self.kvstore]
+        if self.kvstore and ready:
+            copies = {self._indices[parameter]: parameter.copies() for parameter in ready}
+            self.kvstore.put_all({index: each[0] for index, each in copies.items()})
+            self._own_keys.update(copies)
+            self.kvstore.pull(list(copies), list(copies.values()))
+        for parameter in ready:
             del self._waiting[parameter]
 
     def stored_value(self, parameter: Parameter) -> NDArray | None:
@@ -176,6 +179,8 @@ class Trainer:
     def step(self, batch_size: float, ignore_stale_grad: bool) -> None:
         self._prepare()
         with self.kvstore.lock if self.kvstore else nullcontext():
+            if ignore_stale_grad:
+                self._share_freshness(summed=False)
             jobs, leaves = self._fresh_jobs()
             if batch_size and self._repeater.can_repeat(jobs):
                 self._rescale(batch_size)
@@ -185,7 +190,8 @@ class Trainer:
                 for leaf in leaves:
                     leaf.fresh = False
                 return
-            self._begin_update(batch_size, ignore_stale_grad)
+            with self.kvstore.checking() if self.kvstore else nullcontext():
+                self._begin_update(batch_size, ignore_stale_grad)
             if self.kvstore and self.update_on_kvstore:
                 self._update_on(self.kvstore)
             else:
@@ -219,8 +225,26 @@ class Trainer:
 
     def update(self, batch_size: float, ignore_stale_grad: bool) -> None:
         self._require_local("update")
+        if ignore_stale_grad:
+            self._share_freshness(summed=True)
         self._begin_update(batch_size, ignore_stale_grad)
         self._update_locally()
+
+    def _share_freshness(self, summed: bool) -> None:
+        """In a job, a gradient that is fresh on one rank must update the weight on all."""
+        if not isinstance(self.kvstore, DistributedStore):
+            return
+        trained = [each.copies() if each.has_value else [] for _, each in self._trained()]
+        counts = self.kvstore.total("fresh gradients", [sum(map(_is_fresh, c)) for c in trained])
+        for copies, count in zip(trained, counts, strict=True):
+            for leaf in (copy.leaf for copy in copies):
+                if count and leaf and not leaf.fresh:
+                    leaf.fresh = True
+                    if not summed:
+                        leaf.gradient.clear()
+
+    def _work(self) -> Work:
+        return [(index, each.list_grad(), each.copies()) for index, each in self._trained()]
 
     def _begin_update(self, batch_size: float, ignore_stale_grad: bool) -> None:
         """Raises whatever would refuse the update, before anything changes."""
@@ -244,7 +268,9 @@ class Trainer:
         self.optimizer.rescale_grad = self._scale / batch_size
 
     def _allreduce(self) -> None:
-        if self.kvstore:
+        if isinstance(self.kvstore, DistributedStore):
+            self.kvstore.sum_gradients(self._work())
+        elif self.kvstore:
             for index, gradients in [(i, each.list_grad()) for i, each in self._trained()]:
                 self.kvstore.push(index, gradients)
                 self.kvstore.pull(index, gradients, ignore_sparse=False)
@@ -257,6 +283,12 @@ class Trainer:
                     copy.leaf.fresh = False
 
     def _update_on(self, store: KVStore) -> None:
+        if isinstance(store, DistributedStore):
+            work = [each for each in self._work() if any(map(_is_fresh, each[2]))]
+            store.update_weights(work, ignore_sparse=True)
+            for leaf in filter(None, (copy.leaf for _, _, copies in work for copy in copies)):
+                leaf.fresh = False
+            return
         for index, parameter in self._trained():
             copies = parameter.copies()
             if any(map(_is_fresh, copies)):

@@ -10,6 +10,7 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import BadValueError, PreconditionError
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.io.parts import part_of
 from mxloom_runtime.kernels.base import Array
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
@@ -41,15 +42,17 @@ class NDArrayIter(DataIter):
         last_batch_handle: str,
         data_name: str,
         label_name: str,
+        num_parts: int,
+        part_index: int,
     ) -> None:
         super().__init__(batch_size)
         self._data, self._label = _named(data, data_name), _named(label, label_name)
         if not self._data:
             raise PreconditionError("an iterator needs at least one array of data")
         first_name, first = next(iter(self._data.items()))
-        self.num_data = count = first.shape[0]
+        count = first.shape[0]
         for name, array in [*self._data.items(), *self._label.items()]:
-            if array.shape[0] != self.num_data:
+            if array.shape[0] != count:
                 raise BadValueError(
                     f"'{first_name}' of shape ", first.shape, f" has {count} samples along ",
                     Axis(0, first.ndim), f", the sample axis, but '{name}' has {array.shape[0]}",
@@ -58,8 +61,10 @@ class NDArrayIter(DataIter):
             [DataDesc(name, (batch_size, *a.shape[1:]), a.dtype.name) for name, a in arrays.items()]
             for arrays in (self._data, self._label)
         )
+        part = part_of(count, num_parts, part_index)
+        self.num_data = part.stop - part.start
         self._dense = {
-            array: array.dense() for array in [*self._data.values(), *self._label.values()]
+            array: array.dense()[part] for array in [*self._data.values(), *self._label.values()]
         }
         self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
         self._carried = np.arange(0)

@@ -11,6 +11,7 @@ from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.formats import idx
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.io.parts import part_of
 from mxloom_runtime.ndarray.array import NDArray
 
 
@@ -25,6 +26,8 @@ class MNISTIter(DataIter):
         seed: int,
         data_name: str,
         label_name: str,
+        num_parts: int,
+        part_index: int,
         **_without_effect: Any,
     ) -> None:
         super().__init__(batch_size)
@@ -33,6 +36,8 @@ class MNISTIter(DataIter):
             raise MXNetError(f"{image} holds no images: its shape is ", images.shape)
         if labels.shape != images.shape[:1]:
             raise MXNetError(f"{label} has shape ", labels.shape, f", not {len(images)} labels")
+        part = part_of(len(images), num_parts, part_index)
+        images, labels = images[part], labels[part]
         count, height, width = images.shape
         sample = (height * width,) if flat else (1, height, width)
         self._images, self._labels = images.reshape(count, *sample), labels

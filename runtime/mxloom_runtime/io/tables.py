@@ -11,6 +11,7 @@ from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.formats import csv_numbers
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.io.parts import part_of
 from mxloom_runtime.kernels.base import Array, Shape
 from mxloom_runtime.ndarray.array import NDArray
 
@@ -36,6 +37,8 @@ class CSVIter(DataIter):
         dtype: str,
         data_name: str,
         label_name: str,
+        num_parts: int,
+        part_index: int,
         **_without_effect: int,
     ) -> None:
         super().__init__(batch_size)
@@ -47,6 +50,8 @@ class CSVIter(DataIter):
             self._labels = _samples(label_csv, () if label_shape == (1,) else label_shape, dtype)
         if len(self._labels) != count:
             raise MXNetError(f"{data_csv} has {count} rows, but {label_csv} {len(self._labels)}")
+        part = part_of(count, num_parts, part_index)
+        self._data, self._labels = self._data[part], self._labels[part]
         self._size, self._wraps, self._position = batch_size, round_batch, 0
         self.provide_data = [DataDesc(data_name, (batch_size, *data_shape), dtype)]
         self.provide_label = [DataDesc(label_name, (batch_size, *self._labels.shape[1:]), dtype)]

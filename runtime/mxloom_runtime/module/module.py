@@ -243,7 +243,7 @@ class Module(BaseModule):
         _write(self.require_bound(), prepared)
         self.params_initialized = True
         if self.optimization:
-            self.optimization.write_through(prepared)
+            self.optimization.write_through(self.require_bound(), prepared)
 
     def get_params(self) -> tuple[Values, Values]:
         if self._loaded:

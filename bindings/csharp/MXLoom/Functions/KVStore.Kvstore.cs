@@ -3,7 +3,10 @@ namespace MXLoom;
 
 public partial class KVStore
 {
-    /// <summary>An empty store. <c>local</c> and <c>device</c> compute the same values.</summary>
+    /// <summary>
+    /// An empty store. <c>local</c> and <c>device</c> compute the same values. <c>distSync</c> and
+    /// <c>distDeviceSync</c> also sum over the workers of an MPI job.
+    /// </summary>
     public static KVStore Create(string name = "local") =>
         Calls.Call<KVStore>("kvstore.create", [name]);
 }

@@ -23,6 +23,7 @@ module MXLoom.KVStore
     pushpull,
     broadcast,
     rowSparsePull,
+    barrier,
     setOptimizer,
     setUpdater,
     saveOptimizerStates,
@@ -33,7 +34,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | An empty store. @local@ and @device@ compute the same values.
+-- | An empty store. @local@ and @device@ compute the same values. @dist_sync@ and
+-- @dist_device_sync@ also sum over the workers of an MPI job.
 --
 -- [@#name@] By default @\"local\"@.
 create ::
@@ -217,6 +219,14 @@ rowSparsePull self' key' out' rowIds' named' =
       Call.named "priority" named',
       Call.encode @Arrays rowIds'
     ]
+
+-- | Waits until every worker has called it.
+barrier ::
+  HasCallStack =>
+  KVStore ->
+  IO ()
+barrier self' =
+  Call.run "KVStore.barrier" [Call.encode @KVStore self']
 
 -- | Lets an optimizer handle each push.
 setOptimizer ::

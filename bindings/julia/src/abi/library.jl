@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "10113f84130bdd86"
+const CHECKSUM = "ee458250d615e166"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 # Where the library was when this package was made.

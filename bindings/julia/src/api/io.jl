@@ -243,6 +243,8 @@ end
         last_batch_handle::Symbol=:pad,
         data_name::AbstractString="data",
         label_name::AbstractString="softmax_label",
+        num_parts::Integer=1,
+        part_index::Integer=0,
         typename::AbstractString="NDArrayIter",
         overrides...,
     ) -> NDArrayIter
@@ -255,6 +257,8 @@ Batches from arrays in memory, whose last dimension counts the samples.
   `Union{NDArray,Array,Vector{Union{NDArray,Array}},Dict{String,Union{NDArray,Array}}}`.
 - `last_batch_handle`: What becomes of a last batch that is too small: filled from the
   start, dropped, or kept for the next epoch. One of `:pad`, `:discard`, `:roll_over`.
+- `num_parts`: Splits the samples into so many parts of one length, one for each worker.
+- `part_index`: The part to read, counted from 0 as ranks are.
 
 It takes the overrides of [`DataIter`](@ref).
 """
@@ -266,6 +270,8 @@ function NDArrayIter(
     last_batch_handle::Symbol=:pad,
     data_name::AbstractString="data",
     label_name::AbstractString="softmax_label",
+    num_parts::Integer=1,
+    part_index::Integer=0,
     typename::AbstractString="NDArrayIter",
     overrides...,
 )::NDArrayIter
@@ -279,6 +285,8 @@ function NDArrayIter(
         last_batch_handle,
         data_name,
         label_name,
+        num_parts,
+        part_index,
     )
 end
 
@@ -306,6 +314,8 @@ end
         data_name::AbstractString="data",
         label_name::AbstractString="softmax_label",
         prefetch_buffer::Integer=4,
+        num_parts::Integer=1,
+        part_index::Integer=0,
         typename::AbstractString="CSVIter",
         overrides...,
     ) -> CSVIter
@@ -319,6 +329,8 @@ skipped.
 - `round_batch`: Fills the last batch from the start, and begins the next epoch after those
   columns.
 - `prefetch_buffer`: Changes nothing.
+- `num_parts`: Splits the samples into so many parts of one length, one for each worker.
+- `part_index`: The part to read, counted from 0 as ranks are.
 
 It takes the overrides of [`DataIter`](@ref).
 """
@@ -333,6 +345,8 @@ function CSVIter(
     data_name::AbstractString="data",
     label_name::AbstractString="softmax_label",
     prefetch_buffer::Integer=4,
+    num_parts::Integer=1,
+    part_index::Integer=0,
     typename::AbstractString="CSVIter",
     overrides...,
 )::CSVIter
@@ -349,6 +363,8 @@ function CSVIter(
         data_name,
         label_name,
         prefetch_buffer,
+        num_parts,
+        part_index,
     )
 end
 
@@ -365,6 +381,8 @@ end
         data_shape::Union{Nothing,Integer,Items}=nothing,
         data_name::AbstractString="data",
         label_name::AbstractString="softmax_label",
+        num_parts::Integer=1,
+        part_index::Integer=0,
         typename::AbstractString="MNISTIter",
         overrides...,
     ) -> MNISTIter
@@ -377,6 +395,8 @@ dropped.
 - `silent`: Changes nothing.
 - `input_shape`: Changes nothing.
 - `data_shape`: Changes nothing.
+- `num_parts`: Splits the samples into so many parts of one length, one for each worker.
+- `part_index`: The part to read, counted from 0 as ranks are.
 
 It takes the overrides of [`DataIter`](@ref).
 """
@@ -392,6 +412,8 @@ function MNISTIter(
     data_shape::Union{Nothing,Integer,Items}=nothing,
     data_name::AbstractString="data",
     label_name::AbstractString="softmax_label",
+    num_parts::Integer=1,
+    part_index::Integer=0,
     typename::AbstractString="MNISTIter",
     overrides...,
 )::MNISTIter
@@ -409,5 +431,7 @@ function MNISTIter(
         to_wire(Maybe(SHAPE), data_shape),
         data_name,
         label_name,
+        num_parts,
+        part_index,
     )
 end

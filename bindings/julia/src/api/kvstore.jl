@@ -167,6 +167,16 @@ function row_sparse_pull!(
 end
 
 """
+    barrier(kvstore::KVStore)
+
+Waits until every worker has called it.
+"""
+function barrier(kvstore::KVStore)
+    call_library("KVStore.barrier", kvstore)
+    return nothing
+end
+
+"""
     set_optimizer!(kvstore::KVStore, optimizer::Optimizer)
 
 Lets an optimizer handle each push.

@@ -186,8 +186,15 @@ class NDArrayIter(DataIter):
         last_batch_handle: LastBatch = "pad",
         data_name: str = "data",
         label_name: str = "softmax_label",
+        num_parts: int = 1,
+        part_index: int = 0,
     ) -> None:
-        """Batches from arrays in memory, whose first row-major axis counts the samples."""
+        """Batches from arrays in memory, whose first row-major axis counts the samples.
+
+        Args:
+            num_parts: Splits the samples into so many parts of one length, one for each worker.
+            part_index: The part to read, counted from 0 as ranks are.
+        """
         self._construct(
             "NDArrayIter.new",
             self._subclass(),
@@ -198,6 +205,8 @@ class NDArrayIter(DataIter):
             last_batch_handle,
             data_name,
             label_name,
+            num_parts,
+            part_index,
         )
 
     @property
@@ -223,6 +232,8 @@ class CSVIter(DataIter):
         data_name: str = "data",
         label_name: str = "softmax_label",
         prefetch_buffer: int = 4,
+        num_parts: int = 1,
+        part_index: int = 0,
     ) -> None:
         """Batches from CSV files with one sample in each row. A header and empty rows are
         skipped.
@@ -234,6 +245,8 @@ class CSVIter(DataIter):
             round_batch: Fills the last batch from the start, and begins the next epoch after
                 those rows.
             prefetch_buffer: Changes nothing.
+            num_parts: Splits the samples into so many parts of one length, one for each worker.
+            part_index: The part to read, counted from 0 as ranks are.
         """
         self._construct(
             "CSVIter.new",
@@ -248,6 +261,8 @@ class CSVIter(DataIter):
             data_name,
             label_name,
             prefetch_buffer,
+            num_parts,
+            part_index,
         )
 
 
@@ -271,6 +286,8 @@ class MNISTIter(DataIter):
         data_shape: int | Sequence[int] | None = None,
         data_name: str = "data",
         label_name: str = "softmax_label",
+        num_parts: int = 1,
+        part_index: int = 0,
     ) -> None:
         """Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last
         batch is dropped.
@@ -281,6 +298,8 @@ class MNISTIter(DataIter):
             silent: Changes nothing.
             input_shape: Changes nothing.
             data_shape: Changes nothing.
+            num_parts: Splits the samples into so many parts of one length, one for each worker.
+            part_index: The part to read, counted from 0 as ranks are.
         """
         self._construct(
             "MNISTIter.new",
@@ -296,4 +315,6 @@ class MNISTIter(DataIter):
             data_shape,
             data_name,
             label_name,
+            num_parts,
+            part_index,
         )

@@ -72,6 +72,12 @@ class KVStore(Object):
         """
         call("KVStore.row_sparse_pull", self, key, out, priority, row_ids)
 
+    def barrier(self) -> None:
+        """Waits until every worker has called it."""
+        call("KVStore.barrier", self)
+
+    _barrier = barrier
+
     def set_optimizer(self, optimizer: Optimizer) -> None:
         """Lets an optimizer handle each push."""
         call("KVStore.set_optimizer", self, optimizer)
@@ -94,5 +100,7 @@ class KVStore(Object):
 
 
 def create(name: str = "local") -> KVStore:
-    """An empty store. `local` and `device` compute the same values."""
+    """An empty store. `local` and `device` compute the same values. `dist_sync` and
+    `dist_device_sync` also sum over the workers of an MPI job.
+    """
     return call("kvstore.create", name)

@@ -4716,7 +4716,9 @@ offer("NDArrayIter.new", :function, MXLoom.NDArrayIter, :object,
     ("shuffle", :shuffle, :keyword, :bool),
     ("last_batch_handle", :last_batch_handle, :keyword, :enum),
     ("data_name", :data_name, :keyword, :string),
-    ("label_name", :label_name, :keyword, :string))
+    ("label_name", :label_name, :keyword, :string),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int))
 offer("NDArrayIter.num_data", :getter, :num_data, :int)
 offer("CSVIter.new", :function, MXLoom.CSVIter, :object,
     ("data_csv", :data_csv, :required, :path),
@@ -4728,7 +4730,9 @@ offer("CSVIter.new", :function, MXLoom.CSVIter, :object,
     ("dtype", :dtype, :keyword, :dtype),
     ("data_name", :data_name, :keyword, :string),
     ("label_name", :label_name, :keyword, :string),
-    ("prefetch_buffer", :prefetch_buffer, :keyword, :int))
+    ("prefetch_buffer", :prefetch_buffer, :keyword, :int),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int))
 offer("MNISTIter.new", :function, MXLoom.MNISTIter, :object,
     ("image", :image, :optional, :path),
     ("label", :label, :optional, :path),
@@ -4740,7 +4744,9 @@ offer("MNISTIter.new", :function, MXLoom.MNISTIter, :object,
     ("input_shape", :input_shape, :keyword, [:per_axis, :int]),
     ("data_shape", :data_shape, :keyword, [:per_axis, :int]),
     ("data_name", :data_name, :keyword, :string),
-    ("label_name", :label_name, :keyword, :string))
+    ("label_name", :label_name, :keyword, :string),
+    ("num_parts", :num_parts, :keyword, :int),
+    ("part_index", :part_index, :keyword, :int))
 offer("KVStore.type", :getter, :type, :string)
 offer("KVStore.rank", :getter, :rank, :int)
 offer("KVStore.num_workers", :getter, :num_workers, :int)
@@ -4772,6 +4778,7 @@ offer("KVStore.row_sparse_pull", :function, MXLoom.row_sparse_pull!, nothing,
     ("out", :out, :required, "Arrays"),
     ("row_ids", :row_ids, :required, "Arrays"),
     ("priority", :priority, :keyword, :int))
+offer("KVStore.barrier", :function, MXLoom.barrier, nothing)
 offer("KVStore.set_optimizer", :function, MXLoom.set_optimizer!, nothing,
     ("optimizer", :optimizer, :required, :object))
 offer("KVStore.set_updater", :function, MXLoom.set_updater!, nothing,

@@ -924,6 +924,7 @@ our %BY_KEY = (
     'KVStore.pushpull' => { name => 'pushpull' },
     'KVStore.broadcast' => { name => 'broadcast' },
     'KVStore.row_sparse_pull' => { name => 'row_sparse_pull' },
+    'KVStore.barrier' => { name => 'barrier' },
     'KVStore.set_optimizer' => { name => 'set_optimizer' },
     'KVStore.set_updater' => { name => 'set_updater' },
     'KVStore.save_optimizer_states' => { name => 'save_optimizer_states' },

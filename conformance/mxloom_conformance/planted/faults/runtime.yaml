@@ -8,7 +8,7 @@ push-accumulates:
   title: Without an updater, a push adds to the stored value
   file: kvstore.py
   find: self._values.update(sums)
-  replace: 'self._values.update({k: _sum(k, [self._values[k], v]) for k, v in sums.items()})'
+  replace: 'self._values.update({k: _sum([self._values[k], v]) for k, v in sums.items()})'
 
 push-keeps-the-array:
   title: A push of one array stores that very array
@@ -176,7 +176,7 @@ rescale-by-slice:
 set-params-bypasses-store:
   title: The next update undoes set_params
   file: module/module.py
-  find: self.optimization.write_through(prepared)
+  find: self.optimization.write_through(self.require_bound(), prepared)
   replace: pass
 
 aux-from-arguments:

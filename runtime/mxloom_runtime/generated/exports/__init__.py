@@ -67,7 +67,7 @@ from . import (
 )
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "10113f84130bdd86"
+catalog.checksum = "ee458250d615e166"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,

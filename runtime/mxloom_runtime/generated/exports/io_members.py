@@ -67,6 +67,8 @@ EXPORTS = [
         t.Param('last_batch_handle', t.Named('LastBatch'), "pad"),
         t.Param('data_name', t.STRING, "data"),
         t.Param('label_name', t.STRING, "softmax_label"),
+        t.Param('num_parts', t.INT, 1, minimum=1),
+        t.Param('part_index', t.INT, 0, minimum=0),
 ], t.Named('NDArrayIter'), owner='io.arrays.NDArrayIter', extensible=True),
     Export("NDArrayIter.num_data", "getter", "num_data", [], t.INT, owner='io.arrays.NDArrayIter'),
     Export("CSVIter.new", "constructor", "new", [
@@ -80,6 +82,8 @@ EXPORTS = [
         t.Param('data_name', t.STRING, "data"),
         t.Param('label_name', t.STRING, "softmax_label"),
         t.Param('prefetch_buffer', t.INT, 4),
+        t.Param('num_parts', t.INT, 1, minimum=1),
+        t.Param('part_index', t.INT, 0, minimum=0),
 ], t.Named('CSVIter'), owner='io.tables.CSVIter', extensible=True),
     Export("MNISTIter.new", "constructor", "new", [
         t.Param('image', t.PATH, "./train-images-idx3-ubyte"),
@@ -93,5 +97,7 @@ EXPORTS = [
         t.Param('data_shape', t.Optional(t.SHAPE), None),
         t.Param('data_name', t.STRING, "data"),
         t.Param('label_name', t.STRING, "softmax_label"),
+        t.Param('num_parts', t.INT, 1, minimum=1),
+        t.Param('part_index', t.INT, 0, minimum=0),
 ], t.Named('MNISTIter'), owner='io.mnist.MNISTIter', extensible=True),
 ]

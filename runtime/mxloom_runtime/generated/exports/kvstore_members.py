@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("kvstore.create", "function", "kvstore.KVStore", [
+    Export("kvstore.create", "function", "store_choice.create_store", [
         t.Param('name', t.STRING, "local"),
 ], t.Named('KVStore')),
     Export("KVStore.type", "getter", "type", [], t.STRING, owner='kvstore.KVStore'),
@@ -44,6 +44,7 @@ EXPORTS = [
         t.Param('priority', t.INT, 0),
         t.Param('row_ids', t.Named('Arrays'), mismatch='assertion'),
 ], None, owner='kvstore.KVStore'),
+    Export("KVStore.barrier", "method", "barrier", [], None, owner='kvstore.KVStore'),
     Export("KVStore.set_optimizer", "method", "set_optimizer", [
         t.Param('optimizer', t.Named('Optimizer')),
 ], None, owner='kvstore.KVStore'),

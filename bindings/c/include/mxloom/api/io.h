@@ -183,6 +183,10 @@ typedef struct {
     const char *data_name;
     /** Default: "softmax_label". */
     const char *label_name;
+    /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
+    mxl_optional_int num_parts;
+    /** The part to read, counted from 0 as ranks are. Default: 0. */
+    mxl_optional_int part_index;
 } mxl_NDArrayIter_new_options;
 
 /**
@@ -214,6 +218,10 @@ typedef struct {
     const char *label_name;
     /** Changes nothing. Default: 4. */
     mxl_optional_int prefetch_buffer;
+    /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
+    mxl_optional_int num_parts;
+    /** The part to read, counted from 0 as ranks are. Default: 0. */
+    mxl_optional_int part_index;
 } mxl_CSVIter_new_options;
 
 /**
@@ -249,6 +257,10 @@ typedef struct {
     const char *data_name;
     /** Default: "softmax_label". */
     const char *label_name;
+    /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
+    mxl_optional_int num_parts;
+    /** The part to read, counted from 0 as ranks are. Default: 0. */
+    mxl_optional_int part_index;
 } mxl_MNISTIter_new_options;
 
 /**

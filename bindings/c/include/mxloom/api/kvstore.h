@@ -14,7 +14,10 @@ typedef struct {
     const char *name;
 } mxl_kvstore_create_options;
 
-/** An empty store. `local` and `device` compute the same values. */
+/**
+ * An empty store. `local` and `device` compute the same values. `dist_sync` and
+ * `dist_device_sync` also sum over the workers of an MPI job.
+ */
 MXL_API mxl_KVStore mxl_kvstore_create(const mxl_kvstore_create_options *options, mxl_frame *frame);
 
 /** The name that the store was made with. */
@@ -122,6 +125,9 @@ typedef struct {
 MXL_API void mxl_KVStore_row_sparse_pull(
     mxl_KVStore self, mxl_value key, mxl_value out, mxl_value row_ids,
     const mxl_KVStore_row_sparse_pull_options *options, mxl_frame *frame);
+
+/** Waits until every worker has called it. */
+MXL_API void mxl_KVStore_barrier(mxl_KVStore self, mxl_frame *frame);
 
 /** Lets an optimizer handle each push. */
 MXL_API void mxl_KVStore_set_optimizer(mxl_KVStore self, mxl_Optimizer optimizer, mxl_frame *frame);

@@ -13,6 +13,8 @@ public partial class CSVIter : DataIter
     /// Fills the last batch from the start, and begins the next epoch after those rows.
     /// </param>
     /// <param name="prefetchBuffer">Changes nothing.</param>
+    /// <param name="numParts">Splits the samples into so many parts of one length, one for each worker.</param>
+    /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
     public CSVIter(
         string dataCsv,
         Shape dataShape,
@@ -23,7 +25,9 @@ public partial class CSVIter : DataIter
         DType dtype = DType.Float32,
         string dataName = "data",
         string labelName = "softmax_label",
-        long prefetchBuffer = 4)
+        long prefetchBuffer = 4,
+        long numParts = 1,
+        long partIndex = 0)
         : base(default(Blank))
     {
         Construct(
@@ -40,6 +44,8 @@ public partial class CSVIter : DataIter
                 dataName,
                 labelName,
                 prefetchBuffer,
+                numParts,
+                partIndex,
             ]);
     }
 

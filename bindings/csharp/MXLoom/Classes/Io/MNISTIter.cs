@@ -14,6 +14,8 @@ public partial class MNISTIter : DataIter
     /// <param name="silent">Changes nothing.</param>
     /// <param name="inputShape">Changes nothing.</param>
     /// <param name="dataShape">Changes nothing.</param>
+    /// <param name="numParts">Splits the samples into so many parts of one length, one for each worker.</param>
+    /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
     public MNISTIter(
         string image = "./train-images-idx3-ubyte",
         string label = "./train-labels-idx1-ubyte",
@@ -25,7 +27,9 @@ public partial class MNISTIter : DataIter
         Shape? inputShape = null,
         Shape? dataShape = null,
         string dataName = "data",
-        string labelName = "softmax_label")
+        string labelName = "softmax_label",
+        long numParts = 1,
+        long partIndex = 0)
         : base(default(Blank))
     {
         Construct(
@@ -43,6 +47,8 @@ public partial class MNISTIter : DataIter
                 dataShape,
                 dataName,
                 labelName,
+                numParts,
+                partIndex,
             ]);
     }
 

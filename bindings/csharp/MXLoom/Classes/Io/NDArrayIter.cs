@@ -5,6 +5,8 @@ namespace MXLoom;
 public partial class NDArrayIter : DataIter
 {
     /// <summary>Batches from arrays in memory, whose first row-major axis counts the samples.</summary>
+    /// <param name="numParts">Splits the samples into so many parts of one length, one for each worker.</param>
+    /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
     public NDArrayIter(
         Samples data,
         Samples? label = null,
@@ -12,12 +14,25 @@ public partial class NDArrayIter : DataIter
         bool shuffle = false,
         LastBatch lastBatchHandle = LastBatch.Pad,
         string dataName = "data",
-        string labelName = "softmax_label")
+        string labelName = "softmax_label",
+        long numParts = 1,
+        long partIndex = 0)
         : base(default(Blank))
     {
         Construct(
             "NDArrayIter.new",
-            [DescribeSubclass(), data, label, batchSize, shuffle, lastBatchHandle, dataName, labelName]);
+            [
+                DescribeSubclass(),
+                data,
+                label,
+                batchSize,
+                shuffle,
+                lastBatchHandle,
+                dataName,
+                labelName,
+                numParts,
+                partIndex,
+            ]);
     }
 
     internal NDArrayIter(Blank blank)

@@ -54,6 +54,10 @@ public sealed partial class KVStore : RuntimeObject
     public void RowSparsePull(Keys key, Arrays output, Arrays rowIds, long priority = 0) =>
         Calls.Call("KVStore.row_sparse_pull", [this, key, output, priority, rowIds]);
 
+    /// <summary>Waits until every worker has called it.</summary>
+    public void Barrier() =>
+        Calls.Call("KVStore.barrier", [this]);
+
     /// <summary>Lets an optimizer handle each push.</summary>
     public void SetOptimizer(Optimizer optimizer) =>
         Calls.Call("KVStore.set_optimizer", [this, optimizer]);

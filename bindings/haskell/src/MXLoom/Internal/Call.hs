@@ -103,7 +103,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "10113f84130bdd86" (receive native . nativeOpen native)
+      outcome <- withText "ee458250d615e166" (receive native . nativeOpen native)
       case outcome of
         Right _ -> pure native
         Left (ListValue (_ : StringValue message : _)) ->

@@ -101,6 +101,11 @@ newDataBatch data' named' =
 --
 -- [@#label_name@] By default @\"softmax_label\"@.
 --
+-- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
+-- default @1@.
+--
+-- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newNDArrayIter ::
   (HasCallStack, Accepts Samples data_) =>
@@ -113,6 +118,8 @@ newNDArrayIter ::
        Optional "last_batch_handle" LastBatch,
        Optional "data_name" String,
        Optional "label_name" String,
+       Optional "num_parts" Int,
+       Optional "part_index" Int,
        Optional "overrides" DataIter.Overrides
      ] ->
   IO NDArrayIter
@@ -126,7 +133,9 @@ newNDArrayIter data' named' =
       Call.named "shuffle" named',
       Call.named "last_batch_handle" named',
       Call.named "data_name" named',
-      Call.named "label_name" named'
+      Call.named "label_name" named',
+      Call.named "num_parts" named',
+      Call.named "part_index" named'
     ]
 
 -- | Batches from CSV files with one sample in each row. A header and empty rows are skipped.
@@ -146,6 +155,11 @@ newNDArrayIter data' named' =
 --
 -- [@#prefetch_buffer@] Changes nothing. By default @4@.
 --
+-- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
+-- default @1@.
+--
+-- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newCSVIter ::
   HasCallStack =>
@@ -163,6 +177,8 @@ newCSVIter ::
        Optional "data_name" String,
        Optional "label_name" String,
        Optional "prefetch_buffer" Int,
+       Optional "num_parts" Int,
+       Optional "part_index" Int,
        Optional "overrides" DataIter.Overrides
      ] ->
   IO CSVIter
@@ -179,7 +195,9 @@ newCSVIter dataCsv' dataShape' batchSize' named' =
       Call.named "dtype" named',
       Call.named "data_name" named',
       Call.named "label_name" named',
-      Call.named "prefetch_buffer" named'
+      Call.named "prefetch_buffer" named',
+      Call.named "num_parts" named',
+      Call.named "part_index" named'
     ]
 
 -- | Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is
@@ -207,6 +225,11 @@ newCSVIter dataCsv' dataShape' batchSize' named' =
 --
 -- [@#label_name@] By default @\"softmax_label\"@.
 --
+-- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
+-- default @1@.
+--
+-- [@#part_index@] The part to read, counted from 0 as ranks are. By default @0@.
+--
 -- [@#overrides@] Makes it an instance of a subclass.
 newMNISTIter ::
   HasCallStack =>
@@ -222,6 +245,8 @@ newMNISTIter ::
        Optional "data_shape" (Maybe Shape),
        Optional "data_name" String,
        Optional "label_name" String,
+       Optional "num_parts" Int,
+       Optional "part_index" Int,
        Optional "overrides" DataIter.Overrides
      ] ->
   IO MNISTIter
@@ -239,5 +264,7 @@ newMNISTIter named' =
       Call.named "input_shape" named',
       Call.named "data_shape" named',
       Call.named "data_name" named',
-      Call.named "label_name" named'
+      Call.named "label_name" named',
+      Call.named "num_parts" named',
+      Call.named "part_index" named'
     ]

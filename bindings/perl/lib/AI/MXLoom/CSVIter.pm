@@ -29,7 +29,7 @@ It has the methods of L<AI::MXLoom::DataIter> too.
 
     AI::MXLoom::CSVIter->new( $data_csv, $data_shape, $batch_size, label_csv => undef,
         label_shape => [1], round_batch => 1, dtype => 'float32', data_name => 'data',
-        label_name => 'softmax_label', prefetch_buffer => 4 )
+        label_name => 'softmax_label', prefetch_buffer => 4, num_parts => 1, part_index => 0 )
 
 Batches from CSV files with one sample in each row. A header and empty rows are skipped.
 
@@ -64,6 +64,14 @@ Fills the last batch from the start, and begins the next epoch after those rows.
 =item C<< prefetch_buffer >>: C<< Int >>
 
 Changes nothing.
+
+=item C<< num_parts >>: C<< Int >>
+
+Splits the samples into so many parts of one length, one for each worker.
+
+=item C<< part_index >>: C<< Int >>
+
+The part to read, counted from 0 as ranks are.
 
 =back
 

@@ -17,6 +17,8 @@ sub pull { return AI::MXLoom::Internal::Call::method( 'KVStore.pull', @_ ) }
 sub pushpull { return AI::MXLoom::Internal::Call::method( 'KVStore.pushpull', @_ ) }
 sub broadcast { return AI::MXLoom::Internal::Call::method( 'KVStore.broadcast', @_ ) }
 sub row_sparse_pull { return AI::MXLoom::Internal::Call::method( 'KVStore.row_sparse_pull', @_ ) }
+sub barrier { return AI::MXLoom::Internal::Call::method( 'KVStore.barrier', @_ ) }
+sub _barrier { return AI::MXLoom::Internal::Call::method( 'KVStore.barrier', @_ ) }
 sub set_optimizer { return AI::MXLoom::Internal::Call::method( 'KVStore.set_optimizer', @_ ) }
 sub set_updater { return AI::MXLoom::Internal::Call::method( 'KVStore.set_updater', @_ ) }
 sub _set_updater { return AI::MXLoom::Internal::Call::method( 'KVStore.set_updater', @_ ) }
@@ -177,6 +179,14 @@ Replaces each row_sparse output with some rows. Give one array of ids, or one fo
 =item C<< row_ids >>: C<< NDArray | ArrayRef[NDArray] | ArrayRef[OneOrMany[NDArray]] >>
 
 =back
+
+=head2 barrier
+
+    $object->barrier
+
+Waits until every worker has called it.
+
+Also called C<_barrier>.
 
 =head2 set_optimizer
 

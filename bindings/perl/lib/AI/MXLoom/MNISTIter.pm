@@ -30,7 +30,7 @@ It has the methods of L<AI::MXLoom::DataIter> too.
     AI::MXLoom::MNISTIter->new( image => './train-images-idx3-ubyte',
         label => './train-labels-idx1-ubyte', batch_size => 128, shuffle => 1, flat => 0, seed => 0,
         silent => 0, input_shape => undef, data_shape => undef, data_name => 'data',
-        label_name => 'softmax_label' )
+        label_name => 'softmax_label', num_parts => 1, part_index => 0 )
 
 Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
 
@@ -67,6 +67,14 @@ Changes nothing.
 =item C<< data_name >>: C<< Str >>
 
 =item C<< label_name >>: C<< Str >>
+
+=item C<< num_parts >>: C<< Int >>
+
+Splits the samples into so many parts of one length, one for each worker.
+
+=item C<< part_index >>: C<< Int >>
+
+The part to read, counted from 0 as ranks are.
 
 =back
 

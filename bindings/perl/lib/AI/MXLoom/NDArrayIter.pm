@@ -29,7 +29,8 @@ It has the methods of L<AI::MXLoom::DataIter> too.
 =head2 new
 
     AI::MXLoom::NDArrayIter->new( $data, label => undef, batch_size => 1, shuffle => 0,
-        last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label' )
+        last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label',
+        num_parts => 1, part_index => 0 )
 
 Batches from arrays in memory, whose first row-major axis counts the samples.
 
@@ -48,6 +49,14 @@ Batches from arrays in memory, whose first row-major axis counts the samples.
 =item C<< data_name >>: C<< Str >>
 
 =item C<< label_name >>: C<< Str >>
+
+=item C<< num_parts >>: C<< Int >>
+
+Splits the samples into so many parts of one length, one for each worker.
+
+=item C<< part_index >>: C<< Int >>
+
+The part to read, counted from 0 as ranks are.
 
 =back
 

@@ -197,6 +197,8 @@ calls =
                 .& #last_batch_handle :=? optional "last_batch_handle" readLastBatch request
                 .& #data_name :=? optional "data_name" readString request
                 .& #label_name :=? optional "label_name" readString request
+                .& #num_parts :=? optional "num_parts" readInt request
+                .& #part_index :=? optional "part_index" readInt request
                 .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
@@ -221,6 +223,8 @@ calls =
                 .& #data_name :=? optional "data_name" readString request
                 .& #label_name :=? optional "label_name" readString request
                 .& #prefetch_buffer :=? optional "prefetch_buffer" readInt request
+                .& #num_parts :=? optional "num_parts" readInt request
+                .& #part_index :=? optional "part_index" readInt request
                 .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )
@@ -240,6 +244,8 @@ calls =
                 .& #data_shape :=? optional "data_shape" (orNull (manyOf readInt)) request
                 .& #data_name :=? optional "data_name" readString request
                 .& #label_name :=? optional "label_name" readString request
+                .& #num_parts :=? optional "num_parts" readInt request
+                .& #part_index :=? optional "part_index" readInt request
                 .& #overrides :=? overriding overridesOfDataIter request
                 .& Nil
             )

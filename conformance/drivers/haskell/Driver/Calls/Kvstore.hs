@@ -109,6 +109,12 @@ calls =
                 .& Nil
             )
     ),
+    ( "KVStore.barrier",
+      \request ->
+        answer request $
+          MXLoom.KVStore.barrier
+            (receiver @KVStore request)
+    ),
     ( "KVStore.set_optimizer",
       \request ->
         answer request $

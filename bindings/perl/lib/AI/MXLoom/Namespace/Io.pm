@@ -63,7 +63,8 @@ Constructs an L<AI::MXLoom::DataBatch>.
 =head2 NDArrayIter
 
     mx->io->NDArrayIter( $data, label => undef, batch_size => 1, shuffle => 0,
-        last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label' )
+        last_batch_handle => 'pad', data_name => 'data', label_name => 'softmax_label',
+        num_parts => 1, part_index => 0 )
 
 Batches from arrays in memory, whose first row-major axis counts the samples.
 
@@ -73,7 +74,7 @@ Constructs an L<AI::MXLoom::NDArrayIter>.
 
     mx->io->CSVIter( $data_csv, $data_shape, $batch_size, label_csv => undef, label_shape => [1],
         round_batch => 1, dtype => 'float32', data_name => 'data', label_name => 'softmax_label',
-        prefetch_buffer => 4 )
+        prefetch_buffer => 4, num_parts => 1, part_index => 0 )
 
 Batches from CSV files with one sample in each row. A header and empty rows are skipped.
 
@@ -83,7 +84,8 @@ Constructs an L<AI::MXLoom::CSVIter>.
 
     mx->io->MNISTIter( image => './train-images-idx3-ubyte', label => './train-labels-idx1-ubyte',
         batch_size => 128, shuffle => 1, flat => 0, seed => 0, silent => 0, input_shape => undef,
-        data_shape => undef, data_name => 'data', label_name => 'softmax_label' )
+        data_shape => undef, data_name => 'data', label_name => 'softmax_label', num_parts => 1,
+        part_index => 0 )
 
 Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
 

@@ -31,10 +31,10 @@ our %BY_KEY = (
     'DataBatch.bucket_key=' => ['value:Key?', undef],
     'DataBatch.provide_data' => ['', 'list<DataDesc>?'],
     'DataBatch.provide_label' => ['', 'list<DataDesc>?'],
-    'NDArrayIter.new' => ['data:Samples label:Samples?= batch_size:int= shuffle:bool= last_batch_handle:LastBatch= data_name:string= label_name:string=', 'NDArrayIter'],
+    'NDArrayIter.new' => ['data:Samples label:Samples?= batch_size:int= shuffle:bool= last_batch_handle:LastBatch= data_name:string= label_name:string= num_parts:int= part_index:int=', 'NDArrayIter'],
     'NDArrayIter.num_data' => ['', 'int'],
-    'CSVIter.new' => ['data_csv:path data_shape:many<int> batch_size:int label_csv:path?= label_shape:many<int>= round_batch:bool= dtype:DType= data_name:string= label_name:string= prefetch_buffer:int=', 'CSVIter'],
-    'MNISTIter.new' => ['image:path= label:path= batch_size:int= shuffle:bool= flat:bool= seed:int= silent:bool= input_shape:many<int>?= data_shape:many<int>?= data_name:string= label_name:string=', 'MNISTIter'],
+    'CSVIter.new' => ['data_csv:path data_shape:many<int> batch_size:int label_csv:path?= label_shape:many<int>= round_batch:bool= dtype:DType= data_name:string= label_name:string= prefetch_buffer:int= num_parts:int= part_index:int=', 'CSVIter'],
+    'MNISTIter.new' => ['image:path= label:path= batch_size:int= shuffle:bool= flat:bool= seed:int= silent:bool= input_shape:many<int>?= data_shape:many<int>?= data_name:string= label_name:string= num_parts:int= part_index:int=', 'MNISTIter'],
 );
 
 1;

@@ -16,6 +16,7 @@ our %BY_KEY = (
     'KVStore.pushpull' => ['key:Keys value:Arrays out:Arrays?= priority:int=', undef],
     'KVStore.broadcast' => ['key:Keys value:Arrays out:Arrays priority:int=', undef],
     'KVStore.row_sparse_pull' => ['key:Keys out:Arrays priority:int= row_ids:Arrays', undef],
+    'KVStore.barrier' => ['', undef],
     'KVStore.set_optimizer' => ['optimizer:Optimizer', undef],
     'KVStore.set_updater' => ['updater:UpdateFunction', undef],
     'KVStore.save_optimizer_states' => ['fname:path dump_optimizer:bool=', undef],

@@ -1,0 +1,1 @@
+"""The kvstore that spans the ranks of an MPI job."""

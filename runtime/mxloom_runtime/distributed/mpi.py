@@ -1,0 +1,100 @@
+"""A job of several ranks, through mpi4py."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.distributed import agreement
+from mxloom_runtime.distributed.agreement import Facts
+from mxloom_runtime.distributed.ranks import Ranks
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.base import Array
+
+_MOST_ELEMENTS = 1 << 27
+"""Before MPI 4, a count has 32 bits."""
+_EAGER_SECONDS = 0.005
+_LONGEST_NAP = 0.005
+
+
+class MpiRanks(Ranks):
+    def __init__(self, mpi: Any) -> None:
+        super().__init__()
+        self._mpi = mpi
+        # A copy, so that the program's own use of MPI never meets these messages.
+        self._world = mpi.COMM_WORLD.Dup()
+        self.rank, self.size = self._world.Get_rank(), self._world.Get_size()
+        self._extremes = np.zeros(2, np.int64)
+        self.interrupted = False
+
+    def agree(self, *facts: Facts) -> None:
+        if self.interrupted:
+            raise MXNetError(f"rank {self.rank} was interrupted while it waited, and left the job")
+        digest, extremes, mpi = sum(each.digest for each in facts), self._extremes, self._mpi
+        extremes[0], extremes[1] = digest, -digest
+        self.interrupted = True
+        _wait(self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX))
+        self.interrupted = False
+        if extremes[0] != -extremes[1]:
+            own = {subject: parts for each in facts for subject, parts in each.by_subject.items()}
+            texts = self.gather(np.frombuffer(json.dumps(own).encode(), np.uint8))
+            raise agreement.disagreement([json.loads(text.tobytes()) for text in texts])
+
+    def sum(self, source: Array, total: Array) -> None:
+        if total.size <= _MOST_ELEMENTS:
+            self._world.Allreduce(self._mpi.IN_PLACE if source is total else source, total)
+            return
+        np.copyto(total, source)
+        for piece in _pieces(total):
+            self.sum(piece, piece)
+
+    def broadcast(self, array: Array) -> None:
+        for piece in _pieces(_bytes(array)):
+            self._world.Bcast(piece)
+
+    def gather(self, array: Array) -> list[Array]:
+        lengths = np.empty(self.size, np.int64)
+        self._world.Allgather(np.array([len(array)], np.int64), lengths)
+        joined = np.empty((lengths.sum(), *array.shape[1:]), array.dtype)
+        parts = np.split(joined, lengths.cumsum()[:-1])
+        if joined.nbytes > _MOST_ELEMENTS:
+            np.copyto(parts[self.rank], array)
+            for root, part in enumerate(parts):
+                for piece in _pieces(_bytes(part)):
+                    self._world.Bcast(piece, root)
+        elif joined.size:
+            self._world.Allgatherv(_bytes(array), [_bytes(joined), [p.nbytes for p in parts]])
+        return parts
+
+    def leave(self) -> None:
+        """Answers the other ranks' calls with an error, until they end too."""
+        while not self.interrupted:
+            try:
+                return self.agree(agreement.ENDING)
+            except MXNetError:
+                continue
+        return None
+
+
+def _bytes(array: Array) -> Array:
+    return array.reshape(-1).view(np.uint8)
+
+
+def _pieces(array: Array) -> Iterator[Array]:
+    flat = array.reshape(-1)
+    return (flat[start : start + _MOST_ELEMENTS] for start in range(0, flat.size, _MOST_ELEMENTS))
+
+
+def _wait(request: Any) -> None:
+    """MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C."""
+    start = time.monotonic()
+    while not request.Test():
+        if (waited := time.monotonic() - start) < _EAGER_SECONDS:
+            os.sched_yield()
+        else:
+            time.sleep(min(waited / 50, _LONGEST_NAP))
