@@ -13,6 +13,7 @@ from mxloom_cli import (
     doctor,
     generate,
     inspection,
+    launch,
     package,
     predict,
     run,
@@ -34,6 +35,7 @@ app.command()(diff.diff)
 app.command()(conform.conform)
 # Everything after the file belongs to the user's program, even `--help`.
 app.command(context_settings={"allow_interspersed_args": False})(run.run)
+app.command(cls=launch.WithProgramArguments)(launch.launch)
 app.command()(inspection.inspect)
 app.command()(predict.predict)
 app.command()(doctor.doctor)

@@ -5,13 +5,17 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from mxloom_cli import terminal
 from mxloom_cli.spec_options import ProjectFolder
+
+if TYPE_CHECKING:
+    from mxloom_toolchain.command import Command
 
 
 def run(
@@ -23,15 +27,21 @@ def run(
     project: ProjectFolder = None,
 ) -> None:
     """Build a program against its language's binding, and run it."""
+    replace_process(command_for(file, args or [], project))
+
+
+def command_for(file: Path, args: Sequence[str], project: Path | None = None) -> Command:
     from mxloom_toolchain.languages import languages_of
 
     by_suffix = {language.suffix: language for language in languages_of(project).values()}
     if file.suffix not in by_suffix:
         terminal.complain(f"cannot run {file}: its name must end in one of {' '.join(by_suffix)}")
         raise typer.Exit(2)
-    command = by_suffix[file.suffix].run_command(file, args or [])
+    return by_suffix[file.suffix].run_command(file, args)
 
-    # The program replaces this process, so its streams, signals and exit status are its own.
+
+def replace_process(command: Command) -> NoReturn:
+    """The program's streams, signals and exit status are then its own."""
     sys.stderr.flush()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)

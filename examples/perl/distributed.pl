@@ -1,0 +1,31 @@
+# One rank of a job that trains a perceptron. The other languages' examples can join it.
+#
+#     mxloom launch -n 4 distributed.pl -- DATA.csv LABELS.csv PREFIX
+#
+# A sample has four numbers and one of three classes. Rank N saves as PREFIX-rankN.
+use v5.26;
+use warnings;
+
+use AI::MXLoom qw(mx);
+
+my ( $data, $labels, $prefix ) = @ARGV;
+my $store   = mx->kv->create('dist_sync');
+my $batches = mx->io->CSVIter(
+    $data, [4], 4,
+    label_csv  => $labels,
+    num_parts  => $store->num_workers,
+    part_index => $store->rank,
+);
+
+my $net = mx->sym->FullyConnected( mx->sym->var('data'), num_hidden => 8, name => 'hidden' )->tanh;
+$net = mx->sym->FullyConnected( $net, num_hidden => 3, name => 'scores' );
+my $model = mx->mod->Module( mx->sym->SoftmaxOutput( $net, name => 'softmax' ) );
+mx->random->seed( $store->rank );
+$model->fit(
+    $batches,
+    kvstore          => $store,
+    optimizer_params => { learning_rate => 0.25, momentum => 0.5 },
+    initializer      => mx->init->Xavier,
+    num_epoch        => 5,
+);
+$model->save_checkpoint( "$prefix-rank" . $store->rank, 5 );
