@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from mxloom_conformance.checker import Checker
+from mxloom_conformance.jobs import run_jobs
 from mxloom_conformance.profiles import Profile
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
 from mxloom_conformance.protocol.session import Session
@@ -36,12 +37,13 @@ def run_together(
     profile: Profile,
     seed: int,
     *,
-    parts: Collection[str] = ("pairs", "trainer", "module", "bucketing"),
+    parts: Collection[str] = ("pairs", "trainer", "module", "bucketing", "jobs"),
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Result:
     result = Result(TOGETHER)
     started = time.monotonic()
     shorter = dataclasses.replace(profile, rounds=max(1, profile.rounds // _SHARE_OF_ROUNDS))
+    handovers = [part for part in parts if part != "jobs"]
     try:
         with contextlib.ExitStack() as stack:
             sessions = {
@@ -49,8 +51,10 @@ def run_together(
                 for each in targets
             }
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mxloom-")))
-            _MixedRun(sessions, targets, folder, result, timeout).run(shorter, seed, parts)
+            _MixedRun(sessions, targets, folder, result, timeout).run(shorter, seed, handovers)
             result.calls = sum(session.calls for session in sessions.values())
+        if "jobs" in parts:
+            run_jobs(targets, shorter, seed, result, timeout)
     except DriverError as error:
         result.failures.append(Failure("driver", (), str(error), stderr=error.stderr))
     result.seconds = time.monotonic() - started

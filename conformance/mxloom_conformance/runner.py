@@ -6,7 +6,7 @@ import contextlib
 import tempfile
 import time
 import traceback
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import hypothesis
@@ -91,6 +91,8 @@ def run_target(
 
 
 class Run:
+    machines: Mapping[str, type[Machine]] = MACHINES
+
     def __init__(
         self,
         session: Session,
@@ -228,7 +230,7 @@ class Run:
             if self._found and (self._hung or shrinking_time > profile.shrink_seconds):
                 raise _StopShrinking
             check = self._new_sequence()
-            return MACHINES[name](check, lambda: self._watching(f"{name} machine", check))
+            return self.machines[name](check, lambda: self._watching(f"{name} machine", check))
 
         settings = hypothesis.settings(
             max_examples=SEQUENCES_PER_ROUND,
@@ -242,7 +244,7 @@ class Run:
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        rounds = max(1, profile.rounds // MACHINES[name].share_of_rounds)
+        rounds = max(1, profile.rounds // self.machines[name].share_of_rounds)
         for round_ in range(profile.first_round, rounds):
             try:
                 if not self._found:
