@@ -1,9 +1,12 @@
 """Jobs of several ranks on this machine."""
 
+import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -30,11 +33,21 @@ def run(*argv, seconds=120, **options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(argv, text=True, **streams, **options) as process:
         try:
-            # A rank that outlived its job would keep the pipes open.
             output = process.communicate(timeout=seconds)
         finally:
             process.terminate()
     return subprocess.CompletedProcess(argv, process.returncode, *output)
+
+
+def assert_no_process_runs(program):
+    def runs(process):
+        with contextlib.suppress(OSError):
+            return bytes(program) in (process / "cmdline").read_bytes()
+
+    deadline = time.monotonic() + 30
+    while any(map(runs, Path("/proc").glob("[0-9]*"))):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
 
 
 def write_samples(folder, count):
@@ -78,7 +91,7 @@ def test_five_languages_reach_the_weights_of_one_process(
 
 def test_what_three_ranks_exchange(mpiexec):
     done = run(*MXLOOM, "launch", "-n", 3, RANKS / "exchanges.py")
-    assert (done.returncode, done.stdout) == (0, "6 checks passed\n" * 3), done.stderr
+    assert (done.returncode, done.stdout) == (0, "7 checks passed\n" * 3), done.stderr
 
 
 @pytest.mark.parametrize(
@@ -86,6 +99,7 @@ def test_what_three_ranks_exchange(mpiexec):
     [
         ("killed", r"rank 1 \(.*failing.py\) was killed by signal 9"),
         ("throws", r"on purpose(?s:.*)rank 1 \(.*failing.py\) exited with status 1"),
+        ("throws beside its own MPI", "rank 1 of 2 did not catch KeyError"),
         ("exits", "rank 1 has ended"),
         ("returns", "rank 1 has ended"),
         ("absent", r"rank 1 \(.*failing.py\) ended without creating a distributed store"),
@@ -97,7 +111,22 @@ def test_a_rank_that_fails_ends_the_job_and_is_named(mpiexec, way, saying):
     assert re.search(saying, done.stderr), done.stderr
 
 
-def test_so_it_does_under_a_plain_mpiexec(mpiexec):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_the_launcher_leaves_no_rank(mpiexec, number, tmp_path):
+    program = tmp_path / "sleeper.py"
+    program.write_text(
+        "import time, mxloom\nmxloom.kv.create('dist_sync')\nprint(flush=True)\ntime.sleep(3600)"
+    )
+    command = [*MXLOOM, "launch", "-n", "2", program]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(number)
+        process.communicate(timeout=60)
+    assert process.returncode == 128 + number
+    assert_no_process_runs(program)
+
+
+def test_a_failing_rank_names_itself_under_a_plain_mpiexec(mpiexec):
     done = run(mpiexec, "-n", 2, *MXLOOM, "run", RANKS / "failing.py", "throws")
     assert done.returncode
     assert "rank 1 of 2 did not catch KeyError" in done.stderr
@@ -123,6 +152,7 @@ def test_an_exception_ends_the_job_in_every_language(
     assert done.returncode
     assert "absent.csv" in done.stderr
     assert f"the job failed: rank 1 ({example})" in done.stderr
+    assert_no_process_runs(sleeper)
 
 
 def test_the_manuals_job_resumes_on_other_ranks_after_a_crash(mpiexec, tmp_path):

@@ -50,13 +50,18 @@ def _in_turns(world: Any, steps: Mapping[str, Step], rounds: int) -> dict[str, l
             time.sleep(0.002)
         return float(seconds[0])
 
+    def turn(step: Step) -> float:
+        """The runs grow, so that a busy machine cannot draw the turn out."""
+        done, spent, count = 0, 0.0, 1
+        while spent < _TURN_SECONDS:
+            done, spent = done + count, spent + count * timed(step, count)
+            count = min(2 * count, math.ceil((_TURN_SECONDS - spent) * done / spent))
+        return spent / done
+
     for step in steps.values():
         timed(step, 3)
-    counts = {name: math.ceil(_TURN_SECONDS / timed(step, 3)) for name, step in steps.items()}
-    turns = [
-        {name: timed(step, counts[name]) for name, step in steps.items()} for _ in range(rounds)
-    ]
-    return {name: [turn[name] for turn in turns] for name in steps}
+    turns = [{name: turn(step) for name, step in steps.items()} for _ in range(rounds)]
+    return {name: [each[name] for each in turns] for name in steps}
 
 
 def _row(title: str, ours: list[float], peer: list[float], ratios: list[float]) -> str:

@@ -93,6 +93,23 @@ def check_only_the_used_rows_move(patch):
         assert np.array_equal(weight.asnumpy(), expected)
 
 
+def check_ranks_may_be_in_different_buckets(_):
+    def graph(length):
+        net = mx.sym.FullyConnected(mx.sym.var("data").sum(axis=1), num_hidden=1, name="f")
+        return mx.sym.MakeLoss(net), ["data"], []
+
+    module = mx.mod.BucketingModule(graph, default_bucket_key=SIZE)
+    module.bind([("data", (1, SIZE, 2))])
+    module.init_params(mx.init.Constant(RANK))
+    module.init_optimizer("dist_sync", optimizer_params={"learning_rate": SIZE})
+    for step in range(4):
+        shape = (1, length := 1 + (RANK + step) % SIZE, 2)
+        inputs = {"bucket_key": length, "provide_data": [("data", shape)]}
+        module.forward_backward(mx.io.DataBatch([mx.nd.ones(shape)], **inputs))
+        module.update()
+    np.testing.assert_allclose(module.get_params()[0]["f_weight"].asnumpy(), -4 * TRIANGLE, 1e-6)
+
+
 def check_an_updater_that_throws_on_one_rank_is_undone_on_all(_):
     def add(key, pushed, stored):
         stored += pushed

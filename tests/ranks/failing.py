@@ -10,6 +10,9 @@ import mxloom as mx
 way = sys.argv[1]
 if way == "absent" and os.environ["PMI_RANK"] == "1":
     sys.exit()
+if way == "throws beside its own MPI":
+    __import__("mpi4py.MPI")
+    way = "throws"
 store = mx.kv.create("dist_sync")
 store.barrier()
 if store.rank == 1:

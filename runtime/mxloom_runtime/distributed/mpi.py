@@ -29,13 +29,13 @@ class MpiRanks(Ranks):
         # A copy, so that the program's own use of MPI never meets these messages.
         self._world = mpi.COMM_WORLD.Dup()
         self.rank, self.size = self._world.Get_rank(), self._world.Get_size()
-        self._extremes = np.zeros(2, np.int64)
+        self._extremes = memoryview(bytearray(16)).cast("q")
         self.interrupted = False
 
     def agree(self, *facts: Facts) -> None:
         if self.interrupted:
             raise MXNetError(f"rank {self.rank} was interrupted while it waited, and left the job")
-        digest, extremes, mpi = sum(each.digest for each in facts), self._extremes, self._mpi
+        digest, extremes, mpi = sum([each.digest for each in facts]), self._extremes, self._mpi
         extremes[0], extremes[1] = digest, -digest
         self.interrupted = True
         _wait(self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX))

@@ -19,7 +19,7 @@ from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key
 from mxloom_runtime.optimizer.repeater import Job, Repeater
 
-Work = Sequence[tuple[Key, list[NDArray], list[NDArray]]]
+Work = list[tuple[Key, list[NDArray], list[NDArray]]]
 """Keys with their gradients and weights."""
 
 _INIT, _PUSH, _BARRIER = map(agreement.call, ("init", "push", "barrier"))
@@ -117,11 +117,11 @@ class DistributedStore(KVStore):
             exchange.run()
 
     def _exchange_of(self, work: Work, in_place: bool) -> Exchange:
-        keys, gradients = [each[0] for each in work], [list(each[1]) for each in work]
-        if not self._kept or self._kept[0] != (in_place, keys, gradients):
+        if not self._kept or self._kept[0] != (in_place, work):
             with self.checking():
-                exchange = Exchange(self._ranks, self._groups(keys, gradients), in_place)
-            self._kept = (in_place, keys, gradients), exchange
+                groups = self._groups([each[0] for each in work], [each[1] for each in work])
+                exchange = Exchange(self._ranks, groups, in_place)
+            self._kept = (in_place, [(key, g[:], w[:]) for key, g, w in work]), exchange
         return self._kept[1]
 
     def _pushed(self, exchange: Exchange) -> dict[Key, NDArray]:
