@@ -18,7 +18,9 @@ from mxloom_runtime.kernels.base import Array
 
 _MOST_ELEMENTS = 1 << 27
 """Before MPI 4, a count has 32 bits."""
-_EAGER_SECONDS = 0.005
+_SPINNING_SECONDS = 0.0005
+"""On a busy machine, yielding costs a whole time slice."""
+_YIELDING_SECONDS = 0.005
 _LONGEST_NAP = 0.005
 
 
@@ -94,7 +96,7 @@ def _wait(request: Any) -> None:
     """MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C."""
     start = time.monotonic()
     while not request.Test():
-        if (waited := time.monotonic() - start) < _EAGER_SECONDS:
-            os.sched_yield()
-        else:
+        if (waited := time.monotonic() - start) > _YIELDING_SECONDS:
             time.sleep(min(waited / 50, _LONGEST_NAP))
+        elif waited > _SPINNING_SECONDS:
+            os.sched_yield()
