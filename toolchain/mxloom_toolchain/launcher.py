@@ -44,7 +44,9 @@ def mpiexec() -> Path:
         raise UnavailableError(
             "a job of several ranks needs MPI, which `pip install 'mxloom[mpi]'` brings"
         )
-    return Path(found)
+    # Unlike MPICH's usual launcher, this one listens on no port.
+    forking = Path(found).with_name("mpiexec.gforker")
+    return forking if forking.exists() else Path(found)
 
 
 class Job:
@@ -62,7 +64,11 @@ class Job:
         return Failure(None, max(status, 1), f"mpiexec ended with status {status}")
 
     def stop(self) -> None:
-        """mpiexec passes the first signal on. If it is killed, its helper kills the ranks."""
+        """Not every mpiexec reaches the ranks behind their shells, so they are killed here."""
+        ended = self._ended()
+        for rank in (each for each in range(self._size) if each not in ended):
+            with contextlib.suppress(OSError, ValueError):
+                os.kill(int((self._folder / f"{rank}.pid").read_text()), signal.SIGKILL)
         self._process.terminate()
         if not self._ends_within(_STOP_SECONDS):
             self._process.kill()
@@ -73,9 +79,13 @@ class Job:
             self._process.wait(seconds)
         return self._process.returncode is not None
 
-    def _failure(self) -> Failure | None:
+    def _ended(self) -> dict[int, int]:
+        """The ranks' statuses, in the order of their ends."""
         lines = re.findall(r"(\d+) (\d+)\n", (self._folder / "ended").read_text())
-        ended = {int(rank): int(status) for rank, status in lines}
+        return {int(rank): int(status) for rank, status in lines}
+
+    def _failure(self) -> Failure | None:
+        ended = self._ended()
         for rank, status in ended.items():
             if status - _SIGNALLED in signal.valid_signals():
                 number = status - _SIGNALLED
@@ -95,7 +105,7 @@ def started(commands: Sequence[Command], output: IO[bytes] | None = None) -> Ite
     """One command for each rank. With `output`, the job writes there and reads nothing."""
     program = mpiexec()
     argv = [str(program)]
-    if program.with_name("hydra_pmi_proxy").exists():
+    if program.name == "mpiexec" and program.with_name("hydra_pmi_proxy").exists():
         # Even inside a batch system's allocation, and whatever the host's name resolves to.
         argv += ["-launcher", "fork", "-hosts", _LOOPBACK, "-localhost", _LOOPBACK]
     with tempfile.TemporaryDirectory(prefix="mxloom-job-") as name:
@@ -118,10 +128,13 @@ def _script(rank: int, command: Command, folder: Path, size: int) -> str:
     """It adds to what mpiexec puts in the environment, and outlives the rank to note its status."""
     env = {**_defaults(size), **command.env, "MXLOOM_JOIN_MARKER": str(folder / f"{rank}.joined")}
     own = [f"{name}={value}" for name, value in env.items() if os.environ.get(name) != value]
-    run = shlex.join(["env", *own, "/bin/sh", "-c", 'exec "$@"', "sh", *command.argv])
+    noting_pid = ("/bin/sh", "-c", 'echo $$ >"$0"; exec "$@"', str(folder / f"{rank}.pid"))
+    run = shlex.join(["env", *own, *noting_pid, *command.argv])
     enter = f"cd {shlex.quote(str(command.cwd))} && " if command.cwd else ""
     ended = shlex.quote(str(folder / "ended"))
-    return f'{enter}{run}\nstatus=$?\necho "{rank} $status" >>{ended}\nexit $status\n'
+    note = f'status=$?\necho "{rank} $status" >>{ended}\nexit $status'
+    # MPICH stops a job with SIGQUIT, which would leave the shell's core file behind.
+    return f"trap : QUIT\n{enter}{run}\n{note}\n"
 
 
 def _defaults(size: int) -> dict[str, str]:

@@ -19,7 +19,7 @@ from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key
 from mxloom_runtime.optimizer.repeater import Job, Repeater
 
-Work = list[tuple[Key, list[NDArray], list[NDArray]]]
+Work = Sequence[tuple[Key, list[NDArray], list[NDArray]]]
 """Keys with their gradients and weights."""
 
 _INIT, _PUSH, _BARRIER = map(agreement.call, ("init", "push", "barrier"))
@@ -117,7 +117,7 @@ class DistributedStore(KVStore):
             exchange.run()
 
     def _exchange_of(self, work: Work, in_place: bool) -> Exchange:
-        if not self._kept or self._kept[0] != (in_place, work):
+        if not self._kept or self._kept[0] != (in_place, list(work)):
             with self.checking():
                 groups = self._groups([each[0] for each in work], [each[1] for each in work])
                 exchange = Exchange(self._ranks, groups, in_place)
