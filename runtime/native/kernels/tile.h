@@ -90,6 +90,9 @@ static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
         for (int64_t row = 0; row < count; row++) {
             tile->a[row] = row_start(a, first + row);
             tile->c[row] = row_start(c, first + row);
+            /* The sums will be stored there, by which time the lines have arrived. */
+            for (int64_t at = 0; at < tile->width; at += 16)
+                __builtin_prefetch(tile->c[row] + at, 1);
         }
         multiply_tile(tile, count);
     }
