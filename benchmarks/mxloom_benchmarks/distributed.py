@@ -127,7 +127,8 @@ def _training(world: Any, rounds: int) -> list[str]:
 
 
 def _be_a_rank(rounds: int) -> None:
-    mx.kv.create("dist_sync")
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, {cores[mx.kv.create("dist_sync").rank * len(cores) // _RANKS]})
     mpi: Any = importlib.import_module("mpi4py.MPI")
     lines = [
         "| Gradients | `allreduce_grads` | `Allreduce` | Ratio of times |",

@@ -142,8 +142,6 @@ def _defaults(size: int) -> dict[str, str]:
     settings = dict.fromkeys(_THREAD_COUNTS, str(max(1, cores // size)))
     # On one machine, MPICH's network modules have no use for a network.
     settings |= {"UCX_TLS": "self,sm", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
-    if size > cores:
-        # A rank that spins would keep the one that it waits for from running.
-        throttle = "MPIR_CVAR_CH4_PROGRESS_THROTTLE"
-        settings |= {throttle: "1", f"{throttle}_NO_PROGRESS_COUNT": "256"}
-    return settings
+    # A rank that spins may keep the one that it waits for from running, above all on few cores.
+    throttle, polls = "MPIR_CVAR_CH4_PROGRESS_THROTTLE", 256 if size > cores else 4096
+    return settings | {throttle: "1", f"{throttle}_NO_PROGRESS_COUNT": str(polls)}
