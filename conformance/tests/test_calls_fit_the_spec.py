@@ -46,9 +46,7 @@ def fits(library, wire, type_):
             return tagged(category)
         case Primitive.ANY:
             return not (tagged("array") or tagged("callback"))
-        case Primitive.AXIS:
-            return type(wire) is int and wire < 0
-        case Primitive.INT | Primitive.INDEX:
+        case Primitive.INT | Primitive.INDEX | Primitive.AXIS:
             return type(wire) is int
         case Primitive.BOOL:
             return type(wire) is bool

@@ -46,3 +46,18 @@ def csr_cannot_be_pushed(check: Checker) -> None:
     check.session.call("KVStore.init", store, key=0, value=dense)
     csr = check.api.make("NDArray.tostype", dense, stype="csr")
     check.refuses("error", "KVStore.push", store, key=0, value=[csr, csr])
+
+
+@scenario("KV-12")
+def a_sparse_output_is_filled_only_on_request(check: Checker) -> None:
+    api, call = check.api, check.session.call
+    store = api.make("kvstore.create")
+    stored, out = (
+        api.make("NDArray.tostype", api.array(rows), stype="row_sparse")
+        for rows in ([[1, 2], [0, 0]], [[0, 0], [3, 4]])
+    )
+    call("KVStore.init", store, key=0, value=stored)
+    call("KVStore.pull", store, key=0, out=out)
+    check.close("the output that is ignored", out, [[0, 0], [3, 4]])
+    call("KVStore.pull", store, key=0, out=out, ignore_sparse=False)
+    check.close("the output", out, [[1, 2], [0, 0]])

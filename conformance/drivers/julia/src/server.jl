@@ -83,8 +83,17 @@ function converse(input::IO, output::IO)
     return Logging.with_logger(serve, WarningCollector())
 end
 
-# Plain file streams answer sooner than the event loop does.
-main() = converse(fdio(0), fdio(1))
+const F_GETFL, F_SETFL, O_NONBLOCK = Cint(3), Cint(4), Cint(0o4000)
+
+# Plain file streams answer sooner than the event loop does. But on a descriptor that does not block,
+# as Julia leaves these two, they sleep for 5 ms whenever it is not ready.
+function blocking_stream(descriptor::Int)
+    flags = @ccall fcntl(descriptor::Cint, F_GETFL::Cint)::Cint
+    @ccall fcntl(descriptor::Cint, F_SETFL::Cint; (flags & ~O_NONBLOCK)::Cint)::Cint
+    return fdio(descriptor)
+end
+
+main() = converse(blocking_stream(0), blocking_stream(1))
 
 const REHEARSAL = """
 {"type": "call", "function": "kvstore.create", "args": {"name": "local"}}
