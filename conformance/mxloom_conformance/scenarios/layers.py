@@ -62,6 +62,16 @@ def simple_layers_compute(check: Checker) -> None:
         check.equal(f"whether {found} is the {name}", found.endswith(name), True)
 
 
+@scenario("OP-5")
+def batch_norm_keeps_statistics_of_images(check: Checker) -> None:
+    api, call, data = check.api, check.session.call, (np.arange(24.0) * 7 % 11).reshape(2, 3, 4)
+    norm = api.make("sym.BatchNorm", data=api.variable("x"), momentum=0.75)
+    executor = api.make("Symbol.simple_bind", norm, ctx=api.cpu(), shapes={"x": list(data.shape)})
+    call("Executor.forward", executor, is_train=True, inputs={"x": api.array(data)})
+    call("Executor.backward", executor, out_grads=[api.array(data)])
+    check.has(executor, "Executor", aux_arrays=[data.mean((0, 2)) / 4, data.var((0, 2)) / 4])
+
+
 @scenario("PA-6", "PA-7")
 def a_hybrid_block_is_exported(check: Checker) -> None:
     api, call, data = check.api, check.session.call, np.arange(6.0).reshape(2, 3)

@@ -215,6 +215,12 @@ softmax-over-the-batch:
   find: classes = site.output.shape[-1]
   replace: classes = site.output.size
 
+moving-variance-unbiased:
+  title: BatchNorm's moving variance takes the unbiased estimate
+  file: kernels/normalization.py
+  find: '(1 - momentum) * variance'
+  replace: '(1 - momentum) * variance / max(1 - len(mean) / data.size, 0.5)'
+
 momentum-weights-the-batch:
   title: BatchNorm's momentum is the share of the new statistics, as in PyTorch
   file: compiled/spatial.py
