@@ -101,6 +101,9 @@ sub _call {
     }
     my %named    = map { $_ => $wire->decode( $message->{args}{$_} ) } keys %{ $message->{args} };
     my $name     = $member->{name};
+
+    # Programs write a flag as 1 or 0. Inside a list or a map it stays one of Perl's own booleans.
+    $named{$_} += 0 for grep { JSON::PP::is_bool( $message->{args}{$_} ) } keys %named;
     if ( $member->{sets} ) {
         $invocant->$name( values %named );
         return;
