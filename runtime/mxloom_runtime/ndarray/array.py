@@ -10,7 +10,7 @@ import numpy as np
 
 from mxloom_runtime import scope
 from mxloom_runtime.autograd.tape import Entry, Leaf, Step
-from mxloom_runtime.context import Context
+from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
 from mxloom_runtime.ndarray.rows import Value, copy_into, densified, total
@@ -24,7 +24,8 @@ class NDArray:
 
     def __init__(self, values: Array, context: Context) -> None:
         """Takes over `values`, which must be contiguous and writable."""
-        context.require_present()
+        if context is not HOST:
+            context.require_present()
         self._values = values
         self.context = context
         self.shape: Shape = values.shape

@@ -76,8 +76,7 @@ class Object:
                 wrappers.pop(handle, None)
             release(handle)
 
-    def __del__(self) -> None:
-        self._release()
+    __del__ = _release
 
     def _own(self, handle: int) -> Self:
         self.__dict__["_handle"] = handle
