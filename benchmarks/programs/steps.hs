@@ -13,7 +13,6 @@ import qualified MXLoom.Random as Random
 import qualified MXLoom.Sym as Sym
 import System.Environment (getArgs)
 import System.IO (BufferMode (LineBuffering), hSetBuffering, stdout)
-import System.Mem (performGC)
 
 perceptron :: IO Module
 perceptron = do
@@ -42,8 +41,7 @@ main = do
   samples <- Draw.normal (#shape := [128, 784] .& Nil)
   labels <- ND.zeros [128] Nil
   batch <- newDataBatch [samples] (#label := [labels] .& Nil)
-  -- Freeing the results is part of the work.
-  let add count = replicateM_ count (a .+ a) >> performGC >> (a .+ a)
+  let add count = replicateM_ count ((a .+ a :: IO NDArray) >>= dispose) >> (a .+ a)
       train count = do
         replicateM_ count (Module.forwardBackward model batch >> Module.update model)
         head <$> Module.outputs model

@@ -15,9 +15,8 @@ end
 
 function add(a, count)
     for _ in 1:count
-        a + a
+        dispose!(a + a)
     end
-    GC.gc(false)  # Freeing the results is part of the work.
     return a + a
 end
 

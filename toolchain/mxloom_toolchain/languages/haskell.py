@@ -18,7 +18,8 @@ from mxloom_toolchain.languages import haskell_objects
 
 _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
-_OWN_CODE = ("-O0", "-Wall", "-XHaskell2010", "-j2")
+# Without the second flag, the few modules that ask to be optimized could inline nothing.
+_OWN_CODE = ("-O0", "-fno-ignore-interface-pragmas", "-Wall", "-XHaskell2010", "-j2")
 # Each release of GHC adds warnings, which must not stop a user who has a newer one.
 _FREE_OF_WARNINGS = ("8.10.", "9.0.")
 _IMPORT = re.compile(r"^import\s+(?:qualified\s+)?([A-Z][\w.]*)", re.MULTILINE)
