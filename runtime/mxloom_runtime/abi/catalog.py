@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.caller import Scope
@@ -22,7 +23,8 @@ class Catalog:
     types: dict[str, Type] = field(default_factory=dict)
     class_ids: dict[str, int] = field(default_factory=dict)
     """By the class's path within the package."""
-    exports: dict[str, Export] = field(default_factory=dict)
+    tables: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The path of each list of exports, with its keys. Loading all would slow every start."""
     shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
     """By an export's key, what the engine tries first outside any scope, with unchecked values.
 
@@ -30,7 +32,18 @@ class Catalog:
     """
     plain_class_ids: dict[type, int] = field(default_factory=dict)
     """The classes seen so far whose instances cross as nothing but a handle."""
+    _loaded: dict[str, Export] = field(default_factory=dict)
     _resolved_ids: dict[type, int] = field(default_factory=dict)
+
+    def export(self, key: str) -> Export | None:
+        if key not in self._loaded:
+            for path in (path for path, keys in self.tables.items() if key in keys):
+                self._loaded.update((each.key, each) for each in self.load(path))
+        return self._loaded.get(key)
+
+    @cached_property
+    def exports(self) -> dict[str, Export]:
+        return {each.key: each for path in self.tables for each in self.load(path)}
 
     def load(self, path: str) -> Any:
         """Import on first use, so that a program pays only for the parts that it calls."""

@@ -84,7 +84,7 @@ def fail(error: BaseException, address: int) -> int:
 
 
 def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
-    if not (export := catalog.exports.get(key)):
+    if not (export := catalog.export(key)):
         raise Failure(f"the library has no function '{key}'", kind="library")
     scope = handles.resolve(handle) if handle else None
     if scope is not None and not isinstance(scope, caller.Scope):

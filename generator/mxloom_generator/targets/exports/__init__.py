@@ -21,7 +21,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     yield templates.file(f"{folder}/__init__.py", "package.py.j2")
     if library.operators:
         yield templates.file(f"{folder}/operators.py", "operators.py.j2")
-    yield templates.file(f"{folder}/exports/__init__.py", "catalog.py.j2", modules=list(modules))
+    yield templates.file(f"{folder}/exports/__init__.py", "catalog.py.j2", modules=modules)
     for name, members in modules.items():
         exports = [(function, _options(library, function)) for function in members]
         yield templates.file(f"{folder}/exports/{name}.py", "exports.py.j2", exports=exports)
