@@ -61,12 +61,12 @@ def draw(results: Results, file: Path) -> None:
         axes.set(
             xscale="log", xlabel="The peer's time over mxloom's; to the right, mxloom is faster"
         )
-        ticks = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
+        ticks = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32)
         axes.set_xticks(ticks, map(str, ticks))
         axes.minorticks_off()
         axes.axvline(1, color="black", linewidth=0.8)
         axes.invert_yaxis()
-        axes.legend(loc="upper left")
+        axes.legend(loc="lower left")
         figure.savefig(
             file, metadata={"Date": None, "Creator": None} if file.suffix == ".svg" else None
         )
