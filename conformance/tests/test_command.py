@@ -33,7 +33,10 @@ def test_the_manuals_example_passes_and_writes_only_its_report(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["report.json"]
     (result,) = json.loads((tmp_path / "report.json").read_text())["results"]
     assert result["passed"]
-    assert {rule["status"] for rule in result["rules"].values()} == {"passed"}
+    others = {id_: r["status"] for id_, r in result["rules"].items() if r["status"] != "passed"}
+    assert others == dict.fromkeys(
+        ("DIST-7", "DIST-8"), "not exercised"
+    )  # They need several ranks.
     assert result["unreached"] == []
 
 
