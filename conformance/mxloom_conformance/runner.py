@@ -27,6 +27,7 @@ from mxloom_conformance.protocol.session import MismatchError, MissingCapability
 from mxloom_conformance.reproduction.reproducer import Evidence, Reproducer
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.scenarios import SCENARIOS, Scenario
+from mxloom_conformance.seeding import without_ambient_constants
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
@@ -128,7 +129,8 @@ class Run:
                     return
             if self._session.process.running:
                 self._session.process.finish()
-            if set(parts) == set(PARTS) and self._result.passed:
+            is_whole = set(parts) == set(PARTS) and self._session.process.serves_everything
+            if is_whole and self._result.passed:
                 report_gaps(self._result, self._session, self._skipped_rules)
         finally:
             set_hypothesis_home_dir(None)
@@ -249,7 +251,8 @@ class Run:
             try:
                 if not self._found:
                     seeded = hypothesis.seed(f"{seed} {name} {round_}")(start)
-                    run_state_machine_as_test(seeded, settings=settings)  # type: ignore[arg-type]
+                    with without_ambient_constants():
+                        run_state_machine_as_test(seeded, settings=settings)  # type: ignore[arg-type]
             except (_CheckFailedError, _StopShrinking, Flaky):
                 if not self._found:
                     raise

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mxloom_conformance import targets
+from mxloom_conformance import runner, targets
 from mxloom_conformance.known_failures import KnownFailuresError, excuse, read_known_failures
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.reports.summary import status
@@ -70,7 +70,10 @@ def test_the_command_fails_for_an_entry_that_passes(tmp_path):
     assert "known:3: 'keys have one kind' passed; remove the entry" in done.stdout
 
 
-def test_a_star_declares_a_whole_class():
+def test_a_star_declares_a_whole_class(monkeypatch):
+    # The small driver would crash on the methods that it then declares but lacks.
+    chosen = [each for each in runner.SCENARIOS if each.name == "stores are independent"]
+    monkeypatch.setattr(runner, "SCENARIOS", chosen)
     result = run_driver(DRIVER.replace("list(FUNCTIONS)", '["kvstore.*", "nd.array", "KVStore.*"]'))
     assert "stores are independent" in result.checks - result.skipped.keys()
     assert not any(key.startswith("KVStore.") for keys in result.skipped.values() for key in keys)

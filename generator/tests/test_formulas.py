@@ -60,7 +60,7 @@ def test_a_new_operator_needs_only_its_formulas(render, formulas, expected):
     files = render(formulas)
     (output,) = kernel_of(files).forward([np.float32([-1, 2])], Call(False, None))
     assert (output.tolist(), output.dtype) == (expected, np.float32)
-    assert '"novel": (_FORMULAS, "scalar_formulas.Novel")' in files[0].text
+    assert '"novel": (_FORMULAS, "scalar_formulas.Novel")' in files[1].text
     assert max(map(len, files[-1].text.splitlines())) <= 100
 
 

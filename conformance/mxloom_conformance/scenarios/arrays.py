@@ -27,6 +27,9 @@ def arrays_are_made_and_combined(check: Checker) -> None:
     ]
     for name, args, expected in cases:
         check.close(name, check.api.make(f"nd.{name}", **args), expected)
+    target = check.api.make("nd.zeros", shape=[2, 3])
+    check.session.call("NDArray.copyto", array, other=target)
+    check.close("the copy", target, _DATA)
     check.equal("waitall", check.session.call("nd.waitall"), None)
     check.has(array, "NDArray", size=12, ndim=2, stype="default", wait_to_read=None)
     whole_numbers = check.api.make("NDArray.astype", check.api.array([-2.75]), dtype="int32")

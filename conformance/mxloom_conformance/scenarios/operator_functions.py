@@ -90,8 +90,7 @@ def functions_stand_for_internal_operators(check: Checker) -> None:
 
 @scenario("OP-8")
 def arithmetic_has_functions_too(check: Checker) -> None:
-    if not check.session.supports("dynamic_members"):
-        return
+    check.session.require("dynamic_members")
     column, row = np.array([[2.0], [5.0]]), np.array([2.0, 3.0])
     for name in _ARITHMETIC.split():
         function = getattr(np, name.replace("lesser", "less").replace("modulo", "mod"))

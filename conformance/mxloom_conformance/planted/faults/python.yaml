@@ -7,12 +7,8 @@ python-argument-dropped:
 python-handles-leak:
   title: A collected object never releases its handle
   file: _support/objects.py
-  find: |-
-    def __del__(self) -> None:
-            self._release()
-  replace: |-
-    def __del__(self) -> None:
-            pass
+  find: __del__ = _release
+  replace: pass
 
 python-warnings-lost:
   title: The runtime's warnings are swallowed
