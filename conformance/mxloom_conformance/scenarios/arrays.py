@@ -27,7 +27,7 @@ def arrays_are_made_and_combined(check: Checker) -> None:
     ]
     for name, args, expected in cases:
         check.close(name, check.api.make(f"nd.{name}", **args), expected)
-    target = check.api.make("nd.zeros", shape=[2, 3])
+    target = check.api.array(0 * _DATA)
     check.session.call("NDArray.copyto", array, other=target)
     check.close("the copy", target, _DATA)
     check.equal("waitall", check.session.call("nd.waitall"), None)
