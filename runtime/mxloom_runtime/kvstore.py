@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 from mxloom_runtime import scope
 from mxloom_runtime.context import HOST
@@ -14,6 +13,7 @@ from mxloom_runtime.kernels.base import Rows
 from mxloom_runtime.ndarray import creation, rows
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import RowSparseNDArray, row_numbers
+from mxloom_runtime.nesting import flattened
 from mxloom_runtime.optimizer import states_file
 from mxloom_runtime.optimizer.base import Key, Optimizer
 from mxloom_runtime.optimizer.repeater import Job
@@ -22,6 +22,8 @@ from mxloom_runtime.optimizer.updater import Updater
 Keys = Key | Sequence[Key]
 Arrays = NDArray | Sequence[NDArray] | Sequence[Sequence[NDArray]]
 Pairs = list[tuple[Key, NDArray]]
+Work = Sequence[tuple[Key, list[NDArray], list[NDArray]]]
+"""Keys with their gradients and weights."""
 
 _ALONE = nullcontext()
 
@@ -31,6 +33,7 @@ class KVStore:
 
     rank = 0
     num_workers = 1
+    distributed = False
 
     def __init__(self, name: str) -> None:
         self.type = name.lower()
@@ -101,7 +104,7 @@ class KVStore:
 
     def row_sparse_pull(self, key: Keys, out: Arrays, row_ids: Arrays, priority: int = 0) -> None:
         with self.lock:
-            pairs, ids = self._known_pairs(key, out, pulling=True), _flattened(row_ids)
+            pairs, ids = self._known_pairs(key, out, pulling=True), flattened(row_ids)
             if len(ids) not in (1, len(pairs)):
                 raise PreconditionError(f"{len(pairs)} outputs were given {len(ids)} arrays of ids")
             fetched = []
@@ -113,6 +116,28 @@ class KVStore:
                 fetched.append(Rows(numbers, rows.gathered(stored.value(), numbers), stored.shape))
             for (_, array), result in zip(pairs, fetched, strict=True):
                 array.write(result)
+
+    def sum_gradients(self, work: Work) -> None:
+        """Replaces each gradient with its key's sum."""
+        for key, gradients, _ in work:
+            self.push(key, gradients)
+            self.pull(key, gradients, ignore_sparse=False)
+
+    def update_weights(
+        self, work: Work, ignore_sparse: bool, done: Callable[[Work], None] = lambda _: None
+    ) -> None:
+        """Pushes the gradients and pulls the weights.
+
+        `done` hears of each finished part, since a host's optimizer may throw halfway.
+        """
+        for key, gradients, weights in work:
+            self.push(key, gradients)
+            self.pull(key, weights, ignore_sparse=ignore_sparse)
+            done([(key, gradients, weights)])
+
+    def total(self, subject: str, counts: Sequence[int]) -> list[int]:
+        """Each count, summed over the workers."""
+        return list(counts)
 
     def jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
         """What pushing these gradients and pulling these weights amounts to, if that is known."""
@@ -206,22 +231,14 @@ class KVStore:
         return pairs
 
 
-def _flattened(arrays: Any) -> list[NDArray]:
-    return (
-        [arrays]
-        if isinstance(arrays, NDArray)
-        else [a for part in arrays for a in _flattened(part)]
-    )
-
-
 def _pairs(key: Keys, arrays: Arrays) -> Pairs:
     if isinstance(key, int | str):
-        return [(key, array) for array in _flattened(arrays)]
+        return [(key, array) for array in flattened(arrays)]
     if len({isinstance(name, str) for name in key}) > 1:
         raise PreconditionError("a list of keys must be all integers or all strings")
     if isinstance(arrays, NDArray) or len(arrays) != len(key):
         raise PreconditionError(f"a list of {len(key)} keys needs a list of as many values")
-    return [(name, a) for name, part in zip(key, arrays, strict=True) for a in _flattened(part)]
+    return [(name, a) for name, part in zip(key, arrays, strict=True) for a in flattened(part)]
 
 
 def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:

@@ -32,7 +32,7 @@ def choose_store(wanted: KVStore | str | None, context_count: int) -> KVStore | 
     if not isinstance(wanted, str):
         return wanted
     store = create_store(wanted)
-    return store if context_count > 1 or isinstance(store, DistributedStore) else None
+    return store if context_count > 1 or store.distributed else None
 
 
 def updates_on_store_by_default(wanted: KVStore | str | None, sizes: Iterable[int]) -> bool:

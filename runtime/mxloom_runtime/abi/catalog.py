@@ -33,7 +33,6 @@ class Catalog:
     plain_class_ids: dict[type, int] = field(default_factory=dict)
     """The classes seen so far whose instances cross as nothing but a handle."""
     _loaded: dict[str, Export] = field(default_factory=dict)
-    _resolved_ids: dict[type, int] = field(default_factory=dict)
 
     def export(self, key: str) -> Export | None:
         if key not in self._loaded:
@@ -55,14 +54,14 @@ class Catalog:
 
     def class_id(self, cls: type) -> int:
         """The id of the nearest class that the spec describes; 0 for a scope."""
-        if cls not in self._resolved_ids:
+        if issubclass(cls, Extended):
+            cls = next(base for base in cls.__mro__ if not issubclass(base, Extended))
+        if cls not in self.plain_class_ids:
             paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
             if not paths and not issubclass(cls, Scope):
                 raise TypeError(f"the spec has no type for a {cls.__name__}")
-            self._resolved_ids[cls] = self.class_ids[paths[0]] if paths else 0
-            if not issubclass(cls, Extended):
-                self.plain_class_ids[cls] = self._resolved_ids[cls]
-        return self._resolved_ids[cls]
+            self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
+        return self.plain_class_ids[cls]
 
 
 catalog = Catalog()

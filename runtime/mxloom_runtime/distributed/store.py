@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 import numpy as np
@@ -13,14 +13,11 @@ from mxloom_runtime.distributed.agreement import Facts
 from mxloom_runtime.distributed.exchange import Exchange
 from mxloom_runtime.distributed.joining import join
 from mxloom_runtime.kernels.base import Rows
-from mxloom_runtime.kvstore import Arrays, Keys, KVStore
+from mxloom_runtime.kvstore import Arrays, Keys, KVStore, Work
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key
 from mxloom_runtime.optimizer.repeater import Job, Repeater
-
-Work = Sequence[tuple[Key, list[NDArray], list[NDArray]]]
-"""Keys with their gradients and weights."""
 
 _INIT, _PUSH, _BARRIER = map(agreement.call, ("init", "push", "barrier"))
 _SUM, _UPDATED = map(agreement.call, ("a sum of gradients", "the end of an update"))
@@ -28,6 +25,8 @@ _HOST_UPDATER = Facts({"the updater": ["a host's function"]})
 
 
 class DistributedStore(KVStore):
+    distributed = True
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._ranks = join()
@@ -48,7 +47,6 @@ class DistributedStore(KVStore):
             self._ranks.agree(_BARRIER)
 
     def total(self, subject: str, counts: Sequence[int]) -> list[int]:
-        """Each count, summed over the ranks."""
         with self.lock:
             self._ranks.agree(agreement.call(f"counting {subject}, {len(counts)} in all"))
             totals = np.array(counts, np.int64)
@@ -96,21 +94,24 @@ class DistributedStore(KVStore):
         """None, since no update can be done without the exchange."""
         return []
 
-    def update_weights(self, work: Work, ignore_sparse: bool) -> None:
-        """Pushes all the gradients together, and pulls the weights."""
+    def update_weights(
+        self, work: Work, ignore_sparse: bool, done: Callable[[Work], None] = lambda _: None
+    ) -> None:
+        """All the gradients cross together."""
         with self.lock:
             sums = self._pushed(self._exchange_of(work, in_place=False))
             jobs = super().jobs((key, [sums[key]], list(weights)) for key, _, weights in work)
             if self._repeater.can_repeat(jobs):
                 self._repeater.repeat()
-                return
-            self._update(sums)
-            for key, _, weights in work:
-                self.pull(key, weights, ignore_sparse=ignore_sparse)
-            self._repeater.remember(jobs)
+            else:
+                self._update(sums)
+                for key, _, weights in work:
+                    self.pull(key, weights, ignore_sparse=ignore_sparse)
+                self._repeater.remember(jobs)
+            done(work)
 
     def sum_gradients(self, work: Work) -> None:
-        """Replaces each gradient with its key's sum. The stored values take no part."""
+        """The stored values take no part."""
         with self.lock:
             exchange = self._exchange_of(work, in_place=True)
             self._ranks.agree(_SUM, self._identity, exchange.facts)

@@ -16,6 +16,7 @@ from mxloom_runtime.gluon.parameter_dict import ParameterDict, load_into
 from mxloom_runtime.gluon.terms import Term
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.nesting import flattened
 from mxloom_runtime.patterns import compile_pattern
 from mxloom_runtime.scope import Scope
 from mxloom_runtime.symbol import naming
@@ -186,12 +187,6 @@ class Block:
 
 def as_list(result: Any) -> list[Any]:
     return list(result) if isinstance(result, list | tuple) else [result]
-
-
-def flattened(result: Any) -> list[Any]:
-    if isinstance(result, list | tuple):
-        return [leaf for item in result for leaf in flattened(item)]
-    return [result]
 
 
 def bare_if_single(results: Sequence[Any]) -> Any:

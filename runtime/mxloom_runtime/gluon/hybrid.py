@@ -8,12 +8,13 @@ from typing import Any
 from mxloom_runtime import scope
 from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.errors import BadValueError, StateError, UnimplementedError
-from mxloom_runtime.gluon.block import Block, bare_if_single, flattened
+from mxloom_runtime.gluon.block import Block, bare_if_single
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.parameter_dict import ParameterDict
-from mxloom_runtime.gluon.tracing import Trace, form_of, leaves
+from mxloom_runtime.gluon.tracing import Trace, form_of
 from mxloom_runtime.module import checkpoint
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.nesting import flattened
 from mxloom_runtime.symbol.symbol import Symbol
 
 
@@ -52,8 +53,8 @@ class HybridBlock(Block):
         checkpoint.save_checkpoint(path, epoch, self._trace.symbol, *values)
 
     def forward(self, args: Sequence[Any]) -> Any:
-        operands = list(leaves(args, NDArray))
-        if bool(operands) == any(True for _ in leaves(args, Symbol)):
+        operands = flattened(args, NDArray)
+        if bool(operands) == bool(flattened(args, Symbol)):
             raise BadValueError(f"the inputs of '{self.name}' must be all arrays or all symbols")
         if not operands:
             return self._build(args)

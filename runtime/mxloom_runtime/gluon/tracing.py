@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,23 +12,10 @@ from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.nesting import flattened, mapped
 from mxloom_runtime.symbol import building, inference
 from mxloom_runtime.symbol.graph import Node, Output
 from mxloom_runtime.symbol.symbol import Symbol
-
-
-def leaves(nested: Any, kind: type) -> Iterator[Any]:
-    if isinstance(nested, list | tuple):
-        for item in nested:
-            yield from leaves(item, kind)
-    elif isinstance(nested, kind):
-        yield nested
-
-
-def mapped(nested: Any, kind: type, function: Callable[[Any], Any]) -> Any:
-    if isinstance(nested, list | tuple):
-        return type(nested)(mapped(item, kind, function) for item in nested)
-    return function(nested) if isinstance(nested, kind) else nested
 
 
 def form_of(args: Sequence[Any]) -> Any:
@@ -49,13 +36,13 @@ class Trace:
     def of(
         cls, build: Callable[[Any], Any], args: Sequence[Any], known: Mapping[str, Parameter]
     ) -> Trace:
-        count = len(list(leaves(args, NDArray)))
+        count = len(flattened(args, NDArray))
         variables = [building.var("data" if count == 1 else f"data{i}") for i in range(count)]
         remaining = iter(variables)
         result = build(mapped(args, NDArray, lambda _: next(remaining)))
-        if not list(leaves(result, Symbol)):
+        if not flattened(result, Symbol):
             raise BadValueError("hybrid_forward was given symbols, but returned none")
-        symbol = building.group(list(leaves(result, Symbol)))
+        symbol = building.group(flattened(result, Symbol))
         inputs = [variable.sole_output().node for variable in variables]
         others = [node for node in symbol.graph.variables if node not in inputs]
         for node in others:
@@ -73,7 +60,7 @@ class Trace:
         if not waiting:
             return
         given = {node: each.shape for node, each in self.parameters.items() if each.shape}
-        given |= {n: a.shape for n, a in zip(self.inputs, leaves(args, NDArray), strict=True)}
+        given |= {n: a.shape for n, a in zip(self.inputs, flattened(args, NDArray), strict=True)}
         shapes = inference.infer_shapes(self.symbol.graph, given)
         for node, parameter in waiting.items():
             parameter.list_ctx()  # Refuses one that was never initialized.
@@ -85,7 +72,7 @@ class Trace:
 
     def run(self, args: Sequence[Any]) -> Any:
         self.complete_shapes(args)
-        arrays = list(leaves(args, NDArray))
+        arrays = flattened(args, NDArray)
         values = {Output(node, 0): a for node, a in zip(self.inputs, arrays, strict=True)}
         values |= {
             Output(n, 0): each.data(arrays[0].context) for n, each in self.parameters.items()

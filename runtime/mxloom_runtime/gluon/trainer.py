@@ -9,7 +9,6 @@ from typing import Any
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.autograd.tape import Leaf
 from mxloom_runtime.context import HOST
-from mxloom_runtime.distributed.store import DistributedStore, Work
 from mxloom_runtime.errors import (
     BadTypeError,
     BadValueError,
@@ -21,7 +20,7 @@ from mxloom_runtime.errors import (
 )
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.parameter_dict import ParameterGroup, by_name
-from mxloom_runtime.kvstore import KVStore
+from mxloom_runtime.kvstore import KVStore, Work
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer import registry, states_file
@@ -117,7 +116,7 @@ class Trainer:
             on_store = True
         elif any(parameter.grad_stype != "default" for parameter in self.params):
             store = choose_store(wanted, len(self._contexts))
-            on_store = isinstance(store, DistributedStore) if on_store is None else on_store
+            on_store = bool(store and store.distributed) if on_store is None else on_store
         else:
             sizes = [parameter.copies()[0].size for parameter in self.params]
             store = choose_store(wanted, len(self._contexts))
@@ -193,7 +192,8 @@ class Trainer:
             with self.kvstore.checking() if self.kvstore else nullcontext():
                 self._begin_update(batch_size, ignore_stale_grad)
             if self.kvstore and self.update_on_kvstore:
-                self._update_on(self.kvstore)
+                work = [each for each in self._work() if any(map(_is_fresh, each[2]))]
+                self.kvstore.update_weights(work, ignore_sparse=True, done=_make_stale)
             else:
                 self._allreduce()
                 self._update_locally()
@@ -232,7 +232,7 @@ class Trainer:
 
     def _share_freshness(self, summed: bool) -> None:
         """In a job, a gradient that is fresh on one rank must update the weight on all."""
-        if not isinstance(self.kvstore, DistributedStore):
+        if not (self.kvstore and self.kvstore.distributed):
             return
         trained = [each.copies() if each.has_value else [] for _, each in self._trained()]
         counts = self.kvstore.total("fresh gradients", [sum(map(_is_fresh, c)) for c in trained])
@@ -268,12 +268,8 @@ class Trainer:
         self.optimizer.rescale_grad = self._scale / batch_size
 
     def _allreduce(self) -> None:
-        if isinstance(self.kvstore, DistributedStore):
+        if self.kvstore:
             self.kvstore.sum_gradients(self._work())
-        elif self.kvstore:
-            for index, gradients in [(i, each.list_grad()) for i, each in self._trained()]:
-                self.kvstore.push(index, gradients)
-                self.kvstore.pull(index, gradients, ignore_sparse=False)
 
     def _update_locally(self) -> None:
         for index, parameter in self._trained():
@@ -281,21 +277,6 @@ class Trainer:
                 if copy.leaf and copy.leaf.fresh:
                     updater.apply(index, copy.leaf.gradient, copy)
                     copy.leaf.fresh = False
-
-    def _update_on(self, store: KVStore) -> None:
-        if isinstance(store, DistributedStore):
-            work = [each for each in self._work() if any(map(_is_fresh, each[2]))]
-            store.update_weights(work, ignore_sparse=True)
-            for leaf in filter(None, (copy.leaf for _, _, copies in work for copy in copies)):
-                leaf.fresh = False
-            return
-        for index, parameter in self._trained():
-            copies = parameter.copies()
-            if any(map(_is_fresh, copies)):
-                store.push(index, parameter.list_grad())
-                store.pull(index, copies)
-                for leaf in filter(None, (copy.leaf for copy in copies)):
-                    leaf.fresh = False
 
     # States
 
@@ -321,3 +302,8 @@ class Trainer:
 
 def _is_fresh(copy: NDArray) -> bool:
     return bool(copy.leaf and copy.leaf.fresh)
+
+
+def _make_stale(work: Work) -> None:
+    for leaf in filter(None, (copy.leaf for _, _, copies in work for copy in copies)):
+        leaf.fresh = False

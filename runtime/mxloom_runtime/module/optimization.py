@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from typing import Any
 
 from mxloom_runtime import log
-from mxloom_runtime.distributed.store import DistributedStore
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kvstore import KVStore
 from mxloom_runtime.module.replicas import Replicas, Work
@@ -34,7 +33,6 @@ class Optimization:
         """Touches neither the store nor the weights; `start` does."""
         copies = len(replicas.executors)
         self.store = choose_store(kvstore, copies)
-        self._distributed = self.store if isinstance(self.store, DistributedStore) else None
         if update_on_kvstore is None:
             sizes = (weight.size for weight in weights.values())
             update_on_kvstore = updates_on_store_by_default(kvstore, sizes)
@@ -48,8 +46,8 @@ class Optimization:
         if not self.on_store:
             idx2name = {index: name for name in weights for index in self._indices[name]}
         rescale_grad = 1 / replicas.batch_size
-        if self._distributed:
-            rescale_grad = 1 / self._distributed.total("samples", [replicas.batch_size])[0]
+        if self.store:
+            rescale_grad = 1 / self.store.total("samples", [replicas.batch_size])[0]
         if isinstance(optimizer, str):
             known = {"rescale_grad": rescale_grad, "sym": symbol, "param_idx2name": idx2name}
             optimizer = registry.create(optimizer, {**known, **settings})
@@ -70,7 +68,7 @@ class Optimization:
             self.store.put_all(dict(self._weights.items()))
             if self.on_store:
                 self.store.use_updater(self.updater)
-            if self.on_store or self._distributed:
+            if self.on_store or self.store.distributed:
                 for name in self._weights:
                     self.store.pull(name, replicas.copies(name), ignore_sparse=False)
         self._weights = {name: replicas.copies(name)[0] for name in self._weights}
@@ -79,7 +77,7 @@ class Optimization:
         names = [name for name in values if name in self._indices]
         if self.store and self.on_store and names:
             self.store.put_all({name: values[name] for name in names})
-            for name in names if self._distributed else ():
+            for name in names if self.store.distributed else ():
                 self.store.pull(name, replicas.copies(name), ignore_sparse=False)
 
     def update(self, replicas: Replicas, names: Sequence[str]) -> None:
@@ -90,17 +88,9 @@ class Optimization:
                 self._update_in_turn(work)
                 self._repeater.remember(jobs)
                 return
-            if not self.on_store:
-                self._sum_gradients(work)
+            if self.store and not self.on_store:
+                self.store.sum_gradients(work)
             self._repeater.repeat()
-
-    def _sum_gradients(self, work: Work) -> None:
-        if self._distributed:
-            self._distributed.sum_gradients(work)
-        elif self.store:
-            for name, gradients, _ in work:
-                self.store.push(name, gradients)
-                self.store.pull(name, gradients, ignore_sparse=False)
 
     def _jobs(self, work: Work) -> list[Job]:
         if not all(name in self._indices for name, _, _ in work):
@@ -124,19 +114,16 @@ class Optimization:
     def _update_in_turn(self, work: Work) -> None:
         with self.store.checking() if self.store else nullcontext():
             self._validate(work)
-        if not self.on_store:
-            self._sum_gradients(work)
-            for name, gradients, weights in work:
-                for index, gradient, weight in zip(
-                    self._indices[name], gradients, weights, strict=True
-                ):
-                    self.updater.apply(index, gradient, weight)
-        elif self._distributed:
-            self._distributed.update_weights(work, ignore_sparse=False)
-        elif self.store:
-            for name, gradients, weights in work:
-                self.store.push(name, gradients)
-                self.store.pull(name, weights, ignore_sparse=False)
+        if self.store and self.on_store:
+            self.store.update_weights(work, ignore_sparse=False)
+            return
+        if self.store:
+            self.store.sum_gradients(work)
+        for name, gradients, weights in work:
+            for index, gradient, weight in zip(
+                self._indices[name], gradients, weights, strict=True
+            ):
+                self.updater.apply(index, gradient, weight)
 
     def save_states(self, fname: str) -> None:
         names = {indices[0]: name for name, indices in self._indices.items()}

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.errors import BadValueError, PreconditionError
-from mxloom_runtime.gluon.block import flattened
 from mxloom_runtime.gluon.data.datasets import Dataset, as_array, has_fields
 from mxloom_runtime.gluon.data.samplers import (
     BatchSampler,
@@ -19,6 +18,7 @@ from mxloom_runtime.gluon.data.samplers import (
 )
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter, Inputs
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.nesting import flattened
 
 
 def _stacked(samples: Sequence[Any]) -> Any:

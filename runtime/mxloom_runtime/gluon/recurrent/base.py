@@ -10,13 +10,14 @@ from mxloom_runtime.abi import types
 from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadTypeError, BadValueError, UnimplementedError
-from mxloom_runtime.gluon.block import as_list, flattened
+from mxloom_runtime.gluon.block import as_list
 from mxloom_runtime.gluon.hybrid import HybridBlock
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.terms import Term, values_of
 from mxloom_runtime.kernels.base import Shape
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.nesting import flattened
 from mxloom_runtime.symbol import building
 from mxloom_runtime.symbol.symbol import Symbol
 
