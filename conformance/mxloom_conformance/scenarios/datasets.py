@@ -24,10 +24,6 @@ def _require_batches(
     check.session.call("DataIter.reset", batches)
 
 
-def _loader(check: Checker, dataset: Handle, **settings: object) -> Handle:
-    return check.api.make("DataLoader.new", dataset=dataset, **settings)
-
-
 def _pairs(check: Checker) -> Handle:
     columns = [check.api.array(_ROWS), check.api.array(_LABELS)]
     return check.api.make("ArrayDataset.new", columns=columns)
@@ -36,17 +32,18 @@ def _pairs(check: Checker) -> Handle:
 @scenario("LIB-4")
 def a_loader_stacks_samples(check: Checker) -> None:
     make, call, pairs = check.api.make, check.session.call, _pairs(check)
-    loader = _loader(check, pairs, batch_size=2)
+    loader = make("DataLoader.new", dataset=pairs, batch_size=2)
     check.has(loader, "DataLoader", length=3)
     _require_batches(check, loader, [[0, 1], [2, 3], [4]])
-    rolling = _loader(check, pairs, batch_size=3, last_batch="rollover")
+    rolling = make("DataLoader.new", dataset=pairs, batch_size=3, last_batch="rollover")
     _require_batches(check, rolling, [[0, 1, 2]])
     _require_batches(check, rolling, [[3, 4, 0], [1, 2, 3]])
     for part, chosen in (
         (make("Dataset.take", pairs, count=2), [0, 1]),
         (make("Dataset.shard", pairs, num_shards=2, index=1), [3, 4]),
     ):
-        _require_batches(check, _loader(check, part, batch_size=9), [chosen])
+        loader = make("DataLoader.new", dataset=part, batch_size=9)
+        _require_batches(check, loader, [chosen])
     check.has(pairs, "Dataset", length=5)
     check.has(make("SimpleDataset.new", data=[7, 8]), "Dataset", length=2)
     fetch = "Dataset.arrays" if check.session.supports("static_members") else "Dataset.item"
@@ -60,7 +57,8 @@ def samplers_give_the_order(check: Checker) -> None:
     check.has(later, "Sampler", indices=[2, 3, 4], length=3)
     cut = make("BatchSampler.new", sampler=later, batch_size=2)
     check.has(cut, "Sampler", batches=[[2, 3], [4]], length=2)
-    _require_batches(check, _loader(check, _pairs(check), batch_sampler=cut), [[2, 3], [4]])
+    loader = make("DataLoader.new", dataset=_pairs(check), batch_sampler=cut)
+    _require_batches(check, loader, [[2, 3], [4]])
     order = check.session.call("Sampler.indices", make("RandomSampler.new", length=40))
     check.equal("the shuffled positions, sorted", sorted(order), list(range(40)))
     check.equal("whether they were shuffled", order != sorted(order), True)
@@ -83,7 +81,8 @@ def a_dataset_is_written_and_changed_in_the_host(check: Checker) -> None:
     }
     dataset = check.session.subclass("Dataset", methods)
     odd = check.session.subclass("Sampler", {"indices": lambda _: [3, 1]})
-    _require_batches(check, _loader(check, dataset, batch_size=2, sampler=odd), [[3, 1]])
+    loader = api.make("DataLoader.new", dataset=dataset, batch_size=2, sampler=odd)
+    _require_batches(check, loader, [[3, 1]])
     changes: list[tuple[str, str, Any, list[int], Any]] = [
         ("filter", "s", lambda pair: bool(api.read(pair[1])[0] > 5), [3, 4], _ROWS),
         ("transform", "s", lambda *a: [negated(given(a)[0]), given(a)[1]], [*range(5)], -_ROWS),
@@ -92,7 +91,8 @@ def a_dataset_is_written_and_changed_in_the_host(check: Checker) -> None:
     for name, plural, function, chosen, rows in changes:
         key = f"Dataset.{name}_array{plural}" if static else f"Dataset.{name}"
         changed = api.make(key, dataset, fn=function)
-        _require_batches(check, _loader(check, changed, batch_size=9), [chosen], rows)
+        loader = api.make("DataLoader.new", dataset=changed, batch_size=9)
+        _require_batches(check, loader, [chosen], rows)
 
 
 @scenario("LIB-5")
