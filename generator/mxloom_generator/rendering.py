@@ -92,7 +92,7 @@ def check_distinct(
 
 
 _WORD = re.compile(r"[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]+|\d+[A-Z](?![a-z])|\d+[a-z]*")
-_FUSED = {"NDArray": "Ndarray", "KVStore": "Kvstore"}
+_FUSED = {"NDArray": "Ndarray", "KVStore": "Kvstore", "ReLU": "Relu"}
 
 
 def without_accents(text: str) -> str:

@@ -96,7 +96,7 @@ module MXLoom.ND
     -- * Layers
     fullyConnected,
     activation,
-    leakyReLu,
+    leakyRelu,
     convolution,
     deconvolution,
     pooling,

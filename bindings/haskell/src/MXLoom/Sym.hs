@@ -94,7 +94,7 @@ module MXLoom.Sym
     -- * Layers
     fullyConnected,
     activation,
-    leakyReLu,
+    leakyRelu,
     convolution,
     deconvolution,
     pooling,

@@ -454,16 +454,16 @@ function PReLU(;
     )
 end
 
-function Base.propertynames(lu::PReLU)
-    inherited = @invoke propertynames(lu::HybridBlock)
+function Base.propertynames(relu::PReLU)
+    inherited = @invoke propertynames(relu::HybridBlock)
     return (:alpha, inherited...)
 end
 
-function Base.getproperty(lu::PReLU, name::Symbol)
+function Base.getproperty(relu::PReLU, name::Symbol)
     if name === :alpha
-        return call_library("PReLU.alpha", lu)::Parameter
+        return call_library("PReLU.alpha", relu)::Parameter
     end
-    return @invoke getproperty(lu::HybridBlock, name::Symbol)
+    return @invoke getproperty(relu::HybridBlock, name::Symbol)
 end
 
 """

@@ -8,7 +8,7 @@ module NDContrib
 using ..MXLoom: AXIS, Context, Dimension, Items, LAST, Many, Maybe, NDArray,
     ONE_OR_MORE, PerAxis, SHAPE, call_library, from_wire, to_wire
 
-public adaptive_avg_pooling2d, arange_like, batch_norm_with_re_lu, bilinear_resize2d,
+public adaptive_avg_pooling2d, arange_like, batch_norm_with_relu, bilinear_resize2d,
     bipartite_matching, box_decode, box_encode, box_iou, box_nms, deformable_convolution,
     div_sqrt_dim, gradientmultiplier, index_array, index_copy, interleaved_matmul_encdec_qk,
     interleaved_matmul_encdec_valatt, interleaved_matmul_selfatt_qk,

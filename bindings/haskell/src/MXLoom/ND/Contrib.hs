@@ -34,7 +34,7 @@ module MXLoom.ND.Contrib
     -- * Indexing
     sparseEmbedding,
     -- * Layers
-    batchNormWithReLu,
+    batchNormWithRelu,
     syncBatchNorm,
     -- * Regions
     roiAlign,

@@ -34,7 +34,7 @@ module MXLoom.Sym.Contrib
     -- * Indexing
     sparseEmbedding,
     -- * Layers
-    batchNormWithReLu,
+    batchNormWithRelu,
     syncBatchNorm,
     -- * Regions
     roiAlign,

@@ -68,7 +68,7 @@ function activation(
 end
 
 """
-    leaky_re_lu(
+    leaky_relu(
         data::NDArray,
         gamma::Union{Nothing,NDArray}=nothing;
         act_type::Symbol=:leaky,
@@ -91,7 +91,7 @@ A rectifier that lets something of the negative elements through.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
-function leaky_re_lu(
+function leaky_relu(
     data::NDArray,
     gamma::Union{Nothing,NDArray}=nothing;
     act_type::Symbol=:leaky,

@@ -68,7 +68,7 @@ function activation(
 end
 
 """
-    leaky_re_lu(
+    leaky_relu(
         data::Union{Nothing,SymbolicNode}=nothing,
         gamma::Union{Nothing,SymbolicNode}=nothing;
         act_type::Symbol=:leaky,
@@ -91,7 +91,7 @@ A rectifier that lets something of the negative elements through.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
-function leaky_re_lu(
+function leaky_relu(
     data::Union{Nothing,SymbolicNode}=nothing,
     gamma::Union{Nothing,SymbolicNode}=nothing;
     act_type::Symbol=:leaky,

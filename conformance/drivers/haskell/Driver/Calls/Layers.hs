@@ -49,7 +49,7 @@ calls =
     ( "nd.LeakyReLU",
       \request ->
         answer request $
-          MXLoom.ND.leakyReLu
+          MXLoom.ND.leakyRelu
             ( #data := given "data" (object @NDArray) request
                 .& #gamma :=? optional "gamma" (orNull (object @NDArray)) request
                 .& #act_type :=? optional "act_type" readLeakyType request
@@ -155,7 +155,7 @@ calls =
     ( "nd.contrib.BatchNormWithReLU",
       \request ->
         answer request $
-          MXLoom.ND.Contrib.batchNormWithReLu
+          MXLoom.ND.Contrib.batchNormWithRelu
             ( #data := given "data" (object @NDArray) request
                 .& #gamma := given "gamma" (object @NDArray) request
                 .& #beta := given "beta" (object @NDArray) request
@@ -351,7 +351,7 @@ calls =
     ( "sym.LeakyReLU",
       \request ->
         answer request $
-          MXLoom.Sym.leakyReLu
+          MXLoom.Sym.leakyRelu
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #gamma :=? optional "gamma" (orNull (object @Symbol)) request
                 .& #act_type :=? optional "act_type" readLeakyType request
@@ -457,7 +457,7 @@ calls =
     ( "sym.contrib.BatchNormWithReLU",
       \request ->
         answer request $
-          MXLoom.Sym.Contrib.batchNormWithReLu
+          MXLoom.Sym.Contrib.batchNormWithRelu
             ( #data :=? optional "data" (orNull (object @Symbol)) request
                 .& #gamma :=? optional "gamma" (orNull (object @Symbol)) request
                 .& #beta :=? optional "beta" (orNull (object @Symbol)) request

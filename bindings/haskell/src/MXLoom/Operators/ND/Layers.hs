@@ -11,7 +11,7 @@ module MXLoom.Operators.ND.Layers
     -- * Layers
     fullyConnected,
     activation,
-    leakyReLu,
+    leakyRelu,
     convolution,
     deconvolution,
     pooling,
@@ -105,7 +105,7 @@ activation named' =
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
-leakyReLu ::
+leakyRelu ::
   HasCallStack =>
   Args
     '[ Required "data" NDArray,
@@ -118,7 +118,7 @@ leakyReLu ::
        Optional "name" (Maybe String)
      ] ->
   IO NDArray
-leakyReLu named' =
+leakyRelu named' =
   Call.run
     "nd.LeakyReLU"
     [ Call.named "data" named',

@@ -11,7 +11,7 @@ module MXLoom.Operators.Sym.Layers
     -- * Layers
     fullyConnected,
     activation,
-    leakyReLu,
+    leakyRelu,
     convolution,
     deconvolution,
     pooling,
@@ -105,7 +105,7 @@ activation named' =
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
-leakyReLu ::
+leakyRelu ::
   HasCallStack =>
   Args
     '[ Optional "data" (Maybe Symbol),
@@ -118,7 +118,7 @@ leakyReLu ::
        Optional "attr" (Maybe [(String, String)])
      ] ->
   IO Symbol
-leakyReLu named' =
+leakyRelu named' =
   Call.runLocated
     "sym.LeakyReLU"
     [ Call.named "data" named',

@@ -9,7 +9,7 @@
 module MXLoom.Operators.ND.Contrib.Layers
   (
     -- * Layers
-    batchNormWithReLu,
+    batchNormWithRelu,
     syncBatchNorm,
   )
 where
@@ -41,7 +41,7 @@ import MXLoom.Internal.Vocabulary
 -- [@#out@] Where to write the result.
 --
 -- [@#name@] Ignored, so that one piece of code serves arrays and symbols.
-batchNormWithReLu ::
+batchNormWithRelu ::
   HasCallStack =>
   Args
     '[ Required "data" NDArray,
@@ -62,7 +62,7 @@ batchNormWithReLu ::
        Optional "name" (Maybe String)
      ] ->
   IO OneOrMore
-batchNormWithReLu named' =
+batchNormWithRelu named' =
   Call.run
     "nd.contrib.BatchNormWithReLU"
     [ Call.named "data" named',

@@ -9,7 +9,7 @@
 module MXLoom.Operators.Sym.Contrib.Layers
   (
     -- * Layers
-    batchNormWithReLu,
+    batchNormWithRelu,
     syncBatchNorm,
   )
 where
@@ -41,7 +41,7 @@ import MXLoom.Internal.Vocabulary
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
 -- [@#attr@] Attributes for the node.
-batchNormWithReLu ::
+batchNormWithRelu ::
   HasCallStack =>
   Args
     '[ Optional "data" (Maybe Symbol),
@@ -62,7 +62,7 @@ batchNormWithReLu ::
        Optional "attr" (Maybe [(String, String)])
      ] ->
   IO Symbol
-batchNormWithReLu named' =
+batchNormWithRelu named' =
   Call.runLocated
     "sym.contrib.BatchNormWithReLU"
     [ Call.named "data" named',
