@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import shutil
-import site
 import sys
 import tempfile
 import venv
 from pathlib import Path
 
 from mxloom_toolchain import cache, kernels, native
+from mxloom_toolchain.borrowing import lend_packages, site_packages
 from mxloom_toolchain.errors import BuildError
 from mxloom_toolchain.project import Project
 
@@ -27,12 +27,9 @@ def build(project: Project, implementation: Path) -> None:
     )
     built = [library, *_kernels(project, implementation)]
     venv.create(project.environment, symlinks=True)
-    packages = project.site_packages
-    lenders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
-    lines = (f"import site; site.addsitedir({folder!a})\n" for folder in lenders)
-    (packages / "borrowed.pth").write_text("".join(lines), encoding="ascii")
+    lend_packages(project.environment)
 
-    binding = project.packages["python"]
+    packages, binding = site_packages(project.environment), project.packages["python"]
     generated = project.folder / "runtime" / project.runtime
     _install(project.native_package, *built)
     _install(packages / binding, project.binding("python") / binding)

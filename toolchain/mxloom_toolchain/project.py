@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import sys
-import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from mxloom_toolchain import layout
+from mxloom_toolchain.borrowing import site_packages
 from mxloom_toolchain.errors import ToolchainError
 
 
@@ -42,13 +42,8 @@ class Project:
         return self.folder / "build" / "env"
 
     @property
-    def site_packages(self) -> Path:
-        base = str(self.environment)
-        return Path(sysconfig.get_path("purelib", "venv", {"base": base, "platbase": base}))
-
-    @property
     def native_package(self) -> Path:
-        return self.site_packages / f"{self.name}_native"
+        return site_packages(self.environment) / f"{self.name}_native"
 
     def binding(self, language: str) -> Path:
         return self.folder / "bindings" / language
