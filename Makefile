@@ -3,21 +3,28 @@ VENV ?= .venv
 PYTEST_ARGS ?=
 CONFORM_ARGS ?=
 BENCHMARK_ARGS ?=
+WHEELS_ARGS ?=
+# A folder of wheels to install from, in place of an index. The environment remembers it.
+WHEELS ?= $(wildcard $(VENV)/wheels)
 
 BIN := $(VENV)/bin
 # The tests already use every core, so more threads would only spin against each other.
 PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 # Folders count too, so that a removed file is noticed.
-NATIVE_SOURCES := hatch_build.py toolchain/mxloom_toolchain/native.py toolchain/mxloom_toolchain/kernels.py \
+NATIVE_SOURCES := hatch_build.py cli/mxloom.sh toolchain/mxloom_toolchain/native.py toolchain/mxloom_toolchain/kernels.py \
 	$(shell find bindings/c runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
 
-.PHONY: help install generate conform test test-quick test-all benchmark lint
+.PHONY: help install wheels generate conform test test-quick test-all benchmark lint
 .NOTPARALLEL:
+unexport PYTHONHOME PYTHONPATH
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 18
 
 install: $(VENV)/installed ## Create the environment, and build and install mxloom in it
+
+wheels: ## Download what `make install WHEELS=folder` needs on a machine without a network
+	$(PYTHON) toolchain/wheels.py download "$(or $(WHEELS),dist/wheels)" $(WHEELS_ARGS)
 
 generate: install ## Rewrite the bindings from the spec, and rebuild the library if it changed
 	$(BIN)/mxloom generate
@@ -36,7 +43,9 @@ test-all: lint ## Lint, then run every test
 	$(PYTEST) -m '' $(PYTEST_ARGS)
 
 benchmark: install ## Time mxloom beside MXNet and PyTorch
+ifeq ($(WHEELS),)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmark]'
+endif
 	$(BIN)/python -m mxloom_benchmarks $(BENCHMARK_ARGS)
 
 lint: install ## Check style and types, and that the generated files are current
@@ -48,8 +57,12 @@ lint: install ## Check style and types, and that the generated files are current
 $(BIN)/pip:
 	$(PYTHON) toolchain/bootstrap.py $(VENV)
 
-$(VENV)/installed: pyproject.toml $(NATIVE_SOURCES) | $(BIN)/pip
+$(VENV)/installed: pyproject.toml $(NATIVE_SOURCES) | $(if $(WHEELS),,$(BIN)/pip)
+ifeq ($(WHEELS),)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+else
+	$(PYTHON) toolchain/wheels.py install "$(WHEELS)" $(VENV)
+endif
 	@# pip compiles nothing for an editable install, which would double the time to a first array.
 	@$(BIN)/python -m compileall -q bindings/python/mxloom generator runtime/mxloom_runtime
 	@touch $@

@@ -1,8 +1,9 @@
-"""The build hook: compiles the committed C sources into the `mxloom_native` package."""
+"""The build hook: compiles the committed C sources into `mxloom_native`, and adds the command."""
 
 from __future__ import annotations
 
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,15 @@ class NativeLibraryHook(BuildHookInterface[WheelBuilderConfig]):
             # The toolchain reads these beside the bindings, and `sources` moves only folders.
             for name in ("LICENSE", "bindings/library.json"):
                 build_data[table][str(Path(self.root, name))] = f"mxloom_toolchain/share/{name}"
+        build_data["shared_scripts"][str(self._command())] = "mxloom"
         build_data.update(pure_python=False, infer_tag=True)
+
+    def _command(self) -> Path:
+        script = Path(self.root, "cli", "mxloom.sh").read_text("utf-8")
+        command = Path(self._scratch.name, "mxloom")
+        command.write_text(script.replace("@PYTHON@", f"python{sysconfig.get_python_version()}"))
+        command.chmod(0o755)
+        return command
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()

@@ -51,7 +51,7 @@ def _fetch_with_pip(scratch: str) -> str | None:
             return None
         python = f"{scratch}/venv/bin/python"
     target = f"{scratch}/packages"
-    needs = ("filelock", "platformdirs", "py-rattler>=0.15")
+    needs = ("platformdirs", "py-rattler>=0.15")
     if subprocess.call([python, "-m", "pip", "install", "--quiet", "--target", target, *needs]):
         return None
     path = os.pathsep.join([target, str(Path(__file__).resolve().parent)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import signal
 import sys
@@ -37,7 +38,15 @@ def command_for(file: Path, args: Sequence[str], project: Path | None = None) ->
     if file.suffix not in by_suffix:
         terminal.complain(f"cannot run {file}: its name must end in one of {' '.join(by_suffix)}")
         raise typer.Exit(2)
-    return by_suffix[file.suffix].run_command(file, args)
+    return _with_users_python_path(by_suffix[file.suffix].run_command(file, args))
+
+
+def _with_users_python_path(command: Command) -> Command:
+    """The `mxloom` script set it aside."""
+    env = dict(command.env)
+    if path := env.pop("_MXLOOM_PYTHONPATH", None):
+        env["PYTHONPATH"] = path
+    return dataclasses.replace(command, env=env)
 
 
 def replace_process(command: Command) -> NoReturn:

@@ -8,10 +8,10 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import filelock
 import platformdirs
 
 from mxloom_toolchain.errors import UnavailableError
+from mxloom_toolchain.locks import locked
 from mxloom_toolchain.progress import working
 
 
@@ -42,7 +42,7 @@ def ensure(name: str, description: str, make: Callable[[Path], object]) -> Path:
         raise UnavailableError(
             f"cannot write to the cache {root()}: {error.strerror}. Set MXLOOM_CACHE to a folder."
         ) from error
-    with working(description), filelock.FileLock(_beside(folder, "lock")):
+    with working(description), locked(_beside(folder, "lock")):
         if not finished(name):
             _beside(folder, "done").unlink(missing_ok=True)
             if folder.exists():

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mxloom_toolchain import locks
 from mxloom_toolchain.errors import BuildError
 
 
@@ -30,6 +31,7 @@ class Command:
             encoding="utf-8",
             errors="replace",
             timeout=timeout,
+            pass_fds=locks.held(),
         )
 
     def check(self, timeout: float | None = None) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -30,6 +32,8 @@ class Packages:
 
         def make(prefix: Path) -> None:
             _install(self.specs, prefix)
+            escaped = re.sub(r"[\s%{};]", r"\\\g<0>", str(prefix))
+            respell_prefix(prefix, "lib/gcc/*/*/*specs", escaped)
             if finish:
                 finish(prefix)
 
@@ -38,6 +42,14 @@ class Packages:
     @property
     def _entry(self) -> str:
         return f"toolchains/{self.name}-{cache.content_key(*self.specs)[:8]}"
+
+
+def respell_prefix(prefix: Path, pattern: str, spelling: str) -> None:
+    """Conda pastes the prefix into files as it is, also where a space would end a path."""
+    for file in prefix.glob(pattern):
+        text = file.read_bytes().replace(os.fsencode(prefix), os.fsencode(spelling))
+        file.unlink()  # It may be a hard link into the downloads.
+        file.write_bytes(text)
 
 
 def _install(specs: Sequence[str], prefix: Path) -> None:

@@ -1,5 +1,7 @@
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -15,6 +17,7 @@ def own_cache(tmp_path, monkeypatch):
 def ensure_in_a_process(body):
     script = f"""
 import os, time
+from mxloom_toolchain.command import Command
 from mxloom_toolchain import cache
 def make(folder):
     {body}
@@ -43,6 +46,14 @@ def test_a_killed_build_heals():
     assert cache.finished("builds/entry") is None
     folder = cache.ensure("builds/entry", "Building", lambda folder: (folder / "whole").touch())
     assert [file.name for file in folder.iterdir()] == ["whole"]
+
+
+def test_a_compiler_that_outlives_its_command_cannot_spoil_the_next_build():
+    late = 'kill -KILL $PPID; sleep 0.5; touch "$0/late"'
+    body = f"Command(('/bin/sh', '-c', {late!r}, str(folder)), os.environ).check()"
+    assert ensure_in_a_process(body).wait() == -signal.SIGKILL
+    folder = cache.ensure("builds/entry", "Building", lambda folder: time.sleep(1))
+    assert list(folder.iterdir()) == []
 
 
 def test_a_deleted_entry_is_made_again():

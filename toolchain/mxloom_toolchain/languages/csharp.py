@@ -109,7 +109,8 @@ class CSharp(Language):
         """Build or pack the project in a folder, with nothing from a registry."""
         (folder / "nuget.config").write_text(_NO_PACKAGE_SOURCES)
         # The SDK keeps its first-run files with the build, so the home folder may be read-only.
-        env = {"DOTNET_CLI_HOME": str(folder / ".home"), "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0"}
+        env = dict.fromkeys(("DOTNET_CLI_HOME", "XDG_DATA_HOME"), str(folder / ".home"))
+        env["DOTNET_GENERATE_ASPNET_CERTIFICATE"] = "0"
         toolchain = self.toolchain()
         toolchain.command(
             toolchain.program, command, *_BUILD_FLAGS, *options, env=env, cwd=folder

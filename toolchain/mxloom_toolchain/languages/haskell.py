@@ -9,12 +9,11 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import filelock
-
 from mxloom_toolchain.command import Command
-from mxloom_toolchain.conda import Packages
+from mxloom_toolchain.conda import Packages, respell_prefix
 from mxloom_toolchain.language import Language, path_with
 from mxloom_toolchain.languages import haskell_objects
+from mxloom_toolchain.locks import locked
 
 _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
@@ -59,7 +58,7 @@ class Haskell(Language):
             dataclasses.replace(command, cwd=folder).check()
 
         # The original is compiled once, and for each copy only the modules that differ.
-        with filelock.FileLock(scratch / "haskell.lock"):
+        with locked(scratch / "haskell.lock"):
             if not (scratch / "driver").exists():
                 make(original, scratch)
         shutil.copytree(scratch / "objects", copy / "objects")
@@ -171,6 +170,7 @@ class Haskell(Language):
         return path_with(program.parent) if fetched else {}
 
     def _finish_fetch(self, prefix: Path) -> None:
+        respell_prefix(prefix, "lib/ghc-*/package.conf.d/*.conf", "${pkgroot}/../..")
         Command((str(prefix / "bin" / "ghc-pkg"), "recache"), os.environ).check()
 
 

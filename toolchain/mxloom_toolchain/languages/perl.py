@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,8 +17,17 @@ use Config; use ExtUtils::MakeMaker; use ExtUtils::ParseXS; use JSON::PP; use Te
 -e "$Config{archlibexp}/CORE/perl.h" && $Config{usedl} && $Config{ivsize} == 8 or exit 1;
 printf '%vd', $^V;
 """
+# It also prints how to compile the result.
+_TRANSLATE = r"""
+use Config; use ExtUtils::ParseXS;
+my $parser = ExtUtils::ParseXS->new;
+$parser->process_file(filename => 'Native.xs', output => $ARGV[0], prototypes => 0);
+my @settings = grep /^-(D|f[\w-]+$)/, split ' ', $Config{ccflags};
+print STDOUT "$_\n" for $Config{cc}, "$Config{archlibexp}/CORE", @settings;
+exit $parser->report_error_count;
+"""
 _PROVE = "$p = App::Prove->new; $p->process_args(@ARGV); exit !$p->run"
-_SOURCES = ("Makefile.PL", "Native.xs", "native", "lib")
+_SOURCES = ("Native.xs", "native", "lib")
 
 
 def _includes_of(built: Path) -> list[str]:
@@ -42,7 +52,7 @@ class Perl(Language):
 
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
         built = copy / "built"
-        self._make([copy / name for name in _SOURCES], built)
+        self._make(copy, built)
         toolchain = self.toolchain()
         driver = self.project.driver(self.name) / "driver.pl"
         return toolchain.command(toolchain.program, *_includes_of(built), driver)
@@ -56,25 +66,31 @@ class Perl(Language):
         return toolchain.command(toolchain.program, *self._includes(), *arguments)
 
     def build(self) -> Path:
-        sources = [self.project.binding(self.name) / name for name in _SOURCES]
-        return self._build("binding", sources, lambda folder: self._make(sources, folder))
+        sources = self.project.binding(self.name)
+        inputs = [sources / name for name in _SOURCES]
+        return self._build("binding", inputs, lambda folder: self._make(sources, folder))
 
     def _includes(self) -> list[str]:
         return _includes_of(self.build())
 
-    def _make(self, sources: Sequence[Path], folder: Path) -> None:
-        for source in sources:
-            for file in source.rglob("*") if source.is_dir() else [source]:
-                if file.is_file():
-                    # Contents only: an installed wheel's folders may be read-only.
-                    copy = folder / file.relative_to(source.parent)
-                    copy.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(file, copy)
-        toolchain = self.toolchain()
+    def _make(self, sources: Path, folder: Path) -> None:
+        """What MakeMaker would do. Its Makefile breaks if Perl's own path has a space or an é."""
+        # Contents only: an installed wheel's folders may be read-only.
+        for file in filter(Path.is_file, (sources / "lib").rglob("*")):
+            copy = folder / "blib" / file.relative_to(sources)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        module = Path(*self.project.packages[self.name].split("::"), "Internal", "Native")
+        shared = folder / "blib" / "arch" / "auto" / module / "Native.so"
+        shared.parent.mkdir(parents=True)
+
+        toolchain, glue = self.toolchain(), folder / "Native.c"
+        translate = toolchain.command(toolchain.program, "-e", _TRANSLATE, glue, cwd=sources)
+        compiler, headers, *settings = translate.check().splitlines()
         # Perl's own headers are exempt from the warnings.
-        flags = "OPTIMIZE=-O2 -Wall -Wextra -Werror -isystem $(PERL_INC)"
-        toolchain.command(toolchain.program, "Makefile.PL", flags, cwd=folder).check()
-        toolchain.command("make", "pure_all", cwd=folder).check()
+        flags = [*settings, "-O2", "-Wall", "-Wextra", "-Werror", "-isystem", headers]
+        linking = ("-shared", "-fPIC", "-o", shared, "-ldl")
+        toolchain.command(*shlex.split(compiler), *flags, f"-I{sources}", glue, *linking).check()
 
     def _environment(self, program: Path, fetched: bool) -> dict[str, str]:
         if not fetched:
