@@ -8,7 +8,7 @@ A condition is 1 or 0 where a number is wanted. As in C, integer division rounds
 from __future__ import annotations
 
 import ast
-import math
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -101,10 +101,27 @@ _COMPARISONS = {
     ast.GtE: ">=",
 }
 _NUMERIC = (Primitive.BOOL, Primitive.INT, Primitive.FLOAT)
+_LONGEST, _DEEPEST = 1000, 64
 
 
 class _FormulaError(Exception):
     pass
+
+
+def _tree(text: str) -> ast.expr:
+    if len(text) > _LONGEST or "\0" in text:
+        raise _FormulaError(f"a formula is printable text of at most {_LONGEST} characters")
+    too_deep = _FormulaError(f"a formula has at most {_DEEPEST} levels; name some of its parts")
+    try:
+        tree = ast.parse(text.strip(), mode="eval").body
+    except (RecursionError, MemoryError):  # The parser's words for a full stack.
+        raise too_deep from None
+    level: list[ast.AST] = [tree]
+    for _ in range(_DEEPEST):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise too_deep
+    return tree
 
 
 def _condition(node: ast.expr, scope: Mapping[str, bool]) -> Expression:
@@ -135,7 +152,7 @@ def _call(name: str, arguments: tuple[Expression, ...]) -> Expression:
 def _value(node: ast.expr, scope: Mapping[str, bool]) -> Expression:
     """`scope` says of each name whether it is uniform."""
     match node:
-        case ast.Constant(int() | float() as number) if math.isfinite(number):
+        case ast.Constant(int() | float() as number) if abs(number) <= sys.float_info.max:
             return Number(number + 0)  # True is 1.
         case ast.Name(name):
             if name not in scope:
@@ -165,7 +182,7 @@ def parse(operator: Operator) -> Program:
 
     def expression(formula: Formula, scope: Mapping[str, bool]) -> Expression:
         try:
-            return _value(ast.parse(formula.expression.strip(), mode="eval").body, scope)
+            return _value(_tree(formula.expression), scope)
         except SyntaxError as error:
             report(formula, f"cannot read '{formula.expression}': {error.msg}")
         except _FormulaError as error:

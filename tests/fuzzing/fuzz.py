@@ -25,6 +25,7 @@ CPU_SECONDS = 2
 ADDRESS_SPACE = 4 << 30
 SPARE_BYTES = 8 << 20
 BYTES_PER_BYTE = 200
+_REFUSED = object()
 
 
 class OverrunError(BaseException):
@@ -44,29 +45,36 @@ class Judge:
 
     def _read(self, data):
         tracemalloc.start()
-        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         try:
-            self.reader.read(data)
-            outcome = "loaded"
+            loaded = self.reader.read(data)
         except self.reader.refusals as error:
             if "internal error" in str(error) or self.reader.place not in str(error):
                 raise
-            outcome = "refused"
+            loaded = _REFUSED
         finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
         if peak > SPARE_BYTES + BYTES_PER_BYTE * len(data):
             raise OverrunError(f"{peak} bytes were allocated")
-        return outcome
+        return loaded
+
+    def _outcome(self, data):
+        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+        try:
+            if (loaded := self._read(data)) is _REFUSED:
+                return "refused"
+            self.reader.use(loaded)
+            return "loaded"
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
     def try_input(self, data):
         # A first use imports modules, which is not the input's doing.
         with contextlib.suppress(Exception, OverrunError):
-            self.outcomes[self._read(data)] += 1
+            self.outcomes[self._outcome(data)] += 1
             return
         try:
-            self.outcomes[self._read(data)] += 1
+            self.outcomes[self._outcome(data)] += 1
         except (Exception, OverrunError):
             self.outcomes["faults"] += 1
             self._keep(data, traceback.format_exc())
@@ -135,9 +143,9 @@ def main():
         options.folder.mkdir(parents=True, exist_ok=True)
         reader = READERS[options.reader](Path(tempfile.mkdtemp(dir=options.folder)))
         seeds = reader.seeds()
-        for data in set(seeds):
+        for data in dict.fromkeys(seeds):
             with contextlib.suppress(*reader.refusals):
-                reader.read(data)
+                reader.use(reader.read(data))
     judge = Judge(reader, options.folder)
     if options.seconds:
         _guided(atheris, judge, seeds, options.seconds, options.seed)

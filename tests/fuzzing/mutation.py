@@ -18,7 +18,14 @@ _ODDITIES = (
     *(b"&a ", b"*a", b"&a [*a]", b"<<: *a", b"? ", b"!!python/object/apply:os.abort []"),
     b"__import__('os').abort()",
 )
-_NESTS = ((b"[", b"]"), (b'{"a": ', b"}"), (b"(", b")"), (b"list<", b">"), (b"-", b""), (b"1+", b""))
+_NESTS = (
+    (b"[", b"]"),
+    (b'{"a": ', b"}"),
+    (b"(", b")"),
+    (b"list<", b">"),
+    (b"-", b""),
+    (b"1+", b""),
+)
 
 
 def _replace(pattern, data, random, replacement):
@@ -54,7 +61,9 @@ def _oddity(data, random, other):
 
 def _borrow(data, random, other):
     pattern = random.choice((_TOKEN, _VALUE))
-    return _replace(pattern, data, random, lambda old: random.choice(pattern.findall(other) or [old]))
+    return _replace(
+        pattern, data, random, lambda old: random.choice(pattern.findall(other) or [old])
+    )
 
 
 def _nest(data, random, other):

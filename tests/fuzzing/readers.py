@@ -33,6 +33,9 @@ class Reader:
     def __init__(self, folder):
         self.folder = folder
 
+    def use(self, loaded):
+        """What has loaded must work, though it may cost more memory than its file."""
+
     def written(self, data, name="fuzzed"):
         (self.folder / name).write_bytes(data)
         return str(self.folder / name)
@@ -56,7 +59,9 @@ class Params(Reader):
         return [oldest, *(file.read_bytes() for file in sorted(STORED.glob("*.params")))]
 
     def read(self, data):
-        loaded = mx.nd.load(self.written(data))
+        return mx.nd.load(self.written(data))
+
+    def use(self, loaded):
         for array in loaded.values() if isinstance(loaded, dict) else loaded:
             if array.size < 1000:
                 assert array.asnumpy().shape == array.shape
@@ -88,7 +93,9 @@ class Graphs(Reader):
         return json.dumps({"nodes": nodes, "heads": [[len(inputs), 0, 0]]}).encode()
 
     def read(self, data):
-        symbol = mx.sym.load(self.written(data))
+        return mx.sym.load(self.written(data))
+
+    def use(self, symbol):
         symbol.save(os.devnull)
         assert mx.sym.load_json(symbol.tojson()).list_outputs() == symbol.list_outputs()
         with _used():
@@ -134,8 +141,11 @@ class States(Reader):
         trainer.step(1)
 
     def _saved(self, trainer):
-        trainer.save_states(str(self.folder / "saved"))
-        return (self.folder / "saved").read_bytes()
+        output, input_ = os.pipe()  # A file would wait for the disk.
+        with open(output, "rb") as pipe:  # noqa: PTH123
+            trainer.save_states(f"/dev/fd/{input_}")
+            os.close(input_)
+            return pipe.read()
 
     def read(self, data):
         index, parted, arrays = data.partition(_PARTS)
@@ -149,6 +159,9 @@ class States(Reader):
         except mx.MXNetError:
             assert self._saved(trainer) == before
             raise
+        return trainer
+
+    def use(self, trainer):
         with _used():
             self._step(trainer)
         trainer.save_states(os.devnull)
@@ -190,12 +203,11 @@ class Spec(Reader):
     refusals = (SpecError,)
     place = ".yaml"
     _HEAD = b"""\
-library: {name: fuzzed, doc: A library., version: 1.0.0, license: MIT}
+library: {name: fuzzed, doc: A library., version: 1.0.0, license: MIT, idioms: mxnet}
 operator_surfaces:
   nd: {class: Tensor, several: Tensor, runtime: a.b, params: {name: "string?"}}
 namespaces: {nd: {doc: Arrays.}}
 objects: {Tensor: {doc: An array., runtime: a.Tensor}}
-enums: {DType: {doc: An element's type., values: [float32, int64]}}
 """
 
     def seeds(self):
@@ -203,7 +215,7 @@ enums: {DType: {doc: An element's type., values: [float32, int64]}}
         head = (pantry / "library.yaml").read_bytes()
         topics = [head + (pantry / f"{n}.yaml").read_bytes() for n in ("baking", "shelves")]
         topics.append(topics[1] + (pantry / "counter.yaml").read_bytes())
-        for name in ("binary", "updates", "shapes", "layers"):
+        for name in ("binary", "updates", "shapes", "scalar"):
             operators = (ROOT / f"spec/operators/{name}.yaml").read_bytes()
             topics.append(self._HEAD + b"\n\n".join(operators.split(b"\n\n")[:3]))
         rules = b"title: A\nposition: 1\nrules:\n  KV-1: {title: B, text: C, difference: D}\n"
@@ -261,7 +273,7 @@ class Protocol(Reader):
                         pass
                     session.collect()
             finally:
-                session.transcript.listing()
+                "".join(session.transcript.listing()).encode()
 
 
 _USED = ("callbacks", "scopes", "collect")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -22,6 +23,8 @@ Message = dict[str, Any]
 _STDERR_TAIL_BYTES = 4000
 _EXIT_SECONDS = 10.0
 _LONGEST_LINE_BYTES = 1 << 26
+_DEEPEST = 256
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
 class DriverError(Exception):
@@ -143,7 +146,11 @@ class DriverProcess:
         line = bytes(self._unread[:end])
         del self._unread[: end + 1]
         with contextlib.suppress(ValueError, RecursionError):
-            if isinstance(message := json.loads(line), dict):
+            if isinstance(message := json.loads(line.decode()), dict):
+                if _nesting(message) > _DEEPEST:
+                    raise self.abandon(f"the driver's message has more than {_DEEPEST} levels")
+                if _SURROGATE.search(line):  # Half of a pair could be neither sent nor shown.
+                    json.dumps(message, ensure_ascii=False).encode()
                 return message
         raise self.abandon(f"the driver wrote a line that is no JSON object: {line[:200]!r}")
 
@@ -160,6 +167,16 @@ class DriverProcess:
             return self._process.wait(seconds)
         except subprocess.TimeoutExpired:
             return None
+
+
+def _nesting(message: Message) -> int:
+    level: list[Any] = [message]
+    depth = 0
+    while level:
+        groups = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for group in groups for item in group if isinstance(item, list | dict)]
+        depth += 1
+    return depth
 
 
 def _is_list_of_strings(value: object) -> bool:

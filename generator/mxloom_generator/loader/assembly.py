@@ -9,11 +9,11 @@ from typing import Any
 
 from mxloom_generator import model
 from mxloom_generator.loader.checks import repeated
-from mxloom_generator.loader.documents import Table
+from mxloom_generator.loader.documents import MAX_NESTING, Table
 from mxloom_generator.loader.members import Home, read_function, read_object
 from mxloom_generator.loader.operators import Surface, read_operator
 from mxloom_generator.loader.reader import Reader
-from mxloom_generator.problems import Location, suggestion
+from mxloom_generator.problems import Location, Problem, SpecError, suggestion
 from mxloom_generator.typesystem import Category
 
 
@@ -117,6 +117,9 @@ class Assembly:
             if parent in path:
                 cause = f"'{parent}' descends from itself; remove one `{link}`"
                 self._reader.complain(entry.table.at(link), cause)
+            elif len(path) > MAX_NESTING:
+                cause = f"'{path[0]}' has more than {MAX_NESTING} ancestors; remove one `{link}`"
+                raise SpecError([Problem(entry.table.at(link), cause)])
             elif parent in entries:
                 visit(entries[parent], (*path, parent))
             elif parent:

@@ -149,16 +149,30 @@ def _advice(library: Library, value: Constant, type_: Type) -> str:
 def _fits(library: Library, value: Constant, type_: Type) -> bool:
     if type(value) is int and not -(2**63) <= value < 2**63:
         return False
+    # A union may contain itself, which is reported elsewhere.
+    choices, tried = [type_], set()
+    while choices:
+        if (choice := choices.pop()) in tried:
+            continue
+        tried.add(choice)
+        match choice:
+            case OptionalOf() if value is None:
+                return True
+            case OptionalOf(item):
+                choices.append(item)
+            case Named(name, Category.UNION):
+                choices += library.unions[name].alternatives
+            case _ if _is_one(library, value, choice):
+                return True
+    return False
+
+
+def _is_one(library: Library, value: Constant, type_: Type) -> bool:
     match type_:
-        case OptionalOf(item):
-            return value is None or _fits(library, value, item)
         case ListOf(item):
             return isinstance(value, tuple) and all(_fits(library, v, item) for v in value)
         case Named(name, Category.ENUM):
             return value in library.enums[name].values
-        case Named(name, Category.UNION):
-            plain = [t for t in library.unions[name].alternatives if t != type_]
-            return any(_fits(library, value, t) for t in plain)
     return type_ is Primitive.ANY or type(value) in _PYTHON_TYPES.get(type_, ())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -24,6 +24,10 @@ _REAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 # Some of these end a comment in one language or another, and none can be read.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+MAX_NESTING = 64
+_LONGEST_NUMBER = 100
+# Aliases of aliases could otherwise make a few lines stand for gigabytes.
+_MAX_EXPANSION, _FREE_CHARACTERS = 10, 20_000
 _ADVICE = {
     "mapping values": "put text that holds ': ' in quotes",
     "tab": "indent with spaces",
@@ -83,6 +87,8 @@ def _mistake(file: str, line: int, cause: str) -> SpecError:
 def _plain(text: str) -> Any:
     if text[:1] not in "+-.0123456789" or not text:
         return _WORDS.get(text, text)
+    if len(text) > _LONGEST_NUMBER:
+        return text
     if _INTEGER.fullmatch(text):
         return int(text)
     if _INTEGER_IN_A_BASE.fullmatch(text):
@@ -92,10 +98,17 @@ def _plain(text: str) -> Any:
     return float(text) if _REAL.fullmatch(text) else text
 
 
+class _Marked(NamedTuple):
+    value: Any
+    size: int
+    height: int
+
+
 class _Builder:
     def __init__(self, file: str, text: str, problems: list[Problem]) -> None:
         self._file, self._text, self._problems = file, text, problems
-        self._anchors: dict[str, Any] = {}
+        self._anchors: dict[str, _Marked] = {}
+        self._size = self._depth = self._deepest = 0
 
     def document(self) -> Any:
         try:
@@ -116,8 +129,8 @@ class _Builder:
             line = self._text.count("\n", 0, self._text.find(chr(error.character))) + 1
             cause = f"bad YAML: it holds the character U+{error.character:04X}; remove that"
             raise _mistake(self._file, line, cause) from None
-        except (RecursionError, ValueError):
-            raise _mistake(self._file, 1, "a value is too deep or too long; shorten it") from None
+        except ValueError as error:
+            raise _mistake(self._file, 1, f"bad YAML: {error}; check the escapes") from None
         return root
 
     def _at(self, event: Any) -> Location:
@@ -126,26 +139,47 @@ class _Builder:
     def _complain(self, event: Any, cause: str) -> None:
         self._problems.append(Problem(self._at(event), cause))
 
+    def _count(self, event: Any, size: int, height: int) -> None:
+        """Adds a value to the document as it would be with every alias written out."""
+        self._size += size
+        self._deepest = max(self._deepest, self._depth + height)
+        if self._deepest > MAX_NESTING:
+            cause = f"a value is too deep, with more than {MAX_NESTING} levels; flatten it"
+            raise SpecError([Problem(self._at(event), cause)])
+        if self._size > _FREE_CHARACTERS + _MAX_EXPANSION * len(self._text):
+            cause = f"aliases make the file over {_MAX_EXPANSION} times as long; use fewer"
+            raise SpecError([Problem(self._at(event), cause)])
+
     def _value(self, event: Any) -> Any:
-        value: Any
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 cause = f"nothing above is marked &{event.anchor}; quote text that begins with *"
                 raise SpecError([Problem(self._at(event), cause)])
-            return self._anchors[str(event.anchor)]
+            marked = self._anchors[str(event.anchor)]
+            self._count(event, marked.size, marked.height)
+            return marked.value
+        size, deepest, self._deepest = self._size, self._deepest, 0
+        self._count(event, 1 + len(getattr(event, "value", "")), 1)
+        self._depth += 1
+        value = self._written(event)
+        self._depth -= 1
+        if event.anchor:
+            height = self._deepest - self._depth
+            self._anchors[event.anchor] = _Marked(value, self._size - size, height)
+        self._deepest = max(self._deepest, deepest)
+        return value
+
+    def _written(self, event: Any) -> Any:
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             self._complain(event, f"'{event.tag}' is read as a tag; quote text that begins with !")
         if isinstance(event, yaml.ScalarEvent):
-            value = _plain(event.value) if event.implicit[0] else event.value
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = []
-            while not isinstance(item := self._next(), yaml.SequenceEndEvent):
-                value.append(self._value(item))
-        else:
-            value = self._table(self._at(event))
-        if event.anchor:
-            self._anchors[event.anchor] = value
-        return value
+            return _plain(event.value) if event.implicit[0] else event.value
+        if isinstance(event, yaml.MappingStartEvent):
+            return self._table(self._at(event))
+        items = []
+        while not isinstance(item := self._next(), yaml.SequenceEndEvent):
+            items.append(self._value(item))
+        return items
 
     def _table(self, location: Location) -> Table:
         table, merged = Table(location), []

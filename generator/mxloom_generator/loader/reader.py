@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mxloom_generator.loader.documents import Table, parse_value
+from mxloom_generator.loader.documents import MAX_NESTING, Table, parse_value
 from mxloom_generator.model import Constant, Param
 from mxloom_generator.problems import Location, Problem, SpecError, suggestion
 from mxloom_generator.typesystem import (
@@ -42,6 +42,9 @@ class Reader:
     def type(self, text: str, location: Location) -> Type:
         """A mistake gives `any`, so that reading goes on and finds the others."""
         text = text.strip()
+        if text.count("<") + text.count("?") > MAX_NESTING:
+            self.complain(location, f"a type has more than {MAX_NESTING} levels; flatten it")
+            return Primitive.ANY
         if text.endswith("?"):
             return OptionalOf(self.type(text.rstrip("?"), location))
         if match := re.fullmatch(rf"({'|'.join(_LISTS)})<(.+)>", text):

@@ -13,6 +13,7 @@ import numpy as np
 from mxloom_runtime.abi.failure import Part
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
+from mxloom_runtime.limits import MAX_ARRAYS, MAX_ELEMENTS, MAX_RANK
 
 StorageType = Literal["default", "row_sparse", "csr"]
 
@@ -22,8 +23,6 @@ _STORAGE_TYPES: tuple[StorageType, ...] = ("default", "row_sparse", "csr")
 """A type's code is also the number of its index arrays."""
 _DTYPES = tuple(map(np.dtype, ("<f4", "<f8", "<f2", "u1", "<i4", "i1", "<i8", "?")))
 _INDEX_DTYPE = np.dtype("<i8")
-_MAX_RANK = 32
-_MAX_BYTES = 2**63 - 1
 _CHUNK = 1 << 24
 """Bounds the temporary copy that a decompressing source makes of what is read."""
 
@@ -82,6 +81,10 @@ def _inconsistency(stored: Stored) -> str | None:
     return None if ascends.all() else f"the {what} ids are not sorted and distinct"
 
 
+def _widened(index: Array) -> Array:
+    return index.astype(_INDEX_DTYPE, copy=False) if index.dtype.kind in "iu" else index
+
+
 class _Reader:
     def __init__(self, source: BinaryIO, size: int, label: str) -> None:
         self.source, self.size, self.label = source, size, label
@@ -100,8 +103,6 @@ class _Reader:
 
     def array(self, shape: Shape, dtype: DType) -> Array:
         self.require(math.prod(shape) * dtype.itemsize)
-        if math.prod(size for size in shape if size) * dtype.itemsize > _MAX_BYTES:
-            raise self.error("the shape ", shape, " is too large")
         array = np.empty(shape, dtype)
         octets = array.reshape(-1).view(np.uint8)
         unfilled = octets.data
@@ -125,11 +126,13 @@ class _Reader:
         return self.numbers(layout)[0]
 
     def dimensions(self, rank: int, layout: str) -> Shape:
-        if not 0 <= rank <= _MAX_RANK:
-            raise self.error(f"{rank} is not a possible number of dimensions")
+        if not 0 <= rank <= MAX_RANK:
+            raise self.error(f"an array has at most {MAX_RANK} dimensions, not {rank}")
         shape = self.numbers(layout * rank)
         if any(size < 0 for size in shape):
             raise self.error("the shape ", shape, " has a negative size")
+        if math.prod(filter(None, shape)) >= MAX_ELEMENTS:
+            raise self.error("the shape ", shape, " is too large")
         return shape
 
     def shape(self) -> Shape:
@@ -150,7 +153,9 @@ class _Reader:
         if not struct.pack("<Q", _FILE_MAGIC).startswith(start):
             raise self.error("this is not a .params file: its magic number is wrong")
         self.number("Q")
-        return self.number("Q")
+        if (count := self.number("Q")) > MAX_ARRAYS:
+            raise self.error(f"a file holds at most {MAX_ARRAYS} arrays, not {count}")
+        return count
 
     def record(self) -> Stored:
         start, magic = self.offset, self.number("I")
@@ -173,7 +178,7 @@ class _Reader:
         dtype = self.dtype()
         layouts = [(self.dtype(), self.shape()) for _ in range(code)]
         values = self.array(shape if stored_shape is None else stored_shape, dtype)
-        indices = tuple(self.array(sizes, index_dtype) for index_dtype, sizes in layouts)
+        indices = tuple(_widened(self.array(sizes, kind)) for kind, sizes in layouts)
         stored = Stored(_STORAGE_TYPES[code], shape, values, indices, device_type, device_id)
         if cause := _inconsistency(stored):
             self.field_offset = start
@@ -213,7 +218,7 @@ def _record_header(stored: Stored) -> bytes:
     dtype = stored.values.dtype.newbyteorder("<")
     if dtype not in _DTYPES:
         raise MXNetError(f"the dtype {stored.values.dtype} cannot be saved")
-    if not 1 <= len(stored.shape) <= _MAX_RANK:
+    if not 1 <= len(stored.shape) <= MAX_RANK:
         raise MXNetError(f"an array of {len(stored.shape)} dimensions cannot be saved")
     if cause := _inconsistency(stored):
         raise MXNetError(cause)
@@ -239,6 +244,8 @@ def write(target: BinaryIO, arrays: Sequence[Stored], names: Sequence[str]) -> N
     """Write V2 records. Nothing is written unless all of them can be."""
     if len(names) not in (0, len(arrays)):
         raise MXNetError(f"there are {len(names)} names for {len(arrays)} arrays")
+    if len(arrays) > MAX_ARRAYS:
+        raise MXNetError(f"a file holds at most {MAX_ARRAYS} arrays, not {len(arrays)}")
     headers = []
     for number, stored in enumerate(arrays):
         try:

@@ -64,7 +64,7 @@ class NDArrayIter(DataIter):
         part = part_of(count, num_parts, part_index)
         self.num_data = part.stop - part.start
         self._dense = {
-            array: array.dense()[part] for array in [*self._data.values(), *self._label.values()]
+            array: array.to_array()[part] for array in [*self._data.values(), *self._label.values()]
         }
         self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
         self._carried = np.arange(0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -54,6 +55,19 @@ def unify(shapes: Shapes, position: int, shape: Shape | None) -> Shape | None:
         shape = tuple(a or b for a, b in pairs)
     shapes[position] = shape
     return shape
+
+
+class NumberedOutputs(Sequence[str]):
+    """Names that are made on demand, since a setting in a small file may ask for very many."""
+
+    def __init__(self, count: int) -> None:
+        self._numbers = range(count)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, position: Any) -> Any:
+        return f"output{self._numbers[operator.index(position)]}"
 
 
 class Kernel:

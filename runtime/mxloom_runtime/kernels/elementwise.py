@@ -15,6 +15,7 @@ from mxloom_runtime.kernels.base import (
     DTypes,
     Gradient,
     Kernel,
+    NumberedOutputs,
     Shape,
     Shapes,
 )
@@ -114,7 +115,7 @@ class First(SameShape, Differentiable):
 class MultiCast(Differentiable):
     def output_names(self) -> Sequence[str]:
         count = self.settings["num_outputs"]
-        return [f"output{number}" for number in range(count)] if count > 1 else ["output"]
+        return NumberedOutputs(count) if count > 1 else ["output"]
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         if len(shapes) != self.settings["num_outputs"]:

@@ -14,6 +14,7 @@ from mxloom_runtime.kernels.base import (
     Call,
     Gradient,
     Kernel,
+    NumberedOutputs,
     Shape,
     Shapes,
     unify,
@@ -101,7 +102,7 @@ class Stack(Kernel):
 
 class SliceChannel(Kernel):
     def output_names(self) -> Sequence[str]:
-        return [f"output{number}" for number in range(self.settings["num_outputs"])]
+        return NumberedOutputs(self.settings["num_outputs"])
 
     def _part_shape(self, shape: Shape) -> Shape:
         count, axis = self.settings["num_outputs"], resolve_axis(self.settings["axis"], len(shape))
@@ -172,7 +173,7 @@ class Split(Differentiable):
 
     def output_names(self) -> Sequence[str]:
         count = self._count()
-        return [f"output{number}" for number in range(count)] if count > 1 else ["output"]
+        return NumberedOutputs(count) if count > 1 else ["output"]
 
     def _edges(self, shape: Shape) -> tuple[int, list[int]]:
         axis, sections = resolve_axis(self.settings["axis"], len(shape)), self.settings["sections"]

@@ -15,6 +15,7 @@ from mxloom_runtime.kernels.base import (
     Call,
     DTypes,
     Kernel,
+    NumberedOutputs,
     Shapes,
     unify,
 )
@@ -113,7 +114,7 @@ class SeveralSgd(Kernel):
 
     def output_names(self) -> Sequence[str]:
         count = self.settings["num_weights"]
-        return [f"output{number}" for number in range(count)] if count > 1 else ["output"]
+        return NumberedOutputs(count) if count > 1 else ["output"]
 
     def _groups(self) -> list[slice]:
         ends = range(0, self.settings["num_weights"] * self.operands + 1, self.operands)

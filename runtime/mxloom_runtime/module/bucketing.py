@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from mxloom_runtime.module.module import Module
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key
+from mxloom_runtime.saving import together
 from mxloom_runtime.symbol import building, naming
 from mxloom_runtime.symbol.symbol import Symbol
 
@@ -45,11 +45,7 @@ class BucketingModule(BaseModule):
     def load(cls, prefix: str, epoch: int, **arguments: Any) -> BucketingModule:
         module = cls(**arguments)
         module.primary.preload(*checkpoint.load_params(prefix, epoch))
-        # A checkpoint from `do_checkpoint` has no list of buckets.
-        listed = files.load(f"{prefix}.buckets") if Path(f"{prefix}.buckets").exists() else []
-        for key in (
-            int(key) for keys in listed if isinstance(keys, NDArray) for key in keys.dense().flat
-        ):
+        for key in _listed_keys(f"{prefix}.buckets"):
             module._saved_graphs[key] = building.load(f"{prefix}-{key}-symbol.json")
         return module
 
@@ -116,15 +112,28 @@ class BucketingModule(BaseModule):
         self.current.forward(data_batch, is_train)
 
     def save_checkpoint(self, prefix: str, epoch: int) -> None:
-        self.save_params(checkpoint.file_name(prefix, epoch, "params"))
         graphs = self._saved_graphs | {key: each.symbol for key, each in self._buckets.items()}
-        for key, symbol in graphs.items():
-            symbol.save(f"{prefix}-{key}-symbol.json")
         numbers = [key for key in graphs if isinstance(key, int)]
         narrow = all(-(2**31) <= number < 2**31 for number in numbers)
-        files.save(
-            f"{prefix}.buckets", NDArray(np.array(numbers, "int32" if narrow else "int64"), HOST)
-        )
+        listed = NDArray(np.array(numbers, "int32" if narrow else "int64"), HOST)
+        with together():
+            for key, symbol in graphs.items():
+                symbol.save(f"{prefix}-{key}-symbol.json")
+            files.save(f"{prefix}.buckets", listed)
+            self.save_params(checkpoint.file_name(prefix, epoch, "params"))
+
+
+def _listed_keys(fname: str) -> list[int]:
+    try:
+        listed = files.load(fname)
+    except FileNotFoundError:  # A checkpoint from `do_checkpoint` has no list of buckets.
+        return []
+    if not isinstance(listed, list) or any(array.stype != "default" for array in listed):
+        raise MXNetError(f"{fname} is no list of buckets")
+    keys = [key for array in listed for key in array.to_array().reshape(-1).tolist()]
+    if not all(float(key).is_integer() for key in keys):
+        raise MXNetError(f"{fname} is no list of buckets: its keys are not integers")
+    return list(dict.fromkeys(map(int, keys)))
 
 
 def _described(bound: Sequence[DataDesc] | None, arrays: Sequence[NDArray] | None) -> Inputs:

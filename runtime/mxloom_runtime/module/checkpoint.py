@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.saving import together
 from mxloom_runtime.symbol import building
 from mxloom_runtime.symbol.symbol import Symbol
 
@@ -37,9 +38,10 @@ def load_values(fname: str, skip_other_tags: bool) -> tuple[Values, Values]:
 def save_checkpoint(
     prefix: str, epoch: int, symbol: Symbol | None, arg_params: Given, aux_params: Given
 ) -> None:
-    if symbol:
-        symbol.save(f"{prefix}-symbol.json")
-    save_values(file_name(prefix, epoch, "params"), arg_params, aux_params)
+    with together():
+        if symbol:
+            symbol.save(f"{prefix}-symbol.json")
+        save_values(file_name(prefix, epoch, "params"), arg_params, aux_params)
 
 
 def load_params(prefix: str, epoch: int) -> tuple[Values, Values]:

@@ -30,6 +30,7 @@ from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Optimizer
 from mxloom_runtime.optimizer.updater import Updater
+from mxloom_runtime.saving import together
 from mxloom_runtime.symbol.graph import names
 from mxloom_runtime.symbol.symbol import Symbol
 
@@ -256,11 +257,11 @@ class Module(BaseModule):
         return arg_params, aux_params
 
     def save_checkpoint(self, prefix: str, epoch: int, save_optimizer_states: bool) -> None:
-        if save_optimizer_states:
-            self._require_optimizer()
-        checkpoint.save_checkpoint(prefix, epoch, self.symbol, *self.get_params())
-        if save_optimizer_states:
-            self.save_optimizer_states(checkpoint.file_name(prefix, epoch, "states"))
+        # The parameters come last, since other programs know a checkpoint by their file.
+        with together():
+            if save_optimizer_states:
+                self.save_optimizer_states(checkpoint.file_name(prefix, epoch, "states"))
+            checkpoint.save_checkpoint(prefix, epoch, self.symbol, *self.get_params())
 
     # The optimizer
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import BinaryIO
 
 from mxloom_runtime.context import HOST
@@ -15,7 +14,7 @@ from mxloom_runtime.formats.params import Stored
 from mxloom_runtime.kernels.base import Rows
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
-from mxloom_runtime.saving import replacing
+from mxloom_runtime.saving import open_saved, replacing
 
 Collection = list[NDArray] | dict[str, NDArray]
 
@@ -24,10 +23,10 @@ def _stored(array: NDArray) -> Stored:
     if isinstance(array, RowSparseNDArray):
         values, indices = array.value().values, [array.value().indices]
     elif isinstance(array, CSRNDArray):
-        values = array.stored_values.dense()
-        indices = [array.stored_indptr.dense(), array.stored_indices.dense()]
+        values = array.stored_values.to_array()
+        indices = [array.stored_indptr.to_array(), array.stored_indices.to_array()]
     else:
-        values, indices = array.dense(), []
+        values, indices = array.to_array(), []
     return Stored(array.stype, array.shape, values, tuple(indices), 1, array.context.device_id)
 
 
@@ -59,7 +58,7 @@ def save(fname: str, data: NDArray | Sequence[NDArray] | Mapping[str, NDArray]) 
 
 
 def load(fname: str) -> Collection:
-    with Path(fname).open("rb") as file:
+    with open_saved(fname) as file:
         return read(file, os.fstat(file.fileno()).st_size, fname)
 
 

@@ -14,6 +14,7 @@ from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.generated.kernels import KERNELS
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.kernels.base import Kernel
+from mxloom_runtime.limits import MAX_OUTPUTS
 from mxloom_runtime.operators.definition import Definition, Input
 
 _BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
@@ -84,6 +85,8 @@ def _joined(declared: Definition, given: Sequence[Any]) -> Operation:
             stated[param.name] = value
     inputs = [each for each in declared.inputs if each.is_taken(complete)]
     kernel = kernel_class(declared.name)(complete)
+    if (count := len(kernel.output_names())) > MAX_OUTPUTS:
+        raise MXNetError(f"{declared.name} may have at most {MAX_OUTPUTS} outputs, not {count}")
     stated |= {name: complete[name] for name in kernel.always_stated}
     inputs = [Input(name) for name in kernel.named_inputs] or inputs
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)

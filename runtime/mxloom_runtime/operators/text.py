@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from mxloom_runtime.abi import types
@@ -24,9 +25,10 @@ def from_text(text: str, type_: types.Type) -> Any:
     if type_ is types.BOOL:
         return _BOOLEANS.get(text.lower(), text)
     if type_ in (types.INT, types.FLOAT):
-        for parse in (int, float):
-            try:
-                return parse(text.removesuffix("L"))
-            except ValueError:
-                continue
+        digits = text.removesuffix("L")
+        with suppress(ValueError):
+            if -(2**63) <= int(digits) < 2**63:
+                return int(digits)
+        with suppress(ValueError):
+            return float(digits)
     return text

@@ -6,17 +6,18 @@ import json
 import os
 import struct
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.types import MismatchError
 from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.formats import json_text
+from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key, Optimizer, State
 from mxloom_runtime.optimizer.description import describe, rebuild
-from mxloom_runtime.saving import replacing
+from mxloom_runtime.saving import open_saved, replacing
 
 _MAGIC = b"MXLSTATE"
 _VERSION = 1
@@ -58,6 +59,7 @@ def write(file: BinaryIO, snapshot: Snapshot) -> None:
     optimizer = snapshot.optimizer and describe(snapshot.optimizer)
     index = {"num_update": snapshot.num_update, "optimizer": optimizer, "entries": entries}
     text = json.dumps(index).encode()
+    json_text.require_size(len(text), "the index of the states")
     file.write(_HEADER.pack(_MAGIC, _VERSION, len(text)) + text)
     files.write(file, arrays)
 
@@ -68,11 +70,16 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
     if not isinstance(arrays, list):
         raise MXNetError(f"{label}: the arrays of a states file have no names")
 
-    def array(number: Any) -> NDArray | None:
-        return None if number is None else arrays[_count(number)]
+    # Each is used once, or a short index could ask for many copies of a large array.
+    unused = dict(enumerate(arrays))
 
+    def array(number: Any) -> NDArray | None:
+        if number is not None and _count(number) not in unused:
+            raise ValueError(f"array {number} is missing, or is used twice")
+        return None if number is None else unused.pop(number)
+
+    index = json_text.parse(text, f"the index of {label}")
     try:
-        index = json.loads(text)
         entries = {}
         for entry in index["entries"]:
             key, state, count = entry["key"], entry["state"], entry["count"]
@@ -90,7 +97,6 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
         LookupError,
         TypeError,
         AttributeError,
-        RecursionError,
         MismatchError,
         Failure,
     ) as error:
@@ -113,6 +119,8 @@ def _index_length(header: bytes, size: int, label: str) -> int:
                 "run any code, so mxloom does not. Load the parameters alone; the optimizer then "
                 "starts afresh"
             )
+    if header.startswith(b"version "):
+        raise MXNetError(f"{label} {LFS_POINTER}")
     if len(header) < _HEADER.size or not header.startswith(_MAGIC):
         raise MXNetError(f"{label} is no file of optimizer states")
     _, version, length = _HEADER.unpack(header)
@@ -120,6 +128,7 @@ def _index_length(header: bytes, size: int, label: str) -> int:
         raise MXNetError(f"{label} has format version {version}, which needs a newer mxloom")
     if length > size - _HEADER.size:
         raise MXNetError(f"{label} is cut short inside its index")
+    json_text.require_size(length, f"the index of {label}")
     return int(length)
 
 
@@ -129,5 +138,5 @@ def save(fname: str, snapshot: Snapshot) -> None:
 
 
 def load(fname: str, live: Optimizer) -> Snapshot:
-    with Path(fname).open("rb") as file:
+    with open_saved(fname) as file:
         return read(file, os.fstat(file.fileno()).st_size, fname, live)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,19 @@ import numpy as np
 from mxloom_runtime.abi import caller
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
 from mxloom_runtime.errors import BadTypeError
+from mxloom_runtime.formats import json_text
 from mxloom_runtime.initializer import registry as initializers
 from mxloom_runtime.kernels.base import Shape
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.arithmetic import ARITHMETIC
 from mxloom_runtime.operators.table import Operation
+from mxloom_runtime.saving import open_saved
 from mxloom_runtime.symbol import json_reader, naming
 from mxloom_runtime.symbol.graph import Node, Output
 from mxloom_runtime.symbol.inference import STORAGE_TYPES
 from mxloom_runtime.symbol.symbol import Symbol
 
+_CHUNK = 1 << 20
 _INNER = re.compile(r"^_(contrib|linalg|sparse|np|random(?=.*(_like|_pdf)))_")
 """What MXNet leaves out when it names a node after a function of an inner namespace."""
 
@@ -124,7 +127,14 @@ def ones(shape: Shape, dtype: str, name: str | None) -> Symbol:
 
 
 def load(fname: str) -> Symbol:
-    return Symbol(json_reader.read(Path(fname).read_bytes(), fname))
+    text = bytearray()
+    with open_saved(fname) as file:
+        json_text.require_size(os.fstat(file.fileno()).st_size, fname)
+        # A pipe or a device has no size, and may have no end.
+        while chunk := file.read(_CHUNK):
+            text += chunk
+            json_text.require_size(len(text), fname)
+    return Symbol(json_reader.read(bytes(text), fname))
 
 
 def load_json(json_str: str) -> Symbol:

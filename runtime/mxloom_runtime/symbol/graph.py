@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.limits import MAX_NODES
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import to_text
 from mxloom_runtime.traversal import sources_first
@@ -28,9 +29,12 @@ class Node:
     initializer: Initializer | None = None
     """Kept beside `__init__`, which cannot describe one that a host wrote."""
 
+    @property
+    def output_count(self) -> int:
+        return len(self.operation.kernel.output_names()) if self.operation else 1
+
     def outputs(self) -> list[Output]:
-        count = len(self.operation.kernel.output_names()) if self.operation else 1
-        return [Output(self, position) for position in range(count)]
+        return [Output(self, position) for position in range(self.output_count)]
 
     def settings_as_text(self) -> dict[str, str]:
         if not self.operation:
@@ -69,6 +73,7 @@ class Graph:
         self.nodes = sources_first(
             [head.node for head in heads], lambda node: [source.node for source in node.inputs]
         )
+        require_node_count(sum(node.output_count for node in self.nodes))
         self.steps = [(node, node.operation) for node in self.nodes if node.operation]
         states = {
             source.node
@@ -79,6 +84,13 @@ class Graph:
         self.variables = [node for node in self.nodes if not node.operation]
         self.arguments = [node for node in self.variables if node not in states]
         self.auxiliary = [node for node in self.variables if node in states]
+
+
+def require_node_count(count: int) -> None:
+    if count > MAX_NODES:
+        raise MXNetError(
+            f"a graph has at most {MAX_NODES} nodes, counting each output as one, not {count}"
+        )
 
 
 def names(nodes: Sequence[Node]) -> list[str]:

@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
-from mxloom_runtime.symbol.graph import Node, Output
+from mxloom_runtime.symbol.graph import Node, Output, require_node_count
 from mxloom_runtime.symbol.naming import RESERVED, is_free_form, stored_attributes
 
 
 def read(text: bytes, label: str) -> list[Output]:
     if text.startswith(b"version "):
         raise MXNetError(f"{label} {LFS_POINTER}")
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise MXNetError(f"{label} is not valid JSON: {error}") from None
+    document = json_text.parse(text, label)
     place = ""
     try:
-        _require_operators(_member(document, "nodes", list))
+        entries = _member(document, "nodes", list)
+        require_node_count(len(entries))
+        _require_operators(entries)
         nodes: list[Node] = []
-        for number, entry in enumerate(_member(document, "nodes", list)):
+        for number, entry in enumerate(entries):
             place = f", node {number}"
             place += f" ('{_member(entry, 'name', str)}')"
             nodes.append(_node(entry, nodes))
         place = ""
+        require_node_count(sum(node.output_count for node in nodes))
         heads = [_output(head, nodes) for head in _member(document, "heads", list)]
         if not heads:
             raise MXNetError("the graph has no outputs")
@@ -68,8 +68,8 @@ def _strings(entry: dict[str, Any], *keys: str) -> dict[str, str]:
 def _output(reference: Any, nodes: Sequence[Node]) -> Output:
     match reference:
         case [int(number), int(position), *_] if 0 <= number < len(nodes):
-            if 0 <= position < len(nodes[number].outputs()):
-                return Output(nodes[number], position)
+            if 0 <= position < nodes[number].output_count:
+                return Output(nodes[number], int(position))
     raise MXNetError(f"{reference!r:.60} is no output of an earlier node")
 
 

@@ -34,7 +34,7 @@ def write(graph: Graph) -> str:
         }
 
     counts = [
-        len(node.outputs()) + (node.operation.kernel.hidden_outputs if node.operation else 0)
+        node.output_count + (node.operation.kernel.hidden_outputs if node.operation else 0)
         for node in graph.nodes
     ]
     rest = {

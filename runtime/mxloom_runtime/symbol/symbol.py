@@ -12,6 +12,7 @@ import numpy as np
 from mxloom_runtime import log
 from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import BadIndexError, BadTypeError, BadValueError, MXNetError
+from mxloom_runtime.formats import json_text
 from mxloom_runtime.kernels.base import Shape
 from mxloom_runtime.saving import replacing
 from mxloom_runtime.symbol import inference, json_writer
@@ -186,8 +187,10 @@ class Symbol:
         return json_writer.write(self.graph)
 
     def save(self, fname: str) -> None:
+        text = self.tojson().encode()
+        json_text.require_size(len(text), fname)
         with replacing(fname) as file:
-            file.write(self.tojson().encode())
+            file.write(text)
 
     def bind(self, **arguments: Any) -> Executor:
         from mxloom_runtime.executor.binding import bind

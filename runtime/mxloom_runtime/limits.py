@@ -1,0 +1,13 @@
+"""Sizes far above real use. Beyond them a file or a call is refused, before it costs much."""
+
+MAX_RANK = 32
+MAX_ELEMENTS = 1 << 60
+"""Of one shape, even a sparse one, so that its size in bytes fits in 64 bits."""
+MAX_NODES = 1_000_000
+"""Of one graph, in which an operator counts once for each of its outputs."""
+MAX_OUTPUTS = 1 << 16
+"""Of one operator."""
+MAX_ARRAYS = 1_000_000
+"""In one file."""
+MAX_NESTING = 64
+MAX_JSON_BYTES = 1 << 28
