@@ -1,6 +1,8 @@
 """Fixtures for the tests of every folder."""
 
 import os
+import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +18,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"oracle_python", "fashion_mnist"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
+        if "gpu_settings" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.cuda)
 
 
 @contextmanager
@@ -63,6 +67,19 @@ def run_program():
         return command.capture(stdin, timeout)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def gpu_settings():
+    """What a new process needs in its environment to have GPUs: real ones, or else two emulated."""
+    probe = [sys.executable, "-c", "import mxloom as mx; mx.nd.zeros(1, mx.gpu(0))"]
+    for count in ("0", "2"):
+        settings = {"MXLOOM_EMULATED_GPUS": count}
+        done = subprocess.run(probe, env={**os.environ, **settings}, capture_output=True, text=True)
+        if not done.returncode:
+            return settings
+    assert "gpu(0) is not available" in done.stderr, done.stderr
+    pytest.skip(done.stderr.splitlines()[-1])
 
 
 @pytest.fixture(scope="session")

@@ -22,7 +22,7 @@ def duration(timing: Timing | None) -> str:
     return f"{timing.median * factor:.3g} {unit} ±{timing.spread / 2:.0%}"
 
 
-def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
@@ -34,7 +34,7 @@ def libraries(results: Results) -> str:
         return [title, *(duration(timings.get(name)) for name in names), *ratios, " / ".join(peaks)]
 
     head = ["Work", "mxloom", *PEERS, *(f"{peer} ÷ mxloom" for peer in PEERS), "Peak MiB"]
-    return _table(head, [row(*each) for each in results.items()])
+    return table(head, [row(*each) for each in results.items()])
 
 
 def languages(additions: Mapping[str, Timing], steps: Mapping[str, Timing]) -> str:
@@ -43,7 +43,7 @@ def languages(additions: Mapping[str, Timing], steps: Mapping[str, Timing]) -> s
         relative = f"{steps[name].median / steps['python'].median:.2f}"
         return [name, duration(additions[name]), ratio, duration(steps[name]), relative]
 
-    return _table(["From", "`a + a`", "MXNet ÷ it", "MLP step", "÷ Python's"], map(row, steps))
+    return table(["From", "`a + a`", "MXNet ÷ it", "MLP step", "÷ Python's"], map(row, steps))
 
 
 def draw(results: Results, file: Path) -> None:

@@ -20,7 +20,7 @@ def add(mx: Any) -> Workload:
 
 
 def _module(mx: Any, net: Any, shape: tuple[int, ...]) -> Workload:
-    module = mx.mod.Module(mx.sym.SoftmaxOutput(net, name="softmax"))
+    module = mx.mod.Module(mx.sym.SoftmaxOutput(net, name="softmax"), context=mx.current_context())
     module.bind([("data", shape)], [("softmax_label", shape[:1])])
     module.init_params()
     module.set_params(

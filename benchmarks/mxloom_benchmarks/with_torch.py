@@ -37,7 +37,7 @@ def _classifier(torch: Any, layers: list[Any], *shape: int, after_update: bool =
         return torch.nn.functional.cross_entropy(last[0], labels)
 
     def result() -> Any:
-        return (net(data) if after_update else torch.softmax(last[0], 1)).detach().numpy()
+        return (net(data) if after_update else torch.softmax(last[0], 1)).numpy(force=True)
 
     return Workload(_stepper(torch, net, loss), result)
 

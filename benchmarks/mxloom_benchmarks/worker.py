@@ -1,4 +1,4 @@
-"""`worker LIBRARY WORKLOAD`: prints the workload's result, then times it for each line of input."""
+"""`worker LIBRARY WORK DEVICE`: prints the work's result, then times it for each line of input."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from mxloom_benchmarks import with_mxnet_api, with_torch
+from mxloom_benchmarks import streaming, with_mxnet_api, with_torch
 from mxloom_benchmarks.workload import Workload
 
 _STEPS_BEFORE_RESULT = 3
@@ -30,11 +30,26 @@ def _seconds_for(work: Workload, count: int, wait: Callable[[], object]) -> floa
     return time.perf_counter() - start
 
 
-def main(name: str, workload: str) -> None:
+def _set_up(name: str, workload: str, device: str) -> tuple[Workload, Callable[[], object]]:
+    """The work, and what waits until the library has done all that it was asked."""
     library = importlib.import_module(name)
-    work = getattr(with_torch if name == "torch" else with_mxnet_api, workload)(library)
-    # Only MXNet returns before its work is done.
-    wait = library.nd.waitall if name == "mxnet" else lambda: None
+    if name == "cupy":
+        return streaming.copy(library), library.cuda.runtime.deviceSynchronize
+    if name != "torch":
+        source = streaming if workload in streaming.ARRAYS_MOVED else with_mxnet_api
+        with library.Context(device, 0):
+            return getattr(source, workload)(library), library.nd.waitall
+    if device == "cpu":
+        return getattr(with_torch, workload)(library), lambda: None
+    # By default, cuDNN would round the operands of a convolution to ten bits.
+    library.backends.cudnn.allow_tf32 = False
+    # Only while the tensors are made, since inside it every call of PyTorch is slower.
+    with library.device("cuda"):
+        return getattr(with_torch, workload)(library), library.cuda.synchronize
+
+
+def main(name: str, workload: str, device: str) -> None:
+    work, wait = _set_up(name, workload, device)
     _seconds_for(work, _STEPS_BEFORE_RESULT, wait)
     print(json.dumps(work.result().ravel()[:2000].tolist()), flush=True)
     for line in sys.stdin:

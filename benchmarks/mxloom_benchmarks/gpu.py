@@ -1,0 +1,102 @@
+"""The tables for a GPU: training steps beside PyTorch's, and kernels beside a copy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from mxloom_benchmarks import measuring, report
+from mxloom_benchmarks.contestants import script, skip, worker
+from mxloom_benchmarks.measuring import Timing
+from mxloom_benchmarks.streaming import ARRAYS_MOVED, ELEMENTS
+from mxloom_toolchain.command import Command
+
+STEPS = {"mlp": "Module step, MLP", "lenet": "Module step, LeNet"}
+KERNELS = {
+    "relu": "`relu`",
+    "addition": "`elemwise_add`",
+    "momentum": "SGD with momentum, 64 weights",
+    "adam": "Adam, 64 weights",
+}
+_STEP_TARGET, _KERNEL_TARGET = 1.5, 0.8
+_NAME_THE_GPU = """
+import sys, mxloom as mx
+try:
+    mx.nd.zeros(1, mx.gpu(0))
+except mx.MXNetError as error:
+    sys.exit(str(error))
+import cupy
+print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
+"""
+
+
+def tables(pythons: Mapping[str, Command], rounds: int) -> str | None:
+    ours = pythons["mxloom"]
+    # The emulator's times would say nothing of a GPU.
+    ours = replace(ours, env={**ours.env, "MXLOOM_EMULATED_GPUS": "0"})
+    named = script(ours, _NAME_THE_GPU).capture()
+    if named.returncode:
+        skip("The GPU", named.stderr.strip())
+        return None
+    trainers = {"mxloom": ours}
+    if torch := pythons.get("PyTorch"):
+        if script(torch, "import torch; assert torch.cuda.is_available()").capture().returncode:
+            skip("PyTorch on the GPU", "this build of it finds none")
+        else:
+            trainers["PyTorch"] = torch
+    steps = {work: _time_step(work, trainers, rounds) for work in STEPS}
+    kernels = {work: _time_kernel(work, ours, rounds) for work in KERNELS}
+    return f"{named.stdout}\n{step_table(steps)}\n\n{kernel_table(kernels)}"
+
+
+def _time_step(work: str, pythons: Mapping[str, Command], rounds: int) -> dict[str, Timing]:
+    workers = {name: worker(name, python, work, "gpu") for name, python in pythons.items()}
+    timings, results = measuring.in_turns(workers, rounds)
+    measuring.require_agreement(work, {**results, "the CPU": _on_cpu(work, pythons["mxloom"])})
+    return timings
+
+
+def _time_kernel(work: str, python: Command, rounds: int) -> dict[str, Timing]:
+    pairs = (("mxloom", work), ("CuPy", "copy"))
+    workers = {name: worker(name, python, its_work, "gpu") for name, its_work in pairs}
+    timings, results = measuring.in_turns(workers, rounds)
+    measuring.require_agreement(
+        work, {"mxloom": results["mxloom"], "the CPU": _on_cpu(work, python)}
+    )
+    return timings
+
+
+def _on_cpu(work: str, python: Command) -> object:
+    with measuring.started(worker("mxloom", python, work)) as reference:
+        return reference.result
+
+
+def step_table(results: report.Results) -> str:
+    def row(work: str, timings: Mapping[str, Timing]) -> list[str]:
+        ours, theirs = timings["mxloom"], timings.get("PyTorch")
+        cells = [STEPS[work], report.duration(ours), report.duration(theirs)]
+        if not theirs:
+            return [*cells, "", "skipped"]
+        ratio = theirs.median / ours.median
+        return [*cells, f"{ratio:.2f}", _verdict(ratio, _STEP_TARGET)]
+
+    head = ["Work", "mxloom", "PyTorch", "PyTorch ÷ mxloom", f"Target of {_STEP_TARGET}"]
+    return report.table(head, [row(*each) for each in results.items()])
+
+
+def kernel_table(results: report.Results) -> str:
+    def row(work: str, timings: Mapping[str, Timing]) -> list[str]:
+        ours, copy = _bandwidth(work, timings["mxloom"]), _bandwidth("copy", timings["CuPy"])
+        cells = [KERNELS[work], report.duration(timings["mxloom"]), f"{ours:.0f}", f"{copy:.0f}"]
+        return [*cells, f"{ours / copy:.0%}", _verdict(ours / copy, _KERNEL_TARGET)]
+
+    head = ["Kernel", "Time", "GB/s", "A copy's GB/s", "Share", f"Target of {_KERNEL_TARGET:.0%}"]
+    return report.table(head, [row(*each) for each in results.items()])
+
+
+def _bandwidth(work: str, timing: Timing) -> float:
+    return ARRAYS_MOVED[work] * ELEMENTS * 4 / timing.median / 1e9
+
+
+def _verdict(figure: float, target: float) -> str:
+    return "met" if figure >= target else "missed"
