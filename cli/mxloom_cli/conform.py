@@ -31,6 +31,11 @@ class ProfileName(StrEnum):
     DEEP = "deep"
 
 
+class ContextName(StrEnum):
+    CPU = "cpu"
+    GPU = "gpu"
+
+
 class TargetName(StrEnum):
     MXNET = "mxnet"
 
@@ -44,6 +49,9 @@ def conform(
         ProfileName.CI
     ),
     seed: Annotated[int, typer.Option(help="Another seed generates other calls.")] = 0,
+    context: Annotated[
+        ContextName, typer.Option(help="With gpu, the machines and operators run on GPU contexts.")
+    ] = ContextName.CPU,
     target: Annotated[
         TargetName | None, typer.Option(help="Test Apache MXNet 1.9.1 itself.")
     ] = None,
@@ -108,12 +116,16 @@ def conform(
         known = read_known_failures(known_failures, rules) if known_failures else []
     except KnownFailuresError as error:
         raise typer.BadParameter(str(error), param_hint="--known-failures") from error
+    on_gpus = context is ContextName.GPU
     if replay:
         from mxloom_cli.replay import replay_failures
 
         reports = {"--json": json, "--junit": junit, "--html": html}
         others = {"--planted-faults": planted_faults or None, "--fault": fault or None}
-        _refuse("--replay", {**reports, **others, "--known-failures": known_failures})
+        _refuse(
+            "--replay",
+            {**reports, **others, "--known-failures": known_failures, "--context": on_gpus or None},
+        )
         chosen = language or target or driver is not None
         replay_failures(
             replay, _choose_targets(language or [], target, driver) if chosen else [], timeout
@@ -123,7 +135,7 @@ def conform(
         from mxloom_cli.planted_faults import try_faults
 
         unused = {"--target": target, "--driver": driver, "--junit": junit, "--html": html}
-        _refuse("planted faults", unused)
+        _refuse("planted faults", {**unused, "--context": on_gpus or None})
         try_faults(
             fault or (),
             language or (),
@@ -146,6 +158,7 @@ def conform(
             seed,
             timeout=timeout,
             finished=lambda result: spinners[result.target].close(),
+            on_gpus=on_gpus,
         )
 
     for result in results:
@@ -155,7 +168,7 @@ def conform(
         publish(results, rules, failures)
     except OSError as error:
         terminal.complain(f"cannot write the failures into {failures}: {error.strerror}")
-    report = Report(profile, seed, rules, results)
+    report = Report(profile, seed, rules, results, context)
     print_report(report, Console())
     for path, render in outputs:
         try:

@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 
 from mxloom_conformance.model.optimizer import Recipe
 from mxloom_conformance.model.tensor import Tensor
+from mxloom_conformance.placement import ON_CPUS, Placement
 from mxloom_conformance.protocol.session import Session
 from mxloom_conformance.protocol.values import Handle
 
 
 class Api:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, placement: Placement = ON_CPUS) -> None:
         self._session = session
-        self._contexts: dict[int, Handle] = {}
+        self._placement = placement
+        self._contexts: dict[tuple[str, int], Handle] = {}
 
     def make(self, function: str, receiver: Handle | None = None, /, **args: object) -> Handle:
         """A call whose result is an object."""
@@ -25,22 +27,32 @@ class Api:
         return outcome.handle()
 
     def cpu(self, device: int = 0) -> Handle:
-        if device not in self._contexts:
-            self._contexts[device] = self.make("cpu", device_id=device)
-        return self._contexts[device]
+        return self._context("cpu", device)
 
     def cpus(self, devices: Iterable[int]) -> list[Handle]:
         return [self.cpu(device) for device in devices]
 
-    def array(self, values: ArrayLike, device: int = 0, dtype: str = "float32") -> Handle:
+    def context(self, device: int | None = None) -> Handle:
+        """The one that the placement gives a device."""
+        return self._context(*self._placement.context(device))
+
+    def contexts(self, devices: Iterable[int]) -> list[Handle]:
+        return [self.context(device) for device in devices]
+
+    def _context(self, kind: str, number: int) -> Handle:
+        if (kind, number) not in self._contexts:
+            self._contexts[kind, number] = self.make(kind, device_id=number)
+        return self._contexts[kind, number]
+
+    def array(self, values: ArrayLike, device: int | None = None, dtype: str = "float32") -> Handle:
         args: dict[str, object] = {"source_array": np.asarray(values, dtype)}
-        if device:
-            args["ctx"] = self.cpu(device)
+        if self._placement.context(device) != ("cpu", 0):
+            args["ctx"] = self.context(device)
         if dtype != "float32":
             args["dtype"] = dtype
         return self.make("nd.array", **args)
 
-    def tensor(self, tensor: Tensor, device: int = 0) -> Handle:
+    def tensor(self, tensor: Tensor, device: int | None = None) -> Handle:
         """The rows that a sparse tensor lists must be those that are not zero."""
         dense = self.array(tensor.values, device)
         return self.make("NDArray.tostype", dense, stype="row_sparse") if tensor.sparse else dense

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from mxloom_conformance.api import Api
 from mxloom_conformance.claims import OutcomeClaim, ValueClaim
 from mxloom_conformance.model.trace import RefusedError, Trace
+from mxloom_conformance.placement import ON_CPUS, Placement
 from mxloom_conformance.protocol.session import MismatchError, Outcome, Session
 from mxloom_conformance.protocol.transcript import show
 from mxloom_conformance.protocol.values import Handle
@@ -25,12 +26,21 @@ _ROUNDINGS_PER_UPDATE = 400
 class Checker:
     """One sequence of calls, with a folder for its files."""
 
-    def __init__(self, session: Session, folder: Path, unfixed: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        session: Session,
+        folder: Path,
+        unfixed: Collection[str] = (),
+        placement: Placement = ON_CPUS,
+    ) -> None:
         self.session = session
-        self.api = Api(session)
+        self.placement = placement
+        self.api = Api(session, placement)
         self.folder = folder
         self.trace = Trace(unfixed)
         self.exercised: Counter[str] = Counter()
+        self.contexts: set[frozenset[str]] = set()
+        """The groups of contexts that were found to hold arrays, if there are GPUs."""
         self.updates = 0
         """How many optimizer steps have added to the rounding error."""
         self.languages: Mapping[str, Session] = {}
@@ -41,7 +51,7 @@ class Checker:
         transcript = self.session.transcript
         self.session = self.languages[language]
         self.session.transcript = transcript
-        self.api = Api(self.session)
+        self.api = Api(self.session, self.placement)
         transcript.hand_over(language)
 
     def settle(self) -> None:
@@ -184,6 +194,17 @@ class Checker:
             np.abs(found - expected) < 6 * deviation / np.sqrt([draws.size, 2 * draws.size])
         ).all():
             raise MismatchError(f"the mean and deviation of {subject}", show(expected), show(found))
+
+    def placed(self, subject: str, arrays: Sequence[Handle], devices: Sequence[int | None]) -> None:
+        """Right values prove nothing of a GPU if the arrays were moved off it."""
+        if not self.placement.gpus:
+            return
+        for array, device in zip(arrays, devices, strict=True):
+            context = self.api.make("NDArray.context", array)
+            for name, expected in zip(("type", "id"), self.placement.context(device), strict=True):
+                found = self.session.call(f"Context.device_{name}", context)
+                self.equal(f"the device {name} of {subject}", found, expected)
+        self.contexts.add(frozenset(map(self.placement.name, devices)))
 
     def each_close(self, subject: str, actual: object, expected: Collection[ArrayLike]) -> None:
         pairs = zip(self.items(subject, actual, len(expected)), expected, strict=True)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import partial
 
+from mxloom_conformance.gpus import GpuRun
 from mxloom_conformance.handover import TOGETHER, run_together
 from mxloom_conformance.profiles import Profile
 from mxloom_conformance.results import Result
@@ -26,8 +27,10 @@ def run_targets(
     *,
     timeout: float,
     finished: Callable[[Result], object],
+    on_gpus: bool = False,
 ) -> list[Result]:
-    """The results are in the order of `targets`. Several bindings are also tried together."""
+    """The results are in the order of `targets`. On CPUs, bindings are also tried together."""
+    run = partial(run_target, timeout=timeout, kind=GpuRun if on_gpus else None)
     results: dict[str, Result] = {}
     workers = min(len(targets), len(os.sched_getaffinity(0)))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
@@ -42,9 +45,9 @@ def run_targets(
                 finished(results[target.name])
             else:
                 built = dataclasses.replace(target, command=partial(_given, command))
-                running.append(pool.submit(run_target, built, profile, seed, timeout=timeout))
+                running.append(pool.submit(run, built, profile, seed))
                 bindings += [built] if target.name in BINDINGS else []
-        if len(bindings) > 1:
+        if len(bindings) > 1 and not on_gpus:
             running.append(pool.submit(run_together, bindings, profile, seed, timeout=timeout))
         for future in as_completed(running):
             result = future.result()

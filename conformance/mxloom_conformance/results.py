@@ -58,6 +58,10 @@ class Result:
     skipped: dict[str, set[str]] = field(default_factory=dict)
     """For each check that was cut short or left out, what the driver did not declare."""
     known_failures: list[Failure] = field(default_factory=list)
+    contexts: dict[str, set[frozenset[str]]] = field(default_factory=dict)
+    """In a run on GPUs, the groups of contexts on which each part's arrays were compared."""
+    emulated: bool = False
+    """Whether those GPUs were the runtime's stand-ins on the host."""
 
     def note(self, check: str, lacked: Collection[str] = ()) -> None:
         self.checks.add(check)

@@ -21,6 +21,7 @@ from mxloom_conformance.machines import MACHINES
 from mxloom_conformance.machines.base import Machine
 from mxloom_conformance.model.trace import UnspecifiedError
 from mxloom_conformance.operators import operator_scenarios
+from mxloom_conformance.placement import ON_CPUS
 from mxloom_conformance.profiles import SEQUENCES_PER_ROUND, Profile
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverError
 from mxloom_conformance.protocol.session import MismatchError, MissingCapabilityError, Session
@@ -68,6 +69,7 @@ def run_target(
     *,
     parts: Collection[str] = PARTS,
     timeout: float = DEFAULT_TIMEOUT,
+    kind: type[Run] | None = None,
 ) -> Result:
     result = Result(target.name)
     started = time.monotonic()
@@ -76,7 +78,8 @@ def run_target(
         with contextlib.closing(session), tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
             session.absent = target.absent
             own_seed = seed + _SEED_STRIDE * _STREAMS.get(target.name, 0)
-            Run(session, target, Path(folder), result, timeout).run(profile, own_seed, parts)
+            run = (kind or Run)(session, target, Path(folder), result, timeout)
+            run.run(profile, own_seed, parts)
     except ToolchainError as error:
         result.not_run = str(error)
     except DriverError as error:
@@ -107,6 +110,8 @@ class Run:
         self._folder = folder
         self._result = result
         self._reproducer = Reproducer(timeout)
+        self._placement = ON_CPUS
+        self._part = ""
         self._cut_seconds = 0.0
         self._found: list[tuple[Failure, Evidence]] = []
         """Every version of the current check's failure."""
@@ -138,7 +143,7 @@ class Run:
             self._result.calls = self._session.calls
 
     def _run_part(self, part: str, profile: Profile, seed: int) -> None:
-        failures = len(self._result.failures)
+        self._part, failures = part, len(self._result.failures)
         level = self._live_handles()
         if part in MACHINES:
             self._run_machine(part, profile, seed)
@@ -160,7 +165,7 @@ class Run:
     def _new_sequence(self) -> Checker:
         self._session.reset()
         folder = Path(tempfile.mkdtemp(dir=self._folder))
-        return Checker(self._session, folder, self._target.unfixed)
+        return Checker(self._session, folder, self._target.unfixed, self._placement)
 
     @contextlib.contextmanager
     def _watching(self, name: str, check: Checker) -> Iterator[None]:
@@ -175,6 +180,8 @@ class Run:
         finally:
             if not self._found:
                 self._result.exercised.update(check.exercised)
+                if check.contexts:
+                    self._result.contexts.setdefault(self._part, set()).update(check.contexts)
             check.exercised.clear()
             self._result.note(name, check.session.lacked)
             check.session.lacked.clear()

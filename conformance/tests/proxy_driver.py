@@ -3,11 +3,14 @@
 Usage: proxy_driver.py FAULT COMMAND...
 """
 
+import itertools
 import json
 import os
 import signal
 import subprocess
 import sys
+
+RESULTS = itertools.count()
 
 
 def without(function, argument):
@@ -61,6 +64,14 @@ def crashes_in_push(message):
     if message.get("function") == "KVStore.push":
         print("[red]<b>about to crash\x1b[2J", file=sys.stderr, flush=True)
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+def gpus_are_cpus(message):
+    """It claims a GPU, and quietly computes on the host."""
+    if message.get("function") == "gpu":
+        message["function"] = "cpu"
+    if message["type"] == "result" and next(RESULTS) == 0:
+        message["value"] = 1  # The suite's first call is num_gpus.
 
 
 def records_calls(message):

@@ -54,7 +54,7 @@ class Machine(RuleBasedStateMachine):
 
     @initialize(data=st.data())
     def begin(self, data: st.DataObject) -> None:
-        self.choose = Choices(data)
+        self.choose = Choices(data, self.check.placement)
         self.change_language()
         self.run(self.set_up)
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from mxloom_conformance.model.optimizer import Recipe
 from mxloom_conformance.model.schedules import Schedule
 from mxloom_conformance.model.tensor import Array, Tensor, only_rows
+from mxloom_conformance.placement import Placement
 
 T = TypeVar("T")
 
@@ -57,8 +58,8 @@ def _below(count: int) -> st.SearchStrategy[int]:
 
 
 class Choices:
-    def __init__(self, data: st.DataObject) -> None:
-        self._data = data
+    def __init__(self, data: st.DataObject, placement: Placement) -> None:
+        self._data, self._placement = data, placement
         # One draw stands for all elements: drawing each would take longer than the calls do.
         self._elements = np.random.default_rng(self.below(1000))
 
@@ -78,7 +79,14 @@ class Choices:
         return [left.pop(self.below(len(left))) for _ in range(count)]
 
     def devices(self) -> list[int]:
-        return self.some_of(range(4))
+        gpus, count = self._placement.gpus, self._placement.devices
+        devices = self.some_of(range(count))
+        # Now and then one kind alone, so that work is also resumed from one kind on the other.
+        if self._placement.mixed and not self.one_in(4):
+            for kind in (range(gpus), range(gpus, count)):
+                if not set(kind).intersection(devices):
+                    devices.insert(self.below(len(devices) + 1), self.one_of(*kind))
+        return devices
 
     def values(self, shape: tuple[int, ...]) -> Array:
         return self._elements.choice(_ELEMENTS, shape)

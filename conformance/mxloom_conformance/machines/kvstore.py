@@ -74,14 +74,15 @@ class KVStoreMachine(Machine):
 
     @step
     def advance(self) -> None:
-        key = self._known_key()
-        values, arrays = self._gradients(key, self.choose.devices())
+        key, devices = self._known_key(), self.choose.devices()
+        values, arrays = self._gradients(key, devices)
         self._push([(key, value) for value in values], key, arrays if arrays[1:] else arrays[0])
         updater, alone = self.model.updater, len(arrays) == 1
         if alone and isinstance(updater, Optimizer):
             values = [updater.leaves(values[0])]
         with self.session.transcript.aside():
             self.check.each_close("a pushed array", arrays, [value.values for value in values])
+            self.check.placed("a pushed array", arrays, devices)
         if not values[0].sparse:
             if updater is None and alone and not self.trace.fixes("KV-10"):
                 self.model.values[key] = values[0].values + 1
@@ -123,6 +124,7 @@ class KVStoreMachine(Machine):
         outs = [[self.api.array(value + 1, at, dtype) for at in devices] for value in expected]
         self.session.call("KVStore.pull", self.store, key=keys, out=outs, **self._priority())
         for key, value, arrays in zip(keys, expected, outs, strict=True):
+            self.check.placed("a pulled array", arrays, devices)
             for array in arrays:
                 pulled = self.api.read(array)
                 self.check.equal("the dtype of a pulled array", pulled.dtype.name, dtype)

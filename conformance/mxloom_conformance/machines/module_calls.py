@@ -75,8 +75,8 @@ class ModuleCalls(Machine):
 
     def _layout_args(self, layout: Layout) -> dict[str, object]:
         args: dict[str, object] = {}
-        if list(layout.devices) != [0]:
-            args["context"] = self.api.cpus(layout.devices)
+        if list(layout.devices) != [0] or self.check.placement.gpus:
+            args["context"] = self.api.contexts(layout.devices)
         if set(layout.loads) != {1}:
             args["work_load_list"] = [float(load) for load in layout.loads]
         if layout.fixed:
@@ -177,7 +177,9 @@ class ModuleCalls(Machine):
                 "BaseModule.get_outputs", self.module, merge_multi_context=False
             )
             subject = "the output by context"
-            self.check.each_close(subject, self.check.items(subject, found, 1)[0], slices)
+            (outputs,) = self.check.items(subject, found, 1)
+            self.check.each_close(subject, outputs, slices)
+            self.check.placed("an output", outputs, self.model.layout.devices)
 
     def _update(self) -> None:
         self.check.updates += 1

@@ -52,6 +52,7 @@ class TrainerMachine(Machine):
             else:
                 copies = self.session.call("Parameter.list_data", handle)
             self.check.each_close(f"{name} by context", copies, parameter.copies)
+            self.check.placed(f"a copy of {name}", copies, self.devices)
             if parameter.trained:
                 self.check.each_close(
                     f"the gradient of {name} by context",
@@ -162,12 +163,12 @@ class TrainerMachine(Machine):
         if parameter.sparse:
             self.trace.applies("TR-14")
             self.check.refuses(
-                "runtime", "Parameter.data", handle, ctx=self.api.cpu(self.devices[0])
+                "runtime", "Parameter.data", handle, ctx=self.api.context(self.devices[0])
             )
         elif not parameter.trained:
             self.trace.applies("TR-16")
             self.check.refuses(
-                "runtime", "Parameter.grad", handle, ctx=self.api.cpu(self.devices[0])
+                "runtime", "Parameter.grad", handle, ctx=self.api.context(self.devices[0])
             )
         elif self.choose.one_in(2):
             self.trace.applies("PA-2")
@@ -204,7 +205,7 @@ class TrainerMachine(Machine):
         for parameter, value in zip(self.model.parameters, saved, strict=True):
             self.model.set_data(parameter, value)
         self.trace.applies("PA-7", "PA-8")
-        contexts = self.api.cpus(self.devices)
+        contexts = self.api.contexts(self.devices)
         self.session.call("ParameterDict.load", self.dictionary, filename=path, ctx=contexts)
 
     def _build(self, like: Sequence[Parameter], *, as_dictionary: bool) -> None:
@@ -262,7 +263,7 @@ class TrainerMachine(Machine):
             settings["grad_stype"] = "row_sparse"
         handle = self.api.make("ParameterDict.get", self.dictionary, name=new.name, **settings)
         self.handles[new.name] = handle
-        self.session.call("Parameter.initialize", handle, ctx=self.api.cpus(self.devices))
+        self.session.call("Parameter.initialize", handle, ctx=self.api.contexts(self.devices))
         self._set_data(new)
         return new
 
@@ -275,7 +276,7 @@ class TrainerMachine(Machine):
         return [parameter for parameter in self.model.parameters if parameter.trained]
 
     def _data(self, parameter: Parameter, position: int) -> Handle:
-        context = self.api.cpu(self.devices[position])
+        context = self.api.context(self.devices[position])
         return self.api.make("Parameter.data", self.handles[parameter.name], ctx=context)
 
     def _backward(self, parameters: Sequence[Parameter], positions: Sequence[int]) -> None:

@@ -81,9 +81,9 @@ def on_arrays(check: Checker, case: Case, key: str) -> Observed:
     for name in case.differentiated:
         call("NDArray.attach_grad", arrays[name])
     with check.session.scope("autograd.record") if case.training else contextlib.nullcontext():
-        result = attempt(check, case, key, arrays).result()
+        result = attempt(check, case, key, arrays, **_place(check, case)).result()
     heads = result if isinstance(result, list) else [result]
-    outputs = [check.api.read(head) for head in heads]
+    outputs = _read_outputs(check, heads)
     if case.training:
         call("autograd.backward", heads=heads, head_grads=_head_gradients(check, outputs))
     gradients = {name: check.api.make("NDArray.grad", arrays[name]) for name in case.differentiated}
@@ -100,12 +100,26 @@ def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True)
     if case.states:
         options["aux_states"] = {name: arrays[name] for name in case.states}
     arguments = {name: arrays[name] for name in case.arguments}
-    executor = check.api.make("Symbol.bind", node, ctx=check.api.cpu(), args=arguments, **options)
+    executor = check.api.make(
+        "Symbol.bind", node, ctx=check.api.context(), args=arguments, **options
+    )
     heads = call("Executor.forward", executor, is_train=case.training)
-    outputs = [check.api.read(head) for head in heads]
+    outputs = _read_outputs(check, heads)
     if gradients:
         call("Executor.backward", executor, out_grads=_head_gradients(check, outputs))
     return _observed(check, case, outputs, arrays, gradients)
+
+
+def _place(check: Checker, case: Case) -> dict[str, Handle]:
+    """An operator without inputs must be told where to make its result."""
+    if case.inputs or not check.placement.gpus:
+        return {}
+    return {"ctx": check.api.context()}
+
+
+def _read_outputs(check: Checker, heads: list[Handle]) -> list[Any]:
+    check.placed("an output", heads, [None] * len(heads))
+    return [check.api.read(head) for head in heads]
 
 
 def _head_gradients(check: Checker, outputs: list[Any]) -> list[Handle]:

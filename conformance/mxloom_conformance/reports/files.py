@@ -11,11 +11,13 @@ import jinja2
 from mxloom_conformance.reports.summary import (
     Report,
     as_fields,
+    context_groups,
     describe,
     left_out,
     printable,
     status,
     verdict,
+    where_it_ran,
 )
 from mxloom_conformance.results import Result
 
@@ -27,6 +29,8 @@ def as_json(report: Report) -> str:
             "passed": result.passed,
             "not_run": result.not_run,
             "calls": result.calls,
+            "contexts": context_groups(result),
+            "emulated_gpus": result.emulated,
             "skipped": {check: sorted(lacked) for check, lacked in result.skipped.items()},
             "known_failures": [as_fields(each) for each in result.known_failures],
             "seconds": round(result.seconds, 1),
@@ -40,7 +44,12 @@ def as_json(report: Report) -> str:
         }
         for result in report.results
     ]
-    document = {"profile": report.profile, "seed": report.seed, "results": results}
+    document = {
+        "profile": report.profile,
+        "seed": report.seed,
+        "context": report.context,
+        "results": results,
+    }
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -59,6 +68,9 @@ def _test_suite(report: Report, result: Result) -> ElementTree.Element:
 
     # A failure can belong to no rule, so the run as a whole is a case too.
     cases = {name: case(name) for name in ("the run", *report.rules)}
+    if result.contexts:
+        said = [verdict(result, report.rules), *where_it_ran(result)]
+        ElementTree.SubElement(cases["the run"], "system-out").text = "\n".join(said)
     if result.not_run:
         ElementTree.SubElement(cases["the run"], "error", message=printable(result.not_run))
     for failure in result.failures:
@@ -85,5 +97,5 @@ def as_html(report: Report) -> str:
         lstrip_blocks=True,
     )
     page = environment.get_template("page.html.jinja")
-    helpers = (status, verdict, describe, left_out)
+    helpers = (status, verdict, describe, left_out, where_it_ran)
     return printable(page.render(report=report, **{each.__name__: each for each in helpers}))

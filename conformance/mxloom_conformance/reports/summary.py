@@ -24,6 +24,7 @@ class Report:
     seed: int
     rules: Mapping[str, Rule]
     results: Sequence[Result]
+    context: str = "cpu"
 
 
 def status(result: Result, rule: str) -> Status:
@@ -41,12 +42,34 @@ def verdict(result: Result, rules: Mapping[str, Rule]) -> str:
         return printable(f"could not run: {result.not_run}")
     exercised = sum(status(result, rule) not in ("skipped", "not exercised") for rule in rules)
     word = "failed" if result.failures else "passed"
+    if result.emulated:
+        word += " on EMULATED GPUs, which ran on the host"
     text = f"{word}; {exercised} of {len(rules)} rules exercised in {result.calls:,} calls"
     if result.skipped:
         text += f"; checks skipped in whole or in part: {len(result.skipped)}"
     if result.known_failures:
         text += f"; known failures: {len(result.known_failures)}"
     return f"{text}; {result.not_run}" if result.not_run else text
+
+
+def context_groups(result: Result) -> dict[str, list[list[str]]]:
+    """For each part of a run on GPUs, the contexts that worked together."""
+    return {part: sorted(map(sorted, groups)) for part, groups in result.contexts.items()}
+
+
+def where_it_ran(result: Result) -> list[str]:
+    """A line for each part of a run on GPUs."""
+    lines = []
+    for part, groups in context_groups(result).items():
+        alone = {name for group in groups if group[0].startswith("gpu") for name in group}
+        mixed = {name for group in groups if group[0][:3] != group[-1][:3] for name in group}
+        places = [
+            f"{how} {', '.join(sorted(names))}"
+            for how, names in (("on", alone), ("on mixes of", mixed))
+            if names
+        ]
+        lines.append(f"{part} ran {', and '.join(places) or 'on no GPU'}")
+    return lines
 
 
 def left_out(result: Result) -> list[str]:

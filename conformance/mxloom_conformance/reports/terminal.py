@@ -7,7 +7,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from mxloom_conformance.reports.summary import Report, describe, left_out, status, verdict
+from mxloom_conformance.reports.summary import (
+    Report,
+    describe,
+    left_out,
+    status,
+    verdict,
+    where_it_ran,
+)
 from mxloom_conformance.results import Result
 
 
@@ -24,11 +31,16 @@ def print_report(report: Report, console: Console) -> None:
             console.print(Text(describe(failure, report.rules)), soft_wrap=True)
     console.print()
     for result in report.results:
+        for line in where_it_ran(result):
+            console.print(Text(f"{result.target}: {line}"), soft_wrap=True)
         for note in left_out(result):
             console.print(Text(f"{result.target}: {note}", "yellow"), soft_wrap=True)
         line = f"{result.target}: {verdict(result, report.rules)} ({result.seconds:.0f} s)"
         console.print(Text(line, "green" if result.passed else "red"), soft_wrap=True)
-    console.print(Text(f"To repeat this run: --profile {report.profile} --seed {report.seed}"))
+    options = f"--profile {report.profile} --seed {report.seed}"
+    if report.context != "cpu":
+        options += f" --context {report.context}"
+    console.print(Text(f"To repeat this run: {options}"))
 
 
 def _table(report: Report) -> Table:
