@@ -1,5 +1,6 @@
 """The listings of the README and of the pages that no language's own tests cover."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -38,8 +39,17 @@ def test_a_guide_prints_what_its_comments_say(page, name, suffix, run_program, t
         assert expected and done.stdout.splitlines() == expected, done.stderr
 
 
+@functools.cache
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            other = page.parent / target if target else page
+            assert other.exists(), f"{page.name}: {target}"
+            if anchor and page.parent.name != "reference":
+                assert anchor in anchors(other), f"{page.name}: {target}#{anchor}"

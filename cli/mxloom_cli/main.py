@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -39,6 +40,23 @@ app.command(cls=launch.WithProgramArguments)(launch.launch)
 app.command()(inspection.inspect)
 app.command()(predict.predict)
 app.command()(doctor.doctor)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from mxloom_toolchain.project import Project
+
+        print(f"mxloom {Project.own().version}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

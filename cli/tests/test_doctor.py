@@ -1,5 +1,6 @@
 import re
 import shutil
+from importlib import metadata
 
 from typer.testing import CliRunner
 
@@ -23,3 +24,8 @@ def test_a_library_that_cannot_start_fails_the_check(tmp_path, monkeypatch):
     result = CliRunner().invoke(app, ["doctor"])
     assert result.exit_code == 1
     assert re.search(r"^Library +broken +mxloom could not start", result.stdout, re.M)
+
+
+def test_the_version_is_the_packages():
+    result = CliRunner().invoke(app, ["--version"])
+    assert (result.exit_code, result.stdout) == (0, f"mxloom {metadata.version('mxloom')}\n")

@@ -126,7 +126,7 @@ def started(commands: Sequence[Command], output: IO[bytes] | None = None) -> Ite
 
 def _script(rank: int, command: Command, folder: Path, size: int) -> str:
     """It adds to what mpiexec puts in the environment, and outlives the rank to note its status."""
-    env = {**_defaults(size), **command.env, "MXLOOM_JOIN_MARKER": str(folder / f"{rank}.joined")}
+    env = {**_defaults(size), **command.env, "_MXLOOM_JOINED": str(folder / f"{rank}.joined")}
     own = [f"{name}={value}" for name, value in env.items() if os.environ.get(name) != value]
     noting_pid = ("/bin/sh", "-c", 'echo $$ >"$0"; exec "$@"', str(folder / f"{rank}.pid"))
     run = shlex.join(["env", *own, *noting_pid, *command.argv])

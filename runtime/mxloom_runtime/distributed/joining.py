@@ -33,7 +33,7 @@ def _joined() -> Ranks:
     if launched == 1 or not any(name in os.environ for name in _SIGNS_OF_A_LAUNCHER):
         return Ranks()
     # By this file, `mxloom launch` knows that a rank waits for those that have not joined.
-    if marker := os.environ.get("MXLOOM_JOIN_MARKER"):
+    if marker := os.environ.get("_MXLOOM_JOINED"):
         with suppress(OSError):
             Path(marker).touch()
     with process.keeping_signal_handlers():

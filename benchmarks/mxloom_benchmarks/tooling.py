@@ -1,4 +1,4 @@
-"""Times generation, a cold build and each start: `python benchmarks/tooling.py [PART ...]`."""
+"""Times generation, a cold build and each start: `python -m mxloom_benchmarks.tooling [PART]`."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import platformdirs
 from ruamel.yaml import YAML
 
-SPEC = Path(__file__).parents[1] / "spec"
+from mxloom_toolchain import cache
+
+SPEC = Path(__file__).parents[2] / "spec"
 MXLOOM = (sys.executable, "-m", "mxloom_cli")
 # Each says that it has its array, and then waits for the end of its input.
 FIRST_ARRAYS = {
@@ -89,7 +90,7 @@ def generation(scratch: Path) -> None:
 
 def build(scratch: Path) -> None:
     """The toolchains are those of the usual cache, but nothing that was built with them."""
-    usual = Path(os.environ.get("MXLOOM_CACHE") or platformdirs.user_cache_path("mxloom"))
+    usual = cache.root()
     (usual / "toolchains").mkdir(parents=True, exist_ok=True)
     (scratch / "cache").mkdir()
     (scratch / "cache" / "toolchains").symlink_to(usual.absolute() / "toolchains")
