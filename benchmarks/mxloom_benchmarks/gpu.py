@@ -9,7 +9,9 @@ from mxloom_benchmarks import measuring, report
 from mxloom_benchmarks.contestants import script, skip, worker
 from mxloom_benchmarks.measuring import Timing
 from mxloom_benchmarks.streaming import ARRAYS_MOVED, ELEMENTS
+from mxloom_toolchain import health
 from mxloom_toolchain.command import Command
+from mxloom_toolchain.errors import UnavailableError
 
 STEPS = {"mlp": "Module step, MLP", "lenet": "Module step, LeNet"}
 KERNELS = {
@@ -19,25 +21,18 @@ KERNELS = {
     "adam": "Adam, 64 weights",
 }
 _STEP_TARGET, _KERNEL_TARGET = 1.5, 0.8
-_NAME_THE_GPU = """
-import sys, mxloom as mx
-try:
-    mx.nd.zeros(1, mx.gpu(0))
-except mx.MXNetError as error:
-    sys.exit(str(error))
-import cupy
-print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
-"""
+_NAME_THE_GPU = "import cupy; print(cupy.cuda.runtime.getDeviceProperties(0)['name'].decode())"
 
 
 def tables(pythons: Mapping[str, Command], rounds: int) -> str | None:
+    try:
+        health.count_gpus()
+    except UnavailableError as error:
+        skip("The GPU", error)
+        return None
     ours = pythons["mxloom"]
     # The emulator's times would say nothing of a GPU.
     ours = replace(ours, env={**ours.env, "MXLOOM_EMULATED_GPUS": "0"})
-    named = script(ours, _NAME_THE_GPU).capture()
-    if named.returncode:
-        skip("The GPU", named.stderr.strip())
-        return None
     trainers = {"mxloom": ours}
     if torch := pythons.get("PyTorch"):
         if script(torch, "import torch; assert torch.cuda.is_available()").capture().returncode:
@@ -46,7 +41,7 @@ def tables(pythons: Mapping[str, Command], rounds: int) -> str | None:
             trainers["PyTorch"] = torch
     steps = {work: _time_step(work, trainers, rounds) for work in STEPS}
     kernels = {work: _time_kernel(work, ours, rounds) for work in KERNELS}
-    return f"{named.stdout}\n{step_table(steps)}\n\n{kernel_table(kernels)}"
+    return f"{script(ours, _NAME_THE_GPU).check()}\n{step_table(steps)}\n\n{kernel_table(kernels)}"
 
 
 def _time_step(work: str, pythons: Mapping[str, Command], rounds: int) -> dict[str, Timing]:

@@ -28,7 +28,9 @@ def doctor() -> None:
     from mxloom_toolchain import cache
     from mxloom_toolchain.languages import LANGUAGES
 
-    findings = [_library(), *map(_language, LANGUAGES.values()), _oracle()]
+    library = _library()
+    gpus = [_gpus()] if library.state == "found" else []
+    findings = [library, *gpus, *map(_language, LANGUAGES.values()), _oracle()]
     table = Table("", "", Column(overflow="fold"), box=None, show_header=False, pad_edge=False)
     for subject, state, detail in findings:
         table.add_row(subject, Text(state, _COLORS[state]), Text(detail))
@@ -53,6 +55,16 @@ def _library() -> _Finding:
     except ToolchainError as error:
         return _Finding("Library", "broken", str(error))
     return _Finding("Library", "found", str(layout.library()))
+
+
+def _gpus() -> _Finding:
+    from mxloom_toolchain import health
+    from mxloom_toolchain.errors import UnavailableError
+
+    try:
+        return _Finding("GPUs", "found", str(health.count_gpus()))
+    except UnavailableError as error:
+        return _Finding("GPUs", "missing", str(error))
 
 
 def _language(language: Language) -> _Finding:

@@ -11,8 +11,11 @@ from mxloom_toolchain import layout
 def test_missing_toolchains_are_explained_and_not_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("MXLOOM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("MXLOOM_EMULATED_GPUS", "2")
     result = CliRunner().invoke(app, ["doctor"])
     assert result.exit_code == 0, result.stdout
+    assert re.search(r"^GPUs +missing +gpu\(0\) is not available: ", result.stdout, re.M)
     assert re.search(r"^Library +found +/.*libmxloom\.so$", result.stdout, re.M)
     assert re.search(r"^Haskell +missing +needs GHC 8\.10.*conda-forge$", result.stdout, re.M)
     assert not (tmp_path / "cache").exists()

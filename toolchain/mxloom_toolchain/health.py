@@ -1,4 +1,4 @@
-"""Checks that the library starts as it must for every language but Python: embedded."""
+"""Tries the library in other processes, which it cannot harm if it is broken."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mxloom_toolchain import layout
 from mxloom_toolchain.command import Command
-from mxloom_toolchain.errors import BuildError
+from mxloom_toolchain.errors import BuildError, UnavailableError
 from mxloom_toolchain.languages.c import C
 from mxloom_toolchain.languages.python import Python
 
@@ -26,16 +26,35 @@ int main(void)
 """
 
 _PYTHON_HOST = "import mxloom; mxloom.cpu()"
+_GPU_USER = """
+import sys, mxloom as mx
+try:
+    (mx.nd.ones(1, mx.gpu(0)) + 1).asnumpy()
+except mx.MXNetError as error:
+    sys.exit(str(error))
+print(mx.num_gpus())
+"""
 
 
 def check_library() -> None:
-    """Raise `ToolchainError` with the reason if the library does not start."""
+    """Raise `ToolchainError` if it does not start as in every language but Python: embedded."""
     with tempfile.TemporaryDirectory() as scratch:
         done = _host(Path(scratch)).capture()
     if done.returncode:
         raise BuildError(
             done.stderr.strip() or f"{layout.library()} ended with status {done.returncode}"
         )
+
+
+def count_gpus() -> int:
+    """Real ones. Raise `UnavailableError` with the reason if a kernel cannot run on the first."""
+    python, real = Python().toolchain(), {"MXLOOM_EMULATED_GPUS": "0"}
+    done = python.command(python.program, "-c", _GPU_USER, env=real).capture()
+    if done.returncode:
+        raise UnavailableError(
+            done.stderr.strip() or f"a trial ended with status {done.returncode}"
+        )
+    return int(done.stdout)
 
 
 def _host(folder: Path) -> Command:
