@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -16,24 +17,28 @@ def arrays():
     mx.nd.save("sparse.params", [mx.nd.array(MATRIX).tostype(s) for s in ("row_sparse", "csr")])
 
 
-def network(_bucket=None):
+def network():
     data = mx.sym.var("data", attr={"__note__": "größe"})
-    dense = mx.sym.FullyConnected(data, num_hidden=2, name="fc")
-    normal = mx.sym.BatchNorm(dense, fix_gamma=False, eps=0.01, name="bn")
+    # A bias before BatchNorm has only rounding for a gradient, which Adam would magnify.
+    dense = mx.sym.FullyConnected(data, num_hidden=2, no_bias=True, name="fc")
+    normal = mx.sym.BatchNorm(dense, fix_gamma=False, eps=0.5, name="bn")
     return mx.sym.SoftmaxOutput(normal, name="softmax")
 
 
 def batch():
-    return mx.io.DataBatch([mx.nd.array([[1, 2, 3], [0, -1, 1]])], [mx.nd.array([0, 1])])
+    return mx.io.DataBatch(
+        [mx.nd.array([[1, 2, 3], [0, -1, 1], [2, 0, 0]])], [mx.nd.array([0, 1, 1])]
+    )
 
 
 def bucket(key):
-    return network(key), ["data"], ["softmax_label"]
+    return network(), ["data"], ["softmax_label"]
 
 
 def bound(module):
-    module.bind([("data", (2, 3))], [("softmax_label", (2,))])
-    module.init_params(mx.init.Xavier()) if not module.params_initialized else None
+    module.bind([("data", (3, 3))], [("softmax_label", (3,))])
+    if not module.params_initialized:
+        module.init_params(mx.init.Xavier())
     module.init_optimizer(optimizer="adam", optimizer_params={"learning_rate": 0.1})
     return module
 
@@ -90,7 +95,7 @@ def stores():
 
 
 if __name__ == "__main__":
-    os.mkdir(sys.argv[1])  # noqa: PTH102
+    Path(sys.argv[1]).mkdir()
     os.chdir(sys.argv[1])
     mx.random.seed(1)
     for write in (arrays, modules, trainers, stores):

@@ -1,0 +1,136 @@
+namespace: gluon
+
+enums:
+  Frontend: {doc: The namespace whose operators fit the inputs of `hybrid_forward`., values: [nd, sym]}
+
+callbacks:
+  BlockVisitor: {doc: Is shown one block., params: {block: Block}}
+
+objects:
+  Block:
+    doc: A part of a model. A subclass makes its parts inside `name_scope`, registers them, and overrides `forward`.
+    runtime: gluon.block.Block
+    extensible: true
+    constructor:
+      params:
+        prefix: {type: "string?", doc: By default the class's name in lower case and a counter.}
+        params: {type: "ParameterDict?", doc: Parameters to share with another block.}
+    properties:
+      prefix: {type: string, doc: What the names of its parameters begin with.}
+      name: {type: string, doc: The prefix without its last underscore.}
+      params: {type: ParameterDict, doc: "Its own parameters, without those of its children."}
+      registered_children: {type: "map<string, Block>", aliases: [_children], doc: The registered blocks by name.}
+      registered_parameters: {type: "map<string, Parameter>", aliases: [_reg_params], doc: The registered parameters by name.}
+    methods:
+      name_scope: {doc: Puts this block's prefix before the names made in a block of code., returns: scope}
+      register_child:
+        doc: Makes a block a part of this one. The name, by default a count, is its key in saved files.
+        params: {block: Block, name: "string?"}
+        mutates: true
+      register_parameter:
+        doc: Names a parameter for saved files and for `hybrid_forward`.
+        params: {name: string, parameter: Parameter}
+        mutates: true
+      collect_params:
+        doc: The parameters of this block and its descendants whose names start with a match of `select`.
+        params: {select: "string?"}
+        returns: ParameterDict
+      apply:
+        doc: Calls a function with every descendant, children before their parent, and returns this block.
+        params: {fn: BlockVisitor}
+        returns: Block
+      initialize:
+        doc: Initializes all parameters, with `init` where they have no initializer of their own.
+        params: {init: "InitializerLike?", ctx: "many<Context>?", verbose: bool = false, force_reinit: bool = false}
+        mutates: true
+      hybridize:
+        doc: Lets hybrid blocks build their graph once and run that from then on.
+        params:
+          active: bool = true
+          static_alloc: {type: bool, default: false, doc: Changes no result.}
+          static_shape: {type: bool, default: false, doc: Changes no result.}
+        mutates: true
+      cast: {doc: Converts all parameters., params: {dtype: DType}, mutates: true}
+      save_parameters: {doc: "Writes all values under their paths, such as `0.weight`.", params: {filename: path}}
+      save_params:
+        doc: Writes all values under their names less the block's prefix, as older programs do.
+        params: {filename: path}
+        typing: dynamic
+      load_parameters:
+        aliases: [load_params]
+        doc: Reads values by path, or by name if no key has a dot.
+        params: {filename: path, ctx: "many<Context>?", allow_missing: bool = false, ignore_extra: bool = false, cast_dtype: bool = false}
+        mutates: true
+      invoke:
+        doc: Runs the block.
+        params: &anything {args: {type: list<any>, variadic: true}}
+        returns: any
+        typing: dynamic
+        call_operator: true
+      forward:
+        doc: Computes the block's result.
+        params: *anything
+        returns: any
+        typing: dynamic
+        overridable: true
+      call: {doc: Runs the block on one array., params: {x: NDArray}, returns: NDArray, typing: static, call_operator: true}
+      call_many: {doc: Runs the block on several arrays., params: {inputs: list<NDArray>}, returns: list<NDArray>, typing: static}
+      forward_one:
+        spelled: forward
+        doc: Computes the result of a block with one input and one output.
+        params: {x: NDArray}
+        returns: NDArray
+        typing: static
+        overridable: true
+      forward_many:
+        doc: Computes the results of a block with several inputs or outputs.
+        params: {inputs: list<NDArray>}
+        returns: list<NDArray>
+        typing: static
+        overridable: true
+
+  HybridBlock:
+    doc: A block that can be turned into a graph. A subclass overrides `hybrid_forward`.
+    runtime: gluon.hybrid.HybridBlock
+    extends: Block
+    constructor: {inherits: true}
+    methods:
+      hybrid_forward:
+        doc: Computes with the operators of `F`, on arrays or on symbols. Registered parameters come by name.
+        params:
+          F: Frontend
+          args: {type: list<any>, variadic: true}
+          params: {type: "map<string, any>", keywords: true}
+        returns: any
+        typing: dynamic
+        overridable: true
+      hybrid_forward_one:
+        spelled: hybrid_forward
+        doc: Builds the graph of a block with one input and one output, given its registered parameters.
+        params: {x: Symbol, params: "map<string, Symbol>"}
+        returns: Symbol
+        typing: static
+        overridable: true
+      hybrid_forward_many:
+        doc: Builds the graph of a block with several inputs or outputs.
+        params: {inputs: list<Symbol>, params: "map<string, Symbol>"}
+        returns: list<Symbol>
+        typing: static
+        overridable: true
+      trace: {doc: Applies the block to one symbol., params: {x: Symbol}, returns: Symbol, typing: static}
+      trace_many: {doc: Applies the block to several symbols., params: {inputs: list<Symbol>}, returns: list<Symbol>, typing: static}
+      export:
+        doc: Writes the block as a checkpoint. It must have run once since `hybridize`.
+        params: {path: path, epoch: {type: int, default: 0, min: 0}}
+
+  SymbolBlock:
+    doc: A graph as a block. Its variables other than the inputs are the parameters.
+    runtime: gluon.symbol_block.SymbolBlock
+    extends: HybridBlock
+    constructor: {params: {outputs: many<Symbol>, inputs: many<Symbol>, params: "ParameterDict?"}}
+    methods:
+      imports:
+        static: true
+        doc: Reads a graph, and its values if a file is given.
+        params: {symbol_file: path, input_names: many<string>, param_file: "path?", ctx: "many<Context>?"}
+        returns: SymbolBlock

@@ -1,0 +1,50 @@
+namespace: callback
+namespaces:
+  callback: {doc: What `fit` and `score` call after a batch or an epoch.}
+
+callbacks:
+  BatchEndFunction: {doc: Runs after a batch., params: {param: BatchEndParam}}
+  EpochEndFunction:
+    doc: Runs after an epoch.
+    params: {epoch: int, symbol: Symbol, arg_params: "map<string, NDArray>", aux_params: "map<string, NDArray>"}
+
+unions:
+  BatchEndHook: {doc: A speedometer or a function., of: [Speedometer, BatchEndFunction]}
+  EpochEndHook: {doc: A checkpointer or a function., of: [Checkpointer, EpochEndFunction]}
+
+objects:
+  BatchEndParam:
+    doc: How far a run has come.
+    runtime: module.callbacks.BatchEndParam
+    constructor: {params: {epoch: int, nbatch: int, eval_metric: "EvalMetric?", locals: {type: "any?", doc: Ignored.}}}
+    properties:
+      epoch: {type: int, doc: "The epoch, counted from 0."}
+      nbatch: {type: int, doc: "The batch within it, counted from 0."}
+      eval_metric: {type: "EvalMetric?", doc: The metric so far.}
+  Speedometer:
+    doc: Logs the speed and the metric every `frequent` batches, and by default then restarts the metric's window.
+    runtime: module.callbacks.Speedometer
+    constructor:
+      params: {batch_size: int, frequent: {type: int, default: 50, min: 1}, auto_reset: bool = true}
+    methods:
+      report: {doc: Takes note of one batch., params: {param: BatchEndParam}, call_operator: true, mutates: true}
+  Checkpointer:
+    doc: Saves a checkpoint at the end of some epochs, under the number of the next.
+    runtime: module.callbacks.Checkpointer
+    methods:
+      save:
+        doc: Takes note of one epoch.
+        params: {epoch: int, symbol: "Symbol?", arg_params: "map<string, NDArray>?", aux_params: "map<string, NDArray>?"}
+        call_operator: true
+
+functions:
+  do_checkpoint:
+    doc: Saves the graph and the parameters every `period` epochs.
+    params: {prefix: path, period: int = 1}
+    returns: Checkpointer
+    runtime: module.callbacks.do_checkpoint
+  module_checkpoint:
+    doc: Saves a module every `period` epochs, if asked with its optimizer states.
+    params: {mod: Module, prefix: path, period: int = 1, save_optimizer_states: bool = false}
+    returns: Checkpointer
+    runtime: module.callbacks.module_checkpoint

@@ -1,0 +1,39 @@
+namespaces:
+  context:
+    doc: The devices that hold arrays.
+    reexports: [Context, cpu, gpu, current_context, num_gpus]
+
+enums:
+  DeviceType: {doc: A kind of device., values: [cpu, gpu]}
+
+objects:
+  Context:
+    doc: A device. `cpu(0)` and `cpu(1)` are separate contexts with separate buffers.
+    runtime: context.Context
+    constructor:
+      params: {device_type: DeviceType, device_id: {type: int, default: 0, min: 0, max: 2147483647}}
+    properties:
+      device_type: {type: DeviceType, doc: The kind of device.}
+      device_id: {type: int, doc: Its number among the devices of its kind.}
+    methods:
+      as_default: {doc: Makes this the default context for a block of code., returns: scope}
+
+functions:
+  cpu:
+    doc: The CPU context with this number.
+    params: &device {device_id: {type: int, default: 0, min: 0, max: 2147483647}}
+    returns: Context
+    runtime: context.cpu
+  gpu:
+    doc: The GPU context with this number. Putting an array on one that is not there is an error.
+    params: *device
+    returns: Context
+    runtime: context.gpu
+  current_context:
+    doc: The context that is used where none is given; at first `cpu(0)`.
+    returns: Context
+    runtime: context.current_context
+  num_gpus:
+    doc: The number of GPUs that can hold arrays.
+    returns: int
+    runtime: context.num_gpus

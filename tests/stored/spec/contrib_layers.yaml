@@ -1,0 +1,21 @@
+namespace: gluon.contrib.nn
+namespaces:
+  gluon.contrib: {doc: Parts of Gluon that MXNet kept apart.}
+  gluon.contrib.nn: {doc: Blocks for networks that branch.}
+
+objects:
+  Concurrent:
+    doc: Blocks that get the same input. Their outputs are joined along an axis.
+    runtime: gluon.containers.Concurrent
+    extends: Sequential
+    constructor: {inherits: true, params: {axis: axis = -1}}
+  HybridConcurrent:
+    doc: Hybrid blocks that get the same input. Their outputs are joined along an axis.
+    runtime: gluon.containers.HybridConcurrent
+    extends: HybridSequential
+    constructor: {inherits: true, params: {axis: axis = -1}}
+  Identity:
+    doc: Returns its input.
+    runtime: gluon.layers.Identity
+    extends: HybridBlock
+    constructor: {inherits: true}

@@ -1,0 +1,121 @@
+namespace: gluon.data
+namespaces:
+  gluon.data: {doc: "Datasets, and the loader that makes batches of their samples."}
+
+enums:
+  Remainder:
+    doc: "What becomes of a last batch that is too small: used, dropped, or put before the next epoch."
+    values: [keep, discard, rollover]
+
+callbacks:
+  SampleFunction: {doc: Changes a sample. Python spreads its fields over the arguments., params: {sample: any}, returns: any}
+  ValueFunction: {doc: Computes one value from another., params: {value: any}, returns: any}
+  FieldsFunction: {doc: Changes the fields of a sample., params: {fields: list<NDArray>}, returns: list<NDArray>}
+  FieldsTest: {doc: Says whether to keep a sample., params: {fields: list<NDArray>}, returns: bool}
+
+unions:
+  Column: {doc: One field of every sample., of: [NDArray, array, Dataset, list<any>]}
+
+objects:
+  Dataset:
+    doc: Samples by position. A subclass gives their number and each of them.
+    runtime: gluon.data.datasets.Dataset
+    extensible: true
+    constructor: {}
+    methods:
+      length: {doc: The number of samples., returns: int, overridable: true}
+      item: {doc: "One sample, which is a value or a list of fields.", params: {idx: index}, returns: any, typing: dynamic, overridable: true}
+      arrays:
+        doc: The fields of one sample. A number is an array of one element.
+        params: {idx: index}
+        returns: list<NDArray>
+        typing: static
+        overridable: true
+      take: {doc: The first samples., params: {count: {type: "int?", min: 0}}, returns: Dataset}
+      shard:
+        doc: One of several consecutive parts, whose lengths differ by at most one.
+        params: {num_shards: {type: int, min: 1}, index: index}
+        returns: Dataset
+      filter: {doc: The samples that a function accepts., params: {fn: ValueFunction}, returns: Dataset, typing: dynamic}
+      transform:
+        doc: The samples as a function changes them, each time that they are read or else now.
+        params: {fn: SampleFunction, lazy: bool = true}
+        returns: Dataset
+        typing: dynamic
+      transform_first:
+        doc: Like `transform`, for the first field alone.
+        params: {fn: ValueFunction, lazy: bool = true}
+        returns: Dataset
+        typing: dynamic
+      filter_arrays: {spelled: filter, doc: The samples that a function accepts., params: {fn: FieldsTest}, returns: Dataset, typing: static}
+      transform_arrays:
+        spelled: transform
+        doc: The samples as a function changes them, each time that they are read or else now.
+        params: {fn: FieldsFunction, lazy: bool = true}
+        returns: Dataset
+        typing: static
+      transform_first_array:
+        spelled: transform_first
+        doc: Like `transform`, for the first field alone.
+        params: {fn: ArrayFunction, lazy: bool = true}
+        returns: Dataset
+        typing: static
+  SimpleDataset:
+    doc: The items of a list as samples.
+    runtime: gluon.data.datasets.SimpleDataset
+    extends: Dataset
+    constructor: {params: {data: list<any>}}
+  ArrayDataset:
+    doc: Samples with one field from each array, whose first row-major axis counts them.
+    runtime: gluon.data.datasets.ArrayDataset
+    extends: Dataset
+    constructor: {params: {columns: {type: list<Column>, variadic: true}}}
+
+  Sampler:
+    doc: The order of an epoch. A subclass gives single positions, or whole batches of them.
+    runtime: gluon.data.samplers.Sampler
+    extensible: true
+    constructor: {}
+    methods:
+      indices: {doc: The positions of one epoch., returns: list<index>, overridable: true}
+      batches: {doc: The positions of each batch of one epoch., returns: list<list<index>>, overridable: true}
+      length: {doc: The number of positions or of batches in an epoch., returns: int, overridable: true}
+  SequentialSampler:
+    doc: Consecutive positions.
+    runtime: gluon.data.samplers.SequentialSampler
+    extends: Sampler
+    constructor: {params: {length: {type: int, min: 0}, start: index = 0}}
+  RandomSampler:
+    doc: Every position, in a new random order for each epoch.
+    runtime: gluon.data.samplers.RandomSampler
+    extends: Sampler
+    constructor: {params: {length: {type: int, min: 0}}}
+  BatchSampler:
+    doc: Cuts the positions of another sampler into batches.
+    runtime: gluon.data.samplers.BatchSampler
+    extends: Sampler
+    constructor: {params: {sampler: Sampler, batch_size: {type: int, min: 1}, last_batch: Remainder = keep}}
+
+  DataLoader:
+    doc: Stacks a dataset's samples into batches. As an iterator, its data is their first field and its labels are the rest.
+    runtime: gluon.data.loader.DataLoader
+    extends: DataIter
+    constructor:
+      params:
+        dataset: Dataset
+        batch_size: {type: "int?", min: 1}
+        shuffle: bool = false
+        sampler: Sampler?
+        last_batch: Remainder?
+        batch_sampler: Sampler?
+        batchify_fn: {type: "ValueFunction?", doc: Makes a batch from a list of samples.}
+        num_workers: {type: int, default: 0, min: 0, doc: Changes nothing; samples are read by the caller's thread.}
+        pin_memory: {type: bool, default: false, doc: Changes nothing.}
+        pin_device_id: {type: int, default: 0, doc: Changes nothing.}
+        prefetch: {type: "int?", doc: Changes nothing.}
+        thread_pool: {type: bool, default: false, doc: Changes nothing.}
+        timeout: {type: float, default: 120, doc: Changes nothing.}
+    methods:
+      length: {doc: The number of batches in an epoch., returns: int}
+      plan: {doc: The positions of each batch of a new epoch., returns: list<list<index>>, support: true}
+      load: {doc: The batch of these samples., params: {indices: list<index>}, returns: any, support: true}

@@ -1,0 +1,69 @@
+namespace: executor
+namespaces:
+  executor: {doc: Graphs that are bound to arrays.}
+  monitor: {doc: Statistics of the values inside a running graph., aliases: [mon]}
+
+callbacks:
+  OutputObserver: {doc: Is shown one output of one node., params: {name: string, array: NDArray}}
+  Statistic: {doc: Sums up an array., params: {array: NDArray}, returns: OneOrMore}
+
+records:
+  MonitorEntry:
+    doc: One statistic, as text, and the number of tics before it was taken.
+    fields: {step: int, name: string, value: string}
+
+objects:
+  Executor:
+    doc: A graph with arrays for its arguments, gradients, auxiliary states and outputs.
+    runtime: executor.executor.Executor
+    properties:
+      outputs: {type: list<NDArray>, doc: The arrays that each forward pass overwrites.}
+      arg_arrays: {type: list<NDArray>, doc: The arguments in order.}
+      grad_arrays: {type: "list<NDArray?>", doc: Their gradients.}
+      aux_arrays: {type: list<NDArray>, doc: The auxiliary states in order.}
+      arg_dict: {type: "map<string, NDArray>", doc: The arguments by name.}
+      grad_dict: {type: "map<string, NDArray?>", doc: Their gradients by name.}
+      aux_dict: {type: "map<string, NDArray>", doc: The auxiliary states by name.}
+      output_dict: {type: "map<string, NDArray>", doc: The outputs by name.}
+      shared_buffer: {type: "map<string, NDArray>", doc: "The map that `simple_bind` was given, with the arrays that it had to allocate."}
+    methods:
+      forward:
+        doc: Copies the given values into their arguments, and computes the outputs.
+        params: {is_train: bool = false, inputs: {type: "map<string, ArrayLike>", keywords: true}}
+        returns: list<NDArray>
+        mutates: true
+      backward:
+        doc: Computes the gradients of the last forward pass. Only losses need no `out_grads`.
+        params: {out_grads: "many<NDArray>?", is_train: bool = true}
+        mutates: true
+      copy_params_from:
+        doc: Overwrites arguments and auxiliary states by name.
+        params: {arg_params: "map<string, NDArray>", aux_params: "map<string, NDArray>?", allow_extra_params: bool = false}
+        mutates: true
+      reshape:
+        doc: An executor for other shapes that shares this one's memory.
+        params:
+          partial_shaping: {type: bool, default: false, doc: Lets arguments that are not named change too.}
+          allow_up_sizing: {type: bool, default: false, doc: Allocates the arrays that have to grow.}
+          shapes: {type: "map<string, shape>", keywords: true}
+        returns: Executor
+      set_monitor_callback:
+        doc: Shows every node's outputs to a function during each forward pass.
+        params: {callback: OutputObserver}
+        mutates: true
+
+  Monitor:
+    namespace: monitor
+    doc: Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
+    runtime: executor.monitor.Monitor
+    constructor:
+      params:
+        interval: {type: int, min: 1, doc: The number of tics from one collection to the next.}
+        stat_func: Statistic?
+        pattern: {type: string, default: ".*", doc: A regular expression that names must match from their start.}
+        sort: bool = false
+    methods:
+      install: {doc: Watches an executor., params: {exe: Executor}, mutates: true}
+      tic: {doc: Goes before a forward pass., mutates: true}
+      toc: {doc: Goes after it and returns what was collected., returns: list<MonitorEntry>, mutates: true}
+      toc_print: {doc: "Like `toc`, but logs the entries.", mutates: true}

@@ -1,0 +1,111 @@
+namespace: initializer
+namespaces:
+  initializer: {doc: The first values of parameters., aliases: [init]}
+
+enums:
+  Distribution: {doc: What an initializer draws from., values: [uniform, gaussian]}
+  FanMode: {doc: "Which count of connections scales the draw: their mean, those in, or those out.", values: [avg, in, out]}
+
+callbacks:
+  InitFunction: {doc: Fills the array of the parameter with this name., params: {name: string, array: NDArray}}
+  InitializerFactory:
+    doc: Makes an initializer from its settings.
+    params: {settings: "map<string, any>"}
+    returns: Initializer
+
+unions:
+  InitializerLike:
+    doc: An initializer, its name (such as `xavier` or `zeros`), or a function that fills every array.
+    of: [Initializer, string, InitFunction]
+
+objects:
+  Initializer:
+    doc: The base of all initializers. A subclass usually overrides `init_weight`.
+    runtime: initializer.base.Initializer
+    extensible: true
+    constructor:
+      params: {settings: {type: "map<string, any>", keywords: true, doc: What `dumps` records of a subclass.}}
+    methods:
+      fill:
+        doc: "Fills an array by its name's ending: `weight` is drawn, `bias` and `beta` are 0, `gamma` is 1."
+        params: {name: string, array: NDArray}
+        overridable: true
+        call_operator: true
+      init_weight:
+        doc: Fills a weight.
+        params: {name: string, array: NDArray}
+        aliases: [_init_weight]
+        overridable: true
+      init_bias:
+        doc: Fills a bias, by default with zeros.
+        params: {name: string, array: NDArray}
+        aliases: [_init_bias]
+        overridable: true
+      init_default:
+        doc: Fills an array whose name has no known ending; by default an error.
+        params: {name: string, array: NDArray}
+        aliases: [_init_default]
+        overridable: true
+      dumps: {doc: "The name and settings as JSON, as graphs store them.", returns: string}
+  Zero: {doc: Fills weights with 0., runtime: initializer.builtin.Zero, extends: Initializer, constructor: {}}
+  One: {doc: Fills weights with 1., runtime: initializer.builtin.One, extends: Initializer, constructor: {}}
+  Constant:
+    doc: Fills weights with a number or an array.
+    runtime: initializer.builtin.Constant
+    extends: Initializer
+    constructor: {params: {value: Assignable}}
+  Uniform:
+    doc: Draws weights from [-scale, scale).
+    runtime: initializer.builtin.Uniform
+    extends: Initializer
+    constructor: {params: {scale: {type: float, default: 0.07, min: 0}}}
+  Normal:
+    doc: Draws weights with mean 0 and standard deviation `sigma`.
+    runtime: initializer.builtin.Normal
+    extends: Initializer
+    constructor: {params: {sigma: {type: float, default: 0.01, min: 0}}}
+  Xavier:
+    doc: Draws weights on the scale of the root of `magnitude` over their count of connections.
+    runtime: initializer.builtin.Xavier
+    extends: Initializer
+    constructor:
+      params:
+        rnd_type: {type: Distribution, default: uniform, mismatch: value}
+        factor_type: {type: FanMode, default: avg, mismatch: value}
+        magnitude: {type: float, default: 3, min: 0}
+  MSRAPrelu:
+    doc: Xavier with normal draws, scaled for rectifiers with this slope.
+    runtime: initializer.builtin.MSRAPrelu
+    extends: Initializer
+    constructor: {params: {factor_type: FanMode = avg, slope: float = 0.25}}
+  Orthogonal:
+    doc: Draws a weight whose rows or columns are orthogonal and of length `scale`.
+    runtime: initializer.builtin.Orthogonal
+    extends: Initializer
+    constructor: {params: {scale: float = 1.414, rand_type: string = uniform}}
+  Bilinear:
+    doc: Fills the last two axes with the kernel of bilinear upsampling.
+    runtime: initializer.builtin.Bilinear
+    extends: Initializer
+    constructor: {}
+  LSTMBias:
+    doc: Fills the bias of four LSTM gates with 0, and its forget gate with `forget_bias`.
+    runtime: initializer.builtin.LSTMBias
+    extends: Initializer
+    constructor: {params: {forget_bias: float = 1}}
+  Mixed:
+    doc: Uses the initializer of the first regular expression that matches the start of a name.
+    runtime: initializer.registry.Mixed
+    extends: Initializer
+    constructor: {params: {patterns: list<string>, initializers: list<InitializerLike>}}
+  Load:
+    doc: Copies saved values by name, and leaves the rest to `default_init`.
+    runtime: initializer.registry.Load
+    extends: Initializer
+    constructor: {params: {param: "map<string, NDArray>", default_init: "InitializerLike?"}}
+
+functions:
+  register:
+    doc: Makes an initializer of the host language available by name, also to saved graphs.
+    params: {name: string, factory: InitializerFactory}
+    runtime: initializer.registry.register

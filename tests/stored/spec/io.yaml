@@ -1,0 +1,119 @@
+namespace: io
+namespaces:
+  io: {doc: Batches of data and the iterators that yield them.}
+
+enums:
+  LastBatch:
+    doc: "What becomes of a last batch that is too small: filled from the start, dropped, or kept for the next epoch."
+    values: [pad, discard, roll_over]
+
+records:
+  NamedShape: {doc: A name and its shape., fields: {name: string, shape: shape}}
+
+unions:
+  InputDesc: {doc: "An input's description, or just its name and shape.", of: [DataDesc, NamedShape]}
+  Samples:
+    doc: One array of samples, several in order, or several by name.
+    of: [NDArray, array, list<ArrayLike>, "map<string, ArrayLike>"]
+
+objects:
+  DataDesc:
+    doc: Describes an input. The `N` of its layout marks the axis of the samples.
+    runtime: io.batch.DataDesc
+    constructor: {params: {name: string, shape: shape, dtype: DType = float32, layout: string = NCHW}}
+    properties:
+      name: {type: string, doc: The name of the graph's argument.}
+      shape: {type: shape, doc: The shape of a whole batch.}
+      dtype: {type: DType, doc: The type of the elements.}
+      layout: {type: string, doc: "One letter for each axis, in row-major order."}
+
+  DataBatch:
+    doc: The inputs and labels of one step.
+    runtime: io.batch.DataBatch
+    constructor:
+      params:
+        data: {type: list<NDArray>, mismatch: assertion}
+        label: {type: "list<NDArray>?", mismatch: assertion}
+        pad: {type: "int?", min: 0}
+        index: any?
+        bucket_key: Key?
+        provide_data: list<InputDesc>?
+        provide_label: list<InputDesc>?
+    properties:
+      data: {type: list<NDArray>, settable: true, doc: One array for each input.}
+      label: {type: "list<NDArray>?", settable: true, doc: One array for each label.}
+      pad: {type: "int?", settable: true, doc: The number of filler samples at the end.}
+      index: {type: "any?", typing: dynamic, doc: Whatever the iterator uses to identify the samples.}
+      bucket_key: {type: "Key?", settable: true, doc: The bucket that a BucketingModule switches to.}
+      provide_data: {type: "list<DataDesc>?", doc: The inputs of that bucket.}
+      provide_label: {type: "list<DataDesc>?", doc: The labels of that bucket.}
+
+  DataIter:
+    doc: The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs.
+    runtime: io.batch.DataIter
+    extensible: true
+    constructor: {params: {batch_size: {type: int, default: 0, min: 0}}}
+    properties:
+      batch_size: {type: int, settable: true, doc: The number of samples in a batch.}
+      provide_data: {type: list<InputDesc>, settable: true, overridable: true, doc: The inputs of a batch.}
+      provide_label: {type: "list<InputDesc>?", settable: true, overridable: true, doc: The labels of a batch.}
+    methods:
+      next: {doc: "The next batch, or none at the end of an epoch.", returns: "DataBatch?", overridable: true, mutates: true}
+      reset: {doc: Starts a new epoch., overridable: true, mutates: true}
+
+  NDArrayIter:
+    doc: Batches from arrays in memory, whose first row-major axis counts the samples.
+    runtime: io.arrays.NDArrayIter
+    extends: DataIter
+    constructor:
+      params:
+        data: Samples
+        label: Samples?
+        batch_size: {type: int, default: 1, min: 1}
+        shuffle: bool = false
+        last_batch_handle: LastBatch = pad
+        data_name: string = data
+        label_name: string = softmax_label
+        num_parts: &parts {type: int, default: 1, min: 1, doc: "Splits the samples into so many parts of one length, one for each worker."}
+        part_index: &part {type: int, default: 0, min: 0, doc: "The part to read, counted from 0 as ranks are."}
+    properties:
+      num_data: {type: int, doc: The number of samples.}
+
+  CSVIter:
+    doc: Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+    runtime: io.tables.CSVIter
+    extends: DataIter
+    constructor:
+      params:
+        data_csv: {type: path, doc: "A file, or a folder whose files are read in the order of their names."}
+        data_shape: {type: shape, min: 1, doc: The shape of one sample.}
+        batch_size: {type: int, min: 1}
+        label_csv: {type: "path?", doc: Without it every label is 0.}
+        label_shape: {type: shape, default: [1], min: 1}
+        round_batch: {type: bool, default: true, doc: "Fills the last batch from the start, and begins the next epoch after those rows."}
+        dtype: DType = float32
+        data_name: string = data
+        label_name: string = softmax_label
+        prefetch_buffer: {type: int, default: 4, doc: Changes nothing.}
+        num_parts: *parts
+        part_index: *part
+
+  MNISTIter:
+    doc: Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
+    runtime: io.mnist.MNISTIter
+    extends: DataIter
+    constructor:
+      params:
+        image: path = ./train-images-idx3-ubyte
+        label: path = ./train-labels-idx1-ubyte
+        batch_size: {type: int, default: 128, min: 1}
+        shuffle: {type: bool, default: true, doc: "Shuffles once, by `seed`."}
+        flat: {type: bool, default: false, doc: Gives each image as one vector.}
+        seed: {type: int, default: 0, min: 0}
+        silent: {type: bool, default: false, doc: Changes nothing.}
+        input_shape: {type: "shape?", doc: Changes nothing.}
+        data_shape: {type: "shape?", doc: Changes nothing.}
+        data_name: string = data
+        label_name: string = softmax_label
+        num_parts: *parts
+        part_index: *part

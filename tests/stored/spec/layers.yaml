@@ -1,0 +1,122 @@
+namespace: gluon.nn
+namespaces:
+  gluon.nn:
+    doc: The usual layers. An input size of 0 is found in the first forward pass.
+    reexports: [Block, HybridBlock, SymbolBlock]
+
+callbacks:
+  ArrayFunction: {doc: Computes an array from another., params: {x: NDArray}, returns: NDArray}
+  GraphFunction: {doc: Builds on a graph with the operators of `F`., params: {F: Frontend, x: Symbol}, returns: Symbol}
+
+unions:
+  LambdaFunction: {doc: An operator's name or a function of an array., of: [string, ArrayFunction]}
+  HybridLambdaFunction: {doc: An operator's name or a function of a symbol., of: [string, GraphFunction]}
+
+objects:
+  Sequential:
+    doc: Blocks that run one after another.
+    runtime: gluon.containers.Sequential
+    extends: Block
+    constructor: {inherits: true}
+    methods: &container
+      add: {doc: Appends blocks., params: {blocks: {type: list<Block>, variadic: true}}, mutates: true}
+      layers: {doc: The blocks in order., returns: list<Block>}
+  HybridSequential:
+    doc: Hybrid blocks that run one after another.
+    runtime: gluon.containers.HybridSequential
+    extends: HybridBlock
+    constructor: {inherits: true}
+    methods: *container
+  Dense:
+    doc: A fully connected layer, with an activation if one is named.
+    runtime: gluon.layers.Dense
+    extends: HybridBlock
+    constructor:
+      inherits: true
+      params:
+        units: {type: int, min: 1}
+        activation: ActivationType?
+        use_bias: bool = true
+        flatten: {type: bool, default: true, doc: "If false, acts on the last axis alone."}
+        dtype: DType = float32
+        weight_initializer: InitializerLike?
+        bias_initializer: InitializerLike? = zeros
+        in_units: {type: int, default: 0, min: 0}
+    properties:
+      weight: {type: Parameter, doc: The weight.}
+      bias: {type: "Parameter?", doc: The bias.}
+  Activation:
+    doc: An activation function as a layer.
+    runtime: gluon.layers.Activation
+    extends: HybridBlock
+    constructor: {inherits: true, params: {activation: ActivationType}}
+  Dropout:
+    doc: In training mode, zeroes this share of the elements and scales up the rest.
+    runtime: gluon.layers.Dropout
+    extends: HybridBlock
+    constructor: {inherits: true, params: {rate: {type: float, min: 0, max: 1}, axes: "many<axis> = []"}}
+  Flatten:
+    doc: Turns each sample into a vector.
+    runtime: gluon.layers.Flatten
+    extends: HybridBlock
+    constructor: {inherits: true}
+  Embedding:
+    doc: Looks up a row of its weight for each index.
+    runtime: gluon.layers.Embedding
+    extends: HybridBlock
+    constructor:
+      inherits: true
+      params:
+        input_dim: {type: int, min: 1}
+        output_dim: {type: int, min: 1}
+        dtype: DType = float32
+        weight_initializer: InitializerLike?
+        sparse_grad: {type: bool, default: false, doc: Makes the gradient row_sparse.}
+    properties:
+      weight: {type: Parameter, doc: The table.}
+  Lambda:
+    doc: A function as a block.
+    runtime: gluon.containers.Lambda
+    extends: Block
+    constructor: {params: {function: LambdaFunction, prefix: "string?"}}
+  HybridLambda:
+    doc: A function as a hybrid block. It is always given a symbol.
+    runtime: gluon.containers.HybridLambda
+    extends: HybridBlock
+    constructor: {params: {function: HybridLambdaFunction, prefix: "string?"}}
+  LeakyReLU:
+    doc: Multiplies negative elements by `alpha`.
+    runtime: gluon.activations.LeakyReLU
+    extends: HybridBlock
+    constructor: {inherits: true, params: {alpha: {type: float, min: 0}}}
+  PReLU:
+    doc: Multiplies negative elements by a trained factor, one for all or one for each channel.
+    runtime: gluon.activations.PReLU
+    extends: HybridBlock
+    constructor:
+      inherits: true
+      params:
+        alpha_initializer: {type: "InitializerLike?", doc: By default the constant 0.25.}
+        in_channels: {type: int, default: 1, min: 0}
+    properties:
+      alpha: {type: Parameter, doc: The factors.}
+  ELU:
+    doc: Turns each negative element into `alpha * (exp(x) - 1)`.
+    runtime: gluon.activations.ELU
+    extends: HybridBlock
+    constructor: {inherits: true, params: {alpha: float = 1}}
+  SELU:
+    doc: An ELU that is scaled to keep a mean of 0 and a variance of 1.
+    runtime: gluon.activations.SELU
+    extends: HybridBlock
+    constructor: {inherits: true}
+  GELU:
+    doc: Weights each element by the normal distribution function at it.
+    runtime: gluon.activations.GELU
+    extends: HybridBlock
+    constructor: {inherits: true}
+  Swish:
+    doc: Computes `x * sigmoid(beta * x)`.
+    runtime: gluon.activations.Swish
+    extends: HybridBlock
+    constructor: {inherits: true, params: {beta: float = 1}}

@@ -1,0 +1,29 @@
+# What MXNet offers beside its operators, in terms of those.
+namespace: sym
+
+functions:
+  split_v2:
+    doc: The symbol cut along an axis.
+    params: {ary: Symbol, indices_or_sections: SplitPoints, axis: axis = 0, squeeze_axis: bool = false}
+    returns: Symbol
+    located: true
+    runtime: operators.functions.split_symbol
+  arange:
+    doc: Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
+    params:
+      start: float
+      stop: float?
+      step: float = 1
+      repeat: {type: int, default: 1, min: 1}
+      infer_range: {type: bool, default: false, doc: "Without `stop`, the consumers decide the length."}
+      name: string?
+      dtype: DType = float32
+    returns: Symbol
+    located: true
+    runtime: operators.functions.arange_symbol
+  full:
+    doc: A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
+    params: {shape: shape, val: float, dtype: DType = float32, name: "string?"}
+    returns: Symbol
+    located: true
+    runtime: operators.functions.full_symbol

@@ -1,0 +1,181 @@
+# The inputs that are states or float32 weights are written in place.
+operators:
+  mp_sgd_update:
+    doc: >-
+      sgd_update for a narrow weight. weight32 is the weight in float32, in which the step is
+      computed.
+    inputs: [weight, grad, {name: weight32, auxiliary: true}]
+    params:
+      lr: &lr {type: float, doc: The learning rate.}
+      wd: &wd {type: float, default: 0, doc: The weight decay.}
+      rescale_grad: &rescale {type: float, default: 1, doc: Multiplies the gradient first.}
+      clip_gradient: &clip {type: float, default: -1, doc: Limits the gradient if above 0.}
+      lazy_update: {type: bool, default: true, doc: Changes nothing.}
+    kernel: updates.MixedSgd
+    example: {weight: [1], grad: [2], weight32: [1], lr: 0.25, result: [0.5]}
+
+  mp_sgd_mom_update:
+    doc: >-
+      sgd_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
+      computed.
+    inputs: [weight, grad, {name: mom, auxiliary: true}, {name: weight32, auxiliary: true}]
+    params:
+      lr: *lr
+      momentum: &momentum {type: float, default: 0, doc: The share of the momentum that stays.}
+      wd: *wd
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      lazy_update: {type: bool, default: true, doc: Changes nothing.}
+    kernel: updates.MixedSgdMomentum
+    example: {weight: [1], grad: [2], mom: [0], weight32: [1], lr: 0.25, result: [0.5]}
+
+  mp_nag_mom_update:
+    doc: >-
+      nag_mom_update for a narrow weight. weight32 is the weight in float32, in which the step is
+      computed.
+    inputs: [weight, grad, {name: mom, auxiliary: true}, {name: weight32, auxiliary: true}]
+    params:
+      lr: *lr
+      momentum: *momentum
+      wd: *wd
+      rescale_grad: *rescale
+      clip_gradient: *clip
+    kernel: updates.MixedNag
+    example: {weight: [1], grad: [2], mom: [0], weight32: [1], lr: 0.25, result: [0.5]}
+
+  mp_lamb_update_phase1:
+    doc: >-
+      lamb_update_phase1 for a narrow weight. weight32 is the weight in float32, in which the step
+      is computed.
+    inputs: [weight, grad, {name: mean, auxiliary: true}, {name: var, auxiliary: true}, weight32]
+    params:
+      beta1: float = 0.9
+      beta2: float = 0.999
+      epsilon: float = 1.0e-6
+      t: {type: int, doc: "The number of this step, from 1."}
+      bias_correction: bool = true
+      wd: {type: float, doc: The weight decay.}
+      rescale_grad: *rescale
+      clip_gradient: *clip
+    kernel: updates.MixedLambDirection
+    example: {weight: [1], grad: [2], mean: [0], var: [0], weight32: [1], t: 1, wd: 1, epsilon: 0, beta1: 0.5, beta2: 0.5, result: [2]}
+
+  mp_lamb_update_phase2:
+    doc: >-
+      lamb_update_phase2 for a narrow weight. weight32 is the weight in float32, in which the step
+      is computed.
+    inputs: [weight, g, r1, r2, {name: weight32, auxiliary: true}]
+    params:
+      lr: *lr
+      lower_bound: float = -1
+      upper_bound: float = -1
+    kernel: updates.MixedLambStep
+    example: {weight: [1], g: [2], r1: [1], r2: [2], weight32: [1], lr: 0.25, result: [0.75]}
+
+  multi_sgd_update:
+    doc: sgd_update for several weights, whose inputs follow each other.
+    inputs: [{name: data, variadic: true}]
+    params:
+      lrs: list<float>
+      wds: list<float>
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralSgd
+    example: {data: [[1], [2]], lrs: [0.25], wds: [0], result: [0.5]}
+
+  multi_sgd_mom_update:
+    doc: sgd_mom_update for several weights, whose inputs follow each other.
+    inputs: [{name: data, variadic: true}]
+    params:
+      lrs: list<float>
+      wds: list<float>
+      momentum: *momentum
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralSgdMomentum
+    example: {data: [[1], [2], [0]], lrs: [0.25], wds: [0], result: [0.5]}
+
+  multi_mp_sgd_update:
+    doc: mp_sgd_update for several weights, whose inputs follow each other.
+    inputs: [{name: data, variadic: true}]
+    params:
+      lrs: list<float>
+      wds: list<float>
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralMixedSgd
+    example: {data: [[1], [2], [1]], lrs: [0.25], wds: [0], result: [0.5]}
+
+  multi_mp_sgd_mom_update:
+    doc: mp_sgd_mom_update for several weights, whose inputs follow each other.
+    inputs: [{name: data, variadic: true}]
+    params:
+      lrs: list<float>
+      wds: list<float>
+      momentum: *momentum
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralMixedSgdMomentum
+    example: {data: [[1], [2], [0], [1]], lrs: [0.25], wds: [0], result: [0.5]}
+
+  preloaded_multi_sgd_update:
+    doc: >-
+      sgd_update for several weights, whose inputs follow each other. The last two inputs hold the
+      learning rates and the weight decays.
+    inputs: [{name: data, variadic: true}]
+    params:
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralSgd
+    example: {data: [[1], [2], [0.25], [0]], result: [0.5]}
+
+  preloaded_multi_sgd_mom_update:
+    doc: >-
+      sgd_mom_update for several weights, whose inputs follow each other. The last two inputs hold
+      the learning rates and the weight decays.
+    inputs: [{name: data, variadic: true}]
+    params:
+      momentum: *momentum
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralSgdMomentum
+    example: {data: [[1], [2], [0], [0.25], [0]], result: [0.5]}
+
+  preloaded_multi_mp_sgd_update:
+    doc: >-
+      mp_sgd_update for several weights, whose inputs follow each other. The last two inputs hold
+      the learning rates and the weight decays.
+    inputs: [{name: data, variadic: true}]
+    params:
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralMixedSgd
+    example: {data: [[1], [2], [1], [0.25], [0]], result: [0.5]}
+
+  preloaded_multi_mp_sgd_mom_update:
+    doc: >-
+      mp_sgd_mom_update for several weights, whose inputs follow each other. The last two inputs
+      hold the learning rates and the weight decays.
+    inputs: [{name: data, variadic: true}]
+    params:
+      momentum: *momentum
+      rescale_grad: *rescale
+      clip_gradient: *clip
+      num_weights: {type: int, default: 1, min: 1}
+    variable_outputs: true
+    kernel: updates.SeveralMixedSgdMomentum
+    example: {data: [[1], [2], [0], [1], [0.25], [0]], result: [0.5]}

@@ -1,0 +1,259 @@
+enums:
+  ActivationType:
+    doc: A function that is applied to each element.
+    values: [relu, sigmoid, tanh, softrelu, softsign]
+  LeakyType:
+    doc: >-
+      What becomes of negative elements: a fixed slope (leaky), a learned one (prelu), a random one
+      in training (rrelu), an exponential (elu, selu), or weighting by the normal distribution (gelu).
+    values: [leaky, prelu, rrelu, elu, selu, gelu]
+  PoolType:
+    doc: How the elements of a window are combined.
+    values: [max, avg, sum, lp]
+  PoolingConvention:
+    doc: >-
+      What becomes of a last window that does not fit: valid drops it, full keeps it, and same
+      keeps every window that starts inside the data.
+    values: [valid, full, same]
+  Layout:
+    doc: The order of the batch (N), channel (C) and spatial (D, H, W) axes, row-major.
+    values: [NCW, NCHW, NCDHW, NWC, NHWC, NDHWC]
+  CudnnTune:
+    doc: A setting found in saved graphs, which changes nothing.
+    values: ["off", limited_workspace, fastest]
+  DropoutMode:
+    doc: When dropout acts.
+    values: [training, always]
+  SoftmaxMode:
+    doc: Whether softmax is over the innermost axis, or over the channels at each position.
+    values: [instance, channel]
+
+operators:
+  FullyConnected:
+    doc: A dense layer. Each sample is multiplied by the transposed weight, and the bias is added.
+    inputs: [data, weight, {name: bias, unless: no_bias}]
+    params:
+      num_hidden: {type: int, min: 1, doc: The number of outputs for each sample.}
+      no_bias: &no_bias {type: bool, default: false, doc: Leave out the bias.}
+      flatten: {type: bool, default: true, doc: Flatten each sample; else act on the last axis.}
+    kernel: dense.FullyConnected
+    example: {data: [[1, 2]], weight: [[3, 4]], bias: [1], num_hidden: 1, result: [[12]]}
+
+  Activation:
+    doc: The function that act_type names, applied to each element.
+    inputs: [data]
+    params: {act_type: ActivationType}
+    kernel: activation.Activation
+    example: {data: [-1, 2], act_type: relu, result: [0, 2]}
+
+  LeakyReLU:
+    doc: A rectifier that lets something of the negative elements through.
+    inputs: [data, {name: gamma, when: {act_type: prelu}, doc: The slope of each channel.}]
+    params:
+      act_type: LeakyType = leaky
+      slope: {type: float, default: 0.25, doc: For leaky and elu.}
+      lower_bound: {type: float, default: 0.125, doc: The least slope of rrelu.}
+      upper_bound: {type: float, default: 0.334, doc: The greatest slope of rrelu.}
+    kernel: activation.LeakyReLU
+    example: {data: [-4, 2], result: [-1, 2]}
+
+  Convolution:
+    doc: Filters that slide over one to three spatial axes, without being flipped.
+    inputs: [data, weight, {name: bias, unless: no_bias}]
+    params: &convolution
+      kernel: {type: shape, doc: The size of a filter on each spatial axis.}
+      stride: &stride {type: shape, default: [], doc: The step between windows; by default 1.}
+      dilate: {type: shape, default: [], doc: The step within a window; by default 1.}
+      pad: &pad {type: shape, default: [], doc: The padding on both sides; by default 0.}
+      num_filter: {type: int, min: 1, doc: The number of output channels.}
+      num_group: {type: int, default: 1, min: 1, doc: Splits the channels into separate groups.}
+      workspace: {type: int, default: 1024, min: 0, doc: Changes nothing.}
+      no_bias: *no_bias
+      cudnn_tune: {type: "CudnnTune?", doc: Changes nothing.}
+      cudnn_off: &cudnn_off {type: bool, default: false, doc: Changes nothing.}
+      layout: {type: "Layout?", doc: That of the weight too. By default the channels follow the batch.}
+    kernel: convolution.Convolution
+    example:
+      data: [[[1, 2, 3]]]
+      weight: [[[1, 10]]]
+      bias: [0]
+      kernel: [2]
+      num_filter: 1
+      result: [[[21, 32]]]
+
+  Deconvolution:
+    doc: >-
+      The transpose of Convolution, which enlarges one to three spatial axes. The weight has one
+      entry for each input channel.
+    inputs: [data, weight, {name: bias, unless: no_bias}]
+    params:
+      kernel: {type: shape, doc: The size of a filter on each spatial axis.}
+      stride: *stride
+      dilate: {type: shape, default: [], doc: The step within a window; by default 1.}
+      pad: {type: shape, default: [], doc: What is cut from both sides; by default 0.}
+      adj: {type: shape, default: [], doc: What is added to the far side; less than stride.}
+      target_shape: {type: shape, default: [], doc: The output's sizes. It replaces pad and adj.}
+      num_filter: {type: int, min: 1, doc: The number of output channels.}
+      num_group: {type: int, default: 1, min: 1, doc: Splits the channels into separate groups.}
+      workspace: {type: int, default: 512, min: 0, doc: Changes nothing.}
+      no_bias: {type: bool, default: true, doc: Leave out the bias.}
+      cudnn_tune: {type: "CudnnTune?", doc: Changes nothing.}
+      cudnn_off: *cudnn_off
+      layout: {type: "Layout?", doc: Only those with the channels after the batch are offered.}
+    kernel: convolution.Deconvolution
+    example: {data: [[[1, 2]]], weight: [[[1, 10]]], kernel: [2], num_filter: 1, result: [[[1, 12, 20]]]}
+
+  Pooling:
+    doc: One value for each window that slides over one to three spatial axes, in each channel.
+    inputs: [data]
+    params:
+      kernel: {type: shape, default: [], doc: The size of a window on each spatial axis.}
+      pool_type: PoolType = max
+      global_pool: {type: bool, default: false, doc: Use one window that covers everything.}
+      cudnn_off: *cudnn_off
+      pooling_convention: PoolingConvention = valid
+      stride: *stride
+      pad: *pad
+      p_value: {type: "int?", min: 1, doc: The power of lp pooling.}
+      count_include_pad: {type: "bool?", doc: Averages count the padding unless this is false.}
+      layout: {type: "Layout?", doc: By default the channels follow the batch.}
+    kernel: pooling.Pooling
+    example: {data: [[[1, 3, 2, 0]]], kernel: [2], stride: [2], result: [[[3, 2]]]}
+
+  BatchNorm:
+    doc: >-
+      Each channel shifted to mean 0 and scaled to variance 1, then multiplied by gamma and
+      shifted by beta. Training uses the statistics of the batch, and blends them into
+      moving_mean and moving_var. Inference uses those two.
+    inputs: &batch_norm_inputs
+      - data
+      - gamma
+      - beta
+      - {name: moving_mean, auxiliary: true}
+      - {name: moving_var, auxiliary: true}
+    params: &batch_norm
+      eps: {type: float, default: 0.001, doc: Added to the variance.}
+      momentum: {type: float, default: 0.9, doc: The share of the moving statistics that stays.}
+      fix_gamma: {type: bool, default: true, doc: Act as if gamma were 1.}
+      use_global_stats: {type: bool, default: false, doc: Use the moving statistics in training.}
+      output_mean_var:
+        type: bool
+        default: false
+        doc: Also give the mean, and one over the standard deviation.
+      axis: {type: axis, default: 1, doc: The axis of the channels.}
+      cudnn_off: *cudnn_off
+      min_calib_range: {type: "float?", doc: Changes nothing.}
+      max_calib_range: {type: "float?", doc: Changes nothing.}
+    variable_outputs: true
+    kernel: normalization.BatchNorm
+    example:
+      data: [[3], [5]]
+      gamma: [1]
+      beta: [10]
+      moving_mean: [1]
+      moving_var: [3]
+      eps: 1
+      result: [[11], [12]]
+
+  _contrib_BatchNormWithReLU:
+    doc: BatchNorm, followed by relu.
+    inputs: *batch_norm_inputs
+    params: *batch_norm
+    variable_outputs: true
+    kernel: normalization.BatchNormWithReLU
+    example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1], [0]]}
+
+  _contrib_SyncBatchNorm:
+    doc: >-
+      BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+    inputs: *batch_norm_inputs
+    params:
+      eps: float = 0.001
+      momentum: float = 0.9
+      fix_gamma: bool = true
+      use_global_stats: bool = false
+      output_mean_var: bool = false
+      ndev: {type: int, default: 1, doc: Changes nothing.}
+      key: {type: string, doc: MXNet needs it. It changes nothing.}
+    variable_outputs: true
+    kernel: normalization.ChannelsFirstBatchNorm
+    example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, key: first, result: [[1], [-3]]}
+
+  Dropout:
+    doc: In training, sets each element to zero with probability p and divides the rest by 1 - p.
+    inputs: [data]
+    params:
+      p: {type: float, default: 0.5, min: 0, max: 1}
+      mode: DropoutMode = training
+      axes: {type: many<axis>, default: [], doc: The axes along which one draw is shared.}
+      cudnn_off: {type: "bool?", default: false, doc: Changes nothing.}
+    kernel: activation.Dropout
+    example: {data: [1, 2], result: [1, 2]}
+
+  softmax:
+    doc: Exponentials that are scaled to sum to 1 along an axis.
+    inputs: [data, {name: length, when: {use_length: true}}]
+    params: &softmax
+      axis: axis = -1
+      temperature: {type: "float?", doc: Divides the data first.}
+      dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
+      use_length: {type: "bool?", default: false, doc: Softmax alone takes it; positions from length on get 0.}
+    methods: [softmax]
+    kernel: softmax.Softmax
+    example: {data: [[1, 1], [0, 1]], result: [[0.5, 0.5], [0.2689414, 0.7310586]]}
+
+  log_softmax:
+    doc: The logarithm of softmax, computed without underflow.
+    inputs: [data]
+    params: *softmax
+    methods: [log_softmax]
+    kernel: softmax.LogSoftmax
+    example: {data: [0, 200], result: [-200, 0]}
+
+  softmin:
+    doc: Softmax of the negated data.
+    inputs: [data]
+    params: *softmax
+    methods: [softmin]
+    kernel: softmax.Softmin
+    example: {data: [0, 1], result: [0.7310586, 0.2689414]}
+
+  SoftmaxActivation:
+    doc: Softmax over the innermost axis, or over the channels.
+    inputs: [data]
+    params: {mode: SoftmaxMode = instance}
+    kernel: softmax.SoftmaxActivation
+    example: {data: [[[1, 1], [1, 1]]], result: [[[0.5, 0.5], [0.5, 0.5]]]}
+
+  Convolution_v1:
+    doc: Convolution, under its name in old graphs.
+    inputs: [data, weight, {name: bias, unless: no_bias}]
+    params: *convolution
+    kernel: convolution.Convolution
+    example: {data: [[[[1, 2]]]], weight: [[[[3]]]], bias: [1], kernel: [1, 1], num_filter: 1, result: [[[[4, 7]]]]}
+
+  Pooling_v1:
+    doc: The Pooling of old graphs. Its padding is 0, and a mean is always over a whole window.
+    inputs: [data]
+    params:
+      kernel: shape = []
+      pool_type: PoolType = max
+      global_pool: bool = false
+      pooling_convention: PoolingConvention = valid
+      stride: *stride
+      pad: *pad
+    kernel: pooling.OldPooling
+    example: {data: [[[[-1, 2]]]], kernel: [1, 2], pad: [0, 1], result: [[[[0, 2, 2]]]]}
+
+  BatchNorm_v1:
+    doc: BatchNorm, under its name in old graphs.
+    inputs: *batch_norm_inputs
+    params:
+      eps: float = 0.001
+      momentum: float = 0.9
+      fix_gamma: bool = true
+      use_global_stats: bool = false
+      output_mean_var: bool = false
+    variable_outputs: true
+    kernel: normalization.ChannelsFirstBatchNorm
+    example: {data: [[3]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1]]}

@@ -1,0 +1,125 @@
+operators:
+  Reshape:
+    doc: >-
+      The same elements in another shape. Besides sizes, the shape may hold codes, which use up
+      the dimensions of data in order: 0 copies one, -1 is whatever is left over, -2 copies all
+      the rest, -3 merges two, and -4 splits one into the next two entries.
+    aliases: [reshape]
+    methods: [reshape]
+    inputs: [data]
+    params:
+      shape: shape = []
+      reverse: {type: bool, default: false, doc: Match codes and dimensions from the other end.}
+      target_shape: {type: shape, default: [], doc: The shape in old graphs. 0 is inferred.}
+      keep_highest: {type: bool, default: false, doc: With target_shape keep the batch size.}
+    kernel: reshaping.Reshape
+    example: {data: [1, 2, 3, 4], shape: [2, -1], result: [[1, 2], [3, 4]]}
+
+  Flatten:
+    doc: Each sample as one vector.
+    aliases: [flatten]
+    inputs: [data]
+    methods: [flatten]
+    kernel: reshaping.Flatten
+    example: {data: [[[1, 2], [3, 4]]], result: [[1, 2, 3, 4]]}
+
+  expand_dims:
+    doc: The data with a new axis of size 1. The axis counts among those of the result.
+    inputs: [data]
+    params: {axis: axis}
+    methods: [expand_dims]
+    kernel: reshaping.ExpandDims
+    example: {data: [1, 2], axis: 1, result: [[1], [2]]}
+
+  squeeze:
+    doc: The data without the listed axes, whose size is 1; by default without all such axes.
+    inputs: [data]
+    params: {axis: "many<axis>?"}
+    methods: [squeeze]
+    kernel: reshaping.Squeeze
+    example: {data: [[1], [2]], result: [1, 2]}
+
+  transpose:
+    doc: The data with its axes in the listed order; by default in reverse.
+    inputs: [data]
+    params:
+      axes: per_axis<axis> = []
+    methods: [transpose]
+    kernel: arrangement.Transpose
+    example: {data: [[1, 2], [3, 4]], result: [[1, 3], [2, 4]]}
+
+  SwapAxis:
+    doc: The data with the axes dim1 and dim2 exchanged.
+    aliases: [swapaxes]
+    inputs: [data]
+    params: {dim1: axis = 0, dim2: axis = 0}
+    methods: [swapaxes]
+    kernel: arrangement.SwapAxis
+    example: {data: [[1, 2]], dim1: 0, dim2: 1, result: [[1], [2]]}
+
+  broadcast_to:
+    doc: The data with its axes of size 1 stretched to a shape, in which 0 keeps a size.
+    inputs: [data]
+    params:
+      shape: shape = []
+    methods: [broadcast_to]
+    kernel: arrangement.BroadcastTo
+    example: {data: [[1], [2]], shape: [0, 2], result: [[1, 1], [2, 2]]}
+
+  tile:
+    doc: The whole data, repeated along each axis as often as reps says.
+    inputs: [data]
+    params: {reps: shape}
+    methods: [tile]
+    kernel: arrangement.Tile
+    example: {data: [1, 2], reps: [2], result: [1, 2, 1, 2]}
+
+  Concat:
+    doc: The arrays joined along the axis dim, on which alone their sizes may differ.
+    aliases: [concat]
+    inputs: [{name: data, variadic: true}]
+    count_param: num_args
+    params: {dim: axis = 1}
+    kernel: joining.Concat
+    example: {data: [[[1]], [[2, 3]]], dim: 1, result: [[1, 2, 3]]}
+
+  stack:
+    doc: Arrays of one shape joined along a new axis.
+    inputs: [{name: data, variadic: true}]
+    count_param: num_args
+    params: {axis: axis = 0}
+    kernel: joining.Stack
+    example: {data: [[1, 2], [3, 4]], axis: 1, result: [[1, 3], [2, 4]]}
+
+  SliceChannel:
+    doc: The data cut along an axis into num_outputs equal parts.
+    aliases: [split]
+    inputs: [data]
+    params:
+      num_outputs: {type: int, min: 1}
+      axis: axis = 1
+      squeeze_axis: {type: bool, default: false, doc: Drop the axis. The parts must be 1 wide.}
+    variable_outputs: true
+    methods: [split]
+    kernel: joining.SliceChannel
+    example: {data: [[1, 2, 3, 4]], num_outputs: 2, axis: 1, result: [[[1, 2]], [[3, 4]]]}
+
+  broadcast_like:
+    doc: lhs with its axes of size 1 stretched to those of rhs; all of them, or the listed pairs.
+    inputs: [lhs, rhs]
+    params: {lhs_axes: "many<axis>?", rhs_axes: "many<axis>?"}
+    methods: [broadcast_like]
+    kernel: arrangement.BroadcastLike
+    example: {lhs: [1], rhs: [0, 0], result: [1, 1]}
+
+  _split_v2:
+    doc: The data cut along an axis, into nearly equal sections or into parts that start at indices.
+    inputs: [data]
+    params:
+      indices: list<int>
+      axis: axis = 1
+      squeeze_axis: bool = false
+      sections: {type: int, default: 0, min: 0}
+    variable_outputs: true
+    kernel: joining.Split
+    example: {data: [1, 2, 3], indices: [0, 1], axis: 0, result: [[1], [2, 3]]}

@@ -1,0 +1,160 @@
+namespace: optimizer
+namespaces:
+  optimizer: {doc: The rules that turn gradients into new weights.}
+
+unions:
+  Key: {doc: What a kvstore or an optimizer calls a weight., of: [int, string]}
+  OptimizerLike: {doc: An optimizer or its name., of: [Optimizer, string]}
+  OptimizerState: {doc: What an optimizer remembers about one weight., of: [NDArray, "list<NDArray?>"]}
+
+callbacks:
+  OptimizerFactory:
+    doc: Makes an optimizer from its settings.
+    params: {settings: "map<string, any>"}
+    returns: Optimizer
+
+objects:
+  Optimizer:
+    doc: The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs one.
+    runtime: optimizer.base.Optimizer
+    extensible: true
+    constructor:
+      params:
+        rescale_grad: {type: float, default: 1, doc: Multiplies each gradient first.}
+        param_idx2name: {type: "map<Key, string>?", doc: Names for indices. Only weights and gammas among them are decayed.}
+        wd: {type: float, default: 0, doc: The weight decay.}
+        clip_gradient: {type: "float?", doc: Limits each element of a gradient; 0 means no limit.}
+        learning_rate: {type: "float?", doc: "By default the scheduler's, or else 0.01."}
+        lr_scheduler: LRScheduler?
+        sym: {type: "Symbol?", doc: A graph whose variables may carry `lr_mult` and `wd_mult`.}
+        begin_num_update: {type: int, default: 0, min: 0}
+        multi_precision: {type: bool, default: false, doc: Updates float16 weights through a float32 copy.}
+        param_dict: {type: "map<Key, Parameter>?", doc: Parameters whose multipliers apply.}
+    properties:
+      learning_rate: {type: float, doc: "The current rate, from the scheduler if there is one."}
+      lr: {type: float, settable: true, doc: The rate that applies without a scheduler.}
+      wd: {type: float, settable: true, doc: The weight decay.}
+      rescale_grad: {type: float, settable: true, doc: What each gradient is multiplied by first.}
+      clip_gradient: {type: "float?", settable: true, doc: The limit on each element of a gradient.}
+      lr_scheduler: {type: "LRScheduler?", settable: true, doc: The scheduler.}
+      num_update: {type: int, doc: The largest number of updates that any weight has had.}
+      begin_num_update: {type: int, doc: Where counting started.}
+      multi_precision: {type: bool, doc: Whether float16 weights are updated through a float32 copy.}
+      lr_mult: {type: "map<Key, float>", doc: The table of multipliers for the rate.}
+      wd_mult: {type: "map<Key, float>", doc: The table of multipliers for the decay.}
+      idx2name: {type: "map<Key, string>", doc: The names of indices.}
+      param_dict: {type: "map<Key, Parameter>", settable: true, doc: The parameters whose multipliers apply.}
+      update_counts: {type: "map<Key, int>", aliases: [_index_update_count], doc: The updates so far on the device that was updated last.}
+    methods:
+      create_optimizer:
+        static: true
+        doc: The optimizer with this name, as `create` gives it.
+        params: {name: string, settings: {type: "map<string, any>", keywords: true}}
+        returns: Optimizer
+        typing: dynamic
+      create_state:
+        doc: The first state of a weight.
+        params: {index: Key, weight: NDArray}
+        returns: OptimizerState?
+        overridable: true
+      update:
+        doc: Changes a weight and its state in place.
+        params: {index: Key, weight: NDArray, grad: NDArray, state: "OptimizerState?"}
+        overridable: true
+        mutates: true
+      set_learning_rate: {doc: Sets the rate. With a scheduler that is an error., params: {lr: float}, mutates: true}
+      set_lr_mult: {doc: Replaces the rate's multipliers., params: {args_lr_mult: "map<Key, float>"}, mutates: true}
+      set_wd_mult: {doc: Replaces the decay's multipliers., params: {args_wd_mult: "map<Key, float>"}, mutates: true}
+      get_lr: {doc: The rate with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_lr]}
+      get_wd: {doc: The decay with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_wd]}
+      count_update: {doc: Counts one update. `update` calls it before it reads the rate., params: {index: Key}, aliases: [_update_count], mutates: true}
+
+  SGD:
+    doc: Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its rows.
+    runtime: optimizer.builtin.SGD
+    extends: Optimizer
+    constructor: {inherits: true, params: {momentum: float = 0, lazy_update: bool = true}}
+    properties: &momentum
+      momentum: {type: float, doc: The share of the last step that carries over.}
+  NAG:
+    doc: Gradient descent with Nesterov's momentum.
+    runtime: optimizer.builtin.NAG
+    extends: Optimizer
+    constructor: {inherits: true, params: {momentum: float = 0}}
+    properties: *momentum
+  Adam:
+    doc: Scales each element's step by running means of its gradient and of its square.
+    runtime: optimizer.builtin.Adam
+    extends: Optimizer
+    constructor:
+      inherits: true
+      params: {learning_rate: float = 0.001, beta1: {type: float, default: 0.9, min: 0, max: 0.9999999}, beta2: {type: float, default: 0.999, min: 0, max: 1}, epsilon: float = 1e-8, lazy_update: bool = true}
+  RMSProp:
+    doc: Divides each gradient by the root of its running square, or with `centered` of its variance.
+    runtime: optimizer.builtin.RMSProp
+    extends: Optimizer
+    constructor:
+      inherits: true
+      params:
+        learning_rate: float = 0.001
+        gamma1: float = 0.9
+        gamma2: float = 0.9
+        epsilon: float = 1e-8
+        centered: bool = false
+        clip_weights: float?
+  AdaGrad:
+    doc: Divides each gradient by the root of the sum of its squares so far.
+    runtime: optimizer.builtin.AdaGrad
+    extends: Optimizer
+    constructor: {inherits: true, params: {eps: float = 1e-7}}
+  AdaDelta:
+    doc: Sizes each step from the earlier ones, and uses no learning rate.
+    runtime: optimizer.builtin.AdaDelta
+    extends: Optimizer
+    constructor: {inherits: true, params: {rho: float = 0.9, epsilon: float = 1e-5}}
+  Ftrl:
+    doc: Follow the regularized leader, which drives weights to exactly 0.
+    runtime: optimizer.builtin.Ftrl
+    extends: Optimizer
+    constructor: {inherits: true, params: {lamda1: float = 0.01, learning_rate: float = 0.1, beta: float = 1}}
+  Signum:
+    doc: Steps by the sign of the momentum.
+    runtime: optimizer.builtin.Signum
+    extends: Optimizer
+    constructor: {inherits: true, params: {learning_rate: float = 0.01, momentum: float = 0.9, wd_lh: float = 0}}
+    properties: *momentum
+
+  Updater:
+    doc: An optimizer together with the states of the weights that it has updated.
+    runtime: optimizer.updater.Updater
+    constructor: {params: {optimizer: Optimizer}}
+    properties:
+      optimizer: {type: Optimizer, doc: The optimizer.}
+      states: {type: "map<Key, OptimizerState?>", doc: The state of each index.}
+    methods:
+      apply:
+        doc: Updates one weight in place.
+        params: {index: Key, grad: NDArray, weight: NDArray}
+        call_operator: true
+        mutates: true
+      get_states:
+        doc: The states and update counts in the format of a states file.
+        params: {dump_optimizer: bool = false}
+        returns: bytes
+      set_states: {doc: Installs what `get_states` gave., params: {states: bytes}, mutates: true}
+
+functions:
+  create:
+    doc: The optimizer with this name, in any case.
+    params: {name: string, settings: {type: "map<string, any>", keywords: true}}
+    returns: Optimizer
+    runtime: optimizer.registry.create
+  register:
+    doc: Makes an optimizer of the host language available by name.
+    params: {name: string, factory: OptimizerFactory}
+    runtime: optimizer.registry.register
+  get_updater:
+    doc: A new updater for an optimizer.
+    params: {optimizer: Optimizer}
+    returns: Updater
+    runtime: optimizer.updater.Updater

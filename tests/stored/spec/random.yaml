@@ -1,0 +1,34 @@
+namespace: random
+namespaces:
+  random:
+    doc: Random arrays. Those of `nd.random` may have arrays for parameters.
+    reexports: [nd.random.randn, nd.random.gamma, nd.random.exponential, nd.random.poisson,
+                nd.random.negative_binomial, nd.random.generalized_negative_binomial,
+                nd.random.multinomial, nd.random.shuffle]
+
+functions:
+  seed:
+    doc: Restarts the generator that sampling, initializers, Dropout and shuffling share.
+    params: {seed_state: {type: int, mismatch: value}}
+    runtime: random.seed
+  uniform:
+    doc: Draws from [low, high), into `out` or a new array.
+    params: {low: float = 0, high: float = 1, shape: "shape?", dtype: "DType?", ctx: "Context?", out: "NDArray?"}
+    returns: NDArray
+    runtime: ndarray.sampling.uniform
+  normal:
+    doc: Draws with mean `loc` and standard deviation `scale`, into `out` or a new array.
+    params:
+      loc: float = 0
+      scale: {type: float, default: 1, min: 0}
+      shape: shape?
+      dtype: DType?
+      ctx: Context?
+      out: NDArray?
+    returns: NDArray
+    runtime: ndarray.sampling.normal
+  randint:
+    doc: Draws integers from [low, high), into `out` or a new int32 array.
+    params: {low: int, high: int, shape: "shape?", dtype: "DType?", ctx: "Context?", out: "NDArray?"}
+    returns: NDArray
+    runtime: ndarray.sampling.randint

@@ -1,0 +1,57 @@
+namespace: lr_scheduler
+namespaces:
+  lr_scheduler: {doc: Learning rates that depend on the number of updates.}
+
+enums:
+  WarmupMode: {doc: Whether the rate rises or stays put during warm-up., values: [linear, constant]}
+
+objects:
+  LRScheduler:
+    doc: The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
+    runtime: optimizer.schedulers.LRScheduler
+    extensible: true
+    constructor:
+      params:
+        base_lr: float = 0.01
+        warmup_steps: {type: int, default: 0, min: 0}
+        warmup_begin_lr: float = 0
+        warmup_mode: {type: WarmupMode, default: linear, mismatch: value}
+    properties:
+      base_lr: {type: float, settable: true, doc: The rate before any decay.}
+      warmup_steps: {type: int, doc: The number of updates that warm-up lasts.}
+    methods:
+      rate:
+        doc: The rate for this update. The first is number 1.
+        params: {num_update: int}
+        returns: float
+        overridable: true
+        call_operator: true
+      get_warmup_lr: {doc: The rate during warm-up., params: {num_update: int}, returns: float}
+  FactorScheduler:
+    doc: Multiplies the rate by `factor` after every `step` updates, down to `stop_factor_lr`.
+    runtime: optimizer.schedulers.FactorScheduler
+    extends: LRScheduler
+    constructor:
+      inherits: true
+      params: {step: {type: int, min: 1}, factor: {type: float, default: 1, max: 1}, stop_factor_lr: float = 1e-8}
+  MultiFactorScheduler:
+    doc: Multiplies the rate by `factor` after each of the listed updates.
+    runtime: optimizer.schedulers.MultiFactorScheduler
+    extends: LRScheduler
+    constructor:
+      inherits: true
+      params: {step: list<int>, factor: {type: float, default: 1, max: 1}}
+  PolyScheduler:
+    doc: Lowers the rate to `final_lr` at `max_update`, along a polynomial.
+    runtime: optimizer.schedulers.PolyScheduler
+    extends: LRScheduler
+    constructor:
+      inherits: true
+      params: {max_update: {type: int, min: 1}, base_lr: float = 0.01, pwr: float = 2, final_lr: float = 0}
+  CosineScheduler:
+    doc: Lowers the rate to `final_lr` at `max_update`, along half a cosine.
+    runtime: optimizer.schedulers.CosineScheduler
+    extends: LRScheduler
+    constructor:
+      inherits: true
+      params: {max_update: {type: int, min: 1}, base_lr: float = 0.01, final_lr: float = 0}
