@@ -82,6 +82,8 @@ def answering(line):
         ("print('{}')", "not with a valid hello"),
         ("""print('{"type": "hello", "protocol": 2}')""", "speaks protocol 2, not 1"),
         (answering("[" * 5000), "no JSON object"),
+        (answering('{"value": ' + "[" * 700 + "]" * 700 + "}"), "more than 256 levels"),
+        (answering('{"type": "result", "value": "\\ud800"}'), "no JSON object"),
         (answering('{"type": "result"}'), "answered kvstore.create with"),
         (answering('{"type": "result", "value": 1.5}'), "1.5 is not a value"),
         (answering('{"type": "result", "value": {"float": "3f"}}'), "malformed value"),

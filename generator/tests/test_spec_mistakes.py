@@ -227,3 +227,25 @@ def test_the_checksum_follows_signatures_and_not_docs(spec):
     first = load_library(spec(text)).checksum
     assert load_library(spec(text.replace("Greets", "Salutes"))).checksum == first
     assert load_library(spec(text.replace("= 1", "= 2"))).checksum != first
+
+
+def _chain(line, count):
+    return "".join(line.format(n + 1, n) + "\n" for n in range(count))
+
+
+EXCESSES = {
+    "topic.yaml:5: aliases make": "a0: &a0 x\n" + _chain("a{0}: &a{0} [" + "*a{1}, " * 20 + "]", 9),
+    "topic.yaml:64: a value is too deep": "a0: &a0 x\n" + _chain("a{0}: &a{0} [*a{1}]", 99),
+    "a type has more than 64 levels": FUNCTION.format(f"a: {'list<' * 999}int{'>' * 999}"),
+    "is not of type float": FUNCTION.format(f"a: float = {'9' * 400}"),
+    "more than 64 ancestors": "errors:\n"
+    + _chain("  e{1}: {{name: E{1}Error, doc: An error., parent: e{0}}}", 1500),
+    "'A' contains itself": FUNCTION.format("a: A = 1")
+    + "unions: {A: {doc: One., of: [B, string]}, B: {doc: Two., of: [A, string]}}",
+}
+
+
+@pytest.mark.parametrize("cause", EXCESSES)
+def test_what_would_exhaust_the_stack_or_the_memory(spec, cause):
+    with pytest.raises(SpecError, match=cause):
+        load_library(spec(EXCESSES[cause]))

@@ -55,3 +55,22 @@ rules:
     text: >
       MNISTIter reads big-endian IDX, divides pixels by 256, shuffles by default, and drops a last
       partial batch.
+  FMT-11:
+    title: A failed save changes nothing
+    text: >
+      The files of a checkpoint all take their places, or none does.
+    difference: >
+      MXNet writes over one file after another, so a failure can leave a new graph with old values.
+  FMT-12:
+    title: A failed load changes nothing
+    text: >
+      A block, a module, a trainer or a store that refuses a file keeps its values and its states.
+    difference: >
+      MXNet keeps the parameters that it had set before it came to the wrong one.
+  FMT-13:
+    title: Limits
+    text: >
+      An array has at most 32 dimensions, an operator 65,536 outputs, and JSON 64 levels. An array
+      that cannot be allocated is an error of the kind `memory`, and the library goes on working.
+    difference: >
+      MXNet has no such limits.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import re
 import struct
 import traceback
 from typing import Any
@@ -16,6 +17,11 @@ from mxloom_runtime.abi.twins import Anchor
 from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
 
 _HANDLE = struct.Struct("=Q")
+# NumPy raises MemoryError only for sizes that it can count.
+_BEYOND_MEMORY = re.compile(
+    "array is too big|Maximum allowed (size|dimension)|iterator is too large"
+    "|Python int too large to convert to C"
+)
 
 # The engine reads all of these.
 shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
@@ -119,6 +125,10 @@ def _error_value(error: BaseException) -> list[Any]:
         message = f"{error.filename}: {error.strerror}" if error.filename else message
     elif isinstance(error, MemoryError):
         kind, message = "memory", message or "out of memory"
+    elif isinstance(error, ValueError | OverflowError) and _BEYOND_MEMORY.match(message):
+        kind, message = "memory", f"an array of this size cannot be allocated: {message}"
+    elif isinstance(error, RecursionError):
+        message = "objects or calls are nested too deeply: the limit is Python's for recursion"
     elif isinstance(error, KeyboardInterrupt):
         kind, message = "interrupt", "interrupted"
     elif not isinstance(error, host.HostError):

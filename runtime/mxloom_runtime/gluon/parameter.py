@@ -179,6 +179,9 @@ class Parameter:
         copies = [creation.zeros(value.shape, each, self.dtype, self.stype) for each in contexts]
         for copy in copies:
             copy.write(value.value())
+        self._adopt(copies)
+
+    def _adopt(self, copies: list[NDArray]) -> None:
         self._release_from_stores()
         self._copies, self._deferred = copies, None
         self._attach_gradients()
@@ -279,7 +282,8 @@ class Parameter:
         for copy in self._copies:
             copy.write(value.value())
 
-    def check_loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> None:
+    def loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> list[NDArray]:
+        """What `load` needs, with nothing changed yet. It may take over `value`."""
         self._shape_of(value)
         if value.dtype != self.dtype and not cast_dtype:
             raise PreconditionError(
@@ -288,13 +292,20 @@ class Parameter:
         if ctx and (self._copies or self._deferred) and set(ctx) != set(self.list_ctx()):
             raise PreconditionError(f"'{self.name}' is on {self.list_ctx()}, not on {list(ctx)}")
         _checked(ctx)
-
-    def load(self, value: NDArray, ctx: Contexts) -> None:
-        self.shape = value.shape
+        if (value.dtype.name, value.stype) != (self.dtype, self.stype):
+            value = value.copyto(creation.zeros(value.shape, HOST, self.dtype, self.stype))
         if self._copies:
-            self.set_data(value)
+            return [value]
+        first, *others = self._deferred.contexts if self._deferred else ctx or [HOST]
+        own = value if first is value.context else value.duplicate(first)
+        return [own, *map(value.duplicate, others)]
+
+    def load(self, values: list[NDArray]) -> None:
+        self.shape = values[0].shape
+        if self._copies:
+            self.set_data(values[0])
         else:
-            self._place(value, self._deferred.contexts if self._deferred else ctx or [HOST])
+            self._adopt(values)
 
     def zero_grad(self) -> None:
         for copy in self._copies:

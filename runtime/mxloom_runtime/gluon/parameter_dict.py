@@ -133,7 +133,10 @@ def load_into(
     ignore_extra: bool,
     cast_dtype: bool,
 ) -> None:
-    """Checks the whole file first. A parameter under several keys needs only one of them."""
+    """Checks the whole file first, and takes over its arrays.
+
+    A parameter under several keys needs only one of them.
+    """
     values = {parameters[key]: value for key, value in saved.items() if key in parameters}
     missing = [key for key, parameter in parameters.items() if parameter not in values]
     if missing and not allow_missing:
@@ -145,10 +148,9 @@ def load_into(
             f"{filename} has '{extra[0]}', which is none of {_some(list(parameters))}. "
             "Or set ignore_extra"
         )
-    for parameter, value in values.items():
-        parameter.check_loadable(value, ctx, cast_dtype)
-    for parameter, value in values.items():
-        parameter.load(value, ctx)
+    ready = {each: each.loadable(value, ctx, cast_dtype) for each, value in values.items()}
+    for parameter, arrays in ready.items():
+        parameter.load(arrays)
 
 
 def _some(names: Sequence[str]) -> str:

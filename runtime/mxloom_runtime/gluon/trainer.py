@@ -288,11 +288,11 @@ class Trainer:
         self._prepare()
         snapshot = states_file.load(fname, self.optimizer)
         optimizer = snapshot.optimizer or self.optimizer
-        for index, saved in snapshot.entries.items():
+        for index in snapshot.entries:
             if not isinstance(index, int) or not 0 <= index < len(self.params):
                 raise MXNetError(f"{fname} has a state for {index!r}, which is no parameter here")
-            if self.params[index].has_value:
-                optimizer.validate_state(index, self.params[index].copies()[0], saved.state)
+        weights = {i: each.copies()[0] for i, each in enumerate(self.params) if each.has_value}
+        snapshot.require_fit(fname, optimizer, weights)
         for updater in self._active_updaters:
             updater.restore(snapshot)
         for updater in [*self.updaters, self._store_updater]:

@@ -35,7 +35,9 @@ class MNISTIter(DataIter):
         if images.ndim != 3:
             raise MXNetError(f"{image} holds no images: its shape is ", images.shape)
         if labels.shape != images.shape[:1]:
-            raise MXNetError(f"{label} has shape ", labels.shape, f", not {len(images)} labels")
+            raise MXNetError(
+                f"{image} has {len(images)} images, but {label} the shape ", labels.shape
+            )
         part = part_of(len(images), num_parts, part_index)
         images, labels = images[part], labels[part]
         count, height, width = images.shape

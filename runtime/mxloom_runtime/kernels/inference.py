@@ -8,8 +8,7 @@ from typing import TypeGuard
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import DType, DTypes, Kernel, Shape, Shapes, unify
-
-MAX_RANK = 32
+from mxloom_runtime.limits import MAX_RANK
 
 
 def is_complete(shape: Shape | None) -> TypeGuard[Shape]:

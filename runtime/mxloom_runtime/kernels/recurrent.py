@@ -36,22 +36,30 @@ class RNN(Differentiable):
         count = len(self.state_names) if self.settings["state_outputs"] else 0
         return ("output", "state_output", "statecell_output")[: 1 + count]
 
-    def _parts(self, features: int) -> Iterator[tuple[int, str, Shape]]:
+    def _parts(self, features: int, sweeps: int) -> Iterator[tuple[int, str, Shape]]:
         """The sweep, name and shape of each part of the parameters, in order."""
         size = self.settings["state_size"]
-        for sweep in range(self.sweeps):
+        for sweep in range(sweeps):
             columns = features if sweep < self.directions else self.directions * self.width
             yield sweep, "input", (self.gates * size, columns)
             yield sweep, "hidden", (self.gates * size, self.width)
             if self.settings["projection_size"]:
                 yield sweep, "projection", (self.width, size)
-        for sweep in range(self.sweeps):
+        for sweep in range(sweeps):
             yield sweep, "input_bias", (self.gates * size,)
             yield sweep, "hidden_bias", (self.gates * size,)
 
+    def _parameter_count(self, features: int) -> int:
+        """Every layer after the first is as large as the second, however many there are."""
+        one, two = (
+            sum(math.prod(shape) for _, _, shape in self._parts(features, n * self.directions))
+            for n in (1, 2)
+        )
+        return int(one + (two - one) * (self.settings["num_layers"] - 1))
+
     def _views(self, parameters: Array, features: int) -> list[Weights]:
         views: list[Weights] = [{} for _ in range(self.sweeps)]
-        for sweep, name, shape in self._parts(features):
+        for sweep, name, shape in self._parts(features, self.sweeps):
             part, parameters = np.split(parameters, [math.prod(shape)])
             views[sweep][name] = part.reshape(shape)
         return views
@@ -70,8 +78,7 @@ class RNN(Differentiable):
         require_rank(data, "data", 3)
         steps, batch, features = data
         if features:
-            count = sum(math.prod(shape) for _, _, shape in self._parts(features))
-            expect(inputs, 1, (count,), "parameters")
+            expect(inputs, 1, (self._parameter_count(features),), "parameters")
         for number, name in enumerate(self.state_names):
             shape = (self.sweeps, batch, self.settings["state_size"] if number else self.width)
             expect(inputs, 2 + number, shape, name)

@@ -62,7 +62,7 @@ class BaseModule(ABC):
         checkpoint.save_values(fname, *self.primary.get_params())
 
     def load_params(self, fname: str) -> None:
-        self.primary.set_params(*checkpoint.load_values(fname, skip_other_tags=False))
+        self.primary.take_params(*checkpoint.load_values(fname, skip_other_tags=False))
 
     def fit(
         self,

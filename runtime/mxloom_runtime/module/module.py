@@ -163,11 +163,15 @@ class Module(BaseModule):
     def _carry_over(self, replicas: Replicas) -> None:
         arg_params, aux_params = self.get_params()
         _refuse_extras(replicas, arg_params, aux_params)
-        carried = self._prepared(replicas, arg_params, aux_params, None, allow_missing=True)
+        carried = self._prepared(replicas, arg_params, aux_params, None, True, fresh=True)
         expected = names([*self._setup.parameters, *self.symbol.graph.auxiliary])
         if missing := [name for name in expected if name not in carried]:
             log.warn(f"the checkpoint has no value for {', '.join(missing[:10])}; using zeros")
-        _write(replicas, carried)
+        # Each old array goes as soon as it is copied, so that the values are never held twice.
+        while carried:
+            name, value = carried.popitem()
+            _write(replicas, {name: value})
+            (arg_params if name in arg_params else aux_params)[name] = replicas.copies(name)[0]
 
     def reshape(self, data_shapes: Inputs, label_shapes: Inputs | None) -> None:
         self.require_bound()
@@ -219,6 +223,12 @@ class Module(BaseModule):
                 _refuse_extras(replicas, arg_params, aux_params)
             self._commit(self._prepared(replicas, arg_params, aux_params, None, allow_missing))
 
+    def take_params(self, arg_params: Values, aux_params: Values) -> None:
+        """Sets all parameters to arrays that nothing else holds."""
+        self._commit(
+            self._prepared(self.require_bound(), arg_params, aux_params, None, False, fresh=True)
+        )
+
     def _may_write_parameters(self, force_init: bool) -> bool:
         if self.params_initialized and not force_init:
             log.warn("the parameters already have values, which are kept; set force_init")
@@ -231,13 +241,14 @@ class Module(BaseModule):
         aux_params: Given,
         initializer: Any,
         allow_missing: bool,
+        fresh: bool = False,
     ) -> Values:
         arguments = values.prepare(
-            replicas, self._setup.parameters, arg_params, initializer, allow_missing
+            replicas, self._setup.parameters, arg_params, initializer, allow_missing, fresh
         )
         auxiliary = self.symbol.graph.auxiliary
         return arguments | values.prepare(
-            replicas, auxiliary, aux_params, initializer, allow_missing
+            replicas, auxiliary, aux_params, initializer, allow_missing, fresh
         )
 
     def _commit(self, prepared: Values) -> None:

@@ -132,8 +132,8 @@ class Optimization:
     def load_states(self, fname: str) -> None:
         optimizer = self.updater.optimizer
         snapshot = states_file.load(fname, optimizer)
-        for name, saved in snapshot.entries.items():
+        for name in snapshot.entries:
             if not isinstance(name, str) or name not in self._weights:
                 raise MXNetError(f"{fname} has a state for {name!r}, which is no parameter here")
-            (snapshot.optimizer or optimizer).validate_state(name, self._weights[name], saved.state)
+        snapshot.require_fit(fname, optimizer, self._weights)
         self.updater.restore(snapshot, self._indices)

@@ -21,13 +21,17 @@ def prepare(
     given: Given,
     initializer: Initializer | None,
     allow_missing: bool,
+    fresh: bool,
 ) -> Values:
-    """Without an initializer, a value that is not given is left out."""
+    """Without an initializer, a value that is not given is left out.
+
+    Values are copied, since they may be the module's own in another order, unless they are `fresh`.
+    """
     values = {}
     for node in nodes:
         model = replicas.copies(node.name)[0]
         if given is not None and node.name in given:
-            values[node.name] = _fitted(node.name, given[node.name], model)
+            values[node.name] = _fitted(node.name, given[node.name], model, fresh)
         elif given is not None and not allow_missing:
             raise StateError(f"no value was given for '{node.name}'; set allow_missing to go on")
         elif initializer:
@@ -40,9 +44,11 @@ def refuse_extras(given: Given, known: Mapping[str, NDArray], what: str) -> None
         raise BadValueError(f"'{extra[0]}' is none of the graph's {what}; set allow_extra to go on")
 
 
-def _fitted(name: str, value: NDArray, model: NDArray) -> NDArray:
+def _fitted(name: str, value: NDArray, model: NDArray, fresh: bool) -> NDArray:
     if value.shape != model.shape:
         raise MXNetError(f"'{name}' has shape ", model.shape, ", but was given ", value.shape)
+    if fresh and (value.dtype, value.stype) == (model.dtype, model.stype):
+        return value
     fitted = creation.zeros(model.shape, model.context, model.dtype.name, model.stype)
     fitted.write(value.value())
     return fitted
@@ -56,4 +62,4 @@ def _drawn(node: Node, default: Initializer, model: NDArray) -> NDArray:
             own.fill_as_weight(node.name, value)
         else:
             default.fill(node.name, value)
-    return _fitted(node.name, value, model)
+    return _fitted(node.name, value, model, fresh=False)

@@ -10,7 +10,7 @@ import numpy as np
 from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Array, Rows, Shape
-from mxloom_runtime.limits import MAX_ELEMENTS, MAX_RANK
+from mxloom_runtime.limits import require_possible
 from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.rows import Value
@@ -19,10 +19,9 @@ from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
 
 def checked_shape(shape: Shape) -> Shape:
     """There are no arrays without axes, so an empty shape is (1,)."""
-    if min(shape, default=0) < 0 or len(shape) > MAX_RANK:
-        raise MXNetError("", shape, f" is no shape: at most {MAX_RANK} lengths, none negative")
-    if math.prod(filter(None, shape)) >= MAX_ELEMENTS:
-        raise MemoryError(f"an array of {math.prod(shape)} elements cannot be allocated")
+    if min(shape, default=0) < 0:
+        raise MXNetError("", shape, " is no shape: a length is negative")
+    require_possible(shape)
     return shape or (1,)
 
 

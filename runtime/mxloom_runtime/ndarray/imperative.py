@@ -13,6 +13,7 @@ from mxloom_runtime.compiled import eager
 from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Shapes
+from mxloom_runtime.limits import require_possible
 from mxloom_runtime.ndarray import sparse_operators
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.operators import table
@@ -91,6 +92,8 @@ def _validate(
             if 0 in array.shape:
                 raise MXNetError("an input of shape ", array.shape, " has no elements")
         operation.kernel.infer_shapes([array.shape for array in inputs], shapes)
+        for shape in filter(None, shapes):
+            require_possible(shape)
         operation.kernel.infer_dtypes([array.dtype for array in inputs], dtypes)
     except MXNetError as error:
         error.within(f"{operation.name}: ")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import struct
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
@@ -40,6 +41,15 @@ class Snapshot:
     entries: dict[Key, Saved]
     num_update: int
     optimizer: Optimizer | None
+
+    def require_fit(self, label: str, live: Optimizer, weights: Mapping[Any, NDArray]) -> None:
+        """Raises unless each state suits its weight, if that is among these."""
+        for key in filter(weights.__contains__, self.entries):
+            weight, saved = weights[key], self.entries[key]
+            try:
+                (self.optimizer or live).validate_state(key, weight, saved.state)
+            except MXNetError as error:
+                raise error.within(f"{label}: ") from None
 
 
 def write(file: BinaryIO, snapshot: Snapshot) -> None:

@@ -11,7 +11,8 @@ import numpy as np
 from mxloom_runtime.abi import types
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
 from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import DType, Kernel, Shape
+from mxloom_runtime.kernels.base import DType, DTypes, Kernel, Shape, Shapes
+from mxloom_runtime.limits import require_possible
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
@@ -22,7 +23,7 @@ STORAGE_TYPES = ("default", "row_sparse", "csr")
 
 
 class _Solver(Generic[T]):
-    def __init__(self, graph: Graph, rule: Callable[[Kernel], Any]) -> None:
+    def __init__(self, graph: Graph, rule: Callable[[Kernel, Any, Any], None]) -> None:
         self.known: dict[Output, T] = {}
         self._rule = rule
         self._neighbours: dict[Output, list[Node]] = defaultdict(list)
@@ -56,7 +57,7 @@ class _Solver(Generic[T]):
         before = [self.known.get(value) for value in values]
         inputs, outputs = before[: len(node.inputs)], before[len(node.inputs) :]
         with node.blamed():
-            self._rule(node.operation.kernel)(inputs, outputs)
+            self._rule(node.operation.kernel, inputs, outputs)
         learned = {
             value: fact
             for value, old, fact in zip(values, before, inputs + outputs, strict=True)
@@ -64,6 +65,16 @@ class _Solver(Generic[T]):
         }
         self.known.update(learned)
         return list(learned)
+
+
+def _spread_shapes(kernel: Kernel, inputs: Shapes, outputs: Shapes) -> None:
+    kernel.infer_shapes(inputs, outputs)
+    for shape in filter(None, {*inputs, *outputs}):
+        require_possible(shape)
+
+
+def _spread_dtypes(kernel: Kernel, inputs: DTypes, outputs: DTypes) -> None:
+    kernel.infer_dtypes(inputs, outputs)
 
 
 def _declared_shape(node: Node) -> Shape | None:
@@ -93,9 +104,10 @@ def declared_storage(node: Node) -> str:
 
 def infer_shapes(graph: Graph, given: Mapping[Node, Shape]) -> dict[Output, Shape]:
     """What is given wins over a variable's own attribute."""
-    solver = _Solver[Shape](graph, lambda kernel: kernel.infer_shapes)
+    solver = _Solver[Shape](graph, _spread_shapes)
     for node in graph.variables:
         if shape := given.get(node) or _declared_shape(node):
+            require_possible(shape)
             solver.known[Output(node, 0)] = tuple(max(length, 0) for length in shape)
     solver.settle(node for node, _ in graph.steps)
     return solver.known
@@ -104,7 +116,7 @@ def infer_shapes(graph: Graph, given: Mapping[Node, Shape]) -> dict[Output, Shap
 def infer_dtypes(
     graph: Graph, given: Mapping[Node, DType], assume_float32: bool
 ) -> dict[Output, DType]:
-    solver = _Solver[DType](graph, lambda kernel: kernel.infer_dtypes)
+    solver = _Solver[DType](graph, _spread_dtypes)
     for node in graph.variables:
         if (dtype := given[node] if node in given else declared_dtype(node)) is not None:
             solver.known[Output(node, 0)] = dtype

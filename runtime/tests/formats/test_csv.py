@@ -24,12 +24,18 @@ def read(tmp_path):
         "width,height\n1.5,-2\n3,40\n",
         '"a;b",c\n"1.5", "-2"\n 3 , 40 \n',
         "Größe;Höhe, netto\n1,5;-2\n;\n\n3;40;\n;;\n".encode("cp1252"),
+        "1.500;-2\n3;40.0\n",
+        "1.500,-2\n3.000,40\n",
         "\n1.5\t-2\n3\t40\n",
         '"1,500",-2\n"3,0",40\n',
     ],
 )
 def test_forms_of_one_table(read, content):
     assert read(content) == [[1.5, -2], [3, 40]]
+
+
+def test_the_ends_of_a_range_are_numbers(read):
+    assert read("65519,-inf", "float16") == [[65504, -np.inf]]
 
 
 def test_large_integers_are_exact(read):
@@ -44,6 +50,11 @@ def test_large_integers_are_exact(read):
         ("1,n/a\n3,4\n", "float32", "line 1, column 2: 'n/a'"),
         ("a,b\n1,2\ntotal,all\n", "float32", "line 3, column 1: 'total'"),
         ("1;2\n1,234;5\n", "float32", "line 2, column 1: '1,234' may have a decimal or a"),
+        ("1;2\n3.000;5\n", "float32", "line 2, column 1: '3.000' may have a decimal or a"),
+        ("1,5\t2.000\n", "float32", "column 2: '2.000' may have a decimal or a thousands point"),
+        ("1,65520\n", "float16", "column 2: '65520' is no float16 number"),
+        ("1,-1e39\n", "float32", "column 2: '-1e39' is no float32 number"),
+        ("1,1e999\n", "float64", "column 2: '1e999' is no float64 number"),
         ("1,2.5\n", "int32", "column 2: '2.5' is no int32 number"),
         ("1,256\n", "uint8", "column 2: '256' is no uint8 number"),
         ("1,2\n".encode("utf-16"), "float32", "line 1: this is not UTF-8"),
