@@ -4,6 +4,8 @@ PYTEST_ARGS ?=
 CONFORM_ARGS ?=
 BENCHMARK_ARGS ?=
 WHEELS_ARGS ?=
+# 12 or 13, to install all that a GPU needs. Otherwise CuPy comes with only its compiler, for the tests.
+CUDA ?=
 # A folder of wheels to install from, in place of an index. The environment remembers it.
 WHEELS ?= $(wildcard $(VENV)/wheels)
 
@@ -14,7 +16,7 @@ PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --
 NATIVE_SOURCES := hatch_build.py cli/mxloom.sh toolchain/mxloom_toolchain/native.py toolchain/mxloom_toolchain/kernels.py \
 	$(shell find bindings/c runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
 
-.PHONY: help install wheels generate conform test test-quick test-all benchmark lint
+.PHONY: help install wheels generate conform test test-quick test-cuda test-all benchmark lint
 .NOTPARALLEL:
 unexport PYTHONHOME PYTHONPATH
 
@@ -39,6 +41,9 @@ test: lint ## Lint, then run every test but the exhaustive ones
 test-quick: install ## Run the tests that need only Python and C
 	$(PYTEST) -m 'not slow and not exhaustive' $(PYTEST_ARGS)
 
+test-cuda: install ## Run the tests of the CUDA path alone, on a GPU if there is one
+	$(PYTEST) -m 'cuda and not exhaustive' $(PYTEST_ARGS)
+
 test-all: lint ## Lint, then run every test
 	$(PYTEST) -m '' $(PYTEST_ARGS)
 
@@ -59,7 +64,8 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml $(NATIVE_SOURCES) | $(if $(WHEELS),,$(BIN)/pip)
 ifeq ($(WHEELS),)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--editable $(if $(CUDA),'.[dev,cuda$(CUDA)]','.[dev]' 'cupy-cuda13x>=14' 'nvidia-cuda-nvrtc==13.*')
 else
 	$(PYTHON) toolchain/wheels.py install "$(WHEELS)" $(VENV)
 endif

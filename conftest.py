@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -101,3 +102,22 @@ def fashion_mnist():
             "or set FASHION_MNIST"
         )
     return folder
+
+
+@pytest.fixture
+def ran(request):
+    """`ran(where)` says, for the summary, where a test of the CUDA path runs."""
+    return lambda where: request.node.user_properties.append(("ran", where))
+
+
+def pytest_terminal_summary(terminalreporter):
+    passed = terminalreporter.stats.get("passed", ())
+    places = Counter(
+        where for each in passed for key, where in each.user_properties if key == "ran"
+    )
+    if places:
+        terminalreporter.section("where the CUDA tests ran")
+        for where, count in sorted(places.items()):
+            terminalreporter.line(f"{count:5} passed {where}")
+        if "on a GPU" not in places:
+            terminalreporter.line("Nothing ran on a GPU.")

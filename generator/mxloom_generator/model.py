@@ -141,6 +141,8 @@ class Operator(Declaration):
     """Names under which it is also a method of its first input."""
     kernel: str | None
     """`module.Class` among the runtime's kernels."""
+    through_host: bool
+    """On a GPU, its kernel works on the host, on copies."""
     broadcasts: bool
     formulas: tuple[Formula, ...]
     """Assignments, in order: to temporaries, to auxiliary inputs, and to `output`."""

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from mxloom_runtime import scope
-from mxloom_runtime.errors import MXNetError
+
+if TYPE_CHECKING:
+    from mxloom_runtime.cuda.gpu import Gpu
 
 
 class Context:
     _instances: ClassVar[dict[tuple[str, int], Context]] = {}
     device_type: str
     device_id: int
+    is_gpu: bool
 
     def __new__(cls, device_type: str, device_id: int) -> Context:
         context = super().__new__(cls)
         context.device_type, context.device_id = device_type, device_id
+        context.is_gpu = device_type == "gpu"
         return cls._instances.setdefault((device_type, device_id), context)
 
     def __repr__(self) -> str:
@@ -25,8 +29,13 @@ class Context:
         return scope.changed(context=self)
 
     def require_present(self) -> None:
-        if self.device_type == "gpu":
-            raise MXNetError(f"{self} is not available: this build of mxloom has no GPU back end")
+        if self.is_gpu:
+            self.gpu()
+
+    def gpu(self) -> Gpu:
+        from mxloom_runtime.cuda.gpu import gpu_of
+
+        return gpu_of(self)
 
 
 HOST = Context("cpu", 0)
@@ -45,4 +54,6 @@ def current_context() -> Context:
 
 
 def num_gpus() -> int:
-    return 0
+    from mxloom_runtime.cuda.discovery import survey
+
+    return survey().count

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from mxloom_runtime import scope
-from mxloom_runtime.context import HOST
+from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Rows
 from mxloom_runtime.ndarray import creation, rows
@@ -61,7 +61,8 @@ class KVStore:
         with self.lock:
             for key, value in values.items():
                 self._ordinals.setdefault(key, len(self._ordinals))
-                self._values[key] = value.duplicate(HOST)
+                known = self._values.get(key)
+                self._values[key] = value.duplicate(known.context if known else HOST)
 
     def require_unused(self, keys: Iterable[Key]) -> None:
         seen = set()
@@ -73,7 +74,8 @@ class KVStore:
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
         with self.lock:
-            sums = {name: _sum(group) for name, group in self._groups(key, value).items()}
+            groups = self._groups(key, value)
+            sums = {name: _sum(group, self._home(name, group)) for name, group in groups.items()}
             if self._function or self.updater:
                 self._update(sums)
             else:
@@ -151,7 +153,7 @@ class KVStore:
         self.use_updater(Updater(optimizer))
 
     def use_updater(self, updater: Updater) -> None:
-        self.updater, self._function = updater, None
+        self.updater, self._function, updater.counts_by_device = updater, None, False
 
     def set_updater(self, updater: Callable[[Key, NDArray, NDArray], None]) -> None:
         self.updater, self._function = None, updater
@@ -181,6 +183,14 @@ class KVStore:
             groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name
         )
         return {name: groups[name] for name in order}
+
+    def _home(self, key: Key, pushed: Sequence[NDArray]) -> Context:
+        """A device store moves a value, for good, to the first GPU that pushes to it."""
+        stored = self._values[key]
+        if self.type.endswith("device") and not stored.context.is_gpu:
+            for gpu in [array.context for array in pushed if array.context.is_gpu][:1]:
+                stored = self._values[key] = stored.duplicate(gpu)
+        return stored.context
 
     @property
     def _calls_host(self) -> bool:
@@ -246,7 +256,8 @@ def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:
         raise MXNetError(f"key {key} has shape ", stored.shape, ", but the array has ", array.shape)
 
 
-def _sum(arrays: Sequence[NDArray]) -> NDArray:
+def _sum(arrays: Sequence[NDArray], context: Context) -> NDArray:
     if len(arrays) == 1:
-        return arrays[0].duplicate(HOST)
-    return creation.holding(rows.total([array.value() for array in arrays]), HOST)
+        return arrays[0].duplicate(context)
+    terms = [rows.moved(array.value(), context) for array in arrays]
+    return creation.holding(rows.total(terms), context)

@@ -61,7 +61,7 @@ internal static class ValueTests
         (Symbol sum, int line) = (Sym.ElemwiseAdd(Sym.Var("a"), Sym.Var("b"), name: "sum"), Line());
         var error = Check.Throws<MXNetException>(() => sum.Bind(MX.Cpu(), [ND.Ones(2), ND.Ones(3)]), "Error in operator sum");
         Check.That(error.Message.Contains($"ValueTests.cs:{line})"), error.Message);
-        Check.Throws<MXNetException>(() => sum.Bind(MX.Gpu(), [ND.Ones(2), ND.Ones(2)]), "gpu(0) is not available");
+        Check.Throws<MXNetException>(() => sum.Bind(MX.Gpu(99), [ND.Ones(2), ND.Ones(2)]), "gpu(99) is not available");
         Check.That((sum * 2).Origin!.Contains("ValueTests.cs:"));
         Check.Throws<InvalidTypeException>(() => ND.Zeros(1, dtype: (DType)99), "dtype");
         Check.Throws<InvalidTypeException>(() => ND.Relu(null!), "data");

@@ -24,7 +24,7 @@ end
     @test_throws InvalidValueError ND.ones(big(2)^70)
     @test_throws UnknownKeyError cpu().colour
     @test_throws "no keyword `lr`" SGD(; lr=0.1)
-    @test_throws "GPU" ND.ones(1; ctx=gpu(num_gpus()))
+    @test_throws "is not available" ND.ones(1; ctx=gpu(num_gpus()))
 end
 
 @testset "samples in rows are refused by the sample axis" begin

@@ -55,7 +55,7 @@ def cyclic():
 @pytest.mark.parametrize(
     ("call", "kind", "message"),
     [
-        (lambda: mx.nd.zeros(2, mx.gpu(0)), mx.MXNetError, r"gpu\(0\) is not available"),
+        (lambda: mx.nd.zeros(2, mx.gpu(99)), mx.MXNetError, r"gpu\(99\) is not available"),
         (lambda: mx.nd.zeros(-1), mx.MXNetError, "is no shape"),
         (lambda: mx.nd.zeros((2**40, 2**40)), MemoryError, "cannot be allocated"),
         (lambda: mx.nd.zeros(2**50), MemoryError, "allocate"),

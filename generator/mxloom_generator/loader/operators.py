@@ -41,6 +41,7 @@ def read_operator(
         count_param=entry.get("count_param"),
         methods=tuple(entry.get("methods", ())),
         kernel=entry.get("kernel"),
+        through_host=entry.get("through_host", False),
         broadcasts=entry.get("broadcasts", False),
         formulas=formulas("formulas"),
         gradients=formulas("gradients"),

@@ -13,7 +13,8 @@ from mxloom_runtime.autograd import second_order
 from mxloom_runtime.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError, PreconditionError
-from mxloom_runtime.kernels.base import Gradient
+from mxloom_runtime.kernels.base import Gradient, Rows
+from mxloom_runtime.memory import is_on_gpu
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.rows import Value, densified, total
@@ -157,9 +158,10 @@ def _differentiate(step: Step, sums: list[Value | None], needed: list[bool]) -> 
 
 def _detach_from_buffers(found: dict[Entry, Any], leaves: Sequence[Leaf]) -> None:
     """A head gradient may be a leaf's own gradient array, which is about to be overwritten."""
-    buffers = {id(leaf.gradient.value()) for leaf in leaves}
+    gradients: list[Any] = [leaf.gradient.value() for leaf in leaves]
+    buffers = {id(each.base if is_on_gpu(each) else each) for each in gradients}
     for entry, value in found.items():
-        if isinstance(value, np.ndarray) and (id(value) in buffers or id(value.base) in buffers):
+        if not isinstance(value, Rows) and (id(value) in buffers or id(value.base) in buffers):
             found[entry] = value.copy()
 
 

@@ -12,6 +12,7 @@ from mxloom_runtime.autograd.tape import Entry, Step
 from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel
+from mxloom_runtime.memory import context_of
 from mxloom_runtime.ndarray import arithmetic, imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.rows import densified
@@ -68,7 +69,7 @@ def total(terms: Sequence[NDArray]) -> NDArray:
 
 def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -> Sequence[Any]:
     def revived(values: Array, entry: Entry | None) -> NDArray:
-        array = NDArray(values, step.call.context)
+        array = NDArray(values, context_of(values, step.call.context))
         array.entry = entry
         return array
 

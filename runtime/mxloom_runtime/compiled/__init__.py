@@ -1,1 +1,1 @@
-"""The compiled float32 kernels, and their use in place of the NumPy ones that define them."""
+"""The compiled kernels, and their use in place of the NumPy ones that define them."""

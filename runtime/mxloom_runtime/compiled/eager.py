@@ -6,63 +6,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.compiled import elementwise, products, spatial
+from mxloom_runtime.compiled.back_end import back_end_of
 from mxloom_runtime.compiled.lowering import Lowering, Site
-from mxloom_runtime.compiled.program import FLOAT32, Program, is_plain
-from mxloom_runtime.kernels.base import Array, Call, DTypes, Gradient, Kernel, Shape, Shapes
-
-_BY_KERNEL_NAME: dict[str, type[Lowering]] = {
-    each.__name__: each
-    for each in (
-        elementwise.Activation,
-        elementwise.AddN,
-        elementwise.Softmax,
-        elementwise.SoftmaxOutput,
-        products.Dot,
-        products.FullyConnected,
-        spatial.BatchNorm,
-        spatial.Convolution,
-        spatial.Pooling,
-    )
-}
-_MOST_REMEMBERED = 64
-
-Choice = tuple[Lowering, Shape]
-
-
-def choose(kernel: Kernel, shapes: tuple[Shape, ...]) -> Choice | None:
-    """The lowering for float32 inputs of these valid shapes, and the shape of its output."""
-    choice: Choice | None
-    try:
-        choice = kernel.lowerings[shapes]
-    except KeyError:
-        if len(kernel.lowerings) >= _MOST_REMEMBERED:
-            kernel.lowerings.clear()
-        choice = kernel.lowerings[shapes] = _choose(kernel, shapes)
-    return choice
-
-
-def _choose(kernel: Kernel, shapes: tuple[Shape, ...]) -> Choice | None:
-    is_formula = getattr(kernel, "compiled_name", "")
-    kind = elementwise.Formula if is_formula else _BY_KERNEL_NAME.get(type(kernel).__name__)
-    if not kind or len(kernel.output_names()) > 1:
-        return None
-    outputs: Shapes = [None]
-    dtypes: DTypes = [None]
-    kernel.infer_shapes(list(shapes), outputs)
-    kernel.infer_dtypes([FLOAT32] * len(shapes), dtypes)
-    lowering, shape = kind(kernel), outputs[0]
-    usable = shape and dtypes[0] == FLOAT32 and lowering.accepts(shapes, shape)
-    return (lowering, shape) if shape and usable else None
+from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel
+from mxloom_runtime.memory import contiguous, placed
 
 
 def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-    choice = all(map(is_plain, inputs)) and choose(kernel, tuple([a.shape for a in inputs]))
+    """The inputs are in the memory of the call's context, and so are the results."""
+    back_end = back_end_of(call.context)
+    choice = all(map(back_end.is_plain, inputs)) and back_end.choose(
+        kernel, tuple([(array.shape, array.dtype) for array in inputs])
+    )
     if not choice:
         call.saved = None
-        return kernel.forward(inputs, call)
-    lowering, shape = choice
-    program, site = Program(), Site(inputs, np.empty(shape, FLOAT32), call.training)
+        return back_end.forward(kernel, inputs, call)
+    lowering, shape, dtype = choice
+    program, site = back_end.program(), Site(inputs, back_end.empty(shape, dtype), call.training)
     lowering.forward(program, site)
     program.run()
     call.saved = _Compiled(lowering, site) if lowering.differentiates else None
@@ -84,16 +44,19 @@ def backward(
     needed: Sequence[bool],
     call: Call,
 ) -> Sequence[Gradient]:
+    """The gradients may be anywhere, since a later operator may have run on another device."""
+    back_end = back_end_of(call.context)
+    gradients = [placed(gradient, call.context) for gradient in gradients]
     if not isinstance(call.saved, _Compiled):
-        return kernel.backward(gradients, inputs, outputs, needed, call)
+        return back_end.backward(kernel, gradients, inputs, outputs, needed, call)
     lowering, site = call.saved.lowering, call.saved.site
     results = [
         np.empty_like(array) if needed[position] and lowering.has_gradient(position) else None
         for position, array in enumerate(site.inputs)
     ]
     if any(result is not None for result in results):
-        gradient = np.ascontiguousarray(gradients[0], FLOAT32).reshape(site.output.shape)
-        program = Program()
+        gradient = contiguous(gradients[0], site.output.dtype).reshape(site.output.shape)
+        program = back_end.program()
         lowering.backward(program, site, gradient, results)
         program.run()
     return results

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.compiled.lowering import ACTIVATIONS, Lowering, Site
-from mxloom_runtime.compiled.program import NUMBERS, Program
+from mxloom_runtime.compiled.program import NUMBERS, Commands
 from mxloom_runtime.kernels.base import Array, Kernel, Shape
 from mxloom_runtime.kernels.formula import Elementwise
 
@@ -31,16 +31,18 @@ class Formula(Lowering):
     def has_gradient(self, position: int) -> bool:
         return position in self._differentiated
 
-    def forward(self, program: Program, site: Site) -> None:
-        program.add(self.name, (self.row, site.output, *site.inputs), (site.output.size,))
+    def add(self, program: Commands, suffix: str, arrays: Sequence[Array]) -> None:
+        program.add(self.name + suffix, (self.row, *arrays), (arrays[0].size,))
+
+    def forward(self, program: Commands, site: Site) -> None:
+        self.add(program, "", (site.output, *site.inputs))
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         for position, result in enumerate(results):
             if result is not None:
-                arrays = (self.row, result, *site.inputs, gradient, site.output)
-                program.add(f"{self.name}_{position}", arrays, (result.size,))
+                self.add(program, f"_{position}", (result, *site.inputs, gradient, site.output))
 
 
 class Activation(Lowering):
@@ -51,11 +53,11 @@ class Activation(Lowering):
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         return bool(self.code)
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         program.add("activate", (site.output, *site.inputs), (site.output.size, self.code))
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         program.add(
             "activate_backward", (*results, gradient, site.output), (gradient.size, self.code)
@@ -65,11 +67,11 @@ class Activation(Lowering):
 class AddN(Lowering):
     differentiates = False
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         program.add_sum(site.output, site.inputs)
 
 
-def _add_softmax(program: Program, site: Site) -> None:
+def _add_softmax(program: Commands, site: Site) -> None:
     classes = site.output.shape[-1]
     program.add(
         "softmax_rows", (site.output, site.inputs[0]), (site.output.size // classes, classes)
@@ -83,7 +85,7 @@ class Softmax(Lowering):
         is_last = self.settings["axis"] in (-1, len(output) - 1)
         return is_last and len(shapes) == 1 and self.settings["temperature"] in (None, 1)
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         _add_softmax(program, site)
 
 
@@ -100,11 +102,11 @@ class SoftmaxOutput(Lowering):
     def has_gradient(self, position: int) -> bool:
         return position == 0
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         _add_softmax(program, site)
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         divisor = len(site.output) if self.settings["normalization"] == "batch" else 1
         arrays = (results[0], site.output, site.inputs[1])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mxloom_runtime.compiled.program import Program
+from mxloom_runtime.compiled.program import Commands
 from mxloom_runtime.kernels.base import Array, Kernel, Shape
 
 ACTIVATIONS = {"relu": 1, "tanh": 2, "sigmoid": 3}
@@ -30,6 +30,8 @@ class Lowering:
     """It can apply an activation, and its gradient does not need its own output."""
     differentiates = True
     """If not, the NumPy kernel gives the gradient."""
+    leading_ids = 0
+    """The first inputs, which may have any dtype."""
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.settings = kernel, kernel.settings
@@ -41,11 +43,11 @@ class Lowering:
     def has_gradient(self, position: int) -> bool:
         return True
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         raise NotImplementedError
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         """Overwrites each result that is given: one for each input."""
         raise NotImplementedError

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from mxloom_runtime.compiled.lowering import Lowering, Site
-from mxloom_runtime.compiled.program import FLOAT32, Program, is_plain
+from mxloom_runtime.compiled.program import FLOAT32, Commands, Program, is_plain
 from mxloom_runtime.kernels.base import Array, Shape
 
 
 def add_product(
-    program: Program,
+    program: Commands,
     product: Array,
     left: Array,
     right: Array,
@@ -40,7 +40,7 @@ def multiply(left: Array, right: Array) -> Array:
 class FullyConnected(Lowering):
     activates = True
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         data, weight, *bias = site.inputs
         samples = data.reshape(-1, weight.shape[1])
         add_product(
@@ -48,7 +48,7 @@ class FullyConnected(Lowering):
         )
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         data, weight = site.inputs[:2]
         head = gradient.reshape(-1, len(weight))
@@ -68,12 +68,12 @@ class Dot(Lowering):
         flags = (self.settings["transpose_a"], self.settings["transpose_b"])
         return [each.T if flag else each for each, flag in zip(site.inputs, flags, strict=True)]
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         left, right = self._factors(site)
         add_product(program, site.output, left, right)
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         left, right = self._factors(site)
         pairs = {"transpose_a": (gradient, right.T), "transpose_b": (left.T, gradient)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,33 @@ INSTRUCTIONS = next(filter(native.use_instructions, INSTRUCTION_SETS))
 NUMBERS: dict[str, int] = {name: number for number, name in enumerate(native.names())}
 
 
-class Program:
+class Commands:
+    """What a lowering writes to, on any device."""
+
+    run: Callable[[], None]
+
+    def add(
+        self,
+        kernel: str,
+        arrays: Iterable[Array | None],
+        sizes: Iterable[int],
+        reals: Iterable[float] = (),
+    ) -> None:
+        raise NotImplementedError
+
+    def add_sum(self, total: Array, terms: Sequence[Array]) -> None:
+        self.add("sum_arrays", (total, *terms[: MOST_ARRAYS - 1]), (total.size,))
+        for start in range(MOST_ARRAYS - 1, len(terms), MOST_ARRAYS - 2):
+            some = terms[start : start + MOST_ARRAYS - 2]
+            self.add("sum_arrays", (total, total, *some), (total.size,))
+
+    def add_copies(self, source: Array, targets: Sequence[Array]) -> None:
+        for start in range(0, len(targets), MOST_ARRAYS - 1):
+            some = targets[start : start + MOST_ARRAYS - 1]
+            self.add("copy_to_all", (source, *some), (source.size,))
+
+
+class Program(Commands):
     """The kernels trust their commands: every array must be float32, and as large as it is said."""
 
     def __init__(self) -> None:
@@ -54,17 +80,6 @@ class Program:
 
     def add_side_by_side(self, programs: Iterable[Program]) -> None:
         self._native.add_side_by_side(tuple(program._native for program in programs))
-
-    def add_sum(self, total: Array, terms: Sequence[Array]) -> None:
-        self.add("sum_arrays", (total, *terms[: MOST_ARRAYS - 1]), (total.size,))
-        for start in range(MOST_ARRAYS - 1, len(terms), MOST_ARRAYS - 2):
-            some = terms[start : start + MOST_ARRAYS - 2]
-            self.add("sum_arrays", (total, total, *some), (total.size,))
-
-    def add_copies(self, source: Array, targets: Sequence[Array]) -> None:
-        for start in range(0, len(targets), MOST_ARRAYS - 1):
-            some = targets[start : start + MOST_ARRAYS - 1]
-            self.add("copy_to_all", (source, *some), (source.size,))
 
 
 def is_plain(array: Array) -> bool:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mxloom_runtime.compiled.lowering import Lowering, Site
-from mxloom_runtime.compiled.program import FLOAT32, Program
+from mxloom_runtime.compiled.program import Commands
+from mxloom_runtime.kernels import convolution
 from mxloom_runtime.kernels.base import Array, Shape
 from mxloom_runtime.kernels.windows import Window
 
@@ -26,7 +27,8 @@ class Convolution(Lowering):
     activates = True
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
-        return len(output) in (3, 4)
+        assert isinstance(self.kernel, convolution.Convolution)
+        return len(output) in (3, 4) and not self.kernel.channels_last
 
     def _sizes(self, site: Site) -> list[int]:
         data, weight = site.inputs[:2]
@@ -36,7 +38,7 @@ class Convolution(Lowering):
 
     def forward(
         self,
-        program: Program,
+        program: Commands,
         site: Site,
         folded: tuple[Array, Array] | None = None,
         added: Array | None = None,
@@ -48,7 +50,7 @@ class Convolution(Lowering):
         program.add("convolve", arrays, (*self._sizes(site), site.activation))
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         data, weight = site.inputs[:2]
         if results[2:] and results[2] is not None:
@@ -79,7 +81,7 @@ class Pooling(Lowering):
         axes = _axes(self._window(shape), shape, site.output.shape)
         return [*axes, shape[0] * shape[1], self.settings["pool_type"] == "avg"]
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         (data,), output = site.inputs, site.output
         if (
             self.settings["pool_type"] == "avg"
@@ -90,7 +92,7 @@ class Pooling(Lowering):
             program.add("pool", (output, data), self._sizes(site))
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         program.add(
             "pool_backward", (*results, gradient, *site.inputs, site.output), self._sizes(site)
@@ -115,17 +117,17 @@ class BatchNorm(Lowering):
         return site.training and not self.settings["use_global_stats"]
 
     def fold(
-        self, program: Program, parameters: Sequence[Array], bias: Array | None = None
+        self, program: Commands, parameters: Sequence[Array], bias: Array | None = None
     ) -> tuple[Array, Array, Array]:
         """Its scale and shift for data that lacks this bias, and the inverse deviation."""
         gamma, beta, mean, variance = parameters
-        scale, shift, inverse = np.empty((3, len(mean)), FLOAT32)
+        scale, shift, inverse = np.empty((3, len(mean)), mean.dtype, like=mean)
         used_gamma = None if self.settings["fix_gamma"] else gamma
         arrays = (scale, shift, inverse, mean, variance, used_gamma, beta, bias)
         program.add("fold_normalization", arrays, (len(mean),), (self.settings["eps"],))
         return scale, shift, inverse
 
-    def forward(self, program: Program, site: Site) -> None:
+    def forward(self, program: Commands, site: Site) -> None:
         data, gamma, beta, moving_mean, variance = site.inputs
         layout, mean = self._layout(data.shape), np.empty_like(moving_mean)
         if self._uses_batch(site):
@@ -141,7 +143,7 @@ class BatchNorm(Lowering):
         )
 
     def backward(
-        self, program: Program, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
     ) -> None:
         arrays = (*results[:3], gradient, site.inputs[0], *site.saved)
         flags = (self._uses_batch(site), self.settings["fix_gamma"])

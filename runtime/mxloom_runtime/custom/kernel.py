@@ -113,7 +113,6 @@ class _Custom(Kernel):
         return [*(target.dense() for target in targets), *[None] * len(states)]
 
     def _wrapped(self, inputs: Sequence[Array], call: Call) -> tuple[list[NDArray], list[NDArray]]:
-        arrays = [
-            NDArray(np.require(value, requirements=["C", "W"]), call.context) for value in inputs
-        ]
+        usable = [v if v.flags.c_contiguous and v.flags.writeable else v.copy() for v in inputs]
+        arrays = [NDArray(value, call.context) for value in usable]
         return arrays[: self._argument_count], arrays[self._argument_count :]

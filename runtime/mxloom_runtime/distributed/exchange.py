@@ -57,7 +57,7 @@ class Exchange:
         return {key: found[key] for key in self._groups}
 
     def _sum_rows(self, group: Sequence[NDArray]) -> NDArray:
-        own = rows.total([array.value() for array in group])
+        own = rows.total([rows.moved(array.value(), HOST) for array in group])
         assert isinstance(own, Rows)
         indices = self._ranks.gather(np.ascontiguousarray(own.indices, np.int64))
         values = self._ranks.gather(np.array(own.values, order="C"))
@@ -91,7 +91,7 @@ class _Message:
         sent_as = _WIDENED.get(first.dtype.name, first.dtype)
         every = [array for group in groups.values() for array in group]
         # A lone array goes to MPI as it is.
-        as_it_is = len(every) == 1 and sent_as == first.dtype
+        as_it_is = len(every) == 1 and sent_as == first.dtype and not first.context.is_gpu
         if as_it_is and in_place:
             self._total = first.dense()
         else:
@@ -124,9 +124,9 @@ class _Message:
     def send(self, ranks: Ranks) -> None:
         self._packing.run()
         for part, (first, *others) in self._uncompiled:
-            np.copyto(part, first.dense())
+            np.copyto(part, first.to_array())
             for array in others:
-                part += array.dense()
+                part += array.to_array()
         ranks.sum(self._source, self._total)
         if self._in_place:
             self._unpacking.run()

@@ -14,7 +14,7 @@ from mxloom_runtime.distributed.exchange import Exchange
 from mxloom_runtime.distributed.joining import join
 from mxloom_runtime.kernels.base import Rows
 from mxloom_runtime.kvstore import Arrays, Keys, KVStore, Work
-from mxloom_runtime.ndarray import creation
+from mxloom_runtime.ndarray import creation, rows
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key
 from mxloom_runtime.optimizer.repeater import Job, Repeater
@@ -69,7 +69,7 @@ class DistributedStore(KVStore):
             self._kept = None
 
     def _from_rank_zero(self, array: NDArray) -> NDArray:
-        value = array.value()
+        value = rows.moved(array.value(), HOST)
         if not isinstance(value, Rows):
             self._ranks.broadcast(dense := np.array(value, order="C"))
             received = NDArray(dense, HOST)

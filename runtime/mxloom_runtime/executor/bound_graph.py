@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.kernels.base import Call, DType, Shape
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.operators.table import Operation
@@ -33,6 +34,13 @@ class BoundGraph:
             if reached and operation.name != "BlockGrad":
                 found.add(node)
         return found
+
+    @cached_property
+    def memories(self) -> set[Context]:
+        """The GPUs that it uses, and `HOST` if it uses a CPU."""
+        arrays = [*self.arrays.values(), *self.gradients.values(), *self.outputs]
+        contexts = [each.context for each in arrays] + [c.context for c in self.calls.values()]
+        return {context if context.is_gpu else HOST for context in contexts}
 
     def passes_gradient(self, node: Node, operation: Operation, receives: bool) -> bool:
         is_loss = not operation.kernel.needs_head_gradient

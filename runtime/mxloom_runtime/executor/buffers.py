@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from mxloom_runtime.compiled.program import aligned
+from mxloom_runtime.compiled.back_end import BackEnd
 from mxloom_runtime.kernels.base import Array, DType, Shape
 
 
 class Buffers:
-    def __init__(self, blocks: list[Array]) -> None:
+    def __init__(self, back_end: BackEnd, blocks: list[Array]) -> None:
         """`blocks` are those of plans that never run at the same time. New ones are added to it."""
-        self._blocks = blocks
+        self._back_end, self._blocks = back_end, blocks
         self._free: dict[int, list[Array]] = defaultdict(list)
         for block in reversed(blocks):
             self._free[len(block)].append(block)
@@ -28,7 +28,7 @@ class Buffers:
         if fitting:
             block = self._free[min(fitting)].pop()
         else:
-            block = aligned((size,), np.dtype(np.uint8))
+            block = self._back_end.block((size,), np.dtype(np.uint8))
             self._blocks.append(block)
         self._taken[id(block.base)] = block
         self._holds[id(block.base)] = 1

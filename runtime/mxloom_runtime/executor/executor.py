@@ -62,7 +62,8 @@ class Executor:
             shapes=shapes,
             dtypes=dtypes,
             calls={
-                node: Call(False, random.generator(), contexts[node]) for node, _ in graph.steps
+                node: Call(False, random.generator(), contexts[node], blamed=node.blamed)
+                for node, _ in graph.steps
             },
             arrays=arrays,
             outputs=self.outputs,

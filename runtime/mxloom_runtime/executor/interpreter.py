@@ -10,9 +10,10 @@ import numpy as np
 from mxloom_runtime.compiled import eager
 from mxloom_runtime.executor.bound_graph import BoundGraph
 from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.memory import placed
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.ndarray.rows import Value, densified, total
-from mxloom_runtime.symbol.graph import Output
+from mxloom_runtime.ndarray.rows import Value, copy_into, densified, total
+from mxloom_runtime.symbol.graph import Node, Output
 
 Observer = Callable[[str, NDArray], None]
 
@@ -32,8 +33,12 @@ class Interpreter:
         for node, operation in graph.steps:
             call = graph.calls[node]
             call.training = self._training
+            inputs = self._inputs_of(node, values)
             with node.blamed():
-                results = eager.forward(operation.kernel, [values[v] for v in node.inputs], call)
+                results = eager.forward(operation.kernel, inputs, call)
+            for source, declared, used in zip(node.inputs, operation.inputs, inputs, strict=False):
+                if declared.auxiliary and used is not values[source]:
+                    copy_into(values[source], used)
             values.update(zip(node.outputs(), results, strict=True))
             if self._observer:
                 for output, result in zip(node.outputs(), results, strict=True):
@@ -47,6 +52,10 @@ class Interpreter:
             if head.node.operation:
                 output_array.write(values[head])
         self._values = values if graph.requests else {}
+
+    def _inputs_of(self, node: Node, values: dict[Output, Array]) -> list[Array]:
+        """Those that group2ctx puts on another device are copied."""
+        return [placed(values[source], self._graph.calls[node].context) for source in node.inputs]
 
     def backward(self, head_gradients: Sequence[Array]) -> None:
         graph, values = self._graph, self._values
@@ -62,7 +71,7 @@ class Interpreter:
                 for each in outputs
             ]
             needed = [source.node in graph.needs_gradient for source in node.inputs]
-            inputs, results = ([values[v] for v in group] for group in (node.inputs, outputs))
+            inputs, results = self._inputs_of(node, values), [values[each] for each in outputs]
             call = graph.calls[node]
             with node.blamed():
                 found = eager.backward(operation.kernel, heads, inputs, results, needed, call)

@@ -17,7 +17,7 @@ Statistic = Callable[[NDArray], NDArray | list[NDArray]]
 
 
 def _root_mean_square(array: NDArray) -> NDArray:
-    value = np.sqrt(np.mean(np.square(array.dense(), dtype=np.float64)))
+    value = np.sqrt(np.mean(np.square(array.to_array(), dtype=np.float64)))
     return NDArray(np.array([value], np.promote_types(array.dtype, np.float32)), array.context)
 
 
@@ -58,6 +58,8 @@ class Monitor:
     def _observe(self, name: str, array: NDArray) -> None:
         if self._active and self._pattern.match(name):
             result = self._statistic(array)
-            values = [each.dense() for each in (result if isinstance(result, list) else [result])]
+            values = [
+                each.to_array() for each in (result if isinstance(result, list) else [result])
+            ]
             text = "".join(f"{v[0] if v.shape == (1,) else v!s}\t" for v in values)
             self._entries.append((self._tics, name, text))

@@ -6,17 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import numpy as np
-
-from mxloom_runtime.compiled import eager, elementwise, spatial
+from mxloom_runtime import memory
+from mxloom_runtime.compiled import elementwise, spatial
+from mxloom_runtime.compiled.back_end import BackEnd, back_end_of
 from mxloom_runtime.compiled.lowering import Lowering, Site
-from mxloom_runtime.compiled.program import FLOAT32, Program, is_plain
+from mxloom_runtime.compiled.program import Commands
 from mxloom_runtime.executor import fusion
 from mxloom_runtime.executor.bound_graph import BoundGraph
 from mxloom_runtime.executor.buffers import Buffers
 from mxloom_runtime.kernels.base import Array
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.ndarray.rows import densified
+from mxloom_runtime.ndarray.rows import copy_into, densified
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.symbol.graph import Node, Output
 
@@ -26,9 +26,8 @@ _VIEWS = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
 def suits(graph: BoundGraph) -> bool:
     """Sparse values have no fixed memory, and a host's operator may keep what it is given."""
     arrays = [*graph.arrays.values(), *graph.gradients.values(), *graph.outputs]
-    return all(
-        each.stype == "default" and each.context.device_type == "cpu" for each in arrays
-    ) and not any(
+    is_uniform = len(graph.memories) == 1 and all(each.stype == "default" for each in arrays)
+    return is_uniform and not any(
         operation.name == "Custom" or operation.kernel.sparse_gradients()
         for _, operation in graph.steps
     )
@@ -37,14 +36,15 @@ def suits(graph: BoundGraph) -> bool:
 class _Stages:
     """Runs of compiled commands, and the Python functions between them."""
 
-    def __init__(self) -> None:
+    def __init__(self, back_end: BackEnd) -> None:
+        self._back_end = back_end
         self._stages: list[Callable[[], object]] = []
-        self._open: Program | None = None
+        self._open: Commands | None = None
 
     @property
-    def program(self) -> Program:
+    def program(self) -> Commands:
         if not self._open:
-            self._open = Program()
+            self._open = self._back_end.program()
             self._stages.append(self._open.run)
         return self._open
 
@@ -60,19 +60,20 @@ class _Stages:
 class Plan:
     def __init__(self, graph: BoundGraph, training: bool, blocks: list[Array]) -> None:
         graph = fusion.pooling_first(graph)
-        self._graph, self._training, self._buffers = graph, training, Buffers(blocks)
+        (self._context,) = graph.memories
+        self._graph, self._training, self._back_end = graph, training, back_end_of(self._context)
+        self._buffers = Buffers(self._back_end, blocks)
         self._operations = dict(graph.steps)
         self._reads = Counter([*graph.heads, *(v for node, _ in graph.steps for v in node.inputs)])
         self._values = {Output(node, 0): array.dense() for node, array in graph.arrays.items()}
         self._destinations = dict(zip(graph.heads, graph.outputs, strict=True))
         self._lowerings: dict[Node, Lowering] = {}
         for node, operation in graph.steps:
-            if all(graph.dtypes[source] == FLOAT32 for source in node.inputs):
-                shapes = tuple(graph.shapes[source] for source in node.inputs)
-                if choice := eager.choose(operation.kernel, shapes):
-                    self._lowerings[node] = choice[0]
+            layouts = tuple((graph.shapes[source], graph.dtypes[source]) for source in node.inputs)
+            if choice := self._back_end.choose(operation.kernel, layouts):
+                self._lowerings[node] = choice[0]
         self._sites: dict[Node, Site] = {}
-        self._forward = _Stages()
+        self._forward = _Stages(self._back_end)
         self._backward: dict[int, tuple[list[Array], _Stages]] = {}
         for chain in fusion.chains(graph, self._lowerings, training):
             self._plan_chain(chain)
@@ -150,11 +151,11 @@ class Plan:
             self._backward[count] = self._plan_backward(count)
         targets, stages = self._backward[count]
         for target, given in zip(targets, head_gradients, strict=True):
-            np.copyto(target, given, casting="unsafe")
+            copy_into(target, given)
         stages.run()
 
     def _plan_backward(self, count: int) -> tuple[list[Array], _Stages]:
-        graph, stages = self._graph, _Stages()
+        graph, stages = self._graph, _Stages(self._back_end)
         terms: dict[Output, list[Array]] = defaultdict(list)
         given = list(map(self._gradient_room, graph.heads[:count]))
         for head, gradient in zip(graph.heads, given, strict=False):
@@ -189,12 +190,12 @@ class Plan:
             return terms[0]
         shape, dtype = self._graph.shapes[value], self._graph.dtypes[value]
         if not terms:
-            return np.zeros(shape, dtype)
+            return memory.zeros(shape, dtype, self._context)
         total = self._buffers.take(shape, dtype)
-        if is_plain(total):
+        if dtype in self._back_end.dtypes:
             stages.program.add_sum(total, terms)
         else:
-            stages.then(lambda: np.copyto(total, sum(terms[1:], start=terms[0])))
+            stages.then(lambda: copy_into(total, sum(terms[1:], start=terms[0])))
         self._buffers.release(*terms)
         return total
 
@@ -235,8 +236,9 @@ def _forward(
     call = graph.calls[node]
     call.training = training
     with node.blamed():
-        for output, result in zip(outputs, operation.kernel.forward(inputs, call), strict=True):
-            output[...] = result
+        results = back_end_of(call.context).forward(operation.kernel, inputs, call)
+    for output, result in zip(outputs, results, strict=True):
+        output[...] = result
     if not graph.requests:
         call.saved = None
 
@@ -250,9 +252,10 @@ def _backward(
     outputs: list[Array],
     results: list[Array | None],
 ) -> None:
-    needed = [result is not None for result in results]
+    needed, call = [result is not None for result in results], graph.calls[node]
     with node.blamed():
-        found = operation.kernel.backward(heads, inputs, outputs, needed, graph.calls[node])
+        back_end = back_end_of(call.context)
+        found = back_end.backward(operation.kernel, heads, inputs, outputs, needed, call)
     for result, gradient in zip(results, found, strict=True):
         if result is not None:
             result[...] = 0 if gradient is None else densified(gradient)

@@ -21,7 +21,7 @@ _FILE_MAGIC = 0x112
 _V1, _V2, _V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
 _STORAGE_TYPES: tuple[StorageType, ...] = ("default", "row_sparse", "csr")
 """A type's code is also the number of its index arrays."""
-_DTYPES = tuple(map(np.dtype, ("<f4", "<f8", "<f2", "u1", "<i4", "i1", "<i8", "?")))
+DTYPES = tuple(map(np.dtype, ("<f4", "<f8", "<f2", "u1", "<i4", "i1", "<i8", "?")))
 _INDEX_DTYPE = np.dtype("<i8")
 _CHUNK = 1 << 24
 """Bounds the temporary copy that a decompressing source makes of what is read."""
@@ -140,9 +140,9 @@ class _Reader:
 
     def dtype(self) -> DType:
         code = self.number("i")
-        if not 0 <= code < len(_DTYPES):
+        if not 0 <= code < len(DTYPES):
             raise self.error(f"unknown dtype code {code}")
-        return _DTYPES[code]
+        return DTYPES[code]
 
     def header(self) -> int:
         """Return the number of arrays."""
@@ -216,7 +216,7 @@ def _packed_shape(shape: Shape) -> bytes:
 
 def _record_header(stored: Stored) -> bytes:
     dtype = stored.values.dtype.newbyteorder("<")
-    if dtype not in _DTYPES:
+    if dtype not in DTYPES:
         raise MXNetError(f"the dtype {stored.values.dtype} cannot be saved")
     if not 1 <= len(stored.shape) <= MAX_RANK:
         raise MXNetError(f"an array of {len(stored.shape)} dimensions cannot be saved")
@@ -227,9 +227,9 @@ def _record_header(stored: Stored) -> bytes:
             struct.pack("<Ii", _V2, _STORAGE_TYPES.index(stored.stype)),
             _packed_shape(stored.values.shape) if stored.indices else b"",
             _packed_shape(stored.shape),
-            struct.pack("<iii", stored.device_type, stored.device_id, _DTYPES.index(dtype)),
+            struct.pack("<iii", stored.device_type, stored.device_id, DTYPES.index(dtype)),
             *(
-                struct.pack("<i", _DTYPES.index(_INDEX_DTYPE)) + _packed_shape(index.shape)
+                struct.pack("<i", DTYPES.index(_INDEX_DTYPE)) + _packed_shape(index.shape)
                 for index in stored.indices
             ),
         ]

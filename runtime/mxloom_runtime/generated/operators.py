@@ -525,6 +525,7 @@ DEFINITIONS = [
         params=[
             t.Param('format', t.Named('BoxFormat'), "corner"),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_box_nms",
@@ -542,6 +543,7 @@ DEFINITIONS = [
             t.Param('out_format', t.Named('BoxFormat'), "corner"),
         ],
         aliases=["_contrib_box_non_maximum_suppression"],
+        through_host=True,
     ),
     Definition(
         "_contrib_box_decode",
@@ -554,10 +556,12 @@ DEFINITIONS = [
             t.Param('clip', t.FLOAT, -1.0),
             t.Param('format', t.Named('BoxFormat'), "center"),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_box_encode",
         inputs=[Input("samples"), Input("matches"), Input("anchors"), Input("refs"), Input("means"), Input("stds")],
+        through_host=True,
     ),
     Definition(
         "_contrib_bipartite_matching",
@@ -567,6 +571,7 @@ DEFINITIONS = [
             t.Param('threshold', t.FLOAT),
             t.Param('topk', t.INT, -1),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_MultiBoxPrior",
@@ -578,6 +583,7 @@ DEFINITIONS = [
             t.Param('steps', t.List(t.FLOAT, lone=True, per_axis=True), (-1, -1)),
             t.Param('offsets', t.List(t.FLOAT, lone=True, per_axis=True), (0.5, 0.5)),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_MultiBoxTarget",
@@ -590,6 +596,7 @@ DEFINITIONS = [
             t.Param('minimum_negative_samples', t.INT, 0),
             t.Param('variances', t.List(t.FLOAT), (0.1, 0.1, 0.2, 0.2)),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_MultiBoxDetection",
@@ -603,6 +610,7 @@ DEFINITIONS = [
             t.Param('variances', t.List(t.FLOAT), (0.1, 0.1, 0.2, 0.2)),
             t.Param('nms_topk', t.INT, -1),
         ],
+        through_host=True,
     ),
     Definition(
         "add_n",
@@ -1091,6 +1099,7 @@ DEFINITIONS = [
             t.Param('alpha', t.FLOAT, 1.0),
         ],
         aliases=["linalg_trsm"],
+        through_host=True,
     ),
     Definition(
         "_linalg_sumlogdiag",
@@ -1135,35 +1144,42 @@ DEFINITIONS = [
         "_linalg_potrf",
         inputs=[Input("A")],
         aliases=["linalg_potrf"],
+        through_host=True,
     ),
     Definition(
         "_linalg_potri",
         inputs=[Input("A")],
         aliases=["linalg_potri"],
+        through_host=True,
     ),
     Definition(
         "_linalg_inverse",
         inputs=[Input("A")],
         aliases=["linalg_inverse"],
+        through_host=True,
     ),
     Definition(
         "_linalg_det",
         inputs=[Input("A")],
         aliases=["linalg_det"],
+        through_host=True,
     ),
     Definition(
         "_linalg_slogdet",
         inputs=[Input("A")],
         aliases=["linalg_slogdet"],
+        through_host=True,
     ),
     Definition(
         "_linalg_gelqf",
         inputs=[Input("A")],
         aliases=["linalg_gelqf"],
+        through_host=True,
     ),
     Definition(
         "_linalg_syevd",
         inputs=[Input("A")],
+        through_host=True,
     ),
     Definition(
         "SoftmaxOutput",
@@ -1562,6 +1578,7 @@ DEFINITIONS = [
             t.Param('pooled_size', t.SHAPE),
             t.Param('spatial_scale', t.FLOAT),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_ROIAlign",
@@ -1573,6 +1590,7 @@ DEFINITIONS = [
             t.Param('position_sensitive', t.BOOL, False),
             t.Param('aligned', t.BOOL, False),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_PSROIPooling",
@@ -1583,6 +1601,7 @@ DEFINITIONS = [
             t.Param('pooled_size', t.INT, minimum=1),
             t.Param('group_size', t.INT, 0, minimum=0),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_MultiProposal",
@@ -1598,6 +1617,7 @@ DEFINITIONS = [
             t.Param('output_score', t.BOOL, False),
             t.Param('iou_loss', t.BOOL, False),
         ],
+        through_host=True,
     ),
     Definition(
         "_contrib_Proposal",
@@ -1613,6 +1633,7 @@ DEFINITIONS = [
             t.Param('output_score', t.BOOL, False),
             t.Param('iou_loss', t.BOOL, False),
         ],
+        through_host=True,
     ),
     Definition(
         "_random_uniform",
@@ -1625,6 +1646,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_uniform", "uniform"],
+        through_host=True,
     ),
     Definition(
         "_random_uniform_like",
@@ -1633,6 +1655,7 @@ DEFINITIONS = [
             t.Param('low', t.FLOAT, 0.0),
             t.Param('high', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_uniform",
@@ -1642,6 +1665,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_uniform"],
+        through_host=True,
     ),
     Definition(
         "_random_normal",
@@ -1654,6 +1678,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_normal", "normal"],
+        through_host=True,
     ),
     Definition(
         "_random_normal_like",
@@ -1662,6 +1687,7 @@ DEFINITIONS = [
             t.Param('loc', t.FLOAT, 0.0),
             t.Param('scale', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_normal",
@@ -1671,6 +1697,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_normal"],
+        through_host=True,
     ),
     Definition(
         "_random_gamma",
@@ -1683,6 +1710,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_gamma"],
+        through_host=True,
     ),
     Definition(
         "_random_gamma_like",
@@ -1691,6 +1719,7 @@ DEFINITIONS = [
             t.Param('alpha', t.FLOAT, 1.0),
             t.Param('beta', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_gamma",
@@ -1700,6 +1729,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_gamma"],
+        through_host=True,
     ),
     Definition(
         "_random_exponential",
@@ -1711,6 +1741,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_exponential"],
+        through_host=True,
     ),
     Definition(
         "_random_exponential_like",
@@ -1718,6 +1749,7 @@ DEFINITIONS = [
         params=[
             t.Param('lam', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_exponential",
@@ -1727,6 +1759,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_exponential"],
+        through_host=True,
     ),
     Definition(
         "_random_poisson",
@@ -1738,6 +1771,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_poisson"],
+        through_host=True,
     ),
     Definition(
         "_random_poisson_like",
@@ -1745,6 +1779,7 @@ DEFINITIONS = [
         params=[
             t.Param('lam', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_poisson",
@@ -1754,6 +1789,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_poisson"],
+        through_host=True,
     ),
     Definition(
         "_random_negative_binomial",
@@ -1766,6 +1802,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_negative_binomial"],
+        through_host=True,
     ),
     Definition(
         "_random_negative_binomial_like",
@@ -1774,6 +1811,7 @@ DEFINITIONS = [
             t.Param('k', t.INT, 1),
             t.Param('p', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_negative_binomial",
@@ -1783,6 +1821,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_negative_binomial"],
+        through_host=True,
     ),
     Definition(
         "_random_generalized_negative_binomial",
@@ -1795,6 +1834,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["random_generalized_negative_binomial"],
+        through_host=True,
     ),
     Definition(
         "_random_generalized_negative_binomial_like",
@@ -1803,6 +1843,7 @@ DEFINITIONS = [
             t.Param('mu', t.FLOAT, 1.0),
             t.Param('alpha', t.FLOAT, 1.0),
         ],
+        through_host=True,
     ),
     Definition(
         "_sample_generalized_negative_binomial",
@@ -1812,6 +1853,7 @@ DEFINITIONS = [
             t.Param('dtype', t.Optional(t.Named('DType')), None),
         ],
         aliases=["sample_generalized_negative_binomial"],
+        through_host=True,
     ),
     Definition(
         "_random_randint",
@@ -1824,6 +1866,7 @@ DEFINITIONS = [
             t.Param('ctx', t.STRING, ""),
         ],
         aliases=["random_randint"],
+        through_host=True,
     ),
     Definition(
         "_sample_multinomial",
@@ -1834,11 +1877,13 @@ DEFINITIONS = [
             t.Param('dtype', t.Named('DType'), "int32"),
         ],
         aliases=["_random_multinomial", "sample_multinomial"],
+        through_host=True,
     ),
     Definition(
         "_shuffle",
         inputs=[Input("data")],
         aliases=["_random_shuffle", "shuffle"],
+        through_host=True,
     ),
     Definition(
         "_plus_scalar",
@@ -2136,6 +2181,7 @@ DEFINITIONS = [
             t.Param('blank_label', t.Named('BlankLabel'), "first"),
         ],
         aliases=["ctc_loss", "_contrib_CTCLoss", "_contrib_ctc_loss"],
+        through_host=True,
     ),
     Definition(
         "Reshape",

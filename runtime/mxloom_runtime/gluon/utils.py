@@ -13,6 +13,7 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.memory import on_host
 from mxloom_runtime.ndarray import creation, subscripting
 from mxloom_runtime.ndarray.array import NDArray
 
@@ -44,7 +45,8 @@ def split_and_load(
 
 
 def clip_global_norm(arrays: Sequence[NDArray], max_norm: float) -> float:
-    norm = math.sqrt(sum(np.square(array.dense(), dtype=np.float64).sum() for array in arrays))
+    sums = [np.square(array.dense(), dtype=np.float64).sum() for array in arrays]
+    norm = math.sqrt(sum(map(on_host, sums)))
     if not math.isfinite(norm):
         log.warn(f"the norm is {norm}, so the arrays are not scaled")
     elif norm > max_norm:

@@ -25,7 +25,7 @@ class Initializer:
 
     def dumps(self) -> str:
         def plain(value: Any) -> Any:
-            values = value.dense() if isinstance(value, NDArray) else value
+            values = value.to_array() if isinstance(value, NDArray) else value
             return values.tolist() if hasattr(values, "tolist") else None
 
         return json.dumps([type(self).__name__.lower(), self.settings], default=plain)

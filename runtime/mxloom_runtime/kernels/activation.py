@@ -17,6 +17,7 @@ from mxloom_runtime.kernels.base import (
     Shape,
     Shapes,
 )
+from mxloom_runtime.kernels.draws import uniform
 from mxloom_runtime.kernels.formula import sum_to_shape
 from mxloom_runtime.kernels.inference import (
     FloatsOnly,
@@ -25,10 +26,11 @@ from mxloom_runtime.kernels.inference import (
     share_shape,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.memory import as_array
 
 
 def sigmoid(data: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-data)))
+    return as_array(1 / (1 + np.exp(-data)))
 
 
 _Function = Callable[[Array], Any]
@@ -96,7 +98,7 @@ class LeakyReLU(FloatsOnly, Differentiable):
             return inputs[1].reshape(self._aligned(inputs[1].shape, data.shape))
         if self.kind != "rrelu":
             return self.settings["slope"]
-        share = call.random.random(data.shape, data.dtype) if call.training else 0.5
+        share = uniform(call, data.shape, data.dtype) if call.training else 0.5
         return low + (high - low) * share
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
@@ -139,7 +141,7 @@ class Dropout(FloatsOnly):
             return [data]
         shared = resolve_axes(self.settings["axes"], data.ndim)
         shape = [1 if axis in shared else size for axis, size in enumerate(data.shape)]
-        survives = call.random.random(shape, np.float32) >= rate
+        survives = uniform(call, shape, np.float32) >= rate
         call.saved = survives * data.dtype.type(1 / (1 - rate) if rate < 1 else 0)
         return [data * call.saved]
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, DType
+from mxloom_runtime.memory import as_array
 
 Value = Any
 """An array or a number."""
@@ -23,6 +24,10 @@ _PROMOTIONS: dict[DType, DType] = {
 }
 
 
+def promoted_dtype(dtype: DType) -> DType:
+    return _PROMOTIONS.get(dtype, dtype)
+
+
 def promote(array: Array) -> Array:
     """The array in the dtype that arithmetic on it uses: narrow ones widen, as in C."""
     wider = _PROMOTIONS.get(array.dtype)
@@ -30,7 +35,7 @@ def promote(array: Array) -> Array:
 
 
 def narrow(value: Value, dtype: DType) -> Array:
-    return np.asarray(value).astype(dtype, copy=False)
+    return as_array(value).astype(dtype, copy=False)
 
 
 def cast(number: float, dtype: DType) -> Value:
@@ -46,21 +51,26 @@ def cast(number: float, dtype: DType) -> Value:
 
 def indicator(condition: Value) -> Value:
     """1 where the condition holds and 0 elsewhere, in a dtype that widens no other."""
-    return np.asarray(condition).view(np.int8)
+    return as_array(condition).view(np.int8)
 
 
 def divide(dividend: Value, divisor: Value) -> Value:
     """Integers are rounded towards zero, and an integer divided by zero is zero."""
     if np.result_type(dividend, divisor).kind == "f":
         return np.divide(dividend, divisor)
-    return (dividend - np.fmod(dividend, divisor)) // divisor
+    floor = np.floor_divide(dividend, divisor)
+    return floor + ((floor < 0) & (floor * divisor != dividend))
 
 
 def power(base: Value, exponent: Value) -> Value:
     """Unlike NumPy's, takes a negative power of an integer."""
-    if np.result_type(base, exponent).kind != "f" and np.any(exponent < 0):
-        return np.float_power(base, exponent)
-    return np.power(base, exponent)
+    dtype = np.result_type(base, exponent)
+    if dtype.kind == "f":
+        return np.power(base, exponent)
+    if isinstance(exponent, int):
+        return np.float_power(base, exponent) if exponent < 0 else np.power(base, exponent)
+    fractions = np.float_power(base, np.minimum(exponent, 0)).astype(dtype)
+    return np.where(exponent < 0, fractions, np.power(base, np.maximum(exponent, 0)))
 
 
 def limit(value: Value, bound: Value) -> Value:

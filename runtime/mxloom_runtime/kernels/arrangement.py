@@ -58,7 +58,7 @@ class Transpose(Kernel):
         needed: Sequence[bool],
         call: Call,
     ) -> Sequence[Gradient]:
-        return [gradients[0].transpose(np.argsort(self.order(inputs[0].ndim))).copy()]
+        return [gradients[0].transpose(np.argsort(self.order(inputs[0].ndim)).tolist()).copy()]
 
 
 class SwapAxis(Transpose):

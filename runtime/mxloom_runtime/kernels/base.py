@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray as _Typed
 
+from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import MXNetError
 
 Array = _Typed[Any]
@@ -22,7 +24,10 @@ DTypes = list[DType | None]
 
 @dataclass(frozen=True)
 class Rows:
-    """A row_sparse value: sorted, distinct int64 row numbers, and those rows."""
+    """A row_sparse value: sorted, distinct int64 row numbers, and those rows.
+
+    The numbers are always on the host, since they decide shapes.
+    """
 
     indices: Array
     values: Array
@@ -38,9 +43,11 @@ class Call:
 
     training: bool
     random: np.random.Generator
-    context: Any = None
+    context: Context = HOST
     saved: Any = None
     """Whatever forward wants to keep for backward."""
+    blamed: Callable[[], AbstractContextManager[None]] | None = None
+    """In a graph, what makes an error name the node."""
 
 
 def unify(shapes: Shapes, position: int, shape: Shape | None) -> Shape | None:
@@ -84,12 +91,14 @@ class Kernel:
     """The names of a variadic operator's inputs, if these settings fix them."""
     always_stated: Sequence[str] = ()
     """The settings without which MXNet refuses a graph, though they have a default here."""
+    through_host_as = ""
+    """The operator's name, if the spec says that it cannot take a GPU's arrays."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         """`settings` has every parameter of the spec, checked; lists are tuples."""
         self.settings = settings
-        self.lowerings: dict[tuple[Shape, ...], Any] = {}
-        """A cache of how a faster back end runs it on inputs of these shapes."""
+        self.lowerings: dict[Any, Any] = {}
+        """A cache of how each back end runs it on inputs of some shapes and dtypes."""
 
     def output_names(self) -> Sequence[str]:
         return ("output",)

@@ -28,6 +28,7 @@ from mxloom_runtime.kernels.inference import (
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.windows import Window
+from mxloom_runtime.memory import contiguous
 
 _ALL = slice(None)
 
@@ -38,16 +39,16 @@ def _batch_last(array: Array) -> Array:
 
 
 def _batch_first(array: Array, dtype: DType) -> Array:
-    return np.ascontiguousarray(np.moveaxis(array, -1, 0), dtype)
+    return contiguous(np.moveaxis(array, -1, 0), dtype)
 
 
 def to_columns(data: Array, window: Window, steps: Shape, groups: int) -> Array:
     """Every window's elements, as (group, channel and tap, position and sample)."""
     batch, channels, sizes = len(data), data.shape[1], data.shape[2:]
     data = promote(data)
-    padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), data.dtype)
+    padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), data.dtype, like=data)
     padded[_ALL, *window.interior(sizes)] = _batch_last(data)
-    columns = np.empty((channels, math.prod(window.kernel), *steps, batch), data.dtype)
+    columns = np.empty((channels, math.prod(window.kernel), *steps, batch), data.dtype, like=data)
     for number, tap in enumerate(window.taps(steps)):
         columns[:, number] = padded[_ALL, *tap]
     return columns.reshape(groups, -1, math.prod(steps) * batch)
@@ -57,7 +58,9 @@ def from_columns(columns: Array, window: Window, steps: Shape, shape: Shape) -> 
     """Add each column's elements to the places from which `to_columns` reads them."""
     batch, channels, sizes = shape[0], shape[1], shape[2:]
     columns = columns.reshape(channels, -1, *steps, batch)
-    padded = np.zeros((channels, *window.padded_sizes(sizes, steps), batch), columns.dtype)
+    padded = np.zeros(
+        (channels, *window.padded_sizes(sizes, steps), batch), columns.dtype, like=columns
+    )
     for number, tap in enumerate(window.taps(steps)):
         padded[_ALL, *tap] += columns[:, number]
     return _batch_first(padded[_ALL, *window.interior(sizes)], columns.dtype)
@@ -125,7 +128,7 @@ class _ChannelsFirst(_Filters):
         data, weight, *bias = inputs
         window, groups = Window.of(self.settings), self.settings["num_group"]
         steps = outputs[0].shape[2:]
-        grad = _by_group(np.ascontiguousarray(_batch_last(gradients[0])), groups)
+        grad = _by_group(contiguous(_batch_last(gradients[0])), groups)
         results: list[Gradient] = [None] * len(inputs)
         if needed[0]:
             spread = _by_group(weight, groups).mT @ grad
@@ -223,7 +226,7 @@ class Deconvolution(_Filters, Differentiable):
         steps, groups = data.shape[2:], self.settings["num_group"]
         window, sizes = self._geometry(steps)
         filters = _by_group(weight, groups)
-        samples = _by_group(np.ascontiguousarray(_batch_last(data)), groups)
+        samples = _by_group(contiguous(_batch_last(data)), groups)
         shape = (len(data), self.settings["num_filter"], *sizes)
         output = from_columns(filters.mT @ samples, window, steps, shape)
         if bias:

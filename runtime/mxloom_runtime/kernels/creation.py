@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime import memory
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.arithmetic import cast, narrow
 from mxloom_runtime.kernels.base import (
@@ -47,7 +48,9 @@ class Full(_Source):
         shape, dtype = self.settings["shape"], np.dtype(self.settings["dtype"])
         if not shape or 0 in shape:
             raise MXNetError("the shape ", shape or (), " is not fully known")
-        return [np.full(shape, cast(self.value(), dtype), dtype)]
+        value, output = cast(self.value(), dtype), memory.zeros(shape, dtype, call.context)
+        output.fill(value)
+        return [output]
 
 
 class Zeros(Full):

@@ -75,7 +75,7 @@ class AllFinite(_Description):
         return [(1,)]
 
     def describe(self, *inputs: Array) -> Any:
-        return all(np.isfinite(array).all() for array in inputs)
+        return np.stack([np.isfinite(array).all() for array in inputs]).all()
 
 
 class SumsOfSquares(_Description):
@@ -85,7 +85,7 @@ class SumsOfSquares(_Description):
         return [(len(shapes),)]
 
     def describe(self, *inputs: Array) -> Any:
-        return [np.square(array, dtype=np.float64).sum() for array in inputs]
+        return np.stack([np.square(array, dtype=np.float64).sum() for array in inputs])
 
 
 class ArangeLike(Differentiable):

@@ -10,6 +10,7 @@ from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.arithmetic import Value, narrow, promote
 from mxloom_runtime.kernels.base import Array, Call, DType, Gradient, Shape, Shapes, unify
 from mxloom_runtime.kernels.inference import SameShape
+from mxloom_runtime.memory import as_array
 
 
 def sum_to_shape(gradient: Array, shape: Shape) -> Array:
@@ -23,13 +24,14 @@ def sum_to_shape(gradient: Array, shape: Shape) -> Array:
 
 def _spread(value: Value, shape: Shape) -> Array:
     """A formula's value has a smaller shape if it does not mention every input."""
-    array = np.asarray(value)
+    array = as_array(value)
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
 
 
 class Elementwise(SameShape):
     compiled_name = ""
     """That of the C kernel that was written from the same formulas, if there is one."""
+    cuda_name = ""
     compiled_settings: tuple[str, ...] = ()
     compiled_gradients: tuple[int, ...] = ()
 

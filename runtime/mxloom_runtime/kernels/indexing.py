@@ -28,6 +28,7 @@ from mxloom_runtime.kernels.inference import (
     resolve_axis,
     share_dtype,
 )
+from mxloom_runtime.memory import is_on_gpu, on_host, refuse
 
 
 def positions_in(indices: Array, size: int, mode: str = "clip") -> Array:
@@ -39,23 +40,33 @@ def positions_in(indices: Array, size: int, mode: str = "clip") -> Array:
     if mode == "clip":
         return positions.clip(0, size - 1)
     if mode == "raise":
-        outside = positions[(positions < -size) | (positions >= size)]
-        if outside.size:
-            raise BadIndexError(f"the index {outside[0]} is out of range for a size of {size}")
+        refuse(
+            positions,
+            (positions < -size) | (positions >= size),
+            lambda index: BadIndexError(f"the index {index} is out of range for a size of {size}"),
+        )
     return positions % size
 
 
 def _summed_rows(positions: Array, rows: Array, shape: Shape) -> Rows:
     """Add up the rows that have the same position."""
+    if is_on_gpu(rows):
+        distinct, places = np.unique(on_host(positions), return_inverse=True)
+        return Rows(distinct, _spread_rows(places, rows, (len(distinct), *shape[1:])), shape)
     order = np.argsort(positions, axis=None, kind="stable")
     distinct, starts = np.unique(positions.ravel()[order], return_index=True)
     ordered = promote(rows).reshape(positions.size, *shape[1:])[order]
     return Rows(distinct, narrow(np.add.reduceat(ordered, starts), rows.dtype), shape)
 
 
-def _densified(rows: Rows) -> Array:
-    result = np.zeros(rows.shape, rows.values.dtype)
-    result[rows.indices] = rows.values
+def _spread_rows(positions: Array, rows: Array, shape: Shape) -> Array:
+    """The same sums as a dense array."""
+    result = np.zeros(shape, rows.dtype, like=rows)
+    if is_on_gpu(rows):
+        np.add.at(result, positions.ravel(), rows.reshape(positions.size, *shape[1:]))
+    else:
+        summed = _summed_rows(positions, rows, shape)
+        result[summed.indices] = summed.values
     return result
 
 
@@ -87,7 +98,7 @@ class Take(Kernel):
         (data, indices), axis = inputs, self.settings["axis"] % inputs[0].ndim
         positions = positions_in(indices, data.shape[axis], self.settings["mode"])
         rows = np.moveaxis(gradients[0].reshape(replaced(data.shape, axis, -1)), axis, 0)
-        total = _densified(_summed_rows(positions, rows, (data.shape[axis], *rows.shape[1:])))
+        total = _spread_rows(positions, rows, (data.shape[axis], *rows.shape[1:]))
         return [np.moveaxis(total, 0, axis), None]
 
 
@@ -184,8 +195,8 @@ class Embedding(Kernel):
         if not needed[1]:
             return [None, None]
         data, weight = inputs
-        rows = _summed_rows(positions_in(data, len(weight)), gradients[0], weight.shape)
-        return [None, rows if self.settings["sparse_grad"] else _densified(rows)]
+        add_up = _summed_rows if self.settings["sparse_grad"] else _spread_rows
+        return [None, add_up(positions_in(data, len(weight)), gradients[0], weight.shape)]
 
 
 class SparseEmbedding(Embedding):

@@ -19,6 +19,7 @@ from mxloom_runtime.kernels.base import (
     Shapes,
     unify,
 )
+from mxloom_runtime.kernels.indexing import positions_in
 from mxloom_runtime.kernels.inference import (
     FloatsOnly,
     SameShape,
@@ -31,6 +32,7 @@ from mxloom_runtime.kernels.inference import (
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.softmax import softmax
+from mxloom_runtime.memory import refuse
 
 _LEAST_PROBABILITY = 1e-8
 
@@ -96,11 +98,9 @@ class SoftmaxOutput(FloatsOnly):
         result = probabilities - target
         if settings["use_ignore"]:
             result = np.where(counted[used].reshape(layout), result, 0)
-        divisor = {
-            "null": positions,
-            "batch": label.size,
-            "valid": max(1, int(counted.sum())),
-        }[settings["normalization"]]
+        divisor: Any = label.size if settings["normalization"] == "batch" else positions
+        if settings["normalization"] == "valid":
+            divisor = np.maximum(counted.sum(), 1).astype(result.dtype)
         return np.reshape(result / divisor, output.shape)
 
     def backward(
@@ -132,12 +132,13 @@ class SoftmaxCrossEntropy(FloatsOnly):
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, label = inputs
-        outside = label[~((label > -1) & (promote(label) < data.shape[1]))]
-        if outside.size:
-            raise MXNetError(
-                f"the label {outside[0]:g} is out of range for {data.shape[1]} classes"
-            )
-        chosen = softmax(promote(data), 1)[np.arange(len(data)), label.astype(np.int64)]
+        classes = data.shape[1]
+        refuse(
+            label,
+            ~((label > -1) & (promote(label) < classes)),
+            lambda bad: MXNetError(f"the label {bad:g} is out of range for {classes} classes"),
+        )
+        chosen = softmax(promote(data), 1)[np.arange(len(data)), positions_in(label, classes)]
         return [
             narrow(-np.log(np.maximum(chosen, _LEAST_PROBABILITY)).sum(keepdims=True), data.dtype)
         ]
@@ -152,7 +153,7 @@ class SoftmaxCrossEntropy(FloatsOnly):
     ) -> Sequence[Gradient]:
         data, label = inputs
         result = softmax(promote(data), 1)
-        result[np.arange(len(data)), label.astype(np.int64)] -= 1
+        result[np.arange(len(data)), positions_in(label, data.shape[1])] -= 1
         return [narrow(result * gradients[0], data.dtype), None]
 
 
@@ -224,11 +225,12 @@ class MakeLoss(SameShape):
         (data,), normalization = inputs, self.settings["normalization"]
         # As in MXNet, every axis but the last counts as batch.
         divisor = math.prod(data.shape[:-1]) if normalization == "batch" else 1
+        scale, result = self.settings["grad_scale"], np.empty_like(data)
         if normalization == "valid":
-            divisor = max(1, int(np.count_nonzero(data > self.settings["valid_thresh"])))
-        return [
-            np.full(data.shape, cast(self.settings["grad_scale"] / divisor, data.dtype), data.dtype)
-        ]
+            result[...] = scale / np.maximum((data > self.settings["valid_thresh"]).sum(), 1)
+        else:
+            result.fill(cast(scale / divisor, data.dtype))
+        return [result]
 
 
 class SVMOutput(FloatsOnly, Differentiable):

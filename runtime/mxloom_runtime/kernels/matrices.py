@@ -27,6 +27,7 @@ from mxloom_runtime.kernels.pullback import (
     Rearrangement,
     Result,
 )
+from mxloom_runtime.memory import as_array
 
 
 def require_square(shape: Shape) -> None:
@@ -107,7 +108,7 @@ class Trmm(FloatsOnly, Differentiable):
         )
 
         def pullback(grad: Array) -> list[Array]:
-            a_grad, b_grad = map(np.asarray, inner(alpha * flipped(grad, right)))
+            a_grad, b_grad = map(as_array, inner(alpha * flipped(grad, right)))
             return [triangle(flipped(a_grad, flip)), flipped(b_grad, right)]
 
         return [alpha * flipped(output, right)], pullback
@@ -179,7 +180,7 @@ class MakeFromPart(FloatsOnly, Rearrangement):
         return [a[:-1] + (side + abs(self.settings["offset"]),) * 2]
 
     def rearrange(self, data: Array, fill: float) -> Array:
-        output = np.full(self.output_shapes(data.shape)[0], fill, data.dtype)
+        output = np.full(self.output_shapes(data.shape)[0], fill, data.dtype, like=data)
         rows, columns = _part(output.shape[-1], self.settings)
         output[..., rows, columns] = data
         return output
@@ -197,7 +198,7 @@ class KhatriRao(Differentiable):
             np.expand_dims(matrix, [axis for axis in range(count) if axis != own])
             for own, matrix in enumerate(inputs)
         ]
-        product = np.asarray(math.prod(factors))
+        product = as_array(math.prod(factors))
 
         def pullback(grad: Array) -> list[Array]:
             grad = grad.reshape(product.shape)

@@ -119,4 +119,4 @@ class Correlation(FloatsOnly, Differentiable):
             inner = np.s_[..., pad : first.shape[2] - pad, pad : first.shape[3] - pad]
             return [first_grad[inner], second_grad[inner]]
 
-        return [np.mean([maps[:, :, *tap] for tap in taps], 0)], pullback
+        return [np.stack([maps[:, :, *tap] for tap in taps]).mean(0)], pullback

@@ -25,6 +25,7 @@ from mxloom_runtime.kernels.inference import (
     require_rank,
 )
 from mxloom_runtime.kernels.windows import Window
+from mxloom_runtime.memory import as_array, contiguous
 
 _ALL = slice(None)
 
@@ -71,16 +72,14 @@ class Pooling(FloatsOnly):
         return promote(np.moveaxis(array, -1, 1) if self.channels_last else array)
 
     def _outward(self, array: Array, dtype: DType) -> Array:
-        return np.ascontiguousarray(
-            np.moveaxis(array, 1, -1) if self.channels_last else array, dtype
-        )
+        return contiguous(np.moveaxis(array, 1, -1) if self.channels_last else array, dtype)
 
     def _padded(self, data: Array, window: Window, steps: Shape) -> Array:
         sizes = data.shape[2:]
         shape = data.shape[:2] + window.padded_sizes(sizes, steps)
         if shape == data.shape:
             return data
-        padded = np.full(shape, -np.inf if self.kind == "max" else 0, data.dtype)
+        padded = np.full(shape, -np.inf if self.kind == "max" else 0, data.dtype, like=data)
         padded[_ALL, _ALL, *window.interior(sizes)] = data
         return padded
 
@@ -111,7 +110,7 @@ class Pooling(FloatsOnly):
     def _pool_all(self, data: Array) -> Array:
         axes = tuple(range(2, data.ndim))
         if self.kind == "max":
-            return np.asarray(data.max(axes, keepdims=True))
+            return as_array(data.max(axes, keepdims=True))
         total: Array = data.sum(axes, keepdims=True)
         return total / (data.size // total.size) if self.kind == "avg" else total
 
@@ -123,9 +122,9 @@ class Pooling(FloatsOnly):
 
     def _spread_windows(self, grad: Array, data: Array, output: Array) -> Array:
         window, sizes, steps = Window.of(self.settings), data.shape[2:], output.shape[2:]
-        result = np.zeros(data.shape[:2] + window.padded_sizes(sizes, steps), data.dtype)
+        result = np.zeros(data.shape[:2] + window.padded_sizes(sizes, steps), data.dtype, like=data)
         if self.kind == "max":
-            padded, unclaimed = self._padded(data, window, steps), np.ones(output.shape, bool)
+            padded, unclaimed = self._padded(data, window, steps), np.ones_like(output, bool)
             for tap in window.taps(steps):
                 first_maximum = (padded[_ALL, _ALL, *tap] == output) & unclaimed
                 unclaimed ^= first_maximum
@@ -139,8 +138,10 @@ class Pooling(FloatsOnly):
     def _spread_all(self, grad: Array, data: Array, output: Array) -> Array:
         flat = data.reshape(*data.shape[:2], -1)
         if self.kind != "max":
-            return np.full(data.shape, grad / flat.shape[2] if self.kind == "avg" else grad)
-        result = np.zeros(flat.shape, data.dtype)
+            return np.broadcast_to(
+                grad / flat.shape[2] if self.kind == "avg" else grad, data.shape
+            ).copy()
+        result = np.zeros(flat.shape, data.dtype, like=data)
         np.put_along_axis(
             result, flat.argmax(2, keepdims=True), grad.reshape(*data.shape[:2], 1), 2
         )

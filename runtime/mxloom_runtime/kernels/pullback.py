@@ -10,6 +10,7 @@ import numpy as np
 from mxloom_runtime.kernels.arithmetic import narrow, promote
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Gradient, Kernel, Shape, Shapes, unify
 from mxloom_runtime.kernels.inference import is_complete
+from mxloom_runtime.memory import as_array, is_on_gpu
 
 Pullback = Callable[..., Sequence[Array | None]]
 """From one gradient for each visible output to those of the first inputs, in any shape."""
@@ -23,6 +24,11 @@ def no_gradient(*gradients: Array) -> Sequence[Array | None]:
 def summed_at(positions: Array, values: Array, size: int) -> Array:
     """A flat array in which each value is added at its position."""
     positions, values = np.broadcast_arrays(positions, values)
+    if is_on_gpu(values):
+        # CuPy's bincount would wait for the largest position.
+        sums = np.zeros(size, values.dtype, like=values)
+        np.add.at(sums, positions.ravel(), values.ravel())
+        return sums
     return narrow(np.bincount(positions.ravel(), values.ravel(), size), values.dtype)
 
 
@@ -47,7 +53,7 @@ class Differentiable(Kernel):
         dtypes: DTypes = [None] * len(self.output_names())
         self.infer_dtypes([array.dtype for array in inputs], dtypes)
         outputs, call.saved = self.evaluate([promote(array) for array in inputs], call)
-        return [np.asarray(output, dtype) for output, dtype in zip(outputs, dtypes, strict=False)]
+        return [as_array(output, dtype) for output, dtype in zip(outputs, dtypes, strict=False)]
 
     def backward(
         self,
@@ -75,7 +81,7 @@ class Rearrangement(Differentiable):
 
         def pullback(grad: Array) -> list[Array]:
             # The constants go to one more position, which is dropped.
-            sources = self.rearrange(np.arange(data.size).reshape(data.shape), data.size)
+            sources = self.rearrange(np.arange(data.size, like=data).reshape(data.shape), data.size)
             return [summed_at(sources, grad, data.size + 1)[:-1]]
 
         return [self.rearrange(data, self.settings.get("constant_value", 0))], pullback

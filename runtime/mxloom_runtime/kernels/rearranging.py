@@ -17,6 +17,7 @@ from mxloom_runtime.kernels.inference import (
     resolve_axis,
 )
 from mxloom_runtime.kernels.pullback import Rearrangement
+from mxloom_runtime.memory import as_array
 
 
 class Repeat(Rearrangement):
@@ -28,7 +29,7 @@ class Repeat(Rearrangement):
         return [replaced(data, axis, data[axis] * repeats)]
 
     def rearrange(self, data: Array, fill: float) -> Array:
-        return np.asarray(data.repeat(self.settings["repeats"], self.settings["axis"]))
+        return as_array(data.repeat(self.settings["repeats"], self.settings["axis"]))
 
 
 class Reverse(Rearrangement):
@@ -51,10 +52,11 @@ class Pad(Rearrangement):
         return [tuple((widths.sum(1) + data).tolist())]
 
     def rearrange(self, data: Array, fill: float) -> Array:
-        widths, mode = np.reshape(self.settings["pad_width"], (-1, 2)), self.settings["mode"]
+        widths = np.reshape(self.settings["pad_width"], (-1, 2)).tolist()
+        mode = self.settings["mode"]
         if mode == "constant":
             return np.pad(data, widths, constant_values=fill)
-        return np.asarray(np.pad(data, widths, mode))
+        return as_array(np.pad(data, widths, mode))
 
 
 class DepthToSpace(Rearrangement):
@@ -99,7 +101,7 @@ class Diag(Rearrangement):
     def rearrange(self, data: Array, fill: float) -> Array:
         offset = self.settings["k"]
         if data.ndim > 1:
-            return np.asarray(data.diagonal(offset, self.settings["axis1"], self.settings["axis2"]))
+            return as_array(data.diagonal(offset, self.settings["axis1"], self.settings["axis2"]))
         return np.where(np.diag(np.ones(len(data), bool), offset), np.diag(data, offset), fill)
 
 

@@ -11,10 +11,12 @@ import numpy as np
 from mxloom_runtime.compiled.products import multiply
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Shape, Shapes, unify
+from mxloom_runtime.kernels.draws import uniform
 from mxloom_runtime.kernels.inference import expect, require_floats, require_rank, share_dtype
 from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.recurrent_cells import CELLS, States
 from mxloom_runtime.kernels.sequences import checked_lengths, reversed_in_time
+from mxloom_runtime.memory import as_array
 
 Weights = dict[str, Array]
 _SweepBack = Callable[[Array, States, Weights], tuple[Array, States]]
@@ -101,7 +103,7 @@ class RNN(Differentiable):
         fresh = multiply(flat, weights["input"].T).reshape(*data.shape[:2], -1)
         fresh += weights["input_bias"]
         hidden = weights["hidden"].T.copy()
-        output, trace = np.empty((*data.shape[:2], self.width), data.dtype), []
+        output, trace = np.empty((*data.shape[:2], self.width), data.dtype, like=data), []
 
         def chosen(time: int, running: Array, ended: Any) -> Array:
             return running if lengths is None else np.where(time < lengths[:, None], running, ended)
@@ -144,7 +146,7 @@ class RNN(Differentiable):
         if not (rate and call.training):
             return None
         scale = data.dtype.type(1 / (1 - rate) if rate < 1 else 0)
-        return np.asarray((call.random.random(data.shape, np.float32) >= rate) * scale)
+        return as_array((uniform(call, data.shape, np.float32) >= rate) * scale)
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         data, parameters, *initial = inputs
@@ -153,7 +155,7 @@ class RNN(Differentiable):
             lengths = checked_lengths(initial.pop(), "sequence_length", 0, len(data))
         weights = self._views(parameters, features)
         final, backs, masks = [np.empty_like(state) for state in initial], [], []
-        layers = np.arange(self.sweeps).reshape(-1, self.directions)
+        layers = np.arange(self.sweeps).reshape(-1, self.directions).tolist()
 
         def directed(array: Array, sweep: int) -> Array:
             return reversed_in_time(array, lengths) if sweep % self.directions else array
@@ -174,7 +176,7 @@ class RNN(Differentiable):
 
         def pullback(grad: Array, *final_grads: Array) -> list[Array]:
             state_grads = [each.copy() for each in final_grads] or list(map(np.zeros_like, initial))
-            parameters_grad = np.zeros(parameters.shape, parameters.dtype)
+            parameters_grad = np.zeros(parameters.shape, parameters.dtype, like=parameters)
             totals = self._views(parameters_grad, features)
             for sweeps, mask in zip(layers[::-1], masks[::-1], strict=True):
                 terms = []
@@ -184,7 +186,8 @@ class RNN(Differentiable):
                     terms.append(directed(term, sweep))
                     for target, head in zip(state_grads, heads, strict=True):
                         target[sweep] = head
-                grad = np.sum(terms, 0) if mask is None else np.sum(terms, 0) * mask
+                grad = sum(terms[1:], start=terms[0])
+                grad = grad if mask is None else grad * mask
             return [grad, parameters_grad, *state_grads]
 
         return [data, *final], pullback

@@ -14,6 +14,7 @@ import numpy as np
 
 from mxloom_runtime.kernels.activation import sigmoid
 from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.memory import as_array
 
 States = list[Array]
 StepBack = Callable[[States], tuple[Array, Array, States]]
@@ -58,8 +59,8 @@ def _clipped(cell: Array, settings: Mapping[str, Any]) -> Array:
     if low is None:
         return cell
     if settings["lstm_state_clip_nan"]:
-        return np.asarray(np.fmin(np.fmax(cell, low), high))
-    return np.asarray(cell.clip(low, high))
+        return as_array(np.fmin(np.fmax(cell, low), high))
+    return as_array(cell.clip(low, high))
 
 
 def _lstm(

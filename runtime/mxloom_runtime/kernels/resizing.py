@@ -120,13 +120,13 @@ class NearestUpSampling(FloatsOnly, Differentiable):
 
         def pullback(grad: Array) -> list[Array]:
             ends = np.cumsum([array.shape[1] for array in inputs])
-            shares = [grad] * len(inputs) if adds else np.split(grad, ends[:-1], 1)
+            shares = [grad] * len(inputs) if adds else np.split(grad, ends[:-1].tolist(), 1)
             return [
                 share.reshape(*array.shape[:3], scale, -1, scale).sum((3, 5))
                 for share, array, scale in zip(shares, inputs, scales, strict=True)
             ]
 
-        return [np.sum(parts, 0) if adds else np.concatenate(parts, 1)], pullback
+        return [sum(parts[1:], start=parts[0]) if adds else np.concatenate(parts, 1)], pullback
 
 
 class UpSampling(NearestUpSampling):

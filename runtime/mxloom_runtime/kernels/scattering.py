@@ -71,7 +71,7 @@ class ScatterND(_Indexed):
         return [shape]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
-        output = np.zeros(self.settings["shape"], inputs[0].dtype)
+        output = np.zeros(self.settings["shape"], inputs[0].dtype, like=inputs[0])
         places = _coordinates(inputs[1], output.shape)
         output[places] = inputs[0]
         return [output], lambda grad: [grad[places]]

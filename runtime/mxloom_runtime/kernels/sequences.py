@@ -17,13 +17,17 @@ from mxloom_runtime.kernels.inference import (
     share_shape,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.memory import refuse
 
 
 def checked_lengths(lengths: Array, name: str, least: int, most: int) -> Array:
-    outside = lengths[~((lengths >= least) & (lengths < most + 1))]
-    if outside.size:
-        raise MXNetError(f"{name} holds {outside[0]:g}, which is not from {least} to {most}")
-    return lengths.astype(np.int64)
+    inside = (lengths >= least) & (lengths < most + 1)
+    refuse(
+        lengths,
+        ~inside,
+        lambda bad: MXNetError(f"{name} holds {bad:g}, which is not from {least} to {most}"),
+    )
+    return np.where(inside, lengths, least).astype(np.int64)
 
 
 def reversed_in_time(data: Array, lengths: Array | None) -> Array:

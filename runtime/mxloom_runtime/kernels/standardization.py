@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, Shape, Shapes, unify
@@ -19,6 +18,7 @@ from mxloom_runtime.kernels.inference import (
     share_shape,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.memory import as_array
 
 
 class _Standardization(FloatsOnly, Differentiable):
@@ -121,8 +121,8 @@ class LocalResponseNorm(FloatsOnly, Differentiable):
         """Alpha times the mean over nearby channels."""
         size = self.settings["nsize"]
         padded = np.pad(array, [(0, 0), (size // 2, size // 2), (0, 0), (0, 0)])
-        total = sum(np.moveaxis(sliding_window_view(padded, size, 1), -1, 0))
-        return np.asarray(total * (self.settings["alpha"] / size))
+        total = sum(padded[:, start : start + array.shape[1]] for start in range(size))
+        return as_array(total * (self.settings["alpha"] / size))
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         (data,), beta = inputs, self.settings["beta"]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.arithmetic import narrow, promote
 from mxloom_runtime.kernels.base import (
@@ -28,11 +29,17 @@ from mxloom_runtime.kernels.inference import (
     require_floats,
     share_dtype,
 )
+from mxloom_runtime.memory import is_on_gpu
 from mxloom_runtime.operators import table
 
 
 def _step(name: str, settings: Mapping[str, Any], inputs: Sequence[Array], call: Call) -> Array:
-    return table.operation(name, settings).kernel.forward(inputs, call)[0]
+    unread = {rate: settings[rate] for rate in ("lr", "wd") if is_on_gpu(settings.get(rate))}
+    kernel = table.operation(name, {**settings, **dict.fromkeys(unread, 0)}).kernel
+    if unread:
+        # The NumPy formula takes an array for a number, so the host need not wait for it.
+        return type(kernel)({**kernel.settings, **unread}).forward(inputs, call)[0]
+    return eager.forward(kernel, inputs, call)[0]
 
 
 class _MixedPrecision(SameShape):
@@ -84,12 +91,14 @@ class LambStep(FloatsOnly):
         outputs[0] = shape
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-        weight, direction, (weight_norm,), (direction_norm,) = map(promote, inputs[:4])
+        weight, direction, weight_norm, direction_norm = map(promote, inputs[:4])
         if self.settings["lower_bound"] >= 0:
-            weight_norm = max(weight_norm, self.settings["lower_bound"])
+            weight_norm = np.maximum(weight_norm, self.settings["lower_bound"])
         if self.settings["upper_bound"] >= 0:
-            weight_norm = min(weight_norm, self.settings["upper_bound"])
-        trust = weight_norm / direction_norm if weight_norm and direction_norm else 1
+            weight_norm = np.minimum(weight_norm, self.settings["upper_bound"])
+        trust = np.where(
+            (weight_norm != 0) & (direction_norm != 0), weight_norm / direction_norm, 1
+        )
         return [narrow(weight - self.settings["lr"] * trust * direction, inputs[0].dtype)]
 
 
@@ -143,8 +152,10 @@ class SeveralSgd(Kernel):
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         settings = self.settings
         rates, decays = (settings["lrs"], settings["wds"]) if "lrs" in settings else inputs[-2:]
+        if isinstance(rates, np.ndarray):
+            rates, decays = rates.tolist(), decays.tolist()
         return [
-            _step(self.step, {**settings, "lr": float(lr), "wd": float(wd)}, inputs[group], call)
+            _step(self.step, {**settings, "lr": lr, "wd": wd}, inputs[group], call)
             for group, lr, wd in zip(self._groups(), rates, decays, strict=True)
         ]
 

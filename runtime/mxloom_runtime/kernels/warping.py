@@ -28,6 +28,7 @@ from mxloom_runtime.kernels.pullback import (
     summed_at,
 )
 from mxloom_runtime.kernels.windows import Window
+from mxloom_runtime.memory import as_array
 
 _SampledBack = Callable[[Array], tuple[Array, Array, Array]]
 
@@ -35,7 +36,7 @@ _SampledBack = Callable[[Array], tuple[Array, Array, Array]]
 def _sampled(images: Array, y: Array, x: Array) -> tuple[Array, _SampledBack]:
     """Interpolate (sample, channel, row, column) at (sample, point), with zeros all around."""
     batch, channels, height, width = images.shape
-    planes = np.arange(0, images.size, height * width).reshape(batch, channels, 1)
+    planes = np.arange(0, images.size, height * width, like=images).reshape(batch, channels, 1)
     y, x = np.nan_to_num(y).clip(-2, height + 1), np.nan_to_num(x).clip(-2, width + 1)
     corners = []
     for down, right in itertools.product((0, 1), repeat=2):
@@ -47,7 +48,9 @@ def _sampled(images: Array, y: Array, x: Array) -> tuple[Array, _SampledBack]:
 
     def back(grad: Array) -> tuple[Array, Array, Array]:
         grad = grad.reshape(batch, channels, -1)
-        images_grad, y_grad, x_grad = np.zeros(images.size), np.zeros(y.shape), np.zeros(x.shape)
+        images_grad, y_grad, x_grad = (
+            np.zeros(shape, like=grad) for shape in (images.size, y.shape, x.shape)
+        )
         for pixel, tall, wide, down, right in corners:
             images_grad += summed_at(planes + pixel, grad * (tall * wide)[:, None], images.size)
             pull = (grad * images.take(planes + pixel)).sum(1)
@@ -56,7 +59,7 @@ def _sampled(images: Array, y: Array, x: Array) -> tuple[Array, _SampledBack]:
         return images_grad, y_grad, x_grad
 
     terms = (images.take(planes + pixel) * (a * b)[:, None] for pixel, a, b, _, _ in corners)
-    return np.asarray(sum(terms)), back
+    return as_array(sum(terms)), back
 
 
 class BilinearSampler(FloatsOnly, Differentiable):

@@ -22,7 +22,9 @@ class _Pairwise(EvalMetric):
             raise BadValueError(
                 f"{self.name} was given {len(labels)} labels for {len(preds)} outputs"
             )
-        scores = [self._score(a.dense(), b.dense()) for a, b in zip(labels, preds, strict=False)]
+        scores = [
+            self._score(a.to_array(), b.to_array()) for a, b in zip(labels, preds, strict=False)
+        ]
         self.sum_metric += sum(float(total) for total, _ in scores)
         self.num_inst += sum(int(count) for _, count in scores)
 
@@ -141,5 +143,5 @@ class CustomMetric(_Pairwise):
 
 class Loss(EvalMetric):
     def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
-        self.sum_metric += sum(float(pred.dense().sum(dtype=np.float64)) for pred in preds)
+        self.sum_metric += sum(float(pred.to_array().sum(dtype=np.float64)) for pred in preds)
         self.num_inst += sum(pred.size for pred in preds)

@@ -14,6 +14,7 @@ from mxloom_runtime.executor import binding
 from mxloom_runtime.executor.executor import Executor
 from mxloom_runtime.io.batch import DataDesc
 from mxloom_runtime.kernels.base import Array, Shape
+from mxloom_runtime.memory import placed
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.symbol.symbol import Symbol
 
@@ -51,7 +52,8 @@ def part_of(values: Array, axis: int, rows: slice) -> Array:
 def joined(parts: Sequence[NDArray], axis: int) -> NDArray:
     if len(parts) == 1 or axis < 0:
         return parts[0]
-    return NDArray(np.concatenate([part.dense() for part in parts], axis), parts[0].context)
+    context = parts[0].context
+    return NDArray(np.concatenate([placed(part.dense(), context) for part in parts], axis), context)
 
 
 class Replicas:

@@ -13,6 +13,7 @@ from mxloom_runtime.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
+from mxloom_runtime.memory import on_host, placed
 from mxloom_runtime.ndarray.rows import Value, copy_into, densified, total
 
 
@@ -23,15 +24,15 @@ class NDArray:
     entry: Entry | None = None
 
     def __init__(self, values: Array, context: Context) -> None:
-        """Takes over `values`, which must be contiguous and writable."""
-        if context is not HOST:
-            context.require_present()
+        """Takes over contiguous, writable `values`, or copies them to the context's memory."""
+        if context is not HOST or type(values) is not np.ndarray:
+            values = placed(values, context)
         self._values = values
         self.context = context
         self.shape: Shape = values.shape
 
     def __repr__(self) -> str:
-        return f"\n{self.dense()}\n<NDArray {'x'.join(map(str, self.shape))} @{self.context}>"
+        return f"\n{self.to_array()}\n<NDArray {'x'.join(map(str, self.shape))} @{self.context}>"
 
     @property
     def dtype(self) -> DType:
@@ -74,7 +75,12 @@ class NDArray:
         self._values.fill(0)
 
     def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
-        return NDArray(self._values.astype(dtype or self.dtype), context or self.context)
+        context = context or self.context
+        return NDArray(self._copy_of_values(context, dtype), context)
+
+    def _copy_of_values(self, context: Context, dtype: DType | None) -> Array:
+        values = placed(self._values, context)
+        return values.astype(dtype or self.dtype, copy=values is self._values)
 
     # Autograd
 
@@ -116,16 +122,17 @@ class NDArray:
     # Reading and converting
 
     def to_array(self) -> Array:
-        return self.dense()
+        return on_host(self.dense())
 
     def asscalar(self) -> int | float:
         if self.size != 1:
             raise BadValueError("an array of shape ", self.shape, " is not one number")
-        number: int | float = self.dense().item()
+        number: int | float = self.to_array().item()
         return number + 0 if isinstance(number, bool) else number
 
     def wait_to_read(self) -> None:
-        """Execution is synchronous."""
+        if self.context.is_gpu:
+            self.context.gpu().wait()
 
     def astype(self, dtype: str, copy: bool) -> NDArray:
         if not copy and self.dtype == dtype:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime import memory
 from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Array, Rows, Shape
@@ -47,7 +49,7 @@ def zeros(
 ) -> NDArray:
     shape, context = checked_shape(shape), ctx or current_context()
     if stype in (None, "default"):
-        return NDArray(np.zeros(shape, dtype or "float32"), context)
+        return NDArray(memory.zeros(shape, np.dtype(dtype or "float32"), context), context)
     sparse = RowSparseNDArray if stype == "row_sparse" else CSRNDArray
     return sparse.empty(shape, np.dtype(dtype or "float32"), context)
 
@@ -93,12 +95,15 @@ def concatenate(arrays: Sequence[NDArray], axis: int) -> NDArray:
 def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
     """Summed in float64, so that the mean of equal copies has their very bits."""
     first = copies[0]
-    if all(np.array_equal(first.dense(), copy.dense()) for copy in copies[1:]):
+    values = [copy.to_array() for copy in copies] if copies[1:] else []
+    if all(np.array_equal(values[0], other) for other in values[1:]):
         return first.duplicate(context)
     result = zeros(first.shape, context, first.dtype.name, first.stype)
-    result.write(np.stack([copy.dense() for copy in copies]).mean(axis=0, dtype=np.float64))
+    result.write(np.stack(values).mean(axis=0, dtype=np.float64))
     return result
 
 
 def waitall() -> None:
-    """Execution is synchronous."""
+    """Only GPUs work behind the caller's back."""
+    if gpus := sys.modules.get("mxloom_runtime.cuda.gpu"):
+        gpus.wait_for_all()

@@ -12,11 +12,13 @@ from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.formats import params
 from mxloom_runtime.formats.params import Stored
 from mxloom_runtime.kernels.base import Rows
+from mxloom_runtime.memory import on_host
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
 from mxloom_runtime.saving import open_saved, replacing
 
 Collection = list[NDArray] | dict[str, NDArray]
+_CPU, _GPU = 1, 2
 
 
 def _stored(array: NDArray) -> Stored:
@@ -27,7 +29,8 @@ def _stored(array: NDArray) -> Stored:
         indices = [array.stored_indptr.to_array(), array.stored_indices.to_array()]
     else:
         values, indices = array.to_array(), []
-    return Stored(array.stype, array.shape, values, tuple(indices), 1, array.context.device_id)
+    device = (_GPU if array.context.is_gpu else _CPU, array.context.device_id)
+    return Stored(array.stype, array.shape, on_host(values), tuple(indices), *device)
 
 
 def _revived(stored: Stored) -> NDArray:

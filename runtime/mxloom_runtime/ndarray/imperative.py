@@ -59,6 +59,9 @@ def run(
         _validate(operation, inputs)
         operation.last_valid[0] = signature
     call = new_call(context or (inputs[0].context if inputs else current_context()))
+    for array in inputs:
+        if array.context is not call.context:
+            require_same_memory(operation.name, call.context, array.context)
     outputs = sparse_operators.run(operation, inputs, call)
     if outputs is None:
         values = [array.dense() for array in inputs]
@@ -66,6 +69,13 @@ def run(
         outputs = [NDArray(_owned(result, values), call.context) for result in results]
     tape.record(operation.name, operation.kernel, call, inputs, outputs)
     return outputs
+
+
+def require_same_memory(subject: str, first: Context, second: Context) -> None:
+    if first is not second and (first.is_gpu or second.is_gpu):
+        raise MXNetError(
+            f"{subject} cannot mix arrays on {first} and {second}; move one with as_in_context"
+        )
 
 
 def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray]) -> list[NDArray]:
@@ -78,7 +88,8 @@ def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray
         target.require_writable()
     if tape.is_wanted(inputs):
         inputs = [array.duplicate() if array in targets else array for array in inputs]
-    return [each.copyto(to) for each, to in zip(run(operation, inputs), targets, strict=True)]
+    results = run(operation, inputs, None if inputs else targets[0].context)
+    return [each.copyto(to) for each, to in zip(results, targets, strict=True)]
 
 
 def _validate(

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from mxloom_runtime import log
+from mxloom_runtime import log, memory
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Rows, Shape
+from mxloom_runtime.memory import on_host, placed
 from mxloom_runtime.ndarray import rows
 from mxloom_runtime.ndarray.array import NDArray
 
@@ -31,9 +32,8 @@ class _Sparse(NDArray):
     def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
         # Index arrays are replaced, never written to, so copies can share them.
         copy = self.detach()
-        copy._values = self._values.astype(dtype or self.dtype)
         copy.context = context or self.context
-        copy.context.require_present()
+        copy._values = self._copy_of_values(copy.context, dtype)
         return copy
 
 
@@ -56,7 +56,8 @@ class RowSparseNDArray(_Sparse):
 
     def write(self, value: rows.Value) -> None:
         stored = value if isinstance(value, Rows) else rows.nonzero_rows(value)
-        self._indices, self._values = stored.indices, stored.values.astype(self.dtype, order="C")
+        values = placed(stored.values, self.context).astype(self.dtype, order="C")
+        self._indices, self._values = stored.indices, values
 
     def clear(self) -> None:
         self._indices, self._values = self._indices[:0], self._values[:0].copy()
@@ -92,16 +93,20 @@ class CSRNDArray(_Sparse):
     def stored_indptr(self) -> NDArray:
         return NDArray(self._indptr.copy(), self.context)
 
+    def places(self) -> tuple[Array, Array]:
+        """The row and the column of each stored value."""
+        return np.repeat(np.arange(self.shape[0]), np.diff(self._indptr)), self._indices
+
     def dense(self) -> Array:
-        matrix = np.zeros(self.shape, self.dtype)
-        row_of_each = np.repeat(np.arange(self.shape[0]), np.diff(self._indptr))
-        matrix[row_of_each, self._indices] = self._values
+        matrix = memory.zeros(self.shape, self.dtype, self.context)
+        matrix[self.places()] = self._values
         return matrix
 
     def write(self, value: rows.Value) -> None:
-        matrix = rows.densified(value)
-        row_of_each, self._indices = map(np.ascontiguousarray, np.nonzero(matrix))
-        self._values = matrix[row_of_each, self._indices].astype(self.dtype)
+        matrix = on_host(rows.densified(value))
+        row_of_each, columns = map(np.ascontiguousarray, np.nonzero(matrix))
+        self._values = placed(matrix[row_of_each, columns].astype(self.dtype), self.context)
+        self._indices = columns
         self._indptr = np.searchsorted(row_of_each, np.arange(self.shape[0] + 1))
 
     def clear(self) -> None:
@@ -117,7 +122,7 @@ def retain(data: NDArray, indices: NDArray) -> RowSparseNDArray:
 
 def row_numbers(ids: NDArray, row_count: int) -> Array:
     """The distinct rows that an array of any shape and dtype names, in order."""
-    values = np.unique(ids.dense())
+    values = np.unique(ids.to_array())
     if len(values) and not (values[0] > -1 and values[-1].item() < row_count):
         outside = values[-1] if values[0] > -1 else values[0]
         raise MXNetError(f"there is no row {outside} in an array of {row_count} rows")

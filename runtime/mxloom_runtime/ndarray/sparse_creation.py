@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.abi import types
-from mxloom_runtime.context import Context, current_context
+from mxloom_runtime.context import HOST, Context, current_context
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.kernels.base import Array, Rows, Shape
 from mxloom_runtime.ndarray import creation
@@ -18,7 +18,7 @@ Source = NDArray | Array
 
 
 def _values(source: Source, dtype: str | None) -> Array:
-    return creation.array(source, None, dtype).dense()
+    return creation.array(source, HOST, dtype).dense()
 
 
 def _positions(source: Source, what: str) -> Array:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels.base import Call, Rows
+from mxloom_runtime.kernels.base import Array, Call, Rows
+from mxloom_runtime.memory import contiguous
 from mxloom_runtime.ndarray import rows
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
@@ -22,22 +23,31 @@ _KEEP_ZEROS = {
 }
 
 
+def _sparse_product(lhs: CSRNDArray, transposed: bool, factor: Array) -> Array:
+    stored = lhs.stored_values.dense()
+    if not lhs.context.is_gpu:
+        parts = (stored, lhs.stored_indices.dense(), lhs.stored_indptr.dense())
+        matrix = importlib.import_module("scipy.sparse").csr_array(parts, lhs.shape)
+        return np.asarray((matrix.T if transposed else matrix) @ factor)
+    targets, sources = lhs.places()[:: -1 if transposed else 1]
+    product = np.zeros((lhs.shape[transposed], *factor.shape[1:]), factor.dtype, like=factor)
+    if len(stored):
+        np.add.at(product, targets, (stored * factor[sources].T).T)
+    return product
+
+
 def _product(operation: Operation, lhs: NDArray, rhs: NDArray, call: Call) -> NDArray:
     """A csr matrix is never expanded. Transposed, it gives only the rows that it reaches."""
     settings, stype = operation.kernel.settings, "default"
     if isinstance(lhs, CSRNDArray) and len(rhs.shape) <= 2 and lhs.dtype != np.float16:
-        parts = (
-            each.dense() for each in (lhs.stored_values, lhs.stored_indices, lhs.stored_indptr)
-        )
-        matrix = importlib.import_module("scipy.sparse").csr_array(tuple(parts), lhs.shape)
         factor = rhs.dense().T if settings["transpose_b"] else rhs.dense()
-        values = (matrix.T if settings["transpose_a"] else matrix) @ factor
+        values = _sparse_product(lhs, settings["transpose_a"], factor)
         stype = "row_sparse" if settings["transpose_a"] else stype
     else:
         (values,) = operation.kernel.forward([lhs.dense(), rhs.dense()], call)
         stype = "csr" if rhs.stype == "csr" and not settings["transpose_b"] else stype
     result, stype = (
-        NDArray(np.ascontiguousarray(values), call.context),
+        NDArray(contiguous(values), call.context),
         settings["forward_stype"] or stype,
     )
     return result if stype == "default" else _stored_as(result, stype)
@@ -67,4 +77,4 @@ def run(operation: Operation, inputs: Sequence[NDArray], call: Call) -> list[NDA
     stored = [array.value() for array in inputs if isinstance(array, RowSparseNDArray)]
     indices = rows.union(stored)
     (values,) = operation.kernel.forward([rows.gathered(each, indices) for each in stored], call)
-    return [RowSparseNDArray(Rows(indices, np.array(values), first.shape), first.context)]
+    return [RowSparseNDArray(Rows(indices, values.copy(), first.shape), first.context)]

@@ -11,6 +11,8 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.autograd import tape
 from mxloom_runtime.errors import BadIndexError, BadValueError
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel, Shape
+from mxloom_runtime.kernels.pullback import summed_at
+from mxloom_runtime.memory import as_array, beside, contiguous, is_on_gpu
 from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
 
@@ -36,10 +38,10 @@ class _Selection(Kernel):
         # Each written element remembers which element of the value it was broadcast from.
         value = inputs[1]
         origins = np.broadcast_to(
-            _fitted(np.arange(value.size).reshape(value.shape), gradient[key]),
+            _fitted(np.arange(value.size, like=gradient).reshape(value.shape), gradient[key]),
             np.shape(gradient[key]),
         )
-        sums = np.bincount(origins.reshape(-1), np.reshape(gradient[key], -1), value.size)
+        sums = summed_at(origins, as_array(gradient[key]), value.size)
         return [None, sums.reshape(value.shape).astype(value.dtype)]
 
 
@@ -53,7 +55,7 @@ def _key(subscripts: Sequence[Any], shape: Shape) -> tuple[Any, ...]:
     key: list[Any] = []
     for subscript in subscripts:
         if isinstance(subscript, NDArray):
-            positions = subscript.dense()
+            positions = subscript.to_array()
             key.append(positions.copy() if positions.dtype == bool else positions.astype(np.int64))
         elif isinstance(subscript, tuple):
             if subscript[2] == 0:
@@ -74,6 +76,9 @@ def _part(values: Array, key: tuple[Any, ...]) -> Array:
     # With an ellipsis, NumPy gives a view even of one element.
     whole_key = key if any(part is Ellipsis for part in key) else (*key, Ellipsis)
     try:
+        if is_on_gpu(values):
+            # CuPy wraps an index that is out of range, so an array without bytes tries the key.
+            np.empty(values.shape, [])[whole_key]
         part: Array = values[whole_key]
     except IndexError as error:
         raise BadIndexError("cannot index shape ", values.shape, f": {error}") from None
@@ -82,7 +87,7 @@ def _part(values: Array, key: tuple[Any, ...]) -> Array:
 
 def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
     key = _key(subscripts, array.shape)
-    result = NDArray(np.ascontiguousarray(_part(array.dense(), key)), array.context)
+    result = NDArray(contiguous(_part(array.dense(), key)), array.context)
     if array.stype != "default":
         sliced = all(isinstance(part, slice) for part in key)
         result = result.tostype(array.stype) if sliced else result.duplicate()
@@ -100,13 +105,15 @@ def set_at(array: NDArray, subscripts: Sequence[Any], value: NDArray | Array | f
     key = _key(subscripts, array.shape)
     values = array.dense()
     part = _part(values, key)
-    source = _fitted(value.dense() if isinstance(value, NDArray) else np.asarray(value), part)
+    given = beside(value.dense(), values) if isinstance(value, NDArray) else np.asarray(value)
+    source = _fitted(given, part)
     try:
-        values[key] = np.broadcast_to(source.astype(array.dtype, copy=False), part.shape)
+        np.broadcast_to(source, part.shape)
     except ValueError:
         raise BadValueError(
             "cannot assign shape ", source.shape, " to shape ", part.shape
         ) from None
+    values[key] = source.astype(array.dtype, copy=False)
     if array.stype != "default":
         array.write(values)
     if isinstance(value, NDArray):

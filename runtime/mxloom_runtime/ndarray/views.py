@@ -11,6 +11,7 @@ import numpy as np
 from mxloom_runtime.autograd import tape
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel, Shape, Shapes
+from mxloom_runtime.memory import context_of
 from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.operators import table
@@ -38,7 +39,8 @@ class _Front(Kernel):
         source = inputs[0].array
         if gradient.array.size != source.size:
             return None
-        return [gradient.array.reshape(source.shape).astype(source.dtype.name, copy=False)]
+        result = gradient.array.as_in_context(context_of(source.dense(), gradient.array.context))
+        return [result.reshape(source.shape).astype(source.dtype.name, copy=False)]
 
 
 _FRONT = _Front({})

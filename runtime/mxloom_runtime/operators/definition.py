@@ -37,6 +37,7 @@ class Definition:
     params: Sequence[Param] = ()
     aliases: Sequence[str] = ()
     count_param: str | None = None
+    through_host: bool = False
 
     @property
     def variadic(self) -> bool:

@@ -87,6 +87,7 @@ def _joined(declared: Definition, given: Sequence[Any]) -> Operation:
     kernel = kernel_class(declared.name)(complete)
     if (count := len(kernel.output_names())) > MAX_OUTPUTS:
         raise MXNetError(f"{declared.name} may have at most {MAX_OUTPUTS} outputs, not {count}")
+    kernel.through_host_as = declared.name if declared.through_host else ""
     stated |= {name: complete[name] for name in kernel.always_stated}
     inputs = [Input(name) for name in kernel.named_inputs] or inputs
     return Operation(declared.name, kernel, inputs, stated, declared.count_param)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import BadValueError, MXNetError, UnimplementedError, UsageWarningError
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.schedulers import LRScheduler
@@ -101,16 +102,16 @@ class Optimizer:
         """Every device goes on from these."""
         self.num_update = num_update
         self._restored = dict(counts)
-        self._counts: dict[int, dict[Key, int]] = {}
-        self.select_device(0)
+        self._counts: dict[Context, dict[Key, int]] = {}
+        self.select_device(HOST)
 
-    def select_device(self, device_id: int) -> None:
-        self.update_counts = self.counts_on(device_id)
+    def select_device(self, device: Context) -> None:
+        self.update_counts = self.counts_on(device)
 
-    def counts_on(self, device_id: int) -> dict[Key, int]:
-        if device_id not in self._counts:
-            self._counts[device_id] = dict(self._restored)
-        return self._counts[device_id]
+    def counts_on(self, device: Context) -> dict[Key, int]:
+        if device not in self._counts:
+            self._counts[device] = dict(self._restored)
+        return self._counts[device]
 
     def count_update(self, index: Key) -> None:
         count = self.update_counts[index] = self.update_counts.get(index, self.begin_num_update) + 1

@@ -47,6 +47,7 @@ class ByOperator(Optimizer):
 
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
         super().validate(index, weight, grad)
+        imperative.require_same_memory(f"the update of {index!r}", weight.context, grad.context)
         if weight.stype == "csr" or weight.dtype.kind != "f":
             raise MXNetError(
                 f"{index!r} is {weight.stype} {weight.dtype}, which cannot be optimized"
@@ -66,6 +67,10 @@ class ByOperator(Optimizer):
         self.validate(index, weight, grad)
         self.validate_state(index, weight, state)
         arrays = [weight, *arrays_of(state)]
+        for array in arrays:
+            imperative.require_same_memory(
+                f"the update of {index!r}", weight.context, array.context
+            )
         kernel = self.kernel(len(arrays) - 1, *self.advance(index))
         for array in arrays:
             if isinstance(array, RowSparseNDArray):

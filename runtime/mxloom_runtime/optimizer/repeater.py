@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.compiled.program import NUMBERS, Program, is_plain
-from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.compiled import updates
+from mxloom_runtime.compiled.updates import Operands
 from mxloom_runtime.kernels.formula import Elementwise
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key, arrays_of
@@ -16,9 +18,6 @@ from mxloom_runtime.optimizer.updater import Updater
 
 Job = tuple[Updater, Key, NDArray, list[NDArray], list[NDArray]]
 """The sum of the gradients, which come first, updates the weight, which is then copied."""
-
-_PART = 8192
-"""So many elements are summed, updated and copied while they are in the cache."""
 
 
 class Repeater:
@@ -49,65 +48,50 @@ def _owners(jobs: list[Job]) -> list[object]:
 
 
 class _Prepared:
-    def __init__(self, optimizer: ByOperator, kernel: Elementwise, jobs: Sequence[Job]) -> None:
+    def __init__(
+        self, optimizer: ByOperator, kernel: Elementwise, jobs: Sequence[Job], fusing: Any
+    ) -> None:
         self.optimizer, self._names = optimizer, kernel.compiled_settings
-        self._targets = [(index, weight.context.device_id) for _, index, weight, _, _ in jobs]
+        self._targets = [(index, updater.counted_on[index]) for updater, index, *_ in jobs]
         self._settings = np.zeros((len(jobs), len(self._names)))
         self._defaults = kernel.settings
-        parts = []
-        for row, (updater, index, weight, gradients, copies) in zip(
-            self._settings, jobs, strict=True
-        ):
-            groups = ([weight, *arrays_of(updater.states[index])], gradients, copies)
-            for start in range(0, weight.size, _PART):
-                pieces = (
-                    [a.dense().ravel()[start : start + _PART] for a in each] for each in groups
-                )
-                parts.append(_part(kernel.compiled_name, row, *pieces))
-        self._program = Program()
-        self._program.add_side_by_side(parts)
+        weights = [Operands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs]
+        self._updates = fusing.FusedUpdates(kernel, weights, self._settings)
 
     def run(self) -> None:
-        optimizer, device, rates = self.optimizer, None, []
-        for index, device_id in self._targets:
-            if device_id != device:
-                optimizer.select_device(device := device_id)
+        optimizer, selected, rates = self.optimizer, None, []
+        for index, device in self._targets:
+            if device is not selected:
+                optimizer.select_device(selected := device)
             rates.append(optimizer.advance(index))
         shared = {**self._defaults, **optimizer.shared_settings()}
         self._settings[:] = [shared[name] for name in self._names]
         for name, column in zip(("lr", "wd"), zip(*rates, strict=True), strict=True):
             if name in self._names:
                 self._settings[:, self._names.index(name)] = column
-        self._program.run()
+        self._updates.run()
 
 
-def _part(
-    kernel: str, settings: Array, own: list[Array], gradients: list[Array], copies: list[Array]
-) -> Program:
-    program, (weight, *states), gradient = Program(), own, gradients[0]
-    if len(gradients) > 1:
-        # A copy is about to be overwritten, so it can hold the sum until then.
-        gradient = copies[0]
-        program.add_sum(gradient, gradients)
-    program.add(kernel, (settings, weight, weight, gradient, *states), (weight.size,))
-    program.add_copies(weight, copies)
-    return program
+def _arrays(job: Job) -> tuple[list[NDArray], ...]:
+    updater, index, weight, gradients, copies = job
+    return [weight, *arrays_of(updater.states[index])], gradients, copies
 
 
 def _prepare(jobs: Sequence[Job]) -> _Prepared | None:
-    optimizer, counts, arrays = jobs[0][0].optimizer, set(), []
+    optimizer = jobs[0][0].optimizer
     if not isinstance(optimizer, ByOperator) or optimizer.calls_host:
         return None
-    for updater, index, weight, gradients, copies in jobs:
-        states = arrays_of(updater.states.get(index))
-        counts.add(len(states))
-        arrays += [weight, *states, *gradients, *copies]
-        if updater.optimizer is not optimizer or index not in updater.states:
+    for updater, index, *_ in jobs:
+        is_known = index in updater.states and index in updater.counted_on
+        if updater.optimizer is not optimizer or not is_known:
             return None
-    if len(counts) > 1 or not all(a.stype == "default" and is_plain(a.dense()) for a in arrays):
+    count, *other_counts = {len(_arrays(job)[0]) - 1 for job in jobs}
+    arrays = [array for job in jobs for group in _arrays(job) for array in group]
+    on_gpus, *mixed = {array.context.is_gpu for array in arrays}
+    if other_counts or mixed or any(array.stype != "default" for array in arrays):
         return None
-    if len({array.dense().ctypes.data for array in arrays}) < len(arrays):
-        return None
-    kernel = optimizer.kernel(counts.pop(), lr=0, wd=0)
+    kernel = optimizer.kernel(count, lr=0, wd=0)
     assert isinstance(kernel, Elementwise)
-    return _Prepared(optimizer, kernel, jobs) if kernel.compiled_name in NUMBERS else None
+    fusing = importlib.import_module("mxloom_runtime.cuda.updates") if on_gpus else updates
+    can_fuse = fusing.can_fuse(kernel, [array.dense() for array in arrays])
+    return _Prepared(optimizer, kernel, jobs, fusing) if can_fuse else None

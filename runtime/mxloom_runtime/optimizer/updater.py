@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mxloom_runtime import log, scope
-from mxloom_runtime.context import Context
+from mxloom_runtime.context import HOST, Context
+from mxloom_runtime.memory import placed
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer import states_file
 from mxloom_runtime.optimizer.base import Key, Optimizer, State, arrays_of
@@ -20,7 +21,9 @@ class Updater:
         self.optimizer = optimizer
         self.states: dict[Key, State] = {}
         self._masters: dict[Key, NDArray] = {}
-        self._device_ids: dict[Key, int] = {}
+        self.counted_on: dict[Key, Context] = {}
+        self.counts_by_device = True
+        """Not in a store, which may move a value to the device of its gradients."""
 
     def validate(self, index: Key, grad: NDArray, weight: NDArray) -> None:
         self.optimizer.validate(index, weight, grad)
@@ -39,12 +42,17 @@ class Updater:
             self.states[index] = self.optimizer.create_state(index, target)
         elif any(array.context is not weight.context for array in arrays_of(self.states[index])):
             self.states[index] = _copied(self.states[index], weight.context)
-        self._device_ids[index] = weight.context.device_id
-        self.optimizer.select_device(weight.context.device_id)
+        self._select_counts(index, weight.context if self.counts_by_device else HOST)
         self.optimizer.update(index, target, grad, self.states[index])
         if target is not weight:
             weight.write(target.value())
         return None
+
+    def _select_counts(self, index: Key, device: Context) -> None:
+        """A weight that moves from cpu(0) to gpu(0) keeps its count; copies on both have two."""
+        previous = self.counted_on.get(index, device)
+        self.counted_on[index] = previous if previous.device_id == device.device_id else device
+        self.optimizer.select_device(self.counted_on[index])
 
     def _precise(self, index: Key, weight: NDArray) -> NDArray:
         """The float32 copy through which a float16 weight is updated, or else the weight."""
@@ -58,8 +66,9 @@ class Updater:
         if master is None or master.shape != weight.shape:
             master = NDArray(values.astype(np.float32), weight.context)
         # An element that no longer matches was set by the user, and the copy must follow.
-        np.copyto(master.dense(), values, where=master.dense().astype(np.float16) != values)
-        self._masters[index] = NDArray(master.dense(), weight.context)
+        kept = placed(master.dense(), weight.context)
+        kept[...] = np.where(kept.astype(np.float16) == values, kept, values)
+        self._masters[index] = NDArray(kept, weight.context)
         return self._masters[index]
 
     def snapshot(self, with_optimizer: bool, keys: Mapping[Key, Key] | None = None) -> Snapshot:
@@ -67,7 +76,7 @@ class Updater:
         entries = {}
         for index, state in self.states.items():
             if keys is None or index in keys:
-                counts = self.optimizer.counts_on(self._device_ids.get(index, 0))
+                counts = self.optimizer.counts_on(self.counted_on.get(index, HOST))
                 saved = Saved(state, counts.get(index), self._masters.get(index))
                 entries[keys[index] if keys else index] = saved
         return Snapshot(

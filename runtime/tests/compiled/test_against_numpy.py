@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from mxloom_runtime.abi.types import FLOAT
 from mxloom_runtime.compiled import eager
+from mxloom_runtime.compiled.back_end import CPU
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.kernels.base import Call
@@ -56,7 +57,7 @@ def compare(name, inputs, *, training=True, tolerance=1e-5, compiled=True, **cho
     except MXNetError:
         assume(False)
     if compiled:
-        assert eager.choose(kernel, tuple(array.shape for array in inputs))
+        assert CPU.choose(kernel, tuple((array.shape, array.dtype) for array in inputs))
     results = []
     for forward, backward in (
         (eager.forward, eager.backward),

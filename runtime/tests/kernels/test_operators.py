@@ -15,6 +15,10 @@ from numpy.testing import assert_allclose
 
 import mxloom_runtime.generated.exports  # noqa: F401 (registers the types of settings)
 from mxloom_conformance.operators.recipes import RECIPES
+from mxloom_runtime.compiled import eager
+from mxloom_runtime.compiled.back_end import CPU
+from mxloom_runtime.kernels.base import Call
+from mxloom_runtime.operators import table
 from mxloom_runtime.symbol import building
 from mxloom_toolchain.errors import ToolchainError
 
@@ -318,6 +322,26 @@ def test_every_operator_that_mxnet_has_is_compared(operators):
         "_contrib_ModulatedDeformableConvolution",  # It needs a GPU there.
         "_adadelta_update",
     }
+
+
+EVERY_CASE = [
+    *CASES,
+    *(from_recipe(recipe) for recipe in RECIPES if not recipe.in_mxnet and not recipe.refused),
+    case("_adadelta_update", *[(9,)] * 4, gradients=False),
+]
+
+
+def test_the_compiled_kernels_take_no_case_that_they_get_wrong():
+    taken = 0
+    for each in EVERY_CASE:
+        kernel, results = table.operation(each.name, each.settings).kernel, []
+        if each.inputs and CPU.choose(kernel, tuple((a.shape, a.dtype) for a in each.arrays())):
+            taken += 1
+            for forward in (eager.forward, type(kernel).forward):
+                with np.errstate(all="ignore"):
+                    results += forward(kernel, each.arrays(), Call(True, None))
+            assert_allclose(*results, 2e-5, 2e-5, err_msg=str(each))
+    assert taken > 100
 
 
 @pytest.mark.parametrize("each", SMOOTH, ids=str)

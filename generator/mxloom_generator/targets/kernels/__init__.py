@@ -1,4 +1,4 @@
-"""The NumPy kernels of operators that have formulas, and the table of all kernels."""
+"""The NumPy, C and CUDA kernels of operators that have formulas, and the table of all kernels."""
 
 from __future__ import annotations
 
@@ -52,9 +52,15 @@ def render(library: Library) -> Iterable[OutputFile]:
 
     templates = Templates(__file__, runtime=library.runtime)
     folder = f"runtime/{library.runtime}/generated/kernels"
-    compiled = [each.compiled for group in topics.values() for each in group if each.compiled]
+    every = [each for group in topics.values() for each in group]
+    compiled = [each.compiled for each in every if each.compiled]
     return [
         templates.file("runtime/native/generated/formulas.h", "formulas.h.jinja", kernels=compiled),
+        templates.file(
+            f"runtime/{library.runtime}/generated/formulas.cuh",
+            "formulas.cuh.jinja",
+            functions=[function for each in every for function in each.cuda_functions],
+        ),
         templates.file(
             f"{folder}/__init__.py",
             "table.py.jinja",

@@ -10,7 +10,7 @@ from mxloom_generator import formulas
 from mxloom_generator.formulas import HEAD_GRADIENT, OUTPUT, Expression, Program
 from mxloom_generator.model import Operator
 from mxloom_generator.rendering import pascal_case
-from mxloom_generator.targets.kernels import vectorized
+from mxloom_generator.targets.kernels import cuda, vectorized
 from mxloom_generator.targets.kernels.expressions import (
     is_traceable,
     local_name,
@@ -31,7 +31,11 @@ class KernelClass:
     evaluate: Sequence[str]
     differentiate: Sequence[str]
     traced_backward: Sequence[str]
+    settings: Sequence[str]
+    """Those that the formulas mention, in the order in which compiled kernels take them."""
+    gradients: Sequence[int]
     compiled: vectorized.Compiled | None
+    cuda_functions: Sequence[cuda.Function]
 
 
 def _statement(head: str, source: str, indent: str = "") -> list[str]:
@@ -106,11 +110,17 @@ def _traced_backward(operator: Operator, program: Program, unary: Collection[str
 
 def kernel_class(operator: Operator, unary_operators: Collection[str]) -> KernelClass:
     program = formulas.parse(operator)
+    expressions = [*(each.value for each in program.assignments), *program.gradients.values()]
+    used = set().union(*map(formulas.variables, expressions))
+    settings = [param.name for param in operator.params if param.name in used]
     return KernelClass(
         name=pascal_case(operator.name),
         base="Broadcasting" if operator.broadcasts else "Elementwise",
         evaluate=_evaluate(operator, program),
         differentiate=_differentiate(operator, program),
         traced_backward=_traced_backward(operator, program, unary_operators),
-        compiled=vectorized.compiled(operator),
+        settings=settings,
+        gradients=[at for at, each in enumerate(operator.inputs) if each.name in program.gradients],
+        compiled=vectorized.compiled(operator, settings),
+        cuda_functions=cuda.functions(operator, settings),
     )

@@ -43,8 +43,6 @@ class Compiled:
     name: str
     """With a digest, so that a library that was built from another formula is not used."""
     symbol: str
-    settings: Sequence[str]
-    gradients: Sequence[int]
     functions: Sequence[Function]
 
 
@@ -122,12 +120,9 @@ def _function(
     return Function(suffix, setup, body)
 
 
-def compiled(operator: Operator) -> Compiled | None:
+def compiled(operator: Operator, settings: Sequence[str]) -> Compiled | None:
     program = formulas.parse(operator)
     inputs = [each.name for each in operator.inputs]
-    expressions = [*(each.value for each in program.assignments), *program.gradients.values()]
-    used = set().union(*map(formulas.variables, expressions))
-    settings = [param.name for param in operator.params if param.name in used]
     written = {
         OUTPUT: _RESULT,
         **{each.name: each.name for each in operator.inputs if each.auxiliary},
@@ -151,4 +146,4 @@ def compiled(operator: Operator) -> Compiled | None:
         return None
     digest = hashlib.sha256(repr(functions).encode()).hexdigest()[:8]
     symbol = f"formula_{operator.name}"
-    return Compiled(f"{operator.name}:{digest}", symbol, settings, list(gradients), functions)
+    return Compiled(f"{operator.name}:{digest}", symbol, functions)

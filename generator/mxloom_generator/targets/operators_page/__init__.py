@@ -19,6 +19,7 @@ class Row:
     functions: str
     graph_name: str
     summary: str
+    through_host: bool
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -37,7 +38,7 @@ def _spellings(functions: Iterable[Function]) -> Iterator[str]:
 def _row(library: Library, operator: Operator) -> Row:
     own = (function for function in library.functions if function.operator is operator)
     first_sentence = operator.doc.split(". ")[0].rstrip(".")
-    return Row(_listed(_spellings(own)), operator.name, first_sentence)
+    return Row(_listed(_spellings(own)), operator.name, first_sentence, operator.through_host)
 
 
 def render(library: Library) -> Iterator[OutputFile]:

@@ -12,6 +12,7 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 class ElemwiseAdd(Elementwise):
     compiled_name = "elemwise_add:eafc469d"
+    cuda_name = "formula_elemwise_add"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -35,6 +36,7 @@ class ElemwiseAdd(Elementwise):
 
 class ElemwiseSub(Elementwise):
     compiled_name = "elemwise_sub:eda00640"
+    cuda_name = "formula_elemwise_sub"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -58,6 +60,7 @@ class ElemwiseSub(Elementwise):
 
 class ElemwiseMul(Elementwise):
     compiled_name = "elemwise_mul:13c28a6b"
+    cuda_name = "formula_elemwise_mul"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -83,6 +86,7 @@ class ElemwiseMul(Elementwise):
 
 class ElemwiseDiv(Elementwise):
     compiled_name = "elemwise_div:743b5427"
+    cuda_name = "formula_elemwise_div"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -107,6 +111,9 @@ class ElemwiseDiv(Elementwise):
 
 
 class Mod(Elementwise):
+    cuda_name = "formula__mod"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.where(rhs == 0, 0, np.mod(lhs, rhs))
@@ -129,6 +136,9 @@ class Mod(Elementwise):
 
 
 class Power(Elementwise):
+    cuda_name = "formula__power"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = power(lhs, rhs)
@@ -152,6 +162,7 @@ class Power(Elementwise):
 
 class Maximum(Elementwise):
     compiled_name = "_maximum:85566ce3"
+    cuda_name = "formula__maximum"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -177,6 +188,7 @@ class Maximum(Elementwise):
 
 class Minimum(Elementwise):
     compiled_name = "_minimum:65791807"
+    cuda_name = "formula__minimum"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -202,6 +214,7 @@ class Minimum(Elementwise):
 
 class Equal(Elementwise):
     compiled_name = "_equal:b8615116"
+    cuda_name = "formula__equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -216,6 +229,7 @@ class Equal(Elementwise):
 
 class NotEqual(Elementwise):
     compiled_name = "_not_equal:3b2e379a"
+    cuda_name = "formula__not_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -230,6 +244,7 @@ class NotEqual(Elementwise):
 
 class Greater(Elementwise):
     compiled_name = "_greater:eb9b9125"
+    cuda_name = "formula__greater"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -244,6 +259,7 @@ class Greater(Elementwise):
 
 class GreaterEqual(Elementwise):
     compiled_name = "_greater_equal:de5f755e"
+    cuda_name = "formula__greater_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -258,6 +274,7 @@ class GreaterEqual(Elementwise):
 
 class Lesser(Elementwise):
     compiled_name = "_lesser:5065af00"
+    cuda_name = "formula__lesser"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -272,6 +289,7 @@ class Lesser(Elementwise):
 
 class LesserEqual(Elementwise):
     compiled_name = "_lesser_equal:ab83c842"
+    cuda_name = "formula__lesser_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -286,6 +304,7 @@ class LesserEqual(Elementwise):
 
 class LogicalAnd(Elementwise):
     compiled_name = "_logical_and:f096654f"
+    cuda_name = "formula__logical_and"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -300,6 +319,7 @@ class LogicalAnd(Elementwise):
 
 class LogicalOr(Elementwise):
     compiled_name = "_logical_or:d7f81330"
+    cuda_name = "formula__logical_or"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -314,6 +334,7 @@ class LogicalOr(Elementwise):
 
 class LogicalXor(Elementwise):
     compiled_name = "_logical_xor:6be8d0c4"
+    cuda_name = "formula__logical_xor"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -327,6 +348,9 @@ class LogicalXor(Elementwise):
 
 
 class Hypot(Elementwise):
+    cuda_name = "formula__hypot"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.hypot(lhs, rhs)

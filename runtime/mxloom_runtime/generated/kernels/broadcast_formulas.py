@@ -12,6 +12,7 @@ from mxloom_runtime.kernels.formula import Broadcasting
 
 class BroadcastAdd(Broadcasting):
     compiled_name = "broadcast_add:eafc469d"
+    cuda_name = "formula_broadcast_add"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -29,6 +30,7 @@ class BroadcastAdd(Broadcasting):
 
 class BroadcastSub(Broadcasting):
     compiled_name = "broadcast_sub:eda00640"
+    cuda_name = "formula_broadcast_sub"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -46,6 +48,7 @@ class BroadcastSub(Broadcasting):
 
 class BroadcastMul(Broadcasting):
     compiled_name = "broadcast_mul:13c28a6b"
+    cuda_name = "formula_broadcast_mul"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -64,6 +67,7 @@ class BroadcastMul(Broadcasting):
 
 class BroadcastDiv(Broadcasting):
     compiled_name = "broadcast_div:743b5427"
+    cuda_name = "formula_broadcast_div"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -81,6 +85,9 @@ class BroadcastDiv(Broadcasting):
 
 
 class BroadcastMod(Broadcasting):
+    cuda_name = "formula_broadcast_mod"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.where(rhs == 0, 0, np.mod(lhs, rhs))
@@ -96,6 +103,9 @@ class BroadcastMod(Broadcasting):
 
 
 class BroadcastPower(Broadcasting):
+    cuda_name = "formula_broadcast_power"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = power(lhs, rhs)
@@ -112,6 +122,7 @@ class BroadcastPower(Broadcasting):
 
 class BroadcastMaximum(Broadcasting):
     compiled_name = "broadcast_maximum:85566ce3"
+    cuda_name = "formula_broadcast_maximum"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -130,6 +141,7 @@ class BroadcastMaximum(Broadcasting):
 
 class BroadcastMinimum(Broadcasting):
     compiled_name = "broadcast_minimum:65791807"
+    cuda_name = "formula_broadcast_minimum"
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -148,6 +160,7 @@ class BroadcastMinimum(Broadcasting):
 
 class BroadcastEqual(Broadcasting):
     compiled_name = "broadcast_equal:b8615116"
+    cuda_name = "formula_broadcast_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -157,6 +170,7 @@ class BroadcastEqual(Broadcasting):
 
 class BroadcastNotEqual(Broadcasting):
     compiled_name = "broadcast_not_equal:3b2e379a"
+    cuda_name = "formula_broadcast_not_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -166,6 +180,7 @@ class BroadcastNotEqual(Broadcasting):
 
 class BroadcastGreater(Broadcasting):
     compiled_name = "broadcast_greater:eb9b9125"
+    cuda_name = "formula_broadcast_greater"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -175,6 +190,7 @@ class BroadcastGreater(Broadcasting):
 
 class BroadcastGreaterEqual(Broadcasting):
     compiled_name = "broadcast_greater_equal:de5f755e"
+    cuda_name = "formula_broadcast_greater_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -184,6 +200,7 @@ class BroadcastGreaterEqual(Broadcasting):
 
 class BroadcastLesser(Broadcasting):
     compiled_name = "broadcast_lesser:5065af00"
+    cuda_name = "formula_broadcast_lesser"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -193,6 +210,7 @@ class BroadcastLesser(Broadcasting):
 
 class BroadcastLesserEqual(Broadcasting):
     compiled_name = "broadcast_lesser_equal:ab83c842"
+    cuda_name = "formula_broadcast_lesser_equal"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -202,6 +220,7 @@ class BroadcastLesserEqual(Broadcasting):
 
 class BroadcastLogicalAnd(Broadcasting):
     compiled_name = "broadcast_logical_and:f096654f"
+    cuda_name = "formula_broadcast_logical_and"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -211,6 +230,7 @@ class BroadcastLogicalAnd(Broadcasting):
 
 class BroadcastLogicalOr(Broadcasting):
     compiled_name = "broadcast_logical_or:d7f81330"
+    cuda_name = "formula_broadcast_logical_or"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -220,6 +240,7 @@ class BroadcastLogicalOr(Broadcasting):
 
 class BroadcastLogicalXor(Broadcasting):
     compiled_name = "broadcast_logical_xor:6be8d0c4"
+    cuda_name = "formula_broadcast_logical_xor"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -228,6 +249,9 @@ class BroadcastLogicalXor(Broadcasting):
 
 
 class BroadcastHypot(Broadcasting):
+    cuda_name = "formula_broadcast_hypot"
+    compiled_gradients = (0, 1)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
         output = np.hypot(lhs, rhs)

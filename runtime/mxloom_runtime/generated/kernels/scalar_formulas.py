@@ -12,6 +12,7 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 class PlusScalar(Elementwise):
     compiled_name = "_plus_scalar:504df8aa"
+    cuda_name = "formula__plus_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -37,6 +38,7 @@ class PlusScalar(Elementwise):
 
 class MinusScalar(Elementwise):
     compiled_name = "_minus_scalar:67b72104"
+    cuda_name = "formula__minus_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -62,6 +64,7 @@ class MinusScalar(Elementwise):
 
 class RminusScalar(Elementwise):
     compiled_name = "_rminus_scalar:4719b830"
+    cuda_name = "formula__rminus_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -87,6 +90,7 @@ class RminusScalar(Elementwise):
 
 class MulScalar(Elementwise):
     compiled_name = "_mul_scalar:df143b45"
+    cuda_name = "formula__mul_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -114,6 +118,7 @@ class MulScalar(Elementwise):
 
 class DivScalar(Elementwise):
     compiled_name = "_div_scalar:dd32dae3"
+    cuda_name = "formula__div_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -141,6 +146,7 @@ class DivScalar(Elementwise):
 
 class RdivScalar(Elementwise):
     compiled_name = "_rdiv_scalar:9b8f4d2a"
+    cuda_name = "formula__rdiv_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -169,6 +175,12 @@ class RdivScalar(Elementwise):
 
 
 class ModScalar(Elementwise):
+    cuda_name = "formula__mod_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -188,6 +200,12 @@ class ModScalar(Elementwise):
 
 
 class RmodScalar(Elementwise):
+    cuda_name = "formula__rmod_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -211,6 +229,12 @@ class RmodScalar(Elementwise):
 
 
 class PowerScalar(Elementwise):
+    cuda_name = "formula__power_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -234,6 +258,12 @@ class PowerScalar(Elementwise):
 
 
 class RpowerScalar(Elementwise):
+    cuda_name = "formula__rpower_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -256,6 +286,7 @@ class RpowerScalar(Elementwise):
 
 class MaximumScalar(Elementwise):
     compiled_name = "_maximum_scalar:8e5812c6"
+    cuda_name = "formula__maximum_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -285,6 +316,7 @@ class MaximumScalar(Elementwise):
 
 class MinimumScalar(Elementwise):
     compiled_name = "_minimum_scalar:2ac07e50"
+    cuda_name = "formula__minimum_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -314,6 +346,7 @@ class MinimumScalar(Elementwise):
 
 class EqualScalar(Elementwise):
     compiled_name = "_equal_scalar:9dedb618"
+    cuda_name = "formula__equal_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -332,6 +365,7 @@ class EqualScalar(Elementwise):
 
 class NotEqualScalar(Elementwise):
     compiled_name = "_not_equal_scalar:699ea25b"
+    cuda_name = "formula__not_equal_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -350,6 +384,7 @@ class NotEqualScalar(Elementwise):
 
 class GreaterScalar(Elementwise):
     compiled_name = "_greater_scalar:a3b52067"
+    cuda_name = "formula__greater_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -368,6 +403,7 @@ class GreaterScalar(Elementwise):
 
 class GreaterEqualScalar(Elementwise):
     compiled_name = "_greater_equal_scalar:0ce65599"
+    cuda_name = "formula__greater_equal_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -386,6 +422,7 @@ class GreaterEqualScalar(Elementwise):
 
 class LesserScalar(Elementwise):
     compiled_name = "_lesser_scalar:96935658"
+    cuda_name = "formula__lesser_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -404,6 +441,7 @@ class LesserScalar(Elementwise):
 
 class LesserEqualScalar(Elementwise):
     compiled_name = "_lesser_equal_scalar:4428249f"
+    cuda_name = "formula__lesser_equal_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -421,6 +459,11 @@ class LesserEqualScalar(Elementwise):
 
 
 class LogicalAndScalar(Elementwise):
+    cuda_name = "formula__logical_and_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -434,6 +477,11 @@ class LogicalAndScalar(Elementwise):
 
 
 class LogicalOrScalar(Elementwise):
+    cuda_name = "formula__logical_or_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]
@@ -448,6 +496,7 @@ class LogicalOrScalar(Elementwise):
 
 class LogicalXorScalar(Elementwise):
     compiled_name = "_logical_xor_scalar:dff08f92"
+    cuda_name = "formula__logical_xor_scalar"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -465,6 +514,12 @@ class LogicalXorScalar(Elementwise):
 
 
 class HypotScalar(Elementwise):
+    cuda_name = "formula__hypot_scalar"
+    compiled_settings = (
+        "scalar",
+    )  # fmt: skip
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         scalar = self.settings["scalar"]

@@ -10,6 +10,7 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 class CastStorage(Elementwise):
     compiled_name = "cast_storage:ded6ffa1"
+    cuda_name = "formula_cast_storage"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

@@ -11,6 +11,9 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 
 class Tan(Elementwise):
+    cuda_name = "formula_tan"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.tan(data)
@@ -29,6 +32,9 @@ class Tan(Elementwise):
 
 
 class Arcsin(Elementwise):
+    cuda_name = "formula_arcsin"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.arcsin(data)
@@ -49,6 +55,9 @@ class Arcsin(Elementwise):
 
 
 class Arccos(Elementwise):
+    cuda_name = "formula_arccos"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.arccos(data)
@@ -69,6 +78,9 @@ class Arccos(Elementwise):
 
 
 class Arctan(Elementwise):
+    cuda_name = "formula_arctan"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.arctan(data)
@@ -89,6 +101,9 @@ class Arctan(Elementwise):
 
 
 class Sinh(Elementwise):
+    cuda_name = "formula_sinh"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.sinh(data)
@@ -109,6 +124,9 @@ class Sinh(Elementwise):
 
 
 class Cosh(Elementwise):
+    cuda_name = "formula_cosh"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.cosh(data)
@@ -129,6 +147,9 @@ class Cosh(Elementwise):
 
 
 class Arcsinh(Elementwise):
+    cuda_name = "formula_arcsinh"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.arcsinh(data)
@@ -149,6 +170,9 @@ class Arcsinh(Elementwise):
 
 
 class Arccosh(Elementwise):
+    cuda_name = "formula_arccosh"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.arccosh(data)
@@ -169,6 +193,9 @@ class Arccosh(Elementwise):
 
 
 class Arctanh(Elementwise):
+    cuda_name = "formula_arctanh"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.arctanh(data)
@@ -190,6 +217,7 @@ class Arctanh(Elementwise):
 
 class Degrees(Elementwise):
     compiled_name = "degrees:71041029"
+    cuda_name = "formula_degrees"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -211,6 +239,7 @@ class Degrees(Elementwise):
 
 class Radians(Elementwise):
     compiled_name = "radians:aaa47504"
+    cuda_name = "formula_radians"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -231,6 +260,9 @@ class Radians(Elementwise):
 
 
 class Expm1(Elementwise):
+    cuda_name = "formula_expm1"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.expm1(data)
@@ -251,6 +283,9 @@ class Expm1(Elementwise):
 
 
 class Log1p(Elementwise):
+    cuda_name = "formula_log1p"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.log1p(data)
@@ -271,6 +306,9 @@ class Log1p(Elementwise):
 
 
 class Log2(Elementwise):
+    cuda_name = "formula_log2"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.log2(data)
@@ -291,6 +329,9 @@ class Log2(Elementwise):
 
 
 class Log10(Elementwise):
+    cuda_name = "formula_log10"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.log10(data)
@@ -311,6 +352,9 @@ class Log10(Elementwise):
 
 
 class Cbrt(Elementwise):
+    cuda_name = "formula_cbrt"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.cbrt(data)
@@ -329,6 +373,9 @@ class Cbrt(Elementwise):
 
 
 class Rcbrt(Elementwise):
+    cuda_name = "formula_rcbrt"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = divide(1, np.cbrt(data))
@@ -349,6 +396,9 @@ class Rcbrt(Elementwise):
 
 
 class Erf(Elementwise):
+    cuda_name = "formula_erf"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = special().erf(data)
@@ -369,6 +419,9 @@ class Erf(Elementwise):
 
 
 class Erfinv(Elementwise):
+    cuda_name = "formula_erfinv"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = special().erfinv(data)
@@ -387,6 +440,9 @@ class Erfinv(Elementwise):
 
 
 class Gamma(Elementwise):
+    cuda_name = "formula_gamma"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = special().gamma(data)
@@ -400,6 +456,9 @@ class Gamma(Elementwise):
 
 
 class Gammaln(Elementwise):
+    cuda_name = "formula_gammaln"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = special().gammaln(data)

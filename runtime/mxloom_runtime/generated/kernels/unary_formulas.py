@@ -12,6 +12,7 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 class Negative(Elementwise):
     compiled_name = "negative:a3c3fbd3"
+    cuda_name = "formula_negative"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -33,6 +34,7 @@ class Negative(Elementwise):
 
 class Abs(Elementwise):
     compiled_name = "abs:f8d9d60e"
+    cuda_name = "formula_abs"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -56,6 +58,7 @@ class Abs(Elementwise):
 
 class Sign(Elementwise):
     compiled_name = "sign:676dc049"
+    cuda_name = "formula_sign"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -70,6 +73,7 @@ class Sign(Elementwise):
 
 class Sqrt(Elementwise):
     compiled_name = "sqrt:6f83c4ab"
+    cuda_name = "formula_sqrt"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -91,6 +95,7 @@ class Sqrt(Elementwise):
 
 class Rsqrt(Elementwise):
     compiled_name = "rsqrt:6373d1fb"
+    cuda_name = "formula_rsqrt"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -114,6 +119,7 @@ class Rsqrt(Elementwise):
 
 class Square(Elementwise):
     compiled_name = "square:2727d2dc"
+    cuda_name = "formula_square"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -137,6 +143,7 @@ class Square(Elementwise):
 
 class Reciprocal(Elementwise):
     compiled_name = "reciprocal:edff7a45"
+    cuda_name = "formula_reciprocal"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -160,6 +167,7 @@ class Reciprocal(Elementwise):
 
 class Exp(Elementwise):
     compiled_name = "exp:e5086b02"
+    cuda_name = "formula_exp"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -180,6 +188,9 @@ class Exp(Elementwise):
 
 
 class Log(Elementwise):
+    cuda_name = "formula_log"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.log(data)
@@ -200,6 +211,9 @@ class Log(Elementwise):
 
 
 class Sin(Elementwise):
+    cuda_name = "formula_sin"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.sin(data)
@@ -220,6 +234,9 @@ class Sin(Elementwise):
 
 
 class Cos(Elementwise):
+    cuda_name = "formula_cos"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.cos(data)
@@ -241,6 +258,7 @@ class Cos(Elementwise):
 
 class Tanh(Elementwise):
     compiled_name = "tanh:1aaa7c19"
+    cuda_name = "formula_tanh"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -262,6 +280,7 @@ class Tanh(Elementwise):
 
 class Sigmoid(Elementwise):
     compiled_name = "sigmoid:d258ff66"
+    cuda_name = "formula_sigmoid"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -283,6 +302,7 @@ class Sigmoid(Elementwise):
 
 class Relu(Elementwise):
     compiled_name = "relu:f98b3a20"
+    cuda_name = "formula_relu"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -305,6 +325,8 @@ class Relu(Elementwise):
 
 
 class Floor(Elementwise):
+    cuda_name = "formula_floor"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.floor(data)
@@ -317,6 +339,8 @@ class Floor(Elementwise):
 
 
 class Ceil(Elementwise):
+    cuda_name = "formula_ceil"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.ceil(data)
@@ -329,6 +353,8 @@ class Ceil(Elementwise):
 
 
 class Round(Elementwise):
+    cuda_name = "formula_round"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         whole = np.trunc(data)
@@ -343,6 +369,7 @@ class Round(Elementwise):
 
 class ZerosLike(Elementwise):
     compiled_name = "zeros_like:4085060f"
+    cuda_name = "formula_zeros_like"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         output = 0
@@ -356,6 +383,7 @@ class ZerosLike(Elementwise):
 
 class OnesLike(Elementwise):
     compiled_name = "ones_like:10b8b368"
+    cuda_name = "formula_ones_like"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         output = 1
@@ -369,6 +397,7 @@ class OnesLike(Elementwise):
 
 class Clip(Elementwise):
     compiled_name = "clip:bcf493ea"
+    cuda_name = "formula_clip"
     compiled_settings = (
         "a_min",
         "a_max",
@@ -402,6 +431,7 @@ class Clip(Elementwise):
 
 class Copy(Elementwise):
     compiled_name = "_copy:ded6ffa1"
+    cuda_name = "formula__copy"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -423,6 +453,7 @@ class Copy(Elementwise):
 
 class BlockGrad(Elementwise):
     compiled_name = "BlockGrad:62d2f55c"
+    cuda_name = "formula_BlockGrad"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -436,6 +467,8 @@ class BlockGrad(Elementwise):
 
 
 class Trunc(Elementwise):
+    cuda_name = "formula_trunc"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.trunc(data)
@@ -448,6 +481,8 @@ class Trunc(Elementwise):
 
 
 class Fix(Elementwise):
+    cuda_name = "formula_fix"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.trunc(data)
@@ -460,6 +495,8 @@ class Fix(Elementwise):
 
 
 class Rint(Elementwise):
+    cuda_name = "formula_rint"
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.where(data - np.floor(data) <= 0.5, np.floor(data), np.ceil(data))
@@ -473,6 +510,7 @@ class Rint(Elementwise):
 
 class LogicalNot(Elementwise):
     compiled_name = "logical_not:7a5275be"
+    cuda_name = "formula_logical_not"
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -487,6 +525,7 @@ class LogicalNot(Elementwise):
 
 class Softsign(Elementwise):
     compiled_name = "softsign:99cc515b"
+    cuda_name = "formula_softsign"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -510,6 +549,7 @@ class Softsign(Elementwise):
 
 class HardSigmoid(Elementwise):
     compiled_name = "hard_sigmoid:54444b1d"
+    cuda_name = "formula_hard_sigmoid"
     compiled_settings = (
         "alpha",
         "beta",
@@ -539,6 +579,7 @@ class HardSigmoid(Elementwise):
 
 class SmoothL1(Elementwise):
     compiled_name = "smooth_l1:49b64f9d"
+    cuda_name = "formula_smooth_l1"
     compiled_settings = (
         "scalar",
     )  # fmt: skip
@@ -563,6 +604,9 @@ class SmoothL1(Elementwise):
 
 
 class ContribRoundSte(Elementwise):
+    cuda_name = "formula__contrib_round_ste"
+    compiled_gradients = (0,)
+
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
         output = np.trunc(data) + np.sign(data) * indicator(np.abs(data - np.trunc(data)) >= 0.5)
@@ -582,6 +626,7 @@ class ContribRoundSte(Elementwise):
 
 class ContribSignSte(Elementwise):
     compiled_name = "_contrib_sign_ste:bc267ed0"
+    cuda_name = "formula__contrib_sign_ste"
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -603,6 +648,7 @@ class ContribSignSte(Elementwise):
 
 class ContribQuadratic(Elementwise):
     compiled_name = "_contrib_quadratic:31092356"
+    cuda_name = "formula__contrib_quadratic"
     compiled_settings = (
         "a",
         "b",
@@ -638,6 +684,7 @@ class ContribQuadratic(Elementwise):
 
 class ContribGradientmultiplier(Elementwise):
     compiled_name = "_contrib_gradientmultiplier:20794045"
+    cuda_name = "formula__contrib_gradientmultiplier"
     compiled_settings = (
         "scalar",
     )  # fmt: skip

@@ -12,6 +12,7 @@ from mxloom_runtime.kernels.formula import Elementwise
 
 class SgdUpdate(Elementwise):
     compiled_name = "sgd_update:20211e60"
+    cuda_name = "formula_sgd_update"
     compiled_settings = (
         "lr",
         "wd",
@@ -37,6 +38,7 @@ class SgdUpdate(Elementwise):
 
 class SgdMomUpdate(Elementwise):
     compiled_name = "sgd_mom_update:687e7eb6"
+    cuda_name = "formula_sgd_mom_update"
     compiled_settings = (
         "lr",
         "momentum",
@@ -65,6 +67,7 @@ class SgdMomUpdate(Elementwise):
 
 class NagMomUpdate(Elementwise):
     compiled_name = "nag_mom_update:5d75b5f9"
+    cuda_name = "formula_nag_mom_update"
     compiled_settings = (
         "lr",
         "momentum",
@@ -93,6 +96,7 @@ class NagMomUpdate(Elementwise):
 
 class AdamUpdate(Elementwise):
     compiled_name = "adam_update:1dd854be"
+    cuda_name = "formula_adam_update"
     compiled_settings = (
         "lr",
         "beta1",
@@ -126,6 +130,7 @@ class AdamUpdate(Elementwise):
 
 class RmspropUpdate(Elementwise):
     compiled_name = "rmsprop_update:3d6127ff"
+    cuda_name = "formula_rmsprop_update"
     compiled_settings = (
         "lr",
         "gamma1",
@@ -158,6 +163,7 @@ class RmspropUpdate(Elementwise):
 
 class RmspropalexUpdate(Elementwise):
     compiled_name = "rmspropalex_update:279e0ac4"
+    cuda_name = "formula_rmspropalex_update"
     compiled_settings = (
         "lr",
         "gamma1",
@@ -194,6 +200,7 @@ class RmspropalexUpdate(Elementwise):
 
 class FtrlUpdate(Elementwise):
     compiled_name = "ftrl_update:e69883b6"
+    cuda_name = "formula_ftrl_update"
     compiled_settings = (
         "lr",
         "lamda1",
@@ -226,6 +233,7 @@ class FtrlUpdate(Elementwise):
 
 class SignsgdUpdate(Elementwise):
     compiled_name = "signsgd_update:e0010c09"
+    cuda_name = "formula_signsgd_update"
     compiled_settings = (
         "lr",
         "wd",
@@ -246,6 +254,7 @@ class SignsgdUpdate(Elementwise):
 
 class SignumUpdate(Elementwise):
     compiled_name = "signum_update:c8cd02f7"
+    cuda_name = "formula_signum_update"
     compiled_settings = (
         "lr",
         "momentum",
@@ -276,6 +285,7 @@ class SignumUpdate(Elementwise):
 
 class SparseAdagradUpdate(Elementwise):
     compiled_name = "_sparse_adagrad_update:b93336cd"
+    cuda_name = "formula__sparse_adagrad_update"
     compiled_settings = (
         "lr",
         "epsilon",
@@ -304,6 +314,7 @@ class SparseAdagradUpdate(Elementwise):
 
 class AdadeltaUpdate(Elementwise):
     compiled_name = "_adadelta_update:93d81680"
+    cuda_name = "formula__adadelta_update"
     compiled_settings = (
         "rho",
         "epsilon",
@@ -334,6 +345,7 @@ class AdadeltaUpdate(Elementwise):
 
 class FtmlUpdate(Elementwise):
     compiled_name = "ftml_update:86b4a015"
+    cuda_name = "formula_ftml_update"
     compiled_settings = (
         "lr",
         "beta1",
@@ -373,6 +385,7 @@ class FtmlUpdate(Elementwise):
 
 class LambUpdatePhase1(Elementwise):
     compiled_name = "lamb_update_phase1:8f61c35f"
+    cuda_name = "formula_lamb_update_phase1"
     compiled_settings = (
         "beta1",
         "beta2",
@@ -410,6 +423,7 @@ class LambUpdatePhase1(Elementwise):
 
 class MultiLars(Elementwise):
     compiled_name = "multi_lars:ee089a11"
+    cuda_name = "formula_multi_lars"
     compiled_settings = (
         "eta",
         "eps",

@@ -151,7 +151,7 @@ class _Rows(_Listed):
 
 def _column(source: Any) -> Dataset:
     if isinstance(source, NDArray):
-        return _Rows(source) if source.ndim > 1 else _HostRows(source.dense().copy())
+        return _Rows(source) if source.ndim > 1 else _HostRows(source.to_array().copy())
     if isinstance(source, np.ndarray):
         return _HostRows(np.atleast_1d(source))
     return source if isinstance(source, Dataset) else _Listed(source)

@@ -17,6 +17,7 @@ from mxloom_runtime.gluon.data.samplers import (
     SequentialSampler,
 )
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter, Inputs
+from mxloom_runtime.memory import placed
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.nesting import flattened
 
@@ -29,11 +30,12 @@ def _stacked(samples: Sequence[Any]) -> Any:
     if None not in counts:
         return [_stacked(field) for field in zip(*samples, strict=True)]
     if not all(isinstance(sample, NDArray) for sample in samples):
-        return as_array([s.dense() if isinstance(s, NDArray) else s for s in samples])
+        return as_array([s.to_array() if isinstance(s, NDArray) else s for s in samples])
     for other in (sample for sample in samples if sample.shape != samples[0].shape):
         shapes = samples[0].shape, " and ", other.shape
         raise PreconditionError("samples of the shapes ", *shapes, " cannot form one batch")
-    return NDArray(np.stack([sample.dense() for sample in samples]), samples[0].context)
+    context = samples[0].context
+    return NDArray(np.stack([placed(sample.dense(), context) for sample in samples]), context)
 
 
 class DataLoader(DataIter):

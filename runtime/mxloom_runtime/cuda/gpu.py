@@ -1,0 +1,92 @@
+"""One GPU. Every call of CuPy goes through it, and all work is queued on its default stream."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.context import Context
+from mxloom_runtime.cuda.array import DeviceArray
+from mxloom_runtime.cuda.checks import Checks
+from mxloom_runtime.cuda.discovery import survey
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.base import Array, DType, Shape
+
+_in_use: dict[Context, Gpu] = {}
+
+
+def gpu_of(context: Context) -> Gpu:
+    if context not in _in_use:
+        if not 0 <= context.device_id < survey().count:
+            raise MXNetError(f"{context} is not available: {survey().obstacle}")
+        _in_use.setdefault(context, Gpu(context))
+    return _in_use[context]
+
+
+def wait_for_all() -> None:
+    for gpu in list(_in_use.values()):
+        gpu.wait()
+
+
+class Gpu:
+    def __init__(self, context: Context) -> None:
+        self.context, self.cupy, self.checks = context, survey().cupy, Checks(self)
+        self._number, self._runtime = context.device_id, self.cupy.cuda.runtime
+        # CuPy loads NVRTC and cuBLAS at their first use.
+        self._faults = (RuntimeError, ImportError, self.cupy.cuda.compiler.CompileException)
+
+    @cached_property
+    def special(self) -> Any:
+        if survey().emulated:
+            return self.cupy.special
+        return importlib.import_module("cupyx.scipy.special")
+
+    def call(self, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+        """With this as the thread's device. The host may use CUDA too, so it gets its own back."""
+        try:
+            previous = self._runtime.getDevice()
+            if previous == self._number:
+                return function(*arguments, **named)
+            self._runtime.setDevice(self._number)
+            try:
+                return function(*arguments, **named)
+            finally:
+                self._runtime.setDevice(previous)
+        except MemoryError as error:
+            raise MemoryError(f"{self.context} has too little memory left: {error}") from None
+        except self._faults as error:
+            raise MXNetError(f"{self.context} failed: {error}") from None
+
+    def empty(self, shape: Shape, dtype: DType) -> Any:
+        return DeviceArray(self.call(self.cupy.empty, shape, dtype), self)
+
+    def zeros(self, shape: Shape, dtype: DType) -> Any:
+        return DeviceArray(self.call(self.cupy.zeros, shape, dtype), self)
+
+    def fetch(self, values: Any) -> Any:
+        """A contiguous copy from the host or from another GPU. The host does not wait."""
+        if not isinstance(values, DeviceArray):
+            # CuPy stages the bytes in pinned memory, so the host may change its array at once.
+            return DeviceArray(self.call(self.cupy.asarray, np.asarray(values, order="C")), self)
+        result = self.empty(values.shape, values.dtype)
+        self.copy_across(result, values if values.flags.c_contiguous else values.copy())
+        return result
+
+    def copy_across(self, target: Any, source: Any) -> None:
+        """Both are contiguous and alike. CUDA orders this with the work of both GPUs."""
+        if target.size:
+            ends = (target.address, self._number, source.address, source.gpu.context.device_id)
+            self.call(self._runtime.memcpyPeer, *ends, target.nbytes)
+
+    def download(self, values: DeviceArray) -> Array:
+        self.checks.settle()
+        result: Array = self.call(values.raw.get)
+        return result
+
+    def wait(self) -> None:
+        self.call(self._runtime.deviceSynchronize)
+        self.checks.settle()

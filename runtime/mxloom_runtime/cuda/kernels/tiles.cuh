@@ -1,0 +1,63 @@
+/* Kernels around a function of one element of each operand. A block does one tile, and a thread
+   loads all its elements before it stores any, since an output may be an input. */
+
+#define EACH_IN_TILE(part, at, tile, count)                                                      \
+    UNROLLED for (int part = 0; part < PER_THREAD; part++)                                       \
+        for (Index at = ((Index)(tile) * PER_THREAD + part) * blockDim.x + threadIdx.x, once = 1;\
+             once && at < (count); once = 0)
+
+/* The function returns the result, and changes the last `states` of its operands. */
+#define DO_TILE(function, settings, result, operands, reads, states, tile, count)                \
+    Real x[PER_THREAD][reads];                                                                   \
+    EACH_IN_TILE(part, at, tile, count) {                                                        \
+        UNROLLED for (int i = 0; i < (reads); i++)                                               \
+            x[part][i] = LOAD((operands)[i][at]);                                                \
+    }                                                                                            \
+    EACH_IN_TILE(part, at, tile, count) {                                                        \
+        (result)[at] = STORED(function(settings, x[part]));                                      \
+        UNROLLED for (int i = (reads) - (states); i < (reads); i++)                              \
+            (operands)[i][at] = STORED(x[part][i]);                                              \
+    }
+
+/* arrays: the result, then the operands. sizes: count. reals: the function's settings. */
+#define ELEMENTWISE(name, reads, states)                                                         \
+    KERNEL(name)                                                                                 \
+    {                                                                                            \
+        DO_TILE(element_of_##name, c.reals, c.arrays[0], c.arrays + 1, reads, states,            \
+                blockIdx.x, c.sizes[0])                                                          \
+    }
+
+/* One step of an optimizer for many weights. The arrays of each are the weight, its gradient and
+   its states; its tiles follow those of the weight before it. */
+typedef struct {
+    Stored *arrays[MOST_WEIGHTS][MOST_OPERANDS];
+    Index counts[MOST_WEIGHTS], first_tiles[MOST_WEIGHTS];
+    double rates[MOST_WEIGHTS], decays[MOST_WEIGHTS], reals[MOST_REALS];
+    Index weights;
+} Updates;
+
+DEVICE int weight_of_tile(const Updates *updates, Index tile)
+{
+    int first = 0, after = (int)updates->weights;
+    while (after - first > 1) {
+        const int middle = (first + after) / 2;
+        if (updates->first_tiles[middle] <= tile)
+            first = middle;
+        else
+            after = middle;
+    }
+    return first;
+}
+
+/* The last two arguments are the places of lr and wd among the settings, or -1. */
+#define UPDATE_MANY(name, reads, rate_at, decay_at)                                              \
+    KERNEL_OF(Updates, name##_many)                                                              \
+    {                                                                                            \
+        const int own = weight_of_tile(&c, blockIdx.x);                                          \
+        double settings[MOST_REALS];                                                             \
+        UNROLLED for (int i = 0; i < MOST_REALS; i++)                                            \
+            settings[i] = i == (rate_at) ? c.rates[own] : i == (decay_at) ? c.decays[own]        \
+                                                                          : c.reals[i];          \
+        DO_TILE(element_of_##name, settings, c.arrays[own][0], c.arrays[own], reads,             \
+                (reads) - 2, blockIdx.x - c.first_tiles[own], c.counts[own])                     \
+    }

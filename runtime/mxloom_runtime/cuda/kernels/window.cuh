@@ -1,0 +1,42 @@
+/* A window that slides over planes. The first twelve sizes describe its rows and its columns. */
+
+typedef struct {
+    Index size, steps, taps, stride, pad, dilation;
+} Axis;
+
+DEVICE Axis axis_of(const Index *sizes)
+{
+    const Axis axis = {sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5]};
+    return axis;
+}
+
+/* The place that a tap meets at a step, or -1 in the padding. */
+DEVICE Index place_of(Axis axis, Index step, Index tap)
+{
+    const Index place = step * axis.stride + tap * axis.dilation - axis.pad;
+    return place >= 0 && place < axis.size ? place : -1;
+}
+
+/* The step at which a tap meets a place, or -1 if it never does. */
+DEVICE Index step_of(Axis axis, Index place, Index tap)
+{
+    const Index start = place + axis.pad - tap * axis.dilation;
+    if (start < 0 || start % axis.stride)
+        return -1;
+    return start / axis.stride < axis.steps ? start / axis.stride : -1;
+}
+
+/* Takes the innermost coordinate off a flat position. */
+DEVICE Index split_off(Index *position, Index size)
+{
+    const Index coordinate = *position % size;
+    *position /= size;
+    return coordinate;
+}
+
+DEVICE Real met_by(const Stored *plane, Axis rows, Axis columns, Index y, Index x, Index i, Index j,
+                   Real padding)
+{
+    const Index row = place_of(rows, y, i), column = place_of(columns, x, j);
+    return row < 0 || column < 0 ? padding : LOAD(plane[row * columns.size + column]);
+}
