@@ -82,7 +82,7 @@ class Gpu:
             ends = (target.address, self._number, source.address, source.gpu.context.device_id)
             self.call(self._runtime.memcpyPeer, *ends, target.nbytes)
 
-    def download(self, values: DeviceArray) -> Array:
+    def download(self, values: Any) -> Array:
         self.checks.settle()
         result: Array = self.call(values.raw.get)
         return result

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mxloom_runtime.compiled import elementwise, spatial
 from mxloom_runtime.compiled.lowering import Lowering, Site
-from mxloom_runtime.compiled.program import Commands
+from mxloom_runtime.compiled.program import MOST_ARRAYS, Commands
 from mxloom_runtime.cuda import sources
 from mxloom_runtime.cuda.program import GpuProgram
 from mxloom_runtime.formats.params import DTYPES
@@ -22,7 +22,7 @@ class Formula(elementwise.Formula):
         self.name = kernel.cuda_name
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
-        fits = len(shapes) + 3 <= sources.MOST_ARRAYS and len(self.row) <= sources.MOST_REALS
+        fits = len(shapes) + 3 <= MOST_ARRAYS and len(self.row) <= sources.MOST_REALS
         return fits and all(shape == output for shape in shapes)
 
     def add(self, program: Commands, suffix: str, arrays: Sequence[Array]) -> None:
