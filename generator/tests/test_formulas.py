@@ -8,6 +8,8 @@ from mxloom_generator.loader import load_library
 from mxloom_generator.model import Formula
 from mxloom_generator.problems import Location, SpecError
 from mxloom_generator.targets import kernels
+from mxloom_runtime.cuda import sources
+from mxloom_runtime.cuda.emulation.launching import EmulatedKernel
 from mxloom_runtime.kernels.base import Call
 
 
@@ -43,6 +45,17 @@ def kernel_of(files):
     return namespace["Novel"]({"scalar": 4.0, "is_int": True})
 
 
+def result_of_cuda(text, data):
+    """On the host, over an emulated grid."""
+    whole, options = sources.whole(sources.FORMULAS, data.dtype)
+    output, command = np.zeros_like(data), np.zeros(1, sources.COMMAND)
+    command["arrays"][0, :2] = output.ctypes.data, data.ctypes.data
+    command["sizes"][0, 0], command["reals"][0, :2] = data.size, (4, True)
+    text = whole.replace(sources.FORMULAS.read_text(), text)
+    EmulatedKernel(None, text, "formula_novel", options).run_blocks(command, range(1), 32)
+    return output.tolist()
+
+
 @pytest.mark.parametrize(
     ("formulas", "expected"),
     [
@@ -60,7 +73,8 @@ def test_a_new_operator_needs_only_its_formulas(render, formulas, expected):
     files = render(formulas)
     (output,) = kernel_of(files).forward([np.float32([-1, 2])], Call(False, None))
     assert (output.tolist(), output.dtype) == (expected, np.float32)
-    assert '"novel": (_FORMULAS, "scalar_formulas.Novel")' in files[1].text
+    assert '"novel": (_FORMULAS, "scalar_formulas.Novel")' in files[2].text
+    assert result_of_cuda(files[1].text, np.float32([-1, 2])) == expected
     assert max(map(len, files[-1].text.splitlines())) <= 100
 
 

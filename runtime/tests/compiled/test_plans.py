@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mxloom_runtime.compiled import eager
+from mxloom_runtime.compiled.back_end import BackEnd
 from mxloom_runtime.context import HOST
 from mxloom_runtime.executor import fusion
 from mxloom_runtime.executor.plan import Plan
@@ -72,7 +72,7 @@ def run(symbol, request, training, planned):
 def assert_same_as_numpy(symbol, request, training):
     found = run(symbol, request, training, planned=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(eager, "choose", lambda *_: None)
+        patch.setattr(BackEnd, "choose", lambda *_: None)
         expected = run(symbol, request, training, planned=False)
     scale = max(np.abs(each).max() for each in expected)
     for ours, theirs in zip(found, expected, strict=True):
