@@ -61,7 +61,7 @@ rules:
   OPT-12:
     title: Counting updates
     text: >
-      Each pair of device id and index has a count from `begin_num_update`, and `num_update` is the
+      Each pair of device and index has a count from `begin_num_update`, and `num_update` is the
       largest. An update is counted before its rate is read.
   OPT-13:
     title: Schedulers

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import BinaryIO
 
-from mxloom_runtime.context import HOST
+from mxloom_runtime.context import HOST, gpu, num_gpus
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.formats import params
 from mxloom_runtime.formats.params import Stored
@@ -33,22 +33,24 @@ def _stored(array: NDArray) -> Stored:
     return Stored(array.stype, array.shape, on_host(values), tuple(indices), *device)
 
 
-def _revived(stored: Stored) -> NDArray:
+def _revived(stored: Stored, to_gpus: bool) -> NDArray:
+    returns = to_gpus and stored.device_type == _GPU and 0 <= stored.device_id < num_gpus()
+    context = gpu(stored.device_id) if returns else HOST
     if stored.stype == "row_sparse":
-        return RowSparseNDArray(Rows(stored.indices[0], stored.values, stored.shape), HOST)
+        return RowSparseNDArray(Rows(stored.indices[0], stored.values, stored.shape), context)
     if stored.stype == "csr":
         indptr, indices = stored.indices
-        return CSRNDArray(stored.values, indices, indptr, stored.shape, HOST)
-    return NDArray(stored.values.reshape(stored.values.shape or (1,)), HOST)
+        return CSRNDArray(stored.values, indices, indptr, stored.shape, context)
+    return NDArray(stored.values.reshape(stored.values.shape or (1,)), context)
 
 
 def write(file: BinaryIO, arrays: Sequence[NDArray], names: Sequence[str] = ()) -> None:
     params.write(file, list(map(_stored, arrays)), names)
 
 
-def read(file: BinaryIO, size: int, label: str) -> Collection:
+def read(file: BinaryIO, size: int, label: str, to_gpus: bool = False) -> Collection:
     stored, names = params.read(file, size, label)
-    arrays = list(map(_revived, stored))
+    arrays = [_revived(each, to_gpus) for each in stored]
     return dict(zip(names, arrays, strict=True)) if names else arrays
 
 
@@ -60,17 +62,17 @@ def save(fname: str, data: NDArray | Sequence[NDArray] | Mapping[str, NDArray]) 
             write(file, [data] if isinstance(data, NDArray) else data)
 
 
-def load(fname: str) -> Collection:
+def load(fname: str, to_gpus: bool = True) -> Collection:
     with open_saved(fname) as file:
-        return read(file, os.fstat(file.fileno()).st_size, fname)
+        return read(file, os.fstat(file.fileno()).st_size, fname, to_gpus)
 
 
 def load_frombuffer(buf: bytes) -> Collection:
-    return read(io.BytesIO(buf), len(buf), "the buffer")
+    return read(io.BytesIO(buf), len(buf), "the buffer", to_gpus=True)
 
 
 def load_named(fname: str) -> dict[str, NDArray]:
-    loaded = load(fname)
+    loaded = load(fname, to_gpus=False)
     if isinstance(loaded, list) and loaded:
         raise BadValueError(f"{fname}: its arrays have no names, so they are no parameters")
     return loaded if isinstance(loaded, dict) else {}

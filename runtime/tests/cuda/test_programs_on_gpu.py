@@ -395,4 +395,17 @@ print(*model.predict(data).asnumpy().ravel())
     assert_allclose(
         np.array(done.stdout.split(), float), model.predict(images()).asnumpy().ravel(), 1e-4
     )
-    assert_array_equal(mx.nd.load(str(tmp_path / "x.params"))[0].asnumpy(), values(24, 2, 6, 6))
+
+
+@pytest.mark.parametrize("stype", ["default", "row_sparse", "csr"])
+def test_a_saved_array_returns_to_its_gpu_if_that_is_there(stype, tmp_path, second):
+    file = tmp_path / "x.params"
+    mx.nd.save(str(file), [mx.nd.array(values(2, 7), mx.gpu(1)).tostype(stype)])
+    (back,) = mx.nd.load(str(file))
+    elsewhere = file.read_bytes().replace(
+        struct.pack("<qii", 7, 2, 1), struct.pack("<qii", 7, 2, 99)
+    )
+    (homeless,) = mx.nd.load_frombuffer(elsewhere)
+    assert (back.context, homeless.context, back.stype) == (mx.gpu(1), mx.cpu(), stype)
+    assert_array_equal(back.asnumpy(), values(2, 7))
+    assert_array_equal(homeless.asnumpy(), values(2, 7))

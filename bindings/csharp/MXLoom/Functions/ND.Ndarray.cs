@@ -59,7 +59,7 @@ public static partial class ND
     public static ArrayCollection LoadFromBuffer(byte[] buf) =>
         Calls.Call<ArrayCollection>("nd.load_frombuffer", [buf]);
 
-    /// <summary>Returns at once, since every call finishes before it returns.</summary>
+    /// <summary>Waits until all GPUs have finished. On a CPU every call has finished when it returns.</summary>
     public static void WaitAll() =>
         Calls.Call("nd.waitall", []);
 }

@@ -487,7 +487,7 @@ loadFrombuffer ::
 loadFrombuffer buf' =
   Call.run "nd.load_frombuffer" [Call.encode @ByteString buf']
 
--- | Returns at once, since every call finishes before it returns.
+-- | Waits until all GPUs have finished. On a CPU every call has finished when it returns.
 waitall ::
   HasCallStack =>
   IO ()

@@ -342,7 +342,7 @@ backward self' named' =
       Call.named "train_mode" named'
     ]
 
--- | Returns at once, since every call finishes before it returns.
+-- | Waits until its GPU has finished. On a CPU every call has finished when it returns.
 waitToRead ::
   (HasCallStack, Accepts NDArray self) =>
   self ->

@@ -177,7 +177,7 @@ end
 """
     wait_to_read(ndarray::NDArray)
 
-Returns at once, since every call finishes before it returns.
+Waits until its GPU has finished. On a CPU every call has finished when it returns.
 """
 function wait_to_read(ndarray::NDArray)
     call_library("NDArray.wait_to_read", ndarray)

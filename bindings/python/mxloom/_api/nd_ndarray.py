@@ -134,7 +134,7 @@ class NDArray(arrays.ArrayIdioms, Object):
         call("NDArray.backward", self, out_grad, retain_graph, train_mode)
 
     def wait_to_read(self) -> None:
-        """Returns at once, since every call finishes before it returns."""
+        """Waits until its GPU has finished. On a CPU every call has finished when it returns."""
         call("NDArray.wait_to_read", self)
 
     def shape_array(self, out: OneOrMore | None = None, name: str | None = None) -> NDArray:
@@ -1239,5 +1239,5 @@ def load_frombuffer(buf: bytes) -> Any:
 
 
 def waitall() -> None:
-    """Returns at once, since every call finishes before it returns."""
+    """Waits until all GPUs have finished. On a CPU every call has finished when it returns."""
     call("nd.waitall")

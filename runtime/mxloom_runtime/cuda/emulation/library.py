@@ -20,6 +20,7 @@ _OPERAND_NAMES = {
     *("indices", "m", "max", "min", "out", "prototype", "tup", "v", "values", "x", "x1", "x2", "y"),
 }
 """CuPy reads every other argument on the host."""
+_ARRAY_NAMES = {"a", "arr", "array", "ary", "condition", "indices"}
 _WAITING = {"allclose", "argwhere", "bincount", "flatnonzero", "nonzero", "unique"}
 _ADDED_ATOMICALLY = {"float16", "float32", "float64", "int32", "uint32", "uint64"}
 
@@ -218,3 +219,5 @@ def _require_host_settings(function: str, given: Mapping[str, Any]) -> None:
     for name, value in given.items():
         if name not in _OPERAND_NAMES and list(_arrays_in(value)):
             raise MisuseError(f"CuPy's {function} reads '{name}' on the host")
+        if name in _ARRAY_NAMES and not isinstance(value, StandIn | np.generic):
+            raise MisuseError(f"CuPy's {function} needs an array for '{name}'")

@@ -135,7 +135,7 @@ MXL_API mxl_value mxl_nd_load(const char *fname, mxl_frame *frame);
  */
 MXL_API mxl_value mxl_nd_load_frombuffer(mxl_bytes buf, mxl_frame *frame);
 
-/** Returns at once, since every call finishes before it returns. */
+/** Waits until all GPUs have finished. On a CPU every call has finished when it returns. */
 MXL_API void mxl_nd_waitall(mxl_frame *frame);
 
 /** The length of each axis. */
@@ -243,7 +243,7 @@ typedef struct {
 MXL_API void mxl_NDArray_backward(
     mxl_NDArray self, const mxl_NDArray_backward_options *options, mxl_frame *frame);
 
-/** Returns at once, since every call finishes before it returns. */
+/** Waits until its GPU has finished. On a CPU every call has finished when it returns. */
 MXL_API void mxl_NDArray_wait_to_read(mxl_NDArray self, mxl_frame *frame);
 
 /**

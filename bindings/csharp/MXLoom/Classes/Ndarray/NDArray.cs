@@ -89,7 +89,7 @@ public partial class NDArray : RuntimeObject
     public void Backward(NDArray? outGrad = null, bool retainGraph = false, bool trainMode = true) =>
         Calls.Call("NDArray.backward", [this, outGrad, retainGraph, trainMode]);
 
-    /// <summary>Returns at once, since every call finishes before it returns.</summary>
+    /// <summary>Waits until its GPU has finished. On a CPU every call has finished when it returns.</summary>
     public void WaitToRead() =>
         Calls.Call("NDArray.wait_to_read", [this]);
 

@@ -176,7 +176,7 @@ end
 """
     waitall()
 
-Returns at once, since every call finishes before it returns.
+Waits until all GPUs have finished. On a CPU every call has finished when it returns.
 """
 function waitall()
     call_library("nd.waitall")

@@ -373,7 +373,7 @@ Writes the gradients of this recorded result. C<out_grad> is ones by default.
 
     $object->wait_to_read
 
-Returns at once, since every call finishes before it returns.
+Waits until its GPU has finished. On a CPU every call has finished when it returns.
 
 =head2 shape_array
 

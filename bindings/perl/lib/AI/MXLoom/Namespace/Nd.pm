@@ -426,7 +426,7 @@ Returns C<< ArrayRef[NDArray] | HashRef[NDArray] >>.
 
     mx->nd->waitall
 
-Returns at once, since every call finishes before it returns.
+Waits until all GPUs have finished. On a CPU every call has finished when it returns.
 
 =head2 split_v2
 
