@@ -1,25 +1,25 @@
 push-averages:
   title: A push averages its arrays
   file: kvstore.py
-  find: rows.total([array.value() for array in arrays]), HOST)
-  replace: rows.total([array.value() for array in arrays]), HOST).combine("divide", len(arrays))
+  find: rows.total(terms), context)
+  replace: rows.total(terms), context).combine("divide", len(arrays))
 
 push-accumulates:
   title: Without an updater, a push adds to the stored value
   file: kvstore.py
   find: self._values.update(sums)
-  replace: 'self._values.update({k: _sum([self._values[k], v]) for k, v in sums.items()})'
+  replace: 'self._values.update({k: _sum([self._values[k], v], HOST) for k, v in sums.items()})'
 
 push-keeps-the-array:
   title: A push of one array stores that very array
   file: kvstore.py
-  find: return arrays[0].duplicate(HOST)
+  find: return arrays[0].duplicate(context)
   replace: return arrays[0]
 
 init-keeps-the-array:
   title: init stores the array that it is given, not a copy
   file: kvstore.py
-  find: self._values[key] = value.duplicate(HOST)
+  find: self._values[key] = value.duplicate(known.context if known else HOST)
   replace: self._values[key] = value
 
 string-keys-sorted:
@@ -49,8 +49,8 @@ pull-fills-sparse-outputs:
 one-count-for-all-devices:
   title: All devices share one update count
   file: optimizer/updater.py
-  find: self.optimizer.select_device(weight.context.device_id)
-  replace: self.optimizer.select_device(0)
+  find: self.optimizer.select_device(self.counted_on[index])
+  replace: self.optimizer.select_device(HOST)
 
 counts-lost-on-load:
   title: Loading states restarts the update counts
