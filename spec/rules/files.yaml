@@ -65,6 +65,7 @@ rules:
     title: A failed load changes nothing
     text: >
       A block, a module, a trainer or a store that refuses a file keeps its values and its states.
+      Likewise, `initialize` and `reset_ctx` change all parameters or none.
     difference: >
       MXNet keeps the parameters that it had set before it came to the wrong one.
   FMT-13:

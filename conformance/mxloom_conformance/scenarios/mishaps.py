@@ -79,6 +79,18 @@ def the_first_parameter_of_a_refused_file(check: Checker) -> object:
     return call("Parameter.data", call("ParameterDict.get", parameters, name="a"))
 
 
+@scenario("FMT-12")
+def one_refusal_keeps_all_parameters(check: Checker) -> None:
+    check.trace.relies_on_fix("FMT-12")
+    parameters, call = _weights(check, {"a": (1,)}, 1.0), check.session.call
+    call("ParameterDict.get", parameters, name="shapeless")
+    two = check.api.constant(2.0)
+    check.refuses("value", "ParameterDict.initialize", parameters, init=two, force_reinit=True)
+    check.refuses("value", "ParameterDict.reset_ctx", parameters, ctx=check.api.cpus([1]))
+    first = call("ParameterDict.get", parameters, name="a")
+    check.close("the first", call("Parameter.data", first, ctx=check.api.cpu()), [1])
+
+
 def _bad_files(check: Checker, own: Path, alien: Path) -> dict[Path, str]:
     """Each with the kind of its error."""
     short = check.folder / "short"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -325,6 +326,18 @@ class Parameter:
         self.dtype, self._variable = dtype, None
         self._copies = [copy.duplicate(dtype=np.dtype(dtype)) for copy in self._copies]
         self._attach_gradients()
+
+
+@contextmanager
+def all_or_none(parameters: Sequence[Parameter]) -> Iterator[None]:
+    """If the block fails, each parameter gets back the arrays that the block has replaced."""
+    before = [(each._copies, each._deferred) for each in parameters]
+    try:
+        yield
+    except BaseException:
+        for each, state in zip(parameters, before, strict=True):
+            each._copies, each._deferred = state
+        raise
 
 
 def _checked(contexts: Contexts) -> Sequence[Context]:

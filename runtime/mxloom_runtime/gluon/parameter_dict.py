@@ -8,7 +8,7 @@ from typing import Any
 from mxloom_runtime.abi import types
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadKeyError, BadValueError, PreconditionError
-from mxloom_runtime.gluon.parameter import Contexts, Parameter
+from mxloom_runtime.gluon.parameter import Contexts, Parameter, all_or_none
 from mxloom_runtime.initializer.builtin import Constant
 from mxloom_runtime.initializer.registry import InitializerLike, resolve
 from mxloom_runtime.kernels.base import Array
@@ -68,16 +68,18 @@ class ParameterDict:
     def initialize(
         self, init: InitializerLike | None, ctx: Contexts, verbose: bool, force_reinit: bool
     ) -> None:
-        for parameter in self.values():
-            parameter.initialize(None, ctx, init, force_reinit)
+        with all_or_none(self.values()):
+            for parameter in self.values():
+                parameter.initialize(None, ctx, init, force_reinit)
 
     def zero_grad(self) -> None:
         for parameter in self.values():
             parameter.zero_grad()
 
     def reset_ctx(self, ctx: Sequence[Context]) -> None:
-        for parameter in self.values():
-            parameter.reset_ctx(ctx)
+        with all_or_none(self.values()):
+            for parameter in self.values():
+                parameter.reset_ctx(ctx)
 
     def setattr(self, name: str, value: Any) -> None:
         if name not in _SETTABLE:
