@@ -70,9 +70,16 @@ def run_program():
     return run
 
 
-@pytest.fixture(scope="session")
-def gpu_settings():
+@pytest.fixture
+def gpu_settings(_settings_for_gpus, ran):
     """What a new process needs in its environment to have GPUs: real ones, or else two emulated."""
+    is_real = _settings_for_gpus["MXLOOM_EMULATED_GPUS"] == "0"
+    ran("on a GPU" if is_real else "on emulated GPUs, on the host")
+    return _settings_for_gpus
+
+
+@pytest.fixture(scope="session")
+def _settings_for_gpus():
     probe = [sys.executable, "-c", "import mxloom as mx; mx.nd.zeros(1, mx.gpu(0))"]
     for count in ("0", "2"):
         settings = {"MXLOOM_EMULATED_GPUS": count}

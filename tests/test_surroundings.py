@@ -81,6 +81,16 @@ def test_so_it_does_with_an_empty_cache(language, command, folder, german, tmp_p
     check_program(language, command, folder, tmp_path, **german, MXLOOM_CACHE=f"{folder}/caché 1")
 
 
+def test_a_gpu_needs_no_home_either(command, gpu_settings, tmp_path):
+    (tmp_path / "home").mkdir(0o555)
+    (tmp_path / "sum.py").write_text(
+        "import mxloom as mx; print((mx.nd.ones(1, mx.gpu(0)) + 1).asscalar())"
+    )
+    settings = {"HOME": str(tmp_path / "home"), "MXLOOM_CACHE": str(tmp_path / "caché 1")}
+    assert mxloom(command, "run", tmp_path / "sum.py", **gpu_settings, **settings) == "2.0\n"
+    assert not (tmp_path / "home" / ".cupy").exists()
+
+
 def test_a_python_program_keeps_its_search_path(command, tmp_path):
     (tmp_path / "path.py").write_text("import os; print(os.environ['PYTHONPATH'])")
     (tmp_path / "link").symlink_to(command)

@@ -8,6 +8,7 @@ import importlib.util
 import os
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from mxloom_runtime import log
@@ -38,9 +39,13 @@ def survey() -> Survey:
         missing.append(f"CuPy is not installed ({_ADVICE})")
     if missing:
         return Survey(obstacle=", and ".join(missing))
+    if folder := os.environ.get("MXLOOM_CACHE"):
+        os.environ.setdefault("CUPY_CACHE_DIR", str(Path(folder, "cupy").absolute()))
     try:
         cupy = importlib.import_module("cupy")
     except (ImportError, OSError, RuntimeError) as error:
+        if getattr(error, "filename", None):
+            return Survey(obstacle=f"CuPy cannot make its cache (MXLOOM_CACHE moves it): {error}")
         return Survey(obstacle=f"CuPy cannot be loaded ({_ADVICE}): {' '.join(str(error).split())}")
     if int(cupy.__version__.partition(".")[0]) < _OLDEST_CUPY:
         return Survey(obstacle=f"CuPy {cupy.__version__} is older than {_OLDEST_CUPY} ({_ADVICE})")

@@ -49,6 +49,7 @@ def cupy_with(devices, version="14.0.0"):
         (False, cupy_with(1), "available: NVIDIA's driver is not installed$"),
         (False, None, "driver is not installed, and CuPy is not installed"),
         (True, ImportError("no\n libcudart"), "CuPy cannot be loaded .*: no libcudart"),
+        (True, PermissionError(13, "denied", "/home/.cupy"), r"MXLOOM_CACHE moves it.*/\.cupy"),
         (True, cupy_with(1, "13.6.0"), "CuPy 13.6.0 is older than 14"),
         (True, cupy_with("cudaErrorInsufficientDriver: old"), "driver is too old for this CuPy"),
         (True, cupy_with("cudaErrorNoDevice: none"), "the driver finds no GPU"),

@@ -15,7 +15,11 @@ CUPY_OPTIONS = ("-ftz=true", "--std=c++17")
 @pytest.fixture
 def compile_for(ran):
     nvrtc = pytest.importorskip("cupy_backends.cuda.libs.nvrtc", reason="CuPy is not installed")
-    ran("compiling with NVRTC {}.{} for {} and {}".format(*nvrtc.getVersion(), *ARCHITECTURES))
+    try:
+        version = nvrtc.getVersion()
+    except RuntimeError as error:
+        pytest.skip(f"NVRTC cannot be loaded: {str(error).splitlines()[0]}")
+    ran("compiling with NVRTC {}.{} for {} and {}".format(*version, *ARCHITECTURES))
 
     def compiled(architecture, source):
         """The machine code, of a source that gives no warning."""
