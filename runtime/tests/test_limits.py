@@ -87,7 +87,9 @@ def test_a_graph_that_could_not_be_loaded_is_not_saved(module, limit, tmp_path, 
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: mx.nd.ones((1,) * 33, dtype=np.int8),
+        lambda: mx.nd.array(np.ones((1,) * 33)),
+        lambda: mx.nd.ones(1).reshape((1,) * 70),
+        lambda: mx.nd.ones((1,) * 32)[None],
         lambda: mx.sym.expand_dims(mx.sym.var("x"), axis=0).infer_shape(x=(1,) * 32),
     ],
 )

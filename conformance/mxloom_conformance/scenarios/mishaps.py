@@ -154,6 +154,7 @@ def sizes_beyond_the_limits_are_refused(check: Checker) -> None:
     full = check.api.make("nd.ones", shape=[1] * 32)
     check.refuses("error", "nd.ones", containing="32", shape=[1] * 33)
     check.refuses("error", "nd.expand_dims", containing="32", data=full, axis=0)
+    check.refuses("error", "NDArray.reshape", full, containing="32", shape=[1] * 33)
     check.refuses("error", "sym.load_json", containing="64", json_str="[" * 10_000 + "]" * 10_000)
 
 

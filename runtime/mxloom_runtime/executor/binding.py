@@ -108,7 +108,9 @@ def simple_bind(
     shared_arg_names: Collection[str] | None = None,
     shared_exec: Executor | None = None,
     shared_buffer: Mapping[str, NDArray] | None = None,
+    spare: Mapping[str, NDArray] | None = None,
 ) -> Executor:
+    """An argument takes over the `spare` array of its name, if that is just what it needs."""
     try:
         slots = plan(symbol.graph, ctx, group2ctx, shapes, type_dict or {})
         buffer = None if shared_buffer is None else dict(shared_buffer)
@@ -122,6 +124,7 @@ def simple_bind(
             shared_exec,
             shared_arg_names or (),
             buffer,
+            spare or {},
         )
     except MXNetError as error:
         given: list[Part] = [p for name, s in shapes.items() for p in (f"\n{name}: ", s)]
@@ -160,7 +163,8 @@ def allocate(
     stypes: Mapping[str, str],
     shared: Executor | None,
     shared_names: Collection[str],
-    buffer: dict[str, NDArray] | None = None,
+    buffer: dict[str, NDArray] | None,
+    spare: Mapping[str, NDArray],
 ) -> Executor:
     graph = symbol.graph
     requests = requests_by_node(graph, grad_req)
@@ -182,9 +186,12 @@ def allocate(
             )
         else:
             stype = stypes.get(name) or inference.declared_storage(node)
-            arrays[node] = (
-                _from_buffer(buffer, name, slot) if stype == "default" else slot.allocate(stype)
-            )
+            if stype != "default":
+                arrays[node] = slot.allocate(stype)
+            elif name in spare and slot.view_of(spare[name]) is spare[name]:
+                arrays[node] = spare[name]
+            else:
+                arrays[node] = _from_buffer(buffer, name, slot)
         if requests[node] != "null":
             if not gradient and node in sparse:
                 gradient = slot.allocate("row_sparse")

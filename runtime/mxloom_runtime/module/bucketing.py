@@ -103,13 +103,17 @@ class BucketingModule(BaseModule):
         self._monitor = mon
 
     def forward(self, data_batch: DataBatch, is_train: bool | None) -> None:
-        primary = self.primary
+        primary, before = self.primary, self._current_key
         self.switch_bucket(
             self._default_key if data_batch.bucket_key is None else data_batch.bucket_key,
             data_batch.provide_data or _described(primary.data_shapes, data_batch.data),
             data_batch.provide_label or _described(primary.label_shapes, data_batch.label),
         )
-        self.current.forward(data_batch, is_train)
+        try:
+            self.current.forward(data_batch, is_train)
+        except BaseException:
+            self._current_key = before
+            raise
 
     def save_checkpoint(self, prefix: str, epoch: int) -> None:
         graphs = self._saved_graphs | {key: each.symbol for key, each in self._buckets.items()}

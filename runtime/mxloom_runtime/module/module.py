@@ -49,6 +49,8 @@ class Module(BaseModule):
         self._label_descs: Sequence[DataDesc] = ()
         self._monitor: Monitor | None = None
         self._loaded: tuple[Values, Values] | None = None
+        self._spare: Values = {}
+        """Loaded arrays that nobody else has seen, so that binding need not copy them."""
         self._states_to_load: str | None = None
 
     @classmethod
@@ -62,6 +64,7 @@ class Module(BaseModule):
 
     def preload(self, arg_params: Values, aux_params: Values) -> None:
         self._loaded, self.params_initialized = (arg_params, aux_params), True
+        self._spare = arg_params
 
     # Stages
 
@@ -119,7 +122,7 @@ class Module(BaseModule):
         if self.params_initialized and not shared:
             self._carry_over(replicas)
         self._adopt(replicas)
-        self._requests, self._label_descs, self._loaded = requests, labels, None
+        self._requests, self._label_descs, self._loaded, self._spare = requests, labels, None, {}
         self.for_training, self.inputs_need_grad = for_training, inputs_need_grad
         if shared_module:
             self.params_initialized = True
@@ -145,8 +148,9 @@ class Module(BaseModule):
         shared: Replicas | None,
     ) -> Replicas:
         shared_names = set(self.parameter_names)
+        spare = {name: array for name, array in self._spare.items() if name in shared_names}
         return Replicas(
-            self.symbol, self._setup.devices, data, labels, requests, shared, shared_names
+            self.symbol, self._setup.devices, data, labels, requests, shared, shared_names, spare
         )
 
     def _adopt(self, replicas: Replicas) -> None:
@@ -167,11 +171,7 @@ class Module(BaseModule):
         expected = names([*self._setup.parameters, *self.symbol.graph.auxiliary])
         if missing := [name for name in expected if name not in carried]:
             log.warn(f"the checkpoint has no value for {', '.join(missing[:10])}; using zeros")
-        # Each old array goes as soon as it is copied, so that the values are never held twice.
-        while carried:
-            name, value = carried.popitem()
-            _write(replicas, {name: value})
-            (arg_params if name in arg_params else aux_params)[name] = replicas.copies(name)[0]
+        _write(replicas, carried)
 
     def reshape(self, data_shapes: Inputs, label_shapes: Inputs | None) -> None:
         self.require_bound()
@@ -259,6 +259,7 @@ class Module(BaseModule):
 
     def get_params(self) -> tuple[Values, Values]:
         if self._loaded:
+            self._spare = {}
             return self._loaded
         replicas = self.require_parameters()
         arg_params, aux_params = (
@@ -456,4 +457,5 @@ def _refuse_extras(replicas: Replicas, arg_params: Given, aux_params: Given) -> 
 def _write(replicas: Replicas, prepared: Values) -> None:
     for name, value in prepared.items():
         for copy in replicas.copies(name):
-            copy.write(value.value())
+            if copy is not value:
+                copy.write(value.value())

@@ -66,6 +66,7 @@ class Replicas:
         requests: Mapping[str, str],
         shared: Replicas | None,
         shared_names: Collection[str],
+        spare: Mapping[str, NDArray],
     ) -> None:
         self.data, self.labels = data, labels
         self.batch_size = _batch_size([*data, *labels])
@@ -88,6 +89,7 @@ class Replicas:
                     group2ctx=device.group2ctx,
                     shared_arg_names=shared_names,
                     shared_exec=shared.executors[position] if shared else None,
+                    spare=None if position else spare,
                 )
             )
 

@@ -13,6 +13,7 @@ from mxloom_runtime.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
+from mxloom_runtime.limits import MAX_RANK, require_possible
 from mxloom_runtime.memory import on_host, placed
 from mxloom_runtime.ndarray.rows import Value, copy_into, densified, total
 
@@ -30,6 +31,8 @@ class NDArray:
         self._values = values
         self.context = context
         self.shape: Shape = values.shape
+        if len(self.shape) > MAX_RANK:
+            require_possible(self.shape)
 
     def __repr__(self) -> str:
         return f"\n{self.to_array()}\n<NDArray {'x'.join(map(str, self.shape))} @{self.context}>"

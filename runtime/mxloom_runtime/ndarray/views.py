@@ -11,6 +11,7 @@ import numpy as np
 from mxloom_runtime.autograd import tape
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel, Shape, Shapes
+from mxloom_runtime.limits import require_possible
 from mxloom_runtime.memory import context_of
 from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
@@ -75,5 +76,6 @@ def reshaped(array: NDArray, shape: Shape, reverse: bool) -> NDArray:
 def front(array: NDArray, shape: Shape) -> NDArray:
     if not shape or min(shape) < 0 or math.prod(shape) > array.size:
         raise BadValueError("an array of shape ", array.shape, " has no view of shape ", shape)
+    require_possible(shape)
     view = _memory(array)[: math.prod(shape)].reshape(shape)
     return converted(array, NDArray(view, array.context))

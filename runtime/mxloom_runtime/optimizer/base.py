@@ -12,6 +12,7 @@ from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.schedulers import LRScheduler
 
 if TYPE_CHECKING:
+    from mxloom_runtime.context import Context
     from mxloom_runtime.gluon.parameter import Parameter
     from mxloom_runtime.symbol.symbol import Symbol
 
@@ -140,6 +141,12 @@ class Optimizer:
 
 def arrays_of(state: State) -> list[NDArray]:
     return [array for array in (state if isinstance(state, list) else [state]) if array]
+
+
+def copied(state: State, context: Context | None = None) -> State:
+    if isinstance(state, list):
+        return [array and array.duplicate(context) for array in state]
+    return state and state.duplicate(context)
 
 
 def _declared(symbol: Symbol | None, key: str) -> dict[Key, float]:

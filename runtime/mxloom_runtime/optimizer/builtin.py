@@ -58,6 +58,8 @@ class ByOperator(Optimizer):
         if len(arrays) not in self.operators:
             raise MXNetError(f"the state of {index!r} is not one of {type(self).__name__}")
         for array in arrays:
+            if array.stype == "csr" or array.dtype.kind != "f":
+                raise MXNetError(f"the state of {index!r} cannot be {array.stype} {array.dtype}")
             if array.shape != weight.shape:
                 raise MXNetError(
                     f"the state of {index!r} has shape ", array.shape, ", not ", weight.shape

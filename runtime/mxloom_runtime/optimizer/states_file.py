@@ -16,7 +16,7 @@ from mxloom_runtime.formats import json_text
 from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.optimizer.base import Key, Optimizer, State
+from mxloom_runtime.optimizer.base import Key, Optimizer, State, copied
 from mxloom_runtime.optimizer.description import describe, rebuild
 from mxloom_runtime.saving import open_saved, replacing
 
@@ -29,11 +29,20 @@ _FOREIGN = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Saved:
     state: State
     count: int | None
     master: NDArray | None
+    spare: bool = False
+    """Whether the arrays were read from a file, and nobody has taken them yet."""
+
+    def claim(self) -> Saved:
+        """With arrays that belong to the caller alone."""
+        if self.spare:
+            self.spare = False
+            return self
+        return Saved(copied(self.state), self.count, self.master and self.master.duplicate())
 
 
 @dataclass(frozen=True)
@@ -98,8 +107,11 @@ def read(file: BinaryIO, size: int, label: str, live: Optimizer) -> Snapshot:
             entries[key] = Saved(
                 list(map(array, state)) if isinstance(state, list) else array(state),
                 None if count is None else _count(count),
-                array(entry["master"]),
+                master := array(entry["master"]),
+                spare=True,
             )
+            if master and (master.stype, master.dtype.name) != ("default", "float32"):
+                raise ValueError(f"the master copy of {key!r:.40} is no dense float32 array")
         optimizer = rebuild(index["optimizer"], live) if index["optimizer"] else None
         return Snapshot(entries, _count(index["num_update"]), optimizer)
     except (

@@ -12,7 +12,7 @@ from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.memory import placed
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer import states_file
-from mxloom_runtime.optimizer.base import Key, Optimizer, State, arrays_of
+from mxloom_runtime.optimizer.base import Key, Optimizer, State, arrays_of, copied
 from mxloom_runtime.optimizer.states_file import Saved, Snapshot
 
 
@@ -41,7 +41,7 @@ class Updater:
         if index not in self.states:
             self.states[index] = self.optimizer.create_state(index, target)
         elif any(array.context is not weight.context for array in arrays_of(self.states[index])):
-            self.states[index] = _copied(self.states[index], weight.context)
+            self.states[index] = copied(self.states[index], weight.context)
         self._select_counts(index, weight.context if self.counts_by_device else HOST)
         self.optimizer.update(index, target, grad, self.states[index])
         if target is not weight:
@@ -88,15 +88,13 @@ class Updater:
     ) -> None:
         """`indices` gives, for each saved key, all the indices that get a copy of its state."""
         entries = {
-            index: saved
+            index: saved.claim()
             for key, saved in snapshot.entries.items()
             for index in ([key] if indices is None else indices[key])
         }
         self.optimizer = snapshot.optimizer or self.optimizer
-        self.states = {index: _copied(saved.state, None) for index, saved in entries.items()}
-        self._masters = {
-            i: saved.master.duplicate() for i, saved in entries.items() if saved.master
-        }
+        self.states = {index: saved.state for index, saved in entries.items()}
+        self._masters = {i: saved.master for i, saved in entries.items() if saved.master}
         counts = {i: saved.count for i, saved in entries.items() if saved.count is not None}
         self.optimizer.restore_counts(counts, snapshot.num_update)
 
@@ -109,9 +107,3 @@ class Updater:
         self.restore(
             states_file.read(io.BytesIO(states), len(states), "the states", self.optimizer)
         )
-
-
-def _copied(state: State, context: Context | None) -> State:
-    if isinstance(state, list):
-        return [array and array.duplicate(context) for array in state]
-    return state and state.duplicate(context)

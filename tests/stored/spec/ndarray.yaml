@@ -92,7 +92,7 @@ objects:
       backward:
         doc: Writes the gradients of this recorded result. `out_grad` is ones by default.
         params: {out_grad: "NDArray?", retain_graph: bool = false, train_mode: bool = true}
-      wait_to_read: {doc: "Returns at once, since every call finishes before it returns."}
+      wait_to_read: {doc: Waits until its GPU has finished. On a CPU every call has finished when it returns.}
       get_at:
         doc: The selected elements; a view if they are one run of memory. Missing axes are whole.
         params: {subscripts: per_axis<Subscript>}
@@ -182,5 +182,5 @@ functions:
     returns: ArrayCollection
     runtime: ndarray.files.load_frombuffer
   waitall:
-    doc: Returns at once, since every call finishes before it returns.
+    doc: Waits until all GPUs have finished. On a CPU every call has finished when it returns.
     runtime: ndarray.creation.waitall

@@ -61,8 +61,8 @@ counts-lost-on-load:
 loaded-states-shared:
   title: All contexts share the arrays of a loaded state
   file: optimizer/updater.py
-  find: '{index: _copied(saved.state, None) for'
-  replace: '{index: saved.state for'
+  find: 'index: saved.claim()'
+  replace: 'index: saved'
 
 rate-read-before-counting:
   title: The scheduler is asked before the update is counted

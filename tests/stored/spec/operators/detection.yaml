@@ -13,6 +13,7 @@ operators:
     inputs: [lhs, rhs]
     params: {format: BoxFormat = corner}
     kernel: boxes.BoxIou
+    through_host: true
     example: {lhs: [[0, 0, 2, 2]], rhs: [[0, 0, 1, 2]], result: [[0.5]]}
 
   _contrib_box_nms:
@@ -33,6 +34,7 @@ operators:
       in_format: BoxFormat = corner
       out_format: BoxFormat = corner
     kernel: boxes.BoxNms
+    through_host: true
     example:
       data: [[0, 1, 0, 0, 2, 2], [0, 2, 0, 0, 2, 3]]
       result: [[0, 2, 0, 0, 2, 3], [-1, -1, -1, -1, -1, -1]]
@@ -48,6 +50,7 @@ operators:
       clip: {type: float, default: -1, doc: "If above 0, limits the logarithms of the sizes' ratios."}
       format: {type: BoxFormat, default: center, doc: That of the anchors.}
     kernel: boxes.BoxDecode
+    through_host: true
     example: {data: [[[1, 0, 0, 0]]], anchors: [[[1, 1, 2, 2]]], result: [[[2, 0, 4, 2]]]}
 
   _contrib_box_encode:
@@ -57,6 +60,7 @@ operators:
     inputs: [samples, matches, anchors, refs, means, stds]
     outputs: [targets, masks]
     kernel: boxes.BoxEncode
+    through_host: true
     example:
       samples: [[1]]
       matches: [[0]]
@@ -77,6 +81,7 @@ operators:
       topk: {type: int, default: -1, doc: "If above 0, one less than the greatest number of pairs."}
     outputs: [rows, columns]
     kernel: boxes.BipartiteMatching
+    through_host: true
     example: {data: [[1, 3], [2, 4]], threshold: 0, result: [[0, 1], [0, 1]]}
 
   _contrib_MultiBoxPrior:
@@ -91,6 +96,7 @@ operators:
       steps: {type: per_axis<float>, default: [-1, -1], doc: The distance between pixels; by default they fill the image.}
       offsets: {type: per_axis<float>, default: [0.5, 0.5], doc: The center within a pixel.}
     kernel: multibox.MultiBoxPrior
+    through_host: true
     example: {data: [[[[0]]]], sizes: [0.5], result: [[[0.25, 0.25, 0.75, 0.75]]]}
 
   _contrib_MultiBoxTarget:
@@ -107,6 +113,7 @@ operators:
       variances: &variances {type: list<float>, default: [0.1, 0.1, 0.2, 0.2], doc: The units of the four offsets.}
     outputs: [loc_target, loc_mask, cls_target]
     kernel: multibox.MultiBoxTarget
+    through_host: true
     example:
       anchor: [[[0, 0, 1, 1]]]
       label: [[[2, 0, 0, 1, 1]]]
@@ -127,4 +134,5 @@ operators:
       variances: *variances
       nms_topk: {type: int, default: -1, doc: "If above 0, only so many of the best rows count."}
     kernel: multibox.MultiBoxDetection
+    through_host: true
     example: {cls_prob: [[[0], [1]]], loc_pred: [[0, 0, 0, 0]], anchor: [[[0, 0, 1, 1]]], result: [[[0, 1, 0, 0, 1, 1]]]}

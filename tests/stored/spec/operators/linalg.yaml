@@ -50,6 +50,7 @@ operators:
     inputs: [A, B]
     params: *triangular
     kernel: matrices.Trsm
+    through_host: true
     example: {A: [[1, 0], [2, 4]], B: [[1], [6]], result: [[1], [1]]}
 
   _linalg_sumlogdiag:
@@ -99,6 +100,7 @@ operators:
     aliases: [linalg_potrf]
     inputs: [A]
     kernel: factorizations.Cholesky
+    through_host: true
     example: {A: [[1, 2], [2, 20]], result: [[1, 0], [2, 4]]}
 
   _linalg_potri:
@@ -106,6 +108,7 @@ operators:
     aliases: [linalg_potri]
     inputs: [A]
     kernel: factorizations.CholeskyInverse
+    through_host: true
     example: {A: [[2]], result: [[0.25]]}
 
   _linalg_inverse:
@@ -113,6 +116,7 @@ operators:
     aliases: [linalg_inverse]
     inputs: [A]
     kernel: factorizations.Inverse
+    through_host: true
     example: {A: [[1, 2], [3, 4]], result: [[-2, 1], [1.5, -0.5]]}
 
   _linalg_det:
@@ -120,6 +124,7 @@ operators:
     aliases: [linalg_det]
     inputs: [A]
     kernel: factorizations.Determinant
+    through_host: true
     example: {A: [[1, 2], [3, 4]], result: [-2]}
 
   _linalg_slogdet:
@@ -128,6 +133,7 @@ operators:
     inputs: [A]
     outputs: [sign, logarithm]
     kernel: factorizations.LogDeterminant
+    through_host: true
     example: {A: [[1, 2], [3, 4]], result: [[-1], [0.6931472]]}
 
   _linalg_gelqf:
@@ -136,6 +142,7 @@ operators:
     inputs: [A]
     outputs: [q, l]
     kernel: factorizations.LQ
+    through_host: true
     example: {A: [[3, 4]], result: [[[-0.6, -0.8]], [[-5]]]}
 
   _linalg_syevd:
@@ -143,4 +150,5 @@ operators:
     inputs: [A]
     outputs: [vectors, values]
     kernel: factorizations.SymmetricEigen
+    through_host: true
     example: {A: [[3, 0], [0, 2]], result: [[[0, 1], [1, 0]], [2, 3]]}

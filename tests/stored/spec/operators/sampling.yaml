@@ -10,6 +10,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Uniform
+    through_host: true
     example: {low: 2, high: 2, shape: [2], result: [2, 2]}
 
   _random_uniform_like:
@@ -17,6 +18,7 @@ operators:
     inputs: [data]
     params: {low: float = 0, high: float = 1}
     kernel: sampling.Uniform
+    through_host: true
     example: {data: [7], low: 2, high: 2, result: [2]}
 
   _sample_uniform:
@@ -27,6 +29,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Uniform
+    through_host: true
     example: {low: [2], high: [2], shape: [2], result: [[2, 2]]}
 
   _random_normal:
@@ -40,6 +43,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Normal
+    through_host: true
     example: {loc: 2, scale: 1.0e-30, shape: [2], result: [2, 2]}
 
   _random_normal_like:
@@ -49,6 +53,7 @@ operators:
     inputs: [data]
     params: {loc: float = 0, scale: float = 1}
     kernel: sampling.Normal
+    through_host: true
     example: {data: [7], loc: 2, scale: 1.0e-30, result: [2]}
 
   _sample_normal:
@@ -61,6 +66,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Normal
+    through_host: true
     example: {mu: [2], sigma: [1.0e-30], shape: [2], result: [[2, 2]]}
 
   _random_gamma:
@@ -74,6 +80,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Gamma
+    through_host: true
     example: {alpha: 1.0e+18, beta: 1.0e-18, shape: [2], result: [1, 1]}
 
   _random_gamma_like:
@@ -83,6 +90,7 @@ operators:
     inputs: [data]
     params: {alpha: float = 1, beta: float = 1}
     kernel: sampling.Gamma
+    through_host: true
     example: {data: [7], alpha: 1.0e+18, beta: 1.0e-18, result: [1]}
 
   _sample_gamma:
@@ -95,6 +103,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Gamma
+    through_host: true
     example: {alpha: [1.0e+18], beta: [1.0e-18], shape: [2], result: [[1, 1]]}
 
   _random_exponential:
@@ -107,6 +116,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Exponential
+    through_host: true
     example: {lam: 1.0e+30, shape: [2], result: [0, 0]}
 
   _random_exponential_like:
@@ -114,6 +124,7 @@ operators:
     inputs: [data]
     params: {lam: float = 1}
     kernel: sampling.Exponential
+    through_host: true
     example: {data: [7], lam: 1.0e+30, result: [0]}
 
   _sample_exponential:
@@ -124,6 +135,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Exponential
+    through_host: true
     example: {lam: [1.0e+30], shape: [2], result: [[0, 0]]}
 
   _random_poisson:
@@ -136,6 +148,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Poisson
+    through_host: true
     example: {lam: 0, shape: [2], result: [0, 0]}
 
   _random_poisson_like:
@@ -143,6 +156,7 @@ operators:
     inputs: [data]
     params: {lam: float = 1}
     kernel: sampling.Poisson
+    through_host: true
     example: {data: [7], lam: 0, result: [0]}
 
   _sample_poisson:
@@ -153,6 +167,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.Poisson
+    through_host: true
     example: {lam: [0], shape: [2], result: [[0, 0]]}
 
   _random_negative_binomial:
@@ -166,6 +181,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.NegativeBinomial
+    through_host: true
     example: {k: 3, p: 1, shape: [2], result: [0, 0]}
 
   _random_negative_binomial_like:
@@ -175,6 +191,7 @@ operators:
     inputs: [data]
     params: {k: int = 1, p: float = 1}
     kernel: sampling.NegativeBinomial
+    through_host: true
     example: {data: [7], k: 3, p: 1, result: [0]}
 
   _sample_negative_binomial:
@@ -187,6 +204,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.NegativeBinomial
+    through_host: true
     example: {k: [3], p: [1], shape: [2], result: [[0, 0]]}
 
   _random_generalized_negative_binomial:
@@ -200,6 +218,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.GeneralizedNegativeBinomial
+    through_host: true
     example: {mu: 0, alpha: 1, shape: [2], result: [0, 0]}
 
   _random_generalized_negative_binomial_like:
@@ -209,6 +228,7 @@ operators:
     inputs: [data]
     params: {mu: float = 1, alpha: float = 1}
     kernel: sampling.GeneralizedNegativeBinomial
+    through_host: true
     example: {data: [7], mu: 0, alpha: 1, result: [0]}
 
   _sample_generalized_negative_binomial:
@@ -221,6 +241,7 @@ operators:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
     kernel: sampling.GeneralizedNegativeBinomial
+    through_host: true
     example: {mu: [0], alpha: [1], shape: [2], result: [[0, 0]]}
 
   _random_randint:
@@ -234,6 +255,7 @@ operators:
       dtype: {type: "DType?", doc: By default int32.}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
     kernel: sampling.Integers
+    through_host: true
     example: {low: 2, high: 3, shape: [2], result: [2, 2]}
 
   _sample_multinomial:
@@ -246,6 +268,7 @@ operators:
       dtype: DType = int32
     variable_outputs: true
     kernel: sampling.Multinomial
+    through_host: true
     example: {data: [[0, 1], [1, 0]], result: [1, 0]}
 
   _shuffle:
@@ -253,4 +276,5 @@ operators:
     aliases: [_random_shuffle, shuffle]
     inputs: [data]
     kernel: sampling.Shuffle
+    through_host: true
     example: {data: [[1, 2]], result: [[1, 2]]}

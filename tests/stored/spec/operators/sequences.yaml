@@ -89,4 +89,5 @@ operators:
       use_label_lengths: bool = false
       blank_label: BlankLabel = first
     kernel: ctc.CTCLoss
+    through_host: true
     example: {data: [[[0, 0]]], label: [[1]], result: [0.6931472]}
