@@ -9,6 +9,7 @@
 #include "native/loans.h"
 #include "native/values.h"
 #include "native/callbacks.h"
+#include "native/signals.h"
 
 MODULE = AI::MXLoom::Internal::Native    PACKAGE = AI::MXLoom::Internal::Native
 
@@ -17,6 +18,7 @@ PROTOTYPES: DISABLE
 BOOT:
 {
     MY_CXT_INIT;
+    keep_signals_in_perl(aTHX);
     MY_CXT.self = new_lender(aTHX);
 }
 
@@ -77,6 +79,7 @@ operate(const char *key, SV *self, const char *word, SV *other, SV *flag, SV *sc
     abi_result result = {0};
     abi_value arguments[4] = {{0}};
     abi_caller caller = {0};
+    int32_t status;
     SV *value = NULL;
   CODE:
     if (!plain_operand(aTHX_ self, &arguments[0]) || !plain_operand(aTHX_ other, &arguments[2]))
@@ -84,7 +87,9 @@ operate(const char *key, SV *self, const char *word, SV *other, SV *flag, SV *sc
     arguments[1] = (abi_value){.tag = TAG_STRING, .size = strlen(word), .as.text = word};
     arguments[3] = (abi_value){.tag = TAG_BOOL, .as.integer = SvTRUE(flag)};
     caller.scope = handle_of(aTHX_ scope);
-    if (abi.call(&caller, key, arguments, 4, &result) == ABI_OK)
+    status = abi.call(&caller, key, arguments, 4, &result);
+    resume_exit(aTHX_ &result);
+    if (status == ABI_OK)
         value = sv_2mortal(decode(aTHX_ &result.value));
     abi.release(result.storage);
     free_returned_loans(aTHX);
@@ -94,16 +99,17 @@ operate(const char *key, SV *self, const char *word, SV *other, SV *flag, SV *sc
     XSRETURN(1);
 
 void
-reply(UV ticket, bool succeeded, SV *node)
+reply(UV ticket, SV *node)
   PREINIT:
     abi_value value = {0};
   CODE:
     encode(aTHX_ node, &value);
-    abi.reply(ticket, succeeded ? ABI_OK : ABI_ERROR, &value);
+    abi.reply(ticket, ABI_OK, &value);
 
 SV *
 handle(SV *object)
   CODE:
+    SvGETMAGIC(object);
     RETVAL = magic_of(aTHX_ object) ? newSVuv(handle_of(aTHX_ object)) : newSV(0);
   OUTPUT:
     RETVAL

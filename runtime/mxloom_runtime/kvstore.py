@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from mxloom_runtime import scope
+from mxloom_runtime.abi.forks import new_lock
 from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Rows
@@ -41,7 +41,7 @@ class KVStore:
         self._function: Callable[[Key, NDArray, NDArray], None] | None = None
         self._values: dict[Key, NDArray] = {}
         self._ordinals: dict[Key, int] = {}
-        self.lock = threading.RLock()
+        self.lock = new_lock()
 
     def __repr__(self) -> str:
         return f"<KVStore {self.type} with {len(self._values)} keys>"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Iterable
 
+from mxloom_runtime.abi import services
 from mxloom_runtime.distributed.store import DistributedStore
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kvstore import KVStore
@@ -37,11 +37,4 @@ def choose_store(wanted: KVStore | str | None, context_count: int) -> KVStore | 
 
 def updates_on_store_by_default(wanted: KVStore | str | None, sizes: Iterable[int]) -> bool:
     too_large = wanted == "local" and max(sizes, default=0) > _LARGE_PARAMETER
-    return not too_large and _environment(b"MXNET_UPDATE_ON_KVSTORE") != b"0"
-
-
-def _environment(name: bytes) -> bytes | None:
-    """From the C library: `os.environ` is a copy that misses what a host sets later."""
-    getenv = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
-    value: bytes | None = getenv(name)
-    return value
+    return not too_large and services.getenv("MXNET_UPDATE_ON_KVSTORE") != "0"

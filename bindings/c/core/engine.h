@@ -19,6 +19,7 @@ typedef struct {
     int32_t (*call)(const mxl_caller *caller, const char *function, const mxl_value *args,
                     int64_t count, mxl_result *result, int32_t releases_pending);
     void (*reply)(uint64_t ticket, int32_t status, const mxl_value *value);
+    void (*stop_other_threads)(void);
 } mxl_engine;
 
 /* `interpreter` is used only if Python is not running yet. On failure, returns null and a reason. */

@@ -47,6 +47,14 @@ int32_t mxl_register_host(mxl_invoke_fn *invoke, mxl_forget_fn *forget)
     return id;
 }
 
+void mxl_retire_host(intptr_t host)
+{
+    lock();
+    if (host >= 1 && host <= host_count)
+        hosts[host - 1] = (host_entry){NULL, NULL};
+    unlock();
+}
+
 static host_entry find_host(int32_t id)
 {
     lock();

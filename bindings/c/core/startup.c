@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core.h"
@@ -12,6 +13,18 @@ static const mxl_services services = {mxl_take_released, mxl_invoke_host, mxl_fo
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static const mxl_engine *_Atomic engine;
 static mxl_message failure;
+
+static void stop_other_threads(void)
+{
+    if (engine)
+        engine->stop_other_threads();
+}
+
+/* Registered this early, it runs after the exit handlers by which a host ends its own threads. */
+__attribute__((constructor)) static void prepare_for_exit(void)
+{
+    atexit(stop_other_threads);
+}
 
 static bool check_version(const char *version)
 {

@@ -3,6 +3,8 @@
 
 from _mxloom_engine import ffi, lib
 
-from mxloom_runtime.abi import entry
+from mxloom_runtime.abi import entry, forks, services
 
 entry.attach(ffi, lib)
+forks.follow()
+services.accept_offers()

@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "engine.h"
+#include "gate.h"
+#include "forks.h"
 #include "handles.h"
 #include "plain_calls.h"
 
@@ -13,12 +15,17 @@ static const mxl_services *core;
 static int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                                const mxl_value *args, int64_t count, uint64_t ticket)
 {
-    return core->invoke_host(host, context, scope, args, count, ticket);
+    bool worked = set_working(false);
+    int32_t found = core->invoke_host(host, context, scope, args, count, ticket);
+    set_working(worked);
+    return found;
 }
 
 static void mxl_forget_host(int32_t host, int64_t context)
 {
+    bool worked = set_working(false);
     core->forget_host(host, context);
+    set_working(worked);
 }
 
 /* cffi defines these, and the runtime implements them. */
@@ -38,14 +45,15 @@ static void note_python_is_gone(void)
 
 static int32_t guarded_open(const char *checksum, mxl_result *result)
 {
-    return python_is_gone ? 0 : mxl_py_open(checksum, result);
+    bool worked = set_working(true);
+    int32_t status = python_is_gone ? 0 : mxl_py_open(checksum, result);
+    set_working(worked);
+    return status;
 }
 
-static int32_t guarded_call(const mxl_caller *caller, const char *function, const mxl_value *args,
-                            int64_t count, mxl_result *result, int32_t releases_pending)
+static int32_t call(const mxl_caller *caller, const char *function, const mxl_value *args,
+                    int64_t count, mxl_result *result, int32_t releases_pending)
 {
-    if (python_is_gone)
-        return 0;
     /* cffi makes a state for a new thread and keeps it, which is far cheaper than one for each call. */
     if (!PyGILState_GetThisThreadState() && !mxl_py_meet_thread())
         return 0;
@@ -57,10 +65,21 @@ static int32_t guarded_call(const mxl_caller *caller, const char *function, cons
     return status < 0 ? mxl_py_call(caller, function, args, count, result) : status;
 }
 
+static int32_t guarded_call(const mxl_caller *caller, const char *function, const mxl_value *args,
+                            int64_t count, mxl_result *result, int32_t releases_pending)
+{
+    bool worked = set_working(true);
+    int32_t status = python_is_gone ? 0 : call(caller, function, args, count, result, releases_pending);
+    set_working(worked);
+    return status;
+}
+
 static void guarded_reply(uint64_t ticket, int32_t status, const mxl_value *value)
 {
+    bool worked = set_working(true);
     if (!python_is_gone)
         mxl_py_reply(ticket, status, value);
+    set_working(worked);
 }
 
 /* An isolated Python reads no PYTHON* variables, and leaves the locale and C's streams alone. */
@@ -130,7 +149,7 @@ static void describe_exception(const char *site_packages, char *reason, size_t c
 static const mxl_engine *start(const char *interpreter, const char *site_packages, char *reason,
                                size_t capacity)
 {
-    static const mxl_engine engine = {guarded_open, guarded_call, guarded_reply};
+    static const mxl_engine engine = {guarded_open, guarded_call, guarded_reply, mxl_close_gate};
     struct sigaction on_interrupt;
     int embedded = !Py_IsInitialized();
     if (embedded) {
@@ -161,6 +180,8 @@ static const mxl_engine *start(const char *interpreter, const char *site_package
         snprintf(reason, capacity, "the runtime failed to attach; standard error has the cause");
         return NULL;
     }
+    if (embedded)
+        follow_forks();
     return &engine;
 }
 
@@ -170,6 +191,7 @@ const mxl_engine *mxl_engine_start(const mxl_services *services, const char *int
                                    const char *site_packages, char *reason, size_t capacity)
 {
     core = services;
+    prepare_gate();
     /* Python decodes the paths in .pth files by the locale, which in most hosts is ASCII. */
     locale_t utf8 = Py_IsInitialized() ? NULL : newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     locale_t hosts = uselocale(utf8);

@@ -63,6 +63,12 @@ static void give_back(mxl_handle number)
     Py_XDECREF(handle);
 }
 
+static PyObject *release(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    give_back(PyLong_AsUnsignedLongLong(handle));
+    Py_RETURN_NONE;
+}
+
 static void give_back_released(const mxl_services *services)
 {
     enum { BATCH = 256 };
@@ -77,7 +83,8 @@ static void give_back_released(const mxl_services *services)
 /* Gives the runtime's module `handles` its table and functions. */
 static int share_table(void)
 {
-    static PyMethodDef functions[] = {{"issue", issue, METH_O, NULL}, {"keep", keep, METH_O, NULL}, {0}};
+    static PyMethodDef functions[] = {{"issue", issue, METH_O, NULL}, {"keep", keep, METH_O, NULL},
+                                      {"release", release, METH_O, NULL}, {0}};
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.handles");
     int shared = module && (table.counts = PyDict_New()) && (table.by_identity = PyDict_New()) &&
                  (table.storage = PyDict_New()) &&

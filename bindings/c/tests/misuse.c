@@ -89,6 +89,20 @@ static void bad_use_of_the_abi(void)
     mxl_value nested = MXL_VALUES(closure);
     CHECK(refused(mxl_call(NULL, NULL, &nested, 1, &result), &result, "name is a null"));
     CHECK(forgotten == 1);
+
+    mxl_value endless[2] = {mxl_list_value(endless, 2), mxl_list_value(endless, 2)};
+    mxl_frame frame = {0};
+    mxl_nd_full(MXL_LIST_OF(int, 1), endless[0], NULL, &frame);
+    CHECK_ERROR(&frame, MXL_KIND_VALUE, "nested too deeply");
+
+    mxl_retire_host(closure.detail);
+    mxl_KVStore store = mxl_kvstore_create(NULL, &frame);
+    mxl_value arguments[] = {mxl_object_value(store.handle), closure};
+    CHECK(mxl_call(NULL, "KVStore.set_updater", arguments, 2, &result) == MXL_OK);
+    mxl_KVStore_init(store, mxl_int_value(0), as_value(scalar(1, &frame)), &frame);
+    mxl_KVStore_push(store, mxl_int_value(0), as_value(scalar(1, &frame)), NULL, &frame);
+    CHECK_ERROR(&frame, MXL_KIND_ERROR, "there is no host");
+    CHECK(mxl_base_live_handles(&frame) == 0 && forgotten == 1);
 }
 
 int main(void)

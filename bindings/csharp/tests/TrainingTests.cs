@@ -71,6 +71,19 @@ internal static class TrainingTests
         Check.That(trainers[0].KVStore?.Type == "device" && trainers[1].KVStore is null);
     }
 
+    public static void TheRuntimeSeesAVariableThatTheProgramSets()
+    {
+        var weight = new Parameter("w", shape: 1);
+        weight.Initialize(ctx: [MX.Cpu(0), MX.Cpu(1)]);
+        foreach (string? setting in new[] { "0", null })
+        {
+            Environment.SetEnvironmentVariable("MXNET_UPDATE_ON_KVSTORE", setting);
+            var trainer = new Trainer([weight], "sgd");
+            trainer.Step(1, ignoreStaleGrad: true);
+            Check.That(trainer.UpdateOnKVStore == (setting is null));
+        }
+    }
+
     /// <summary>One weight, the loss w² split over the contexts, and Adam at 0.1.</summary>
     private sealed class Toy
     {

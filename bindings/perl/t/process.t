@@ -51,6 +51,17 @@ wait;
 print " $? ", ( $x + 1 )->asscalar;
 END
 
+{
+    local $ENV{OPENBLAS_NUM_THREADS} = 2;
+    is_deeply run_perl( $STORE . <<'END' ), [ 0, '2' ], q{a signal during its own handler spares OpenBLAS's threads};
+my $count = 0;
+$SIG{INT} = sub { $count++ or kill( INT => $$ ) and select undef, undef, undef, 0.1 };
+kill INT => $$;
+select undef, undef, undef, 0.01 until $count > 1;
+print $count;
+END
+}
+
 SKIP: {
     skip 'this Perl has no threads', 1 if !$Config{useithreads};
     is_deeply run_perl( "use threads; $STORE" . <<'END' ), [ 0, '50,0,runtime 100,0,runtime 150,0,runtime 1' ], 'threads';

@@ -183,6 +183,20 @@ for my $name ( sort keys %CASES ) {
 
 like error_of { Shifted->new->outer(1) }, qr/Can't locate object method "outer"/, 'an unknown method of a block';
 
+{
+    my $net = bless( {}, 'Keeping' );
+    @Keeping::ISA = ('AI::MXLoom::Gluon::Block');
+    $net->{$_} = mx->gluon->nn->Dense( 1, prefix => "${_}_", use_bias => 0 ) for qw(z a m);
+    @{$net}{qw(scale alias note)} = ( mx->gluon->Parameter('scale'), $net->{z}, 'no member' );
+    Scalar::Util::weaken( $net->{a}{parent} = $net );
+    my $outer = mx->gluon->nn->Sequential;
+    $outer->add($net);
+    is_deeply $outer->collect_params->keys, [qw(scale z_weight a_weight m_weight)],
+      q{members in a block's hash are registered, once each and in the order of their making};
+    $net->{m} = mx->gluon->nn->Dense( 1, prefix => 'new_', use_bias => 0 );
+    is $net->collect_params->keys->[-1], 'new_weight', 'and so is one that takes the place of another';
+}
+
 SKIP: {
     skip 'Mouse is not installed', 3 if !eval { require Mouse };
     eval <<'END' or die $@;

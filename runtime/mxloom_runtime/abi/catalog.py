@@ -34,6 +34,10 @@ class Catalog:
     """The classes seen so far whose instances cross as nothing but a handle."""
     _loaded: dict[str, Export] = field(default_factory=dict)
 
+    def add_unlisted(self, export: Export) -> None:
+        """For a function of the ABI itself, which is in no spec."""
+        self._loaded[export.key] = export
+
     def export(self, key: str) -> Export | None:
         if key not in self._loaded:
             for path in (path for path, keys in self.tables.items() if key in keys):

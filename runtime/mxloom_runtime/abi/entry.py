@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import caller, handles, host, invocation, native
+from mxloom_runtime.abi import caller, handles, host, invocation, native, services
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Axis, Failure, Part
 from mxloom_runtime.abi.twins import Anchor
@@ -117,6 +117,7 @@ def _deliver(status: int, value: Any, result: Any) -> int:
 
 
 def _error_value(error: BaseException) -> list[Any]:
+    error = services.adopted(error)
     if isinstance(error, Failure):
         return [error.kind, str(error), list(map(_wire_part, error.parts)), None]
     kind, message = "error", str(error)

@@ -1,4 +1,4 @@
-"""The objects that hosts hold. The engine keeps the table, and puts its two functions here."""
+"""The objects that hosts hold. The engine keeps the table, and puts its functions here."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from mxloom_runtime.abi.failure import Failure
 objects: dict[int, object] = {}
 issue: Callable[[object], int]
 """The object's handle, with one more count."""
+release: Callable[[int], None]
+"""Gives back one count."""
 keep: Callable[[object], int]
 """A handle that only keeps the memory of a result alive."""
 

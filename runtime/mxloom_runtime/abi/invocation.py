@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +17,18 @@ _tickets = itertools.count(1)
 _replies: dict[int, tuple[int, Any] | None] = {}
 
 
+def _require_room() -> None:
+    """Python's own limit would strike anywhere, also in the code that reports an error."""
+    try:
+        sys._getframe(sys.getrecursionlimit() * 2 // 3)
+    except ValueError:
+        return
+    raise Failure("callbacks are nested too deeply; one may be calling itself", kind="value")
+
+
 def invoke(target: HostValue, arguments: Sequence[Any]) -> Any:
+    if _replies:
+        _require_room()
     encoder = Encoder(catalog.class_id)
     scope, values = (
         native.ffi.cast("mxl_value *", encoder.items(items))
@@ -30,12 +42,16 @@ def invoke(target: HostValue, arguments: Sequence[Any]) -> Any:
         )
     finally:
         reply = _replies.pop(ticket)
+    if not found:
+        encoder.take_back()
     if reply is None:
         raise Failure("a callback gave no reply" if found else f"there is no host {target.host}")
     status, value = reply
     if status == native.OK:
         return None if value is OMITTED else value
     match value:
+        case BaseException():
+            raise value
         case [str(message), HostValue() | None as cause]:
             raise HostError(message, cause)
     raise Failure("a callback failed without saying why")
@@ -44,7 +60,9 @@ def invoke(target: HostValue, arguments: Sequence[Any]) -> Any:
 def take_reply(ticket: int, status: int, pointer: Any) -> None:
     try:
         value = Decoder().decode(pointer, 1)[0] if pointer else None
-    except BaseException as error:
+    except Failure as error:
         status, value = native.ERROR, [f"a callback's result is unusable: {error}", None]
+    except BaseException as error:
+        status, value = native.ERROR, error
     if ticket in _replies:
         _replies[ticket] = (status, value)

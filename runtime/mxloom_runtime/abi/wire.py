@@ -41,6 +41,7 @@ class Decoder:
 
     def __init__(self) -> None:
         self._failure: tuple[str, str] | None = None
+        self._is_endless = False
 
     def decode(self, pointer: Any, count: int) -> list[Any]:
         values = self._items(int(native.ffi.cast("intptr_t", pointer)), count, 0)
@@ -49,7 +50,9 @@ class Decoder:
         return values
 
     def _items(self, address: int, count: int, depth: int) -> list[Any]:
-        if depth > _MAX_DEPTH or count > _MAX_ITEMS:
+        # Reading on in a list that holds itself twice would take for ever.
+        self._is_endless |= depth > _MAX_DEPTH
+        if self._is_endless or count > _MAX_ITEMS:
             raise Failure("a value is too long or nested too deeply", kind="value")
         values = []
         for tag, detail, size, payload in _VALUE.iter_unpack(_memory(address, count * _VALUE.size)):
@@ -120,6 +123,12 @@ class Encoder:
     def __init__(self, class_id: Callable[[type], int]) -> None:
         self.memory: list[object] = []
         self._class_id = class_id
+        self._issued: list[int] = []
+
+    def take_back(self) -> None:
+        """For values that never reached a host, which would have released their handles."""
+        while self._issued:
+            handles.release(self._issued.pop())
 
     def address(self, data: Any) -> int:
         self.memory.append(data)
@@ -157,4 +166,5 @@ class Encoder:
         if isinstance(value, Extended) and value.anchor:
             return _VALUE.pack(HOST_OBJECT, 0, 2, self.items([value.anchor, value.host_value]))
         class_id = self._class_id(value.cls if type(value) is Anchor else type(value))
-        return _VALUE.pack(OBJECT, class_id, getattr(value, "held_bytes", 0), handles.issue(value))
+        self._issued.append(handle := handles.issue(value))
+        return _VALUE.pack(OBJECT, class_id, getattr(value, "held_bytes", 0), handle)

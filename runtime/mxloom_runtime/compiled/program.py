@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime import log
+from mxloom_runtime.abi import services
 from mxloom_runtime.kernels.base import Array, DType, Shape
 
 FLOAT32 = np.dtype(np.float32)
@@ -20,7 +21,7 @@ _ALIGNMENT = 64
 
 
 def _thread_count() -> int:
-    text = os.environ.get("MXLOOM_NUM_THREADS", "").strip()
+    text = services.getenv("MXLOOM_NUM_THREADS").strip()
     if text.isdecimal() and 0 < int(text) < 2**31:
         return int(text)
     cores = len(os.sched_getaffinity(0))

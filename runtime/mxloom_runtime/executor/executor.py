@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
 from mxloom_runtime import random
+from mxloom_runtime.abi.forks import new_lock
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadTypeError, BadValueError, MXNetError
 from mxloom_runtime.executor import plan
@@ -75,7 +75,7 @@ class Executor:
         self._blocks: list[Array] = []
         self._last_pass: Plan | Interpreter | None = None
         # A plan's buffers serve one pass at a time.
-        self._lock = threading.RLock()
+        self._lock = new_lock()
 
     @cached_property
     def arg_dict(self) -> dict[str, NDArray]:

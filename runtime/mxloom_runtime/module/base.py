@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime import log
+from mxloom_runtime.abi import services
 from mxloom_runtime.errors import PreconditionError
 from mxloom_runtime.executor.monitor import Monitor
 from mxloom_runtime.io.batch import DataBatch, DataIter
@@ -116,6 +117,7 @@ class BaseModule(ABC):
         start = time.perf_counter()
         metric.reset()
         for number, batch in enumerate(iter(data.next, None)):
+            services.poll()
             if monitor:
                 monitor.tic()
             self.forward_backward(batch)
@@ -134,6 +136,7 @@ class BaseModule(ABC):
             data.reset()
         limit = num_batch if num_batch is not None and num_batch >= 0 else None
         for batch in islice(iter(data.next, None), limit):
+            services.poll()
             self.forward(batch, is_train=False)
             yield batch
 

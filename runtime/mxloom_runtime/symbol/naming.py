@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections import Counter
 from collections.abc import Mapping
 
@@ -10,6 +11,9 @@ from mxloom_runtime.scope import Scope
 
 RESERVED = ("ctx_group", "lr_mult", "wd_mult", "force_mirroring", "mirror_stage")
 """Attributes that are stored between double underscores, and may be written without."""
+
+# Threads outside every name scope share one count.
+_counting = threading.Lock()
 
 
 def is_free_form(key: str) -> bool:
@@ -25,8 +29,10 @@ def attributes_in_scope(own: Mapping[str, str] | None) -> dict[str, str]:
 
 
 def counted(hint: str, counts: Counter[str]) -> str:
-    counts[hint] += 1
-    return f"{hint}{counts[hint] - 1}"
+    with _counting:
+        number = counts[hint]
+        counts[hint] = number + 1
+    return f"{hint}{number}"
 
 
 def name_in_scope(name: str | None, hint: str) -> str:

@@ -79,6 +79,9 @@ typedef void mxl_forget_fn(int64_t context);
 /** Return a new host id, or 0 if `invoke` is null or memory ran out. `forget` may be null. */
 MXL_API int32_t mxl_register_host(mxl_invoke_fn *invoke, mxl_forget_fn *forget);
 
+/** Call neither function of a host any more, since its own runtime is shutting down. */
+MXL_API void mxl_retire_host(intptr_t host);
+
 /** Answer the invocation that was given `ticket`, once, before it returns. */
 MXL_API void mxl_reply(uint64_t ticket, int32_t status, const mxl_value *value);
 

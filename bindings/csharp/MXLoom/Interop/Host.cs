@@ -49,6 +49,7 @@ internal static unsafe class Host
     private static object? Run(object target, object?[] args) => target switch
     {
         RuntimeObject instance => Hook.OverriddenBy(instance.GetType())[(string)args[0]!].Run(instance, args[2..]),
+        Func<string, string?> getenv => getenv((string)args[0]!),
         Delegate function => Catalog.Invoke(function, args),
         _ => throw Catalog.CreateException("type", $"a {target.GetType().Name} cannot be called"),
     };

@@ -53,8 +53,10 @@ internal sealed unsafe class Native
         HostId = register(
             (delegate* unmanaged<long, NativeValue*, NativeValue*, long, long, void>)&Host.Invoke,
             (delegate* unmanaged<long, void>)&Host.Forget);
-        NativeValue handler = Host.Lend(HostId, new LogHandler(Log.Write));
-        _ = Call(null, encoder.Text("base.set_log_handler"), &handler, 1, &result);
+        Offer("base.set_log_handler", new LogHandler(Log.Write));
+
+        // .NET has its own copy of the environment, which is all that a program can change.
+        Offer("host:getenv", new Func<string, string?>(Environment.GetEnvironmentVariable));
     }
 
     public static Native Instance => Loaded.Value;
@@ -98,5 +100,13 @@ internal sealed unsafe class Native
 
         throw Catalog.CreateException(
             "library", $"cannot load {FileName}; set {Variable} to its path. Tried: {string.Join(", ", paths)}");
+    }
+
+    private void Offer(string key, Delegate function)
+    {
+        using var encoder = new Encoder();
+        NativeValue lent = Host.Lend(HostId, function);
+        NativeResult result;
+        _ = Call(null, encoder.Text(key), &lent, 1, &result);
     }
 }

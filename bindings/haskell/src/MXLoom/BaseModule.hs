@@ -491,7 +491,7 @@ fit ::
      ] ->
   IO ()
 fit self' trainData' named' =
-  Call.run
+  Call.runInterruptibly
     "BaseModule.fit"
     [ Call.encode @BaseModule self',
       Call.encode @DataIter trainData',
@@ -541,7 +541,7 @@ score ::
      ] ->
   IO [NamedValue]
 score self' evalData' evalMetric' named' =
-  Call.run
+  Call.runInterruptibly
     "BaseModule.score"
     [ Call.encode @BaseModule self',
       Call.encode @DataIter evalData',
@@ -573,7 +573,7 @@ predict ::
      ] ->
   IO Arrays
 predict self' evalData' named' =
-  Call.run
+  Call.runInterruptibly
     "BaseModule.predict"
     [ Call.encode @BaseModule self',
       Call.encode @PredictionInput evalData',
@@ -597,7 +597,7 @@ iterPredict ::
      ] ->
   IO [PredictedBatch]
 iterPredict self' evalData' named' =
-  Call.run
+  Call.runInterruptibly
     "BaseModule.iter_predict"
     [ Call.encode @BaseModule self',
       Call.encode @DataIter evalData',

@@ -14,8 +14,13 @@ within_scope(body::Function, scope) = with(body, SCOPE => scope)
 
 function call_library(key::String, arguments...)
     ensure_started()
-    return cross(key, Any[arguments...], nothing)
+    turn = isempty(arguments) ? nothing : turn_of(arguments[1])
+    turn === nothing && return cross(key, Any[arguments...], nothing)
+    return @lock turn cross(key, Any[arguments...], nothing)
 end
+
+"The lock to hold while calling a method of this object, if it needs one."
+turn_of(_) = nothing
 
 function call_located(key::String, arguments...)
     ensure_started()

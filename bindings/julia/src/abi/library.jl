@@ -96,6 +96,8 @@ function start_library(checksum::String=CHECKSUM)
     LIBRARY.host = register_host(register)
     LIBRARY.host > 0 || throw(LibraryError("$path refused to take callbacks"))
     cross("base.set_log_handler", Any[to_wire(LOG_HANDLER, log_line)], nothing)
+    # Any callback lets a waiting Ctrl-C through.
+    cross("host:poll", Any[HostValue(Callback(Signature((), Nothing), Returns(nothing)))], nothing)
     @atomic LIBRARY.ready = true
     return nothing
 end

@@ -13,6 +13,7 @@ abstract type RuntimeObject end
 mutable struct Handle
     @atomic id::UInt64
     const bytes::Int
+    turn::Union{Nothing,ReentrantLock}
 end
 
 macro runtime_type(declaration::Expr)
@@ -78,7 +79,7 @@ function adopt(id::UInt64, class::Int32, bytes::Int)
             release(id)
             return known
         end
-        handle = Handle(id, bytes + OBJECT_OVERHEAD)
+        handle = Handle(id, bytes + OBJECT_OVERHEAD, nothing)
         object = get(CLASSES, class, OpaqueObject)(handle)::RuntimeObject
         finalizer(dispose!, object)
         @atomic REGISTRY.held += handle.bytes

@@ -125,15 +125,16 @@ class _Thrown:
 @library.Invoke  # type: ignore[untyped-decorator]
 def _invoke(context: int, scope: int, arguments: int, count: int, ticket: int) -> None:
     encoder = values.Encoder()
-    token = _level.set(_Level(values.decode_items(scope, 1)[0], None))
+    outer = _level.get()
     try:
+        _level.set(_Level(values.decode_items(scope, 1)[0], None))
         result = values.host_values[context](*values.decode_items(arguments, count))
         library.reply(ticket, library.OK, encoder.pack([result]))
     except BaseException as error:
         failure = [type(error).__name__, _Thrown(error)]
         library.reply(ticket, library.ERROR, encoder.pack([failure]))
     finally:
-        _level.reset(token)
+        _level.set(outer)
 
 
 @library.Forget  # type: ignore[untyped-decorator]
@@ -141,7 +142,13 @@ def _forget(context: int) -> None:
     values.host_values.pop(context, None)
 
 
+def _raise_again(address: int) -> None:
+    """Signal handlers also run inside the runtime, which gives back what they raise."""
+    raise ctypes.cast(address, ctypes.py_object).value
+
+
 def open_library() -> None:
     result = _Result()
     _finish(library.open_library(library.CHECKSUM, result), result)
     values.host_id = library.register_host(_invoke, _forget)
+    call("host:raise", _raise_again)

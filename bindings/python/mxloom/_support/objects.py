@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import operator
+import os
 import struct
 import threading
 import weakref
@@ -20,6 +21,9 @@ OBJECT = 9
 _classes: dict[int, type[Object]] = {}
 _wrappers: dict[int, weakref.ref[Object]] = {}
 _lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 
 
 class Hook(NamedTuple):

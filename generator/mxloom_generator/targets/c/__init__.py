@@ -18,7 +18,7 @@ _HEADERS = ("abi.h", "frame.h", "types.h", "values.h")
 _OWN_NAMES = """
     allocate array array_value bool_value bytes call caller clear element_type error error_is
     error_kind fail failed float_value frame handle int_value keep list_of_int list_value map_value
-    none object_value open register_host release reply result scope string_value value
+    none object_value open register_host release reply result retire_host scope string_value value
 """
 
 

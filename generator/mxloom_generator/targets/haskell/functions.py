@@ -114,6 +114,8 @@ def function(library: Library, declared: model.Function) -> Function:
     else:
         result = f"IO {typemap.atom(declared.returns)}"
         runner = "Call.runLocated" if declared.located else "Call.run"
+        if library.idioms and declared.key in idioms.LENGTHY:
+            runner = "Call.runInterruptibly"
     return Function(
         name=name,
         doc="\n\n".join(doc),

@@ -6,6 +6,9 @@ MODULE_NAMES = {"nd": "ND"}
 POSITIONAL = {"cpu", "gpu"}
 """Functions whose optional parameters are plain arguments."""
 
+LENGTHY = {f"BaseModule.{name}" for name in ("fit", "score", "predict", "iter_predict")}
+"""Functions that an asynchronous exception can stop, which costs a thread for each call."""
+
 EXTRAS: dict[str, dict[str, tuple[str, ...]]] = {
     "NDArray": {
         "Indexing": ("getAt", "setAt", "at", "range", "whole"),

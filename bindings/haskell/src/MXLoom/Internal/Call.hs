@@ -7,6 +7,7 @@
 module MXLoom.Internal.Call
   ( run,
     runLocated,
+    runInterruptibly,
     runWithin,
     encode,
     named,
@@ -28,6 +29,7 @@ import MXLoom.Internal.Args (named)
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode (encode)
 import MXLoom.Internal.Errors (failure, userFrames)
+import MXLoom.Internal.Interrupt
 import MXLoom.Internal.Lifetime
 import MXLoom.Internal.Marshal
 import MXLoom.Internal.Native
@@ -38,25 +40,30 @@ import System.IO.Unsafe (unsafePerformIO)
 
 -- | Calls the function that has this key.
 run :: (HasCallStack, FromValue a) => String -> [Value] -> IO a
-run = runAt Nothing
+run = runAt id Nothing
 
 -- | Also tells the runtime where the user's code made the call.
 runLocated :: (HasCallStack, FromValue a) => String -> [Value] -> IO a
-runLocated = runAt (snd <$> listToMaybe (userFrames callStack))
+runLocated = runAt id (snd <$> listToMaybe (userFrames callStack))
+
+-- | For a function that may take long.
+runInterruptibly :: (HasCallStack, FromValue a) => String -> [Value] -> IO a
+runInterruptibly key arguments =
+  withInterruption $ \interruption -> runAt (stoppable interruption) Nothing key arguments
 
 -- | Calls a function that returns a scope, and runs an action in that scope.
 runWithin :: HasCallStack => String -> [Value] -> IO a -> IO a
 runWithin key arguments action =
   withObject (run key arguments) $ \scope -> locally scopes scope action
 
-runAt :: (HasCallStack, FromValue a) => Maybe SrcLoc -> String -> [Value] -> IO a
-runAt place key arguments = do
+runAt :: (HasCallStack, FromValue a) => (IO Int32 -> IO Int32) -> Maybe SrcLoc -> String -> [Value] -> IO a
+runAt perform place key arguments = do
   native <- library
   relievePressure
   result <- mask_ $
     withCaller place $ \caller -> withText key $ \function ->
       withValues native arguments $ \slots ->
-        receive native (nativeCall native caller function slots (fromIntegral (length arguments)))
+        receive native (perform . nativeCall native caller function slots (fromIntegral (length arguments)))
   either raise (expect ("the result of " ++ key)) result
 
 scopes :: ThreadLocal Object
@@ -105,10 +112,13 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
       native <- openNative invoke
       outcome <- withText "ee458250d615e166" (receive native . nativeOpen native)
       case outcome of
-        Right _ -> pure native
+        Right _ -> native <$ offerPoll native
         Left (ListValue (_ : StringValue message : _)) ->
           throwIO (failure "library" ("cannot use " ++ nativePath native ++ ": " ++ message))
         Left other -> raise other
+    offerPoll native = withText "host:poll" $ \key ->
+      withValues native [ClosureValue (\_ -> NoneValue <$ poll)] $ \slots ->
+        receive native (nativeCall native nullPtr key slots 1)
 
 -- | Runs a closure for the runtime. GHC gives it a new thread, so the scope is set again.
 invoke :: Invoke

@@ -13,7 +13,9 @@ import Control.Exception (catch, throwIO)
 import Data.Int (Int32, Int64)
 import Data.Word (Word64)
 import Foreign.C.String (CString)
-import Foreign.Ptr (FunPtr, Ptr, castFunPtr)
+import Foreign.ForeignPtr (newForeignPtr)
+import Foreign.Ptr (FunPtr, Ptr, castFunPtr, intPtrToPtr)
+import Foreign.StablePtr (newStablePtr)
 import MXLoom.Internal.Errors (failure)
 import MXLoom.Internal.Object (Handle)
 import MXLoom.Internal.Search
@@ -74,8 +76,11 @@ openNative invoke = firstOf [] =<< candidates
       reply <- dlsym library "mxl_reply"
       release <- dlsym library "mxl_release"
       register <- dlsym library "mxl_register_host"
+      retire <- dlsym library "mxl_retire_host"
       entry <- wrapInvoke invoke
       host <- asRegister register entry forget
+      -- This finalizer runs when GHC shuts down, after which a callback would end the process.
+      _ <- newStablePtr =<< newForeignPtr retire (intPtrToPtr (fromIntegral host))
       pure
         Native
           { nativePath = path,

@@ -4,11 +4,13 @@ package AI::MXLoom::Idioms::Block;
 use v5.26;
 use warnings;
 
-use Scalar::Util ();
-use Symbol       ();
+use Hash::Util::FieldHash ();
+use Scalar::Util          ();
+use Symbol                ();
 
 use AI::MXLoom::Error;
 use AI::MXLoom::Internal::Decode;
+use AI::MXLoom::Internal::Encode;
 
 # hybrid_forward is given the namespace itself, not its name.
 $AI::MXLoom::Internal::Decode::ADAPTER{Frontend} = sub { my ($name) = @_; AI::MXLoom->$name };
@@ -27,6 +29,35 @@ my $register = sub {
     }
     return $self->{$name} = $member;
 };
+
+my $handle_of = \&AI::MXLoom::Internal::Native::handle;
+
+# For each block, the handle that each key of its hash was last seen to hold.
+Hash::Util::FieldHash::fieldhash my %seen;
+
+# Perl does not report a store into a hash, so members that are kept there are looked for.
+my $register_stored = sub {
+    my ($self) = @_;
+    return if !$self->isa(__PACKAGE__);
+    my $seen = $seen{$self} //= {};
+    my @new  = grep {
+        my $member = $self->{$_};
+        ( $is_a->( $member, __PACKAGE__ ) || $is_a->( $member, 'AI::MXLoom::Gluon::Parameter' ) )
+          && !Scalar::Util::isweak( $self->{$_} )
+          && ( $handle_of->($member) // -1 ) != 0
+          && ( $handle_of->($member) // -1 ) != ( $seen->{$_} // 0 );
+    } sort keys %{$self};
+    return if !@new;
+    defined $handle_of->($_) or AI::MXLoom::Internal::Subclass::complete($_) for @{$self}{@new};
+    $seen->{$_} = $handle_of->( $self->{$_} ) for @new;
+    my %known = map { $handle_of->($_) => 1 } map { values %{$_} } $self->registered_children,
+      $self->registered_parameters;
+
+    # Handles rise, so this is the order in which they were made.
+    $register->( $self, $_, $self->{$_} ) for grep { !$known{ $seen->{$_} }++ } sort { $seen->{$a} <=> $seen->{$b} } @new;
+    return;
+};
+push @AI::MXLoom::Internal::Encode::BEFORE_SENDING, $register_stored;
 
 sub AUTOLOAD {
     my ( $self, @value ) = @_;
@@ -58,6 +89,9 @@ and makes an accessor for it.
 
     $self->hidden( nn->Dense(64) );
     my $activations = $self->hidden->($batch);
+
+One that is stored in the block's hash, or in a Mouse attribute, is registered under its key when the block is
+next used, unless the reference is weak.
 
 An override of C<hybrid_forward> is given C<< mx->nd >> or C<< mx->sym >>, the inputs, and then the block's
 own parameters as pairs of name and value.

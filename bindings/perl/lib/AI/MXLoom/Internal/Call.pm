@@ -81,31 +81,21 @@ sub request {
     return AI::MXLoom::Error->throw( $kind => $message );
 }
 
-# The XS code calls this for each callback. The target is a closure or a subclass's instance.
+# The XS code calls this for each callback, and catches what it dies with. The target is a closure
+# or a subclass's instance.
 sub answer {
     my ( $ticket, $target, $scope, $arguments ) = @_;
     local $SCOPE = $scope;
-    local $@     = q{};
-    my $node;
-    my $succeeded = eval {
-        defined $target or AI::MXLoom::Error->throw( runtime => 'a callback belongs to another thread' );
-        $node =
-          ref $target eq 'CODE'
-          ? $target->( @{$arguments} )
-          : AI::MXLoom::Internal::Subclass::run_override( @{$arguments} );
-        1;
-    };
-    if ( !$succeeded ) {
-        $node = AI::MXLoom::Internal::Encode::list(
-            [ AI::MXLoom::Internal::Encode::STRING, 'a Perl callback died' ],
-            AI::MXLoom::Internal::Encode::host_value( [$@] ),
-        );
-    }
-    AI::MXLoom::Internal::Native::reply( $ticket, $succeeded, $node );
-    return;
+    defined $target or AI::MXLoom::Error->throw( runtime => 'a callback belongs to another thread' );
+    my $node =
+      ref $target eq 'CODE'
+      ? $target->( @{$arguments} )
+      : AI::MXLoom::Internal::Subclass::run_override( @{$arguments} );
+    AI::MXLoom::Internal::Native::reply( $ticket, $node );
+    return 1;
 }
 
 # The host value without content stands for Internal::Log::emit, in whichever thread is calling.
-request( { key => 'base.set_log_handler' }, [ AI::MXLoom::Internal::Encode::host_value(undef) ] );
+request( { key => $_ }, [ AI::MXLoom::Internal::Encode::host_value(undef) ] ) for qw(base.set_log_handler host:poll);
 
 1;

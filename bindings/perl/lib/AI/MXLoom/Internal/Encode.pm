@@ -45,6 +45,10 @@ BEGIN {
 }
 
 our $DEPTH = 0;
+
+# What idioms do with an object that has keys in its hash, before the runtime sees it.
+our @BEFORE_SENDING;
+
 my $ANY = AI::MXLoom::Internal::Types::parse('any');
 
 my %ENCODER = (
@@ -77,6 +81,7 @@ sub encode {
 
 sub object {
     my ($object) = @_;
+    if ( %{$object} ) { $_->($object) for @BEFORE_SENDING }
     my $handle = AI::MXLoom::Internal::Native::handle($object);
     return $object                                          if $handle;
     return AI::MXLoom::Internal::Subclass::complete($object) if !defined $handle;

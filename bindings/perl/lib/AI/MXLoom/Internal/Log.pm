@@ -10,6 +10,9 @@ our $LOGGER;
 
 sub emit {
     my ( $level, $message ) = @_;
+
+    # A long call gives nothing to write, only a chance for signal handlers to run.
+    return if !defined $level;
     if ( $level eq 'warning' ) {
         my ( $file, $line ) = AI::MXLoom::Internal::Place::of_caller();
         warn "$message at $file line $line.\n";

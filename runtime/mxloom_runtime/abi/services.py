@@ -1,0 +1,84 @@
+"""What the runtime asks of its host's process, through functions that a binding may give it."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import signal
+import threading
+import time
+import traceback
+
+from mxloom_runtime.abi import native
+from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.exports import Export
+from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.abi.host import HostError, HostValue
+from mxloom_runtime.abi.invocation import invoke
+from mxloom_runtime.abi.types import MismatchError, Param, Type
+
+_SECONDS_BETWEEN_POLLS = 0.05
+
+_offered: dict[str, HostValue] = {}
+
+
+class _Function(Type):
+    def convert(self, value: object) -> HostValue:
+        if isinstance(value, HostValue):
+            return value
+        raise MismatchError("a function", value)
+
+
+class _Polling(threading.local):
+    due = 0.0
+
+
+_polling = _Polling()
+
+
+def accept_offers() -> None:
+    for name in ("poll", "getenv", "raise"):
+        params = [Param(name, _Function())]
+        catalog.add_unlisted(Export(f"host:{name}", "function", "abi.services.take_offer", params))
+
+
+def take_offer(**function: HostValue) -> None:
+    _offered.update(function)
+
+
+def poll() -> None:
+    """For each turn of a long loop. It raises if the host has an interrupt to deliver."""
+    if not native.lib or time.monotonic() < _polling.due:
+        return
+    if function := _offered.get("poll"):
+        invoke(function, [])
+    else:
+        # There is no such host, but a thread that forks or exits can hold this one here.
+        native.lib.mxl_forget_host(0, 0)
+    _polling.due = time.monotonic() + _SECONDS_BETWEEN_POLLS
+
+
+def adopted(error: BaseException) -> BaseException:
+    """What a Python host's signal handler raised in here, as if a callback had. Else the error."""
+    function = _offered.get("raise_")
+    if function and not isinstance(error, Failure | HostError) and _is_from_handler(error):
+        try:
+            invoke(function, [id(error)])
+        except HostError as carrier:
+            return carrier
+    return error
+
+
+def _is_from_handler(error: BaseException) -> bool:
+    handlers = map(signal.getsignal, signal.valid_signals())
+    codes = {getattr(getattr(each, "func", each), "__code__", None) for each in handlers}
+    frames = traceback.walk_tb(error.__traceback__)
+    return not isinstance(error, Exception) or any(frame.f_code in codes for frame, _ in frames)
+
+
+def getenv(name: str) -> str:
+    """Empty if it is not set. `os.environ` is a copy that misses what a host sets later."""
+    if function := _offered.get("getenv"):
+        return str(invoke(function, [name]) or "")
+    read = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
+    return os.fsdecode(read(name.encode()) or b"")
