@@ -52,7 +52,7 @@ class Export:
         takes_receiver = self.extensible or self.role in ("method", "getter", "setter")
         receiver = values.pop(0) if takes_receiver and values else None
         if self.role == "constructor":
-            if receiver in (None, OMITTED):
+            if receiver is None or receiver is OMITTED:
                 return self._class(**self._bind(values))
             return subclasses.instantiate(self._class, receiver, self._bind(values))
         if takes_receiver and not isinstance(receiver, self._class):

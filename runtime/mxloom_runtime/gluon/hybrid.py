@@ -7,7 +7,7 @@ from typing import Any
 
 from mxloom_runtime import scope
 from mxloom_runtime.abi.twins import overrides
-from mxloom_runtime.errors import BadValueError, StateError, UnimplementedError
+from mxloom_runtime.errors import BadTypeError, BadValueError, StateError, UnimplementedError
 from mxloom_runtime.gluon.block import Block, bare_if_single
 from mxloom_runtime.gluon.parameter import Parameter
 from mxloom_runtime.gluon.parameter_dict import ParameterDict
@@ -87,7 +87,13 @@ class HybridBlock(Block):
             return self.hybrid_forward("sym", args, variables)
 
     def hybrid_forward(self, F: str, args: Sequence[Any], params: Mapping[str, Any]) -> Any:  # noqa: N803
-        return self.compute(args, params)
+        return self.compute(args, self._complete(params))
+
+    def _complete(self, params: Mapping[str, Any]) -> Mapping[str, Any]:
+        for name in self.registered_parameters:
+            if name not in params:
+                raise BadTypeError(f"hybrid_forward of '{self.name}' was given no '{name}'")
+        return params
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         """What built-in blocks implement."""
@@ -96,12 +102,12 @@ class HybridBlock(Block):
         )
 
     def hybrid_forward_one(self, x: Symbol, params: Mapping[str, Symbol]) -> Any:
-        return self.single(self.compute([x], params))
+        return self.single(self.compute([x], self._complete(params)))
 
     def hybrid_forward_many(
         self, inputs: Sequence[Symbol], params: Mapping[str, Symbol]
     ) -> list[Any]:
-        return flattened(self.compute(inputs, params))
+        return flattened(self.compute(inputs, self._complete(params)))
 
     def trace(self, x: Symbol) -> Any:
         return self.single(self.forward([x]))

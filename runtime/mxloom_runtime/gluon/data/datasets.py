@@ -74,7 +74,13 @@ class Dataset:
         return _Derived(self, range(start, stop))
 
     def filter(self, fn: Callable[[Any], Any]) -> Dataset:
-        return _Derived(self, [idx for idx in range(self.length()) if fn(self.fetch(idx))])
+        def accepts(idx: int) -> bool:
+            verdict = fn(self.fetch(idx))
+            if isinstance(verdict, np.ndarray) and verdict.size != 1:
+                raise BadTypeError("a filter must give one truth value, not ", verdict.shape)
+            return bool(verdict)
+
+        return _Derived(self, list(filter(accepts, range(self.length()))))
 
     def transform(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
         derived = _Derived(self, range(self.length()), fn)

@@ -84,13 +84,17 @@ sub _from_any {
 
 sub _from_rows {
     my ( $class, $rows ) = @_;
-    my ( $items, @shape ) = ( [$rows] );
-    while ( ref $items->[0] eq 'ARRAY' ) {
-        my $length = @{ $items->[0] };
+    my ( $items, $corner, @shape ) = ( [$rows], $rows );
+
+    # The shape comes first, as flattening rows that contain themselves would fill the memory.
+    while ( ref $corner eq 'ARRAY' ) {
         _refuse( value => 'an array is nested too deeply, or contains itself' ) if @shape == MAX_RANK;
+        push @shape, scalar @{$corner};
+        $corner = $corner->[0];
+    }
+    for my $length (@shape) {
         _refuse( value => 'expected rows of equal length' )
           if !all { ref eq 'ARRAY' && @{$_} == $length } @{$items};
-        push @shape, $length;
         $items = [ map { @{$_} } @{$items} ];
     }
     my $dtype = @{$items} ? 'int64' : 'float64';

@@ -1,0 +1,149 @@
+"""No kernel touches memory beside its arrays, whatever the shapes, windows and labels.
+
+Each array lies against a page that cannot be touched. That also catches the masked loads and
+stores, which a sanitizer does not see.
+"""
+
+import ctypes
+import mmap
+import os
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import strategies as st
+
+from mxloom_runtime.compiled import eager
+from mxloom_runtime.compiled.program import Program
+from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.kernels.base import Call
+from mxloom_runtime.operators import table
+
+pytestmark = pytest.mark.usefixtures("instructions", "fenced_commands")
+generated = settings(
+    max_examples=int(os.environ.get("MXLOOM_TEST_EXAMPLES", "25")),
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+protect = ctypes.CDLL(None).mprotect
+protect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
+
+lengths = st.integers(1, 70)
+few = st.integers(1, 3)
+huge = st.sampled_from([100, 2**20, 2**31 - 1, 2**31, 2**40, 2**62, 2**63 - 1])
+
+
+def fenced(array, at_end):
+    page = mmap.PAGESIZE
+    room = -(-array.nbytes // page) * page
+    memory = np.frombuffer(mmap.mmap(-1, room + 2 * page), np.uint8)
+    for fence in (0, page + room):
+        assert protect(memory.ctypes.data + fence, page, 0) == 0
+    start = page + (room - array.nbytes) * at_end
+    copy = memory[start : start + array.nbytes].view(array.dtype)
+    copy[:] = array.ravel("K")
+    return copy
+
+
+@pytest.fixture(scope="module")
+def fenced_commands():
+    """Runs each command at once, on copies that begin at a fence and on copies that end at one."""
+    add = Program.add
+
+    def add_fenced(self, kernel, arrays, sizes, reals=()):
+        arrays, sizes, reals = list(arrays), list(sizes), list(reals)
+        for at_end in (False, True):
+            copies = [each if each is None else fenced(each, at_end) for each in arrays]
+            add(program := Program(), kernel, copies, sizes, reals)
+            program.run()
+        add(self, kernel, arrays, sizes, reals)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Program, "add", add_fenced)
+        yield
+
+
+def run(name, shapes, *, last=None, training=True, **chosen):
+    try:
+        kernel = table.operation(name, chosen).kernel
+        kernel.infer_shapes(list(shapes), outputs := [None])
+    except MXNetError:
+        assume(False)
+    assume(np.prod(outputs[0], dtype=float) < 1e6 and eager.choose(kernel, tuple(shapes)))
+    random = np.random.default_rng(0)
+    inputs = [random.uniform(0.1, 1, shape).astype("float32") for shape in shapes]
+    if last is not None:
+        inputs[-1][:] = last
+    call = Call(training, None)
+    (output,) = eager.forward(kernel, inputs, call)
+    assert output.shape == outputs[0] and not np.isnan(output).any()
+    if call.saved:
+        eager.backward(kernel, [np.ones_like(output)], inputs, [output], [True] * len(inputs), call)
+
+
+@st.composite
+def spaces(draw):
+    """Lengths, and a window that fits them. One axis in four has vast steps, gaps or margins."""
+    axes = []
+    for _ in range(draw(st.integers(1, 2))):
+        size, kernel = draw(lengths), draw(st.integers(1, 7))
+        stride, dilate, pad = draw(st.integers(1, 5)), draw(few), draw(st.integers(0, 8))
+        if not draw(st.integers(0, 3)):
+            stride = draw(huge)
+            dilate, pad = (draw(st.sampled_from([each, stride])) for each in (dilate, pad))
+        pad = min(max(pad, (dilate * (kernel - 1) + 2 - size) // 2), 2**63 - 1)
+        axes.append((size, kernel, stride, dilate, pad))
+    sizes, *window = zip(*axes, strict=True)
+    return sizes, dict(zip(("kernel", "stride", "dilate", "pad"), window, strict=True))
+
+
+@generated
+@given(spaces(), few, few, st.integers(1, 20), lengths)
+def test_convolution(space, samples, groups, channels, filters):
+    sizes, window = space
+    weight = (groups * filters, channels, *window["kernel"])
+    shapes = [(samples, groups * channels, *sizes), weight, weight[:1]]
+    run("Convolution", shapes, num_filter=weight[0], num_group=groups, **window)
+
+
+@generated
+@given(spaces(), st.sampled_from(["max", "avg"]), st.sampled_from(["valid", "full"]), few)
+def test_pooling(space, kind, convention, chance):
+    sizes, window = space
+    if chance == 1:
+        window = dict.fromkeys(("kernel", "stride"), (2,) * len(sizes))
+    window.pop("dilate", None)
+    if kind == "avg":
+        window.pop("pad", None)
+    run("Pooling", [(2, chance, *sizes)], pool_type=kind, pooling_convention=convention, **window)
+
+
+@generated
+@given(*[st.integers(1, 300)] * 3, st.booleans(), st.booleans())
+def test_products(rows, columns, depth, first, second):
+    run("FullyConnected", [(rows, depth), (columns, depth), (columns,)], num_hidden=columns)
+    left, right = (rows, depth)[:: -1 if first else 1], (depth, columns)[:: -1 if second else 1]
+    run("dot", [left, right], transpose_a=first, transpose_b=second)
+
+
+@generated
+@given(few, lengths, st.integers(2, 70), st.booleans())
+def test_batch_norm(samples, channels, rest, training):
+    run("BatchNorm", [(samples, channels, rest), *[(channels,)] * 4], training=training)
+
+
+@generated
+@given(lengths, lengths, st.floats(width=32) | st.integers(-2, 72))
+def test_softmax_and_its_labels(rows, classes, label):
+    run("SoftmaxOutput", [(rows, classes), (rows,)], last=label)
+
+
+@generated
+@given(lengths | st.integers(1, 70_000), st.integers(1, 25))
+def test_elementwise(size, terms):
+    run("add_n", [(size,)] * terms)
+    run("elemwise_div", [(size,)] * 2)
+    for kind in ("relu", "tanh", "sigmoid"):
+        run("Activation", [(size,)], act_type=kind)
