@@ -249,3 +249,9 @@ EXCESSES = {
 def test_what_would_exhaust_the_stack_or_the_memory(spec, cause):
     with pytest.raises(SpecError, match=cause):
         load_library(spec(EXCESSES[cause]))
+
+
+@pytest.mark.parametrize("name", ["", "007", "+7", "0", "a/b", "~1", "9" * 30])
+def test_a_mistake_under_any_key_is_found(spec, name):
+    with pytest.raises(SpecError, match=r"topic.yaml:4: unknown key 'dok'"):
+        load_library(spec(f"namespaces:\n  '{name}':\n    doc: Here.\n    dok: 1\n"))

@@ -108,6 +108,8 @@ def _guided(atheris, judge, seeds, seconds, seed):
     def mutate(data, longest, draw):
         if draw % 4 == 0:
             return atheris.Mutate(data, longest)
+        if draw % 4 == 1:  # The corpus fills with inputs that fail an early check.
+            data = seeds[draw // 4 % len(seeds)]
         return mutation.mutated(data, random.Random(draw), seeds, judge.reader.changes)
 
     def try_input(data):

@@ -14,6 +14,7 @@ _NUMBERS = (
 )
 _ODDITIES = (
     *(b"", b"null", b"true", b"None", b"[]", b"{}", b"()", b'""', b"[[]]", b"[null]", b'{"": 0}'),
+    *(b"007", b"+7", b"a/b", b"~1"),
     *(b'"\\ud800"', b'"\\u0000"', b"\0", b"\xff", "é٣\u2028".encode(), b"\r", b"\n", b'"', b"'"),
     *(b"&a ", b"*a", b"&a [*a]", b"<<: *a", b"? ", b"!!python/object/apply:os.abort []"),
     b"__import__('os').abort()",

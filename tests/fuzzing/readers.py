@@ -201,7 +201,6 @@ class Spec(Reader):
     """An input's parts are a topic's file and a file of rules."""
 
     refusals = (SpecError,)
-    place = ".yaml"
     _HEAD = b"""\
 library: {name: fuzzed, doc: A library., version: 1.0.0, license: MIT, idioms: mxnet}
 operator_surfaces:
@@ -220,6 +219,7 @@ objects: {Tensor: {doc: An array., runtime: a.Tensor}}
             topics.append(self._HEAD + b"\n\n".join(operators.split(b"\n\n")[:3]))
         rules = b"title: A\nposition: 1\nrules:\n  KV-1: {title: B, text: C, difference: D}\n"
         (self.folder / "rules").mkdir()
+        self.place = self.folder.name
         return [topic + _PARTS + rules for topic in topics]
 
     def read(self, data):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jsonschema_rs import Draft202012Validator, ValidationError
 
@@ -45,6 +46,32 @@ def validate(document: Table, problems: list[Problem]) -> set[str]:
     return removed
 
 
+class _Place(NamedTuple):
+    holder: Table
+    """The mapping that holds the value, or that holds the list which does."""
+    key: str | None
+    value: Any
+
+
+def _places(start: _Place, path: Sequence[str | int]) -> Iterator[_Place]:
+    """Where a path may lead. The validator leaves out an empty key, and gives `007` as 7."""
+    value = start.value
+    if not path:
+        yield start
+    if isinstance(value, Table):
+        for key, item in value.items():
+            if not key:
+                yield from _places(_Place(value, key, item), path)
+            elif path and _is_step(key, path[0]):
+                yield from _places(_Place(value, key, item), path[1:])
+    elif isinstance(value, list) and path and path[0] in range(len(value)):
+        yield from _places(start._replace(value=value[int(path[0])]), path[1:])
+
+
+def _is_step(key: str, step: str | int) -> bool:
+    return key == step if isinstance(step, str) else bool(re.fullmatch(rf"\+?0*{step}", key))
+
+
 class _Violation:
     def __init__(self, document: Table, error: ValidationError) -> None:
         self._error = error
@@ -52,17 +79,13 @@ class _Violation:
         self._schema = _schema()
         for step in error.schema_path[:-1]:
             self._schema = self._schema[step]
-        # The mapping that holds the value, or that holds the list which does.
-        self._holder, self._key = document, ""
-        self._value: Any = document
-        for step in error.instance_path:
-            if isinstance(self._value, Table):
-                self._holder, self._key = self._value, str(step)
-                step = self._key
-            self._value = self._value[step]
+        places = list(_places(_Place(document, None, document), error.instance_path))
+        self._holder, self._key, self._value = next(
+            (place for place in places if place.value == error.instance), places[-1]
+        )
 
     def explain(self) -> Iterator[Problem]:
-        subject = f"'{self._key}'" if self._key else "the file"
+        subject = "the file" if self._key is None else f"'{self._key}'"
         match self._kind.name:
             case "additionalProperties":
                 for key in self._kind.unexpected:
@@ -78,7 +101,7 @@ class _Violation:
                 yield Problem(self._location(), f"{subject} {self._cause()}")
 
     def _location(self) -> Location:
-        return self._holder.at(self._key)
+        return self._holder.at(self._key or "")
 
     def _cause(self) -> str:
         value, schema = self._value, self._schema
@@ -114,8 +137,8 @@ class _Violation:
                 self._value["doc"] = "Undocumented."
                 return []
             case _:
-                table, keys = self._holder, [self._key]
+                table, keys = self._holder, [self._key or ""]
         lost = [table.pop(key, None) for key in keys]
         # A whole section takes its entries along.
-        sections = [each for each in lost if isinstance(each, Table) and not self._key]
+        sections = [each for each in lost if isinstance(each, Table) and self._key is None]
         return [*keys, *(name for section in sections for name in section)]
