@@ -124,9 +124,10 @@ class GpuProgram(Commands):
 
     def launch_with(self, kernel: str, argument: Array, arrays: Sequence[Any], grid: Grid) -> None:
         """The argument has the addresses of the arrays. Each run passes what it then holds."""
-        dtype = next(array.dtype for array in arrays if array is not None)
-        self._held.append(arrays)
-        function = _kernel(self._gpu.cupy, kernel, dtype)
+        given = [array for array in arrays if array is not None]
+        assert all(array.gpu is self._gpu and array.flags.c_contiguous for array in given)
+        self._held.append(given)
+        function = _kernel(self._gpu.cupy, kernel, given[0].dtype)
         self._steps.append(partial(function, grid[:1], grid[1:], (argument,)))
 
     def multiply(self, product: Any, left: Any, right: Any) -> None:
