@@ -24,6 +24,10 @@ from mxloom_toolchain.errors import BuildError
 
 FLAGS = ("-std=gnu11", "-fPIC", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
 _LIBRARY_FOLDERS = ("core", "support", "shims")
+_OWN_START_LOCK = "mxl_start_lock"
+"""cffi locks a field of `PyCapsule_Type` while it starts Python, and under 3.11 aborts if the host
+has ever looked up an attribute of a capsule. The engine starts Python itself, so any type will do.
+"""
 
 
 def build(sources: Path, package: Path, name: str, flags: Sequence[str] = ()) -> None:
@@ -43,6 +47,7 @@ def build(sources: Path, package: Path, name: str, flags: Sequence[str] = ()) ->
         engine_flags.append(f"-I{sources / 'engine'}")
         # Starting Python in isolation is outside the limited API, which cffi would choose.
         engine_flags += ["-D_CFFI_NO_LIMITED_API", "-Wno-unused-parameter"]
+        engine_flags.append(f"-DPyCapsule_Type={_OWN_START_LOCK}")
         engine = pool.submit(compile_c, engine_flags, [engine_source], package / "engine.so")
 
         def compile_object(source: Path) -> Path:
@@ -74,7 +79,8 @@ def _write_engine(folder: Path, name: str, output: Path) -> None:
     ffi = cffi.FFI()
     ffi.cdef((folder / "declarations.h").read_text("utf-8"))
     ffi.embedding_init_code((folder / "attach.py").read_text("utf-8"))
-    ffi.set_source(f"_{name}_engine", (folder / "engine.c").read_text("utf-8"))
+    source = (folder / "engine.c").read_text("utf-8")
+    ffi.set_source(f"_{name}_engine", f"{source}\nPyTypeObject {_OWN_START_LOCK};\n")
     with contextlib.redirect_stdout(io.StringIO()):
         ffi.emit_c_code(str(output))
 

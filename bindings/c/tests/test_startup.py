@@ -82,3 +82,9 @@ def test_inside_another_version_of_python(tmp_path):
     message = failure(tmp_path, HOST + other_python)
     assert f"built for Python {sysconfig.get_python_version()}, but" in message
     assert "has Python 3.1.5." in message
+
+
+def test_a_python_host_that_has_used_capsules_can_start_it():
+    program = "import datetime; datetime.datetime_CAPI.__class__; import mxloom"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -195,7 +195,7 @@ class KhatriRao(Differentiable):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         count = len(inputs)
         factors: list[Any] = [
-            np.expand_dims(matrix, [axis for axis in range(count) if axis != own])
+            np.expand_dims(matrix, tuple(axis for axis in range(count) if axis != own))
             for own, matrix in enumerate(inputs)
         ]
         product = as_array(math.prod(factors))
