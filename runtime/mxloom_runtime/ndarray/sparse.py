@@ -103,8 +103,8 @@ class CSRNDArray(_Sparse):
         return matrix
 
     def write(self, value: rows.Value) -> None:
-        matrix = on_host(rows.densified(value))
-        row_of_each, columns = map(np.ascontiguousarray, np.nonzero(matrix))
+        matrix = rows.densified(value)
+        row_of_each, columns = map(np.ascontiguousarray, np.nonzero(on_host(matrix != 0)))
         self._values = placed(matrix[row_of_each, columns].astype(self.dtype), self.context)
         self._indices = columns
         self._indptr = np.searchsorted(row_of_each, np.arange(self.shape[0] + 1))
