@@ -30,9 +30,9 @@ def copy(cupy: Any) -> Workload:
 
 def _elementwise(operator: str, inputs: int, mx: Any) -> Workload:
     arrays = [mx.nd.array(_values(ELEMENTS)) for _ in range(inputs)]
-    out = mx.nd.zeros(ELEMENTS)
-    step = partial(getattr(mx.nd, operator), *arrays, out=out)
-    return Workload(step, lambda: out[-_COMPARED:].asnumpy())
+    # A result's memory comes from CuPy's pool. Giving `out` would add a copy to the kernel.
+    step = partial(getattr(mx.nd, operator), *arrays)
+    return Workload(step, lambda: step()[-_COMPARED:].asnumpy())
 
 
 def _update(optimizer: str, settings: dict[str, float], mx: Any) -> Workload:
