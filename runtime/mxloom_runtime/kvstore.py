@@ -165,7 +165,9 @@ class KVStore:
     def load_optimizer_states(self, fname: str) -> None:
         with self.lock:
             updater = self._required_updater()
-            updater.restore(states_file.load(fname, updater.optimizer))
+            snapshot = states_file.load(fname, updater.optimizer)
+            snapshot.require_fit(fname, updater.optimizer, self._values)
+            updater.restore(snapshot)
 
     def _required_updater(self) -> Updater:
         if not self.updater:

@@ -133,7 +133,10 @@ def _store(check: Checker, size: int) -> Handle:
 def trainers_and_stores_outlive_refused_states(check: Checker) -> None:
     check.trace.relies_on_fix("FMT-12")
     before, after, unlike = (check.folder / name for name in ("before", "after", "unlike"))
-    for make, save, load in ((_trainer, "Trainer.save_states", "Trainer.load_states"),):
+    for make, save, load in (
+        (_trainer, "Trainer.save_states", "Trainer.load_states"),
+        (_store, "KVStore.save_optimizer_states", "KVStore.load_optimizer_states"),
+    ):
         check.session.call(save, owner := make(check, 2), fname=before)
         check.session.call(save, make(check, 3), fname=unlike)
         for file, kind in _bad_files(check, before, unlike).items():
