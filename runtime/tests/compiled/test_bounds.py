@@ -14,7 +14,8 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from mxloom_runtime.compiled import eager
-from mxloom_runtime.compiled.program import Program
+from mxloom_runtime.compiled.back_end import CPU
+from mxloom_runtime.compiled.program import FLOAT32, Program
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Call
 from mxloom_runtime.operators import table
@@ -71,7 +72,8 @@ def run(name, shapes, *, last=None, training=True, **chosen):
         kernel.infer_shapes(list(shapes), outputs := [None])
     except MXNetError:
         assume(False)
-    assume(np.prod(outputs[0], dtype=float) < 1e6 and eager.choose(kernel, tuple(shapes)))
+    assume(np.prod(outputs[0], dtype=float) < 1e6)
+    assume(CPU.choose(kernel, tuple((shape, FLOAT32) for shape in shapes)))
     random = np.random.default_rng(0)
     inputs = [random.uniform(0.1, 1, shape).astype("float32") for shape in shapes]
     if last is not None:
