@@ -77,6 +77,28 @@ def cyclic():
         (lambda: mx.io.NDArrayIter(np.ones((3, 5)), np.ones(5)), ValueError, "the sample axis"),
         (lambda: mx.gluon.Block().collect_params("("), ValueError, "no regular expression"),
         (lambda: mx.gluon.nn.Dense(1).hybrid_forward("nd", mx.nd.ones(1)), TypeError, "'weight'"),
+        (
+            lambda: mx.gluon.rnn.RNNCell(1).hybrid_forward("sym", *[mx.sym.var("x")] * 2),
+            TypeError,
+            "'i2h_weight'",
+        ),
+        (
+            lambda: mx.gluon.data.SimpleDataset([1]).filter(lambda _: mx.nd.ones(2).asnumpy()),
+            TypeError,
+            "one truth value",
+        ),
+        (
+            lambda: mx.sym.multi_mp_sgd_update(mx.sym.var("w"), lrs=[1], wds=[0]).infer_type(),
+            RuntimeError,
+            "need 3 inputs",
+        ),
+        (
+            lambda: mx.nd.contrib.BilinearResize2D(
+                mx.nd.ones((1, 1, 2, 2)), scale_height=float("nan")
+            ),
+            RuntimeError,
+            "scale_height of nan",
+        ),
         (lambda: bound().predict(np.ones((1, 0))), ValueError, "'data' is empty"),
         (lambda: mx.gluon.Parameter("w").set_data(np.ones((2, 0))), AssertionError, "empty shape"),
         (lambda: mx.kv.KVStore(), TypeError, "cannot be constructed"),

@@ -14,6 +14,12 @@ from mxloom_runtime.kernels.base import Array, Shape
 from mxloom_runtime.kernels.windows import Window
 
 _UNIT_AXIS = (1, 1, 1, 1, 0, 1)
+_LARGEST_SETTING = 2**16
+
+
+def _is_modest(window: Window) -> bool:
+    """Beyond this, the kernels' scratch memory grows large, and at last their positions overflow."""
+    return max(*window.stride, *window.pad, *window.dilate) <= _LARGEST_SETTING
 
 
 def _axes(window: Window, data: Shape, output: Shape) -> list[int]:
@@ -28,7 +34,8 @@ class Convolution(Lowering):
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         assert isinstance(self.kernel, convolution.Convolution)
-        return len(output) in (3, 4) and not self.kernel.channels_last
+        is_usual = len(output) in (3, 4) and not self.kernel.channels_last
+        return is_usual and _is_modest(Window.of(self.settings))
 
     def _sizes(self, site: Site) -> list[int]:
         data, weight = site.inputs[:2]
@@ -74,7 +81,7 @@ class Pooling(Lowering):
             return False
         window, sizes = self._window(shapes[0]), shapes[0][2:]
         stays_inside = window.padded_sizes(sizes, output[2:]) == sizes
-        return kind == "max" or (kind == "avg" and stays_inside)
+        return _is_modest(window) and (kind == "max" or (kind == "avg" and stays_inside))
 
     def _sizes(self, site: Site) -> list[int]:
         shape = site.inputs[0].shape

@@ -88,7 +88,10 @@ class BilinearResize(_Resizing):
             return int(self.settings[name])
         kept = old % 2 if mode == "odd_scale" else 0
         # In float32, as in MXNet, 10 times 0.7 is 7.
-        return int(np.float32(old - kept) * np.float32(scale)) + kept
+        size = np.float32(old - kept) * np.float32(scale)
+        if not np.isfinite(size):
+            raise MXNetError(f"a scale_{name} of {scale} gives no size")
+        return int(size) + kept
 
     def sizes(self, *shapes: Shape) -> Shape:
         if self.settings["mode"] == "like":

@@ -129,10 +129,14 @@ class SeveralSgd(Kernel):
         ends = range(0, self.settings["num_weights"] * self.operands + 1, self.operands)
         return list(itertools.starmap(slice, itertools.pairwise(ends)))
 
+    def _require_inputs(self, given: int) -> None:
+        count = self.settings["num_weights"]
+        if given != (wanted := count * self.operands + (0 if "lrs" in self.settings else 2)):
+            raise MXNetError(f"{count} weights need {wanted} inputs, not {given}")
+
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        self._require_inputs(len(inputs))
         count, listed = self.settings["num_weights"], "lrs" in self.settings
-        if len(inputs) != (wanted := count * self.operands + (0 if listed else 2)):
-            raise MXNetError(f"{count} weights need {wanted} inputs, not {len(inputs)}")
         for position, name in ((-2, "lrs"), (-1, "wds")):
             if not listed:
                 expect(inputs, position, (count,), name)
@@ -143,6 +147,7 @@ class SeveralSgd(Kernel):
             inputs[group] = [shape] * self.operands
 
     def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        self._require_inputs(len(inputs))
         rule = _MixedPrecision({}) if self.step.startswith("mp_") else Kernel({})
         for number, group in enumerate(self._groups()):
             operands, result = inputs[group], [outputs[number]]

@@ -33,7 +33,7 @@ protect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
 
 lengths = st.integers(1, 70)
 few = st.integers(1, 3)
-huge = st.sampled_from([100, 2**20, 2**31 - 1, 2**31, 2**40, 2**62, 2**63 - 1])
+huge = st.sampled_from([17, 100, 1000, 2**14, 2**16, 2**63 - 1])
 
 
 def fenced(array, at_end):
@@ -120,6 +120,15 @@ def test_pooling(space, kind, convention, chance):
     if kind == "avg":
         window.pop("pad", None)
     run("Pooling", [(2, chance, *sizes)], pool_type=kind, pooling_convention=convention, **window)
+
+
+@pytest.mark.parametrize("name", ["Convolution", "Pooling"])
+def test_a_stride_that_would_overflow_is_left_to_numpy(name):
+    filters = {"num_filter": 1, "no_bias": True} if name == "Convolution" else {}
+    kernel = table.operation(name, {"kernel": (1,), "stride": (2**63 - 1,), **filters}).kernel
+    inputs = [np.float32([[[2, 3]]]), np.float32([[[1]]])][: 1 + bool(filters)]
+    assert not CPU.choose(kernel, tuple((each.shape, FLOAT32) for each in inputs))
+    assert eager.forward(kernel, inputs, Call(False, None))[0].tolist() == [[[2]]]
 
 
 @generated
