@@ -18,7 +18,7 @@ _LARGEST_SETTING = 2**16
 
 
 def _is_modest(window: Window) -> bool:
-    """Beyond this, the kernels' scratch memory grows large, and at last their positions overflow."""
+    """Beyond this, the kernels need much scratch memory, and at last their positions overflow."""
     return max(*window.stride, *window.pad, *window.dilate) <= _LARGEST_SETTING
 
 
