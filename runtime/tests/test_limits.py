@@ -123,3 +123,17 @@ def test_blocks_nested_beyond_the_stack():
         inner.add(inner := mx.gluon.nn.Sequential())
     with pytest.raises(mx.MXNetError, match="nested too deeply"):
         block.collect_params()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: mx.lr_scheduler.PolyScheduler(9, pwr=-1),
+        lambda: mx.lr_scheduler.FactorScheduler(1, factor=-2),
+        lambda: mx.lr_scheduler.MultiFactorScheduler([1], factor=-2),
+        lambda: mx.optimizer.Adam(begin_num_update=-1),
+    ],
+)
+def test_settings_whose_powers_have_no_bound(make):
+    with pytest.raises(ValueError, match="at least 0"):
+        make()

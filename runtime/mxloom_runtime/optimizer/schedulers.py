@@ -19,6 +19,9 @@ class LRScheduler:
         self.warmup_steps: int = settings["warmup_steps"]
         if settings["warmup_begin_lr"] > self.base_lr:
             raise BadValueError("warmup_begin_lr must not be above base_lr")
+        for name in ("factor", "pwr"):
+            if not settings.get(name, 0) >= 0:
+                raise BadValueError(f"{name} must be at least 0, not {settings[name]}")
 
     def rate(self, num_update: int) -> float:
         if num_update < self.warmup_steps:
