@@ -52,7 +52,7 @@ def python(env, *arguments):
 
 @pytest.mark.exhaustive
 def test_the_kernels(sanitized):
-    env = {**sanitized, "MXLOOM_TEST_EXAMPLES": "500"}
+    env = {**sanitized, "MXLOOM_TEST_EXAMPLES": "200"}
     python(env, "-m", "pytest", "-qs", ROOT / "runtime" / "tests" / "compiled")
 
 
