@@ -87,6 +87,7 @@ def cyclic():
             TypeError,
             "one truth value",
         ),
+        (lambda: mx.gluon.data.SimpleDataset([()]).transform_first(abs)[0], TypeError, "is empty"),
         (
             lambda: mx.sym.multi_mp_sgd_update(mx.sym.var("w"), lrs=[1], wds=[0]).infer_type(),
             RuntimeError,

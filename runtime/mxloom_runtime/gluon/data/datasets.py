@@ -88,6 +88,8 @@ class Dataset:
 
     def transform_first(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
         def changed(sample: Any) -> Any:
+            if not fields(sample):
+                raise BadTypeError("a sample is empty, so it has no first field to transform")
             first, *rest = fields(sample)
             return (fn(first), *rest) if rest else fn(first)
 
