@@ -90,9 +90,15 @@ def together() -> Iterator[dict[Path, _Draft]]:
             shutil.rmtree(draft.path, ignore_errors=True)
 
 
+def _resolved(path: str) -> Path:
+    if "\0" in path:  # A bucket's key is part of a name, but is not checked as a path.
+        raise OSError(errno.EINVAL, "a file's name cannot hold a zero byte", repr(path))
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def replacing(path: str) -> Iterator[BinaryIO]:
-    target = Path(os.path.realpath(path))
+    target = _resolved(path)
     try:
         if Path(path).exists() and not Path(path).is_file():
             # Renaming would put a file in the place of a pipe or a device.
@@ -110,7 +116,7 @@ def replacing(path: str) -> Iterator[BinaryIO]:
 
 def open_saved(path: str) -> BinaryIO:
     """Opens a file as the last complete save left it."""
-    target = Path(os.path.realpath(path))
+    target = _resolved(path)
     if complete := _interrupted(target.parent):
         with suppress(FileNotFoundError):
             return (complete / target.name).open("rb")

@@ -162,3 +162,13 @@ def test_links_and_permissions_stay(has_nameless_files, tmp_path, monkeypatch):
     assert link.is_symlink() and stat.S_IMODE(target.stat().st_mode) == 0o600
     assert mx.nd.load(target)[0].shape == (2,)
     assert sorted(tmp_path.iterdir()) == [link, target]
+
+
+def test_a_bucket_key_that_no_file_can_be_named_after_is_refused(tmp_path):
+    net = mx.sym.FullyConnected(mx.sym.var("data"), num_hidden=1)
+    model = mx.mod.BucketingModule(lambda _: (net, ["data"], None), "a\0")
+    model.bind([("data", (1, 1))])
+    model.init_params()
+    with pytest.raises(OSError, match="zero byte"):
+        model.save_checkpoint(tmp_path / "model", 0)
+    assert not list(tmp_path.iterdir())
