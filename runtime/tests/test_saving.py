@@ -53,7 +53,7 @@ def arrays(version):
 def as_loads_see_it(folder):
     found = {}
     for name in {file.name for file in folder.rglob("m*")}:
-        with contextlib.suppress(FileNotFoundError), saving.open_saved(folder / name) as file:
+        with contextlib.suppress(FileNotFoundError), saving.open_saved(f"{folder}/{name}") as file:
             found[name] = file.read()
     return found
 
@@ -142,7 +142,7 @@ def test_saves_at_the_same_time_do_not_mix(tmp_path):
         for _ in range(10):
             with saving.together():
                 for name in ("m1", "m2", "m3"):
-                    with saving.replacing(tmp_path / name) as file:
+                    with saving.replacing(f"{tmp_path}/{name}") as file:
                         file.write(bytes([version]))
 
     with ThreadPoolExecutor(4) as pool:
