@@ -409,3 +409,43 @@ def test_a_saved_array_returns_to_its_gpu_if_that_is_there(stype, tmp_path, seco
     assert (back.context, homeless.context, back.stype) == (mx.gpu(1), mx.cpu(), stype)
     assert_array_equal(back.asnumpy(), values(2, 7))
     assert_array_equal(homeless.asnumpy(), values(2, 7))
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_module_resumes_on_gpus(count, tmp_path, second):
+    def program(contexts):
+        model, prefix = mx.mod.Module(lenet()), str(tmp_path / "model")
+        model.fit(images(), optimizer="adam", num_epoch=1)
+        model.save_checkpoint(prefix, 1, save_optimizer_states=True)
+        model = mx.mod.Module.load(prefix, 1, load_optimizer_states=True, context=contexts)
+        model.fit(images(), optimizer="adam", kvstore="device", begin_epoch=1, num_epoch=2)
+        return list(model.get_params()[0].values())
+
+    agree(program, [mx.gpu(n) for n in range(count)])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_trainer_resumes_on_another_device(dtype, tmp_path):
+    weights, states = str(tmp_path / "net.params"), str(tmp_path / "net.states")
+
+    def program(contexts):
+        for leg, context in enumerate([*contexts, mx.cpu(), *contexts]):
+            net = gluon.nn.Dense(2, in_units=3, dtype=dtype, prefix="net")
+            if leg:
+                net.load_parameters(weights, ctx=context)
+            else:
+                net.initialize()
+                net.collect_params().reset_ctx(context)
+            trainer = gluon.Trainer(net.collect_params(), "adam", {"multi_precision": True})
+            if leg:
+                trainer.load_states(states)
+            for _ in range(2):
+                with autograd.record():
+                    loss = net(mx.nd.array(values(4, 3), context, dtype)) ** 2
+                loss.backward()
+                trainer.step(4)
+            net.save_parameters(weights)
+            trainer.save_states(states)
+        return [net.weight.data(contexts[0])]
+
+    agree(program, [GPU], 1e-3 if dtype == "float16" else 1e-6)
