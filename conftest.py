@@ -1,6 +1,7 @@
 """Fixtures for the tests of every folder."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -12,6 +13,14 @@ import pytest
 from mxloom_toolchain import oracle
 from mxloom_toolchain.errors import UnavailableError
 from mxloom_toolchain.languages import BINDINGS, LANGUAGES
+
+
+def pytest_configure():
+    # A shell's background job ignores these, and so would the programs that tests interrupt.
+    usual = {signal.SIGINT: signal.default_int_handler, signal.SIGQUIT: signal.SIG_DFL}
+    for number, handler in usual.items():
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -121,7 +121,10 @@ def test_stopping_the_launcher_leaves_no_rank(mpiexec, number, tmp_path):
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         process.send_signal(number)
-        process.communicate(timeout=60)
+        try:
+            process.communicate(timeout=60)
+        finally:
+            process.terminate()
     assert process.returncode == 128 + number
     assert_no_process_runs(program)
 
