@@ -54,7 +54,7 @@ class _Place(NamedTuple):
 
 
 def _places(start: _Place, path: Sequence[str | int]) -> Iterator[_Place]:
-    """Where a path may lead. The validator leaves out an empty key, and gives `007` as 7."""
+    """Where a path may lead. Older validators leave out an empty key, and give `007` as 7."""
     value = start.value
     if not path:
         yield start
@@ -62,7 +62,7 @@ def _places(start: _Place, path: Sequence[str | int]) -> Iterator[_Place]:
         for key, item in value.items():
             if not key:
                 yield from _places(_Place(value, key, item), path)
-            elif path and _is_step(key, path[0]):
+            if path and _is_step(key, path[0]):
                 yield from _places(_Place(value, key, item), path[1:])
     elif isinstance(value, list) and path and path[0] in range(len(value)):
         yield from _places(start._replace(value=value[int(path[0])]), path[1:])
