@@ -161,4 +161,5 @@ checks = [check for name, check in list(globals().items()) if name.startswith("c
 for check in checks:
     with pytest.MonkeyPatch.context() as patch:
         check(patch)
+# In one write, so that the ranks' lines cannot mix.
 print(f"{len(checks)} checks passed\n", end="")

@@ -12,6 +12,7 @@ from mxloom_toolchain import launcher
 pytestmark = [pytest.mark.cuda, pytest.mark.slow, pytest.mark.usefixtures("survey")]
 
 RANK = """
+from pathlib import Path
 import mxloom as mx, numpy as np
 
 def trained(context, on_store):
@@ -33,7 +34,7 @@ def trained(context, on_store):
 
 for on_store in (False, True):
     np.testing.assert_allclose(trained(mx.gpu(0), on_store), trained(mx.cpu(), on_store), 1e-4)
-print("same")
+Path(__file__).with_name(f"same-{mx.kv.create('dist_sync').rank}").touch()
 """
 
 
@@ -43,7 +44,8 @@ def test_ranks_train_as_on_the_cpu(tmp_path, skipping_if_unavailable):
     (program := tmp_path / "rank.py").write_text(RANK)
     command = [sys.executable, "-m", "mxloom_cli", "launch", "-n", "2", str(program)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert (done.returncode, done.stdout) == (0, "same\n" * 2), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert {file.name for file in tmp_path.glob("same-*")} == {"same-0", "same-1"}
 
 
 @pytest.mark.parametrize(
