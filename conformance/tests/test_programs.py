@@ -86,6 +86,20 @@ def test_subclasses_files_and_errors_are_written(tmp_path, run_program):
     assert_they_run(language, sequences, tmp_path, run_program)
 
 
+@pytest.mark.slow
+def test_haskell_tells_namesakes_apart_and_finds_inherited_overrides(
+    tmp_path, run_program, skipping_if_unavailable
+):
+    language = BINDINGS["haskell"]
+    with skipping_if_unavailable():
+        language.toolchain()
+    wanted = re.compile("a cell is written|sparse operators work|stand for internal operators")
+    sample = [scenario for scenario in SCENARIOS if wanted.search(scenario.name)]
+    sequences = repeatable(language, scenario_transcripts(language, sample, tmp_path))
+    assert len(sequences) == 3
+    assert_they_run(language, sequences, tmp_path, run_program)
+
+
 @pytest.mark.exhaustive
 def test_every_scenario_is_written(language, tmp_path, run_program):
     sequences = repeatable(language, scenario_transcripts(language, SCENARIOS, tmp_path))

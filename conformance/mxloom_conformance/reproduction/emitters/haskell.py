@@ -23,6 +23,7 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     quoted,
 )
 from mxloom_generator.model import Function, Typing
+from mxloom_generator.targets.haskell.functions import overrides_owner
 from mxloom_generator.typesystem import (
     ListOf,
     MapOf,
@@ -150,7 +151,7 @@ class Haskell(Syntax):
         module, _, name = call.name.rpartition(".")
         if "." in module:
             self.used.add(module)
-            name = f"{module.rpartition('.')[2]}.{name}"
+            name = f"{module.partition('.')[2]}.{name}"
         args = [*filter(None, [call.receiver]), *call.positional]
         if self.table["functions"][call.function.key]["takes_named"]:
             named = [f"#{label} := {_operand(value)}" for label, value in call.named]
@@ -208,10 +209,14 @@ class Haskell(Syntax):
     def subclass(
         self, name: str, constructor: Invocation, overrides: Sequence[Override]
     ) -> tuple[Lines, Invocation]:
-        module = constructor.function.owner
+        owner = constructor.function.owner
+        module = overrides_owner(library(), constructor.function)
         self.used.add(f"MXLoom.{module}")
+        # An ancestor's record gives each override the instance as that ancestor.
+        narrowed = f" . fromJust . downcast @{owner}" * (module != owner)
         fields = (
-            f"{module}.{camel_case(f'on_{each.member.name}')} = Just {each.closure}"
+            f"{module}.{camel_case(f'on_{each.member.name}')} = "
+            + _applied("Just", each.closure + narrowed)
             for each in overrides
         )
         record = f'({module}.subclass "{name}") {{{", ".join(fields)}}}'
