@@ -40,9 +40,9 @@ class Julia(Language):
         packages.mkdir()
         (packages / _DRIVER).symlink_to(self.project.driver(self.name))
         (packages / self.project.packages[self.name]).symlink_to(copy)
-        # For one run, interpreting both packages is quicker than precompiling them.
-        interpreted = ("--compiled-modules=existing", "--compile=min", "-O0", "--threads=1")
-        return self._julia([copy], *interpreted, "-e", f"using {_DRIVER}; {_DRIVER}.main()")
+        # One run does not repay precompiling, but a control is too long to be interpreted.
+        on_demand = ("--compiled-modules=existing", "-O0", "--threads=1")
+        return self._julia([copy], *on_demand, "-e", f"using {_DRIVER}; {_DRIVER}.main()")
 
     def test_command(self) -> Command:
         tests = self.project.binding(self.name) / "test" / "runtests.jl"
