@@ -85,6 +85,8 @@ def load():
     os.environ["CUPY_ACCELERATORS"] = ""
     _redirect(runtime)
     _redirect(driver)
+    # CuPy's objects call these functions as they are freed, until the very end of Python's exit.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(_kept))
     blas = mock.MagicMock(**{f"CUBLAS_{name}": value for name, value in _BLAS_CONSTANTS.items()})
     blas.create.return_value, blas.getVersion.return_value = 1, 130000
     sys.modules[f"{libs.__name__}.cublas"] = libs.cublas = blas
