@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-import multiprocessing
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from functools import partial
 
 from mxloom_conformance.gpus import GpuRun
@@ -15,6 +13,7 @@ from mxloom_conformance.profiles import Profile
 from mxloom_conformance.results import Result
 from mxloom_conformance.runner import run_target
 from mxloom_conformance.targets import Target
+from mxloom_conformance.workers import pool_for
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
@@ -32,8 +31,7 @@ def run_targets(
     """The results are in the order of `targets`. On CPUs, bindings are also tried together."""
     run = partial(run_target, timeout=timeout, kind=GpuRun if on_gpus else None)
     results: dict[str, Result] = {}
-    workers = min(len(targets), len(os.sched_getaffinity(0)))
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+    with pool_for(len(targets)) as pool:
         running, bindings = [], []
         # Builds happen here, where their progress can be shown, while earlier targets run.
         # The slowest languages are listed last, and should start first.

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -124,6 +125,18 @@ def test_a_language_that_cannot_run_fails_the_command(tmp_path):
     done = conform(tmp_path, "--fault", "push-averages", MXLOOM_LIBRARY=str(tmp_path / "absent"))
     assert done.returncode == 1
     assert "push-averages: not run" in done.stdout
+
+
+def test_no_worker_outlives_a_killed_command(tmp_path):
+    command = [sys.executable, "-m", "mxloom_cli", "conform", "--fault", "push-averages"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        while not any(tmp_path.glob("mxloom-faults-*/*")):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.kill()
+        # The workers share this pipe, so it ends only when the last of them has.
+        process.communicate(timeout=60)
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -22,6 +20,7 @@ from mxloom_conformance.results import Failure
 from mxloom_conformance.rules import load_rules
 from mxloom_conformance.runner import PARTS, run_target
 from mxloom_conformance.targets import Target
+from mxloom_conformance.workers import pool_for
 from mxloom_toolchain.errors import ToolchainError
 
 Status = Literal["caught", "missed", "passed", "failed", "not run"]
@@ -72,9 +71,8 @@ def run_trials(
     languages = dict.fromkeys(fault.language for fault in faults)
     trials = [Trial(language, None) for language in languages]
     trials += [Trial(fault.language, fault) for fault in faults]
-    workers = min(len(trials), len(os.sched_getaffinity(0)))
     with tempfile.TemporaryDirectory(prefix="mxloom-faults-") as scratch:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+        pool = pool_for(len(trials))
         try:
             running = [
                 pool.submit(run_trial, trial, profile, seed, timeout, Path(scratch))
