@@ -23,7 +23,6 @@ from mxloom_conformance.reproduction.emitters.syntax import (
     quoted,
 )
 from mxloom_generator.model import Function, Typing
-from mxloom_generator.targets.haskell.functions import overrides_owner
 from mxloom_generator.typesystem import (
     ListOf,
     MapOf,
@@ -210,7 +209,7 @@ class Haskell(Syntax):
         self, name: str, constructor: Invocation, overrides: Sequence[Override]
     ) -> tuple[Lines, Invocation]:
         owner = constructor.function.owner
-        module = overrides_owner(library(), constructor.function)
+        module = self.table["overrides"][constructor.function.key]
         self.used.add(f"MXLoom.{module}")
         # An ancestor's record gives each override the instance as that ancestor.
         narrowed = f" . fromJust . downcast @{owner}" * (module != owner)

@@ -111,6 +111,11 @@ def _haskell(library: Library) -> Table:
 
     return {
         "functions": _functions(library, entry),
+        "overrides": {
+            function.key: owner
+            for function in library.all_functions()
+            if (owner := haskell_functions.overrides_owner(library, function))
+        },
         "errors": {kind: error.name for kind, error in library.errors.items()},
         "fields": _fields(library, lambda record, field: haskell.record_field(record, field.name)),
         "enums": _enums(library, haskell.enum_constructor),
