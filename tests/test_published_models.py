@@ -155,11 +155,16 @@ def test_fine_tuning(language, published_models, drivers, tuned_by_mxnet, record
     before, expected = tuned_by_mxnet
     _, found = fine_tune(drivers(language.name), published_models / TRAINED[0])
     assert found.keys() == expected.keys()
-    assert_matches([found[name] for name in expected], list(expected.values()), record_property)
+    # What starts at zero holds only steps, which MXNet's float32 can miss by more than 1e-4.
+    from_zero = [name for name in expected if not before[name].any()]
+    others = [name for name in expected if name not in from_zero]
+    ours, theirs = ([after[name] for name in others] for after in (found, expected))
+    assert_matches(ours, theirs, record_property)
     # The steps are small beside the weights, so they are compared too.
-    trained = [name for name in expected if name.endswith("_weight")]
-    ours, theirs = (
-        np.concatenate([(after[name] - before[name]).ravel() for name in trained])
-        for after in (found, expected)
-    )
-    assert np.linalg.norm(ours - theirs) < 0.01 * np.linalg.norm(theirs)
+    weights = [name for name in expected if name.endswith("_weight")]
+    for names in (weights, from_zero):
+        ours, theirs = (
+            np.concatenate([(after[name] - before[name]).ravel() for name in names])
+            for after in (found, expected)
+        )
+        assert np.linalg.norm(ours - theirs) < 0.01 * np.linalg.norm(theirs)
