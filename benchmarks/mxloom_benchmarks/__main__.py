@@ -10,7 +10,15 @@ from typing import Annotated
 import typer
 
 from mxloom_benchmarks import gpu, measuring, report, with_torch
-from mxloom_benchmarks.contestants import FOLDER, MODULES, interpreters, script, skip, worker
+from mxloom_benchmarks.contestants import (
+    FOLDER,
+    MODULES,
+    interpreters,
+    script,
+    skip,
+    thread_settings,
+    worker,
+)
 from mxloom_benchmarks.measuring import Timing
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.errors import UnavailableError
@@ -30,12 +38,6 @@ TITLES = {
     "large_embedding": "Sparse embedding step, a million rows",
     "import": "Start, import, first array",
 }
-_THREAD_COUNTS = (
-    "MXLOOM_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-)
 
 
 def _measure(work: str, pythons: dict[str, Command], rounds: int) -> dict[str, Timing]:
@@ -84,8 +86,8 @@ def main(
     if "resnet" in works and "MXLOOM_MODELS" not in os.environ:
         skip("ResNet-20", "MXLOOM_MODELS names no folder of models")
         works.remove("resnet")
-    os.environ.update(dict.fromkeys(_THREAD_COUNTS, str(threads)))
-    pythons = interpreters(torch_python, with_mxnet=bool(set(works) - {"gpu"}))
+    os.environ.update(thread_settings(threads))
+    pythons = interpreters(torch_python, threads, with_mxnet=bool(set(works) - {"gpu"}))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
     results = {TITLES[work]: _measure(work, pythons, rounds) for work in works if work in TITLES}

@@ -14,13 +14,23 @@ from mxloom_toolchain.errors import UnavailableError
 
 FOLDER = Path(__file__).parents[1]
 MODULES = {"mxloom": "mxloom", "MXNet": "mxnet", "PyTorch": "torch", "CuPy": "cupy"}
+_THREAD_COUNTS = (
+    "MXLOOM_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+)
 
 
 def skip(what: str, reason: object) -> None:
     print(f"{what} is skipped: {reason}", file=sys.stderr)
 
 
-def interpreters(torch_python: Path | None, with_mxnet: bool) -> dict[str, Command]:
+def thread_settings(threads: int) -> dict[str, str]:
+    return dict.fromkeys(_THREAD_COUNTS, str(threads))
+
+
+def interpreters(torch_python: Path | None, threads: int, with_mxnet: bool) -> dict[str, Command]:
     found = {"mxloom": Command((sys.executable,), dict(os.environ))}
     try:
         if with_mxnet:
@@ -31,8 +41,9 @@ def interpreters(torch_python: Path | None, with_mxnet: bool) -> dict[str, Comma
         found["PyTorch"] = Command((str(torch_python or sys.executable),), dict(os.environ))
     else:
         skip("PyTorch", "it is not installed")
-    path = {"PYTHONPATH": str(FOLDER)}
-    return {name: replace(each, env={**each.env, **path}) for name, each in found.items()}
+    # The oracle comes with one thread, which would be no fair race.
+    settings = {"PYTHONPATH": str(FOLDER), **thread_settings(threads)}
+    return {name: replace(each, env={**each.env, **settings}) for name, each in found.items()}
 
 
 def script(python: Command, text: str) -> Command:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_benchmarks import measuring, with_mxnet_api
+from mxloom_benchmarks import contestants, measuring, with_mxnet_api
 from mxloom_benchmarks.__main__ import TITLES
 
 
@@ -26,6 +26,12 @@ def test_other_results_stop_the_run():
     for theirs in (ours + 0.01, ours * np.nan, ours[:1]):
         with pytest.raises(measuring.DisagreementError, match="ours and theirs"):
             measuring.require_agreement("work", {"ours": ours, "theirs": theirs})
+
+
+def test_mxnet_is_timed_with_as_many_threads_as_mxloom(oracle_python):
+    pythons = contestants.interpreters(None, threads=3, with_mxnet=True)
+    ours, theirs = (contestants.worker(name, pythons[name], "mlp") for name in ("mxloom", "MXNet"))
+    assert ours.env["MXLOOM_NUM_THREADS"] == theirs.env["OMP_NUM_THREADS"] == "3"
 
 
 def benchmark(*works):

@@ -78,8 +78,5 @@ def program(arguments: Sequence[str]) -> Target:
 
 def _mxnet_command() -> Command:
     command = oracle.ensure().command("-B", layout.driver("mxnet") / "mxnet_driver.py")
-    settings = {
-        "PYTHONPATH": str(layout.driver("python")),
-        "OMP_NUM_THREADS": "1",
-    }
+    settings = {"PYTHONPATH": str(layout.driver("python"))}
     return dataclasses.replace(command, env={**command.env, **settings})

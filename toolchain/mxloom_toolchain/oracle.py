@@ -16,6 +16,12 @@ from mxloom_toolchain.errors import ToolchainError, UnavailableError
 _REQUIREMENTS = ("mxnet==1.9.1", "numpy==1.23.5")
 _ENTRY = f"oracle/mxnet-{cache.content_key(*_REQUIREMENTS)[:8]}"
 _PYTHON = Packages("python3.11", ("python 3.11.*",))
+_TRUSTED_SETTINGS = {
+    # Fused subgraphs give wrong results.
+    "MXNET_SUBGRAPH_BACKEND": "NONE",
+    # With more threads, CSVIter's parser now and then corrupts the heap, and the process hangs.
+    "OMP_NUM_THREADS": "1",
+}
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,8 @@ class Oracle:
 
     @property
     def env(self) -> dict[str, str]:
-        """The whole environment. Fused subgraphs give wrong results, so they are off."""
-        return {**_without_python_settings(), "MXNET_SUBGRAPH_BACKEND": "NONE"}
+        """The whole environment, with the settings under which MXNet's results can be trusted."""
+        return {**_without_python_settings(), **_TRUSTED_SETTINGS}
 
     def command(self, *arguments: str | Path) -> Command:
         return Command((str(self.python), *map(str, arguments)), self.env)

@@ -53,3 +53,9 @@ def test_a_wrong_library_setting_is_an_error(monkeypatch, tmp_path):
 def test_the_oracle_is_mxnet_without_fused_subgraphs(oracle_python):
     script = "import os, mxnet; print(mxnet.__version__, os.environ['MXNET_SUBGRAPH_BACKEND'])"
     assert oracle_python.command("-c", script).check() == "1.9.1 NONE\n"
+
+
+def test_the_oracle_has_one_thread_whatever_its_caller_has(oracle_python, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
+    script = "import mxnet; print(mxnet.base._LIB.omp_get_max_threads())"
+    assert oracle_python.command("-c", script).check(timeout=120) == "1\n"

@@ -1,12 +1,14 @@
 """Runs each program twice, with only its import changed, and compares all that it shows."""
 
 import json
-import subprocess
+import os
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from mxloom_toolchain.command import Command
 
 PROGRAMS = Path(__file__).with_name("programs")
 RUNNER = Path(__file__).with_name("run_program.py")
@@ -32,14 +34,13 @@ def assert_same(ours, theirs, where):
 def test_program(program, oracle_python, tmp_path):
     shown = {}
     for package, python, env in (
-        ("mxloom", sys.executable, None),
+        ("mxloom", sys.executable, os.environ),
         ("mxnet", oracle_python.python, oracle_python.env),
     ):
         folder = tmp_path / package
         folder.mkdir()
-        command = [python, RUNNER, package, PROGRAMS / f"{program}.py"]
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, f"{package}: {done.stderr[-3000:]}"
+        argv = (str(python), str(RUNNER), package, str(PROGRAMS / f"{program}.py"))
+        Command(argv, env, folder).check(timeout=300)
         shown[package] = json.loads((folder / "shown.json").read_text())
     assert len(shown["mxloom"]) == len(shown["mxnet"]) > 5
     differences = []
