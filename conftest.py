@@ -1,5 +1,6 @@
 """Fixtures for the tests of every folder."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -30,6 +31,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
         if "gpu_settings" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.cuda)
+
+
+def pytest_collection_finish():
+    # Otherwise each full collection walks through the thousands of tests.
+    gc.freeze()
 
 
 @contextmanager

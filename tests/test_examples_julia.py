@@ -40,20 +40,13 @@ def test_a_model_becomes_a_graph(run_program):
     assert f"{program}:{line}" in mistake
 
 
-@pytest.mark.parametrize(
-    ("epochs", "least"), [(1, 0.8), pytest.param(5, 0.85, marks=pytest.mark.exhaustive)]
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("epochs", "least"), [(1, 0.8), (5, 0.85)])
 def test_fashion_mnist_trains_and_scores(run_program, fashion_mnist, tmp_path, epochs, least):
     program, prefix = (EXAMPLES / "fashion_mnist.jl", "--data", fashion_mnist), tmp_path / "mlp"
     trained = accuracy_of(run_program(*program, "--epochs", epochs, "--save", prefix))
     assert trained >= least
     assert accuracy_of(run_program(*program, "--score", prefix)) == trained
-
-
-def test_fashion_mnist_says_how_to_get_its_data(run_program, tmp_path):
-    done = run_program(EXAMPLES / "fashion_mnist.jl", "--data", tmp_path)
-    assert done.returncode == 1
-    assert "dataset-fashion-mnist" in done.stderr
 
 
 def test_the_guide_runs(run_program, tmp_path):

@@ -53,20 +53,13 @@ def test_module(run_program):
     ]
 
 
-@pytest.mark.parametrize(
-    ("epochs", "least"), [(1, 0.8), pytest.param(5, 0.85, marks=pytest.mark.exhaustive)]
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("epochs", "least"), [(1, 0.8), (5, 0.85)])
 def test_fashion_mnist(run_program, fashion_mnist, tmp_path, epochs, least):
     program, prefix = (EXAMPLES / "fashion_mnist.pl", "--data", fashion_mnist), tmp_path / "mlp"
     trained = output_of(run_program(*program, "--epochs", epochs, "--save", prefix))
     assert float(trained.removeprefix("test accuracy ")) >= least
     assert output_of(run_program(*program, "--score", prefix)) == trained
-
-
-def test_fashion_mnist_says_how_to_get_the_data(run_program, tmp_path):
-    done = run_program(EXAMPLES / "fashion_mnist.pl", "--data", tmp_path)
-    assert done.returncode == 1
-    assert "dataset-fashion-mnist" in done.stderr
 
 
 @pytest.mark.parametrize("code", GUIDE, ids=range(len(GUIDE)))

@@ -36,16 +36,20 @@ def trained(language, run_program, fashion_mnist, tmp_path_factory):
     return prefix, accuracy(done)
 
 
-def test_it_reaches_85_percent_and_scores_the_same_everywhere(
-    trained, language, run_program, fashion_mnist, oracle_python, tmp_path
+@pytest.mark.parametrize(
+    "scorers", [1, pytest.param(len(BINDINGS), marks=pytest.mark.exhaustive)], ids=["next", "all"]
+)
+def test_it_reaches_85_percent_and_scores_the_same_elsewhere(
+    scorers, trained, language, run_program, fashion_mnist, oracle_python, tmp_path
 ):
     prefix, reached = trained
     print(f"{language.name} reached {reached}")
     assert reached >= 0.85
-    for other in BINDINGS.values():
-        if other is not language:
-            done = run_program(example(other), "--data", fashion_mnist, "--score", prefix)
-            assert accuracy(done) == reached, other.name
+    ring = list(BINDINGS.values())
+    for distance in range(1, scorers + 1):
+        other = ring[(ring.index(language) + distance) % len(ring)]
+        done = run_program(example(other), "--data", fashion_mnist, "--score", prefix)
+        assert accuracy(done) == reached, other.name
     files = [tmp_path / f"t10k-{part}-ubyte" for part in ("images-idx3", "labels-idx1")]
     for file in files:
         file.write_bytes(gzip.decompress((fashion_mnist / f"{file.name}.gz").read_bytes()))
@@ -57,4 +61,5 @@ def test_it_reaches_85_percent_and_scores_the_same_everywhere(
 
 def test_without_the_data_it_says_how_to_get_it(language, run_program, tmp_path):
     done = run_program(example(language), "--data", tmp_path)
-    assert done.returncode and "dataset-fashion-mnist" in done.stderr and "--data" in done.stderr
+    assert done.returncode == 1
+    assert "dataset-fashion-mnist" in done.stderr and "--data" in done.stderr

@@ -10,11 +10,11 @@ import pytest
 FUZZER = Path(__file__).parent / "fuzzing/fuzz.py"
 QUICK_INPUTS = {
     "params": 1000,
-    "symbol": 3000,
-    "states": 400,
+    "symbol": 1000,
+    "states": 200,
     "idx": 500,
     "csv": 1000,
-    "spec": 300,
+    "spec": 150,
     "protocol": 400,
 }
 

@@ -37,7 +37,9 @@ def check_commands(environment):
     return mxloom
 
 
-def test_from_a_wheel(tmp_path):
+def test_from_a_wheel(tmp_path, monkeypatch):
+    # Every other test runs the optimized build, which takes much longer.
+    monkeypatch.setenv("CFLAGS", "-O0")
     pip = [sys.executable, "-m", "pip"]
     run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")

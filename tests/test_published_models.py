@@ -1,5 +1,7 @@
 """Models that others published, unedited, through each binding and against MXNet 1.9.1."""
 
+import functools
+
 import numpy as np
 import pytest
 
@@ -92,11 +94,10 @@ def seeded(name, shape, random):
     return random.normal(0, np.prod(shape[1:]) ** -0.5 if len(shape) > 1 else 0.1, shape)
 
 
-@pytest.fixture(scope="module", params=UNTRAINED)
-def untrained(request, published_models, drivers, tmp_path_factory):
+def seeded_model(mxnet, folder, scratch):
     """A graph, seeded weights and inputs, and what MXNet makes of them."""
-    mxnet, random = drivers("mxnet"), np.random.default_rng(1)
-    graph, shapes = only(published_models / request.param, "*.json"), UNTRAINED[request.param]
+    random = np.random.default_rng(1)
+    graph, shapes = only(folder, "*.json"), UNTRAINED[folder.name]
     symbol = mxnet.call("sym.load", fname=graph)
     inferred = mxnet.call("Symbol.infer_shape", symbol, shapes=shapes)
     values = {}
@@ -105,14 +106,22 @@ def untrained(request, published_models, drivers, tmp_path_factory):
         for name, shape in zip(names, inferred[found], strict=True):
             if name not in shapes and not name.endswith("label"):
                 values[f"{tag}:{name}"] = Api(mxnet).array(seeded(name, shape, random))
-    weights = tmp_path_factory.mktemp("seeded") / "weights.params"
+    weights = scratch / f"{folder.name}.params"
     mxnet.call("nd.save", fname=weights, data=values)
     inputs = {name: random.integers(0, 10, shape) for name, shape in shapes.items()}
     return graph, weights, inputs, predict(mxnet, graph, weights, inputs)
 
 
-def test_graph_with_seeded_weights(untrained, language, drivers, record_property):
-    *model, expected = untrained
+@pytest.fixture(scope="module")
+def untrained(published_models, drivers, tmp_path_factory):
+    """A fixture with parameters would make each model again for each language."""
+    mxnet, scratch = drivers("mxnet"), tmp_path_factory.mktemp("seeded")
+    return functools.cache(lambda name: seeded_model(mxnet, published_models / name, scratch))
+
+
+@pytest.mark.parametrize("name", UNTRAINED)
+def test_graph_with_seeded_weights(name, untrained, language, drivers, record_property):
+    *model, expected = untrained(name)
     assert_matches(predict(drivers(language.name), *model), expected, record_property)
 
 

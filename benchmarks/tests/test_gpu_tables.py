@@ -23,7 +23,13 @@ for device in ("cpu", "gpu"):
 """
 
 
-@pytest.mark.parametrize("work", [*gpu.STEPS, *gpu.KERNELS])
+@pytest.mark.parametrize(
+    "work",
+    [
+        pytest.param(work, marks=() if work in ("mlp", "adam") else pytest.mark.exhaustive)
+        for work in (*gpu.STEPS, *gpu.KERNELS)
+    ],
+)
 def test_each_work_gives_the_cpus_result(work, gpu_settings):
     command, env = [sys.executable, "-c", SMALL_WORKER, work], {**os.environ, **gpu_settings}
     done = subprocess.run(command, input="", env=env, capture_output=True, text=True)

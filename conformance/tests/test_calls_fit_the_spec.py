@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
 from mxloom_generator.loader import load_library
@@ -55,6 +57,7 @@ def fits(library, wire, type_):
     return tagged(TAGS[type_])
 
 
+@pytest.mark.exhaustive
 def test_every_call_fits_its_function(spoiled, explain, tmp_path):
     record = tmp_path / "calls"
     result = run_target(spoiled("records_calls", RECORDED_CALLS=str(record)), PROFILES["quick"], 1)

@@ -10,6 +10,7 @@ from mxloom_conformance.coverage import NEED_SEVERAL_RANKS
 from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT, DriverProcess
 from mxloom_conformance.runner import run_target
+from mxloom_toolchain.languages import BINDINGS
 
 PROTOCOL = Path(__file__).parents[2] / "docs" / "driver-protocol.md"
 
@@ -20,6 +21,9 @@ def driver_command(language, skipping_if_unavailable):
         return language.driver_command()
 
 
+# The manual's example, in test_command.py, is this run for Python.
+@pytest.mark.slow
+@pytest.mark.parametrize("language", [name for name in BINDINGS if name != "python"], indirect=True)
 def test_the_binding_conforms(language, driver_command, rules, explain):
     target = targets.Target(language.name, lambda: driver_command)
     result = run_target(target, PROFILES["quick"], seed=0)

@@ -24,7 +24,7 @@ HELLO = (
         ("ignore_stale_grad_is_dropped", "trainer", "TR-8"),
         ("lr_mult_is_not_set", "trainer", "TR-10"),
         ("trainer_states_are_not_loaded", "trainer", "TR-11"),
-        ("work_loads_are_dropped", "module", "MOD-6"),
+        pytest.param("work_loads_are_dropped", "module", "MOD-6", marks=pytest.mark.exhaustive),
         ("module_states_are_not_loaded", "module", "MOD-16"),
         ("errors_lose_their_kind", "module", "MOD-1"),
         ("warnings_are_lost", "module", "MOD-1"),

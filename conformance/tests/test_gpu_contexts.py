@@ -50,6 +50,7 @@ def check_report(result, emulated, rules):
         assert line.startswith("operators") or " on mixes of cpu(" in line
 
 
+@pytest.mark.exhaustive  # The runtime's own tests run the same cases on a GPU.
 def test_the_operators_pass_on_a_gpu(with_gpus, explain, rules):
     result = run_target(binding("python"), BRIEF, 0, parts=["operators"], kind=GpuRun)
     assert result.passed, explain(result)
@@ -57,8 +58,11 @@ def test_the_operators_pass_on_a_gpu(with_gpus, explain, rules):
     check_report(result, with_gpus, rules)
 
 
-def test_the_machines_pass_on_gpus_and_beside_cpus(language, with_gpus, explain, rules):
-    result = run_target(binding(language.name), BRIEF, 0, parts=list(MACHINES), kind=GpuRun)
+@pytest.mark.parametrize("every", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
+def test_the_machines_pass_on_gpus_and_beside_cpus(every, language, with_gpus, explain, rules):
+    # The GPU's code is the runtime's, so one machine shows that another binding reaches it.
+    parts = list(MACHINES) if every or language.name == "python" else ["kvstore"]
+    result = run_target(binding(language.name), BRIEF, 0, parts=parts, kind=GpuRun)
     assert result.passed, explain(result)
-    assert set(result.contexts) == set(MACHINES)
+    assert set(result.contexts) == set(parts)
     check_report(result, with_gpus, rules)
