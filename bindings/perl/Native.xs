@@ -7,6 +7,7 @@
 #include "native/abi.h"
 #include "native/objects.h"
 #include "native/loans.h"
+#include "native/scalars.h"
 #include "native/values.h"
 #include "native/callbacks.h"
 #include "native/signals.h"
@@ -18,6 +19,7 @@ PROTOTYPES: DISABLE
 BOOT:
 {
     MY_CXT_INIT;
+    NOTE_PERL_THREAD();
     keep_signals_in_perl(aTHX);
     MY_CXT.self = new_lender(aTHX);
 }
@@ -126,11 +128,6 @@ const char *
 scalar_kind(SV *value)
   CODE:
     SvGETMAGIC(value);
-    RETVAL = SvPOKp(value) ? "string" : SvIOK(value) ? "int" : SvNOKp(value) ? "float"
-           : SvIOKp(value) ? "int" : "string";
-    /* Perl's own true and false are strings and numbers at once. */
-    if (SvPOKp(value) && SvIOKp(value) && SvNOKp(value)
-        && (SvCUR(value) ? SvPVX(value) == PL_Yes : SvIVX(value) == 0))
-        RETVAL = "bool";
+    RETVAL = kind_of(aTHX_ value);
   OUTPUT:
     RETVAL

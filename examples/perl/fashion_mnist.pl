@@ -51,4 +51,4 @@ else {
     );
     $model->save_checkpoint( $options{save}, 0 );
 }
-printf "test accuracy %.4f\n", $model->score( $test, 'acc' )->[0]->value;
+printf "test accuracy %.4f\n", $model->score( $test, 'acc' )->{accuracy};

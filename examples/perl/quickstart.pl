@@ -8,4 +8,4 @@ my $data  = mx->io->NDArrayIter( $x, $y, batch_size => 4 );
 my $net   = mx->sym->FullyConnected( mx->sym->var('data'), num_hidden => 2 );
 my $model = mx->mod->Module( mx->sym->SoftmaxOutput( $net, name => 'softmax' ) );
 $model->fit( $data, optimizer_params => { learning_rate => 1 }, num_epoch => 50 );
-printf "accuracy %.2f\n", $model->score( $data, 'acc' )->[0]->value;
+printf "accuracy %.2f\n", $model->score( $data, 'acc' )->{accuracy};

@@ -89,7 +89,8 @@ rules:
     text: >
       They are read by row, through their one trainer, and always updated on a store. `data`, a
       fetch without a trainer and a second trainer are runtime errors. `update_on_kvstore` false is
-      a value error, and no store a type error.
+      a value error, and no store a type error. The parameter keeps its trainer, also one that the
+      program has dropped.
   TR-15:
     title: Deferred shapes
     text: >

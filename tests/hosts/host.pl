@@ -112,7 +112,7 @@ sub interrupt {
         eval { say 'ready'; $number % 2 ? $model->score( $long, 'acc' ) : $model->fit( $long, num_epoch => 1 ); 1 }
           or print $@;
     }
-    say 'accuracy ', $model->score( $short, 'acc' )->[0]->value;
+    say 'accuracy ', $model->score( $short, 'acc' )->{accuracy};
     return;
 }
 

@@ -113,6 +113,11 @@ static SV *decode_map(pTHX_ const abi_value *map)
         SV *key = decode(aTHX_ &map->as.items[2 * pair]);
         /* A copy, since older Perls would turn an integer key into a string. */
         SV *name = sv_2mortal(newSVsv(key));
+        if (hv_exists_ent(values, name, 0)) {
+            /* 12 and '12' are one key here. */
+            SvREFCNT_dec(key);
+            continue;
+        }
         av_push(keys, key);
         (void)hv_store_ent(values, name, decode(aTHX_ &map->as.items[2 * pair + 1]), 0);
     }
@@ -138,6 +143,7 @@ static SV *decode(pTHX_ const abi_value *value)
     SV *lent;
     switch (value->tag) {
     case TAG_BOOL:
+        return newSVsv(boolSV(value->as.integer));
     case TAG_INT:
         return newSViv(value->as.integer);
     case TAG_FLOAT:

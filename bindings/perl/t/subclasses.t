@@ -146,7 +146,7 @@ my %CASES = (
             return $parameter->data->asscalar;
         }
     ],
-    metric   => [ 6,  sub { doubler()->score( mx->io->NDArrayIter( [ [1], [2] ] ), Total->new('total') )->[0]->value } ],
+    metric   => [ 6,  sub { doubler()->score( mx->io->NDArrayIter( [ [1], [2] ] ), Total->new('total') )->{total} } ],
     iterator => [ 12, sub { doubler()->predict( Countdown->new(1) )->sum->asscalar } ],
     'bucket generator' => [
         5,
@@ -191,10 +191,10 @@ like error_of { Shifted->new->outer(1) }, qr/Can't locate object method "outer"/
     Scalar::Util::weaken( $net->{a}{parent} = $net );
     my $outer = mx->gluon->nn->Sequential;
     $outer->add($net);
-    is_deeply $outer->collect_params->keys, [qw(scale z_weight a_weight m_weight)],
+    is_deeply [ $outer->collect_params->keys ], [qw(scale z_weight a_weight m_weight)],
       q{members in a block's hash are registered, once each and in the order of their making};
     $net->{m} = mx->gluon->nn->Dense( 1, prefix => 'new_', use_bias => 0 );
-    is $net->collect_params->keys->[-1], 'new_weight', 'and so is one that takes the place of another';
+    is +( $net->collect_params->keys )[-1], 'new_weight', 'and so is one that takes the place of another';
 }
 
 SKIP: {

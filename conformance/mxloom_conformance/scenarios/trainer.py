@@ -88,6 +88,16 @@ def a_sparse_weight_needs_one_trainer_with_a_store(check: Checker) -> None:
         check.refuses(kind, "Trainer.step", trainer, batch_size=1.0)
 
 
+@scenario("TR-14")
+def a_sparse_weight_keeps_a_dropped_trainer(check: Checker) -> None:
+    table = _parameter(check, "t", [0], shape=[2, 1], stype="row_sparse", grad_stype="row_sparse")
+    check.api.make("Trainer.new", params=[table], optimizer="sgd")
+    check.session.collect()
+    check.refuses("runtime", "Trainer.new", params=[table], optimizer="sgd")
+    rows = check.api.make("Parameter.row_sparse_data", table, row_id=check.api.array([1]))
+    check.close("the fetched row", rows, [[0], [1]])
+
+
 @scenario("TR-13", "TR-14")
 def a_new_store_has_every_row(check: Checker) -> None:
     check.trace.relies_on_fix("TR-13")

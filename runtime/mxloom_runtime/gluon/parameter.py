@@ -67,6 +67,8 @@ class Parameter:
         self._variable: Symbol | None = None
         # Weak, since a trainer holds its parameters.
         self._trainers: list[weakref.ref[Trainer]] = []
+        # A sparse parameter's rows live in its trainer's store, so it keeps that one alive.
+        self._keeper: Trainer | None = None
         self.shape = shape
 
     def __repr__(self) -> str:
@@ -129,6 +131,7 @@ class Parameter:
             self.require_free_for(trainer)
         others = [each for each in self._live_trainers() if each is not trainer]
         self._trainers = list(map(weakref.ref, [*others, trainer])) if trainer else []
+        self._keeper = trainer if self.stype != "default" else None
 
     def _release_from_stores(self) -> None:
         for trainer in self._live_trainers():

@@ -6,9 +6,10 @@ use warnings;
 
 our $VERSION = 'v0.1.0';
 
+use AI::MXLoom::Idioms::Results;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
-use AI::MXLoom::Namespace::Autograd ();
+use AI::MXLoom::AutoGrad ();
 use AI::MXLoom::Namespace::Base ();
 use AI::MXLoom::Namespace::Callback ();
 use AI::MXLoom::Namespace::Context ();
@@ -41,7 +42,7 @@ sub set_logger {
     return;
 }
 
-sub autograd { return 'AI::MXLoom::Namespace::Autograd' }
+sub autograd { return 'AI::MXLoom::AutoGrad' }
 sub base { return 'AI::MXLoom::Namespace::Base' }
 sub callback { return 'AI::MXLoom::Namespace::Callback' }
 sub context { return 'AI::MXLoom::Namespace::Context' }
@@ -120,7 +121,7 @@ Log lines go to standard error, or to the code that was given to C<< mx->set_log
 
 Gradients of computations that were recorded as they ran.
 
-See L<AI::MXLoom::Namespace::Autograd>.
+See L<AI::MXLoom::AutoGrad>.
 
 =head2 base
 

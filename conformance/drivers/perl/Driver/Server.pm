@@ -8,7 +8,7 @@ no warnings 'recursion';
 
 use IO::Handle   ();
 use JSON::PP     ();
-use List::Util   qw(first);
+use List::Util   qw(first pairs);
 use Scalar::Util qw(refaddr);
 use Symbol       qw(qualify_to_ref);
 
@@ -17,6 +17,19 @@ use Driver::Wire;
 use AI::MXLoom qw(mx);
 
 my $JSON = JSON::PP->new->utf8;
+
+# From the arguments and what a call gave in list context, to the result that the spec declares.
+my %AS_IN_SPEC = (
+    list        => sub { my ( undef, @items ) = @_; \@items },
+    pair        => sub { my ( undef, @items ) = @_; \@items },
+    hash        => sub { my ( undef, $hash )  = @_; [ map { [ @{$_} ] } pairs %{$hash} ] },
+    outputs     => sub { my ( undef, @items ) = @_; @items == 1 ? $items[0] : \@items },
+    gradients   => sub { my ( $named, $found ) = @_; ref $named->{variables} eq 'ARRAY' ? $found : [$found] },
+    predictions => sub {
+        my ( $named, @items ) = @_;
+        return @items == 1 && ( $named->{merge_batches} // 1 ) && !$named->{always_output_list} ? $items[0] : \@items;
+    },
+);
 
 sub new {
     my ($class) = @_;
@@ -113,7 +126,8 @@ sub _call {
         $member->{variadic} ? @{ delete $named{ $member->{variadic} } // [] }        : (),
     );
     my $keywords = $member->{keywords} && delete $named{ $member->{keywords} };
-    my $result   = $invocant->$name( @arguments, %named{ sort keys %named }, %{ $keywords || {} } );
+    push @arguments, %named{ sort keys %named }, %{ $keywords || {} };
+    my $result = $member->{form} ? $AS_IN_SPEC{ $member->{form} }->( \%named, $invocant->$name(@arguments) ) : $invocant->$name(@arguments);
     return $member->{gives_bytes} && defined $result ? { bytes => unpack 'H*', $result } : $wire->encode($result);
 }
 

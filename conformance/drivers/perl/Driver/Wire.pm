@@ -55,6 +55,7 @@ sub encode {
 
 sub _scalar {
     my ($value) = @_;
+    return $value ? JSON::PP::true : JSON::PP::false if AI::MXLoom::Internal::Native::scalar_kind($value) eq 'bool';
     my $flags = B::svref_2object( \$value )->FLAGS;
     return $value if $flags & ( B::SVf_POK | B::SVf_IOK ) || !defined $value;
     return { float => unpack 'H*', pack 'd>', $value };

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -99,7 +99,22 @@ class Perl(Syntax):
         if call.function.role is Role.SETTER:
             named = [value for _, value in call.named]
         args = [*block, *call.positional, *named]
-        return callee + _parenthesized(args) if args else callee
+        return self._as_in_spec(call, callee + _parenthesized(args) if args else callee)
+
+    def _as_in_spec(self, call: Invocation, expression: str) -> str:
+        """Later statements read a result by the type that the spec gives it."""
+        match self.table["functions"][call.function.key].get("form"):
+            case "list" | "pair":
+                return _list([expression])
+            case "hash":
+                return self.apply("named_values", expression)
+            case "gradients":
+                return self.apply("listed", expression)
+            case "predictions" if _asks_for_list(dict(call.named), self.truths):
+                return _list([expression])
+            case "predictions" | "outputs":
+                return self.apply("one_or_list", expression)
+        return expression
 
     def _key(self, name: str) -> str:
         return name if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name) else self.string(name)
@@ -150,6 +165,11 @@ class Perl(Syntax):
 
     def throw(self, token: int) -> Lines:
         return [f"die bless {{ token => {token} }}, 'HostError';"]
+
+
+def _asks_for_list(named: Mapping[str, str], truths: Sequence[str]) -> bool:
+    false, true = truths
+    return named.get("always_output_list") == true or named.get("merge_batches") == false
 
 
 def _parenthesized(args: Sequence[str]) -> str:

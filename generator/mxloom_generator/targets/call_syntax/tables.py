@@ -20,7 +20,8 @@ from mxloom_generator.targets.haskell import naming as haskell
 from mxloom_generator.targets.haskell import typemap as haskell_types
 from mxloom_generator.targets.julia import naming as julia
 from mxloom_generator.targets.julia.arguments import arrange
-from mxloom_generator.targets.perl.naming import Names
+from mxloom_generator.targets.perl.naming import NAMED_ONLY, Names
+from mxloom_generator.targets.perl.results import form_of
 from mxloom_generator.targets.python_driver import public_path
 from mxloom_generator.typesystem import Category, Named, Primitive, Type, walk
 
@@ -49,7 +50,11 @@ def _perl(library: Library) -> Table:
             name = f"{names.route(function.namespace)}->{name}"
         elif not function.has_receiver:
             name = f"{names.of_class(function.owner)}->{name}"
-        return {"name": name, "params": _leading_by_position(function)}
+        params = _leading_by_position(function)
+        if function.key in NAMED_ONLY:
+            params = [(param, spelling, "named") for param, spelling, _ in params]
+        form = form_of(library, function)
+        return {"name": name, "params": params, **({"form": form} if form else {})}
 
     return {
         "functions": _functions(library, entry),

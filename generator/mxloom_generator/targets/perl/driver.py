@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from mxloom_generator.model import Function, Role
 from mxloom_generator.targets.perl.naming import Names
+from mxloom_generator.targets.perl.results import form_of
 from mxloom_generator.typesystem import OptionalOf, Primitive
 
 
@@ -26,6 +27,8 @@ def _member(names: Names, function: Function) -> str:
     fields += [f"keywords => '{param.name}'" for param in function.params if param.keywords]
     if texts := [param.name for param in function.params if param.type is Primitive.STRING]:
         fields.append(f"strings => [qw({' '.join(texts)})]")
+    if form := form_of(names.library, function):
+        fields.append(f"form => '{form}'")
     flags = {
         "sets": function.role is Role.SETTER,
         "scope": function.returns is Primitive.SCOPE,

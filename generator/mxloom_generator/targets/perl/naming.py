@@ -9,6 +9,7 @@ from mxloom_generator.rendering import pascal_case
 
 # Programs import these namespaces by name, and their classes live below them.
 _IMPORTABLE = {
+    "autograd": "AutoGrad",
     "gluon": "Gluon",
     "gluon.nn": "Gluon::NN",
     "gluon.utils": "Gluon::Utils",
@@ -16,6 +17,9 @@ _IMPORTABLE = {
     "gluon.rnn": "Gluon::RNN",
     "gluon.data": "Gluon::Data",
 }
+
+BRINGS = {"gluon": ("gluon.nn", "gluon.rnn")}
+"""Importing the first also shows every package the shorthands of the others."""
 
 FOR_MXNET = {"Base", "Function", "Gluon", "Idioms", "TestUtils"}
 """The parts of the support layer that no other library gets."""
@@ -31,8 +35,14 @@ IDIOMS = {
 }
 """The package of the support layer that each of these classes mixes in."""
 
-CALLED_AS = {"Block.invoke": "forward"}
-"""Straight to the override, so that any Perl value passes through unchanged."""
+IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.slice")
+"""The class's idioms define these methods, around the spec's."""
+
+CALLED_AS = {"Block.invoke": "call"}
+"""The idiom that goes straight to the override, so that any Perl value passes through unchanged."""
+
+NAMED_ONLY = ("NDArray.slice",)
+"""Arguments by position mean something else to them."""
 
 TAKES_LENGTHS = ("NDArray.reshape", "Symbol.reshape")
 """Their shape may be written out, since `reshape(-1, 1)` must not read as a length and a flag."""

@@ -10,7 +10,7 @@ from mxloom_generator.model import Function, Namespace, ObjectClass, Property, R
 from mxloom_generator.problems import Location
 from mxloom_generator.rendering import check_distinct, first_sentence
 from mxloom_generator.targets.perl import pod
-from mxloom_generator.targets.perl.naming import CALLED_AS, IDIOMS, Names
+from mxloom_generator.targets.perl.naming import BRINGS, CALLED_AS, IDIOMS, IN_IDIOMS, Names
 from mxloom_generator.targets.perl.typemap import documented
 
 # Perl or the support layer gives these a meaning of their own in every package.
@@ -45,6 +45,8 @@ class Package:
     uses: tuple[str, ...] = ()
     called_as: str | None = None
     shorthand: str | None = None
+    brings: tuple[tuple[str | None, str], ...] = ()
+    """Further shorthands, with their packages."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,11 @@ def namespace_nodes(names: Names, namespace: Namespace) -> list[Package]:
             *(names.of_class(cls.name) for cls in classes),
         ),
         shorthand=names.shorthand(namespace.name),
+        brings=tuple(
+            (names.shorthand(child.name), names.of_namespace(child.name))
+            for child in children
+            if child.name in BRINGS.get(namespace.name, ())
+        ),
     )
     return [*parts, whole]
 
@@ -164,9 +171,10 @@ def records(names: Names) -> list[SmallClass]:
 def _function(names: Names, function: Function, invocant: str, name: str | None = None) -> Sub:
     style = "method" if function.has_receiver else "function"
     note = "\n\nA subclass may override it." if function.overridable else ""
+    body = f"{names.root}::Internal::Call::{style}( '{function.key}', @_ )"
     return Sub(
         name=name or function.name,
-        body=f"{names.root}::Internal::Call::{style}( '{function.key}', @_ )",
+        body=None if names.library.idioms and function.key in IN_IDIOMS else body,
         location=function.location,
         usage=pod.usage(f"{invocant}->{name or function.name}", function),
         doc=function.doc + note,

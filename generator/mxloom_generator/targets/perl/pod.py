@@ -7,7 +7,8 @@ from functools import cache
 
 from mxloom_generator.model import Function, Param
 from mxloom_generator.rendering import wrap
-from mxloom_generator.targets.perl.naming import Names
+from mxloom_generator.targets.perl import results
+from mxloom_generator.targets.perl.naming import NAMED_ONLY, Names
 from mxloom_generator.targets.perl.typemap import documented, literal
 from mxloom_generator.typesystem import Primitive
 
@@ -35,7 +36,7 @@ def _escaped(text: str) -> str:
 def arguments(function: Function) -> list[str]:
     """The required ones by position, and the others by name with defaults."""
     written = ["sub { ... }"] if function.returns is Primitive.SCOPE else []
-    by_position = True
+    by_position = function.key not in NAMED_ONLY
     for param in function.params:
         by_position &= param.required
         if param.variadic or param.keywords:
@@ -68,5 +69,7 @@ def result(names: Names, function: Function) -> str:
         return ""
     if function.returns is Primitive.SCOPE:
         return "Runs the code in that scope, and returns what it returns."
+    if form := results.form_of(names.library, function):
+        return results.DESCRIPTIONS[form]
     returns = f"Returns {code(documented(names, function.returns))}"
     return f"{returns}, or its fields in list context." if function.spread else f"{returns}."

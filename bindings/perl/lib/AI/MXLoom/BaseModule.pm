@@ -512,7 +512,7 @@ Evaluates metrics over an iterator, leaving out the filler of a last batch.
 
 =back
 
-Returns C<< ArrayRef[NamedValue] >>.
+Returns C<HashRef[Num]>, by name.
 
 =head2 predict
 
@@ -537,7 +537,7 @@ If false, gives a list of outputs for each batch.
 
 =back
 
-Returns C<< NDArray | ArrayRef[NDArray] | ArrayRef[OneOrMany[NDArray]] >>.
+Returns the lone output, or else a plain list.
 
 =head2 iter_predict
 
@@ -555,6 +555,6 @@ The outputs for each batch, with its number and the batch itself.
 
 =back
 
-Returns C<< ArrayRef[PredictedBatch] >>.
+Returns a plain list, or its length in scalar context.
 
 =cut

@@ -27,7 +27,7 @@ AI::MXLoom::Checkpointer - Saves a checkpoint at the end of some epochs, under t
 Saves a checkpoint at the end of some epochs, under the number of the next.
 
 It has the methods of L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</save>.
+Called as a code reference, it runs C<save>.
 
 =head1 METHODS
 

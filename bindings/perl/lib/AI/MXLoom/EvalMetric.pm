@@ -120,7 +120,7 @@ The name and the value; for several metrics, a list of each.
 
 A subclass may override it.
 
-Returns C<< Any >>.
+Returns the two as a plain list, or the second in scalar context.
 
 =head2 get_name_value
 
@@ -130,6 +130,6 @@ The name and value of each metric.
 
 A subclass may override it.
 
-Returns C<< ArrayRef[NamedValue] >>.
+Returns C<HashRef[Num]>, by name.
 
 =cut

@@ -21,6 +21,8 @@ use AI::MXLoom::Gluon::Trainer ();
 
 sub import {
     my ( $class, @names ) = @_;
+    AI::MXLoom::Internal::Shorthand::publish( nn => 'AI::MXLoom::Gluon::NN' );
+    AI::MXLoom::Internal::Shorthand::publish( rnn => 'AI::MXLoom::Gluon::RNN' );
     return AI::MXLoom::Internal::Shorthand::export( scalar caller, gluon => $class, @names );
 }
 

@@ -34,7 +34,7 @@ AI::MXLoom::Initializer - The base of all initializers
 The base of all initializers. A subclass usually overrides C<init_weight>.
 
 It has the methods of L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</fill>.
+Called as a code reference, it runs C<fill>.
 
 =head1 METHODS
 

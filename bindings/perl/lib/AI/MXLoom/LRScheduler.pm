@@ -30,7 +30,7 @@ AI::MXLoom::LRScheduler - The base of all schedulers
 The base of all schedulers. An optimizer's own rate overwrites C<base_lr>.
 
 It has the methods of L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</rate>.
+Called as a code reference, it runs C<rate>.
 
 =head1 METHODS
 

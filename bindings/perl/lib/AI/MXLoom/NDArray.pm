@@ -33,7 +33,6 @@ sub backward { return AI::MXLoom::Internal::Call::method( 'NDArray.backward', @_
 sub wait_to_read { return AI::MXLoom::Internal::Call::method( 'NDArray.wait_to_read', @_ ) }
 sub shape_array { return AI::MXLoom::Internal::Call::method( 'NDArray.shape_array', @_ ) }
 sub size_array { return AI::MXLoom::Internal::Call::method( 'NDArray.size_array', @_ ) }
-sub slice { return AI::MXLoom::Internal::Call::method( 'NDArray.slice', @_ ) }
 sub slice_axis { return AI::MXLoom::Internal::Call::method( 'NDArray.slice_axis', @_ ) }
 sub take { return AI::MXLoom::Internal::Call::method( 'NDArray.take', @_ ) }
 sub pick { return AI::MXLoom::Internal::Call::method( 'NDArray.pick', @_ ) }
@@ -417,7 +416,7 @@ Returns C<< NDArray >>.
 
 =head2 slice
 
-    $object->slice( $begin, $end, step => [], out => undef, name => undef )
+    $object->slice( begin => $begin, end => $end, step => [], out => undef, name => undef )
 
 The block from begin up to end, in steps of step, on the leading axes. A negative position counts
 from the end, and an entry that is none reaches as far as possible.

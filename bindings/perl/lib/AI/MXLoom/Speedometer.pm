@@ -29,7 +29,7 @@ Logs the speed and the metric every C<frequent> batches, and by default then res
 window.
 
 It has the methods of L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</report>.
+Called as a code reference, it runs C<report>.
 
 =head1 METHODS
 

@@ -35,7 +35,6 @@ sub eval { return AI::MXLoom::Internal::Call::method( 'Symbol.eval', @_ ) }
 sub astype { return AI::MXLoom::Internal::Call::method( 'Symbol.astype', @_ ) }
 sub shape_array { return AI::MXLoom::Internal::Call::method( 'Symbol.shape_array', @_ ) }
 sub size_array { return AI::MXLoom::Internal::Call::method( 'Symbol.size_array', @_ ) }
-sub slice { return AI::MXLoom::Internal::Call::method( 'Symbol.slice', @_ ) }
 sub slice_axis { return AI::MXLoom::Internal::Call::method( 'Symbol.slice_axis', @_ ) }
 sub take { return AI::MXLoom::Internal::Call::method( 'Symbol.take', @_ ) }
 sub pick { return AI::MXLoom::Internal::Call::method( 'Symbol.pick', @_ ) }
@@ -131,7 +130,7 @@ AI::MXLoom::Symbol - The outputs of a graph of operators
 The outputs of a graph of operators. A symbol never changes.
 
 It has the methods of L<AI::MXLoom::Idioms::Symbol> and L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</compose>.
+Called as a code reference, it runs C<compose>.
 
 =head1 METHODS
 

@@ -31,7 +31,7 @@ AI::MXLoom::Updater - An optimizer together with the states of the weights that 
 An optimizer together with the states of the weights that it has updated.
 
 It has the methods of L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</apply>.
+Called as a code reference, it runs C<apply>.
 
 =head1 METHODS
 

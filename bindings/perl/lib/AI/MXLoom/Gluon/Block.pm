@@ -7,7 +7,7 @@ use warnings;
 use parent qw(AI::MXLoom::Idioms::Block AI::MXLoom::Object);
 
 use overload
-  '&{}' => sub { my ($self) = @_; sub { $self->forward(@_) } },
+  '&{}' => sub { my ($self) = @_; sub { $self->call(@_) } },
   fallback => 1;
 
 sub prefix { return AI::MXLoom::Internal::Call::accessor( 'Block.prefix', @_ ) }
@@ -30,7 +30,6 @@ sub save_params { return AI::MXLoom::Internal::Call::method( 'Block.save_params'
 sub load_parameters { return AI::MXLoom::Internal::Call::method( 'Block.load_parameters', @_ ) }
 sub load_params { return AI::MXLoom::Internal::Call::method( 'Block.load_parameters', @_ ) }
 sub invoke { return AI::MXLoom::Internal::Call::method( 'Block.invoke', @_ ) }
-sub forward { return AI::MXLoom::Internal::Call::method( 'Block.forward', @_ ) }
 
 1;
 
@@ -48,7 +47,7 @@ A part of a model. A subclass makes its parts inside C<name_scope>, registers th
 C<forward>.
 
 It has the methods of L<AI::MXLoom::Idioms::Block> and L<AI::MXLoom::Object> too.
-Called as a code reference, it runs L</forward>.
+Called as a code reference, it runs C<call>.
 
 =head1 METHODS
 
@@ -304,6 +303,6 @@ A subclass may override it.
 
 =back
 
-Returns C<< Any >>.
+Returns the outputs as a plain list, or the first in scalar context.
 
 =cut

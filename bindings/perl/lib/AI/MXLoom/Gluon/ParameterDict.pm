@@ -132,7 +132,7 @@ Returns C<< Parameter >>.
 
 The full names.
 
-Returns C<< ArrayRef[Str] >>.
+Returns a plain list, or its length in scalar context.
 
 =head2 values
 
@@ -140,7 +140,7 @@ Returns C<< ArrayRef[Str] >>.
 
 The parameters.
 
-Returns C<< ArrayRef[Parameter] >>.
+Returns a plain list, or its length in scalar context.
 
 =head2 update
 

@@ -9,13 +9,20 @@ use Scalar::Util          ();
 use Symbol                ();
 
 use AI::MXLoom::Error;
+use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Decode;
 use AI::MXLoom::Internal::Encode;
+use AI::MXLoom::Internal::Subclass;
 
 # hybrid_forward is given the namespace itself, not its name.
 $AI::MXLoom::Internal::Decode::ADAPTER{Frontend} = sub { my ($name) = @_; AI::MXLoom->$name };
 
 my $is_a = sub { my ( $value, $class ) = @_; Scalar::Util::blessed($value) && $value->isa($class) };
+
+my $is_recurrent_layer = sub {
+    my ($block) = @_;
+    return $block->isa('AI::MXLoom::Gluon::RNN::RecurrentBlock') && !$block->isa('AI::MXLoom::Gluon::RNN::RecurrentCell');
+};
 
 my $register = sub {
     my ( $self, $name, $member ) = @_;
@@ -57,7 +64,36 @@ my $register_stored = sub {
     $register->( $self, $_, $self->{$_} ) for grep { !$known{ $seen->{$_} }++ } sort { $seen->{$a} <=> $seen->{$b} } @new;
     return;
 };
-push @AI::MXLoom::Internal::Encode::BEFORE_SENDING, $register_stored;
+push @AI::MXLoom::Internal::Encode::BEFORE_SENDING, sub { $register_stored->(@_); $_[0] };
+
+# The runtime sees `( $a, $b )` and `[ $a, $b ]` as one thing, so the innermost `forward` notes which
+# of them the block's hybrid_forward gave, and for which namespace.
+our $RUNNING;
+
+$AI::MXLoom::Internal::Subclass::AROUND{hybrid_forward} = sub {
+    my ( $method, $self, $F, @inputs ) = @_;
+    my @outputs = $method->( $self, $F, @inputs );
+    $RUNNING->{$F} = @outputs if $RUNNING && $RUNNING->{block} == Scalar::Util::refaddr($self);
+    return @outputs;
+};
+
+sub forward {
+    my ( $self, @inputs ) = @_;
+    local $RUNNING = { block => Scalar::Util::refaddr($self) };
+    my $result = AI::MXLoom::Internal::Call::method( 'Block.forward', $self, @inputs );
+    return $result if ref $result ne 'ARRAY';
+    my $first = $inputs[0];
+    $first = $first->[0] while ref $first eq 'ARRAY';
+    my $F = $is_a->( $first, 'AI::MXLoom::Symbol' ) ? AI::MXLoom->sym : AI::MXLoom->nd;
+    return $result if ( $RUNNING->{$F} // 0 ) == 1 || !wantarray && $is_recurrent_layer->($self);
+    return wantarray ? @{$result} : $result->[0];
+}
+
+sub call {
+    my ( $self, @inputs ) = @_;
+    return $self->forward(@inputs) if wantarray || $is_recurrent_layer->($self);
+    return ( $self->forward(@inputs) )[0];
+}
 
 sub AUTOLOAD {
     my ( $self, @value ) = @_;
@@ -80,7 +116,7 @@ __END__
 
 =head1 NAME
 
-AI::MXLoom::Idioms::Block - a block's children and parameters as accessors
+AI::MXLoom::Idioms::Block - calling a block, and its members as accessors
 
 =head1 DESCRIPTION
 
@@ -95,5 +131,14 @@ next used, unless the reference is weak.
 
 An override of C<hybrid_forward> is given C<< mx->nd >> or C<< mx->sym >>, the inputs, and then the block's
 own parameters as pairs of name and value.
+
+=head1 METHODS
+
+=head2 call
+
+    my ( $output, $states ) = $lstm->( $x, $states );
+
+Runs C<forward>, as calling the block itself does. Several outputs are a plain list, and scalar context takes
+the first. A recurrent layer gives C<[ $output, $states ]> there.
 
 =cut

@@ -4,7 +4,8 @@ package AI::MXLoom::Idioms::NDArray;
 use v5.26;
 use warnings;
 
-use List::Util ();
+use List::Util   ();
+use Scalar::Util ();
 
 use AI::MXLoom::Idioms::Arithmetic;
 use AI::MXLoom::Internal::Call;
@@ -45,10 +46,26 @@ sub aspdl  { my ($self) = @_; return $self->to_array->_into_pdl }
 
 sub at : lvalue {
     my ( $self, @subscripts ) = @_;
-    my $part = AI::MXLoom::Internal::Call::method( 'NDArray.get_at', $self, \@subscripts );
+    return _assignable( $self->_part( \@subscripts ), $self, \@subscripts );
+}
 
-    # Some subscripts give a copy, so an assignment has to find its way back.
-    tie my $place, 'AI::MXLoom::Idioms::NDArray::Part', $part, $self, \@subscripts;
+sub slice : lvalue {
+    my ( $self, @ranges ) = @_;
+    if ( List::Util::any { ref eq 'HASH' || !ref && ( $_ // q{} ) =~ /\A(?:begin|end|step)\z/ } @ranges ) {
+        my $copy = AI::MXLoom::Internal::Call::method( 'NDArray.slice', $self, @ranges );
+        return $copy;
+    }
+    require AI::MXLoom::Idioms::Slice;
+    my ( $part, $subscripts ) = AI::MXLoom::Idioms::Slice::of( $self, @ranges );
+    return _assignable( $part, $self, $subscripts );
+}
+
+sub _part { return AI::MXLoom::Internal::Call::method( 'NDArray.get_at', @_ ) }
+
+# Some subscripts give a copy, so an assignment has to find its way back.
+sub _assignable : lvalue {
+    my @parts = @_;
+    tie my $place, 'AI::MXLoom::Idioms::NDArray::Part', @parts;
     return $place;
 }
 
@@ -60,7 +77,10 @@ package AI::MXLoom::Idioms::NDArray::Part {
 
     sub STORE {
         my ( $self, $value ) = @_;
-        my ( undef, $whole, $subscripts ) = @{$self};
+        my ( $part, $whole, $subscripts ) = @{$self};
+
+        # After `.=` or `+=`, a slice has written itself back.
+        return if ref $value eq 'AI::MXLoom::Idioms::Slice' && Scalar::Util::refaddr($value) == Scalar::Util::refaddr($part);
         return $whole->set_at( $subscripts, $value );
     }
 }
@@ -90,6 +110,18 @@ An array is true, like any reference. The result of a comparison is true if it h
 
 The part that the subscripts select, one for each axis: an index, C<[ $start, $stop, $step ]> (without
 C<$stop>; any may be C<undef>), an array of indices, C<'ellipsis'> or C<'new_axis'>. It can be assigned to.
+
+=head2 slice
+
+    $array->slice( [ 0, 1 ], 'X', -1 ) .= 0
+    $array->slice( [ \@rows, \@columns ] )
+    $array->slice( begin => [ 0, 1 ], end => [ 2, 3 ] )
+
+A view, with one range for each axis: C<[ $first, $last, $step ]>, which includes C<$last>; one index; or
+C<'X'> for all. Every axis is kept. See L<AI::MXLoom::Idioms::Slice>.
+
+One list that holds the indices for each axis gives a copy of those elements, which can be assigned to. With
+names, it is the operator.
 
 =head2 set_at
 

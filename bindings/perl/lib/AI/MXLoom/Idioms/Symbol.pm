@@ -13,13 +13,17 @@ use overload
   fallback => 1;
 
 # A hash crosses as a copy, so the caller's own has to be told of the new buffers.
-$AI::MXLoom::Internal::Call::AFTER{'Symbol.simple_bind'} = sub {
-    my ( $executor, @arguments ) = @_;
-    my ($named) = grep { !ref $arguments[$_] && ( $arguments[$_] // q{} ) eq 'shared_buffer' } 0 .. $#arguments;
-    my $buffer  = defined $named ? $arguments[ $named + 1 ] : undef;
-    %{$buffer} = %{ $executor->shared_buffer } if $buffer;
-    return;
+$AI::MXLoom::Internal::Call::RESULT{'Symbol.simple_bind'} = sub {
+    my ( $executor, $given ) = @_;
+    %{ $given->{shared_buffer} } = %{ $executor->shared_buffer } if $given->{shared_buffer};
+    return $executor;
 };
+
+sub slice {
+    my ( $self, @arguments ) = @_;
+    return AI::MXLoom::Internal::Call::method( 'Symbol.slice', @_ ) if @arguments != 1 || ref $arguments[0];
+    return $self->output( $arguments[0] =~ /\A-?[0-9]+\z/ ? 0 + $arguments[0] : $arguments[0] );
+}
 
 1;
 
@@ -33,5 +37,13 @@ AI::MXLoom::Idioms::Symbol - Perl's operators for symbols
 
 C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos> and negation add a node to the graph.
 C<@$symbol> is the list of its outputs.
+
+=head1 METHODS
+
+=head2 slice
+
+    $symbol->slice('fc1_output')
+
+With a lone name or position, that output. Otherwise it is the operator.
 
 =cut

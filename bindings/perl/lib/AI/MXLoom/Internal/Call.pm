@@ -19,8 +19,8 @@ use AI::MXLoom::OrderedHash;
 
 our $SCOPE;
 
-# By key, what an idiom does with a call's result and arguments.
-our %AFTER;
+# By key, what an idiom returns in place of a call's result. It is given that, and the arguments by name.
+our %RESULT;
 
 # A new thread begins in the outermost scope.
 sub CLONE { undef $SCOPE; return }
@@ -50,10 +50,13 @@ sub _call {
     my ( $key, $receiver, @arguments ) = @_;
     my $signature = AI::MXLoom::Internal::Signature->of($key);
     return _run_in_scope( $signature, $receiver, @arguments ) if $signature->{scope};
-    my $value = request( $signature, [ @{$receiver}, $signature->nodes(@arguments) ] );
+    my @after;
+    my @nodes = do { local $AI::MXLoom::Internal::Encode::AFTER_CALL = \@after; $signature->nodes(@arguments) };
+    my $value = request( $signature, [ @{$receiver}, @nodes ] );
+    $_->() for @after;
     return if !$signature->{returns};
     $value = AI::MXLoom::Internal::Decode::decode( $signature->{returns}, $value );
-    $AFTER{$key}->( $value, @arguments ) if $AFTER{$key};
+    return $RESULT{$key}->( $value, ( $signature->match(@arguments) )[0] ) if $RESULT{$key};
     return $signature->{spread} && wantarray ? @{$value} : $value;
 }
 

@@ -16,6 +16,9 @@ sub decode {
     return $value if !defined $value;
     my $kind = $type->{kind};
     return decode( $type->{item}, $value ) if $kind eq 'optional';
+
+    # A flag prints as 1 or 0. Among other values it stays a boolean, or it would go back as a number.
+    return $value ? 1 : 0 if $kind eq 'bool';
     if ( $kind eq 'union' && ref $value eq 'ARRAY' ) {
         my @listed = grep { $_->{kind} eq 'record' || $_->{kind} eq 'list' } @{ $type->{parts} };
         return decode( $listed[0], $value ) if @listed == 1;

@@ -9,7 +9,7 @@ use warnings;
 
 no warnings 'recursion';
 
-use List::Util   qw(any first);
+use List::Util   qw(first);
 use Scalar::Util qw(blessed);
 use overload     ();
 
@@ -46,8 +46,11 @@ BEGIN {
 
 our $DEPTH = 0;
 
-# What idioms do with an object that has keys in its hash, before the runtime sees it.
+# Idioms that see an object with keys in its hash before the runtime does, and return what to send.
 our @BEFORE_SENDING;
+
+# While a call's arguments are encoded, the list of code to run once it has returned.
+our $AFTER_CALL;
 
 my $ANY = AI::MXLoom::Internal::Types::parse('any');
 
@@ -81,7 +84,7 @@ sub encode {
 
 sub object {
     my ($object) = @_;
-    if ( %{$object} ) { $_->($object) for @BEFORE_SENDING }
+    if ( %{$object} ) { $object = $_->($object) for @BEFORE_SENDING }
     my $handle = AI::MXLoom::Internal::Native::handle($object);
     return $object                                          if $handle;
     return AI::MXLoom::Internal::Subclass::complete($object) if !defined $handle;
@@ -177,7 +180,10 @@ sub _map {
     # A plain hash has no order, and has forgotten which of its keys were integers.
     if ( ref( tied %{$hash} ) ne 'AI::MXLoom::OrderedHash' ) {
         my $takes_integers = $type->{key}{kind} =~ /\A(?:int|union|any)\z/;
-        @keys = map { $takes_integers && /\A(?:0|-?[1-9][0-9]{0,17})\z/ ? 0 + $_ : $_ } sort @keys;
+
+        # A table of settings has to answer to 12 and to '12', as the hash itself does.
+        my $takes_both = $type->{key}{kind} eq 'union' && fits( $type->{key}, q{} ) && $type->{item}{kind} =~ /\A(?:float|string)\z/;
+        @keys = map { $takes_integers && /\A(?:0|-?[1-9][0-9]{0,17})\z/ ? ( 0 + $_, $takes_both ? $_ : () ) : $_ } sort @keys;
     }
     return [ MAP, [ map { ( encode( $type->{key}, $_ ), encode( $type->{item}, $hash->{$_} ) ) } @keys ] ];
 }
@@ -197,15 +203,39 @@ sub _record {
 sub _union {
     my ( $type, $value ) = @_;
     return if is_runtime_object($value);
-    my @alternatives = @{ $type->{parts} };
-    if ( !ref $value ) {
-
-        # Where both a number and a string would do, how the scalar was made decides.
-        return if !is_number($value) || any { $_->{kind} eq 'string' } @alternatives;
-        return _number($value);
-    }
-    my $chosen = first { fits( $_, $value ) } @alternatives;
+    my @fitting = grep { fits( $_, $value ) } @{ $type->{parts} };
+    my $chosen  = ref $value ? _closest_list( $value, @fitting ) : _closest_kind( $value, @fitting );
     return $chosen ? encode( $chosen, $value ) : ();
+}
+
+# A list of scalars may fit several types of list, and then its first item decides.
+sub _closest_list {
+    my ( $value, @types ) = @_;
+    my @lists = grep { $_->{kind} eq 'list' } @types;
+    return $types[0] if @lists < 2 || $lists[0] != $types[0] || ref $value ne 'ARRAY' || ref( $value->[0] // [] );
+    my $item = _closest_kind( $value->[0], map { $_->{item} } @lists );
+    return first { $_->{item} == $item } @lists;
+}
+
+# By what a scalar was made as, the kinds that it goes as, best first.
+my %KINDS_FOR = (
+    bool   => [qw(bool int float)],
+    int    => [qw(int float bool)],
+    float  => [qw(float int)],
+    string => [qw(enum string path bytes int float bool)],
+    octets => [qw(enum bytes path string)],
+);
+
+sub _closest_kind {
+    my ( $value, @types ) = @_;
+    return $types[0] if @types < 2;
+    my $made_as = scalar_kind($value);
+    $made_as = 'octets' if $made_as eq 'string' && !utf8::is_utf8($value) && $value =~ /[^\x00-\x7f]/;
+    for my $kind ( @{ $KINDS_FOR{$made_as} } ) {
+        my $type = first { $_->{kind} eq $kind } @types;
+        return $type if $type;
+    }
+    return $types[0];
 }
 
 sub _callback {

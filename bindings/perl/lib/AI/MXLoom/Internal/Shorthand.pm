@@ -16,6 +16,14 @@ sub export {
     }
     my $glob = qualify_to_ref( $name, $caller );
     *{$glob} = sub : prototype() { return $package } if !*{$glob}{CODE};
+    return publish( $name => $package );
+}
+
+# Other packages of the program have not imported the function, so there the word names a class.
+sub publish {
+    my ( $name, $package ) = @_;
+    my $parents = \@{ *{ qualify_to_ref( 'ISA', $name ) } };
+    @{$parents} = ($package) if !@{$parents} && $name ne $package;
     return;
 }
 

@@ -17,6 +17,9 @@ use AI::MXLoom::Internal::Spec;
 
 my $CLASSES = \%AI::MXLoom::Internal::Spec::CLASSES;
 
+# By member, an idiom that is given an override and its arguments, and calls it.
+our %AROUND;
+
 sub construct {
     my ( $invocant, @arguments ) = @_;
     my $class = ref $invocant || $invocant;
@@ -68,7 +71,8 @@ sub run_override {
         push @arguments, $param->{sigil} eq '@' ? @{$value} : $param->{sigil} eq '%' ? %{$value} : $value;
     }
     my $method = _override( $self, $base, $member ) // $self->can($member);
-    return AI::MXLoom::Internal::Encode::result_of( $signature->{returns}, $method, $self, @arguments );
+    my @code   = ( $AROUND{$member} // (), $method );
+    return AI::MXLoom::Internal::Encode::result_of( $signature->{returns}, @code, $self, @arguments );
 }
 
 sub _base_of {
