@@ -33,12 +33,16 @@ for my $dtype ( sort keys %EXTREMES ) {
 }
 
 SKIP: {
-    skip 'PDL is not installed', 6 if !$has_pdl;
+    skip 'PDL is not installed', 9 if !$has_pdl;
     is( ( mx->nd->ones(1) + PDL->sequence(3)->sum )->asscalar, 4, 'a PDL without dimensions is a number' );
     is_deeply [ map { mx->nd->ones( 1, dtype => $_ )->aspdl->type->ioname } qw(float32 float64 uint8 int32 int64) ],
       [qw(float double byte long longlong)], 'types are kept';
     is_deeply mx->nd->array( PDL->sequence( 2, 2 )->xchg( 0, 1 ) )->aslist, [ [ 0, 2 ], [ 1, 3 ] ], 'a view';
     is_deeply mx->nd->array( PDL->sequence(2)->ushort )->aslist, [ 0, 1 ], 'a type that only PDL has';
+    require PDL::Matrix;
+    is_deeply mx->nd->array( PDL::Matrix->pdl( [ [ 1, 2, 3 ], [ 4, 5, 6 ] ] ) )->aslist, [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], 'a matrix';
+    is "@{ mx->nd->array( PDL->sequence(3)->setbadat(1) )->aslist }", '0 NaN 2', 'a bad value';
+    like eval { mx->nd->array( PDL->sequence(3)->long->setbadat(1) ) } // $@, qr/bad values/, 'among integers';
     my $packed = mx->nd->zeros(1000)->to_array;
     my $pdl    = $packed->aspdl;
     $pdl += 1;
@@ -60,6 +64,9 @@ $x->at( 1, [ 1, undef ] ) = 9;
 is_deeply $x->aslist, [ [ 0, 0 ], [ 4, 9 ] ], 'assigning to parts';
 $x->at( mx->nd->array( [0] ) ) += 7;
 is_deeply [ map { $_->aslist } @{$x} ], [ [ 7, 7 ], [ 4, 9 ] ], 'also to those that are copies';
+$x->[1][0] = 5;
+$x->[0] += 1;
+is_deeply $x->aslist, [ [ 8, 8 ], [ 5, 9 ] ], 'and to rows';
 $x .= [ [ 1, 1 ], [ 2, 2 ] ];
 is $x->sum->asscalar, 6, '.= assigns';
 is_deeply $x->reshape( @{$_} )->shape, [ 4, 1 ], 'lengths' for [ -1, 1 ], [ [ -1, 1 ] ], [ shape => [ 4, 1 ] ];

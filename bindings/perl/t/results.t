@@ -3,6 +3,7 @@ use warnings;
 use Test::More;
 
 use AI::MXLoom        qw(mx);
+use AI::MXLoom::Base;
 use AI::MXLoom::Gluon qw(gluon);
 
 sub shapes { return [ map { ref eq 'ARRAY' ? shapes( @{$_} ) : "@{ $_->shape }" } @_ ] }
@@ -57,6 +58,9 @@ subtest modules => sub {
     is scalar( $one->predict($batches) )->size, 3;
     is_deeply shapes( $two->predict($batches) ),                       [ '3 1', '3 1' ];
     is_deeply shapes( $one->predict( $batches, merge_batches => 0 ) ), [ ( ['1'] ) x 3 ];
+    is_deeply [ @{ $batches->provide_data->[0] } ], [ data => [ 1, 1 ] ];
+    $batches->reset;
+    is scalar @{$batches}, 3;
     is_deeply [ map { $_->[1] } $one->iter_predict($batches) ], [ 0, 1, 2 ];
 };
 
@@ -96,5 +100,10 @@ for my $hybridized ( 0, 1 ) {
     };
 }
 is_deeply shapes( scalar Plain->new->($x) ), ['2 3'], q{scalar context takes a forward's first output};
+
+my $data = mx->sym->var('data');
+is gluon->SymbolBlock( mx->sym->Group( [ $data + 1, $data + 2 ] ), $data )->( mx->sym->var('in') )->num_outputs, 2;
+
+is_deeply [ enumerate( [qw(a b)], [ 3, 4, 5 ] ) ], [ [ 0, 'a', 3 ], [ 1, 'b', 4 ] ];
 
 done_testing;

@@ -1,5 +1,6 @@
 use v5.26;
 use warnings;
+use POSIX ();
 use Test::More;
 
 use AI::MXLoom qw(mx);
@@ -29,6 +30,9 @@ for my $index ( 0, '0' ) {
     is $weight->asscalar, 0.75, 'a hash of multipliers answers to a number and to its digits';
     is_deeply [ keys %{ $sgd->lr_mult } ], [0];
 }
+
+is_deeply mx->nd->ones( [ POSIX::floor(2.5), sqrt 9 ] )->shape, [ 2, 3 ], 'a whole float is an integer';
+is mx->nd->array( [ 9007199254740993, sqrt 4 ], dtype => 'int64' )->aslist->[0], 9007199254740993, 'and rounds no other';
 
 is mx->autograd->is_recording, 0, 'a flag prints as a digit';
 

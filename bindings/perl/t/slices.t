@@ -44,6 +44,8 @@ like "$view", qr/1x2/, 'it prints';
 $x->attach_grad;
 mx->autograd->record( sub { $x->slice( 1, [ 1, 2 ] ) * 3 } )->backward;
 is_deeply $x->grad->at(1)->aslist, [ 0, 3, 3, 0 ], 'gradients pass through it';
+mx->autograd->record( sub { ( $x * 2 )->slice( 1, [ 0, 1 ] ) } )->backward;
+is_deeply $x->grad->at(1)->aslist, [ 2, 2, 0, 0 ], 'and start from it';
 
 like error_of { $x->slice( 0, [ 0, 4 ] ) }, qr/4 is outside axis 1, of length 4/;
 like error_of { $x->slice( [ 2, 1 ] ) },    qr/do not lead from 2 to 1/;

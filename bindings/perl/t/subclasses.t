@@ -198,18 +198,33 @@ like error_of { Shifted->new->outer(1) }, qr/Can't locate object method "outer"/
 }
 
 SKIP: {
-    skip 'Mouse is not installed', 3 if !eval { require Mouse };
+    skip 'Mouse is not installed', 6 if !eval { require Mouse };
     eval <<'END' or die $@;
 package Sized;
 use AI::MXLoom::Gluon::Mouse;
 extends 'AI::MXLoom::Gluon::Block';
 has units => ( is => 'ro', required => 1 );
 sub BUILD { my ($self) = @_; $self->name_scope( sub { $self->dense( AI::MXLoom::Gluon::NN->Dense( $self->units ) ) } ) }
+sub python_constructor_arguments { return ['units'] }
+
+package Redeclaring;
+use Mouse;
+extends 'AI::MXLoom::Optimizer';
+has learning_rate => ( is => 'rw', default => 0.5 );
+has rescale_grad  => ( is => 'rw', default => 1 );
+sub update { my ( $self, $index, $weight, $grad ) = @_; $weight -= $grad * $self->rescale_grad * $self->_get_lr($index) }
 1;
 END
     my $weight = sub { Sized->new( units => 3, prefix => 'a_' )->dense->weight };
     is $weight->()->name, 'a_dense0_weight', q{Mouse's attributes go with the base class's arguments};
     like error_of { Sized->new( units => 3, prefx => 'a_' ) }, qr/prefx/, 'unknown ones are refused';
+    is( Sized->new( 5, prefix => 'a_' )->units, 5, 'or by position' );
+    is after_one_update( Redeclaring->new ), 0.5, q{an attribute that repeats the base class's argument sets it};
+    my $scaled = mx->gluon->Parameter( 'a_weight', shape => [1] );
+    $scaled->initialize('zeros');
+    mx->autograd->record( sub { $scaled->data * 1 } )->backward;
+    mx->gluon->Trainer( [$scaled], Redeclaring->new( learning_rate => 1 ) )->step(4);
+    is $scaled->data->asscalar, -0.25, 'and shows what the library sets';
     Sized->meta->make_immutable;
     is $weight->()->shape->[0], 3, 'also when the class is immutable';
 }

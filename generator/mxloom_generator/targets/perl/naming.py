@@ -30,6 +30,7 @@ IDIOMS = {
     "Block": "Block",
     "Sequential": "Layers",
     "HybridSequential": "Layers",
+    "DataDesc": "DataDesc",
     "DataIter": "DataIter",
     "DataLoader": "Loader",
 }

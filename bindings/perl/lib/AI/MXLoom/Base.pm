@@ -4,11 +4,12 @@ package AI::MXLoom::Base;
 use v5.26;
 use warnings;
 
-use Exporter ();
+use Exporter   ();
+use List::Util ();
 
 use AI::MXLoom::Error;
 
-our @EXPORT = qw(enumerate);    ## no critic (ProhibitAutomaticExportation)
+our @EXPORT = qw(enumerate zip);    ## no critic (ProhibitAutomaticExportation)
 
 my $HAS_PDL = eval { require PDL::Lite; 1 };
 
@@ -23,10 +24,23 @@ sub import {
 }
 
 sub enumerate {
-    my ($items) = @_;
-    ref $items or AI::MXLoom::Error->throw( type => 'enumerate takes an array reference' );
-    my $index = 0;
-    return map { [ $index++, $_ ] } @{$items};
+    my @lists = @_;
+    my @code  = ref $lists[0] eq 'CODE' ? shift @lists : ();
+    ref $lists[0] or AI::MXLoom::Error->throw( type => 'enumerate takes array references' );
+    return zip( @code, [ keys @{ $lists[0] } ], @lists );
+}
+
+sub zip {
+    my @lists = @_;
+    my $code  = ref $lists[0] eq 'CODE' && shift @lists;
+    @lists = map { ref ? [ @{$_} ] : AI::MXLoom::Error->throw( type => 'zip takes array references' ) } @lists;
+    my @rows;
+    for my $index ( 0 .. ( List::Util::min( map { $#{$_} } @lists ) // -1 ) ) {
+        push @rows, [ map { $_->[$index] } @lists ];
+    }
+    return @rows if !$code;
+    $code->( @{$_} ) for @rows;
+    return;
 }
 
 if ($HAS_PDL) {
@@ -49,7 +63,7 @@ AI::MXLoom::Base - small helpers, and PDL's functions
 
 =head1 DESCRIPTION
 
-Exports L</enumerate> and, if PDL is installed, what C<use PDL> exports. It also extends PDL's C<at> method
+Exports L</enumerate>, L</zip> and, if PDL is installed, what C<use PDL> exports. It also extends PDL's C<at> method
 for the whole program: given one index on a matrix, which PDL itself refuses, it returns that row as a PDL.
 
 =head1 FUNCTIONS
@@ -58,6 +72,13 @@ for the whole program: given one index on a matrix, which PDL itself refuses, it
 
     for ( enumerate( \@items ) ) { my ( $index, $item ) = @$_ }
 
-A list of C<[ $index, $item ]>.
+A list of C<[ $index, $item ]>. It takes further lists, or code first, as L</zip> does.
+
+=head2 zip
+
+    for ( zip( \@names, \@arrays ) ) { my ( $name, $array ) = @$_ }
+
+A list of the lists' items, position by position, as far as the shortest goes. With code as the first
+argument, it calls that with each position's items.
 
 =cut

@@ -4,7 +4,7 @@ package AI::MXLoom::DataDesc;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Object);
+use parent qw(AI::MXLoom::Idioms::DataDesc AI::MXLoom::Object);
 
 sub name { return AI::MXLoom::Internal::Call::accessor( 'DataDesc.name', @_ ) }
 sub shape { return AI::MXLoom::Internal::Call::accessor( 'DataDesc.shape', @_ ) }
@@ -25,7 +25,7 @@ AI::MXLoom::DataDesc - Describes an input
 
 Describes an input. The C<N> of its layout marks the axis of the samples.
 
-It has the methods of L<AI::MXLoom::Object> too.
+It has the methods of L<AI::MXLoom::Idioms::DataDesc> and L<AI::MXLoom::Object> too.
 
 =head1 METHODS
 

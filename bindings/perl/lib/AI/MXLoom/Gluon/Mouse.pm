@@ -40,4 +40,7 @@ AI::MXLoom::Gluon::Mouse - Mouse, for a block of your own
 Exports what Mouse does. C<new> takes the class's attributes along with the base class's arguments, and the
 block is ready by the time that C<BUILD> runs. See L<AI::MXLoom::Idioms::Block> for the accessors.
 
+A method C<python_constructor_arguments> lists the attributes that C<new> takes by position. An attribute with
+the name of one of the base class's arguments stands for that argument.
+
 =cut

@@ -86,12 +86,14 @@ sub forward {
     $first = $first->[0] while ref $first eq 'ARRAY';
     my $F = $is_a->( $first, 'AI::MXLoom::Symbol' ) ? AI::MXLoom->sym : AI::MXLoom->nd;
     return $result if ( $RUNNING->{$F} // 0 ) == 1 || !wantarray && $is_recurrent_layer->($self);
-    return wantarray ? @{$result} : $result->[0];
+    return @{$result} if wantarray;
+    return $F->Group($result) if $F eq AI::MXLoom->sym && $self->isa('AI::MXLoom::Gluon::SymbolBlock');
+    return $result->[0];
 }
 
 sub call {
     my ( $self, @inputs ) = @_;
-    return $self->forward(@inputs) if wantarray || $is_recurrent_layer->($self);
+    return $self->forward(@inputs) if wantarray || $self->can('forward') == \&forward;
     return ( $self->forward(@inputs) )[0];
 }
 

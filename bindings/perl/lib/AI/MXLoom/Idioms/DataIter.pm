@@ -13,7 +13,10 @@ sub _remaining {
     return @batches;
 }
 
-use overload '<>' => sub { wantarray ? _remaining( $_[0] ) : $_[0]->next }, fallback => 1;
+use overload
+  '<>'     => sub { wantarray ? _remaining( $_[0] ) : $_[0]->next },
+  '@{}'    => sub { [ _remaining( $_[0] ) ] },
+  fallback => 1;
 
 1;
 
@@ -26,6 +29,6 @@ AI::MXLoom::Idioms::DataIter - reading batches as from a file handle
 =head1 OPERATORS
 
 C<< <$iterator> >> gives the next batch, or C<undef> at the end of an epoch. In list context it gives all
-that remain.
+that remain, as C<@$iterator> does.
 
 =cut

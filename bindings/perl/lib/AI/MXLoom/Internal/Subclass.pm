@@ -7,6 +7,7 @@ use warnings;
 # Constructs objects, and lets the runtime call the methods that a user's package overrides.
 
 use List::Util qw(any first);
+use Symbol     qw(qualify_to_ref);
 use mro        ();
 
 use AI::MXLoom::Error;
@@ -36,10 +37,26 @@ sub construct {
 # Mouse takes arguments by name only.
 sub name_arguments {
     my ( $class, @arguments ) = @_;
+    if ( my $listed = $class->can('python_constructor_arguments') ) {
+        return _name_leading( $class, $listed->($class), @arguments );
+    }
     my $begins_with_attribute = any { $_ eq ( $arguments[0] // q{} ) } _init_args( $class->meta );
     return {@arguments} if $begins_with_attribute && @arguments % 2 == 0;
     my ( $given, $extra ) = _constructor( _base_of($class) )->match(@arguments);
     return { %{$given}, %{$extra} };
+}
+
+sub _name_leading {
+    my ( $class, $leading, @arguments ) = @_;
+    return $arguments[0] if @arguments == 1 && ref $arguments[0] eq 'HASH';
+    my %is_name = map { $_ => 1 } _init_args( $class->meta ), keys %{ _constructor( _base_of($class) )->{named} };
+    my %given;
+    for my $name ( @{$leading} ) {
+        last if !@arguments || @arguments % 2 == 0 && !ref $arguments[0] && $is_name{ $arguments[0] // q{} };
+        $given{$name} = shift @arguments;
+    }
+    AI::MXLoom::Error->throw( type => "$class takes (@{$leading}) by position, and then pairs" ) if @arguments % 2;
+    return { %given, @arguments };
 }
 
 # Mouse has set the attributes; the remaining arguments are the base class's.
@@ -48,7 +65,21 @@ sub build {
     return if defined AI::MXLoom::Internal::Native::handle($self);
     my %rest = %{$arguments};
     delete @rest{ _init_args( $self->meta ) };
-    return complete( $self, %rest );
+    return complete( $self, %rest, _redeclared($self) );
+}
+
+# An attribute that repeats an argument of the base class is that argument, and is kept there alone.
+sub _redeclared {
+    my ($self) = @_;
+    my $base = _base_of( ref $self );
+    my @bases = map { s/.*:://r } grep { $CLASSES->{$_} } @{ mro::get_linear_isa($base) };
+    my @names = grep { _constructor($base)->{named}{$_} } map { $_->name } $self->meta->get_all_attributes;
+    for my $name (@names) {
+        next if !any { $AI::MXLoom::Internal::Signatures::BY_KEY{"$_.$name="} } @bases;
+        no warnings 'redefine';
+        *{ qualify_to_ref( $name, ref $self ) } = $base->can($name);
+    }
+    return map { defined $self->{$_} ? ( $_ => $self->{$_} ) : () } @names;
 }
 
 # Gives a blessed hash its runtime object.
