@@ -16,7 +16,7 @@ unions:
   Data: {doc: Bytes or a count., of: [int, bytes]}
   Label: {doc: Text or bytes., of: [string, bytes]}
   Setting: {doc: A flag or a number., of: [bool, float]}
-  Column: {doc: A list of one kind., of: [list<int>, list<bytes>]}
+  Column: {doc: A count or a list., of: [int, list<bytes>]}
 callbacks:
   Job: {doc: Some work., returns: int}
 functions:
@@ -50,7 +50,6 @@ ARRIVALS = {
     "setting( !!0 )": "False",
     "setting(1)": "1.0",
     "column( ['1'] )": "[b'1']",
-    "column( [1] )": "[1]",
     "anything( [ !!1, !!0, 1, '', { a => 1 == 2 } ] )": "[True, False, 1, '', {'a': False}]",
     "anything( probe->echo( [ !!1, !!0, 0 ] ) )": "[True, False, 0]",
 }

@@ -104,7 +104,8 @@ unknown name is an error. Leaving an argument out gives its default, which C<und
 
 Lists are array references; C<OneOrMany> also takes a lone item. C<ArrayData> is nested array references,
 a PDL or an L<AI::MXLoom::PackedArray>. A scalar is converted to the type of its parameter. Where both a
-number and a string would do, as for a key, C<12> and C<'12'> differ.
+number and a string would do, as for a key, what it was made as decides: C<12> and C<'12'> differ. Where text
+and bytes would do, a string with bytes above 127 that was never decoded is bytes.
 
 An accessor sets when it is given a value. Failures are thrown as L<AI::MXLoom::Error>, and warnings go
 through C<warn>. See also L<AI::MXLoom::Object>, L<AI::MXLoom::Record> and L<AI::MXLoom::OrderedHash>.

@@ -54,7 +54,8 @@ AI::MXLoom::OrderedHash - a hash that remembers the order and the kind of its ke
 =head1 DESCRIPTION
 
 The hashes that AI::MXLoom returns are tied to this class. It takes plain hashes too, in the order of
-their sorted keys, and where a key may be an integer it reads C<12> as one. Tie a hash to choose the order,
+their sorted keys, and where a key may be an integer it reads C<12> as one; in a table of
+multipliers or names, it stands for C<'12'> too. Tie a hash to choose the order,
 or to keep C<'12'> a string.
 
 =cut

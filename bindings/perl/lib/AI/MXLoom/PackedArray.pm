@@ -4,7 +4,7 @@ package AI::MXLoom::PackedArray;
 use v5.26;
 use warnings;
 
-use List::Util   qw(all first product);
+use List::Util   qw(all any first product);
 use Scalar::Util qw(blessed looks_like_number);
 
 use AI::MXLoom::Error;
@@ -107,6 +107,7 @@ sub _from_rows {
         # Integers stay exact beyond 2**53.
         $dtype = 'float64' if $dtype eq 'int64' && !_is_int64($item);
     }
+    $dtype = 'int64' if $dtype eq 'float64' && _only_int64_is_exact($items);
     return $class->new( $dtype, \@shape, pack $dtype eq 'int64' ? 'q*' : 'd*', @{$items} );
 }
 
@@ -114,6 +115,11 @@ sub _is_int64 {
     my ($item) = @_;
     return if AI::MXLoom::Internal::Native::scalar_kind($item) eq 'float';
     return $item =~ /\A-?[0-9]+\z/ && unpack( 'q', pack 'q', $item ) eq $item;
+}
+
+sub _only_int64_is_exact {
+    my ($items) = @_;
+    return ( any { abs() >= 2**53 && _is_int64($_) } @{$items} ) && all { _is_int64($_) || $_ == int() && abs() <= 2**53 } @{$items};
 }
 
 sub _refuse { return AI::MXLoom::Error->throw(@_) }

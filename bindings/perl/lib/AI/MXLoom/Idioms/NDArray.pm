@@ -36,7 +36,7 @@ use overload
   '.='     => sub { $_[0]->assign( $_[1] ); $_[0] },
   '='      => sub { $_[0] },
   '0+'     => sub { $_[0]->asscalar },
-  '@{}'    => sub { my ($self) = @_; [ map { $self->at($_) } 0 .. $self->len - 1 ] },
+  '@{}'    => sub { tie my @rows, 'AI::MXLoom::Idioms::NDArray::Rows', $_[0]; \@rows },
   bool     => sub { !$_[0]{_is_comparison} || List::Util::all { $_ } @{ $_[0]->to_array->elements } },
   fallback => 1;
 
@@ -85,6 +85,14 @@ package AI::MXLoom::Idioms::NDArray::Part {
     }
 }
 
+package AI::MXLoom::Idioms::NDArray::Rows {
+    sub TIEARRAY  { my ( $class, $whole ) = @_; return bless [ $whole, $whole->len ], $class }
+    sub FETCHSIZE { my ($self) = @_; return $self->[1] }
+    sub EXISTS    { my ( $self, $index ) = @_; return $index < $self->[1] }
+    sub FETCH     { my ( $self, $index ) = @_; return $index < $self->[1] ? $self->[0]->_part( [$index] ) : undef }
+    sub STORE     { my ( $self, $index, $value ) = @_; return $self->[0]->set_at( [$index], $value ) }
+}
+
 1;
 
 __END__
@@ -97,7 +105,7 @@ AI::MXLoom::Idioms::NDArray - Perl's operators and conversions for arrays
 
 C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos> and negation work element by element
 and give a new array. C<+=> and its kin change the array in place, and C<.=> assigns to its elements.
-C<@$array> is the list of its rows.
+C<@$array> is the list of its rows, which can be assigned to.
 
 An array is true, like any reference. The result of a comparison is true if it holds for every element.
 

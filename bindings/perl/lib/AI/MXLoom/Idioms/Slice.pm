@@ -75,11 +75,18 @@ sub set_at {
     return $self->assign($copy);
 }
 
+# The read has to be recorded, though the recording in which the view was taken may have ended.
+sub backward {
+    my ( $self, @arguments ) = @_;
+    my $head = do { local $AI::MXLoom::Internal::Call::SCOPE = $self->{scope}; $self->sever };
+    return $head->backward(@arguments);
+}
+
 sub attach_grad { return _refuse( value => 'a view has no gradient of its own; attach one to a copy' ) }
 
 sub _part {
     my ( $whole, $subscripts ) = @_;
-    return bless { whole => $whole, subscripts => $subscripts }, __PACKAGE__;
+    return bless { whole => $whole, subscripts => $subscripts, scope => $AI::MXLoom::Internal::Call::SCOPE }, __PACKAGE__;
 }
 
 sub _subscript {

@@ -59,7 +59,7 @@ my %ENCODER = (
     object   => sub { return },
     optional => sub { encode( $_[0]{item}, $_[1] ) },
     float    => sub { is_number( $_[1] ) ? [ FLOAT, $_[1] ] : () },
-    int      => sub { is_number( $_[1] ) ? _number( $_[1] ) : () },
+    int      => sub { is_number( $_[1] ) ? _integer( $_[1] ) : () },
     string   => \&_string,
     enum     => \&_string,
     bool     => \&_bool,
@@ -119,6 +119,13 @@ sub _number {
     my $number = 0 + $value;
     return [ INT, $number ] if scalar_kind($number) eq 'int' && $number <= MAX_INT;
     return AI::MXLoom::Error->throw( value => "$value does not fit in 64 bits" );
+}
+
+# Perl has one kind of number, and `floor` or `sqrt` gives a whole one as a float.
+sub _integer {
+    my ($value) = @_;
+    my $node = _number($value);
+    return $node->[0] == FLOAT && $value == int $value && abs($value) < 2**53 ? [ INT, int $value ] : $node;
 }
 
 sub _string {
@@ -204,17 +211,8 @@ sub _union {
     my ( $type, $value ) = @_;
     return if is_runtime_object($value);
     my @fitting = grep { fits( $_, $value ) } @{ $type->{parts} };
-    my $chosen  = ref $value ? _closest_list( $value, @fitting ) : _closest_kind( $value, @fitting );
+    my $chosen  = ref $value ? $fitting[0] : _closest_kind( $value, @fitting );
     return $chosen ? encode( $chosen, $value ) : ();
-}
-
-# A list of scalars may fit several types of list, and then its first item decides.
-sub _closest_list {
-    my ( $value, @types ) = @_;
-    my @lists = grep { $_->{kind} eq 'list' } @types;
-    return $types[0] if @lists < 2 || $lists[0] != $types[0] || ref $value ne 'ARRAY' || ref( $value->[0] // [] );
-    my $item = _closest_kind( $value->[0], map { $_->{item} } @lists );
-    return first { $_->{item} == $item } @lists;
 }
 
 # By what a scalar was made as, the kinds that it goes as, best first.

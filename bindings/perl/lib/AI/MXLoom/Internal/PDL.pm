@@ -39,6 +39,14 @@ sub take_apart {
     my ($pdl) = @_;
     my $name = $pdl->type->ioname;
     AI::MXLoom::Error->throw( type => "a PDL of $name holds no real numbers" ) if $name =~ /\Ac/;
+
+    # A PDL::Matrix has its rows first, and a bad value is stored as an arbitrary number.
+    $pdl = $pdl->xchg( 0, 1 ) if $pdl->isa('PDL::Matrix') && $pdl->ndims > 1;
+    if ( $pdl->badflag && $pdl->nbad ) {
+        AI::MXLoom::Error->throw( value => "a PDL of $name has bad values, which only NaN could stand for" )
+          if $pdl->type->integer;
+        $pdl = $pdl->setbadtonan;
+    }
     if ( !$DTYPE{$name} ) {
         $name = $WIDER{$name} // 'double';
         $pdl  = $pdl->$name;
