@@ -29,7 +29,9 @@ _PYTHON_HOST = "import mxloom; mxloom.cpu()"
 _GPU_USER = """
 import sys, mxloom as mx
 try:
-    (mx.nd.ones(1, mx.gpu(0)) + 1).asnumpy()
+    # The sum needs NVRTC, and the product cuBLAS.
+    matrix = mx.nd.ones((2, 2), mx.gpu(0)) + 1
+    mx.nd.dot(matrix, matrix).asnumpy()
 except mx.MXNetError as error:
     sys.exit(str(error))
 print(mx.num_gpus())

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from mxloom_runtime.compiled.lowering import Lowering
 from mxloom_runtime.compiled.program import FLOAT32, Commands, Program, aligned, is_plain
 from mxloom_runtime.context import Context
 from mxloom_runtime.kernels.base import Array, Call, DType, DTypes, Gradient, Kernel, Shape, Shapes
+
+if TYPE_CHECKING:
+    from mxloom_runtime.kernels.recurrent_cells import Cell
 
 Choice = tuple[Lowering, Shape, DType]
 """With the shape and the dtype of the output."""
@@ -73,7 +76,7 @@ class BackEnd:
         kind = self.kind_of(kernel)
         if not kind or len(kernel.output_names()) > 1:
             return None
-        dtype, *others = {dtype for _, dtype in inputs[kind.leading_ids :]}
+        dtype, *others = {dtype for _, dtype in inputs[kind.typed_inputs]}
         if others or dtype not in self.dtypes:
             return None
         shapes = [shape for shape, _ in inputs]
@@ -99,6 +102,10 @@ class BackEnd:
         call: Call,
     ) -> Sequence[Gradient]:
         return kernel.backward(gradients, inputs, outputs, needed, call)
+
+    def recurrent_cell(self, mode: str, settings: Mapping[str, Any]) -> Cell | None:
+        """One that is faster than NumPy's."""
+        return None
 
     def uniform(self, random: np.random.Generator, shape: Shape, dtype: DType) -> Array:
         return random.random(shape, dtype)

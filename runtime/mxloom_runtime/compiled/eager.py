@@ -36,6 +36,16 @@ class _Compiled:
         self.lowering, self.site = lowering, site
 
 
+def move_operands(
+    kernel: Kernel, inputs: Sequence[Array], outputs: Sequence[Array], call: Call
+) -> None:
+    """Makes the backward pass read these copies of what the forward pass read and wrote."""
+    if isinstance(call.saved, _Compiled):
+        call.saved.site.inputs, call.saved.site.output = inputs, outputs[0]
+    elif kernel.saves_operands:
+        back_end_of(call.context).forward(kernel, [array.copy() for array in inputs], call)
+
+
 def backward(
     kernel: Kernel,
     gradients: Sequence[Array],

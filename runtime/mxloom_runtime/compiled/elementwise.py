@@ -11,6 +11,7 @@ from mxloom_runtime.compiled.lowering import ACTIVATIONS, Lowering, Site
 from mxloom_runtime.compiled.program import NUMBERS, Commands
 from mxloom_runtime.kernels.base import Array, Kernel, Shape
 from mxloom_runtime.kernels.formula import Elementwise
+from mxloom_runtime.kernels.summation import FEW_TERMS
 
 
 def settings_row(kernel: Elementwise, settings: Mapping[str, Any]) -> Array:
@@ -66,6 +67,9 @@ class Activation(Lowering):
 
 class AddN(Lowering):
     differentiates = False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return len(shapes) <= FEW_TERMS
 
     def forward(self, program: Commands, site: Site) -> None:
         program.add_sum(site.output, site.inputs)

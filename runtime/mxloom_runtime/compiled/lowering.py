@@ -30,8 +30,8 @@ class Lowering:
     """It can apply an activation, and its gradient does not need its own output."""
     differentiates = True
     """If not, the NumPy kernel gives the gradient."""
-    leading_ids = 0
-    """The first inputs, which may have any dtype."""
+    typed_inputs = slice(None)
+    """Those that have the output's dtype. The kernels know what the others have."""
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.settings = kernel, kernel.settings

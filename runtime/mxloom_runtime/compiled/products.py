@@ -9,6 +9,7 @@ import numpy as np
 from mxloom_runtime.compiled.lowering import Lowering, Site
 from mxloom_runtime.compiled.program import FLOAT32, Commands, Program, is_plain
 from mxloom_runtime.kernels.base import Array, Shape
+from mxloom_runtime.kernels.summation import matmul
 
 
 def add_product(
@@ -30,7 +31,7 @@ def multiply(left: Array, right: Array) -> Array:
     """`left @ right`, on the kernels' own threads where that is possible."""
     usable = all(each.ndim == 2 and (is_plain(each) or is_plain(each.T)) for each in (left, right))
     if not usable or left.shape[1] != len(right):
-        return left @ right
+        return matmul(left, right)
     program, product = Program(), np.empty((len(left), right.shape[1]), FLOAT32)
     add_product(program, product, left, right)
     program.run()

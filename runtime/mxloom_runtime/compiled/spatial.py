@@ -15,6 +15,8 @@ from mxloom_runtime.kernels.windows import Window
 
 _UNIT_AXIS = (1, 1, 1, 1, 0, 1)
 _LARGEST_SETTING = 2**16
+_DEEPEST_CONVOLUTION, _LARGEST_AVERAGE = 2**16, 2**10
+"""The kernels add in float32, which is accurate for this many terms. NumPy takes the rest."""
 
 
 def _is_modest(window: Window) -> bool:
@@ -35,7 +37,8 @@ class Convolution(Lowering):
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         assert isinstance(self.kernel, convolution.Convolution)
         is_usual = len(output) in (3, 4) and not self.kernel.channels_last
-        return is_usual and _is_modest(Window.of(self.settings))
+        is_shallow = max(math.prod(shapes[1][1:]), shapes[1][0]) <= _DEEPEST_CONVOLUTION
+        return is_usual and is_shallow and _is_modest(Window.of(self.settings))
 
     def _sizes(self, site: Site) -> list[int]:
         data, weight = site.inputs[:2]
@@ -81,7 +84,9 @@ class Pooling(Lowering):
             return False
         window, sizes = self._window(shapes[0]), shapes[0][2:]
         stays_inside = window.padded_sizes(sizes, output[2:]) == sizes
-        return _is_modest(window) and (kind == "max" or (kind == "avg" and stays_inside))
+        is_accurate = window.kernel == sizes or math.prod(window.kernel) <= _LARGEST_AVERAGE
+        averages = kind == "avg" and stays_inside and is_accurate
+        return _is_modest(window) and (kind == "max" or averages)
 
     def _sizes(self, site: Site) -> list[int]:
         shape = site.inputs[0].shape
@@ -108,6 +113,7 @@ class Pooling(Lowering):
 
 class BatchNorm(Lowering):
     activates = True
+    typed_inputs = slice(1)
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         # The vectors run along the axes after the channel's.
@@ -124,26 +130,38 @@ class BatchNorm(Lowering):
         return site.training and not self.settings["use_global_stats"]
 
     def fold(
-        self, program: Commands, parameters: Sequence[Array], bias: Array | None = None
+        self,
+        program: Commands,
+        parameters: Sequence[Array],
+        bias: Array | None = None,
+        *,
+        is_inverse: bool = False,
     ) -> tuple[Array, Array, Array]:
-        """Its scale and shift for data that lacks this bias, and the inverse deviation."""
-        gamma, beta, mean, variance = parameters
-        scale, shift, inverse = np.empty((3, len(mean)), mean.dtype, like=mean)
+        """Its scale and shift for data that lacks this bias, and the inverse deviation.
+
+        With `is_inverse`, the last parameter is that already, and not the variance.
+        """
+        gamma, beta, mean, spread = parameters
+        scale, shift, room = np.empty((3, len(mean)), mean.dtype, like=mean)
+        inverse, variance = (spread, None) if is_inverse else (room, spread)
         used_gamma = None if self.settings["fix_gamma"] else gamma
         arrays = (scale, shift, inverse, mean, variance, used_gamma, beta, bias)
         program.add("fold_normalization", arrays, (len(mean),), (self.settings["eps"],))
         return scale, shift, inverse
 
     def forward(self, program: Commands, site: Site) -> None:
-        data, gamma, beta, moving_mean, variance = site.inputs
+        data, gamma, beta, moving_mean, spread = site.inputs
         layout, mean = self._layout(data.shape), np.empty_like(moving_mean)
         if self._uses_batch(site):
-            variance, moving_variance = np.empty_like(variance), variance
-            arrays = (mean, variance, data, moving_mean, moving_variance)
-            program.add("batch_statistics", arrays, layout, (self.settings["momentum"],))
+            spread, moving_variance = np.empty_like(spread), spread
+            arrays = (mean, spread, data, moving_mean, moving_variance)
+            reals = (self.settings["momentum"], self.settings["eps"])
+            program.add("batch_statistics", arrays, layout, reals)
         else:
             program.add_copies(moving_mean, [mean])
-        scale, _, inverse = self.fold(program, (gamma, beta, mean, variance))
+        scale, _, inverse = self.fold(
+            program, (gamma, beta, mean, spread), is_inverse=self._uses_batch(site)
+        )
         site.saved = mean, inverse, scale
         program.add(
             "scale_channels", (site.output, data, mean, scale, beta), (*layout, site.activation)

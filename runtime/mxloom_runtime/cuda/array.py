@@ -81,9 +81,21 @@ class DeviceArray(OnGpu, NDArrayOperatorsMixin):
 
     all, any, argmax, argmin = map(_method, ("all", "any", "argmax", "argmin"))
     max, mean, min, prod, sum, var = map(_method, ("max", "mean", "min", "prod", "sum", "var"))
-    astype, clip, copy, cumsum, fill = map(_method, ("astype", "clip", "copy", "cumsum", "fill"))
+    _astype, clip, copy, cumsum, fill = map(_method, ("astype", "clip", "copy", "cumsum", "fill"))
     diagonal, ravel, repeat, reshape = map(_method, ("diagonal", "ravel", "repeat", "reshape"))
     swapaxes, take, transpose, view = map(_method, ("swapaxes", "take", "transpose", "view"))
+
+    def astype(self, dtype: Any, **options: Any) -> Any:
+        return self._castable_to(np.dtype(dtype))._astype(dtype, **options)
+
+    def _castable_to(self, dtype: np.dtype[Any]) -> Any:
+        """CUDA clamps a float that an integer cannot hold. An x86 CPU wraps it, through int32."""
+        if self.dtype.kind != "f" or dtype.kind not in "iu":
+            return self
+        wide = np.iinfo(np.int32 if dtype.itemsize <= 4 else np.int64)
+        values: Any = self._astype(np.promote_types(self.dtype, np.float32), copy=False)
+        fitting: Any = np.where(values < -float(wide.min), values, float(wide.min))
+        return np.maximum(fitting, float(wide.min))._astype(wide.dtype)
 
     def __getitem__(self, key: Any) -> Any:
         return self._apply(self.raw.__getitem__, (_without_masks(key),), {})
@@ -91,7 +103,7 @@ class DeviceArray(OnGpu, NDArrayOperatorsMixin):
     def __setitem__(self, key: Any, value: Any) -> None:
         if not isinstance(value, DeviceArray):
             value = np.asarray(value).astype(self.dtype, copy=False)
-        elif value.base is self.base:
+        elif (value := value._castable_to(self.dtype)).base is self.base:
             value = value.copy()  # Threads would overwrite what others have yet to read.
         self._apply(self.raw.__setitem__, (_without_masks(key), value), {})
 
@@ -100,6 +112,8 @@ class DeviceArray(OnGpu, NDArrayOperatorsMixin):
             return self._add_at(*operands[1:])
         if method != "__call__":
             return NotImplemented
+        if ufunc is np.remainder and not named:
+            return _remainder(*operands)
         library = self.gpu.cupy if hasattr(np, ufunc.__name__) else self.gpu.special
         function = getattr(library, ufunc.__name__)
         if "out" not in named:
@@ -158,6 +172,12 @@ def _without_masks(key: Any) -> Any:
         is_mask = isinstance(part, np.ndarray) and part.dtype == bool
         parts += part.nonzero() if is_mask else (part,)
     return tuple(parts)
+
+
+def _remainder(dividend: Any, divisor: Any) -> Any:
+    """NumPy's. CuPy's is `a - floor(a / b) * b`, which rounds."""
+    rest = np.fmod(dividend, divisor)
+    return np.where((rest != 0) & ((rest < 0) != (divisor < 0)), rest + divisor, rest)
 
 
 def _shares_memory(first: Any, second: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 from mxloom_runtime import log
 from mxloom_runtime.compiled.back_end import BackEnd
 from mxloom_runtime.compiled.lowering import Lowering
-from mxloom_runtime.cuda import lowerings, sources
+from mxloom_runtime.cuda import cells, lowerings, sources
 from mxloom_runtime.cuda.array import DeviceArray
 from mxloom_runtime.cuda.gpu import Gpu
 from mxloom_runtime.cuda.program import GpuProgram
 from mxloom_runtime.kernels.base import Array, Call, DType, Gradient, Kernel, Shape
+from mxloom_runtime.kernels.recurrent_cells import Cell
 from mxloom_runtime.memory import as_array, on_host, placed
 
 _announced: set[str] = set()
@@ -28,6 +29,7 @@ class GpuBackEnd(BackEnd):
             lowerings.BatchNorm,
             lowerings.Embedding,
             lowerings.LogSoftmax,
+            lowerings.Pooling,
             lowerings.Softmax,
         )
     }
@@ -78,6 +80,11 @@ class GpuBackEnd(BackEnd):
         with self._gpu.checks.within(call.blamed):
             found = kernel.backward(gradients, inputs, outputs, needed, call)
         return [self._gpu.fetch(each) if isinstance(each, np.ndarray) else each for each in found]
+
+    def recurrent_cell(self, mode: str, settings: Mapping[str, Any]) -> Cell | None:
+        if settings["lstm_state_clip_min"] is not None or mode not in cells.FUSED:
+            return None
+        return cells.FUSED[mode]
 
     def uniform(self, random: np.random.Generator, shape: Shape, dtype: DType) -> Array:
         program, draws = self.program(), self.empty(shape, dtype)

@@ -67,6 +67,8 @@ def _real(cupy: Any) -> Survey:
         if "cudaErrorInsufficientDriver" in str(error):
             return Survey(obstacle=f"NVIDIA's driver is too old for this CuPy ({_ADVICE})")
         return Survey(obstacle=f"the driver finds no GPU ({error})")
+    # CUPY_TF32=1 would round the factors of every float32 product to 10 bits.
+    cupy._core.set_compute_type("float32", cupy._core._routines_linalg.COMPUTE_TYPE_DEFAULT)
     return Survey(count, f"the driver finds {_counted(count)}", cupy)
 
 

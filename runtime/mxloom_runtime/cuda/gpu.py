@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,9 @@ from mxloom_runtime.cuda.checks import Checks
 from mxloom_runtime.cuda.discovery import survey
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
+
+MOST_STAGED = 1 << 28
+"""The bytes that may be on their way from the host before it waits."""
 
 _in_use: dict[Context, Gpu] = {}
 
@@ -38,6 +42,8 @@ class Gpu:
         self._number, self._runtime = context.device_id, self.cupy.cuda.runtime
         # CuPy loads NVRTC and cuBLAS at their first use.
         self._faults = (RuntimeError, ImportError, self.cupy.cuda.compiler.CompileException)
+        self._staged_bytes = 0
+        self._peers: set[int] = set()
 
     @cached_property
     def special(self) -> Any:
@@ -70,23 +76,53 @@ class Gpu:
     def fetch(self, values: Any) -> Any:
         """A contiguous copy from the host or from another GPU. The host does not wait."""
         if not isinstance(values, DeviceArray):
-            # CuPy stages the bytes in pinned memory, so the host may change its array at once.
-            return DeviceArray(self.call(self.cupy.asarray, np.asarray(values, order="C")), self)
+            return self._upload(np.asarray(values, order="C"))
         result = self.empty(values.shape, values.dtype)
         self.copy_across(result, values if values.flags.c_contiguous else values.copy())
         return result
 
+    def _upload(self, values: Array) -> Any:
+        """CuPy stages the bytes in pinned memory, so the host may change its array at once.
+
+        Its pool keeps that memory, which cannot be swapped out, and adds to it while the GPU lags.
+        """
+        if values.nbytes > MOST_STAGED // 4:
+            result = self.empty(values.shape, values.dtype)
+            self.call(result.raw.set, values)
+            return result
+        self._staged_bytes += values.nbytes
+        if self._staged_bytes > MOST_STAGED:
+            self._synchronize()
+        return DeviceArray(self.call(self.cupy.asarray, values), self)
+
+    def _synchronize(self) -> None:
+        self.call(self._runtime.deviceSynchronize)
+        self._staged_bytes = 0
+
+    def _reach(self, peer: int) -> None:
+        """Without peer access, CUDA copies between GPUs through the host."""
+        self._peers.add(peer)
+        if peer != self._number and self.call(
+            self._runtime.deviceCanAccessPeer, self._number, peer
+        ):
+            # The host may have enabled it, or have used up the links. The copy works either way.
+            with suppress(MXNetError):
+                self.call(self._runtime.deviceEnablePeerAccess, peer)
+
     def copy_across(self, target: Any, source: Any) -> None:
         """Both are contiguous and alike. CUDA orders this with the work of both GPUs."""
         if target.size:
-            ends = (target.address, self._number, source.address, source.gpu.context.device_id)
+            if (peer := source.gpu.context.device_id) not in self._peers:
+                self._reach(peer)
+            ends = (target.address, self._number, source.address, peer)
             self.call(self._runtime.memcpyPeer, *ends, target.nbytes)
 
     def download(self, values: Any) -> Array:
         self.checks.settle()
         result: Array = self.call(values.raw.get)
+        self._staged_bytes = 0
         return result
 
     def wait(self) -> None:
-        self.call(self._runtime.deviceSynchronize)
+        self._synchronize()
         self.checks.settle()

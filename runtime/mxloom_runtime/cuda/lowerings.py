@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from mxloom_runtime.compiled import elementwise, spatial
@@ -13,6 +14,9 @@ from mxloom_runtime.formats.params import DTYPES
 from mxloom_runtime.kernels.arithmetic import promoted_dtype
 from mxloom_runtime.kernels.base import Array, Kernel, Shape
 from mxloom_runtime.kernels.formula import Elementwise
+from mxloom_runtime.kernels.summation import SEQUENTIAL_TERMS, accumulator
+
+_LARGEST_SEARCH = 256
 
 
 class Formula(elementwise.Formula):
@@ -55,8 +59,17 @@ class BatchNorm(spatial.BatchNorm):
         return True
 
 
+class Pooling(spatial.Pooling):
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        # Finding the first of a window's equal maxima costs the square of its size.
+        is_searched = self.settings["pool_type"] == "max"
+        return super().accepts(shapes, output) and not (
+            is_searched and math.prod(self._window(shapes[0]).kernel) > _LARGEST_SEARCH
+        )
+
+
 class Embedding(Lowering):
-    leading_ids = 1
+    typed_inputs = slice(1, None)
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         return not self.kernel.sparse_gradients()
@@ -78,9 +91,11 @@ class Embedding(Lowering):
         assert isinstance(program, GpuProgram)
         assert result is not None
         assert sums is not None
-        if (wider := promoted_dtype(result.dtype)) != result.dtype:
+        is_long = site.inputs[0].size > SEQUENTIAL_TERMS
+        if (wider := (accumulator if is_long else promoted_dtype)(result.dtype)) != result.dtype:
             sums = program.scratch("sums", result.shape, wider)
         program.then(sums.fill, 0)
-        program.add("embed_backward", (gradient, site.inputs[0], sums), self._sizes(site))
+        arrays = (gradient, site.inputs[0], sums)
+        program.add("embed_backward", arrays, (*self._sizes(site), is_long))
         if sums is not result:
             program.then(result.__setitem__, ..., sums)

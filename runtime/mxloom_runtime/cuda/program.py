@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.compiled.program import Commands
-from mxloom_runtime.cuda import convolution, sources
+from mxloom_runtime.cuda import channels, convolution, sources
 from mxloom_runtime.cuda.gpu import Gpu
 from mxloom_runtime.kernels.base import Array, DType, Shape
 
@@ -38,12 +38,15 @@ def by_row(rows: int, length: int) -> Grid:
 
 
 def _by_channel(sizes: Sequence[int]) -> Grid:
-    return by_row(sizes[1], sizes[0] * sizes[2])
+    return by_element(sizes[1])
+
+
+def _by_unit(sizes: Sequence[int]) -> Grid:
+    return by_element(sizes[0] * sizes[1])
 
 
 _GRIDS: dict[str, Callable[[Sequence[int]], Grid]] = {
-    "batch_norm_backward": _by_channel,
-    "batch_statistics": _by_channel,
+    "channel_moments": lambda sizes: by_row(sizes[1] * sizes[3], sizes[0] * sizes[2]),
     "draw_uniform": lambda sizes: by_element(sizes[0]),
     "embed": lambda sizes: by_element(sizes[0] * sizes[2]),
     "embed_backward": lambda sizes: by_element(sizes[0] * sizes[2]),
@@ -51,13 +54,20 @@ _GRIDS: dict[str, Callable[[Sequence[int]], Grid]] = {
     "finish_product": lambda sizes: by_element(sizes[0]),
     "fold": lambda sizes: by_element(sizes[0] * sizes[6] * sizes[12] * sizes[13]),
     "fold_normalization": lambda sizes: by_element(sizes[0]),
+    "gru_step": _by_unit,
+    "gru_step_backward": _by_unit,
+    "lstm_step": _by_unit,
+    "lstm_step_backward": _by_unit,
     "pool": lambda sizes: by_element(sizes[1] * sizes[7] * sizes[12]),
     "pool_backward": lambda sizes: by_element(sizes[0] * sizes[6] * sizes[12]),
     "scale_channels": lambda sizes: by_element(math.prod(sizes[:3])),
-    "softmax_loss_backward": lambda sizes: by_element(sizes[0] * sizes[1]),
+    "scale_channels_backward": lambda sizes: by_element(math.prod(sizes[:3])),
+    "softmax_loss_backward": _by_unit,
     "softmax_rows": lambda sizes: by_row(*sizes[:2]),
     "softmax_rows_backward": lambda sizes: by_row(*sizes[:2]),
-    "sum_channels": _by_channel,
+    "total_channels": _by_channel,
+    "total_gradients": _by_channel,
+    "total_statistics": _by_channel,
     "unfold": lambda sizes: by_element(sizes[1] * sizes[7] * sizes[12] * sizes[13]),
 }
 """Every other kernel works on tiles."""
@@ -98,9 +108,8 @@ class GpuProgram(Commands):
         match kernel:
             case "activate" | "activate_backward":
                 self.launch(kernel, given, numbers[:1], numbers[1:])
-            case "sum_channels" | "average_rows":
-                divisor = numbers[2] if kernel == "average_rows" else 1
-                self.launch("sum_channels", given, numbers, (divisor,))
+            case _ if kernel in channels.EXPANSIONS:
+                channels.EXPANSIONS[kernel](self, given, numbers, list(reals))
             case "multiply_matrices":
                 product, left, right, bias = given
                 self.multiply(product.reshape(numbers[:2]), left, right)

@@ -42,9 +42,12 @@ UNITS: dict[Path, tuple[str, ...]] = {
     _FOLDER / "embedding.cuh": (),
     _FOLDER / "normalization.cuh": (),
     _FOLDER / "pooling.cuh": ("window",),
+    _FOLDER / "recurrent.cuh": (),
     _FOLDER / "softmax.cuh": (),
 }
 """The files that are compiled, and what each needs besides `common.cuh`."""
+UNFUSED = "--fmad=false"
+"""Each product is rounded as on the CPU, so that `a * b - a * b` is 0 and never negative."""
 SELECTING = "-DSELECTED"
 """Without this option, all the formulas are compiled."""
 
@@ -82,7 +85,7 @@ def whole(unit: Path, dtype: DType) -> Source:
     files = [*(_FOLDER / f"{name}.cuh" for name in ("common", *UNITS[unit])), unit]
     return Source(
         "".join(f'#line 1 "{file.name}"\n{file.read_text("utf-8")}' for file in files),
-        tuple(f"-D{name}={value}" for name, value in constants.items()),
+        (UNFUSED, *(f"-D{name}={value}" for name, value in constants.items())),
     )
 
 

@@ -90,7 +90,7 @@ def chains(
             # A backward pass would need the values that these two rewrites leave out.
             if isinstance(lowering, spatial.Convolution) and not (training or graph.requests):
                 norm = follower(chain, spatial.BatchNorm)
-                if norm and _normalizes_channels(norm, lowerings[norm], graph):
+                if norm and _can_fold(norm, lowerings[norm], graph):
                     chain.norm = norm
                 added = follower(chain, elementwise.Formula)
                 if added and operations[added].name in _ADDITIONS:
@@ -103,5 +103,8 @@ def chains(
             yield by_last.pop(node)
 
 
-def _normalizes_channels(node: Node, lowering: Lowering, graph: BoundGraph) -> bool:
-    return bool(lowering.settings["axis"] % len(graph.shapes[node.inputs[0]]) == 1)
+def _can_fold(node: Node, lowering: Lowering, graph: BoundGraph) -> bool:
+    """It normalizes the channels, and its parameters have the data's dtype."""
+    data, gamma = node.inputs[:2]
+    by_channel = bool(lowering.settings["axis"] % len(graph.shapes[data]) == 1)
+    return by_channel and graph.dtypes[data] == graph.dtypes[gamma]

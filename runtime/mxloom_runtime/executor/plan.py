@@ -15,6 +15,7 @@ from mxloom_runtime.executor import fusion
 from mxloom_runtime.executor.bound_graph import BoundGraph
 from mxloom_runtime.executor.buffers import Buffers
 from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.kernels.summation import FEW_TERMS, sum_of_arrays
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.rows import copy_into, densified
 from mxloom_runtime.operators.table import Operation
@@ -192,10 +193,10 @@ class Plan:
         if not terms:
             return memory.zeros(shape, dtype, self._context)
         total = self._buffers.take(shape, dtype)
-        if dtype in self._back_end.dtypes:
+        if dtype in self._back_end.dtypes and len(terms) <= FEW_TERMS:
             stages.program.add_sum(total, terms)
         else:
-            stages.then(lambda: copy_into(total, sum(terms[1:], start=terms[0])))
+            stages.then(lambda: copy_into(total, sum_of_arrays(terms)))
         self._buffers.release(*terms)
         return total
 

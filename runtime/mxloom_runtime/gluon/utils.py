@@ -6,13 +6,12 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-import numpy as np
-
 from mxloom_runtime import log
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.kernels.base import Array
+from mxloom_runtime.kernels.summation import sum_of_squares
 from mxloom_runtime.memory import on_host
 from mxloom_runtime.ndarray import creation, subscripting
 from mxloom_runtime.ndarray.array import NDArray
@@ -45,7 +44,7 @@ def split_and_load(
 
 
 def clip_global_norm(arrays: Sequence[NDArray], max_norm: float) -> float:
-    sums = [np.square(array.dense(), dtype=np.float64).sum() for array in arrays]
+    sums = [sum_of_squares(array.dense()) for array in arrays]
     norm = math.sqrt(sum(map(on_host, sums)))
     if not math.isfinite(norm):
         log.warn(f"the norm is {norm}, so the arrays are not scaled")

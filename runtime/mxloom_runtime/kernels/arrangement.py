@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.arithmetic import narrow, promote
+from mxloom_runtime.kernels.arithmetic import narrow
 from mxloom_runtime.kernels.base import (
     Array,
     Call,
@@ -28,6 +28,7 @@ from mxloom_runtime.kernels.inference import (
     share_dtype,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.kernels.summation import wide_sum
 
 
 class Transpose(Kernel):
@@ -119,7 +120,7 @@ class Tile(Kernel):
     ) -> Sequence[Gradient]:
         (data,) = inputs
         tiles = gradients[0].reshape([size for pair in self._pairs(data.shape) for size in pair])
-        total = promote(tiles).sum(tuple(range(0, tiles.ndim, 2)))
+        total = wide_sum(tiles, tuple(range(0, tiles.ndim, 2)))
         return [narrow(total, data.dtype).reshape(data.shape)]
 
 

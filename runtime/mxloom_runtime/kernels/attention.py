@@ -22,6 +22,7 @@ from mxloom_runtime.kernels.pullback import (
     Differentiable,
     Result,
 )
+from mxloom_runtime.kernels.summation import matmul
 
 
 def _head_size(shape: Shape, heads: int, parts: int) -> int:
@@ -62,10 +63,14 @@ class Scores(FloatsOnly, Differentiable):
         scale = 1 / math.sqrt(keys.shape[-1])
 
         def pullback(grad: Array) -> list[Array]:
-            first, *rest = scale * grad @ keys, scale * grad.mT @ queries, np.zeros_like(keys)
+            first, *rest = (
+                matmul(scale * grad, keys),
+                matmul(scale * grad.mT, queries),
+                np.zeros_like(keys),
+            )
             return [_packed(first), _packed(*rest)] if apart else [_packed(first, *rest)]
 
-        return [scale * queries @ keys.mT], pullback
+        return [matmul(scale * queries, keys.mT)], pullback
 
 
 class SelfAttended(FloatsOnly, Differentiable):
@@ -85,9 +90,14 @@ class SelfAttended(FloatsOnly, Differentiable):
 
         def pullback(grad: Array) -> list[Array]:
             (grad,) = _unpacked(grad, heads, 1)
-            return [_packed(*map(np.zeros_like, others), attention.mT @ grad), grad @ values.mT]
+            return [
+                _packed(*map(np.zeros_like, others), matmul(attention.mT, grad)),
+                matmul(grad, values.mT),
+            ]
 
-        output = _packed(attention @ values).reshape(attention.shape[1], projections.shape[1], -1)
+        output = _packed(matmul(attention, values)).reshape(
+            attention.shape[1], projections.shape[1], -1
+        )
         return [output], pullback
 
 

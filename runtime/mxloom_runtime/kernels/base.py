@@ -85,6 +85,10 @@ class Kernel:
 
     needs_head_gradient = True
     """False for a loss."""
+    saves_operands = False
+    """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
+    has_variadic_states = False
+    """It writes to some of its inputs, though their number keeps the spec from naming them."""
     hidden_outputs = 0
     """Outputs that saved graphs count, but that are neither computed nor shown."""
     named_inputs: Sequence[str] = ()

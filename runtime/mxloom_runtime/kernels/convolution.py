@@ -27,6 +27,7 @@ from mxloom_runtime.kernels.inference import (
     require_sizes,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.kernels.summation import matmul, summed
 from mxloom_runtime.kernels.windows import Window
 from mxloom_runtime.memory import contiguous
 
@@ -112,7 +113,7 @@ class _ChannelsFirst(_Filters):
         steps = window.steps(data.shape[2:])
         columns = to_columns(data, window, steps, groups)
         call.saved = columns if call.training else None
-        output = _by_group(weight, groups) @ columns
+        output = matmul(_by_group(weight, groups), columns)
         if bias:
             output += _by_group(bias[0], groups)
         return [_batch_first(output.reshape(len(weight), *steps, len(data)), data.dtype)]
@@ -131,13 +132,13 @@ class _ChannelsFirst(_Filters):
         grad = _by_group(contiguous(_batch_last(gradients[0])), groups)
         results: list[Gradient] = [None] * len(inputs)
         if needed[0]:
-            spread = _by_group(weight, groups).mT @ grad
+            spread = matmul(_by_group(weight, groups).mT, grad)
             results[0] = narrow(from_columns(spread, window, steps, data.shape), data.dtype)
         if needed[1]:
             columns = to_columns(data, window, steps, groups) if call.saved is None else call.saved
-            results[1] = narrow(grad @ columns.mT, weight.dtype).reshape(weight.shape)
+            results[1] = narrow(matmul(grad, columns.mT), weight.dtype).reshape(weight.shape)
         if bias and needed[2]:
-            results[2] = narrow(grad.sum(-1), weight.dtype).ravel()
+            results[2] = narrow(summed(grad, -1), weight.dtype).ravel()
         return results
 
 
@@ -228,14 +229,14 @@ class Deconvolution(_Filters, Differentiable):
         filters = _by_group(weight, groups)
         samples = _by_group(contiguous(_batch_last(data)), groups)
         shape = (len(data), self.settings["num_filter"], *sizes)
-        output = from_columns(filters.mT @ samples, window, steps, shape)
+        output = from_columns(matmul(filters.mT, samples), window, steps, shape)
         if bias:
             output += bias[0].reshape(-1, *[1] * len(sizes))
 
         def pullback(grad: Array) -> list[Array]:
             columns = to_columns(grad, window, steps, groups)
-            gathered = (filters @ columns).reshape(*data.shape[1:], len(data))
-            sums = [grad.sum((0, *range(2, grad.ndim))) for _ in bias]
-            return [_batch_first(gathered, data.dtype), samples @ columns.mT, *sums]
+            gathered = matmul(filters, columns).reshape(*data.shape[1:], len(data))
+            sums = [summed(grad, (0, *range(2, grad.ndim))) for _ in bias]
+            return [_batch_first(gathered, data.dtype), matmul(samples, columns.mT), *sums]
 
         return [output], pullback

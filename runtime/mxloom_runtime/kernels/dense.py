@@ -23,10 +23,11 @@ from mxloom_runtime.kernels.inference import (
     replaced,
     require_rank,
 )
+from mxloom_runtime.kernels.summation import matmul, wide_sum
 
 
 def _product(left: Array, right: Array) -> Array:
-    return narrow(promote(left) @ promote(right), left.dtype)
+    return narrow(matmul(promote(left), promote(right)), left.dtype)
 
 
 def _check_contraction(lhs: Shape, rhs: Shape, lhs_axis: int, rhs_axis: int) -> None:
@@ -156,5 +157,5 @@ class FullyConnected(FloatsOnly):
         if needed[1]:
             results[1] = _product(grad.T, data.reshape(len(grad), -1))
         if bias and needed[2]:
-            results[2] = narrow(promote(grad).sum(0), grad.dtype).reshape(bias[0].shape)
+            results[2] = narrow(wide_sum(grad, 0), grad.dtype).reshape(bias[0].shape)
         return results

@@ -24,6 +24,7 @@ from mxloom_runtime.kernels.pullback import (
     Differentiable,
     Result,
 )
+from mxloom_runtime.kernels.summation import summed
 
 _Slopes = Sequence[Any]
 """Of the log-density, by the sample and then by each parameter."""
@@ -117,6 +118,6 @@ class Dirichlet(_Density):
 
     def logarithm(self, x: Array, *parameters: Array) -> tuple[Any, _Slopes]:
         (alpha,), gammaln, digamma = parameters, special().gammaln, special().digamma
-        total = alpha.sum(-1, keepdims=True)
-        value = ((alpha - 1) * np.log(x) - gammaln(alpha)).sum(-1, keepdims=True) + gammaln(total)
+        total = summed(alpha, -1, keepdims=True)
+        value = summed((alpha - 1) * np.log(x) - gammaln(alpha), -1, keepdims=True) + gammaln(total)
         return value, ((alpha - 1) / x, np.log(x) - digamma(alpha) + digamma(total))

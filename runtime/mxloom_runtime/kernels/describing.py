@@ -24,6 +24,7 @@ from mxloom_runtime.kernels.pullback import (
     Result,
     no_gradient,
 )
+from mxloom_runtime.kernels.summation import sum_of_squares
 
 
 class _Description(Differentiable):
@@ -85,7 +86,7 @@ class SumsOfSquares(_Description):
         return [(len(shapes),)]
 
     def describe(self, *inputs: Array) -> Any:
-        return np.stack([np.square(array, dtype=np.float64).sum() for array in inputs])
+        return np.stack([sum_of_squares(array) for array in inputs])
 
 
 class ArangeLike(Differentiable):

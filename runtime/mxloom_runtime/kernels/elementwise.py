@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.arithmetic import narrow, promote
+from mxloom_runtime.kernels.arithmetic import narrow
 from mxloom_runtime.kernels.base import (
     Array,
     Call,
@@ -27,6 +27,7 @@ from mxloom_runtime.kernels.inference import (
     share_dtype,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.kernels.summation import sum_of_arrays
 
 
 class AddN(SameShape):
@@ -36,7 +37,7 @@ class AddN(SameShape):
         super().infer_shapes(inputs, outputs)
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-        return [narrow(sum(inputs[1:], start=promote(inputs[0])), inputs[0].dtype)]
+        return [sum_of_arrays(inputs)]
 
     def backward(
         self,

@@ -10,6 +10,7 @@ from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.arithmetic import Value, narrow, promote
 from mxloom_runtime.kernels.base import Array, Call, DType, Gradient, Shape, Shapes, unify
 from mxloom_runtime.kernels.inference import SameShape
+from mxloom_runtime.kernels.summation import wide_sum
 from mxloom_runtime.memory import as_array
 
 
@@ -19,7 +20,7 @@ def sum_to_shape(gradient: Array, shape: Shape) -> Array:
         return gradient
     padded = (1,) * (gradient.ndim - len(shape)) + shape
     axes = tuple(axis for axis, size in enumerate(padded) if size == 1)
-    return narrow(promote(gradient).sum(axes), gradient.dtype).reshape(shape)
+    return narrow(wide_sum(gradient, axes), gradient.dtype).reshape(shape)
 
 
 def _spread(value: Value, shape: Shape) -> Array:

@@ -28,6 +28,7 @@ from mxloom_runtime.kernels.inference import (
     resolve_axis,
     share_dtype,
 )
+from mxloom_runtime.kernels.summation import accumulator, scattered
 from mxloom_runtime.memory import is_on_gpu, on_host, refuse
 
 
@@ -55,18 +56,17 @@ def _summed_rows(positions: Array, rows: Array, shape: Shape) -> Rows:
         return Rows(distinct, _spread_rows(places, rows, (len(distinct), *shape[1:])), shape)
     order = np.argsort(positions, axis=None, kind="stable")
     distinct, starts = np.unique(positions.ravel()[order], return_index=True)
-    ordered = promote(rows).reshape(positions.size, *shape[1:])[order]
-    return Rows(distinct, narrow(np.add.reduceat(ordered, starts), rows.dtype), shape)
+    ordered = rows.reshape(positions.size, *shape[1:])[order]
+    sums = np.add.reduceat(ordered, starts, dtype=accumulator(rows.dtype))
+    return Rows(distinct, narrow(sums, rows.dtype), shape)
 
 
 def _spread_rows(positions: Array, rows: Array, shape: Shape) -> Array:
     """The same sums as a dense array."""
-    result = np.zeros(shape, rows.dtype, like=rows)
     if is_on_gpu(rows):
-        np.add.at(result, positions.ravel(), rows.reshape(positions.size, *shape[1:]))
-    else:
-        summed = _summed_rows(positions, rows, shape)
-        result[summed.indices] = summed.values
+        return scattered(shape, positions.ravel(), rows.reshape(positions.size, *shape[1:]))
+    result, sums = np.zeros(shape, rows.dtype), _summed_rows(positions, rows, shape)
+    result[sums.indices] = sums.values
     return result
 
 

@@ -32,6 +32,7 @@ from mxloom_runtime.kernels.inference import (
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.softmax import softmax
+from mxloom_runtime.kernels.summation import averaged, wide_sum
 from mxloom_runtime.memory import refuse
 
 _LEAST_PROBABILITY = 1e-8
@@ -140,7 +141,9 @@ class SoftmaxCrossEntropy(FloatsOnly):
         )
         chosen = softmax(promote(data), 1)[np.arange(len(data)), positions_in(label, classes)]
         return [
-            narrow(-np.log(np.maximum(chosen, _LEAST_PROBABILITY)).sum(keepdims=True), data.dtype)
+            narrow(
+                -wide_sum(np.log(np.maximum(chosen, _LEAST_PROBABILITY)), keepdims=True), data.dtype
+            )
         ]
 
     def backward(
@@ -262,7 +265,7 @@ class SparsenessPenalty(FloatsOnly):
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         (data, average), momentum = inputs, self.settings["momentum"]
         if call.training:
-            average[...] = momentum * average + (1 - momentum) * data.mean(0)
+            average[...] = momentum * average + (1 - momentum) * averaged(data, 0)
         return [data]
 
     def backward(

@@ -27,6 +27,7 @@ from mxloom_runtime.kernels.pullback import (
     Rearrangement,
     Result,
 )
+from mxloom_runtime.kernels.summation import matmul, summed
 from mxloom_runtime.memory import as_array
 
 
@@ -64,11 +65,11 @@ class Gemm(FloatsOnly, Differentiable):
         flip_a, flip_b, alpha = settings["transpose_a"], settings["transpose_b"], settings["alpha"]
         a = flipped(inputs[0].swapaxes(axis, -2), flip_a)
         b = flipped(inputs[1].swapaxes(axis, -2), flip_b)
-        output = alpha * (a @ b).swapaxes(axis, -2)
+        output = alpha * matmul(a, b).swapaxes(axis, -2)
 
         def pullback(grad: Array) -> list[Array]:
             scaled = alpha * grad.swapaxes(axis, -2)
-            factors = flipped(scaled @ b.mT, flip_a), flipped(a.mT @ scaled, flip_b)
+            factors = flipped(matmul(scaled, b.mT), flip_a), flipped(matmul(a.mT, scaled), flip_b)
             addend = [settings["beta"] * grad for _ in inputs[2:]]
             return [*(factor.swapaxes(axis, -2) for factor in factors), *addend]
 
@@ -84,7 +85,9 @@ class Syrk(FloatsOnly, Differentiable):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         flip, alpha = self.settings["transpose"], self.settings["alpha"]
         a = flipped(inputs[0], flip)
-        return [alpha * a @ a.mT], lambda grad: [flipped(alpha * (grad + grad.mT) @ a, flip)]
+        return [alpha * matmul(a, a.mT)], lambda grad: [
+            flipped(alpha * matmul(grad + grad.mT, a), flip)
+        ]
 
 
 class Trmm(FloatsOnly, Differentiable):
@@ -97,7 +100,7 @@ class Trmm(FloatsOnly, Differentiable):
         return [b]
 
     def from_the_left(self, a: Array, b: Array) -> Result:
-        return [a @ b], lambda grad: [grad @ b.mT, a.mT @ grad]
+        return [matmul(a, b)], lambda grad: [matmul(grad, b.mT), matmul(a.mT, grad)]
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         right, alpha = self.settings["rightside"], self.settings["alpha"]
@@ -127,7 +130,7 @@ class Trsm(Trmm):
 
         def pullback(grad: Array) -> list[Array]:
             b_grad = _solved(a.mT, grad)
-            return [-b_grad @ solution.mT, b_grad]
+            return [-matmul(b_grad, solution.mT), b_grad]
 
         return [solution], pullback
 
@@ -139,7 +142,7 @@ class SumLogDiag(FloatsOnly, Differentiable):
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         diagonal = inputs[0].diagonal(0, -2, -1)
-        return [np.atleast_1d(np.log(diagonal).sum(-1))], lambda grad: [
+        return [np.atleast_1d(summed(np.log(diagonal), -1))], lambda grad: [
             np.eye(diagonal.shape[-1]) * (grad[..., None] / diagonal)[..., None]
         ]
 

@@ -26,6 +26,7 @@ from mxloom_runtime.kernels.inference import (
     share_dtype,
     share_shape,
 )
+from mxloom_runtime.kernels.summation import averaged, mean_square, summed
 
 _PARAMETERS = ("gamma", "beta", "moving_mean", "moving_var")
 
@@ -69,15 +70,16 @@ class BatchNorm(Kernel):
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data, gamma, beta, moving_mean, moving_var = inputs
         values = self._by_channel(data)
-        mean = values.mean((0, 2)) if self._uses_batch(call) else moving_mean.copy()
+        mean = averaged(values, (0, 2)) if self._uses_batch(call) else moving_mean.copy()
         output = values - mean[:, None]
         variance = moving_var
         if self._uses_batch(call):
-            variance, momentum = np.square(output).mean((0, 2)), self.settings["momentum"]
+            variance, momentum = mean_square(output, (0, 2)), self.settings["momentum"]
             moving_mean[...] = momentum * moving_mean + (1 - momentum) * mean
             moving_var[...] = momentum * moving_var + (1 - momentum) * variance
-        inverse_deviation = 1 / np.sqrt(variance + self.settings["eps"])
-        call.saved = mean, inverse_deviation
+        inverse_deviation = narrow(1 / np.sqrt(variance + self.settings["eps"]), mean.dtype)
+        # Copies, since the outputs are the caller's to overwrite.
+        call.saved = mean.copy(), inverse_deviation.copy()
         output *= self._scale(gamma, inverse_deviation)[:, None]
         output += beta[:, None]
         results = [narrow(output, data.dtype).reshape(data.shape), mean, inverse_deviation]
@@ -95,7 +97,7 @@ class BatchNorm(Kernel):
         mean, inverse_deviation = call.saved
         grad = self._by_channel(gradients[0])
         normalized = (self._by_channel(data) - mean[:, None]) * inverse_deviation[:, None]
-        gamma_grad, beta_grad = (grad * normalized).sum((0, 2)), grad.sum((0, 2))
+        gamma_grad, beta_grad = summed(grad * normalized, (0, 2)), summed(grad, (0, 2))
         data_grad = None
         if needed[0]:
             if self._uses_batch(call):

@@ -26,6 +26,7 @@ from mxloom_runtime.kernels.pullback import (
     Differentiable,
     Result,
 )
+from mxloom_runtime.kernels.summation import averaged
 from mxloom_runtime.kernels.windows import Window
 
 
@@ -104,7 +105,10 @@ class Correlation(FloatsOnly, Differentiable):
 
         still, parts = first[part(0, 0)], list(itertools.starmap(part, self._shifts()))
         maps = np.stack(
-            [(still * second[p] if multiplies else abs(still - second[p])).mean(1) for p in parts],
+            [
+                averaged(still * second[p] if multiplies else abs(still - second[p]), 1)
+                for p in parts
+            ],
             1,
         )
 
@@ -119,4 +123,4 @@ class Correlation(FloatsOnly, Differentiable):
             inner = np.s_[..., pad : first.shape[2] - pad, pad : first.shape[3] - pad]
             return [first_grad[inner], second_grad[inner]]
 
-        return [np.stack([maps[:, :, *tap] for tap in taps]).mean(0)], pullback
+        return [averaged(np.stack([maps[:, :, *tap] for tap in taps]), 0)], pullback

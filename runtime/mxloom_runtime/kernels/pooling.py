@@ -24,6 +24,7 @@ from mxloom_runtime.kernels.inference import (
     FloatsOnly,
     require_rank,
 )
+from mxloom_runtime.kernels.summation import averaged, sum_of_arrays, summed
 from mxloom_runtime.kernels.windows import Window
 from mxloom_runtime.memory import as_array, contiguous
 
@@ -100,19 +101,19 @@ class Pooling(FloatsOnly):
         steps = self._steps(window, data.shape[2:])
         padded = self._padded(data, window, steps)
         first, *others = (padded[_ALL, _ALL, *tap] for tap in window.taps(steps))
-        combine, output = np.maximum if self.kind == "max" else np.add, first.copy()
+        if self.kind != "max":
+            total = sum_of_arrays([first, *others])
+            return total / self._counts(data, window, steps) if self.kind == "avg" else total
+        output = first.copy()
         for elements in others:
-            combine(output, elements, out=output)
-        if self.kind == "avg":
-            output /= self._counts(data, window, steps)
+            np.maximum(output, elements, out=output)
         return output
 
     def _pool_all(self, data: Array) -> Array:
         axes = tuple(range(2, data.ndim))
         if self.kind == "max":
             return as_array(data.max(axes, keepdims=True))
-        total: Array = data.sum(axes, keepdims=True)
-        return total / (data.size // total.size) if self.kind == "avg" else total
+        return (averaged if self.kind == "avg" else summed)(data, axes, keepdims=True)
 
     def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         data = self._inward(inputs[0])

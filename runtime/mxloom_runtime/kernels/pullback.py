@@ -10,6 +10,7 @@ import numpy as np
 from mxloom_runtime.kernels.arithmetic import narrow, promote
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Gradient, Kernel, Shape, Shapes, unify
 from mxloom_runtime.kernels.inference import is_complete
+from mxloom_runtime.kernels.summation import scattered
 from mxloom_runtime.memory import as_array, is_on_gpu
 
 Pullback = Callable[..., Sequence[Array | None]]
@@ -26,14 +27,14 @@ def summed_at(positions: Array, values: Array, size: int) -> Array:
     positions, values = np.broadcast_arrays(positions, values)
     if is_on_gpu(values):
         # CuPy's bincount would wait for the largest position.
-        sums = np.zeros(size, values.dtype, like=values)
-        np.add.at(sums, positions.ravel(), values.ravel())
-        return sums
+        return scattered((size,), positions.ravel(), values.ravel())
     return narrow(np.bincount(positions.ravel(), values.ravel(), size), values.dtype)
 
 
 class Differentiable(Kernel):
     """`evaluate` sees promoted inputs, and what it returns is converted to the inferred dtypes."""
+
+    saves_operands = True
 
     def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
         """Check fully known inputs. A kernel that can infer more overrides `infer_shapes`."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.compiled.back_end import back_end_of
 from mxloom_runtime.compiled.products import multiply
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Shape, Shapes, unify
@@ -16,7 +17,8 @@ from mxloom_runtime.kernels.inference import expect, require_floats, require_ran
 from mxloom_runtime.kernels.pullback import Differentiable, Result
 from mxloom_runtime.kernels.recurrent_cells import CELLS, States
 from mxloom_runtime.kernels.sequences import checked_lengths, reversed_in_time
-from mxloom_runtime.memory import as_array
+from mxloom_runtime.kernels.summation import summed
+from mxloom_runtime.memory import as_array, context_of
 
 Weights = dict[str, Array]
 _SweepBack = Callable[[Array, States, Weights], tuple[Array, States]]
@@ -28,6 +30,8 @@ class RNN(Differentiable):
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
+        # Running again would draw other dropout masks.
+        self.saves_operands = not settings["p"]
         self.gates, self.cell = CELLS[settings["mode"]]
         self.directions = 2 if settings["bidirectional"] else 1
         self.sweeps = settings["num_layers"] * self.directions
@@ -105,12 +109,15 @@ class RNN(Differentiable):
         hidden = weights["hidden"].T.copy()
         output, trace = np.empty((*data.shape[:2], self.width), data.dtype, like=data), []
 
+        cell = back_end_of(context_of(data)).recurrent_cell(self.settings["mode"], self.settings)
+        cell = cell or self.cell
+
         def chosen(time: int, running: Array, ended: Any) -> Array:
             return running if lengths is None else np.where(time < lengths[:, None], running, ended)
 
         for time in range(len(data)):
             carried = multiply(states[0], hidden) + weights["hidden_bias"]
-            after, step_back = self.cell(fresh[time], carried, states, self.settings)
+            after, step_back = cell(fresh[time], carried, states, self.settings)
             trace.append((states[0], after[0], step_back))
             if projection is not None:
                 after[0] = multiply(after[0], projection.T)
@@ -135,7 +142,7 @@ class RNN(Differentiable):
                 ("hidden", carried_grad, hiddens),
             ):
                 totals[name] += multiply(gates.reshape(len(read), -1).T, read)
-                totals[f"{name}_bias"] += gates.sum((0, 1))
+                totals[f"{name}_bias"] += summed(gates, (0, 1))
             data_grad = multiply(fresh_grad.reshape(len(flat), -1), weights["input"])
             return data_grad.reshape(data.shape), state_grads
 
@@ -149,6 +156,8 @@ class RNN(Differentiable):
         return as_array((uniform(call, data.shape, np.float32) >= rate) * scale)
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        if not self.saves_operands:
+            inputs = [array.copy() for array in inputs]
         data, parameters, *initial = inputs
         features, lengths = data.shape[2], None
         if self.settings["use_sequence_length"]:

@@ -27,6 +27,15 @@ from mxloom_runtime.kernels.inference import (
     resolve_axis,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.kernels.summation import (
+    accumulator,
+    averaged,
+    mean_square,
+    running_sum,
+    sum_of_squares,
+    summed,
+    wide_sum,
+)
 
 
 class _Reduction(Kernel):
@@ -88,7 +97,7 @@ class _Reduction(Kernel):
 
 class Sum(_Reduction):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
-        return data.sum(axes)
+        return summed(data, axes)
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         return grad
@@ -96,7 +105,7 @@ class Sum(_Reduction):
 
 class Mean(_Reduction):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
-        return divide(data.sum(axes), math.prod(data.shape[axis] for axis in axes))
+        return divide(wide_sum(data, axes), math.prod(data.shape[axis] for axis in axes))
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         return divide(grad, data.size // output.size)
@@ -117,12 +126,12 @@ class Min(Max):
 
 class Prod(_Reduction):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
-        return data.prod(axes)
+        return data.prod(axes, accumulator(data.dtype))
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         # The product of the other elements, which output / data is not where data is zero.
         axes, is_zero = self.axes(data.ndim), data == 0
-        factors = np.where(is_zero, 1, data)
+        factors = np.where(is_zero, 1, data).astype(accumulator(data.dtype))
         other_zeros = is_zero.sum(axes, keepdims=True) - is_zero
         return grad * np.where(other_zeros, 0, factors.prod(axes, keepdims=True) / factors)
 
@@ -139,9 +148,8 @@ class Norm(_Reduction):
 
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
         if self.settings["ord"] == 1:
-            return np.abs(data).sum(axes)
-        # Squares overflow float32 long before the norm does.
-        return np.sqrt(np.square(data, dtype=np.float64).sum(axes))
+            return wide_sum(np.abs(data), axes)
+        return np.sqrt(sum_of_squares(data, axes))
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         if self.settings["ord"] == 1:
@@ -168,7 +176,7 @@ class ArgMin(ArgMax):
 
 class NanSum(Sum):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
-        return np.nansum(data, axes)
+        return summed(np.where(np.isnan(data), 0, data), axes)
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         return np.where(np.isnan(data), 0, grad)
@@ -176,7 +184,7 @@ class NanSum(Sum):
 
 class NanProd(Prod):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
-        return np.nanprod(data, axes)
+        return super().reduce(np.where(np.isnan(data), 1, data), axes)
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         missing = np.isnan(data)
@@ -185,7 +193,7 @@ class NanProd(Prod):
 
 class SquareSum(_Reduction):
     def reduce(self, data: Array, axes: tuple[int, ...]) -> Any:
-        return np.square(data).sum(axes)
+        return summed(np.square(data), axes)
 
     def spread(self, grad: Array, data: Array, output: Array) -> Any:
         return 2 * grad * data
@@ -209,13 +217,13 @@ class Moments(FloatsOnly, Differentiable):
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         (data,), axes = inputs, self.mean.axes(inputs[0].ndim)
-        mean, shape = data.mean(axes, keepdims=True), self.mean.reduced_shape(data.shape)
+        mean, shape = averaged(data, axes, keepdims=True), self.mean.reduced_shape(data.shape)
 
         def pullback(mean_grad: Array, variance_grad: Array) -> list[Array]:
             spread = 2 * (data - mean) * variance_grad.reshape(mean.shape)
             return [(mean_grad.reshape(mean.shape) + spread) * (mean.size / data.size)]
 
-        return [mean.reshape(shape), data.var(axes).reshape(shape)], pullback
+        return [mean.reshape(shape), mean_square(data - mean, axes).reshape(shape)], pullback
 
 
 class CumulativeSum(Differentiable):
@@ -233,5 +241,5 @@ class CumulativeSum(Differentiable):
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         axis = self.settings["axis"]
-        output = inputs[0].cumsum(axis, self.settings["dtype"])
-        return [output], lambda grad: [np.flip(np.flip(grad, axis).cumsum(axis), axis)]
+        output = running_sum(narrow(inputs[0], self.settings["dtype"] or inputs[0].dtype), axis)
+        return [output], lambda grad: [np.flip(running_sum(np.flip(grad, axis), axis), axis)]

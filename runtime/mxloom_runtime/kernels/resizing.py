@@ -25,6 +25,7 @@ from mxloom_runtime.kernels.pullback import (
     Differentiable,
     Result,
 )
+from mxloom_runtime.kernels.summation import matmul, summed
 
 
 def interpolation(places: Array, size: int) -> Array:
@@ -60,7 +61,9 @@ class _Resizing(FloatsOnly, Differentiable):
             self.weights(old, new).astype(data.dtype)
             for old, new in zip(data.shape[2:], sizes, strict=True)
         )
-        return [rows @ data @ columns.T], lambda grad: [rows.T @ grad @ columns]
+        return [matmul(matmul(rows, data), columns.T)], lambda grad: [
+            matmul(matmul(rows.T, grad), columns)
+        ]
 
 
 class AdaptiveAvgPooling(_Resizing):
@@ -125,7 +128,7 @@ class NearestUpSampling(FloatsOnly, Differentiable):
             ends = np.cumsum([array.shape[1] for array in inputs])
             shares = [grad] * len(inputs) if adds else np.split(grad, ends[:-1].tolist(), 1)
             return [
-                share.reshape(*array.shape[:3], scale, -1, scale).sum((3, 5))
+                summed(share.reshape(*array.shape[:3], scale, -1, scale), (3, 5))
                 for share, array, scale in zip(shares, inputs, scales, strict=True)
             ]
 

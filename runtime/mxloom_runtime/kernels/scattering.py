@@ -26,6 +26,7 @@ from mxloom_runtime.kernels.pullback import (
     no_gradient,
     summed_at,
 )
+from mxloom_runtime.kernels.summation import scattered
 
 
 def _coordinates(indices: Array, shape: Shape) -> tuple[Array, ...]:
@@ -53,13 +54,7 @@ class GatherND(_Indexed):
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         data, places = inputs[0], _coordinates(inputs[1], inputs[0].shape)
-
-        def pullback(grad: Array) -> list[Array]:
-            result = np.zeros_like(data)
-            np.add.at(result, places, grad)
-            return [result]
-
-        return [data[places]], pullback
+        return [data[places]], lambda grad: [scattered(data.shape, places, grad)]
 
 
 class ScatterND(_Indexed):

@@ -26,12 +26,13 @@ from mxloom_runtime.kernels.inference import (
     share_dtype,
     share_shape,
 )
+from mxloom_runtime.kernels.summation import summed
 from mxloom_runtime.memory import as_array
 
 
 def softmax(data: Array, axis: int) -> Array:
     exponentials: Array = np.exp(data - data.max(axis, keepdims=True))
-    exponentials /= exponentials.sum(axis, keepdims=True)
+    exponentials /= summed(exponentials, axis, keepdims=True)
     return exponentials
 
 
@@ -45,7 +46,7 @@ class Softmax(Kernel):
         return softmax(scores, self.axis)
 
     def differentiate(self, grad: Array, output: Array) -> Array:
-        return as_array(output * (grad - (grad * output).sum(self.axis, keepdims=True)))
+        return as_array(output * (grad - summed(grad * output, self.axis, keepdims=True)))
 
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if self.settings["use_length"] and len(inputs) == 1:
@@ -93,10 +94,10 @@ class Softmax(Kernel):
 class LogSoftmax(Softmax):
     def normalize(self, scores: Array) -> Array:
         shifted = scores - scores.max(self.axis, keepdims=True)
-        return as_array(shifted - np.log(np.exp(shifted).sum(self.axis, keepdims=True)))
+        return as_array(shifted - np.log(summed(np.exp(shifted), self.axis, keepdims=True)))
 
     def differentiate(self, grad: Array, output: Array) -> Array:
-        return as_array(grad - np.exp(output) * grad.sum(self.axis, keepdims=True))
+        return as_array(grad - np.exp(output) * summed(grad, self.axis, keepdims=True))
 
 
 class Softmin(Softmax):

@@ -18,6 +18,7 @@ from mxloom_runtime.kernels.inference import (
     share_shape,
 )
 from mxloom_runtime.kernels.pullback import Differentiable, Result
+from mxloom_runtime.kernels.summation import averaged, mean_square, sum_of_squares, summed
 from mxloom_runtime.memory import as_array
 
 
@@ -51,17 +52,18 @@ class _Standardization(FloatsOnly, Differentiable):
         others = tuple(each for each in range(len(view)) if each != scaled)
         data = inputs[0].reshape(view)
         gamma, beta = (np.expand_dims(array, others) for array in inputs[1:])
-        mean = data.mean(axis, keepdims=True)
+        mean = averaged(data, axis, keepdims=True)
         normalized = data - mean
-        std = np.sqrt(np.square(normalized).mean(axis, keepdims=True) + self.settings["eps"])
+        std = np.sqrt(mean_square(normalized, axis, keepdims=True) + self.settings["eps"])
+        std = std.astype(data.dtype)
         normalized /= std
 
         def pullback(grad: Array, *_: Array) -> list[Array]:
             grad = grad.reshape(view)
             inner = grad * gamma
-            along = normalized * (inner * normalized).mean(axis, keepdims=True)
-            data_grad = (inner - inner.mean(axis, keepdims=True) - along) / std
-            return [data_grad, (grad * normalized).sum(others), grad.sum(others)]
+            along = normalized * averaged(inner * normalized, axis, keepdims=True)
+            data_grad = (inner - averaged(inner, axis, keepdims=True) - along) / std
+            return [data_grad, summed(grad * normalized, others), summed(grad, others)]
 
         statistics = [array.reshape(self.statistics_shape(shape)) for array in (mean, std)]
         return [(normalized * gamma + beta).reshape(shape), *statistics], pullback
@@ -101,10 +103,11 @@ class L2Normalization(FloatsOnly, Differentiable):
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         (data,), mode = inputs, self.settings["mode"]
         axes = (1,) if mode == "channel" else tuple(range(1 + (mode == "spatial"), data.ndim))
-        length = np.sqrt(np.square(data).sum(axes, keepdims=True) + self.settings["eps"])
+        length = np.sqrt(sum_of_squares(data, axes, keepdims=True) + self.settings["eps"])
+        length = length.astype(data.dtype)
         output = data / length
         return [output], lambda grad: [
-            (grad - output * (grad * output).sum(axes, keepdims=True)) / length
+            (grad - output * summed(grad * output, axes, keepdims=True)) / length
         ]
 
 

@@ -119,6 +119,7 @@ class SeveralSgd(Kernel):
     Unless they are settings, the rates and the decays follow as two more inputs.
     """
 
+    has_variadic_states = True
     step, operands = "sgd_update", 2
 
     def output_names(self) -> Sequence[str]:

@@ -27,6 +27,7 @@ from mxloom_runtime.kernels.pullback import (
     Result,
     summed_at,
 )
+from mxloom_runtime.kernels.summation import matmul, summed
 from mxloom_runtime.kernels.windows import Window
 from mxloom_runtime.memory import as_array
 
@@ -53,7 +54,7 @@ def _sampled(images: Array, y: Array, x: Array) -> tuple[Array, _SampledBack]:
         )
         for pixel, tall, wide, down, right in corners:
             images_grad += summed_at(planes + pixel, grad * (tall * wide)[:, None], images.size)
-            pull = (grad * images.take(planes + pixel)).sum(1)
+            pull = summed(grad * images.take(planes + pixel), 1)
             y_grad += pull * wide * down
             x_grad += pull * tall * right
         return images_grad, y_grad, x_grad
@@ -109,7 +110,7 @@ class GridGenerator(FloatsOnly, Differentiable):
             return [(data + pixels) / half - 1], lambda grad: [grad / half]
         points = np.vstack([pixels / half - 1, np.ones_like(pixels[:1])]).reshape(3, -1)
         output = (data.reshape(-1, 3) @ points).reshape(shape)
-        return [output], lambda grad: [grad.reshape(-1, points.shape[1]) @ points.T]
+        return [output], lambda grad: [matmul(grad.reshape(-1, points.shape[1]), points.T)]
 
 
 class SpatialTransformer(FloatsOnly, Differentiable):
@@ -186,19 +187,19 @@ class DeformableConvolution(FloatsOnly, Differentiable):
         values, back = _sampled(data.reshape(count, -1, height, width), y, x)
         columns = (values * mask).reshape(len(data), groups, -1, steps)
         filters = weight.reshape(groups, len(weight) // groups, -1)
-        output = (filters @ columns).reshape(len(data), -1, *offset.shape[2:])
+        output = matmul(filters, columns).reshape(len(data), -1, *offset.shape[2:])
 
         def pullback(grad: Array) -> list[Array]:
             grouped = grad.reshape(len(data), groups, -1, steps)
-            spread = (filters.mT @ grouped).reshape(values.shape)
+            spread = matmul(filters.mT, grouped).reshape(values.shape)
             data_grad, *moves = back(spread * mask)
             pairs = [(m * f).reshape(-1, steps) for m, f in zip(moves, free, strict=True)]
             return [
                 data_grad,
                 np.stack(pairs, 1),
-                *([(spread * values).sum(1)] if self.modulated else []),
-                (grouped @ columns.mT).sum(0),
-                grad.sum((0, 2, 3)),
+                *([summed(spread * values, 1)] if self.modulated else []),
+                summed(matmul(grouped, columns.mT), 0),
+                summed(grad, (0, 2, 3)),
             ]
 
         return [output + bias[0][:, None, None] if bias else output], pullback

@@ -10,6 +10,7 @@ from mxloom_runtime.compiled.back_end import back_end_of
 from mxloom_runtime.compiled.program import Program, is_plain
 from mxloom_runtime.context import Context
 from mxloom_runtime.kernels.base import Array, Rows
+from mxloom_runtime.kernels.summation import FEW_TERMS, running_dtype, sum_of_arrays
 from mxloom_runtime.memory import beside, context_of, is_on_gpu, on_host, placed
 
 Value = Array | Rows
@@ -62,19 +63,21 @@ def total(values: Sequence[Value]) -> Value:
     sparse = [value for value in values if isinstance(value, Rows)]
     if len(sparse) == len(values):
         indices = union(sparse)
-        summed = gathered(sparse[0], indices)
+        dtype = sparse[0].values.dtype
+        sums = gathered(sparse[0], indices).astype(running_dtype(dtype, len(sparse)), copy=False)
         for term in sparse[1:]:
-            summed[np.searchsorted(indices, term.indices)] += term.values
-        return Rows(indices, summed, sparse[0].shape)
+            sums[np.searchsorted(indices, term.indices)] += term.values
+        return Rows(indices, sums.astype(dtype, copy=False), sparse[0].shape)
     return _dense_total(list(map(densified, values)))
 
 
 def _dense_total(terms: Sequence[Array]) -> Array:
-    first, *others = terms
+    first = terms[0]
     back_end = back_end_of(context_of(first))
     is_worthwhile = first.size >= _WORTH_THREADS or is_on_gpu(first)
     if (
         is_worthwhile
+        and len(terms) <= FEW_TERMS
         and first.dtype in back_end.dtypes
         and all(map(back_end.is_plain, terms))
         and all((term.shape, term.dtype) == (first.shape, first.dtype) for term in terms)
@@ -83,10 +86,7 @@ def _dense_total(terms: Sequence[Array]) -> Array:
         program.add_sum(result, terms)
         program.run()
         return result
-    result = first + others[0]
-    for term in others[1:]:
-        result += term
-    return result
+    return sum_of_arrays(terms)
 
 
 def copy_into(target: Array, source: Array) -> None:

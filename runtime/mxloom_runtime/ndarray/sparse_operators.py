@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mxloom_runtime.kernels.base import Array, Call, Rows
+from mxloom_runtime.kernels.summation import SEQUENTIAL_TERMS, accumulator, scattered
 from mxloom_runtime.memory import contiguous
 from mxloom_runtime.ndarray import rows
 from mxloom_runtime.ndarray.array import NDArray
@@ -26,14 +27,17 @@ _KEEP_ZEROS = {
 def _sparse_product(lhs: CSRNDArray, transposed: bool, factor: Array) -> Array:
     stored = lhs.stored_values.dense()
     if not lhs.context.is_gpu:
-        parts = (stored, lhs.stored_indices.dense(), lhs.stored_indptr.dense())
+        starts = lhs.stored_indptr.dense()
+        terms = min(lhs.shape[0], len(stored)) if transposed else np.diff(starts).max()
+        wide = stored.astype(accumulator(lhs.dtype)) if terms > SEQUENTIAL_TERMS else stored
+        parts = (wide, lhs.stored_indices.dense(), starts)
         matrix = importlib.import_module("scipy.sparse").csr_array(parts, lhs.shape)
-        return np.asarray((matrix.T if transposed else matrix) @ factor)
+        return np.asarray((matrix.T if transposed else matrix) @ factor, lhs.dtype)
     targets, sources = lhs.places()[:: -1 if transposed else 1]
-    product = np.zeros((lhs.shape[transposed], *factor.shape[1:]), factor.dtype, like=factor)
-    if len(stored):
-        np.add.at(product, targets, (stored * factor[sources].T).T)
-    return product
+    shape = (lhs.shape[transposed], *factor.shape[1:])
+    if not len(stored):
+        return np.zeros(shape, factor.dtype, like=factor)
+    return scattered(shape, targets, (stored * factor[sources].T).T)
 
 
 def _product(operation: Operation, lhs: NDArray, rhs: NDArray, call: Call) -> NDArray:

@@ -183,27 +183,36 @@ static void convolve_backward_data(const Command *c)
 static void gather_weights(const void *job, int64_t number)
 {
     const Convolution *v = job;
-    float *const *arrays = v->command->arrays, *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
+    int64_t part = number / v->groups, columns = round_up(v->filters, LANES), done = 0;
+    /* Carrying is a pass over the weights, so it is rarer here than in a matrix product. */
+    const int64_t run = 4 * RUN_TILES, tiles = v->bands * divide_up(v->band_rows * v->x.steps, PANEL_DEPTH);
+    const int64_t total_count = divide_up(v->samples, v->parts) * tiles > run ? v->depth * columns : 0;
+    float *const *arrays = v->command->arrays;
+    float *memory = scratch(FOR_TASK, PANEL_FLOATS + 2 * total_count + planes_size(v));
     if (!memory)
         return;
-    int64_t part = number / v->groups, columns = round_up(v->filters, LANES);
-    float *planes = memory + PANEL_FLOATS, *sums = v->partial_sums + number * v->depth * columns;
-    bool adds = false;
+    double *totals = memset(memory + PANEL_FLOATS, 0, (size_t)total_count * sizeof *totals);
+    float *planes = (float *)(totals + total_count), *sums = v->partial_sums + number * v->depth * columns;
     for (int64_t sample = v->samples * part / v->parts; sample < v->samples * (part + 1) / v->parts; sample++)
         for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
             int64_t image = sample * v->groups + number % v->groups;
             int64_t rows = least(v->band_rows, v->y.steps - first_row), length = rows * v->x.steps;
             const float *gradient = arrays[1] + image * v->filters * v->positions + first_row * v->x.steps;
             fill_planes(v, planes, image_of(v, arrays[2], image), first_row, rows);
-            for (int64_t at = 0; at < length; at += PANEL_DEPTH, adds = true)
+            for (int64_t at = 0; at < length; at += PANEL_DEPTH, done++) {
+                if (done && done % run == 0)
+                    carry_over(totals, sums, columns, v->depth, v->filters);
                 for (int64_t filter = 0; filter < v->filters; filter += PANEL_WIDTH) {
-                    Tile tile = {.a_step = 1, .adds = adds, .depth = least(PANEL_DEPTH, length - at),
+                    Tile tile = {.a_step = 1, .adds = done % run, .depth = least(PANEL_DEPTH, length - at),
                                  .width = least(PANEL_WIDTH, v->filters - filter)};
                     pack_panel(&tile, (Panel *)memory, gradient + filter * v->positions + at, 1, v->positions);
                     multiply_panel(&tile, (RowStarts){planes + at, 0, v->taps},
                                    (RowStarts){sums + filter, columns, NULL}, v->depth);
                 }
+            }
         }
+    if (done > run)
+        carry_over(totals, sums, columns, v->depth, v->filters);
 }
 
 static void total_weights(const void *job, int64_t number)

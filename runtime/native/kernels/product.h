@@ -25,21 +25,25 @@ static void finish_block(const Product *p, float *c, int64_t rows, int64_t colum
 static void multiply_block(const void *job, int64_t number)
 {
     const Product *p = job;
-    Panel *panel = (Panel *)scratch(FOR_TASK, PANEL_FLOATS);
-    if (!panel)
-        return;
     int64_t row = number % p->row_blocks * p->block_rows, rows = least(p->block_rows, p->rows - row);
     int64_t column = number / p->row_blocks * PANEL_WIDTH, part = even_part(p->depth, PANEL_DEPTH);
     Tile tile = {.a_step = p->a_step, .width = least(PANEL_WIDTH, p->columns - column)};
     RowStarts c = {p->c + row * p->columns + column, p->columns, NULL};
     part = least(round_up(part, LANES), PANEL_DEPTH);
-    for (int64_t k = 0; k < p->depth; k += part) {
+    const int64_t total_count = p->depth > RUN_TILES * part ? rows * tile.width : 0;
+    Panel *panel = (Panel *)scratch(FOR_TASK, PANEL_FLOATS + 2 * total_count);
+    if (!panel)
+        return;
+    double *totals = memset(panel + 1, 0, (size_t)total_count * sizeof *totals);
+    for (int64_t k = 0, done = 0; k < p->depth; k += part) {
         tile.depth = least(part, p->depth - k);
-        tile.adds = k > 0;
+        tile.adds = done++ % RUN_TILES;
         pack_panel(&tile, panel, p->b + k * p->b_step + column * p->b_column_step, p->b_step,
                    p->b_column_step);
         RowStarts a = {p->a + row * p->a_row_step + k * p->a_step, p->a_row_step, NULL};
         multiply_panel(&tile, a, c, rows);
+        if (total_count && (done % RUN_TILES == 0 || k + part >= p->depth))
+            carry_over(totals, c.first, p->columns, rows, tile.width);
     }
     finish_block(p, c.first, rows, column, tile.width);
 }
@@ -52,15 +56,19 @@ static void multiply_by_dots(const void *job, int64_t number)
     for (int64_t column = first; column < first + width; column++)
         for (int64_t row = 0; row < p->rows; row++) {
             const float *a = p->a + row * p->a_row_step, *b = p->b + column * p->b_column_step;
-            vec even = splat(0), odd = splat(0);
-            int64_t at = 0, end = p->depth;
-            for (; at + 2 * LANES <= end; at += 2 * LANES) {
-                even = multiply_add(load(a + at), load(b + at), even);
-                odd = multiply_add(load(a + at + LANES), load(b + at + LANES), odd);
+            double total = 0;
+            for (int64_t run = 0; run < p->depth; run += 2 * RUN_FLOATS) {
+                vec even = splat(0), odd = splat(0);
+                int64_t at = run, end = least(run + 2 * RUN_FLOATS, p->depth);
+                for (; at + 2 * LANES <= end; at += 2 * LANES) {
+                    even = multiply_add(load(a + at), load(b + at), even);
+                    odd = multiply_add(load(a + at + LANES), load(b + at + LANES), odd);
+                }
+                for (; at < end; at += LANES)
+                    even = multiply_add(READ(a), READ(b), even);
+                total += sum_of_lanes(even + odd);
             }
-            for (; at < end; at += LANES)
-                even = multiply_add(READ(a), READ(b), even);
-            p->c[row * p->columns + column] = sum_of_lanes(even + odd);
+            p->c[row * p->columns + column] = (float)total;
         }
     finish_block(p, p->c + first, p->rows, first, width);
 }

@@ -9,20 +9,25 @@ static void normalize_rows(const Command *c, int64_t first, int64_t last)
     const int64_t end = c->sizes[1];
     for (int64_t row = first; row < last; row++) {
         float *to = c->arrays[0] + row * end, *from = c->arrays[1] + row * end;
-        vec largest = splat(-INFINITY), total = splat(0);
+        vec largest = splat(-INFINITY);
         for (int64_t at = 0; at < end; at += LANES)
             largest = choose(lanes_between(0, end - at), vec_max(largest, READ(from)), largest);
         UNROLLED for (int width = LANES; width > 1; width /= 2)
             largest = vec_max(SHUFFLE(largest, largest, EVENS), SHUFFLE(largest, largest, ODDS));
         vec power = splat(0);
-        for (int64_t at = 0; at < end; at += LANES) {
-            mask inside = lanes_between(0, end - at);
-            power = vec_exp(choose(inside, READ(from) - largest, splat(0)));
-            total += choose(inside, power, splat(0));
-            if (end - at > LANES)
-                store(to + at, power);
+        double total = 0;
+        for (int64_t run = 0; run < end; run += RUN_FLOATS) {
+            vec part = splat(0);
+            for (int64_t at = run; at < least(run + RUN_FLOATS, end); at += LANES) {
+                mask inside = lanes_between(0, end - at);
+                power = vec_exp(choose(inside, READ(from) - largest, splat(0)));
+                part += choose(inside, power, splat(0));
+                if (end - at > LANES)
+                    store(to + at, power);
+            }
+            total += sum_of_lanes(part);
         }
-        const float sum = sum_of_lanes(total);
+        const float sum = (float)total;
         for (int64_t at = 0; at < end; at += LANES)
             WRITE(to, (end - at > LANES ? load(to + at) : power) / sum);
     }

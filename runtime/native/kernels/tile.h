@@ -98,6 +98,17 @@ static void multiply_panel(Tile *tile, RowStarts a, RowStarts c, int64_t rows)
     }
 }
 
+/* After this many tiles have added to the same floats, their sums move to totals in double. */
+enum { RUN_TILES = 64 };
+
+/* Adds a matrix to its totals, which start at zero, and rounds the totals back into it. */
+static void carry_over(double *totals, float *sums, int64_t distance, int64_t rows, int64_t width)
+{
+    for (int64_t row = 0; row < rows; row++, totals += width, sums += distance)
+        for (int64_t at = 0; at < width; at++)
+            sums[at] = (float)(totals[at] += sums[at]);
+}
+
 /* The size of the equal parts, none above `limit`, into which `total` is cut. */
 INLINE int64_t even_part(int64_t total, int64_t limit)
 {

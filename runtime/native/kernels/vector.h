@@ -26,6 +26,7 @@ enum { LANES = 4 };
 #endif
 
 typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef double wide_vec __attribute__((vector_size(8 * LANES)));
 typedef int32_t mask __attribute__((vector_size(4 * LANES)));
 typedef float unaligned __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
@@ -145,6 +146,9 @@ INLINE float sum_of_lanes(vec x)
         x = SHUFFLE(x, x, EVENS) + SHUFFLE(x, x, ODDS);
     return x[0];
 }
+
+/* A long sum adds this many terms in each lane, and then moves them to a total in double. */
+enum { RUN_TERMS = 64, RUN_FLOATS = RUN_TERMS * LANES };
 
 /* exp(x) is 2^n (1 + p), with p from Taylor's series of exp(r) - 1 for r within ln(2) / 2. */
 INLINE vec exp_remainder(vec x, mask *n)

@@ -47,7 +47,8 @@ def compare(comparison, first):
         except MXNetError:
             assume(False)
         assert back_end_of(first).choose(kernel, tuple((a.shape, a.dtype) for a in inputs))
-        comparison(kernel, inputs, first, training).check(TOLERANCES[inputs[-1].dtype.name])
+        dtype = inputs[name == "Embedding"].dtype
+        comparison(kernel, inputs, first, training).check(TOLERANCES[dtype.name])
 
     return check
 
@@ -150,13 +151,14 @@ def test_pooling(dtype, compare, shape, channels, convention):
         compare("Pooling", [data], pool_type=kind, global_pool=True)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@each_dtype
 @generated
-@given(small, lengths, st.sampled_from([1, -1]), st.booleans(), st.booleans())
+@given(small, lengths | st.just(3000), st.sampled_from([1, -1]), st.booleans(), st.booleans())
 def test_batch_norm(dtype, compare, channels, inner, axis, training, fixed):
     shape = (4, channels, inner) if axis == 1 else (4, inner, channels)
-    *inputs, variance = normal(dtype, shape, *[channels] * 4)
-    compare("BatchNorm", [*inputs, variance**2], training, axis=axis, fix_gamma=fixed)
+    *parameters, variance = normal(np.promote_types(dtype, "float32"), *[channels] * 4)
+    inputs = [*normal(dtype, shape), *parameters, variance**2]
+    compare("BatchNorm", inputs, training, axis=axis, fix_gamma=fixed)
 
 
 @each_dtype

@@ -121,7 +121,7 @@ def test_a_step_never_waits(count, devices):
     assert devices.events["upload"] == 2 * count
     assert devices.events["formula_adam_update_many"] == 1
     assert bool(devices.events["copy across"]) == (count > 1)
-    for kernel in ("unfold", "pool_backward", "batch_statistics", "softmax_loss_backward"):
+    for kernel in ("unfold", "pool_backward", "total_statistics", "softmax_loss_backward"):
         assert devices.events[kernel] >= count
     assert bool(devices.events["sum_arrays"]) == (count > 1)
 

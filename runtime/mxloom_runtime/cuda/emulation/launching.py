@@ -25,6 +25,7 @@ _FLAGS = ("-std=gnu11", "-O0", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-Bs
 def _library(code: str, options: tuple[str, ...]) -> ctypes.PyDLL:
     """Calls hold the interpreter's lock, which keeps the grid's state to one thread."""
     compiler = shlex.split(os.environ.get("CC") or "cc")
+    options = tuple("-ffp-contract=off" if each == sources.UNFUSED else each for each in options)
     with tempfile.TemporaryDirectory(prefix="mxloom-") as folder:
         target, grid = Path(folder, "kernels.so"), Path(__file__).with_name("grid.h")
         files = ("-include", str(grid), "-x", "c", "-", "-o", str(target), "-lm")

@@ -66,6 +66,10 @@ class StandIn:
         self._library.devices.wait()
         return np.array(self._library.unwrapped(self), order="C")
 
+    def set(self, values: Array) -> None:
+        self._library.devices.wait()
+        self._library.unwrapped(self)[...] = values
+
     def __getitem__(self, key: tuple[Any, ...]) -> Any:
         self._count_masks(key)
         # CuPy gives a view even of one element.
@@ -127,6 +131,8 @@ class Library(_Namespace):
             "getDevice": lambda: devices.current,
             "setDevice": devices.select,
             "deviceSynchronize": devices.wait,
+            "deviceCanAccessPeer": lambda device, peer: device != peer,
+            "deviceEnablePeerAccess": lambda peer: devices.events.update(["peer access"]),
             "memcpyPeer": devices.copy_across,
         }
         checked = {

@@ -67,15 +67,15 @@ DEVICE Real maximum(Real a, Real b) { return a > b || a != a ? a : b; }
 DEVICE Real minimum(Real a, Real b) { return a < b || a != a ? a : b; }
 
 /* Every thread of a block gives a value and gets the result. Their number is a power of two. */
-DEVICE Real across_block(Real value, int takes_maximum)
+DEVICE double across_block(double value, int takes_maximum)
 {
-    __shared__ Real parts[MOST_THREADS];
+    __shared__ double parts[MOST_THREADS];
     const unsigned own = threadIdx.x;
     parts[own] = value;
     __syncthreads();
     for (unsigned half = blockDim.x / 2; half; half /= 2) {
         if (own < half)
-            parts[own] = takes_maximum ? maximum(parts[own], parts[own + half])
+            parts[own] = takes_maximum ? maximum((Real)parts[own], (Real)parts[own + half])
                                        : parts[own] + parts[own + half];
         __syncthreads();
     }
@@ -84,8 +84,8 @@ DEVICE Real across_block(Real value, int takes_maximum)
     return value;
 }
 
-DEVICE Real block_sum(Real value) { return across_block(value, 0); }
-DEVICE Real block_maximum(Real value) { return across_block(value, 1); }
+DEVICE double block_sum(double value) { return across_block(value, 0); }
+DEVICE Real block_maximum(Real value) { return (Real)across_block(value, 1); }
 
 enum { IDENTITY, RELU, TANH, SIGMOID };
 

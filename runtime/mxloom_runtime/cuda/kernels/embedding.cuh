@@ -25,13 +25,17 @@ KERNEL(embed)
         c.arrays[0][at] = c.arrays[2][row_of(c.arrays[1], at / width, c.sizes) * width + at % width];
 }
 
-/* arrays: head gradient, ids, and the table's gradient, which holds Real and begins as zeros. */
+/* arrays: head gradient, ids, and the table's gradient, which begins as zeros. It holds Real or,
+   if the fifth size says so, double. */
 KERNEL(embed_backward)
 {
     const Index width = c.sizes[2];
-    Real *table = (Real *)c.arrays[2];
     EACH_ELEMENT(at, c.sizes[0] * width) {
         const Index row = row_of(c.arrays[1], at / width, c.sizes);
-        atomicAdd(table + row * width + at % width, LOAD(c.arrays[0][at]));
+        const Real term = LOAD(c.arrays[0][at]);
+        if (c.sizes[4])
+            atomicAdd((double *)c.arrays[2] + row * width + at % width, (double)term);
+        else
+            atomicAdd((Real *)c.arrays[2] + row * width + at % width, term);
     }
 }

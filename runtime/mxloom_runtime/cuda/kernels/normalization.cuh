@@ -1,95 +1,125 @@
 /* Sums and normalization over data that is laid out as (outer, channels, inner), which are the
-   first three sizes. */
+   first three sizes. What there is one of for each channel holds Real, whatever the data holds.
 
-/* The sum over one channel of x - center, times y - y_center if there is a y. */
-DEVICE Real channel_sum(const Index *sizes, Index channel, const Stored *x, Real center,
-                        const Stored *y, Real y_center)
-{
-    const Index inner = sizes[2];
-    Real total = 0;
-    EACH_IN_ROW(number, sizes[0] * inner) {
-        const Index at = (number / inner * sizes[1] + channel) * inner + number % inner;
-        const Real term = LOAD(x[at]) - center;
-        total += y ? term * (LOAD(y[at]) - y_center) : term;
-    }
-    return block_sum(total);
-}
+   Several blocks share a channel, and the fourth size says how many. Each leaves two moments in
+   double, which a second kernel adds up in a fixed order. */
 
-/* arrays: sums, data. reals: a divisor. */
-KERNEL(sum_channels)
-{
-    EACH_ROW(channel, c.sizes[1]) {
-        const Real total = channel_sum(c.sizes, channel, c.arrays[1], 0, 0, 0);
-        if (threadIdx.x == 0)
-            c.arrays[0][channel] = STORED(total / (Real)c.reals[0]);
-    }
-}
+#define REALS(position) ((Real *)c.arrays[position])
 
-/* arrays: mean, variance, data, moving mean, moving variance. reals: momentum. */
-KERNEL(batch_statistics)
+/* The sums of x - center and of (x - center)(y - y_center), where a center is that channel's mean
+   if there is one. arrays: x, moments, y or null, y's means or null. The fifth size says whether
+   both centers are the channel's first element instead, which keeps a variance from cancelling. */
+KERNEL(channel_moments)
 {
-    const Stored *data = c.arrays[2];
-    const Real count = (Real)(c.sizes[0] * c.sizes[2]);
-    const Real kept = (Real)c.reals[0], taken = (Real)(1 - c.reals[0]);
-    EACH_ROW(i, c.sizes[1]) {
-        const Real mean = channel_sum(c.sizes, i, data, 0, 0, 0) / count;
-        const Real variance = channel_sum(c.sizes, i, data, mean, data, mean) / count;
+    const Index channels = c.sizes[1], inner = c.sizes[2], parts = c.sizes[3];
+    const Stored *x = c.arrays[0], *y = c.arrays[2];
+    double *moments = (double *)c.arrays[1];
+    EACH_ROW(block, channels * parts) {
+        const Index channel = block / parts;
+        const double center = c.sizes[4] ? LOAD(x[channel * inner]) : 0;
+        const double y_center = c.arrays[3] ? REALS(3)[channel] : center;
+        double first = 0, second = 0;
+        for (Index number = block % parts * blockDim.x + threadIdx.x; number < c.sizes[0] * inner;
+             number += parts * blockDim.x) {
+            const Index sample = number / inner;
+            const Index at = number + (sample * (channels - 1) + channel) * inner;
+            const double term = LOAD(x[at]) - center;
+            first += term;
+            if (y)
+                second += term * (LOAD(y[at]) - y_center);
+        }
+        first = block_sum(first);
+        second = y ? block_sum(second) : 0;
         if (threadIdx.x == 0) {
-            c.arrays[0][i] = STORED(mean);
-            c.arrays[1][i] = STORED(variance);
-            c.arrays[3][i] = STORED(kept * LOAD(c.arrays[3][i]) + taken * mean);
-            c.arrays[4][i] = STORED(kept * LOAD(c.arrays[4][i]) + taken * variance);
+            moments[2 * block] = first;
+            moments[2 * block + 1] = second;
         }
     }
 }
 
+DEVICE double moment_of(const Command *c, Index channel, int which)
+{
+    double total = 0;
+    for (Index part = 0; part < c->sizes[3]; part++)
+        total += ((const double *)c->arrays[1])[2 * (channel * c->sizes[3] + part) + which];
+    return total;
+}
+
+/* arrays: sums, moments. reals: a divisor. */
+KERNEL(total_channels)
+{
+    EACH_ELEMENT(i, c.sizes[1])
+        c.arrays[0][i] = STORED((Real)(moment_of(&c, i, 0) / c.reals[0]));
+}
+
+/* arrays: data, moments, mean, inverse deviation, moving mean, moving variance.
+   reals: momentum, eps. */
+KERNEL(total_statistics)
+{
+    const double count = (double)(c.sizes[0] * c.sizes[2]);
+    const Real kept = (Real)c.reals[0], taken = (Real)(1 - c.reals[0]);
+    EACH_ELEMENT(i, c.sizes[1]) {
+        const double shift = moment_of(&c, i, 0) / count;
+        const double variance = moment_of(&c, i, 1) / count - shift * shift;
+        const Real mean = (Real)(LOAD(c.arrays[0][i * c.sizes[2]]) + shift);
+        REALS(2)[i] = mean;
+        REALS(3)[i] = (Real)(1 / sqrt(variance + c.reals[1]));
+        REALS(4)[i] = kept * REALS(4)[i] + taken * mean;
+        REALS(5)[i] = kept * REALS(5)[i] + taken * (Real)variance;
+    }
+}
+
 /* arrays: scale, shift, inverse deviation, mean, variance, gamma or null, beta, and a bias or null
-   that the data still lacks. sizes: channels. reals: eps. */
+   that the data still lacks. Without a variance, the inverse deviation is an input.
+   sizes: channels. reals: eps. */
 KERNEL(fold_normalization)
 {
-    Stored *const *a = c.arrays;
     EACH_ELEMENT(i, c.sizes[0]) {
-        const Real inverse = 1 / sqrt(LOAD(a[4][i]) + (Real)c.reals[0]);
-        const Real scale = a[5] ? LOAD(a[5][i]) * inverse : inverse;
-        const Real bias = a[7] ? LOAD(a[7][i]) : 0;
-        a[0][i] = STORED(scale);
-        a[1][i] = STORED(LOAD(a[6][i]) + (bias - LOAD(a[3][i])) * scale);
-        a[2][i] = STORED(inverse);
+        if (c.arrays[4])
+            REALS(2)[i] = 1 / sqrt(REALS(4)[i] + (Real)c.reals[0]);
+        const Real scale = c.arrays[5] ? REALS(5)[i] * REALS(2)[i] : REALS(2)[i];
+        REALS(0)[i] = scale;
+        REALS(1)[i] = REALS(6)[i] + ((c.arrays[7] ? REALS(7)[i] : 0) - REALS(3)[i]) * scale;
     }
 }
 
 /* arrays: output, data, mean, scale, beta. The fourth size is the activation. */
 KERNEL(scale_channels)
 {
-    Stored *const *a = c.arrays;
     EACH_ELEMENT(at, c.sizes[0] * c.sizes[1] * c.sizes[2]) {
         const Index i = at / c.sizes[2] % c.sizes[1];
-        const Real scaled = (LOAD(a[1][at]) - LOAD(a[2][i])) * LOAD(a[3][i]) + LOAD(a[4][i]);
-        a[0][at] = STORED(activated(scaled, c.sizes[3]));
+        const Real scaled = (LOAD(c.arrays[1][at]) - REALS(2)[i]) * REALS(3)[i] + REALS(4)[i];
+        c.arrays[0][at] = STORED(activated(scaled, c.sizes[3]));
     }
 }
 
-/* arrays: the gradients of the data, gamma and beta, each of which may be null; the head gradient,
-   data, mean, inverse deviation, scale. The last sizes say whether the statistics are the batch's,
-   and whether gamma is fixed. */
-KERNEL(batch_norm_backward)
+/* arrays: two means for each channel, moments, inverse deviation, and the gradients of gamma and
+   beta, which may be null. The fifth size says whether gamma is fixed. */
+KERNEL(total_gradients)
 {
-    Stored *const *a = c.arrays;
-    const Index inner = c.sizes[2], count = c.sizes[0] * inner;
-    EACH_ROW(i, c.sizes[1]) {
-        const Real mean = LOAD(a[5][i]), inverse = LOAD(a[6][i]), scale = LOAD(a[7][i]);
-        const Real of_gamma = channel_sum(c.sizes, i, a[3], 0, a[4], mean) * inverse;
-        const Real of_beta = channel_sum(c.sizes, i, a[3], 0, 0, 0);
-        if (threadIdx.x == 0 && a[1])
-            a[1][i] = STORED(c.sizes[4] ? 0 : of_gamma);
-        if (threadIdx.x == 0 && a[2])
-            a[2][i] = STORED(of_beta);
-        EACH_IN_ROW(number, a[0] ? count : 0) {
-            const Index at = (number / inner * c.sizes[1] + i) * inner + number % inner;
-            Real head = LOAD(a[3][at]);
-            if (c.sizes[3])
-                head -= ((LOAD(a[4][at]) - mean) * inverse * of_gamma + of_beta) / (Real)count;
-            a[0][at] = STORED(head * scale);
+    const double count = (double)(c.sizes[0] * c.sizes[2]);
+    EACH_ELEMENT(i, c.sizes[1]) {
+        const double of_beta = moment_of(&c, i, 0), of_gamma = moment_of(&c, i, 1) * REALS(2)[i];
+        REALS(0)[2 * i] = (Real)(of_gamma / count);
+        REALS(0)[2 * i + 1] = (Real)(of_beta / count);
+        if (c.arrays[3])
+            REALS(3)[i] = c.sizes[4] ? 0 : (Real)of_gamma;
+        if (c.arrays[4])
+            REALS(4)[i] = (Real)of_beta;
+    }
+}
+
+/* arrays: the data's gradient, the head gradient, data, mean, inverse deviation, scale, and the
+   means of total_gradients, or null if the statistics are not the batch's. */
+KERNEL(scale_channels_backward)
+{
+    EACH_ELEMENT(at, c.sizes[0] * c.sizes[1] * c.sizes[2]) {
+        const Index i = at / c.sizes[2] % c.sizes[1];
+        Real head = LOAD(c.arrays[1][at]);
+        if (c.arrays[6]) {
+            const Real normalized = (LOAD(c.arrays[2][at]) - REALS(3)[i]) * REALS(4)[i];
+            head -= normalized * REALS(6)[2 * i] + REALS(6)[2 * i + 1];
         }
+        c.arrays[0][at] = STORED(head * REALS(5)[i]);
     }
 }

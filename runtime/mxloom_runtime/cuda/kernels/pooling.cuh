@@ -42,13 +42,12 @@ KERNEL(pool_backward)
         const Stored *plane = c.arrays[2] + number * rows.size * columns.size;
         const Real value = LOAD(c.arrays[2][at]);
         Real total = 0;
-        for (Index i = 0; i < rows.taps; i++) {
-            const Index y = step_of(rows, row, i);
-            for (Index j = 0; y >= 0 && j < columns.taps; j++) {
-                const Index x = step_of(columns, column, j);
+        const Index left = first_step_over(columns, column), right = end_of_steps_over(columns, column);
+        for (Index y = first_step_over(rows, row); y < end_of_steps_over(rows, row); y++) {
+            for (Index x = left; x < right; x++) {
+                const Index i = row + rows.pad - y * rows.stride;
+                const Index j = column + columns.pad - x * columns.stride;
                 const Index window = (number * rows.steps + y) * columns.steps + x;
-                if (x < 0)
-                    continue;
                 if (averages || (value == LOAD(c.arrays[3][window]) &&
                                  is_first(plane, rows, columns, y, x, i * columns.taps + j, value)))
                     total += LOAD(c.arrays[1][window]);

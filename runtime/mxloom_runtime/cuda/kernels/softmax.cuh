@@ -6,13 +6,14 @@ KERNEL(softmax_rows)
     const Index length = c.sizes[1];
     EACH_ROW(row, c.sizes[0]) {
         const Stored *data = c.arrays[1] + row * length;
-        Real largest = -UNBOUNDED, total = 0;
+        Real largest = -UNBOUNDED;
+        double part = 0;
         EACH_IN_ROW(at, length)
             largest = maximum(largest, LOAD(data[at]));
         largest = block_maximum(largest);
         EACH_IN_ROW(at, length)
-            total += exp(LOAD(data[at]) - largest);
-        total = block_sum(total);
+            part += exp(LOAD(data[at]) - largest);
+        const Real total = (Real)block_sum(part);
         EACH_IN_ROW(at, length) {
             const Real shifted = LOAD(data[at]) - largest;
             const Real result = c.sizes[2] ? shifted - log(total) : exp(shifted) / total;
@@ -27,10 +28,10 @@ KERNEL(softmax_rows_backward)
     const Index length = c.sizes[1];
     EACH_ROW(row, c.sizes[0]) {
         const Stored *gradient = c.arrays[1] + row * length, *output = c.arrays[2] + row * length;
-        Real total = 0;
+        double part = 0;
         EACH_IN_ROW(at, length)
-            total += LOAD(gradient[at]) * (c.sizes[2] ? 1 : LOAD(output[at]));
-        total = block_sum(total);
+            part += LOAD(gradient[at]) * (c.sizes[2] ? 1 : LOAD(output[at]));
+        const Real total = (Real)block_sum(part);
         EACH_IN_ROW(at, length) {
             const Real head = LOAD(gradient[at]), y = LOAD(output[at]);
             const Real result = c.sizes[2] ? head - exp(y) * total : y * (head - total);

@@ -26,6 +26,19 @@ DEVICE Index step_of(Axis axis, Index place, Index tap)
     return start / axis.stride < axis.steps ? start / axis.stride : -1;
 }
 
+/* The steps whose window, which is not dilated, covers a place: from the first to before the end. */
+DEVICE Index first_step_over(Axis axis, Index place)
+{
+    const Index reach = place + axis.pad - axis.taps;
+    return reach < 0 ? 0 : reach / axis.stride + 1;
+}
+
+DEVICE Index end_of_steps_over(Axis axis, Index place)
+{
+    const Index end = (place + axis.pad) / axis.stride + 1;
+    return end < axis.steps ? end : axis.steps;
+}
+
 /* Takes the innermost coordinate off a flat position. */
 DEVICE Index split_off(Index *position, Index size)
 {
