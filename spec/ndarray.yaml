@@ -17,8 +17,10 @@ enums:
     values: [add, subtract, multiply, divide, modulo, power, maximum, minimum,
              equal, not_equal, greater, greater_equal, lesser, lesser_equal]
   SubscriptMark:
-    doc: Stands for all remaining axes, or inserts an axis of length 1.
-    values: [ellipsis, new_axis]
+    doc: >
+      Stands for all remaining axes, or inserts an axis of length 1. A boolean is a mask over such
+      an axis.
+    values: [ellipsis, new_axis, true_mask, false_mask]
 
 records:
   AxisRange:

@@ -51,6 +51,11 @@ def beside(values: Array, model: Array) -> Array:
     return placed(values, context_of(model))
 
 
+def address(values: Any) -> int:
+    """Of the first element."""
+    return int(values.address if is_on_gpu(values) else values.ctypes.data)
+
+
 def zeros(shape: Shape, dtype: DType, context: Context) -> Array:
     result: Array = (context.gpu() if context.is_gpu else np).zeros(shape, dtype)
     return result

@@ -96,3 +96,8 @@ rules:
     text: >
       Each sampler has MXNet's distribution, whether its parameters are numbers, arrays or symbols.
       A seed repeats the draws, but they are not those that MXNet makes from it.
+  OP-18:
+    title: Long sums
+    text: >
+      Sums, means, statistics and the sums in gradients keep their running totals in float64, over
+      any axes, so their error does not grow with the number of terms.

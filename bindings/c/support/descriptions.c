@@ -189,8 +189,10 @@ const mxl_type mxl__SubscriptMark = {
     .values = (const char *const[]){
         "ellipsis",
         "new_axis",
+        "true_mask",
+        "false_mask",
     },
-    .count = 2,
+    .count = 4,
 };
 
 const mxl_type mxl__BoxFormat = {

@@ -251,7 +251,9 @@ public enum Arithmetic
     LesserEqual,
 }
 
-/// <summary>Stands for all remaining axes, or inserts an axis of length 1.</summary>
+/// <summary>
+/// Stands for all remaining axes, or inserts an axis of length 1. A boolean is a mask over such an axis.
+/// </summary>
 public enum SubscriptMark
 {
     /// <summary>What the library calls <c>ellipsis</c>.</summary>
@@ -261,6 +263,14 @@ public enum SubscriptMark
     /// <summary>What the library calls <c>new_axis</c>.</summary>
     [SpecName("new_axis")]
     NewAxis,
+
+    /// <summary>What the library calls <c>true_mask</c>.</summary>
+    [SpecName("true_mask")]
+    TrueMask,
+
+    /// <summary>What the library calls <c>false_mask</c>.</summary>
+    [SpecName("false_mask")]
+    FalseMask,
 }
 
 /// <summary>Whether a box is left, top, right and bottom, or its center's x and y, its width and its height.</summary>

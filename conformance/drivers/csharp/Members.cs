@@ -1390,6 +1390,8 @@ internal static class Members
         [Arithmetic.LesserEqual] = "lesser_equal",
         [SubscriptMark.Ellipsis] = "ellipsis",
         [SubscriptMark.NewAxis] = "new_axis",
+        [SubscriptMark.TrueMask] = "true_mask",
+        [SubscriptMark.FalseMask] = "false_mask",
         [BoxFormat.Corner] = "corner",
         [BoxFormat.Center] = "center",
         [UpSamplingType.Nearest] = "nearest",

@@ -135,3 +135,10 @@ def arrays_are_split_and_clipped(check: Checker) -> None:
     arrays = [check.api.array([3]), check.api.array([[0, 4]])]
     check.close("the norm", call("gluon.utils.clip_global_norm", arrays=arrays, max_norm=2.5), 5)
     check.each_close("the clipped arrays", arrays, [[1.5], [[0, 2]]])
+
+
+@scenario("OP-18")
+def a_long_sum_does_not_drift(check: Checker) -> None:
+    make = check.api.make
+    tenths = make("nd.full", shape=[1_000_000, 2], val=0.1)
+    check.close("the mean", make("nd.mean", data=tenths, axis=[0]), [0.1, 0.1])

@@ -9,7 +9,7 @@ import numpy as np
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.session import HostError
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.registry import scenario
+from mxloom_conformance.scenarios.registry import difference, scenario
 
 
 def _leaf(check: Checker, values: list[float], **args: object) -> Handle:
@@ -91,3 +91,34 @@ def gradients_stop_and_nest(check: Checker) -> None:
     check.close("the attached gradient", _grad(check, leaf), [1, 2])
     check.session.call("NDArray.backward", first[0])
     check.close("the second derivative", _grad(check, leaf), -np.sin([1, 2]))
+
+
+@difference("AG-5", mxloom=2, mxnet=12)
+def a_write_between_forward_and_backward(check: Checker) -> object:
+    leaf, factor = _leaf(check, [1]), check.api.array([2])
+    with check.session.scope("autograd.record"):
+        head = check.api.make("nd.elemwise_mul", lhs=leaf, rhs=factor)
+    check.session.call("NDArray.copyto", check.api.array([12]), other=factor)
+    check.session.call("NDArray.backward", head)
+    return check.api.read(_grad(check, leaf)).item()
+
+
+@scenario("AG-6")
+def copies_pass_the_gradient_on(check: Checker) -> None:
+    make, leaf = check.api.make, _leaf(check, [1, 2])
+    with check.session.scope("autograd.record"):
+        copy = make("NDArray.copy", make("nd.array", source_array=leaf))
+        head = make("nd.square", data=make("NDArray.astype", copy, dtype="float64"))
+    check.session.call("NDArray.backward", head)
+    check.close("the gradient", _grad(check, leaf), [2, 4])
+
+
+@difference("AG-6", mxloom=2, mxnet=1)
+def a_recorded_write_through_a_view(check: Checker) -> object:
+    make, leaf, target = check.api.make, _leaf(check, [1]), check.api.array([0])
+    view = make("NDArray.reshape", target, shape=[1])
+    with check.session.scope("autograd.record"):
+        check.session.call("NDArray.copyto", leaf, other=view)
+        head = make("nd.elemwise_add", lhs=target, rhs=leaf)
+    check.session.call("NDArray.backward", head)
+    return check.api.read(_grad(check, leaf)).item()

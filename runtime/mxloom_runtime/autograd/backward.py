@@ -149,11 +149,12 @@ def _propagate(
 
 
 def _differentiate(step: Step, sums: list[Value | None], needed: list[bool]) -> Sequence[Gradient]:
+    inputs, outputs = step.operands()
     gradients = [
         np.zeros_like(output) if value is None else densified(value)
-        for value, output in zip(sums, step.outputs, strict=True)
+        for value, output in zip(sums, outputs, strict=True)
     ]
-    return eager.backward(step.kernel, gradients, step.inputs, step.outputs, needed, step.call)
+    return eager.backward(step.kernel, gradients, inputs, outputs, needed, step.call)
 
 
 def _detach_from_buffers(found: dict[Entry, Any], leaves: Sequence[Leaf]) -> None:

@@ -69,13 +69,15 @@ def total(terms: Sequence[NDArray]) -> NDArray:
 
 def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -> Sequence[Any]:
     def revived(values: Array, entry: Entry | None) -> NDArray:
-        array = NDArray(values, context_of(values, step.call.context))
+        # A copy, since the array that has this memory may be written before the next backward.
+        array = NDArray(values.copy(), context_of(values, step.call.context))
         array.entry = entry
         return array
 
-    inputs = [revived(*pair) for pair in zip(step.inputs, step.sources, strict=True)]
-    heads = [s or revived(out * 0, None) for s, out in zip(sums, step.outputs, strict=True)]
-    output = _Term(revived(step.outputs[0], (step, 0)))
+    before, after = step.operands()
+    inputs = [revived(*pair) for pair in zip(before, step.sources, strict=True)]
+    heads = [s or revived(out * 0, None) for s, out in zip(sums, after, strict=True)]
+    output = _Term(revived(after[0], (step, 0)))
     traced = step.kernel.traced_backward(
         _Functions(), _Term(heads[0]), list(map(_Term, inputs)), output
     )
@@ -83,8 +85,8 @@ def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) ->
         return list(map(_unwrapped, traced))
     with scope.entered(scope.changed(recording=False)):
         dense = [head.dense() for head in heads]
-        values = eager.backward(step.kernel, dense, step.inputs, step.outputs, needed, step.call)
-    results = [None if v is None else revived(densified(v).copy(), None) for v in values]
+        values = eager.backward(step.kernel, dense, before, after, needed, step.call)
+    results = [None if v is None else revived(densified(v), None) for v in values]
     refusal = _FirstOrderOnly({"name": step.name})
     call = Call(step.call.training, step.call.random, step.call.context)
     tape.record(step.name, refusal, call, heads + inputs, list(filter(None, results)))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mxloom_runtime import scope
+from mxloom_runtime.autograd.versions import Version
+from mxloom_runtime.compiled import eager
 from mxloom_runtime.kernels.base import Array, Call, Kernel
 
 if TYPE_CHECKING:
@@ -27,9 +29,16 @@ class Step:
     kernel: Kernel
     call: Call
     sources: Sequence[Entry | None]
-    inputs: Sequence[Array]
-    outputs: Sequence[Array]
+    inputs: Sequence[Version]
+    outputs: Sequence[Version]
     freed: bool = False
+
+    def operands(self) -> tuple[list[Array], list[Array]]:
+        """The inputs and the outputs as they were recorded, whatever has been written since."""
+        inputs, outputs = [v.values for v in self.inputs], [v.values for v in self.outputs]
+        if self.call.saved is not None and any(v.is_copy for v in (*self.inputs, *self.outputs)):
+            eager.move_operands(self.kernel, inputs, outputs, self.call)
+        return inputs, outputs
 
     def free(self) -> None:
         self.freed = True
@@ -49,7 +58,7 @@ def record(
 ) -> None:
     if is_wanted(inputs):
         sources = [array.live_entry for array in inputs]
-        before, after = ([array.dense() for array in arrays] for arrays in (inputs, outputs))
+        before, after = ([array.version() for array in arrays] for arrays in (inputs, outputs))
         step = Step(name, kernel, call, sources, before, after)
         for position, output in enumerate(outputs):
             output.entry = (step, position)

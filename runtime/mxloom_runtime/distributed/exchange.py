@@ -90,6 +90,7 @@ class _Message:
         self._dtype, self._in_place = first.dtype, in_place
         sent_as = _WIDENED.get(first.dtype.name, first.dtype)
         every = [array for group in groups.values() for array in group]
+        self._written = every if in_place else []
         # A lone array goes to MPI as it is.
         as_it_is = len(every) == 1 and sent_as == first.dtype and not first.context.is_gpu
         if as_it_is and in_place:
@@ -122,6 +123,8 @@ class _Message:
             self._unpacking.add_copies(part, terms)
 
     def send(self, ranks: Ranks) -> None:
+        for array in self._written:
+            array.before_write()
         self._packing.run()
         for part, (first, *others) in self._uncompiled:
             np.copyto(part, first.to_array())

@@ -104,6 +104,8 @@ class Executor:
         with self._lock:
             self._last_pass = None
             runner = self._runner(is_train)
+            for array in (*self.outputs, *self.aux_arrays):
+                array.before_write()
             runner.forward()
             self._last_pass = runner
         return self.outputs
@@ -120,6 +122,8 @@ class Executor:
             if self._last_pass is None:
                 raise MXNetError("backward needs a forward pass first")
             self._check_head_gradients(out_grads or ())
+            for node in self.requests:
+                self.gradients[node].before_write()
             if self.requests:
                 self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
 

@@ -5,24 +5,35 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from typing import Any, Literal
+from weakref import ref
 
 import numpy as np
 
 from mxloom_runtime import scope
 from mxloom_runtime.autograd.tape import Entry, Leaf, Step
+from mxloom_runtime.autograd.versions import Version
 from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import BadValueError, MXNetError
 from mxloom_runtime.kernels.base import Array, DType, Shape
 from mxloom_runtime.limits import MAX_RANK, require_possible
-from mxloom_runtime.memory import on_host, placed
+from mxloom_runtime.memory import address, on_host, placed
+from mxloom_runtime.ndarray import aliasing
 from mxloom_runtime.ndarray.rows import Value, copy_into, densified, total
 
 
 class NDArray:
-    """Methods that the spec lists may be recorded; `value`, `dense` and `write` never are."""
+    """Methods that the spec lists may be recorded; `value`, `dense` and `write` never are.
+
+    Whoever changes the memory that `dense` or `value` gives calls `before_write` first.
+    """
 
     stype: Literal["default", "row_sparse", "csr"] = "default"
     entry: Entry | None = None
+    buffer: aliasing.Buffer | None = None
+    """None until it shares its memory."""
+    offset = 0
+    """Of its first element in the buffer."""
+    _version: ref[Version] | None = None
 
     def __init__(self, values: Array, context: Context) -> None:
         """Takes over contiguous, writable `values`, or copies them to the context's memory."""
@@ -63,7 +74,43 @@ class NDArray:
 
     def write(self, value: Value) -> None:
         """Copies in a value of this shape, converting its dtype and its storage."""
+        self.before_write()
         copy_into(self._values, densified(value))
+
+    def before_write(self) -> None:
+        """Lets the recorded steps that need the present values keep them."""
+        if self.buffer:
+            self.buffer.preserve()
+        elif self._version and (version := self._version()):
+            version.preserve()
+
+    def version(self) -> Version:
+        version = self._version() if self._version else None
+        if not version or version.is_copy:
+            version = Version(self.dense())
+            self._version = ref(version)
+            if self.buffer:
+                self.buffer.versions.add(version)
+        return version
+
+    def view(self, values: Array) -> NDArray:
+        """An array over a contiguous part of this one's memory. It is not recorded."""
+        view, distance = NDArray(values, self.context), address(values) - address(self._values)
+        view.offset = self.offset + distance // self.dtype.itemsize
+        view.buffer = self._shared()
+        view.buffer.views.add(view)
+        return view
+
+    def _shared(self) -> aliasing.Buffer:
+        if not self.buffer:
+            buffer = aliasing.Buffer()
+            buffer.views.add(self)
+            if self._version and (version := self._version()):
+                buffer.versions.add(version)
+            # Of two threads that get here, the first decides.
+            vars(self).setdefault("buffer", buffer)
+        assert self.buffer
+        return self.buffer
 
     def receive(self, gradient: Value | None, request: str) -> None:
         """Applies a gradient request. None is a gradient of zeros."""
@@ -75,6 +122,7 @@ class NDArray:
             self.clear()
 
     def clear(self) -> None:
+        self.before_write()
         self._values.fill(0)
 
     def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
@@ -107,7 +155,9 @@ class NDArray:
 
     def detach(self) -> NDArray:
         view = object.__new__(type(self))
-        view.__dict__.update(self.__dict__, entry=None)
+        buffer = self._shared().detached()
+        view.__dict__.update(self.__dict__, entry=None, buffer=buffer)
+        buffer.views.add(view)
         return view
 
     def backward(self, out_grad: NDArray | None, retain_graph: bool, train_mode: bool) -> None:
@@ -116,10 +166,12 @@ class NDArray:
         backward([self], [out_grad], retain_graph, train_mode)
 
     def require_writable(self) -> None:
-        if self.live_entry and scope.current().recording:
+        if scope.current().recording and (
+            self.live_entry or any(view.live_entry for view, *_ in aliasing.overlaps(self))
+        ):
             raise MXNetError(
                 "an array that is in a recorded graph, or has a gradient attached, cannot be "
-                "written in place while recording"
+                "written in place while recording, and neither can a view of it"
             )
 
     # Reading and converting
@@ -152,7 +204,10 @@ class NDArray:
             raise MXNetError("cannot copy shape ", self.shape, " into shape ", other.shape)
         other.require_writable()
         other.write(self.value())
-        return views.converted(self, other)
+        views.converted(self, other)
+        if other.buffer:
+            aliasing.record_overlaps(other, imperative.new_call(other.context))
+        return other
 
     def as_in_context(self, context: Context) -> NDArray:
         return self if context is self.context else self.copyto(context)
@@ -187,9 +242,7 @@ class NDArray:
 
     def combine_in_place(self, operation: str, other: NDArray | float) -> None:
         self.require_writable()
-        # A recorded step must keep the value that is about to be overwritten.
-        left = self.duplicate() if scope.current().recording else self
-        left.combine(operation, other).copyto(self)
+        self.combine(operation, other).copyto(self)
 
 
 # These modules build on the class, and its methods on them.

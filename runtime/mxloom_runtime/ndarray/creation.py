@@ -13,7 +13,7 @@ from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Array, Rows, Shape
 from mxloom_runtime.limits import require_possible
-from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.ndarray import imperative, views
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.rows import Value
 from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
@@ -35,7 +35,8 @@ def holding(value: Value, context: Context) -> NDArray:
 def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None) -> NDArray:
     context = ctx or current_context()
     if isinstance(source_array, NDArray):
-        return source_array.duplicate(context, np.dtype(dtype or source_array.dtype))
+        copy = source_array.duplicate(context, np.dtype(dtype or source_array.dtype))
+        return views.converted(source_array, copy)
     # The ABI has already copied a host's array.
     return NDArray(np.ascontiguousarray(source_array, dtype or "float32"), context)
 

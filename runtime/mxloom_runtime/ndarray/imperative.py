@@ -62,6 +62,8 @@ def run(
     for array in inputs:
         if array.context is not call.context:
             require_same_memory(operation.name, call.context, array.context)
+    for array in inputs[operation.first_state :]:
+        array.before_write()
     outputs = sparse_operators.run(operation, inputs, call)
     if outputs is None:
         values = [array.dense() for array in inputs]
@@ -86,8 +88,6 @@ def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray
     _validate(operation, inputs, targets)
     for target in targets:
         target.require_writable()
-    if tape.is_wanted(inputs):
-        inputs = [array.duplicate() if array in targets else array for array in inputs]
     results = run(operation, inputs, None if inputs else targets[0].context)
     return [each.copyto(to) for each, to in zip(results, targets, strict=True)]
 

@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
 from mxloom_runtime import log, memory
+from mxloom_runtime.autograd import tape
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import Array, DType, Rows, Shape
+from mxloom_runtime.kernels.base import Array, Call, DType, Gradient, Kernel, Rows, Shape
 from mxloom_runtime.memory import on_host, placed
-from mxloom_runtime.ndarray import rows
+from mxloom_runtime.ndarray import imperative, rows
 from mxloom_runtime.ndarray.array import NDArray
+
+
+class _Retained(Kernel):
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        wanted = self.settings["rows"]
+        return [Rows(wanted, gradients[0][wanted], inputs[0].shape)]
 
 
 class _Sparse(NDArray):
@@ -31,7 +46,8 @@ class _Sparse(NDArray):
 
     def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
         # Index arrays are replaced, never written to, so copies can share them.
-        copy = self.detach()
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, entry=None, buffer=None, _version=None)
         copy.context = context or self.context
         copy._values = self._copy_of_values(copy.context, dtype)
         return copy
@@ -55,11 +71,13 @@ class RowSparseNDArray(_Sparse):
         return rows.densified(self.value())
 
     def write(self, value: rows.Value) -> None:
+        self.before_write()
         stored = value if isinstance(value, Rows) else rows.nonzero_rows(value)
         values = placed(stored.values, self.context).astype(self.dtype, order="C")
         self._indices, self._values = stored.indices, values
 
     def clear(self) -> None:
+        self.before_write()
         self._indices, self._values = self._indices[:0], self._values[:0].copy()
 
     def store_every_row(self) -> None:
@@ -70,7 +88,10 @@ class RowSparseNDArray(_Sparse):
     def retain(self, indices: NDArray) -> RowSparseNDArray:
         wanted = row_numbers(indices, self.shape[0])
         stored = Rows(wanted, rows.gathered(self.value(), wanted), self.shape)
-        return RowSparseNDArray(stored, self.context)
+        result = RowSparseNDArray(stored, self.context)
+        call = imperative.new_call(self.context)
+        tape.record("retain", _Retained({"rows": wanted}), call, [self], [result])
+        return result
 
 
 class CSRNDArray(_Sparse):
@@ -103,6 +124,7 @@ class CSRNDArray(_Sparse):
         return matrix
 
     def write(self, value: rows.Value) -> None:
+        self.before_write()
         matrix = rows.densified(value)
         row_of_each, columns = map(np.ascontiguousarray, np.nonzero(on_host(matrix != 0)))
         self._values = placed(matrix[row_of_each, columns].astype(self.dtype), self.context)
@@ -110,6 +132,7 @@ class CSRNDArray(_Sparse):
         self._indptr = np.searchsorted(row_of_each, np.arange(self.shape[0] + 1))
 
     def clear(self) -> None:
+        self.before_write()
         self._indices, self._values = self._indices[:0], self._values[:0].copy()
         self._indptr = np.zeros_like(self._indptr)
 

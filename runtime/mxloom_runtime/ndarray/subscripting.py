@@ -12,11 +12,17 @@ from mxloom_runtime.autograd import tape
 from mxloom_runtime.errors import BadIndexError, BadValueError
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel, Shape
 from mxloom_runtime.kernels.pullback import summed_at
-from mxloom_runtime.memory import as_array, beside, contiguous, is_on_gpu
-from mxloom_runtime.ndarray import imperative
+from mxloom_runtime.kernels.summation import scattered
+from mxloom_runtime.memory import address, beside, contiguous, is_on_gpu
+from mxloom_runtime.ndarray import aliasing, imperative
 from mxloom_runtime.ndarray.array import NDArray
 
-_MARKS = {"ellipsis": Ellipsis, "new_axis": None}
+_MARKS = {
+    "ellipsis": Ellipsis,
+    "new_axis": None,
+    "true_mask": np.array(True),
+    "false_mask": np.array(False),
+}
 
 
 class _Selection(Kernel):
@@ -32,22 +38,29 @@ class _Selection(Kernel):
     ) -> Sequence[Gradient]:
         key, gradient = self.settings["key"], gradients[0]
         if len(inputs) == 1:
+            gradient = gradient.reshape(self.settings["shape"])
+            if not _is_basic(key):
+                return [scattered(inputs[0].shape, key, gradient)]
             spread = np.zeros_like(inputs[0])
-            np.add.at(spread, key, gradient.reshape(np.shape(spread[key])))
+            spread[key] = gradient
             return [spread]
-        # Each written element remembers which element of the value it was broadcast from.
+        # Writing positions in place of values shows which value each element ended with.
         value = inputs[1]
-        origins = np.broadcast_to(
-            _fitted(np.arange(value.size, like=gradient).reshape(value.shape), gradient[key]),
-            np.shape(gradient[key]),
-        )
-        sums = summed_at(origins, as_array(gradient[key]), value.size)
+        positions = np.arange(value.size, like=gradient).reshape(value.shape)
+        origins = np.full(gradient.shape, value.size, like=gradient)
+        origins[key] = _fitted(positions, self.settings["shape"])
+        sums = summed_at(origins, gradient, value.size + 1)[:-1]
         return [None, sums.reshape(value.shape).astype(value.dtype)]
 
 
-def _fitted(value: Array, part: Any) -> Array:
+def _is_basic(key: tuple[Any, ...]) -> bool:
+    """NumPy answers such a key with a view."""
+    return not any(isinstance(part, np.ndarray) for part in key)
+
+
+def _fitted(value: Array, part: Shape) -> Array:
     """Without the leading axes of length 1 that the part lacks."""
-    extra = max(value.ndim - np.ndim(part), 0)
+    extra = max(value.ndim - len(part), 0)
     return value.reshape(value.shape[extra:]) if set(value.shape[:extra]) <= {1} else value
 
 
@@ -87,38 +100,57 @@ def _part(values: Array, key: tuple[Any, ...]) -> Array:
 
 def get_at(array: NDArray, subscripts: Sequence[Any]) -> NDArray:
     key = _key(subscripts, array.shape)
-    result = NDArray(contiguous(_part(array.dense(), key)), array.context)
+    part = _part(array.dense(), key)
+    is_view = array.stype == "default" and _is_basic(key) and part.flags.c_contiguous
+    result = array.view(contiguous(part)) if is_view else NDArray(contiguous(part), array.context)
     if array.stype != "default":
         sliced = all(isinstance(part, slice) for part in key)
         result = result.tostype(array.stype) if sliced else result.duplicate()
-    tape.record(
-        "indexing", _Selection({"key": key}), imperative.new_call(array.context), [array], [result]
-    )
+    if tape.is_wanted([array]):
+        kernel = _Selection({"key": key, "shape": part.shape})
+        tape.record("indexing", kernel, imperative.new_call(array.context), [array], [result])
     return result
 
 
 def set_at(array: NDArray, subscripts: Sequence[Any], value: NDArray | Array | float) -> None:
-    array.require_writable()
     if isinstance(value, NDArray) and value.shape == array.shape and not subscripts:
         value.copyto(array)
         return
     key = _key(subscripts, array.shape)
     values = array.dense()
     part = _part(values, key)
+    if isinstance(value, NDArray) and _is_view_of(value, array, part):
+        # `a[key] += b` has written through the view already.
+        return
+    array.require_writable()
     given = beside(value.dense(), values) if isinstance(value, NDArray) else np.asarray(value)
-    source = _fitted(given, part)
+    source = _fitted(given, part.shape)
     try:
         np.broadcast_to(source, part.shape)
     except ValueError:
         raise BadValueError(
             "cannot assign shape ", source.shape, " to shape ", part.shape
         ) from None
-    values[key] = source.astype(array.dtype, copy=False)
+    array.before_write()
+    overlaps = isinstance(value, NDArray) and np.may_share_memory(source, values)
+    values[key] = source.astype(array.dtype, copy=overlaps)
     if array.stype != "default":
         array.write(values)
     if isinstance(value, NDArray):
         call = imperative.new_call(array.context)
-        tape.record("assignment", _Selection({"key": key}), call, [array, value], [array])
+        kernel = _Selection({"key": key, "shape": part.shape})
+        tape.record("assignment", kernel, call, [array, value], [array])
+        aliasing.record_overlaps(array, call)
+
+
+def _is_view_of(value: NDArray, array: NDArray, part: Array) -> bool:
+    """Whether the value is that very part of the array, with the same history."""
+    return (
+        value.buffer is array.buffer is not None
+        and bool(value.live_entry or not array.live_entry)
+        and part.flags.c_contiguous
+        and (value.shape, address(value.dense())) == (part.shape or (1,), address(part))
+    )
 
 
 def along(array: NDArray, axis: int, start: int, stop: int) -> NDArray:

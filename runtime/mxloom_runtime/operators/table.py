@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,6 +32,13 @@ class Operation:
     count_param: str | None = None
     last_valid: list[object] = field(default_factory=lambda: [None], compare=False)
     """The shapes and dtypes of the inputs that last passed its checks."""
+
+    @functools.cached_property
+    def first_state(self) -> int:
+        """The inputs from this position on may be written to."""
+        if self.kernel.has_variadic_states:
+            return 0
+        return next((at for at, each in enumerate(self.inputs) if each.auxiliary), sys.maxsize)
 
     @property
     def variadic(self) -> bool:

@@ -75,6 +75,7 @@ class ByOperator(Optimizer):
             )
         kernel = self.kernel(len(arrays) - 1, *self.advance(index))
         for array in arrays:
+            array.before_write()
             if isinstance(array, RowSparseNDArray):
                 array.store_every_row()
         whole = [array.dense() for array in arrays]

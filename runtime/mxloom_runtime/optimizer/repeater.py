@@ -56,6 +56,7 @@ class _Prepared:
         self._settings = np.zeros((len(jobs), len(self._names)))
         self._defaults = kernel.settings
         weights = [Operands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs]
+        self._written = [array for job in jobs for array in (*_arrays(job)[0], *_arrays(job)[2])]
         self._updates = fusing.FusedUpdates(kernel, weights, self._settings)
 
     def run(self) -> None:
@@ -69,6 +70,8 @@ class _Prepared:
         for name, column in zip(("lr", "wd"), zip(*rates, strict=True), strict=True):
             if name in self._names:
                 self._settings[:, self._names.index(name)] = column
+        for array in self._written:
+            array.before_write()
         self._updates.run()
 
 

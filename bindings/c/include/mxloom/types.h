@@ -113,10 +113,15 @@ typedef enum {
     MXL_ARITHMETIC_LESSER_EQUAL,
 } mxl_Arithmetic;
 
-/** Stands for all remaining axes, or inserts an axis of length 1. */
+/**
+ * Stands for all remaining axes, or inserts an axis of length 1. A boolean is a mask over such
+ * an axis.
+ */
 typedef enum {
     MXL_SUBSCRIPT_MARK_ELLIPSIS = 1,
     MXL_SUBSCRIPT_MARK_NEW_AXIS,
+    MXL_SUBSCRIPT_MARK_TRUE_MASK,
+    MXL_SUBSCRIPT_MARK_FALSE_MASK,
 } mxl_SubscriptMark;
 
 /**

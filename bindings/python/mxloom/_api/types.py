@@ -184,7 +184,7 @@ if TYPE_CHECKING:
     Arithmetic: TypeAlias = Literal["add", "subtract", "multiply", "divide", "modulo", "power",
         "maximum", "minimum", "equal", "not_equal", "greater", "greater_equal",
         "lesser", "lesser_equal"]
-    SubscriptMark: TypeAlias = Literal["ellipsis", "new_axis"]
+    SubscriptMark: TypeAlias = Literal["ellipsis", "new_axis", "true_mask", "false_mask"]
     BoxFormat: TypeAlias = Literal["corner", "center"]
     UpSamplingType: TypeAlias = Literal["nearest", "bilinear"]
     UpSamplingJoin: TypeAlias = Literal["concat", "sum"]

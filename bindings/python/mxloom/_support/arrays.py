@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import operator
+import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -180,11 +182,30 @@ def _subscripts(key: Any) -> list[Any]:
 
 
 def _subscript(part: Any) -> Any:
+    """Reads one part of an index as NumPy does. As in MXNet, arrays may hold floats."""
+    if type(part) is int:
+        return part
     if isinstance(part, slice):
-        return (part.start, part.stop, part.step)
+        return tuple(map(_bound, (part.start, part.stop, part.step)))
     if part is None or part is Ellipsis:
         return "new_axis" if part is None else "ellipsis"
-    if isinstance(part, list | tuple | np.ndarray):
-        positions = np.asarray(part)
-        return call("nd.array", positions, None, "bool" if positions.dtype == bool else "int64")
-    return part
+    if isinstance(part, ArrayIdioms):
+        return part
+    positions = np.asarray(part)
+    if positions.ndim and positions.dtype.kind in "biuf":
+        dtype = "bool" if positions.dtype == bool else "int64"
+        return call("nd.array", positions.astype(dtype), call("cpu"), dtype)
+    if positions.dtype == bool:
+        return "true_mask" if positions else "false_mask"
+    try:
+        return operator.index(part)
+    except TypeError:
+        kinds = "integers, slices, None, ..., and arrays of integers or booleans"
+        raise BY_KIND["type"](f"an index is made of {kinds}, not of {part!r:.80}") from None
+
+
+def _bound(bound: Any) -> Any:
+    """A slice may reach past 64 bits."""
+    if not hasattr(bound, "__index__"):
+        return bound
+    return min(max(operator.index(bound), -sys.maxsize), sys.maxsize)

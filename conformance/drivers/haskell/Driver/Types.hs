@@ -486,11 +486,15 @@ instance Writable Arithmetic where
 readSubscriptMark :: Reader SubscriptMark
 readSubscriptMark _ (Plain (Text "ellipsis")) = Just SubscriptMarkEllipsis
 readSubscriptMark _ (Plain (Text "new_axis")) = Just SubscriptMarkNewAxis
+readSubscriptMark _ (Plain (Text "true_mask")) = Just SubscriptMarkTrueMask
+readSubscriptMark _ (Plain (Text "false_mask")) = Just SubscriptMarkFalseMask
 readSubscriptMark _ _ = Nothing
 
 instance Writable SubscriptMark where
   write _ SubscriptMarkEllipsis = pure (Text "ellipsis")
   write _ SubscriptMarkNewAxis = pure (Text "new_axis")
+  write _ SubscriptMarkTrueMask = pure (Text "true_mask")
+  write _ SubscriptMarkFalseMask = pure (Text "false_mask")
 
 readBoxFormat :: Reader BoxFormat
 readBoxFormat _ (Plain (Text "corner")) = Just BoxFormatCorner

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "ee458250d615e166"
+catalog.checksum = "97da661e52ad025d"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
@@ -170,7 +170,7 @@ catalog.types = {
     "StorageType": t.Enum("default", "row_sparse", "csr"),
     "GradReq": t.Enum("null", "write", "add"),
     "Arithmetic": t.Enum("add", "subtract", "multiply", "divide", "modulo", "power", "maximum", "minimum", "equal", "not_equal", "greater", "greater_equal", "lesser", "lesser_equal"),
-    "SubscriptMark": t.Enum("ellipsis", "new_axis"),
+    "SubscriptMark": t.Enum("ellipsis", "new_axis", "true_mask", "false_mask"),
     "BoxFormat": t.Enum("corner", "center"),
     "UpSamplingType": t.Enum("nearest", "bilinear"),
     "UpSamplingJoin": t.Enum("concat", "sum"),

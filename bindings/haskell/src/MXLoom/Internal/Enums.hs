@@ -503,19 +503,26 @@ instance FromValue Arithmetic where
   decode (StringValue "lesser_equal") = Just ArithmeticLesserEqual
   decode _ = Nothing
 
--- | Stands for all remaining axes, or inserts an axis of length 1. Labels: @#ellipsis, #new_axis@.
+-- | Stands for all remaining axes, or inserts an axis of length 1. A boolean is a mask over such an
+-- axis. Labels: @#ellipsis, #new_axis, #true_mask, #false_mask@.
 data SubscriptMark
   = SubscriptMarkEllipsis
   | SubscriptMarkNewAxis
+  | SubscriptMarkTrueMask
+  | SubscriptMarkFalseMask
   deriving (Eq, Ord, Show, Enum, Bounded)
 
 instance IsLabel "ellipsis" SubscriptMark where fromLabel = SubscriptMarkEllipsis
 
 instance IsLabel "new_axis" SubscriptMark where fromLabel = SubscriptMarkNewAxis
 
+instance IsLabel "true_mask" SubscriptMark where fromLabel = SubscriptMarkTrueMask
+
+instance IsLabel "false_mask" SubscriptMark where fromLabel = SubscriptMarkFalseMask
+
 instance
   {-# OVERLAPPABLE #-}
-  TypeError (UnknownValue label "SubscriptMark" "#ellipsis, #new_axis") =>
+  TypeError (UnknownValue label "SubscriptMark" "#ellipsis, #new_axis, #true_mask, #false_mask") =>
   IsLabel label SubscriptMark
   where
   fromLabel = minBound
@@ -523,12 +530,16 @@ instance
 instance a ~ SubscriptMark => Accepts SubscriptMark a where
   encode SubscriptMarkEllipsis = StringValue "ellipsis"
   encode SubscriptMarkNewAxis = StringValue "new_axis"
+  encode SubscriptMarkTrueMask = StringValue "true_mask"
+  encode SubscriptMarkFalseMask = StringValue "false_mask"
 
 instance {-# INCOHERENT #-} Accepts AnyValue SubscriptMark where encode = encode @SubscriptMark
 
 instance FromValue SubscriptMark where
   decode (StringValue "ellipsis") = Just SubscriptMarkEllipsis
   decode (StringValue "new_axis") = Just SubscriptMarkNewAxis
+  decode (StringValue "true_mask") = Just SubscriptMarkTrueMask
+  decode (StringValue "false_mask") = Just SubscriptMarkFalseMask
   decode _ = Nothing
 
 -- | Whether a box is left, top, right and bottom, or its center's x and y, its width and its

@@ -18,7 +18,7 @@ our %TYPES = (
     StorageType => { kind => 'enum', values => ['default', 'row_sparse', 'csr'] },
     GradReq => { kind => 'enum', values => ['null', 'write', 'add'] },
     Arithmetic => { kind => 'enum', values => ['add', 'subtract', 'multiply', 'divide', 'modulo', 'power', 'maximum', 'minimum', 'equal', 'not_equal', 'greater', 'greater_equal', 'lesser', 'lesser_equal'] },
-    SubscriptMark => { kind => 'enum', values => ['ellipsis', 'new_axis'] },
+    SubscriptMark => { kind => 'enum', values => ['ellipsis', 'new_axis', 'true_mask', 'false_mask'] },
     BoxFormat => { kind => 'enum', values => ['corner', 'center'] },
     UpSamplingType => { kind => 'enum', values => ['nearest', 'bilinear'] },
     UpSamplingJoin => { kind => 'enum', values => ['concat', 'sum'] },
