@@ -67,6 +67,10 @@ is_deeply [ map { $_->aslist } @{$x} ], [ [ 7, 7 ], [ 4, 9 ] ], 'also to those t
 $x->[1][0] = 5;
 $x->[0] += 1;
 is_deeply $x->aslist, [ [ 8, 8 ], [ 5, 9 ] ], 'and to rows';
+for my $row ( @{$x} ) {
+    $row->attach_grad;
+    ok $row->grad, 'a row stays one object';
+}
 $x .= [ [ 1, 1 ], [ 2, 2 ] ];
 is $x->sum->asscalar, 6, '.= assigns';
 is_deeply $x->reshape( @{$_} )->shape, [ 4, 1 ], 'lengths' for [ -1, 1 ], [ [ -1, 1 ] ], [ shape => [ 4, 1 ] ];

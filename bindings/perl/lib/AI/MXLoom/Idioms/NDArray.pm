@@ -86,11 +86,20 @@ package AI::MXLoom::Idioms::NDArray::Part {
 }
 
 package AI::MXLoom::Idioms::NDArray::Rows {
-    sub TIEARRAY  { my ( $class, $whole ) = @_; return bless [ $whole, $whole->len ], $class }
-    sub FETCHSIZE { my ($self) = @_; return $self->[1] }
-    sub EXISTS    { my ( $self, $index ) = @_; return $index < $self->[1] }
-    sub FETCH     { my ( $self, $index ) = @_; return $index < $self->[1] ? $self->[0]->_part( [$index] ) : undef }
-    sub STORE     { my ( $self, $index, $value ) = @_; return $self->[0]->set_at( [$index], $value ) }
+    sub TIEARRAY  { my ( $class, $whole ) = @_; return bless { whole => $whole, length => $whole->len }, $class }
+    sub FETCHSIZE { my ($self) = @_; return $self->{length} }
+    sub EXISTS    { my ( $self, $index ) = @_; return $index < $self->{length} }
+
+    # A loop's variable fetches at each use, and has to stay one object.
+    sub FETCH {
+        my ( $self, $index ) = @_;
+        return $self->EXISTS($index) ? $self->{rows}{$index} //= $self->{whole}->_part( [$index] ) : undef;
+    }
+
+    sub STORE {
+        my ( $self, $index, $value ) = @_;
+        return $self->{whole}->set_at( [$index], $value );
+    }
 }
 
 1;
