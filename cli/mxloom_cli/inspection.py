@@ -10,6 +10,7 @@ import typer
 
 from mxloom_cli import model_files
 from mxloom_cli.model_files import Epoch, Params, Prefix
+from mxloom_cli.terminal import as_text
 
 if TYPE_CHECKING:
     from mxloom_cli.model_outline import Node, Outline, Shape
@@ -81,7 +82,7 @@ def _show(outline: Outline, graph: Path, weights: Path | None) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for *texts, count in rows:
         print("  ".join([*map(str.ljust, texts, widths), count.rjust(widths[-1])]).rstrip())
-    print(f"\nGraph: {graph}\nWeights: {weights or 'none found'}")
+    print(f"\nGraph: {as_text(graph)}\nWeights: {as_text(weights or 'none found')}")
     for node in outline.inputs:
         print(f"Input: {node.name} {written(node.shapes)}")
     for node, position in outline.outputs:

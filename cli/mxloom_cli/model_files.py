@@ -33,7 +33,7 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except (ModelError, mx.MXNetError, OSError) as error:
-        terminal.complain(str(error))
+        terminal.complain(terminal.as_text(error))
         raise typer.Exit(1) from None
 
 

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from mxloom_cli.terminal import as_text
+
 Shape = tuple[int, ...]
 _WEIGHT_ENDINGS = ("weight", "bias", "gamma", "beta", "alpha", "mean", "var", "parameters")
 
@@ -48,7 +50,9 @@ def of_json(text: str | bytes, weights: Mapping[str, Shape]) -> Outline:
         name, operator = entry["name"], None if entry["op"] == "null" else entry["op"]
         is_weight = name in weights if weights else name.endswith(_WEIGHT_ENDINGS)
         sources = [nodes[source[0]] for source in entry.get("inputs", ())]
-        nodes.append(Node(name, operator, sources, is_weight and not operator))
+        nodes.append(
+            Node(as_text(name), operator and as_text(operator), sources, is_weight and not operator)
+        )
         if nodes[-1].is_weight and weights:
             nodes[-1].shapes = [weights[name]]
     return Outline(nodes, [(nodes[head[0]], head[1]) for head in document["heads"]])
@@ -73,7 +77,9 @@ def written(shapes: list[Shape]) -> str:
 
 def as_dot(outline: Outline) -> str:
     def quoted(*lines: str) -> str:
-        escaped = (line.replace("\\", "\\\\").replace('"', '\\"') for line in lines)
+        # Graphviz reads HTML's entities in any label.
+        escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+        escaped = (line.translate(escapes) for line in lines)
         return '"' + "\\n".join(escaped) + '"'
 
     numbers = {node: number for number, node in enumerate(outline.nodes) if not node.is_weight}

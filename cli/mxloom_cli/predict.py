@@ -11,6 +11,7 @@ import typer
 
 from mxloom_cli import model_files
 from mxloom_cli.model_files import Epoch, ModelError, Params, Prefix
+from mxloom_cli.terminal import as_text
 
 
 def predict(
@@ -60,7 +61,8 @@ def predict(
             results[f"{name}_{len(results)}" if name in results else name] = array.asnumpy()
         _write(output, results)
     for name, result in results.items():
-        print(f"{output}: {name} {'x'.join(map(str, result.shape))} {result.dtype}")
+        shape = "x".join(map(str, result.shape))
+        print(as_text(f"{output}: {name} {shape} {result.dtype}"))
 
 
 def _layer(symbol: Any, name: str) -> Any:

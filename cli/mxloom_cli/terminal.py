@@ -15,8 +15,13 @@ if TYPE_CHECKING:
 _lock = threading.Lock()
 
 
+def as_text(text: object) -> str:
+    """With escapes for control characters, which a terminal would obey."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+
+
 def complain(message: str) -> None:
-    print(f"mxloom: {message}", file=sys.stderr)
+    print("mxloom:", "\n".join(map(as_text, message.split("\n"))), file=sys.stderr)
 
 
 @contextmanager

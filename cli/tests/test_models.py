@@ -119,3 +119,15 @@ def test_mistakes_are_named(arguments, cause, tmp_path):
     done = mxloom(*arguments.split())
     assert (done.exit_code, cause in done.stderr) == (1, True), done.output
     assert not (tmp_path / "outputs.npz").exists()
+
+
+@pytest.mark.parametrize("operator", ["relu", "\x1b]0;title\x07\n"])
+def test_names_are_shown_as_text(operator, tmp_path):
+    graph = json.loads(mx.sym.relu(mx.sym.var("\x1b[2J\nx"), name="a&lt;\u202e").tojson())
+    graph["nodes"][1]["op"] = operator
+    (tmp_path / "odd.json").write_text(json.dumps(graph))
+    done = mxloom("inspect", "odd.json", "--dot", "odd.dot")
+    dot = (tmp_path / "odd.dot").read_text()
+    assert r"Input: \x1b[2J\nx" in done.stdout and r"a&lt;\u202e" in done.stdout
+    assert r'"a&amp;lt;\\u202e' in dot
+    assert (done.output + dot).replace("\n", "").isprintable()
