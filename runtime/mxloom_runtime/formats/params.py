@@ -22,6 +22,9 @@ _V1, _V2, _V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
 _STORAGE_TYPES: tuple[StorageType, ...] = ("default", "row_sparse", "csr")
 """A type's code is also the number of its index arrays."""
 DTYPES = tuple(map(np.dtype, ("<f4", "<f8", "<f2", "u1", "<i4", "i1", "<i8", "?")))
+_BFLOAT16 = np.dtype([("bfloat16", "<u2")])
+_FILE_DTYPES = (*DTYPES, *map(np.dtype, ("<i2", "<u2", "<u4", "<u8")), _BFLOAT16)
+_WIDER = {"int16": "<i4", "uint16": "<i4", "uint32": "<i8", "uint64": "<i8"}
 _INDEX_DTYPE = np.dtype("<i8")
 _CHUNK = 1 << 24
 """Bounds the temporary copy that a decompressing source makes of what is read."""
@@ -32,7 +35,6 @@ _FOREIGN_FILES: dict[bytes | tuple[bytes, ...], str] = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"(dp0", b"(dp1"): (
         "is a Python pickle, not a .params file; it is not loaded, since a pickle can run any code"
     ),
-    b"PK\x03\x04": "is a zip archive, not a .params file",
     b"{": "looks like JSON, not a .params file",
 }
 
@@ -53,7 +55,7 @@ class Stored:
     device_id: int = 0
 
 
-def _inconsistency(stored: Stored) -> str | None:
+def inconsistency(stored: Stored) -> str | None:
     """What is wrong between an array's shape, its values and its indices."""
     shape, values = stored.shape, stored.values
     if len(stored.indices) != _STORAGE_TYPES.index(stored.stype):
@@ -81,8 +83,20 @@ def _inconsistency(stored: Stored) -> str | None:
     return None if ascends.all() else f"the {what} ids are not sorted and distinct"
 
 
-def _widened(index: Array) -> Array:
+def as_index(index: Array) -> Array:
     return index.astype(_INDEX_DTYPE, copy=False) if index.dtype.kind in "iu" else index
+
+
+def supported(values: Array) -> Array:
+    """The same numbers in a dtype that arrays can have."""
+    if values.dtype == _BFLOAT16:  # The upper half of a float32.
+        return (values["bfloat16"].astype(np.uint32) << np.uint32(16)).view(np.float32)
+    dtype = np.dtype(_WIDER.get(values.dtype.name, values.dtype.newbyteorder("<")))
+    if dtype not in DTYPES:
+        raise MXNetError(f"an array cannot have the dtype {values.dtype}")
+    if values.dtype.name == "uint64" and int(largest := values.max(initial=0)) >= 1 << 63:
+        raise MXNetError(f"the uint64 value {largest} does not fit in int64, the widest dtype")
+    return values.astype(dtype, copy=False)
 
 
 class _Reader:
@@ -140,9 +154,9 @@ class _Reader:
 
     def dtype(self) -> DType:
         code = self.number("i")
-        if not 0 <= code < len(DTYPES):
+        if not 0 <= code < len(_FILE_DTYPES):
             raise self.error(f"unknown dtype code {code}")
-        return DTYPES[code]
+        return _FILE_DTYPES[code]
 
     def header(self) -> int:
         """Return the number of arrays."""
@@ -178,9 +192,13 @@ class _Reader:
         dtype = self.dtype()
         layouts = [(self.dtype(), self.shape()) for _ in range(code)]
         values = self.array(shape if stored_shape is None else stored_shape, dtype)
-        indices = tuple(_widened(self.array(sizes, kind)) for kind, sizes in layouts)
+        try:
+            values = supported(values)
+        except MXNetError as error:
+            raise self.error(*error.parts) from None
+        indices = tuple(as_index(self.array(sizes, kind)) for kind, sizes in layouts)
         stored = Stored(_STORAGE_TYPES[code], shape, values, indices, device_type, device_id)
-        if cause := _inconsistency(stored):
+        if cause := inconsistency(stored):
             self.field_offset = start
             raise self.error(cause)
         return stored
@@ -220,7 +238,7 @@ def _record_header(stored: Stored) -> bytes:
         raise MXNetError(f"the dtype {stored.values.dtype} cannot be saved")
     if not 1 <= len(stored.shape) <= MAX_RANK:
         raise MXNetError(f"an array of {len(stored.shape)} dimensions cannot be saved")
-    if cause := _inconsistency(stored):
+    if cause := inconsistency(stored):
         raise MXNetError(cause)
     return b"".join(
         [

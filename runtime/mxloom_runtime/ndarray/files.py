@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from mxloom_runtime.context import HOST, gpu, num_gpus
 from mxloom_runtime.errors import BadValueError
-from mxloom_runtime.formats import params
+from mxloom_runtime.formats import npz, params
 from mxloom_runtime.formats.params import Stored
 from mxloom_runtime.kernels.base import Rows
 from mxloom_runtime.memory import on_host
@@ -49,7 +49,10 @@ def write(file: BinaryIO, arrays: Sequence[NDArray], names: Sequence[str] = ()) 
 
 
 def read(file: BinaryIO, size: int, label: str, to_gpus: bool = False) -> Collection:
-    stored, names = params.read(file, size, label)
+    start = file.tell()
+    is_numpy = not start and file.read(4) in npz.SIGNATURES
+    file.seek(start)
+    stored, names = (npz if is_numpy else params).read(file, size, label)
     arrays = [_revived(each, to_gpus) for each in stored]
     return dict(zip(names, arrays, strict=True)) if names else arrays
 

@@ -11,6 +11,7 @@ from mxloom_runtime.formats.params import LFS_POINTER
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
+from mxloom_runtime.symbol import upgrades
 from mxloom_runtime.symbol.graph import Node, Output, require_node_count
 from mxloom_runtime.symbol.naming import RESERVED, is_free_form, stored_attributes
 
@@ -25,10 +26,11 @@ def read(text: bytes, label: str) -> list[Output]:
         require_node_count(len(entries))
         _require_operators(entries)
         nodes: list[Node] = []
+        version = upgrades.version_of(document)
         for number, entry in enumerate(entries):
             place = f", node {number}"
             place += f" ('{_member(entry, 'name', str)}')"
-            nodes.append(_node(entry, nodes))
+            nodes.append(_node(entry, nodes, version))
         place = ""
         require_node_count(sum(node.output_count for node in nodes))
         heads = [_output(head, nodes) for head in _member(document, "heads", list)]
@@ -73,7 +75,7 @@ def _output(reference: Any, nodes: Sequence[Node]) -> Output:
     raise MXNetError(f"{reference!r:.60} is no output of an earlier node")
 
 
-def _node(entry: dict[str, Any], earlier: Sequence[Node]) -> Node:
+def _node(entry: dict[str, Any], earlier: Sequence[Node], version: int) -> Node:
     name, operator = entry["name"], _member(entry, "op", str)
     written = stored_attributes(_strings(entry, "param", "attr", "attrs"))
     if operator == "null":
@@ -82,11 +84,11 @@ def _node(entry: dict[str, Any], earlier: Sequence[Node]) -> Node:
     own = _strings(entry, "attr").keys() if "param" in entry else set()
     for_inputs = {key: written.pop(key) for key in list(written) if _input_attribute(key)}
     attributes = {k: written.pop(k) for k in list(written) if is_free_form(k) or k in own}
-    operation = _operation(operator, written)
+    operation = _operation(operator, upgrades.upgraded_settings(operator, written, version))
     inputs = [_output(source, earlier) for source in _member(entry, "inputs", list)]
     for declared in operation.inputs[len(inputs) :]:
-        if declared.auxiliary:
-            inputs.append(Output(Node(f"{name}_{declared.name}", attributes=attributes), 0))
+        if declared.auxiliary or (version < upgrades.WITH_ALL_INPUTS and inputs):
+            inputs.append(Output(Node(f"{name}_{declared.name}", attributes=dict(attributes)), 0))
     if len(inputs) != len(operation.inputs) and not (operation.variadic and inputs):
         raise MXNetError(f"{operator} takes {len(operation.inputs)} inputs, not {len(inputs)}")
     for source, declared in zip(inputs, operation.inputs, strict=False):
@@ -94,6 +96,10 @@ def _node(entry: dict[str, Any], earlier: Sequence[Node]) -> Node:
             if f"{declared.name}_{key}" in for_inputs and not source.node.operation:
                 # No symbol refers to the node yet, so it may still change.
                 source.node.attributes[f"__{key}__"] = for_inputs[f"{declared.name}_{key}"]  # type: ignore[index]
+    if version < upgrades.WITH_INPUT_INITIALIZERS:
+        for position, initializer in upgrades.input_initializers(operator, written).items():
+            if position < len(inputs) and not (node := inputs[position].node).operation:
+                node.attributes.setdefault("__init__", initializer)  # type: ignore[attr-defined]
     return Node(name, operation, inputs, attributes)
 
 
@@ -110,7 +116,7 @@ def _operation(operator: str, written: dict[str, str]) -> Operation:
     params = {param.name: param for param in definition.params}
     # Operators without settings ignore any that they are given, as in MXNet.
     for unknown in sorted(written.keys() - params.keys() - {definition.count_param}):
-        if params:
+        if params and not upgrades.steers_back_end(unknown):
             raise MXNetError(f"{operator} has no setting '{unknown}'")
     settings = {
         key: from_text(text, params[key].type) for key, text in written.items() if key in params

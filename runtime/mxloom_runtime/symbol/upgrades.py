@@ -1,0 +1,43 @@
+"""What graphs of other MXNet versions mean today (FMT-7, FMT-8)."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+WITH_ALL_INPUTS, WITH_INPUT_INITIALIZERS, WITH_OPTIONAL_AXIS = 900, 904, 905
+_UNVERSIONED = 800
+_BACK_END_SETTING = re.compile(
+    r"(cudnn|cublas|cuda|mkl|mkldnn|dnnl|onednn|miopen)_\w+"
+    r"|workspace|profiler_scope|max_cta_per_sm|cta_launch_margin"
+)
+
+
+def version_of(document: dict[str, Any]) -> int:
+    match document:
+        case {"attrs": {"mxnet_version": ["int", int(version)]}}:
+            return version
+    return _UNVERSIONED
+
+
+def steers_back_end(setting: str) -> bool:
+    """Such a setting chooses how a result is computed, and not which."""
+    return bool(_BACK_END_SETTING.fullmatch(setting))
+
+
+def upgraded_settings(operator: str, written: dict[str, str], version: int) -> dict[str, str]:
+    if version < WITH_OPTIONAL_AXIS and operator in ("argmax", "argmin"):
+        # An axis of -1 stood for none.
+        return {key: text for key, text in written.items() if (key, text) != ("axis", "-1")}
+    return written
+
+
+def input_initializers(operator: str, written: dict[str, str]) -> dict[int, str]:
+    """By the input's position."""
+    if operator == "LeakyReLU":
+        return {1: '["Constant", {"value": 0.25}]'}
+    if operator == "UpSampling" and written.get("sample_type") == "bilinear":
+        return {1: '["bilinear", {}]'}
+    if operator.startswith("BatchNorm"):
+        return {3: '["zero", {}]', 4: '["one", {}]'}
+    return {}
