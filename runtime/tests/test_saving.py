@@ -120,6 +120,7 @@ def test_every_moment_of_a_save(kind, mishap, tmp_path):
             assert content in (old.get(name), new[name])
         mx.nd.save(folder / "other", [])
         assert as_others_see_it(folder) == seen
+        assert not list(folder.glob(".*"))
     assert set(outcomes) == {0, 1}
 
 
@@ -172,3 +173,34 @@ def test_a_bucket_key_that_no_file_can_be_named_after_is_refused(tmp_path):
     with pytest.raises(OSError, match="zero byte"):
         model.save_checkpoint(tmp_path / "model", 0)
     assert not list(tmp_path.iterdir())
+
+
+def test_new_parameters_and_the_removal_of_old_states_happen_together(tmp_path):
+    with_states, new = module(1), stepped(mx.mod.Module(network(2), label_names=None))
+    outcomes = set()
+    for moment in itertools.count():
+        with_states(tmp_path / "m")
+        old = as_others_see_it(tmp_path)
+        killed = killed_at(moment, lambda: new.save_checkpoint(tmp_path / "m", 0))
+        seen = as_loads_see_it(tmp_path)
+        assert seen == old or "m-0000.states" not in seen
+        outcomes.add(seen["m-0000.params"] == old["m-0000.params"])
+        assert ("m-0000.states" in seen) == (seen["m-0000.params"] == old["m-0000.params"])
+        if not killed:
+            break
+    assert outcomes == {True, False}
+    assert sorted(os.listdir(tmp_path)) == ["m-0000.params", "m-symbol.json"]  # noqa: PTH208
+
+
+def test_states_stay_as_long_as_they_fit_the_parameters(tmp_path):
+    made, states = stepped(mx.mod.Module(network(1), label_names=None)), tmp_path / "m-0000.states"
+    made.save_checkpoint(tmp_path / "m", 0, save_optimizer_states=True)
+    mx.model.save_checkpoint(tmp_path / "m", 0, made.symbol, *made.get_params())
+    assert states.exists()
+    made.update()
+    made.save_optimizer_states(states)
+    made.save_checkpoint(tmp_path / "m", 0)
+    assert states.exists()
+    made.update()
+    mx.model.save_checkpoint(tmp_path / "m", 0, made.symbol, *made.get_params())
+    assert not states.exists()

@@ -125,6 +125,7 @@ class BucketingModule(BaseModule):
                 symbol.save(f"{prefix}-{key}-symbol.json")
             files.save(f"{prefix}.buckets", listed)
             self.save_params(checkpoint.file_name(prefix, epoch, "params"))
+            checkpoint.remove_stale_states(prefix, epoch)
 
 
 def _listed_keys(fname: str) -> list[int]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping
+from pathlib import Path
 
+from mxloom_runtime import saving
 from mxloom_runtime.errors import BadValueError
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.saving import together
+from mxloom_runtime.optimizer import states_file
 from mxloom_runtime.symbol import building
 from mxloom_runtime.symbol.symbol import Symbol
 
@@ -38,10 +41,25 @@ def load_values(fname: str, skip_other_tags: bool) -> tuple[Values, Values]:
 def save_checkpoint(
     prefix: str, epoch: int, symbol: Symbol | None, arg_params: Given, aux_params: Given
 ) -> None:
-    with together():
+    with saving.together():
         if symbol:
             symbol.save(f"{prefix}-symbol.json")
         save_values(file_name(prefix, epoch, "params"), arg_params, aux_params)
+        remove_stale_states(prefix, epoch)
+
+
+def remove_stale_states(prefix: str, epoch: int) -> None:
+    """States that belong to the parameters which this save replaces go with them (FMT-15)."""
+    states, values = (file_name(prefix, epoch, suffix) for suffix in ("states", "params"))
+    if saving.drafted(states) or not (new := saving.drafted(values)):
+        return
+    if not (Path(states).is_file() and Path(values).is_file()):
+        return
+    if not states_file.awaits_parameters(states, values):
+        with saving.open_saved(values) as old, new.open("rb") as file:
+            digests = {hashlib.file_digest(each, "sha256").digest() for each in (old, file)}  # type: ignore[arg-type]
+        if len(digests) > 1:
+            saving.remove(states)
 
 
 def load_params(prefix: str, epoch: int) -> tuple[Values, Values]:

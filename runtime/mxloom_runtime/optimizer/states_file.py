@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import os
 import struct
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from mxloom_runtime.abi.failure import Failure
@@ -18,7 +20,7 @@ from mxloom_runtime.ndarray import files
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.optimizer.base import Key, Optimizer, State, copied
 from mxloom_runtime.optimizer.description import describe, rebuild
-from mxloom_runtime.saving import open_saved, replacing
+from mxloom_runtime.saving import is_in_group, open_saved, replacing
 
 _MAGIC = b"MXLSTATE"
 _VERSION = 1
@@ -50,6 +52,7 @@ class Snapshot:
     entries: dict[Key, Saved]
     num_update: int
     optimizer: Optimizer | None
+    taken_from: Optimizer | None = None
 
     def require_fit(self, label: str, live: Optimizer, weights: Mapping[Any, NDArray]) -> None:
         """Raises unless each state suits its weight, if that is among these."""
@@ -154,9 +157,24 @@ def _index_length(header: bytes, size: int, label: str) -> int:
     return int(length)
 
 
+_saved_alone: dict[Path, tuple[weakref.ref[Optimizer], int]] = {}
+
+
 def save(fname: str, snapshot: Snapshot) -> None:
     with replacing(fname) as file:
         write(file, snapshot)
+    _saved_alone.pop(path := Path(fname).resolve(), None)
+    if snapshot.taken_from and not is_in_group():
+        _saved_alone[path] = weakref.ref(snapshot.taken_from), snapshot.num_update
+
+
+def awaits_parameters(fname: str, old_parameters: str) -> bool:
+    """Whether this process saved the file by a call of its own, and has not trained since."""
+    if not (saved := _saved_alone.get(Path(fname).resolve())):
+        return False
+    if optimizer := saved[0]():
+        return optimizer.num_update == saved[1]
+    return Path(fname).stat().st_mtime_ns > Path(old_parameters).stat().st_mtime_ns
 
 
 def load(fname: str, live: Optimizer) -> Snapshot:

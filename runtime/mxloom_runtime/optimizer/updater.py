@@ -79,9 +79,8 @@ class Updater:
                 counts = self.optimizer.counts_on(self.counted_on.get(index, HOST))
                 saved = Saved(state, counts.get(index), self._masters.get(index))
                 entries[keys[index] if keys else index] = saved
-        return Snapshot(
-            entries, self.optimizer.num_update, self.optimizer if with_optimizer else None
-        )
+        described = self.optimizer if with_optimizer else None
+        return Snapshot(entries, self.optimizer.num_update, described, self.optimizer)
 
     def restore(
         self, snapshot: Snapshot, indices: Mapping[Key, Sequence[Key]] | None = None
