@@ -109,13 +109,13 @@ objects:
         last_batch: Remainder?
         batch_sampler: Sampler?
         batchify_fn: {type: "ValueFunction?", doc: Makes a batch from a list of samples.}
-        num_workers: {type: int, default: 0, min: 0, doc: Changes nothing; samples are read by the caller's thread.}
-        pin_memory: {type: bool, default: false, doc: Changes nothing.}
-        pin_device_id: {type: int, default: 0, doc: Changes nothing.}
-        prefetch: {type: "int?", doc: Changes nothing.}
-        thread_pool: {type: bool, default: false, doc: Changes nothing.}
-        timeout: {type: float, default: 120, doc: Changes nothing.}
+        num_workers: {type: int, default: 0, min: 0, doc: "Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the caller's thread."}
+        pin_memory: {type: bool, default: false, doc: "Asks that batches reach a GPU through pinned memory, as all arrays do."}
+        pin_device_id: {type: int, default: 0, min: 0, doc: The GPU that pinned memory must serve. It serves all.}
+        prefetch: {type: "int?", doc: "The number of batches that are read ahead; by default two for each worker."}
+        thread_pool: {type: bool, default: false, doc: "Asks that the workers be threads, as they always are."}
+        timeout: {type: float, default: 120, min: 0, doc: The seconds to wait for a worker's batch before that is an error.}
     methods:
       length: {doc: The number of batches in an epoch., returns: int}
-      plan: {doc: The positions of each batch of a new epoch., returns: list<list<index>>, support: true}
-      load: {doc: The batch of these samples., params: {indices: list<index>}, returns: any, support: true}
+      epoch: {doc: "A new epoch, for `take`.", returns: DataIter, support: true}
+      take: {doc: "A list of the epoch's next batch, which is empty at its end.", params: {epoch: DataIter}, returns: list<any>, support: true}

@@ -80,7 +80,7 @@ objects:
       num_data: {type: int, doc: The number of samples.}
 
   CSVIter:
-    doc: Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+    doc: Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
     runtime: io.tables.CSVIter
     extends: DataIter
     constructor:
@@ -94,7 +94,7 @@ objects:
         dtype: DType = float32
         data_name: string = data
         label_name: string = softmax_label
-        prefetch_buffer: {type: int, default: 4, doc: Changes nothing.}
+        prefetch_buffer: {type: int, default: 4, min: 0, doc: "The number of batches that are fetched ahead from the disk, if the table is kept there."}
         num_parts: *parts
         part_index: *part
 
@@ -110,9 +110,9 @@ objects:
         shuffle: {type: bool, default: true, doc: "Shuffles once, by `seed`."}
         flat: {type: bool, default: false, doc: Gives each image as one vector.}
         seed: {type: int, default: 0, min: 0}
-        silent: {type: bool, default: false, doc: Changes nothing.}
-        input_shape: {type: "shape?", doc: Changes nothing.}
-        data_shape: {type: "shape?", doc: Changes nothing.}
+        silent: {type: bool, default: false, doc: Does not log what was read.}
+        input_shape: {type: "shape?", doc: "Refuses images with another number of pixels. `flat` decides the batches' shape."}
+        data_shape: {type: "shape?", doc: The same as `input_shape`.}
         data_name: string = data
         label_name: string = softmax_label
         num_parts: *parts

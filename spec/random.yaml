@@ -8,7 +8,7 @@ namespaces:
 
 functions:
   seed:
-    doc: Restarts the generator that sampling, initializers, Dropout and shuffling share.
+    doc: Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it too, unless Python's `np.random.seed` was called.
     params: {seed_state: {type: int, mismatch: value}}
     runtime: random.seed
   uniform:

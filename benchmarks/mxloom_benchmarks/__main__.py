@@ -36,6 +36,8 @@ TITLES = {
     "lstm": "Gluon step, LSTM",
     "small_embedding": "Sparse embedding step, 10 thousand rows",
     "large_embedding": "Sparse embedding step, a million rows",
+    "csv": "One pass over a CSV file, 100,000 x 50",
+    "wide_csv": "One pass over a CSV file, 10,000 x 784",
     "import": "Start, import, first array",
 }
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from mxloom_benchmarks import workload
 from mxloom_benchmarks.workload import BATCH, MOMENTUM, RATE, Workload, classes, samples, seeded
@@ -162,4 +165,21 @@ def embedding(rows: int, mx: Any) -> Workload:
     return Workload(step, lambda: table(chosen).asnumpy())
 
 
+def table(rows: int, columns: int, form: str, mx: Any) -> Workload:
+    """Opens the file and reads one epoch."""
+    folder = tempfile.TemporaryDirectory()
+    with Path(folder.name, "table.csv").open("wb") as file:
+        for _ in range(rows // 1000):
+            np.savetxt(file, np.abs(samples(1000, columns)) * 60, form, ",")
+
+    def step() -> Any:
+        source = str(Path(folder.name, "table.csv"))
+        for batch in mx.io.CSVIter(data_csv=source, data_shape=(columns,), batch_size=125):
+            last = batch.data[0].asnumpy()
+        return last
+
+    return Workload(step, step)
+
+
+csv, wide_csv = partial(table, 100_000, 50, "%.6f"), partial(table, 10_000, 784, "%d")
 small_embedding, large_embedding = partial(embedding, 10**4), partial(embedding, 10**6)

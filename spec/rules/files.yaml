@@ -37,7 +37,8 @@ rules:
     title: Older graphs
     text: >
       `attr` or `param` may stand for `attrs`, inputs may lack the version, and BatchNorm its
-      auxiliary inputs. `lr_mult` and `ctx_group` get their underscores.
+      auxiliary inputs. `lr_mult` and `ctx_group` get their underscores. Before version 0.9.5, an
+      `axis` of -1 in `argmax` and `argmin` means none. Before 0.9.4, PReLU's slope starts at 0.25.
   FMT-8:
     title: Spellings of settings
     text: >
@@ -75,3 +76,16 @@ rules:
       that cannot be allocated is an error of the kind `memory`, and the library goes on working.
     difference: >
       MXNet has no such limits.
+  FMT-14:
+    title: Files of later versions and other builds
+    text: >
+      MXNet 2's `.npz` and `.npy` files load. bfloat16 loads as float32, int16 and uint16 as int32,
+      and uint32 and uint64 as int64. A graph's settings for back ends such as cuBLAS are dropped.
+    difference: >
+      MXNet 1.9.1 keeps bfloat16, and refuses the rest.
+  FMT-15:
+    title: No stale optimizer states
+    text: >
+      A checkpoint without states that replaces the parameters of its epoch removes their states.
+    difference: >
+      MXNet leaves them, and resumes from them.

@@ -26,3 +26,20 @@ rules:
     text: >
       Each row is one sample. CSVIter fills its last batch from the first rows, says how many in
       `pad`, and begins the next epoch after them.
+  LIB-6:
+    title: CSV files as people save them
+    text: >
+      Headings above the table and blank lines are skipped. A missing value, a row of them, or any
+      other cell that is no number is an error that names its line, before the first batch.
+    difference: >
+      MXNet reads headings and missing values as zeros.
+  LIB-7:
+    title: Scoring and predicting begin at the first sample
+    text: >
+      Unless told not to reset the iterator, they drop what its last epoch left for the next.
+    difference: >
+      After a filled last batch, MXNet leaves out a CSVIter's first rows.
+  LIB-8:
+    title: A loader's workers
+    text: >
+      Workers read batches ahead, and change neither them nor their order.

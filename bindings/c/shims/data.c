@@ -270,25 +270,25 @@ int64_t mxl_DataLoader_length(mxl_DataLoader self, mxl_frame *frame)
     return mxl_out;
 }
 
-mxl_list_of_list_of_int mxl_DataLoader_plan(mxl_DataLoader self, mxl_frame *frame)
+mxl_DataIter mxl_DataLoader_epoch(mxl_DataLoader self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
         {"self", &mxl__DataLoader, &self, ZERO_IS_ITSELF},
         {0},
     };
-    mxl_list_of_list_of_int mxl_out;
-    mxl_typed_call("DataLoader.plan", mxl_args, &mxl__list_of_list_of_int, &mxl_out, frame);
+    mxl_DataIter mxl_out;
+    mxl_typed_call("DataLoader.epoch", mxl_args, &mxl__DataIter, &mxl_out, frame);
     return mxl_out;
 }
 
-mxl_value mxl_DataLoader_load(mxl_DataLoader self, mxl_list_of_int indices, mxl_frame *frame)
+mxl_list_of_value mxl_DataLoader_take(mxl_DataLoader self, mxl_DataIter epoch, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
         {"self", &mxl__DataLoader, &self, ZERO_IS_ITSELF},
-        {"indices", &mxl__list_of_int, &indices, ZERO_IS_ITSELF},
+        {"epoch", &mxl__DataIter, &epoch, ZERO_IS_ITSELF},
         {0},
     };
-    mxl_value mxl_out;
-    mxl_typed_call("DataLoader.load", mxl_args, &mxl__value, &mxl_out, frame);
+    mxl_list_of_value mxl_out;
+    mxl_typed_call("DataLoader.take", mxl_args, &mxl__list_of_value, &mxl_out, frame);
     return mxl_out;
 }

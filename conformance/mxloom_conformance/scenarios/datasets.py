@@ -8,7 +8,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.registry import scenario
+from mxloom_conformance.scenarios.registry import difference, scenario
 
 _ROWS = np.arange(30.0).reshape(5, 2, 3)
 _LABELS = np.arange(10.0).reshape(5, 2)
@@ -64,7 +64,7 @@ def samplers_give_the_order(check: Checker) -> None:
     check.equal("whether they were shuffled", order != sorted(order), True)
 
 
-@scenario("LIB-4", "HOST-5")
+@scenario("LIB-4", "LIB-8", "HOST-5")
 def a_dataset_is_written_and_changed_in_the_host(check: Checker) -> None:
     api, static = check.api, check.session.supports("static_members")
 
@@ -80,8 +80,9 @@ def a_dataset_is_written_and_changed_in_the_host(check: Checker) -> None:
         "arrays" if static else "item": lambda _, i: [api.array(_ROWS[i]), api.array(_LABELS[i])],
     }
     dataset = check.session.subclass("Dataset", methods)
+    workers = {"num_workers": 2, "thread_pool": True}
     odd = check.session.subclass("Sampler", {"indices": lambda _: [3, 1]})
-    loader = api.make("DataLoader.new", dataset=dataset, batch_size=2, sampler=odd)
+    loader = api.make("DataLoader.new", dataset=dataset, batch_size=2, sampler=odd, **workers)
     _require_batches(check, loader, [[3, 1]])
     changes: list[tuple[str, str, Any, list[int], Any]] = [
         ("filter", "s", lambda pair: bool(api.read(pair[1])[0] > 5), [3, 4], _ROWS),
@@ -104,6 +105,41 @@ def csv_rows_are_samples(check: Checker) -> None:
     batches = check.api.make("CSVIter.new", **files, **settings)
     _require_batches(check, batches, [[0, 1, 2], [3, 4, 0]])
     _require_batches(check, batches, [[1, 2, 3], [4, 0, 1]])
+
+
+@scenario("LIB-6")
+def csv_headings_are_skipped_and_missing_values_refused(check: Checker) -> None:
+    check.trace.relies_on_fix("LIB-6")
+    file = check.folder / "data.csv"
+    settings = {"data_csv": file, "data_shape": [2], "batch_size": 2}
+    file.write_text("Sizes in 2024\nwidth;height\n1,5;\u22122\n\n3;4\n;\n", "utf-16")
+    batch = check.api.make("DataIter.next", check.api.make("CSVIter.new", **settings))
+    check.has(batch, "DataBatch", data=[np.array([[1.5, -2], [3, 4]])], pad=0)
+    for text, line in (("1,2\n,\n5,6\n", "line 2"), ("NA,NA\n3,4\n", "line 1")):
+        file.write_text(text)
+        check.refuses("error", "CSVIter.new", containing=line, **settings)
+
+
+@difference("LIB-7", mxloom=True, mxnet=False)
+def whether_repeated_predictions_have_every_row(check: Checker) -> object:
+    api, call, file = check.api, check.session.call, check.folder / "data.csv"
+    np.savetxt(file, np.arange(1, 8), "%d")
+    rows = api.make("CSVIter.new", data_csv=file, data_shape=[1], batch_size=3)
+    graph = api.make("sym.relu", data=api.variable("data"))
+    module = api.make("Module.new", symbol=graph, label_names=[])
+    call("BaseModule.bind", module, data_shapes=api.shapes("data", (3, 1)), for_training=False)
+    call("BaseModule.init_params", module)
+    # Which rows MXNet loses depends on how far its own thread has read.
+    outputs = [api.make("BaseModule.predict", module, eval_data=rows) for _ in range(3)]
+    return all(api.read(each).ravel().tolist() == [*range(1, 8)] for each in outputs)
+
+
+@scenario("LIB-8")
+def workers_keep_the_order(check: Checker) -> None:
+    settings = {"num_workers": 2, "thread_pool": True, "prefetch": 3, "timeout": 60}
+    loader = check.api.make("DataLoader.new", dataset=_pairs(check), batch_size=2, **settings)
+    for _ in range(2):
+        _require_batches(check, loader, [[0, 1], [2, 3], [4]])
 
 
 @scenario("FMT-6")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import pickle
 import struct
@@ -114,6 +115,33 @@ def older_graphs_load(check: Checker) -> None:
     check.refuses(
         "error", "sym.load_json", json_str=_old_graph("Pooling", kernel="(1, 1)", colour="red")
     )
+
+
+@scenario("FMT-7")
+def older_graphs_are_upgraded(check: Checker) -> None:
+    call = check.session.call
+    for axis, shape in (("-1", [1]), ("1", [2])):
+        symbol = call("sym.load_json", json_str=_old_graph("argmax", axis=axis))
+        shapes = call("Symbol.infer_shape", symbol, shapes={"x": [2, 3]})
+        check.equal(f"the output for the axis {axis}", shapes[1], [shape])
+    symbol = call("sym.load_json", json_str=_old_graph("LeakyReLU", act_type="prelu"))
+    slope = call("Symbol.attr_dict", symbol)["top_gamma"]["__init__"]
+    check.equal("the slope's initializer", json.loads(slope)[1], {"value": 0.25})
+
+
+@scenario("FMT-14")
+def files_of_other_builds_load(check: Checker) -> None:
+    check.trace.relies_on_fix("FMT-14")
+    call, archive = check.session.call, io.BytesIO()
+    np.savez(archive, w=_MATRIX)
+    check.close("w", call("nd.load_frombuffer", buf=archive.getvalue()).get("w"), _MATRIX)
+    elements = {code: _MATRIX.astype(d) for code, d in enumerate(("<i2", "<u2", "<u4", "<u8"), 8)}
+    elements[12] = _MATRIX.view("<u2")[:, 1::2]
+    start = struct.pack("<Ii", _V2, 0) + _shape(2, 3) + _CPU
+    records = [start + struct.pack("<i", code) + each.tobytes() for code, each in elements.items()]
+    check.each_close("the arrays", call("nd.load_frombuffer", buf=_file(*records)), [_MATRIX] * 5)
+    graph = _old_graph("Activation", act_type="relu", cublas_algo_fwd_prec="None")
+    check.has(check.api.make("sym.load_json", json_str=graph), "Symbol", name="top")
 
 
 @scenario("FMT-9")

@@ -47,6 +47,15 @@ def the_graphs_that_a_failed_checkpoint_leaves(check: Checker) -> object:
     return len(_contents(check.folder, "m-symbol.json"))
 
 
+@difference("FMT-15", mxloom=0, mxnet=1)
+def the_states_that_outlast_their_parameters(check: Checker) -> object:
+    saved = _checkpoint(check, "m")
+    check.session.call("Module.save_checkpoint", stepped_module(check, 2), **saved)
+    saved["save_optimizer_states"] = False
+    check.session.call("Module.save_checkpoint", stepped_module(check, 4), **saved)
+    return len(_contents(check.folder, "*.states"))
+
+
 @scenario("FMT-11")
 def a_full_disk_leaves_the_old_checkpoint(check: Checker) -> None:
     check.trace.relies_on_fix("FMT-11")

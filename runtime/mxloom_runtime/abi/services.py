@@ -58,6 +58,11 @@ def poll() -> None:
     _polling.due = time.monotonic() + _SECONDS_BETWEEN_POLLS
 
 
+def host_takes_threads() -> bool:
+    """Whether our threads may run callbacks. A host that needs polling schedules its own."""
+    return "poll" not in _offered
+
+
 def adopted(error: BaseException) -> BaseException:
     """What a Python host's signal handler raised in here, as if a callback had. Else the error."""
     function = _offered.get("raise_")

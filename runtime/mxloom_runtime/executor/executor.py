@@ -62,7 +62,7 @@ class Executor:
             shapes=shapes,
             dtypes=dtypes,
             calls={
-                node: Call(False, random.generator(), contexts[node], blamed=node.blamed)
+                node: Call(False, random.shared_generator(), contexts[node], blamed=node.blamed)
                 for node, _ in graph.steps
             },
             arrays=arrays,

@@ -1,48 +1,190 @@
-"""Reads a table of numbers from CSV, as programs and spreadsheets write it."""
+"""Reads a table of numbers in pieces, with Apache Arrow's CSV reader (LIB-5, LIB-6)."""
 
 from __future__ import annotations
 
-import array
-import csv
+import importlib
+import math
 import re
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.formats import csv_text
+from mxloom_runtime.formats.csv_text import MISSING, Piece, cells_of
 from mxloom_runtime.kernels.base import Array, DType
 
-_DELIMITERS = (";", "\t", "|", ",")
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
-_SAMPLE = 1 << 20
+_NUMBER = re.compile(
+    r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII
+)
+_GROUPED = re.compile(r"[-+]?\d{1,3}([.,'\u2019\s]\d{2,3})+([.,]\d+)?")
+_MAYBE_GROUPED = r"(?<![\d.,])[1-9]\d{{0,2}}[{}]\d{{3}}(?![\d.,eE])"
+_LARGEST_EXACT = 2.0**53
+_PIECE, _BLOCK = 1 << 21, 1 << 18
 
 
-def read(path: Path, columns: int, dtype: DType) -> Array:
-    """A matrix with `columns` numbers in each row. A first row without any number is a header."""
-    numbers: array.array[float] = array.array("d" if dtype.kind == "f" else "q")
-    parse = _real_number if dtype.kind == "f" else _whole_number
-    # Only a header may hold letters, so one in another encoding does no harm.
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        delimiter = _delimiter(file, path)
-        marks = _DecimalMarks()
-        for count, (line, cells) in enumerate(_rows(file, delimiter, path)):
-            place = f"{path}, line {line}"
-            if not count and all(_number(cell) is None for cell in cells):
-                continue
-            if len(cells) != columns:
-                raise MXNetError(
-                    f"{place}: a sample has {columns} values, but the row {len(cells)}"
-                )
+class Table:
+    """One file, which is read once."""
+
+    def __init__(self, path: Path, columns: int, dtype: DType, use_threads: bool) -> None:
+        self._path, self._columns, self._dtype = path, columns, dtype
+        self._use_threads = use_threads
+        self._count = 0
+        self._marks = _DecimalMarks()
+        self._empty_row: MXNetError | None = None
+        self.blank_lines: dict[int, int] = {}
+        """For a single column: the number of samples above a blank line, and that line's."""
+
+    def __iter__(self) -> Iterator[Array]:
+        for piece in csv_text.pieces(self._path, self._columns, _PIECE):
+            values = self._values(self._without_empty_end(piece))
+            if self._columns == 1:
+                self._note_blank_lines(piece)
+            self._count += len(values)
+            yield values
+        self._marks.require_clear()
+
+    def _without_empty_end(self, piece: Piece) -> Piece:
+        """Spreadsheets write empty rows below a table. Within it, they could be samples."""
+        length = len(piece.text.rstrip(f'{piece.delimiter}" \t\n'))
+        if length and self._empty_row:
+            raise self._empty_row
+        end = piece.text.index("\n", length) + 1 if length else 0
+        if piece.text[end:].strip(" \n") and not self._empty_row:
+            line = piece.first_line + piece.text.count("\n", 0, end)
+            self._empty_row = piece.error(line, _NO_VALUES)
+        return replace(piece, text=piece.text[:end])
+
+    def _values(self, piece: Piece) -> Array:
+        text = piece.text
+        if piece.delimiter != "," or '"' in text:
+            text = self._marks.as_points(piece)
+        numbers = self._parsed(text, piece.delimiter)
+        if numbers is None:
+            numbers = self._parsed(_tidied(text, piece.delimiter), piece.delimiter)
+        if numbers is None:
+            raise self._first_fault(piece)
+        with np.errstate(all="ignore"):
+            values = numbers.astype(self._dtype)
+        if self._dtype.kind == "f":
+            infinite = np.isinf(values).sum()
+            fits = not infinite or infinite == text.lower().count("inf")
+        elif self._dtype == np.int64 and np.abs(numbers).max(initial=0) >= _LARGEST_EXACT:
+            return self._large_integers(piece)
+        else:
+            fits = (values == numbers).all()
+        if not fits:
+            raise self._first_fault(piece)
+        return values
+
+    def _parsed(self, text: str, delimiter: str) -> Array | None:
+        """None unless each row has as many numbers as a sample."""
+        if not text:
+            return np.empty((0, self._columns))
+        encoded, separators = text.encode(), f"{delimiter}\n".encode()
+        row = f"{delimiter * (self._columns - 1)}\n".encode()
+        layout = encoded.translate(None, bytes(range(256)).translate(None, separators))
+        if layout != row * (len(layout) // len(row)):
+            return None
+        # Arrow pays dearly for each column, and images have thousands, so it gets them as one.
+        cells = _column(encoded.translate(bytes.maketrans(separators, b"\n\n")), self._use_threads)
+        if cells is None or len(cells) != len(layout):
+            return None
+        return cells.reshape(-1, self._columns)
+
+    def _large_integers(self, piece: Piece) -> Array:
+        """A float would round them."""
+        rows = [[_exact(cell) for cell in cells] for _, cells in self._checked_rows(piece)]
+        return np.array([list(map(int, row)) for row in rows], self._dtype)
+
+    def _first_fault(self, piece: Piece) -> MXNetError:
+        """Arrow counts rows without the blank lines, and knows nothing of the dtype."""
+        try:
+            for _ in self._checked_rows(piece):
+                pass
+        except MXNetError as error:
+            return error
+        return piece.error(piece.first_line, "a quote or a stray character follows this line")
+
+    def _checked_rows(self, piece: Piece) -> Iterator[tuple[int, list[str]]]:
+        for line, row in piece.rows():
+            cells = cells_of(row.replace("\u2212", "-"), piece.delimiter)
+            if not any(cells):
+                raise piece.error(line, _NO_VALUES)
+            while len(cells) > self._columns and not cells[-1]:
+                cells.pop()
+            if len(cells) != self._columns:
+                cause = f"a sample has {self._columns} values, but the row {len(cells)}"
+                raise piece.error(line, f"{cause}: {row[:60]!r}")
             for column, cell in enumerate(cells, 1):
-                if (value := parse(cell, dtype)) is None:
-                    raise MXNetError(f"{place}, column {column}: '{cell:.40}' is no {dtype} number")
-                marks.note(cell, place, column)
-                numbers.append(value)
-    marks.require_clear(delimiter)
-    return np.asarray(numbers).astype(dtype, copy=False).reshape(-1, columns)
+                if fault := _fault_of(cell, self._dtype):
+                    raise piece.error(line, fault, column)
+            if row.count('"') % 2:
+                raise piece.error(line, "a quote is not closed")
+            yield line, cells
+
+    def _note_blank_lines(self, piece: Piece) -> None:
+        if re.search(r"\n[ \t]*\n", f"\n{piece.text}"):
+            count = self._count
+            for line, row in enumerate(piece.text.split("\n")[:-1], piece.first_line):
+                if row.strip():
+                    count += 1
+                else:
+                    self.blank_lines.setdefault(count, line)
+
+
+_NO_VALUES = "all values of this row are missing; delete it, or write nan for each"
+
+
+def _column(text: bytes, use_threads: bool) -> Array | None:
+    """None if a line is no number."""
+    arrow, csv = map(importlib.import_module, ("pyarrow", "pyarrow.csv"))
+    pool = arrow.system_memory_pool()
+    # In Arrow's own memory, since its threads would need the GIL to release Python's.
+    source = arrow.allocate_buffer(len(text), pool)
+    memoryview(source).cast("B")[:] = text
+    reading = csv.ReadOptions(column_names=["cell"], block_size=_BLOCK, use_threads=use_threads)
+    converting = csv.ConvertOptions(column_types={"cell": arrow.float64()}, null_values=[])
+    try:
+        table = csv.read_csv(source, reading, convert_options=converting, memory_pool=pool)
+    except arrow.ArrowInvalid:
+        return None
+    blocks = (np.frombuffer(each.buffers()[1], float, len(each)) for each in table["cell"].chunks)
+    return np.concatenate([np.empty(0), *blocks])
+
+
+def _tidied(text: str, delimiter: str) -> str:
+    """Without what Arrow does not take: padding, blank lines, trailing cells, a Unicode minus."""
+    text = re.sub(r"[^\S\n\t ]", " ", text.replace("\u2212", "-"))
+    text = re.sub(r'"([^",;|\s]+)"', r"\1", text)
+    text = re.sub(r"(?m)^ +", "", re.sub(r"  +", " ", text))
+    rows = (row.rstrip(f"{delimiter} \t") or row.strip(" ") for row in text.split("\n"))
+    return "".join(f"{row}\n" for row in rows if row)
+
+
+def _exact(cell: str) -> Decimal:
+    return Decimal(cell.replace(",", "."))
+
+
+def _fault_of(cell: str, dtype: DType) -> str | None:
+    if MISSING.fullmatch(cell):
+        return f"a value is missing ({cell!r}); write a number or nan"
+    if not _NUMBER.fullmatch(cell):
+        if _GROUPED.fullmatch(cell):
+            return f"{cell!r:.40} has thousands separators; write it without them"
+        return f"{cell!r:.40} is no number"
+    value = float(cell.replace(",", "."))
+    if dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            fits = not np.isinf(dtype.type(value)) or "inf" in cell.lower()
+    else:
+        least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        exact = _exact(cell) if math.isfinite(value) and abs(value) >= _LARGEST_EXACT else value
+        fits = value.is_integer() and least <= exact <= most
+    return None if fits else f"{cell!r:.40} is no {dtype} number"
 
 
 class _DecimalMarks:
@@ -50,77 +192,37 @@ class _DecimalMarks:
 
     def __init__(self) -> None:
         self._decimal: set[str] = set()
-        self._doubts: dict[str, str] = {}
+        self._doubts: dict[str, MXNetError] = {}
+        self._has_semicolons = False
 
-    def note(self, cell: str, place: str, column: int) -> None:
-        mark = "," if "," in cell else "." if "." in cell else None
-        if mark and mark not in self._decimal:
-            if _MAYBE_THOUSANDS.fullmatch(cell):
-                self._doubts.setdefault(mark, f"{place}, column {column}: '{cell}'")
-            else:
-                self._decimal.add(mark)
+    def as_points(self, piece: Piece) -> str:
+        text = piece.text
+        self._has_semicolons = piece.delimiter == ";"
+        if piece.delimiter == ",":
+            # Every other part is between quotes. Outside them, a comma separates.
+            parts = text.split('"')
+            parts[::2] = [part.replace(",", "\0") for part in parts[::2]]
+            text = '"'.join(parts)
+        for mark, word in ((",", "comma"), (".", "point")):
+            if mark in text and mark not in self._decimal:
+                self._note(replace(piece, text=text), mark, word)
+        text = text.replace(",", ".")
+        return text.replace("\0", ",") if piece.delimiter == "," else text
 
-    def require_clear(self, delimiter: str) -> None:
-        # Points group thousands only where commas are decimal, and semicolons then separate.
-        suspects = ",." if delimiter == ";" or "," in self._decimal else ","
-        for mark, word in zip(suspects, ("comma", "point"), strict=False):
-            if mark in self._doubts and mark not in self._decimal:
-                raise MXNetError(
-                    f"{self._doubts[mark]} may have a decimal or a thousands {word}; "
-                    "write it without one, or with a fourth decimal"
+    def _note(self, piece: Piece, mark: str, word: str) -> None:
+        count = 0
+        for count, doubt in enumerate(re.finditer(_MAYBE_GROUPED.format(mark), piece.text), 1):
+            if count == 1 and mark not in self._doubts:
+                self._doubts[mark] = piece.error(
+                    piece.first_line + piece.text.count("\n", 0, doubt.start()),
+                    f"'{doubt[0]}' may have a decimal or a thousands {word}; "
+                    "write it without one, or with a fourth decimal",
                 )
+        if piece.text.count(mark) > count:
+            self._decimal.add(mark)
 
-
-def _delimiter(file: TextIO, path: Path) -> str:
-    first = next((line for line in iter(lambda: file.readline(_SAMPLE), "") if line.strip()), "")
-    if "\0" in first:
-        raise MXNetError(f"{path}, line 1: this is not UTF-8 text; save it as 'CSV UTF-8'")
-    file.seek(0)
-    unquoted = re.sub(r'"[^"]*"', "", first)
-    return next((each for each in _DELIMITERS if each in unquoted), ",")
-
-
-def _rows(file: TextIO, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, without the empty cells at their ends."""
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise MXNetError(f"{path}, line {reader.line_num}: {error}") from None
-
-
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return None
-
-
-@cache
-def _first_infinite(dtype: DType) -> float:
-    """The least magnitude that rounds to infinity."""
-    largest = np.finfo(dtype).max
-    return float(largest) + float(largest - np.nextafter(largest, dtype.type(0))) / 2
-
-
-def _real_number(cell: str, dtype: DType) -> float | None:
-    value = _number(cell)
-    overflows = value and abs(value) >= _first_infinite(dtype) and "inf" not in cell.lower()
-    return None if overflows else value
-
-
-def _whole_number(cell: str, dtype: DType) -> int | None:
-    try:
-        value = int(cell)  # Not through a float, which would round a large one.
-    except ValueError:
-        number = _number(cell)
-        if number is None or not number.is_integer():
-            return None
-        value = int(number)
-    least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    return value if least <= value <= most else None
+    def require_clear(self) -> None:
+        # Points group thousands only where commas are decimal, and semicolons then separate.
+        for mark in ",." if self._has_semicolons or "," in self._decimal else ",":
+            if mark in self._doubts and mark not in self._decimal:
+                raise self._doubts[mark]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mxloom_runtime import random
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import BadValueError, PreconditionError
@@ -14,7 +15,6 @@ from mxloom_runtime.io.parts import part_of
 from mxloom_runtime.kernels.base import Array
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.random import generator
 
 Source = NDArray | Array
 Samples = Source | Sequence[Source] | Mapping[str, Source]
@@ -68,12 +68,24 @@ class NDArrayIter(DataIter):
         }
         self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
         self._carried = np.arange(0)
+        self._moves = self._arrangement = np.arange(self.num_data)
         NDArrayIter.reset(self)
 
+    def _next_order(self) -> Array:
+        if not self._shuffle:
+            return self._arrangement
+        if not random.shuffles_follow_numpy():
+            return random.permutation(self.num_data)
+        # Each epoch's shuffle builds on the last, so that a seed gives MXNet's very order.
+        self._moves = self._moves[random.permutation(self.num_data)]
+        self._arrangement = self._arrangement[self._moves]
+        return self._arrangement
+
+    def forget_remainder(self) -> None:
+        self._carried = self._carried[:0]
+
     def reset(self) -> None:
-        order = (
-            generator().permutation(self.num_data) if self._shuffle else np.arange(self.num_data)
-        )
+        order = self._next_order()
         self._order = np.concatenate([self._carried, order])
         self._carried, self._position = order[:0], 0
 

@@ -88,3 +88,6 @@ class DataIter:
 
     def reset(self) -> None:
         """An iterator without state has nothing to restart."""
+
+    def forget_remainder(self) -> None:
+        """Makes the epoch after the next `reset` independent of how the last one ended."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from mxloom_runtime import log
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.formats import idx
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter
 from mxloom_runtime.io.parts import part_of
+from mxloom_runtime.kernels.base import Shape
 from mxloom_runtime.ndarray.array import NDArray
 
 
@@ -24,11 +26,13 @@ class MNISTIter(DataIter):
         shuffle: bool,
         flat: bool,
         seed: int,
+        silent: bool,
+        input_shape: Shape | None,
+        data_shape: Shape | None,
         data_name: str,
         label_name: str,
         num_parts: int,
         part_index: int,
-        **_without_effect: Any,
     ) -> None:
         super().__init__(batch_size)
         images, labels = idx.read(Path(image)), idx.read(Path(label))
@@ -42,6 +46,11 @@ class MNISTIter(DataIter):
         images, labels = images[part], labels[part]
         count, height, width = images.shape
         sample = (height * width,) if flat else (1, height, width)
+        for name, expected in (("input_shape", input_shape), ("data_shape", data_shape)):
+            if expected and math.prod(expected) != height * width:
+                raise MXNetError(
+                    f"{name} is ", expected, f", but the images of {image} are ", sample
+                )
         self._images, self._labels = images.reshape(count, *sample), labels
         self._order = (
             np.random.default_rng(seed).permutation(count) if shuffle else np.arange(count)
@@ -49,6 +58,9 @@ class MNISTIter(DataIter):
         self._size, self._position = batch_size, 0
         self.provide_data = [DataDesc(data_name, (batch_size, *sample))]
         self.provide_label = [DataDesc(label_name, (batch_size,))]
+        if not silent:
+            order = "shuffled" if shuffle else "in order"
+            log.info(f"MNISTIter: {count} images of {height} x {width} pixels, {order}")
 
     def reset(self) -> None:
         self._position = 0

@@ -133,6 +133,7 @@ class BaseModule(ABC):
     def _inferred(self, data: DataIter, num_batch: int | None, reset: bool) -> Iterator[DataBatch]:
         self.primary.require_parameters()
         if reset:
+            data.forget_remainder()
             data.reset()
         limit = num_batch if num_batch is not None and num_batch >= 0 else None
         for batch in islice(iter(data.next, None), limit):

@@ -10,7 +10,7 @@ def read(tmp_path):
     def read(content, dtype="float32"):
         file = tmp_path / "table.csv"
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return csv_numbers.read(file, 2, np.dtype(dtype)).tolist()
+        return np.concatenate(list(csv_numbers.Table(file, 2, np.dtype(dtype), True))).tolist()
 
     return read
 
@@ -23,10 +23,16 @@ def read(tmp_path):
         "1.5,-2\r3,40\r",
         "width,height\n1.5,-2\n3,40\n",
         '"a;b",c\n"1.5", "-2"\n 3 , 40 \n',
-        "Größe;Höhe, netto\n1,5;-2\n;\n\n3;40;\n;;\n".encode("cp1252"),
+        "Größe;Höhe, netto\n1,5;-2\n\n3;40;\n;;\n".encode("cp1252"),
         "1.500;-2\n3;40.0\n",
         "1.500,-2\n3.000,40\n",
         "\n1.5\t-2\n3\t40\n",
+        "Sizes in 2024\n,\nwidth,height\n+1.5,-2\n  \n3,40\n,\n",
+        "sep=;\n1,5;\u22122\n3;40\n",
+        "# 2 columns\n1.500000000000000000e+00 -2.0e+00\n3 40\n",
+        "  1.5   -2\n  3.0   40 \n",
+        "1.5|-2|\n3|40|\n",
+        "a\tb\r\n1.5\t-2\r\n3\t40\r\n".encode("utf-16"),
         '"1,500",-2\n"3,0",40\n',
     ],
 )
@@ -46,18 +52,27 @@ def test_large_integers_are_exact(read):
     ("content", "dtype", "cause"),
     [
         ("1,2\n\n3\n", "float32", "line 3: a sample has 2 values, but the row 1"),
-        ("1,2\n,4\n", "float32", "line 2, column 1: '' is no float32 number"),
-        ("1,n/a\n3,4\n", "float32", "line 1, column 2: 'n/a'"),
+        ("1,2\n,4\n", "float32", "line 2, column 1: a value is missing"),
+        ("1,n/a\n3,4\n", "float32", "line 1, column 2: a value is missing"),
         ("a,b\n1,2\ntotal,all\n", "float32", "line 3, column 1: 'total'"),
-        ("1;2\n1,234;5\n", "float32", "line 2, column 1: '1,234' may have a decimal or a"),
-        ("1;2\n3.000;5\n", "float32", "line 2, column 1: '3.000' may have a decimal or a"),
-        ("1,5\t2.000\n", "float32", "column 2: '2.000' may have a decimal or a thousands point"),
+        ("1;2\n1,234;5\n", "float32", "line 2: '1,234' may have a decimal or a"),
+        ("1;2\n3.000;5\n", "float32", "line 2: '3.000' may have a decimal or a"),
+        ("1,5\t2.000\n", "float32", "line 1: '2.000' may have a decimal or a thousands point"),
         ("1,65520\n", "float16", "column 2: '65520' is no float16 number"),
         ("1,-1e39\n", "float32", "column 2: '-1e39' is no float32 number"),
         ("1,1e999\n", "float64", "column 2: '1e999' is no float64 number"),
         ("1,2.5\n", "int32", "column 2: '2.5' is no int32 number"),
         ("1,256\n", "uint8", "column 2: '256' is no uint8 number"),
-        ("1,2\n".encode("utf-16"), "float32", "line 1: this is not UTF-8"),
+        ("1,2\n,\n5,6\n", "float32", "line 2: all values of this row are missing"),
+        ("a\tb\n\t\n5\t6\n", "float32", "line 2: all values of this row are missing"),
+        ("NA,NA\n3,4\n", "float32", "line 1, column 1: a value is missing"),
+        ("$1,$2\n3,4\n", "float32", "line 1, column 1: '.1' is no number"),
+        ('"1,234.5",2\n', "float32", "line 1, column 1: '1,234.5' has thousands separators"),
+        ("1;2\n1 234,5;2\n", "float32", "line 2, column 1: '1 234,5' has thousands separators"),
+        ('1,2\n3,"4\n', "float32", "line 2: a quote is not closed"),
+        ("1,nan\n", "int32", "column 2: 'nan' is no int32 number"),
+        (f"1,{2**63}\n", "int64", "is no int64 number"),
+        (b"PK\3\4\x14\0\0\0", "float32", "line 1: this is not text"),
     ],
 )
 def test_mistakes_name_their_line(read, content, dtype, cause):

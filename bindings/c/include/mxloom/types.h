@@ -565,7 +565,7 @@ typedef union {
     mxl_DataIter as_DataIter;
 } mxl_NDArrayIter;
 
-/** Batches from CSV files with one sample in each row. A header and empty rows are skipped. */
+/** Batches from CSV files with one sample in each row. Headings and blank lines are skipped. */
 typedef union {
     mxl_handle handle;
     mxl_DataIter as_DataIter;

@@ -4,7 +4,10 @@ namespace MXLoom;
 /// <summary>Random arrays. Those of <c>nd.random</c> may have arrays for parameters.</summary>
 public static partial class Rand
 {
-    /// <summary>Restarts the generator that sampling, initializers, Dropout and shuffling share.</summary>
+    /// <summary>
+    /// Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it too, unless
+    /// Python's <c>np.random.seed</c> was called.
+    /// </summary>
     public static void Seed(long seedState) =>
         Calls.Call("random.seed", [seedState]);
 

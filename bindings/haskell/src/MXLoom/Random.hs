@@ -20,7 +20,8 @@ where
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
--- | Restarts the generator that sampling, initializers, Dropout and shuffling share.
+-- | Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by
+-- it too, unless Python's @np.random.seed@ was called.
 seed ::
   HasCallStack =>
   -- | @seed_state@

@@ -320,15 +320,15 @@ end
         overrides...,
     ) -> CSVIter
 
-Batches from CSV files with one sample in each column. A header and empty columns are
-skipped.
+Batches from CSV files with one sample in each column. Headings and blank lines are skipped.
 
 - `data_csv`: A file, or a folder whose files are read in the order of their names.
 - `data_shape`: The shape of one sample.
 - `label_csv`: Without it every label is 0.
 - `round_batch`: Fills the last batch from the start, and begins the next epoch after those
   columns.
-- `prefetch_buffer`: Changes nothing.
+- `prefetch_buffer`: The number of batches that are fetched ahead from the disk, if the
+  table is kept there.
 - `num_parts`: Splits the samples into so many parts of one length, one for each worker.
 - `part_index`: The part to read, counted from 0 as ranks are.
 
@@ -392,9 +392,10 @@ dropped.
 
 - `shuffle`: Shuffles once, by `seed`.
 - `flat`: Gives each image as one vector.
-- `silent`: Changes nothing.
-- `input_shape`: Changes nothing.
-- `data_shape`: Changes nothing.
+- `silent`: Does not log what was read.
+- `input_shape`: Refuses images with another number of pixels. `flat` decides the batches'
+  shape.
+- `data_shape`: The same as `input_shape`.
 - `num_parts`: Splits the samples into so many parts of one length, one for each worker.
 - `part_index`: The part to read, counted from 0 as ranks are.
 

@@ -14,7 +14,8 @@ public normal, randint, seed!, uniform
 """
     seed!(seed_state::Integer)
 
-Restarts the generator that sampling, initializers, Dropout and shuffling share.
+Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle
+by it too, unless Python's `np.random.seed` was called.
 """
 function seed!(seed_state::Integer)
     call_library("random.seed", seed_state)

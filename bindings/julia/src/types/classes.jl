@@ -364,8 +364,7 @@ Batches from arrays in memory, whose last dimension counts the samples.
 """
     CSVIter <: DataIter
 
-Batches from CSV files with one sample in each column. A header and empty columns are
-skipped.
+Batches from CSV files with one sample in each column. Headings and blank lines are skipped.
 """
 @runtime_type CSVIter <: DataIter
 

@@ -216,7 +216,7 @@ class NDArrayIter(DataIter):
 
 
 class CSVIter(DataIter):
-    """Batches from CSV files with one sample in each row. A header and empty rows are skipped."""
+    """Batches from CSV files with one sample in each row. Headings and blank lines are skipped."""
 
     _class_id = 1185130593
 
@@ -235,7 +235,7 @@ class CSVIter(DataIter):
         num_parts: int = 1,
         part_index: int = 0,
     ) -> None:
-        """Batches from CSV files with one sample in each row. A header and empty rows are
+        """Batches from CSV files with one sample in each row. Headings and blank lines are
         skipped.
 
         Args:
@@ -244,7 +244,8 @@ class CSVIter(DataIter):
             label_csv: Without it every label is 0.
             round_batch: Fills the last batch from the start, and begins the next epoch after
                 those rows.
-            prefetch_buffer: Changes nothing.
+            prefetch_buffer: The number of batches that are fetched ahead from the disk, if the
+                table is kept there.
             num_parts: Splits the samples into so many parts of one length, one for each worker.
             part_index: The part to read, counted from 0 as ranks are.
         """
@@ -295,9 +296,10 @@ class MNISTIter(DataIter):
         Args:
             shuffle: Shuffles once, by `seed`.
             flat: Gives each image as one vector.
-            silent: Changes nothing.
-            input_shape: Changes nothing.
-            data_shape: Changes nothing.
+            silent: Does not log what was read.
+            input_shape: Refuses images with another number of pixels. `flat` decides the
+                batches' shape.
+            data_shape: The same as `input_shape`.
             num_parts: Splits the samples into so many parts of one length, one for each worker.
             part_index: The part to read, counted from 0 as ranks are.
         """

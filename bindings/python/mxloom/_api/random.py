@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 def seed(seed_state: int) -> None:
-    """Restarts the generator that sampling, initializers, Dropout and shuffling share."""
+    """Restarts the generator of sampling, initializers and Dropout. Iterators and samplers
+    shuffle by it too, unless Python's `np.random.seed` was called.
+    """
     call("random.seed", seed_state)
 
 

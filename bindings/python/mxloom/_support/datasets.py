@@ -38,5 +38,6 @@ class LoaderIdioms(Object):
 
     def __iter__(self) -> Any:
         """An epoch of its own, whose batches have the form of the samples."""
-        for indices in call("DataLoader.plan", self):
-            yield adapters.unboxed(call("DataLoader.load", self, indices))
+        epoch = call("DataLoader.epoch", self)
+        while taken := call("DataLoader.take", self, epoch):
+            yield adapters.unboxed(taken[0])

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"97da661e52ad025d"
+CHECKSUM = b"32de96b8e99511be"
 OK, ERROR = 1, 2
 
 Invoke = ctypes.CFUNCTYPE(None, c_int64, c_void_p, c_void_p, c_int64, c_uint64)

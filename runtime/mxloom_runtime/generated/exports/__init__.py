@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "97da661e52ad025d"
+catalog.checksum = "32de96b8e99511be"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
@@ -721,8 +721,8 @@ catalog.tables = {
         "BatchSampler.new",
         "DataLoader.new",
         "DataLoader.length",
-        "DataLoader.plan",
-        "DataLoader.load",
+        "DataLoader.epoch",
+        "DataLoader.take",
     ),
     "generated.exports.densities_operators.EXPORTS": (
         "nd.random.pdf_uniform",

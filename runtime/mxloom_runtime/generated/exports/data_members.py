@@ -73,14 +73,14 @@ EXPORTS = [
         t.Param('batchify_fn', t.Optional(t.Named('ValueFunction')), None),
         t.Param('num_workers', t.INT, 0, minimum=0),
         t.Param('pin_memory', t.BOOL, False),
-        t.Param('pin_device_id', t.INT, 0),
+        t.Param('pin_device_id', t.INT, 0, minimum=0),
         t.Param('prefetch', t.Optional(t.INT), None),
         t.Param('thread_pool', t.BOOL, False),
-        t.Param('timeout', t.FLOAT, 120.0),
+        t.Param('timeout', t.FLOAT, 120.0, minimum=0),
 ], t.Named('DataLoader'), owner='gluon.data.loader.DataLoader', extensible=True),
     Export("DataLoader.length", "method", "length", [], t.INT, owner='gluon.data.loader.DataLoader'),
-    Export("DataLoader.plan", "method", "plan", [], t.List(t.List(t.INT)), owner='gluon.data.loader.DataLoader'),
-    Export("DataLoader.load", "method", "load", [
-        t.Param('indices', t.List(t.INT)),
-], t.ANY, owner='gluon.data.loader.DataLoader'),
+    Export("DataLoader.epoch", "method", "epoch", [], t.Named('DataIter'), owner='gluon.data.loader.DataLoader'),
+    Export("DataLoader.take", "method", "take", [
+        t.Param('epoch', t.Named('DataIter')),
+], t.List(t.ANY), owner='gluon.data.loader.DataLoader'),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.twins import Extended, overrides
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import BadIndexError, BadTypeError, PreconditionError, UnimplementedError
 from mxloom_runtime.gluon.block import bare_if_single
@@ -44,6 +44,10 @@ def _arrays(sample: Any) -> list[NDArray]:
 
 
 class Dataset:
+    def calls_host(self) -> bool:
+        """Whether reading a sample may run a user's code."""
+        return isinstance(self, Extended)
+
     def length(self) -> int:
         raise UnimplementedError(f"{type(self).__name__} has no length")
 
@@ -138,6 +142,9 @@ class _Derived(_Listed):
         super().__init__(positions)
         self._source, self.positions, self._change = source, positions, change
 
+    def calls_host(self) -> bool:
+        return bool(self._change) or self._source.calls_host()
+
     def _from(self, item: Any) -> Any:
         sample = self._source.fetch(item)
         return self._change(sample) if self._change else sample
@@ -172,6 +179,9 @@ class ArrayDataset(_Listed):
         if len(set(lengths)) != 1:
             raise PreconditionError(f"a dataset needs arrays of one length, not of {lengths}")
         super().__init__(range(lengths[0]))
+
+    def calls_host(self) -> bool:
+        return super().calls_host() or any(column.calls_host() for column in self._columns)
 
     def _from(self, item: Any) -> Any:
         return bare_if_single(tuple(column.fetch(item) for column in self._columns))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.abi import services
 from mxloom_runtime.errors import BadValueError, PreconditionError
 from mxloom_runtime.gluon.data.datasets import Dataset, as_array, has_fields
+from mxloom_runtime.gluon.data.epoch import Epoch, PrefetchedEpoch, Workers
 from mxloom_runtime.gluon.data.samplers import (
     BatchSampler,
     RandomSampler,
@@ -38,6 +40,14 @@ def _stacked(samples: Sequence[Any]) -> Any:
     return NDArray(np.stack([placed(sample.dense(), context) for sample in samples]), context)
 
 
+def _batch(dataset: Dataset, batchify: Callable[[list[Any]], Any], indices: Sequence[int]) -> Any:
+    return batchify([dataset.fetch(idx) for idx in indices])
+
+
+def _arrays(batch: Any) -> list[NDArray]:
+    return list(map(as_array, flattened(batch)))
+
+
 class DataLoader(DataIter):
     def __init__(
         self,
@@ -48,7 +58,10 @@ class DataLoader(DataIter):
         last_batch: str | None,
         batch_sampler: Sampler | None,
         batchify_fn: Callable[[list[Any]], Any] | None,
-        **_without_effect: Any,
+        num_workers: int,
+        prefetch: int | None,
+        timeout: float,
+        **_always_so: Any,
     ) -> None:
         super().__init__(batch_size or 0)
         if batch_sampler:
@@ -64,40 +77,47 @@ class DataLoader(DataIter):
             sampler = sampler or (RandomSampler if shuffle else SequentialSampler)(dataset.length())
             batch_sampler = BatchSampler(sampler, batch_size, last_batch or "keep")
         self._dataset, self._sampler = dataset, batch_sampler
-        self._batchify = batchify_fn or _stacked
-        self._waiting: deque[list[int]] | None = None
+        # No reference to the loader, or else the workers would keep it and themselves alive.
+        self._load = partial(_batch, dataset, batchify_fn or _stacked)
+        ahead = 2 * num_workers if prefetch is None else max(prefetch, 0)
+        self._workers = Workers(num_workers or min(ahead, 1), ahead, timeout)
+        self._calls_host = bool(batchify_fn) or dataset.calls_host()
+        self._current: Epoch | None = None
 
     def length(self) -> int:
         return self._sampler.length()
 
-    def plan(self) -> list[list[int]]:
-        return self._sampler.batches()
+    def epoch(self) -> Epoch:
+        plan = self._sampler.batches()
+        if self._workers.count and (services.host_takes_threads() or not self._calls_host):
+            return PrefetchedEpoch(plan, self._load, self._workers)
+        return Epoch(plan, self._load)
 
-    def load(self, indices: Sequence[int]) -> Any:
-        return self._batchify([self._dataset.fetch(idx) for idx in indices])
+    def take(self, epoch: Epoch) -> list[Any]:
+        return [epoch.take()] if epoch.waiting else []
 
     # As an iterator: the first field is the data, and the others are the labels.
 
+    def forget_remainder(self) -> None:
+        self._sampler.forget_remainder()
+
     def reset(self) -> None:
-        self._waiting = None
+        self._current = None
 
-    def _epoch(self) -> deque[list[int]]:
-        if self._waiting is None:
-            self._waiting = deque(self.plan())
-        return self._waiting
-
-    def _arrays(self, indices: Sequence[int]) -> list[NDArray]:
-        return list(map(as_array, flattened(self.load(indices))))
+    def _running(self) -> Epoch:
+        if self._current is None:
+            self._current = self.epoch()
+        return self._current
 
     def next(self) -> DataBatch | None:
-        if not self._epoch():
+        if not (epoch := self._running()).waiting:
             return None
-        arrays = self._arrays(self._epoch()[0])
-        self._epoch().popleft()
+        arrays = _arrays(epoch.take())
         return DataBatch(arrays[:1], arrays[1:], 0)
 
     def _described(self) -> list[DataDesc]:
-        arrays = self._arrays(self._epoch()[0] if self._epoch() else [0] * (self.batch_size or 1))
+        waiting = self._running().waiting
+        arrays = _arrays(self._load(waiting[0] if waiting else [0] * (self.batch_size or 1)))
         names = ["data", "softmax_label", *(f"label{n}" for n in range(1, len(arrays)))]
         return [DataDesc(n, a.shape, a.dtype.name) for n, a in zip(names, arrays, strict=False)]
 

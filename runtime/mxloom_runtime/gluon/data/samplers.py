@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mxloom_runtime.errors import UnimplementedError
-from mxloom_runtime.random import generator
+from mxloom_runtime.random import permutation
 
 
 class Sampler:
@@ -15,6 +15,9 @@ class Sampler:
 
     def length(self) -> int:
         return len(self.indices())
+
+    def forget_remainder(self) -> None:
+        """Drops what the last epoch left for the next."""
 
 
 class SequentialSampler(Sampler):
@@ -30,7 +33,7 @@ class RandomSampler(Sampler):
         self._length = length
 
     def indices(self) -> list[int]:
-        order: list[int] = generator().permutation(self._length).tolist()
+        order: list[int] = permutation(self._length).tolist()
         return order
 
     def length(self) -> int:
@@ -41,6 +44,9 @@ class BatchSampler(Sampler):
     def __init__(self, sampler: Sampler, batch_size: int, last_batch: str) -> None:
         self._sampler, self._size, self._last_batch = sampler, batch_size, last_batch
         self._carried: list[int] = []
+
+    def forget_remainder(self) -> None:
+        self._carried = []
 
     def batches(self) -> list[list[int]]:
         order = self._carried + self._sampler.indices()

@@ -112,17 +112,20 @@ typedef struct {
     mxl_Sampler batch_sampler;
     /** Makes a batch from a list of samples. Default: none. */
     mxl_ValueFunction batchify_fn;
-    /** Changes nothing; samples are read by the caller's thread. Default: 0. */
+    /**
+     * Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell
+     * or Julia is run by the caller's thread. Default: 0.
+     */
     mxl_optional_int num_workers;
-    /** Changes nothing. Default: false. */
+    /** Asks that batches reach a GPU through pinned memory, as all arrays do. Default: false. */
     mxl_optional_bool pin_memory;
-    /** Changes nothing. Default: 0. */
+    /** The GPU that pinned memory must serve. It serves all. Default: 0. */
     mxl_optional_int pin_device_id;
-    /** Changes nothing. Default: none. */
+    /** The number of batches that are read ahead; by default two for each worker. Default: none. */
     mxl_optional_int prefetch;
-    /** Changes nothing. Default: false. */
+    /** Asks that the workers be threads, as they always are. Default: false. */
     mxl_optional_bool thread_pool;
-    /** Changes nothing. Default: 120.0. */
+    /** The seconds to wait for a worker's batch before that is an error. Default: 120.0. */
     mxl_optional_float timeout;
 } mxl_DataLoader_new_options;
 
@@ -136,12 +139,12 @@ MXL_API mxl_DataLoader mxl_DataLoader_new(
 /** The number of batches in an epoch. */
 MXL_API int64_t mxl_DataLoader_length(mxl_DataLoader self, mxl_frame *frame);
 
-/** The positions of each batch of a new epoch. */
-MXL_API mxl_list_of_list_of_int mxl_DataLoader_plan(mxl_DataLoader self, mxl_frame *frame);
+/** A new epoch, for `take`. */
+MXL_API mxl_DataIter mxl_DataLoader_epoch(mxl_DataLoader self, mxl_frame *frame);
 
-/** The batch of these samples. */
-MXL_API mxl_value mxl_DataLoader_load(
-    mxl_DataLoader self, mxl_list_of_int indices, mxl_frame *frame);
+/** A list of the epoch's next batch, which is empty at its end. */
+MXL_API mxl_list_of_value mxl_DataLoader_take(
+    mxl_DataLoader self, mxl_DataIter epoch, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -216,7 +216,10 @@ typedef struct {
     const char *data_name;
     /** Default: "softmax_label". */
     const char *label_name;
-    /** Changes nothing. Default: 4. */
+    /**
+     * The number of batches that are fetched ahead from the disk, if the table is kept there.
+     * Default: 4.
+     */
     mxl_optional_int prefetch_buffer;
     /** Splits the samples into so many parts of one length, one for each worker. Default: 1. */
     mxl_optional_int num_parts;
@@ -225,7 +228,7 @@ typedef struct {
 } mxl_CSVIter_new_options;
 
 /**
- * Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+ * Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
  *
  * @param data_csv A file, or a folder whose files are read in the order of their names.
  * @param data_shape The shape of one sample.
@@ -247,11 +250,14 @@ typedef struct {
     mxl_optional_bool flat;
     /** Default: 0. */
     mxl_optional_int seed;
-    /** Changes nothing. Default: false. */
+    /** Does not log what was read. Default: false. */
     mxl_optional_bool silent;
-    /** Changes nothing. Default: none. */
+    /**
+     * Refuses images with another number of pixels. `flat` decides the batches' shape. Default:
+     * none.
+     */
     mxl_list_of_int input_shape;
-    /** Changes nothing. Default: none. */
+    /** The same as `input_shape`. Default: none. */
     mxl_list_of_int data_shape;
     /** Default: "data". */
     const char *data_name;

@@ -9,7 +9,10 @@
 extern "C" {
 #endif
 
-/** Restarts the generator that sampling, initializers, Dropout and shuffling share. */
+/**
+ * Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle
+ * by it too, unless Python's `np.random.seed` was called.
+ */
 MXL_API void mxl_random_seed(int64_t seed_state, mxl_frame *frame);
 
 typedef struct {

@@ -11,12 +11,15 @@ public partial class DataLoader : DataIter
     /// rest.
     /// </summary>
     /// <param name="batchifyFn">Makes a batch from a list of samples.</param>
-    /// <param name="numWorkers">Changes nothing; samples are read by the caller's thread.</param>
-    /// <param name="pinMemory">Changes nothing.</param>
-    /// <param name="pinDeviceId">Changes nothing.</param>
-    /// <param name="prefetch">Changes nothing.</param>
-    /// <param name="threadPool">Changes nothing.</param>
-    /// <param name="timeout">Changes nothing.</param>
+    /// <param name="numWorkers">
+    /// Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the
+    /// caller's thread.
+    /// </param>
+    /// <param name="pinMemory">Asks that batches reach a GPU through pinned memory, as all arrays do.</param>
+    /// <param name="pinDeviceId">The GPU that pinned memory must serve. It serves all.</param>
+    /// <param name="prefetch">The number of batches that are read ahead; by default two for each worker.</param>
+    /// <param name="threadPool">Asks that the workers be threads, as they always are.</param>
+    /// <param name="timeout">The seconds to wait for a worker's batch before that is an error.</param>
     public DataLoader(
         Dataset dataset,
         long? batchSize = null,

@@ -11,9 +11,11 @@ public partial class MNISTIter : DataIter
     /// </summary>
     /// <param name="shuffle">Shuffles once, by <c>seed</c>.</param>
     /// <param name="flat">Gives each image as one vector.</param>
-    /// <param name="silent">Changes nothing.</param>
-    /// <param name="inputShape">Changes nothing.</param>
-    /// <param name="dataShape">Changes nothing.</param>
+    /// <param name="silent">Does not log what was read.</param>
+    /// <param name="inputShape">
+    /// Refuses images with another number of pixels. <c>flat</c> decides the batches' shape.
+    /// </param>
+    /// <param name="dataShape">The same as <c>inputShape</c>.</param>
     /// <param name="numParts">Splits the samples into so many parts of one length, one for each worker.</param>
     /// <param name="partIndex">The part to read, counted from 0 as ranks are.</param>
     public MNISTIter(

@@ -110,7 +110,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "97da661e52ad025d" (receive native . nativeOpen native)
+      outcome <- withText "32de96b8e99511be" (receive native . nativeOpen native)
       case outcome of
         Right _ -> native <$ offerPoll native
         Left (ListValue (_ : StringValue message : _)) ->

@@ -144,17 +144,20 @@ newBatchSampler sampler' batchSize' named' =
 --
 -- [@#batchify_fn@] Makes a batch from a list of samples.
 --
--- [@#num_workers@] Changes nothing; samples are read by the caller's thread. By default @0@.
+-- [@#num_workers@] Threads that read batches ahead, which come in their usual order. Code in
+-- Perl, Haskell or Julia is run by the caller's thread. By default @0@.
 --
--- [@#pin_memory@] Changes nothing. By default @False@.
+-- [@#pin_memory@] Asks that batches reach a GPU through pinned memory, as all arrays do. By
+-- default @False@.
 --
--- [@#pin_device_id@] Changes nothing. By default @0@.
+-- [@#pin_device_id@] The GPU that pinned memory must serve. It serves all. By default @0@.
 --
--- [@#prefetch@] Changes nothing.
+-- [@#prefetch@] The number of batches that are read ahead; by default two for each worker.
 --
--- [@#thread_pool@] Changes nothing. By default @False@.
+-- [@#thread_pool@] Asks that the workers be threads, as they always are. By default @False@.
 --
--- [@#timeout@] Changes nothing. By default @120.0@.
+-- [@#timeout@] The seconds to wait for a worker's batch before that is an error. By default
+-- @120.0@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newDataLoader ::

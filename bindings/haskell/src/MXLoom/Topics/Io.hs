@@ -138,7 +138,7 @@ newNDArrayIter data' named' =
       Call.named "part_index" named'
     ]
 
--- | Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+-- | Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
 --
 -- [@#label_csv@] Without it every label is 0.
 --
@@ -153,7 +153,8 @@ newNDArrayIter data' named' =
 --
 -- [@#label_name@] By default @\"softmax_label\"@.
 --
--- [@#prefetch_buffer@] Changes nothing. By default @4@.
+-- [@#prefetch_buffer@] The number of batches that are fetched ahead from the disk, if the table
+-- is kept there. By default @4@.
 --
 -- [@#num_parts@] Splits the samples into so many parts of one length, one for each worker. By
 -- default @1@.
@@ -215,11 +216,12 @@ newCSVIter dataCsv' dataShape' batchSize' named' =
 --
 -- [@#seed@] By default @0@.
 --
--- [@#silent@] Changes nothing. By default @False@.
+-- [@#silent@] Does not log what was read. By default @False@.
 --
--- [@#input_shape@] Changes nothing.
+-- [@#input_shape@] Refuses images with another number of pixels. @flat@ decides the batches'
+-- shape.
 --
--- [@#data_shape@] Changes nothing.
+-- [@#data_shape@] The same as @input_shape@.
 --
 -- [@#data_name@] By default @\"data\"@.
 --

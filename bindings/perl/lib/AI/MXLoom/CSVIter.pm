@@ -19,7 +19,7 @@ AI::MXLoom::CSVIter - Batches from CSV files with one sample in each row
 
 =head1 DESCRIPTION
 
-Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
 
 It has the methods of L<AI::MXLoom::DataIter> too.
 
@@ -31,7 +31,7 @@ It has the methods of L<AI::MXLoom::DataIter> too.
         label_shape => [1], round_batch => 1, dtype => 'float32', data_name => 'data',
         label_name => 'softmax_label', prefetch_buffer => 4, num_parts => 1, part_index => 0 )
 
-Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
 
 =over
 
@@ -63,7 +63,7 @@ Fills the last batch from the start, and begins the next epoch after those rows.
 
 =item C<< prefetch_buffer >>: C<< Int >>
 
-Changes nothing.
+The number of batches that are fetched ahead from the disk, if the table is kept there.
 
 =item C<< num_parts >>: C<< Int >>
 

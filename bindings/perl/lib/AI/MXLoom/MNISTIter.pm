@@ -54,15 +54,15 @@ Gives each image as one vector.
 
 =item C<< silent >>: C<< Bool >>
 
-Changes nothing.
+Does not log what was read.
 
 =item C<< input_shape >>: C<< Maybe[OneOrMany[Int]] >>
 
-Changes nothing.
+Refuses images with another number of pixels. C<flat> decides the batches' shape.
 
 =item C<< data_shape >>: C<< Maybe[OneOrMany[Int]] >>
 
-Changes nothing.
+The same as C<input_shape>.
 
 =item C<< data_name >>: C<< Str >>
 

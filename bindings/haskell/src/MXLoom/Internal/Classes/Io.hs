@@ -102,7 +102,7 @@ instance Extends NDArrayIter DataIter
 
 instance Extends NDArrayIter NDArrayIter
 
--- | Batches from CSV files with one sample in each row. A header and empty rows are skipped. It
+-- | Batches from CSV files with one sample in each row. Headings and blank lines are skipped. It
 -- extends 'DataIter'.
 newtype CSVIter = CSVIter Object
   deriving (Eq, Ord)

@@ -8,8 +8,12 @@ use AI::MXLoom::Internal::Call;
 
 sub _epoch {
     my ($self) = @_;
-    my $plan = AI::MXLoom::Internal::Call::method( 'DataLoader.plan', $self );
-    return [ map { scalar AI::MXLoom::Internal::Call::method( 'DataLoader.load', $self, $_ ) } @{$plan} ];
+    my $epoch = AI::MXLoom::Internal::Call::method( 'DataLoader.epoch', $self );
+    my @batches;
+    while ( my @taken = @{ scalar AI::MXLoom::Internal::Call::method( 'DataLoader.take', $self, $epoch ) } ) {
+        push @batches, @taken;
+    }
+    return \@batches;
 }
 
 sub _fields {

@@ -76,7 +76,7 @@ Constructs an L<AI::MXLoom::NDArrayIter>.
         round_batch => 1, dtype => 'float32', data_name => 'data', label_name => 'softmax_label',
         prefetch_buffer => 4, num_parts => 1, part_index => 0 )
 
-Batches from CSV files with one sample in each row. A header and empty rows are skipped.
+Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
 
 Constructs an L<AI::MXLoom::CSVIter>.
 

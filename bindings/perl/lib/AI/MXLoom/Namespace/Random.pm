@@ -51,7 +51,8 @@ Each topic has a page of its own.
 
     mx->random->seed( $seed_state )
 
-Restarts the generator that sampling, initializers, Dropout and shuffling share.
+Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it
+too, unless Python's C<np.random.seed> was called.
 
 =over
 

@@ -57,27 +57,28 @@ Makes a batch from a list of samples.
 
 =item C<< num_workers >>: C<< Int >>
 
-Changes nothing; samples are read by the caller's thread.
+Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is
+run by the caller's thread.
 
 =item C<< pin_memory >>: C<< Bool >>
 
-Changes nothing.
+Asks that batches reach a GPU through pinned memory, as all arrays do.
 
 =item C<< pin_device_id >>: C<< Int >>
 
-Changes nothing.
+The GPU that pinned memory must serve. It serves all.
 
 =item C<< prefetch >>: C<< Maybe[Int] >>
 
-Changes nothing.
+The number of batches that are read ahead; by default two for each worker.
 
 =item C<< thread_pool >>: C<< Bool >>
 
-Changes nothing.
+Asks that the workers be threads, as they always are.
 
 =item C<< timeout >>: C<< Num >>
 
-Changes nothing.
+The seconds to wait for a worker's batch before that is an error.
 
 =back
 

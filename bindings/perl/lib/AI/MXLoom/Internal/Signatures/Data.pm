@@ -24,8 +24,8 @@ our %BY_KEY = (
     'BatchSampler.new' => ['sampler:Sampler batch_size:int last_batch:Remainder=', 'BatchSampler'],
     'DataLoader.new' => ['dataset:Dataset batch_size:int?= shuffle:bool= sampler:Sampler?= last_batch:Remainder?= batch_sampler:Sampler?= batchify_fn:ValueFunction?= num_workers:int= pin_memory:bool= pin_device_id:int= prefetch:int?= thread_pool:bool= timeout:float=', 'DataLoader'],
     'DataLoader.length' => ['', 'int'],
-    'DataLoader.plan' => ['', 'list<list<int>>'],
-    'DataLoader.load' => ['indices:list<int>', 'any'],
+    'DataLoader.epoch' => ['', 'DataIter'],
+    'DataLoader.take' => ['epoch:DataIter', 'list<any>'],
 );
 
 1;
