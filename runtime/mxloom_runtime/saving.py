@@ -46,6 +46,7 @@ class _Draft:
                 self._home.mkdir(exist_ok=True)
                 self._lock = _locked(self._home, waits=True)
         self.path.mkdir()
+        _finish_interrupted(self.folder)
 
     def discard(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)

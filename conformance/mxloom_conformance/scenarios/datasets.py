@@ -120,6 +120,12 @@ def csv_headings_are_skipped_and_missing_values_refused(check: Checker) -> None:
         check.refuses("error", "CSVIter.new", containing=line, **settings)
 
 
+@difference("LIB-6", mxloom="error", mxnet="result")
+def a_csv_file_with_a_missing_value(check: Checker) -> object:
+    (file := check.folder / "data.csv").write_text("1,NA\n3,4\n")
+    return check.session.attempt("CSVIter.new", data_csv=file, data_shape=[2], batch_size=2).type
+
+
 @difference("LIB-7", mxloom=True, mxnet=False)
 def whether_repeated_predictions_have_every_row(check: Checker) -> object:
     api, call, file = check.api, check.session.call, check.folder / "data.csv"

@@ -10,7 +10,7 @@ import struct
 import numpy as np
 
 from mxloom_conformance.checker import Checker
-from mxloom_conformance.scenarios.registry import scenario
+from mxloom_conformance.scenarios.registry import difference, scenario
 
 _V1, _V2, _V3 = 0xF993FAC8, 0xF993FAC9, 0xF993FACA
 _CPU = struct.pack("<ii", 1, 0)
@@ -127,6 +127,12 @@ def older_graphs_are_upgraded(check: Checker) -> None:
     symbol = call("sym.load_json", json_str=_old_graph("LeakyReLU", act_type="prelu"))
     slope = call("Symbol.attr_dict", symbol)["top_gamma"]["__init__"]
     check.equal("the slope's initializer", json.loads(slope)[1], {"value": 0.25})
+
+
+@difference("FMT-14", mxloom="result", mxnet="error")
+def loading_a_numpy_file(check: Checker) -> object:
+    np.save(file := io.BytesIO(), _MATRIX)
+    return check.session.attempt("nd.load_frombuffer", buf=file.getvalue()).type
 
 
 @scenario("FMT-14")

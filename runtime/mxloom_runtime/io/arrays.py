@@ -68,7 +68,8 @@ class NDArrayIter(DataIter):
         }
         self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
         self._carried = np.arange(0)
-        self._moves = self._arrangement = np.arange(self.num_data)
+        self._arrangement: Array = np.arange(self.num_data)
+        self._moves = self._arrangement
         NDArrayIter.reset(self)
 
     def _next_order(self) -> Array:

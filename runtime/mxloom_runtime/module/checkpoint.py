@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
+import filecmp
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -55,11 +55,8 @@ def remove_stale_states(prefix: str, epoch: int) -> None:
         return
     if not (Path(states).is_file() and Path(values).is_file()):
         return
-    if not states_file.awaits_parameters(states, values):
-        with saving.open_saved(values) as old, new.open("rb") as file:
-            digests = {hashlib.file_digest(each, "sha256").digest() for each in (old, file)}  # type: ignore[arg-type]
-        if len(digests) > 1:
-            saving.remove(states)
+    if not (states_file.awaits_parameters(states, values) or filecmp.cmp(values, new, False)):
+        saving.remove(states)
 
 
 def load_params(prefix: str, epoch: int) -> tuple[Values, Values]:

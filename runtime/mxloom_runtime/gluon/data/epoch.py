@@ -110,7 +110,7 @@ class _Pool:
             threading.Thread(target=_work, args=[self._jobs], name="loader", daemon=True).start()
 
     def submit(self, job: Callable[[], Any]) -> None:
-        self.ordered.append(future := Future())
+        self.ordered.append(future := Future[Any]())
         self._jobs.put((future, job))
 
 

@@ -61,7 +61,7 @@ class DataLoader(DataIter):
         num_workers: int,
         prefetch: int | None,
         timeout: float,
-        **_always_so: Any,
+        **_always_granted: Any,  # pin_memory, pin_device_id and thread_pool
     ) -> None:
         super().__init__(batch_size or 0)
         if batch_sampler:
