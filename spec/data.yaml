@@ -109,12 +109,12 @@ objects:
         last_batch: Remainder?
         batch_sampler: Sampler?
         batchify_fn: {type: "ValueFunction?", doc: Makes a batch from a list of samples.}
-        num_workers: {type: int, default: 0, min: 0, doc: "Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the caller's thread."}
+        num_workers: {type: int, default: 0, min: 0, doc: "Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd records."}
         pin_memory: {type: bool, default: false, doc: "Asks that batches reach a GPU through pinned memory, as all arrays do."}
-        pin_device_id: {type: int, default: 0, min: 0, doc: The GPU that pinned memory must serve. It serves all.}
+        pin_device_id: {type: int, default: 0, doc: The GPU that pinned memory must serve. It serves all.}
         prefetch: {type: "int?", doc: "The number of batches that are read ahead; by default two for each worker."}
         thread_pool: {type: bool, default: false, doc: "Asks that the workers be threads, as they always are."}
-        timeout: {type: float, default: 120, min: 0, doc: The seconds to wait for a worker's batch before that is an error.}
+        timeout: {type: float, default: 120, doc: "The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit."}
     methods:
       length: {doc: The number of batches in an epoch., returns: int}
       epoch: {doc: "A new epoch, for `take`.", returns: DataIter, support: true}

@@ -94,7 +94,7 @@ objects:
         dtype: DType = float32
         data_name: string = data
         label_name: string = softmax_label
-        prefetch_buffer: {type: int, default: 4, min: 0, doc: "The number of batches that are fetched ahead from the disk, if the table is kept there."}
+        prefetch_buffer: {type: int, default: 4, doc: "The number of batches that are fetched ahead from the disk, if the table is kept there."}
         num_parts: *parts
         part_index: *part
 

@@ -5,12 +5,20 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import numpy as np
 
 _generator: np.random.Generator | None = None
-_worker_seeds: np.random.SeedSequence | None = None
-_is_seeded = False
+_seeding: Seeding | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Seeding:
+    """One call of `seed`."""
+
+    value: int
+    for_workers: np.random.SeedSequence
 
 
 class _Worker(threading.local):
@@ -32,27 +40,20 @@ def shared_generator() -> np.random.Generator:
 
 
 def seed(seed_state: int) -> None:
-    global _is_seeded, _worker_seeds
+    global _seeding
     # In place, because bound executors hold the generator.
     generator().bit_generator.state = np.random.PCG64(seed_state % 2**64).state
     if not _worker.generator:
-        _is_seeded, _worker_seeds = True, np.random.SeedSequence(seed_state % 2**64)
+        _seeding = Seeding(seed_state, np.random.SeedSequence(seed_state % 2**64))
 
 
-def shuffles_follow_numpy() -> bool:
-    """MXNet's do. Here `seed` stands in for `np.random.seed` in a program that never calls that."""
-    # `np.random.seed` drops the seed sequence that NumPy's global generator began with.
-    legacy = np.random.mtrand._rand._bit_generator
-    return not _is_seeded or legacy._seed_seq is None  # type: ignore[attr-defined]
-
-
-def permutation(length: int) -> np.ndarray:
-    return (np.random if shuffles_follow_numpy() else generator()).permutation(length)
+def last_seeding() -> Seeding | None:
+    return _seeding
 
 
 def worker_seeds() -> np.random.SeedSequence:
     """A new source of seeds that follows `seed`, and takes no draw from the shared generator."""
-    return _worker_seeds.spawn(1)[0] if _worker_seeds else np.random.SeedSequence()
+    return _seeding.for_workers.spawn(1)[0] if _seeding else np.random.SeedSequence()
 
 
 @contextmanager

@@ -119,6 +119,7 @@ def test_shuffles_follow_either_seed():
 ours, numpys = mx.random.seed, np.random.seed
 assert after((ours, 1)) == after((ours, 1)) != after((ours, 2))
 assert after((numpys, 1)) == after((numpys, 1), (ours, 7)) != after((numpys, 2), (ours, 7))
+assert after((ours, 1)) == after((ours, 1)) != after((ours, 2)) != after()
 """)
 
 

@@ -98,3 +98,29 @@ def test_a_worker_may_use_the_loader_and_the_module_that_wait_for_it():
 
     loader = loader_of(read, num_workers=2, timeout=20)
     assert module.predict(loader).asnumpy().tolist() == values(loader) == list(range(9, 17))
+
+
+def test_a_timeout_of_zero_is_no_limit():
+    assert values(loader_of(lambda number: number, num_workers=1, timeout=0)) == list(range(8))
+
+
+@pytest.mark.parametrize("settings", [{}, {"prefetch": 2}, {"num_workers": 2}])
+def test_a_recorded_batch_passes_gradients_to_its_samples(settings):
+    rows = mx.nd.array([[1, 2], [3, 4], [5, 6]])
+    rows.attach_grad()
+    dataset = mx.gluon.data.ArrayDataset(rows, [10.0, 20.0, 30.0])
+    with mx.autograd.record():
+        batches = DataLoader(dataset, 2, **settings)
+        total = sum((data.sum(axis=1) * label.astype("float32")).sum() for data, label in batches)
+    total.backward()
+    assert rows.grad.asnumpy().tolist() == [[10, 10], [20, 20], [30, 30]]
+
+
+def test_recorded_samples_may_differ_in_kind():
+    first, second = mx.nd.ones(1), mx.nd.ones(1, mx.cpu(1), "float16")
+    first.attach_grad()
+    second.attach_grad()
+    with mx.autograd.record():
+        (batch,) = DataLoader(SimpleDataset([first, second, [1.0]]), 3)
+    batch.backward(mx.nd.array([[2], [3], [4]], dtype=batch.dtype))
+    assert values([first.grad, second.grad]) == [2, 3]

@@ -122,7 +122,7 @@ def csv_headings_are_skipped_and_missing_values_refused(check: Checker) -> None:
 
 @difference("LIB-6", mxloom="error", mxnet="result")
 def a_csv_file_with_a_missing_value(check: Checker) -> object:
-    (file := check.folder / "data.csv").write_text("1,NA\n3,4\n")
+    (file := check.folder / "data.csv").write_text(",2\n3,4\n")
     return check.session.attempt("CSVIter.new", data_csv=file, data_shape=[2], batch_size=2).type
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mxloom_runtime import random
+from mxloom_runtime import shuffling
 from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import BadValueError, PreconditionError
@@ -75,10 +75,10 @@ class NDArrayIter(DataIter):
     def _next_order(self) -> Array:
         if not self._shuffle:
             return self._arrangement
-        if not random.shuffles_follow_numpy():
-            return random.permutation(self.num_data)
+        if not shuffling.follows_numpy():
+            return shuffling.permutation(self.num_data)
         # Each epoch's shuffle builds on the last, so that a seed gives MXNet's very order.
-        self._moves = self._moves[random.permutation(self.num_data)]
+        self._moves = self._moves[shuffling.permutation(self.num_data)]
         self._arrangement = self._arrangement[self._moves]
         return self._arrangement
 

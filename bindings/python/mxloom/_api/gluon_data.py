@@ -169,12 +169,14 @@ class DataLoader(datasets.LoaderIdioms, DataIter):
         Args:
             batchify_fn: Makes a batch from a list of samples.
             num_workers: Threads that read batches ahead, which come in their usual order. Code
-                in Perl, Haskell or Julia is run by the caller's thread.
+                in Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins
+                while autograd records.
             pin_memory: Asks that batches reach a GPU through pinned memory, as all arrays do.
             pin_device_id: The GPU that pinned memory must serve. It serves all.
             prefetch: The number of batches that are read ahead; by default two for each worker.
             thread_pool: Asks that the workers be threads, as they always are.
-            timeout: The seconds to wait for a worker's batch before that is an error.
+            timeout: The seconds to wait for a worker's batch before that is an error. With 0 or
+                less, there is no limit.
         """
         self._construct(
             "DataLoader.new",

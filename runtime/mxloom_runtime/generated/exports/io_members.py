@@ -81,7 +81,7 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('data_name', t.STRING, "data"),
         t.Param('label_name', t.STRING, "softmax_label"),
-        t.Param('prefetch_buffer', t.INT, 4, minimum=0),
+        t.Param('prefetch_buffer', t.INT, 4),
         t.Param('num_parts', t.INT, 1, minimum=1),
         t.Param('part_index', t.INT, 0, minimum=0),
 ], t.Named('CSVIter'), owner='io.tables.CSVIter', extensible=True),

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from mxloom_runtime import scope
 from mxloom_runtime.abi import services
+from mxloom_runtime.autograd import tape
 from mxloom_runtime.errors import BadValueError, PreconditionError
 from mxloom_runtime.gluon.data.datasets import Dataset, as_array, has_fields
 from mxloom_runtime.gluon.data.epoch import Epoch, PrefetchedEpoch, Workers
@@ -20,6 +23,7 @@ from mxloom_runtime.gluon.data.samplers import (
 )
 from mxloom_runtime.io.batch import DataBatch, DataDesc, DataIter, Inputs
 from mxloom_runtime.memory import placed
+from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.nesting import flattened
 
@@ -31,12 +35,19 @@ def _stacked(samples: Sequence[Any]) -> Any:
         raise PreconditionError("the samples of a batch must have the same number of fields")
     if None not in counts:
         return [_stacked(field) for field in zip(*samples, strict=True)]
-    if not all(isinstance(sample, NDArray) for sample in samples):
+    recorded = tape.is_wanted([sample for sample in samples if isinstance(sample, NDArray)])
+    if recorded:
+        samples = list(map(as_array, samples))
+    elif not all(isinstance(sample, NDArray) for sample in samples):
         return as_array([s.to_array() if isinstance(s, NDArray) else s for s in samples])
     for other in (sample for sample in samples if sample.shape != samples[0].shape):
         shapes = samples[0].shape, " and ", other.shape
         raise PreconditionError("samples of the shapes ", *shapes, " cannot form one batch")
     context = samples[0].context
+    if recorded:
+        dtype = np.result_type(*{sample.dtype for sample in samples}).name
+        alike = [sample.as_in_context(context).astype(dtype, copy=False) for sample in samples]
+        return imperative.apply("stack", *alike, num_args=len(alike))
     return NDArray(np.stack([placed(sample.dense(), context) for sample in samples]), context)
 
 
@@ -80,7 +91,8 @@ class DataLoader(DataIter):
         # No reference to the loader, or else the workers would keep it and themselves alive.
         self._load = partial(_batch, dataset, batchify_fn or _stacked)
         ahead = 2 * num_workers if prefetch is None else max(prefetch, 0)
-        self._workers = Workers(num_workers or min(ahead, 1), ahead, timeout)
+        patience = timeout if timeout > 0 else math.inf
+        self._workers = Workers(num_workers or min(ahead, 1), ahead, patience)
         self._calls_host = bool(batchify_fn) or dataset.calls_host()
         self._current: Epoch | None = None
 
@@ -89,7 +101,9 @@ class DataLoader(DataIter):
 
     def epoch(self) -> Epoch:
         plan = self._sampler.batches()
-        if self._workers.count and (services.host_takes_threads() or not self._calls_host):
+        threads_allowed = services.host_takes_threads() or not self._calls_host
+        # Workers record nothing, so they would cut the gradients of the samples.
+        if self._workers.count and threads_allowed and not scope.current().recording:
             return PrefetchedEpoch(plan, self._load, self._workers)
         return Epoch(plan, self._load)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mxloom_runtime.errors import UnimplementedError
-from mxloom_runtime.random import permutation
+from mxloom_runtime.shuffling import permutation
 
 
 class Sampler:

@@ -114,7 +114,8 @@ typedef struct {
     mxl_ValueFunction batchify_fn;
     /**
      * Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell
-     * or Julia is run by the caller's thread. Default: 0.
+     * or Julia is run by the caller's thread, as is an epoch that begins while autograd
+     * records. Default: 0.
      */
     mxl_optional_int num_workers;
     /** Asks that batches reach a GPU through pinned memory, as all arrays do. Default: false. */
@@ -125,7 +126,10 @@ typedef struct {
     mxl_optional_int prefetch;
     /** Asks that the workers be threads, as they always are. Default: false. */
     mxl_optional_bool thread_pool;
-    /** The seconds to wait for a worker's batch before that is an error. Default: 120.0. */
+    /**
+     * The seconds to wait for a worker's batch before that is an error. With 0 or less, there
+     * is no limit. Default: 120.0.
+     */
     mxl_optional_float timeout;
 } mxl_DataLoader_new_options;
 

@@ -13,13 +13,15 @@ public partial class DataLoader : DataIter
     /// <param name="batchifyFn">Makes a batch from a list of samples.</param>
     /// <param name="numWorkers">
     /// Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is run by the
-    /// caller's thread.
+    /// caller's thread, as is an epoch that begins while autograd records.
     /// </param>
     /// <param name="pinMemory">Asks that batches reach a GPU through pinned memory, as all arrays do.</param>
     /// <param name="pinDeviceId">The GPU that pinned memory must serve. It serves all.</param>
     /// <param name="prefetch">The number of batches that are read ahead; by default two for each worker.</param>
     /// <param name="threadPool">Asks that the workers be threads, as they always are.</param>
-    /// <param name="timeout">The seconds to wait for a worker's batch before that is an error.</param>
+    /// <param name="timeout">
+    /// The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit.
+    /// </param>
     public DataLoader(
         Dataset dataset,
         long? batchSize = null,

@@ -145,7 +145,8 @@ newBatchSampler sampler' batchSize' named' =
 -- [@#batchify_fn@] Makes a batch from a list of samples.
 --
 -- [@#num_workers@] Threads that read batches ahead, which come in their usual order. Code in
--- Perl, Haskell or Julia is run by the caller's thread. By default @0@.
+-- Perl, Haskell or Julia is run by the caller's thread, as is an epoch that begins while autograd
+-- records. By default @0@.
 --
 -- [@#pin_memory@] Asks that batches reach a GPU through pinned memory, as all arrays do. By
 -- default @False@.
@@ -156,8 +157,8 @@ newBatchSampler sampler' batchSize' named' =
 --
 -- [@#thread_pool@] Asks that the workers be threads, as they always are. By default @False@.
 --
--- [@#timeout@] The seconds to wait for a worker's batch before that is an error. By default
--- @120.0@.
+-- [@#timeout@] The seconds to wait for a worker's batch before that is an error. With 0 or less,
+-- there is no limit. By default @120.0@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newDataLoader ::

@@ -58,7 +58,7 @@ Makes a batch from a list of samples.
 =item C<< num_workers >>: C<< Int >>
 
 Threads that read batches ahead, which come in their usual order. Code in Perl, Haskell or Julia is
-run by the caller's thread.
+run by the caller's thread, as is an epoch that begins while autograd records.
 
 =item C<< pin_memory >>: C<< Bool >>
 
@@ -78,7 +78,7 @@ Asks that the workers be threads, as they always are.
 
 =item C<< timeout >>: C<< Num >>
 
-The seconds to wait for a worker's batch before that is an error.
+The seconds to wait for a worker's batch before that is an error. With 0 or less, there is no limit.
 
 =back
 
