@@ -16,11 +16,12 @@ objects:
   BatchEndParam:
     doc: How far a run has come.
     runtime: module.callbacks.BatchEndParam
-    constructor: {params: {epoch: int, nbatch: int, eval_metric: "EvalMetric?", locals: {type: "any?", doc: Ignored.}}}
+    constructor: {params: {epoch: int, nbatch: int, eval_metric: "EvalMetric?", locals: "any?"}}
     properties:
       epoch: {type: int, doc: "The epoch, counted from 0."}
       nbatch: {type: int, doc: "The batch within it, counted from 0."}
       eval_metric: {type: "EvalMetric?", doc: The metric so far.}
+      locals: {type: "any?", doc: What its maker gave for callbacks to read. `fit` and `score` give nothing.}
   Speedometer:
     doc: Logs the speed and the metric every `frequent` batches, and by default then restarts the metric's window.
     runtime: module.callbacks.Speedometer

@@ -105,6 +105,11 @@ objects:
     constructor: {params: {param: "map<string, NDArray>", default_init: "InitializerLike?"}}
 
 functions:
+  create:
+    doc: The initializer of this name, or of the JSON that `dumps` gave.
+    params: {initializer: InitializerLike}
+    returns: Initializer
+    runtime: initializer.registry.resolve
   register:
     doc: Makes an initializer of the host language available by name, also to saved graphs.
     params: {name: string, factory: InitializerFactory}

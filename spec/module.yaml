@@ -165,7 +165,7 @@ objects:
         symbol: Symbol
         data_names: list<string>? = [data]
         label_names: list<string>? = [softmax_label]
-        logger: {type: "any?", doc: "Ignored: log lines go to the language's own logging."}
+        logger: {type: "LogHandler?", doc: "Gets its progress lines and warnings, in place of the language's own logging."}
         context: many<Context>?
         work_load_list: {type: "list<float>?", doc: Each context's share of a batch.}
         fixed_param_names: {type: "list<string>?", doc: Parameters that are not trained.}
@@ -213,7 +213,7 @@ objects:
       params:
         sym_gen: BucketGenerator
         default_bucket_key: {type: Key, mismatch: assertion}
-        logger: {type: "any?", doc: "Ignored: log lines go to the language's own logging."}
+        logger: {type: "LogHandler?", doc: "Gets its progress lines and warnings, in place of the language's own logging."}
         context: many<Context>?
         work_load_list: list<float>?
         fixed_param_names: list<string>?

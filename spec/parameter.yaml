@@ -117,6 +117,17 @@ objects:
           restore_prefix: {type: string, default: ""}
           cast_dtype: bool = false
         mutates: true
+      load_dict:
+        doc: Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
+        params:
+          param_dict: map<string, NDArray>
+          ctx: many<Context>?
+          allow_missing: bool = false
+          ignore_extra: bool = false
+          restore_prefix: {type: string, default: ""}
+          filename: {type: "string?", doc: What errors call the arrays.}
+          cast_dtype: bool = false
+        mutates: true
 
   Trainer:
     doc: Sums the gradients of parameters over their contexts and applies an optimizer.

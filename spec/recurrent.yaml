@@ -41,7 +41,6 @@ objects:
     runtime: gluon.recurrent.fused.RNN
     extends: RecurrentBlock
     constructor:
-      inherits: true
       params:
         hidden_size: &size {type: int, min: 1}
         num_layers: &layers {type: int, default: 1, min: 1}
@@ -55,12 +54,14 @@ objects:
         h2h_bias_initializer: InitializerLike? = zeros
         input_size: &inputs {type: int, default: 0, min: 0, doc: 0 is found in the first forward pass.}
         dtype: DType = float32
+        prefix: string?
+        params: ParameterDict?
+        use_sequence_length: &lengths {type: bool, default: false, doc: "Each sample's length then follows the states, or the input if there are none."}
   LSTM:
     doc: Layers of long short-term memory. Without states it starts from zeros, and returns only its output.
     runtime: gluon.recurrent.fused.LSTM
     extends: RecurrentBlock
     constructor:
-      inherits: true
       params:
         hidden_size: *size
         num_layers: *layers
@@ -78,12 +79,14 @@ objects:
         state_clip_max: float?
         state_clip_nan: bool = false
         dtype: DType = float32
+        prefix: string?
+        params: ParameterDict?
+        use_sequence_length: *lengths
   GRU:
     doc: Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
     runtime: gluon.recurrent.fused.GRU
     extends: RecurrentBlock
     constructor:
-      inherits: true
       params:
         hidden_size: *size
         num_layers: *layers
@@ -96,6 +99,9 @@ objects:
         i2h_bias_initializer: InitializerLike? = zeros
         h2h_bias_initializer: InitializerLike? = zeros
         dtype: DType = float32
+        prefix: string?
+        params: ParameterDict?
+        use_sequence_length: *lengths
 
   RecurrentCell:
     doc: One time step. A subclass describes its states, and computes an output and new states.

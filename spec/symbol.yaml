@@ -112,8 +112,8 @@ functions:
       name: string
       attr: {type: "map<string, string>?", mismatch: value}
       shape: shape?
-      lr_mult: float?
-      wd_mult: float?
+      lr_mult: Number?
+      wd_mult: Number?
       dtype: DType?
       init: InitializerLike?
       stype: StorageType?

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 
 Handler = Callable[[str, str], None]
 _handler: Handler | None = None
@@ -27,6 +28,19 @@ def info(message: str) -> None:
 
 def warn(message: str) -> None:
     _emit("warning", message)
+
+
+@dataclass(frozen=True)
+class Logger:
+    """An object's own handler or, without one, the host's."""
+
+    handler: Handler | None = None
+
+    def info(self, message: str) -> None:
+        (self.handler or _emit)("info", message)
+
+    def warn(self, message: str) -> None:
+        (self.handler or _emit)("warning", message)
 
 
 def describe(value: object) -> str:

@@ -8,7 +8,7 @@ operators:
       wd: &wd {type: float, default: 0, doc: The weight decay.}
       rescale_grad: &rescale {type: float, default: 1, doc: Multiplies the gradient first.}
       clip_gradient: &clip {type: float, default: -1, doc: Limits the gradient if above 0.}
-      lazy_update: &lazy {type: bool, default: true, doc: Changes nothing for dense gradients.}
+      lazy_update: &lazy {type: bool, default: true, doc: "With a row_sparse gradient, only its rows are updated."}
     formulas:
       clipped: limit(rescale_grad * grad, clip_gradient)
       output: (1 - lr * wd) * weight - lr * clipped

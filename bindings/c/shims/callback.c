@@ -89,6 +89,17 @@ mxl_EvalMetric mxl_BatchEndParam_eval_metric(mxl_BatchEndParam self, mxl_frame *
     return mxl_out;
 }
 
+mxl_value mxl_BatchEndParam_locals(mxl_BatchEndParam self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__BatchEndParam, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("BatchEndParam.locals", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Speedometer mxl_Speedometer_new(
     int64_t batch_size, const mxl_Speedometer_new_options *options, mxl_frame *frame)
 {

@@ -3,6 +3,17 @@
 
 #include "../support/descriptions.h"
 
+mxl_Initializer mxl_initializer_create(mxl_value initializer, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"initializer", &mxl__value, &initializer, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Initializer mxl_out;
+    mxl_typed_call("initializer.create", mxl_args, &mxl__Initializer, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_initializer_register(const char *name, mxl_InitializerFactory factory, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

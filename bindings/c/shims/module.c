@@ -488,7 +488,7 @@ mxl_Module mxl_Module_new(
         {"symbol", &mxl__Symbol, &symbol, ZERO_IS_ITSELF},
         {"data_names", &mxl__value, &options->data_names, ZERO_IS_DEFAULT},
         {"label_names", &mxl__value, &options->label_names, ZERO_IS_DEFAULT},
-        {"logger", &mxl__value, &options->logger, ZERO_IS_DEFAULT},
+        {"logger", &mxl__LogHandler, &options->logger, ZERO_IS_DEFAULT},
         {"context", &mxl__list_of_Context, &options->context, ZERO_IS_DEFAULT},
         {"work_load_list", &mxl__list_of_float, &options->work_load_list, ZERO_IS_DEFAULT},
         {"fixed_param_names", &mxl__list_of_string, &options->fixed_param_names, ZERO_IS_DEFAULT},
@@ -664,7 +664,7 @@ mxl_BucketingModule mxl_BucketingModule_new(
     const mxl_slot mxl_args[] = {
         {"sym_gen", &mxl__BucketGenerator, &sym_gen, ZERO_IS_ITSELF},
         {"default_bucket_key", &mxl__value, &default_bucket_key, ZERO_IS_ITSELF},
-        {"logger", &mxl__value, &options->logger, ZERO_IS_DEFAULT},
+        {"logger", &mxl__LogHandler, &options->logger, ZERO_IS_DEFAULT},
         {"context", &mxl__list_of_Context, &options->context, ZERO_IS_DEFAULT},
         {"work_load_list", &mxl__list_of_float, &options->work_load_list, ZERO_IS_DEFAULT},
         {"fixed_param_names", &mxl__list_of_string, &options->fixed_param_names, ZERO_IS_DEFAULT},

@@ -619,6 +619,27 @@ void mxl_ParameterDict_load(
     mxl_typed_call("ParameterDict.load", mxl_args, NULL, NULL, frame);
 }
 
+void mxl_ParameterDict_load_dict(
+    mxl_ParameterDict self, mxl_map_of_string_to_NDArray param_dict,
+    const mxl_ParameterDict_load_dict_options *options, mxl_frame *frame)
+{
+    static const mxl_ParameterDict_load_dict_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__ParameterDict, &self, ZERO_IS_ITSELF},
+        {"param_dict", &mxl__map_of_string_to_NDArray, &param_dict, ZERO_IS_ITSELF},
+        {"ctx", &mxl__list_of_Context, &options->ctx, ZERO_IS_DEFAULT},
+        {"allow_missing", &mxl__optional_bool, &options->allow_missing, ZERO_IS_DEFAULT},
+        {"ignore_extra", &mxl__optional_bool, &options->ignore_extra, ZERO_IS_DEFAULT},
+        {"restore_prefix", &mxl__string, &options->restore_prefix, ZERO_IS_DEFAULT},
+        {"filename", &mxl__string, &options->filename, ZERO_IS_DEFAULT},
+        {"cast_dtype", &mxl__optional_bool, &options->cast_dtype, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_typed_call("ParameterDict.load_dict", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Trainer mxl_Trainer_new(
     mxl_value params, mxl_value optimizer, const mxl_Trainer_new_options *options,
     mxl_frame *frame)

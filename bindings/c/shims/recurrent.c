@@ -91,6 +91,7 @@ mxl_RNN mxl_RNN_new(int64_t hidden_size, const mxl_RNN_new_options *options, mxl
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {"use_sequence_length", &mxl__optional_bool, &options->use_sequence_length, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_RNN mxl_out;
@@ -123,6 +124,7 @@ mxl_LSTM mxl_LSTM_new(int64_t hidden_size, const mxl_LSTM_new_options *options, 
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {"use_sequence_length", &mxl__optional_bool, &options->use_sequence_length, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_LSTM mxl_out;
@@ -150,6 +152,7 @@ mxl_GRU mxl_GRU_new(int64_t hidden_size, const mxl_GRU_new_options *options, mxl
         {"dtype", &mxl__DType, &options->dtype, ZERO_IS_DEFAULT},
         {"prefix", &mxl__string, &options->prefix, ZERO_IS_DEFAULT},
         {"params", &mxl__ParameterDict, &options->params, ZERO_IS_DEFAULT},
+        {"use_sequence_length", &mxl__optional_bool, &options->use_sequence_length, ZERO_IS_DEFAULT},
         {0},
     };
     mxl_GRU mxl_out;

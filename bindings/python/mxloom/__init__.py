@@ -3,7 +3,7 @@
 
 from mxloom._api.context import Context, cpu, current_context, gpu, num_gpus
 from mxloom._api.errors import MXNetError
-from mxloom._api.symbol import AttrScope, attr_scope
+from mxloom._support.symbols import AttrScope, attr_scope
 from mxloom._support import startup as _startup
 
 from . import (

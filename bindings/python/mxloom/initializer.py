@@ -15,12 +15,15 @@ from mxloom._api.initializer import (
     Uniform,
     Xavier,
     Zero,
+    create,
 )
+from mxloom._support.initializers import InitDesc
 from mxloom._support.registration import register_initializer as register
 
 __all__ = [
     "Bilinear",
     "Constant",
+    "InitDesc",
     "Initializer",
     "LSTMBias",
     "Load",
@@ -32,5 +35,6 @@ __all__ = [
     "Uniform",
     "Xavier",
     "Zero",
+    "create",
     "register",
 ]

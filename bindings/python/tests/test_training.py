@@ -160,3 +160,22 @@ def test_group2ctxs_places_each_replica():
     module = mx.mod.Module(net, label_names=None, context=[mx.cpu(0), mx.cpu(1)], group2ctxs=places)
     module.bind([("data", (2, 1))])
     assert [each.arg_dict["fc_weight"].context for each in module.executors] == places["top"]
+
+
+@pytest.mark.parametrize("hybrid", [False, True])
+@pytest.mark.parametrize("kind", ["RNN", "LSTM", "GRU"])
+def test_a_recurrent_layer_stops_at_each_samples_length(kind, hybrid):
+    layer = getattr(mx.gluon.rnn, kind)
+    padded = layer(3, bidirectional=True, input_size=2, use_sequence_length=True)
+    plain = layer(3, bidirectional=True, input_size=2, params=padded.collect_params())
+    padded.initialize(mx.init.Uniform(1))
+    padded.hybridize(hybrid)
+    x, lengths = mx.nd.random.normal(shape=(4, 2, 2)), mx.nd.array([2, 4], dtype="int32")
+    output, states = padded(x, padded.begin_state(2), lengths)
+    expected, last = plain(x[:2, :1], plain.begin_state(1))
+    np.testing.assert_allclose(output[:2, :1].asnumpy(), expected.asnumpy(), atol=1e-6)
+    np.testing.assert_allclose(states[0][:, :1].asnumpy(), last[0].asnumpy(), atol=1e-6)
+    assert not output[2:, 0].asnumpy().any()
+    np.testing.assert_array_equal(padded(x, sequence_length=lengths).asnumpy(), output.asnumpy())
+    with pytest.raises(ValueError, match="lengths"):
+        padded(x)

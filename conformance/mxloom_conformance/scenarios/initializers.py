@@ -50,3 +50,11 @@ def fixed_initializers_have_their_values(check: Checker) -> None:
         array = check.api.array([9, 9])
         check.session.call("Initializer.fill", loader, name=name, array=array)
         check.close(name, array, expected)
+
+
+@scenario("MOD-3")
+def an_initializer_is_made_from_its_text(check: Checker) -> None:
+    array = check.api.array([0, 0])
+    made = check.api.make("initializer.create", initializer='["constant", {"value": 3}]')
+    check.session.call("Initializer.init_weight", made, name="a", array=array)
+    check.close("the filled array", array, [3, 3])

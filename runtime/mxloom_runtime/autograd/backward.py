@@ -150,6 +150,10 @@ def _propagate(
 
 def _differentiate(step: Step, sums: list[Value | None], needed: list[bool]) -> Sequence[Gradient]:
     inputs, outputs = step.operands()
+    step.call.accumulating = [
+        source is not None and isinstance(source[0], Leaf) and source[0].request == "add"
+        for source in step.sources
+    ]
     gradients = [
         np.zeros_like(output) if value is None else densified(value)
         for value, output in zip(sums, outputs, strict=True)

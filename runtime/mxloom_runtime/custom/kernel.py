@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -107,7 +108,11 @@ class _Custom(Kernel):
         heads = [NDArray(gradient.copy(), call.context) for gradient in gradients]
         results = [NDArray(output, call.context) for output in outputs]
         targets = list(map(creation.zeros_like, arguments))
-        requests = ["write" if flag else "null" for flag in needed[: len(arguments)]]
+        # The targets are zeros, so what the operator adds to them is what its variable gains.
+        requests = [
+            ("add" if adds else "write") if is_needed else "null"
+            for is_needed, adds in zip_longest(needed, call.accumulating)
+        ][: len(arguments)]
         with scope.entered(scope.changed(recording=False, context=call.context)):
             call.saved.backward(requests, heads, arguments, results, targets, states)
         return [*(target.dense() for target in targets), *[None] * len(states)]

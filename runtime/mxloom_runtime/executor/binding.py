@@ -256,4 +256,6 @@ def reshape(
         for group in (old.arrays, old.gradients)
     )
     requests = defaultdict(lambda: "null", old.requests)
-    return Executor(old.symbol, old.context, arrays, gradients, requests, old.group2ctx)
+    return Executor(
+        old.symbol, old.context, arrays, gradients, requests, old.group2ctx, old.outputs
+    )

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import zip_longest
 from typing import TypeVar
 
-from mxloom_runtime import random
+from mxloom_runtime import random, scope
 from mxloom_runtime.abi.forks import new_lock
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadTypeError, BadValueError, MXNetError
@@ -15,7 +17,7 @@ from mxloom_runtime.executor.bound_graph import BoundGraph
 from mxloom_runtime.executor.interpreter import Interpreter
 from mxloom_runtime.executor.placement import place
 from mxloom_runtime.executor.plan import Plan
-from mxloom_runtime.kernels.base import Array, Call, Shape
+from mxloom_runtime.kernels.base import Array, Call, DType, Shape
 from mxloom_runtime.ndarray import creation
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.symbol import inference
@@ -34,7 +36,9 @@ class Executor:
         gradients: Mapping[Node, NDArray],
         requests: Mapping[Node, str],
         group2ctx: Mapping[str, Context] | None,
+        earlier_outputs: Sequence[NDArray] = (),
     ) -> None:
+        """Each output uses the memory of the earlier one at its position, if it fits there."""
         graph = self._graph = symbol.graph
         self.symbol, self.context, self.group2ctx = symbol, context, group2ctx
         self.arrays, self.gradients = arrays, gradients
@@ -52,9 +56,8 @@ class Executor:
             if not inference.is_complete(shapes.get(value)):
                 raise MXNetError(f"the shape of {value.name} is empty or cannot be inferred")
         self.outputs = [
-            arrays.get(head.node)
-            or creation.zeros(shapes[head], contexts[head.node], dtypes[head].name)
-            for head in graph.heads
+            arrays.get(head.node) or _output(shapes[head], contexts[head.node], dtypes[head], old)
+            for head, old in zip_longest(graph.heads, earlier_outputs)
         ]
         self._bound = BoundGraph(
             steps=inference.sized_steps(graph, shapes),
@@ -125,7 +128,8 @@ class Executor:
             for node in self.requests:
                 self.gradients[node].before_write()
             if self.requests:
-                self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
+                with scope.entered(scope.changed(training=is_train)):
+                    self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
 
     def _check_head_gradients(self, given: Sequence[NDArray]) -> None:
         heads = self._graph.heads
@@ -160,6 +164,12 @@ class Executor:
         from mxloom_runtime.executor.binding import reshape
 
         return reshape(self, partial_shaping, allow_up_sizing, shapes)
+
+
+def _output(shape: Shape, context: Context, dtype: DType, earlier: NDArray | None) -> NDArray:
+    if earlier and earlier.size >= math.prod(shape):
+        return earlier.detach().front_view(shape)
+    return creation.zeros(shape, context, dtype.name)
 
 
 def _by_name(keys: Sequence[str], values: Sequence[T]) -> dict[str, T]:

@@ -73,6 +73,7 @@ class Interpreter:
             needed = [source.node in graph.needs_gradient for source in node.inputs]
             inputs, results = self._inputs_of(node, values), [values[each] for each in outputs]
             call = graph.calls[node]
+            call.accumulating = [graph.requests.get(each.node) == "add" for each in node.inputs]
             with node.blamed():
                 found = eager.backward(operation.kernel, heads, inputs, results, needed, call)
             for source, gradient, is_needed in zip(node.inputs, found, needed, strict=True):

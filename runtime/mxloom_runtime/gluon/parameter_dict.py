@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mxloom_runtime import log
 from mxloom_runtime.abi import types
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadKeyError, BadValueError, PreconditionError
@@ -71,6 +72,9 @@ class ParameterDict:
         with all_or_none(self.values()):
             for parameter in self.values():
                 parameter.initialize(None, ctx, init, force_reinit)
+        for parameter in self.values() if verbose else ():
+            used = parameter.init or init or "the default"
+            log.info(f"Initialized {parameter.name} with {used}")
 
     def zero_grad(self) -> None:
         for parameter in self.values():
@@ -101,6 +105,12 @@ class ParameterDict:
 
     def load(self, filename: str, restore_prefix: str, **options: Any) -> None:
         self.load_values(files.load_named(filename), filename, restore_prefix, **options)
+
+    def load_dict(
+        self, param_dict: Mapping[str, NDArray], filename: str | None, **options: Any
+    ) -> None:
+        copies = {name: array.duplicate() for name, array in param_dict.items()}
+        self.load_values(copies, filename or "param_dict", **options)
 
     def load_values(
         self, saved: Mapping[str, NDArray], filename: str, restore_prefix: str, **options: Any

@@ -10,6 +10,7 @@ from mxloom_runtime.gluon.block import bare_if_single
 from mxloom_runtime.gluon.hybrid import HybridBlock
 from mxloom_runtime.gluon.parameter import Contexts
 from mxloom_runtime.gluon.parameter_dict import ParameterDict
+from mxloom_runtime.kernels.normalization import BatchNorm
 from mxloom_runtime.ndarray import files
 from mxloom_runtime.symbol import building, inference
 from mxloom_runtime.symbol.graph import Output
@@ -59,6 +60,18 @@ class SymbolBlock(HybridBlock):
             options = {"allow_missing": False, "ignore_extra": False, "cast_dtype": False}
             block.params.load_values(saved, param_file, "", ctx=ctx, **options)
         return block
+
+    def cast(self, dtype: str) -> None:
+        # BatchNorm takes float16 data with float32 parameters.
+        statistics = {
+            source.node.name
+            for node, operation in self._symbol.graph.steps
+            if dtype == "float16" and isinstance(operation.kernel, BatchNorm)
+            for source in node.inputs[1:]
+        }
+        for name, parameter in self.registered_parameters.items():
+            parameter.cast("float32" if name in statistics else dtype)
+        self._trace = None
 
     def _builds_graphs_only(self) -> bool:
         return True

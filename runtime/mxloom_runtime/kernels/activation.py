@@ -72,6 +72,7 @@ class LeakyReLU(FloatsOnly, Differentiable):
         super().__init__(settings)
         self.kind = settings["act_type"]
         self.hidden_outputs = int(self.kind == "rrelu")
+        self.initializers = {1: '["Constant", {"value": 0.25}]'}
 
     @staticmethod
     def _aligned(gamma: Shape, data: Shape) -> Shape:

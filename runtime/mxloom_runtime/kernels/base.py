@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,8 @@ class Call:
     context: Context = HOST
     saved: Any = None
     """Whatever forward wants to keep for backward."""
+    accumulating: Sequence[bool] = ()
+    """For backward: whether each input's gradient will be added to what its variable has."""
     blamed: Callable[[], AbstractContextManager[None]] | None = None
     """In a graph, what makes an error name the node."""
 
@@ -89,6 +92,8 @@ class Kernel:
     """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
     has_variadic_states = False
     """It writes to some of its inputs, though their number keeps the spec from naming them."""
+    initializers: Mapping[int, str] = MappingProxyType({})
+    """The `__init__` that it gives a variable at each of these inputs, unless that has its own."""
     hidden_outputs = 0
     """Outputs that saved graphs count, but that are neither computed nor shown."""
     named_inputs: Sequence[str] = ()

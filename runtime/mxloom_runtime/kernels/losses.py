@@ -257,6 +257,10 @@ class SVMOutput(FloatsOnly, Differentiable):
 
 
 class SparsenessPenalty(FloatsOnly):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.initializers = {1: '["zero", {}]'}
+
     def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
         if data := share_shape(inputs, outputs):
             require_rank(data, "data", 2)

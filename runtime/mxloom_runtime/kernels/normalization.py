@@ -35,6 +35,7 @@ class BatchNorm(Kernel):
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         self.hidden_outputs += 0 if settings["output_mean_var"] else 2
+        self.initializers = {3: '["zero", {}]', 4: '["one", {}]'}
 
     def output_names(self) -> Sequence[str]:
         return ("output", "mean", "var") if self.settings["output_mean_var"] else ("output",)

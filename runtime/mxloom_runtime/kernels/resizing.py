@@ -142,6 +142,7 @@ class UpSampling(NearestUpSampling):
         super().__init__(settings)
         if settings["sample_type"] == "bilinear":
             self.named_inputs = ("data", "weight")
+            self.initializers = {1: '["bilinear", {}]'}
 
     def _deconvolution(self, channels: int) -> Deconvolution:
         scale = self.settings["scale"]

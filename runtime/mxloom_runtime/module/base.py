@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 
 class BaseModule(ABC):
+    logger: log.Logger
+
     @property
     @abstractmethod
     def current(self) -> Module:
@@ -108,7 +110,7 @@ class BaseModule(ABC):
                     eval_data, validation_metric or eval_metric, None, *hooks, True, epoch
                 )
                 for name, value in results:
-                    log.info(f"Epoch[{epoch}] Validation-{name}={value:f}")
+                    self.logger.info(f"Epoch[{epoch}] Validation-{name}={value:f}")
             train_data.reset()
 
     def _train_epoch(
@@ -127,8 +129,8 @@ class BaseModule(ABC):
                 monitor.toc_print()
             notify(hooks, BatchEndParam(epoch, number, metric))
         for name, value in metric.overall():
-            log.info(f"Epoch[{epoch}] Train-{name}={value:f}")
-        log.info(f"Epoch[{epoch}] Time cost={time.perf_counter() - start:.3f}")
+            self.logger.info(f"Epoch[{epoch}] Train-{name}={value:f}")
+        self.logger.info(f"Epoch[{epoch}] Time cost={time.perf_counter() - start:.3f}")
 
     def _inferred(self, data: DataIter, num_batch: int | None, reset: bool) -> Iterator[DataBatch]:
         self.primary.require_parameters()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime import scope
+from mxloom_runtime import log, scope
 from mxloom_runtime.context import HOST
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.executor.monitor import Monitor
@@ -32,9 +32,14 @@ _OF_DEFAULT_BUCKET = {
 
 class BucketingModule(BaseModule):
     def __init__(
-        self, sym_gen: Generator, default_bucket_key: Key, logger: Any = None, **arguments: Any
+        self,
+        sym_gen: Generator,
+        default_bucket_key: Key,
+        logger: log.Handler | None = None,
+        **arguments: Any,
     ) -> None:
-        self._generate, self._arguments = sym_gen, arguments
+        self._generate, self._arguments = sym_gen, {**arguments, "logger": logger}
+        self.logger = log.Logger(logger)
         self._default_key = self._current_key = default_bucket_key
         self._buckets = {default_bucket_key: self._new_module(default_bucket_key)}
         self._saved_graphs: dict[Key, Symbol] = {}

@@ -36,8 +36,8 @@ from mxloom_runtime.symbol.symbol import Symbol
 
 
 class Module(BaseModule):
-    def __init__(self, symbol: Symbol, logger: Any = None, **arguments: Any) -> None:
-        self.symbol = symbol
+    def __init__(self, symbol: Symbol, logger: log.Handler | None = None, **arguments: Any) -> None:
+        self.symbol, self.logger = symbol, log.Logger(logger)
         self._setup = Setup(symbol, **arguments)
         self.data_names, self.label_names = self._setup.data_names, self._setup.label_names
         self.parameter_names = names(self._setup.parameters)
@@ -109,7 +109,7 @@ class Module(BaseModule):
         grad_req: Requests = "write",
     ) -> None:
         if self.binded and not force_rebind:
-            log.warn("the module is already bound, so bind does nothing; set force_rebind")
+            self.logger.warn("the module is already bound, so bind does nothing; set force_rebind")
             return
         if inputs_need_grad and not for_training:
             raise PreconditionError("inputs_need_grad needs for_training")
@@ -147,14 +147,15 @@ class Module(BaseModule):
         requests: Mapping[str, str],
         shared: Replicas | None,
     ) -> Replicas:
-        shared_names = set(self.parameter_names)
+        shared_names = set(self.parameter_names).difference(self._setup.undeclared_labels)
         spare = {name: array for name, array in self._spare.items() if name in shared_names}
         return Replicas(
             self.symbol, self._setup.devices, data, labels, requests, shared, shared_names, spare
         )
 
     def _adopt(self, replicas: Replicas) -> None:
-        for name in self._setup.state_names if self._replicas else ():
+        carried = [*self._setup.state_names, *self._setup.undeclared_labels]
+        for name in carried if self._replicas else ():
             for old, new in zip(
                 self.require_bound().copies(name), replicas.copies(name), strict=True
             ):
@@ -170,7 +171,9 @@ class Module(BaseModule):
         carried = self._prepared(replicas, arg_params, aux_params, None, True, fresh=True)
         expected = names([*self._setup.parameters, *self.symbol.graph.auxiliary])
         if missing := [name for name in expected if name not in carried]:
-            log.warn(f"the checkpoint has no value for {', '.join(missing[:10])}; using zeros")
+            self.logger.warn(
+                f"the checkpoint has no value for {', '.join(missing[:10])}; using zeros"
+            )
         _write(replicas, carried)
 
     def reshape(self, data_shapes: Inputs, label_shapes: Inputs | None) -> None:
@@ -231,7 +234,7 @@ class Module(BaseModule):
 
     def _may_write_parameters(self, force_init: bool) -> bool:
         if self.params_initialized and not force_init:
-            log.warn("the parameters already have values, which are kept; set force_init")
+            self.logger.warn("the parameters already have values, which are kept; set force_init")
         return force_init or not self.params_initialized
 
     def _prepared(
@@ -287,7 +290,7 @@ class Module(BaseModule):
     ) -> None:
         replicas = self.require_parameters()
         if self.optimization and not force_init:
-            log.warn("the optimizer is already set up, and is kept; set force_init")
+            self.logger.warn("the optimizer is already set up, and is kept; set force_init")
             return
         settings = {"learning_rate": 0.01} if optimizer_params is None else optimizer_params
         optimization = Optimization(

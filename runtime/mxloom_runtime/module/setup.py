@@ -11,6 +11,7 @@ from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import BadValueError, PreconditionError
 from mxloom_runtime.io.batch import DataDesc, Inputs, described
 from mxloom_runtime.module.replicas import Device
+from mxloom_runtime.symbol.graph import Graph, Node
 from mxloom_runtime.symbol.symbol import Symbol
 
 Names = Sequence[str] | None
@@ -56,6 +57,9 @@ class Setup:
                 log.warn(cause)
         not_trained = {*self.data_names, *self.label_names, *self.state_names}
         self.parameters = [node for node in symbol.graph.arguments if node.name not in not_trained]
+        labels = _read_as_labels(symbol.graph)
+        self.undeclared_labels = [node.name for node in self.parameters if node in labels]
+        """They count as parameters, as in MXNet, but their shapes follow the batch's."""
 
     def checked_inputs(
         self, data_shapes: Inputs, label_shapes: Inputs | None
@@ -69,6 +73,16 @@ class Setup:
         if sorted(label_names) != sorted(self.label_names):
             log.warn(f"the labels are called {label_names}, but label_names is {self.label_names}")
         return data, labels
+
+
+def _read_as_labels(graph: Graph) -> set[Node]:
+    """The nodes whose values reach nothing but the labels of losses."""
+    otherwise = {head.node for head in graph.heads}
+    for node, operation in reversed(graph.steps):
+        labels = [at for at, declared in enumerate(operation.inputs) if declared.name == "label"]
+        if node in otherwise:
+            otherwise.update(each.node for at, each in enumerate(node.inputs) if at not in labels)
+    return set(graph.nodes) - otherwise
 
 
 def _groups(group2ctxs: Any, count: int) -> Sequence[Mapping[str, Context] | None]:

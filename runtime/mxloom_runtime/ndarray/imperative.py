@@ -14,7 +14,7 @@ from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Array, Call, DTypes, Shapes
 from mxloom_runtime.limits import require_possible
-from mxloom_runtime.ndarray import sparse_operators
+from mxloom_runtime.ndarray import lazy_updates, sparse_operators
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
@@ -63,7 +63,8 @@ def run(
         if array.context is not call.context:
             require_same_memory(operation.name, call.context, array.context)
     for array in inputs[operation.first_state :]:
-        array.before_write()
+        # The kernel must get the state's own memory, not a dense copy of it.
+        lazy_updates.writable(array)
     outputs = sparse_operators.run(operation, inputs, call)
     if outputs is None:
         values = [array.dense() for array in inputs]

@@ -10,7 +10,7 @@ import numpy as np
 from mxloom_runtime.kernels.base import Array, Call, Rows
 from mxloom_runtime.kernels.summation import SEQUENTIAL_TERMS, accumulator, scattered
 from mxloom_runtime.memory import contiguous
-from mxloom_runtime.ndarray import rows
+from mxloom_runtime.ndarray import lazy_updates, rows
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.ndarray.sparse import CSRNDArray, RowSparseNDArray
 from mxloom_runtime.operators.table import Operation
@@ -22,6 +22,7 @@ _KEEP_ZEROS = {
     *("rint", "fix", "trunc", "cbrt", "expm1", "log1p", "degrees", "radians", "tan", "sinh"),
     *("arcsin", "arctan", "arcsinh", "arctanh", "_contrib_round_ste", "_contrib_sign_ste"),
 }
+_LAZY = {"sgd_update", "sgd_mom_update", "adam_update", "ftrl_update"}
 
 
 def _sparse_product(lhs: CSRNDArray, transposed: bool, factor: Array) -> Array:
@@ -69,6 +70,13 @@ def run(operation: Operation, inputs: Sequence[NDArray], call: Call) -> list[NDA
         operation.stated.get("forward_stype") or "csr" in (inputs[0].stype, inputs[1].stype)
     ):
         return [_product(operation, inputs[0], inputs[1], call)]
+    if operation.name in _LAZY and isinstance(gradient := inputs[1].value(), Rows):
+        is_lazy = operation.kernel.settings.get("lazy_update", inputs[0].stype == "row_sparse")
+        if is_lazy:
+            weight = inputs[0].duplicate()
+            whole = [lazy_updates.writable(array) for array in (weight, *inputs[2:])]
+            lazy_updates.update_rows(operation.kernel, whole, gradient, call)
+            return [weight]
     if not inputs or inputs[0].stype == "default" or operation.name not in _KEEP_ZEROS:
         return None
     first = inputs[0]

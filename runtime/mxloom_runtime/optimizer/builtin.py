@@ -10,9 +10,8 @@ import numpy as np
 from mxloom_runtime.compiled import eager
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.base import Kernel, Rows
-from mxloom_runtime.ndarray import creation, imperative
+from mxloom_runtime.ndarray import creation, imperative, lazy_updates
 from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.ndarray.sparse import RowSparseNDArray
 from mxloom_runtime.operators import table
 from mxloom_runtime.optimizer.base import Key, Optimizer, State, arrays_of
 
@@ -74,17 +73,10 @@ class ByOperator(Optimizer):
                 f"the update of {index!r}", weight.context, array.context
             )
         kernel = self.kernel(len(arrays) - 1, *self.advance(index))
-        for array in arrays:
-            array.before_write()
-            if isinstance(array, RowSparseNDArray):
-                array.store_every_row()
-        whole = [array.dense() for array in arrays]
+        whole = list(map(lazy_updates.writable, arrays))
         gradient, call = grad.value(), imperative.new_call(weight.context)
         if isinstance(gradient, Rows) and self._touches_listed_rows_only(weight):
-            rows, *states = (values[gradient.indices] for values in whole)
-            (rows,) = eager.forward(kernel, [rows, gradient.values, *states], call)
-            for values, part in zip(whole, [rows, *states], strict=True):
-                values[gradient.indices] = part
+            lazy_updates.update_rows(kernel, whole, gradient, call)
         else:
             (whole[0][...],) = eager.forward(kernel, [whole[0], grad.dense(), *whole[1:]], call)
 

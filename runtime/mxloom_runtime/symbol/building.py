@@ -72,10 +72,12 @@ def node(
     attributes, origin = naming.attributes_in_scope(attr), caller.current.origin
     sources = [
         source
-        or Output(Node(f"{name}_{operation.inputs[i].name}", None, (), attributes, origin), 0)
+        or Output(Node(f"{name}_{operation.inputs[i].name}", None, (), {**attributes}, origin), 0)
         for i, source in enumerate(given)
     ]
-    return Symbol(Node(name, operation, sources, attributes, origin).outputs())
+    result = Node(name, operation, sources, attributes, origin)
+    result.initialize_inputs()
+    return Symbol(result.outputs())
 
 
 def call_operator(name: str, arguments: Mapping[str, Any]) -> Symbol:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,7 +24,7 @@ class Node:
     name: str
     operation: Operation | None = None
     inputs: Sequence[Output] = ()
-    attributes: Mapping[str, str] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
     origin: str | None = None
     initializer: Initializer | None = None
     """Kept beside `__init__`, which cannot describe one that a host wrote."""
@@ -35,6 +35,13 @@ class Node:
 
     def outputs(self) -> list[Output]:
         return [Output(self, position) for position in range(self.output_count)]
+
+    def initialize_inputs(self) -> None:
+        """Gives variables the initializers that this operator asks for, as it is composed."""
+        assert self.operation
+        for position, text in self.operation.kernel.initializers.items():
+            if position < len(self.inputs) and not self.inputs[position].node.operation:
+                self.inputs[position].node.attributes.setdefault("__init__", text)
 
     def settings_as_text(self) -> dict[str, str]:
         if not self.operation:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -11,11 +12,12 @@ import numpy as np
 from mxloom_runtime.abi import types
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
 from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import DType, DTypes, Kernel, Shape, Shapes
+from mxloom_runtime.kernels.base import DType, DTypes, Shape, Shapes
 from mxloom_runtime.limits import require_possible
 from mxloom_runtime.operators import table
 from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
+from mxloom_runtime.symbol import partial_shapes
 from mxloom_runtime.symbol.graph import Graph, Node, Output
 
 T = TypeVar("T")
@@ -23,7 +25,7 @@ STORAGE_TYPES = ("default", "row_sparse", "csr")
 
 
 class _Solver(Generic[T]):
-    def __init__(self, graph: Graph, rule: Callable[[Kernel, Any, Any], None]) -> None:
+    def __init__(self, graph: Graph, rule: Callable[[Operation, Any, Any], None]) -> None:
         self.known: dict[Output, T] = {}
         self._rule = rule
         self._neighbours: dict[Output, list[Node]] = defaultdict(list)
@@ -57,7 +59,7 @@ class _Solver(Generic[T]):
         before = [self.known.get(value) for value in values]
         inputs, outputs = before[: len(node.inputs)], before[len(node.inputs) :]
         with node.blamed():
-            self._rule(node.operation.kernel, inputs, outputs)
+            self._rule(node.operation, inputs, outputs)
         learned = {
             value: fact
             for value, old, fact in zip(values, before, inputs + outputs, strict=True)
@@ -67,14 +69,19 @@ class _Solver(Generic[T]):
         return list(learned)
 
 
-def _spread_shapes(kernel: Kernel, inputs: Shapes, outputs: Shapes) -> None:
-    kernel.infer_shapes(inputs, outputs)
+def _spread_shapes(
+    as_reported: bool, operation: Operation, inputs: Shapes, outputs: Shapes
+) -> None:
+    if as_reported:
+        partial_shapes.spread(operation, inputs, outputs)
+    else:
+        operation.kernel.infer_shapes(inputs, outputs)
     for shape in filter(None, {*inputs, *outputs}):
         require_possible(shape)
 
 
-def _spread_dtypes(kernel: Kernel, inputs: DTypes, outputs: DTypes) -> None:
-    kernel.infer_dtypes(inputs, outputs)
+def _spread_dtypes(operation: Operation, inputs: DTypes, outputs: DTypes) -> None:
+    operation.kernel.infer_dtypes(inputs, outputs)
 
 
 def _declared_shape(node: Node) -> Shape | None:
@@ -102,9 +109,11 @@ def declared_storage(node: Node) -> str:
     return _coded(node, "__storage_type__", STORAGE_TYPES) or "default"
 
 
-def infer_shapes(graph: Graph, given: Mapping[Node, Shape]) -> dict[Output, Shape]:
+def infer_shapes(
+    graph: Graph, given: Mapping[Node, Shape], as_reported: bool = False
+) -> dict[Output, Shape]:
     """What is given wins over a variable's own attribute."""
-    solver = _Solver[Shape](graph, _spread_shapes)
+    solver = _Solver[Shape](graph, partial(_spread_shapes, as_reported))
     for node in graph.variables:
         if shape := given.get(node) or _declared_shape(node):
             require_possible(shape)

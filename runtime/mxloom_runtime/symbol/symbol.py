@@ -147,8 +147,8 @@ class Symbol:
     def infer_shape_partial(
         self, in_order: Sequence[Shape | None], shapes: Mapping[str, Shape]
     ) -> tuple[list[Shape], list[Shape], list[Shape]]:
-        known = inference.infer_shapes(self.graph, self.by_variable(in_order, shapes))
-        known = {value: shape for value, shape in known.items() if any(shape)}
+        given = self.by_variable(in_order, shapes)
+        known = inference.infer_shapes(self.graph, given, as_reported=True)
         arguments, outputs, states = ([known.get(v, ()) for v in group] for group in self._groups())
         return arguments, outputs, states
 

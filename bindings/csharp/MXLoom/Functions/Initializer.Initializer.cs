@@ -3,6 +3,10 @@ namespace MXLoom;
 
 public partial class Initializer
 {
+    /// <summary>The initializer of this name, or of the JSON that <c>dumps</c> gave.</summary>
+    public static Initializer Create(InitializerLike initializer) =>
+        Calls.Call<Initializer>("initializer.create", [initializer]);
+
     /// <summary>Makes an initializer of the host language available by name, also to saved graphs.</summary>
     public static void Register(string name, InitializerFactory factory) =>
         Calls.Call("initializer.register", [name, factory]);

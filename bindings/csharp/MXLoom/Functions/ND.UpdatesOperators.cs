@@ -8,7 +8,7 @@ public static partial class ND
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing for dense gradients.</param>
+    /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray SgdUpdate(
@@ -31,7 +31,7 @@ public static partial class ND
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing for dense gradients.</param>
+    /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray SgdMomUpdate(
@@ -82,7 +82,7 @@ public static partial class ND
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing for dense gradients.</param>
+    /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray AdamUpdate(

@@ -8,7 +8,7 @@ public static partial class Sym
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing for dense gradients.</param>
+    /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SgdUpdate(
@@ -34,7 +34,7 @@ public static partial class Sym
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing for dense gradients.</param>
+    /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SgdMomUpdate(
@@ -91,7 +91,7 @@ public static partial class Sym
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing for dense gradients.</param>
+    /// <param name="lazyUpdate">With a row_sparse gradient, only its rows are updated.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol AdamUpdate(

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "32de96b8e99511be";
+    public const string Checksum = "ca3cb6867dd346b6";
 
     public static readonly Hook[] Hooks =
     [

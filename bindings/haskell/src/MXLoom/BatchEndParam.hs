@@ -12,6 +12,7 @@ module MXLoom.BatchEndParam
     epoch,
     nbatch,
     evalMetric,
+    locals,
   )
 where
 
@@ -41,3 +42,11 @@ evalMetric ::
   IO (Maybe EvalMetric)
 evalMetric self' =
   Call.run "BatchEndParam.eval_metric" [Call.encode @BatchEndParam self']
+
+-- | What its maker gave for callbacks to read. @fit@ and @score@ give nothing.
+locals ::
+  HasCallStack =>
+  BatchEndParam ->
+  IO (Maybe AnyValue)
+locals self' =
+  Call.run "BatchEndParam.locals" [Call.encode @BatchEndParam self']

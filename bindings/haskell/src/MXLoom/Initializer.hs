@@ -13,6 +13,7 @@
 module MXLoom.Initializer
   (
     -- * Functions
+    create,
     register,
     -- * Members
     fill,
@@ -63,6 +64,15 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "init_bias" (onInitBias overrides'),
         Subclass.override "init_default" (onInitDefault overrides')
       ]
+
+-- | The initializer of this name, or of the JSON that @dumps@ gave.
+create ::
+  (HasCallStack, Accepts InitializerLike initializer) =>
+  -- | @initializer@
+  initializer ->
+  IO Initializer
+create initializer' =
+  Call.run "initializer.create" [Call.encode @InitializerLike initializer']
 
 -- | Makes an initializer of the host language available by name, also to saved graphs.
 register ::

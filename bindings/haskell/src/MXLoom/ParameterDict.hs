@@ -22,6 +22,7 @@ module MXLoom.ParameterDict
     setattr,
     save,
     load,
+    loadDict,
   )
 where
 
@@ -235,5 +236,43 @@ load self' filename' named' =
       Call.named "allow_missing" named',
       Call.named "ignore_extra" named',
       Call.named "restore_prefix" named',
+      Call.named "cast_dtype" named'
+    ]
+
+-- | Like @load@, from copies of these arrays. Their names may begin with @arg:@ or @aux:@.
+--
+-- [@#allow_missing@] By default @False@.
+--
+-- [@#ignore_extra@] By default @False@.
+--
+-- [@#restore_prefix@] By default @\"\"@.
+--
+-- [@#filename@] What errors call the arrays.
+--
+-- [@#cast_dtype@] By default @False@.
+loadDict ::
+  (HasCallStack, Accepts [(String, NDArray)] paramDict) =>
+  ParameterDict ->
+  -- | @param_dict@
+  paramDict ->
+  Args
+    '[ Optional "ctx" (Maybe (Many Context)),
+       Optional "allow_missing" Bool,
+       Optional "ignore_extra" Bool,
+       Optional "restore_prefix" String,
+       Optional "filename" (Maybe String),
+       Optional "cast_dtype" Bool
+     ] ->
+  IO ()
+loadDict self' paramDict' named' =
+  Call.run
+    "ParameterDict.load_dict"
+    [ Call.encode @ParameterDict self',
+      Call.encode @[(String, NDArray)] paramDict',
+      Call.named "ctx" named',
+      Call.named "allow_missing" named',
+      Call.named "ignore_extra" named',
+      Call.named "restore_prefix" named',
+      Call.named "filename" named',
       Call.named "cast_dtype" named'
     ]

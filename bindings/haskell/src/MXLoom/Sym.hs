@@ -400,8 +400,8 @@ var ::
   Args
     '[ Optional "attr" (Maybe [(String, String)]),
        Optional "shape" (Maybe Shape),
-       Optional "lr_mult" (Maybe Double),
-       Optional "wd_mult" (Maybe Double),
+       Optional "lr_mult" (Maybe Number),
+       Optional "wd_mult" (Maybe Number),
        Optional "dtype" (Maybe DType),
        Optional "init" (Maybe InitializerLike),
        Optional "stype" (Maybe StorageType)

@@ -9,8 +9,6 @@
     ) -> BatchEndParam
 
 How far a run has come.
-
-- `locals`: Ignored.
 """
 function BatchEndParam(
     epoch::Integer,
@@ -23,7 +21,7 @@ end
 
 function Base.propertynames(param::BatchEndParam)
     inherited = @invoke propertynames(param::RuntimeObject)
-    return (:epoch, :nbatch, :eval_metric, inherited...)
+    return (:epoch, :nbatch, :eval_metric, :locals, inherited...)
 end
 
 function Base.getproperty(param::BatchEndParam, name::Symbol)
@@ -33,6 +31,8 @@ function Base.getproperty(param::BatchEndParam, name::Symbol)
         return call_library("BatchEndParam.nbatch", param)::Int
     elseif name === :eval_metric
         return call_library("BatchEndParam.eval_metric", param)::Union{Nothing,EvalMetric}
+    elseif name === :locals
+        return call_library("BatchEndParam.locals", param)::Any
     end
     return @invoke getproperty(param::RuntimeObject, name::Symbol)
 end

@@ -612,7 +612,7 @@ end
         symbol::SymbolicNode;
         data_names::Union{Nothing,Items}=["data"],
         label_names::Union{Nothing,Items}=["softmax_label"],
-        logger::Any=nothing,
+        logger::Union{Nothing,Function}=nothing,
         context::Union{Nothing,Context,Items}=nothing,
         work_load_list::Union{Nothing,Items}=nothing,
         fixed_param_names::Union{Nothing,Items}=nothing,
@@ -624,7 +624,8 @@ Trains one graph. Every argument that is no input, label or state is a parameter
 
 - `data_names`: Such as a `Vector{String}`.
 - `label_names`: Such as a `Vector{String}`.
-- `logger`: Ignored: log lines go to the language's own logging.
+- `logger`: Gets its progress lines and warnings, in place of the language's own logging. A
+  function is called as `f(level, message)`.
 - `context`: Such as a `Vector{Context}`.
 - `work_load_list`: Each context's share of a batch. Such as a `Vector{Float64}`.
 - `fixed_param_names`: Parameters that are not trained. Such as a `Vector{String}`.
@@ -636,7 +637,7 @@ function GraphModule(
     symbol::SymbolicNode;
     data_names::Union{Nothing,Items}=["data"],
     label_names::Union{Nothing,Items}=["softmax_label"],
-    logger::Any=nothing,
+    logger::Union{Nothing,Function}=nothing,
     context::Union{Nothing,Context,Items}=nothing,
     work_load_list::Union{Nothing,Items}=nothing,
     fixed_param_names::Union{Nothing,Items}=nothing,
@@ -648,7 +649,7 @@ function GraphModule(
         symbol,
         data_names,
         label_names,
-        logger,
+        to_wire(Maybe(LOG_HANDLER), logger),
         context,
         work_load_list,
         fixed_param_names,
@@ -833,7 +834,7 @@ end
     BucketingModule(
         sym_gen::Function,
         default_bucket_key::Union{Integer,AbstractString};
-        logger::Any=nothing,
+        logger::Union{Nothing,Function}=nothing,
         context::Union{Nothing,Context,Items}=nothing,
         work_load_list::Union{Nothing,Items}=nothing,
         fixed_param_names::Union{Nothing,Items}=nothing,
@@ -845,7 +846,8 @@ Trains one graph for each bucket key, all with the parameters and optimizer of t
 bucket.
 
 - `sym_gen`: A function is called as `f(bucket_key) -> BucketGraph`.
-- `logger`: Ignored: log lines go to the language's own logging.
+- `logger`: Gets its progress lines and warnings, in place of the language's own logging. A
+  function is called as `f(level, message)`.
 - `context`: Such as a `Vector{Context}`.
 - `work_load_list`: Such as a `Vector{Float64}`.
 - `fixed_param_names`: Such as a `Vector{String}`.
@@ -856,7 +858,7 @@ bucket.
 function BucketingModule(
     sym_gen::Function,
     default_bucket_key::Union{Integer,AbstractString};
-    logger::Any=nothing,
+    logger::Union{Nothing,Function}=nothing,
     context::Union{Nothing,Context,Items}=nothing,
     work_load_list::Union{Nothing,Items}=nothing,
     fixed_param_names::Union{Nothing,Items}=nothing,
@@ -867,7 +869,7 @@ function BucketingModule(
         "BucketingModule.new",
         to_wire(BUCKET_GENERATOR, sym_gen),
         default_bucket_key,
-        logger,
+        to_wire(Maybe(LOG_HANDLER), logger),
         context,
         work_load_list,
         fixed_param_names,

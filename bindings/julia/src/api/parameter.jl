@@ -550,6 +550,48 @@ function load!(
 end
 
 """
+    load_dict!(
+        dict::ParameterDict,
+        param_dict::Mapping;
+        ctx::Union{Nothing,Context,Items}=nothing,
+        allow_missing::Bool=false,
+        ignore_extra::Bool=false,
+        restore_prefix::AbstractString="",
+        filename::Union{Nothing,AbstractString}=nothing,
+        cast_dtype::Bool=false,
+    )
+
+Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
+
+- `param_dict`: Such as a `Dict{String,NDArray}`.
+- `ctx`: Such as a `Vector{Context}`.
+- `filename`: What errors call the arrays.
+"""
+function load_dict!(
+    dict::ParameterDict,
+    param_dict::Mapping;
+    ctx::Union{Nothing,Context,Items}=nothing,
+    allow_missing::Bool=false,
+    ignore_extra::Bool=false,
+    restore_prefix::AbstractString="",
+    filename::Union{Nothing,AbstractString}=nothing,
+    cast_dtype::Bool=false,
+)
+    call_library(
+        "ParameterDict.load_dict",
+        dict,
+        param_dict,
+        ctx,
+        allow_missing,
+        ignore_extra,
+        restore_prefix,
+        filename,
+        cast_dtype,
+    )
+    return dict
+end
+
+"""
     Trainer(
         params::Union{ParameterDict,Items,Mapping},
         optimizer::Union{Optimizer,AbstractString},

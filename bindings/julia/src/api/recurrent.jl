@@ -133,6 +133,7 @@ end
         dtype::DataType=Float32,
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
+        use_sequence_length::Bool=false,
         typename::AbstractString="RNN",
         overrides...,
     ) -> RNN
@@ -149,8 +150,8 @@ output.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
 - `input_size`: 0 is found in the first forward pass.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
+- `use_sequence_length`: Each sample's length then follows the states, or the input if there
+  are none.
 
 It takes the overrides of [`RecurrentBlock`](@ref).
 """
@@ -169,6 +170,7 @@ function RNN(
     dtype::DataType=Float32,
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
+    use_sequence_length::Bool=false,
     typename::AbstractString="RNN",
     overrides...,
 )::RNN
@@ -189,6 +191,7 @@ function RNN(
         dtype,
         prefix,
         params,
+        use_sequence_length,
     )
 end
 
@@ -212,6 +215,7 @@ end
         dtype::DataType=Float32,
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
+        use_sequence_length::Bool=false,
         typename::AbstractString="LSTM",
         overrides...,
     ) -> LSTM
@@ -229,8 +233,8 @@ output.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
 - `projection_size`: Projects each output down to this size.
 - `h2r_weight_initializer`: A function is called as `f(name, array)`.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
+- `use_sequence_length`: Each sample's length then follows the states, or the input if there
+  are none.
 
 It takes the overrides of [`RecurrentBlock`](@ref).
 """
@@ -253,6 +257,7 @@ function LSTM(
     dtype::DataType=Float32,
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
+    use_sequence_length::Bool=false,
     typename::AbstractString="LSTM",
     overrides...,
 )::LSTM
@@ -277,6 +282,7 @@ function LSTM(
         dtype,
         prefix,
         params,
+        use_sequence_length,
     )
 end
 
@@ -295,6 +301,7 @@ end
         dtype::DataType=Float32,
         prefix::Union{Nothing,AbstractString}=nothing,
         params::Union{Nothing,ParameterDict}=nothing,
+        use_sequence_length::Bool=false,
         typename::AbstractString="GRU",
         overrides...,
     ) -> GRU
@@ -310,8 +317,8 @@ output.
 - `h2h_weight_initializer`: A function is called as `f(name, array)`.
 - `i2h_bias_initializer`: A function is called as `f(name, array)`.
 - `h2h_bias_initializer`: A function is called as `f(name, array)`.
-- `prefix`: By default the class's name in lower case and a counter.
-- `params`: Parameters to share with another block.
+- `use_sequence_length`: Each sample's length then follows the states, or the input if there
+  are none.
 
 It takes the overrides of [`RecurrentBlock`](@ref).
 """
@@ -329,6 +336,7 @@ function GRU(
     dtype::DataType=Float32,
     prefix::Union{Nothing,AbstractString}=nothing,
     params::Union{Nothing,ParameterDict}=nothing,
+    use_sequence_length::Bool=false,
     typename::AbstractString="GRU",
     overrides...,
 )::GRU
@@ -348,6 +356,7 @@ function GRU(
         dtype,
         prefix,
         params,
+        use_sequence_length,
     )
 end
 

@@ -5,11 +5,23 @@ The first values of parameters.
 """
 module Initializers
 
-using ..MXLoom: INITIALIZER_FACTORY, call_library, to_wire
+using ..MXLoom: INITIALIZER_FACTORY, INITIALIZER_LIKE, Initializer, call_library,
+    to_wire
 
-public register
+public create, register
 
 @nospecialize
+
+"""
+    create(initializer::Union{Initializer,AbstractString,Function}) -> Initializer
+
+The initializer of this name, or of the JSON that `dumps` gave.
+
+- `initializer`: A function is called as `f(name, array)`.
+"""
+function create(initializer::Union{Initializer,AbstractString,Function})::Initializer
+    return call_library("initializer.create", to_wire(INITIALIZER_LIKE, initializer))
+end
 
 """
     register(name::AbstractString, factory::Function)

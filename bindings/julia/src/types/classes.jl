@@ -42,6 +42,7 @@ How far a run has come.
 - `epoch::Int`: The epoch, counted from 0.
 - `nbatch::Int`: The batch within it, counted from 0.
 - `eval_metric::Union{Nothing,EvalMetric}`: The metric so far.
+- `locals::Any`: What its maker gave for callbacks to read. `fit` and `score` give nothing.
 """
 @runtime_type BatchEndParam <: RuntimeObject
 

@@ -23,11 +23,7 @@ class BatchEndParam(Object):
         eval_metric: EvalMetric | None = None,
         locals: Any | None = None,
     ) -> None:
-        """How far a run has come.
-
-        Args:
-            locals: Ignored.
-        """
+        """How far a run has come."""
         self._construct("BatchEndParam.new", epoch, nbatch, eval_metric, locals)
 
     @property
@@ -44,6 +40,11 @@ class BatchEndParam(Object):
     def eval_metric(self) -> EvalMetric | None:
         """The metric so far."""
         return call("BatchEndParam.eval_metric", self)
+
+    @property
+    def locals(self) -> Any:
+        """What its maker gave for callbacks to read. `fit` and `score` give nothing."""
+        return call("BatchEndParam.locals", self)
 
 
 class Speedometer(Object):

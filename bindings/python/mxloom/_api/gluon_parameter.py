@@ -334,6 +334,33 @@ class ParameterDict(blocks.DictIdioms, Object):
             cast_dtype,
         )
 
+    def load_dict(
+        self,
+        param_dict: Mapping[str, NDArray],
+        ctx: Context | Sequence[Context] | None = None,
+        allow_missing: bool = False,
+        ignore_extra: bool = False,
+        restore_prefix: str = "",
+        filename: str | None = None,
+        cast_dtype: bool = False,
+    ) -> None:
+        """Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`.
+
+        Args:
+            filename: What errors call the arrays.
+        """
+        call(
+            "ParameterDict.load_dict",
+            self,
+            param_dict,
+            ctx,
+            allow_missing,
+            ignore_extra,
+            restore_prefix,
+            filename,
+            cast_dtype,
+        )
+
 
 class Trainer(Object):
     """Sums the gradients of parameters over their contexts and applies an optimizer."""

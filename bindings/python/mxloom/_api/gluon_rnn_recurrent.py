@@ -44,7 +44,7 @@ class RecurrentBlock(blocks.RecurrentIdioms, HybridBlock):
         return call("RecurrentBlock.state_info", self, batch_size)
 
 
-class RNN(RecurrentBlock):
+class RNN(blocks.RecurrentLayerIdioms, RecurrentBlock):
     """Layers of plain recurrent units. Without states it starts from zeros, and returns only its
     output.
     """
@@ -67,6 +67,7 @@ class RNN(RecurrentBlock):
         dtype: DType = "float32",
         prefix: str | None = None,
         params: ParameterDict | None = None,
+        use_sequence_length: bool = False,
     ) -> None:
         """Layers of plain recurrent units. Without states it starts from zeros, and returns only
         its output.
@@ -74,8 +75,8 @@ class RNN(RecurrentBlock):
         Args:
             dropout: Applied between layers.
             input_size: 0 is found in the first forward pass.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
+            use_sequence_length: Each sample's length then follows the states, or the input if
+                there are none.
         """
         self._construct(
             "RNN.new",
@@ -94,10 +95,11 @@ class RNN(RecurrentBlock):
             dtype,
             prefix,
             params,
+            use_sequence_length,
         )
 
 
-class LSTM(RecurrentBlock):
+class LSTM(blocks.RecurrentLayerIdioms, RecurrentBlock):
     """Layers of long short-term memory. Without states it starts from zeros, and returns only
     its output.
     """
@@ -124,6 +126,7 @@ class LSTM(RecurrentBlock):
         dtype: DType = "float32",
         prefix: str | None = None,
         params: ParameterDict | None = None,
+        use_sequence_length: bool = False,
     ) -> None:
         """Layers of long short-term memory. Without states it starts from zeros, and returns
         only its output.
@@ -132,8 +135,8 @@ class LSTM(RecurrentBlock):
             dropout: Applied between layers.
             input_size: 0 is found in the first forward pass.
             projection_size: Projects each output down to this size.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
+            use_sequence_length: Each sample's length then follows the states, or the input if
+                there are none.
         """
         self._construct(
             "LSTM.new",
@@ -156,10 +159,11 @@ class LSTM(RecurrentBlock):
             dtype,
             prefix,
             params,
+            use_sequence_length,
         )
 
 
-class GRU(RecurrentBlock):
+class GRU(blocks.RecurrentLayerIdioms, RecurrentBlock):
     """Layers of gated recurrent units. Without states it starts from zeros, and returns only its
     output.
     """
@@ -181,6 +185,7 @@ class GRU(RecurrentBlock):
         dtype: DType = "float32",
         prefix: str | None = None,
         params: ParameterDict | None = None,
+        use_sequence_length: bool = False,
     ) -> None:
         """Layers of gated recurrent units. Without states it starts from zeros, and returns only
         its output.
@@ -188,8 +193,8 @@ class GRU(RecurrentBlock):
         Args:
             dropout: Applied between layers.
             input_size: 0 is found in the first forward pass.
-            prefix: By default the class's name in lower case and a counter.
-            params: Parameters to share with another block.
+            use_sequence_length: Each sample's length then follows the states, or the input if
+                there are none.
         """
         self._construct(
             "GRU.new",
@@ -207,6 +212,7 @@ class GRU(RecurrentBlock):
             dtype,
             prefix,
             params,
+            use_sequence_length,
         )
 
 

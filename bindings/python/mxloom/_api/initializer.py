@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
+from mxloom._support import initializers
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from mxloom._api.types import Assignable, Distribution, FanMode, InitializerLike, NDArray
 
 
-class Initializer(Object):
+class Initializer(initializers.InitializerIdioms, Object):
     """The base of all initializers. A subclass usually overrides `init_weight`."""
 
     _class_id = 1778098088
@@ -35,8 +36,6 @@ class Initializer(Object):
         `gamma` is 1.
         """
         call("Initializer.fill", self, name, array)
-
-    __call__ = fill
 
     def init_weight(self, name: str, array: NDArray) -> None:
         """Fills a weight."""
@@ -186,3 +185,8 @@ class Load(Initializer):
     ) -> None:
         """Copies saved values by name, and leaves the rest to `default_init`."""
         self._construct("Load.new", self._subclass(), param, default_init)
+
+
+def create(initializer: InitializerLike) -> Initializer:
+    """The initializer of this name, or of the JSON that `dumps` gave."""
+    return call("initializer.create", initializer)

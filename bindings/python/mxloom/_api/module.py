@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         KVStore,
         KVStoreLike,
         Key,
+        LogHandler,
         MetricLike,
         ModelParams,
         Monitor,
@@ -391,7 +392,7 @@ class Module(BaseModule):
         symbol: Symbol,
         data_names: Sequence[str] | None = ("data",),
         label_names: Sequence[str] | None = ("softmax_label",),
-        logger: Any | None = None,
+        logger: LogHandler | None = None,
         context: Context | Sequence[Context] | None = None,
         work_load_list: Sequence[float] | None = None,
         fixed_param_names: Sequence[str] | None = None,
@@ -401,7 +402,8 @@ class Module(BaseModule):
         """Trains one graph. Every argument that is no input, label or state is a parameter.
 
         Args:
-            logger: Ignored: log lines go to the language's own logging.
+            logger: Gets its progress lines and warnings, in place of the language's own
+                logging.
             work_load_list: Each context's share of a batch.
             fixed_param_names: Parameters that are not trained.
             state_names: Inputs that keep their value between batches.
@@ -411,7 +413,7 @@ class Module(BaseModule):
             symbol,
             data_names,
             label_names,
-            logger,
+            adapters.as_log_handler(logger),
             context,
             work_load_list,
             fixed_param_names,
@@ -523,7 +525,7 @@ class BucketingModule(BaseModule):
         self,
         sym_gen: BucketGenerator,
         default_bucket_key: Key,
-        logger: Any | None = None,
+        logger: LogHandler | None = None,
         context: Context | Sequence[Context] | None = None,
         work_load_list: Sequence[float] | None = None,
         fixed_param_names: Sequence[str] | None = None,
@@ -534,13 +536,14 @@ class BucketingModule(BaseModule):
         default bucket.
 
         Args:
-            logger: Ignored: log lines go to the language's own logging.
+            logger: Gets its progress lines and warnings, in place of the language's own
+                logging.
         """
         self._construct(
             "BucketingModule.new",
             sym_gen,
             default_bucket_key,
-            logger,
+            adapters.as_log_handler(logger),
             context,
             work_load_list,
             fixed_param_names,

@@ -27,7 +27,7 @@ def sgd_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing for dense gradients.
+        lazy_update: With a row_sparse gradient, only its rows are updated.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -57,7 +57,7 @@ def sgd_mom_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing for dense gradients.
+        lazy_update: With a row_sparse gradient, only its rows are updated.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -140,7 +140,7 @@ def adam_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing for dense gradients.
+        lazy_update: With a row_sparse gradient, only its rows are updated.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

@@ -28,7 +28,7 @@ def sgd_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing for dense gradients.
+        lazy_update: With a row_sparse gradient, only its rows are updated.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -58,7 +58,7 @@ def sgd_mom_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing for dense gradients.
+        lazy_update: With a row_sparse gradient, only its rows are updated.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -141,7 +141,7 @@ def adam_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing for dense gradients.
+        lazy_update: With a row_sparse gradient, only its rows are updated.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

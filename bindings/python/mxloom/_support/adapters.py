@@ -43,6 +43,13 @@ def frontend(name: str) -> Any:
     return importlib.import_module(f"mxloom.{name}")
 
 
+def as_log_handler(value: Any) -> Any:
+    """Anything with `info` and `warning` is a logger, such as the module `logging`."""
+    if not (hasattr(value, "info") and hasattr(value, "warning")):
+        return value
+    return lambda level, message: getattr(value, level)(message)
+
+
 def as_batch(value: Any) -> Any:
     """Anything with a `data` attribute is a batch, such as a named tuple."""
     if isinstance(value, Object) or not isinstance(getattr(value, "data", None), list | tuple):

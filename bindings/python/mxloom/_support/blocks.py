@@ -69,6 +69,13 @@ class RecurrentIdioms(Object):
         return states
 
 
+class RecurrentLayerIdioms(Object):
+    def __call__(self, inputs: Any, states: Any = None, sequence_length: Any = None) -> Any:
+        """Runs the layer. It takes each sample's length if it has `use_sequence_length`."""
+        given = [each for each in (states, sequence_length) if each is not None]
+        return self.forward(inputs, *given)  # type: ignore[attr-defined]
+
+
 class DictIdioms(Object):
     def __getitem__(self, name: str) -> Parameter:
         return call("ParameterDict.lookup", self, name)

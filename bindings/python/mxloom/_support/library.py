@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"32de96b8e99511be"
+CHECKSUM = b"ca3cb6867dd346b6"
 OK, ERROR = 1, 2
 
 Invoke = ctypes.CFUNCTYPE(None, c_int64, c_void_p, c_void_p, c_int64, c_uint64)

@@ -7,11 +7,20 @@ from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mxloom._api.errors import BY_KIND
-from mxloom._support.calls import call, call_located
+from mxloom._support.calls import Scope, call, call_located
 from mxloom._support.objects import Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import Context, DType, Executor, GradReqs, NDArray, StorageType, Symbol
+
+
+def attr_scope(**attributes: str) -> Scope:
+    """Gives attributes, such as `ctx_group`, to the nodes that a block of code makes."""
+    call("attr_scope", attributes)  # Refuses a wrong value here, and not where it is entered.
+    return Scope("attr_scope", attributes)
+
+
+AttrScope = attr_scope
 
 
 class SymbolIdioms(Object):

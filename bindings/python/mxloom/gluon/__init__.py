@@ -11,6 +11,9 @@ from . import (
     nn,
     rnn,
     utils,
+    block,
+    parameter,
+    trainer,
 )
 
 __all__ = [
@@ -20,10 +23,13 @@ __all__ = [
     "ParameterDict",
     "SymbolBlock",
     "Trainer",
+    "block",
     "contrib",
     "data",
     "loss",
     "nn",
+    "parameter",
     "rnn",
+    "trainer",
     "utils",
 ]

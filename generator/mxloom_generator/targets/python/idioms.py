@@ -16,11 +16,15 @@ MIXINS = {
     "Context": "contexts.ContextIdioms",
     "DataDesc": "iterators.DescIdioms",
     "DataIter": "iterators.IteratorIdioms",
+    "Initializer": "initializers.InitializerIdioms",
     "Block": "blocks.BlockIdioms",
     "Sequential": "blocks.SequenceIdioms",
     "HybridSequential": "blocks.SequenceIdioms",
     "ParameterDict": "blocks.DictIdioms",
     "RecurrentBlock": "blocks.RecurrentIdioms",
+    "RNN": "blocks.RecurrentLayerIdioms",
+    "LSTM": "blocks.RecurrentLayerIdioms",
+    "GRU": "blocks.RecurrentLayerIdioms",
     "SequentialRNNCell": "blocks.SequenceIdioms",
     "Dataset": "datasets.DatasetIdioms",
     "Sampler": "datasets.SamplerIdioms",
@@ -37,9 +41,20 @@ REPLACED = {
 }
 """Members that a mixin provides instead."""
 
+CALLED_BY_MIXIN = {"Initializer.fill"}
+"""Call operators whose `__call__` a mixin provides."""
+
+MODULES = {
+    "gluon.block": ["Block", "HybridBlock", "SymbolBlock"],
+    "gluon.parameter": ["DeferredInitializationError", "Parameter", "ParameterDict"],
+    "gluon.trainer": ["Trainer"],
+}
+"""Further modules that programs import these classes from."""
+
 EXTRAS = {
+    "": ["symbols.attr_scope", "symbols.AttrScope"],
     "autograd": ["modes.set_recording", "modes.set_training"],
-    "initializer": ["registration.register_initializer as register"],
+    "initializer": ["initializers.InitDesc", "registration.register_initializer as register"],
     "metric": ["registration.numpy_metric as np", "registration.register_metric as register"],
     "operator": ["registration.register_operator as register"],
     "optimizer": ["registration.register_optimizer as register"],
@@ -48,6 +63,7 @@ EXTRAS = {
 
 INCOMING = {"DType": "numpy_type", "Frontend": "frontend"}
 OUTGOING = {
+    "LogHandler": "as_log_handler",
     "DataBatch": "as_batch",
     "DataIter": "as_iterator",
     "Dataset": "as_dataset",

@@ -98,6 +98,11 @@ def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[Namespac
             (alias, name) for c, name in zip(children, names, strict=True) for alias in c.aliases
         ]
         spelled = [(name, child.location) for child, name in zip(children, names, strict=True)]
+        for module, members in idioms.of(library, idioms.MODULES).items():
+            parent, _, name = module.rpartition(".")
+            if parent == namespace.name:
+                names.append(name)
+                yield _further_module(library, module, members)
         spelled += [(alias, child.location) for child in children for alias in child.aliases]
         imports = _imports(library, namespace, all_units, spelled)
         check_distinct("Python", spelled, keyword.kwlist)
@@ -112,6 +117,22 @@ def namespaces(library: Library, all_units: Sequence[Unit]) -> Iterator[Namespac
             exported=sorted([*imported, *names, *dict(aliases)]),
             is_root=not namespace.name,
         )
+
+
+def _further_module(library: Library, module: str, members: Sequence[str]) -> NamespaceNode:
+    imports: Imports = defaultdict(list)
+    for name in members:
+        unit = unit_name(library.objects[name]) if name in library.objects else "errors"
+        imports[f"{library.packages['python']}._api.{unit}"].append(name)
+    return NamespaceNode(
+        path=f"{module.replace('.', '/')}.py",
+        doc=f"Where MXNet defines {', '.join(members)}.",
+        imports=dict(sorted(imports.items())),
+        children=[],
+        aliases=[],
+        exported=sorted(members),
+        is_root=False,
+    )
 
 
 def _imports(

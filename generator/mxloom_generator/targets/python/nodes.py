@@ -143,8 +143,16 @@ def _function(library: Library, function: Function, hidden: Collection[str]) -> 
         if function.role is Role.SETTER
         else docstring(function.doc, indent + 4, function.params),
         body=_body(library, function, indent + 4),
-        aliases=[*map(naming.public, function.aliases), *["__call__"] * function.call_operator],
+        aliases=[
+            *map(naming.public, function.aliases),
+            *["__call__"] * _is_called(library, function),
+        ],
     )
+
+
+def _is_called(library: Library, function: Function) -> bool:
+    by_mixin = idioms.CALLED_BY_MIXIN if library.idioms else ()
+    return function.call_operator and function.key not in by_mixin
 
 
 def _hook(library: Library, function: Function) -> str:

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "32de96b8e99511be"
+catalog.checksum = "ca3cb6867dd346b6"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
@@ -655,6 +655,7 @@ catalog.tables = {
         "BatchEndParam.epoch",
         "BatchEndParam.nbatch",
         "BatchEndParam.eval_metric",
+        "BatchEndParam.locals",
         "Speedometer.new",
         "Speedometer.report",
         "Checkpointer.save",
@@ -884,6 +885,7 @@ catalog.tables = {
         "Symbol.one_hot",
     ),
     "generated.exports.initializer_members.EXPORTS": (
+        "initializer.create",
         "initializer.register",
         "Initializer.new",
         "Initializer.fill",
@@ -1425,6 +1427,7 @@ catalog.tables = {
         "ParameterDict.setattr",
         "ParameterDict.save",
         "ParameterDict.load",
+        "ParameterDict.load_dict",
         "Trainer.new",
         "Trainer.learning_rate",
         "Trainer.optimizer",

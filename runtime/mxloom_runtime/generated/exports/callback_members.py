@@ -23,6 +23,7 @@ EXPORTS = [
     Export("BatchEndParam.epoch", "getter", "epoch", [], t.INT, owner='module.callbacks.BatchEndParam'),
     Export("BatchEndParam.nbatch", "getter", "nbatch", [], t.INT, owner='module.callbacks.BatchEndParam'),
     Export("BatchEndParam.eval_metric", "getter", "eval_metric", [], t.Optional(t.Named('EvalMetric')), owner='module.callbacks.BatchEndParam'),
+    Export("BatchEndParam.locals", "getter", "locals", [], t.Optional(t.ANY), owner='module.callbacks.BatchEndParam'),
     Export("Speedometer.new", "constructor", "new", [
         t.Param('batch_size', t.INT),
         t.Param('frequent', t.INT, 50, minimum=1),

@@ -4,6 +4,9 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
+    Export("initializer.create", "function", "initializer.registry.resolve", [
+        t.Param('initializer', t.Named('InitializerLike')),
+], t.Named('Initializer')),
     Export("initializer.register", "function", "initializer.registry.register", [
         t.Param('name', t.STRING),
         t.Param('factory', t.Named('InitializerFactory')),

@@ -136,7 +136,7 @@ EXPORTS = [
         t.Param('symbol', t.Named('Symbol')),
         t.Param('data_names', t.Optional(t.List(t.STRING)), ("data",)),
         t.Param('label_names', t.Optional(t.List(t.STRING)), ("softmax_label",)),
-        t.Param('logger', t.Optional(t.ANY), None),
+        t.Param('logger', t.Optional(t.Named('LogHandler')), None),
         t.Param('context', t.Optional(t.List(t.Named('Context'), lone=True)), None),
         t.Param('work_load_list', t.Optional(t.List(t.FLOAT)), None),
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
@@ -182,7 +182,7 @@ EXPORTS = [
     Export("BucketingModule.new", "constructor", "new", [
         t.Param('sym_gen', t.Named('BucketGenerator')),
         t.Param('default_bucket_key', t.Named('Key'), mismatch='assertion'),
-        t.Param('logger', t.Optional(t.ANY), None),
+        t.Param('logger', t.Optional(t.Named('LogHandler')), None),
         t.Param('context', t.Optional(t.List(t.Named('Context'), lone=True)), None),
         t.Param('work_load_list', t.Optional(t.List(t.FLOAT)), None),
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),

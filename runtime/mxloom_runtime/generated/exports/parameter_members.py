@@ -150,6 +150,15 @@ EXPORTS = [
         t.Param('restore_prefix', t.STRING, ""),
         t.Param('cast_dtype', t.BOOL, False),
 ], None, owner='gluon.parameter_dict.ParameterDict'),
+    Export("ParameterDict.load_dict", "method", "load_dict", [
+        t.Param('param_dict', t.Map(t.STRING, t.Named('NDArray'))),
+        t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
+        t.Param('allow_missing', t.BOOL, False),
+        t.Param('ignore_extra', t.BOOL, False),
+        t.Param('restore_prefix', t.STRING, ""),
+        t.Param('filename', t.Optional(t.STRING), None),
+        t.Param('cast_dtype', t.BOOL, False),
+], None, owner='gluon.parameter_dict.ParameterDict'),
     Export("Trainer.new", "constructor", "new", [
         t.Param('params', t.Named('ParameterGroup'), mismatch='value'),
         t.Param('optimizer', t.Named('OptimizerLike')),

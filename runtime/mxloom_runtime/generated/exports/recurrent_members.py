@@ -38,6 +38,7 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
+        t.Param('use_sequence_length', t.BOOL, False),
 ], t.Named('RNN'), owner='gluon.recurrent.fused.RNN', extensible=True),
     Export("LSTM.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
@@ -58,6 +59,7 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
+        t.Param('use_sequence_length', t.BOOL, False),
 ], t.Named('LSTM'), owner='gluon.recurrent.fused.LSTM', extensible=True),
     Export("GRU.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
@@ -73,6 +75,7 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
+        t.Param('use_sequence_length', t.BOOL, False),
 ], t.Named('GRU'), owner='gluon.recurrent.fused.GRU', extensible=True),
     Export("RecurrentCell.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),

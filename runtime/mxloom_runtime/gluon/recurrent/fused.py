@@ -11,6 +11,7 @@ from mxloom_runtime.gluon.recurrent.base import GATES, RecurrentBlock, Stepped, 
 from mxloom_runtime.gluon.terms import Term, values_of
 from mxloom_runtime.kernels.base import Shape
 from mxloom_runtime.ndarray.array import NDArray
+from mxloom_runtime.nesting import flattened
 
 
 class _Fused(RecurrentBlock):
@@ -43,6 +44,7 @@ class _Fused(RecurrentBlock):
             "p": dropout,
             "projection_size": projection_size,
             "state_outputs": True,
+            "use_sequence_length": settings["use_sequence_length"],
             **{f"lstm_{key}": value for key, value in settings.items() if "state_clip" in key},
         }
         self._keys = [f"{d}{layer}_" for layer in range(num_layers) for d in self._directions]
@@ -77,8 +79,15 @@ class _Fused(RecurrentBlock):
         self._dtype = dtype
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
-        if not args or any(states is not None for states in args[1:]):
+        if not args:
             return super().compute(args, params)
+        states = [each for each in flattened(args[1:]) if each is not None]
+        if self._settings["use_sequence_length"]:
+            if len(states) not in (1, len(self._state_sizes) + 1):
+                raise BadValueError(f"'{self.name}' needs the sequences' lengths after its states")
+            params = {**params, "lengths": states.pop()}
+        if states:
+            return self._checked_advance(args[0], states, params)
         zeros = self._zero_states(Term(args[0]), self._layout.index("N"), self._dtype)
         return self._checked_advance(args[0], values_of(zeros), params)[0]
 
@@ -97,7 +106,8 @@ class _Fused(RecurrentBlock):
             if (name := f"{key}{source}_{kind}") in weights
         )
         packed = first.apply("_rnn_param_concat", *rest, dim=0)
-        output, *following = self._time_first(x).outputs("RNN", packed, *states, **self._settings)
+        operands = [packed, *states, *([weights["lengths"]] if "lengths" in weights else [])]
+        output, *following = self._time_first(x).outputs("RNN", *operands, **self._settings)
         return self._time_first(output), following
 
     def _time_first(self, x: Term) -> Term:

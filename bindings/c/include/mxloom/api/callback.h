@@ -33,7 +33,7 @@ MXL_API mxl_Checkpointer mxl_callback_module_checkpoint(
 typedef struct {
     /** Default: none. */
     mxl_EvalMetric eval_metric;
-    /** Ignored. Default: none. */
+    /** Default: none. */
     mxl_value locals;
 } mxl_BatchEndParam_new_options;
 
@@ -53,6 +53,13 @@ MXL_API int64_t mxl_BatchEndParam_nbatch(mxl_BatchEndParam self, mxl_frame *fram
  * @return May be none.
  */
 MXL_API mxl_EvalMetric mxl_BatchEndParam_eval_metric(mxl_BatchEndParam self, mxl_frame *frame);
+
+/**
+ * What its maker gave for callbacks to read. `fit` and `score` give nothing.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_value mxl_BatchEndParam_locals(mxl_BatchEndParam self, mxl_frame *frame);
 
 typedef struct {
     /** Default: 50. */

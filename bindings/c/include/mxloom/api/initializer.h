@@ -9,6 +9,13 @@
 extern "C" {
 #endif
 
+/**
+ * The initializer of this name, or of the JSON that `dumps` gave.
+ *
+ * @param initializer One of: Initializer, string, InitFunction.
+ */
+MXL_API mxl_Initializer mxl_initializer_create(mxl_value initializer, mxl_frame *frame);
+
 /** Makes an initializer of the host language available by name, also to saved graphs. */
 MXL_API void mxl_initializer_register(
     const char *name, mxl_InitializerFactory factory, mxl_frame *frame);

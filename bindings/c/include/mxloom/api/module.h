@@ -335,8 +335,11 @@ typedef struct {
     mxl_value data_names;
     /** Type: list<string>?. Default: ("softmax_label"). */
     mxl_value label_names;
-    /** Ignored: log lines go to the language's own logging. Default: none. */
-    mxl_value logger;
+    /**
+     * Gets its progress lines and warnings, in place of the language's own logging. Default:
+     * none.
+     */
+    mxl_LogHandler logger;
     /** Default: none. */
     mxl_list_of_Context context;
     /** Each context's share of a batch. Default: none. */
@@ -445,8 +448,11 @@ MXL_API void mxl_Module_borrow_optimizer(
     mxl_Module self, mxl_Module shared_module, mxl_frame *frame);
 
 typedef struct {
-    /** Ignored: log lines go to the language's own logging. Default: none. */
-    mxl_value logger;
+    /**
+     * Gets its progress lines and warnings, in place of the language's own logging. Default:
+     * none.
+     */
+    mxl_LogHandler logger;
     /** Default: none. */
     mxl_list_of_Context context;
     /** Default: none. */

@@ -345,6 +345,26 @@ MXL_API void mxl_ParameterDict_load(
 
 typedef struct {
     /** Default: none. */
+    mxl_list_of_Context ctx;
+    /** Default: false. */
+    mxl_optional_bool allow_missing;
+    /** Default: false. */
+    mxl_optional_bool ignore_extra;
+    /** Default: "". */
+    const char *restore_prefix;
+    /** What errors call the arrays. Default: none. */
+    const char *filename;
+    /** Default: false. */
+    mxl_optional_bool cast_dtype;
+} mxl_ParameterDict_load_dict_options;
+
+/** Like `load`, from copies of these arrays. Their names may begin with `arg:` or `aux:`. */
+MXL_API void mxl_ParameterDict_load_dict(
+    mxl_ParameterDict self, mxl_map_of_string_to_NDArray param_dict,
+    const mxl_ParameterDict_load_dict_options *options, mxl_frame *frame);
+
+typedef struct {
+    /** Default: none. */
     mxl_map_of_string_to_value optimizer_params;
     /** One of: KVStore, string. May be none. Default: "device". */
     mxl_value kvstore;

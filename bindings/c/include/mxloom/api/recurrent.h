@@ -69,10 +69,15 @@ typedef struct {
     mxl_optional_int input_size;
     /** Default: "float32". */
     mxl_DType dtype;
-    /** By default the class's name in lower case and a counter. Default: none. */
+    /** Default: none. */
     const char *prefix;
-    /** Parameters to share with another block. Default: none. */
+    /** Default: none. */
     mxl_ParameterDict params;
+    /**
+     * Each sample's length then follows the states, or the input if there are none. Default:
+     * false.
+     */
+    mxl_optional_bool use_sequence_length;
 } mxl_RNN_new_options;
 
 /**
@@ -113,10 +118,15 @@ typedef struct {
     mxl_optional_bool state_clip_nan;
     /** Default: "float32". */
     mxl_DType dtype;
-    /** By default the class's name in lower case and a counter. Default: none. */
+    /** Default: none. */
     const char *prefix;
-    /** Parameters to share with another block. Default: none. */
+    /** Default: none. */
     mxl_ParameterDict params;
+    /**
+     * Each sample's length then follows the states, or the input if there are none. Default:
+     * false.
+     */
+    mxl_optional_bool use_sequence_length;
 } mxl_LSTM_new_options;
 
 /**
@@ -147,10 +157,15 @@ typedef struct {
     mxl_value h2h_bias_initializer;
     /** Default: "float32". */
     mxl_DType dtype;
-    /** By default the class's name in lower case and a counter. Default: none. */
+    /** Default: none. */
     const char *prefix;
-    /** Parameters to share with another block. Default: none. */
+    /** Default: none. */
     mxl_ParameterDict params;
+    /**
+     * Each sample's length then follows the states, or the input if there are none. Default:
+     * false.
+     */
+    mxl_optional_bool use_sequence_length;
 } mxl_GRU_new_options;
 
 /**

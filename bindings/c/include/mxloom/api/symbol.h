@@ -14,10 +14,10 @@ typedef struct {
     mxl_map_of_string_to_string attr;
     /** Default: none. */
     mxl_list_of_int shape;
-    /** Default: none. */
-    mxl_optional_float lr_mult;
-    /** Default: none. */
-    mxl_optional_float wd_mult;
+    /** One of: int, float. Default: none. */
+    mxl_value lr_mult;
+    /** One of: int, float. Default: none. */
+    mxl_value wd_mult;
     /** Default: none. */
     mxl_DType dtype;
     /** One of: Initializer, string, InitFunction. Default: none. */

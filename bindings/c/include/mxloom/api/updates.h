@@ -16,7 +16,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing for dense gradients. Default: true. */
+    /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -42,7 +42,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing for dense gradients. Default: true. */
+    /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -96,7 +96,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing for dense gradients. Default: true. */
+    /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -376,7 +376,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing for dense gradients. Default: true. */
+    /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -407,7 +407,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing for dense gradients. Default: true. */
+    /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -473,7 +473,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing for dense gradients. Default: true. */
+    /** With a row_sparse gradient, only its rows are updated. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;

@@ -5,7 +5,6 @@ namespace MXLoom;
 public sealed partial class BatchEndParam : RuntimeObject
 {
     /// <summary>How far a run has come.</summary>
-    /// <param name="locals">Ignored.</param>
     public BatchEndParam(long epoch, long nbatch, EvalMetric? evalMetric = null, object? locals = null)
         : base(default(Blank))
     {
@@ -28,4 +27,8 @@ public sealed partial class BatchEndParam : RuntimeObject
     /// <summary>The metric so far.</summary>
     public EvalMetric? EvalMetric =>
         Calls.Call<EvalMetric?>("BatchEndParam.eval_metric", [this]);
+
+    /// <summary>What its maker gave for callbacks to read. <c>fit</c> and <c>score</c> give nothing.</summary>
+    public object? Locals =>
+        Calls.Call<object?>("BatchEndParam.locals", [this]);
 }

@@ -9,11 +9,11 @@ public sealed partial class BucketingModule : BaseModule
     /// <summary>
     /// Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
     /// </summary>
-    /// <param name="logger">Ignored: log lines go to the language's own logging.</param>
+    /// <param name="logger">Gets its progress lines and warnings, in place of the language's own logging.</param>
     public BucketingModule(
         BucketGenerator symGen,
         Key defaultBucketKey,
-        object? logger = null,
+        LogHandler? logger = null,
         Many<Context>? context = null,
         IReadOnlyList<double>? workLoadList = null,
         IReadOnlyList<string>? fixedParamNames = null,

@@ -7,7 +7,7 @@ public sealed partial class Module : BaseModule
     /// <summary>Trains one graph. Every argument that is no input, label or state is a parameter.</summary>
     /// <param name="dataNames">By default <c>["data"]</c>.</param>
     /// <param name="labelNames">By default <c>["softmax_label"]</c>.</param>
-    /// <param name="logger">Ignored: log lines go to the language's own logging.</param>
+    /// <param name="logger">Gets its progress lines and warnings, in place of the language's own logging.</param>
     /// <param name="workLoadList">Each context's share of a batch.</param>
     /// <param name="fixedParamNames">Parameters that are not trained.</param>
     /// <param name="stateNames">Inputs that keep their value between batches.</param>
@@ -15,7 +15,7 @@ public sealed partial class Module : BaseModule
         Symbol symbol,
         Many<string> dataNames = default,
         Many<string> labelNames = default,
-        object? logger = null,
+        LogHandler? logger = null,
         Many<Context>? context = null,
         IReadOnlyList<double>? workLoadList = null,
         IReadOnlyList<string>? fixedParamNames = null,

@@ -105,4 +105,20 @@ public sealed partial class ParameterDict : RuntimeObject
         string restorePrefix = "",
         bool castDType = false) =>
         Calls.Call("ParameterDict.load", [this, filename, ctx, allowMissing, ignoreExtra, restorePrefix, castDType]);
+
+    /// <summary>
+    /// Like <c>load</c>, from copies of these arrays. Their names may begin with <c>arg:</c> or <c>aux:</c>.
+    /// </summary>
+    /// <param name="filename">What errors call the arrays.</param>
+    public void LoadDict(
+        IReadOnlyDictionary<string, NDArray> paramDict,
+        Many<Context>? ctx = null,
+        bool allowMissing = false,
+        bool ignoreExtra = false,
+        string restorePrefix = "",
+        string? filename = null,
+        bool castDType = false) =>
+        Calls.Call(
+            "ParameterDict.load_dict",
+            [this, paramDict, ctx, allowMissing, ignoreExtra, restorePrefix, filename, castDType]);
 }

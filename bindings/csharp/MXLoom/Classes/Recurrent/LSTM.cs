@@ -14,8 +14,9 @@ public partial class LSTM : RecurrentBlock
     /// <param name="i2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="h2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="projectionSize">Projects each output down to this size.</param>
-    /// <param name="prefix">By default the class's name in lower case and a counter.</param>
-    /// <param name="parameters">Parameters to share with another block.</param>
+    /// <param name="useSequenceLength">
+    /// Each sample's length then follows the states, or the input if there are none.
+    /// </param>
     public LSTM(
         long hiddenSize,
         long numLayers = 1,
@@ -34,7 +35,8 @@ public partial class LSTM : RecurrentBlock
         bool stateClipNan = false,
         DType dtype = DType.Float32,
         string? prefix = null,
-        ParameterDict? parameters = null)
+        ParameterDict? parameters = null,
+        bool useSequenceLength = false)
         : base(default(Blank))
     {
         Construct(
@@ -59,6 +61,7 @@ public partial class LSTM : RecurrentBlock
                 dtype,
                 prefix,
                 parameters,
+                useSequenceLength,
             ]);
     }
 

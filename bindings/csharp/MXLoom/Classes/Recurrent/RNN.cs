@@ -13,8 +13,9 @@ public partial class RNN : RecurrentBlock
     /// <param name="i2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="h2hBiasInitializer">By default <c>"zeros"</c>.</param>
     /// <param name="inputSize">0 is found in the first forward pass.</param>
-    /// <param name="prefix">By default the class's name in lower case and a counter.</param>
-    /// <param name="parameters">Parameters to share with another block.</param>
+    /// <param name="useSequenceLength">
+    /// Each sample's length then follows the states, or the input if there are none.
+    /// </param>
     public RNN(
         long hiddenSize,
         long numLayers = 1,
@@ -29,7 +30,8 @@ public partial class RNN : RecurrentBlock
         long inputSize = 0,
         DType dtype = DType.Float32,
         string? prefix = null,
-        ParameterDict? parameters = null)
+        ParameterDict? parameters = null,
+        bool useSequenceLength = false)
         : base(default(Blank))
     {
         Construct(
@@ -50,6 +52,7 @@ public partial class RNN : RecurrentBlock
                 dtype,
                 prefix,
                 parameters,
+                useSequenceLength,
             ]);
     }
 

@@ -110,7 +110,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "32de96b8e99511be" (receive native . nativeOpen native)
+      outcome <- withText "ca3cb6867dd346b6" (receive native . nativeOpen native)
       case outcome of
         Right _ -> native <$ offerPoll native
         Left (ListValue (_ : StringValue message : _)) ->

@@ -18,8 +18,6 @@ import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 
 -- | How far a run has come.
---
--- [@#locals@] Ignored.
 newBatchEndParam ::
   HasCallStack =>
   -- | @epoch@

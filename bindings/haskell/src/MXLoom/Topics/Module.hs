@@ -23,7 +23,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#label_names@] By default @\[\"softmax_label\"]@.
 --
--- [@#logger@] Ignored: log lines go to the language's own logging.
+-- [@#logger@] Gets its progress lines and warnings, in place of the language's own logging.
 --
 -- [@#work_load_list@] Each context's share of a batch.
 --
@@ -37,7 +37,7 @@ newModule ::
   Args
     '[ Optional "data_names" (Maybe [String]),
        Optional "label_names" (Maybe [String]),
-       Optional "logger" (Maybe AnyValue),
+       Optional "logger" (Maybe LogHandler),
        Optional "context" (Maybe (Many Context)),
        Optional "work_load_list" (Maybe [Double]),
        Optional "fixed_param_names" (Maybe [String]),
@@ -62,7 +62,7 @@ newModule symbol' named' =
 -- | Trains one graph for each bucket key, all with the parameters and optimizer of the default
 -- bucket.
 --
--- [@#logger@] Ignored: log lines go to the language's own logging.
+-- [@#logger@] Gets its progress lines and warnings, in place of the language's own logging.
 newBucketingModule ::
   (HasCallStack, Accepts Key defaultBucketKey) =>
   -- | @sym_gen@
@@ -70,7 +70,7 @@ newBucketingModule ::
   -- | @default_bucket_key@
   defaultBucketKey ->
   Args
-    '[ Optional "logger" (Maybe AnyValue),
+    '[ Optional "logger" (Maybe LogHandler),
        Optional "context" (Maybe (Many Context)),
        Optional "work_load_list" (Maybe [Double]),
        Optional "fixed_param_names" (Maybe [String]),

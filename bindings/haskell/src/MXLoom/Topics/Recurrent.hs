@@ -72,9 +72,8 @@ newRecurrentBlock named' =
 --
 -- [@#dtype@] By default @#float32@.
 --
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
+-- [@#use_sequence_length@] Each sample's length then follows the states, or the input if there
+-- are none. By default @False@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newRNN ::
@@ -95,6 +94,7 @@ newRNN ::
        Optional "dtype" DType,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
+       Optional "use_sequence_length" Bool,
        Optional "overrides" RecurrentBlock.Overrides
      ] ->
   IO RNN
@@ -115,7 +115,8 @@ newRNN hiddenSize' named' =
       Call.named "input_size" named',
       Call.named "dtype" named',
       Call.named "prefix" named',
-      Call.named "params" named'
+      Call.named "params" named',
+      Call.named "use_sequence_length" named'
     ]
 
 -- | Layers of long short-term memory. Without states it starts from zeros, and returns only its
@@ -141,9 +142,8 @@ newRNN hiddenSize' named' =
 --
 -- [@#dtype@] By default @#float32@.
 --
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
+-- [@#use_sequence_length@] Each sample's length then follows the states, or the input if there
+-- are none. By default @False@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newLSTM ::
@@ -168,6 +168,7 @@ newLSTM ::
        Optional "dtype" DType,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
+       Optional "use_sequence_length" Bool,
        Optional "overrides" RecurrentBlock.Overrides
      ] ->
   IO LSTM
@@ -192,7 +193,8 @@ newLSTM hiddenSize' named' =
       Call.named "state_clip_nan" named',
       Call.named "dtype" named',
       Call.named "prefix" named',
-      Call.named "params" named'
+      Call.named "params" named',
+      Call.named "use_sequence_length" named'
     ]
 
 -- | Layers of gated recurrent units. Without states it starts from zeros, and returns only its
@@ -214,9 +216,8 @@ newLSTM hiddenSize' named' =
 --
 -- [@#dtype@] By default @#float32@.
 --
--- [@#prefix@] By default the class's name in lower case and a counter.
---
--- [@#params@] Parameters to share with another block.
+-- [@#use_sequence_length@] Each sample's length then follows the states, or the input if there
+-- are none. By default @False@.
 --
 -- [@#overrides@] Makes it an instance of a subclass.
 newGRU ::
@@ -236,6 +237,7 @@ newGRU ::
        Optional "dtype" DType,
        Optional "prefix" (Maybe String),
        Optional "params" (Maybe ParameterDict),
+       Optional "use_sequence_length" Bool,
        Optional "overrides" RecurrentBlock.Overrides
      ] ->
   IO GRU
@@ -255,7 +257,8 @@ newGRU hiddenSize' named' =
       Call.named "h2h_bias_initializer" named',
       Call.named "dtype" named',
       Call.named "prefix" named',
-      Call.named "params" named'
+      Call.named "params" named',
+      Call.named "use_sequence_length" named'
     ]
 
 -- | One time step. A subclass describes its states, and computes an output and new states.

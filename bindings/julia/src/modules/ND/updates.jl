@@ -19,7 +19,7 @@ The weight after one step of gradient descent.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing for dense gradients.
+- `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -70,7 +70,7 @@ The weight after one step of gradient descent with momentum, which mom accumulat
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing for dense gradients.
+- `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -180,7 +180,7 @@ keep the shares beta1 and beta2. The caller folds the bias correction into lr.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing for dense gradients.
+- `lazy_update`: With a row_sparse gradient, only its columns are updated.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """

@@ -9,6 +9,7 @@ use parent qw(AI::MXLoom::Object);
 sub epoch { return AI::MXLoom::Internal::Call::accessor( 'BatchEndParam.epoch', @_ ) }
 sub nbatch { return AI::MXLoom::Internal::Call::accessor( 'BatchEndParam.nbatch', @_ ) }
 sub eval_metric { return AI::MXLoom::Internal::Call::accessor( 'BatchEndParam.eval_metric', @_ ) }
+sub locals { return AI::MXLoom::Internal::Call::accessor( 'BatchEndParam.locals', @_ ) }
 
 1;
 
@@ -44,8 +45,6 @@ How far a run has come.
 
 =item C<< locals >>: C<< Maybe[Any] >>
 
-Ignored.
-
 =back
 
 =head2 epoch
@@ -71,5 +70,13 @@ It is C<< Int >>.
 The metric so far.
 
 It is C<< Maybe[EvalMetric] >>.
+
+=head2 locals
+
+    $object->locals
+
+What its maker gave for callbacks to read. C<fit> and C<score> give nothing.
+
+It is C<< Maybe[Any] >>.
 
 =cut

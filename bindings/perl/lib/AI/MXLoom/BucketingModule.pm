@@ -44,9 +44,9 @@ Trains one graph for each bucket key, all with the parameters and optimizer of t
 
 =item C<< default_bucket_key >>: C<< Int | Str >>
 
-=item C<< logger >>: C<< Maybe[Any] >>
+=item C<< logger >>: C<< Maybe[sub ($level, $message)] >>
 
-Ignored: log lines go to the language's own logging.
+Gets its progress lines and warnings, in place of the language's own logging.
 
 =item C<< context >>: C<< Maybe[OneOrMany[Context]] >>
 

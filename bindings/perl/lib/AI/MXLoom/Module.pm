@@ -57,9 +57,9 @@ Trains one graph. Every argument that is no input, label or state is a parameter
 
 =item C<< label_names >>: C<< Maybe[ArrayRef[Str]] >>
 
-=item C<< logger >>: C<< Maybe[Any] >>
+=item C<< logger >>: C<< Maybe[sub ($level, $message)] >>
 
-Ignored: log lines go to the language's own logging.
+Gets its progress lines and warnings, in place of the language's own logging.
 
 =item C<< context >>: C<< Maybe[OneOrMany[Context]] >>
 

@@ -62,6 +62,12 @@ calls =
           MXLoom.BatchEndParam.evalMetric
             (receiver @BatchEndParam request)
     ),
+    ( "BatchEndParam.locals",
+      \request ->
+        answer request $
+          MXLoom.BatchEndParam.locals
+            (receiver @BatchEndParam request)
+    ),
     ( "Speedometer.new",
       \request ->
         answer request $

@@ -10,7 +10,13 @@ import qualified MXLoom.Initializer
 
 calls :: [(String, Call)]
 calls =
-  [ ( "initializer.register",
+  [ ( "initializer.create",
+      \request ->
+        answer request $
+          MXLoom.Initializer.create
+            (given "initializer" readInitializerLike request)
+    ),
+    ( "initializer.register",
       \request ->
         answer request $
           MXLoom.Initializer.register

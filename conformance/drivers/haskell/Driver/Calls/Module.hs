@@ -319,7 +319,7 @@ calls =
             (given "symbol" (object @Symbol) request)
             ( #data_names :=? optional "data_names" (orNull (listOf readString)) request
                 .& #label_names :=? optional "label_names" (orNull (listOf readString)) request
-                .& #logger :=? optional "logger" (orNull readAnyValue) request
+                .& #logger :=? optional "logger" (orNull readLogHandler) request
                 .& #context :=? optional "context" (orNull (manyOf (object @Context))) request
                 .& #work_load_list :=? optional "work_load_list" (orNull (listOf readDouble)) request
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
@@ -429,7 +429,7 @@ calls =
           MXLoom.newBucketingModule
             (given "sym_gen" readBucketGenerator request)
             (given "default_bucket_key" readKey request)
-            ( #logger :=? optional "logger" (orNull readAnyValue) request
+            ( #logger :=? optional "logger" (orNull readLogHandler) request
                 .& #context :=? optional "context" (orNull (manyOf (object @Context))) request
                 .& #work_load_list :=? optional "work_load_list" (orNull (listOf readDouble)) request
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request

@@ -392,6 +392,21 @@ calls =
                 .& Nil
             )
     ),
+    ( "ParameterDict.load_dict",
+      \request ->
+        answer request $
+          MXLoom.ParameterDict.loadDict
+            (receiver @ParameterDict request)
+            (given "param_dict" (mapOf readString (object @NDArray)) request)
+            ( #ctx :=? optional "ctx" (orNull (manyOf (object @Context))) request
+                .& #allow_missing :=? optional "allow_missing" readBool request
+                .& #ignore_extra :=? optional "ignore_extra" readBool request
+                .& #restore_prefix :=? optional "restore_prefix" readString request
+                .& #filename :=? optional "filename" (orNull readString) request
+                .& #cast_dtype :=? optional "cast_dtype" readBool request
+                .& Nil
+            )
+    ),
     ( "Trainer.new",
       \request ->
         answer request $

@@ -68,6 +68,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #use_sequence_length :=? optional "use_sequence_length" readBool request
                 .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
@@ -94,6 +95,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #use_sequence_length :=? optional "use_sequence_length" readBool request
                 .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
@@ -115,6 +117,7 @@ calls =
                 .& #dtype :=? optional "dtype" readDType request
                 .& #prefix :=? optional "prefix" (orNull readString) request
                 .& #params :=? optional "params" (orNull (object @ParameterDict)) request
+                .& #use_sequence_length :=? optional "use_sequence_length" readBool request
                 .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )

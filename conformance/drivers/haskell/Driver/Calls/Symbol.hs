@@ -19,8 +19,8 @@ calls =
             (given "name" readString request)
             ( #attr :=? optional "attr" (orNull (mapOf readString readString)) request
                 .& #shape :=? optional "shape" (orNull (manyOf readInt)) request
-                .& #lr_mult :=? optional "lr_mult" (orNull readDouble) request
-                .& #wd_mult :=? optional "wd_mult" (orNull readDouble) request
+                .& #lr_mult :=? optional "lr_mult" (orNull readNumber) request
+                .& #wd_mult :=? optional "wd_mult" (orNull readNumber) request
                 .& #dtype :=? optional "dtype" (orNull readDType) request
                 .& #init :=? optional "init" (orNull readInitializerLike) request
                 .& #stype :=? optional "stype" (orNull readStorageType) request

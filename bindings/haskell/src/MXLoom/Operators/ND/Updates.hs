@@ -38,7 +38,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#lazy_update@] Changes nothing for dense gradients. By default @True@.
+-- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -83,7 +83,7 @@ sgdUpdate named' =
 --
 -- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#lazy_update@] Changes nothing for dense gradients. By default @True@.
+-- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --
@@ -182,7 +182,7 @@ nagMomUpdate named' =
 --
 -- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#lazy_update@] Changes nothing for dense gradients. By default @True@.
+-- [@#lazy_update@] With a row_sparse gradient, only its rows are updated. By default @True@.
 --
 -- [@#out@] Where to write the result.
 --

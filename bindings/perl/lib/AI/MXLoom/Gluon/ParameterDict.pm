@@ -19,6 +19,7 @@ sub reset_ctx { return AI::MXLoom::Internal::Call::method( 'ParameterDict.reset_
 sub setattr { return AI::MXLoom::Internal::Call::method( 'ParameterDict.setattr', @_ ) }
 sub save { return AI::MXLoom::Internal::Call::method( 'ParameterDict.save', @_ ) }
 sub load { return AI::MXLoom::Internal::Call::method( 'ParameterDict.load', @_ ) }
+sub load_dict { return AI::MXLoom::Internal::Call::method( 'ParameterDict.load_dict', @_ ) }
 
 1;
 
@@ -236,6 +237,33 @@ Reads values by name, and initializes the parameters that have none.
 =item C<< ignore_extra >>: C<< Bool >>
 
 =item C<< restore_prefix >>: C<< Str >>
+
+=item C<< cast_dtype >>: C<< Bool >>
+
+=back
+
+=head2 load_dict
+
+    $object->load_dict( $param_dict, ctx => undef, allow_missing => 0, ignore_extra => 0,
+        restore_prefix => '', filename => undef, cast_dtype => 0 )
+
+Like C<load>, from copies of these arrays. Their names may begin with C<arg:> or C<aux:>.
+
+=over
+
+=item C<< param_dict >>: C<< HashRef[NDArray] >>
+
+=item C<< ctx >>: C<< Maybe[OneOrMany[Context]] >>
+
+=item C<< allow_missing >>: C<< Bool >>
+
+=item C<< ignore_extra >>: C<< Bool >>
+
+=item C<< restore_prefix >>: C<< Str >>
+
+=item C<< filename >>: C<< Maybe[Str] >>
+
+What errors call the arrays.
 
 =item C<< cast_dtype >>: C<< Bool >>
 

@@ -74,7 +74,7 @@ Constructs an L<AI::MXLoom::Gluon::RNN::RecurrentBlock>.
         dropout => 0.0, bidirectional => 0, i2h_weight_initializer => undef,
         h2h_weight_initializer => undef, i2h_bias_initializer => 'zeros',
         h2h_bias_initializer => 'zeros', input_size => 0, dtype => 'float32', prefix => undef,
-        params => undef )
+        params => undef, use_sequence_length => 0 )
 
 Layers of plain recurrent units. Without states it starts from zeros, and returns only its output.
 
@@ -87,7 +87,7 @@ Constructs an L<AI::MXLoom::Gluon::RNN::RNN>.
         h2h_weight_initializer => undef, i2h_bias_initializer => 'zeros',
         h2h_bias_initializer => 'zeros', projection_size => undef, h2r_weight_initializer => undef,
         state_clip_min => undef, state_clip_max => undef, state_clip_nan => 0, dtype => 'float32',
-        prefix => undef, params => undef )
+        prefix => undef, params => undef, use_sequence_length => 0 )
 
 Layers of long short-term memory. Without states it starts from zeros, and returns only its output.
 
@@ -98,7 +98,8 @@ Constructs an L<AI::MXLoom::Gluon::RNN::LSTM>.
     mx->gluon->rnn->GRU( $hidden_size, num_layers => 1, layout => 'TNC', dropout => 0.0,
         bidirectional => 0, input_size => 0, i2h_weight_initializer => undef,
         h2h_weight_initializer => undef, i2h_bias_initializer => 'zeros',
-        h2h_bias_initializer => 'zeros', dtype => 'float32', prefix => undef, params => undef )
+        h2h_bias_initializer => 'zeros', dtype => 'float32', prefix => undef, params => undef,
+        use_sequence_length => 0 )
 
 Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
 

@@ -32,6 +32,7 @@ sub Bilinear { return 'AI::MXLoom::Bilinear'->new( @_[ 1 .. $#_ ] ) }
 sub LSTMBias { return 'AI::MXLoom::LSTMBias'->new( @_[ 1 .. $#_ ] ) }
 sub Mixed { return 'AI::MXLoom::Mixed'->new( @_[ 1 .. $#_ ] ) }
 sub Load { return 'AI::MXLoom::Load'->new( @_[ 1 .. $#_ ] ) }
+sub create { return AI::MXLoom::Internal::Call::function( 'initializer.create', @_ ) }
 sub register { return AI::MXLoom::Internal::Call::function( 'initializer.register', @_ ) }
 
 1;
@@ -153,6 +154,20 @@ Constructs an L<AI::MXLoom::Mixed>.
 Copies saved values by name, and leaves the rest to C<default_init>.
 
 Constructs an L<AI::MXLoom::Load>.
+
+=head2 create
+
+    mx->initializer->create( $initializer )
+
+The initializer of this name, or of the JSON that C<dumps> gave.
+
+=over
+
+=item C<< initializer >>: C<< Initializer | Str | sub ($name, $array) >>
+
+=back
+
+Returns C<< Initializer >>.
 
 =head2 register
 

@@ -287,9 +287,9 @@ A variable. What is given beside its name is stored in its attributes.
 
 =item C<< shape >>: C<< Maybe[OneOrMany[Int]] >>
 
-=item C<< lr_mult >>: C<< Maybe[Num] >>
+=item C<< lr_mult >>: C<< Maybe[Int | Num] >>
 
-=item C<< wd_mult >>: C<< Maybe[Num] >>
+=item C<< wd_mult >>: C<< Maybe[Int | Num] >>
 
 =item C<< dtype >>: C<< Maybe['float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool'] >>
 

@@ -30,7 +30,8 @@ It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentBlock> too.
     AI::MXLoom::Gluon::RNN::GRU->new( $hidden_size, num_layers => 1, layout => 'TNC',
         dropout => 0.0, bidirectional => 0, input_size => 0, i2h_weight_initializer => undef,
         h2h_weight_initializer => undef, i2h_bias_initializer => 'zeros',
-        h2h_bias_initializer => 'zeros', dtype => 'float32', prefix => undef, params => undef )
+        h2h_bias_initializer => 'zeros', dtype => 'float32', prefix => undef, params => undef,
+        use_sequence_length => 0 )
 
 Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
 
@@ -64,11 +65,11 @@ Applied between layers.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 
-By default the class's name in lower case and a counter.
-
 =item C<< params >>: C<< Maybe[ParameterDict] >>
 
-Parameters to share with another block.
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Each sample's length then follows the states, or the input if there are none.
 
 =back
 

@@ -32,7 +32,7 @@ It has the methods of L<AI::MXLoom::Gluon::RNN::RecurrentBlock> too.
         h2h_weight_initializer => undef, i2h_bias_initializer => 'zeros',
         h2h_bias_initializer => 'zeros', projection_size => undef, h2r_weight_initializer => undef,
         state_clip_min => undef, state_clip_max => undef, state_clip_nan => 0, dtype => 'float32',
-        prefix => undef, params => undef )
+        prefix => undef, params => undef, use_sequence_length => 0 )
 
 Layers of long short-term memory. Without states it starts from zeros, and returns only its output.
 
@@ -78,11 +78,11 @@ Projects each output down to this size.
 
 =item C<< prefix >>: C<< Maybe[Str] >>
 
-By default the class's name in lower case and a counter.
-
 =item C<< params >>: C<< Maybe[ParameterDict] >>
 
-Parameters to share with another block.
+=item C<< use_sequence_length >>: C<< Bool >>
+
+Each sample's length then follows the states, or the input if there are none.
 
 =back
 

@@ -11,6 +11,7 @@ our %BY_KEY = (
     'BatchEndParam.epoch' => ['', 'int'],
     'BatchEndParam.nbatch' => ['', 'int'],
     'BatchEndParam.eval_metric' => ['', 'EvalMetric?'],
+    'BatchEndParam.locals' => ['', 'any?'],
     'Speedometer.new' => ['batch_size:int frequent:int= auto_reset:bool=', 'Speedometer'],
     'Speedometer.report' => ['param:BatchEndParam', undef],
     'Checkpointer.save' => ['epoch:int symbol:Symbol?= arg_params:map<string,NDArray>?= aux_params:map<string,NDArray>?=', undef],

@@ -5,6 +5,7 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
+    'initializer.create' => ['initializer:InitializerLike', 'Initializer'],
     'initializer.register' => ['name:string factory:InitializerFactory', undef],
     'Initializer.new' => ['%settings:map<string,any>=', 'Initializer'],
     'Initializer.fill' => ['name:string array:NDArray', undef],

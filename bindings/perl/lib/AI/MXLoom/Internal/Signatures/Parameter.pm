@@ -53,6 +53,7 @@ our %BY_KEY = (
     'ParameterDict.setattr' => ['name:string value:any', undef],
     'ParameterDict.save' => ['filename:path strip_prefix:string=', undef],
     'ParameterDict.load' => ['filename:path ctx:many<Context>?= allow_missing:bool= ignore_extra:bool= restore_prefix:string= cast_dtype:bool=', undef],
+    'ParameterDict.load_dict' => ['param_dict:map<string,NDArray> ctx:many<Context>?= allow_missing:bool= ignore_extra:bool= restore_prefix:string= filename:string?= cast_dtype:bool=', undef],
     'Trainer.new' => ['params:ParameterGroup optimizer:OptimizerLike optimizer_params:map<string,any>?= kvstore:KVStoreLike?= compression_params:map<string,any>?= update_on_kvstore:bool?=', 'Trainer'],
     'Trainer.learning_rate' => ['', 'float'],
     'Trainer.optimizer' => ['', 'Optimizer'],

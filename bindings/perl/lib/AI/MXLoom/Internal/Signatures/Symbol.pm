@@ -5,7 +5,7 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
-    'sym.var' => ['name:string attr:map<string,string>?= shape:many<int>?= lr_mult:float?= wd_mult:float?= dtype:DType?= init:InitializerLike?= stype:StorageType?=', 'Symbol', 'located'],
+    'sym.var' => ['name:string attr:map<string,string>?= shape:many<int>?= lr_mult:Number?= wd_mult:Number?= dtype:DType?= init:InitializerLike?= stype:StorageType?=', 'Symbol', 'located'],
     'sym.group' => ['symbols:list<Symbol>', 'Symbol'],
     'sym.load' => ['fname:path', 'Symbol'],
     'sym.load_json' => ['json_str:string', 'Symbol'],

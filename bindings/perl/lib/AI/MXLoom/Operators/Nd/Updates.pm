@@ -67,7 +67,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -118,7 +118,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -224,7 +224,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -59,7 +59,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -110,7 +110,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -169,7 +169,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -67,7 +67,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -119,7 +119,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -226,7 +226,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

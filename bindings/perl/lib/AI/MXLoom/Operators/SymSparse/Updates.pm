@@ -59,7 +59,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -111,7 +111,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -170,7 +170,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing for dense gradients.
+With a row_sparse gradient, only its rows are updated.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
