@@ -16,7 +16,7 @@ rules:
     title: Forward and backward
     text: >
       Both write their results in place, as each request says. Auxiliary arrays last between calls,
-      and follow the inputs under autograd.
+      and follow the inputs under autograd. An input whose `grad_req` is `add` has the request `add`.
   CO-4:
     title: Exceptions
     text: >

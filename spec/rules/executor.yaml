@@ -52,7 +52,7 @@ rules:
     text: >
       `shared_exec` lends its auxiliary states and the arguments in `shared_arg_names`, with their
       gradients. Others use the front of an array in `shared_buffer`, or replace it with a warning.
-      `reshape` shares likewise, and growing without `allow_up_sizing` is an error.
+      `reshape` shares likewise, outputs too, and growing without `allow_up_sizing` is an error.
   EX-10:
     title: Attributes
     text: >

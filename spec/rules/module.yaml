@@ -107,3 +107,19 @@ rules:
     text: >
       A metric is a mean over samples, and NaN with none. Accuracy takes the first largest entry on
       axis 1. Cross-entropy is -ln(p[label] + 1e-12).
+  MOD-19:
+    title: Initializers that operators set
+    text: >
+      An operator gives an `__init__` to a variable among its inputs that has none: 0.25 to PReLU's
+      slope, a bilinear kernel to bilinear UpSampling's weight, and 0 and 1 to BatchNorm's moving
+      mean and variance.
+  MOD-20:
+    title: Predicting without labels
+    text: >
+      A module without `label_names` predicts at any batch size, though its graph ends in a loss.
+    difference: >
+      MXNet takes the label for a parameter, and refuses a batch that would change its shape.
+  MOD-21:
+    title: A module's logger
+    text: >
+      A module that is given a `logger` sends its progress lines and warnings there.

@@ -58,3 +58,7 @@ rules:
     title: Uneven splits
     text: >
       The remainder goes to the first slices, one each: 8 over 3 is 3, 3 and 2.
+  PA-11:
+    title: Casting a graph to float16
+    text: >
+      A SymbolBlock that is cast to float16 keeps BatchNorm's parameters in float32.

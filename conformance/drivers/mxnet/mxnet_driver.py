@@ -89,6 +89,7 @@ OTHER_PARAMETER_NAMES = (
     "EvalMetric.update",
     "Initializer.fill",
     "Initializer.init_weight",
+    "initializer.create",
 )
 RESPELLED = {
     key: dataclasses.replace(member, path=RENAMED.get(key, member.path).replace(".pdf_", "_pdf_"))
@@ -103,6 +104,11 @@ class BatchEndParam:
 
     epoch: int
     nbatch: int
+
+
+class Logger:
+    def __init__(self, handler: Callable[[str, str], None]) -> None:
+        self.info, self.warning = partial(handler, "info"), partial(handler, "warning")
 
 
 class Loader:
@@ -147,6 +153,8 @@ def _adapted(call: Call) -> Call:
                 args[name] = [mx.io.DataDesc(*pair) for pair in args[name]]
         if "batch_end_callback" in args:
             args["batch_end_callback"] = _given_an_object(args["batch_end_callback"])
+        if "logger" in args:
+            args["logger"] = Logger(args["logger"])
         result = call(receiver, args)
         if isinstance(result, Generator):
             result = list(result)

@@ -102,7 +102,13 @@ def a_custom_loss_completes_its_label(check: Checker) -> None:
 
 @scenario("CO-3")
 def a_custom_backward_honours_its_request(check: Checker) -> None:
-    register(check, "triple", _tripling(check))
+    tripling, requests = _tripling(check), []
+
+    def backward(op: Handle, req: Any, *arrays: Any) -> None:
+        requests.append(req[0])
+        tripling["backward"](op, req, *arrays)
+
+    register(check, "triple", {**tripling, "backward": backward})
     node = check.api.make("sym.custom_node", inputs=[check.api.variable("x")], op_type="triple")
     for request, expected in (("write", 3 * _DATA), ("add", 1 + 6 * _DATA), ("null", _DATA**0)):
         gradient = check.api.array(np.ones((2, 3)))
@@ -115,6 +121,7 @@ def a_custom_backward_honours_its_request(check: Checker) -> None:
             if request != "null":
                 check.session.call("Executor.backward", executor, out_grads=arrays["args"])
         check.close(f"the gradient under {request}", gradient, expected)
+    check.equal("the requests", requests, ["write", "write", "add", "add"])
     _assign(check, check.api.make("CustomOp.new"), gradient, "null", _DATA)
     check.close("an array that was assigned under null", gradient, np.ones((2, 3)))
 

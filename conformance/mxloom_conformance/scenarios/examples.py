@@ -213,8 +213,9 @@ def a_speedometer_restarts_its_metric(check: Checker) -> None:
     )
     for batch, count in enumerate((1, 2, 0)):
         call("EvalMetric.update", metric, labels=[api.array([0])], preds=[api.array([3])])
-        progress = api.make("BatchEndParam.new", epoch=0, nbatch=batch, eval_metric=metric)
-        check.has(progress, "BatchEndParam", eval_metric=metric)
+        given = {"eval_metric": metric, "locals": "kept"}
+        progress = api.make("BatchEndParam.new", epoch=0, nbatch=batch, **given)
+        check.has(progress, "BatchEndParam", **given)
         call("Speedometer.report", speedometer, param=progress)
         check.has(metric, "EvalMetric", num_inst=count)
 

@@ -147,6 +147,8 @@ def reshaping_shares_memory(check: Checker) -> None:
     small = call("Executor.reshape", large, shapes={"x": [1, 1]})
     check.api.write(call("Executor.arg_arrays", large)[0], [[5], [6]])
     check.close("the front of the larger array", call("Executor.arg_arrays", small)[0], [[5]])
+    check.api.write(call("Executor.outputs", large)[0], 7 * np.ones((2, 2)))
+    check.close("its output", call("Executor.outputs", small)[0], 7 * np.ones((2, 2))[:1])
     check.refuses("error", "Executor.reshape", large, shapes={"x": [3, 1]})
     call("Executor.reshape", large, allow_up_sizing=True, shapes={"x": [3, 1]})
 

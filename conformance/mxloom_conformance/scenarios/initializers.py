@@ -58,3 +58,13 @@ def an_initializer_is_made_from_its_text(check: Checker) -> None:
     made = check.api.make("initializer.create", initializer='["constant", {"value": 3}]')
     check.session.call("Initializer.init_weight", made, name="a", array=array)
     check.close("the filled array", array, [3, 3])
+
+
+@scenario("MOD-19")
+def an_operator_initializes_its_own_inputs(check: Checker) -> None:
+    api, call = check.api, check.session.call
+    graph = api.make("sym.LeakyReLU", data=api.variable("data"), act_type="prelu", name="p")
+    module = api.make("Module.new", symbol=graph, label_names=[])
+    call("BaseModule.bind", module, data_shapes=api.shapes("data", (1, 2)))
+    call("BaseModule.init_params", module, initializer=api.constant(7.0))
+    check.close("the slopes", call("BaseModule.get_params", module)[0].get("p_gamma"), [0.25] * 2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.registry import scenario
+from mxloom_conformance.scenarios.registry import difference, scenario
 
 
 def _line(check: Checker, data: Handle | None = None) -> Handle:
@@ -194,3 +194,27 @@ def metrics_average_over_samples(check: Checker) -> None:
             check.session.call("EvalMetric.update", metric, **arrays)
         value = check.session.call("EvalMetric.get_name_value", metric)[0][1]
         check.close(name, np.array(value, np.float32), expected)
+
+
+@scenario("MOD-21")
+def a_logger_gets_the_warnings(check: Checker) -> None:
+    levels: list[str] = []
+    module = check.api.make(
+        "Module.new", symbol=_line(check), logger=lambda level, _: levels.append(level)
+    )
+    for _ in range(2):
+        _bind(check, module, 1, 1)
+    check.equal("the levels that were logged", levels, ["warning"])
+
+
+@difference("MOD-20", mxloom=np.array([[2.0]] * 3), mxnet="refused")
+def a_larger_batch_without_labels(check: Checker) -> object:
+    api, call = check.api, check.session.call
+    module = api.make("Module.new", symbol=_line(check), label_names=[])
+    call("BaseModule.bind", module, data_shapes=api.shapes("data", (1, 2)), for_training=False)
+    weights = {"line_weight": api.array([[1, 1]])}
+    call("BaseModule.set_params", module, arg_params=weights, aux_params={}, allow_missing=True)
+    batch = api.batch(np.ones((3, 2)))
+    if check.session.attempt("BaseModule.forward", module, data_batch=batch).type == "error":
+        return "refused"
+    return call("BaseModule.get_outputs", module)[0]

@@ -131,3 +131,27 @@ def a_batch_is_split_in_order(check: Checker) -> None:
     check.refuses("value", split, data=array, ctx_list=three)
     thirds = check.session.call(split, data=array, ctx_list=three, even_split=False)
     check.each_close("the thirds", thirds, [data[:3], data[3:6], data[6:]])
+
+
+@scenario("PA-8")
+def a_dictionary_loads_arrays(check: Checker) -> None:
+    parameters = check.api.make("ParameterDict.new")
+    weight = check.api.make("ParameterDict.get", parameters, name="w", shape=[2])
+    for name, values in (("w", [1, 2]), ("arg:w", [3, 4])):
+        arrays = {name: check.api.array(values)}
+        check.session.call("ParameterDict.load_dict", parameters, param_dict=arrays)
+        check.close(f"the value under {name}", check.api.make("Parameter.data", weight), values)
+    check.refuses("assertion", "ParameterDict.load_dict", parameters, param_dict={})
+
+
+@scenario("PA-11")
+def a_half_precision_graph_keeps_its_statistics(check: Checker) -> None:
+    api, call = check.api, check.session.call
+    x = api.variable("x")
+    dense = api.make("sym.FullyConnected", data=x, num_hidden=2, no_bias=True, name="d")
+    graph = api.make("sym.BatchNorm", data=dense, name="n")
+    block = api.make("SymbolBlock.new", outputs=[graph], inputs=[x])
+    call("Block.cast", block, dtype="float16")
+    parameters = call("Block.collect_params", block)
+    for name, dtype in (("d_weight", "float16"), ("n_gamma", "float32")):
+        check.has(api.make("ParameterDict.lookup", parameters, name=name), "Parameter", dtype=dtype)

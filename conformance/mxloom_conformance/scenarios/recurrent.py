@@ -121,3 +121,19 @@ def a_cell_is_written_in_the_host(check: Checker) -> None:
     block = check.session.subclass("RecurrentBlock", describing)
     zeros = call("RecurrentBlock.begin_state", block, batch_size=1)
     check.matches("the first states", zeros, [np.zeros((1, _SIZE))])
+
+
+_PADDED = _expected("GRU", _SEQUENCE)[0] * (np.arange(_STEPS)[:, None] < [2, _STEPS])[..., None]
+
+
+@scenario("LIB-3")
+def a_layer_stops_at_each_length(check: Checker) -> None:
+    call, x = check.session.call, check.api.array(_SEQUENCE)
+    layer = _ready(check, "GRU", hidden_size=_SIZE, use_sequence_length=True)
+    zeros = call("RecurrentBlock.begin_state", layer, batch_size=_SAMPLES)
+    states = [*zeros, check.api.array([2, _STEPS], dtype="int32")]
+    if check.session.supports("static_members"):
+        found = call("RecurrentBlock.call_with_states", layer, x=x, states=states)
+    else:
+        found = call("Block.invoke", layer, args=[x, zeros, states[-1]])
+    check.close("the outputs", found[0], _PADDED)

@@ -57,12 +57,6 @@ def _reshaping(mx, show, sample):
     whole.forward(data=sample(5, 3))
     whole.reshape(data=(2, 3)).forward(data=sample(2, 3))
     show(whole.outputs)
-    module = mx.mod.Module(mx.sym.SoftmaxOutput(dense, name="softmax"), label_names=None)
-    module.bind([("data", (4, 3))], for_training=False)
-    module.set_params(dict(list(whole.arg_dict.items())[1:]), {}, allow_missing=True)
-    for size in (4, 1, 9):
-        module.forward(mx.io.DataBatch([mx.nd.array(sample(size, 3))]))
-        show(module.get_outputs())
 
 
 def _parameters(mx, show, sample):
