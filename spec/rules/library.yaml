@@ -16,7 +16,6 @@ rules:
     text: >
       An LSTM's gates are in the order input, forget, candidate, output, and a GRU's reset, update,
       candidate. A layer gives what its cell gives when unrolled. States begin as zeros.
-      With `use_sequence_length`, a sample's outputs past its length are zeros.
   LIB-4:
     title: Datasets and loaders
     text: >

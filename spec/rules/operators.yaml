@@ -101,3 +101,10 @@ rules:
     text: >
       Sums, means, statistics and the sums in gradients keep their running totals in float64, over
       any axes, so their error does not grow with the number of terms.
+  OP-19:
+    title: Sequences of several lengths
+    text: >
+      With `use_sequence_length`, a recurrent layer takes the lengths after its states. A sample's
+      outputs past its length are zeros, and its last states are those at its length.
+    difference: >
+      MXNet refuses this on a CPU.

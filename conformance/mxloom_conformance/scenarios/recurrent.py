@@ -8,7 +8,7 @@ import numpy as np
 
 from mxloom_conformance.checker import Checker
 from mxloom_conformance.protocol.values import Handle
-from mxloom_conformance.scenarios.registry import scenario
+from mxloom_conformance.scenarios.registry import difference, scenario
 
 _STEPS, _SAMPLES, _SIZE, _WEIGHT = 4, 2, 3, 0.25
 _SEQUENCE = (np.arange(24.0).reshape(_STEPS, _SAMPLES, _SIZE) * 5 % 7 - 3) / 2
@@ -126,14 +126,14 @@ def a_cell_is_written_in_the_host(check: Checker) -> None:
 _PADDED = _expected("GRU", _SEQUENCE)[0] * (np.arange(_STEPS)[:, None] < [2, _STEPS])[..., None]
 
 
-@scenario("LIB-3")
-def a_layer_stops_at_each_length(check: Checker) -> None:
-    call, x = check.session.call, check.api.array(_SEQUENCE)
+@difference("OP-19", mxloom=_PADDED, mxnet="refused")
+def a_layer_that_is_given_lengths(check: Checker) -> object:
+    attempt, x = check.session.attempt, check.api.array(_SEQUENCE)
     layer = _ready(check, "GRU", hidden_size=_SIZE, use_sequence_length=True)
-    zeros = call("RecurrentBlock.begin_state", layer, batch_size=_SAMPLES)
+    zeros = check.session.call("RecurrentBlock.begin_state", layer, batch_size=_SAMPLES)
     states = [*zeros, check.api.array([2, _STEPS], dtype="int32")]
     if check.session.supports("static_members"):
-        found = call("RecurrentBlock.call_with_states", layer, x=x, states=states)
+        found = attempt("RecurrentBlock.call_with_states", layer, x=x, states=states)
     else:
-        found = call("Block.invoke", layer, args=[x, zeros, states[-1]])
-    check.close("the outputs", found[0], _PADDED)
+        found = attempt("Block.invoke", layer, args=[x, zeros, states[-1]])
+    return "refused" if found.type == "error" else found.result()[0]

@@ -20,7 +20,7 @@ _TRIAL_LENGTHS = (720, 1440)
 def spread(operation: Operation, inputs: Shapes, outputs: Shapes) -> None:
     name, data = operation.name, inputs[0] if inputs else ()
     is_partial = data is not None and 0 in data
-    if not any(outputs) and data is None and name in _WAIT_FOR_RANK:
+    if data is None and name in _WAIT_FOR_RANK:
         return
     if not any(outputs) and is_partial and name in _WAIT_FOR_LENGTHS:
         return

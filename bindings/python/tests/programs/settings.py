@@ -68,7 +68,7 @@ def _parameters(mx, show, sample):
     show(net.weight.data())
     data = mx.sym.var("data")
     block = mx.gluon.SymbolBlock(mx.sym.BatchNorm(mx.sym.cast(data, "float16"), name="n"), data)
-    block.initialize()
+    block.initialize(mx.init.Constant(0.5))
     block.cast("float16")
     show([np.dtype(each.dtype).name for each in block.collect_params().values()])
     show(block(mx.nd.array(sample(2, 3), dtype="float16")))
