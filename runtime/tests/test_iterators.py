@@ -55,6 +55,7 @@ def test_a_fault_in_a_later_piece_names_its_line(large):
         ("1,2\n3,4\n5,6\n", "1\n\n3\n", "3 rows, but .*labels 2"),
         ("1\n\n3\n4\n", "1\n2\n\n4\n", "data, line 2: this blank line may be a missing value"),
         ("1\n\n3\n", "1\n2\n\n", "data, line 2: this blank line may be a missing value"),
+        ("1,2\n3,4\n,\n", "1\n\n3\n", "labels, line 2: this blank line may be a missing value"),
     ],
 )
 def test_missing_values_never_shift_labels(data, labels, cause, tmp_path):

@@ -14,14 +14,11 @@ import numpy as np
 
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.formats import csv_text
-from mxloom_runtime.formats.csv_text import MISSING, Piece, cells_of
+from mxloom_runtime.formats.csv_marks import DecimalMarks
+from mxloom_runtime.formats.csv_text import COMMENT, MISSING, NUMBER, Piece, cells_of
 from mxloom_runtime.kernels.base import Array, DType
 
-_NUMBER = re.compile(
-    r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII
-)
 _GROUPED = re.compile(r"[-+]?\d{1,3}([.,'\u2019\s]\d{2,3})+([.,]\d+)?")
-_MAYBE_GROUPED = r"(?<![\d.,])[1-9]\d{{0,2}}[{}]\d{{3}}(?![\d.,eE])"
 _LARGEST_EXACT = 2.0**53
 _PIECE, _BLOCK = 1 << 21, 1 << 18
 
@@ -33,29 +30,33 @@ class Table:
         self._path, self._columns, self._dtype = path, columns, dtype
         self._use_threads = use_threads
         self._count = 0
-        self._marks = _DecimalMarks()
-        self._empty_row: MXNetError | None = None
+        self._marks = DecimalMarks()
+        self._empty_line = 0
         self.blank_lines: dict[int, int] = {}
-        """For a single column: the number of samples above a blank line, and that line's."""
+        """For each skipped line that could be a sample without values: the number of samples above
+        it, and its own."""
 
     def __iter__(self) -> Iterator[Array]:
         for piece in csv_text.pieces(self._path, self._columns, _PIECE):
+            if "#" in piece.text:
+                piece = replace(piece, text=COMMENT.sub("", piece.text))
             values = self._values(self._without_empty_end(piece))
             if self._columns == 1:
                 self._note_blank_lines(piece)
             self._count += len(values)
             yield values
         self._marks.require_clear()
+        if self._empty_line:
+            self.blank_lines.setdefault(self._count, self._empty_line)
 
     def _without_empty_end(self, piece: Piece) -> Piece:
         """Spreadsheets write empty rows below a table. Within it, they could be samples."""
         length = len(piece.text.rstrip(f'{piece.delimiter}" \t\n'))
-        if length and self._empty_row:
-            raise self._empty_row
+        if length and self._empty_line:
+            raise piece.error(self._empty_line, _NO_VALUES)
         end = piece.text.index("\n", length) + 1 if length else 0
-        if piece.text[end:].strip(" \n") and not self._empty_row:
-            line = piece.first_line + piece.text.count("\n", 0, end)
-            self._empty_row = piece.error(line, _NO_VALUES)
+        if piece.text[end:].strip(" \n") and not self._empty_line:
+            self._empty_line = piece.first_line + piece.text.count("\n", 0, end)
         return replace(piece, text=piece.text[:end])
 
     def _values(self, piece: Piece) -> Array:
@@ -112,10 +113,12 @@ class Table:
     def _checked_rows(self, piece: Piece) -> Iterator[tuple[int, list[str]]]:
         for line, row in piece.rows():
             cells = cells_of(row.replace("\u2212", "-"), piece.delimiter)
-            if not any(cells):
+            if not cells:
                 raise piece.error(line, _NO_VALUES)
-            while len(cells) > self._columns and not cells[-1]:
-                cells.pop()
+            cells += [""] * (min(row.count(piece.delimiter) + 1, self._columns) - len(cells))
+            if self._columns == 1 and len(cells) == 2 and NUMBER.fullmatch(row.strip()):
+                cause = "may be two values, or have a decimal or a thousands comma"
+                raise piece.error(line, f"{row!r:.40} {cause}; a decimal mark must be a point here")
             if len(cells) != self._columns:
                 cause = f"a sample has {self._columns} values, but the row {len(cells)}"
                 raise piece.error(line, f"{cause}: {row[:60]!r}")
@@ -172,7 +175,7 @@ def _exact(cell: str) -> Decimal:
 def _fault_of(cell: str, dtype: DType) -> str | None:
     if MISSING.fullmatch(cell):
         return f"a value is missing ({cell!r}); write a number or nan"
-    if not _NUMBER.fullmatch(cell):
+    if not NUMBER.fullmatch(cell):
         if _GROUPED.fullmatch(cell):
             return f"{cell!r:.40} has thousands separators; write it without them"
         return f"{cell!r:.40} is no number"
@@ -185,44 +188,3 @@ def _fault_of(cell: str, dtype: DType) -> str | None:
         exact = _exact(cell) if math.isfinite(value) and abs(value) >= _LARGEST_EXACT else value
         fits = value.is_integer() and least <= exact <= most
     return None if fits else f"{cell!r:.40} is no {dtype} number"
-
-
-class _DecimalMarks:
-    """A mark before three digits may group thousands, unless another cell shows it as decimal."""
-
-    def __init__(self) -> None:
-        self._decimal: set[str] = set()
-        self._doubts: dict[str, MXNetError] = {}
-        self._has_semicolons = False
-
-    def as_points(self, piece: Piece) -> str:
-        text = piece.text
-        self._has_semicolons = piece.delimiter == ";"
-        if piece.delimiter == ",":
-            # Every other part is between quotes. Outside them, a comma separates.
-            parts = text.split('"')
-            parts[::2] = [part.replace(",", "\0") for part in parts[::2]]
-            text = '"'.join(parts)
-        for mark, word in ((",", "comma"), (".", "point")):
-            if mark in text and mark not in self._decimal:
-                self._note(replace(piece, text=text), mark, word)
-        text = text.replace(",", ".")
-        return text.replace("\0", ",") if piece.delimiter == "," else text
-
-    def _note(self, piece: Piece, mark: str, word: str) -> None:
-        count = 0
-        for count, doubt in enumerate(re.finditer(_MAYBE_GROUPED.format(mark), piece.text), 1):
-            if count == 1 and mark not in self._doubts:
-                self._doubts[mark] = piece.error(
-                    piece.first_line + piece.text.count("\n", 0, doubt.start()),
-                    f"'{doubt[0]}' may have a decimal or a thousands {word}; "
-                    "write it without one, or with a fourth decimal",
-                )
-        if piece.text.count(mark) > count:
-            self._decimal.add(mark)
-
-    def require_clear(self) -> None:
-        # Points group thousands only where commas are decimal, and semicolons then separate.
-        for mark in ",." if self._has_semicolons or "," in self._decimal else ",":
-            if mark in self._doubts and mark not in self._decimal:
-                raise self._doubts[mark]

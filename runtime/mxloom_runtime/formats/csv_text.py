@@ -1,23 +1,25 @@
-"""The text of a CSV file: whole lines in pieces, from the first row of numbers on."""
+"""The text of a CSV file: whole lines in pieces, from below its headings on."""
 
 from __future__ import annotations
 
+import csv
 import io
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TextIO
 
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.formats.params import LFS_POINTER
 
-_DELIMITERS = (";", "\t", "|", ",", " ")
+NUMBER = re.compile(
+    r"[-+\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[-+\u2212]?\d+)?|nan|inf|infinity)", re.I | re.ASCII
+)
+MISSING = re.compile(r"[-.?*]*|n[./]?a\.?|<na>|nat|\\n|null|none|missing|#[a-z/0]+[!?]|#n/a", re.I)
+COMMENT = re.compile(r"(?m)^#( .*)?$")
+_DELIMITERS = ",;\t| "
 _MAX_HEADING_LINES = 100
-MISSING = re.compile(r"|[-.?]|n/?a|<na>|null|none|missing|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
-# Also what the reader will refuse, such as $5, so that no sample is taken for a heading.
-_NUMERIC = re.compile(r"\W*(\d[\W\d]*(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,53 +38,78 @@ class Piece:
         return MXNetError(f"{self.path}, line {line}{f', column {column}' * bool(column)}: {cause}")
 
 
-def cells_of(line: str, delimiter: str) -> list[str]:
-    found = re.findall(rf'(?:^|[{delimiter}]) *("[^"]*"|[^{delimiter}]*)', line.strip(" \n"))
-    return [cell.strip().strip('"').strip() for cell in found]
+def cells_of(row: str, delimiter: str) -> list[str]:
+    """Without the empty ones at the end."""
+    try:
+        cells = next(csv.reader([row.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # One cell is very long.
+        return [row]
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip() for cell in cells]
 
 
 def pieces(path: Path, columns: int, size: int) -> Iterator[Piece]:
     """Each has about `size` characters, and ends with a line break."""
+    longest_line = (1 << 16) + 128 * columns
     with path.open("rb") as binary:
-        encoding = json.detect_encoding(binary.peek(4))
         # Only headings may hold letters, so those in another encoding do no harm.
-        file = io.TextIOWrapper(binary, encoding, errors="replace")
-        line, text, delimiter = _first_sample(file, path, columns)
-        while text := text + file.read(size):
-            rest = _line(file, path, line + (count := text.count("\n")), columns)
+        file = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)), errors="replace")
+        line, delimiter = 1, ""
+        while text := file.read(size):
+            rest, count = file.readline(longest_line), text.count("\n")
             text += rest
-            yield Piece(path, line, text if text.endswith("\n") else f"{text}\n", delimiter)
-            line, text = line + count + 1, ""
+            piece = Piece(path, line, text if text.endswith("\n") else f"{text}\n", delimiter)
+            if "\0" in text:
+                place = line + text.count("\n", 0, text.index("\0"))
+                raise piece.error(place, "this is not text; save the table as CSV")
+            if len(rest) == longest_line:
+                raise piece.error(line + count, f"it is far too long for {columns} values")
+            piece = piece if delimiter else _below_headings(piece, columns)
+            yield piece
+            line, delimiter = line + count + 1, piece.delimiter
 
 
-def _line(file: TextIO, path: Path, number: int, columns: int) -> str:
-    line = file.readline(most := (1 << 16) + 128 * columns)
-    if "\0" in line:
-        raise MXNetError(f"{path}, line {number}: this is not text; save the table as CSV")
-    if len(line) == most:
-        raise MXNetError(f"{path}, line {number}: it is far too long for {columns} values")
-    return line
+def _below_headings(piece: Piece, columns: int) -> Piece:
+    if piece.text.startswith("version https://git-lfs"):
+        raise MXNetError(f"{piece.path} {LFS_POINTER}")
+    *lines, rest = piece.text.split("\n", _MAX_HEADING_LINES + 1)
+    declared = re.match(r'"?sep=([,;\t| :])', lines[0])
+    first, delimiter = _first_sample(lines, declared[1] if declared else _DELIMITERS, columns)
+    skipped = _heading_count([cells_of(line, delimiter) for line in lines[:first]], columns)
+    text = "\n".join([*lines[skipped:], rest])
+    return replace(piece, first_line=1 + skipped, text=text, delimiter=delimiter)
 
 
-def _first_sample(file: TextIO, path: Path, columns: int) -> tuple[int, str, str]:
-    """Skips the headings. Returns the number of the next line, the text read, and its delimiter."""
-    empty: list[str] = []
-    for number in range(1, _MAX_HEADING_LINES + 2):
-        line = _line(file, path, number, columns)
-        if line.startswith("version https://git-lfs"):
-            raise MXNetError(f"{path} {LFS_POINTER}")
-        unquoted = re.sub(r'"[^"]*"', "q", line).strip()
-        delimiter = next((each for each in _DELIMITERS if each in unquoted), ",")
-        cells = cells_of(line, delimiter)
-        if not line or _is_sample(cells, delimiter, columns):
-            return number - len(empty), "".join([*empty, line]), delimiter
-        # An empty row that no heading follows may be a sample without values.
-        empty = [] if any(cells) else [*empty, line]
-    raise MXNetError(f"{path}: lines 1 to {_MAX_HEADING_LINES + 1} hold no row of numbers")
+def _first_sample(lines: list[str], delimiters: str, columns: int) -> tuple[int, str]:
+    """The first line that a delimiter splits into the numbers of a sample, and that delimiter."""
+    for position, line in enumerate(lines):
+        for delimiter in (each for each in delimiters if each in line.strip(" ") or each == ","):
+            cells = cells_of(line, delimiter)
+            if len(cells) == columns and all(map(NUMBER.fullmatch, cells)):
+                return position, delimiter
+    # The file will be refused. The delimiter that yields most numbers gives the best message.
+    return len(lines), max(
+        sorted(delimiters, key=", ".find),
+        key=lambda each: sum(_is_number(c) for line in lines for c in cells_of(line[:200], each)),
+    )
 
 
-def _is_sample(cells: list[str], delimiter: str, columns: int) -> bool:
-    if all(map(MISSING.fullmatch, cells)):
-        return any(cells)
-    is_prose = delimiter == " " and len(cells) != columns
-    return cells[0] != "#" and any(map(_NUMERIC.fullmatch, cells[:1] if is_prose else cells))
+def _heading_count(rows: list[list[str]], columns: int) -> int:
+    """Titles, and then one header. What could be a faulty sample stays, to be refused."""
+    count, follows_header = 0, False
+    for position, cells in enumerate(rows, 1):
+        is_comment = bool(cells and (COMMENT.match(cells[0]) or cells[0].startswith("sep=")))
+        is_text = is_comment or (bool(cells) and not any(map(_is_number, cells)))
+        is_title = is_comment or (len(cells) == 1 and " " in cells[0])
+        is_header = is_text and not is_title and len(cells) == columns
+        is_sample = cells and (_is_number(cells[0]) or all(map(MISSING.fullmatch, cells)))
+        if is_sample or (is_header and follows_header):
+            break
+        count, follows_header = position if is_text else count, is_header
+    return count
+
+
+def _is_number(cell: str) -> bool:
+    """Also what the reader will refuse, such as $5, so that no sample is taken for a heading."""
+    return bool(NUMBER.fullmatch(cell) or re.fullmatch(r"[^\w#]*\d[\d.,'\s]*\W*", cell))

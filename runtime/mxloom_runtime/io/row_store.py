@@ -24,7 +24,7 @@ class RowStore:
         self.count = 0
 
     def append(self, rows: Array) -> None:
-        self._memory += rows.tobytes()
+        self._memory += rows.ravel().view(np.uint8).data
         self.count += len(rows)
         if self._file or len(self._memory) > MOST_BYTES_IN_MEMORY:
             try:

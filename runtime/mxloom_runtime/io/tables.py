@@ -46,7 +46,7 @@ class _Samples:
 
 
 def _require_aligned(data: _Samples, labels: _Samples) -> None:
-    """In a single column, a blank line may be a missing value, and two could cancel out."""
+    """A blank line may be a missing value, and one in each file would leave the counts equal."""
     ours, theirs = data.blank_lines, labels.blank_lines
     if ours and theirs and (unmatched := ours.keys() ^ theirs.keys()) - {data.rows.count}:
         raise MXNetError(
