@@ -147,6 +147,17 @@ def test_a_child_trains_on_although_threads_computed_at_the_fork(
     assert found["child"] == found["parent"] and len(set(found["child"])) > 1
 
 
+def test_exit_does_not_wait_for_a_long_product():
+    command = scenarios_of(BINDINGS["python"])("leave_amid_product", 8000, **THREADED)
+    assert reported(command, status=3, timeout=60) == {"written": ["last"]}
+
+
+@quick_and_long(2500, 9000)
+def test_a_fork_waits_for_a_product_however_long(count):
+    command = scenarios_of(BINDINGS["python"])("fork_amid_product", count, **THREADED)
+    assert reported(command) == {"status": ["0"]}
+
+
 def test_exit_from_a_nested_callback(host):
     assert not reported(host("leave_from_callback", 7, **THREADED), status=7)
 

@@ -26,6 +26,7 @@ folders = ["lib", "lib64", "lib/%s" % setting("MULTIARCH")]
 files = [os.path.join(sys.base_prefix, f, library + end) for f in folders for end in ("", ".1.0")]
 header = os.path.join(sysconfig.get_path("include"), "Python.h")
 sys.exit(not (sys.version_info >= (3, 11) and os.path.exists(header)
+              and not setting("Py_GIL_DISABLED")
               and any(map(os.path.exists, files))))
 """
 
@@ -72,7 +73,7 @@ def _complete_python(environment: Path) -> str:
     for python in (sys.executable, *filter(None, map(shutil.which, _OTHER_PYTHONS))):
         if _is_complete(python):
             return python
-    print("No Python 3.11 or later has headers, libpython and venv: fetching one.", file=sys.stderr)
+    print("No Python 3.11 or later has headers, libpython, venv and a GIL: fetching one.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         fetched = _fetch_with_pip(scratch) or _fetch_with_conda(environment / "base")
     if not fetched:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from mxloom_runtime import scope
-from mxloom_runtime.abi.forks import new_lock
 from mxloom_runtime.context import HOST, Context
 from mxloom_runtime.errors import MXNetError, PreconditionError
 from mxloom_runtime.kernels.base import Rows
@@ -34,6 +33,8 @@ class KVStore:
     rank = 0
     num_workers = 1
     distributed = False
+    lock: AbstractContextManager[object] = _ALONE
+    """Held during an exchange with other workers."""
 
     def __init__(self, name: str) -> None:
         self.type = name.lower()
@@ -41,7 +42,6 @@ class KVStore:
         self._function: Callable[[Key, NDArray, NDArray], None] | None = None
         self._values: dict[Key, NDArray] = {}
         self._ordinals: dict[Key, int] = {}
-        self.lock = new_lock()
 
     def __repr__(self) -> str:
         return f"<KVStore {self.type} with {len(self._values)} keys>"
@@ -51,18 +51,16 @@ class KVStore:
         return _ALONE
 
     def init(self, key: Keys, value: Arrays) -> None:
-        with self.lock:
-            with self.checking():
-                values = dict(self._new_pairs(key, value))
-            self.put_all(values)
+        with self.checking():
+            values = dict(self._new_pairs(key, value))
+        self.put_all(values)
 
     def put_all(self, values: Mapping[Key, NDArray]) -> None:
         """Sets keys, whether or not they have values. Trainers and modules do this."""
-        with self.lock:
-            for key, value in values.items():
-                self._ordinals.setdefault(key, len(self._ordinals))
-                known = self._values.get(key)
-                self._values[key] = value.duplicate(known.context if known else HOST)
+        for key, value in values.items():
+            self._ordinals.setdefault(key, len(self._ordinals))
+            known = self._values.get(key)
+            self._values[key] = value.duplicate(known.context if known else HOST)
 
     def require_unused(self, keys: Iterable[Key]) -> None:
         seen = set()
@@ -73,51 +71,46 @@ class KVStore:
             seen.add(key)
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
-        with self.lock:
-            groups = self._groups(key, value)
-            sums = {name: _sum(group, self._home(name, group)) for name, group in groups.items()}
-            if self._function or self.updater:
-                self._update(sums)
-            else:
-                self._values.update(sums)
+        groups = self._groups(key, value)
+        sums = {name: _sum(group, self._home(name, group)) for name, group in groups.items()}
+        if self._function or self.updater:
+            self._update(sums)
+        else:
+            self._values.update(sums)
 
     def pull(self, key: Keys, out: Arrays, priority: int = 0, ignore_sparse: bool = True) -> None:
-        with self.lock:
-            for name, array in self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True):
-                array.write(self._values[name].value())
+        for name, array in self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True):
+            array.write(self._values[name].value())
 
     def pushpull(self, key: Keys, value: Arrays, out: Arrays | None, priority: int = 0) -> None:
         out = value if out is None else out
-        with self.lock:
-            with self.checking():
-                self._known_pairs(key, out, skip_sparse=True, pulling=True)
-            self.push(key, value)
-            self.pull(key, out)
+        with self.checking():
+            self._known_pairs(key, out, skip_sparse=True, pulling=True)
+        self.push(key, value)
+        self.pull(key, out)
 
     def broadcast(self, key: Keys, value: Arrays, out: Arrays, priority: int = 0) -> None:
-        with self.lock:
-            with self.checking():
-                values = dict(self._new_pairs(key, value))
-                for name, array in _pairs(key, out):
-                    if name in values and array.stype == "default":
-                        _require_shape(name, array, values[name])
-            self.init(key, value)
-            self.pull(key, out)
+        with self.checking():
+            values = dict(self._new_pairs(key, value))
+            for name, array in _pairs(key, out):
+                if name in values and array.stype == "default":
+                    _require_shape(name, array, values[name])
+        self.init(key, value)
+        self.pull(key, out)
 
     def row_sparse_pull(self, key: Keys, out: Arrays, row_ids: Arrays, priority: int = 0) -> None:
-        with self.lock:
-            pairs, ids = self._known_pairs(key, out, pulling=True), flattened(row_ids)
-            if len(ids) not in (1, len(pairs)):
-                raise PreconditionError(f"{len(pairs)} outputs were given {len(ids)} arrays of ids")
-            fetched = []
-            for (name, array), wanted in zip(pairs, ids * len(pairs), strict=False):
-                stored = self._values[name]
-                if not isinstance(stored, RowSparseNDArray) or array.stype != "row_sparse":
-                    raise MXNetError(f"row_sparse_pull needs key {name} and its output row_sparse")
-                numbers = row_numbers(wanted, stored.shape[0])
-                fetched.append(Rows(numbers, rows.gathered(stored.value(), numbers), stored.shape))
-            for (_, array), result in zip(pairs, fetched, strict=True):
-                array.write(result)
+        pairs, ids = self._known_pairs(key, out, pulling=True), flattened(row_ids)
+        if len(ids) not in (1, len(pairs)):
+            raise PreconditionError(f"{len(pairs)} outputs were given {len(ids)} arrays of ids")
+        fetched = []
+        for (name, array), wanted in zip(pairs, ids * len(pairs), strict=False):
+            stored = self._values[name]
+            if not isinstance(stored, RowSparseNDArray) or array.stype != "row_sparse":
+                raise MXNetError(f"row_sparse_pull needs key {name} and its output row_sparse")
+            numbers = row_numbers(wanted, stored.shape[0])
+            fetched.append(Rows(numbers, rows.gathered(stored.value(), numbers), stored.shape))
+        for (_, array), result in zip(pairs, fetched, strict=True):
+            array.write(result)
 
     def sum_gradients(self, work: Work) -> None:
         """Replaces each gradient with its key's sum."""
@@ -159,15 +152,13 @@ class KVStore:
         self.updater, self._function = None, updater
 
     def save_optimizer_states(self, fname: str, dump_optimizer: bool) -> None:
-        with self.lock:
-            states_file.save(fname, self._required_updater().snapshot(dump_optimizer))
+        states_file.save(fname, self._required_updater().snapshot(dump_optimizer))
 
     def load_optimizer_states(self, fname: str) -> None:
-        with self.lock:
-            updater = self._required_updater()
-            snapshot = states_file.load(fname, updater.optimizer)
-            snapshot.require_fit(fname, updater.optimizer, self._values)
-            updater.restore(snapshot)
+        updater = self._required_updater()
+        snapshot = states_file.load(fname, updater.optimizer)
+        snapshot.require_fit(fname, updater.optimizer, self._values)
+        updater.restore(snapshot)
 
     def _required_updater(self) -> Updater:
         if not self.updater:

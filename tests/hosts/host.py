@@ -165,6 +165,28 @@ def forks(count):
         report("parent", step().sum().asscalar())
 
 
+def start_long_product(size):
+    x = mx.nd.ones((size, size), dtype="float64")
+    mx.nd.dot(x[:9], x)
+    threading.Thread(target=mx.nd.dot, args=[x, x], daemon=True).start()
+    time.sleep(0.2)
+
+
+def leave_amid_product(size):
+    start_long_product(size)
+    print("written last")
+    sys.exit(3)
+
+
+def fork_amid_product(size):
+    start_long_product(size)
+    warnings.simplefilter("ignore", DeprecationWarning)
+    if not (child := os.fork()):
+        compute()
+        os._exit(0)
+    report("status", os.waitpid(child, 0)[1])
+
+
 def leave_from_callback(status):
     leave(0)
     push(new_store(lambda *_: push(new_store(lambda *_: sys.exit(status)))))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from mxloom_toolchain import cache
+from mxloom_toolchain import cache, layout
 from mxloom_toolchain.command import Command
 from mxloom_toolchain.conda import Packages
 from mxloom_toolchain.errors import BuildError, UnavailableError
@@ -63,6 +63,7 @@ class Language:
     packages: ClassVar[Packages | None] = None
     fetched_folder: ClassVar[str] = "bin"
     """Where those packages put the program."""
+    embeds_python: ClassVar[bool] = True
 
     def __init__(self, project: Project | None = None) -> None:
         self._project = project
@@ -105,6 +106,8 @@ class Language:
     def toolchain(self) -> Toolchain:
         """A usable toolchain, which is fetched if there is none."""
         if not self._toolchain:
+            if self.embeds_python:
+                layout.require_libpython()
             self._toolchain = self.find() or self.fetch()
         return self._toolchain
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import sys
+import sysconfig
 from pathlib import Path
 
 from mxloom_toolchain.errors import UnavailableError
@@ -44,6 +46,19 @@ def library() -> Path:
             raise UnavailableError(f"MXLOOM_LIBRARY is {chosen}, which is not a file")
         return Path(chosen).resolve()
     return _installed() / "libmxloom.so"
+
+
+def require_libpython() -> None:
+    """Every language but Python embeds this one, which the library loads when it starts."""
+    name = f"libpython{sysconfig.get_config_var('LDVERSION')}.so"
+    folders = ("lib", "lib64", f"lib/{sysconfig.get_config_var('MULTIARCH')}")
+    found = any(any(Path(sys.base_prefix, folder).glob(f"{name}*")) for folder in folders)
+    if not found and not os.environ.get("MXLOOM_LIBRARY"):
+        raise UnavailableError(
+            f"the Python in {sys.base_prefix} is linked statically and has no {name}, so it can "
+            "run only Python programs. Install that library (conda's libpython, or Debian's "
+            f"libpython{sysconfig.get_python_version()}), or install mxloom in a Python that has it"
+        )
 
 
 def headers() -> Path:

@@ -32,6 +32,11 @@ has ever looked up an attribute of a capsule. The engine starts Python itself, s
 
 def build(sources: Path, package: Path, name: str, flags: Sequence[str] = ()) -> None:
     """Fill the folder `package` from `sources`, the C target's output, for this Python."""
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        raise BuildError(
+            f"{sys.executable} is a free-threaded Python, and {name} relies on the GIL. "
+            "Use a standard build of Python."
+        )
     python_headers = Path(sysconfig.get_path("include"))
     if not (python_headers / "Python.h").exists():
         raise BuildError(

@@ -28,6 +28,11 @@ __attribute__((constructor)) static void prepare_for_exit(void)
 
 static bool check_version(const char *version)
 {
+    if (strstr(version, "free-threading")) {
+        mxl_append(&failure, "this process has a free-threaded Python, and the library relies on the GIL. "
+                             "Use a standard build of Python.");
+        return false;
+    }
     if (strncmp(version, PYTHON_VERSION ".", strlen(PYTHON_VERSION ".")) == 0)
         return true;
     mxl_append(&failure,

@@ -35,13 +35,10 @@ typedef struct {
 extern "Python" {
     int32_t mxl_py_meet_thread(void);
     int32_t mxl_py_open(const char *checksum, mxl_result *result);
-    int32_t mxl_py_call(const mxl_caller *caller, const char *function, const mxl_value *args,
-                        int64_t count, mxl_result *result);
-    void mxl_py_reply(uint64_t ticket, int32_t status, const mxl_value *value);
 }
 
 int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                         const mxl_value *args, int64_t count, uint64_t ticket);
 void mxl_forget_host(int32_t host, int64_t context);
-void mxl_close_gate(void);
+void mxl_close_gate_for_fork(void);
 void mxl_open_gate(int32_t is_child);

@@ -28,12 +28,28 @@ static void mxl_forget_host(int32_t host, int64_t context)
     set_working(worked);
 }
 
+/* Calls its first argument with the others, as a thread that a fork or an exit need not wait for. */
+static PyObject *call_off_duty(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+{
+    bool worked = set_working(false);
+    PyObject *result = PyObject_Vectorcall(args[0], args + 1, (size_t)count - 1, NULL);
+    set_working(worked);
+    return result;
+}
+
+static int share_gate(void)
+{
+    static PyMethodDef functions[] = {
+        {"call_off_duty", (PyCFunction)(void (*)(void))call_off_duty, METH_FASTCALL, NULL}, {0}};
+    PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.native");
+    int shared = module && !PyModule_AddFunctions(module, functions);
+    Py_XDECREF(module);
+    return shared;
+}
+
 /* cffi defines these, and the runtime implements them. */
 static int32_t mxl_py_meet_thread(void);
 static int32_t mxl_py_open(const char *checksum, mxl_result *result);
-static int32_t mxl_py_call(const mxl_caller *caller, const char *function, const mxl_value *args,
-                           int64_t count, mxl_result *result);
-static void mxl_py_reply(uint64_t ticket, int32_t status, const mxl_value *value);
 
 /* Set when a Python host has shut down, after which entering Python would crash. */
 static volatile int python_is_gone;
@@ -51,6 +67,14 @@ static int32_t guarded_open(const char *checksum, mxl_result *result)
     return status;
 }
 
+/* A caller that holds the GIL is Python, which gets a signal handler's exception as itself. */
+static void leave_python(PyGILState_STATE state)
+{
+    if (state != PyGILState_LOCKED)
+        PyErr_Clear();
+    PyGILState_Release(state);
+}
+
 static int32_t call(const mxl_caller *caller, const char *function, const mxl_value *args,
                     int64_t count, mxl_result *result, int32_t releases_pending)
 {
@@ -60,9 +84,9 @@ static int32_t call(const mxl_caller *caller, const char *function, const mxl_va
     PyGILState_STATE state = PyGILState_Ensure();
     if (releases_pending)
         give_back_released(core);
-    int32_t status = call_plainly(caller, function, args, count, result);
-    PyGILState_Release(state);
-    return status < 0 ? mxl_py_call(caller, function, args, count, result) : status;
+    int32_t status = dispatch(caller, function, args, count, result, state == PyGILState_LOCKED);
+    leave_python(state);
+    return status;
 }
 
 static int32_t guarded_call(const mxl_caller *caller, const char *function, const mxl_value *args,
@@ -77,8 +101,12 @@ static int32_t guarded_call(const mxl_caller *caller, const char *function, cons
 static void guarded_reply(uint64_t ticket, int32_t status, const mxl_value *value)
 {
     bool worked = set_working(true);
-    if (!python_is_gone)
-        mxl_py_reply(ticket, status, value);
+    if (!python_is_gone) {
+        PyGILState_STATE state = PyGILState_Ensure();
+        Py_XDECREF(PyObject_CallFunction(entry.take_reply, "KiN", (unsigned long long)ticket, (int)status,
+                                         PyLong_FromVoidPtr((void *)value)));
+        leave_python(state);
+    }
     set_working(worked);
 }
 
@@ -149,7 +177,7 @@ static void describe_exception(const char *site_packages, char *reason, size_t c
 static const mxl_engine *start(const char *interpreter, const char *site_packages, char *reason,
                                size_t capacity)
 {
-    static const mxl_engine engine = {guarded_open, guarded_call, guarded_reply, mxl_close_gate};
+    static const mxl_engine engine = {guarded_open, guarded_call, guarded_reply, close_gate_for_exit};
     struct sigaction on_interrupt;
     int embedded = !Py_IsInitialized();
     if (embedded) {
@@ -167,7 +195,7 @@ static const mxl_engine *start(const char *interpreter, const char *site_package
     PyGILState_STATE state = PyGILState_Ensure();
     int ready = !embedded ||
                 (spare_interrupt_handler(&on_interrupt) && use_site_packages(site_packages));
-    ready = ready && import("_cffi_backend") && share_table() && meet_entry();
+    ready = ready && import("_cffi_backend") && share_table() && share_gate() && meet_entry();
     if (ready)
         Py_AtExit(note_python_is_gone);
     else

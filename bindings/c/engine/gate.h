@@ -5,14 +5,17 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
-/* A thread may be waiting for a lock whose owner is kept out, so the wait for it must end. */
-enum { MOST_MILLISECONDS_TO_CLOSE = 5000 };
+enum { SECONDS_TO_WAIT_AT_EXIT = 2, IDLE_SECONDS_BEFORE_FORK = 5 };
 
 static struct {
     atomic_int working, closers;
     pthread_key_t at_thread_end;
+    int exit_status;
 } gate;
 
 static _Thread_local struct {
@@ -52,15 +55,57 @@ static bool set_working(bool works)
     return !works;
 }
 
-/* The caller must not hold the GIL. */
-static void mxl_close_gate(void)
+static double seconds_of(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Whether the other threads stopped in time. The caller must not hold the GIL. */
+static bool others_stop_within(double seconds)
+{
+    double deadline = seconds_of(CLOCK_MONOTONIC) + seconds;
+    while (gate.working && seconds_of(CLOCK_MONOTONIC) < deadline)
+        nap();
+    return !gate.working;
+}
+
+static bool close_gate(void)
 {
     this_thread.closes++;
     gate.closers++;
-    bool worked = set_working(false);
-    for (int waited = 0; gate.working && waited < MOST_MILLISECONDS_TO_CLOSE; waited++)
-        nap();
+    return set_working(false);
+}
+
+/* Waits for as long as the process computes. A thread that is blocked is in no product, and may be
+   waiting for one that is kept out. */
+static void mxl_close_gate_for_fork(void)
+{
+    bool worked = close_gate();
+    double used = seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    while (!others_stop_within(IDLE_SECONDS_BEFORE_FORK)) {
+        double before = used;
+        used = seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+        if (used - before < IDLE_SECONDS_BEFORE_FORK * 0.1)
+            break;
+    }
     set_working(worked);
+}
+
+/* Nobody wants the result of a call that is still running, but OpenBLAS's destructor would hang. */
+static void close_gate_for_exit(void)
+{
+    close_gate();
+    if (!others_stop_within(SECONDS_TO_WAIT_AT_EXIT)) {
+        fflush(NULL);
+        _exit(gate.exit_status);
+    }
+}
+
+static void note_exit_status(int status, void *Py_UNUSED(argument))
+{
+    gate.exit_status = status;
 }
 
 static void mxl_open_gate(int32_t is_child)
@@ -82,4 +127,5 @@ static void end_work(void *Py_UNUSED(key))
 static void prepare_gate(void)
 {
     pthread_key_create(&gate.at_thread_end, end_work);
+    on_exit(note_exit_status, NULL);
 }

@@ -6,15 +6,17 @@ enum { MOST_PLAIN_DEPTH = 4, MOST_PLAIN_ITEMS = 1024 };
 
 /* From the runtime's module `entry`, which says what each is. */
 static struct {
-    PyObject *call_decoded, *fail, *shortcuts, *plain_class_ids, *OMITTED, *Anchor;
+    PyObject *call_encoded, *call_decoded, *take_reply, *fail;
+    PyObject *shortcuts, *plain_class_ids, *running, *in_shortcuts, *OMITTED, *Anchor;
 } entry;
 
 static int meet_entry(void)
 {
     PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.entry");
 #define FOUND(name) (entry.name = PyObject_GetAttrString(module, #name))
-    int met = module && FOUND(call_decoded) && FOUND(fail) && FOUND(shortcuts) &&
-              FOUND(plain_class_ids) && FOUND(OMITTED) && FOUND(Anchor);
+    int met = module && FOUND(call_encoded) && FOUND(call_decoded) && FOUND(take_reply) && FOUND(fail) &&
+              FOUND(shortcuts) && FOUND(plain_class_ids) && FOUND(running) && FOUND(in_shortcuts) &&
+              FOUND(OMITTED) && FOUND(Anchor);
     Py_XDECREF(module);
     return met;
 }
@@ -22,9 +24,9 @@ static int meet_entry(void)
 static PyObject *plain_object(mxl_handle number)
 {
     PyObject *handle = PyLong_FromUnsignedLongLong(number);
-    PyObject *target = handle ? PyDict_GetItem(table.objects, handle) : NULL;
+    Entry *found = entry_in(table.by_handle, handle);
     Py_XDECREF(handle);
-    return target && !Py_IS_TYPE(target, (PyTypeObject *)entry.Anchor) ? Py_NewRef(target) : NULL;
+    return found && !Py_IS_TYPE(found->target, (PyTypeObject *)entry.Anchor) ? Py_NewRef(found->target) : NULL;
 }
 
 static PyObject *plain_items(const mxl_value *items, int64_t count, int as_tuple, int depth);
@@ -78,6 +80,9 @@ static int encode_plain(PyObject *answer, mxl_value *value)
     *value = (mxl_value){.tag = MXL_OBJECT, .detail = (int32_t)PyLong_AsLong(class_id)};
     Py_DECREF(class_id);
     PyObject *size = PyObject_GetAttr(answer, held_bytes);
+    /* Any other exception is a signal handler's. */
+    if (!size && !PyErr_ExceptionMatches(PyExc_AttributeError))
+        return 0;
     value->size = size ? PyLong_AsLongLong(size) : 0;
     PyErr_Clear();
     PyObject *handle = issue(NULL, answer);
@@ -87,51 +92,73 @@ static int encode_plain(PyObject *answer, mxl_value *value)
     return value->as.handle != 0;
 }
 
-static PyObject *report_exception(mxl_result *result)
+static PyObject *report_exception(mxl_result *result, bool from_python)
 {
     PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);
     PyErr_NormalizeException(&type, &error, &traceback);
-    PyObject *delivered = PyObject_CallFunction(entry.fail, "ON", error, PyLong_FromVoidPtr(result));
+    if (traceback)
+        PyException_SetTraceback(error, traceback);
+    PyObject *delivered = PyObject_CallFunction(entry.fail, "ONi", error, PyLong_FromVoidPtr(result), from_python);
     Py_XDECREF(type);
     Py_XDECREF(error);
     Py_XDECREF(traceback);
     return delivered;
 }
 
-static PyObject *answer_of(const mxl_caller *caller, PyObject *key, PyObject *values, mxl_result *result)
+/* A shortcut only reads, so while no other call runs it needs no turn: one that starts waits for it. */
+static PyObject *take_shortcut(PyObject *shortcut, PyObject *values)
 {
-    PyObject *shortcut = caller && caller->scope ? NULL : PyDict_GetItem(entry.shortcuts, key);
+    PyObject *thread = PyLong_FromUnsignedLong(PyThread_get_thread_ident()), *answer = NULL;
+    if (thread && !PySet_Add(entry.in_shortcuts, thread)) {
+        answer = PyObject_Vectorcall(shortcut, PySequence_Fast_ITEMS(values), (size_t)PyList_GET_SIZE(values), NULL);
+        PySet_Discard(entry.in_shortcuts, thread);
+    }
+    Py_XDECREF(thread);
+    return answer;
+}
+
+static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObject *values, mxl_result *result)
+{
+    PyObject *shortcut = caller->scope || PyDict_GET_SIZE(entry.running) ? NULL : PyDict_GetItem(entry.shortcuts, key);
     if (shortcut) {
-        PyObject *answer = PyObject_Vectorcall(shortcut, PySequence_Fast_ITEMS(values),
-                                               (size_t)PyList_GET_SIZE(values), NULL);
+        PyObject *answer = take_shortcut(shortcut, values);
         if (answer != Py_NotImplemented)
             return answer;
         Py_DECREF(answer);
     }
-    return PyObject_CallFunction(entry.call_decoded, "OOKyLN", key, values,
-                                 (unsigned long long)(caller ? caller->scope : 0), caller ? caller->file : NULL,
-                                 (long long)(caller ? caller->line : 0), PyLong_FromVoidPtr(result));
+    return PyObject_CallFunction(entry.call_decoded, "OOKyLN", key, values, (unsigned long long)caller->scope,
+                                 caller->file, (long long)caller->line, PyLong_FromVoidPtr(result));
 }
 
-/* Returns -1 if the call is not plain, and nothing has been done. The caller holds the GIL. */
-static int32_t call_plainly(const mxl_caller *caller, const char *function, const mxl_value *args,
-                            int64_t count, mxl_result *result)
+/* A result that is still to be encoded, or the status of one that has been delivered. */
+static PyObject *answer_of(const mxl_caller *caller, const char *function, const mxl_value *args,
+                           int64_t count, mxl_result *result)
 {
     PyObject *values = plain_items(args, count, 0, 0);
     PyObject *key = values ? PyUnicode_FromString(function) : NULL;
-    int32_t status = -1;
-    if (key) {
-        PyObject *answer = answer_of(caller, key, values, result);
-        if (answer && !PyLong_Check(answer) && !encode_plain(answer, &result->value))
-            Py_CLEAR(answer);
-        if (!answer)
-            answer = report_exception(result);
-        status = !answer ? 0 : PyLong_Check(answer) ? (int32_t)PyLong_AsLong(answer) : MXL_OK;
-        Py_XDECREF(answer);
-    }
     PyErr_Clear();
+    PyObject *answer =
+        key ? answer_plainly(caller, key, values, result)
+            : PyObject_CallFunction(entry.call_encoded, "yNLKyLN", function, PyLong_FromVoidPtr((void *)args),
+                                    (long long)count, (unsigned long long)caller->scope, caller->file,
+                                    (long long)caller->line, PyLong_FromVoidPtr(result));
     Py_XDECREF(key);
     Py_XDECREF(values);
+    return answer;
+}
+
+/* The caller holds the GIL. If it returns 0, an exception is set. */
+static int32_t dispatch(const mxl_caller *caller, const char *function, const mxl_value *args,
+                        int64_t count, mxl_result *result, bool from_python)
+{
+    static const mxl_caller nobody;
+    PyObject *answer = answer_of(caller ? caller : &nobody, function, args, count, result);
+    if (answer && !PyLong_Check(answer) && !encode_plain(answer, &result->value))
+        Py_CLEAR(answer);
+    if (!answer)
+        answer = report_exception(result, from_python);
+    int32_t status = !answer ? 0 : PyLong_Check(answer) ? (int32_t)PyLong_AsLong(answer) : MXL_OK;
+    Py_XDECREF(answer);
     return status;
 }

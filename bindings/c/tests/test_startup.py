@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from mxloom_toolchain import layout
+from mxloom_toolchain import layout, native
+from mxloom_toolchain.errors import BuildError, UnavailableError
 from mxloom_toolchain.languages.c import C
+from mxloom_toolchain.languages.python import Python
 
 PYTHON = f"python{sysconfig.get_python_version()}{sys.abiflags}"
 HOST = r"""
@@ -82,6 +84,28 @@ def test_inside_another_version_of_python(tmp_path):
     message = failure(tmp_path, HOST + other_python)
     assert f"built for Python {sysconfig.get_python_version()}, but" in message
     assert "has Python 3.1.5." in message
+
+
+def test_inside_a_free_threaded_python(tmp_path):
+    other_python = f"""
+        const char *Py_GetVersion(void) {{ return "{sys.version.split()[0]} free-threading"; }}
+        int Py_IsInitialized(void) {{ return 1; }}
+    """
+    assert "free-threaded Python" in failure(tmp_path, HOST + other_python)
+
+
+def test_a_free_threaded_python_is_refused_before_anything_is_built(tmp_path, monkeypatch):
+    monkeypatch.setitem(sysconfig.get_config_vars(), "Py_GIL_DISABLED", 1)
+    with pytest.raises(BuildError, match="free-threaded Python"):
+        native.build(layout.binding("c"), tmp_path / "package", "mxloom")
+
+
+def test_a_static_python_is_refused_before_a_toolchain_is_sought(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "base_prefix", str(tmp_path))
+    monkeypatch.delenv("MXLOOM_LIBRARY", raising=False)
+    with pytest.raises(UnavailableError, match="linked statically"):
+        C().toolchain()
+    assert Python().toolchain()
 
 
 def test_a_python_host_that_has_used_capsules_can_start_it():

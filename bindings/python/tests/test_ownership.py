@@ -82,16 +82,54 @@ def test_an_updater_lives_as_long_as_its_store():
     assert not alive()
 
 
-def test_dispose_breaks_a_cycle_through_a_callback():
-    store = mx.kv.create()
-    store.set_updater(lambda key, pushed, stored, owner=store: None)
-    alive = weakref.ref(store)
+def test_a_disposed_object_is_given_back_and_refused():
+    level, store = mx.base.live_handles(), mx.kv.create()
     store.dispose()
+    assert mx.base.live_handles() == level
     with pytest.raises(mx.MXNetError, match="disposed"):
         store.init(0, mx.nd.ones(1))
-    del store
-    mx.base.live_handles()
+
+
+def store_in_its_updater():
+    store = mx.kv.create()
+    store.init(0, mx.nd.zeros(1))
+    store.set_updater(lambda key, pushed, stored: stored.__iadd__(pushed * store.num_workers))
+    return store
+
+
+def block_in_its_child():
+    net, child = mx.gluon.nn.Sequential(), Doubling()
+    child.parents = [net]
+    net.add(child, mx.gluon.nn.Lambda(lambda x: x * len(net)))
+    return net
+
+
+def trainer_in_its_scheduler():
+    class Schedule(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            return 0.1
+
+    schedule = Schedule()
+    schedule.trainer = mx.gluon.Trainer([], "sgd", {"lr_scheduler": schedule})
+    return schedule.trainer
+
+
+@pytest.mark.parametrize(
+    "make", [store_in_its_updater, block_in_its_child, trainer_in_its_scheduler]
+)
+def test_a_cycle_through_the_runtime_is_collected(make):
+    alive = weakref.ref(make())
+    gc.collect()
     assert not alive()
+
+
+def test_a_cycle_lives_on_while_another_object_holds_it():
+    outer = mx.gluon.nn.Sequential()
+    outer.add(block_in_its_child())
+    gc.collect()
+    assert outer(mx.nd.ones(1)).asscalar() == 4
+    del outer
+    gc.collect()
 
 
 def test_a_subclass_instance_lives_exactly_as_long_as_a_holder():

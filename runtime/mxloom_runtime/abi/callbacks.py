@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from mxloom_runtime.abi import turns
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
 from mxloom_runtime.abi.invocation import invoke
@@ -24,7 +25,8 @@ class Callback(Type):
 
     def call(self, target: HostValue, leading: Sequence[Any], arguments: Sequence[Any]) -> Any:
         typed = [param.convert(value) for param, value in zip(self._params, arguments, strict=True)]
-        result = invoke(target, [*leading, *typed])
+        with turns.InCallback(typed):
+            result = invoke(target, [*leading, *typed])
         try:
             return self._returns.convert(result) if self._returns else None
         except MismatchError as error:

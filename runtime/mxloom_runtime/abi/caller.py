@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import threading
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mxloom_runtime.abi.turns import Turn
 
 
 class Scope:
@@ -12,6 +16,7 @@ class Scope:
 class _Caller(threading.local):
     scope: Scope | None = None
     origin: str | None = None
+    turn: Turn | None = None
 
 
 # Set for the extent of each call, which never moves between threads.

@@ -28,7 +28,7 @@ class Catalog:
     shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
     """By an export's key, what the engine tries first outside any scope, with unchecked values.
 
-    It returns an instance of one of `plain_class_ids`, or `NotImplemented`.
+    It only reads them, and returns an instance of one of `plain_class_ids`, or `NotImplemented`.
     """
     plain_class_ids: dict[type, int] = field(default_factory=dict)
     """The classes seen so far whose instances cross as nothing but a handle."""

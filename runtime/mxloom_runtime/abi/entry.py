@@ -1,4 +1,4 @@
-"""The functions that the C side calls. No exception may leave them."""
+"""The functions that the C side calls."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import caller, handles, host, invocation, native, services
+from mxloom_runtime.abi import caller, handles, host, native, services, turns
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Axis, Failure, Part
+from mxloom_runtime.abi.invocation import take_reply
 from mxloom_runtime.abi.twins import Anchor
 from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
 
@@ -25,7 +26,8 @@ _BEYOND_MEMORY = re.compile(
 
 # The engine reads all of these.
 shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
-__all__ = ["OMITTED", "Anchor", "attach", "call_decoded", "fail", "plain_class_ids", "shortcuts"]
+running, in_shortcuts = turns.running, turns.in_shortcuts
+__all__ = ["OMITTED", "Anchor", "call_decoded", "call_encoded", "fail", "take_reply"]
 
 
 def attach(ffi: Any, lib: Any) -> None:
@@ -33,8 +35,6 @@ def attach(ffi: Any, lib: Any) -> None:
     importlib.import_module("mxloom_runtime.generated.exports")
     ffi.def_extern("mxl_py_meet_thread")(lambda: native.OK)
     ffi.def_extern("mxl_py_open")(_open)
-    ffi.def_extern("mxl_py_call")(_call)
-    ffi.def_extern("mxl_py_reply")(invocation.take_reply)
 
 
 def _text(pointer: Any) -> str:
@@ -51,24 +51,25 @@ def _open(checksum: Any, result: Any) -> int:
     return _deliver(native.ERROR, _error_value(Failure(cause, kind="library")), result)
 
 
-def _call(source: Any, key: Any, args: Any, count: int, result: Any) -> int:
+def call_encoded(
+    name: bytes, args: int, count: int, scope: int, file: bytes | None, line: int, address: int
+) -> object:
+    key = name.decode(errors="replace")
     try:
-        status = _deliver(native.OK, _decode_and_dispatch(source, _text(key), args, count), result)
+        status = _deliver(
+            native.OK, _dispatch(key, _decoded(key, args, count), scope, file, line), address
+        )
     except BaseException as error:
-        status = _deliver(native.ERROR, _error_value(error), result)
+        status = fail(error, address)
     host.forget_dead_values()
     return status
 
 
-def _decode_and_dispatch(source: Any, key: str, args: Any, count: int) -> Any:
+def _decoded(key: str, args: int, count: int) -> list[Any]:
     try:
-        values = Decoder().decode(args, count)
+        return Decoder().decode(args, count)
     except Failure as failure:
         raise failure.within(f"{key}: ") from None
-    if not source:
-        return _dispatch(key, values, 0, None, 0)
-    file = native.ffi.string(source.file) if source.file else None
-    return _dispatch(key, values, source.scope, file, source.line)
 
 
 def call_decoded(
@@ -78,15 +79,18 @@ def call_decoded(
     try:
         answer = _dispatch(key, values, scope, file, line)
         if answer is not None and type(answer) not in plain_class_ids:
-            answer = _deliver(native.OK, answer, native.ffi.cast("void *", address))
+            answer = _deliver(native.OK, answer, address)
     except BaseException as error:
         answer = fail(error, address)
     host.forget_dead_values()
     return answer
 
 
-def fail(error: BaseException, address: int) -> int:
-    return _deliver(native.ERROR, _error_value(error), native.ffi.cast("void *", address))
+def fail(error: BaseException, address: int, from_python: bool = True) -> int:
+    """Delivers an error. A signal handler's goes on to the engine, which knows who has called."""
+    if from_python and services.is_from_signal_handler(error):
+        raise error
+    return _deliver(native.ERROR, _error_value(error), address)
 
 
 def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
@@ -96,28 +100,36 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
     if scope is not None and not isinstance(scope, caller.Scope):
         raise Failure(f"{key}: the caller's scope is a {type(scope).__name__}", kind="type")
     current = caller.current
-    outer = current.scope, current.origin
-    current.scope, current.origin = (
-        scope,
-        f"{file.decode(errors='replace')}:{line}" if file else None,
-    )
+    outer = current.scope, current.origin, current.turn
+    origin = f"{file.decode(errors='replace')}:{line}" if file else None
+    turn = turns.Turn(export, values, current.turn)
+    # Ctrl-C can strike at any call, so the turn starts inside `try` and ends before the first one.
     try:
+        running[turn] = None
+        current.scope, current.origin, current.turn = scope, origin, turn
+        if len(running) > 1 or in_shortcuts:
+            turn.wait()
+            shortcut = None if scope else shortcuts.get(key)
+            if shortcut and (answer := shortcut(*values)) is not NotImplemented:
+                return answer
         with np.errstate(all="ignore"):
             return export.call(values)
     finally:
-        current.scope, current.origin = outer
+        del running[turn]
+        current.scope, current.origin, current.turn = outer
+        if turn.waiters:
+            turn.wake_waiters()
 
 
 def _deliver(status: int, value: Any, result: Any) -> int:
     encoder = Encoder(catalog.class_id)
     packed = encoder.encode(value)
     packed += _HANDLE.pack(handles.keep(encoder.memory) if encoder.memory else 0)
-    native.ffi.memmove(result, packed, len(packed))
+    native.ffi.memmove(native.ffi.cast("void *", result), packed, len(packed))
     return status
 
 
 def _error_value(error: BaseException) -> list[Any]:
-    error = services.adopted(error)
     if isinstance(error, Failure):
         return [error.kind, str(error), list(map(_wire_part, error.parts)), None]
     kind, message = "error", str(error)

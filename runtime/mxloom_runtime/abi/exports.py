@@ -48,9 +48,14 @@ class Export:
         names = [param.name for param in self.params]
         return names if self.operator else [name + "_" * keyword.iskeyword(name) for name in names]
 
+    @cached_property
+    def takes_receiver(self) -> bool:
+        return self.extensible or self.role in ("method", "getter", "setter")
+
     def call(self, values: list[Any]) -> Any:
-        takes_receiver = self.extensible or self.role in ("method", "getter", "setter")
-        receiver = values.pop(0) if takes_receiver and values else None
+        takes_receiver = self.takes_receiver
+        receiver = values[0] if takes_receiver and values else None
+        values = values[takes_receiver:]
         if self.role == "constructor":
             if receiver is None or receiver is OMITTED:
                 return self._class(**self._bind(values))

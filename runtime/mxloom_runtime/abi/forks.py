@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
-import weakref
-from typing import Any
 
-from mxloom_runtime.abi import native
-
-_locks: weakref.WeakSet[Any] = weakref.WeakSet()
-
-
-def new_lock() -> threading.RLock:
-    """A lock that may be held during a callback, which a fork does not wait for."""
-    lock = threading.RLock()
-    _locks.add(lock)
-    return lock
+from mxloom_runtime.abi import native, turns
 
 
 def follow() -> None:
     os.register_at_fork(
-        before=native.lib.mxl_close_gate,
+        before=native.lib.mxl_close_gate_for_fork,
         after_in_parent=lambda: native.lib.mxl_open_gate(False),
         after_in_child=_start_child,
     )
@@ -29,6 +17,4 @@ def follow() -> None:
 
 def _start_child() -> None:
     native.lib.mxl_open_gate(True)
-    for lock in _locks:
-        if not lock._is_owned():
-            lock._at_fork_reinit()
+    turns.forget_other_threads()

@@ -6,9 +6,14 @@ from collections.abc import Callable
 
 from mxloom_runtime.abi.failure import Failure
 
-objects: dict[int, object] = {}
+live: dict[int, int] = {}
+"""The address of each handle's entry."""
+find: Callable[[int], object]
+"""The handle's object, or None."""
 issue: Callable[[object], int]
 """The object's handle, with one more count."""
+own: Callable[[int], object]
+"""Exchanges one count for a reference to the handle's entry, which counts for as much."""
 release: Callable[[int], None]
 """Gives back one count."""
 keep: Callable[[object], int]
@@ -16,12 +21,11 @@ keep: Callable[[object], int]
 
 
 def resolve(handle: int) -> object:
-    try:
-        return objects[handle]
-    except KeyError:
+    if (target := find(handle)) is None:  # noqa: F821
         cause = f"handle {handle} is stale or was never issued" if handle else "a handle is null"
-        raise Failure(cause, kind="value") from None
+        raise Failure(cause, kind="value")
+    return target
 
 
 def live_count() -> int:
-    return len(objects)
+    return len(live)

@@ -3,24 +3,76 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from mxloom_runtime.abi import native
+from mxloom_runtime.abi.failure import Failure
 
 # Values die at any moment, also inside the collector, but hosts hear of it only between calls.
 _dead: deque[tuple[int, int]] = deque()
 
 
-class HostValue:
-    """One entry in a host's table, which the host keeps until this object dies."""
+class PythonHost(Protocol):
+    """A binding in this interpreter. No C lies between, so no exception is lost on the way."""
 
+    host_id: int
+    own: Callable[[int], object]
+    lent: dict[int, Any]
+    """The values on their way here, by context."""
+    invoke: Callable[[Any, int, int, int, int], None]
+
+
+python_hosts: dict[int, PythonHost] = {}
+
+
+class HostValue:
     __slots__ = ("context", "host")
 
     def __init__(self, host: int, context: int) -> None:
         self.host = host
         self.context = context
 
+    def invoke(self, scope: int, values: int, count: int, ticket: int) -> bool:
+        """Whether the host is there. `scope` and `values` are addresses."""
+        raise NotImplementedError
+
+
+class ForeignValue(HostValue):
+    """One entry in a host's table, which the host keeps until this object dies."""
+
+    __slots__ = ()
+
     def __del__(self, dead: deque[tuple[int, int]] = _dead) -> None:
         dead.append((self.host, self.context))
+
+    def invoke(self, scope: int, values: int, count: int, ticket: int) -> bool:
+        pointers = [native.ffi.cast("mxl_value *", address) for address in (scope, values)]
+        return bool(native.lib.mxl_invoke_host(self.host, self.context, *pointers, count, ticket))
+
+
+class PythonValue(HostValue):
+    """Holds the value itself, so that the collector sees a cycle through it."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, host: int, value: Any) -> None:
+        super().__init__(host, id(value))
+        self.value = value
+
+    def invoke(self, scope: int, values: int, count: int, ticket: int) -> bool:
+        invoke = python_hosts[self.host].invoke
+        native.call_off_duty(invoke, self.value, scope, values, count, ticket)
+        return True
+
+
+def take_over(host: int, context: int) -> HostValue:
+    if host not in python_hosts:
+        return ForeignValue(host, context)
+    try:
+        return PythonValue(host, python_hosts[host].lent.pop(context))
+    except KeyError:
+        raise Failure(f"host {host} has lent no value {context}", kind="value") from None
 
 
 class HostError(Exception):

@@ -30,16 +30,11 @@ def invoke(target: HostValue, arguments: Sequence[Any]) -> Any:
     if _replies:
         _require_room()
     encoder = Encoder(catalog.class_id)
-    scope, values = (
-        native.ffi.cast("mxl_value *", encoder.items(items))
-        for items in ([caller.current.scope], arguments)
-    )
+    scope, values = encoder.items([caller.current.scope]), encoder.items(arguments)
     ticket = next(_tickets)
     _replies[ticket] = None
     try:
-        found = native.lib.mxl_invoke_host(
-            target.host, target.context, scope, values, len(arguments), ticket
-        )
+        found = target.invoke(scope, values, len(arguments), ticket)
     finally:
         reply = _replies.pop(ticket)
     if not found:
@@ -57,9 +52,9 @@ def invoke(target: HostValue, arguments: Sequence[Any]) -> Any:
     raise Failure("a callback failed without saying why")
 
 
-def take_reply(ticket: int, status: int, pointer: Any) -> None:
+def take_reply(ticket: int, status: int, address: int) -> None:
     try:
-        value = Decoder().decode(pointer, 1)[0] if pointer else None
+        value = Decoder().decode(address, 1)[0]
     except Failure as error:
         status, value = native.ERROR, [f"a callback's result is unusable: {error}", None]
     except BaseException as error:

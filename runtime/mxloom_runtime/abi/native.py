@@ -1,9 +1,12 @@
 """The C side of the library, which `entry.attach` fills in."""
 
+from collections.abc import Callable
 from typing import Any
 
 ffi: Any = None
 lib: Any = None
+call_off_duty: Callable[..., Any]
+"""Calls its first argument with the others, while a fork or an exit need not wait for the thread."""
 
 OK = 1
 ERROR = 2

@@ -9,13 +9,13 @@ import threading
 import time
 import traceback
 
-from mxloom_runtime.abi import native
+from mxloom_runtime.abi import handles, native
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.exports import Export
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.host import HostError, HostValue
+from mxloom_runtime.abi.host import HostError, HostValue, python_hosts
 from mxloom_runtime.abi.invocation import invoke
-from mxloom_runtime.abi.types import MismatchError, Param, Type
+from mxloom_runtime.abi.types import INT, MismatchError, Param, Type
 
 _SECONDS_BETWEEN_POLLS = 0.05
 
@@ -37,9 +37,18 @@ _polling = _Polling()
 
 
 def accept_offers() -> None:
-    for name in ("poll", "getenv", "raise"):
+    for name in ("poll", "getenv"):
         params = [Param(name, _Function())]
         catalog.add_unlisted(Export(f"host:{name}", "function", "abi.services.take_offer", params))
+    address = [Param("address", INT)]
+    catalog.add_unlisted(Export("host:python", "function", "abi.services.meet_python", address))
+
+
+def meet_python(address: int) -> None:
+    """Takes the address of a `PythonHost`, and fills it in."""
+    binding = ctypes.cast(address, ctypes.py_object).value
+    binding.host_id, binding.own = -1 - len(python_hosts), handles.own
+    python_hosts[binding.host_id] = binding
 
 
 def take_offer(**function: HostValue) -> None:
@@ -63,18 +72,10 @@ def host_takes_threads() -> bool:
     return "poll" not in _offered
 
 
-def adopted(error: BaseException) -> BaseException:
-    """What a Python host's signal handler raised in here, as if a callback had. Else the error."""
-    function = _offered.get("raise_")
-    if function and not isinstance(error, Failure | HostError) and _is_from_handler(error):
-        try:
-            invoke(function, [id(error)])
-        except HostError as carrier:
-            return carrier
-    return error
-
-
-def _is_from_handler(error: BaseException) -> bool:
+def is_from_signal_handler(error: BaseException) -> bool:
+    """A Python host's handlers also run inside the runtime, and what they raise is the host's."""
+    if isinstance(error, Failure | HostError):
+        return False
     handlers = map(signal.getsignal, signal.valid_signals())
     codes = {getattr(getattr(each, "func", each), "__code__", None) for each in handlers}
     frames = traceback.walk_tb(error.__traceback__)

@@ -30,7 +30,9 @@ def _describe(value: Any) -> str:
         return f"{value!r:.60}"
     if isinstance(value, list | tuple):
         return f"a list of {len(value)}"
-    words = {dict: "a map", np.ndarray: "a host array", HostValue: "a host function or object"}
+    if isinstance(value, HostValue):
+        return "a host function or object"
+    words = {dict: "a map", np.ndarray: "a host array"}
     return "none" if value is None else words.get(type(value), type(value).__name__)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from mxloom_runtime.abi import handles, native
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.host import HostValue
+from mxloom_runtime.abi.host import HostValue, take_over
 from mxloom_runtime.abi.twins import Anchor, Extended
 
 DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
@@ -43,8 +43,8 @@ class Decoder:
         self._failure: tuple[str, str] | None = None
         self._is_endless = False
 
-    def decode(self, pointer: Any, count: int) -> list[Any]:
-        values = self._items(int(native.ffi.cast("intptr_t", pointer)), count, 0)
+    def decode(self, address: int, count: int) -> list[Any]:
+        values = self._items(address, count, 0)
         if self._failure:
             raise Failure(self._failure[0], kind=self._failure[1])
         return values
@@ -90,13 +90,13 @@ class Decoder:
         if tag == BYTES:
             return bytes(_memory(payload, size))
         if tag == HOST_VALUE:
-            return HostValue(detail, payload)
+            return take_over(detail, payload)
         if tag in (ARRAY, HOST_OBJECT) and size == 2:
             first, second = _VALUE.iter_unpack(_memory(payload, 2 * _VALUE.size))
             if tag == ARRAY:
                 return _array(detail, self._value(*first, depth), second)  # type: ignore[call-arg]
             if second[0] == HOST_VALUE and first[0] == OBJECT:
-                host_value = HostValue(second[1], second[3])
+                host_value = take_over(second[1], second[3])
                 target = handles.resolve(first[3])
                 return target.twin(host_value) if type(target) is Anchor else target
         raise Failure(f"a value with tag {tag} and size {size} is malformed", kind="value")

@@ -9,7 +9,6 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from mxloom_runtime import random, scope
-from mxloom_runtime.abi.forks import new_lock
 from mxloom_runtime.context import Context
 from mxloom_runtime.errors import BadTypeError, BadValueError, MXNetError
 from mxloom_runtime.executor import plan
@@ -77,8 +76,6 @@ class Executor:
         self._plans: dict[bool, Plan] = {}
         self._blocks: list[Array] = []
         self._last_pass: Plan | Interpreter | None = None
-        # A plan's buffers serve one pass at a time.
-        self._lock = new_lock()
 
     @cached_property
     def arg_dict(self) -> dict[str, NDArray]:
@@ -104,13 +101,12 @@ class Executor:
             for unknown in sorted(inputs.keys() - self.arg_dict.keys()):
                 raise BadTypeError(f"the graph has no argument '{unknown}'")
             _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
-        with self._lock:
-            self._last_pass = None
-            runner = self._runner(is_train)
-            for array in (*self.outputs, *self.aux_arrays):
-                array.before_write()
-            runner.forward()
-            self._last_pass = runner
+        self._last_pass = None
+        runner = self._runner(is_train)
+        for array in (*self.outputs, *self.aux_arrays):
+            array.before_write()
+        runner.forward()
+        self._last_pass = runner
         return self.outputs
 
     def _runner(self, training: bool) -> Plan | Interpreter:
@@ -121,15 +117,14 @@ class Executor:
         return self._plans[training]
 
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
-        with self._lock:
-            if self._last_pass is None:
-                raise MXNetError("backward needs a forward pass first")
-            self._check_head_gradients(out_grads or ())
-            for node in self.requests:
-                self.gradients[node].before_write()
-            if self.requests:
-                with scope.entered(scope.changed(training=is_train)):
-                    self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
+        if self._last_pass is None:
+            raise MXNetError("backward needs a forward pass first")
+        self._check_head_gradients(out_grads or ())
+        for node in self.requests:
+            self.gradients[node].before_write()
+        if self.requests:
+            with scope.entered(scope.changed(training=is_train)):
+                self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
 
     def _check_head_gradients(self, given: Sequence[NDArray]) -> None:
         heads = self._graph.heads

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime import log
+from mxloom_runtime.abi.turns import between_steps
 from mxloom_runtime.metric.base import EvalMetric
 from mxloom_runtime.module import checkpoint
 from mxloom_runtime.module.checkpoint import Given
@@ -22,7 +23,8 @@ Hooks = Sequence[Callable[..., None]] | None
 
 def notify(hooks: Hooks, *arguments: Any) -> None:
     for hook in hooks or ():
-        hook(*arguments)
+        with between_steps():
+            hook(*arguments)
 
 
 @dataclass(frozen=True)

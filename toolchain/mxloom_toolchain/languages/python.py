@@ -18,6 +18,7 @@ class Python(Language):
     suffix = ".py"
     program = "python3"
     requirement = "Python 3.11 or later"
+    embeds_python = False
 
     def find(self) -> Toolchain:
         return Toolchain(self.project.python(), platform.python_version(), project=self.project)

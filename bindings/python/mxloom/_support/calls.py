@@ -122,13 +122,12 @@ class _Thrown:
         self.pop = [error].pop
 
 
-@library.Invoke  # type: ignore[untyped-decorator]
-def _invoke(context: int, scope: int, arguments: int, count: int, ticket: int) -> None:
+def _invoke(function: Any, scope: int, arguments: int, count: int, ticket: int) -> None:
     encoder = values.Encoder()
     outer = _level.get()
     try:
         _level.set(_Level(values.decode_items(scope, 1)[0], None))
-        result = values.host_values[context](*values.decode_items(arguments, count))
+        result = function(*values.decode_items(arguments, count))
         library.reply(ticket, library.OK, encoder.pack([result]))
     except BaseException as error:
         failure = [type(error).__name__, _Thrown(error)]
@@ -137,18 +136,8 @@ def _invoke(context: int, scope: int, arguments: int, count: int, ticket: int) -
         _level.set(outer)
 
 
-@library.Forget  # type: ignore[untyped-decorator]
-def _forget(context: int) -> None:
-    values.host_values.pop(context, None)
-
-
-def _raise_again(address: int) -> None:
-    """Signal handlers also run inside the runtime, which gives back what they raise."""
-    raise ctypes.cast(address, ctypes.py_object).value
-
-
 def open_library() -> None:
     result = _Result()
     _finish(library.open_library(library.CHECKSUM, result), result)
-    values.host_id = library.register_host(_invoke, _forget)
-    call("host:raise", _raise_again)
+    library.link.invoke = _invoke
+    call("host:python", id(library.link))

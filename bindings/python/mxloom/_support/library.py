@@ -5,17 +5,32 @@ from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Callable
 from ctypes import c_char_p, c_int32, c_int64, c_uint64, c_void_p
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
 CHECKSUM = b"ca3cb6867dd346b6"
 OK, ERROR = 1, 2
 
-Invoke = ctypes.CFUNCTYPE(None, c_int64, c_void_p, c_void_p, c_int64, c_uint64)
-Forget = ctypes.CFUNCTYPE(None, c_int64)
+
+class Link:
+    """The runtime shares this interpreter. It calls back through this, and fills in the first two."""
+
+    host_id: int
+    own: Callable[[int], Any]
+    """Exchanges a handle's count for an object that holds it, in plain view of the collector."""
+    invoke: Callable[[Any, int, int, int, int], None]
+
+    def __init__(self) -> None:
+        self.lent: dict[int, Any] = {}
+        """The values on their way to the runtime, by context."""
+
+
+link = Link()
 
 
 def _load() -> ctypes.CDLL:
@@ -37,9 +52,9 @@ def _load() -> ctypes.CDLL:
 _library = _load()
 _bind = ctypes.CFUNCTYPE
 open_library = _bind(c_int32, c_char_p, c_void_p)(("mxl_open", _library))
-# These two keep the GIL, which the runtime needs at once and gives up for long work.
+# These keep the GIL, which the runtime needs at once and gives up for long work. They also raise
+# what a signal handler raised inside it.
 _bind_held = ctypes.PYFUNCTYPE
 call = _bind_held(c_int32, c_char_p, c_char_p, c_char_p, c_int64, c_void_p)(("mxl_call", _library))
 release = _bind_held(None, c_uint64)(("mxl_release", _library))
-reply = _bind(None, c_uint64, c_int32, c_char_p)(("mxl_reply", _library))
-register_host = _bind(c_int32, Invoke, Forget)(("mxl_register_host", _library))
+reply = _bind_held(None, c_uint64, c_int32, c_char_p)(("mxl_reply", _library))

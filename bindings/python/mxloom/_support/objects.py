@@ -10,7 +10,7 @@ import threading
 import weakref
 from collections import ChainMap
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
 from mxloom._api.errors import BY_KIND
 from mxloom._support import library
@@ -19,7 +19,6 @@ VALUE = struct.Struct("=iiqq")
 OBJECT = 9
 
 _classes: dict[int, type[Object]] = {}
-_wrappers: dict[int, weakref.ref[Object]] = {}
 _lock = threading.RLock()
 os.register_at_fork(
     before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
@@ -39,6 +38,8 @@ class Object:
     # Only a subclass that a user wrote has these, even if it overrides nothing.
     _overrides: ClassVar[dict[str, tuple[str, Hook]] | None] = None
     _handle = 0
+    # Holds the runtime's object. A finalizer in its place would drop a Ctrl-C that fell into it.
+    _handle_entry: Any = None
     _wire = b""  # Its tagged value, while that is no more than its handle.
     _disposed = False
 
@@ -62,35 +63,30 @@ class Object:
         raise TypeError(f"a {type(self).__name__} can be neither copied nor pickled")
 
     def dispose(self) -> None:
-        """Lets go of the runtime's object now. Only a cycle through a callback needs this."""
+        """Lets go of the runtime's object now, whoever still refers to this one."""
         self._release()
         self._disposed = True
 
-    def _release(
-        self,
-        # Bound here because a module's globals may be gone when the interpreter exits.
-        wrappers: dict[int, weakref.ref[Object]] = _wrappers,
-        release: Callable[[int], None] = library.release,
-    ) -> None:
-        state = self.__dict__
-        if handle := state.pop("_handle", 0):
-            state["_wire"] = b""
-            known = wrappers.get(handle)
-            if known and ((wrapper := known()) is None or wrapper is self):
-                wrappers.pop(handle, None)
-            release(handle)
+    def _release(self) -> None:
+        entry = self._handle_entry
+        self.__dict__.update(_handle=0, _wire=b"", _handle_entry=None)
+        with _lock:
+            if entry and entry.wrapper and entry.wrapper() is self:
+                entry.wrapper = None
 
-    __del__ = _release
-
-    def _own(self, handle: int) -> Self:
-        self.__dict__["_handle"] = handle
+    def _own(self, handle: int) -> None:
+        self.__dict__.update(_handle=handle, _handle_entry=library.link.own(handle))
         if self._overrides is None:
             self.__dict__["_wire"] = VALUE.pack(OBJECT, 0, 0, handle)
+        self._canonical()
+
+    def _canonical(self) -> Object:
+        """The first living wrapper of its object, which it becomes if there is none."""
         with _lock:
-            known = _wrappers.get(handle)
-            if known is None or known() is None:
-                _wrappers[handle] = weakref.ref(self)
-        return self
+            if self._handle_entry.wrapper and (known := self._handle_entry.wrapper()) is not None:
+                return known
+            self._handle_entry.wrapper = weakref.ref(self)
+            return self
 
     def _live_handle(self) -> int:
         if self._disposed:
@@ -141,8 +137,10 @@ def wrap(handle: int, class_id: int) -> Object:
     """Takes over the count that came with a handle."""
     fresh = object.__new__(_classes.get(class_id, Object))
     state, reference = fresh.__dict__, weakref.ref(fresh)
+    state["_handle_entry"] = entry = library.link.own(handle)
     state["_handle"], state["_wire"] = handle, VALUE.pack(OBJECT, 0, 0, handle)
-    if (known := _wrappers.setdefault(handle, reference)) is reference:
+    # No call lies between the test and the assignment, so no other thread comes between them.
+    if entry.wrapper is None:
+        entry.wrapper = reference
         return fresh
-    # If it has a wrapper already, the fresh one dies and gives back the count.
-    return fresh._own(handle) if (wrapper := known()) is None else wrapper
+    return fresh._canonical()

@@ -4,20 +4,42 @@
 from __future__ import annotations
 
 import logging
+import signal
 import sys
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mxloom._support import calls
 
 
 def start(**namespace_aliases: str) -> None:
-    calls.open_library()
+    with _interrupts_deferred():
+        calls.open_library()
     calls.call("base.set_log_handler", _log)
     # Lets `import mxloom.ALIAS` work, and not only attribute access.
     for name, module in list(sys.modules.items()):
         for alias, real in namespace_aliases.items():
             if f"{name}.".startswith(f"mxloom.{real}."):
                 sys.modules[name.replace(f".{real}", f".{alias}", 1)] = module
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """The runtime starts once, and would report Ctrl-C as its failure to start."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _log(level: str, message: str) -> None:

@@ -27,12 +27,6 @@ _ELEMENT_TYPES = tuple(
 )
 _MAX_DEPTH = 60
 _contexts = itertools.count(1)
-
-host_id = 0
-host_values: dict[int, Any] = {}
-"""What the runtime refers to, until it says to forget."""
-
-
 _NONE = VALUE.pack(NONE, 0, 0, 0)
 _MOST_WORDS, _LONGEST_WORD = 4096, 32
 _words: dict[str, bytes] = {}
@@ -76,14 +70,14 @@ class Encoder:
 
     def pack(self, values: Sequence[Any]) -> bytes:
         packed = b"".join([self._encode(value, 0) for value in values])
-        host_values.update(self._lent)
+        library.link.lent.update(self._lent)
         self._lent.clear()
         return packed
 
     def lend(self, value: Any) -> bytes:
         context = next(_contexts)
         self._lent[context] = value
-        return VALUE.pack(HOST_VALUE, host_id, 0, context)
+        return VALUE.pack(HOST_VALUE, library.link.host_id, 0, context)
 
     def address(self, data: bytes) -> int:
         pointer = ctypes.c_char_p(data)
@@ -192,7 +186,8 @@ def decode(tag: int, detail: int, size: int, payload: int) -> Any:
         items = decode_items(payload, 2 * size)
         return dict(zip(items[::2], items[1::2], strict=True))
     if tag == HOST_VALUE:
-        return host_values.get(payload) if detail == host_id else None
+        is_own = detail == library.link.host_id
+        return ctypes.cast(payload, ctypes.py_object).value if is_own else None
     first, second = _unpack(payload, 2)
     if tag == HOST_OBJECT:
         library.release(first[3])

@@ -1,0 +1,231 @@
+"""Makes each call atomic: it starts once no call that overlaps it is running in another thread.
+
+A call takes all that it needs at once, so only a callback can make threads wait for each other in
+a circle. Footprints are worked out only when calls meet. There is no mutex, which a fork or a
+signal handler could find taken: a call says that it has started, and then looks at the others.
+"""
+
+from __future__ import annotations
+
+import sys
+import time
+from _thread import LockType, allocate_lock, get_ident
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from mxloom_runtime.abi import caller, native
+from mxloom_runtime.abi.failure import Failure
+from mxloom_runtime.abi.footprints import Footprint, is_lookup, rule_of
+
+if TYPE_CHECKING:
+    from mxloom_runtime.abi.exports import Export
+
+SECONDS_TO_ASSUME_HANDOVER = 2.0
+"""A callback that has been blocked this long may be waiting for the very call that waits for it."""
+SECONDS_TO_REFUSE_REPEAT = 10.0
+_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_LOOKS_AT_SHORTCUTS = 0.0001
+_BUSY_SHARE_OF_CPU = 0.05
+
+running: dict[Turn, None] = {}
+"""In the order of their arrival, also those that wait."""
+in_shortcuts: set[int] = set()
+"""The threads that the engine let take a shortcut, since nothing was running."""
+
+
+class Turn:
+    has_started = True
+    is_between_steps = False
+    blocker: Turn | None = None
+    callback: InCallback | None = None
+    waiters: tuple[LockType, ...] = ()
+    guest_of: tuple[Turn, ...] = ()
+    """The calls of other threads that it runs within, as if their callbacks had made it."""
+    _footprint: Footprint | None = None
+
+    def __init__(self, export: Export, values: Sequence[Any], outer: Turn | None) -> None:
+        self.export, self.values, self.outer, self.thread = export, values, outer, get_ident()
+
+    @property
+    def footprint(self) -> Footprint:
+        if (footprint := self._footprint) is None:
+            footprint = self._footprint = Footprint.of_call(self.export, self.values)
+        return footprint
+
+    def wait(self) -> None:
+        # At the end of a Python host, its other threads never run again.
+        if sys.is_finalizing():
+            return
+        while in_shortcuts.difference([self.thread]):
+            time.sleep(_SECONDS_BETWEEN_LOOKS_AT_SHORTCUTS)
+        while blocker := self._find_blocker():
+            self.has_started, self.guest_of = False, ()
+            self.wake_waiters()
+            self._sleep_on(blocker)
+            if blocker not in running:
+                self._footprint = None
+            self.has_started = True
+
+    def wait_for_guests(self) -> None:
+        for turn in list(running):
+            while self in turn.guest_of and turn in running:
+                self._sleep_on(turn)
+
+    def wake_waiters(self) -> None:
+        waiters, self.waiters = self.waiters, ()
+        for waiter in waiters:
+            waiter.release()
+
+    def _sleep_on(self, blocker: Turn) -> None:
+        from mxloom_runtime.abi.services import poll
+
+        waiter = allocate_lock()
+        waiter.acquire()
+        blocker.waiters += (waiter,)
+        self.blocker = blocker
+        try:
+            # Of two that have both stood back, the earlier goes on.
+            if blocker in (running if blocker.has_started else self._earlier()):
+                native.call_off_duty(waiter.acquire, True, _SECONDS_BETWEEN_LOOKS)
+        finally:
+            self.blocker = None
+        poll()
+
+    def _earlier(self) -> list[Turn]:
+        turns = list(running)
+        return turns[: turns.index(self)]
+
+    def _find_blocker(self) -> Turn | None:
+        turns = list(running)
+        # First come, first served, unless a callback may be waiting for this call.
+        is_fair = not self.outer and not any(turn.callback for turn in turns)
+        earlier = self._earlier() if is_fair else []
+        for other in reversed(turns):
+            is_ahead = other.thread != self.thread and (other.has_started or other in earlier)
+            if is_ahead and self._overlaps(other) and not self._joins(other) and other in running:
+                return other
+        return None
+
+    def _overlaps(self, other: Turn) -> bool:
+        return self._repeats(other) or self.footprint.overlaps(other.footprint)
+
+    def _repeats(self, other: Turn) -> bool:
+        """Whether both are the same method of the same object, which it may change."""
+        if self.export is not other.export or self.export.role != "method":
+            return False
+        if not self.values or not other.values or self.values[0] is not other.values[0]:
+            return False
+        rule = rule_of(type(self.values[0]))
+        return rule.changes and not rule.memory and not is_lookup(self.export)
+
+    def _joins(self, other: Turn) -> bool:
+        """Becomes a guest, if the other call is in a callback that can or must have one."""
+        if any(other in turn.guest_of for turn in self._outer_turns()):
+            return True
+        if not (callback := other.callback) or not self._is_welcome(other, callback):
+            return False
+        self.guest_of += (other,)
+        return other.callback is callback
+
+    def _is_welcome(self, other: Turn, callback: InCallback) -> bool:
+        if is_lookup(self.export) or self._is_awaited_by(other):
+            return True
+        innermost = _innermost(other.thread)
+        blocked = innermost.callback.seconds_blocked() if innermost and innermost.callback else 0.0
+        if not self._repeats(other):
+            return (
+                other.is_between_steps
+                or blocked > SECONDS_TO_ASSUME_HANDOVER
+                or not self.footprint.overlaps(other.footprint, callback.lent())
+            )
+        # Letting it in would lose one of the two results.
+        if blocked > SECONDS_TO_REFUSE_REPEAT:
+            raise Failure(
+                f"{self.export.key}: the same call on this object is running in another thread, "
+                f"whose callback has been blocked for {blocked:.0f} seconds; it may be waiting "
+                "for this call",
+                kind="runtime",
+            )
+        return False
+
+    def _outer_turns(self) -> Iterator[Turn]:
+        turn = self.outer
+        while turn:
+            yield turn
+            turn = turn.outer
+
+    def _is_awaited_by(self, other: Turn) -> bool:
+        """Whether its thread waits for this one, directly or through others."""
+        thread = other.thread
+        for _ in range(len(running)):
+            if not (innermost := _innermost(thread)) or not (blocker := innermost.blocker):
+                return False
+            if (thread := blocker.thread) == self.thread:
+                return blocker is not self and blocker in running
+        return False
+
+
+def _innermost(thread: int) -> Turn | None:
+    return next((turn for turn in reversed(list(running)) if turn.thread == thread), None)
+
+
+class InCallback:
+    """Surrounds a call to the host, which keeps its turn."""
+
+    _last_busy: tuple[float, float] | None = None
+
+    def __init__(self, arguments: Sequence[Any]) -> None:
+        self._arguments, self._turn = arguments, caller.current.turn
+        self._cpu_clock = time.pthread_getcpuclockid(get_ident())
+
+    def __enter__(self) -> None:
+        if turn := self._turn:
+            turn.callback = self
+            turn.wake_waiters()
+
+    def __exit__(self, *_: object) -> None:
+        if turn := self._turn:
+            turn.callback = None
+            turn.wait_for_guests()
+            if turn.is_between_steps:
+                turn._footprint = None
+
+    def lent(self) -> Sequence[int]:
+        """The data among its arguments, which the host may pass on to other threads to read."""
+        footprint = Footprint()
+        footprint.walk(self._arguments, writes_data=False)
+        return list(footprint.read)
+
+    def seconds_blocked(self) -> float:
+        """Since its thread was last seen to compute."""
+        try:
+            now, used = time.monotonic(), time.clock_gettime(self._cpu_clock)
+        except OSError:  # The callback and its thread have just ended.
+            return 0.0
+        since, before = self._last_busy = self._last_busy or (now, used)
+        if used - before > SECONDS_TO_ASSUME_HANDOVER * _BUSY_SHARE_OF_CPU:
+            self._last_busy = now, used
+            return 0.0
+        return now - since
+
+
+@contextmanager
+def between_steps() -> Iterator[None]:
+    """For callbacks that come while all is in order, so that other threads' calls may run too."""
+    turn = caller.current.turn
+    if turn:
+        turn.is_between_steps = True
+    try:
+        yield
+    finally:
+        if turn:
+            turn.is_between_steps = False
+
+
+def forget_other_threads() -> None:
+    """For the child of a fork, which has only the thread that forked."""
+    in_shortcuts.clear()
+    for turn in list(running):
+        if turn.thread != get_ident():
+            del running[turn]

@@ -1,0 +1,98 @@
+"""Which calls may run side by side: what each class holds, and which arrays a call writes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from mxloom_runtime.abi.footprints import CONSTANT, Rule, allocation_of, attributes, sharing
+from mxloom_runtime.nesting import flattened
+
+if TYPE_CHECKING:
+    from mxloom_runtime.abi.exports import Export
+
+RULES = {
+    "ndarray.array.NDArray": Rule(
+        memory=lambda array: allocation_of(array._values), parts=attributes("grad")
+    ),
+    "context.Context": CONSTANT,
+    "scope.Scope": CONSTANT,
+    "symbol.symbol.Symbol": CONSTANT,
+    "symbol.graph.Graph": CONSTANT,
+    "symbol.graph.Node": CONSTANT,
+    "initializer.base.Initializer": CONSTANT,
+    "io.batch.DataDesc": CONSTANT,
+    "gluon.data.datasets.Dataset": CONSTANT,
+    "gluon.data.datasets.ArrayDataset": Rule(changes=False, only_reads_data=True),
+    "io.batch.DataBatch": Rule(changes=False, only_reads_data=True),
+    "io.batch.DataIter": Rule(only_reads_data=True),
+    # The rest of what these hold is large, and theirs alone or only looked at.
+    "gluon.data.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
+    "executor.plan.Plan": CONSTANT,
+    "kvstore.KVStore": Rule(parts=attributes("updater", "_ranks")),
+    "distributed.ranks.Ranks": Rule(parts=attributes()),
+    "optimizer.updater.Updater": Rule(parts=attributes("optimizer")),
+    "optimizer.base.Optimizer": Rule(parts=attributes("lr_scheduler")),
+}
+
+LOOKUPS = frozenset(
+    {
+        "Block.name_scope",
+        "HybridSequential.layers",
+        "ParameterDict.keys",
+        "ParameterDict.lookup",
+        "ParameterDict.values",
+        "Sequential.layers",
+    }
+)
+
+RECEIVER = "self"
+WRITTEN = {
+    "NDArray.assign": [RECEIVER],
+    "NDArray.attach_grad": [RECEIVER],
+    "NDArray.combine_in_place": [RECEIVER],
+    "NDArray.set_at": [RECEIVER],
+    "NDArray.copyto": ["other"],
+    "CustomOp.assign": ["dst"],
+    "CustomOp.forward": ["out_data", "aux"],
+    "CustomOp.backward": ["in_grad", "aux"],
+    "Initializer.fill": ["array"],
+    "Initializer.init_bias": ["array"],
+    "Initializer.init_default": ["array"],
+    "Initializer.init_weight": ["array"],
+    "Optimizer.update": ["weight", "state"],
+    "Updater.apply": ["weight"],
+    "autograd.mark_variables": ["variables", "gradients"],
+    "gluon.utils.clip_global_norm": ["arrays"],
+    "nd.custom": ["inputs"],
+    "nd.reset_arrays": ["data"],
+}
+"""Besides any `out`, and the inputs of an operator that has states."""
+
+DIFFERENTIATED = {
+    "NDArray.backward": RECEIVER,
+    "autograd.backward": "heads",
+    "autograd.grad": "heads",
+}
+
+
+def _written(export: Export, values: Sequence[Any]) -> Iterator[object]:
+    names = [RECEIVER] * export.takes_receiver + [param.name for param in export.params]
+    given = dict(zip(names, values, strict=False))
+    yield given.get("out")
+    yield [given.get(name) for name in WRITTEN.get(export.key, ())]
+    if heads := DIFFERENTIATED.get(export.key):
+        yield [getattr(head, "entry", None) for head in flattened([given.get(heads)])]
+    if export.operator and _has_states(export.operator):
+        yield values
+
+
+def _has_states(operator: str) -> bool:
+    from mxloom_runtime.operators import table
+
+    # The updates of several weights at once take their states among their variadic inputs.
+    inputs = table.definition(operator).inputs
+    return operator.endswith("_update") or any(each.auxiliary for each in inputs)
+
+
+sharing.rules, sharing.lookups, sharing.written = RULES, LOOKUPS, _written
