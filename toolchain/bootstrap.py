@@ -73,7 +73,10 @@ def _complete_python(environment: Path) -> str:
     for python in (sys.executable, *filter(None, map(shutil.which, _OTHER_PYTHONS))):
         if _is_complete(python):
             return python
-    print("No Python 3.11 or later has headers, libpython, venv and a GIL: fetching one.", file=sys.stderr)
+    print(
+        "No Python 3.11 or later has headers, libpython, venv and a GIL: fetching one.",
+        file=sys.stderr,
+    )
     with tempfile.TemporaryDirectory() as scratch:
         fetched = _fetch_with_pip(scratch) or _fetch_with_conda(environment / "base")
     if not fetched:

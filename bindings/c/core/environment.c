@@ -133,7 +133,7 @@ bool mxl_load_libpython(mxl_file interpreter, mxl_message *reason)
         strcmp(home.text, real.text) != 0 && load_from(mxl_parent_of(home), &tried))
         return true;
     mxl_append(reason,
-               "found no shared libpython for %s. Install it (on Debian, lib" PYTHON "), or "
+               "found no shared libpython for %s. Install it (conda's libpython, or Debian's lib" PYTHON "), or "
                "install mxloom in a Python that has one. Tried:%s",
                interpreter.text, tried.text);
     return false;

@@ -41,4 +41,5 @@ int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                         const mxl_value *args, int64_t count, uint64_t ticket);
 void mxl_forget_host(int32_t host, int64_t context);
 void mxl_close_gate_for_fork(void);
+int32_t mxl_close_gate_within(double seconds);
 void mxl_open_gate(int32_t is_child);

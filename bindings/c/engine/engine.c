@@ -5,12 +5,13 @@
 #include <stdio.h>
 
 #include "engine.h"
+
+static const mxl_services *core;
+
 #include "gate.h"
 #include "forks.h"
 #include "handles.h"
 #include "plain_calls.h"
-
-static const mxl_services *core;
 
 static int32_t mxl_invoke_host(int32_t host, int64_t context, const mxl_value *scope,
                                const mxl_value *args, int64_t count, uint64_t ticket)
@@ -83,7 +84,7 @@ static int32_t call(const mxl_caller *caller, const char *function, const mxl_va
         return 0;
     PyGILState_STATE state = PyGILState_Ensure();
     if (releases_pending)
-        give_back_released(core);
+        give_back_released();
     int32_t status = dispatch(caller, function, args, count, result, state == PyGILState_LOCKED);
     leave_python(state);
     return status;

@@ -93,6 +93,14 @@ static void mxl_close_gate_for_fork(void)
     set_working(worked);
 }
 
+/* Whether the others stopped in time. The gate is closed in either case. */
+static int32_t mxl_close_gate_within(double seconds)
+{
+    bool worked = close_gate(), stopped = others_stop_within(seconds);
+    set_working(worked);
+    return stopped;
+}
+
 /* Nobody wants the result of a call that is still running, but OpenBLAS's destructor would hang. */
 static void close_gate_for_exit(void)
 {

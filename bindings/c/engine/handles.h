@@ -102,6 +102,12 @@ static PyObject *find(PyObject *Py_UNUSED(module), PyObject *handle)
     return Py_NewRef(self ? self->target : Py_None);
 }
 
+static PyObject *count_of(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    Entry *self = entry_in(table.by_handle, handle);
+    return PyLong_FromSsize_t(self ? Py_REFCNT(self) : 0);
+}
+
 static PyObject *keep(PyObject *Py_UNUSED(module), PyObject *memory)
 {
     PyObject *handle = PyLong_FromUnsignedLongLong(++table.last);
@@ -131,23 +137,31 @@ static PyObject *release(PyObject *Py_UNUSED(module), PyObject *handle)
     Py_RETURN_NONE;
 }
 
-static void give_back_released(const mxl_services *services)
+static void give_back_released(void)
 {
     enum { BATCH = 256 };
     mxl_handle released[BATCH];
     for (int64_t count = BATCH; count == BATCH;) {
-        count = services->take_released(released, BATCH);
+        count = core->take_released(released, BATCH);
         for (int64_t at = 0; at < count; at++)
             give_back(released[at]);
     }
+}
+
+static PyObject *drain(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    give_back_released();
+    Py_RETURN_NONE;
 }
 
 /* Gives the runtime's module `handles` its functions. */
 static int share_table(void)
 {
     static PyMethodDef functions[] = {
-        {"issue", issue, METH_O, NULL}, {"own", own, METH_O, NULL},         {"find", find, METH_O, NULL},
-        {"keep", keep, METH_O, NULL},   {"release", release, METH_O, NULL}, {0}};
+        {"issue", issue, METH_O, NULL},       {"own", own, METH_O, NULL},
+        {"find", find, METH_O, NULL},         {"count_of", count_of, METH_O, NULL},
+        {"keep", keep, METH_O, NULL},         {"release", release, METH_O, NULL},
+        {"drain", drain, METH_NOARGS, NULL},  {0}};
     static PyMemberDef members[] = {
         {"wrapper", T_OBJECT, offsetof(Entry, wrapper), 0, NULL}, {0}};
     static PyType_Slot slots[] = {

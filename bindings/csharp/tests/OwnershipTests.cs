@@ -95,6 +95,58 @@ internal static class OwnershipTests
         Check.That(!held.IsAlive);
     }
 
+    public static void AnUpdaterThatCapturesItsStoreIsCollected()
+    {
+        long level = Check.Settle();
+        WeakReference dropped = Weakly(() =>
+        {
+            KVStore store = KVStore.Create();
+            store.SetUpdater((key, pushed, stored) => GC.KeepAlive(store));
+            return store;
+        });
+        Check.That(Check.Settle() <= level && !dropped.IsAlive);
+    }
+
+    public static void ACycleLivesExactlyAsLongAsAHolder()
+    {
+        var outer = new Sequential();
+        WeakReference cycle = Weakly(() =>
+        {
+            var inner = new Sequential();
+            inner.Add(new Counting { Parent = inner });
+            outer.Add(inner);
+            return inner;
+        });
+        Check.Settle();
+        Apart(() => Check.Holds(outer.Call(ND.Ones(1)), 2));
+        outer.Dispose();
+        Check.Settle();
+        Check.That(!cycle.IsAlive);
+    }
+
+    public static void CyclesLevelOffWithoutManualCollection()
+    {
+        for (int i = 0; i < 400; i++)
+        {
+            KVStore store = KVStore.Create();
+            NDArray held = ND.Ones(1 << 21);
+            store.SetUpdater((key, pushed, stored) => store.Push(key, held));
+        }
+
+        long peak = Process.GetCurrentProcess().PeakWorkingSet64;
+        Check.That(peak < 2L << 30, $"a peak of {peak >> 20} MB, of 3.2 GB made, is below 2 GB");
+    }
+
+    public static void EachThreadGetsItsOwnPrediction()
+    {
+        Symbol net = Sym.FullyConnected(Sym.Var("data"), numHidden: 1, noBias: true);
+        var model = new Module(Sym.LinearRegressionOutput(net, name: "softmax"));
+        model.Bind([new DataDesc("data", (1, 2))], [new DataDesc("softmax_label", (1, 1))]);
+        model.InitParams(new One());
+        Parallel.For(0, 400, new ParallelOptions { MaxDegreeOfParallelism = 4 }, number =>
+            Check.Holds(model.Predict(ND.Full((1, 2), number)).AsNDArray(), 2 * number));
+    }
+
     public static void ADisposeScopeSparesWhatIsKeptOrOlder()
     {
         NDArray older = ND.Ones(1), dropped, kept;
@@ -137,6 +189,8 @@ internal static class OwnershipTests
     private sealed class Counting : Block
     {
         public int Calls { get; private set; }
+
+        public Block? Parent { get; init; }
 
         public override NDArray Forward(NDArray x)
         {

@@ -101,12 +101,14 @@ tests =
         Optimizer.learningRate optimizer `shouldReturn` 0.125
         held `shouldReturn` False
     ),
-    ( "dispose breaks the cycle of an updater that holds its store",
+    ( "an updater that holds its store lives as long as another reference to the store",
       leavesNothing $ do
-        store <- storeOfOnes
-        KVStore.setUpdater store $ \_ _ _ -> void (KVStore.rank store)
+        (store, held) <- watching $ \calls -> do
+          store <- storeOfOnes
+          store <$ KVStore.setUpdater store (\_ _ _ -> KVStore.rank store >> modifyIORef calls (+ 1))
+        held `shouldReturn` True
         pushOnes store
-        dispose store
+        held `shouldReturn` False
     ),
     ( "a disposed reference is an error, and others live on",
       do

@@ -62,6 +62,23 @@ end
     @test settled_handles() == level
 end
 
+@noinline function hold_a_cycle!(holder)
+    store = init!(KVStores.create(), 1, ND.zeros(2))
+    holder[] = set_updater!(store) do key, pushed, stored
+        stored .+= store.num_workers .* pushed
+    end
+    return nothing
+end
+
+@testset "an updater that captures its store lives as long as its holder" begin
+    level, holder = settled_handles(), Ref{Any}()
+    hold_a_cycle!(holder)
+    settled_handles()
+    @test push_and_pull(holder) == [3, 4]
+    holder[] = nothing
+    @test settled_handles() == level
+end
+
 @testset "one runtime object is one Julia object" begin
     sgd = SGD()
     @test Updater(sgd).optimizer === sgd

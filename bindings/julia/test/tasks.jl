@@ -35,3 +35,11 @@ end
 @testset "a callback may wait for a task that uses the library" begin
     @test sum_through_a_store((_, pushed, stored) -> stored .+= fetch(@async 2 * pushed), 1) == 40
 end
+
+@testset "tasks of one thread take turns on a shared object" begin
+    depth = Ref(0)
+    metric = CustomMetric((_, _) -> (depth[] += 1; sleep(0.001); (depth[] -= 1) + 1.0))
+    x = ND.ones(1)
+    foreach(wait, [@async update!(metric, [x], [x]) for _ in 1:4])
+    @test (metric.sum_metric, metric.num_inst) == (4, 4)
+end

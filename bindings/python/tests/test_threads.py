@@ -78,7 +78,7 @@ def pulled(store, key=0):
 
 def test_the_rules_name_what_exists():
     assert all(isinstance(catalog.load(path), type) for path in sharing.RULES)
-    assert sharing.LOOKUPS <= catalog.exports.keys()
+    assert catalog.exports.keys() >= sharing.LOOKUPS
     heads = {key: [name] for key, name in sharing.DIFFERENTIATED.items()}
     for key, names in (sharing.WRITTEN | heads).items():
         params = {param.name for param in catalog.exports[key].params}

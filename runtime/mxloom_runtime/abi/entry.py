@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.abi import caller, handles, host, native, services, turns
+from mxloom_runtime.abi import caller, handles, host, loans, native, services, turns
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Axis, Failure, Part
 from mxloom_runtime.abi.invocation import take_reply
@@ -101,19 +101,22 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
         raise Failure(f"{key}: the caller's scope is a {type(scope).__name__}", kind="type")
     current = caller.current
     outer = current.scope, current.origin, current.turn
-    origin = f"{file.decode(errors='replace')}:{line}" if file else None
     turn = turns.Turn(export, values, current.turn)
+    if line < 0:
+        turn.is_task, turn.outer, line = True, None, ~line
+    origin = f"{file.decode(errors='replace')}:{line}" if file else None
     # Ctrl-C can strike at any call, so the turn starts inside `try` and ends before the first one.
     try:
         running[turn] = None
         current.scope, current.origin, current.turn = scope, origin, turn
-        if len(running) > 1 or in_shortcuts:
+        if len(running) > 1 or in_shortcuts or loans.outstanding:
             turn.wait()
             shortcut = None if scope else shortcuts.get(key)
             if shortcut and (answer := shortcut(*values)) is not NotImplemented:
                 return answer
         with np.errstate(all="ignore"):
-            return export.call(values)
+            answer = export.call(values)
+        return loans.lend(answer) if type(answer) is np.ndarray else answer
     finally:
         del running[turn]
         current.scope, current.origin, current.turn = outer

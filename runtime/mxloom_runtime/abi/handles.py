@@ -14,6 +14,9 @@ issue: Callable[[object], int]
 """The object's handle, with one more count."""
 own: Callable[[int], object]
 """Exchanges one count for a reference to the handle's entry, which counts for as much."""
+count_of: Callable[[int], int]
+drain: Callable[[], None]
+"""Gives back the counts that hosts have released, as the start of each call does."""
 release: Callable[[int], None]
 """Gives back one count."""
 keep: Callable[[object], int]
@@ -28,4 +31,7 @@ def resolve(handle: int) -> object:
 
 
 def live_count() -> int:
+    from mxloom_runtime.abi import cycles
+
+    cycles.collect()
     return len(live)

@@ -6,7 +6,7 @@ from typing import Any
 ffi: Any = None
 lib: Any = None
 call_off_duty: Callable[..., Any]
-"""Calls its first argument with the others, while a fork or an exit need not wait for the thread."""
+"""Calls its first argument with the others. Meanwhile no fork or exit waits for the thread."""
 
 OK = 1
 ERROR = 2

@@ -19,7 +19,7 @@ from mxloom_runtime.abi.types import INT, MismatchError, Param, Type
 
 _SECONDS_BETWEEN_POLLS = 0.05
 
-_offered: dict[str, HostValue] = {}
+offered: dict[str, HostValue] = {}
 
 
 class _Function(Type):
@@ -37,9 +37,10 @@ _polling = _Polling()
 
 
 def accept_offers() -> None:
-    for name in ("poll", "getenv"):
+    for name in ("poll", "getenv", "collect"):
         params = [Param(name, _Function())]
         catalog.add_unlisted(Export(f"host:{name}", "function", "abi.services.take_offer", params))
+    catalog.add_unlisted(Export("host:collected", "function", "abi.cycles.collect_if_due"))
     address = [Param("address", INT)]
     catalog.add_unlisted(Export("host:python", "function", "abi.services.meet_python", address))
 
@@ -52,14 +53,14 @@ def meet_python(address: int) -> None:
 
 
 def take_offer(**function: HostValue) -> None:
-    _offered.update(function)
+    offered.update(function)
 
 
 def poll() -> None:
     """For each turn of a long loop. It raises if the host has an interrupt to deliver."""
     if not native.lib or time.monotonic() < _polling.due:
         return
-    if function := _offered.get("poll"):
+    if function := offered.get("poll"):
         invoke(function, [])
     else:
         # There is no such host, but a thread that forks or exits can hold this one here.
@@ -84,7 +85,7 @@ def is_from_signal_handler(error: BaseException) -> bool:
 
 def getenv(name: str) -> str:
     """Empty if it is not set. `os.environ` is a copy that misses what a host sets later."""
-    if function := _offered.get("getenv"):
+    if function := offered.get("getenv"):
         return str(invoke(function, [name]) or "")
     read = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
     return os.fsdecode(read(name.encode()) or b"")

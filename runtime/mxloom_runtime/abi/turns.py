@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from mxloom_runtime.abi import caller, native
+from mxloom_runtime.abi import caller, loans, native
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.footprints import Footprint, is_lookup, rule_of
 
@@ -37,6 +37,8 @@ in_shortcuts: set[int] = set()
 class Turn:
     has_started = True
     is_between_steps = False
+    is_task = False
+    """Its caller shares the thread with other tasks, whose callbacks may lie beneath it."""
     blocker: Turn | None = None
     callback: InCallback | None = None
     waiters: tuple[LockType, ...] = ()
@@ -62,10 +64,15 @@ class Turn:
         while blocker := self._find_blocker():
             self.has_started, self.guest_of = False, ()
             self.wake_waiters()
+            if self.is_task and any(turn.callback for turn in list(running)):
+                # The callback may need this thread to go on.
+                raise Failure("the call overlaps another, and has not started", kind="busy")
             self._sleep_on(blocker)
             if blocker not in running:
                 self._footprint = None
             self.has_started = True
+        if loans.of_other_threads():
+            loans.await_return(self.footprint.written)
 
     def wait_for_guests(self) -> None:
         for turn in list(running):
@@ -102,7 +109,8 @@ class Turn:
         is_fair = not self.outer and not any(turn.callback for turn in turns)
         earlier = self._earlier() if is_fair else []
         for other in reversed(turns):
-            is_ahead = other.thread != self.thread and (other.has_started or other in earlier)
+            is_own = other is self or (other.thread == self.thread and not self.is_task)
+            is_ahead = not is_own and (other.has_started or other in earlier)
             if is_ahead and self._overlaps(other) and not self._joins(other) and other in running:
                 return other
         return None
@@ -131,7 +139,7 @@ class Turn:
     def _is_welcome(self, other: Turn, callback: InCallback) -> bool:
         if is_lookup(self.export) or self._is_awaited_by(other):
             return True
-        innermost = _innermost(other.thread)
+        innermost = self._innermost(other.thread)
         blocked = innermost.callback.seconds_blocked() if innermost and innermost.callback else 0.0
         if not self._repeats(other):
             return (
@@ -159,15 +167,15 @@ class Turn:
         """Whether its thread waits for this one, directly or through others."""
         thread = other.thread
         for _ in range(len(running)):
-            if not (innermost := _innermost(thread)) or not (blocker := innermost.blocker):
+            if not (innermost := self._innermost(thread)) or not (blocker := innermost.blocker):
                 return False
             if (thread := blocker.thread) == self.thread:
                 return blocker is not self and blocker in running
         return False
 
-
-def _innermost(thread: int) -> Turn | None:
-    return next((turn for turn in reversed(list(running)) if turn.thread == thread), None)
+    def _innermost(self, thread: int) -> Turn | None:
+        turns = reversed(list(running))
+        return next((turn for turn in turns if turn.thread == thread and turn is not self), None)
 
 
 class InCallback:

@@ -157,6 +157,7 @@ class Encoder:
         if isinstance(value, bytes | memoryview):
             return _VALUE.pack(BYTES, 0, len(value), self.address(value))
         if isinstance(value, np.ndarray):
+            self.memory.append(value)  # It may be on loan until the host has read it.
             data = memoryview(np.ascontiguousarray(value).reshape(-1).view(np.uint8))  # type: ignore[arg-type]
             parts = self.items([value.shape, data])
             return _VALUE.pack(ARRAY, ELEMENT_TYPES.index(value.dtype), 2, parts)

@@ -15,6 +15,11 @@ internal static unsafe class Calls
     public static T Read<T>(string key, object?[] arguments, Func<NativeValue, T> reader, Origin origin = default)
     {
         Native native = Native.Instance;
+        if (Cycles.AreDue())
+        {
+            Call("host:collected", []);
+        }
+
         using var encoder = new Encoder();
         var caller = new NativeCaller(
             Scope.Current.Value is { } scope ? encoder.Hold(scope) : 0,

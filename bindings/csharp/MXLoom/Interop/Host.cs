@@ -11,6 +11,9 @@ internal static unsafe class Host
     private static readonly ConcurrentDictionary<long, object> Lent = new();
     private static long latest;
 
+    /// <summary>Whether anything was lent after the functions that last as long as the process.</summary>
+    public static bool HasLentMore => Lent.Count > Native.Offers;
+
     public static NativeValue Lend(int hostId, object value)
     {
         long context = Interlocked.Increment(ref latest);
@@ -20,6 +23,10 @@ internal static unsafe class Host
 
     public static object? Find(NativeValue value) =>
         value.Detail == Native.Instance.HostId ? Lent.GetValueOrDefault(value.Payload) : null;
+
+    public static object? Take(long context) => Lent.TryRemove(context, out object? value) ? value : null;
+
+    public static void Restore(long context, object value) => Lent[context] = value;
 
     public static void Drop(long context) => Lent.TryRemove(context, out _);
 
@@ -50,6 +57,7 @@ internal static unsafe class Host
     {
         RuntimeObject instance => Hook.OverriddenBy(instance.GetType())[(string)args[0]!].Run(instance, args[2..]),
         Func<string, string?> getenv => getenv((string)args[0]!),
+        Func<object?[], bool> collect => collect(args),
         Delegate function => Catalog.Invoke(function, args),
         _ => throw Catalog.CreateException("type", $"a {target.GetType().Name} cannot be called"),
     };

@@ -22,6 +22,7 @@ internal sealed unsafe class Native
 {
     public const int Ok = 1;
     public const int Error = 2;
+    public const int Offers = 3;
 
     private const string FileName = "libmxloom.so";
     private const string Variable = "MXLOOM_LIBRARY";
@@ -57,6 +58,7 @@ internal sealed unsafe class Native
 
         // .NET has its own copy of the environment, which is all that a program can change.
         Offer("host:getenv", new Func<string, string?>(Environment.GetEnvironmentVariable));
+        Offer("host:collect", new Func<object?[], bool>(Cycles.Collect));
     }
 
     public static Native Instance => Loaded.Value;

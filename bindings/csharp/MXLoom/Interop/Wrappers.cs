@@ -20,6 +20,9 @@ internal sealed class ObjectHandle : SafeHandle
         }
     }
 
+    /// <summary>During a search for cycles, the host values that the object holds.</summary>
+    public List<object>? Owned { get; set; }
+
     public override bool IsInvalid => handle == 0;
 
     protected override unsafe bool ReleaseHandle()
@@ -67,6 +70,14 @@ internal static class Wrappers
             {
                 ByHandle[handle] = new(wrapper);
             }
+        }
+    }
+
+    public static ObjectHandle? CountOf(long handle)
+    {
+        lock (ByHandle)
+        {
+            return Find(handle)?.Handle;
         }
     }
 

@@ -81,7 +81,7 @@ function invoke_host(
     encoder = Encoder()
     status, reply = try
         current, values = decode(unsafe_load(scope)), decode_all(arguments, count)
-        result = within_scope(current) do
+        result = with(SCOPE => current, IN_CALLBACK => true) do
             reenable_sigint(() -> run_callback(recall(context), values))
         end
         OK, encode(encoder, result)

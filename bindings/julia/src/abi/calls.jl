@@ -9,18 +9,17 @@ struct Caller
 end
 
 const SCOPE = ScopedValue{Union{Nothing,RuntimeObject}}(nothing)
+const IN_CALLBACK = ScopedValue(false)
+
+"The answer to a call that must wait for a callback, which may need this thread."
+struct Busy end
 
 within_scope(body::Function, scope) = with(body, SCOPE => scope)
 
 function call_library(key::String, arguments...)
     ensure_started()
-    turn = isempty(arguments) ? nothing : turn_of(arguments[1])
-    turn === nothing && return cross(key, Any[arguments...], nothing)
-    return @lock turn cross(key, Any[arguments...], nothing)
+    return cross(key, Any[arguments...], nothing)
 end
-
-"The lock to hold while calling a method of this object, if it needs one."
-turn_of(_) = nothing
 
 function call_located(key::String, arguments...)
     ensure_started()
@@ -29,8 +28,15 @@ end
 
 function cross(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin})
     relieve_pressure()
-    # Ctrl-C waits for the call's end or for a callback, so that it cannot unwind through C.
-    return disable_sigint(() -> cross_uninterrupted(key, arguments, origin))
+    collect_cycles_if_due()
+    pause = 0.001
+    while true
+        # Ctrl-C waits for the call's end or for a callback, so that it cannot unwind through C.
+        result = disable_sigint(() -> cross_uninterrupted(key, arguments, origin))
+        result isa Busy || return result
+        sleep(pause)
+        pause = min(2 * pause, 0.05)
+    end
 end
 
 function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{Nothing,Origin})
@@ -45,6 +51,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
     outcome = Ref(NO_OUTCOME)
     status = GC.@preserve encoder origin begin
         file, line = origin === nothing ? (Ptr{UInt8}(0), 0) : (pointer(origin.file), origin.line)
+        IN_CALLBACK[] || (line = ~line)  # Tells the runtime that this is a task of its own.
         # Other threads may collect garbage while this one computes, or waits for the runtime.
         @ccall gc_safe = true $(LIBRARY.call)(
             Caller(scope, file, line)::Ref{Caller},
@@ -57,6 +64,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
     result = take_outcome(outcome[])
     status == OK && return result
     status == FAILED || throw(LibraryError("$key: the runtime gave no answer"))
+    result[1] == "busy" && return Busy()
     throw(exception_from(result))
 end
 

@@ -98,6 +98,7 @@ function start_library(checksum::String=CHECKSUM)
     cross("base.set_log_handler", Any[to_wire(LOG_HANDLER, log_line)], nothing)
     # Any callback lets a waiting Ctrl-C through.
     cross("host:poll", Any[HostValue(Callback(Signature((), Nothing), Returns(nothing)))], nothing)
+    cross("host:collect", Any[HostValue(CycleCollector())], nothing)
     @atomic LIBRARY.ready = true
     return nothing
 end

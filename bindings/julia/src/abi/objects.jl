@@ -13,7 +13,8 @@ abstract type RuntimeObject end
 mutable struct Handle
     @atomic id::UInt64
     const bytes::Int
-    turn::Union{Nothing,ReentrantLock}
+    # During a search for cycles, the host values that the object holds.
+    owned::Any
 end
 
 macro runtime_type(declaration::Expr)
@@ -100,6 +101,7 @@ function relieve_pressure()
     (@atomic REGISTRY.held) > limit || return nothing
     GC.gc(false)
     (@atomic REGISTRY.held) > limit ÷ 4 * 3 && GC.gc(true)
+    collect_cycles_if_due()
     @atomic REGISTRY.limit = max(SMALLEST_LIMIT, 2 * (@atomic REGISTRY.held))
     return nothing
 end
@@ -108,7 +110,7 @@ end
     dispose!(object)
 
 Lets go of an object now; using it afterwards is an error. Other runtime objects that hold it keep
-it. This also breaks the cycle of a callback that captures its own owner.
+it.
 """
 function dispose!(object::RuntimeObject)
     handle = handle_of(object)

@@ -18,7 +18,7 @@ OK, ERROR = 1, 2
 
 
 class Link:
-    """The runtime shares this interpreter. It calls back through this, and fills in the first two."""
+    """The runtime, in this same interpreter, calls back through it and fills in the first two."""
 
     host_id: int
     own: Callable[[int], Any]

@@ -45,7 +45,7 @@ _HOLDERS = {
 
 RESERVED_TYPES = set(
     """Action Array Blank Calls Catalog Decoder Delegate Dictionary Encoder Enum Exception Func Hook
-    Host HostArray IRecord IWrapper Interop List Log Many Native NativeCaller NativeResult
+    Cycles Host HostArray IRecord IWrapper Interop List Log Many Native NativeCaller NativeResult
     NativeValue ObjectHandle Origin RuntimeObject Scope Shape String System Tag Type Values
     Wrappers""".split()  # noqa: SIM905
 )

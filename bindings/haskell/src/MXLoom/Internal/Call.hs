@@ -16,6 +16,8 @@ where
 
 import Control.Concurrent.MVar
 import Control.Exception
+import Control.Monad (void)
+import Data.IORef (readIORef)
 import Data.Int (Int32)
 import Data.Maybe (listToMaybe)
 import Foreign.ForeignPtr (withForeignPtr)
@@ -26,6 +28,7 @@ import Foreign.StablePtr (castPtrToStablePtr, deRefStablePtr)
 import Foreign.Storable (peekByteOff, pokeByteOff)
 import GHC.Stack
 import MXLoom.Internal.Args (named)
+import MXLoom.Internal.Cycles (collectCycles)
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode (encode)
 import MXLoom.Internal.Errors (failure, userFrames)
@@ -59,7 +62,7 @@ runWithin key arguments action =
 runAt :: (HasCallStack, FromValue a) => (IO Int32 -> IO Int32) -> Maybe SrcLoc -> String -> [Value] -> IO a
 runAt perform place key arguments = do
   native <- library
-  relievePressure
+  relievePressure (mask_ (tell native "host:collected" []))
   result <- mask_ $
     withCaller place $ \caller -> withText key $ \function ->
       withValues native arguments $ \slots ->
@@ -112,13 +115,18 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
       native <- openNative invoke
       outcome <- withText "ca3cb6867dd346b6" (receive native . nativeOpen native)
       case outcome of
-        Right _ -> native <$ offerPoll native
+        Right _ -> native <$ offerServices native
         Left (ListValue (_ : StringValue message : _)) ->
           throwIO (failure "library" ("cannot use " ++ nativePath native ++ ": " ++ message))
         Left other -> raise other
-    offerPoll native = withText "host:poll" $ \key ->
-      withValues native [ClosureValue (\_ -> NoneValue <$ poll)] $ \slots ->
-        receive native (nativeCall native nullPtr key slots 1)
+    offerServices native = do
+      tell native "host:poll" [ClosureValue (\_ -> NoneValue <$ poll)]
+      tell native "host:collect" [ClosureValue collectCycles]
+
+-- | Calls one of the ABI's own functions, which give no result.
+tell :: HasCallStack => Native -> String -> [Value] -> IO ()
+tell native key arguments = withText key $ \function -> withValues native arguments $ \slots ->
+  void (receive native (nativeCall native nullPtr function slots (fromIntegral (length arguments))))
 
 -- | Runs a closure for the runtime. GHC gives it a new thread, so the scope is set again.
 invoke :: Invoke
@@ -131,7 +139,7 @@ invoke context scopeSlot slots count ticket = mask $ \unmasked -> do
   handle refuse $ do
     scope <- if scopeSlot == nullPtr then pure NoneValue else peekValue native scopeSlot
     arguments <- peekValues native (fromIntegral count) slots
-    ClosureValue closure <- deRefStablePtr (castPtrToStablePtr context)
+    ClosureValue closure <- readIORef =<< deRefStablePtr (castPtrToStablePtr context)
     reply statusOk =<< maybe id (locally scopes) (decode scope) (unmasked (closure arguments))
 
 -- | An exception's text, which may itself throw when it is evaluated.

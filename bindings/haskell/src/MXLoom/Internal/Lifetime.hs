@@ -20,6 +20,7 @@ import Data.Int (Int32)
 import Data.List (partition)
 import Foreign.ForeignPtr (finalizeForeignPtr, newForeignPtr)
 import Foreign.Ptr (wordPtrToPtr)
+import MXLoom.Internal.Cycles (track)
 import MXLoom.Internal.Native
 import MXLoom.Internal.Object
 import MXLoom.Internal.ThreadLocal
@@ -43,20 +44,26 @@ adopt :: Native -> Handle -> Int32 -> Int -> IO Object
 adopt native handle classId size = do
   count <- newForeignPtr (nativeFinalizer native) (wordPtrToPtr (fromIntegral handle))
   object <- Object handle classId count <$> newIORef False
-  atomicModifyIORef' pressure $ \(Pressure bytes rounds) -> (Pressure (bytes + size) rounds, ())
+  track object
+  atomicModifyIORef' pressure $ \(Pressure bytes rounds) -> (Pressure (bytes + size + overhead) rounds, ())
   enclosing <- current disposals
   forM_ (maybe [] (take 1) enclosing) (`modifyIORef'` (object :))
   pure object
+  where
+    overhead = 1024
 
--- | Collects garbage once enough memory that the collector cannot see has been delivered.
-relievePressure :: IO ()
-relievePressure = do
+-- | Collects garbage once enough memory that the collector cannot see has been delivered. The
+-- action follows each major collection.
+relievePressure :: IO () -> IO ()
+relievePressure afterMajor = do
   due <- atomicModifyIORef' pressure $ \old@(Pressure bytes rounds) ->
     if bytes < bytesPerCollection then (old, Nothing) else (Pressure 0 (rounds + 1), Just rounds)
   forM_ due $ \rounds -> do
-    if rounds `mod` collectionsPerMajor == 0 then performMajorGC else performMinorGC
+    let isMajor = rounds `mod` collectionsPerMajor == 0
+    if isMajor then performMajorGC else performMinorGC
     -- The finalizers that one collection finds may wait for the start of the next.
     performMinorGC
+    when isMajor afterMajor
   where
     bytesPerCollection = 64 * 1024 * 1024
     collectionsPerMajor = 4

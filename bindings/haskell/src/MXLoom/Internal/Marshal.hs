@@ -105,7 +105,7 @@ withValues native values action = do
             start <- hold =<< if size == 0 then mallocForeignPtrBytes 1 else pure buffer
             pokeSlot slot tag 0 size (start `plusPtr` offset)
           writeHosted = do
-            context <- newStablePtr value
+            context <- newStablePtr =<< newIORef value
             modifyIORef hosted (context :)
             pokeSlot slot HostValueTag (nativeHost native) 0 context
 
@@ -162,7 +162,7 @@ peekValue native slot = do
       [ListValue shape, BytesValue bytes] <- items size
       pure (ArrayValue (HostArray (toEnum (fromIntegral detail)) [n | IntValue n <- shape] bytes))
     HostValueTag
-      | detail == nativeHost native -> deRefStablePtr =<< payload
+      | detail == nativeHost native -> readIORef =<< deRefStablePtr =<< payload
       | otherwise -> pure NoneValue
     HostObjectTag -> do
       object : _ <- items size
