@@ -70,7 +70,7 @@ def poll() -> None:
 
 def host_takes_threads() -> bool:
     """Whether our threads may run callbacks. A host that needs polling schedules its own."""
-    return "poll" not in _offered
+    return "poll" not in offered
 
 
 def is_from_signal_handler(error: BaseException) -> bool:
