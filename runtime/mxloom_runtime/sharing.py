@@ -28,6 +28,7 @@ RULES = {
     "io.batch.DataIter": Rule(only_reads_data=True),
     # The rest of what these hold is large, and theirs alone or only looked at.
     "gluon.data.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
+    "gluon.data.epoch.Epoch": Rule(parts=attributes()),
     "executor.plan.Plan": CONSTANT,
     "kvstore.KVStore": Rule(parts=attributes("updater", "_ranks")),
     "distributed.ranks.Ranks": Rule(parts=attributes()),

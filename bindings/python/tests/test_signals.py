@@ -46,7 +46,7 @@ def test_no_interrupt_is_lost_wherever_it_falls(monkeypatch):
 
     def work():
         store.set_updater(lambda key, pushed, stored: pushed + stored)
-        store.push(0, block(mx.nd.array(np.ones(1)) + 1))
+        store.push(0, block(mx.nd.array(np.ones(1)) + 1)[0:1])
         with suppress(TypeError):
             mx.nd.zeros(work)
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
-from weakref import WeakSet
 
 import numpy as np
 
 from mxloom_runtime.autograd import tape
 from mxloom_runtime.autograd.versions import Version
 from mxloom_runtime.kernels.base import Array, Call, Gradient, Kernel
+from mxloom_runtime.weak_set import WeakSet
 
 if TYPE_CHECKING:
     from mxloom_runtime.ndarray.array import NDArray
@@ -30,13 +30,14 @@ class Buffer:
         return Buffer(self.versions)
 
     def preserve(self) -> None:
-        while self.versions:
-            self.versions.pop().preserve()
+        for version in self.versions.members():
+            version.preserve()
+        self.versions.clear()
 
 
 def overlaps(array: NDArray) -> Iterator[tuple[NDArray, slice, slice]]:
     """Each other view of some of the array's elements, with their run in it and in the array."""
-    for view in array.buffer.views.copy() if array.buffer else ():
+    for view in array.buffer.views.members() if array.buffer else ():
         shift = view.offset - array.offset
         start, stop = max(shift, 0), min(shift + view.size, array.size)
         if view is not array and start < stop:

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime import random, scope
-from mxloom_runtime.abi import services
+from mxloom_runtime.abi import services, turns
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.io.batch import DataIter
 
@@ -61,7 +61,8 @@ class PrefetchedEpoch(Epoch):
             self._pool = _Pool(min(self._workers.count, len(self.waiting)))
         pool = self._pool
         self._order(pool, max(self._workers.prefetch, 1))
-        self._wait_for(pool.ordered[0])
+        with turns.InCallback(()):  # The workers' callbacks may need what this call holds.
+            self._wait_for(pool.ordered[0])
         if pool.ordered[0].exception():
             self._pool = None
         batch = pool.ordered.popleft().result()
@@ -104,30 +105,23 @@ class _Pool:
     def __init__(self, count: int) -> None:
         self.process = os.getpid()
         self.ordered: deque[Future[Any]] = deque()
-        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
-        weakref.finalize(self, _stop, self._jobs, self.ordered, count, self.process)
+        self._jobs: SimpleQueue[_Job | weakref.ref[_Pool]] = SimpleQueue()
+        # A finalizer written in Python would drop a Ctrl-C that fell into it.
+        pool = weakref.ref(self, self._jobs.put)
         for _ in range(count):
-            threading.Thread(target=_work, args=[self._jobs], name="loader", daemon=True).start()
+            threading.Thread(target=_work, args=[self._jobs, pool], name="loader", daemon=True).start()
 
     def submit(self, job: Callable[[], Any]) -> None:
         self.ordered.append(future := Future[Any]())
         self._jobs.put((future, job))
 
 
-def _stop(
-    jobs: SimpleQueue[_Job | None], ordered: deque[Future[Any]], count: int, process: int
-) -> None:
-    if process == os.getpid():  # In a child, a thread that is gone may hold a future's lock.
-        for future in list(ordered):
-            future.cancel()
-        for _ in range(count):
-            jobs.put(None)
-
-
-def _work(jobs: SimpleQueue[_Job | None]) -> None:
-    for future, job in iter(jobs.get, None):
-        if future.set_running_or_notify_cancel():
+def _work(jobs: SimpleQueue[_Job | weakref.ref[_Pool]], pool: weakref.ref[_Pool]) -> None:
+    while isinstance(taken := jobs.get(), tuple):
+        future, job = taken
+        if pool():
             try:
                 future.set_result(job())
             except BaseException as error:
                 future.set_exception(error)
+    jobs.put(pool)  # The next worker ends too.
