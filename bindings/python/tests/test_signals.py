@@ -4,6 +4,7 @@ import gc
 import random
 import signal
 import sys
+import traceback
 from contextlib import suppress
 
 import numpy as np
@@ -62,6 +63,7 @@ def test_no_interrupt_is_lost_wherever_it_falls(monkeypatch):
                 signal.setitimer(signal.ITIMER_REAL, delays.uniform(1e-5, 1e-3))
                 for _ in range(10_000):
                     work()
+                    assert not dropped, traceback.format_exception(dropped[0].exc_value)
     finally:
         signal.setitimer(signal.ITIMER_REAL, *time_limit)
         signal.signal(signal.SIGALRM, before)
