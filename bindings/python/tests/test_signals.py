@@ -40,6 +40,15 @@ class Halving(mx.gluon.HybridBlock):
         return x / 2
 
 
+@pytest.fixture
+def without_gc_callbacks():
+    """Hypothesis leaves one behind, which would drop an interrupt."""
+    before, gc.callbacks[:] = list(gc.callbacks), []
+    yield
+    gc.callbacks[:] = before
+
+
+@pytest.mark.usefixtures("without_gc_callbacks")
 def test_no_interrupt_is_lost_wherever_it_falls(monkeypatch):
     """The loop is all finalizers, callbacks, errors and arguments that take the long way."""
     store, block, dropped = mx.kv.create(), Halving(), []

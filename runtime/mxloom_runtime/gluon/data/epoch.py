@@ -109,7 +109,9 @@ class _Pool:
         # A finalizer written in Python would drop a Ctrl-C that fell into it.
         pool = weakref.ref(self, self._jobs.put)
         for _ in range(count):
-            threading.Thread(target=_work, args=[self._jobs, pool], name="loader", daemon=True).start()
+            threading.Thread(
+                target=_work, args=[self._jobs, pool], name="loader", daemon=True
+            ).start()
 
     def submit(self, job: Callable[[], Any]) -> None:
         self.ordered.append(future := Future[Any]())

@@ -12,7 +12,7 @@ import numpy as np
 from mxloom_runtime import scope
 from mxloom_runtime.abi import services
 from mxloom_runtime.autograd import tape
-from mxloom_runtime.errors import BadValueError, PreconditionError
+from mxloom_runtime.errors import BadTypeError, BadValueError, PreconditionError
 from mxloom_runtime.gluon.data.datasets import Dataset, as_array, has_fields
 from mxloom_runtime.gluon.data.epoch import Epoch, PrefetchedEpoch, Workers
 from mxloom_runtime.gluon.data.samplers import (
@@ -107,7 +107,9 @@ class DataLoader(DataIter):
             return PrefetchedEpoch(plan, self._load, self._workers)
         return Epoch(plan, self._load)
 
-    def take(self, epoch: Epoch) -> list[Any]:
+    def take(self, epoch: DataIter) -> list[Any]:
+        if not isinstance(epoch, Epoch):
+            raise BadTypeError("this iterator is no epoch of a loader")
         return [epoch.take()] if epoch.waiting else []
 
     # As an iterator: the first field is the data, and the others are the labels.
