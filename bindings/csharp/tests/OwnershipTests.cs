@@ -130,7 +130,7 @@ internal static class OwnershipTests
         {
             KVStore store = KVStore.Create();
             NDArray held = ND.Ones(1 << 21);
-            store.SetUpdater((key, pushed, stored) => store.Push(key, held));
+            store.SetUpdater((key, pushed, stored) => store.Push(0, held));
         }
 
         long peak = Process.GetCurrentProcess().PeakWorkingSet64;

@@ -1,4 +1,6 @@
--- | Scopes follow the Haskell thread.
+{-# LANGUAGE OverloadedLabels #-}
+
+-- | Scopes follow the Haskell thread, and threads can share an object.
 module Scopes (tests) where
 
 import Control.Concurrent
@@ -10,8 +12,10 @@ import MXLoom
 import qualified MXLoom.Autograd as Autograd
 import qualified MXLoom.Context as Context
 import qualified MXLoom.KVStore as KVStore
+import qualified MXLoom.Module as Module
 import qualified MXLoom.ND as ND
 import qualified MXLoom.NDArray as NDArray
+import qualified MXLoom.Sym as Sym
 
 -- | Starts a thread, and gives the action that waits for its result.
 spawn :: IO a -> IO (IO a)
@@ -47,6 +51,17 @@ tests =
             Just gradient <- NDArray.grad x
             (,) <$> (Context.deviceId <=< NDArray.context) y <*> NDArray.toScalar gradient
         sequence waits `shouldReturn` [replicate 50 (n, 2 * fromIntegral n) | n <- [0 .. 7]]
+    ),
+    ( "each thread gets its own prediction from one module",
+      do
+        net <- Sym.var "data" Nil .* 2
+        model <- newModule net (#label_names := Nothing .& Nil)
+        Module.bind model [("data", [1, 1])] (#for_training := False .& Nil)
+        Module.initParams model Nil
+        waits <- forM [1 .. 4] $ \number -> spawn . replicateM 50 $ do
+          x <- ND.full [1, 1] number Nil
+          NDArray.toScalar =<< onlyArray =<< Module.predict model x Nil
+        sequence waits `shouldReturn` map (replicate 50) [2, 4, 6, 8]
     ),
     ( "a callback runs in its caller's scope",
       do

@@ -43,3 +43,10 @@ end
     foreach(wait, [@async update!(metric, [x], [x]) for _ in 1:4])
     @test (metric.sum_metric, metric.num_inst) == (4, 4)
 end
+
+@testset "each task gets its own prediction from one module" begin
+    model = GraphModule(2 * Sym.var("data"); label_names=nothing)
+    init_params!(bind!(model, ["data" => (1, 1)]; for_training=false))
+    tasks = [Threads.@spawn [only(predict(model, ND.full((1, 1), n))) for _ in 1:50] for n in 1:4]
+    @test fetch.(tasks) == fill.([2, 4, 6, 8], 50)
+end

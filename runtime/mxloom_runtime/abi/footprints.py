@@ -70,6 +70,11 @@ def rule_of(cls: type) -> Rule:
     return _PLAIN if is_own or issubclass(cls, _CONTAINERS) else CONSTANT
 
 
+def rule_for(item: object) -> Rule:
+    cls: type = type(item)
+    return rule_of(cls)
+
+
 def allocation_of(array: Any) -> object:
     while (base := getattr(array, "base", None)) is not None:
         array = base
@@ -92,7 +97,7 @@ class Footprint:
         footprint = cls()
         if is_lookup(export):
             for receiver in values[:1]:
-                footprint._add(receiver, rule_of(type(receiver)), footprint.read)
+                footprint._add(receiver, rule_for(receiver), footprint.read)
         else:
             footprint.walk(sharing.written(export, values), writes_data=True)
             footprint.walk(values, writes_data=False)

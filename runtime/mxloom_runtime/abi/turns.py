@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi import caller, loans, native
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.footprints import Footprint, is_lookup, rule_of
+from mxloom_runtime.abi.footprints import Footprint, is_lookup, rule_for
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -124,7 +124,7 @@ class Turn:
             return False
         if not self.values or not other.values or self.values[0] is not other.values[0]:
             return False
-        rule = rule_of(type(self.values[0]))
+        rule = rule_for(self.values[0])
         return rule.changes and not rule.memory and not is_lookup(self.export)
 
     def _joins(self, other: Turn) -> bool:
