@@ -46,6 +46,7 @@ test-cuda: install ## Run the tests of the CUDA path alone, on a GPU if there is
 	$(PYTEST) -m 'cuda and not exhaustive' $(PYTEST_ARGS)
 
 test-all: lint ## Lint, then run every test
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'
 	$(PYTEST) -m '' $(PYTEST_ARGS)
 
 benchmark: install ## Time mxloom beside MXNet and PyTorch

@@ -5,6 +5,7 @@ import site
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -70,3 +71,18 @@ def test_from_a_git_url_in_every_language(tmp_path, skipping_if_unavailable):
     run(tmp_path / "bin" / "pip", "install", f"git+{ROOT.as_uri()}")
     mxloom = check_commands(tmp_path)
     mxloom("conform", *(f"--language={name}" for name in BINDINGS))
+
+
+@pytest.mark.exhaustive
+def test_with_the_lowest_versions_that_are_declared(tmp_path):
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    declared = [*settings["build-system"]["requires"], *settings["project"]["dependencies"]]
+    lowest = [requirement.replace(">=", "==") for requirement in declared]
+    run(sys.executable, "-m", "venv", tmp_path)
+    run(tmp_path / "bin" / "pip", "install", *lowest, "pytest", "pytest-timeout")
+    run(tmp_path / "bin" / "pip", "install", "--no-build-isolation", ROOT)
+    mxloom = check_commands(tmp_path)
+    mxloom("conform", "--language=python")
+    folders = ("bindings/python/tests", "cli/tests", "generator/tests", "runtime/tests/formats")
+    quick = ("-m", "not slow and not exhaustive and not cuda")
+    run(tmp_path / "bin" / "python", "-m", "pytest", *quick, *folders, cwd=ROOT)

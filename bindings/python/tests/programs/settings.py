@@ -71,7 +71,7 @@ def _parameters(mx, show, sample):
     block.initialize(mx.init.Constant(0.5))
     block.cast("float16")
     show([np.dtype(each.dtype).name for each in block.collect_params().values()])
-    show(block(mx.nd.array(sample(2, 3), dtype="float16")))
+    show(block(mx.nd.array([[1, 2, 4]], dtype="float16")))
 
 
 def _requests(mx, show):
