@@ -10,7 +10,7 @@ operators:
       wd: &wd {type: float, default: 0, doc: The weight decay.}
       rescale_grad: &rescale {type: float, default: 1, doc: Multiplies the gradient first.}
       clip_gradient: &clip {type: float, default: -1, doc: Limits the gradient if above 0.}
-      lazy_update: {type: bool, default: true, doc: Changes nothing.}
+      lazy_update: {type: bool, default: true, doc: "Concerns only sparse gradients, which MXNet does not take here."}
     kernel: updates.MixedSgd
     example: {weight: [1], grad: [2], weight32: [1], lr: 0.25, result: [0.5]}
 
@@ -25,7 +25,7 @@ operators:
       wd: *wd
       rescale_grad: *rescale
       clip_gradient: *clip
-      lazy_update: {type: bool, default: true, doc: Changes nothing.}
+      lazy_update: {type: bool, default: true, doc: "Concerns only sparse gradients, which MXNet does not take here."}
     kernel: updates.MixedSgdMomentum
     example: {weight: [1], grad: [2], mom: [0], weight32: [1], lr: 0.25, result: [0.5]}
 

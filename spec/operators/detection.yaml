@@ -109,7 +109,7 @@ operators:
       ignore_label: {type: float, default: -1, doc: The class of the anchors that are left out.}
       negative_mining_ratio: {type: float, default: -1, doc: "If above 0, the negatives for each positive."}
       negative_mining_thresh: {type: float, default: 0.5, doc: Only a smaller overlap can be mined.}
-      minimum_negative_samples: {type: int, default: 0, doc: Changes nothing.}
+      minimum_negative_samples: {type: int, default: 0, doc: "Saved graphs have it, and MXNet does not use it either."}
       variances: &variances {type: list<float>, default: [0.1, 0.1, 0.2, 0.2], doc: The units of the four offsets.}
     outputs: [loc_target, loc_mask, cls_target]
     kernel: multibox.MultiBoxTarget
@@ -128,7 +128,7 @@ operators:
     params:
       clip: {type: bool, default: true, doc: Cut the boxes to the image.}
       threshold: {type: float, default: 0.01, doc: The least score that counts.}
-      background_id: {type: int, default: 0, doc: Changes nothing.}
+      background_id: {type: int, default: 0, doc: "Saved graphs have it, and MXNet does not use it either."}
       nms_threshold: {type: float, default: 0.5, doc: The least overlap that suppresses.}
       force_suppress: *force
       variances: *variances

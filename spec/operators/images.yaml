@@ -29,7 +29,7 @@ operators:
       num_filter: {type: int, default: 0, doc: "The number of channels, which MXNet needs for bilinear."}
       sample_type: UpSamplingType
       multi_input_mode: UpSamplingJoin = concat
-      workspace: {type: int, default: 512, doc: Changes nothing.}
+      workspace: {type: int, default: 512, doc: A hint to MXNet's back ends. No result depends on it.}
     count_param: num_args
     kernel: resizing.UpSampling
     example: {data: [[[[[1, 2]]]]], scale: 2, sample_type: nearest, result: [[[[1, 1, 2, 2], [1, 1, 2, 2]]]]}
@@ -68,7 +68,7 @@ operators:
     doc: Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
     inputs: [data, grid]
     params:
-      cudnn_off: {type: "bool?", doc: Changes nothing.}
+      cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
     kernel: warping.BilinearSampler
     example: {data: [[[[1, 3]]]], grid: [[[[0]], [[0]]]], result: [[[[2]]]]}
 
@@ -79,7 +79,7 @@ operators:
       target_shape: shape = [0, 0]
       transform_type: SpatialTransform
       sampler_type: SamplerType
-      cudnn_off: {type: "bool?", doc: Changes nothing.}
+      cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
     kernel: warping.SpatialTransformer
     example: {data: [[[[1, 2], [3, 4]]]], loc: [[-1, 0, 0, 0, 1, 0]], target_shape: [2, 2], transform_type: affine, sampler_type: bilinear, result: [[[[2, 1], [4, 3]]]]}
 
@@ -132,7 +132,7 @@ operators:
       num_filter: {type: int, min: 1}
       num_group: {type: int, default: 1, min: 1}
       num_deformable_group: {type: int, default: 1, min: 1, doc: The groups of channels with offsets of their own.}
-      workspace: {type: int, default: 1024, doc: Changes nothing.}
+      workspace: {type: int, default: 1024, doc: A hint to MXNet's back ends. No result depends on it.}
       no_bias: bool = false
       layout: Layout?
     kernel: warping.DeformableConvolution
@@ -149,9 +149,9 @@ operators:
       num_filter: {type: int, min: 1}
       num_group: {type: int, default: 1, min: 1}
       num_deformable_group: {type: int, default: 1, min: 1, doc: The groups of channels with offsets of their own.}
-      workspace: {type: int, default: 1024, doc: Changes nothing.}
+      workspace: {type: int, default: 1024, doc: A hint to MXNet's back ends. No result depends on it.}
       no_bias: bool = false
-      im2col_step: {type: int, default: 64, doc: Changes nothing.}
+      im2col_step: {type: int, default: 64, doc: A hint to MXNet's back ends. No result depends on it.}
       layout: Layout?
     kernel: warping.ModulatedDeformableConvolution
     example: {data: [[[[1, 3]]]], offset: [[[[0, 0]], [[0.5, -1]]]], mask: [[[[2, 1]]]], weight: [[[[1]]]], bias: [0], kernel: [1, 1], num_filter: 1, result: [[[[4, 1]]]]}

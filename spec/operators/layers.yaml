@@ -19,7 +19,7 @@ enums:
     doc: The order of the batch (N), channel (C) and spatial (D, H, W) axes, row-major.
     values: [NCW, NCHW, NCDHW, NWC, NHWC, NDHWC]
   CudnnTune:
-    doc: A setting found in saved graphs, which changes nothing.
+    doc: A hint to MXNet's back ends. No result depends on it.
     values: ["off", limited_workspace, fastest]
   DropoutMode:
     doc: When dropout acts.
@@ -67,10 +67,10 @@ operators:
       pad: &pad {type: shape, default: [], doc: The padding on both sides; by default 0.}
       num_filter: {type: int, min: 1, doc: The number of output channels.}
       num_group: {type: int, default: 1, min: 1, doc: Splits the channels into separate groups.}
-      workspace: {type: int, default: 1024, min: 0, doc: Changes nothing.}
+      workspace: {type: int, default: 1024, min: 0, doc: A hint to MXNet's back ends. No result depends on it.}
       no_bias: *no_bias
-      cudnn_tune: {type: "CudnnTune?", doc: Changes nothing.}
-      cudnn_off: &cudnn_off {type: bool, default: false, doc: Changes nothing.}
+      cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
+      cudnn_off: &cudnn_off {type: bool, default: false, doc: A hint to MXNet's back ends. No result depends on it.}
       layout: {type: "Layout?", doc: That of the weight too. By default the channels follow the batch.}
     kernel: convolution.Convolution
     example:
@@ -95,9 +95,9 @@ operators:
       target_shape: {type: shape, default: [], doc: The output's sizes. It replaces pad and adj.}
       num_filter: {type: int, min: 1, doc: The number of output channels.}
       num_group: {type: int, default: 1, min: 1, doc: Splits the channels into separate groups.}
-      workspace: {type: int, default: 512, min: 0, doc: Changes nothing.}
+      workspace: {type: int, default: 512, min: 0, doc: A hint to MXNet's back ends. No result depends on it.}
       no_bias: {type: bool, default: true, doc: Leave out the bias.}
-      cudnn_tune: {type: "CudnnTune?", doc: Changes nothing.}
+      cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: *cudnn_off
       layout: {type: "Layout?", doc: Only those with the channels after the batch are offered.}
     kernel: convolution.Deconvolution
@@ -142,8 +142,8 @@ operators:
         doc: Also give the mean, and one over the standard deviation.
       axis: {type: axis, default: 1, doc: The axis of the channels.}
       cudnn_off: *cudnn_off
-      min_calib_range: {type: "float?", doc: Changes nothing.}
-      max_calib_range: {type: "float?", doc: Changes nothing.}
+      min_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
+      max_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
     variable_outputs: true
     kernel: normalization.BatchNorm
     example:
@@ -165,7 +165,7 @@ operators:
 
   _contrib_SyncBatchNorm:
     doc: >-
-      BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+      BatchNorm, for graphs that were trained on several devices.
     inputs: *batch_norm_inputs
     params:
       eps: float = 0.001
@@ -173,10 +173,10 @@ operators:
       fix_gamma: bool = true
       use_global_stats: bool = false
       output_mean_var: bool = false
-      ndev: {type: int, default: 1, doc: Changes nothing.}
-      key: {type: string, doc: MXNet needs it. It changes nothing.}
+      ndev: {type: int, default: 1, doc: "The devices that share a batch's statistics. In training, more than 1 is refused."}
+      key: {type: string, doc: The name under which those devices meet.}
     variable_outputs: true
-    kernel: normalization.ChannelsFirstBatchNorm
+    kernel: normalization.SyncBatchNorm
     example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, key: first, result: [[1], [-3]]}
 
   Dropout:
@@ -186,7 +186,7 @@ operators:
       p: {type: float, default: 0.5, min: 0, max: 1}
       mode: DropoutMode = training
       axes: {type: many<axis>, default: [], doc: The axes along which one draw is shared.}
-      cudnn_off: {type: "bool?", default: false, doc: Changes nothing.}
+      cudnn_off: {type: "bool?", default: false, doc: A hint to MXNet's back ends. No result depends on it.}
     kernel: activation.Dropout
     example: {data: [1, 2], result: [1, 2]}
 

@@ -519,7 +519,7 @@ public enum Layout
     Ndhwc,
 }
 
-/// <summary>A setting found in saved graphs, which changes nothing.</summary>
+/// <summary>A hint to MXNet's back ends. No result depends on it.</summary>
 public enum CudnnTune
 {
     /// <summary>What the library calls <c>off</c>.</summary>

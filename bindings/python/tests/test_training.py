@@ -179,3 +179,11 @@ def test_a_recurrent_layer_stops_at_each_samples_length(kind, hybrid):
     np.testing.assert_array_equal(padded(x, sequence_length=lengths).asnumpy(), output.asnumpy())
     with pytest.raises(ValueError, match="lengths"):
         padded(x)
+
+
+def test_statistics_that_devices_should_share_are_not_taken_from_one():
+    graph = mx.sym.contrib.SyncBatchNorm(mx.sym.var("x"), ndev=2, key="k")
+    executor = graph.simple_bind(mx.cpu(), x=(2, 3))
+    assert executor.forward()[0].shape == (2, 3)
+    with pytest.raises(mx.MXNetError, match="among 2 devices"):
+        executor.forward(is_train=True)

@@ -12,6 +12,7 @@ import numpy as np
 from mxloom_runtime.compiled.program import Commands
 from mxloom_runtime.cuda import channels, convolution, sources
 from mxloom_runtime.cuda.gpu import Gpu
+from mxloom_runtime.kernels import summation
 from mxloom_runtime.kernels.base import Array, DType, Shape
 
 THREADS = 256
@@ -143,6 +144,9 @@ class GpuProgram(Commands):
         """Matrices or stacks of them, by cuBLAS."""
         if product.ndim == 3 and len(product) == 1:
             product, left, right = product[0], left[0], right[0]
+        if product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH:
+            self.then(lambda: np.copyto(product, summation.matmul(left, right)))
+            return
         # Only `dot` takes a transposed matrix without copying it.
         function = self._gpu.cupy.dot if product.ndim == 2 else self._gpu.cupy.matmul
         self._steps.append(partial(function, left.raw, right.raw, out=product.raw))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.kernels.arithmetic import narrow, promote
 from mxloom_runtime.kernels.base import (
     Array,
@@ -120,6 +121,16 @@ class BatchNorm(Kernel):
 class ChannelsFirstBatchNorm(BatchNorm):
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__({**settings, "axis": 1})
+
+
+class SyncBatchNorm(ChannelsFirstBatchNorm):
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        if self._uses_batch(call) and (count := self.settings["ndev"]) > 1:
+            raise MXNetError(
+                f"cannot share a batch's statistics among {count} devices; "
+                "train with ndev=1, or with use_global_stats"
+            )
+        return super().forward(inputs, call)
 
 
 class BatchNormWithReLU(BatchNorm):

@@ -90,3 +90,10 @@ def test_peer_access_is_enabled_once(devices):
     for _ in range(2):
         nd.ones(1, GPU).copyto(mx.gpu(1))
     assert devices.events["peer access"] == 1
+
+
+def test_a_deep_product_is_made_in_parts():
+    depth = 3_000_000
+    rows = nd.full((2, depth), 0.1, GPU)
+    product = nd.FullyConnected(rows, rows, num_hidden=2, no_bias=True)
+    assert_allclose(product.asnumpy(), depth * 0.01, rtol=1e-4)

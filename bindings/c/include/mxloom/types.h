@@ -236,7 +236,7 @@ typedef enum {
     MXL_LAYOUT_NDHWC,
 } mxl_Layout;
 
-/** A setting found in saved graphs, which changes nothing. */
+/** A hint to MXNet's back ends. No result depends on it. */
 typedef enum {
     MXL_CUDNN_TUNE_OFF = 1,
     MXL_CUDNN_TUNE_LIMITED_WORKSPACE,

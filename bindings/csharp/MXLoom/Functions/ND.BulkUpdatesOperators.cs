@@ -10,7 +10,7 @@ public static partial class ND
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing.</param>
+    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray MpSgdUpdate(
@@ -36,7 +36,7 @@ public static partial class ND
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing.</param>
+    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray MpSgdMomUpdate(

@@ -8,7 +8,7 @@ public static partial class ND
     /// size of the first. The bilinear kind takes data and a weight.
     /// </summary>
     /// <param name="numFilter">The number of channels, which MXNet needs for bilinear.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
@@ -49,7 +49,7 @@ public static partial class ND
         Calls.Call<NDArray>("nd.GridGenerator", [data, transformType, targetShape, output, name]);
 
     /// <summary>Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.</summary>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray BilinearSampler(
@@ -62,7 +62,7 @@ public static partial class ND
 
     /// <summary>Images read at the grid that the affine maps in loc give.</summary>
     /// <param name="targetShape">By default <c>[0, 0]</c>.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray SpatialTransformer(

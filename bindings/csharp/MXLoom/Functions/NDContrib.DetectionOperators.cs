@@ -147,7 +147,7 @@ public static partial class NDContrib
     /// <param name="ignoreLabel">The class of the anchors that are left out.</param>
     /// <param name="negativeMiningRatio">If above 0, the negatives for each positive.</param>
     /// <param name="negativeMiningThresh">Only a smaller overlap can be mined.</param>
-    /// <param name="minimumNegativeSamples">Changes nothing.</param>
+    /// <param name="minimumNegativeSamples">Saved graphs have it, and MXNet does not use it either.</param>
     /// <param name="variances">The units of the four offsets. By default <c>[0.1, 0.1, 0.2, 0.2]</c>.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
@@ -185,7 +185,7 @@ public static partial class NDContrib
     /// </summary>
     /// <param name="clip">Cut the boxes to the image.</param>
     /// <param name="threshold">The least score that counts.</param>
-    /// <param name="backgroundId">Changes nothing.</param>
+    /// <param name="backgroundId">Saved graphs have it, and MXNet does not use it either.</param>
     /// <param name="nmsThreshold">The least overlap that suppresses.</param>
     /// <param name="forceSuppress">Suppress across classes too.</param>
     /// <param name="variances">The units of the four offsets. By default <c>[0.1, 0.1, 0.2, 0.2]</c>.</param>

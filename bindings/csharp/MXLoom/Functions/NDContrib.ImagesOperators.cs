@@ -41,7 +41,7 @@ public static partial class NDContrib
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="numDeformableGroup">The groups of channels with offsets of their own.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray DeformableConvolution(
@@ -88,8 +88,8 @@ public static partial class NDContrib
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="numDeformableGroup">The groups of channels with offsets of their own.</param>
-    /// <param name="workspace">Changes nothing.</param>
-    /// <param name="im2colStep">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="im2colStep">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="output">Where to write the result.</param>
     /// <param name="name">Ignored, so that one piece of code serves arrays and symbols.</param>
     public static NDArray ModulatedDeformableConvolution(

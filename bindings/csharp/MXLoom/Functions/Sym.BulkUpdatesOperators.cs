@@ -10,7 +10,7 @@ public static partial class Sym
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing.</param>
+    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MpSgdUpdate(
@@ -39,7 +39,7 @@ public static partial class Sym
     /// <param name="wd">The weight decay.</param>
     /// <param name="rescaleGrad">Multiplies the gradient first.</param>
     /// <param name="clipGradient">Limits the gradient if above 0.</param>
-    /// <param name="lazyUpdate">Changes nothing.</param>
+    /// <param name="lazyUpdate">Concerns only sparse gradients, which MXNet does not take here.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol MpSgdMomUpdate(

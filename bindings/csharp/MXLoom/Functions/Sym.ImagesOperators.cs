@@ -8,7 +8,7 @@ public static partial class Sym
     /// size of the first. The bilinear kind takes data and a weight.
     /// </summary>
     /// <param name="numFilter">The number of channels, which MXNet needs for bilinear.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     /// <param name="numArgs">The number of inputs, which need not be given.</param>
@@ -57,7 +57,7 @@ public static partial class Sym
             new Origin(callerFile, callerLine));
 
     /// <summary>Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.</summary>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BilinearSampler(
@@ -75,7 +75,7 @@ public static partial class Sym
 
     /// <summary>Images read at the grid that the affine maps in loc give.</summary>
     /// <param name="targetShape">By default <c>[0, 0]</c>.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SpatialTransformer(

@@ -67,10 +67,10 @@ public static partial class Sym
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="numFilter">The number of output channels.</param>
     /// <param name="numGroup">Splits the channels into separate groups.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="noBias">Leave out the bias.</param>
-    /// <param name="cudnnTune">Changes nothing.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -127,10 +127,10 @@ public static partial class Sym
     /// <param name="targetShape">The output's sizes. It replaces pad and adj. By default <c>[]</c>.</param>
     /// <param name="numFilter">The number of output channels.</param>
     /// <param name="numGroup">Splits the channels into separate groups.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="noBias">Leave out the bias.</param>
-    /// <param name="cudnnTune">Changes nothing.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="layout">Only those with the channels after the batch are offered.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
@@ -182,7 +182,7 @@ public static partial class Sym
     /// <summary>One value for each window that slides over one to three spatial axes, in each channel.</summary>
     /// <param name="kernel">The size of a window on each spatial axis. By default <c>[]</c>.</param>
     /// <param name="globalPool">Use one window that covers everything.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="stride">The step between windows; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="pValue">The power of lp pooling.</param>
@@ -235,9 +235,9 @@ public static partial class Sym
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
     /// <param name="outputMeanVar">Also give the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
-    /// <param name="minCalibRange">Changes nothing.</param>
-    /// <param name="maxCalibRange">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="maxCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BatchNorm(
@@ -283,7 +283,7 @@ public static partial class Sym
 
     /// <summary>In training, sets each element to zero with probability p and divides the rest by 1 - p.</summary>
     /// <param name="axes">The axes along which one draw is shared. By default <c>[]</c>.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol Dropout(
@@ -384,10 +384,10 @@ public static partial class Sym
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="numFilter">The number of output channels.</param>
     /// <param name="numGroup">Splits the channels into separate groups.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="noBias">Leave out the bias.</param>
-    /// <param name="cudnnTune">Changes nothing.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
+    /// <param name="cudnnTune">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="layout">That of the weight too. By default the channels follow the batch.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>

@@ -49,7 +49,7 @@ public static partial class SymContrib
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="numDeformableGroup">The groups of channels with offsets of their own.</param>
-    /// <param name="workspace">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol DeformableConvolution(
@@ -99,8 +99,8 @@ public static partial class SymContrib
     /// <param name="dilate">The step within a window; by default 1. By default <c>[]</c>.</param>
     /// <param name="pad">The padding on both sides; by default 0. By default <c>[]</c>.</param>
     /// <param name="numDeformableGroup">The groups of channels with offsets of their own.</param>
-    /// <param name="workspace">Changes nothing.</param>
-    /// <param name="im2colStep">Changes nothing.</param>
+    /// <param name="workspace">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="im2colStep">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol ModulatedDeformableConvolution(

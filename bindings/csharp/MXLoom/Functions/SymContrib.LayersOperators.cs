@@ -10,9 +10,9 @@ public static partial class SymContrib
     /// <param name="useGlobalStats">Use the moving statistics in training.</param>
     /// <param name="outputMeanVar">Also give the mean, and one over the standard deviation.</param>
     /// <param name="axis">The axis of the channels.</param>
-    /// <param name="cudnnOff">Changes nothing.</param>
-    /// <param name="minCalibRange">Changes nothing.</param>
-    /// <param name="maxCalibRange">Changes nothing.</param>
+    /// <param name="cudnnOff">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="minCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
+    /// <param name="maxCalibRange">A hint to MXNet's back ends. No result depends on it.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol BatchNormWithReLU(
@@ -56,9 +56,9 @@ public static partial class SymContrib
             ],
             new Origin(callerFile, callerLine));
 
-    /// <summary>BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.</summary>
-    /// <param name="ndev">Changes nothing.</param>
-    /// <param name="key">MXNet needs it. It changes nothing.</param>
+    /// <summary>BatchNorm, for graphs that were trained on several devices.</summary>
+    /// <param name="ndev">The devices that share a batch's statistics. In training, more than 1 is refused.</param>
+    /// <param name="key">The name under which those devices meet.</param>
     /// <param name="name">The node's name; by default the operator's with a counter.</param>
     /// <param name="attr">Attributes for the node.</param>
     public static Symbol SyncBatchNorm(

@@ -30,7 +30,7 @@ def mp_sgd_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing.
+        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -72,7 +72,7 @@ def mp_sgd_mom_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing.
+        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

@@ -188,7 +188,7 @@ def MultiBoxTarget(
         ignore_label: The class of the anchors that are left out.
         negative_mining_ratio: If above 0, the negatives for each positive.
         negative_mining_thresh: Only a smaller overlap can be mined.
-        minimum_negative_samples: Changes nothing.
+        minimum_negative_samples: Saved graphs have it, and MXNet does not use it either.
         variances: The units of the four offsets.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
@@ -229,7 +229,7 @@ def MultiBoxDetection(
     Args:
         clip: Cut the boxes to the image.
         threshold: The least score that counts.
-        background_id: Changes nothing.
+        background_id: Saved graphs have it, and MXNet does not use it either.
         nms_threshold: The least overlap that suppresses.
         force_suppress: Suppress across classes too.
         variances: The units of the four offsets.

@@ -88,7 +88,7 @@ def DeformableConvolution(
         dilate: The step within a window; by default 1.
         pad: The padding on both sides; by default 0.
         num_deformable_group: The groups of channels with offsets of their own.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -141,8 +141,8 @@ def ModulatedDeformableConvolution(
         dilate: The step within a window; by default 1.
         pad: The padding on both sides; by default 0.
         num_deformable_group: The groups of channels with offsets of their own.
-        workspace: Changes nothing.
-        im2col_step: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
+        im2col_step: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

@@ -36,9 +36,9 @@ def BatchNormWithReLU(
         use_global_stats: Use the moving statistics in training.
         output_mean_var: Also give the mean, and one over the standard deviation.
         axis: The axis of the channels.
-        cudnn_off: Changes nothing.
-        min_calib_range: Changes nothing.
-        max_calib_range: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        min_calib_range: A hint to MXNet's back ends. No result depends on it.
+        max_calib_range: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -79,12 +79,11 @@ def SyncBatchNorm(
     out: OneOrMore | None = None,
     name: str | None = None,
 ) -> Any:
-    """BatchNorm, for graphs that were trained on several devices. Each context uses its own
-    batch.
+    """BatchNorm, for graphs that were trained on several devices.
 
     Args:
-        ndev: Changes nothing.
-        key: MXNet needs it. It changes nothing.
+        ndev: The devices that share a batch's statistics. In training, more than 1 is refused.
+        key: The name under which those devices meet.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

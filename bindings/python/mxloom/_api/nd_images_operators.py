@@ -34,7 +34,7 @@ def UpSampling(
 
     Args:
         num_filter: The number of channels, which MXNet needs for bilinear.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
         num_args: The number of inputs, which need not be given.
@@ -79,7 +79,7 @@ def BilinearSampler(
     """Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
     Args:
-        cudnn_off: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """
@@ -99,7 +99,7 @@ def SpatialTransformer(
     """Images read at the grid that the affine maps in loc give.
 
     Args:
-        cudnn_off: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         out: Where to write the result.
         name: Ignored, so that one piece of code serves arrays and symbols.
     """

@@ -30,7 +30,7 @@ def mp_sgd_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing.
+        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -72,7 +72,7 @@ def mp_sgd_mom_update(
         wd: The weight decay.
         rescale_grad: Multiplies the gradient first.
         clip_gradient: Limits the gradient if above 0.
-        lazy_update: Changes nothing.
+        lazy_update: Concerns only sparse gradients, which MXNet does not take here.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

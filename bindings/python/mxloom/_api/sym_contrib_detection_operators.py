@@ -239,7 +239,7 @@ def MultiBoxTarget(
         ignore_label: The class of the anchors that are left out.
         negative_mining_ratio: If above 0, the negatives for each positive.
         negative_mining_thresh: Only a smaller overlap can be mined.
-        minimum_negative_samples: Changes nothing.
+        minimum_negative_samples: Saved graphs have it, and MXNet does not use it either.
         variances: The units of the four offsets.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -280,7 +280,7 @@ def MultiBoxDetection(
     Args:
         clip: Cut the boxes to the image.
         threshold: The least score that counts.
-        background_id: Changes nothing.
+        background_id: Saved graphs have it, and MXNet does not use it either.
         nms_threshold: The least overlap that suppresses.
         force_suppress: Suppress across classes too.
         variances: The units of the four offsets.

@@ -88,7 +88,7 @@ def DeformableConvolution(
         dilate: The step within a window; by default 1.
         pad: The padding on both sides; by default 0.
         num_deformable_group: The groups of channels with offsets of their own.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -141,8 +141,8 @@ def ModulatedDeformableConvolution(
         dilate: The step within a window; by default 1.
         pad: The padding on both sides; by default 0.
         num_deformable_group: The groups of channels with offsets of their own.
-        workspace: Changes nothing.
-        im2col_step: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
+        im2col_step: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

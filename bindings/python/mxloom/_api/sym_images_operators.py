@@ -33,7 +33,7 @@ def UpSampling(
 
     Args:
         num_filter: The number of channels, which MXNet needs for bilinear.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
         num_args: The number of inputs, which need not be given.
@@ -78,7 +78,7 @@ def BilinearSampler(
     """Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
     Args:
-        cudnn_off: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -98,7 +98,7 @@ def SpatialTransformer(
     """Images read at the grid that the affine maps in loc give.
 
     Args:
-        cudnn_off: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """

@@ -112,10 +112,10 @@ def Convolution(
         pad: The padding on both sides; by default 0.
         num_filter: The number of output channels.
         num_group: Splits the channels into separate groups.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         no_bias: Leave out the bias.
-        cudnn_tune: Changes nothing.
-        cudnn_off: Changes nothing.
+        cudnn_tune: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         layout: That of the weight too. By default the channels follow the batch.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -173,10 +173,10 @@ def Deconvolution(
         target_shape: The output's sizes. It replaces pad and adj.
         num_filter: The number of output channels.
         num_group: Splits the channels into separate groups.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         no_bias: Leave out the bias.
-        cudnn_tune: Changes nothing.
-        cudnn_off: Changes nothing.
+        cudnn_tune: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         layout: Only those with the channels after the batch are offered.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
@@ -224,7 +224,7 @@ def Pooling(
     Args:
         kernel: The size of a window on each spatial axis.
         global_pool: Use one window that covers everything.
-        cudnn_off: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         stride: The step between windows; by default 1.
         pad: The padding on both sides; by default 0.
         p_value: The power of lp pooling.
@@ -280,9 +280,9 @@ def BatchNorm(
         use_global_stats: Use the moving statistics in training.
         output_mean_var: Also give the mean, and one over the standard deviation.
         axis: The axis of the channels.
-        cudnn_off: Changes nothing.
-        min_calib_range: Changes nothing.
-        max_calib_range: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
+        min_calib_range: A hint to MXNet's back ends. No result depends on it.
+        max_calib_range: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -320,7 +320,7 @@ def Dropout(
 
     Args:
         axes: The axes along which one draw is shared.
-        cudnn_off: Changes nothing.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.
     """
@@ -435,10 +435,10 @@ def Convolution_v1(
         pad: The padding on both sides; by default 0.
         num_filter: The number of output channels.
         num_group: Splits the channels into separate groups.
-        workspace: Changes nothing.
+        workspace: A hint to MXNet's back ends. No result depends on it.
         no_bias: Leave out the bias.
-        cudnn_tune: Changes nothing.
-        cudnn_off: Changes nothing.
+        cudnn_tune: A hint to MXNet's back ends. No result depends on it.
+        cudnn_off: A hint to MXNet's back ends. No result depends on it.
         layout: That of the weight too. By default the channels follow the batch.
         name: The node's name; by default the operator's with a counter.
         attr: Attributes for the node.

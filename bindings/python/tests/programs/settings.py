@@ -43,10 +43,12 @@ def _partial_shapes(mx, show):
         sym.Embedding(x, input_dim=9, output_dim=3),
         sym.Flatten(sym.BatchNorm(x)),
         sym.repeat(sym.flip(x, axis=1), repeats=2, axis=1),
+        sym.broadcast_add(x, sym.var("y", shape=(2, 1, 1, 8))),
         sym.FullyConnected(x, num_hidden=5) + sym.var("y", shape=(2, 0)),
     ]
     for graph in graphs:
         show(graph.infer_shape_partial(), graph.infer_shape_partial(x=(0, 4, 8, 8)))
+    show(sym.reshape(x, shape=(2, 3)).infer_shape_partial(x=(0, 3)))
     show(sym.BatchNorm(x).infer_shape_partial(x=(0, 0)))
 
 

@@ -120,7 +120,7 @@ KERNELS: dict[str, tuple[str, str]] = {
     "Pooling": (_HANDWRITTEN, "pooling.Pooling"),
     "BatchNorm": (_HANDWRITTEN, "normalization.BatchNorm"),
     "_contrib_BatchNormWithReLU": (_HANDWRITTEN, "normalization.BatchNormWithReLU"),
-    "_contrib_SyncBatchNorm": (_HANDWRITTEN, "normalization.ChannelsFirstBatchNorm"),
+    "_contrib_SyncBatchNorm": (_HANDWRITTEN, "normalization.SyncBatchNorm"),
     "Dropout": (_HANDWRITTEN, "activation.Dropout"),
     "softmax": (_HANDWRITTEN, "softmax.Softmax"),
     "log_softmax": (_HANDWRITTEN, "softmax.LogSoftmax"),

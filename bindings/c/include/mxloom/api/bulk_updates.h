@@ -16,7 +16,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing. Default: true. */
+    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -43,7 +43,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing. Default: true. */
+    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
     mxl_optional_bool lazy_update;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -346,7 +346,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing. Default: true. */
+    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -380,7 +380,7 @@ typedef struct {
     mxl_optional_float rescale_grad;
     /** Limits the gradient if above 0. Default: -1.0. */
     mxl_optional_float clip_gradient;
-    /** Changes nothing. Default: true. */
+    /** Concerns only sparse gradients, which MXNet does not take here. Default: true. */
     mxl_optional_bool lazy_update;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;

@@ -154,7 +154,7 @@ typedef struct {
     mxl_optional_float negative_mining_ratio;
     /** Only a smaller overlap can be mined. Default: 0.5. */
     mxl_optional_float negative_mining_thresh;
-    /** Changes nothing. Default: 0. */
+    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
     mxl_optional_int minimum_negative_samples;
     /** The units of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
     mxl_list_of_float variances;
@@ -179,7 +179,7 @@ typedef struct {
     mxl_optional_bool clip;
     /** The least score that counts. Default: 0.01. */
     mxl_optional_float threshold;
-    /** Changes nothing. Default: 0. */
+    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
     mxl_optional_int background_id;
     /** The least overlap that suppresses. Default: 0.5. */
     mxl_optional_float nms_threshold;
@@ -372,7 +372,7 @@ typedef struct {
     mxl_optional_float negative_mining_ratio;
     /** Only a smaller overlap can be mined. Default: 0.5. */
     mxl_optional_float negative_mining_thresh;
-    /** Changes nothing. Default: 0. */
+    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
     mxl_optional_int minimum_negative_samples;
     /** The units of the four offsets. Default: (0.1, 0.1, 0.2, 0.2). */
     mxl_list_of_float variances;
@@ -400,7 +400,7 @@ typedef struct {
     mxl_optional_bool clip;
     /** The least score that counts. Default: 0.01. */
     mxl_optional_float threshold;
-    /** Changes nothing. Default: 0. */
+    /** Saved graphs have it, and MXNet does not use it either. Default: 0. */
     mxl_optional_int background_id;
     /** The least overlap that suppresses. Default: 0.5. */
     mxl_optional_float nms_threshold;

@@ -14,7 +14,7 @@ typedef struct {
     mxl_optional_int num_filter;
     /** Default: "concat". */
     mxl_UpSamplingJoin multi_input_mode;
-    /** Changes nothing. Default: 512. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 512. */
     mxl_optional_int workspace;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -87,7 +87,7 @@ MXL_API mxl_NDArray mxl_nd_GridGenerator(
     const mxl_nd_GridGenerator_options *options, mxl_frame *frame);
 
 typedef struct {
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_bool cudnn_off;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -103,7 +103,7 @@ MXL_API mxl_NDArray mxl_nd_BilinearSampler(
 typedef struct {
     /** Default: (0, 0). */
     mxl_list_of_int target_shape;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_bool cudnn_off;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -201,7 +201,7 @@ typedef struct {
     mxl_optional_int num_group;
     /** The groups of channels with offsets of their own. Default: 1. */
     mxl_optional_int num_deformable_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Default: false. */
     mxl_optional_bool no_bias;
@@ -236,11 +236,11 @@ typedef struct {
     mxl_optional_int num_group;
     /** The groups of channels with offsets of their own. Default: 1. */
     mxl_optional_int num_deformable_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Default: false. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: 64. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 64. */
     mxl_optional_int im2col_step;
     /** Default: none. */
     mxl_Layout layout;
@@ -265,7 +265,7 @@ typedef struct {
     mxl_optional_int num_filter;
     /** Default: "concat". */
     mxl_UpSamplingJoin multi_input_mode;
-    /** Changes nothing. Default: 512. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 512. */
     mxl_optional_int workspace;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -348,7 +348,7 @@ typedef struct {
     mxl_Symbol data;
     /** Default: none. */
     mxl_Symbol grid;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_bool cudnn_off;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -367,7 +367,7 @@ typedef struct {
     mxl_Symbol loc;
     /** Default: (0, 0). */
     mxl_list_of_int target_shape;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_bool cudnn_off;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -476,7 +476,7 @@ typedef struct {
     mxl_optional_int num_group;
     /** The groups of channels with offsets of their own. Default: 1. */
     mxl_optional_int num_deformable_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Default: false. */
     mxl_optional_bool no_bias;
@@ -518,11 +518,11 @@ typedef struct {
     mxl_optional_int num_group;
     /** The groups of channels with offsets of their own. Default: 1. */
     mxl_optional_int num_deformable_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Default: false. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: 64. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 64. */
     mxl_optional_int im2col_step;
     /** Default: none. */
     mxl_Layout layout;

@@ -75,13 +75,13 @@ typedef struct {
     mxl_list_of_int pad;
     /** Splits the channels into separate groups. Default: 1. */
     mxl_optional_int num_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Leave out the bias. Default: false. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
@@ -116,13 +116,13 @@ typedef struct {
     mxl_list_of_int target_shape;
     /** Splits the channels into separate groups. Default: 1. */
     mxl_optional_int num_group;
-    /** Changes nothing. Default: 512. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 512. */
     mxl_optional_int workspace;
     /** Leave out the bias. Default: true. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Only those with the channels after the batch are offered. Default: none. */
     mxl_Layout layout;
@@ -150,7 +150,7 @@ typedef struct {
     mxl_PoolType pool_type;
     /** Use one window that covers everything. Default: false. */
     mxl_optional_bool global_pool;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Default: "valid". */
     mxl_PoolingConvention pooling_convention;
@@ -187,11 +187,11 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float max_calib_range;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -223,11 +223,11 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float max_calib_range;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -256,7 +256,10 @@ typedef struct {
     mxl_optional_bool use_global_stats;
     /** Default: false. */
     mxl_optional_bool output_mean_var;
-    /** Changes nothing. Default: 1. */
+    /**
+     * The devices that share a batch's statistics. In training, more than 1 is refused.
+     * Default: 1.
+     */
     mxl_optional_int ndev;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -265,9 +268,9 @@ typedef struct {
 } mxl_nd_contrib_SyncBatchNorm_options;
 
 /**
- * BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+ * BatchNorm, for graphs that were trained on several devices.
  *
- * @param key MXNet needs it. It changes nothing.
+ * @param key The name under which those devices meet.
  * @return One of: NDArray, list<NDArray>.
  */
 MXL_API mxl_value mxl_nd_contrib_SyncBatchNorm(
@@ -282,7 +285,7 @@ typedef struct {
     mxl_DropoutMode mode;
     /** The axes along which one draw is shared. Default: (). */
     mxl_list_of_int axes;
-    /** Changes nothing. Type: bool?. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Type: bool?. Default: false. */
     mxl_value cudnn_off;
     /** Where to write the result. One of: NDArray, list<NDArray>. Default: none. */
     mxl_value out;
@@ -377,13 +380,13 @@ typedef struct {
     mxl_list_of_int pad;
     /** Splits the channels into separate groups. Default: 1. */
     mxl_optional_int num_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Leave out the bias. Default: false. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
@@ -527,13 +530,13 @@ typedef struct {
     mxl_list_of_int pad;
     /** Splits the channels into separate groups. Default: 1. */
     mxl_optional_int num_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Leave out the bias. Default: false. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;
@@ -572,13 +575,13 @@ typedef struct {
     mxl_list_of_int target_shape;
     /** Splits the channels into separate groups. Default: 1. */
     mxl_optional_int num_group;
-    /** Changes nothing. Default: 512. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 512. */
     mxl_optional_int workspace;
     /** Leave out the bias. Default: true. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Only those with the channels after the batch are offered. Default: none. */
     mxl_Layout layout;
@@ -608,7 +611,7 @@ typedef struct {
     mxl_PoolType pool_type;
     /** Use one window that covers everything. Default: false. */
     mxl_optional_bool global_pool;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** Default: "valid". */
     mxl_PoolingConvention pooling_convention;
@@ -654,11 +657,11 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float max_calib_range;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -696,11 +699,11 @@ typedef struct {
     mxl_optional_bool output_mean_var;
     /** The axis of the channels. Default: 1. */
     mxl_optional_int axis;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float min_calib_range;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_optional_float max_calib_range;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -733,7 +736,10 @@ typedef struct {
     mxl_optional_bool use_global_stats;
     /** Default: false. */
     mxl_optional_bool output_mean_var;
-    /** Changes nothing. Default: 1. */
+    /**
+     * The devices that share a batch's statistics. In training, more than 1 is refused.
+     * Default: 1.
+     */
     mxl_optional_int ndev;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -742,9 +748,9 @@ typedef struct {
 } mxl_sym_contrib_SyncBatchNorm_options;
 
 /**
- * BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+ * BatchNorm, for graphs that were trained on several devices.
  *
- * @param key MXNet needs it. It changes nothing.
+ * @param key The name under which those devices meet.
  */
 MXL_API mxl_Symbol mxl_sym_contrib_SyncBatchNorm(
     const char *key, const mxl_sym_contrib_SyncBatchNorm_options *options, mxl_frame *frame);
@@ -758,7 +764,7 @@ typedef struct {
     mxl_DropoutMode mode;
     /** The axes along which one draw is shared. Default: (). */
     mxl_list_of_int axes;
-    /** Changes nothing. Type: bool?. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Type: bool?. Default: false. */
     mxl_value cudnn_off;
     /** The node's name; by default the operator's with a counter. Default: none. */
     const char *name;
@@ -862,13 +868,13 @@ typedef struct {
     mxl_list_of_int pad;
     /** Splits the channels into separate groups. Default: 1. */
     mxl_optional_int num_group;
-    /** Changes nothing. Default: 1024. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: 1024. */
     mxl_optional_int workspace;
     /** Leave out the bias. Default: false. */
     mxl_optional_bool no_bias;
-    /** Changes nothing. Default: none. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: none. */
     mxl_CudnnTune cudnn_tune;
-    /** Changes nothing. Default: false. */
+    /** A hint to MXNet's back ends. No result depends on it. Default: false. */
     mxl_optional_bool cudnn_off;
     /** That of the weight too. By default the channels follow the batch. Default: none. */
     mxl_Layout layout;

@@ -1033,7 +1033,7 @@ instance FromValue Layout where
   decode (StringValue "NDHWC") = Just LayoutNDHWC
   decode _ = Nothing
 
--- | A setting found in saved graphs, which changes nothing. Labels: @#off, #limited_workspace,
+-- | A hint to MXNet's back ends. No result depends on it. Labels: @#off, #limited_workspace,
 -- #fastest@.
 data CudnnTune
   = CudnnTuneOff

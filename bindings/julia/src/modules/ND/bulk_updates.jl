@@ -21,7 +21,7 @@ computed.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing.
+- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -76,7 +76,7 @@ computed.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing.
+- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """

@@ -142,11 +142,11 @@ Filters that slide over one to three spatial dimensions, without being flipped.
 - `pad`: The padding on both sides; by default 0.
 - `num_filter`: The number of output channels.
 - `num_group`: Splits the channels into separate groups.
-- `workspace`: Changes nothing.
+- `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `no_bias`: Leave out the bias.
-- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
-  of `:off`, `:limited_workspace`, `:fastest`.
-- `cudnn_off`: Changes nothing.
+- `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
+  ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `layout`: That of the weight too. By default the channels come just before the batch. The
   order of the batch (N), channel (C) and spatial (D, H, W) axes, read from the last
   dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
@@ -225,11 +225,11 @@ one entry for each input channel.
 - `target_shape`: The output's sizes. It replaces pad and adj.
 - `num_filter`: The number of output channels.
 - `num_group`: Splits the channels into separate groups.
-- `workspace`: Changes nothing.
+- `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `no_bias`: Leave out the bias.
-- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
-  of `:off`, `:limited_workspace`, `:fastest`.
-- `cudnn_off`: Changes nothing.
+- `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
+  ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `layout`: Only those with the channels just before the batch are offered. The order of the
   batch (N), channel (C) and spatial (D, H, W) axes, read from the last dimension to the
   first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.
@@ -302,7 +302,7 @@ One value for each window that slides over one to three spatial dimensions, in e
 - `pool_type`: How the elements of a window are combined. One of `:max`, `:avg`, `:sum`,
   `:lp`.
 - `global_pool`: Use one window that covers everything.
-- `cudnn_off`: Changes nothing.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `pooling_convention`: What becomes of a last window that does not fit: valid drops it,
   full keeps it, and same keeps every window that starts inside the data. One of `:valid`,
   `:full`, `:same`.
@@ -379,9 +379,9 @@ and moving_var. Inference uses those two.
 - `use_global_stats`: Use the moving statistics in training.
 - `output_mean_var`: Also give the mean, and one over the standard deviation.
 - `axis`: The dimension of the channels.
-- `cudnn_off`: Changes nothing.
-- `min_calib_range`: Changes nothing.
-- `max_calib_range`: Changes nothing.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
+- `min_calib_range`: A hint to MXNet's back ends. No result depends on it.
+- `max_calib_range`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -442,7 +442,7 @@ In training, sets each element to zero with probability p and divides the rest b
 
 - `mode`: When dropout acts. One of `:training`, `:always`.
 - `axes`: The dimensions along which one draw is shared. Such as a `Vector{Dimension}`.
-- `cudnn_off`: Changes nothing.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
 """
@@ -642,11 +642,11 @@ Convolution, under its name in old graphs.
 - `pad`: The padding on both sides; by default 0.
 - `num_filter`: The number of output channels.
 - `num_group`: Splits the channels into separate groups.
-- `workspace`: Changes nothing.
+- `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `no_bias`: Leave out the bias.
-- `cudnn_tune`: Changes nothing. A setting found in saved graphs, which changes nothing. One
-  of `:off`, `:limited_workspace`, `:fastest`.
-- `cudnn_off`: Changes nothing.
+- `cudnn_tune`: A hint to MXNet's back ends. No result depends on it. A hint to MXNet's back
+  ends. No result depends on it. One of `:off`, `:limited_workspace`, `:fastest`.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `layout`: That of the weight too. By default the channels come just before the batch. The
   order of the batch (N), channel (C) and spatial (D, H, W) axes, read from the last
   dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`, `:NDHWC`.

@@ -296,7 +296,7 @@ background. A column of label is a class and a corner box; columns of -1 pad it.
 - `ignore_label`: The class of the anchors that are left out.
 - `negative_mining_ratio`: If above 0, the negatives for each positive.
 - `negative_mining_thresh`: Only a smaller overlap can be mined.
-- `minimum_negative_samples`: Changes nothing.
+- `minimum_negative_samples`: Saved graphs have it, and MXNet does not use it either.
 - `variances`: The units of the four offsets. Such as a `Vector{Float64}`.
 - `out`: Where to write the result. Such as a `Union{NDArray,Vector{NDArray}}`.
 - `name`: Ignored, so that one piece of code serves arrays and symbols.
@@ -354,7 +354,7 @@ background, and is not counted. A suppressed or empty column has the class -1.
 
 - `clip`: Cut the boxes to the image.
 - `threshold`: The least score that counts.
-- `background_id`: Changes nothing.
+- `background_id`: Saved graphs have it, and MXNet does not use it either.
 - `nms_threshold`: The least overlap that suppresses.
 - `force_suppress`: Suppress across classes too.
 - `variances`: The units of the four offsets. Such as a `Vector{Float64}`.

@@ -21,7 +21,7 @@ computed.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing.
+- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -76,7 +76,7 @@ computed.
 - `wd`: The weight decay.
 - `rescale_grad`: Multiplies the gradient first.
 - `clip_gradient`: Limits the gradient if above 0.
-- `lazy_update`: Changes nothing.
+- `lazy_update`: Concerns only sparse gradients, which MXNet does not take here.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

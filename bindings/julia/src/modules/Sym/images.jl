@@ -21,7 +21,7 @@ and brings all to the size of the first. The bilinear kind takes data and a weig
 - `sample_type`: Whether pixels are repeated, or pass through a weight that is meant to
   interpolate. One of `:nearest`, `:bilinear`.
 - `multi_input_mode`: How several enlarged inputs are combined. One of `:concat`, `:sum`.
-- `workspace`: Changes nothing.
+- `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 - `num_args`: The number of inputs, which need not be given.
@@ -95,7 +95,7 @@ end
 
 Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 
-- `cudnn_off`: Changes nothing.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """
@@ -125,7 +125,7 @@ Images read at the grid that the affine maps in loc give.
 
 - `transform_type`: The map of SpatialTransformer. One of `:affine`.
 - `sampler_type`: How SpatialTransformer reads between pixels. One of `:bilinear`.
-- `cudnn_off`: Changes nothing.
+- `cudnn_off`: A hint to MXNet's back ends. No result depends on it.
 - `name`: The node's name; by default the operator's with a counter.
 - `attr`: Attributes for the node. Such as a `Dict{String,String}`.
 """

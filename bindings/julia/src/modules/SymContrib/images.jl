@@ -108,7 +108,7 @@ Convolution in two dimensions, whose every tap is moved by a column and a column
 - `dilate`: The step within a window; by default 1.
 - `pad`: The padding on both sides; by default 0.
 - `num_deformable_group`: The groups of channels with offsets of their own.
-- `workspace`: Changes nothing.
+- `workspace`: A hint to MXNet's back ends. No result depends on it.
 - `layout`: The order of the batch (N), channel (C) and spatial (D, H, W) axes, read from
   the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
   `:NDHWC`.
@@ -183,8 +183,8 @@ Convolution in two dimensions, whose every tap is moved by offset and weighted b
 - `dilate`: The step within a window; by default 1.
 - `pad`: The padding on both sides; by default 0.
 - `num_deformable_group`: The groups of channels with offsets of their own.
-- `workspace`: Changes nothing.
-- `im2col_step`: Changes nothing.
+- `workspace`: A hint to MXNet's back ends. No result depends on it.
+- `im2col_step`: A hint to MXNet's back ends. No result depends on it.
 - `layout`: The order of the batch (N), channel (C) and spatial (D, H, W) axes, read from
   the last dimension to the first. One of `:NCW`, `:NCHW`, `:NCDHW`, `:NWC`, `:NHWC`,
   `:NDHWC`.

@@ -39,7 +39,8 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#lazy_update@] Changes nothing. By default @True@.
+-- [@#lazy_update@] Concerns only sparse gradients, which MXNet does not take here. By default
+-- @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -87,7 +88,8 @@ mpSgdUpdate named' =
 --
 -- [@#clip_gradient@] Limits the gradient if above 0. By default @\-1.0@.
 --
--- [@#lazy_update@] Changes nothing. By default @True@.
+-- [@#lazy_update@] Concerns only sparse gradients, which MXNet does not take here. By default
+-- @True@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

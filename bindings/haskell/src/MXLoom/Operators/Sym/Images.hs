@@ -29,7 +29,7 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#multi_input_mode@] By default @#concat@.
 --
--- [@#workspace@] Changes nothing. By default @512@.
+-- [@#workspace@] A hint to MXNet's back ends. No result depends on it. By default @512@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -93,7 +93,7 @@ gridGenerator named' =
 
 -- | Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros outside.
 --
--- [@#cudnn_off@] Changes nothing.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -122,7 +122,7 @@ bilinearSampler named' =
 --
 -- [@#target_shape@] By default @\[0, 0]@.
 --
--- [@#cudnn_off@] Changes nothing.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --

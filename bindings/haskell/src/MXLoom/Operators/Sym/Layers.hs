@@ -145,13 +145,13 @@ leakyRelu named' =
 --
 -- [@#num_group@] Splits the channels into separate groups. By default @1@.
 --
--- [@#workspace@] Changes nothing. By default @1024@.
+-- [@#workspace@] A hint to MXNet's back ends. No result depends on it. By default @1024@.
 --
 -- [@#no_bias@] Leave out the bias. By default @False@.
 --
--- [@#cudnn_tune@] Changes nothing.
+-- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
 -- [@#layout@] That of the weight too. By default the channels follow the batch.
 --
@@ -219,13 +219,13 @@ convolution named' =
 --
 -- [@#num_group@] Splits the channels into separate groups. By default @1@.
 --
--- [@#workspace@] Changes nothing. By default @512@.
+-- [@#workspace@] A hint to MXNet's back ends. No result depends on it. By default @512@.
 --
 -- [@#no_bias@] Leave out the bias. By default @True@.
 --
--- [@#cudnn_tune@] Changes nothing.
+-- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
 -- [@#layout@] Only those with the channels after the batch are offered.
 --
@@ -286,7 +286,7 @@ deconvolution named' =
 --
 -- [@#global_pool@] Use one window that covers everything. By default @False@.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
 -- [@#pooling_convention@] By default @#valid@.
 --
@@ -356,11 +356,11 @@ pooling named' =
 --
 -- [@#axis@] The axis of the channels. By default @1@.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#min_calib_range@] Changes nothing.
+-- [@#min_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#max_calib_range@] Changes nothing.
+-- [@#max_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -415,7 +415,7 @@ batchNorm named' =
 --
 -- [@#axes@] The axes along which one draw is shared.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
 -- [@#name@] The node's name; by default the operator's with a counter.
 --
@@ -596,13 +596,13 @@ softmaxActivation named' =
 --
 -- [@#num_group@] Splits the channels into separate groups. By default @1@.
 --
--- [@#workspace@] Changes nothing. By default @1024@.
+-- [@#workspace@] A hint to MXNet's back ends. No result depends on it. By default @1024@.
 --
 -- [@#no_bias@] Leave out the bias. By default @False@.
 --
--- [@#cudnn_tune@] Changes nothing.
+-- [@#cudnn_tune@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
 -- [@#layout@] That of the weight too. By default the channels follow the batch.
 --

@@ -278,7 +278,8 @@ multiBoxPrior named' =
 --
 -- [@#negative_mining_thresh@] Only a smaller overlap can be mined. By default @0.5@.
 --
--- [@#minimum_negative_samples@] Changes nothing. By default @0@.
+-- [@#minimum_negative_samples@] Saved graphs have it, and MXNet does not use it either. By
+-- default @0@.
 --
 -- [@#variances@] The units of the four offsets. By default @\[0.1, 0.1, 0.2, 0.2]@.
 --
@@ -324,7 +325,7 @@ multiBoxTarget named' =
 --
 -- [@#threshold@] The least score that counts. By default @0.01@.
 --
--- [@#background_id@] Changes nothing. By default @0@.
+-- [@#background_id@] Saved graphs have it, and MXNet does not use it either. By default @0@.
 --
 -- [@#nms_threshold@] The least overlap that suppresses. By default @0.5@.
 --

@@ -106,7 +106,7 @@ adaptiveAvgPooling2d named' =
 --
 -- [@#num_deformable_group@] The groups of channels with offsets of their own. By default @1@.
 --
--- [@#workspace@] Changes nothing. By default @1024@.
+-- [@#workspace@] A hint to MXNet's back ends. No result depends on it. By default @1024@.
 --
 -- [@#no_bias@] By default @False@.
 --
@@ -169,11 +169,11 @@ deformableConvolution named' =
 --
 -- [@#num_deformable_group@] The groups of channels with offsets of their own. By default @1@.
 --
--- [@#workspace@] Changes nothing. By default @1024@.
+-- [@#workspace@] A hint to MXNet's back ends. No result depends on it. By default @1024@.
 --
 -- [@#no_bias@] By default @False@.
 --
--- [@#im2col_step@] Changes nothing. By default @64@.
+-- [@#im2col_step@] A hint to MXNet's back ends. No result depends on it. By default @64@.
 --
 -- [@#out@] Where to write the result.
 --

@@ -32,11 +32,11 @@ import MXLoom.Internal.Vocabulary
 --
 -- [@#axis@] The axis of the channels. By default @1@.
 --
--- [@#cudnn_off@] Changes nothing. By default @False@.
+-- [@#cudnn_off@] A hint to MXNet's back ends. No result depends on it. By default @False@.
 --
--- [@#min_calib_range@] Changes nothing.
+-- [@#min_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --
--- [@#max_calib_range@] Changes nothing.
+-- [@#max_calib_range@] A hint to MXNet's back ends. No result depends on it.
 --
 -- [@#out@] Where to write the result.
 --
@@ -83,7 +83,7 @@ batchNormWithRelu named' =
       Call.named "name" named'
     ]
 
--- | BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+-- | BatchNorm, for graphs that were trained on several devices.
 --
 -- [@#eps@] By default @0.001@.
 --
@@ -95,9 +95,10 @@ batchNormWithRelu named' =
 --
 -- [@#output_mean_var@] By default @False@.
 --
--- [@#ndev@] Changes nothing. By default @1@.
+-- [@#ndev@] The devices that share a batch's statistics. In training, more than 1 is refused. By
+-- default @1@.
 --
--- [@#key@] MXNet needs it. It changes nothing.
+-- [@#key@] The name under which those devices meet.
 --
 -- [@#out@] Where to write the result.
 --

@@ -69,7 +69,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing.
+Concerns only sparse gradients, which MXNet does not take here.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -123,7 +123,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing.
+Concerns only sparse gradients, which MXNet does not take here.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

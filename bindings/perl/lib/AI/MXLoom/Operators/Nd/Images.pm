@@ -55,7 +55,7 @@ The number of channels, which MXNet needs for bilinear.
 
 =item C<< workspace >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -114,7 +114,7 @@ Images read at the x and y of a grid, where -1 and 1 are the edges, with zeros o
 
 =item C<< cudnn_off >>: C<< Maybe[Bool] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -150,7 +150,7 @@ Images read at the grid that the affine maps in loc give.
 
 =item C<< cudnn_off >>: C<< Maybe[Bool] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -311,7 +311,7 @@ Only a smaller overlap can be mined.
 
 =item C<< minimum_negative_samples >>: C<< Int >>
 
-Changes nothing.
+Saved graphs have it, and MXNet does not use it either.
 
 =item C<< variances >>: C<< ArrayRef[Num] >>
 
@@ -356,7 +356,7 @@ The least score that counts.
 
 =item C<< background_id >>: C<< Int >>
 
-Changes nothing.
+Saved graphs have it, and MXNet does not use it either.
 
 =item C<< nms_threshold >>: C<< Num >>
 

@@ -142,7 +142,7 @@ The groups of channels with offsets of their own.
 
 =item C<< workspace >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< no_bias >>: C<< Bool >>
 
@@ -207,13 +207,13 @@ The groups of channels with offsets of their own.
 
 =item C<< workspace >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< no_bias >>: C<< Bool >>
 
 =item C<< im2col_step >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 

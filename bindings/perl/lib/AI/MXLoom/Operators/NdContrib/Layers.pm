@@ -72,15 +72,15 @@ The axis of the channels.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< min_calib_range >>: C<< Maybe[Num] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< max_calib_range >>: C<< Maybe[Num] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 
@@ -100,7 +100,7 @@ Returns C<< NDArray | ArrayRef[NDArray] >>.
         momentum => 0.9, fix_gamma => 1, use_global_stats => 0, output_mean_var => 0, ndev => 1,
         key => $key, out => undef, name => undef )
 
-BatchNorm, for graphs that were trained on several devices. Each context uses its own batch.
+BatchNorm, for graphs that were trained on several devices.
 
 =over
 
@@ -126,11 +126,11 @@ BatchNorm, for graphs that were trained on several devices. Each context uses it
 
 =item C<< ndev >>: C<< Int >>
 
-Changes nothing.
+The devices that share a batch's statistics. In training, more than 1 is refused.
 
 =item C<< key >>: C<< Str >>
 
-MXNet needs it. It changes nothing.
+The name under which those devices meet.
 
 =item C<< out >>: C<< Maybe[NDArray | ArrayRef[NDArray]] >>
 

@@ -69,7 +69,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing.
+Concerns only sparse gradients, which MXNet does not take here.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -124,7 +124,7 @@ Limits the gradient if above 0.
 
 =item C<< lazy_update >>: C<< Bool >>
 
-Changes nothing.
+Concerns only sparse gradients, which MXNet does not take here.
 
 =item C<< name >>: C<< Maybe[Str] >>
 

@@ -185,7 +185,7 @@ Splits the channels into separate groups.
 
 =item C<< workspace >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< no_bias >>: C<< Bool >>
 
@@ -193,11 +193,11 @@ Leave out the bias.
 
 =item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
@@ -267,7 +267,7 @@ Splits the channels into separate groups.
 
 =item C<< workspace >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< no_bias >>: C<< Bool >>
 
@@ -275,11 +275,11 @@ Leave out the bias.
 
 =item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 
@@ -321,7 +321,7 @@ Use one window that covers everything.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< pooling_convention >>: C<< 'valid' | 'full' | 'same' >>
 
@@ -406,15 +406,15 @@ The axis of the channels.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< min_calib_range >>: C<< Maybe[Num] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< max_calib_range >>: C<< Maybe[Num] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -449,7 +449,7 @@ The axes along which one draw is shared.
 
 =item C<< cudnn_off >>: C<< Maybe[Bool] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< name >>: C<< Maybe[Str] >>
 
@@ -643,7 +643,7 @@ Splits the channels into separate groups.
 
 =item C<< workspace >>: C<< Int >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< no_bias >>: C<< Bool >>
 
@@ -651,11 +651,11 @@ Leave out the bias.
 
 =item C<< cudnn_tune >>: C<< Maybe['off' | 'limited_workspace' | 'fastest'] >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< cudnn_off >>: C<< Bool >>
 
-Changes nothing.
+A hint to MXNet's back ends. No result depends on it.
 
 =item C<< layout >>: C<< Maybe['NCW' | 'NCHW' | 'NCDHW' | 'NWC' | 'NHWC' | 'NDHWC'] >>
 

@@ -372,7 +372,7 @@ Only a smaller overlap can be mined.
 
 =item C<< minimum_negative_samples >>: C<< Int >>
 
-Changes nothing.
+Saved graphs have it, and MXNet does not use it either.
 
 =item C<< variances >>: C<< ArrayRef[Num] >>
 
@@ -417,7 +417,7 @@ The least score that counts.
 
 =item C<< background_id >>: C<< Int >>
 
-Changes nothing.
+Saved graphs have it, and MXNet does not use it either.
 
 =item C<< nms_threshold >>: C<< Num >>
 
