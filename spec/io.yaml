@@ -117,3 +117,11 @@ objects:
         label_name: string = softmax_label
         num_parts: *parts
         part_index: *part
+
+functions:
+  seed_shuffles:
+    doc: Lets a language's own generator seed the shuffles, in a program that has not called `random.seed`.
+    params: {seed_state: {type: int, min: 0}}
+    typing: dynamic
+    support: true
+    runtime: shuffling.seed_by_host

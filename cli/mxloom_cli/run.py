@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 def run(
     file: Annotated[
         Path,
-        typer.Argument(exists=True, dir_okay=False, help="A .py, .pl, .cs, .hs, .jl or .c file."),
+        typer.Argument(
+            exists=True, dir_okay=False, help="A .py, .pl, .t, .cs, .hs, .jl or .c file."
+        ),
     ],
     args: Annotated[list[str] | None, typer.Argument(help="Passed on to the program.")] = None,
     project: ProjectFolder = None,
@@ -34,7 +36,11 @@ def run(
 def command_for(file: Path, args: Sequence[str], project: Path | None = None) -> Command:
     from mxloom_toolchain.languages import languages_of
 
-    by_suffix = {language.suffix: language for language in languages_of(project).values()}
+    by_suffix = {
+        suffix: language
+        for language in languages_of(project).values()
+        for suffix in (language.suffix, *language.other_suffixes)
+    }
     if file.suffix not in by_suffix:
         terminal.complain(f"cannot run {file}: its name must end in one of {' '.join(by_suffix)}")
         raise typer.Exit(2)

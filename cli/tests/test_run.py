@@ -58,7 +58,7 @@ def test_an_unknown_kind_of_file_lists_the_known(tmp_path):
     (tmp_path / "main.rb").touch()
     done = run("main.rb")
     assert done.returncode == 2
-    assert ".py .pl .cs .hs .jl .c" in done.stderr
+    assert ".py .pl .t .cs .hs .jl .c" in done.stderr
 
 
 def test_a_missing_file_is_named():

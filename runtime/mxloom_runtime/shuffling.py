@@ -46,7 +46,16 @@ class _NumpyOrders:
 
 
 _numpy_orders = _NumpyOrders()
+_host_orders: np.random.Generator | None = None
+
+
+def seed_by_host(seed_state: int) -> None:
+    """AI::MXNet's orders follow Perl's `srand`."""
+    global _host_orders
+    _host_orders = np.random.default_rng(seed_state)
 
 
 def permutation(length: int) -> Array:
+    if _host_orders and not random.last_seeding():
+        return _host_orders.permutation(length)
     return (_numpy_orders if follows_numpy() else random.generator()).permutation(length)

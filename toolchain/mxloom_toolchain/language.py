@@ -53,6 +53,7 @@ class Language:
     """As in `bindings/<name>` and `--language <name>`."""
     title: ClassVar[str]
     suffix: ClassVar[str]
+    other_suffixes: ClassVar[tuple[str, ...]] = ()
     program: ClassVar[str]
     """The compiler or interpreter, as it is called on PATH."""
     version_arguments: ClassVar[tuple[str, ...]] = ("--version",)

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Give this to mxl_open to check that the library that was loaded fits this header. */
-#define MXL_CHECKSUM "ca3cb6867dd346b6"
+#define MXL_CHECKSUM "42f641da8a564f54"
 
 #include "mxloom/types.h"
 

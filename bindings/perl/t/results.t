@@ -1,5 +1,6 @@
 use v5.26;
 use warnings;
+use File::Temp ();
 use Test::More;
 
 use AI::MXLoom        qw(mx);
@@ -61,6 +62,9 @@ subtest modules => sub {
     is_deeply [ @{ $batches->provide_data->[0] } ], [ data => [ 1, 1 ] ];
     $batches->reset;
     is scalar @{$batches}, 3;
+    $one->save_checkpoint( my $prefix = File::Temp::tempdir( CLEANUP => 1 ) . '/net', 0 );
+    is_deeply [ map { ref } mx->mod->load_checkpoint( $prefix, 0 ) ], [qw(AI::MXLoom::Symbol HASH HASH)];
+    isa_ok mx->mod->load( $prefix, 0, label_names => [] ), 'AI::MXLoom::Module';
     is_deeply [ map { $_->[1] } $one->iter_predict($batches) ], [ 0, 1, 2 ];
 };
 
@@ -69,6 +73,7 @@ subtest parameters => sub {
     is_deeply [ $params->keys ],                    [qw(a_weight a_bias)];
     is_deeply [ map { $_->name } $params->values ], [qw(a_weight a_bias)];
     is scalar $params->keys, 2;
+    is_deeply [ map { ref ? $_->name : "$_:" } @{$params} ], [qw(a_weight: a_weight a_bias: a_bias)];
 };
 
 subtest gradients => sub {
@@ -103,6 +108,13 @@ is_deeply shapes( scalar Plain->new->($x) ), ['2 3'], q{scalar context takes a f
 
 my $data = mx->sym->var('data');
 is gluon->SymbolBlock( mx->sym->Group( [ $data + 1, $data + 2 ] ), $data )->( mx->sym->var('in') )->num_outputs, 2;
+
+is_deeply shapes( ( $data + 1 )->eval( args => { data => $x } ) ), [ ['2 3'] ];
+
+my $stack = nn->HybridSequential;
+$stack->add( map { nn->Dense($_) } 4, 5, 6 );
+$stack->initialize;
+is_deeply shapes( $stack->slice( [ 0, 1 ] )->($x) ), ['2 5'];
 
 is_deeply [ enumerate( [qw(a b)], [ 3, 4, 5 ] ) ], [ [ 0, 'a', 3 ], [ 1, 'b', 4 ] ];
 

@@ -38,6 +38,7 @@ class Perl(Language):
     name = "perl"
     title = "Perl"
     suffix = ".pl"
+    other_suffixes = (".t",)
     program = "perl"
     version_arguments = ("-e", _PROBE)
     oldest_version = (5, 26)

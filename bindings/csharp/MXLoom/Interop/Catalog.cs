@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "ca3cb6867dd346b6";
+    public const string Checksum = "42f641da8a564f54";
 
     public static readonly Hook[] Hooks =
     [

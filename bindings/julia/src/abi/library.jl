@@ -2,7 +2,7 @@
 
 # Finds the native library and starts it, at the first call.
 
-const CHECKSUM = "ca3cb6867dd346b6"
+const CHECKSUM = "42f641da8a564f54"
 const LIBRARY_FILE = "libmxloom.so"
 const LIBRARY_VARIABLE = "MXLOOM_LIBRARY"
 # Where the library was when this package was made.

@@ -7,6 +7,7 @@ use warnings;
 our $VERSION = 'v0.1.0';
 
 use AI::MXLoom::Idioms::Results;
+use AI::MXLoom::Idioms::Shuffles;
 use AI::MXLoom::Internal::Call;
 use AI::MXLoom::Internal::Shorthand;
 use AI::MXLoom::AutoGrad ();

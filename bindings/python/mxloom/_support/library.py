@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"ca3cb6867dd346b6"
+CHECKSUM = b"42f641da8a564f54"
 OK, ERROR = 1, 2
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from mxloom_generator.model import Library, Typing
 from mxloom_generator.rendering import OutputFile, Templates, check_distinct
 from mxloom_generator.targets.perl import driver, nodes, pod, results, tables
-from mxloom_generator.targets.perl.naming import FOR_MXNET, Names
+from mxloom_generator.targets.perl.naming import FOR_MXNET, VARIABLES, Names
 from mxloom_generator.targets.perl.typemap import literal
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -46,7 +46,9 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
             continue
         if path.parts[0] == "lib":
             support.append("::".join((names.root, *path.with_suffix("").parts[1:])))
-            yield module(support[-1], f"support/{path}.j2", forms=results.FORMS)
+            yield module(
+                support[-1], f"support/{path}.j2", forms=results.FORMS, variables=VARIABLES
+            )
         else:
             yield templates.file(f"{_BINDING}/{path}", f"support/{path}.j2")
 

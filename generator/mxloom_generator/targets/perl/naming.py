@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mxloom_generator.model import ErrorKind, Library
+from mxloom_generator.model import ErrorKind, Function, Library
 from mxloom_generator.rendering import pascal_case
 
 # Programs import these namespaces by name, and their classes live below them.
@@ -33,14 +33,29 @@ IDIOMS = {
     "DataDesc": "DataDesc",
     "DataIter": "DataIter",
     "DataLoader": "Loader",
+    "Sampler": "Sampler",
+    "Context": "Context",
+    "Module": "Module",
+    "ParameterDict": "ParameterDict",
 }
 """The package of the support layer that each of these classes mixes in."""
 
-IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.slice")
+IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice")
 """The class's idioms define these methods, around the spec's."""
 
 CALLED_AS = {"Block.invoke": "call"}
 """The idiom that goes straight to the override, so that any Perl value passes through unchanged."""
+
+_ALSO_CALLED = {
+    "DataLoader.length": ("len",),
+    "Dataset.item": ("at",),
+    "Dataset.length": ("len",),
+    "Sampler.length": ("len",),
+}
+"""AI::MXNet's spellings, where Python's classes often have attributes of those names."""
+
+VARIABLES = ("NameManager", "AttrScope", "Context")
+"""The package variables that stand for a scope."""
 
 NAMED_ONLY = ("NDArray.slice",)
 """Arguments by position mean something else to them."""
@@ -84,6 +99,10 @@ class Names:
 
     def of_error(self, error: ErrorKind) -> str:
         return f"{self.errors}::{error.name.removesuffix('Error')}" if error.parent else self.errors
+
+    def aliases(self, function: Function) -> tuple[str, ...]:
+        own = _ALSO_CALLED.get(function.key, ()) if self.library.idioms else ()
+        return (*function.aliases, *own)
 
     def shorthand(self, namespace: str) -> str | None:
         """The function that a namespace's package exports, if it has one."""

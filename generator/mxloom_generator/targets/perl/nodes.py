@@ -178,7 +178,7 @@ def _function(names: Names, function: Function, invocant: str, name: str | None 
         location=function.location,
         usage=pod.usage(f"{invocant}->{name or function.name}", function),
         doc=function.doc + note,
-        aliases=function.aliases,
+        aliases=names.aliases(function),
         items=tuple(pod.item(names, param) for param in function.params),
         result=pod.result(names, function),
     )

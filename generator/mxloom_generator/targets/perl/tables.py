@@ -61,7 +61,7 @@ def classes(names: Names) -> list[ClassRow]:
         fields = [f"constructor => '{cls.constructor.key}'"] if cls.constructor else []
         fields += ["extensible  => 1"] * cls.extensible
         overridable = tuple(
-            (function.member, literal((function.key, function.name, *function.aliases)))
+            (function.member, literal((function.key, function.name, *names.aliases(function))))
             for function in names.library.overridable(cls.name)
         )
         rows.append(ClassRow(names.of_class(cls.name), cls.id, tuple(fields), overridable))

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "ca3cb6867dd346b6"
+catalog.checksum = "42f641da8a564f54"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
@@ -907,6 +907,7 @@ catalog.tables = {
         "Load.new",
     ),
     "generated.exports.io_members.EXPORTS": (
+        "io.seed_shuffles",
         "DataIter.new",
         "DataIter.batch_size",
         "DataIter.batch_size=",

@@ -4,6 +4,9 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
+    Export("io.seed_shuffles", "function", "shuffling.seed_by_host", [
+        t.Param('seed_state', t.INT, minimum=0),
+], None),
     Export("DataIter.new", "constructor", "new", [
         t.Param('batch_size', t.INT, 0, minimum=0),
 ], t.Named('DataIter'), owner='io.batch.DataIter', extensible=True),

@@ -113,7 +113,7 @@ library = readMVar opened >>= maybe (modifyMVar opened (fmap remember . maybe st
     remember native = (Just native, native)
     start = do
       native <- openNative invoke
-      outcome <- withText "ca3cb6867dd346b6" (receive native . nativeOpen native)
+      outcome <- withText "42f641da8a564f54" (receive native . nativeOpen native)
       case outcome of
         Right _ -> native <$ offerServices native
         Left (ListValue (_ : StringValue message : _)) ->

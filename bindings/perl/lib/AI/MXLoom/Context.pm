@@ -4,7 +4,7 @@ package AI::MXLoom::Context;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Object);
+use parent qw(AI::MXLoom::Idioms::Context AI::MXLoom::Object);
 
 sub device_type { return AI::MXLoom::Internal::Call::accessor( 'Context.device_type', @_ ) }
 sub device_id { return AI::MXLoom::Internal::Call::accessor( 'Context.device_id', @_ ) }
@@ -24,7 +24,7 @@ AI::MXLoom::Context - A device
 
 A device. C<cpu(0)> and C<cpu(1)> are separate contexts with separate buffers.
 
-It has the methods of L<AI::MXLoom::Object> too.
+It has the methods of L<AI::MXLoom::Idioms::Context> and L<AI::MXLoom::Object> too.
 
 =head1 METHODS
 

@@ -4,7 +4,7 @@ package AI::MXLoom::Module;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::BaseModule);
+use parent qw(AI::MXLoom::Idioms::Module AI::MXLoom::BaseModule);
 
 sub label_names { return AI::MXLoom::Internal::Call::accessor( 'Module.label_names', @_ ) }
 sub optimizer { return AI::MXLoom::Internal::Call::accessor( 'Module.optimizer', @_ ) }
@@ -37,7 +37,7 @@ AI::MXLoom::Module - Trains one graph
 
 Trains one graph. Every argument that is no input, label or state is a parameter.
 
-It has the methods of L<AI::MXLoom::BaseModule> too.
+It has the methods of L<AI::MXLoom::Idioms::Module> and L<AI::MXLoom::BaseModule> too.
 
 =head1 METHODS
 

@@ -31,7 +31,6 @@ sub tojson { return AI::MXLoom::Internal::Call::method( 'Symbol.tojson', @_ ) }
 sub save { return AI::MXLoom::Internal::Call::method( 'Symbol.save', @_ ) }
 sub bind { return AI::MXLoom::Internal::Call::method( 'Symbol.bind', @_ ) }
 sub simple_bind { return AI::MXLoom::Internal::Call::method( 'Symbol.simple_bind', @_ ) }
-sub eval { return AI::MXLoom::Internal::Call::method( 'Symbol.eval', @_ ) }
 sub astype { return AI::MXLoom::Internal::Call::method( 'Symbol.astype', @_ ) }
 sub shape_array { return AI::MXLoom::Internal::Call::method( 'Symbol.shape_array', @_ ) }
 sub size_array { return AI::MXLoom::Internal::Call::method( 'Symbol.size_array', @_ ) }

@@ -4,7 +4,7 @@ package AI::MXLoom::Gluon::ParameterDict;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Object);
+use parent qw(AI::MXLoom::Idioms::ParameterDict AI::MXLoom::Object);
 
 sub prefix { return AI::MXLoom::Internal::Call::accessor( 'ParameterDict.prefix', @_ ) }
 sub get { return AI::MXLoom::Internal::Call::method( 'ParameterDict.get', @_ ) }
@@ -35,7 +35,7 @@ AI::MXLoom::Gluon::ParameterDict - Parameters by full name, in the order in whic
 
 Parameters by full name, in the order in which they were added.
 
-It has the methods of L<AI::MXLoom::Object> too.
+It has the methods of L<AI::MXLoom::Idioms::ParameterDict> and L<AI::MXLoom::Object> too.
 
 =head1 METHODS
 

@@ -13,9 +13,11 @@ sub _remaining {
     return @batches;
 }
 
+sub list { my ($self) = @_; return [ _remaining($self) ] }
+
 use overload
   '<>'     => sub { wantarray ? _remaining( $_[0] ) : $_[0]->next },
-  '@{}'    => sub { [ _remaining( $_[0] ) ] },
+  '@{}'    => \&list,
   fallback => 1;
 
 1;
@@ -30,5 +32,11 @@ AI::MXLoom::Idioms::DataIter - reading batches as from a file handle
 
 C<< <$iterator> >> gives the next batch, or C<undef> at the end of an epoch. In list context it gives all
 that remain, as C<@$iterator> does.
+
+=head1 METHODS
+
+=head2 list
+
+C<@$iterator> as an array reference.
 
 =cut

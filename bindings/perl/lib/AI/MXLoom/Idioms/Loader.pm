@@ -6,7 +6,7 @@ use warnings;
 
 use AI::MXLoom::Internal::Call;
 
-sub _epoch {
+sub list {
     my ($self) = @_;
     my $epoch = AI::MXLoom::Internal::Call::method( 'DataLoader.epoch', $self );
     my @batches;
@@ -25,8 +25,8 @@ sub _fields {
 }
 
 use overload
-  '@{}'    => \&_epoch,
-  '<>'     => sub { wantarray ? @{ _epoch( $_[0] ) } : _fields( $_[0] ) },
+  '@{}'    => \&list,
+  '<>'     => sub { wantarray ? @{ list( $_[0] ) } : _fields( $_[0] ) },
   fallback => 1;
 
 1;
@@ -41,5 +41,11 @@ AI::MXLoom::Idioms::Loader - reading a loader's batches as from a file handle
 
 C<< <$loader> >> gives the fields of the next batch as an array reference. At the end of an epoch it gives C<undef>,
 and starts the next one. C<@$loader> is the list of all batches of an epoch.
+
+=head1 METHODS
+
+=head2 list
+
+C<@$loader> as an array reference.
 
 =cut

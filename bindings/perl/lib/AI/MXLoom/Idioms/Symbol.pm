@@ -19,6 +19,14 @@ $AI::MXLoom::Internal::Call::RESULT{'Symbol.simple_bind'} = sub {
     return $executor;
 };
 
+sub eval {
+    my ( $self, @arguments ) = @_;
+    for my $name ( grep { ref $arguments[ $_ + 1 ] eq 'HASH' } keys @arguments ) {
+        $arguments[$name] = 'inputs' if ( $arguments[$name] // q{} ) eq 'args';
+    }
+    return AI::MXLoom::Internal::Call::method( 'Symbol.eval', $self, @arguments );
+}
+
 sub slice {
     my ( $self, @arguments ) = @_;
     return AI::MXLoom::Internal::Call::method( 'Symbol.slice', @_ ) if @arguments != 1 || ref $arguments[0];
@@ -39,6 +47,12 @@ C<+ - * / % **>, the numeric comparisons, C<abs sqrt exp log sin cos> and negati
 C<@$symbol> is the list of its outputs.
 
 =head1 METHODS
+
+=head2 eval
+
+    $symbol->eval( args => { a => $array } )
+
+The inputs may also be given as C<args>.
 
 =head2 slice
 

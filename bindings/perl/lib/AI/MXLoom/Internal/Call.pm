@@ -7,6 +7,7 @@ use warnings;
 # Calls into the runtime, calls back from it, and the scope that both carry.
 
 use AI::MXLoom::Error;
+use AI::MXLoom::Idioms::Variables;
 use AI::MXLoom::Internal::Decode;
 use AI::MXLoom::Internal::Encode;
 use AI::MXLoom::Internal::Log;
@@ -62,12 +63,16 @@ sub _call {
 
 sub _run_in_scope {
     my ( $signature, $receiver, @arguments ) = @_;
+    if ( defined wantarray && $signature->{key} =~ /\A(?:attr_scope\z|name[.])/ && !grep { ref eq 'CODE' } @arguments ) {
+        return AI::MXLoom::Idioms::Variables::setting( sub { _run_in_scope( $signature, $receiver, @arguments, @_ ) } );
+    }
     my $block =
         ref $arguments[0] eq 'CODE'  ? shift @arguments
       : ref $arguments[-1] eq 'CODE' ? pop @arguments
       :   AI::MXLoom::Error->throw( type => "$signature->{key} needs a code reference to run" );
     my $inner = request( $signature, [ @{$receiver}, $signature->nodes(@arguments) ] );
     local $SCOPE = $inner;
+    local @AI::MXLoom::Idioms::Variables::APPLIED = AI::MXLoom::Idioms::Variables::snapshot();
     return $block->();
 }
 
@@ -75,8 +80,11 @@ sub _run_in_scope {
 sub request {
     my ( $signature, $nodes, $owner, $is_subclass ) = @_;
     my ( $file, $line ) = $signature->{located} ? AI::MXLoom::Internal::Place::of_caller() : ();
+    my $scope = $SCOPE;
+    $scope = AI::MXLoom::Idioms::Variables::applied_to($scope)
+      if defined $AI::MXLoom::NameManager || defined $AI::MXLoom::AttrScope || defined $AI::MXLoom::Context;
     my ( $succeeded, $value ) =
-      AI::MXLoom::Internal::Native::call( $signature->{key}, $nodes, $SCOPE, $file, $line // 0, $owner,
+      AI::MXLoom::Internal::Native::call( $signature->{key}, $nodes, $scope, $file, $line // 0, $owner,
         $is_subclass );
     return $value if $succeeded;
     my ( $kind, $message, undef, $thrown ) = @{$value};
@@ -89,6 +97,7 @@ sub request {
 sub answer {
     my ( $ticket, $target, $scope, $arguments ) = @_;
     local $SCOPE = $scope;
+    local @AI::MXLoom::Idioms::Variables::APPLIED = AI::MXLoom::Idioms::Variables::snapshot();
     defined $target or AI::MXLoom::Error->throw( runtime => 'a callback belongs to another thread' );
     my $node =
       ref $target eq 'CODE'

@@ -359,24 +359,24 @@ our %CLASSES = (
         constructor => 'Dataset.new',
         extensible  => 1,
         overridable => {
-            length => ['Dataset.length', 'length'],
-            item => ['Dataset.item', 'item'],
+            length => ['Dataset.length', 'length', 'len'],
+            item => ['Dataset.item', 'item', 'at'],
         },
     },
     'AI::MXLoom::Gluon::Data::SimpleDataset' => {
         constructor => 'SimpleDataset.new',
         extensible  => 1,
         overridable => {
-            length => ['Dataset.length', 'length'],
-            item => ['Dataset.item', 'item'],
+            length => ['Dataset.length', 'length', 'len'],
+            item => ['Dataset.item', 'item', 'at'],
         },
     },
     'AI::MXLoom::Gluon::Data::ArrayDataset' => {
         constructor => 'ArrayDataset.new',
         extensible  => 1,
         overridable => {
-            length => ['Dataset.length', 'length'],
-            item => ['Dataset.item', 'item'],
+            length => ['Dataset.length', 'length', 'len'],
+            item => ['Dataset.item', 'item', 'at'],
         },
     },
     'AI::MXLoom::Gluon::Data::Sampler' => {
@@ -385,7 +385,7 @@ our %CLASSES = (
         overridable => {
             indices => ['Sampler.indices', 'indices'],
             batches => ['Sampler.batches', 'batches'],
-            length => ['Sampler.length', 'length'],
+            length => ['Sampler.length', 'length', 'len'],
         },
     },
     'AI::MXLoom::Gluon::Data::SequentialSampler' => {
@@ -394,7 +394,7 @@ our %CLASSES = (
         overridable => {
             indices => ['Sampler.indices', 'indices'],
             batches => ['Sampler.batches', 'batches'],
-            length => ['Sampler.length', 'length'],
+            length => ['Sampler.length', 'length', 'len'],
         },
     },
     'AI::MXLoom::Gluon::Data::RandomSampler' => {
@@ -403,7 +403,7 @@ our %CLASSES = (
         overridable => {
             indices => ['Sampler.indices', 'indices'],
             batches => ['Sampler.batches', 'batches'],
-            length => ['Sampler.length', 'length'],
+            length => ['Sampler.length', 'length', 'len'],
         },
     },
     'AI::MXLoom::Gluon::Data::BatchSampler' => {
@@ -412,7 +412,7 @@ our %CLASSES = (
         overridable => {
             indices => ['Sampler.indices', 'indices'],
             batches => ['Sampler.batches', 'batches'],
-            length => ['Sampler.length', 'length'],
+            length => ['Sampler.length', 'length', 'len'],
         },
     },
     'AI::MXLoom::DataIter' => {

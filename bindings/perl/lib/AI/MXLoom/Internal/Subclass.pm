@@ -21,6 +21,9 @@ my $CLASSES = \%AI::MXLoom::Internal::Spec::CLASSES;
 # By member, an idiom that is given an override and its arguments, and calls it.
 our %AROUND;
 
+# By key, an idiom that runs before a constructor. It is given the arguments by name.
+our %BEFORE;
+
 sub construct {
     my ( $invocant, @arguments ) = @_;
     my $class = ref $invocant || $invocant;
@@ -28,7 +31,7 @@ sub construct {
     if ( $class eq $base ) {
         my $signature = _constructor($base);
         my @receiver  = $CLASSES->{$base}{extensible} ? (undef) : ();
-        return AI::MXLoom::Internal::Call::request( $signature, [ @receiver, $signature->nodes(@arguments) ] );
+        return AI::MXLoom::Internal::Call::request( $signature, [ @receiver, _nodes( $signature, @arguments ) ] );
     }
     my $meta = _mouse_class($class) or return complete( bless( {}, $class ), @arguments );
     return $meta->new_object( $class->BUILDARGS(@arguments) );
@@ -88,8 +91,14 @@ sub complete {
     my $base       = _base_of( ref $self );
     my $signature  = _constructor($base);
     my $extensible = $CLASSES->{$base}{extensible};
-    my @nodes      = ( $extensible ? _description($self) : (), $signature->nodes(@arguments) );
+    my @nodes      = ( $extensible ? _description($self) : (), _nodes( $signature, @arguments ) );
     return AI::MXLoom::Internal::Call::request( $signature, \@nodes, $self, $extensible );
+}
+
+sub _nodes {
+    my ( $signature, @arguments ) = @_;
+    $BEFORE{ $signature->{key} }->( $signature->match(@arguments) ) if $BEFORE{ $signature->{key} };
+    return $signature->nodes(@arguments);
 }
 
 sub run_override {

@@ -7,6 +7,7 @@ use warnings;
 use parent qw(AI::MXLoom::Idioms::Loader AI::MXLoom::DataIter);
 
 sub length { return AI::MXLoom::Internal::Call::method( 'DataLoader.length', @_ ) }
+sub len { return AI::MXLoom::Internal::Call::method( 'DataLoader.length', @_ ) }
 
 1;
 
@@ -89,5 +90,7 @@ The seconds to wait for a worker's batch before that is an error. With 0 or less
 The number of batches in an epoch.
 
 Returns C<< Int >>.
+
+Also called C<len>.
 
 =cut

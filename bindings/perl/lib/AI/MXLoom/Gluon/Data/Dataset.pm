@@ -7,7 +7,9 @@ use warnings;
 use parent qw(AI::MXLoom::Object);
 
 sub length { return AI::MXLoom::Internal::Call::method( 'Dataset.length', @_ ) }
+sub len { return AI::MXLoom::Internal::Call::method( 'Dataset.length', @_ ) }
 sub item { return AI::MXLoom::Internal::Call::method( 'Dataset.item', @_ ) }
+sub at { return AI::MXLoom::Internal::Call::method( 'Dataset.item', @_ ) }
 sub take { return AI::MXLoom::Internal::Call::method( 'Dataset.take', @_ ) }
 sub shard { return AI::MXLoom::Internal::Call::method( 'Dataset.shard', @_ ) }
 sub filter { return AI::MXLoom::Internal::Call::method( 'Dataset.filter', @_ ) }
@@ -48,6 +50,8 @@ A subclass may override it.
 
 Returns C<< Int >>.
 
+Also called C<len>.
+
 =head2 item
 
     $object->item( $idx )
@@ -63,6 +67,8 @@ A subclass may override it.
 =back
 
 Returns C<< Any >>.
+
+Also called C<at>.
 
 =head2 take
 

@@ -4,11 +4,12 @@ package AI::MXLoom::Gluon::Data::Sampler;
 use v5.26;
 use warnings;
 
-use parent qw(AI::MXLoom::Object);
+use parent qw(AI::MXLoom::Idioms::Sampler AI::MXLoom::Object);
 
 sub indices { return AI::MXLoom::Internal::Call::method( 'Sampler.indices', @_ ) }
 sub batches { return AI::MXLoom::Internal::Call::method( 'Sampler.batches', @_ ) }
 sub length { return AI::MXLoom::Internal::Call::method( 'Sampler.length', @_ ) }
+sub len { return AI::MXLoom::Internal::Call::method( 'Sampler.length', @_ ) }
 
 1;
 
@@ -24,7 +25,7 @@ AI::MXLoom::Gluon::Data::Sampler - The order of an epoch
 
 The order of an epoch. A subclass gives single positions, or whole batches of them.
 
-It has the methods of L<AI::MXLoom::Object> too.
+It has the methods of L<AI::MXLoom::Idioms::Sampler> and L<AI::MXLoom::Object> too.
 
 =head1 METHODS
 
@@ -63,5 +64,7 @@ The number of positions or of batches in an epoch.
 A subclass may override it.
 
 Returns C<< Int >>.
+
+Also called C<len>.
 
 =cut

@@ -5,6 +5,7 @@ use v5.26;
 use warnings;
 
 our %BY_KEY = (
+    'io.seed_shuffles' => ['seed_state:int', undef],
     'DataIter.new' => ['batch_size:int=', 'DataIter'],
     'DataIter.batch_size' => ['', 'int'],
     'DataIter.batch_size=' => ['value:int', undef],
