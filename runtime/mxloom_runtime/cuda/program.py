@@ -145,7 +145,7 @@ class GpuProgram(Commands):
         if product.ndim == 3 and len(product) == 1:
             product, left, right = product[0], left[0], right[0]
         if product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH:
-            self.then(lambda: np.copyto(product, summation.matmul(left, right)))
+            self.then(_multiply_in_parts, product, left, right)
             return
         # Only `dot` takes a transposed matrix without copying it.
         function = self._gpu.cupy.dot if product.ndim == 2 else self._gpu.cupy.matmul
@@ -162,3 +162,7 @@ class GpuProgram(Commands):
             least = 2 * self._scratch[purpose].size if purpose in self._scratch else 0
             self._scratch[purpose] = self._gpu.empty((max(size, least),), np.dtype(np.uint8))
         return self._scratch[purpose][:size].view(dtype).reshape(shape)
+
+
+def _multiply_in_parts(product: Any, left: Any, right: Any) -> None:
+    product[...] = summation.matmul(left, right)
