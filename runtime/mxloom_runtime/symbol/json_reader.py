@@ -95,12 +95,11 @@ def _node(entry: dict[str, Any], earlier: Sequence[Node], version: int) -> Node:
         for key in RESERVED:
             if f"{declared.name}_{key}" in for_inputs and not source.node.operation:
                 # No symbol refers to the node yet, so it may still change.
-                source.node.attributes[f"__{key}__"] = for_inputs[f"{declared.name}_{key}"]  # type: ignore[index]
+                source.node.attributes[f"__{key}__"] = for_inputs[f"{declared.name}_{key}"]
+    node = Node(name, operation, inputs, attributes)
     if version < upgrades.WITH_INPUT_INITIALIZERS:
-        for position, initializer in upgrades.input_initializers(operator, written).items():
-            if position < len(inputs) and not (node := inputs[position].node).operation:
-                node.attributes.setdefault("__init__", initializer)  # type: ignore[attr-defined]
-    return Node(name, operation, inputs, attributes)
+        node.initialize_inputs()
+    return node
 
 
 def _input_attribute(key: str) -> bool:

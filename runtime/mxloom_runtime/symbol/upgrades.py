@@ -30,14 +30,3 @@ def upgraded_settings(operator: str, written: dict[str, str], version: int) -> d
         # An axis of -1 stood for none.
         return {key: text for key, text in written.items() if (key, text) != ("axis", "-1")}
     return written
-
-
-def input_initializers(operator: str, written: dict[str, str]) -> dict[int, str]:
-    """By the input's position."""
-    if operator == "LeakyReLU":
-        return {1: '["Constant", {"value": 0.25}]'}
-    if operator == "UpSampling" and written.get("sample_type") == "bilinear":
-        return {1: '["bilinear", {}]'}
-    if operator.startswith("BatchNorm"):
-        return {3: '["zero", {}]', 4: '["one", {}]'}
-    return {}
