@@ -13,19 +13,57 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_toolchain import launcher
+from mxloom_toolchain import conda, mpi
 from mxloom_toolchain.languages import BINDINGS
 
 ROOT = Path(__file__).parents[1]
 RANKS = Path(__file__).with_name("ranks")
 MXLOOM = (sys.executable, "-m", "mxloom_cli")
+CORES = len(os.sched_getaffinity(0))
+STALE_PMIX = ["PMIX_RANK=0", "PMIX_NAMESPACE=outer"]
 EXAMPLES = [ROOT / "examples" / name / f"distributed{it.suffix}" for name, it in BINDINGS.items()]
 
 
 @pytest.fixture
 def mpiexec(skipping_if_unavailable):
     with skipping_if_unavailable():
-        return launcher.mpiexec()
+        return mpi.find().mpiexec
+
+
+@pytest.fixture
+def open_mpi(skipping_if_unavailable):
+    """Its prefix, and what starts a command that uses it."""
+    with skipping_if_unavailable():
+        prefix = conda.Packages("openmpi", ("openmpi>=5",)).install()
+    # Its mpiexec listens on every interface, so it gets a network that has only the loopback one.
+    alone = (
+        "unshare",
+        "--net",
+        "--map-root-user",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "-",
+    )
+    if refusal := run(*alone, "true").stderr:
+        pytest.skip(f"no network namespace: {refusal}")
+    as_root = ("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+    return prefix, (*alone, "env", *as_root, f"MPI4PY_LIBMPI={prefix}/lib/libmpi.so")
+
+
+@pytest.fixture(
+    params=["own", *(pytest.param(it, marks=pytest.mark.exhaustive) for it in ("hydra", "openmpi"))]
+)
+def site(request, mpiexec, skipping_if_unavailable):
+    """What starts a command with each MPI: the environment's own, and two of conda-forge's."""
+    if request.param == "own":
+        return ()
+    if request.param == "openmpi":
+        return request.getfixturevalue("open_mpi")[1]
+    with skipping_if_unavailable():
+        packages = conda.Packages("hydra", ("mpich>=4",))
+        prefix = packages.install(lambda new: (new / "bin/mpiexec.gforker").unlink(missing_ok=True))
+    return "env", f"MPI4PY_LIBMPI={prefix}/lib/libmpi.so"
 
 
 def run(*argv, seconds=120, **options):
@@ -89,26 +127,82 @@ def test_five_languages_reach_the_weights_of_one_process(
     assert all(np.array_equal(each, by_rank[0]) for each in by_rank)
 
 
-def test_what_three_ranks_exchange(mpiexec):
-    done = run(*MXLOOM, "launch", "-n", 3, RANKS / "exchanges.py")
+def test_what_three_ranks_exchange(site):
+    done = run(*site, *MXLOOM, "launch", "-n", 3, RANKS / "exchanges.py")
     assert (done.returncode, done.stdout) == (0, "7 checks passed\n" * 3), done.stderr
 
 
+def rarely(*values):
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 @pytest.mark.parametrize(
-    ("way", "saying"),
+    ("way", "status", "saying"),
     [
-        ("killed", r"rank 1 \(.*failing.py\) was killed by signal 9"),
-        ("throws", r"on purpose(?s:.*)rank 1 \(.*failing.py\) exited with status 1"),
-        ("throws beside its own MPI", "rank 1 of 2 did not catch KeyError"),
-        ("exits", "rank 1 has ended"),
-        ("returns", "rank 1 has ended"),
-        ("absent", r"rank 1 \(.*failing.py\) ended without creating a distributed store"),
+        ("killed", 137, "was killed by signal 9"),
+        ("throws", 1, "exited with status 1"),
+        ("exits", 3, "exited with status 3"),
+        ("absent", 1, "ended without creating a distributed store"),
+        ("refuses", 1, "exited with status 1"),
+        ("vanishes", 1, "ended while rank 0 still needed it"),
+        rarely("returns", 1, "ended while rank 0 still needed it"),
+        rarely("throws beside its own MPI", 1, ""),
+        rarely("gives up on the other's error", 1, "exited with status 1"),
+        rarely("vanishes amid a push", 1, "ended while rank 0 still needed it"),
+        rarely("vanishes with 137", 137, "exited with status 137"),
     ],
 )
-def test_a_rank_that_fails_ends_the_job_and_is_named(mpiexec, way, saying):
-    done = run(*MXLOOM, "launch", "-n", 2, RANKS / "failing.py", "--", way)
-    assert done.returncode
-    assert re.search(saying, done.stderr), done.stderr
+def test_a_rank_that_fails_ends_the_job_and_is_named(site, way, status, saying):
+    program = RANKS / "failing.py"
+    done = run(*site, *MXLOOM, "launch", "-n", 2, program, "--", way)
+    assert done.returncode == status, done.stderr
+    assert f"the job failed: rank 1 ({program}) {saying}" in done.stderr
+    assert ("on purpose" in done.stderr) == way.startswith("throws")
+
+
+def test_the_others_finish_after_a_rank_that_they_do_not_need(site):
+    done = run(*site, *MXLOOM, "launch", "-n", 2, RANKS / "failing.py", "--", "vanishes unneeded")
+    assert (done.returncode, done.stdout) == (0, "the rest is done\n"), done.stderr
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_an_outer_job_changes_nothing_and_each_rank_may_use_every_core(site, count):
+    outer = ["PMI_SIZE=1", "PMI_RANK=0", "PMI_FD=99", "OMPI_COMM_WORLD_SIZE=8", *STALE_PMIX]
+    outer += ["SLURM_JOBID=7", "SLURM_NODELIST=localhost", "SLURM_STEP_NUM_TASKS=8"]
+    done = run(*site, "env", *outer, *MXLOOM, "launch", "-n", count, RANKS / "size.py")
+    assert done.stdout == f"{count} ranks, {CORES} cores, Slurm job 7\n" * count, done.stderr
+
+
+def test_mpichs_launcher_works_inside_a_pmix_job(mpiexec):
+    done = run("env", *STALE_PMIX, mpiexec, "-n", 2, *MXLOOM, "run", RANKS / "size.py")
+    assert done.stdout.count("2 ranks") == 2, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("variables", "saying"),
+    [
+        (["PMI_SIZE=1", "OMPI_COMM_WORLD_SIZE=2"], "OMPI_COMM_WORLD_SIZE=2 says that a launcher"),
+        (["PMI_SIZE=2", "PMI_FD=99"], "PMI_FD=99 is no connection to a launcher"),
+        (STALE_PMIX, "the launcher uses PMIx, but the MPICH that mpi4py has loaded does not"),
+    ],
+)
+def test_a_launcher_that_mpi_does_not_understand_is_no_job_of_one(mpiexec, variables, saying):
+    done = run("env", "UCX_TLS=self,sm", *variables, sys.executable, RANKS / "size.py")
+    assert done.returncode == 1 and f"MXNetError: {saying}" in done.stderr, done.stderr
+
+
+@pytest.mark.exhaustive
+def test_under_open_mpis_own_launcher(mpiexec, open_mpi):
+    prefix, site = open_mpi
+
+    def job(count, *variables):
+        start = (prefix / "bin/mpiexec", "--oversubscribe", "-n", count)
+        return run(*site, "env", *variables, *start, *MXLOOM, "run", RANKS / "size.py")
+
+    assert job(2, "PMI_SIZE=1").stdout.count("2 ranks") == 2
+    with_mpich = ("-u", "MPI4PY_LIBMPI")
+    assert "MXNetError: the launcher uses PMIx" in job(2, *with_mpich).stderr
+    assert job(1, *with_mpich).stdout.startswith("1 ranks")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -186,13 +280,6 @@ def test_without_mpi_only_a_job_of_several_is_refused(tmp_path):
     assert run(sys.executable, "-c", program).stdout == "1\n"
     launched = run(sys.executable, "-c", program, env={**os.environ, "PMI_SIZE": "2"})
     assert "pip install 'mxloom[mpi]'" in launched.stderr
-
-
-def test_a_launcher_that_mpi_does_not_understand_is_no_job_of_one(mpiexec):
-    program = "import mxloom as mx; mx.kv.create('dist_sync')"
-    settings = {"OMPI_COMM_WORLD_SIZE": "2", "UCX_TLS": "self,sm"}
-    done = run(sys.executable, "-c", program, env={**os.environ, **settings})
-    assert "the launcher started 2 ranks, but MPI sees a job of one" in done.stderr
 
 
 def test_launch_wants_a_rank_for_each_file():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import signal
 import sys
 from pathlib import Path
@@ -37,14 +38,15 @@ def launch(
     ] = None,
 ) -> None:
     """Run programs as one distributed job on this machine. Arguments after -- go to all ranks."""
-    from mxloom_toolchain import launcher
+    from mxloom_toolchain import launcher, mpi
 
     ranks = ranks or len(files)
     if ranks < len(files):
         raise typer.BadParameter(f"{len(files)} files need as many ranks", param_hint="-n")
     if ranks == 1:
-        replace_process(command_for(files[0], context.meta["arguments"]))
-    launcher.mpiexec()
+        alone = command_for(files[0], context.meta["arguments"])
+        replace_process(dataclasses.replace(alone, env=mpi.without_outer_job(alone.env)))
+    mpi.find()
     commands = [command_for(file, context.meta["arguments"]) for file in files]
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))

@@ -22,7 +22,7 @@ from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.runner import Run
 from mxloom_conformance.scenarios import Scenario
 from mxloom_conformance.targets import Target
-from mxloom_toolchain import launcher
+from mxloom_toolchain import mpi
 from mxloom_toolchain.errors import UnavailableError
 
 _SIZES = (2, 3)
@@ -37,7 +37,7 @@ def run_jobs(
 ) -> None:
     """The targets are dealt out in turn, from one that the seed picks, so five get a rank each."""
     try:
-        launcher.mpiexec()
+        mpi.find()
     except UnavailableError:
         for name in _MACHINES:
             result.note(f"{name} machine", ["MPI (the extra `mpi`)"])

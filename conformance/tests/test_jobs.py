@@ -11,7 +11,7 @@ from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.protocol.process import DEFAULT_TIMEOUT
 from mxloom_conformance.reports.summary import left_out, status
 from mxloom_conformance.results import Result
-from mxloom_toolchain import launcher
+from mxloom_toolchain import mpi
 from mxloom_toolchain.languages import BINDINGS
 
 QUICK = PROFILES["quick"]
@@ -45,7 +45,7 @@ def jobs(ranks, profile=QUICK, seed=0):
 )
 def test_jobs_in_mixed_languages_conform(skipping_if_unavailable, rules, explain, profile, seed):
     with skipping_if_unavailable():
-        launcher.mpiexec()
+        mpi.find()
         for language in BINDINGS.values():
             language.driver_command()
     result = jobs([targets.binding(name) for name in BINDINGS], PROFILES[profile], seed)
@@ -56,7 +56,7 @@ def test_jobs_in_mixed_languages_conform(skipping_if_unavailable, rules, explain
 
 def test_a_rank_with_a_wrong_sum_is_caught(skipping_if_unavailable):
     with skipping_if_unavailable():
-        launcher.mpiexec()
+        mpi.find()
     python = targets.binding("python")
     real = python.command()
     command = dataclasses.replace(real, argv=(sys.executable, "-c", SELFISH, real.argv[-1]))

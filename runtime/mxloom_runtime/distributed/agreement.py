@@ -70,11 +70,24 @@ def _other_than_one(multipliers: Mapping[Key, float]) -> list[str]:
     return sorted(f"{key}: {float(value)}" for key, value in multipliers.items() if value != 1)
 
 
+def culprit(by_rank: Sequence[Mapping[str, Any]], own_rank: int) -> tuple[str, int]:
+    """The journal's event for why a rank's call fails, and the rank that caused it."""
+    calls = [facts[CALL] for facts in by_rank]
+    for event, call_name in (("needed", _END), ("blames", _REFUSAL)):
+        if [call_name] in calls and calls[own_rank] not in ([_END], [_REFUSAL]):
+            return event, calls.index([call_name])
+    return "blames", own_rank
+
+
+def ended(rank: int) -> MXNetError:
+    return MXNetError(f"rank {rank} has ended, and this call needs every rank")
+
+
 def disagreement(by_rank: Sequence[Mapping[str, Any]]) -> MXNetError:
     """The same on every rank. The facts have been through JSON, which makes a shape a list."""
     for rank, facts in enumerate(by_rank):
         if facts[CALL] == [_END]:
-            return MXNetError(f"rank {rank} has ended, and this call needs every rank")
+            return ended(rank)
     for rank, facts in enumerate(by_rank):
         if facts[CALL] == [_REFUSAL]:
             return MXNetError(f"the call failed on rank {rank}: {facts['its cause'][0]}")

@@ -7,17 +7,13 @@ import importlib
 import os
 import sys
 import threading
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from mxloom_runtime.distributed import process
+from mxloom_runtime.distributed import journal, launchers, process
 from mxloom_runtime.distributed.mpi import MpiRanks
 from mxloom_runtime.distributed.ranks import Ranks
 from mxloom_runtime.errors import MXNetError
 
-_SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
-_SIGNS_OF_A_LAUNCHER = (*_SIZES, "PMI_RANK", "PMI_PORT", "PMIX_RANK")
 _lock = threading.Lock()
 
 
@@ -28,24 +24,24 @@ def join() -> Ranks:
 
 @functools.cache
 def _joined() -> Ranks:
-    sizes = (os.environ.get(name, "") for name in _SIZES)
-    launched = next((int(size) for size in sizes if size.isdecimal()), None)
-    if launched == 1 or not any(name in os.environ for name in _SIGNS_OF_A_LAUNCHER):
+    if not launchers.may_have_several_ranks():
         return Ranks()
-    # By this file, `mxloom launch` knows that a rank waits for those that have not joined.
-    if marker := os.environ.get("_MXLOOM_JOINED"):
-        with suppress(OSError):
-            Path(marker).touch()
     with process.keeping_signal_handlers():
-        mpi = _import_mpi()
-        if started_here := not mpi.Is_initialized():
-            mpi.Init_thread(mpi.THREAD_SERIALIZED)
+        try:
+            mpi = _import_mpi()
+            started_here = not mpi.Is_initialized()
+            conflicting = launchers.variables_to_hide(mpi) if started_here else []
+        except MXNetError:
+            if launchers.claims_one_rank():
+                return Ranks()
+            raise
+        # From here on, this rank waits for those that have not joined.
+        journal.note("joined")
+        if started_here:
+            with launchers.hiding(conflicting):
+                mpi.Init_thread(mpi.THREAD_SERIALIZED)
+    launchers.require_claimed_size(mpi)
     ranks = MpiRanks(mpi)
-    if launched and launched > ranks.size == 1:
-        raise MXNetError(
-            f"the launcher started {launched} ranks, but MPI sees a job of one. mpi4py must use "
-            f"the launcher's own MPI library, and has loaded {mpi.get_vendor()[0]}"
-        )
     process.at_exit(functools.partial(_leave, mpi, ranks, started_here))
     return ranks
 
@@ -68,11 +64,20 @@ def _leave(mpi: Any, ranks: MpiRanks, started_here: bool, failure: str | None) -
         failure = "exited in the middle of an exchange"
     if not failure:
         ranks.leave()
-        if started_here:
+        # Finalizing waits for every rank.
+        if ranks.lost is not None:
+            _keep_from_finalizing(started_here)
+        elif started_here:
             mpi.Finalize()
         return
+    journal.note("failing")
     os.write(2, f"mxloom: rank {ranks.rank} of {ranks.size} {failure}\n".encode())
     # A launcher ends the job when a rank exits without finalizing. Unlike an abort, that lets the
-    # host write what it has buffered. But mpi4py would finalize what it has started.
+    # host write what it has buffered.
+    _keep_from_finalizing(started_here)
+
+
+def _keep_from_finalizing(started_here: bool) -> None:
+    """mpi4py finalizes what it has started, unless it is told to abort."""
     if not started_here:
         importlib.import_module("mpi4py.run").set_abort_status(1)

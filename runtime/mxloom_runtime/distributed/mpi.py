@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.distributed import agreement
+from mxloom_runtime.distributed import agreement, journal
 from mxloom_runtime.distributed.agreement import Facts
 from mxloom_runtime.distributed.ranks import Ranks
 from mxloom_runtime.errors import MXNetError
@@ -22,6 +22,8 @@ _SPINNING_SECONDS = 0.0005
 """On a busy machine, yielding costs a whole time slice."""
 _YIELDING_SECONDS = 0.005
 _LONGEST_NAP = 0.005
+_SECONDS_BETWEEN_LOOKS_AT_JOURNAL = 1.0
+"""Also how long the last messages of a rank that has ended may take to arrive."""
 
 
 class MpiRanks(Ranks):
@@ -33,23 +35,40 @@ class MpiRanks(Ranks):
         self.rank, self.size = self._world.Get_rank(), self._world.Get_size()
         self._extremes = memoryview(bytearray(16)).cast("q")
         self.interrupted = False
+        self.lost: int | None = None
+        """A rank that has ended without leaving, as by `_exit`."""
+        self._has_blamed = False
+        self._transfer = journal.Transfers()
 
     def agree(self, *facts: Facts) -> None:
+        if self.lost is not None:
+            raise agreement.ended(self.lost)
         if self.interrupted:
             raise MXNetError(f"rank {self.rank} was interrupted while it waited, and left the job")
         digest, extremes, mpi = sum([each.digest for each in facts]), self._extremes, self._mpi
         extremes[0], extremes[1] = digest, -digest
         self.interrupted = True
-        _wait(self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX))
+        self.lost = _wait(self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX))
         self.interrupted = False
+        if self.lost is not None:
+            if facts[0] is not agreement.ENDING:
+                journal.note("needed", self.lost)
+            raise agreement.ended(self.lost)
         if extremes[0] != -extremes[1]:
             own = {subject: parts for each in facts for subject, parts in each.by_subject.items()}
             texts = self.gather(np.frombuffer(json.dumps(own).encode(), np.uint8))
-            raise agreement.disagreement([json.loads(text.tobytes()) for text in texts])
+            by_rank = [json.loads(text.tobytes()) for text in texts]
+            journal.note(*agreement.culprit(by_rank, self.rank))
+            self._has_blamed = True
+            raise agreement.disagreement(by_rank)
+        if self._has_blamed:
+            journal.note("blames", self.rank)
+            self._has_blamed = False
 
     def sum(self, source: Array, total: Array) -> None:
         if total.size <= _MOST_ELEMENTS:
-            self._world.Allreduce(self._mpi.IN_PLACE if source is total else source, total)
+            with self._transfer:
+                self._world.Allreduce(self._mpi.IN_PLACE if source is total else source, total)
             return
         np.copyto(total, source)
         for piece in _pieces(total):
@@ -57,9 +76,14 @@ class MpiRanks(Ranks):
 
     def broadcast(self, array: Array) -> None:
         for piece in _pieces(_bytes(array)):
-            self._world.Bcast(piece)
+            with self._transfer:
+                self._world.Bcast(piece)
 
     def gather(self, array: Array) -> list[Array]:
+        with self._transfer:
+            return self._gather(array)
+
+    def _gather(self, array: Array) -> list[Array]:
         lengths = np.empty(self.size, np.int64)
         self._world.Allgather(np.array([len(array)], np.int64), lengths)
         joined = np.empty((lengths.sum(), *array.shape[1:]), array.dtype)
@@ -75,7 +99,7 @@ class MpiRanks(Ranks):
 
     def leave(self) -> None:
         """Answers the other ranks' calls with an error, until they end too."""
-        while not self.interrupted:
+        while not self.interrupted and self.lost is None:
             try:
                 return self.agree(agreement.ENDING)
             except MXNetError:
@@ -92,11 +116,20 @@ def _pieces(array: Array) -> Iterator[Array]:
     return (flat[start : start + _MOST_ELEMENTS] for start in range(0, flat.size, _MOST_ELEMENTS))
 
 
-def _wait(request: Any) -> None:
-    """MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C."""
-    start = time.monotonic()
+def _wait(request: Any) -> int | None:
+    """Gives up, and returns the rank, if one has ended without taking part.
+
+    MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C.
+    """
+    start, next_look, ended = time.monotonic(), _SECONDS_BETWEEN_LOOKS_AT_JOURNAL, None
     while not request.Test():
-        if (waited := time.monotonic() - start) > _YIELDING_SECONDS:
+        if (waited := time.monotonic() - start) > next_look:
+            if ended is not None:
+                return ended
+            next_look = waited + _SECONDS_BETWEEN_LOOKS_AT_JOURNAL
+            ended = journal.first_rank_to_end()
+        elif waited > _YIELDING_SECONDS:
             time.sleep(min(waited / 50, _LONGEST_NAP))
         elif waited > _SPINNING_SECONDS:
             os.sched_yield()
+    return None

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_toolchain import launcher
+from mxloom_toolchain import mpi
 
 pytestmark = [pytest.mark.cuda, pytest.mark.slow, pytest.mark.usefixtures("survey")]
 
@@ -40,7 +40,7 @@ Path(__file__).with_name(f"same-{mx.kv.create('dist_sync').rank}").touch()
 
 def test_ranks_train_as_on_the_cpu(tmp_path, skipping_if_unavailable):
     with skipping_if_unavailable():
-        launcher.mpiexec()
+        mpi.find()
     (program := tmp_path / "rank.py").write_text(RANK)
     command = [sys.executable, "-m", "mxloom_cli", "launch", "-n", "2", str(program)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
