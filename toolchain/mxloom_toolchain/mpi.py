@@ -86,9 +86,9 @@ def find() -> Mpi:
     kinds = ["openmpi"] if vendor == _OPEN_MPI else ["gforker", "hydra", "mpich"]
     for folder in folders:
         for name in (*(f"mpiexec.{kind}" for kind in kinds), "mpiexec"):
-            if found := shutil.which(name, path=folder):
-                if _is_open_mpis(Path(found)) == (vendor == _OPEN_MPI):
-                    return Mpi(vendor, Path(found))
+            found = shutil.which(name, path=folder)
+            if found and _is_open_mpis(Path(found)) == (vendor == _OPEN_MPI):
+                return Mpi(vendor, Path(found))
     raise UnavailableError(f"mpi4py loads {vendor}, whose mpiexec is not on PATH")
 
 

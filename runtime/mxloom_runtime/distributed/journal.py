@@ -17,7 +17,7 @@ _SECONDS_TO_ASSUME_STUCK = 3.0
 
 def note(event: str, number: int = 0) -> None:
     if path := os.environ.get("_MXLOOM_JOURNAL"):
-        with suppress(OSError), open(path, "a") as journal:
+        with suppress(OSError), Path(path).open("a") as journal:
             journal.write(f"{os.environ['_MXLOOM_RANK']} {event} {number}\n")
 
 
