@@ -115,6 +115,16 @@ objects:
         params: {operation: Arithmetic, other: Operand}
         support: true
         mutates: true
+      combine_exactly:
+        doc: Like `combine`, but an integer array is widened where its dtype would truncate the number.
+        params: {operation: Arithmetic, other: Operand, reflected: bool = false}
+        returns: NDArray
+        support: true
+      combine_exactly_in_place:
+        doc: Overwrites this array with what `combine_exactly` gives, which its dtype must hold.
+        params: {operation: Arithmetic, other: Operand}
+        support: true
+        mutates: true
 
 functions:
   array:

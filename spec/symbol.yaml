@@ -104,6 +104,16 @@ objects:
         returns: Symbol
         support: true
         located: true
+      combine_exactly:
+        doc: Like `combine`, but an output known to be of integers is widened where its dtype would truncate the number.
+        params: {operation: Arithmetic, other: SymbolOperand, reflected: bool = false}
+        returns: Symbol
+        support: true
+        located: true
+      known_dtype:
+        doc: The dtype of the only output, if the variables and operators before it decide that.
+        returns: DType?
+        support: true
 
 functions:
   var:

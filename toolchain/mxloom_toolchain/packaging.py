@@ -90,7 +90,7 @@ def _cabal_package(haskell: Haskell, scratch: Path, library: str) -> Path:
 
 def _julia_package(julia: Julia, scratch: Path, library: str) -> Path:
     package = julia.project.packages[julia.name]
-    stage = _stage(julia, scratch / "source", "Project.toml", "src", "test")
+    stage = _stage(julia, scratch / "source", "Project.toml", "src", "ext", "test")
     literal = re.sub(r'[\\"$]', r"\\\g<0>", library)
     _record(stage / "src" / "abi" / "library.jl", "const PACKAGED_LIBRARY = ", f'"{literal}"')
     return _archive(stage, package, scratch / f"{package}.jl-{julia.project.version}.tar.gz")

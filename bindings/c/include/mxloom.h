@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Give this to mxl_open to check that the library that was loaded fits this header. */
-#define MXL_CHECKSUM "42f641da8a564f54"
+#define MXL_CHECKSUM "80716786fdd31b77"
 
 #include "mxloom/types.h"
 

@@ -492,3 +492,34 @@ void mxl_NDArray_combine_in_place(
     };
     mxl_typed_call("NDArray.combine_in_place", mxl_args, NULL, NULL, frame);
 }
+
+mxl_NDArray mxl_NDArray_combine_exactly(
+    mxl_NDArray self, mxl_Arithmetic operation, mxl_value other,
+    const mxl_NDArray_combine_exactly_options *options, mxl_frame *frame)
+{
+    static const mxl_NDArray_combine_exactly_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"operation", &mxl__Arithmetic, &operation, ZERO_IS_ITSELF},
+        {"other", &mxl__value, &other, ZERO_IS_ITSELF},
+        {"reflected", &mxl__optional_bool, &options->reflected, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("NDArray.combine_exactly", mxl_args, &mxl__NDArray, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_NDArray_combine_exactly_in_place(
+    mxl_NDArray self, mxl_Arithmetic operation, mxl_value other, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArray, &self, ZERO_IS_ITSELF},
+        {"operation", &mxl__Arithmetic, &operation, ZERO_IS_ITSELF},
+        {"other", &mxl__value, &other, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NDArray.combine_exactly_in_place", mxl_args, NULL, NULL, frame);
+}

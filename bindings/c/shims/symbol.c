@@ -508,3 +508,33 @@ mxl_Symbol mxl_Symbol_combine(
     mxl_typed_call("Symbol.combine", mxl_args, &mxl__Symbol, &mxl_out, frame);
     return mxl_out;
 }
+
+mxl_Symbol mxl_Symbol_combine_exactly(
+    mxl_Symbol self, mxl_Arithmetic operation, mxl_value other,
+    const mxl_Symbol_combine_exactly_options *options, mxl_frame *frame)
+{
+    static const mxl_Symbol_combine_exactly_options mxl_defaults;
+    if (!options)
+        options = &mxl_defaults;
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {"operation", &mxl__Arithmetic, &operation, ZERO_IS_ITSELF},
+        {"other", &mxl__value, &other, ZERO_IS_ITSELF},
+        {"reflected", &mxl__optional_bool, &options->reflected, ZERO_IS_DEFAULT},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("Symbol.combine_exactly", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_DType mxl_Symbol_known_dtype(mxl_Symbol self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_DType mxl_out;
+    mxl_typed_call("Symbol.known_dtype", mxl_args, &mxl__DType, &mxl_out, frame);
+    return mxl_out;
+}

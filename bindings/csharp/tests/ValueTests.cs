@@ -45,6 +45,52 @@ internal static class ValueTests
         Check.That(x.ToString() == "[1. 4.]\n<NDArray 2 @cpu(0)>");
     }
 
+    public static void ANumberBesideIntegersIsNotTruncated()
+    {
+        NDArray x = NDArray.FromSpan<int>([1, 2, 3]), bytes = NDArray.FromSpan<byte>([51, 255]);
+        Check.Holds(x * 0.5, 0.5f, 1, 1.5f);
+        Check.Holds(x.EqualTo(1.5), 0, 0, 0);
+        Check.Holds(1.5 > x, 1, 0, 0);
+        Check.Holds(x / 2, 0, 1, 1);
+        Check.Holds(bytes / 255.0, 0.2f, 1);
+        Check.Holds(bytes + 300, 351, 555);
+        Check.Holds(-bytes, -51, -255);
+        Check.That((NDArray.FromSpan<long>([0]) + long.MaxValue).ToArray<long>()[0] == long.MaxValue);
+        Check.Throws<InvalidValueException>(() => x.MultiplyInPlace(0.5), "int32 cannot hold 0.5");
+        Check.Holds(x, 1, 2, 3);
+        var inputs = new Dictionary<string, NDArray> { ["x"] = x };
+        Check.Holds((Sym.Var("x", dtype: DType.Int32) * 0.5).Eval(inputs: inputs)[0], 0.5f, 1, 1.5f);
+    }
+
+    public static void WritesAndCopiesLeaveGradientsRight()
+    {
+        NDArray w = ND.Ones(1), h = ND.Full(1, 2), y;
+        w.AttachGrad();
+        using (Autograd.Record())
+        {
+            y = w * h;
+        }
+
+        h[0] += 10;
+        h.AddInPlace(1);
+        y.Backward();
+        Check.Holds(w.Grad!, 2);
+        using (Autograd.Record())
+        {
+            NDArray t = ND.Zeros((2, 2));
+            t[0][1] = w * 3;
+            (t.Sum() + w).Backward();
+            Check.Holds(w.Grad!, 4);
+            ((ND.Array(w) * 2) + w.Copy()).Backward();
+            Check.Holds(w.Grad!, 3);
+        }
+
+        NDArray x = ND.Arange(6).Reshape((2, 3)), rows = ND.Arange(2), columns = ND.Array(new[] { 2, 1 });
+        Check.Holds(x[rows, columns], 2, 4);
+        x[rows, columns] += 10;
+        Check.Holds(x, 0, 1, 12, 3, 14, 5);
+    }
+
     public static void UnionsGiveTheirAlternative()
     {
         OneOrMore parts = ND.Arange(4).Split(2, axis: 0);

@@ -1,3 +1,5 @@
+{-# LANGUAGE FlexibleContexts #-}
+{-# LANGUAGE MonoLocalBinds #-}
 {-# LANGUAGE OverloadedLabels #-}
 {-# LANGUAGE TypeApplications #-}
 
@@ -14,6 +16,7 @@ import Foreign.Marshal.Array (peekArray, pokeArray)
 import GHC.Stack
 import Harness
 import MXLoom
+import qualified MXLoom.Autograd as Autograd
 import qualified MXLoom.Context as Context
 import qualified MXLoom.ND as ND
 import qualified MXLoom.NDArray as NDArray
@@ -29,6 +32,9 @@ roundTrip dtype elements = do
   NDArray.toList array `shouldReturn` elements
   copy <- NDArray.toArray array
   (hostArrayDType copy, hostArrayShape copy) `shouldBe` (dtype, [1, length elements])
+
+doubledPlusOne :: (Tensor t, Term t t) => t -> IO t
+doubledPlusOne x = (2 :: Integer) .* x .+ (1 :: Double)
 
 thisLine :: HasCallStack => Int
 thisLine = sum (map (srcLocStartLine . snd) (take 1 (getCallStack callStack)))
@@ -79,6 +85,72 @@ tests =
         x += x .* 2
         x //= 6
         pure x `shouldHold` [0.5, 1, 2]
+    ),
+    ( "a number beside integers is not truncated",
+      do
+        x <- NDArray.fromList @Int32 [3] [1, 2, 3]
+        x .* 0.5 `shouldHold` [0.5, 1, 1.5]
+        x .== 1.5 `shouldHold` [0, 0, 0]
+        1.5 .> x `shouldHold` [1, 0, 0]
+        x .** (-1) `shouldHold` [1, 0.5, 1 / 3]
+        (NDArray.dtype =<< x .+ 1) `shouldReturn` #int32
+        bytes <- NDArray.fromList @Word8 [2] [51, 255]
+        bytes ./ 255 `shouldHold` [0.2, 1]
+        bytes .+ 300 `shouldHold` [351, 555]
+        bytes .> (-1) `shouldHold` [1, 1]
+        failsWith @InvalidValueError "int32 cannot hold 0.5" (x *= 0.5)
+        x *= 2
+        x *= 0.5
+        pure x `shouldHold` [1, 2, 3]
+        graph <- Sym.var "a" (#dtype := #int32 .& Nil) .* 0.5
+        [result] <- Symbol.eval graph (#inputs := [("a", x)] .& Nil)
+        pure result `shouldHold` [0.5, 1, 1.5]
+    ),
+    ( "an operator's result needs no annotation wherever it goes",
+      do
+        a <- ND.array [1, 2] Nil
+        NDArray.assign a =<< (a .+ a)
+        NDArray.assign a =<< (1 .- a .* 2)
+        NDArray.setAt a [0] =<< (NDArray.getAt a [1] .* 2)
+        (a +=) =<< (pure a .+ 1)
+        pure a `shouldHold` [-27, -13]
+        ((.+ 1) =<< (2 .* a)) `shouldHold` [-53, -25]
+        (ND.maximum 0 =<< (0 .- a)) `shouldHold` [27, 13]
+        (flip ND.array Nil =<< Autograd.pause Nil (a .+ 1)) `shouldHold` [-26, -12]
+        (NDArray.getAt a . (: []) =<< (ND.array [1] Nil .- 1)) `shouldHold` [-27]
+        doubledPlusOne a `shouldHold` [-53, -25]
+        node <- Sym.var "a" Nil
+        (Symbol.listArguments =<< Sym.maximum 0 =<< doubledPlusOne node) `shouldReturn` ["a"]
+    ),
+    ( "show gives the values",
+      do
+        x <- ND.array [1.5, 2] Nil
+        show [x] `shouldBe` "[[1.5 2. ]\n<NDArray 2 @cpu(0)>]"
+        gone <- withObject (ND.ones [1] Nil) pure
+        show gone `shouldBe` "<disposed>"
+    ),
+    ( "writes and copies leave gradients right",
+      do
+        w <- ND.array [1] Nil
+        NDArray.attachGrad w Nil
+        let gradientOf y = NDArray.backward y Nil >> NDArray.grad w >>= maybe (fail "none") pure
+        h <- ND.array [2] Nil
+        y <- Autograd.record Nil (w .* h)
+        h += 10
+        NDArray.setAt h [0] 7
+        gradientOf y `shouldHold` [2]
+        written <- Autograd.record Nil $ do
+          t <- ND.zeros [2, 2] Nil
+          row <- NDArray.getAt t [0]
+          NDArray.setAt row [1] =<< w .* 3
+          NDArray.sum t Nil .+ w
+        gradientOf written `shouldHold` [4]
+        (gradientOf =<< Autograd.record Nil (ND.array w Nil .* 2 .+ NDArray.copy w)) `shouldHold` [3]
+        x <- ND.array [[0, 1, 2], [3, 4, 5]] Nil
+        positions <- mapM (`ND.array` Nil) [[0, 1], [2, 1]]
+        NDArray.getAt x positions `shouldHold` [2, 4]
+        NDArray.setAt x positions [8, 9]
+        pure x `shouldHold` [0, 1, 8, 3, 9, 5]
     ),
     ( "symbols have the same arithmetic",
       do

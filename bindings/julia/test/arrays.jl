@@ -16,7 +16,7 @@ end
     @test size(ND.zeros((2, 3))) == (2, 3)
     @test_throws InvalidValueError NDArray(Int16[1])
     @test_throws InvalidTypeError ND.array(["a"])
-    @test_throws InexactError NDArray([1, 2]) .* [0.5, 0.5]
+    @test_throws InexactError NDArray([0.5]; dtype=Int32)
 end
 
 const A, B, C, V = sample(2, 3), sample(3, 4), sample(2, 3, 4), sample(3)

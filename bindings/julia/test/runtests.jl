@@ -21,7 +21,10 @@ function settled_handles()
     return live_handles()
 end
 
-const FILES = ["arrays", "api", "lowering", "host_code", "training", "ownership", "tasks", "library"]
+const FILES = [
+    "arrays", "element_types", "api", "lowering", "host_code", "training", "ownership",
+    "tasks", "library",
+]
 
 Base.CoreLogging.disable_logging(Base.CoreLogging.Info)
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from mxloom_runtime.errors import BadTypeError
+from mxloom_runtime.errors import BadTypeError, BadValueError
 from mxloom_runtime.ndarray import imperative
 from mxloom_runtime.ndarray.array import NDArray
 from mxloom_runtime.operators.arithmetic import ARITHMETIC
+from mxloom_runtime.operators.exact_scalars import COMPARISONS, working_dtype
 
 
 def _exact(operand: NDArray | float, other: NDArray | float) -> NDArray | float:
@@ -29,6 +30,30 @@ def combine(operation: str, lhs: NDArray | float, rhs: NDArray | float) -> NDArr
     if isinstance(rhs, NDArray):
         return imperative.apply(spellings.reflected_scalar, rhs, scalar=lhs)
     raise BadTypeError(f"one operand of {operation} must be an array")
+
+
+def combine_exactly(
+    operation: str, array: NDArray, other: NDArray | float, reflected: bool
+) -> NDArray:
+    if isinstance(other, NDArray):
+        return array.combine(operation, other, reflected)
+    dtype = working_dtype(operation, array.dtype, other, reflected)
+    result = array.astype(dtype.name, copy=False).combine(operation, other, reflected)
+    return result.astype(array.dtype.name, copy=False) if operation in COMPARISONS else result
+
+
+def combine_exactly_in_place(operation: str, array: NDArray, other: NDArray | float) -> None:
+    array.require_writable()
+    result = combine_exactly(operation, array, other, False)
+    if result.dtype != array.dtype:
+        values = result.to_array()
+        lost = values[values.astype(array.dtype) != values]
+        if lost.size:
+            raise BadValueError(
+                f"an array of {array.dtype} cannot hold {lost[0]}, which {operation} with {other} "
+                "gives; convert the array with astype first"
+            )
+    result.copyto(array)
 
 
 def maximum(lhs: NDArray | float, rhs: NDArray | float) -> NDArray:

@@ -244,6 +244,12 @@ class NDArray:
         self.require_writable()
         self.combine(operation, other).copyto(self)
 
+    def combine_exactly(self, operation: str, other: NDArray | float, reflected: bool) -> NDArray:
+        return arithmetic.combine_exactly(operation, self, other, reflected)
+
+    def combine_exactly_in_place(self, operation: str, other: NDArray | float) -> None:
+        arithmetic.combine_exactly_in_place(operation, self, other)
+
 
 # These modules build on the class, and its methods on them.
 from mxloom_runtime.ndarray import (  # noqa: E402

@@ -66,7 +66,7 @@ def _by_name(sign: str, *values: Any) -> Any:
     return NotImplemented
 
 
-catalog.shortcuts["NDArray.combine"] = combine
+catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = combine
 for _sign, _name in {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}.items():
     for _family in ("elemwise", "broadcast"):
         catalog.shortcuts[f"nd.{_family}_{_name}"] = partial(_by_name, _sign)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,9 +21,11 @@ from mxloom_runtime.operators.table import Operation
 from mxloom_runtime.operators.text import from_text
 from mxloom_runtime.symbol import partial_shapes
 from mxloom_runtime.symbol.graph import Graph, Node, Output
+from mxloom_runtime.traversal import sources_first
 
 T = TypeVar("T")
 STORAGE_TYPES = ("default", "row_sparse", "csr")
+_FORWARD_DTYPES: WeakKeyDictionary[Node, DTypes] = WeakKeyDictionary()
 
 
 class _Solver(Generic[T]):
@@ -134,6 +138,27 @@ def infer_dtypes(
         if assume_float32 and Output(node, 0) not in solver.known:
             solver.learn(node, np.dtype("float32"))
     return solver.known
+
+
+def forward_dtype(value: Output) -> DType | None:
+    """What its sources alone decide. It is remembered, since it is asked as a graph grows."""
+
+    def unseen_sources(node: Node) -> list[Node]:
+        return [] if node in _FORWARD_DTYPES else [source.node for source in node.inputs]
+
+    for node in sources_first([value.node], unseen_sources):
+        if node in _FORWARD_DTYPES:
+            continue
+        outputs: DTypes = [None] * node.output_count
+        if node.operation:
+            inputs = [_FORWARD_DTYPES[source.node][source.position] for source in node.inputs]
+            # Binding reports a conflict, since it may be given other dtypes than those declared.
+            with suppress(MXNetError):
+                node.operation.kernel.infer_dtypes(inputs, outputs)
+        else:
+            outputs = [declared_dtype(node)]
+        _FORWARD_DTYPES[node] = outputs
+    return _FORWARD_DTYPES[value.node][value.position]
 
 
 def is_complete(shape: Shape | None) -> bool:

@@ -13,7 +13,8 @@ from mxloom_runtime import log
 from mxloom_runtime.context import Context, current_context
 from mxloom_runtime.errors import BadIndexError, BadTypeError, BadValueError, MXNetError
 from mxloom_runtime.formats import json_text
-from mxloom_runtime.kernels.base import Shape
+from mxloom_runtime.kernels.base import DType, Shape
+from mxloom_runtime.operators.exact_scalars import COMPARISONS, working_dtype
 from mxloom_runtime.saving import replacing
 from mxloom_runtime.symbol import inference, json_writer
 from mxloom_runtime.symbol.graph import Graph, Node, Output, names
@@ -125,6 +126,15 @@ class Symbol:
 
         return combine(operation, *((other, self) if reflected else (self, other)))
 
+    def combine_exactly(self, operation: str, other: Symbol | float, reflected: bool) -> Symbol:
+        if isinstance(other, Symbol) or (own := self.known_dtype()) is None:
+            return self.combine(operation, other, reflected)
+        dtype = working_dtype(operation, own, other, reflected)
+        if dtype == own:
+            return self.combine(operation, other, reflected)
+        result = self.astype(dtype.name).combine(operation, other, reflected)
+        return result.astype(own.name) if operation in COMPARISONS else result
+
     def astype(self, dtype: str) -> Symbol:
         from mxloom_runtime.symbol.building import apply
 
@@ -159,6 +169,9 @@ class Symbol:
         return self._all_or_none(
             "shape", {v: s for v, s in known.items() if inference.is_complete(s)}
         )
+
+    def known_dtype(self) -> DType | None:
+        return inference.forward_dtype(self.heads[0]) if len(self.heads) == 1 else None
 
     def infer_type(
         self, in_order: Sequence[str | None], dtypes: Mapping[str, str]

@@ -55,17 +55,19 @@ class Julia(Language):
 
     def _package(self, what: str, package: str, sources: Path, *needed: Path) -> Path:
         """A folder with a copy of the package, and a depot in which that is precompiled."""
+        code = [part for part in (sources / "src", sources / "ext") if part.is_dir()]
 
         def make(folder: Path) -> None:
             copy = folder / "packages" / package
-            shutil.copytree(sources / "src", copy / "src", copy_function=shutil.copyfile)
+            for part in code:
+                shutil.copytree(part, copy / part.name, copy_function=shutil.copyfile)
             shutil.copyfile(sources / "Project.toml", copy / "Project.toml")
             compile_it = f'Base.compilecache(Base.identify_package("{package}"))'
             done = self._julia([folder, *needed], *_STRICT, "-e", compile_it).capture()
             if done.returncode or "warning" in done.stderr.lower():
                 raise BuildError(f"precompiling {package} failed:\n{done.stdout}{done.stderr}")
 
-        inputs: list[Path | str] = [sources / "src", sources / "Project.toml", *map(str, needed)]
+        inputs: list[Path | str] = [*code, sources / "Project.toml", *map(str, needed)]
         return self._build(what, inputs, make)
 
     def _julia(

@@ -8,6 +8,14 @@ public partial class NDArray
         left.Combine(Arithmetic.Add, right);
 
     /// <summary>Applies <c>+</c> element by element.</summary>
+    public static NDArray operator +(NDArray left, long right) =>
+        left.Combine(Arithmetic.Add, right);
+
+    /// <summary>Applies <c>+</c> element by element.</summary>
+    public static NDArray operator +(long left, NDArray right) =>
+        right.Combine(Arithmetic.Add, left, reflected: true);
+
+    /// <summary>Applies <c>+</c> element by element.</summary>
     public static NDArray operator +(NDArray left, double right) =>
         left.Combine(Arithmetic.Add, right);
 
@@ -18,6 +26,14 @@ public partial class NDArray
     /// <summary>Applies <c>-</c> element by element.</summary>
     public static NDArray operator -(NDArray left, NDArray right) =>
         left.Combine(Arithmetic.Subtract, right);
+
+    /// <summary>Applies <c>-</c> element by element.</summary>
+    public static NDArray operator -(NDArray left, long right) =>
+        left.Combine(Arithmetic.Subtract, right);
+
+    /// <summary>Applies <c>-</c> element by element.</summary>
+    public static NDArray operator -(long left, NDArray right) =>
+        right.Combine(Arithmetic.Subtract, left, reflected: true);
 
     /// <summary>Applies <c>-</c> element by element.</summary>
     public static NDArray operator -(NDArray left, double right) =>
@@ -32,6 +48,14 @@ public partial class NDArray
         left.Combine(Arithmetic.Multiply, right);
 
     /// <summary>Applies <c>*</c> element by element.</summary>
+    public static NDArray operator *(NDArray left, long right) =>
+        left.Combine(Arithmetic.Multiply, right);
+
+    /// <summary>Applies <c>*</c> element by element.</summary>
+    public static NDArray operator *(long left, NDArray right) =>
+        right.Combine(Arithmetic.Multiply, left, reflected: true);
+
+    /// <summary>Applies <c>*</c> element by element.</summary>
     public static NDArray operator *(NDArray left, double right) =>
         left.Combine(Arithmetic.Multiply, right);
 
@@ -42,6 +66,14 @@ public partial class NDArray
     /// <summary>Applies <c>/</c> element by element.</summary>
     public static NDArray operator /(NDArray left, NDArray right) =>
         left.Combine(Arithmetic.Divide, right);
+
+    /// <summary>Applies <c>/</c> element by element.</summary>
+    public static NDArray operator /(NDArray left, long right) =>
+        left.Combine(Arithmetic.Divide, right);
+
+    /// <summary>Applies <c>/</c> element by element.</summary>
+    public static NDArray operator /(long left, NDArray right) =>
+        right.Combine(Arithmetic.Divide, left, reflected: true);
 
     /// <summary>Applies <c>/</c> element by element.</summary>
     public static NDArray operator /(NDArray left, double right) =>
@@ -56,6 +88,14 @@ public partial class NDArray
         left.Combine(Arithmetic.Modulo, right);
 
     /// <summary>Applies <c>%</c> element by element.</summary>
+    public static NDArray operator %(NDArray left, long right) =>
+        left.Combine(Arithmetic.Modulo, right);
+
+    /// <summary>Applies <c>%</c> element by element.</summary>
+    public static NDArray operator %(long left, NDArray right) =>
+        right.Combine(Arithmetic.Modulo, left, reflected: true);
+
+    /// <summary>Applies <c>%</c> element by element.</summary>
     public static NDArray operator %(NDArray left, double right) =>
         left.Combine(Arithmetic.Modulo, right);
 
@@ -66,6 +106,14 @@ public partial class NDArray
     /// <summary>Applies <c>&gt;</c> element by element.</summary>
     public static NDArray operator >(NDArray left, NDArray right) =>
         left.Combine(Arithmetic.Greater, right);
+
+    /// <summary>Applies <c>&gt;</c> element by element.</summary>
+    public static NDArray operator >(NDArray left, long right) =>
+        left.Combine(Arithmetic.Greater, right);
+
+    /// <summary>Applies <c>&gt;</c> element by element.</summary>
+    public static NDArray operator >(long left, NDArray right) =>
+        right.Combine(Arithmetic.Greater, left, reflected: true);
 
     /// <summary>Applies <c>&gt;</c> element by element.</summary>
     public static NDArray operator >(NDArray left, double right) =>
@@ -80,6 +128,14 @@ public partial class NDArray
         left.Combine(Arithmetic.Lesser, right);
 
     /// <summary>Applies <c>&lt;</c> element by element.</summary>
+    public static NDArray operator <(NDArray left, long right) =>
+        left.Combine(Arithmetic.Lesser, right);
+
+    /// <summary>Applies <c>&lt;</c> element by element.</summary>
+    public static NDArray operator <(long left, NDArray right) =>
+        right.Combine(Arithmetic.Lesser, left, reflected: true);
+
+    /// <summary>Applies <c>&lt;</c> element by element.</summary>
     public static NDArray operator <(NDArray left, double right) =>
         left.Combine(Arithmetic.Lesser, right);
 
@@ -92,6 +148,14 @@ public partial class NDArray
         left.Combine(Arithmetic.GreaterEqual, right);
 
     /// <summary>Applies <c>&gt;=</c> element by element.</summary>
+    public static NDArray operator >=(NDArray left, long right) =>
+        left.Combine(Arithmetic.GreaterEqual, right);
+
+    /// <summary>Applies <c>&gt;=</c> element by element.</summary>
+    public static NDArray operator >=(long left, NDArray right) =>
+        right.Combine(Arithmetic.GreaterEqual, left, reflected: true);
+
+    /// <summary>Applies <c>&gt;=</c> element by element.</summary>
     public static NDArray operator >=(NDArray left, double right) =>
         left.Combine(Arithmetic.GreaterEqual, right);
 
@@ -102,6 +166,14 @@ public partial class NDArray
     /// <summary>Applies <c>&lt;=</c> element by element.</summary>
     public static NDArray operator <=(NDArray left, NDArray right) =>
         left.Combine(Arithmetic.LesserEqual, right);
+
+    /// <summary>Applies <c>&lt;=</c> element by element.</summary>
+    public static NDArray operator <=(NDArray left, long right) =>
+        left.Combine(Arithmetic.LesserEqual, right);
+
+    /// <summary>Applies <c>&lt;=</c> element by element.</summary>
+    public static NDArray operator <=(long left, NDArray right) =>
+        right.Combine(Arithmetic.LesserEqual, left, reflected: true);
 
     /// <summary>Applies <c>&lt;=</c> element by element.</summary>
     public static NDArray operator <=(NDArray left, double right) =>
@@ -122,20 +194,20 @@ public partial class NDArray
 
     /// <summary>Overwrites this array with the result.</summary>
     public void AddInPlace(Operand other) =>
-        Calls.Call("NDArray.combine_in_place", [this, Arithmetic.Add, other]);
+        Calls.Call("NDArray.combine_exactly_in_place", [this, Arithmetic.Add, other]);
 
     /// <summary>Overwrites this array with the result.</summary>
     public void SubtractInPlace(Operand other) =>
-        Calls.Call("NDArray.combine_in_place", [this, Arithmetic.Subtract, other]);
+        Calls.Call("NDArray.combine_exactly_in_place", [this, Arithmetic.Subtract, other]);
 
     /// <summary>Overwrites this array with the result.</summary>
     public void MultiplyInPlace(Operand other) =>
-        Calls.Call("NDArray.combine_in_place", [this, Arithmetic.Multiply, other]);
+        Calls.Call("NDArray.combine_exactly_in_place", [this, Arithmetic.Multiply, other]);
 
     /// <summary>Overwrites this array with the result.</summary>
     public void DivideInPlace(Operand other) =>
-        Calls.Call("NDArray.combine_in_place", [this, Arithmetic.Divide, other]);
+        Calls.Call("NDArray.combine_exactly_in_place", [this, Arithmetic.Divide, other]);
 
     private NDArray Combine(Arithmetic operation, Operand other, bool reflected = false) =>
-        Calls.Call<NDArray>("NDArray.combine", [this, operation, other, reflected]);
+        Calls.Call<NDArray>("NDArray.combine_exactly", [this, operation, other, reflected]);
 }

@@ -11,6 +11,14 @@ public partial class Symbol
         left.Combine(Arithmetic.Add, right);
 
     /// <summary>Applies <c>+</c> element by element.</summary>
+    public static Symbol operator +(Symbol left, long right) =>
+        left.Combine(Arithmetic.Add, right);
+
+    /// <summary>Applies <c>+</c> element by element.</summary>
+    public static Symbol operator +(long left, Symbol right) =>
+        right.Combine(Arithmetic.Add, left, reflected: true);
+
+    /// <summary>Applies <c>+</c> element by element.</summary>
     public static Symbol operator +(Symbol left, double right) =>
         left.Combine(Arithmetic.Add, right);
 
@@ -21,6 +29,14 @@ public partial class Symbol
     /// <summary>Applies <c>-</c> element by element.</summary>
     public static Symbol operator -(Symbol left, Symbol right) =>
         left.Combine(Arithmetic.Subtract, right);
+
+    /// <summary>Applies <c>-</c> element by element.</summary>
+    public static Symbol operator -(Symbol left, long right) =>
+        left.Combine(Arithmetic.Subtract, right);
+
+    /// <summary>Applies <c>-</c> element by element.</summary>
+    public static Symbol operator -(long left, Symbol right) =>
+        right.Combine(Arithmetic.Subtract, left, reflected: true);
 
     /// <summary>Applies <c>-</c> element by element.</summary>
     public static Symbol operator -(Symbol left, double right) =>
@@ -35,6 +51,14 @@ public partial class Symbol
         left.Combine(Arithmetic.Multiply, right);
 
     /// <summary>Applies <c>*</c> element by element.</summary>
+    public static Symbol operator *(Symbol left, long right) =>
+        left.Combine(Arithmetic.Multiply, right);
+
+    /// <summary>Applies <c>*</c> element by element.</summary>
+    public static Symbol operator *(long left, Symbol right) =>
+        right.Combine(Arithmetic.Multiply, left, reflected: true);
+
+    /// <summary>Applies <c>*</c> element by element.</summary>
     public static Symbol operator *(Symbol left, double right) =>
         left.Combine(Arithmetic.Multiply, right);
 
@@ -45,6 +69,14 @@ public partial class Symbol
     /// <summary>Applies <c>/</c> element by element.</summary>
     public static Symbol operator /(Symbol left, Symbol right) =>
         left.Combine(Arithmetic.Divide, right);
+
+    /// <summary>Applies <c>/</c> element by element.</summary>
+    public static Symbol operator /(Symbol left, long right) =>
+        left.Combine(Arithmetic.Divide, right);
+
+    /// <summary>Applies <c>/</c> element by element.</summary>
+    public static Symbol operator /(long left, Symbol right) =>
+        right.Combine(Arithmetic.Divide, left, reflected: true);
 
     /// <summary>Applies <c>/</c> element by element.</summary>
     public static Symbol operator /(Symbol left, double right) =>
@@ -59,6 +91,14 @@ public partial class Symbol
         left.Combine(Arithmetic.Modulo, right);
 
     /// <summary>Applies <c>%</c> element by element.</summary>
+    public static Symbol operator %(Symbol left, long right) =>
+        left.Combine(Arithmetic.Modulo, right);
+
+    /// <summary>Applies <c>%</c> element by element.</summary>
+    public static Symbol operator %(long left, Symbol right) =>
+        right.Combine(Arithmetic.Modulo, left, reflected: true);
+
+    /// <summary>Applies <c>%</c> element by element.</summary>
     public static Symbol operator %(Symbol left, double right) =>
         left.Combine(Arithmetic.Modulo, right);
 
@@ -69,6 +109,14 @@ public partial class Symbol
     /// <summary>Applies <c>&gt;</c> element by element.</summary>
     public static Symbol operator >(Symbol left, Symbol right) =>
         left.Combine(Arithmetic.Greater, right);
+
+    /// <summary>Applies <c>&gt;</c> element by element.</summary>
+    public static Symbol operator >(Symbol left, long right) =>
+        left.Combine(Arithmetic.Greater, right);
+
+    /// <summary>Applies <c>&gt;</c> element by element.</summary>
+    public static Symbol operator >(long left, Symbol right) =>
+        right.Combine(Arithmetic.Greater, left, reflected: true);
 
     /// <summary>Applies <c>&gt;</c> element by element.</summary>
     public static Symbol operator >(Symbol left, double right) =>
@@ -83,6 +131,14 @@ public partial class Symbol
         left.Combine(Arithmetic.Lesser, right);
 
     /// <summary>Applies <c>&lt;</c> element by element.</summary>
+    public static Symbol operator <(Symbol left, long right) =>
+        left.Combine(Arithmetic.Lesser, right);
+
+    /// <summary>Applies <c>&lt;</c> element by element.</summary>
+    public static Symbol operator <(long left, Symbol right) =>
+        right.Combine(Arithmetic.Lesser, left, reflected: true);
+
+    /// <summary>Applies <c>&lt;</c> element by element.</summary>
     public static Symbol operator <(Symbol left, double right) =>
         left.Combine(Arithmetic.Lesser, right);
 
@@ -95,6 +151,14 @@ public partial class Symbol
         left.Combine(Arithmetic.GreaterEqual, right);
 
     /// <summary>Applies <c>&gt;=</c> element by element.</summary>
+    public static Symbol operator >=(Symbol left, long right) =>
+        left.Combine(Arithmetic.GreaterEqual, right);
+
+    /// <summary>Applies <c>&gt;=</c> element by element.</summary>
+    public static Symbol operator >=(long left, Symbol right) =>
+        right.Combine(Arithmetic.GreaterEqual, left, reflected: true);
+
+    /// <summary>Applies <c>&gt;=</c> element by element.</summary>
     public static Symbol operator >=(Symbol left, double right) =>
         left.Combine(Arithmetic.GreaterEqual, right);
 
@@ -105,6 +169,14 @@ public partial class Symbol
     /// <summary>Applies <c>&lt;=</c> element by element.</summary>
     public static Symbol operator <=(Symbol left, Symbol right) =>
         left.Combine(Arithmetic.LesserEqual, right);
+
+    /// <summary>Applies <c>&lt;=</c> element by element.</summary>
+    public static Symbol operator <=(Symbol left, long right) =>
+        left.Combine(Arithmetic.LesserEqual, right);
+
+    /// <summary>Applies <c>&lt;=</c> element by element.</summary>
+    public static Symbol operator <=(long left, Symbol right) =>
+        right.Combine(Arithmetic.LesserEqual, left, reflected: true);
 
     /// <summary>Applies <c>&lt;=</c> element by element.</summary>
     public static Symbol operator <=(Symbol left, double right) =>
@@ -124,5 +196,5 @@ public partial class Symbol
     public Symbol NotEqualTo(SymbolOperand other) => Combine(Arithmetic.NotEqual, other);
 
     private Symbol Combine(Arithmetic operation, SymbolOperand other, bool reflected = false) =>
-        Calls.Call<Symbol>("Symbol.combine", [this, operation, other, reflected], Interop.Origin.FromStack());
+        Calls.Call<Symbol>("Symbol.combine_exactly", [this, operation, other, reflected], Interop.Origin.FromStack());
 }

@@ -77,12 +77,13 @@ function invoke_host(
     # A callback that yields must come back on the thread whose runtime frames lie beneath it.
     task, entry = current_task(), (ticket, Threads.threadid())
     was_sticky, task.sticky = task.sticky, true
+    count_occupied(-1)
     @lock HOST.lock push!(HOST.running, entry)
     encoder = Encoder()
     status, reply = try
         current, values = decode(unsafe_load(scope)), decode_all(arguments, count)
         result = with(SCOPE => current, IN_CALLBACK => true) do
-            reenable_sigint(() -> run_callback(recall(context), values))
+            run_on_this_thread(recall(context), values)
         end
         OK, encode(encoder, result)
     catch exception
@@ -90,6 +91,7 @@ function invoke_host(
         FAILED, encode(encoder, Any["a Julia callback threw", HostValue(Thrown(exception))])
     end
     leave_in_order(entry)
+    count_occupied(1)
     GC.@preserve encoder begin
         @ccall gc_safe = true $(LIBRARY.reply)(
             ticket::UInt64, status::Int32, reply::Ref{Value}

@@ -49,6 +49,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
         cause isa MXNetError ? throw(typeof(cause)("$key: $(cause.msg)")) : rethrow()
     end
     outcome = Ref(NO_OUTCOME)
+    count_occupied(1)
     status = GC.@preserve encoder origin begin
         file, line = origin === nothing ? (Ptr{UInt8}(0), 0) : (pointer(origin.file), origin.line)
         IN_CALLBACK[] || (line = ~line)  # Tells the runtime that this is a task of its own.
@@ -61,6 +62,7 @@ function cross_uninterrupted(key::String, arguments::Vector{Any}, origin::Union{
             outcome::Ref{Outcome},
         )::Int32
     end
+    count_occupied(-1)
     result = take_outcome(outcome[])
     status == OK && return result
     status == FAILED || throw(LibraryError("$key: the runtime gave no answer"))

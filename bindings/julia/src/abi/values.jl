@@ -102,11 +102,9 @@ end
 
 entries_of(mapping) = mapping isa NamedTuple ? pairs(mapping) : mapping
 
-function pack(array::AbstractArray)
-    type = eltype(array)
-    stored = type in ELEMENT_TYPES ? type : type <: Integer ? Int64 : Float64
-    return Packed(ARRAY_TAG, convert(Array{stored}, array))
-end
+stored_type(type::Type) = type in ELEMENT_TYPES ? type : type <: Integer ? Int64 : Float64
+
+pack(array::AbstractArray) = Packed(ARRAY_TAG, convert(Array{stored_type(eltype(array))}, array))
 
 function encode_packed(encoder::Encoder, packed::Packed)
     data = packed.data

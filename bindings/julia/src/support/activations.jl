@@ -8,7 +8,7 @@
 `max(x, 0)`. Apply it with a dot.
 """
 relu(x::Real) = max(x, zero(x))
-relu(x::Element) = Element(operators(x.tensor).relu(x.tensor))
+relu(x::Element) = operate(:relu, x)
 
 """
     sigmoid(x)
@@ -16,8 +16,8 @@ relu(x::Element) = Element(operators(x.tensor).relu(x.tensor))
 
 `1 / (1 + exp(-x))`. Apply it with a dot.
 """
-sigmoid(x::Real) = inv(1 + exp(-x))
-sigmoid(x::Element) = Element(operators(x.tensor).sigmoid(x.tensor))
+sigmoid(x::Real) = inv(1 + exp(-float(x)))
+sigmoid(x::Element) = operate(:sigmoid, floated(x))
 const σ = sigmoid
 
 """
@@ -26,7 +26,7 @@ const σ = sigmoid
 Exponentials that sum to 1 along a dimension, by default within each sample.
 """
 softmax(x::AbstractArray; dims::Integer=1) = exp.(logsoftmax(x; dims))
-softmax(x::Tensor; dims::Dimension=1) = operators(x).softmax(x; axis=dims)
+softmax(x::Tensor; dims::Dimension=1) = operate(:softmax, floated(Element(x)); axis=dims).tensor
 
 """
     logsoftmax(x; dims=1)
@@ -34,10 +34,11 @@ softmax(x::Tensor; dims::Dimension=1) = operators(x).softmax(x; axis=dims)
 The logarithm of [`softmax`](@ref), computed without underflow.
 """
 function logsoftmax(x::AbstractArray; dims::Integer=1)
-    shifted = x .- maximum(x; dims)
+    shifted = float.(x) .- maximum(x; dims)
     return shifted .- log.(sum(exp, shifted; dims))
 end
-logsoftmax(x::Tensor; dims::Dimension=1) = operators(x).log_softmax(x; axis=dims)
+logsoftmax(x::Tensor; dims::Dimension=1) =
+    operate(:log_softmax, floated(Element(x)); axis=dims).tensor
 
 """
     flatten(x)

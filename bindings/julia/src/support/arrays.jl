@@ -16,7 +16,8 @@ A copy of a Julia array with the same size. `Array(x)` copies it back.
 function NDArray(
     array::AbstractArray{<:Real}; ctx::Union{Nothing,Context}=nothing, dtype::DataType=eltype(array)
 )
-    return ND.array(array; ctx, dtype)
+    # The conversion refuses a fraction for an integer, where the runtime would drop it.
+    return ND.array(dtype <: Integer ? convert(Array{dtype}, array) : array; ctx, dtype)
 end
 
 Base.Array(x::NDArray) = to_array(x)
@@ -50,12 +51,12 @@ Base.similar(x::NDArray, type::DataType=eltype(x), dims::Dims=size(x)) =
     ND.zeros(dims; ctx=x.context, dtype=type)
 Base.similar(x::NDArray, dims::Dims) = similar(x, eltype(x), dims)
 Base.zero(x::Tensor) = operators(x).zeros_like(x)
-Base.fill!(x::NDArray, value::Real) = assign!(x, value)
+Base.fill!(x::NDArray, value::Real) = assign!(x, storable(x, value))
 
 function Base.copyto!(target::NDArray, source::Union{NDArray,AbstractArray})
     size(target) == size(source) ||
         throw(DimensionMismatch("cannot copy size $(size(source)) to size $(size(target))"))
-    return assign!(target, source)
+    return assign!(target, storable(target, source))
 end
 
 Base.copyto!(target::Array, source::NDArray) = copyto!(target, Array(source))
@@ -76,6 +77,8 @@ Base.hash(context::Context, seed::UInt) = hash((context.device_type, context.dev
 alongside(::Tensor, operand) = operand
 alongside(::SymbolicNode, array::AbstractArray) = parameter_for(array)
 
-# The conversion refuses a fraction beside an array of integers, where a cast would drop it.
-alongside(other::NDArray, array::AbstractArray) =
-    NDArray(convert(Array{eltype(other)}, array); ctx=other.context)
+function alongside(other::NDArray, array::AbstractArray)
+    type = eltype(array)
+    common = isconcretetype(type) ? type : mapreduce(typeof, promote_type, array; init=Bool)
+    return NDArray(convert(Array{stored_type(common)}, array); ctx=other.context)
+end

@@ -2,50 +2,63 @@
 
 # One-based indexing, as on Julia's own arrays.
 
-const Subscript = Union{Integer,Colon,AbstractVector{<:Integer}}
+const Subscript = Union{Integer,Colon,CartesianIndex,AbstractArray,NDArray}
 
 Base.firstindex(::NDArray, ::Integer=1) = 1
 Base.lastindex(x::NDArray) = length(x)
 Base.lastindex(x::NDArray, d::Integer) = size(x, d)
 
-"The array, flattened for a linear index, and the checked positions along each dimension."
-function resolve(x::NDArray, subscripts::Tuple)
-    target = length(subscripts) == 1 && ndims(x) > 1 ? vec(x) : x
-    ranges = axes(target)
-    length(subscripts) == length(ranges) || throw(BoundsError(x, subscripts))
-    checkbounds(Bool, CartesianIndices(ranges), subscripts...) || throw(BoundsError(x, subscripts))
-    positions = Any[positions_in(ranges[d], subscripts[d]) for d in eachindex(ranges)]
-    count(p -> !(p isa AbstractRange), positions) <= 1 ||
-        throw(InvalidIndexError("only one subscript can be a vector that is no range"))
-    return target, positions
+"Selected elements: `positions` along each dimension of `array`, which make a result of size `dims`."
+struct Selection
+    array::NDArray
+    positions::Vector{Any}
+    dims::Dims
 end
 
-positions_in(::AbstractRange, index::Integer) = index:index
-positions_in(whole::AbstractRange, subscript) = whole[subscript]
+# Unlike `reshape`, it reads a length of 0 as that.
+resized(x::NDArray, dims::Dims) = size(x) == dims ? x : front_view(x, dims)
+
+function Selection(x::NDArray, subscripts::Tuple)
+    whole = LinearIndices(size(x))
+    indices = to_indices(whole, map(s -> s isa NDArray ? Array(s) : s, subscripts))
+    checkbounds(Bool, whole, indices...) || throw(BoundsError(x, subscripts))
+    if is_per_axis(indices)
+        lengths = length(indices) == 1 ? (length(whole),) : ntuple(d -> size(whole, d), length(indices))
+        positions = Any[i isa Integer ? (i:i) : i isa AbstractRange ? i : collect(i) for i in indices]
+        dims = Tuple(length(i) for i in indices if !(i isa Integer))
+        return Selection(resized(x, lengths), positions, dims)
+    end
+    linear = whole[indices...]
+    return Selection(resized(x, (length(whole),)), Any[vec(collect(linear))], size(linear))
+end
+
+"Whether the runtime reads them as Julia does. It would pair up the positions of two vectors."
+function is_per_axis(indices::Tuple)
+    !isempty(indices) && all(i -> i isa Union{Integer,AbstractVector{<:Integer}}, indices) &&
+        count(i -> !(i isa Union{Integer,AbstractRange}), indices) <= 1
+end
 
 subscript_to_wire(positions::AbstractVector) = NDArray(positions .- 1; dtype=Int64)
 
 function subscript_to_wire(positions::AbstractRange)
     isempty(positions) && return (0, 0, 1)
-    stop = last(positions) - 1 + sign(step(positions))
-    return (first(positions) - 1, stop < 0 ? nothing : stop, step(positions))
+    start, by = Int(first(positions)) - 1, Int(step(positions))
+    by == 0 && return subscript_to_wire(collect(positions))
+    stop = Int(last(positions)) - 1 + sign(by)
+    return (start, stop < 0 ? nothing : stop, by)
 end
 
-subscripts_to_wire(positions::Vector{Any}) = Any[subscript_to_wire(p) for p in reverse(positions)]
+subscripts_to_wire(selection::Selection) =
+    Any[subscript_to_wire(positions) for positions in reverse(selection.positions)]
 
-selected_size(positions::Vector{Any}, subscripts::Tuple) =
-    Tuple(length(positions[d]) for d in eachindex(positions) if !(subscripts[d] isa Integer))
-
-function select(x::NDArray, subscripts::Tuple)
-    target, positions = resolve(x, subscripts)
-    part = call_library("NDArray.get_at", target, subscripts_to_wire(positions))::NDArray
-    dims = selected_size(positions, subscripts)
-    return isempty(dims) || dims == size(part) ? part : reshape(part, dims)
+function selected(selection::Selection)
+    part = call_library("NDArray.get_at", selection.array, subscripts_to_wire(selection))::NDArray
+    return resized(part, isempty(selection.dims) ? (1,) : selection.dims)
 end
 
 function Base.getindex(x::NDArray, subscripts::Subscript...)
-    part = select(x, subscripts)
-    return all(s -> s isa Integer, subscripts) ? only(part) : copy(part)
+    selection = Selection(x, subscripts)
+    return isempty(selection.dims) ? only(selected(selection)) : copy(selected(selection))
 end
 
 """
@@ -56,42 +69,51 @@ Shares the memory of `x`. The part must be contiguous: colons, then one range, t
 function Base.view(x::NDArray, subscripts::Subscript...)
     rest = collect(Iterators.dropwhile(s -> s isa Colon, subscripts))
     is_run = isempty(rest) || rest[1] isa Union{Integer,AbstractUnitRange}
-    is_run && all(s -> s isa Integer, rest[2:end]) && x.stype === :default ||
+    selection = Selection(x, subscripts)
+    is_run && all(s -> s isa Integer, rest[2:end]) && x.stype === :default &&
+        all(positions -> positions isa AbstractRange, selection.positions) ||
         throw(InvalidIndexError("a view must be a contiguous part of a dense array"))
-    return select(x, subscripts)
+    return selected(selection)
+end
+
+# What `@views` calls. Its fallback would copy, and so lose later writes.
+Base.maybeview(x::NDArray, subscripts::Subscript...) =
+    all(s -> s isa Union{Integer,CartesianIndex}, subscripts) ? x[subscripts...] : view(x, subscripts...)
+
+function store!(selection::Selection, value::Union{Real,NDArray,AbstractArray})
+    source = storable(selection.array, value)
+    if !(source isa Real)
+        dims = Tuple(map(length, selection.positions))
+        source = source isa NDArray ? resized(source, dims) : reshape(source, dims)
+    end
+    subscripts = subscripts_to_wire(selection)
+    call_library("NDArray.set_at", selection.array, subscripts, to_wire(ASSIGNABLE, source))
+    return nothing
 end
 
 function Base.setindex!(
     x::NDArray, value::Union{Real,NDArray,AbstractArray}, subscripts::Subscript...
 )
-    target, positions = resolve(x, subscripts)
+    selection = Selection(x, subscripts)
     if !(value isa Real)
-        dims = Tuple(map(length, positions))
-        filter(!=(1), size(value)) == filter(!=(1), dims) ||
-            throw(DimensionMismatch("cannot assign size $(size(value)) to size $dims"))
-        value = size(value) == dims ? value : reshape(value, dims)
+        given, dims = size(value), selection.dims
+        is_flat = length(given) == 1 || length(selection.positions) == 1
+        is_flat && prod(given) == prod(dims) || filter(!=(1), given) == filter(!=(1), dims) ||
+            throw(DimensionMismatch("cannot assign size $given to size $dims"))
     end
-    source = to_wire(ASSIGNABLE, value)
-    call_library("NDArray.set_at", target, subscripts_to_wire(positions), source)
+    store!(selection, value)
     return x
 end
 
 "The left side of `x[subscripts...] .= value`."
-struct Selection
-    array::NDArray
-    subscripts::Tuple
-end
-
 Base.dotview(x::NDArray, subscripts::Subscript...) = Selection(x, subscripts)
 
-function Base.materialize!(selection::Selection, source::Broadcast.Broadcasted{<:Any})
-    return Base.materialize!(selection, Base.materialize(source))
-end
-
-function Base.materialize!(selection::Selection, source)
-    (; array, subscripts) = selection
-    part = similar(select(array, subscripts))
-    return setindex!(array, assign!(part, source), subscripts...)
+for Source in (Any, Broadcast.Broadcasted{<:Any})
+    @eval function Base.materialize!(selection::Selection, source::$Source)
+        part = similar(selection.array, isempty(selection.dims) ? (1,) : selection.dims)
+        store!(selection, Base.materialize!(part, source))
+        return part
+    end
 end
 
 Base.getindex(node::SymbolicNode, which::Union{Integer,AbstractString}) = output(node, which)

@@ -6,6 +6,7 @@ function workload()
     x = NDArray(Float32[0 0 1 1; 0 1 0 1])
     attach_grad!(x)
     backward!(Autograd.record(() -> sum(relu.(x' * x .+ 1) ./ 2; dims=1)))
+    x .-= 0.1 .* (x .> 0) .* (x + x)
     x[1, :] = x.grad[2, 1:4]
     x .= ND.ones(size(x)) .* x[1, 1]
     show(IOContext(IOBuffer(), :limit => true), MIME("text/plain"), x)

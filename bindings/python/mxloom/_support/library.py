@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"42f641da8a564f54"
+CHECKSUM = b"80716786fdd31b77"
 OK, ERROR = 1, 2
 
 

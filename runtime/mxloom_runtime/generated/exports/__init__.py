@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "42f641da8a564f54"
+catalog.checksum = "80716786fdd31b77"
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
@@ -1263,6 +1263,8 @@ catalog.tables = {
         "NDArray.set_at",
         "NDArray.combine",
         "NDArray.combine_in_place",
+        "NDArray.combine_exactly",
+        "NDArray.combine_exactly_in_place",
     ),
     "generated.exports.normalization_layers_members.EXPORTS": (
         "BatchNorm.new",
@@ -1849,6 +1851,8 @@ catalog.tables = {
         "Symbol.eval",
         "Symbol.astype",
         "Symbol.combine",
+        "Symbol.combine_exactly",
+        "Symbol.known_dtype",
     ),
     "generated.exports.transcendental_operators.EXPORTS": (
         "nd.tan",

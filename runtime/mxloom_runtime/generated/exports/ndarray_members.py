@@ -123,4 +123,13 @@ EXPORTS = [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('Operand')),
 ], None, owner='ndarray.array.NDArray'),
+    Export("NDArray.combine_exactly", "method", "combine_exactly", [
+        t.Param('operation', t.Named('Arithmetic')),
+        t.Param('other', t.Named('Operand')),
+        t.Param('reflected', t.BOOL, False),
+], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+    Export("NDArray.combine_exactly_in_place", "method", "combine_exactly_in_place", [
+        t.Param('operation', t.Named('Arithmetic')),
+        t.Param('other', t.Named('Operand')),
+], None, owner='ndarray.array.NDArray'),
 ]

@@ -125,4 +125,10 @@ EXPORTS = [
         t.Param('other', t.Named('SymbolOperand')),
         t.Param('reflected', t.BOOL, False),
 ], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
+    Export("Symbol.combine_exactly", "method", "combine_exactly", [
+        t.Param('operation', t.Named('Arithmetic')),
+        t.Param('other', t.Named('SymbolOperand')),
+        t.Param('reflected', t.BOOL, False),
+], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
+    Export("Symbol.known_dtype", "method", "known_dtype", [], t.Optional(t.Named('DType')), owner='symbol.symbol.Symbol'),
 ]

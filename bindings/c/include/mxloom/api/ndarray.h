@@ -285,6 +285,28 @@ MXL_API mxl_NDArray mxl_NDArray_combine(
 MXL_API void mxl_NDArray_combine_in_place(
     mxl_NDArray self, mxl_Arithmetic operation, mxl_value other, mxl_frame *frame);
 
+typedef struct {
+    /** Default: false. */
+    mxl_optional_bool reflected;
+} mxl_NDArray_combine_exactly_options;
+
+/**
+ * Like `combine`, but an integer array is widened where its dtype would truncate the number.
+ *
+ * @param other One of: NDArray, int, float.
+ */
+MXL_API mxl_NDArray mxl_NDArray_combine_exactly(
+    mxl_NDArray self, mxl_Arithmetic operation, mxl_value other,
+    const mxl_NDArray_combine_exactly_options *options, mxl_frame *frame);
+
+/**
+ * Overwrites this array with what `combine_exactly` gives, which its dtype must hold.
+ *
+ * @param other One of: NDArray, int, float.
+ */
+MXL_API void mxl_NDArray_combine_exactly_in_place(
+    mxl_NDArray self, mxl_Arithmetic operation, mxl_value other, mxl_frame *frame);
+
 #ifdef __cplusplus
 }
 #endif

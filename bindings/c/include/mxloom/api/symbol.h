@@ -303,6 +303,28 @@ MXL_API mxl_Symbol mxl_Symbol_combine(
     mxl_Symbol self, mxl_Arithmetic operation, mxl_value other,
     const mxl_Symbol_combine_options *options, mxl_frame *frame);
 
+typedef struct {
+    /** Default: false. */
+    mxl_optional_bool reflected;
+} mxl_Symbol_combine_exactly_options;
+
+/**
+ * Like `combine`, but an output known to be of integers is widened where its dtype would
+ * truncate the number.
+ *
+ * @param other One of: Symbol, int, float.
+ */
+MXL_API mxl_Symbol mxl_Symbol_combine_exactly(
+    mxl_Symbol self, mxl_Arithmetic operation, mxl_value other,
+    const mxl_Symbol_combine_exactly_options *options, mxl_frame *frame);
+
+/**
+ * The dtype of the only output, if the variables and operators before it decide that.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_DType mxl_Symbol_known_dtype(mxl_Symbol self, mxl_frame *frame);
+
 #ifdef __cplusplus
 }
 #endif

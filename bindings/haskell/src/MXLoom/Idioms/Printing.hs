@@ -13,7 +13,7 @@ import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Object (IsObject (..))
 import MXLoom.Internal.Vocabulary
 
--- | A readable form of an object as it is now. 'show', being pure, gives only its identity.
+-- | A readable form of an object as it is now, whereas 'show' reads it when its text is first used.
 describe :: (HasCallStack, IsObject a) => a -> IO String
 describe object = Call.run "base.describe" [Call.encode @AnyValue (toObject object)]
 

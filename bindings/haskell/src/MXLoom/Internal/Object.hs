@@ -11,7 +11,6 @@ module MXLoom.Internal.Object
     Handle,
     IsObject (..),
     downcast,
-    showObject,
   )
 where
 
@@ -40,7 +39,7 @@ instance Ord Object where
   compare = compare `on` objectHandle
 
 instance Show Object where
-  show = showObject "Object"
+  show object = "<Object " ++ show (objectHandle object) ++ ">"
 
 -- | The types that refer to objects of the runtime.
 class IsObject a where
@@ -66,6 +65,3 @@ downcast reference
   | otherwise = Nothing
   where
     object = toObject reference
-
-showObject :: IsObject a => String -> a -> String
-showObject name object = "<" ++ name ++ " " ++ show (objectHandle (toObject object)) ++ ">"

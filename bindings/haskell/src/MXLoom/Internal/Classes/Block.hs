@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Block
@@ -17,13 +18,16 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | A part of a model. A subclass makes its parts inside @name_scope@, registers them, and
 -- overrides @forward@.
 newtype Block = Block Object
   deriving (Eq, Ord)
 
-instance Show Block where show = showObject "Block"
+instance Show Block where show = showObject
+
+{-# RULES "print/Block" print = printObject :: Block -> IO () #-}
 
 instance IsObject Block where
   coversClass id' =
@@ -117,7 +121,9 @@ instance Extends Block Block
 newtype HybridBlock = HybridBlock Object
   deriving (Eq, Ord)
 
-instance Show HybridBlock where show = showObject "HybridBlock"
+instance Show HybridBlock where show = showObject
+
+{-# RULES "print/HybridBlock" print = printObject :: HybridBlock -> IO () #-}
 
 instance IsObject HybridBlock where
   coversClass id' =
@@ -211,7 +217,9 @@ instance Extends HybridBlock HybridBlock
 newtype SymbolBlock = SymbolBlock Object
   deriving (Eq, Ord)
 
-instance Show SymbolBlock where show = showObject "SymbolBlock"
+instance Show SymbolBlock where show = showObject
+
+{-# RULES "print/SymbolBlock" print = printObject :: SymbolBlock -> IO () #-}
 
 instance IsObject SymbolBlock where
   coversClass id' =

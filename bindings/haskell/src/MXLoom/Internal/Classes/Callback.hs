@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Callback
@@ -17,12 +18,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | How far a run has come.
 newtype BatchEndParam = BatchEndParam Object
   deriving (Eq, Ord)
 
-instance Show BatchEndParam where show = showObject "BatchEndParam"
+instance Show BatchEndParam where show = showObject
+
+{-# RULES "print/BatchEndParam" print = printObject :: BatchEndParam -> IO () #-}
 
 instance IsObject BatchEndParam where
   coversClass id' =
@@ -42,7 +46,9 @@ instance Extends BatchEndParam BatchEndParam
 newtype Speedometer = Speedometer Object
   deriving (Eq, Ord)
 
-instance Show Speedometer where show = showObject "Speedometer"
+instance Show Speedometer where show = showObject
+
+{-# RULES "print/Speedometer" print = printObject :: Speedometer -> IO () #-}
 
 instance IsObject Speedometer where
   coversClass id' =
@@ -61,7 +67,9 @@ instance Extends Speedometer Speedometer
 newtype Checkpointer = Checkpointer Object
   deriving (Eq, Ord)
 
-instance Show Checkpointer where show = showObject "Checkpointer"
+instance Show Checkpointer where show = showObject
+
+{-# RULES "print/Checkpointer" print = printObject :: Checkpointer -> IO () #-}
 
 instance IsObject Checkpointer where
   coversClass id' =

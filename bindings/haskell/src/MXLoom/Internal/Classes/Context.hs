@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Context
@@ -15,12 +16,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | A device. @cpu(0)@ and @cpu(1)@ are separate contexts with separate buffers.
 newtype Context = Context Object
   deriving (Eq, Ord)
 
-instance Show Context where show = showObject "Context"
+instance Show Context where show = showObject
+
+{-# RULES "print/Context" print = printObject :: Context -> IO () #-}
 
 instance IsObject Context where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.ContribLayers
@@ -19,13 +20,16 @@ import MXLoom.Internal.Classes.Layers
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | Blocks that get the same input. Their outputs are joined along an axis. It extends
 -- 'Sequential'.
 newtype Concurrent = Concurrent Object
   deriving (Eq, Ord)
 
-instance Show Concurrent where show = showObject "Concurrent"
+instance Show Concurrent where show = showObject
+
+{-# RULES "print/Concurrent" print = printObject :: Concurrent -> IO () #-}
 
 instance IsObject Concurrent where
   coversClass id' =
@@ -53,7 +57,9 @@ instance Extends Concurrent Concurrent
 newtype HybridConcurrent = HybridConcurrent Object
   deriving (Eq, Ord)
 
-instance Show HybridConcurrent where show = showObject "HybridConcurrent"
+instance Show HybridConcurrent where show = showObject
+
+{-# RULES "print/HybridConcurrent" print = printObject :: HybridConcurrent -> IO () #-}
 
 instance IsObject HybridConcurrent where
   coversClass id' =
@@ -84,7 +90,9 @@ instance Extends HybridConcurrent HybridConcurrent
 newtype Identity = Identity Object
   deriving (Eq, Ord)
 
-instance Show Identity where show = showObject "Identity"
+instance Show Identity where show = showObject
+
+{-# RULES "print/Identity" print = printObject :: Identity -> IO () #-}
 
 instance IsObject Identity where
   coversClass id' =

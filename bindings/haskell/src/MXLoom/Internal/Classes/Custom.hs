@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Custom
@@ -16,12 +17,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The computation of a custom operator. Both passes write their results with @assign@.
 newtype CustomOp = CustomOp Object
   deriving (Eq, Ord)
 
-instance Show CustomOp where show = showObject "CustomOp"
+instance Show CustomOp where show = showObject
+
+{-# RULES "print/CustomOp" print = printObject :: CustomOp -> IO () #-}
 
 instance IsObject CustomOp where
   coversClass id' =
@@ -40,7 +44,9 @@ instance Extends CustomOp CustomOp
 newtype CustomOpProp = CustomOpProp Object
   deriving (Eq, Ord)
 
-instance Show CustomOpProp where show = showObject "CustomOpProp"
+instance Show CustomOpProp where show = showObject
+
+{-# RULES "print/CustomOpProp" print = printObject :: CustomOpProp -> IO () #-}
 
 instance IsObject CustomOpProp where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Data
@@ -23,12 +24,15 @@ import MXLoom.Internal.Classes.Io
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | Samples by position. A subclass gives their number and each of them.
 newtype Dataset = Dataset Object
   deriving (Eq, Ord)
 
-instance Show Dataset where show = showObject "Dataset"
+instance Show Dataset where show = showObject
+
+{-# RULES "print/Dataset" print = printObject :: Dataset -> IO () #-}
 
 instance IsObject Dataset where
   coversClass id' =
@@ -47,7 +51,9 @@ instance Extends Dataset Dataset
 newtype SimpleDataset = SimpleDataset Object
   deriving (Eq, Ord)
 
-instance Show SimpleDataset where show = showObject "SimpleDataset"
+instance Show SimpleDataset where show = showObject
+
+{-# RULES "print/SimpleDataset" print = printObject :: SimpleDataset -> IO () #-}
 
 instance IsObject SimpleDataset where
   coversClass id' =
@@ -71,7 +77,9 @@ instance Extends SimpleDataset SimpleDataset
 newtype ArrayDataset = ArrayDataset Object
   deriving (Eq, Ord)
 
-instance Show ArrayDataset where show = showObject "ArrayDataset"
+instance Show ArrayDataset where show = showObject
+
+{-# RULES "print/ArrayDataset" print = printObject :: ArrayDataset -> IO () #-}
 
 instance IsObject ArrayDataset where
   coversClass id' =
@@ -94,7 +102,9 @@ instance Extends ArrayDataset ArrayDataset
 newtype Sampler = Sampler Object
   deriving (Eq, Ord)
 
-instance Show Sampler where show = showObject "Sampler"
+instance Show Sampler where show = showObject
+
+{-# RULES "print/Sampler" print = printObject :: Sampler -> IO () #-}
 
 instance IsObject Sampler where
   coversClass id' =
@@ -113,7 +123,9 @@ instance Extends Sampler Sampler
 newtype SequentialSampler = SequentialSampler Object
   deriving (Eq, Ord)
 
-instance Show SequentialSampler where show = showObject "SequentialSampler"
+instance Show SequentialSampler where show = showObject
+
+{-# RULES "print/SequentialSampler" print = printObject :: SequentialSampler -> IO () #-}
 
 instance IsObject SequentialSampler where
   coversClass id' =
@@ -136,7 +148,9 @@ instance Extends SequentialSampler SequentialSampler
 newtype RandomSampler = RandomSampler Object
   deriving (Eq, Ord)
 
-instance Show RandomSampler where show = showObject "RandomSampler"
+instance Show RandomSampler where show = showObject
+
+{-# RULES "print/RandomSampler" print = printObject :: RandomSampler -> IO () #-}
 
 instance IsObject RandomSampler where
   coversClass id' =
@@ -159,7 +173,9 @@ instance Extends RandomSampler RandomSampler
 newtype BatchSampler = BatchSampler Object
   deriving (Eq, Ord)
 
-instance Show BatchSampler where show = showObject "BatchSampler"
+instance Show BatchSampler where show = showObject
+
+{-# RULES "print/BatchSampler" print = printObject :: BatchSampler -> IO () #-}
 
 instance IsObject BatchSampler where
   coversClass id' =
@@ -183,7 +199,9 @@ instance Extends BatchSampler BatchSampler
 newtype DataLoader = DataLoader Object
   deriving (Eq, Ord)
 
-instance Show DataLoader where show = showObject "DataLoader"
+instance Show DataLoader where show = showObject
+
+{-# RULES "print/DataLoader" print = printObject :: DataLoader -> IO () #-}
 
 instance IsObject DataLoader where
   coversClass id' =

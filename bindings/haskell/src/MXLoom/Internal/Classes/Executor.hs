@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Executor
@@ -16,12 +17,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | A graph with arrays for its arguments, gradients, auxiliary states and outputs.
 newtype Executor = Executor Object
   deriving (Eq, Ord)
 
-instance Show Executor where show = showObject "Executor"
+instance Show Executor where show = showObject
+
+{-# RULES "print/Executor" print = printObject :: Executor -> IO () #-}
 
 instance IsObject Executor where
   coversClass id' =
@@ -41,7 +45,9 @@ instance Extends Executor Executor
 newtype Monitor = Monitor Object
   deriving (Eq, Ord)
 
-instance Show Monitor where show = showObject "Monitor"
+instance Show Monitor where show = showObject
+
+{-# RULES "print/Monitor" print = printObject :: Monitor -> IO () #-}
 
 instance IsObject Monitor where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Initializer
@@ -27,12 +28,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The base of all initializers. A subclass usually overrides @init_weight@.
 newtype Initializer = Initializer Object
   deriving (Eq, Ord)
 
-instance Show Initializer where show = showObject "Initializer"
+instance Show Initializer where show = showObject
+
+{-# RULES "print/Initializer" print = printObject :: Initializer -> IO () #-}
 
 instance IsObject Initializer where
   coversClass id' =
@@ -64,7 +68,9 @@ instance Extends Initializer Initializer
 newtype Zero = Zero Object
   deriving (Eq, Ord)
 
-instance Show Zero where show = showObject "Zero"
+instance Show Zero where show = showObject
+
+{-# RULES "print/Zero" print = printObject :: Zero -> IO () #-}
 
 instance IsObject Zero where
   coversClass id' =
@@ -87,7 +93,9 @@ instance Extends Zero Zero
 newtype One = One Object
   deriving (Eq, Ord)
 
-instance Show One where show = showObject "One"
+instance Show One where show = showObject
+
+{-# RULES "print/One" print = printObject :: One -> IO () #-}
 
 instance IsObject One where
   coversClass id' =
@@ -110,7 +118,9 @@ instance Extends One One
 newtype Constant = Constant Object
   deriving (Eq, Ord)
 
-instance Show Constant where show = showObject "Constant"
+instance Show Constant where show = showObject
+
+{-# RULES "print/Constant" print = printObject :: Constant -> IO () #-}
 
 instance IsObject Constant where
   coversClass id' =
@@ -133,7 +143,9 @@ instance Extends Constant Constant
 newtype Uniform = Uniform Object
   deriving (Eq, Ord)
 
-instance Show Uniform where show = showObject "Uniform"
+instance Show Uniform where show = showObject
+
+{-# RULES "print/Uniform" print = printObject :: Uniform -> IO () #-}
 
 instance IsObject Uniform where
   coversClass id' =
@@ -156,7 +168,9 @@ instance Extends Uniform Uniform
 newtype Normal = Normal Object
   deriving (Eq, Ord)
 
-instance Show Normal where show = showObject "Normal"
+instance Show Normal where show = showObject
+
+{-# RULES "print/Normal" print = printObject :: Normal -> IO () #-}
 
 instance IsObject Normal where
   coversClass id' =
@@ -180,7 +194,9 @@ instance Extends Normal Normal
 newtype Xavier = Xavier Object
   deriving (Eq, Ord)
 
-instance Show Xavier where show = showObject "Xavier"
+instance Show Xavier where show = showObject
+
+{-# RULES "print/Xavier" print = printObject :: Xavier -> IO () #-}
 
 instance IsObject Xavier where
   coversClass id' =
@@ -203,7 +219,9 @@ instance Extends Xavier Xavier
 newtype MSRAPrelu = MSRAPrelu Object
   deriving (Eq, Ord)
 
-instance Show MSRAPrelu where show = showObject "MSRAPrelu"
+instance Show MSRAPrelu where show = showObject
+
+{-# RULES "print/MSRAPrelu" print = printObject :: MSRAPrelu -> IO () #-}
 
 instance IsObject MSRAPrelu where
   coversClass id' =
@@ -227,7 +245,9 @@ instance Extends MSRAPrelu MSRAPrelu
 newtype Orthogonal = Orthogonal Object
   deriving (Eq, Ord)
 
-instance Show Orthogonal where show = showObject "Orthogonal"
+instance Show Orthogonal where show = showObject
+
+{-# RULES "print/Orthogonal" print = printObject :: Orthogonal -> IO () #-}
 
 instance IsObject Orthogonal where
   coversClass id' =
@@ -250,7 +270,9 @@ instance Extends Orthogonal Orthogonal
 newtype Bilinear = Bilinear Object
   deriving (Eq, Ord)
 
-instance Show Bilinear where show = showObject "Bilinear"
+instance Show Bilinear where show = showObject
+
+{-# RULES "print/Bilinear" print = printObject :: Bilinear -> IO () #-}
 
 instance IsObject Bilinear where
   coversClass id' =
@@ -274,7 +296,9 @@ instance Extends Bilinear Bilinear
 newtype LSTMBias = LSTMBias Object
   deriving (Eq, Ord)
 
-instance Show LSTMBias where show = showObject "LSTMBias"
+instance Show LSTMBias where show = showObject
+
+{-# RULES "print/LSTMBias" print = printObject :: LSTMBias -> IO () #-}
 
 instance IsObject LSTMBias where
   coversClass id' =
@@ -298,7 +322,9 @@ instance Extends LSTMBias LSTMBias
 newtype Mixed = Mixed Object
   deriving (Eq, Ord)
 
-instance Show Mixed where show = showObject "Mixed"
+instance Show Mixed where show = showObject
+
+{-# RULES "print/Mixed" print = printObject :: Mixed -> IO () #-}
 
 instance IsObject Mixed where
   coversClass id' =
@@ -321,7 +347,9 @@ instance Extends Mixed Mixed
 newtype Load = Load Object
   deriving (Eq, Ord)
 
-instance Show Load where show = showObject "Load"
+instance Show Load where show = showObject
+
+{-# RULES "print/Load" print = printObject :: Load -> IO () #-}
 
 instance IsObject Load where
   coversClass id' =

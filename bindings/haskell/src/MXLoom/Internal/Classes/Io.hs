@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Io
@@ -20,12 +21,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The base of all iterators. A subclass overrides @next@ and @reset@, and describes its inputs.
 newtype DataIter = DataIter Object
   deriving (Eq, Ord)
 
-instance Show DataIter where show = showObject "DataIter"
+instance Show DataIter where show = showObject
+
+{-# RULES "print/DataIter" print = printObject :: DataIter -> IO () #-}
 
 instance IsObject DataIter where
   coversClass id' =
@@ -44,7 +48,9 @@ instance Extends DataIter DataIter
 newtype DataDesc = DataDesc Object
   deriving (Eq, Ord)
 
-instance Show DataDesc where show = showObject "DataDesc"
+instance Show DataDesc where show = showObject
+
+{-# RULES "print/DataDesc" print = printObject :: DataDesc -> IO () #-}
 
 instance IsObject DataDesc where
   coversClass id' =
@@ -63,7 +69,9 @@ instance Extends DataDesc DataDesc
 newtype DataBatch = DataBatch Object
   deriving (Eq, Ord)
 
-instance Show DataBatch where show = showObject "DataBatch"
+instance Show DataBatch where show = showObject
+
+{-# RULES "print/DataBatch" print = printObject :: DataBatch -> IO () #-}
 
 instance IsObject DataBatch where
   coversClass id' =
@@ -83,7 +91,9 @@ instance Extends DataBatch DataBatch
 newtype NDArrayIter = NDArrayIter Object
   deriving (Eq, Ord)
 
-instance Show NDArrayIter where show = showObject "NDArrayIter"
+instance Show NDArrayIter where show = showObject
+
+{-# RULES "print/NDArrayIter" print = printObject :: NDArrayIter -> IO () #-}
 
 instance IsObject NDArrayIter where
   coversClass id' =
@@ -107,7 +117,9 @@ instance Extends NDArrayIter NDArrayIter
 newtype CSVIter = CSVIter Object
   deriving (Eq, Ord)
 
-instance Show CSVIter where show = showObject "CSVIter"
+instance Show CSVIter where show = showObject
+
+{-# RULES "print/CSVIter" print = printObject :: CSVIter -> IO () #-}
 
 instance IsObject CSVIter where
   coversClass id' =
@@ -131,7 +143,9 @@ instance Extends CSVIter CSVIter
 newtype MNISTIter = MNISTIter Object
   deriving (Eq, Ord)
 
-instance Show MNISTIter where show = showObject "MNISTIter"
+instance Show MNISTIter where show = showObject
+
+{-# RULES "print/MNISTIter" print = printObject :: MNISTIter -> IO () #-}
 
 instance IsObject MNISTIter where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Kvstore
@@ -15,13 +16,16 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | Arrays by key. One key goes with one array or a list of them, and a list of keys with a list as
 -- long. Priorities are accepted and change no result. A call that fails changes nothing.
 newtype KVStore = KVStore Object
   deriving (Eq, Ord)
 
-instance Show KVStore where show = showObject "KVStore"
+instance Show KVStore where show = showObject
+
+{-# RULES "print/KVStore" print = printObject :: KVStore -> IO () #-}
 
 instance IsObject KVStore where
   coversClass id' =

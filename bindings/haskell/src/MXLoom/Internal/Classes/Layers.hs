@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Layers
@@ -30,12 +31,15 @@ import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | Blocks that run one after another. It extends 'Block'.
 newtype Sequential = Sequential Object
   deriving (Eq, Ord)
 
-instance Show Sequential where show = showObject "Sequential"
+instance Show Sequential where show = showObject
+
+{-# RULES "print/Sequential" print = printObject :: Sequential -> IO () #-}
 
 instance IsObject Sequential where
   coversClass id' =
@@ -58,7 +62,9 @@ instance Extends Sequential Sequential
 newtype HybridSequential = HybridSequential Object
   deriving (Eq, Ord)
 
-instance Show HybridSequential where show = showObject "HybridSequential"
+instance Show HybridSequential where show = showObject
+
+{-# RULES "print/HybridSequential" print = printObject :: HybridSequential -> IO () #-}
 
 instance IsObject HybridSequential where
   coversClass id' =
@@ -85,7 +91,9 @@ instance Extends HybridSequential HybridSequential
 newtype Dense = Dense Object
   deriving (Eq, Ord)
 
-instance Show Dense where show = showObject "Dense"
+instance Show Dense where show = showObject
+
+{-# RULES "print/Dense" print = printObject :: Dense -> IO () #-}
 
 instance IsObject Dense where
   coversClass id' =
@@ -112,7 +120,9 @@ instance Extends Dense Dense
 newtype Activation = Activation Object
   deriving (Eq, Ord)
 
-instance Show Activation where show = showObject "Activation"
+instance Show Activation where show = showObject
+
+{-# RULES "print/Activation" print = printObject :: Activation -> IO () #-}
 
 instance IsObject Activation where
   coversClass id' =
@@ -140,7 +150,9 @@ instance Extends Activation Activation
 newtype Dropout = Dropout Object
   deriving (Eq, Ord)
 
-instance Show Dropout where show = showObject "Dropout"
+instance Show Dropout where show = showObject
+
+{-# RULES "print/Dropout" print = printObject :: Dropout -> IO () #-}
 
 instance IsObject Dropout where
   coversClass id' =
@@ -167,7 +179,9 @@ instance Extends Dropout Dropout
 newtype Flatten = Flatten Object
   deriving (Eq, Ord)
 
-instance Show Flatten where show = showObject "Flatten"
+instance Show Flatten where show = showObject
+
+{-# RULES "print/Flatten" print = printObject :: Flatten -> IO () #-}
 
 instance IsObject Flatten where
   coversClass id' =
@@ -194,7 +208,9 @@ instance Extends Flatten Flatten
 newtype Embedding = Embedding Object
   deriving (Eq, Ord)
 
-instance Show Embedding where show = showObject "Embedding"
+instance Show Embedding where show = showObject
+
+{-# RULES "print/Embedding" print = printObject :: Embedding -> IO () #-}
 
 instance IsObject Embedding where
   coversClass id' =
@@ -221,7 +237,9 @@ instance Extends Embedding Embedding
 newtype Lambda = Lambda Object
   deriving (Eq, Ord)
 
-instance Show Lambda where show = showObject "Lambda"
+instance Show Lambda where show = showObject
+
+{-# RULES "print/Lambda" print = printObject :: Lambda -> IO () #-}
 
 instance IsObject Lambda where
   coversClass id' =
@@ -244,7 +262,9 @@ instance Extends Lambda Lambda
 newtype HybridLambda = HybridLambda Object
   deriving (Eq, Ord)
 
-instance Show HybridLambda where show = showObject "HybridLambda"
+instance Show HybridLambda where show = showObject
+
+{-# RULES "print/HybridLambda" print = printObject :: HybridLambda -> IO () #-}
 
 instance IsObject HybridLambda where
   coversClass id' =
@@ -271,7 +291,9 @@ instance Extends HybridLambda HybridLambda
 newtype LeakyReLU = LeakyReLU Object
   deriving (Eq, Ord)
 
-instance Show LeakyReLU where show = showObject "LeakyReLU"
+instance Show LeakyReLU where show = showObject
+
+{-# RULES "print/LeakyReLU" print = printObject :: LeakyReLU -> IO () #-}
 
 instance IsObject LeakyReLU where
   coversClass id' =
@@ -299,7 +321,9 @@ instance Extends LeakyReLU LeakyReLU
 newtype PReLU = PReLU Object
   deriving (Eq, Ord)
 
-instance Show PReLU where show = showObject "PReLU"
+instance Show PReLU where show = showObject
+
+{-# RULES "print/PReLU" print = printObject :: PReLU -> IO () #-}
 
 instance IsObject PReLU where
   coversClass id' =
@@ -326,7 +350,9 @@ instance Extends PReLU PReLU
 newtype ELU = ELU Object
   deriving (Eq, Ord)
 
-instance Show ELU where show = showObject "ELU"
+instance Show ELU where show = showObject
+
+{-# RULES "print/ELU" print = printObject :: ELU -> IO () #-}
 
 instance IsObject ELU where
   coversClass id' =
@@ -353,7 +379,9 @@ instance Extends ELU ELU
 newtype SELU = SELU Object
   deriving (Eq, Ord)
 
-instance Show SELU where show = showObject "SELU"
+instance Show SELU where show = showObject
+
+{-# RULES "print/SELU" print = printObject :: SELU -> IO () #-}
 
 instance IsObject SELU where
   coversClass id' =
@@ -380,7 +408,9 @@ instance Extends SELU SELU
 newtype GELU = GELU Object
   deriving (Eq, Ord)
 
-instance Show GELU where show = showObject "GELU"
+instance Show GELU where show = showObject
+
+{-# RULES "print/GELU" print = printObject :: GELU -> IO () #-}
 
 instance IsObject GELU where
   coversClass id' =
@@ -407,7 +437,9 @@ instance Extends GELU GELU
 newtype Swish = Swish Object
   deriving (Eq, Ord)
 
-instance Show Swish where show = showObject "Swish"
+instance Show Swish where show = showObject
+
+{-# RULES "print/Swish" print = printObject :: Swish -> IO () #-}
 
 instance IsObject Swish where
   coversClass id' =

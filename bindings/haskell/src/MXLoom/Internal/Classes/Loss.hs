@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Loss
@@ -30,13 +31,16 @@ import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The base of losses. Most give one value for each sample, the mean over its other axes. It
 -- extends 'HybridBlock'.
 newtype LossBlock = LossBlock Object
   deriving (Eq, Ord)
 
-instance Show LossBlock where show = showObject "LossBlock"
+instance Show LossBlock where show = showObject
+
+{-# RULES "print/LossBlock" print = printObject :: LossBlock -> IO () #-}
 
 instance IsObject LossBlock where
   coversClass id' =
@@ -78,7 +82,9 @@ instance Extends LossBlock LossBlock
 newtype L2Loss = L2Loss Object
   deriving (Eq, Ord)
 
-instance Show L2Loss where show = showObject "L2Loss"
+instance Show L2Loss where show = showObject
+
+{-# RULES "print/L2Loss" print = printObject :: L2Loss -> IO () #-}
 
 instance IsObject L2Loss where
   coversClass id' =
@@ -109,7 +115,9 @@ instance Extends L2Loss L2Loss
 newtype L1Loss = L1Loss Object
   deriving (Eq, Ord)
 
-instance Show L1Loss where show = showObject "L1Loss"
+instance Show L1Loss where show = showObject
+
+{-# RULES "print/L1Loss" print = printObject :: L1Loss -> IO () #-}
 
 instance IsObject L1Loss where
   coversClass id' =
@@ -140,7 +148,9 @@ instance Extends L1Loss L1Loss
 newtype HuberLoss = HuberLoss Object
   deriving (Eq, Ord)
 
-instance Show HuberLoss where show = showObject "HuberLoss"
+instance Show HuberLoss where show = showObject
+
+{-# RULES "print/HuberLoss" print = printObject :: HuberLoss -> IO () #-}
 
 instance IsObject HuberLoss where
   coversClass id' =
@@ -171,7 +181,9 @@ instance Extends HuberLoss HuberLoss
 newtype HingeLoss = HingeLoss Object
   deriving (Eq, Ord)
 
-instance Show HingeLoss where show = showObject "HingeLoss"
+instance Show HingeLoss where show = showObject
+
+{-# RULES "print/HingeLoss" print = printObject :: HingeLoss -> IO () #-}
 
 instance IsObject HingeLoss where
   coversClass id' =
@@ -202,7 +214,9 @@ instance Extends HingeLoss HingeLoss
 newtype SquaredHingeLoss = SquaredHingeLoss Object
   deriving (Eq, Ord)
 
-instance Show SquaredHingeLoss where show = showObject "SquaredHingeLoss"
+instance Show SquaredHingeLoss where show = showObject
+
+{-# RULES "print/SquaredHingeLoss" print = printObject :: SquaredHingeLoss -> IO () #-}
 
 instance IsObject SquaredHingeLoss where
   coversClass id' =
@@ -233,7 +247,9 @@ instance Extends SquaredHingeLoss SquaredHingeLoss
 newtype LogisticLoss = LogisticLoss Object
   deriving (Eq, Ord)
 
-instance Show LogisticLoss where show = showObject "LogisticLoss"
+instance Show LogisticLoss where show = showObject
+
+{-# RULES "print/LogisticLoss" print = printObject :: LogisticLoss -> IO () #-}
 
 instance IsObject LogisticLoss where
   coversClass id' =
@@ -265,7 +281,9 @@ instance Extends LogisticLoss LogisticLoss
 newtype SigmoidBinaryCrossEntropyLoss = SigmoidBinaryCrossEntropyLoss Object
   deriving (Eq, Ord)
 
-instance Show SigmoidBinaryCrossEntropyLoss where show = showObject "SigmoidBinaryCrossEntropyLoss"
+instance Show SigmoidBinaryCrossEntropyLoss where show = showObject
+
+{-# RULES "print/SigmoidBinaryCrossEntropyLoss" print = printObject :: SigmoidBinaryCrossEntropyLoss -> IO () #-}
 
 instance IsObject SigmoidBinaryCrossEntropyLoss where
   coversClass id' =
@@ -297,7 +315,9 @@ instance Extends SigmoidBinaryCrossEntropyLoss SigmoidBinaryCrossEntropyLoss
 newtype SoftmaxCrossEntropyLoss = SoftmaxCrossEntropyLoss Object
   deriving (Eq, Ord)
 
-instance Show SoftmaxCrossEntropyLoss where show = showObject "SoftmaxCrossEntropyLoss"
+instance Show SoftmaxCrossEntropyLoss where show = showObject
+
+{-# RULES "print/SoftmaxCrossEntropyLoss" print = printObject :: SoftmaxCrossEntropyLoss -> IO () #-}
 
 instance IsObject SoftmaxCrossEntropyLoss where
   coversClass id' =
@@ -329,7 +349,9 @@ instance Extends SoftmaxCrossEntropyLoss SoftmaxCrossEntropyLoss
 newtype KLDivLoss = KLDivLoss Object
   deriving (Eq, Ord)
 
-instance Show KLDivLoss where show = showObject "KLDivLoss"
+instance Show KLDivLoss where show = showObject
+
+{-# RULES "print/KLDivLoss" print = printObject :: KLDivLoss -> IO () #-}
 
 instance IsObject KLDivLoss where
   coversClass id' =
@@ -361,7 +383,9 @@ instance Extends KLDivLoss KLDivLoss
 newtype CTCLoss = CTCLoss Object
   deriving (Eq, Ord)
 
-instance Show CTCLoss where show = showObject "CTCLoss"
+instance Show CTCLoss where show = showObject
+
+{-# RULES "print/CTCLoss" print = printObject :: CTCLoss -> IO () #-}
 
 instance IsObject CTCLoss where
   coversClass id' =
@@ -392,7 +416,9 @@ instance Extends CTCLoss CTCLoss
 newtype TripletLoss = TripletLoss Object
   deriving (Eq, Ord)
 
-instance Show TripletLoss where show = showObject "TripletLoss"
+instance Show TripletLoss where show = showObject
+
+{-# RULES "print/TripletLoss" print = printObject :: TripletLoss -> IO () #-}
 
 instance IsObject TripletLoss where
   coversClass id' =
@@ -423,7 +449,9 @@ instance Extends TripletLoss TripletLoss
 newtype PoissonNLLLoss = PoissonNLLLoss Object
   deriving (Eq, Ord)
 
-instance Show PoissonNLLLoss where show = showObject "PoissonNLLLoss"
+instance Show PoissonNLLLoss where show = showObject
+
+{-# RULES "print/PoissonNLLLoss" print = printObject :: PoissonNLLLoss -> IO () #-}
 
 instance IsObject PoissonNLLLoss where
   coversClass id' =
@@ -454,7 +482,9 @@ instance Extends PoissonNLLLoss PoissonNLLLoss
 newtype CosineEmbeddingLoss = CosineEmbeddingLoss Object
   deriving (Eq, Ord)
 
-instance Show CosineEmbeddingLoss where show = showObject "CosineEmbeddingLoss"
+instance Show CosineEmbeddingLoss where show = showObject
+
+{-# RULES "print/CosineEmbeddingLoss" print = printObject :: CosineEmbeddingLoss -> IO () #-}
 
 instance IsObject CosineEmbeddingLoss where
   coversClass id' =
@@ -486,7 +516,9 @@ instance Extends CosineEmbeddingLoss CosineEmbeddingLoss
 newtype SDMLLoss = SDMLLoss Object
   deriving (Eq, Ord)
 
-instance Show SDMLLoss where show = showObject "SDMLLoss"
+instance Show SDMLLoss where show = showObject
+
+{-# RULES "print/SDMLLoss" print = printObject :: SDMLLoss -> IO () #-}
 
 instance IsObject SDMLLoss where
   coversClass id' =

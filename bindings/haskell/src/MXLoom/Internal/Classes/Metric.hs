@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Metric
@@ -27,12 +28,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The base of all metrics. A subclass overrides @update@ to add to @sum_metric@ and @num_inst@.
 newtype EvalMetric = EvalMetric Object
   deriving (Eq, Ord)
 
-instance Show EvalMetric where show = showObject "EvalMetric"
+instance Show EvalMetric where show = showObject
+
+{-# RULES "print/EvalMetric" print = printObject :: EvalMetric -> IO () #-}
 
 instance IsObject EvalMetric where
   coversClass id' =
@@ -65,7 +69,9 @@ instance Extends EvalMetric EvalMetric
 newtype Accuracy = Accuracy Object
   deriving (Eq, Ord)
 
-instance Show Accuracy where show = showObject "Accuracy"
+instance Show Accuracy where show = showObject
+
+{-# RULES "print/Accuracy" print = printObject :: Accuracy -> IO () #-}
 
 instance IsObject Accuracy where
   coversClass id' =
@@ -89,7 +95,9 @@ instance Extends Accuracy Accuracy
 newtype TopKAccuracy = TopKAccuracy Object
   deriving (Eq, Ord)
 
-instance Show TopKAccuracy where show = showObject "TopKAccuracy"
+instance Show TopKAccuracy where show = showObject
+
+{-# RULES "print/TopKAccuracy" print = printObject :: TopKAccuracy -> IO () #-}
 
 instance IsObject TopKAccuracy where
   coversClass id' =
@@ -113,7 +121,9 @@ instance Extends TopKAccuracy TopKAccuracy
 newtype F1 = F1 Object
   deriving (Eq, Ord)
 
-instance Show F1 where show = showObject "F1"
+instance Show F1 where show = showObject
+
+{-# RULES "print/F1" print = printObject :: F1 -> IO () #-}
 
 instance IsObject F1 where
   coversClass id' =
@@ -137,7 +147,9 @@ instance Extends F1 F1
 newtype CrossEntropy = CrossEntropy Object
   deriving (Eq, Ord)
 
-instance Show CrossEntropy where show = showObject "CrossEntropy"
+instance Show CrossEntropy where show = showObject
+
+{-# RULES "print/CrossEntropy" print = printObject :: CrossEntropy -> IO () #-}
 
 instance IsObject CrossEntropy where
   coversClass id' =
@@ -160,7 +172,9 @@ instance Extends CrossEntropy CrossEntropy
 newtype NegativeLogLikelihood = NegativeLogLikelihood Object
   deriving (Eq, Ord)
 
-instance Show NegativeLogLikelihood where show = showObject "NegativeLogLikelihood"
+instance Show NegativeLogLikelihood where show = showObject
+
+{-# RULES "print/NegativeLogLikelihood" print = printObject :: NegativeLogLikelihood -> IO () #-}
 
 instance IsObject NegativeLogLikelihood where
   coversClass id' =
@@ -184,7 +198,9 @@ instance Extends NegativeLogLikelihood NegativeLogLikelihood
 newtype Perplexity = Perplexity Object
   deriving (Eq, Ord)
 
-instance Show Perplexity where show = showObject "Perplexity"
+instance Show Perplexity where show = showObject
+
+{-# RULES "print/Perplexity" print = printObject :: Perplexity -> IO () #-}
 
 instance IsObject Perplexity where
   coversClass id' =
@@ -207,7 +223,9 @@ instance Extends Perplexity Perplexity
 newtype MAE = MAE Object
   deriving (Eq, Ord)
 
-instance Show MAE where show = showObject "MAE"
+instance Show MAE where show = showObject
+
+{-# RULES "print/MAE" print = printObject :: MAE -> IO () #-}
 
 instance IsObject MAE where
   coversClass id' =
@@ -230,7 +248,9 @@ instance Extends MAE MAE
 newtype MSE = MSE Object
   deriving (Eq, Ord)
 
-instance Show MSE where show = showObject "MSE"
+instance Show MSE where show = showObject
+
+{-# RULES "print/MSE" print = printObject :: MSE -> IO () #-}
 
 instance IsObject MSE where
   coversClass id' =
@@ -253,7 +273,9 @@ instance Extends MSE MSE
 newtype RMSE = RMSE Object
   deriving (Eq, Ord)
 
-instance Show RMSE where show = showObject "RMSE"
+instance Show RMSE where show = showObject
+
+{-# RULES "print/RMSE" print = printObject :: RMSE -> IO () #-}
 
 instance IsObject RMSE where
   coversClass id' =
@@ -276,7 +298,9 @@ instance Extends RMSE RMSE
 newtype Loss = Loss Object
   deriving (Eq, Ord)
 
-instance Show Loss where show = showObject "Loss"
+instance Show Loss where show = showObject
+
+{-# RULES "print/Loss" print = printObject :: Loss -> IO () #-}
 
 instance IsObject Loss where
   coversClass id' =
@@ -299,7 +323,9 @@ instance Extends Loss Loss
 newtype CustomMetric = CustomMetric Object
   deriving (Eq, Ord)
 
-instance Show CustomMetric where show = showObject "CustomMetric"
+instance Show CustomMetric where show = showObject
+
+{-# RULES "print/CustomMetric" print = printObject :: CustomMetric -> IO () #-}
 
 instance IsObject CustomMetric where
   coversClass id' =
@@ -322,7 +348,9 @@ instance Extends CustomMetric CustomMetric
 newtype CompositeEvalMetric = CompositeEvalMetric Object
   deriving (Eq, Ord)
 
-instance Show CompositeEvalMetric where show = showObject "CompositeEvalMetric"
+instance Show CompositeEvalMetric where show = showObject
+
+{-# RULES "print/CompositeEvalMetric" print = printObject :: CompositeEvalMetric -> IO () #-}
 
 instance IsObject CompositeEvalMetric where
   coversClass id' =

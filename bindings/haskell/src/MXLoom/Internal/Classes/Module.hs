@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Module
@@ -17,13 +18,16 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | What all modules can do. The stages are @bind@, @init_params@ and @init_optimizer@; @fit@ runs
 -- them all.
 newtype BaseModule = BaseModule Object
   deriving (Eq, Ord)
 
-instance Show BaseModule where show = showObject "BaseModule"
+instance Show BaseModule where show = showObject
+
+{-# RULES "print/BaseModule" print = printObject :: BaseModule -> IO () #-}
 
 instance IsObject BaseModule where
   coversClass id' =
@@ -43,7 +47,9 @@ instance Extends BaseModule BaseModule
 newtype Module = Module Object
   deriving (Eq, Ord)
 
-instance Show Module where show = showObject "Module"
+instance Show Module where show = showObject
+
+{-# RULES "print/Module" print = printObject :: Module -> IO () #-}
 
 instance IsObject Module where
   coversClass id' =
@@ -67,7 +73,9 @@ instance Extends Module Module
 newtype BucketingModule = BucketingModule Object
   deriving (Eq, Ord)
 
-instance Show BucketingModule where show = showObject "BucketingModule"
+instance Show BucketingModule where show = showObject
+
+{-# RULES "print/BucketingModule" print = printObject :: BucketingModule -> IO () #-}
 
 instance IsObject BucketingModule where
   coversClass id' =

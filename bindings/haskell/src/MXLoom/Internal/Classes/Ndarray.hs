@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Ndarray
@@ -15,12 +16,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | An array of one dtype on one context. It has at least one axis.
 newtype NDArray = NDArray Object
   deriving (Eq, Ord)
 
-instance Show NDArray where show = showObject "NDArray"
+instance Show NDArray where show = showObject
+
+{-# RULES "print/NDArray" print = printObject :: NDArray -> IO () #-}
 
 instance IsObject NDArray where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.NormalizationLayers
@@ -20,13 +21,16 @@ import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | Normalizes each channel, over the batch in training mode and else by running statistics. It
 -- extends 'HybridBlock'.
 newtype BatchNorm = BatchNorm Object
   deriving (Eq, Ord)
 
-instance Show BatchNorm where show = showObject "BatchNorm"
+instance Show BatchNorm where show = showObject
+
+{-# RULES "print/BatchNorm" print = printObject :: BatchNorm -> IO () #-}
 
 instance IsObject BatchNorm where
   coversClass id' =
@@ -53,7 +57,9 @@ instance Extends BatchNorm BatchNorm
 newtype BatchNormReLU = BatchNormReLU Object
   deriving (Eq, Ord)
 
-instance Show BatchNormReLU where show = showObject "BatchNormReLU"
+instance Show BatchNormReLU where show = showObject
+
+{-# RULES "print/BatchNormReLU" print = printObject :: BatchNormReLU -> IO () #-}
 
 instance IsObject BatchNormReLU where
   coversClass id' =
@@ -84,7 +90,9 @@ instance Extends BatchNormReLU BatchNormReLU
 newtype InstanceNorm = InstanceNorm Object
   deriving (Eq, Ord)
 
-instance Show InstanceNorm where show = showObject "InstanceNorm"
+instance Show InstanceNorm where show = showObject
+
+{-# RULES "print/InstanceNorm" print = printObject :: InstanceNorm -> IO () #-}
 
 instance IsObject InstanceNorm where
   coversClass id' =
@@ -111,7 +119,9 @@ instance Extends InstanceNorm InstanceNorm
 newtype LayerNorm = LayerNorm Object
   deriving (Eq, Ord)
 
-instance Show LayerNorm where show = showObject "LayerNorm"
+instance Show LayerNorm where show = showObject
+
+{-# RULES "print/LayerNorm" print = printObject :: LayerNorm -> IO () #-}
 
 instance IsObject LayerNorm where
   coversClass id' =
@@ -139,7 +149,9 @@ instance Extends LayerNorm LayerNorm
 newtype GroupNorm = GroupNorm Object
   deriving (Eq, Ord)
 
-instance Show GroupNorm where show = showObject "GroupNorm"
+instance Show GroupNorm where show = showObject
+
+{-# RULES "print/GroupNorm" print = printObject :: GroupNorm -> IO () #-}
 
 instance IsObject GroupNorm where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Optimizer
@@ -24,12 +25,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The base of all optimizers. A subclass overrides @update@, and @create_state@ if it needs one.
 newtype Optimizer = Optimizer Object
   deriving (Eq, Ord)
 
-instance Show Optimizer where show = showObject "Optimizer"
+instance Show Optimizer where show = showObject
+
+{-# RULES "print/Optimizer" print = printObject :: Optimizer -> IO () #-}
 
 instance IsObject Optimizer where
   coversClass id' =
@@ -58,7 +62,9 @@ instance Extends Optimizer Optimizer
 newtype SGD = SGD Object
   deriving (Eq, Ord)
 
-instance Show SGD where show = showObject "SGD"
+instance Show SGD where show = showObject
+
+{-# RULES "print/SGD" print = printObject :: SGD -> IO () #-}
 
 instance IsObject SGD where
   coversClass id' =
@@ -81,7 +87,9 @@ instance Extends SGD SGD
 newtype NAG = NAG Object
   deriving (Eq, Ord)
 
-instance Show NAG where show = showObject "NAG"
+instance Show NAG where show = showObject
+
+{-# RULES "print/NAG" print = printObject :: NAG -> IO () #-}
 
 instance IsObject NAG where
   coversClass id' =
@@ -105,7 +113,9 @@ instance Extends NAG NAG
 newtype Adam = Adam Object
   deriving (Eq, Ord)
 
-instance Show Adam where show = showObject "Adam"
+instance Show Adam where show = showObject
+
+{-# RULES "print/Adam" print = printObject :: Adam -> IO () #-}
 
 instance IsObject Adam where
   coversClass id' =
@@ -129,7 +139,9 @@ instance Extends Adam Adam
 newtype RMSProp = RMSProp Object
   deriving (Eq, Ord)
 
-instance Show RMSProp where show = showObject "RMSProp"
+instance Show RMSProp where show = showObject
+
+{-# RULES "print/RMSProp" print = printObject :: RMSProp -> IO () #-}
 
 instance IsObject RMSProp where
   coversClass id' =
@@ -152,7 +164,9 @@ instance Extends RMSProp RMSProp
 newtype AdaGrad = AdaGrad Object
   deriving (Eq, Ord)
 
-instance Show AdaGrad where show = showObject "AdaGrad"
+instance Show AdaGrad where show = showObject
+
+{-# RULES "print/AdaGrad" print = printObject :: AdaGrad -> IO () #-}
 
 instance IsObject AdaGrad where
   coversClass id' =
@@ -175,7 +189,9 @@ instance Extends AdaGrad AdaGrad
 newtype AdaDelta = AdaDelta Object
   deriving (Eq, Ord)
 
-instance Show AdaDelta where show = showObject "AdaDelta"
+instance Show AdaDelta where show = showObject
+
+{-# RULES "print/AdaDelta" print = printObject :: AdaDelta -> IO () #-}
 
 instance IsObject AdaDelta where
   coversClass id' =
@@ -198,7 +214,9 @@ instance Extends AdaDelta AdaDelta
 newtype Ftrl = Ftrl Object
   deriving (Eq, Ord)
 
-instance Show Ftrl where show = showObject "Ftrl"
+instance Show Ftrl where show = showObject
+
+{-# RULES "print/Ftrl" print = printObject :: Ftrl -> IO () #-}
 
 instance IsObject Ftrl where
   coversClass id' =
@@ -221,7 +239,9 @@ instance Extends Ftrl Ftrl
 newtype Signum = Signum Object
   deriving (Eq, Ord)
 
-instance Show Signum where show = showObject "Signum"
+instance Show Signum where show = showObject
+
+{-# RULES "print/Signum" print = printObject :: Signum -> IO () #-}
 
 instance IsObject Signum where
   coversClass id' =
@@ -244,7 +264,9 @@ instance Extends Signum Signum
 newtype Updater = Updater Object
   deriving (Eq, Ord)
 
-instance Show Updater where show = showObject "Updater"
+instance Show Updater where show = showObject
+
+{-# RULES "print/Updater" print = printObject :: Updater -> IO () #-}
 
 instance IsObject Updater where
   coversClass id' =

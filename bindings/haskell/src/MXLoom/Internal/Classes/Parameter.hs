@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Parameter
@@ -17,12 +18,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
 newtype Parameter = Parameter Object
   deriving (Eq, Ord)
 
-instance Show Parameter where show = showObject "Parameter"
+instance Show Parameter where show = showObject
+
+{-# RULES "print/Parameter" print = printObject :: Parameter -> IO () #-}
 
 instance IsObject Parameter where
   coversClass id' =
@@ -41,7 +45,9 @@ instance Extends Parameter Parameter
 newtype ParameterDict = ParameterDict Object
   deriving (Eq, Ord)
 
-instance Show ParameterDict where show = showObject "ParameterDict"
+instance Show ParameterDict where show = showObject
+
+{-# RULES "print/ParameterDict" print = printObject :: ParameterDict -> IO () #-}
 
 instance IsObject ParameterDict where
   coversClass id' =
@@ -60,7 +66,9 @@ instance Extends ParameterDict ParameterDict
 newtype Trainer = Trainer Object
   deriving (Eq, Ord)
 
-instance Show Trainer where show = showObject "Trainer"
+instance Show Trainer where show = showObject
+
+{-# RULES "print/Trainer" print = printObject :: Trainer -> IO () #-}
 
 instance IsObject Trainer where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Recurrent
@@ -29,13 +30,16 @@ import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | A block that takes states beside its input, and returns new ones beside its output. It extends
 -- 'HybridBlock'.
 newtype RecurrentBlock = RecurrentBlock Object
   deriving (Eq, Ord)
 
-instance Show RecurrentBlock where show = showObject "RecurrentBlock"
+instance Show RecurrentBlock where show = showObject
+
+{-# RULES "print/RecurrentBlock" print = printObject :: RecurrentBlock -> IO () #-}
 
 instance IsObject RecurrentBlock where
   coversClass id' =
@@ -77,7 +81,9 @@ instance Extends RecurrentBlock RecurrentBlock
 newtype RNN = RNN Object
   deriving (Eq, Ord)
 
-instance Show RNN where show = showObject "RNN"
+instance Show RNN where show = showObject
+
+{-# RULES "print/RNN" print = printObject :: RNN -> IO () #-}
 
 instance IsObject RNN where
   coversClass id' =
@@ -109,7 +115,9 @@ instance Extends RNN RNN
 newtype LSTM = LSTM Object
   deriving (Eq, Ord)
 
-instance Show LSTM where show = showObject "LSTM"
+instance Show LSTM where show = showObject
+
+{-# RULES "print/LSTM" print = printObject :: LSTM -> IO () #-}
 
 instance IsObject LSTM where
   coversClass id' =
@@ -141,7 +149,9 @@ instance Extends LSTM LSTM
 newtype GRU = GRU Object
   deriving (Eq, Ord)
 
-instance Show GRU where show = showObject "GRU"
+instance Show GRU where show = showObject
+
+{-# RULES "print/GRU" print = printObject :: GRU -> IO () #-}
 
 instance IsObject GRU where
   coversClass id' =
@@ -173,7 +183,9 @@ instance Extends GRU GRU
 newtype RecurrentCell = RecurrentCell Object
   deriving (Eq, Ord)
 
-instance Show RecurrentCell where show = showObject "RecurrentCell"
+instance Show RecurrentCell where show = showObject
+
+{-# RULES "print/RecurrentCell" print = printObject :: RecurrentCell -> IO () #-}
 
 instance IsObject RecurrentCell where
   coversClass id' =
@@ -214,7 +226,9 @@ instance Extends RecurrentCell RecurrentCell
 newtype RNNCell = RNNCell Object
   deriving (Eq, Ord)
 
-instance Show RNNCell where show = showObject "RNNCell"
+instance Show RNNCell where show = showObject
+
+{-# RULES "print/RNNCell" print = printObject :: RNNCell -> IO () #-}
 
 instance IsObject RNNCell where
   coversClass id' =
@@ -250,7 +264,9 @@ instance Extends RNNCell RNNCell
 newtype LSTMCell = LSTMCell Object
   deriving (Eq, Ord)
 
-instance Show LSTMCell where show = showObject "LSTMCell"
+instance Show LSTMCell where show = showObject
+
+{-# RULES "print/LSTMCell" print = printObject :: LSTMCell -> IO () #-}
 
 instance IsObject LSTMCell where
   coversClass id' =
@@ -285,7 +301,9 @@ instance Extends LSTMCell LSTMCell
 newtype GRUCell = GRUCell Object
   deriving (Eq, Ord)
 
-instance Show GRUCell where show = showObject "GRUCell"
+instance Show GRUCell where show = showObject
+
+{-# RULES "print/GRUCell" print = printObject :: GRUCell -> IO () #-}
 
 instance IsObject GRUCell where
   coversClass id' =
@@ -320,7 +338,9 @@ instance Extends GRUCell GRUCell
 newtype DropoutCell = DropoutCell Object
   deriving (Eq, Ord)
 
-instance Show DropoutCell where show = showObject "DropoutCell"
+instance Show DropoutCell where show = showObject
+
+{-# RULES "print/DropoutCell" print = printObject :: DropoutCell -> IO () #-}
 
 instance IsObject DropoutCell where
   coversClass id' =
@@ -355,7 +375,9 @@ instance Extends DropoutCell DropoutCell
 newtype SequentialRNNCell = SequentialRNNCell Object
   deriving (Eq, Ord)
 
-instance Show SequentialRNNCell where show = showObject "SequentialRNNCell"
+instance Show SequentialRNNCell where show = showObject
+
+{-# RULES "print/SequentialRNNCell" print = printObject :: SequentialRNNCell -> IO () #-}
 
 instance IsObject SequentialRNNCell where
   coversClass id' =
@@ -391,7 +413,9 @@ instance Extends SequentialRNNCell SequentialRNNCell
 newtype HybridSequentialRNNCell = HybridSequentialRNNCell Object
   deriving (Eq, Ord)
 
-instance Show HybridSequentialRNNCell where show = showObject "HybridSequentialRNNCell"
+instance Show HybridSequentialRNNCell where show = showObject
+
+{-# RULES "print/HybridSequentialRNNCell" print = printObject :: HybridSequentialRNNCell -> IO () #-}
 
 instance IsObject HybridSequentialRNNCell where
   coversClass id' =
@@ -431,7 +455,9 @@ instance Extends HybridSequentialRNNCell HybridSequentialRNNCell
 newtype BidirectionalCell = BidirectionalCell Object
   deriving (Eq, Ord)
 
-instance Show BidirectionalCell where show = showObject "BidirectionalCell"
+instance Show BidirectionalCell where show = showObject
+
+{-# RULES "print/BidirectionalCell" print = printObject :: BidirectionalCell -> IO () #-}
 
 instance IsObject BidirectionalCell where
   coversClass id' =
@@ -466,7 +492,9 @@ instance Extends BidirectionalCell BidirectionalCell
 newtype ResidualCell = ResidualCell Object
   deriving (Eq, Ord)
 
-instance Show ResidualCell where show = showObject "ResidualCell"
+instance Show ResidualCell where show = showObject
+
+{-# RULES "print/ResidualCell" print = printObject :: ResidualCell -> IO () #-}
 
 instance IsObject ResidualCell where
   coversClass id' =
@@ -502,7 +530,9 @@ instance Extends ResidualCell ResidualCell
 newtype ZoneoutCell = ZoneoutCell Object
   deriving (Eq, Ord)
 
-instance Show ZoneoutCell where show = showObject "ZoneoutCell"
+instance Show ZoneoutCell where show = showObject
+
+{-# RULES "print/ZoneoutCell" print = printObject :: ZoneoutCell -> IO () #-}
 
 instance IsObject ZoneoutCell where
   coversClass id' =

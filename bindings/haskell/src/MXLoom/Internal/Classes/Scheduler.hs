@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Scheduler
@@ -19,12 +20,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The base of all schedulers. An optimizer's own rate overwrites @base_lr@.
 newtype LRScheduler = LRScheduler Object
   deriving (Eq, Ord)
 
-instance Show LRScheduler where show = showObject "LRScheduler"
+instance Show LRScheduler where show = showObject
+
+{-# RULES "print/LRScheduler" print = printObject :: LRScheduler -> IO () #-}
 
 instance IsObject LRScheduler where
   coversClass id' =
@@ -44,7 +48,9 @@ instance Extends LRScheduler LRScheduler
 newtype FactorScheduler = FactorScheduler Object
   deriving (Eq, Ord)
 
-instance Show FactorScheduler where show = showObject "FactorScheduler"
+instance Show FactorScheduler where show = showObject
+
+{-# RULES "print/FactorScheduler" print = printObject :: FactorScheduler -> IO () #-}
 
 instance IsObject FactorScheduler where
   coversClass id' =
@@ -67,7 +73,9 @@ instance Extends FactorScheduler FactorScheduler
 newtype MultiFactorScheduler = MultiFactorScheduler Object
   deriving (Eq, Ord)
 
-instance Show MultiFactorScheduler where show = showObject "MultiFactorScheduler"
+instance Show MultiFactorScheduler where show = showObject
+
+{-# RULES "print/MultiFactorScheduler" print = printObject :: MultiFactorScheduler -> IO () #-}
 
 instance IsObject MultiFactorScheduler where
   coversClass id' =
@@ -90,7 +98,9 @@ instance Extends MultiFactorScheduler MultiFactorScheduler
 newtype PolyScheduler = PolyScheduler Object
   deriving (Eq, Ord)
 
-instance Show PolyScheduler where show = showObject "PolyScheduler"
+instance Show PolyScheduler where show = showObject
+
+{-# RULES "print/PolyScheduler" print = printObject :: PolyScheduler -> IO () #-}
 
 instance IsObject PolyScheduler where
   coversClass id' =
@@ -113,7 +123,9 @@ instance Extends PolyScheduler PolyScheduler
 newtype CosineScheduler = CosineScheduler Object
   deriving (Eq, Ord)
 
-instance Show CosineScheduler where show = showObject "CosineScheduler"
+instance Show CosineScheduler where show = showObject
+
+{-# RULES "print/CosineScheduler" print = printObject :: CosineScheduler -> IO () #-}
 
 instance IsObject CosineScheduler where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Sparse
@@ -17,12 +18,15 @@ import MXLoom.Internal.Classes.Ndarray
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | An array that stores only some of its rows. The others are zero. It extends 'NDArray'.
 newtype RowSparseNDArray = RowSparseNDArray Object
   deriving (Eq, Ord)
 
-instance Show RowSparseNDArray where show = showObject "RowSparseNDArray"
+instance Show RowSparseNDArray where show = showObject
+
+{-# RULES "print/RowSparseNDArray" print = printObject :: RowSparseNDArray -> IO () #-}
 
 instance IsObject RowSparseNDArray where
   coversClass id' =
@@ -46,7 +50,9 @@ instance Extends RowSparseNDArray RowSparseNDArray
 newtype CSRNDArray = CSRNDArray Object
   deriving (Eq, Ord)
 
-instance Show CSRNDArray where show = showObject "CSRNDArray"
+instance Show CSRNDArray where show = showObject
+
+{-# RULES "print/CSRNDArray" print = printObject :: CSRNDArray -> IO () #-}
 
 instance IsObject CSRNDArray where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.SpatialLayers
@@ -34,12 +35,15 @@ import MXLoom.Internal.Classes.Block
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | A convolution over one axis. One number stands for every axis. It extends 'HybridBlock'.
 newtype Conv1D = Conv1D Object
   deriving (Eq, Ord)
 
-instance Show Conv1D where show = showObject "Conv1D"
+instance Show Conv1D where show = showObject
+
+{-# RULES "print/Conv1D" print = printObject :: Conv1D -> IO () #-}
 
 instance IsObject Conv1D where
   coversClass id' =
@@ -66,7 +70,9 @@ instance Extends Conv1D Conv1D
 newtype Conv2D = Conv2D Object
   deriving (Eq, Ord)
 
-instance Show Conv2D where show = showObject "Conv2D"
+instance Show Conv2D where show = showObject
+
+{-# RULES "print/Conv2D" print = printObject :: Conv2D -> IO () #-}
 
 instance IsObject Conv2D where
   coversClass id' =
@@ -93,7 +99,9 @@ instance Extends Conv2D Conv2D
 newtype Conv3D = Conv3D Object
   deriving (Eq, Ord)
 
-instance Show Conv3D where show = showObject "Conv3D"
+instance Show Conv3D where show = showObject
+
+{-# RULES "print/Conv3D" print = printObject :: Conv3D -> IO () #-}
 
 instance IsObject Conv3D where
   coversClass id' =
@@ -121,7 +129,9 @@ instance Extends Conv3D Conv3D
 newtype Conv1DTranspose = Conv1DTranspose Object
   deriving (Eq, Ord)
 
-instance Show Conv1DTranspose where show = showObject "Conv1DTranspose"
+instance Show Conv1DTranspose where show = showObject
+
+{-# RULES "print/Conv1DTranspose" print = printObject :: Conv1DTranspose -> IO () #-}
 
 instance IsObject Conv1DTranspose where
   coversClass id' =
@@ -149,7 +159,9 @@ instance Extends Conv1DTranspose Conv1DTranspose
 newtype Conv2DTranspose = Conv2DTranspose Object
   deriving (Eq, Ord)
 
-instance Show Conv2DTranspose where show = showObject "Conv2DTranspose"
+instance Show Conv2DTranspose where show = showObject
+
+{-# RULES "print/Conv2DTranspose" print = printObject :: Conv2DTranspose -> IO () #-}
 
 instance IsObject Conv2DTranspose where
   coversClass id' =
@@ -177,7 +189,9 @@ instance Extends Conv2DTranspose Conv2DTranspose
 newtype Conv3DTranspose = Conv3DTranspose Object
   deriving (Eq, Ord)
 
-instance Show Conv3DTranspose where show = showObject "Conv3DTranspose"
+instance Show Conv3DTranspose where show = showObject
+
+{-# RULES "print/Conv3DTranspose" print = printObject :: Conv3DTranspose -> IO () #-}
 
 instance IsObject Conv3DTranspose where
   coversClass id' =
@@ -204,7 +218,9 @@ instance Extends Conv3DTranspose Conv3DTranspose
 newtype ReflectionPad2D = ReflectionPad2D Object
   deriving (Eq, Ord)
 
-instance Show ReflectionPad2D where show = showObject "ReflectionPad2D"
+instance Show ReflectionPad2D where show = showObject
+
+{-# RULES "print/ReflectionPad2D" print = printObject :: ReflectionPad2D -> IO () #-}
 
 instance IsObject ReflectionPad2D where
   coversClass id' =
@@ -232,7 +248,9 @@ instance Extends ReflectionPad2D ReflectionPad2D
 newtype MaxPool1D = MaxPool1D Object
   deriving (Eq, Ord)
 
-instance Show MaxPool1D where show = showObject "MaxPool1D"
+instance Show MaxPool1D where show = showObject
+
+{-# RULES "print/MaxPool1D" print = printObject :: MaxPool1D -> IO () #-}
 
 instance IsObject MaxPool1D where
   coversClass id' =
@@ -260,7 +278,9 @@ instance Extends MaxPool1D MaxPool1D
 newtype MaxPool2D = MaxPool2D Object
   deriving (Eq, Ord)
 
-instance Show MaxPool2D where show = showObject "MaxPool2D"
+instance Show MaxPool2D where show = showObject
+
+{-# RULES "print/MaxPool2D" print = printObject :: MaxPool2D -> IO () #-}
 
 instance IsObject MaxPool2D where
   coversClass id' =
@@ -288,7 +308,9 @@ instance Extends MaxPool2D MaxPool2D
 newtype MaxPool3D = MaxPool3D Object
   deriving (Eq, Ord)
 
-instance Show MaxPool3D where show = showObject "MaxPool3D"
+instance Show MaxPool3D where show = showObject
+
+{-# RULES "print/MaxPool3D" print = printObject :: MaxPool3D -> IO () #-}
 
 instance IsObject MaxPool3D where
   coversClass id' =
@@ -316,7 +338,9 @@ instance Extends MaxPool3D MaxPool3D
 newtype AvgPool1D = AvgPool1D Object
   deriving (Eq, Ord)
 
-instance Show AvgPool1D where show = showObject "AvgPool1D"
+instance Show AvgPool1D where show = showObject
+
+{-# RULES "print/AvgPool1D" print = printObject :: AvgPool1D -> IO () #-}
 
 instance IsObject AvgPool1D where
   coversClass id' =
@@ -344,7 +368,9 @@ instance Extends AvgPool1D AvgPool1D
 newtype AvgPool2D = AvgPool2D Object
   deriving (Eq, Ord)
 
-instance Show AvgPool2D where show = showObject "AvgPool2D"
+instance Show AvgPool2D where show = showObject
+
+{-# RULES "print/AvgPool2D" print = printObject :: AvgPool2D -> IO () #-}
 
 instance IsObject AvgPool2D where
   coversClass id' =
@@ -372,7 +398,9 @@ instance Extends AvgPool2D AvgPool2D
 newtype AvgPool3D = AvgPool3D Object
   deriving (Eq, Ord)
 
-instance Show AvgPool3D where show = showObject "AvgPool3D"
+instance Show AvgPool3D where show = showObject
+
+{-# RULES "print/AvgPool3D" print = printObject :: AvgPool3D -> IO () #-}
 
 instance IsObject AvgPool3D where
   coversClass id' =
@@ -399,7 +427,9 @@ instance Extends AvgPool3D AvgPool3D
 newtype GlobalMaxPool1D = GlobalMaxPool1D Object
   deriving (Eq, Ord)
 
-instance Show GlobalMaxPool1D where show = showObject "GlobalMaxPool1D"
+instance Show GlobalMaxPool1D where show = showObject
+
+{-# RULES "print/GlobalMaxPool1D" print = printObject :: GlobalMaxPool1D -> IO () #-}
 
 instance IsObject GlobalMaxPool1D where
   coversClass id' =
@@ -426,7 +456,9 @@ instance Extends GlobalMaxPool1D GlobalMaxPool1D
 newtype GlobalMaxPool2D = GlobalMaxPool2D Object
   deriving (Eq, Ord)
 
-instance Show GlobalMaxPool2D where show = showObject "GlobalMaxPool2D"
+instance Show GlobalMaxPool2D where show = showObject
+
+{-# RULES "print/GlobalMaxPool2D" print = printObject :: GlobalMaxPool2D -> IO () #-}
 
 instance IsObject GlobalMaxPool2D where
   coversClass id' =
@@ -453,7 +485,9 @@ instance Extends GlobalMaxPool2D GlobalMaxPool2D
 newtype GlobalMaxPool3D = GlobalMaxPool3D Object
   deriving (Eq, Ord)
 
-instance Show GlobalMaxPool3D where show = showObject "GlobalMaxPool3D"
+instance Show GlobalMaxPool3D where show = showObject
+
+{-# RULES "print/GlobalMaxPool3D" print = printObject :: GlobalMaxPool3D -> IO () #-}
 
 instance IsObject GlobalMaxPool3D where
   coversClass id' =
@@ -480,7 +514,9 @@ instance Extends GlobalMaxPool3D GlobalMaxPool3D
 newtype GlobalAvgPool1D = GlobalAvgPool1D Object
   deriving (Eq, Ord)
 
-instance Show GlobalAvgPool1D where show = showObject "GlobalAvgPool1D"
+instance Show GlobalAvgPool1D where show = showObject
+
+{-# RULES "print/GlobalAvgPool1D" print = printObject :: GlobalAvgPool1D -> IO () #-}
 
 instance IsObject GlobalAvgPool1D where
   coversClass id' =
@@ -507,7 +543,9 @@ instance Extends GlobalAvgPool1D GlobalAvgPool1D
 newtype GlobalAvgPool2D = GlobalAvgPool2D Object
   deriving (Eq, Ord)
 
-instance Show GlobalAvgPool2D where show = showObject "GlobalAvgPool2D"
+instance Show GlobalAvgPool2D where show = showObject
+
+{-# RULES "print/GlobalAvgPool2D" print = printObject :: GlobalAvgPool2D -> IO () #-}
 
 instance IsObject GlobalAvgPool2D where
   coversClass id' =
@@ -534,7 +572,9 @@ instance Extends GlobalAvgPool2D GlobalAvgPool2D
 newtype GlobalAvgPool3D = GlobalAvgPool3D Object
   deriving (Eq, Ord)
 
-instance Show GlobalAvgPool3D where show = showObject "GlobalAvgPool3D"
+instance Show GlobalAvgPool3D where show = showObject
+
+{-# RULES "print/GlobalAvgPool3D" print = printObject :: GlobalAvgPool3D -> IO () #-}
 
 instance IsObject GlobalAvgPool3D where
   coversClass id' =

@@ -4,6 +4,7 @@
 {-# LANGUAGE MultiParamTypeClasses #-}
 {-# LANGUAGE TypeFamilies #-}
 {-# LANGUAGE UndecidableInstances #-}
+{-# OPTIONS_GHC -fno-omit-interface-pragmas -Wno-inline-rule-shadowing #-}
 
 -- | One type for each class of a topic.
 module MXLoom.Internal.Classes.Symbol
@@ -15,12 +16,15 @@ where
 import MXLoom.Internal.Decode
 import MXLoom.Internal.Encode
 import MXLoom.Internal.Object
+import MXLoom.Internal.Showing
 
 -- | The outputs of a graph of operators. A symbol never changes.
 newtype Symbol = Symbol Object
   deriving (Eq, Ord)
 
-instance Show Symbol where show = showObject "Symbol"
+instance Show Symbol where show = showObject
+
+{-# RULES "print/Symbol" print = printObject :: Symbol -> IO () #-}
 
 instance IsObject Symbol where
   coversClass id' =

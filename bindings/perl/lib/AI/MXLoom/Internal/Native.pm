@@ -34,7 +34,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('42f641da8a564f54') ) {
+if ( my $failure = start('80716786fdd31b77') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 

@@ -45,6 +45,8 @@ our %BY_KEY = (
     'NDArray.set_at' => ['subscripts:many<Subscript> value:Assignable', undef],
     'NDArray.combine' => ['operation:Arithmetic other:Operand reflected:bool=', 'NDArray'],
     'NDArray.combine_in_place' => ['operation:Arithmetic other:Operand', undef],
+    'NDArray.combine_exactly' => ['operation:Arithmetic other:Operand reflected:bool=', 'NDArray'],
+    'NDArray.combine_exactly_in_place' => ['operation:Arithmetic other:Operand', undef],
 );
 
 1;

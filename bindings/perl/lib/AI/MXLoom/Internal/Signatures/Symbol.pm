@@ -42,6 +42,8 @@ our %BY_KEY = (
     'Symbol.eval' => ['ctx:Context?= %inputs:map<string,NDArray>=', 'list<NDArray>'],
     'Symbol.astype' => ['dtype:DType', 'Symbol', 'located'],
     'Symbol.combine' => ['operation:Arithmetic other:SymbolOperand reflected:bool=', 'Symbol', 'located'],
+    'Symbol.combine_exactly' => ['operation:Arithmetic other:SymbolOperand reflected:bool=', 'Symbol', 'located'],
+    'Symbol.known_dtype' => ['', 'DType?'],
 );
 
 1;

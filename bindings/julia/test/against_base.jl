@@ -1,0 +1,207 @@
+# Random indexing and arithmetic in every element type, beside the same on Julia's own arrays.
+# Run it with --compile=min: compiling for each combination of types takes far longer than running.
+
+using MXLoom, Random, Statistics, Test
+
+const EXAMPLES = parse(Int, get(ENV, "MXLOOM_TEST_EXAMPLES", "100"))
+const TYPES = DataType[Float32, Float64, Float16, UInt8, Int32, Int8, Int64, Bool]
+
+function draw_number(rng, T::DataType)
+    T === Bool && return rand(rng, Bool)
+    if T <: Integer
+        extremes = T[typemin(T), typemax(T), typemax(T) - one(T), rand(rng, T)]
+        return rand(rng) < 0.2 ? rand(rng, extremes) : T(rand(rng, (T <: Signed ? -4 : 0):5))
+    end
+    extremes = T[0, NaN, Inf, -Inf, floatmax(T), 0.1, 2.0^24, 2.0^63, 300]
+    return rand(rng) < 0.2 ? rand(rng, extremes) : T(rand(rng, -12:12) / 4)
+end
+
+function draw_scalar(rng)
+    rand(rng) < 0.1 && return rand(rng, Any[π, 1 // 3, Int16(300), UInt32(7), big(2), 255])
+    return draw_number(rng, rand(rng, [TYPES; Int; Float64]))
+end
+
+draw_size(rng) = Tuple(rand(rng) < 0.03 ? 0 : rand(rng, 1:4) for _ in 1:rand(rng, 1:3))
+
+function draw_array(rng, dims::Tuple=draw_size(rng), T::DataType=rand(rng, TYPES))
+    array = Array{T}(undef, dims)
+    for position in 1:length(array)
+        array[position] = draw_number(rng, T)
+    end
+    return array
+end
+
+"A number, or an array that broadcasts to this size."
+function draw_operand(rng, dims::Tuple)
+    rand(rng) < 0.4 && return draw_scalar(rng)
+    return draw_array(rng, Tuple(rand(rng) < 0.2 ? 1 : n for n in dims[1:rand(rng, 1:end)]))
+end
+
+function draw_subscript(rng, n::Int)
+    (n == 0 || rand(rng) < 0.2) && return Colon()
+    position() = rand(rng) < 0.02 ? rand(rng, (0, n + 1)) : rand(rng, 1:n)
+    return rand(rng, Any[
+        position(), position(), position():position(), position():-1:position(),
+        position():2:position(), Int[position() for _ in 1:rand(rng, 0:3)], rand(rng, Bool, n),
+        Int32[position() position(); position() position()], UInt8(position()):UInt8(position()),
+    ])
+end
+
+function draw_subscripts(rng, dims::Tuple)
+    form = rand(rng, 1:10)
+    form == 1 && return Any[draw_subscript(rng, prod(dims))]
+    form == 2 && return Any[rand(rng, Bool, dims)]
+    form == 3 && !(0 in dims) && return Any[rand(rng, CartesianIndices(dims))]
+    form == 4 && !(0 in dims) && return Any[rand(rng, CartesianIndices(dims), 3)]
+    lengths = form == 5 ? (dims..., 1) : form == 6 && length(dims) > 1 ? dims[1:(end - 1)] : dims
+    return Any[draw_subscript(rng, n) for n in lengths]
+end
+
+"Dot syntax by its definition, which needs no loop compiled for these types."
+function elementwise(f, operands...)
+    any(x -> x isa NDArray, operands) && return f.(operands...)
+    rank = maximum(ndims(x) for x in operands)
+    lengths(d) = Int[size(x, d) for x in operands]
+    result = Array{Any}(undef, (0 in lengths(d) ? 0 : maximum(lengths(d)) for d in 1:rank)...)
+    for at in CartesianIndices(result)
+        item(x) = x isa Array ? x[(min(at[d], size(x, d)) for d in 1:ndims(x))...] : x
+        result[at] = f(Any[item(x) for x in operands]...)
+    end
+    return result
+end
+
+"Where Base refuses a float, as in `sqrt(-1.0)`, an array holds NaN."
+function with_nan(f)
+    return function (terms...)
+        try
+            return f(terms...)
+        catch refusal
+            refusal isa DomainError && !(f === (^) && all(x -> x isa Integer, terms)) || rethrow()
+            return float(promote_type(map(typeof, terms)...))(NaN)
+        end
+    end
+end
+
+function outcome(body, arguments...)
+    try
+        result = body(arguments...)
+        return result isa NDArray ? Array(result) : result
+    catch refusal
+        return refusal
+    end
+end
+
+function is_close(found, expected, T::DataType)
+    T <: AbstractFloat || return found == expected
+    return isnan(found) && isnan(expected) || isapprox(found, T(expected); rtol=8eps(T))
+end
+
+function agrees(found, expected)
+    # A result of BigInt or UInt64 may not fit, and which of two faults is met first may differ.
+    found isa InexactError && expected isa Array && return any(x -> x isa BigInt, expected)
+    expected isa Exception && return found isa Union{typeof(expected),InexactError,DivideError}
+    found isa Exception && return false
+    expected isa Number && length(found) == 1 && return agrees(vec(collect(found)), Any[expected])
+    size(found) == size(expected) || return false
+    isempty(expected) && return true
+    T = MXLoom.stored_type(mapreduce(typeof, promote_type, expected))
+    return eltype(found) == T && all(is_close(found[i], expected[i], T) for i in 1:length(found))
+end
+
+const MISMATCHES = String[]
+
+"Runs `body` with the first array on the device, and each other one there or not."
+function compare(rng, name, body, arguments...; reference=body)
+    first_array = findfirst(x -> x isa Array, arguments)
+    is_moved(i, x) = x isa Array && eltype(x) in TYPES && (i == first_array || rand(rng) < 0.7)
+    moved = Any[is_moved(i, x) ? NDArray(x) : x for (i, x) in enumerate(arguments)]
+    found, expected = outcome(body, moved...), outcome(reference, deepcopy(arguments)...)
+    agrees(found, expected) || push!(MISMATCHES, "$name$arguments gave $found, not $expected")
+    return nothing
+end
+
+function compare_dotted(rng, f, operands...)
+    reference = (terms...) -> elementwise(with_nan(f), terms...)
+    return compare(rng, f, (terms...) -> elementwise(f, terms...), operands...; reference)
+end
+
+function binary(rng)
+    f = rand(rng, Any[+, -, *, /, ^, max, min, mod, rem, div, fld, cld, ==, !=, <, <=, >, >=])
+    x = draw_array(rng)
+    a, b = shuffle(rng, Any[x, draw_operand(rng, size(x))])
+    # Such powers would take for ever as BigInt, and overflow as Rational.
+    is_unusual(term) = term isa Union{BigInt,Rational}
+    (is_unusual(a) || is_unusual(b)) && f in (^, mod, rem, div, fld, cld, +, -, *, /) && return nothing
+    # Base negates a negative exponent, which overflows at the least integer of its type.
+    f === (^) && any(n -> n isa Signed && n == typemin(n), b) && return nothing
+    return compare_dotted(rng, f, a, b)
+end
+
+function unary(rng)
+    f = rand(rng, Any[
+        -, +, abs, abs2, sign, inv, sqrt, exp, log, tanh, floor, ceil, trunc, round, float, isnan,
+        isinf, isfinite, iszero, identity, relu, σ, zero, TYPES..., x -> x^2, x -> x^-1,
+        x -> round(Int32, x), x -> clamp(x, 0, 1.5), x -> clamp(x, -1, 2), x -> !(x > 0),
+        x -> (x > 0) & (x < 2) | (x == -1), x -> ifelse(x > 1, x, x + x),
+    ])
+    return compare_dotted(rng, f, draw_array(rng))
+end
+
+"Floats whose sums and products are exact in any order."
+tame(x::Array) = eltype(x) <: Integer ? x : map!(v -> isfinite(v) ? sign(v) : v, x, x)
+
+function reductions(rng)
+    f, x = rand(rng, Any[sum, prod, maximum, minimum, mean]), tame(draw_array(rng))
+    f === mean && eltype(x) === Int64 && (x .>>= 16)
+    dims = rand(rng, Any[:, 1, 2, (1, 3), 4])
+    # No dtype is UInt64, so a product of bytes wraps as Int64.
+    wrapped(result) = eltype(result) === UInt64 ? result .% Int64 : result
+    return compare(rng, "$f over $dims of ", x -> f(x; dims), x; reference=x -> wrapped(f(x; dims)))
+end
+
+function algebra(rng)
+    rows, inner, columns = rand(rng, 0:9) == 0 ? 0 : 2, 3, rand(rng, 1:3)
+    f = rand(rng, Any[+, -, *, vcat])
+    second = f === (*) ? (inner, columns) : f === vcat ? (columns, inner) : (rows, inner)
+    a, b = draw_array(rng, (rows, inner)), draw_array(rng, second)
+    # Base's product and concatenation refuse a negative Int8 beside UInt8.
+    f in (*, vcat) && Set(eltype.((a, b))) == Set((Int8, UInt8)) && return nothing
+    small(x) = f === (*) ? map!(v -> isfinite(v) ? sign(v) : one(v), x, x) : x
+    return compare(rng, f, f, small(a), small(b))
+end
+
+function reading(rng)
+    x = draw_array(rng)
+    return compare(rng, getindex, getindex, x, draw_subscripts(rng, size(x))...)
+end
+
+function writing(rng)
+    x = draw_array(rng)
+    subscripts = draw_subscripts(rng, size(x))
+    part = outcome(getindex, x, subscripts...)
+    if !(part isa Array)
+        return compare(rng, setindex!, setindex!, x, draw_scalar(rng), subscripts...)
+    elseif rand(rng, Bool)
+        value = draw_array(rng, size(part), rand(rng, [TYPES; fill(eltype(x), 8)]))
+        # Through a matrix of positions, Base assigns only a flat value.
+        value = any(s -> s isa Matrix{Int32}, subscripts) ? vec(value) : value
+        return compare(rng, setindex!, setindex!, x, value, subscripts...)
+    end
+    f, operand = rand(rng, Any[+, *, /, (_, new) -> new]), draw_operand(rng, size(part))
+    operand isa Union{BigInt,Rational} && return nothing
+    update(x, operand, at...) = (x[at...] .= f.(x[at...], operand); x)
+    reference(x, operand, at...) = setindex!(x, vec(elementwise(f, x[at...], operand)), at...)
+    return compare(rng, "in place $f", update, x, operand, subscripts...; reference)
+end
+
+@testset "$property" for (property, weight) in (
+    binary => 3, unary => 2, reductions => 0.5, algebra => 0.25, reading => 0.5, writing => 0.5
+)
+    rng = Xoshiro(2024)
+    empty!(MISMATCHES)
+    for _ in 1:(weight * EXAMPLES)
+        property(rng)
+    end
+    foreach(println, first(sort(MISMATCHES; by=length), 12))
+    @test length(MISMATCHES) == 0
+end
