@@ -28,6 +28,7 @@ def test_the_readme_shows_the_quickstart_and_it_learns(language, run_program):
         ("python", "python", ".py"),
         ("from-mxnet", "python", ".py"),
         ("cuda", "python", ".py"),
+        ("threads", "python", ".py"),
         pytest.param("csharp", "csharp", ".cs", marks=pytest.mark.slow),
     ],
 )
@@ -47,7 +48,7 @@ def anchors(page):
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]:
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             other = page.parent / target if target else page
