@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
 from mxloom_generator.model import Function, Library, ObjectClass, Role
@@ -69,7 +70,7 @@ class _Found:
 class _Sources:
     def __init__(self, package: str, folder: Path) -> None:
         self._package, self._folder = package, folder
-        self._names = cache(self._read)
+        self._bound = cache(self._read)
         self.members = cache(self._members)
 
     def find(self, path: str) -> _Found:
@@ -80,10 +81,12 @@ class _Sources:
             raise _DisagreementError(f"{self._file(module)} does not define '{name}'{hint}")
         return self._followed(names[name], name)
 
-    def _followed(self, found: _Found, name: str) -> _Found:
+    def _followed(self, found: _Found, name: str, seen: tuple[_Found, ...] = ()) -> _Found:
         """The definition behind an import from within the package."""
         if not isinstance(node := found.node, ast.ImportFrom):
             return found
+        if found in seen:
+            raise _DisagreementError(f"'{name}' at {found.place} is imported in a circle")
         parts = (node.module or "").split(".")
         if node.level:
             depth = node.level - (found.file.name == "__init__.py")
@@ -94,13 +97,16 @@ class _Sources:
         if parts[0] != self._package or module == found.module or not self._file(module).is_file():
             return found
         definition = self._names(module).get(original)
-        return self._followed(definition, original) if definition else found
+        return self._followed(definition, original, (*seen, found)) if definition else found
 
     def _file(self, module: str) -> Path:
         base = self._folder.joinpath(*module.split("."))
         return base / "__init__.py" if base.is_dir() else base.with_suffix(".py")
 
-    def _read(self, module: str) -> dict[str, _Found]:
+    def _names(self, module: str) -> dict[str, _Found]:
+        return dict(self._bound(module))
+
+    def _read(self, module: str) -> list[tuple[str, _Found]]:
         file = self._file(module)
         try:
             tree = ast.parse(file.read_bytes())
@@ -110,17 +116,19 @@ class _Sources:
         except (SyntaxError, ValueError) as error:
             place = f"{file}:{getattr(error, 'lineno', 1)}"
             raise _DisagreementError(f"{place} is not valid Python; mend that first") from None
-        return {name: _Found(module, file, node) for name, node in _bindings(tree.body)}
+        return [(name, _Found(module, file, node)) for name, node in _bindings(tree.body)]
 
     def _members(self, found: _Found) -> dict[str, list[_Found]] | None:
         """A class's attributes with each one's definitions, or None if that cannot be known."""
         if not isinstance(cls := found.node, ast.ClassDef):
             return None
         members: dict[str, list[_Found]] = {}
+        # A class may take the name of its base.
+        earlier = dict(takewhile(lambda each: each[1] != found, self._bound(found.module)))
         for base in reversed(cls.bases):
             name = ast.unparse(base.value if isinstance(base, ast.Subscript) else base)
             if name not in _EMPTY_BASES:
-                parent = self._names(found.module).get(name)
+                parent = earlier.get(name)
                 if not parent or (inherited := self.members(self._followed(parent, name))) is None:
                     return None
                 members |= inherited

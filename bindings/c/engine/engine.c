@@ -111,6 +111,27 @@ static void guarded_reply(uint64_t ticket, int32_t status, const mxl_value *valu
     set_working(worked);
 }
 
+/* Whether it was this library that started Python. */
+static int embedded;
+
+static void call_embedded(const char *function)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *module = PyImport_ImportModule("mxloom_runtime.abi.embedded");
+    PyObject *result = module ? PyObject_CallMethod(module, function, NULL) : NULL;
+    if (!result)
+        PyErr_WriteUnraisable(module);
+    Py_XDECREF(result);
+    Py_XDECREF(module);
+    PyGILState_Release(state);
+}
+
+static void prepare_to_exit(void)
+{
+    if (!close_gate_for_exit() && embedded)
+        call_embedded("finish");
+}
+
 /* An isolated Python reads no PYTHON* variables, and leaves the locale and C's streams alone. */
 static PyStatus initialize_isolated(const char *interpreter)
 {
@@ -178,9 +199,9 @@ static void describe_exception(const char *site_packages, char *reason, size_t c
 static const mxl_engine *start(const char *interpreter, const char *site_packages, char *reason,
                                size_t capacity)
 {
-    static const mxl_engine engine = {guarded_open, guarded_call, guarded_reply, close_gate_for_exit};
+    static const mxl_engine engine = {guarded_open, guarded_call, guarded_reply, prepare_to_exit};
     struct sigaction on_interrupt;
-    int embedded = !Py_IsInitialized();
+    embedded = !Py_IsInitialized();
     if (embedded) {
         sigaction(SIGINT, NULL, &on_interrupt);
         PyStatus status = initialize_isolated(interpreter);
@@ -209,8 +230,10 @@ static const mxl_engine *start(const char *interpreter, const char *site_package
         snprintf(reason, capacity, "the runtime failed to attach; standard error has the cause");
         return NULL;
     }
-    if (embedded)
+    if (embedded) {
         follow_forks();
+        call_embedded("start");
+    }
     return &engine;
 }
 

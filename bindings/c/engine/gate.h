@@ -101,14 +101,16 @@ static int32_t mxl_close_gate_within(double seconds)
     return stopped;
 }
 
-/* Nobody wants the result of a call that is still running, but OpenBLAS's destructor would hang. */
-static void close_gate_for_exit(void)
+/* Nobody wants the result of a call that is still running, but OpenBLAS's destructor would hang.
+   Returns whether this thread was at work, as when a signal ends the program. */
+static bool close_gate_for_exit(void)
 {
-    close_gate();
+    bool worked = close_gate();
     if (!others_stop_within(SECONDS_TO_WAIT_AT_EXIT)) {
         fflush(NULL);
         _exit(gate.exit_status);
     }
+    return worked;
 }
 
 static void note_exit_status(int status, void *Py_UNUSED(argument))

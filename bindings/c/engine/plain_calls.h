@@ -21,7 +21,7 @@ static int meet_entry(void)
     return met;
 }
 
-static PyObject *plain_object(mxl_handle number)
+static PyObject *encode_plainly(mxl_handle number)
 {
     PyObject *handle = PyLong_FromUnsignedLongLong(number);
     Entry *found = entry_in(table.by_handle, handle);
@@ -29,9 +29,9 @@ static PyObject *plain_object(mxl_handle number)
     return found && !Py_IS_TYPE(found->target, (PyTypeObject *)entry.Anchor) ? Py_NewRef(found->target) : NULL;
 }
 
-static PyObject *plain_items(const mxl_value *items, int64_t count, int as_tuple, int depth);
+static PyObject *decode_items_plainly(const mxl_value *items, int64_t count, int as_tuple, int depth);
 
-static PyObject *plain_value(const mxl_value *value, int depth)
+static PyObject *decode_plainly(const mxl_value *value, int depth)
 {
     switch (value->tag) {
     case MXL_DEFAULT:
@@ -48,22 +48,22 @@ static PyObject *plain_value(const mxl_value *value, int depth)
         return value->as.text && value->size >= 0 ? PyUnicode_DecodeUTF8(value->as.text, value->size, NULL)
                                                   : NULL;
     case MXL_LIST:
-        return plain_items(value->as.items, value->size, value->detail == 1, depth + 1);
+        return decode_items_plainly(value->as.items, value->size, value->detail == 1, depth + 1);
     case MXL_MAP:
         return value->size ? NULL : PyDict_New();
     case MXL_OBJECT:
-        return plain_object(value->as.handle);
+        return encode_plainly(value->as.handle);
     }
     return NULL;
 }
 
-static PyObject *plain_items(const mxl_value *items, int64_t count, int as_tuple, int depth)
+static PyObject *decode_items_plainly(const mxl_value *items, int64_t count, int as_tuple, int depth)
 {
     if (depth > MOST_PLAIN_DEPTH || count < 0 || count > MOST_PLAIN_ITEMS || (count && !items))
         return NULL;
     PyObject *sequence = as_tuple ? PyTuple_New(count) : PyList_New(count);
     for (int64_t at = 0; sequence && at < count; at++)
-        if (!(PySequence_Fast_ITEMS(sequence)[at] = plain_value(&items[at], depth)))
+        if (!(PySequence_Fast_ITEMS(sequence)[at] = decode_plainly(&items[at], depth)))
             Py_CLEAR(sequence);
     return sequence;
 }
@@ -135,7 +135,7 @@ static PyObject *answer_plainly(const mxl_caller *caller, PyObject *key, PyObjec
 static PyObject *answer_of(const mxl_caller *caller, const char *function, const mxl_value *args,
                            int64_t count, mxl_result *result)
 {
-    PyObject *values = plain_items(args, count, 0, 0);
+    PyObject *values = decode_items_plainly(args, count, 0, 0);
     PyObject *key = values ? PyUnicode_FromString(function) : NULL;
     PyErr_Clear();
     PyObject *answer =

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.caller import Scope
+from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.twins import Extended
 
 if TYPE_CHECKING:
@@ -23,6 +25,12 @@ class Catalog:
     types: dict[str, Type] = field(default_factory=dict)
     class_ids: dict[str, int] = field(default_factory=dict)
     """By the class's path within the package."""
+    error_kinds: dict[str, str] = field(default_factory=dict)
+    """By the error's name, which an exception class of the implementation may have too."""
+    raises_only_failures: bool = False
+    """Whether any other exception is a bug."""
+    may_reexport: bool = True
+    """Whether a class's path may lead to an import, which only loading it shows."""
     tables: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The path of each list of exports, with its keys. Loading all would slow every start."""
     shortcuts: dict[str, Callable[..., Any]] = field(default_factory=dict)
@@ -53,7 +61,18 @@ class Catalog:
         module, _, name = path.rpartition(".")
         return getattr(importlib.import_module(f"{self.package}.{module}"), name)
 
+    @cached_property
+    def _paths(self) -> dict[type, str]:
+        paths = {}
+        for path in self.class_ids:
+            # A class whose module needs something that is missing has no instances.
+            with suppress(ImportError):
+                paths[self.load(path)] = path
+        return paths
+
     def path_of(self, cls: type) -> str:
+        if self.may_reexport and cls in self._paths:
+            return self._paths[cls]
         return f"{cls.__module__}.{cls.__qualname__}".removeprefix(f"{self.package}.")
 
     def class_id(self, cls: type) -> int:
@@ -63,7 +82,7 @@ class Catalog:
         if cls not in self.plain_class_ids:
             paths = [path for path in map(self.path_of, cls.__mro__) if path in self.class_ids]
             if not paths and not issubclass(cls, Scope):
-                raise TypeError(f"the spec has no type for a {cls.__name__}")
+                raise Failure(f"the spec has no type for a {cls.__name__}", kind="type")
             self.plain_class_ids[cls] = self.class_ids[paths[0]] if paths else 0
         return self.plain_class_ids[cls]
 

@@ -3,26 +3,20 @@
 from __future__ import annotations
 
 import importlib
-import re
 import struct
-import traceback
 from typing import Any
 
 import numpy as np
 
 from mxloom_runtime.abi import caller, handles, host, loans, native, services, turns
 from mxloom_runtime.abi.catalog import catalog
-from mxloom_runtime.abi.failure import Axis, Failure, Part
+from mxloom_runtime.abi.errors import error_value
+from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.invocation import take_reply
 from mxloom_runtime.abi.twins import Anchor
 from mxloom_runtime.abi.wire import OMITTED, Decoder, Encoder
 
 _HANDLE = struct.Struct("=Q")
-# NumPy raises MemoryError only for sizes that it can count.
-_BEYOND_MEMORY = re.compile(
-    "array is too big|Maximum allowed (size|dimension)|iterator is too large"
-    "|Python int too large to convert to C"
-)
 
 # The engine reads all of these.
 shortcuts, plain_class_ids = catalog.shortcuts, catalog.plain_class_ids
@@ -48,7 +42,7 @@ def _open(checksum: Any, result: Any) -> int:
         f"the binding was generated from another spec (checksum {_text(checksum)}) than the "
         f"library ({catalog.checksum}); install the same version of both"
     )
-    return _deliver(native.ERROR, _error_value(Failure(cause, kind="library")), result)
+    return _deliver(native.ERROR, error_value(Failure(cause, kind="library")), result)
 
 
 def call_encoded(
@@ -90,7 +84,7 @@ def fail(error: BaseException, address: int, from_python: bool = True) -> int:
     """Delivers an error. A signal handler's goes on to the engine, which knows who has called."""
     if from_python and services.is_from_signal_handler(error):
         raise error
-    return _deliver(native.ERROR, _error_value(error), address)
+    return _deliver(native.ERROR, error_value(error), address)
 
 
 def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line: int) -> Any:
@@ -126,35 +120,11 @@ def _dispatch(key: str, values: list[Any], handle: int, file: bytes | None, line
 
 def _deliver(status: int, value: Any, result: Any) -> int:
     encoder = Encoder(catalog.class_id)
-    packed = encoder.encode(value)
+    try:
+        packed = encoder.encode(value)
+    except Failure:
+        encoder.take_back()
+        raise
     packed += _HANDLE.pack(handles.keep(encoder.memory) if encoder.memory else 0)
     native.ffi.memmove(native.ffi.cast("void *", result), packed, len(packed))
     return status
-
-
-def _error_value(error: BaseException) -> list[Any]:
-    if isinstance(error, Failure):
-        return [error.kind, str(error), list(map(_wire_part, error.parts)), None]
-    kind, message = "error", str(error)
-    if isinstance(error, OSError):
-        kind = "io"
-        message = f"{error.filename}: {error.strerror}" if error.filename else message
-    elif isinstance(error, MemoryError):
-        kind, message = "memory", message or "out of memory"
-    elif isinstance(error, ValueError | OverflowError) and _BEYOND_MEMORY.match(message):
-        kind, message = "memory", f"an array of this size cannot be allocated: {message}"
-    elif isinstance(error, RecursionError):
-        message = "objects or calls are nested too deeply: the limit is Python's for recursion"
-    elif isinstance(error, KeyboardInterrupt):
-        kind, message = "interrupt", "interrupted"
-    elif not isinstance(error, host.HostError):
-        message = "internal error; please report it:\n" + "".join(traceback.format_exception(error))
-    return [kind, message, [message], error.cause if isinstance(error, host.HostError) else None]
-
-
-def _wire_part(part: Part) -> Any:
-    if isinstance(part, Axis):
-        # An axis that is out of range has no column-major name.
-        valid = -part.rank <= part.index < part.rank
-        return part.index % part.rank - part.rank if valid else str(part)
-    return tuple(map(int, part)) if isinstance(part, tuple) else str(part)

@@ -30,6 +30,8 @@ def _describe(value: Any) -> str:
         return f"{value!r:.60}"
     if isinstance(value, list | tuple):
         return f"a list of {len(value)}"
+    if isinstance(value, np.dtype):
+        return f"an array of {value}"
     if isinstance(value, HostValue):
         return "a host function or object"
     words = {dict: "a map", np.ndarray: "a host array"}
@@ -91,14 +93,16 @@ class _Path(_Plain):
 class _Array(_Plain):
     def convert(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
+            if value.dtype.kind not in "biuf":
+                raise MismatchError("an array of real numbers", value.dtype)
             return value
-        if not isinstance(value, list | tuple | int | float):
+        if not isinstance(value, list | tuple | int | float | np.number):
             raise MismatchError(self.name, value)
         try:
             array = np.array(value)
         except ValueError:
             raise MismatchError("rows of equal length", value, is_value=True) from None
-        if array.dtype.kind not in "bif":
+        if array.dtype.kind not in "biuf":
             raise MismatchError("an array of numbers", value)
         return array
 
@@ -130,6 +134,8 @@ class List(Type):
         self.item, self._lone, self._per_axis = item, lone, per_axis
 
     def convert(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray) and value.ndim and not self._lone:
+            value = list(value)
         if not isinstance(value, list | tuple):
             if not self._lone:
                 raise MismatchError(self.name, value)

@@ -157,15 +157,34 @@ class Encoder:
         if isinstance(value, bytes | memoryview):
             return _VALUE.pack(BYTES, 0, len(value), self.address(value))
         if isinstance(value, np.ndarray):
-            self.memory.append(value)  # It may be on loan until the host has read it.
-            data = memoryview(np.ascontiguousarray(value).reshape(-1).view(np.uint8))  # type: ignore[arg-type]
-            parts = self.items([value.shape, data])
-            return _VALUE.pack(ARRAY, ELEMENT_TYPES.index(value.dtype), 2, parts)
+            return self._array(value)
         if isinstance(value, HostValue):
             self.memory.append(value)
             return _VALUE.pack(HOST_VALUE, value.host, 0, value.context)
         if isinstance(value, Extended) and value.anchor:
             return _VALUE.pack(HOST_OBJECT, 0, 2, self.items([value.anchor, value.host_value]))
+        if isinstance(value, np.bool_ | np.integer | np.floating):
+            return self.encode(float(value) if isinstance(value, np.floating) else value.item())
         class_id = self._class_id(value.cls if type(value) is Anchor else type(value))
         self._issued.append(handle := handles.issue(value))
         return _VALUE.pack(OBJECT, class_id, getattr(value, "held_bytes", 0), handle)
+
+    def _array(self, array: Any) -> bytes:
+        if array.dtype.kind in "OSTU":
+            return self.encode(array.tolist())
+        self.memory.append(array)  # It may be on loan until the host has read it.
+        dtype = array.dtype if array.dtype in ELEMENT_TYPES else _element_type_for(array)
+        data = memoryview(np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8))  # type: ignore[arg-type]
+        return _VALUE.pack(ARRAY, ELEMENT_TYPES.index(dtype), 2, self.items([array.shape, data]))
+
+
+def _element_type_for(array: Any) -> np.dtype[Any]:
+    """The narrowest that loses nothing."""
+    dtype: np.dtype[Any] = array.dtype.newbyteorder("=")
+    if dtype in ELEMENT_TYPES:
+        return dtype
+    if dtype.kind not in "iu":
+        raise Failure(f"an array of {dtype} cannot reach other languages", kind="type")
+    if (largest := int(array.max(initial=0))) >= 2**63:
+        raise Failure(f"the element {largest} does not fit in a signed integer", kind="value")
+    return np.dtype(np.int32 if dtype.itemsize < 4 else np.int64)

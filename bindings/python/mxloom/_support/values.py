@@ -122,7 +122,8 @@ class Encoder:
         if dtype not in _ELEMENT_TYPES:
             if dtype.kind not in "iuf":
                 raise BY_KIND["type"](f"an array of {array.dtype} holds no real numbers")
-            dtype = np.dtype("int64" if np.can_cast(dtype, "int64") else "float64")
+            is_whole = dtype.kind != "f" and array.max(initial=0) < 2**63
+            dtype = np.dtype("int64" if is_whole else "float64")
         array = np.asarray(array, dtype, order="C")
         self._kept.append(array)
         parts = self._encode(array.shape, 0) + VALUE.pack(BYTES, 0, array.nbytes, array.ctypes.data)

@@ -6,6 +6,7 @@ from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
 catalog.checksum = "80716786fdd31b77"
+catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "gluon.block.Block": 1121630246,
     "gluon.hybrid.HybridBlock": 402903962,
