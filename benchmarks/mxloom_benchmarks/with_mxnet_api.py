@@ -11,8 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_benchmarks import workload
-from mxloom_benchmarks.workload import BATCH, MOMENTUM, RATE, Workload, classes, samples, seeded
+from mxloom_benchmarks import networks, workload
+from mxloom_benchmarks.gluon_layers import GluonLayers
+from mxloom_benchmarks.workload import (
+    BATCH,
+    MOMENTUM,
+    RATE,
+    SLOW_RATE,
+    Workload,
+    classes,
+    samples,
+    seeded,
+)
 
 _SGD = {"learning_rate": RATE, "momentum": MOMENTUM}
 
@@ -150,6 +160,42 @@ def lstm(mx: Any) -> Workload:
     return _gluon(mx, mx.gluon.rnn.LSTM(workload.LSTM_SIZE), data, lambda y: y * y, data.size)
 
 
+def _published(architecture: Callable[[networks.Layers], Any], mx: Any) -> Any:
+    net = architecture(GluonLayers(mx))
+    net.initialize()
+    for parameter in net.collect_params(".*weight|.*bias").values():
+        parameter.set_data(mx.nd.array(seeded(parameter.shape)))
+    net.hybridize(static_alloc=True, static_shape=True)
+    return net
+
+
+def _prediction(
+    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], mx: Any
+) -> Workload:
+    net, data = _published(architecture, mx), mx.nd.array(samples(*shape))
+
+    def step() -> Any:
+        return net(data).asnumpy()
+
+    return Workload(step, step)
+
+
+def resnet18(mx: Any) -> Workload:
+    net, data = _published(networks.resnet18, mx), mx.nd.array(samples(*networks.SMALL_IMAGES))
+    loss, labels = mx.gluon.loss.SoftmaxCrossEntropyLoss(), mx.nd.array(classes(len(data), 10))
+    stepper = mx.gluon.Trainer(net.collect_params(), "sgd", {**_SGD, "learning_rate": SLOW_RATE})
+    last = [data]
+
+    def step() -> None:
+        with mx.autograd.record():
+            last[0] = net(data)
+            losses = loss(last[0], labels)
+        losses.backward()
+        stepper.step(len(data))
+
+    return Workload(step, lambda: last[0].asnumpy())
+
+
 def embedding(rows: int, mx: Any) -> Workload:
     table = mx.gluon.nn.Embedding(rows, workload.EMBEDDING_WIDTH, sparse_grad=True)
     table.initialize(mx.init.One())
@@ -181,5 +227,8 @@ def table(rows: int, columns: int, form: str, mx: Any) -> Workload:
     return Workload(step, step)
 
 
+resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
+mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
+encoder = partial(_prediction, networks.encoder, networks.TOKENS)
 csv, wide_csv = partial(table, 100_000, 50, "%.6f"), partial(table, 10_000, 784, "%d")
 small_embedding, large_embedding = partial(embedding, 10**4), partial(embedding, 10**6)

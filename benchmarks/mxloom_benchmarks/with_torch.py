@@ -6,8 +6,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from mxloom_benchmarks import workload
-from mxloom_benchmarks.workload import BATCH, MOMENTUM, RATE, Workload, classes, samples, seeded
+from mxloom_benchmarks import networks, workload
+from mxloom_benchmarks.torch_layers import TorchLayers
+from mxloom_benchmarks.workload import (
+    BATCH,
+    MOMENTUM,
+    RATE,
+    SLOW_RATE,
+    Workload,
+    classes,
+    samples,
+    seeded,
+)
 
 
 def add(torch: Any) -> Workload:
@@ -84,3 +94,39 @@ def lstm(torch: Any) -> Workload:
     data = torch.tensor(samples(workload.LSTM_STEPS, workload.LSTM_BATCH, workload.LSTM_SIZE))
     step = _stepper(torch, net, lambda: net(data)[0].square().mean())
     return Workload(step, lambda: net(data)[0].detach().numpy())
+
+
+def _published(architecture: Callable[[networks.Layers], Any], torch: Any) -> Any:
+    net = architecture(TorchLayers(torch))
+    for layer in net.modules():
+        if not isinstance(layer, torch.nn.BatchNorm2d | torch.nn.LayerNorm):
+            for parameter in layer.parameters(recurse=False):
+                parameter.data = torch.tensor(seeded(parameter.shape))
+    return net
+
+
+def _prediction(
+    architecture: Callable[[networks.Layers], Any], shape: tuple[int, ...], torch: Any
+) -> Workload:
+    net, data = _published(architecture, torch).eval(), torch.tensor(samples(*shape))
+    step = torch.inference_mode()(lambda: net(data).numpy())
+    return Workload(step, step)
+
+
+resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
+mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
+encoder = partial(_prediction, networks.encoder, networks.TOKENS)
+
+
+def resnet18(torch: Any) -> Workload:
+    net, data = _published(networks.resnet18, torch), torch.tensor(samples(*networks.SMALL_IMAGES))
+    labels, last = torch.tensor(classes(len(data), 10)), [data]
+    optimizer = torch.optim.SGD(net.parameters(), SLOW_RATE, MOMENTUM)
+
+    def step() -> None:
+        optimizer.zero_grad()
+        last[0] = net(data)
+        torch.nn.functional.cross_entropy(last[0], labels).backward()
+        optimizer.step()
+
+    return Workload(step, lambda: last[0].numpy(force=True))

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 BATCH, RATE, MOMENTUM = 128, 0.01, 0.9
+SLOW_RATE = 1e-4
+"""For deep networks, where large steps would magnify rounding until no two libraries agree."""
 MLP = (784, 128, 64, 10)
 MOBILENET = [(64, 1), (128, 2), (128, 1), (256, 2), (256, 1), (512, 2), *[(512, 1)] * 5]
 MOBILENET += [(1024, 2), (1024, 1)]
