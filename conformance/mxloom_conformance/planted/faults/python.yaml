@@ -7,8 +7,8 @@ python-argument-dropped:
 python-handles-leak:
   title: A collected object never releases its handle
   file: _support/objects.py
-  find: __del__ = _release
-  replace: pass
+  find: _handle_entry=library.link.own(handle)
+  replace: _handle_entry=vars(library).setdefault(str(handle), library.link.own(handle))
 
 python-warnings-lost:
   title: The runtime's warnings are swallowed

@@ -224,8 +224,8 @@ moving-variance-unbiased:
 momentum-weights-the-batch:
   title: BatchNorm's momentum is the share of the new statistics, as in PyTorch
   file: compiled/spatial.py
-  find: (self.settings["momentum"],)
-  replace: (1 - self.settings["momentum"],)
+  find: reals = (self.settings["momentum"],
+  replace: reals = (1 - self.settings["momentum"],
 
 add-request-overwrites:
   title: A gradient request of add overwrites
