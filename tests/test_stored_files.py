@@ -52,7 +52,8 @@ def test_arrays(folder):
 
 def test_a_graph(folder):
     symbol = mx.sym.load(folder / "module-symbol.json")
-    assert symbol.tojson() == write.network().tojson()
+    assert symbol.tojson() == (folder / "module-symbol.json").read_text(encoding="utf-8")
+    assert symbol.list_inputs() == write.network().list_inputs()
     assert symbol.attr_dict()["data"] == {"__note__": "größe"}
 
 

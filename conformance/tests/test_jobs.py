@@ -66,8 +66,10 @@ def test_a_rank_with_a_wrong_sum_is_caught(skipping_if_unavailable):
     assert "in rank 1 (selfish):" in failure.calls
 
 
-def test_without_mpi_they_are_reported_as_skipped(monkeypatch):
-    monkeypatch.setitem(sys.modules, "mpi4py", None)
+def test_without_mpi_they_are_reported_as_skipped(monkeypatch, tmp_path):
+    (tmp_path / "mpi4py.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(mpi, "find", mpi.find.__wrapped__)
     result = jobs([targets.binding("python")])
     assert status(result, "DIST-7") == "skipped"
     assert left_out(result) == [

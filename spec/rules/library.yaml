@@ -32,7 +32,7 @@ rules:
       Headings above the table and blank lines are skipped. A missing value, a row of them, or any
       other cell that is no number is an error that names its line, before the first batch.
     difference: >
-      MXNet reads an empty cell as 0, and knows no headings.
+      MXNet refuses headings, and names no line.
   LIB-7:
     title: Scoring and predicting begin at the first sample
     text: >

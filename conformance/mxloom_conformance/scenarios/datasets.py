@@ -120,9 +120,9 @@ def csv_headings_are_skipped_and_missing_values_refused(check: Checker) -> None:
         check.refuses("error", "CSVIter.new", containing=line, **settings)
 
 
-@difference("LIB-6", mxloom="error", mxnet="result")
-def a_csv_file_with_a_missing_value(check: Checker) -> object:
-    (file := check.folder / "data.csv").write_text(",2\n3,4\n")
+@difference("LIB-6", mxloom="result", mxnet="error")
+def a_csv_file_with_a_header(check: Checker) -> object:
+    (file := check.folder / "data.csv").write_text("x,y\n1,2\n3,4\n")
     return check.session.attempt("CSVIter.new", data_csv=file, data_shape=[2], batch_size=2).type
 
 

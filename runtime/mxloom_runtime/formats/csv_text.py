@@ -13,8 +13,9 @@ from pathlib import Path
 from mxloom_runtime.errors import MXNetError
 from mxloom_runtime.formats.params import LFS_POINTER
 
+# Possessive, since backtracking takes quadratic time on a long cell.
 NUMBER = re.compile(
-    r"[-+\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[-+\u2212]?\d+)?|nan|inf|infinity)", re.I | re.ASCII
+    r"[-+\u2212]?((\d++[.,]?\d*+|[.,]\d+)(e[-+\u2212]?\d+)?|nan|inf|infinity)", re.I | re.ASCII
 )
 MISSING = re.compile(r"[-.?*]*|n[./]?a\.?|<na>|nat|\\n|null|none|missing|#[a-z/0]+[!?]|#n/a", re.I)
 COMMENT = re.compile(r"(?m)^#( .*)?$")
@@ -112,4 +113,4 @@ def _heading_count(rows: list[list[str]], columns: int) -> int:
 
 def _is_number(cell: str) -> bool:
     """Also what the reader will refuse, such as $5, so that no sample is taken for a heading."""
-    return bool(NUMBER.fullmatch(cell) or re.fullmatch(r"[^\w#]*\d[\d.,'\s]*\W*", cell))
+    return bool(NUMBER.fullmatch(cell) or re.fullmatch(r"[^\w#]*\d[\d.,'\s]*+\W*", cell))

@@ -1,6 +1,7 @@
 """What is said when CuPy, the driver or a device is missing, or fails."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -39,7 +40,7 @@ def cupy_with(devices, version="14.0.0"):
         return devices
 
     runtime = SimpleNamespace(getDeviceCount=count)
-    return SimpleNamespace(__version__=version, cuda=SimpleNamespace(runtime=runtime))
+    return SimpleNamespace(__version__=version, cuda=SimpleNamespace(runtime=runtime), _core=Mock())
 
 
 @pytest.mark.parametrize(
