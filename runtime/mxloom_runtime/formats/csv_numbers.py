@@ -85,14 +85,17 @@ class Table:
         """None unless each row has as many numbers as a sample."""
         if not text:
             return np.empty((0, self._columns))
-        encoded, separators = text.encode(), f"{delimiter}\n".encode()
-        row = f"{delimiter * (self._columns - 1)}\n".encode()
-        layout = encoded.translate(None, bytes(range(256)).translate(None, separators))
-        if layout != row * (len(layout) // len(row)):
+        codes = np.frombuffer(text.encode(), np.uint8)
+        separates, ends_row = codes == ord(delimiter), codes == ord("\n")
+        ends = np.flatnonzero(separates | ends_row)
+        if len(ends) != np.count_nonzero(ends_row) * self._columns:
+            return None
+        if not ends_row[ends[self._columns - 1 :: self._columns]].all():
             return None
         # Arrow pays dearly for each column, and images have thousands, so it gets them as one.
-        cells = _column(encoded.translate(bytes.maketrans(separators, b"\n\n")), self._use_threads)
-        if cells is None or len(cells) != len(layout):
+        to_line_break = separates.view(np.uint8) * np.uint8(ord(delimiter) ^ ord("\n"))
+        cells = _column(codes ^ to_line_break, self._use_threads)
+        if cells is None or len(cells) != len(ends):
             return None
         return cells.reshape(-1, self._columns)
 
@@ -142,13 +145,13 @@ class Table:
 _NO_VALUES = "all values of this row are missing; delete it, or write nan for each"
 
 
-def _column(text: bytes, use_threads: bool) -> Array | None:
+def _column(text: Array, use_threads: bool) -> Array | None:
     """None if a line is no number."""
     arrow, csv = map(importlib.import_module, ("pyarrow", "pyarrow.csv"))
     pool = arrow.system_memory_pool()
     # In Arrow's own memory, since its threads would need the GIL to release Python's.
     source = arrow.allocate_buffer(len(text), pool)
-    memoryview(source).cast("B")[:] = text
+    memoryview(source).cast("B")[:] = text.data
     reading = csv.ReadOptions(column_names=["cell"], block_size=_BLOCK, use_threads=use_threads)
     converting = csv.ConvertOptions(column_types={"cell": arrow.float64()}, null_values=[])
     try:

@@ -15,6 +15,8 @@ mutable struct Handle
     const bytes::Int
     # During a search for cycles, the host values that the object holds.
     owned::Any
+    # What support code has learned about the object, and cannot change.
+    memo::Any
 end
 
 macro runtime_type(declaration::Expr)
@@ -80,7 +82,7 @@ function adopt(id::UInt64, class::Int32, bytes::Int)
             release(id)
             return known
         end
-        handle = Handle(id, bytes + OBJECT_OVERHEAD, nothing)
+        handle = Handle(id, bytes + OBJECT_OVERHEAD, nothing, nothing)
         object = get(CLASSES, class, OpaqueObject)(handle)::RuntimeObject
         finalizer(dispose!, object)
         @atomic REGISTRY.held += handle.bytes

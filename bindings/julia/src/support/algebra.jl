@@ -29,7 +29,7 @@ function same_size(f, operator::Symbol, a::NDArray, b::NDArray)
     # Sizes are looked at only if the operator refuses them, which keeps the usual call quick.
     if eltype(a) === eltype(b) !== Bool
         try
-            return getglobal(ND, operator)(a, b)
+            return known_to_hold(eltype(a), getglobal(ND, operator)(a, b))
         catch refusal
             refusal isa MXNetError && (isempty(a) || ndims(a) != ndims(b)) || rethrow()
         end

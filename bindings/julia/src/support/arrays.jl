@@ -27,7 +27,10 @@ Base.Vector(x::NDArray) = convert(Vector, to_array(x))
 Base.Matrix(x::NDArray) = convert(Matrix, to_array(x))
 Base.collect(x::NDArray) = to_array(x)
 Base.only(x::NDArray) = only(to_array(x))
-Base.eltype(x::NDArray) = x.dtype
+
+# Every promotion needs it, and asking the runtime takes longer than adding two small arrays.
+Base.eltype(x::NDArray) = @something(handle_of(x).memo, handle_of(x).memo = x.dtype)::DataType
+known_to_hold(type::DataType, x::NDArray) = (handle_of(x).memo = type; x)
 
 Base.size(x::NDArray) = x.shape
 Base.size(x::Tensor, d::Integer) = d > 0 ? get(size(x), d, 1) : throw(BoundsError(size(x), d))
