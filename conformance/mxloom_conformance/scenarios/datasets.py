@@ -142,7 +142,7 @@ def whether_repeated_predictions_have_every_row(check: Checker) -> object:
 
 @scenario("LIB-8")
 def workers_keep_the_order(check: Checker) -> None:
-    settings = {"num_workers": 2, "thread_pool": True, "prefetch": 3, "timeout": 60}
+    settings = {"num_workers": 2, "thread_pool": True, "prefetch": 3, "timeout": 60.0}
     loader = check.api.make("DataLoader.new", dataset=_pairs(check), batch_size=2, **settings)
     for _ in range(2):
         _require_batches(check, loader, [[0, 1], [2, 3], [4]])
