@@ -117,8 +117,9 @@ def test_the_mean_of_a_data_set():
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ["sum", "dot", "dot of rows", "FullyConnected", "Convolution"])
-def test_a_hundred_million_terms(name):
-    _compare(OPERATIONS[name], _long(10**8), "float32")
+def test_more_terms_than_float32_can_count(name):
+    # Well past 2**24 rows. The float64 convolution takes about 200 bytes for each.
+    _compare(OPERATIONS[name], _long(25_000_000), "float32")
 
 
 @pytest.mark.parametrize("dtype", TOLERANCES)
