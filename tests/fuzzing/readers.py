@@ -189,6 +189,7 @@ class Csv(Reader):
             b"\xef\xbb\xbfa;b;c\r\n1,0;2,0;3\r\n\r\n4;5;6;;\r\n",
             b'"1"\t"2"\t"3e0"\n4\t5\t-0\n',
             b"x|y|z\r 1 | 2 | 3.0\r",
+            "1,2,3\n4,5,6\n".encode("utf-32"),
         ]
 
     def read(self, data):

@@ -53,6 +53,8 @@ def cells_of(row: str, delimiter: str) -> list[str]:
 def pieces(path: Path, columns: int, size: int) -> Iterator[Piece]:
     """Each has about `size` characters, and ends with a line break."""
     longest_line = (1 << 16) + 128 * columns
+    # A read allocates all that it asks for. A pipe has no size.
+    size = min(size, path.stat().st_size or size)
     with path.open("rb") as binary:
         # Only headings may hold letters, so those in another encoding do no harm.
         file = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)), errors="replace")
