@@ -35,8 +35,9 @@ sub applied_to {
         my ( $variable, $value ) = @{ $current[$position] };
         next if !defined $value;
         my $class = $NAMES[$position] eq 'Context' ? 'AI::MXLoom::Context' : __PACKAGE__;
-        blessed $value && $value->isa($class)
-          or AI::MXLoom::Error->throw( type => "\$AI::MXLoom::$NAMES[$position] cannot hold '$value'" );
+        if ( !blessed $value || !$value->isa($class) ) {
+            AI::MXLoom::Error->throw( type => "\$AI::MXLoom::$NAMES[$position] cannot hold '$value'" );
+        }
         my $applied = $APPLIED[$position];
         next if $applied && $applied->[0] == $variable && ( refaddr( $applied->[1] ) // 0 ) == refaddr $value;
         my $known = $derived{$value};
