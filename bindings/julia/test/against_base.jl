@@ -77,7 +77,10 @@ function with_nan(f)
             return f(terms...)
         catch refusal
             refusal isa DomainError && !(f === (^) && all(x -> x isa Integer, terms)) || rethrow()
-            return float(promote_type(map(typeof, terms)...))(NaN)
+            T = float(promote_type(map(typeof, terms)...))
+            # IEEE 754 defines these powers, which Base refuses.
+            f === (^) && (T(terms[1]) == -Inf || terms[1] === π) && return abs(T(terms[1]))^terms[2]
+            return T(NaN)
         end
     end
 end
@@ -98,7 +101,8 @@ end
 
 function agrees(found, expected)
     # A result of BigInt or UInt64 may not fit, and which of two faults is met first may differ.
-    found isa InexactError && expected isa Array && return any(x -> x isa BigInt, expected)
+    is_unstored(x) = x isa BigInt || (x isa UInt64 && x > typemax(Int64))
+    found isa InexactError && expected isa Array && return any(is_unstored, expected)
     expected isa Exception && return found isa Union{typeof(expected),InexactError,DivideError}
     found isa Exception && return false
     expected isa Number && length(found) == 1 && return agrees(vec(collect(found)), Any[expected])
@@ -192,6 +196,12 @@ function writing(rng)
     update(x, operand, at...) = (x[at...] .= f.(x[at...], operand); x)
     reference(x, operand, at...) = setindex!(x, vec(elementwise(f, x[at...], operand)), at...)
     return compare(rng, "in place $f", update, x, operand, subscripts...; reference)
+end
+
+@testset "a huge odd exponent keeps the sign" begin
+    n = 2^53 + 1
+    @test Array(NDArray(Float32[-1, -2, 0.5]) .^ n) == [-1, -Inf, 0]
+    @test Array((-1.0) .^ NDArray([n, n + 1, -n, 3])) == [-1, 1, -1, -1]
 end
 
 @testset "$property" for (property, weight) in (

@@ -69,8 +69,14 @@ function power(base::Term, exponent::Term)
     end
     # A narrow float would round an integer exponent, and with that the sign of the result.
     wide = is_integer(exponent) && !is_small ? Float64 : type
-    return cast(type, compute(:power, wide, base, exponent))
+    loses_parity(exponent) || return cast(type, compute(:power, wide, base, exponent))
+    odd = rem(exponent, 2)
+    return cast(type, compute(:power, wide, base, exponent - odd) * compute(:power, wide, base, odd))
 end
+
+"Whether this holds an odd integer that even `Float64` rounds to an even one."
+loses_parity(n::Real) = n isa Integer && isodd(n) && abs(n) > maxintfloat()
+loses_parity(x::Element) = x.type === Int64 && any(loses_parity, Array(x.tensor))
 
 function modulo(a::Term, b::Term)
     (is_node(a) || is_node(b)) && return compute(:modulo, common_type(a, b), a, b)
