@@ -7,26 +7,26 @@ functions:
     doc: Records the operators of a block of code, by default in training mode.
     params: {train_mode: bool = true}
     returns: scope
-    runtime: autograd.modes.record
+    runtime: array.autograd.modes.record
   pause:
     doc: Suspends recording for a block of code, and by default training mode too.
     params: {train_mode: bool = false}
     returns: scope
-    runtime: autograd.modes.pause
+    runtime: array.autograd.modes.pause
   train_mode:
     doc: Runs a block of code in training mode, in which Dropout and BatchNorm act on the batch.
     returns: scope
-    runtime: autograd.modes.train_mode
+    runtime: array.autograd.modes.train_mode
   predict_mode:
     doc: Runs a block of code outside training mode.
     returns: scope
-    runtime: autograd.modes.predict_mode
-  is_recording: {doc: Whether operators are being recorded., returns: bool, runtime: autograd.modes.is_recording}
-  is_training: {doc: Whether operators run in training mode., returns: bool, runtime: autograd.modes.is_training}
+    runtime: array.autograd.modes.predict_mode
+  is_recording: {doc: Whether operators are being recorded., returns: bool, runtime: array.autograd.modes.is_recording}
+  is_training: {doc: Whether operators run in training mode., returns: bool, runtime: array.autograd.modes.is_training}
   mark_variables:
     doc: Attaches the caller's own gradient arrays.
     params: {variables: many<NDArray>, gradients: many<NDArray>, grad_reqs: "many<GradReq> = [write]"}
-    runtime: autograd.backward.mark_variables
+    runtime: array.autograd.backward.mark_variables
   backward:
     doc: Writes the gradients of several recorded results at once.
     params:
@@ -34,7 +34,7 @@ functions:
       head_grads: many<NDArray?>?
       retain_graph: bool = false
       train_mode: bool = true
-    runtime: autograd.backward.backward
+    runtime: array.autograd.backward.backward
   grad:
     doc: >
       Returns gradients and leaves the attached arrays alone. With `create_graph` they can be
@@ -47,4 +47,4 @@ functions:
       create_graph: bool = false
       train_mode: bool = true
     returns: list<NDArray>
-    runtime: autograd.backward.grad
+    runtime: array.autograd.backward.grad

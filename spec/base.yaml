@@ -35,10 +35,10 @@ functions:
     doc: Sends warnings and progress lines to a function instead of standard error.
     params: {handler: "LogHandler?"}
     support: true
-    runtime: log.set_handler
+    runtime: abi.log.set_handler
   describe:
     doc: A readable form of any object.
     params: {value: any}
     returns: string
     support: true
-    runtime: log.describe
+    runtime: abi.log.describe

@@ -9,7 +9,7 @@ callbacks:
 objects:
   Block:
     doc: A part of a model. A subclass makes its parts inside `name_scope`, registers them, and overrides `forward`.
-    runtime: gluon.block.Block
+    runtime: training.gluon.block.Block
     extensible: true
     constructor:
       params:
@@ -91,7 +91,7 @@ objects:
 
   HybridBlock:
     doc: A block that can be turned into a graph. A subclass overrides `hybrid_forward`.
-    runtime: gluon.hybrid.HybridBlock
+    runtime: training.gluon.hybrid.HybridBlock
     extends: Block
     constructor: {inherits: true}
     methods:
@@ -125,7 +125,7 @@ objects:
 
   SymbolBlock:
     doc: A graph as a block. Its variables other than the inputs are the parameters.
-    runtime: gluon.symbol_block.SymbolBlock
+    runtime: training.gluon.symbol_block.SymbolBlock
     extends: HybridBlock
     constructor: {params: {outputs: many<Symbol>, inputs: many<Symbol>, params: "ParameterDict?"}}
     methods:

@@ -15,7 +15,7 @@ unions:
 objects:
   BatchEndParam:
     doc: How far a run has come.
-    runtime: module.callbacks.BatchEndParam
+    runtime: training.module.callbacks.BatchEndParam
     constructor: {params: {epoch: int, nbatch: int, eval_metric: "EvalMetric?", locals: "any?"}}
     properties:
       epoch: {type: int, doc: "The epoch, counted from 0."}
@@ -24,14 +24,14 @@ objects:
       locals: {type: "any?", doc: What its maker gave for callbacks to read. `fit` and `score` give nothing.}
   Speedometer:
     doc: Logs the speed and the metric every `frequent` batches, and by default then restarts the metric's window.
-    runtime: module.callbacks.Speedometer
+    runtime: training.module.callbacks.Speedometer
     constructor:
       params: {batch_size: int, frequent: {type: int, default: 50, min: 1}, auto_reset: bool = true}
     methods:
       report: {doc: Takes note of one batch., params: {param: BatchEndParam}, call_operator: true, mutates: true}
   Checkpointer:
     doc: Saves a checkpoint at the end of some epochs, under the number of the next.
-    runtime: module.callbacks.Checkpointer
+    runtime: training.module.callbacks.Checkpointer
     methods:
       save:
         doc: Takes note of one epoch.
@@ -43,9 +43,9 @@ functions:
     doc: Saves the graph and the parameters every `period` epochs.
     params: {prefix: path, period: int = 1}
     returns: Checkpointer
-    runtime: module.callbacks.do_checkpoint
+    runtime: training.module.callbacks.do_checkpoint
   module_checkpoint:
     doc: Saves a module every `period` epochs, if asked with its optimizer states.
     params: {mod: Module, prefix: path, period: int = 1, save_optimizer_states: bool = false}
     returns: Checkpointer
-    runtime: module.callbacks.module_checkpoint
+    runtime: training.module.callbacks.module_checkpoint

@@ -9,7 +9,7 @@ enums:
 objects:
   Context:
     doc: A device. `cpu(0)` and `cpu(1)` are separate contexts with separate buffers.
-    runtime: context.Context
+    runtime: core.context.Context
     constructor:
       params: {device_type: DeviceType, device_id: {type: int, default: 0, min: 0, max: 2147483647}}
     properties:
@@ -23,17 +23,17 @@ functions:
     doc: The CPU context with this number.
     params: &device {device_id: {type: int, default: 0, min: 0, max: 2147483647}}
     returns: Context
-    runtime: context.cpu
+    runtime: core.context.cpu
   gpu:
     doc: The GPU context with this number. Putting an array on one that is not there is an error.
     params: *device
     returns: Context
-    runtime: context.gpu
+    runtime: core.context.gpu
   current_context:
     doc: The context that is used where none is given; at first `cpu(0)`.
     returns: Context
-    runtime: context.current_context
+    runtime: core.context.current_context
   num_gpus:
     doc: The number of GPUs that can hold arrays.
     returns: int
-    runtime: context.num_gpus
+    runtime: backends.cuda.discovery.num_gpus

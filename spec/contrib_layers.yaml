@@ -6,16 +6,16 @@ namespaces:
 objects:
   Concurrent:
     doc: Blocks that get the same input. Their outputs are joined along an axis.
-    runtime: gluon.containers.Concurrent
+    runtime: training.gluon.containers.Concurrent
     extends: Sequential
     constructor: {inherits: true, params: {axis: axis = -1}}
   HybridConcurrent:
     doc: Hybrid blocks that get the same input. Their outputs are joined along an axis.
-    runtime: gluon.containers.HybridConcurrent
+    runtime: training.gluon.containers.HybridConcurrent
     extends: HybridSequential
     constructor: {inherits: true, params: {axis: axis = -1}}
   Identity:
     doc: Returns its input.
-    runtime: gluon.layers.Identity
+    runtime: training.gluon.layers.Identity
     extends: HybridBlock
     constructor: {inherits: true}

@@ -11,7 +11,7 @@ callbacks:
 objects:
   CustomOp:
     doc: The computation of a custom operator. Both passes write their results with `assign`.
-    runtime: custom.interface.CustomOp
+    runtime: array.custom.interface.CustomOp
     extensible: true
     constructor: {}
     methods:
@@ -35,7 +35,7 @@ objects:
 
   CustomOpProp:
     doc: Describes a custom operator. Without `need_top_grad` it is a loss.
-    runtime: custom.interface.CustomOpProp
+    runtime: array.custom.interface.CustomOpProp
     extensible: true
     constructor:
       params: {need_top_grad: bool = true}
@@ -70,7 +70,7 @@ functions:
   register:
     doc: Makes a custom operator available under a name, which `custom` takes as `op_type`.
     params: {name: string, factory: CustomOpFactory}
-    runtime: custom.interface.register
+    runtime: array.custom.interface.register
   custom:
     namespace: nd
     doc: Runs a registered operator on its inputs, then its states. Other settings reach it as strings.
@@ -81,7 +81,7 @@ functions:
       settings: {type: "map<string, any>", keywords: true}
     returns: OneOrMore
     aliases: [Custom]
-    runtime: custom.calling.on_arrays
+    runtime: graph.symbol.custom.on_arrays
   custom_node:
     namespace: sym
     spelled: custom
@@ -94,4 +94,4 @@ functions:
     returns: Symbol
     aliases: [Custom]
     located: true
-    runtime: custom.calling.on_symbols
+    runtime: graph.symbol.custom.on_symbols

@@ -19,7 +19,7 @@ unions:
 objects:
   Dataset:
     doc: Samples by position. A subclass gives their number and each of them.
-    runtime: gluon.data.datasets.Dataset
+    runtime: data.gluon.datasets.Dataset
     extensible: true
     constructor: {}
     methods:
@@ -62,18 +62,18 @@ objects:
         typing: static
   SimpleDataset:
     doc: The items of a list as samples.
-    runtime: gluon.data.datasets.SimpleDataset
+    runtime: data.gluon.datasets.SimpleDataset
     extends: Dataset
     constructor: {params: {data: list<any>}}
   ArrayDataset:
     doc: Samples with one field from each array, whose first row-major axis counts them.
-    runtime: gluon.data.datasets.ArrayDataset
+    runtime: data.gluon.datasets.ArrayDataset
     extends: Dataset
     constructor: {params: {columns: {type: list<Column>, variadic: true}}}
 
   Sampler:
     doc: The order of an epoch. A subclass gives single positions, or whole batches of them.
-    runtime: gluon.data.samplers.Sampler
+    runtime: data.gluon.samplers.Sampler
     extensible: true
     constructor: {}
     methods:
@@ -82,23 +82,23 @@ objects:
       length: {doc: The number of positions or of batches in an epoch., returns: int, overridable: true}
   SequentialSampler:
     doc: Consecutive positions.
-    runtime: gluon.data.samplers.SequentialSampler
+    runtime: data.gluon.samplers.SequentialSampler
     extends: Sampler
     constructor: {params: {length: {type: int, min: 0}, start: index = 0}}
   RandomSampler:
     doc: Every position, in a new random order for each epoch.
-    runtime: gluon.data.samplers.RandomSampler
+    runtime: data.gluon.samplers.RandomSampler
     extends: Sampler
     constructor: {params: {length: {type: int, min: 0}}}
   BatchSampler:
     doc: Cuts the positions of another sampler into batches.
-    runtime: gluon.data.samplers.BatchSampler
+    runtime: data.gluon.samplers.BatchSampler
     extends: Sampler
     constructor: {params: {sampler: Sampler, batch_size: {type: int, min: 1}, last_batch: Remainder = keep}}
 
   DataLoader:
     doc: Stacks a dataset's samples into batches. As an iterator, its data is their first field and its labels are the rest.
-    runtime: gluon.data.loader.DataLoader
+    runtime: data.gluon.loader.DataLoader
     extends: DataIter
     constructor:
       params:

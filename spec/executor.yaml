@@ -15,7 +15,7 @@ records:
 objects:
   Executor:
     doc: A graph with arrays for its arguments, gradients, auxiliary states and outputs.
-    runtime: executor.executor.Executor
+    runtime: graph.executor.executor.Executor
     properties:
       outputs: {type: list<NDArray>, doc: The arrays that each forward pass overwrites.}
       arg_arrays: {type: list<NDArray>, doc: The arguments in order.}
@@ -55,7 +55,7 @@ objects:
   Monitor:
     namespace: monitor
     doc: Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
-    runtime: executor.monitor.Monitor
+    runtime: graph.executor.monitor.Monitor
     constructor:
       params:
         interval: {type: int, min: 1, doc: The number of tics from one collection to the next.}

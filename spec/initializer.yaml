@@ -21,7 +21,7 @@ unions:
 objects:
   Initializer:
     doc: The base of all initializers. A subclass usually overrides `init_weight`.
-    runtime: initializer.base.Initializer
+    runtime: training.initializer.base.Initializer
     extensible: true
     constructor:
       params: {settings: {type: "map<string, any>", keywords: true, doc: What `dumps` records of a subclass.}}
@@ -47,26 +47,26 @@ objects:
         aliases: [_init_default]
         overridable: true
       dumps: {doc: "The name and settings as JSON, as graphs store them.", returns: string}
-  Zero: {doc: Fills weights with 0., runtime: initializer.builtin.Zero, extends: Initializer, constructor: {}}
-  One: {doc: Fills weights with 1., runtime: initializer.builtin.One, extends: Initializer, constructor: {}}
+  Zero: {doc: Fills weights with 0., runtime: training.initializer.builtin.Zero, extends: Initializer, constructor: {}}
+  One: {doc: Fills weights with 1., runtime: training.initializer.builtin.One, extends: Initializer, constructor: {}}
   Constant:
     doc: Fills weights with a number or an array.
-    runtime: initializer.builtin.Constant
+    runtime: training.initializer.builtin.Constant
     extends: Initializer
     constructor: {params: {value: Assignable}}
   Uniform:
     doc: Draws weights from [-scale, scale).
-    runtime: initializer.builtin.Uniform
+    runtime: training.initializer.builtin.Uniform
     extends: Initializer
     constructor: {params: {scale: {type: float, default: 0.07, min: 0}}}
   Normal:
     doc: Draws weights with mean 0 and standard deviation `sigma`.
-    runtime: initializer.builtin.Normal
+    runtime: training.initializer.builtin.Normal
     extends: Initializer
     constructor: {params: {sigma: {type: float, default: 0.01, min: 0}}}
   Xavier:
     doc: Draws weights on the scale of the root of `magnitude` over their count of connections.
-    runtime: initializer.builtin.Xavier
+    runtime: training.initializer.builtin.Xavier
     extends: Initializer
     constructor:
       params:
@@ -75,32 +75,32 @@ objects:
         magnitude: {type: float, default: 3, min: 0}
   MSRAPrelu:
     doc: Xavier with normal draws, scaled for rectifiers with this slope.
-    runtime: initializer.builtin.MSRAPrelu
+    runtime: training.initializer.builtin.MSRAPrelu
     extends: Initializer
     constructor: {params: {factor_type: FanMode = avg, slope: float = 0.25}}
   Orthogonal:
     doc: Draws a weight whose rows or columns are orthogonal and of length `scale`.
-    runtime: initializer.builtin.Orthogonal
+    runtime: training.initializer.builtin.Orthogonal
     extends: Initializer
     constructor: {params: {scale: float = 1.414, rand_type: string = uniform}}
   Bilinear:
     doc: Fills the last two axes with the kernel of bilinear upsampling.
-    runtime: initializer.builtin.Bilinear
+    runtime: training.initializer.builtin.Bilinear
     extends: Initializer
     constructor: {}
   LSTMBias:
     doc: Fills the bias of four LSTM gates with 0, and its forget gate with `forget_bias`.
-    runtime: initializer.builtin.LSTMBias
+    runtime: training.initializer.builtin.LSTMBias
     extends: Initializer
     constructor: {params: {forget_bias: float = 1}}
   Mixed:
     doc: Uses the initializer of the first regular expression that matches the start of a name.
-    runtime: initializer.registry.Mixed
+    runtime: training.initializer.registry.Mixed
     extends: Initializer
     constructor: {params: {patterns: list<string>, initializers: list<InitializerLike>}}
   Load:
     doc: Copies saved values by name, and leaves the rest to `default_init`.
-    runtime: initializer.registry.Load
+    runtime: training.initializer.registry.Load
     extends: Initializer
     constructor: {params: {param: "map<string, NDArray>", default_init: "InitializerLike?"}}
 
@@ -109,8 +109,8 @@ functions:
     doc: The initializer of this name, or of the JSON that `dumps` gave.
     params: {initializer: InitializerLike}
     returns: Initializer
-    runtime: initializer.registry.resolve
+    runtime: training.initializer.registry.resolve
   register:
     doc: Makes an initializer of the host language available by name, also to saved graphs.
     params: {name: string, factory: InitializerFactory}
-    runtime: initializer.registry.register
+    runtime: training.initializer.registry.register

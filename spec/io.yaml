@@ -19,7 +19,7 @@ unions:
 objects:
   DataDesc:
     doc: Describes an input. The `N` of its layout marks the axis of the samples.
-    runtime: io.batch.DataDesc
+    runtime: data.batch.DataDesc
     constructor: {params: {name: string, shape: shape, dtype: DType = float32, layout: string = NCHW}}
     properties:
       name: {type: string, doc: The name of the graph's argument.}
@@ -29,7 +29,7 @@ objects:
 
   DataBatch:
     doc: The inputs and labels of one step.
-    runtime: io.batch.DataBatch
+    runtime: data.batch.DataBatch
     constructor:
       params:
         data: {type: list<NDArray>, mismatch: assertion}
@@ -50,7 +50,7 @@ objects:
 
   DataIter:
     doc: The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs.
-    runtime: io.batch.DataIter
+    runtime: data.batch.DataIter
     extensible: true
     constructor: {params: {batch_size: {type: int, default: 0, min: 0}}}
     properties:
@@ -63,7 +63,7 @@ objects:
 
   NDArrayIter:
     doc: Batches from arrays in memory, whose first row-major axis counts the samples.
-    runtime: io.arrays.NDArrayIter
+    runtime: data.arrays.NDArrayIter
     extends: DataIter
     constructor:
       params:
@@ -81,7 +81,7 @@ objects:
 
   CSVIter:
     doc: Batches from CSV files with one sample in each row. Headings and blank lines are skipped.
-    runtime: io.tables.CSVIter
+    runtime: data.tables.CSVIter
     extends: DataIter
     constructor:
       params:
@@ -100,7 +100,7 @@ objects:
 
   MNISTIter:
     doc: Batches from IDX files, gzipped or not. Pixels are divided by 256; a partial last batch is dropped.
-    runtime: io.mnist.MNISTIter
+    runtime: data.mnist.MNISTIter
     extends: DataIter
     constructor:
       params:
@@ -124,4 +124,4 @@ functions:
     params: {seed_state: {type: int, min: 0}}
     typing: dynamic
     support: true
-    runtime: shuffling.seed_by_host
+    runtime: data.shuffling.seed_by_host

@@ -16,7 +16,7 @@ objects:
     doc: >
       Arrays by key. One key goes with one array or a list of them, and a list of keys with a list
       as long. Priorities are accepted and change no result. A call that fails changes nothing.
-    runtime: kvstore.KVStore
+    runtime: training.kvstore.store.KVStore
     properties:
       type: {type: string, doc: The name that the store was made with.}
       rank: {type: int, doc: The number of this worker.}
@@ -67,4 +67,4 @@ functions:
       `dist_device_sync` also sum over the workers of an MPI job.
     params: {name: string = local}
     returns: KVStore
-    runtime: store_choice.create_store
+    runtime: training.kvstore.choice.create_store

@@ -15,7 +15,7 @@ unions:
 objects:
   Sequential:
     doc: Blocks that run one after another.
-    runtime: gluon.containers.Sequential
+    runtime: training.gluon.containers.Sequential
     extends: Block
     constructor: {inherits: true}
     methods: &container
@@ -23,13 +23,13 @@ objects:
       layers: {doc: The blocks in order., returns: list<Block>}
   HybridSequential:
     doc: Hybrid blocks that run one after another.
-    runtime: gluon.containers.HybridSequential
+    runtime: training.gluon.containers.HybridSequential
     extends: HybridBlock
     constructor: {inherits: true}
     methods: *container
   Dense:
     doc: A fully connected layer, with an activation if one is named.
-    runtime: gluon.layers.Dense
+    runtime: training.gluon.layers.Dense
     extends: HybridBlock
     constructor:
       inherits: true
@@ -47,22 +47,22 @@ objects:
       bias: {type: "Parameter?", doc: The bias.}
   Activation:
     doc: An activation function as a layer.
-    runtime: gluon.layers.Activation
+    runtime: training.gluon.layers.Activation
     extends: HybridBlock
     constructor: {inherits: true, params: {activation: ActivationType}}
   Dropout:
     doc: In training mode, zeroes this share of the elements and scales up the rest.
-    runtime: gluon.layers.Dropout
+    runtime: training.gluon.layers.Dropout
     extends: HybridBlock
     constructor: {inherits: true, params: {rate: {type: float, min: 0, max: 1}, axes: "many<axis> = []"}}
   Flatten:
     doc: Turns each sample into a vector.
-    runtime: gluon.layers.Flatten
+    runtime: training.gluon.layers.Flatten
     extends: HybridBlock
     constructor: {inherits: true}
   Embedding:
     doc: Looks up a row of its weight for each index.
-    runtime: gluon.layers.Embedding
+    runtime: training.gluon.layers.Embedding
     extends: HybridBlock
     constructor:
       inherits: true
@@ -76,22 +76,22 @@ objects:
       weight: {type: Parameter, doc: The table.}
   Lambda:
     doc: A function as a block.
-    runtime: gluon.containers.Lambda
+    runtime: training.gluon.containers.Lambda
     extends: Block
     constructor: {params: {function: LambdaFunction, prefix: "string?"}}
   HybridLambda:
     doc: A function as a hybrid block. It is always given a symbol.
-    runtime: gluon.containers.HybridLambda
+    runtime: training.gluon.containers.HybridLambda
     extends: HybridBlock
     constructor: {params: {function: HybridLambdaFunction, prefix: "string?"}}
   LeakyReLU:
     doc: Multiplies negative elements by `alpha`.
-    runtime: gluon.activations.LeakyReLU
+    runtime: training.gluon.activations.LeakyReLU
     extends: HybridBlock
     constructor: {inherits: true, params: {alpha: {type: float, min: 0}}}
   PReLU:
     doc: Multiplies negative elements by a trained factor, one for all or one for each channel.
-    runtime: gluon.activations.PReLU
+    runtime: training.gluon.activations.PReLU
     extends: HybridBlock
     constructor:
       inherits: true
@@ -102,21 +102,21 @@ objects:
       alpha: {type: Parameter, doc: The factors.}
   ELU:
     doc: Turns each negative element into `alpha * (exp(x) - 1)`.
-    runtime: gluon.activations.ELU
+    runtime: training.gluon.activations.ELU
     extends: HybridBlock
     constructor: {inherits: true, params: {alpha: float = 1}}
   SELU:
     doc: An ELU that is scaled to keep a mean of 0 and a variance of 1.
-    runtime: gluon.activations.SELU
+    runtime: training.gluon.activations.SELU
     extends: HybridBlock
     constructor: {inherits: true}
   GELU:
     doc: Weights each element by the normal distribution function at it.
-    runtime: gluon.activations.GELU
+    runtime: training.gluon.activations.GELU
     extends: HybridBlock
     constructor: {inherits: true}
   Swish:
     doc: Computes `x * sigmoid(beta * x)`.
-    runtime: gluon.activations.Swish
+    runtime: training.gluon.activations.Swish
     extends: HybridBlock
     constructor: {inherits: true, params: {beta: float = 1}}

@@ -15,14 +15,14 @@ operator_surfaces:
     class: NDArray
     several: OneOrMore
     ctx: Context?
-    runtime: ndarray.imperative.call_operator
+    runtime: array.imperative.call_operator
     params:
       out: {type: "OneOrMore?", doc: Where to write the result.}
       name: {type: "string?", doc: "Ignored, so that one piece of code serves arrays and symbols."}
   sym:
     class: Symbol
     several: Symbol
-    runtime: symbol.building.call_operator
+    runtime: graph.symbol.building.call_operator
     optional_inputs: true
     located: true
     params:

@@ -9,7 +9,7 @@ enums:
 objects:
   LossBlock:
     doc: The base of losses. Most give one value for each sample, the mean over its other axes.
-    runtime: gluon.losses.Loss
+    runtime: training.gluon.losses.Loss
     aliases: [Loss]
     extends: HybridBlock
     constructor: {inherits: true, params: {weight: "float?", batch_axis: axis = 0}}
@@ -27,7 +27,7 @@ objects:
         typing: static
   L2Loss:
     doc: Half the squared difference.
-    runtime: gluon.losses.L2Loss
+    runtime: training.gluon.losses.L2Loss
     extends: LossBlock
     constructor:
       inherits: true
@@ -36,12 +36,12 @@ objects:
         batch_axis: axis = 0
   L1Loss:
     doc: The absolute difference.
-    runtime: gluon.losses.L1Loss
+    runtime: training.gluon.losses.L1Loss
     extends: LossBlock
     constructor: {inherits: true}
   HuberLoss:
     doc: The absolute difference, rounded off to a square below `rho`.
-    runtime: gluon.losses.HuberLoss
+    runtime: training.gluon.losses.HuberLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -49,7 +49,7 @@ objects:
         rho: float = 1
   HingeLoss:
     doc: How far `pred * label` falls short of the margin. Labels are -1 or 1.
-    runtime: gluon.losses.HingeLoss
+    runtime: training.gluon.losses.HingeLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -57,7 +57,7 @@ objects:
         margin: float = 1
   SquaredHingeLoss:
     doc: The square of the hinge loss.
-    runtime: gluon.losses.SquaredHingeLoss
+    runtime: training.gluon.losses.SquaredHingeLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -65,7 +65,7 @@ objects:
         margin: float = 1
   LogisticLoss:
     doc: Computes `log(1 + exp(-pred * label))`.
-    runtime: gluon.losses.LogisticLoss
+    runtime: training.gluon.losses.LogisticLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -75,7 +75,7 @@ objects:
         label_format: LabelFormat = signed
   SigmoidBinaryCrossEntropyLoss:
     doc: The cross-entropy of labels from 0 to 1. A fourth input weights the positive ones.
-    runtime: gluon.losses.SigmoidBinaryCrossEntropyLoss
+    runtime: training.gluon.losses.SigmoidBinaryCrossEntropyLoss
     extends: LossBlock
     aliases: [SigmoidBCELoss]
     constructor:
@@ -84,7 +84,7 @@ objects:
         from_sigmoid: bool = false
   SoftmaxCrossEntropyLoss:
     doc: The cross-entropy of a softmax, with classes or whole distributions as labels.
-    runtime: gluon.losses.SoftmaxCrossEntropyLoss
+    runtime: training.gluon.losses.SoftmaxCrossEntropyLoss
     extends: LossBlock
     aliases: [SoftmaxCELoss]
     constructor:
@@ -95,7 +95,7 @@ objects:
         from_logits: {type: bool, default: false, doc: Whether `pred` holds log-probabilities already.}
   KLDivLoss:
     doc: The Kullback-Leibler divergence of `pred` from the distribution `label`, as a sum and not a mean.
-    runtime: gluon.losses.KLDivLoss
+    runtime: training.gluon.losses.KLDivLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -106,7 +106,7 @@ objects:
     doc: >
       Connectionist temporal classification. The blank is the last class, and -1 pads a label.
       Further inputs are the lengths of the predictions and of the labels.
-    runtime: gluon.losses.CTCLoss
+    runtime: training.gluon.losses.CTCLoss
     extends: LossBlock
     constructor:
       params:
@@ -117,7 +117,7 @@ objects:
         params: ParameterDict?
   TripletLoss:
     doc: How much nearer `pred` must come to its second input than to its third.
-    runtime: gluon.losses.TripletLoss
+    runtime: training.gluon.losses.TripletLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -125,7 +125,7 @@ objects:
         margin: float = 1
   PoissonNLLLoss:
     doc: The negative log-likelihood of counts, as one mean over everything.
-    runtime: gluon.losses.PoissonNLLLoss
+    runtime: training.gluon.losses.PoissonNLLLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -136,7 +136,7 @@ objects:
         compute_full: {type: bool, default: false, doc: Adds the part that depends on the count alone.}
   CosineEmbeddingLoss:
     doc: Draws two inputs together where a third is 1, and apart where it is -1.
-    runtime: gluon.losses.CosineEmbeddingLoss
+    runtime: training.gluon.losses.CosineEmbeddingLoss
     extends: LossBlock
     constructor:
       inherits: true
@@ -146,7 +146,7 @@ objects:
         margin: float = 0
   SDMLLoss:
     doc: Draws each row of one input towards the same row of another, and away from the rest.
-    runtime: gluon.losses.SDMLLoss
+    runtime: training.gluon.losses.SDMLLoss
     extends: LossBlock
     constructor:
       inherits: true

@@ -17,7 +17,7 @@ unions:
 objects:
   EvalMetric:
     doc: The base of all metrics. A subclass overrides `update` to add to `sum_metric` and `num_inst`.
-    runtime: metric.base.EvalMetric
+    runtime: training.metric.base.EvalMetric
     extensible: true
     constructor:
       params:
@@ -44,62 +44,62 @@ objects:
       get_name_value: {doc: The name and value of each metric., returns: list<NamedValue>, overridable: true}
   Accuracy:
     doc: The share of samples whose largest prediction, the first on a tie, is at the label.
-    runtime: metric.builtin.Accuracy
+    runtime: training.metric.builtin.Accuracy
     extends: EvalMetric
     constructor: {inherits: true, params: {axis: axis = 1, name: string = accuracy}}
   TopKAccuracy:
     doc: The share of samples whose label is among the `top_k` largest predictions.
-    runtime: metric.builtin.TopKAccuracy
+    runtime: training.metric.builtin.TopKAccuracy
     extends: EvalMetric
     constructor: {inherits: true, params: {top_k: {type: int, default: 1, min: 1}, name: string = top_k_accuracy}}
   F1:
     doc: The F1 score of two classes; the mean over batches if `average` is `macro`, of all samples if `micro`.
-    runtime: metric.builtin.F1
+    runtime: training.metric.builtin.F1
     extends: EvalMetric
     constructor: {params: {name: string = f1, output_names: "list<string>?", label_names: "list<string>?", average: string = macro}}
   CrossEntropy:
     doc: The mean of -ln(p + eps), where p is the probability given to the label.
-    runtime: metric.builtin.CrossEntropy
+    runtime: training.metric.builtin.CrossEntropy
     extends: EvalMetric
     constructor: {inherits: true, params: {eps: float = 1e-12, name: string = cross-entropy}}
   NegativeLogLikelihood:
     doc: The cross-entropy under another name.
-    runtime: metric.builtin.NegativeLogLikelihood
+    runtime: training.metric.builtin.NegativeLogLikelihood
     extends: EvalMetric
     constructor: {inherits: true, params: {eps: float = 1e-12, name: string = nll-loss}}
   Perplexity:
     doc: The exponential of the cross-entropy of the samples whose label is not `ignore_label`.
-    runtime: metric.builtin.Perplexity
+    runtime: training.metric.builtin.Perplexity
     extends: EvalMetric
     constructor: {inherits: true, params: {ignore_label: "int?", axis: axis = -1, name: string = perplexity}}
   MAE:
     doc: The mean over batches of the mean absolute error.
-    runtime: metric.builtin.MAE
+    runtime: training.metric.builtin.MAE
     extends: EvalMetric
     constructor: {inherits: true, params: {name: string = mae}}
   MSE:
     doc: The mean over batches of the mean squared error.
-    runtime: metric.builtin.MSE
+    runtime: training.metric.builtin.MSE
     extends: EvalMetric
     constructor: {inherits: true, params: {name: string = mse}}
   RMSE:
     doc: The mean over batches of the root of the mean squared error.
-    runtime: metric.builtin.RMSE
+    runtime: training.metric.builtin.RMSE
     extends: EvalMetric
     constructor: {inherits: true, params: {name: string = rmse}}
   Loss:
     doc: The mean of the predictions, for outputs that are losses.
-    runtime: metric.builtin.Loss
+    runtime: training.metric.builtin.Loss
     extends: EvalMetric
     constructor: {inherits: true, params: {name: string = loss}}
   CustomMetric:
     doc: The mean over batches of a function.
-    runtime: metric.builtin.CustomMetric
+    runtime: training.metric.builtin.CustomMetric
     extends: EvalMetric
     constructor: {inherits: true, params: {feval: MetricFunction, name: string = custom, allow_extra_outputs: bool = false}}
   CompositeEvalMetric:
     doc: Several metrics that see the same batches.
-    runtime: metric.registry.CompositeEvalMetric
+    runtime: training.metric.registry.CompositeEvalMetric
     extends: EvalMetric
     constructor: {inherits: true, params: {metrics: "list<MetricLike>?", name: string = composite}}
     methods:
@@ -111,8 +111,8 @@ functions:
     doc: The metric that is meant, with these settings. Several give a composite.
     params: {metric: many<MetricLike>, settings: {type: "map<string, any>", keywords: true}}
     returns: EvalMetric
-    runtime: metric.registry.create
+    runtime: training.metric.registry.create
   register:
     doc: Makes a metric of the host language available by name.
     params: {name: string, factory: MetricFactory}
-    runtime: metric.registry.register
+    runtime: training.metric.registry.register

@@ -21,16 +21,16 @@ functions:
       symbol: Symbol?
       arg_params: map<string, NDArray>?
       aux_params: map<string, NDArray>?
-    runtime: module.checkpoint.save_checkpoint
+    runtime: training.module.checkpoint.save_checkpoint
   load_checkpoint:
     doc: Reads the graph and the values.
     params: {prefix: path, epoch: *epoch}
     returns: Checkpoint
     spread: true
-    runtime: module.checkpoint.load_checkpoint
+    runtime: training.module.checkpoint.load_checkpoint
   load_params:
     doc: Reads the values alone.
     params: {prefix: path, epoch: *epoch}
     returns: ModelParams
     spread: true
-    runtime: module.checkpoint.load_params
+    runtime: training.module.checkpoint.load_params

@@ -22,7 +22,7 @@ unions:
 objects:
   BaseModule:
     doc: What all modules can do. The stages are `bind`, `init_params` and `init_optimizer`; `fit` runs them all.
-    runtime: module.base.BaseModule
+    runtime: training.module.base.BaseModule
     properties:
       symbol: {type: Symbol, aliases: [_symbol], doc: The graph.}
       data_names: {type: list<string>, doc: The names of the inputs.}
@@ -158,7 +158,7 @@ objects:
 
   Module:
     doc: Trains one graph. Every argument that is no input, label or state is a parameter.
-    runtime: module.module.Module
+    runtime: training.module.module.Module
     extends: BaseModule
     constructor:
       params:
@@ -207,7 +207,7 @@ objects:
 
   BucketingModule:
     doc: Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
-    runtime: module.bucketing.BucketingModule
+    runtime: training.module.bucketing.BucketingModule
     extends: BaseModule
     constructor:
       params:

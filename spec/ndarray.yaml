@@ -42,7 +42,7 @@ unions:
 objects:
   NDArray:
     doc: An array of one dtype on one context. It has at least one axis.
-    runtime: ndarray.array.NDArray
+    runtime: array.ndarray.NDArray
     properties:
       shape: {type: shape, doc: The length of each axis.}
       size: {type: int, doc: The number of elements.}
@@ -131,23 +131,23 @@ functions:
     doc: Copies data into a new array. The dtype is that of an NDArray source, and else float32.
     params: {source_array: ArrayLike, ctx: "Context?", dtype: "DType?"}
     returns: NDArray
-    runtime: ndarray.creation.array
+    runtime: array.creation.array
   zeros:
     doc: An array of zeros.
     params: {shape: shape, ctx: "Context?", dtype: "DType?", stype: "StorageType?"}
     returns: NDArray
     aliases: [empty]
-    runtime: ndarray.creation.zeros
+    runtime: array.creation.zeros
   ones:
     doc: An array of ones.
     params: {shape: shape, ctx: "Context?", dtype: "DType?"}
     returns: NDArray
-    runtime: ndarray.creation.ones
+    runtime: array.creation.ones
   full:
     doc: An array with one value everywhere.
     params: {shape: shape, val: Number, ctx: "Context?", dtype: "DType?"}
     returns: NDArray
-    runtime: ndarray.creation.full
+    runtime: array.creation.full
   arange:
     doc: Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
     params:
@@ -158,41 +158,41 @@ functions:
       ctx: Context?
       dtype: DType?
     returns: NDArray
-    runtime: ndarray.creation.arange
+    runtime: array.creation.arange
   concatenate:
     doc: Joins arrays along an axis, on the context of the first.
     params: {arrays: list<NDArray>, axis: axis = 0}
     returns: NDArray
-    runtime: ndarray.creation.concatenate
+    runtime: array.creation.concatenate
   maximum:
     doc: The larger of each pair, with broadcasting. One side may be a number.
     params: &operands {lhs: Operand, rhs: Operand}
     returns: NDArray
-    runtime: ndarray.arithmetic.maximum
+    runtime: array.arithmetic.maximum
   minimum:
     doc: The smaller of each pair, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
-    runtime: ndarray.arithmetic.minimum
+    runtime: array.arithmetic.minimum
   power:
     doc: Each `base` raised to its `exp`, with broadcasting. One side may be a number.
     params: {base: Operand, exp: Operand}
     returns: NDArray
-    runtime: ndarray.arithmetic.power
+    runtime: array.arithmetic.power
   save:
     doc: Writes arrays to a file in MXNet's format. A failed write leaves the old file whole.
     params: {fname: path, data: {type: Saveable, mismatch: value}}
-    runtime: ndarray.files.save
+    runtime: array.files.save
   load:
     doc: Reads an array file, to a map if it has names and else to a list.
     params: {fname: path}
     returns: ArrayCollection
-    runtime: ndarray.files.load
+    runtime: array.files.load
   load_frombuffer:
     doc: Reads the bytes of an array file.
     params: {buf: bytes}
     returns: ArrayCollection
-    runtime: ndarray.files.load_frombuffer
+    runtime: array.files.load_frombuffer
   waitall:
     doc: Waits until all GPUs have finished. On a CPU every call has finished when it returns.
-    runtime: ndarray.creation.waitall
+    runtime: array.creation.waitall

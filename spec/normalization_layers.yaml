@@ -3,7 +3,7 @@ namespace: gluon.nn
 objects:
   BatchNorm:
     doc: Normalizes each channel, over the batch in training mode and else by running statistics.
-    runtime: gluon.normalization.BatchNorm
+    runtime: training.gluon.normalization.BatchNorm
     extends: HybridBlock
     constructor:
       inherits: true
@@ -26,12 +26,12 @@ objects:
       running_var: {type: Parameter, doc: The running variance.}
   BatchNormReLU:
     doc: Batch normalization and then a ReLU.
-    runtime: gluon.normalization.BatchNormReLU
+    runtime: training.gluon.normalization.BatchNormReLU
     extends: BatchNorm
     constructor: {inherits: true}
   InstanceNorm:
     doc: Normalizes each channel of each sample.
-    runtime: gluon.normalization.InstanceNorm
+    runtime: training.gluon.normalization.InstanceNorm
     extends: HybridBlock
     constructor:
       inherits: true
@@ -48,7 +48,7 @@ objects:
       beta: {type: Parameter, doc: The shift.}
   LayerNorm:
     doc: Normalizes along one axis.
-    runtime: gluon.normalization.LayerNorm
+    runtime: training.gluon.normalization.LayerNorm
     extends: HybridBlock
     constructor:
       inherits: true
@@ -63,7 +63,7 @@ objects:
     properties: *affine
   GroupNorm:
     doc: Normalizes each group of channels of each sample, with one scale and shift for a group.
-    runtime: gluon.normalization.GroupNorm
+    runtime: training.gluon.normalization.GroupNorm
     extends: HybridBlock
     constructor:
       inherits: true

@@ -9,76 +9,76 @@ functions:
     doc: The array cut along an axis.
     params: {ary: NDArray, indices_or_sections: SplitPoints, axis: axis = 0, squeeze_axis: bool = false}
     returns: OneOrMore
-    runtime: operators.functions.split_array
+    runtime: array.functions.split_array
   reset_arrays:
     doc: Fills each array with zeros.
     params:
       data: {type: list<NDArray>, variadic: true}
       num_arrays: {type: "int?", doc: The number of arrays.}
-    runtime: operators.functions.reset_arrays
+    runtime: array.functions.reset_arrays
   add:
     doc: The sum of each pair, with broadcasting. One side may be a number.
     params: &operands {lhs: Operand, rhs: Operand}
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.add
+    runtime: array.functions.add
   subtract:
     doc: The difference of each pair, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.subtract
+    runtime: array.functions.subtract
   multiply:
     doc: The product of each pair, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.multiply
+    runtime: array.functions.multiply
   divide:
     doc: The quotient of each pair, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.divide
+    runtime: array.functions.divide
   modulo:
     doc: The remainder of each pair, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.modulo
+    runtime: array.functions.modulo
   equal:
     doc: 1 where lhs equals rhs and 0 elsewhere, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.equal
+    runtime: array.functions.equal
   not_equal:
     doc: 1 where lhs differs from rhs and 0 elsewhere, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.not_equal
+    runtime: array.functions.not_equal
   greater:
     doc: 1 where lhs is above rhs and 0 elsewhere, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.greater
+    runtime: array.functions.greater
   greater_equal:
     doc: 1 where lhs is at least rhs and 0 elsewhere, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.greater_equal
+    runtime: array.functions.greater_equal
   lesser:
     doc: 1 where lhs is below rhs and 0 elsewhere, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.lesser
+    runtime: array.functions.lesser
   lesser_equal:
     doc: 1 where lhs is at most rhs and 0 elsewhere, with broadcasting. One side may be a number.
     params: *operands
     returns: NDArray
     typing: dynamic
-    runtime: operators.functions.lesser_equal
+    runtime: array.functions.lesser_equal

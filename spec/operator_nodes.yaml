@@ -7,7 +7,7 @@ functions:
     params: {ary: Symbol, indices_or_sections: SplitPoints, axis: axis = 0, squeeze_axis: bool = false}
     returns: Symbol
     located: true
-    runtime: operators.functions.split_symbol
+    runtime: graph.symbol.functions.split_symbol
   arange:
     doc: Evenly spaced values below `stop`, each `repeat` times. A lone `start` is the stop.
     params:
@@ -20,10 +20,10 @@ functions:
       dtype: DType = float32
     returns: Symbol
     located: true
-    runtime: operators.functions.arange_symbol
+    runtime: graph.symbol.functions.arange_symbol
   full:
     doc: A constant with one value everywhere. A 0 in the shape is left for its consumer to decide.
     params: {shape: shape, val: float, dtype: DType = float32, name: "string?"}
     returns: Symbol
     located: true
-    runtime: operators.functions.full_symbol
+    runtime: graph.symbol.functions.full_symbol

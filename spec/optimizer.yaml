@@ -16,7 +16,7 @@ callbacks:
 objects:
   Optimizer:
     doc: The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs one.
-    runtime: optimizer.base.Optimizer
+    runtime: training.optimizer.base.Optimizer
     extensible: true
     constructor:
       params:
@@ -71,27 +71,27 @@ objects:
 
   SGD:
     doc: Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its rows.
-    runtime: optimizer.builtin.SGD
+    runtime: training.optimizer.builtin.SGD
     extends: Optimizer
     constructor: {inherits: true, params: {momentum: float = 0, lazy_update: bool = true}}
     properties: &momentum
       momentum: {type: float, doc: The share of the last step that carries over.}
   NAG:
     doc: Gradient descent with Nesterov's momentum.
-    runtime: optimizer.builtin.NAG
+    runtime: training.optimizer.builtin.NAG
     extends: Optimizer
     constructor: {inherits: true, params: {momentum: float = 0}}
     properties: *momentum
   Adam:
     doc: Scales each element's step by running means of its gradient and of its square.
-    runtime: optimizer.builtin.Adam
+    runtime: training.optimizer.builtin.Adam
     extends: Optimizer
     constructor:
       inherits: true
       params: {learning_rate: float = 0.001, beta1: {type: float, default: 0.9, min: 0, max: 0.9999999}, beta2: {type: float, default: 0.999, min: 0, max: 1}, epsilon: float = 1e-8, lazy_update: bool = true}
   RMSProp:
     doc: Divides each gradient by the root of its running square, or with `centered` of its variance.
-    runtime: optimizer.builtin.RMSProp
+    runtime: training.optimizer.builtin.RMSProp
     extends: Optimizer
     constructor:
       inherits: true
@@ -104,29 +104,29 @@ objects:
         clip_weights: float?
   AdaGrad:
     doc: Divides each gradient by the root of the sum of its squares so far.
-    runtime: optimizer.builtin.AdaGrad
+    runtime: training.optimizer.builtin.AdaGrad
     extends: Optimizer
     constructor: {inherits: true, params: {eps: float = 1e-7}}
   AdaDelta:
     doc: Sizes each step from the earlier ones, and uses no learning rate.
-    runtime: optimizer.builtin.AdaDelta
+    runtime: training.optimizer.builtin.AdaDelta
     extends: Optimizer
     constructor: {inherits: true, params: {rho: float = 0.9, epsilon: float = 1e-5}}
   Ftrl:
     doc: Follow the regularized leader, which drives weights to exactly 0.
-    runtime: optimizer.builtin.Ftrl
+    runtime: training.optimizer.builtin.Ftrl
     extends: Optimizer
     constructor: {inherits: true, params: {lamda1: float = 0.01, learning_rate: float = 0.1, beta: float = 1}}
   Signum:
     doc: Steps by the sign of the momentum.
-    runtime: optimizer.builtin.Signum
+    runtime: training.optimizer.builtin.Signum
     extends: Optimizer
     constructor: {inherits: true, params: {learning_rate: float = 0.01, momentum: float = 0.9, wd_lh: float = 0}}
     properties: *momentum
 
   Updater:
     doc: An optimizer together with the states of the weights that it has updated.
-    runtime: optimizer.updater.Updater
+    runtime: training.optimizer.updater.Updater
     constructor: {params: {optimizer: Optimizer}}
     properties:
       optimizer: {type: Optimizer, doc: The optimizer.}
@@ -148,13 +148,13 @@ functions:
     doc: The optimizer with this name, in any case.
     params: {name: string, settings: {type: "map<string, any>", keywords: true}}
     returns: Optimizer
-    runtime: optimizer.registry.create
+    runtime: training.optimizer.registry.create
   register:
     doc: Makes an optimizer of the host language available by name.
     params: {name: string, factory: OptimizerFactory}
-    runtime: optimizer.registry.register
+    runtime: training.optimizer.registry.register
   get_updater:
     doc: A new updater for an optimizer.
     params: {optimizer: Optimizer}
     returns: Updater
-    runtime: optimizer.updater.Updater
+    runtime: training.optimizer.updater.Updater

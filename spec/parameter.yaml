@@ -6,7 +6,7 @@ namespaces:
 objects:
   Parameter:
     doc: A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
-    runtime: gluon.parameter.Parameter
+    runtime: training.gluon.parameter.Parameter
     constructor:
       params:
         name: string
@@ -66,7 +66,7 @@ objects:
 
   ParameterDict:
     doc: Parameters by full name, in the order in which they were added.
-    runtime: gluon.parameter_dict.ParameterDict
+    runtime: training.gluon.parameter_dict.ParameterDict
     constructor: {params: {prefix: {type: string, default: ""}, shared: "ParameterDict?"}}
     properties:
       prefix: {type: string, doc: What `get` puts before a name.}
@@ -131,7 +131,7 @@ objects:
 
   Trainer:
     doc: Sums the gradients of parameters over their contexts and applies an optimizer.
-    runtime: gluon.trainer.Trainer
+    runtime: training.gluon.trainer.Trainer
     constructor:
       params:
         params: {type: ParameterGroup, mismatch: value}
@@ -171,16 +171,16 @@ functions:
     doc: Consecutive slices. In an uneven split the first ones get one more.
     params: {data: NDArray, num_slice: {type: int, min: 1}, batch_axis: axis = 0, even_split: bool = true}
     returns: list<NDArray>
-    runtime: gluon.utils.split_data
+    runtime: training.gluon.utils.split_data
   split_and_load:
     namespace: gluon.utils
     doc: One consecutive slice on each context.
     params: {data: ArrayLike, ctx_list: list<Context>, batch_axis: axis = 0, even_split: bool = true}
     returns: list<NDArray>
-    runtime: gluon.utils.split_and_load
+    runtime: training.gluon.utils.split_and_load
   clip_global_norm:
     namespace: gluon.utils
     doc: Scales arrays in place until their joint norm is at most `max_norm`, and returns the norm they had.
     params: {arrays: list<NDArray>, max_norm: float}
     returns: float
-    runtime: gluon.utils.clip_global_norm
+    runtime: training.gluon.utils.clip_global_norm

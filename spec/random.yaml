@@ -10,12 +10,12 @@ functions:
   seed:
     doc: Restarts the generator of sampling, initializers and Dropout. Iterators and samplers shuffle by it too, unless Python's `np.random.seed` was called.
     params: {seed_state: {type: int, mismatch: value}}
-    runtime: random.seed
+    runtime: core.random.seed
   uniform:
     doc: Draws from [low, high), into `out` or a new array.
     params: {low: float = 0, high: float = 1, shape: "shape?", dtype: "DType?", ctx: "Context?", out: "NDArray?"}
     returns: NDArray
-    runtime: ndarray.sampling.uniform
+    runtime: array.sampling.uniform
   normal:
     doc: Draws with mean `loc` and standard deviation `scale`, into `out` or a new array.
     params:
@@ -26,9 +26,9 @@ functions:
       ctx: Context?
       out: NDArray?
     returns: NDArray
-    runtime: ndarray.sampling.normal
+    runtime: array.sampling.normal
   randint:
     doc: Draws integers from [low, high), into `out` or a new int32 array.
     params: {low: int, high: int, shape: "shape?", dtype: "DType?", ctx: "Context?", out: "NDArray?"}
     returns: NDArray
-    runtime: ndarray.sampling.randint
+    runtime: array.sampling.randint

@@ -14,7 +14,7 @@ records:
 objects:
   RecurrentBlock:
     doc: A block that takes states beside its input, and returns new ones beside its output.
-    runtime: gluon.recurrent.base.RecurrentBlock
+    runtime: training.gluon.recurrent.base.RecurrentBlock
     extends: HybridBlock
     constructor: {inherits: true}
     methods:
@@ -38,7 +38,7 @@ objects:
 
   RNN:
     doc: Layers of plain recurrent units. Without states it starts from zeros, and returns only its output.
-    runtime: gluon.recurrent.fused.RNN
+    runtime: training.gluon.recurrent.fused.RNN
     extends: RecurrentBlock
     constructor:
       params:
@@ -59,7 +59,7 @@ objects:
         use_sequence_length: &lengths {type: bool, default: false, doc: "Each sample's length then follows the states, or the input if there are none."}
   LSTM:
     doc: Layers of long short-term memory. Without states it starts from zeros, and returns only its output.
-    runtime: gluon.recurrent.fused.LSTM
+    runtime: training.gluon.recurrent.fused.LSTM
     extends: RecurrentBlock
     constructor:
       params:
@@ -84,7 +84,7 @@ objects:
         use_sequence_length: *lengths
   GRU:
     doc: Layers of gated recurrent units. Without states it starts from zeros, and returns only its output.
-    runtime: gluon.recurrent.fused.GRU
+    runtime: training.gluon.recurrent.fused.GRU
     extends: RecurrentBlock
     constructor:
       params:
@@ -105,7 +105,7 @@ objects:
 
   RecurrentCell:
     doc: One time step. A subclass describes its states, and computes an output and new states.
-    runtime: gluon.recurrent.cells.RecurrentCell
+    runtime: training.gluon.recurrent.cells.RecurrentCell
     extends: RecurrentBlock
     aliases: [HybridRecurrentCell]
     constructor: {inherits: true}
@@ -149,7 +149,7 @@ objects:
         typing: static
   RNNCell:
     doc: One step of plain recurrent units.
-    runtime: gluon.recurrent.cells.RNNCell
+    runtime: training.gluon.recurrent.cells.RNNCell
     extends: RecurrentCell
     constructor:
       inherits: true
@@ -163,7 +163,7 @@ objects:
         input_size: *inputs
   LSTMCell:
     doc: One step of long short-term memory. Its states are the output and the memory.
-    runtime: gluon.recurrent.cells.LSTMCell
+    runtime: training.gluon.recurrent.cells.LSTMCell
     extends: RecurrentCell
     constructor:
       params:
@@ -179,7 +179,7 @@ objects:
         recurrent_activation: {type: ActivationType, default: sigmoid, doc: That of the gates.}
   GRUCell:
     doc: One step of gated recurrent units.
-    runtime: gluon.recurrent.cells.GRUCell
+    runtime: training.gluon.recurrent.cells.GRUCell
     extends: RecurrentCell
     constructor:
       inherits: true
@@ -192,34 +192,34 @@ objects:
         input_size: *inputs
   DropoutCell:
     doc: Dropout between stacked cells.
-    runtime: gluon.recurrent.cells.DropoutCell
+    runtime: training.gluon.recurrent.cells.DropoutCell
     extends: RecurrentCell
     constructor: {inherits: true, params: {rate: {type: float, min: 0, max: 1}, axes: "many<axis> = []"}}
   SequentialRNNCell:
     doc: A stack of cells, each of which takes the output of the one before.
-    runtime: gluon.recurrent.compound.SequentialRNNCell
+    runtime: training.gluon.recurrent.compound.SequentialRNNCell
     extends: RecurrentCell
     constructor: {inherits: true}
     methods:
       add: {doc: Appends a cell., params: {cell: RecurrentCell}, mutates: true}
   HybridSequentialRNNCell:
     doc: A stack of cells under MXNet's other name, which gives its parameters another prefix.
-    runtime: gluon.recurrent.compound.HybridSequentialRNNCell
+    runtime: training.gluon.recurrent.compound.HybridSequentialRNNCell
     extends: SequentialRNNCell
     constructor: {inherits: true}
   BidirectionalCell:
     doc: One cell reads a sequence forwards and one backwards, and their outputs are joined. It can only be unrolled.
-    runtime: gluon.recurrent.compound.BidirectionalCell
+    runtime: training.gluon.recurrent.compound.BidirectionalCell
     extends: RecurrentCell
     constructor: {params: {l_cell: RecurrentCell, r_cell: RecurrentCell, output_prefix: string = bi_}}
   ResidualCell:
     doc: Adds a cell's input to its output.
-    runtime: gluon.recurrent.compound.ResidualCell
+    runtime: training.gluon.recurrent.compound.ResidualCell
     extends: RecurrentCell
     constructor: {params: {base_cell: RecurrentCell}}
   ZoneoutCell:
     doc: In training mode, keeps these shares of a cell's output and states from the step before.
-    runtime: gluon.recurrent.compound.ZoneoutCell
+    runtime: training.gluon.recurrent.compound.ZoneoutCell
     extends: RecurrentCell
     constructor:
       params:

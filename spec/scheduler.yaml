@@ -8,7 +8,7 @@ enums:
 objects:
   LRScheduler:
     doc: The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
-    runtime: optimizer.schedulers.LRScheduler
+    runtime: training.optimizer.schedulers.LRScheduler
     extensible: true
     constructor:
       params:
@@ -29,28 +29,28 @@ objects:
       get_warmup_lr: {doc: The rate during warm-up., params: {num_update: int}, returns: float}
   FactorScheduler:
     doc: Multiplies the rate by `factor` after every `step` updates, down to `stop_factor_lr`.
-    runtime: optimizer.schedulers.FactorScheduler
+    runtime: training.optimizer.schedulers.FactorScheduler
     extends: LRScheduler
     constructor:
       inherits: true
       params: {step: {type: int, min: 1}, factor: {type: float, default: 1, max: 1}, stop_factor_lr: float = 1e-8}
   MultiFactorScheduler:
     doc: Multiplies the rate by `factor` after each of the listed updates.
-    runtime: optimizer.schedulers.MultiFactorScheduler
+    runtime: training.optimizer.schedulers.MultiFactorScheduler
     extends: LRScheduler
     constructor:
       inherits: true
       params: {step: list<int>, factor: {type: float, default: 1, max: 1}}
   PolyScheduler:
     doc: Lowers the rate to `final_lr` at `max_update`, along a polynomial.
-    runtime: optimizer.schedulers.PolyScheduler
+    runtime: training.optimizer.schedulers.PolyScheduler
     extends: LRScheduler
     constructor:
       inherits: true
       params: {max_update: {type: int, min: 1}, base_lr: float = 0.01, pwr: float = 2, final_lr: float = 0}
   CosineScheduler:
     doc: Lowers the rate to `final_lr` at `max_update`, along half a cosine.
-    runtime: optimizer.schedulers.CosineScheduler
+    runtime: training.optimizer.schedulers.CosineScheduler
     extends: LRScheduler
     constructor:
       inherits: true

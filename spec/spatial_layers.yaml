@@ -3,7 +3,7 @@ namespace: gluon.nn
 objects:
   Conv1D:
     doc: A convolution over one axis. One number stands for every axis.
-    runtime: gluon.spatial.Conv1D
+    runtime: training.gluon.spatial.Conv1D
     extends: HybridBlock
     constructor: &convolution
       inherits: true
@@ -25,19 +25,19 @@ objects:
       bias: {type: "Parameter?", doc: The bias.}
   Conv2D:
     doc: A convolution over two axes. One number stands for every axis.
-    runtime: gluon.spatial.Conv2D
+    runtime: training.gluon.spatial.Conv2D
     extends: HybridBlock
     constructor: *convolution
     properties: *weight_and_bias
   Conv3D:
     doc: A convolution over three axes. One number stands for every axis.
-    runtime: gluon.spatial.Conv3D
+    runtime: training.gluon.spatial.Conv3D
     extends: HybridBlock
     constructor: *convolution
     properties: *weight_and_bias
   Conv1DTranspose:
     doc: A transposed convolution over one axis. One number stands for every axis.
-    runtime: gluon.spatial.Conv1DTranspose
+    runtime: training.gluon.spatial.Conv1DTranspose
     extends: HybridBlock
     constructor: &transposed
       inherits: true
@@ -58,19 +58,19 @@ objects:
     properties: *weight_and_bias
   Conv2DTranspose:
     doc: A transposed convolution over two axes. One number stands for every axis.
-    runtime: gluon.spatial.Conv2DTranspose
+    runtime: training.gluon.spatial.Conv2DTranspose
     extends: HybridBlock
     constructor: *transposed
     properties: *weight_and_bias
   Conv3DTranspose:
     doc: A transposed convolution over three axes. One number stands for every axis.
-    runtime: gluon.spatial.Conv3DTranspose
+    runtime: training.gluon.spatial.Conv3DTranspose
     extends: HybridBlock
     constructor: *transposed
     properties: *weight_and_bias
   ReflectionPad2D:
     doc: Pads the two spatial axes with their mirror images.
-    runtime: gluon.spatial.ReflectionPad2D
+    runtime: training.gluon.spatial.ReflectionPad2D
     extends: HybridBlock
     constructor:
       inherits: true
@@ -78,7 +78,7 @@ objects:
         padding: {type: many<int>, default: [0], min: 0, doc: "One width, or two for each of the four axes in row-major order."}
   MaxPool1D:
     doc: The largest of each window over one axis. By default the windows do not overlap.
-    runtime: gluon.spatial.MaxPool1D
+    runtime: training.gluon.spatial.MaxPool1D
     extends: HybridBlock
     constructor: &max_pooling
       inherits: true
@@ -90,12 +90,12 @@ objects:
         ceil_mode: bool = false
   MaxPool2D:
     doc: The largest of each window over two axes. By default the windows do not overlap.
-    runtime: gluon.spatial.MaxPool2D
+    runtime: training.gluon.spatial.MaxPool2D
     extends: HybridBlock
     constructor: *max_pooling
   MaxPool3D:
     doc: The largest of each window over three axes. By default the windows do not overlap.
-    runtime: gluon.spatial.MaxPool3D
+    runtime: training.gluon.spatial.MaxPool3D
     extends: HybridBlock
     # MXNet's pooling layers differ in whether `ceil_mode` or `layout` comes first.
     constructor:
@@ -108,7 +108,7 @@ objects:
         layout: *layout
   AvgPool1D:
     doc: The mean of each window over one axis. By default the windows do not overlap.
-    runtime: gluon.spatial.AvgPool1D
+    runtime: training.gluon.spatial.AvgPool1D
     extends: HybridBlock
     constructor:
       inherits: true
@@ -121,7 +121,7 @@ objects:
         count_include_pad: bool = true
   AvgPool2D:
     doc: The mean of each window over two axes. By default the windows do not overlap.
-    runtime: gluon.spatial.AvgPool2D
+    runtime: training.gluon.spatial.AvgPool2D
     extends: HybridBlock
     constructor: &avg_pooling
       inherits: true
@@ -134,36 +134,36 @@ objects:
         count_include_pad: bool = true
   AvgPool3D:
     doc: The mean of each window over three axes. By default the windows do not overlap.
-    runtime: gluon.spatial.AvgPool3D
+    runtime: training.gluon.spatial.AvgPool3D
     extends: HybridBlock
     constructor: *avg_pooling
   GlobalMaxPool1D:
     doc: The largest of each channel over one axis.
-    runtime: gluon.spatial.GlobalMaxPool1D
+    runtime: training.gluon.spatial.GlobalMaxPool1D
     extends: HybridBlock
     constructor: &global_pooling {inherits: true, params: {layout: *layout}}
   GlobalMaxPool2D:
     doc: The largest of each channel over two axes.
-    runtime: gluon.spatial.GlobalMaxPool2D
+    runtime: training.gluon.spatial.GlobalMaxPool2D
     extends: HybridBlock
     constructor: *global_pooling
   GlobalMaxPool3D:
     doc: The largest of each channel over three axes.
-    runtime: gluon.spatial.GlobalMaxPool3D
+    runtime: training.gluon.spatial.GlobalMaxPool3D
     extends: HybridBlock
     constructor: *global_pooling
   GlobalAvgPool1D:
     doc: The mean of each channel over one axis.
-    runtime: gluon.spatial.GlobalAvgPool1D
+    runtime: training.gluon.spatial.GlobalAvgPool1D
     extends: HybridBlock
     constructor: *global_pooling
   GlobalAvgPool2D:
     doc: The mean of each channel over two axes.
-    runtime: gluon.spatial.GlobalAvgPool2D
+    runtime: training.gluon.spatial.GlobalAvgPool2D
     extends: HybridBlock
     constructor: *global_pooling
   GlobalAvgPool3D:
     doc: The mean of each channel over three axes.
-    runtime: gluon.spatial.GlobalAvgPool3D
+    runtime: training.gluon.spatial.GlobalAvgPool3D
     extends: HybridBlock
     constructor: *global_pooling

@@ -22,7 +22,7 @@ unions:
 objects:
   Symbol:
     doc: The outputs of a graph of operators. A symbol never changes.
-    runtime: symbol.symbol.Symbol
+    runtime: graph.symbol.symbol.Symbol
     properties:
       name: {type: "string?", doc: The node's name. A group of several nodes has none.}
       num_outputs: {type: int, doc: The number of outputs.}
@@ -130,76 +130,76 @@ functions:
     returns: Symbol
     aliases: [Variable]
     located: true
-    runtime: symbol.building.var
+    runtime: training.initializer.variables.var
   group:
     doc: One symbol with the outputs of several.
     params: {symbols: list<Symbol>}
     returns: Symbol
     aliases: [Group]
-    runtime: symbol.building.group
+    runtime: graph.symbol.building.group
   load:
     doc: Reads a graph from a JSON file of any MXNet version.
     params: {fname: path}
     returns: Symbol
-    runtime: symbol.building.load
+    runtime: graph.symbol.building.load
   load_json:
     doc: Reads a graph from JSON text.
     params: {json_str: string}
     returns: Symbol
     aliases: [fromjson]
-    runtime: symbol.building.load_json
+    runtime: graph.symbol.building.load_json
   load_frombuffer:
     doc: Reads a graph from the bytes of a JSON file.
     params: {buf: bytes}
     returns: Symbol
-    runtime: symbol.building.load_frombuffer
+    runtime: graph.symbol.building.load_frombuffer
   zeros:
     doc: A constant of zeros. A 0 in the shape is left for its consumer to decide.
     params: &constant {shape: shape, dtype: DType = float32, name: "string?"}
     returns: Symbol
     located: true
-    runtime: symbol.building.zeros
+    runtime: graph.symbol.building.zeros
   ones:
     doc: A constant of ones. A 0 in the shape is left for its consumer to decide.
     params: *constant
     returns: Symbol
     located: true
-    runtime: symbol.building.ones
+    runtime: graph.symbol.building.ones
   maximum:
     doc: The larger of each pair. One side may be a number.
     params: &operands {left: SymbolOperand, right: SymbolOperand}
     returns: Symbol
     located: true
-    runtime: symbol.building.maximum
+    runtime: graph.symbol.building.maximum
   minimum:
     doc: The smaller of each pair. One side may be a number.
     params: *operands
     returns: Symbol
     located: true
-    runtime: symbol.building.minimum
+    runtime: graph.symbol.building.minimum
   power:
     doc: Each `base` raised to its `exp`. One side may be a number.
     params: {base: SymbolOperand, exp: SymbolOperand}
     returns: Symbol
     located: true
-    runtime: symbol.building.power
+    runtime: graph.symbol.building.power
   attr_scope:
     namespace: ""
     doc: Gives attributes, such as `ctx_group`, to the nodes that a block of code makes.
     params: {attributes: {type: "map<string, string>", keywords: true, mismatch: value}}
     returns: scope
     aliases: [AttrScope]
-    runtime: symbol.naming.attr_scope
+    runtime: graph.symbol.naming.attr_scope
   prefixed:
     namespace: name
     doc: Puts a prefix before the names of the nodes that a block of code makes.
     params: {prefix: string}
     returns: scope
     aliases: [Prefix]
-    runtime: symbol.naming.prefixed
+    runtime: graph.symbol.naming.prefixed
   restarted:
     namespace: name
     doc: Starts the counters of automatic names at 0 for a block of code.
     returns: scope
     aliases: [NameManager]
-    runtime: symbol.naming.restarted
+    runtime: graph.symbol.naming.restarted

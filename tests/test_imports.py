@@ -58,8 +58,8 @@ def test_every_folder_keeps_to_its_imports():
 @pytest.mark.parametrize(
     ("folder", "source"),
     [
-        ("bindings/python/mxloom", "import mxloom_runtime.errors"),
-        ("conformance/mxloom_conformance", "def f():\n    from mxloom_runtime import errors"),
+        ("bindings/python/mxloom", "import mxloom_runtime.core.errors"),
+        ("conformance/mxloom_conformance", "def f():\n    from mxloom_runtime import core"),
         ("conformance/mxloom_conformance", "from mxloom_generator import targets"),
         ("examples", "from mxloom import _abi"),
     ],

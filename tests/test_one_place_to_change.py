@@ -129,8 +129,8 @@ def test_they_are_typed_documented_and_differentiated(copy):
 def test_a_runtime_that_disagrees_is_caught_at_generation(tmp_path):
     extended(tmp_path)
     for file, old, new in (
-        ("context.py", "def label(self, prefix)", "def label(self, heading)"),
-        ("kernels/running.py", "class Total", "class Totals"),
+        ("core/context.py", "def label(self, prefix)", "def label(self, heading)"),
+        ("operators/math/running.py", "class Total", "class Totals"),
     ):
         path = tmp_path / "runtime" / "mxloom_runtime" / file
         path.write_text(path.read_text().replace(old, new))

@@ -18,7 +18,7 @@ QUICK = PROFILES["quick"]
 # It takes part in every exchange, and then keeps its own array for the sum.
 SELFISH = """
 import os, runpy, sys
-from mxloom_runtime.distributed.mpi import MpiRanks
+from mxloom_runtime.training.distributed.mpi import MpiRanks
 
 real = MpiRanks.sum
 

@@ -22,7 +22,7 @@ from mxloom_conformance.results import Failure
 from mxloom_toolchain.languages import BINDINGS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "planted-faults.md"
-FAULT = "a:\n  title: A\n  file: kvstore.py\n  find: rank = 0\n  replace: rank = 1\n"
+FAULT = "a:\n  title: A\n  file: training/kvstore/store.py\n  find: rank = 0\n  replace: rank = 1\n"
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +62,8 @@ def test_the_manual_shows_a_fault_as_it_is(faults, tmp_path):
     ("text", "complaint"),
     [
         (FAULT.replace("rank = 0", "no such text"), "runtime.yaml:1: .* occurs 0 times"),
-        (FAULT.replace("rank = 0", "self"), r"occurs \d\d+ times in .*kvstore.py"),
-        (FAULT.replace("kvstore", "absent"), "cannot read .*absent.py"),
+        (FAULT.replace("rank = 0", "self"), r"occurs \d\d+ times in .*store.py"),
+        (FAULT.replace("store.py", "absent.py"), "cannot read .*absent.py"),
         (FAULT.replace("kvstore", "../kvstore"), "is not inside"),
         (FAULT.replace("rank = 1", "rank = 0"), "changes nothing"),
         (FAULT.replace("rank = 1", "rank = ("), "is not Python"),

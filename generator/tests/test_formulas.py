@@ -8,9 +8,9 @@ from mxloom_generator.loader import load_library
 from mxloom_generator.model import Formula
 from mxloom_generator.problems import Location, SpecError
 from mxloom_generator.targets import kernels
-from mxloom_runtime.cuda import sources
-from mxloom_runtime.cuda.emulation.launching import EmulatedKernel
-from mxloom_runtime.kernels.base import Call
+from mxloom_runtime.backends.cuda import sources
+from mxloom_runtime.backends.cuda.emulation.launching import EmulatedKernel
+from mxloom_runtime.core.call import Call
 
 
 @pytest.fixture(scope="module")
@@ -108,5 +108,5 @@ def test_mistakes_name_their_place(render, formulas, gradients, message):
 
 
 def test_a_kernel_must_exist(render):
-    with pytest.raises(SpecError, match=r"no class 'dense\.Dott'; did you mean 'dense\.Dot'"):
-        render({}, kernel="dense.Dott")
+    with pytest.raises(SpecError, match=r"Dott'; did you mean 'linalg\.dense\.Dot'"):
+        render({}, kernel="linalg.dense.Dott")

@@ -6,34 +6,34 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.footprints import CONSTANT, Rule, allocation_of, attributes, sharing
-from mxloom_runtime.nesting import flattened
+from mxloom_runtime.core.nesting import flattened
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
 
 RULES = {
-    "ndarray.array.NDArray": Rule(
+    "array.ndarray.NDArray": Rule(
         memory=lambda array: allocation_of(array._values), parts=attributes("grad")
     ),
-    "context.Context": CONSTANT,
-    "scope.Scope": CONSTANT,
-    "symbol.symbol.Symbol": CONSTANT,
-    "symbol.graph.Graph": CONSTANT,
-    "symbol.graph.Node": CONSTANT,
-    "initializer.base.Initializer": CONSTANT,
-    "io.batch.DataDesc": CONSTANT,
-    "gluon.data.datasets.Dataset": CONSTANT,
-    "gluon.data.datasets.ArrayDataset": Rule(changes=False, only_reads_data=True),
-    "io.batch.DataBatch": Rule(changes=False, only_reads_data=True),
-    "io.batch.DataIter": Rule(only_reads_data=True),
+    "core.context.Context": CONSTANT,
+    "core.scope.Scope": CONSTANT,
+    "graph.symbol.symbol.Symbol": CONSTANT,
+    "graph.symbol.graph.Graph": CONSTANT,
+    "graph.symbol.graph.Node": CONSTANT,
+    "training.initializer.base.Initializer": CONSTANT,
+    "data.batch.DataDesc": CONSTANT,
+    "data.gluon.datasets.Dataset": CONSTANT,
+    "data.gluon.datasets.ArrayDataset": Rule(changes=False, only_reads_data=True),
+    "data.batch.DataBatch": Rule(changes=False, only_reads_data=True),
+    "data.batch.DataIter": Rule(only_reads_data=True),
     # The rest of what these hold is large, and theirs alone or only looked at.
-    "gluon.data.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
-    "gluon.data.epoch.Epoch": Rule(parts=attributes()),
-    "executor.plan.Plan": CONSTANT,
-    "kvstore.KVStore": Rule(parts=attributes("updater", "_ranks")),
-    "distributed.ranks.Ranks": Rule(parts=attributes()),
-    "optimizer.updater.Updater": Rule(parts=attributes("optimizer")),
-    "optimizer.base.Optimizer": Rule(parts=attributes("lr_scheduler")),
+    "data.gluon.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
+    "data.gluon.epoch.Epoch": Rule(parts=attributes()),
+    "graph.executor.plan.Plan": CONSTANT,
+    "training.kvstore.store.KVStore": Rule(parts=attributes("updater", "_ranks")),
+    "training.distributed.ranks.Ranks": Rule(parts=attributes()),
+    "training.optimizer.updater.Updater": Rule(parts=attributes("optimizer")),
+    "training.optimizer.base.Optimizer": Rule(parts=attributes("lr_scheduler")),
 }
 
 LOOKUPS = frozenset(

@@ -19,7 +19,7 @@ def test_the_runtime_agrees_with_the_spec(export):
         return
     owner = catalog.load(export.owner)
     if owner.__name__ == "BaseModule":
-        owner = catalog.load("module.module.Module")
+        owner = catalog.load("training.module.module.Module")
     if export.role == "constructor":
         inspect.signature(owner).bind(**arguments)
     elif export.role in ("getter", "setter"):
@@ -34,6 +34,6 @@ def test_the_runtime_agrees_with_the_spec(export):
     else:
         delegates = owner.__name__ == "BucketingModule" and not hasattr(owner, export.target)
         method = getattr(
-            catalog.load("module.module.Module") if delegates else owner, export.target
+            catalog.load("training.module.module.Module") if delegates else owner, export.target
         )
         inspect.signature(method).bind(*[None] * (export.role == "method"), **arguments)

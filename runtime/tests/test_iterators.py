@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_runtime.io import row_store
+from mxloom_runtime.data import row_store
 
 
 def rows_of(batches):

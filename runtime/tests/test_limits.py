@@ -10,7 +10,7 @@ import pytest
 
 import mxloom as mx
 from mxloom_runtime.formats import json_text
-from mxloom_runtime.symbol import graph
+from mxloom_runtime.graph.symbol import graph
 
 
 def splits(count, outputs):

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import mxloom as mx
-from mxloom_runtime import saving
+from mxloom_runtime.formats import saving
 
 
 def network(version):

@@ -11,7 +11,7 @@ operators:
       rescale_grad: &rescale {type: float, default: 1, doc: Multiplies the gradient first.}
       clip_gradient: &clip {type: float, default: -1, doc: Limits the gradient if above 0.}
       lazy_update: {type: bool, default: true, doc: "Concerns only sparse gradients, which MXNet does not take here."}
-    kernel: updates.MixedSgd
+    kernel: math.updates.MixedSgd
     example: {weight: [1], grad: [2], weight32: [1], lr: 0.25, result: [0.5]}
 
   mp_sgd_mom_update:
@@ -26,7 +26,7 @@ operators:
       rescale_grad: *rescale
       clip_gradient: *clip
       lazy_update: {type: bool, default: true, doc: "Concerns only sparse gradients, which MXNet does not take here."}
-    kernel: updates.MixedSgdMomentum
+    kernel: math.updates.MixedSgdMomentum
     example: {weight: [1], grad: [2], mom: [0], weight32: [1], lr: 0.25, result: [0.5]}
 
   mp_nag_mom_update:
@@ -40,7 +40,7 @@ operators:
       wd: *wd
       rescale_grad: *rescale
       clip_gradient: *clip
-    kernel: updates.MixedNag
+    kernel: math.updates.MixedNag
     example: {weight: [1], grad: [2], mom: [0], weight32: [1], lr: 0.25, result: [0.5]}
 
   mp_lamb_update_phase1:
@@ -57,7 +57,7 @@ operators:
       wd: {type: float, doc: The weight decay.}
       rescale_grad: *rescale
       clip_gradient: *clip
-    kernel: updates.MixedLambDirection
+    kernel: math.updates.MixedLambDirection
     example: {weight: [1], grad: [2], mean: [0], var: [0], weight32: [1], t: 1, wd: 1, epsilon: 0, beta1: 0.5, beta2: 0.5, result: [2]}
 
   mp_lamb_update_phase2:
@@ -69,7 +69,7 @@ operators:
       lr: *lr
       lower_bound: float = -1
       upper_bound: float = -1
-    kernel: updates.MixedLambStep
+    kernel: math.updates.MixedLambStep
     example: {weight: [1], g: [2], r1: [1], r2: [2], weight32: [1], lr: 0.25, result: [0.75]}
 
   multi_sgd_update:
@@ -82,7 +82,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralSgd
+    kernel: math.updates.SeveralSgd
     example: {data: [[1], [2]], lrs: [0.25], wds: [0], result: [0.5]}
 
   multi_sgd_mom_update:
@@ -96,7 +96,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralSgdMomentum
+    kernel: math.updates.SeveralSgdMomentum
     example: {data: [[1], [2], [0]], lrs: [0.25], wds: [0], result: [0.5]}
 
   multi_mp_sgd_update:
@@ -109,7 +109,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralMixedSgd
+    kernel: math.updates.SeveralMixedSgd
     example: {data: [[1], [2], [1]], lrs: [0.25], wds: [0], result: [0.5]}
 
   multi_mp_sgd_mom_update:
@@ -123,7 +123,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralMixedSgdMomentum
+    kernel: math.updates.SeveralMixedSgdMomentum
     example: {data: [[1], [2], [0], [1]], lrs: [0.25], wds: [0], result: [0.5]}
 
   preloaded_multi_sgd_update:
@@ -136,7 +136,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralSgd
+    kernel: math.updates.SeveralSgd
     example: {data: [[1], [2], [0.25], [0]], result: [0.5]}
 
   preloaded_multi_sgd_mom_update:
@@ -150,7 +150,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralSgdMomentum
+    kernel: math.updates.SeveralSgdMomentum
     example: {data: [[1], [2], [0], [0.25], [0]], result: [0.5]}
 
   preloaded_multi_mp_sgd_update:
@@ -163,7 +163,7 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralMixedSgd
+    kernel: math.updates.SeveralMixedSgd
     example: {data: [[1], [2], [1], [0.25], [0]], result: [0.5]}
 
   preloaded_multi_mp_sgd_mom_update:
@@ -177,5 +177,5 @@ operators:
       clip_gradient: *clip
       num_weights: {type: int, default: 1, min: 1}
     variable_outputs: true
-    kernel: updates.SeveralMixedSgdMomentum
+    kernel: math.updates.SeveralMixedSgdMomentum
     example: {data: [[1], [2], [0], [1], [0.25], [0]], result: [0.5]}

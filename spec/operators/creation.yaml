@@ -6,14 +6,14 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: DType = float32
-    kernel: creation.Zeros
+    kernel: tensor.creation.Zeros
     example: {shape: [2], result: [0, 0]}
 
   _ones:
     doc: An array of ones.
     inputs: []
     params: *filled
-    kernel: creation.Ones
+    kernel: tensor.creation.Ones
     example: {shape: [2], result: [1, 1]}
 
   _full:
@@ -24,7 +24,7 @@ operators:
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: DType = float32
       value: float
-    kernel: creation.Full
+    kernel: tensor.creation.Full
     example: {shape: [2], value: 7, result: [7, 7]}
 
   _arange:
@@ -38,7 +38,7 @@ operators:
       infer_range: {type: bool, default: false, doc: "Without stop, the consumers decide the length."}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: DType = float32
-    kernel: creation.Arange
+    kernel: tensor.creation.Arange
     example: {start: 1, stop: 5, step: 2, repeat: 2, result: [1, 1, 3, 3]}
 
   _eye:
@@ -51,7 +51,7 @@ operators:
       k: {type: int, default: 0, doc: How far above the main diagonal.}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: DType = float32
-    kernel: creation.Eye
+    kernel: tensor.creation.Eye
     example: {N: 2, result: [[1, 0], [0, 1]]}
 
   _linspace:
@@ -65,5 +65,5 @@ operators:
       endpoint: {type: bool, default: true, doc: Include stop.}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: DType = float32
-    kernel: creation.Linspace
+    kernel: tensor.creation.Linspace
     example: {start: 0, stop: 1, num: 3, result: [0, 0.5, 1]}

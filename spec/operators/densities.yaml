@@ -6,7 +6,7 @@ operators:
     inputs: [sample, low, high]
     params: &log
       is_log: {type: bool, default: false, doc: Give the logarithm.}
-    kernel: densities.Uniform
+    kernel: random.densities.Uniform
     example: {sample: [[1]], low: [0], high: [4], result: [[0.25]]}
 
   _random_pdf_normal:
@@ -14,7 +14,7 @@ operators:
     aliases: [random_pdf_normal]
     inputs: [sample, mu, sigma]
     params: *log
-    kernel: densities.Normal
+    kernel: random.densities.Normal
     example: {sample: [[0]], mu: [0], sigma: [1], result: [[0.3989423]]}
 
   _random_pdf_gamma:
@@ -24,7 +24,7 @@ operators:
     aliases: [random_pdf_gamma]
     inputs: [sample, alpha, beta]
     params: *log
-    kernel: densities.Gamma
+    kernel: random.densities.Gamma
     example: {sample: [[1]], alpha: [1], beta: [1], result: [[0.3678794]]}
 
   _random_pdf_exponential:
@@ -32,7 +32,7 @@ operators:
     aliases: [random_pdf_exponential]
     inputs: [sample, lam]
     params: *log
-    kernel: densities.Exponential
+    kernel: random.densities.Exponential
     example: {sample: [[0]], lam: [2], result: [[2]]}
 
   _random_pdf_poisson:
@@ -40,7 +40,7 @@ operators:
     aliases: [random_pdf_poisson]
     inputs: [sample, lam]
     params: *log
-    kernel: densities.Poisson
+    kernel: random.densities.Poisson
     example: {sample: [[0]], lam: [1], result: [[0.3678794]]}
 
   _random_pdf_negative_binomial:
@@ -48,7 +48,7 @@ operators:
     aliases: [random_pdf_negative_binomial]
     inputs: [sample, k, p]
     params: *log
-    kernel: densities.NegativeBinomial
+    kernel: random.densities.NegativeBinomial
     example: {sample: [[1]], k: [1], p: [0.5], result: [[0.25]]}
 
   _random_pdf_generalized_negative_binomial:
@@ -58,7 +58,7 @@ operators:
     aliases: [random_pdf_generalized_negative_binomial]
     inputs: [sample, mu, alpha]
     params: *log
-    kernel: densities.GeneralizedNegativeBinomial
+    kernel: random.densities.GeneralizedNegativeBinomial
     example: {sample: [[1]], mu: [1], alpha: [1], result: [[0.25]]}
 
   _random_pdf_dirichlet:
@@ -68,5 +68,5 @@ operators:
     aliases: [random_pdf_dirichlet]
     inputs: [sample, alpha]
     params: *log
-    kernel: densities.Dirichlet
+    kernel: random.densities.Dirichlet
     example: {sample: [[[0.5, 0.5]]], alpha: [[2, 2]], result: [[1.5]]}

@@ -3,14 +3,14 @@ operators:
     doc: The shape of data as an int64 vector, the outermost axis first.
     inputs: [data]
     methods: [shape_array]
-    kernel: describing.ShapeArray
+    kernel: math.describing.ShapeArray
     example: {data: [[1, 2]], result: [1, 2]}
 
   size_array:
     doc: The number of elements, as int64.
     inputs: [data]
     methods: [size_array]
-    kernel: describing.SizeArray
+    kernel: math.describing.SizeArray
     example: {data: [[1, 2]], result: [2]}
 
   all_finite:
@@ -18,7 +18,7 @@ operators:
     inputs: [data]
     params:
       init_output: {type: bool, default: true, doc: False is refused.}
-    kernel: describing.AllFinite
+    kernel: math.describing.AllFinite
     example: {data: [1, 2], result: [1]}
 
   multi_all_finite:
@@ -27,7 +27,7 @@ operators:
     params:
       num_arrays: {type: int, default: 1, doc: "The number of inputs, for MXNet."}
       init_output: {type: bool, default: true, doc: False is refused.}
-    kernel: describing.AllFinite
+    kernel: math.describing.AllFinite
     example: {data: [[1], [2]], num_arrays: 2, result: [1]}
 
   multi_sum_sq:
@@ -35,7 +35,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     params:
       num_arrays: {type: int, doc: "The number of inputs, for MXNet."}
-    kernel: describing.SumsOfSquares
+    kernel: math.describing.SumsOfSquares
     example: {data: [[1, 2], [3]], num_arrays: 2, result: [5, 9]}
 
   _contrib_index_array:
@@ -43,7 +43,7 @@ operators:
       Each element's zero-based positions on the listed axes, by default on all in row-major order.
     inputs: [data]
     params: {axes: "many<axis>?"}
-    kernel: describing.IndexArray
+    kernel: math.describing.IndexArray
     example: {data: [[7, 7]], result: [[[0, 0], [0, 1]]]}
 
   _contrib_arange_like:
@@ -55,5 +55,5 @@ operators:
       repeat: {type: int, default: 1, min: 1}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       axis: axis?
-    kernel: describing.ArangeLike
+    kernel: math.describing.ArangeLike
     example: {data: [7, 7], start: 1, result: [1, 2]}

@@ -12,7 +12,7 @@ operators:
     doc: The intersection over the union of every box of lhs with every box of rhs.
     inputs: [lhs, rhs]
     params: {format: BoxFormat = corner}
-    kernel: boxes.BoxIou
+    kernel: vision.boxes.BoxIou
     through_host: true
     example: {lhs: [[0, 0, 2, 2]], rhs: [[0, 0, 1, 2]], result: [[0.5]]}
 
@@ -33,7 +33,7 @@ operators:
       force_suppress: &force {type: bool, default: false, doc: Suppress across classes too.}
       in_format: BoxFormat = corner
       out_format: BoxFormat = corner
-    kernel: boxes.BoxNms
+    kernel: vision.boxes.BoxNms
     through_host: true
     example:
       data: [[0, 1, 0, 0, 2, 2], [0, 2, 0, 0, 2, 3]]
@@ -49,7 +49,7 @@ operators:
       std3: float = 1
       clip: {type: float, default: -1, doc: "If above 0, limits the logarithms of the sizes' ratios."}
       format: {type: BoxFormat, default: center, doc: That of the anchors.}
-    kernel: boxes.BoxDecode
+    kernel: vision.boxes.BoxDecode
     through_host: true
     example: {data: [[[1, 0, 0, 0]]], anchors: [[[1, 1, 2, 2]]], result: [[[2, 0, 4, 2]]]}
 
@@ -59,7 +59,7 @@ operators:
       mask. Both are 0 where samples is not positive.
     inputs: [samples, matches, anchors, refs, means, stds]
     outputs: [targets, masks]
-    kernel: boxes.BoxEncode
+    kernel: vision.boxes.BoxEncode
     through_host: true
     example:
       samples: [[1]]
@@ -80,7 +80,7 @@ operators:
       threshold: {type: float, doc: Only better scores count.}
       topk: {type: int, default: -1, doc: "If above 0, one less than the greatest number of pairs."}
     outputs: [rows, columns]
-    kernel: boxes.BipartiteMatching
+    kernel: vision.boxes.BipartiteMatching
     through_host: true
     example: {data: [[1, 3], [2, 4]], threshold: 0, result: [[0, 1], [0, 1]]}
 
@@ -95,7 +95,7 @@ operators:
       clip: {type: bool, default: false, doc: Cut the boxes to the image.}
       steps: {type: per_axis<float>, default: [-1, -1], doc: The distance between pixels; by default they fill the image.}
       offsets: {type: per_axis<float>, default: [0.5, 0.5], doc: The center within a pixel.}
-    kernel: multibox.MultiBoxPrior
+    kernel: vision.multibox.MultiBoxPrior
     through_host: true
     example: {data: [[[[0]]]], sizes: [0.5], result: [[[0.25, 0.25, 0.75, 0.75]]]}
 
@@ -112,7 +112,7 @@ operators:
       minimum_negative_samples: {type: int, default: 0, doc: "Saved graphs have it, and MXNet does not use it either."}
       variances: &variances {type: list<float>, default: [0.1, 0.1, 0.2, 0.2], doc: The units of the four offsets.}
     outputs: [loc_target, loc_mask, cls_target]
-    kernel: multibox.MultiBoxTarget
+    kernel: vision.multibox.MultiBoxTarget
     through_host: true
     example:
       anchor: [[[0, 0, 1, 1]]]
@@ -133,6 +133,6 @@ operators:
       force_suppress: *force
       variances: *variances
       nms_topk: {type: int, default: -1, doc: "If above 0, only so many of the best rows count."}
-    kernel: multibox.MultiBoxDetection
+    kernel: vision.multibox.MultiBoxDetection
     through_host: true
     example: {cls_prob: [[[0], [1]]], loc_pred: [[0, 0, 0, 0]], anchor: [[[0, 0, 1, 1]]], result: [[[0, 1, 0, 0, 1, 1]]]}

@@ -4,7 +4,7 @@ operators:
     aliases: [ElementWiseSum]
     inputs: [{name: args, variadic: true}]
     count_param: num_args
-    kernel: elementwise.AddN
+    kernel: math.elementwise.AddN
     example: {args: [[1, 2], [3, 4], [5, 6]], result: [9, 12]}
 
   Cast:
@@ -12,7 +12,7 @@ operators:
     aliases: [cast]
     inputs: [data]
     params: {dtype: DType}
-    kernel: elementwise.Cast
+    kernel: math.elementwise.Cast
     example: {data: [1.7, -1.7], dtype: int32, result: [1, -1]}
 
   where:
@@ -20,14 +20,14 @@ operators:
       The elements of x where condition is not zero, and those of y elsewhere. The condition has
       the shape of x, or is a vector that chooses whole samples.
     inputs: [condition, x, y]
-    kernel: elementwise.Where
+    kernel: math.elementwise.Where
     example: {condition: [1, 0], x: [1, 2], y: [3, 4], result: [1, 4]}
 
   amp_cast:
     doc: Cast, under the name that mixed-precision graphs use.
     inputs: [data]
     params: {dtype: DType}
-    kernel: elementwise.Cast
+    kernel: math.elementwise.Cast
     example: {data: [1, 2], dtype: float16, result: [1, 2]}
 
   amp_multicast:
@@ -37,11 +37,11 @@ operators:
       num_outputs: {type: int, min: 1, doc: The number of inputs.}
       cast_narrow: bool = false
     variable_outputs: true
-    kernel: elementwise.MultiCast
+    kernel: math.elementwise.MultiCast
     example: {data: [[1], [2, 3]], num_outputs: 2, result: [[1], [2, 3]]}
 
   _identity_with_attr_like_rhs:
     doc: lhs, whose shape a graph may infer from rhs.
     inputs: [lhs, rhs]
-    kernel: elementwise.First
+    kernel: math.elementwise.First
     example: {lhs: [1, 2], rhs: [0, 0], result: [1, 2]}

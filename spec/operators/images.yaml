@@ -31,7 +31,7 @@ operators:
       multi_input_mode: UpSamplingJoin = concat
       workspace: {type: int, default: 512, doc: A hint to MXNet's back ends. No result depends on it.}
     count_param: num_args
-    kernel: resizing.UpSampling
+    kernel: vision.resizing.UpSampling
     example: {data: [[[[[1, 2]]]]], scale: 2, sample_type: nearest, result: [[[[1, 1, 2, 2], [1, 1, 2, 2]]]]}
 
   _contrib_BilinearResize2D:
@@ -44,7 +44,7 @@ operators:
       scale_width: {type: "float?", doc: Replaces width.}
       mode: ResizeMode = size
       align_corners: {type: bool, default: true, doc: "Match the centers of the corner pixels, and not their outer edges."}
-    kernel: resizing.BilinearResize
+    kernel: vision.resizing.BilinearResize
     example: {data: [[[[1, 3]]]], width: 3, result: [[[[1, 2, 3]]]]}
 
   _contrib_AdaptiveAvgPooling2D:
@@ -52,7 +52,7 @@ operators:
     inputs: [data]
     params:
       output_size: {type: shape, default: [], doc: "One size for both axes, or two; by default 1."}
-    kernel: resizing.AdaptiveAvgPooling
+    kernel: vision.resizing.AdaptiveAvgPooling
     example: {data: [[[[1, 3, 5]]]], output_size: [1, 2], result: [[[[2, 4]]]]}
 
   GridGenerator:
@@ -61,7 +61,7 @@ operators:
     params:
       transform_type: GridTransform
       target_shape: shape = [0, 0]
-    kernel: warping.GridGenerator
+    kernel: vision.warping.GridGenerator
     example: {data: [[1, 0, 0, 0, 1, 0]], transform_type: affine, target_shape: [2, 2], result: [[[[-1, 1], [-1, 1]], [[-1, -1], [1, 1]]]]}
 
   BilinearSampler:
@@ -69,7 +69,7 @@ operators:
     inputs: [data, grid]
     params:
       cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
-    kernel: warping.BilinearSampler
+    kernel: vision.warping.BilinearSampler
     example: {data: [[[[1, 3]]]], grid: [[[[0]], [[0]]]], result: [[[[2]]]]}
 
   SpatialTransformer:
@@ -80,7 +80,7 @@ operators:
       transform_type: SpatialTransform
       sampler_type: SamplerType
       cudnn_off: {type: "bool?", doc: A hint to MXNet's back ends. No result depends on it.}
-    kernel: warping.SpatialTransformer
+    kernel: vision.warping.SpatialTransformer
     example: {data: [[[[1, 2], [3, 4]]]], loc: [[-1, 0, 0, 0, 1, 0]], target_shape: [2, 2], transform_type: affine, sampler_type: bilinear, result: [[[[2, 1], [4, 3]]]]}
 
   im2col:
@@ -91,7 +91,7 @@ operators:
       stride: &stride {type: shape, default: [], doc: The step between windows; by default 1.}
       dilate: &dilate {type: shape, default: [], doc: The step within a window; by default 1.}
       pad: &pad {type: shape, default: [], doc: The padding on both sides; by default 0.}
-    kernel: patches.Im2Col
+    kernel: vision.patches.Im2Col
     example: {data: [[[1, 2, 3]]], kernel: [2], result: [[[1, 2], [2, 3]]]}
 
   col2im:
@@ -103,7 +103,7 @@ operators:
       stride: *stride
       dilate: *dilate
       pad: *pad
-    kernel: patches.Col2Im
+    kernel: vision.patches.Col2Im
     example: {data: [[[1, 2], [2, 3]]], output_size: [3], kernel: [2], result: [[[1, 4, 3]]]}
 
   Correlation:
@@ -118,7 +118,7 @@ operators:
       stride2: {type: int, default: 1, min: 1, doc: The step between shifts.}
       pad_size: {type: int, default: 0, min: 0}
       is_multiply: {type: bool, default: true, doc: "If false, take absolute differences."}
-    kernel: patches.Correlation
+    kernel: vision.patches.Correlation
     example: {data1: [[[[2]]]], data2: [[[[3]]]], max_displacement: 0, result: [[[[6]]]]}
 
   _contrib_DeformableConvolution:
@@ -135,7 +135,7 @@ operators:
       workspace: {type: int, default: 1024, doc: A hint to MXNet's back ends. No result depends on it.}
       no_bias: bool = false
       layout: Layout?
-    kernel: warping.DeformableConvolution
+    kernel: vision.warping.DeformableConvolution
     example: {data: [[[[1, 3]]]], offset: [[[[0, 0]], [[0.5, -1]]]], weight: [[[[1]]]], bias: [0], kernel: [1, 1], num_filter: 1, result: [[[[2, 1]]]]}
 
   _contrib_ModulatedDeformableConvolution:
@@ -153,5 +153,5 @@ operators:
       no_bias: bool = false
       im2col_step: {type: int, default: 64, doc: A hint to MXNet's back ends. No result depends on it.}
       layout: Layout?
-    kernel: warping.ModulatedDeformableConvolution
+    kernel: vision.warping.ModulatedDeformableConvolution
     example: {data: [[[[1, 3]]]], offset: [[[[0, 0]], [[0.5, -1]]]], mask: [[[[2, 1]]]], weight: [[[[1]]]], bias: [0], kernel: [1, 1], num_filter: 1, result: [[[[4, 1]]]]}

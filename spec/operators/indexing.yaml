@@ -18,7 +18,7 @@ operators:
       end: per_axis<int?>
       step: per_axis<int?> = []
     methods: [slice]
-    kernel: slicing.Slice
+    kernel: tensor.slicing.Slice
     example: {data: [[1, 2, 3], [4, 5, 6]], begin: [0, 1], end: [2, 3], result: [[2, 3], [5, 6]]}
 
   slice_axis:
@@ -26,7 +26,7 @@ operators:
     inputs: [data]
     params: {axis: axis, begin: index, end: "int?"}
     methods: [slice_axis]
-    kernel: slicing.SliceAxis
+    kernel: tensor.slicing.SliceAxis
     example: {data: [[1, 2, 3]], axis: 1, begin: 1, end: 3, result: [[2, 3]]}
 
   take:
@@ -34,7 +34,7 @@ operators:
     inputs: [a, indices]
     params: {axis: axis = 0, mode: TakeMode = clip}
     methods: [take]
-    kernel: indexing.Take
+    kernel: tensor.indexing.Take
     example: {a: [[1, 2], [3, 4]], indices: [1, 1], result: [[3, 4], [3, 4]]}
 
   pick:
@@ -46,7 +46,7 @@ operators:
       keepdims: {type: bool, default: false, doc: Keep the axis with size 1.}
       mode: PickMode = clip
     methods: [pick]
-    kernel: indexing.Pick
+    kernel: tensor.indexing.Pick
     example: {data: [[1, 2], [3, 4]], index: [1, 0], result: [2, 3]}
 
   one_hot:
@@ -60,7 +60,7 @@ operators:
       off_value: float = 0
       dtype: DType = float32
     methods: [one_hot]
-    kernel: indexing.OneHot
+    kernel: tensor.indexing.OneHot
     example: {indices: [2, 0], depth: 3, result: [[0, 0, 1], [1, 0, 0]]}
 
   Embedding:
@@ -71,12 +71,12 @@ operators:
       output_dim: {type: int, min: 1, doc: The length of each vector.}
       dtype: {type: DType, default: float32, doc: The dtype of weight if nothing else decides it.}
       sparse_grad: {type: bool, default: false, doc: Give weight a row_sparse gradient.}
-    kernel: indexing.Embedding
+    kernel: tensor.indexing.Embedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}
 
   _contrib_SparseEmbedding:
     doc: Embedding, with a row_sparse gradient whatever sparse_grad says.
     inputs: [data, weight]
     params: *embedding
-    kernel: indexing.SparseEmbedding
+    kernel: tensor.indexing.SparseEmbedding
     example: {data: [1], weight: [[1, 2], [3, 4]], input_dim: 2, output_dim: 2, result: [[3, 4]]}

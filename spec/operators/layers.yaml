@@ -36,14 +36,14 @@ operators:
       num_hidden: {type: int, min: 1, doc: The number of outputs for each sample.}
       no_bias: &no_bias {type: bool, default: false, doc: Leave out the bias.}
       flatten: {type: bool, default: true, doc: Flatten each sample; else act on the last axis.}
-    kernel: dense.FullyConnected
+    kernel: linalg.dense.FullyConnected
     example: {data: [[1, 2]], weight: [[3, 4]], bias: [1], num_hidden: 1, result: [[12]]}
 
   Activation:
     doc: The function that act_type names, applied to each element.
     inputs: [data]
     params: {act_type: ActivationType}
-    kernel: activation.Activation
+    kernel: nn.activation.Activation
     example: {data: [-1, 2], act_type: relu, result: [0, 2]}
 
   LeakyReLU:
@@ -54,7 +54,7 @@ operators:
       slope: {type: float, default: 0.25, doc: For leaky and elu.}
       lower_bound: {type: float, default: 0.125, doc: The least slope of rrelu.}
       upper_bound: {type: float, default: 0.334, doc: The greatest slope of rrelu.}
-    kernel: activation.LeakyReLU
+    kernel: nn.activation.LeakyReLU
     example: {data: [-4, 2], result: [-1, 2]}
 
   Convolution:
@@ -72,7 +72,7 @@ operators:
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: &cudnn_off {type: bool, default: false, doc: A hint to MXNet's back ends. No result depends on it.}
       layout: {type: "Layout?", doc: That of the weight too. By default the channels follow the batch.}
-    kernel: convolution.Convolution
+    kernel: nn.convolution.Convolution
     example:
       data: [[[1, 2, 3]]]
       weight: [[[1, 10]]]
@@ -100,7 +100,7 @@ operators:
       cudnn_tune: {type: "CudnnTune?", doc: A hint to MXNet's back ends. No result depends on it.}
       cudnn_off: *cudnn_off
       layout: {type: "Layout?", doc: Only those with the channels after the batch are offered.}
-    kernel: convolution.Deconvolution
+    kernel: nn.convolution.Deconvolution
     example: {data: [[[1, 2]]], weight: [[[1, 10]]], kernel: [2], num_filter: 1, result: [[[1, 12, 20]]]}
 
   Pooling:
@@ -117,7 +117,7 @@ operators:
       p_value: {type: "int?", min: 1, doc: The power of lp pooling.}
       count_include_pad: {type: "bool?", doc: Averages count the padding unless this is false.}
       layout: {type: "Layout?", doc: By default the channels follow the batch.}
-    kernel: pooling.Pooling
+    kernel: nn.pooling.Pooling
     example: {data: [[[1, 3, 2, 0]]], kernel: [2], stride: [2], result: [[[3, 2]]]}
 
   BatchNorm:
@@ -145,7 +145,7 @@ operators:
       min_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
       max_calib_range: {type: "float?", doc: A hint to MXNet's back ends. No result depends on it.}
     variable_outputs: true
-    kernel: normalization.BatchNorm
+    kernel: nn.normalization.BatchNorm
     example:
       data: [[3], [5]]
       gamma: [1]
@@ -160,7 +160,7 @@ operators:
     inputs: *batch_norm_inputs
     params: *batch_norm
     variable_outputs: true
-    kernel: normalization.BatchNormWithReLU
+    kernel: nn.normalization.BatchNormWithReLU
     example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1], [0]]}
 
   _contrib_SyncBatchNorm:
@@ -176,7 +176,7 @@ operators:
       ndev: {type: int, default: 1, doc: "The devices that share a batch's statistics. In training, more than 1 is refused."}
       key: {type: string, doc: The name under which those devices meet.}
     variable_outputs: true
-    kernel: normalization.SyncBatchNorm
+    kernel: nn.normalization.SyncBatchNorm
     example: {data: [[3], [-5]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, key: first, result: [[1], [-3]]}
 
   Dropout:
@@ -187,7 +187,7 @@ operators:
       mode: DropoutMode = training
       axes: {type: many<axis>, default: [], doc: The axes along which one draw is shared.}
       cudnn_off: {type: "bool?", default: false, doc: A hint to MXNet's back ends. No result depends on it.}
-    kernel: activation.Dropout
+    kernel: nn.activation.Dropout
     example: {data: [1, 2], result: [1, 2]}
 
   softmax:
@@ -199,7 +199,7 @@ operators:
       dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
       use_length: {type: "bool?", default: false, doc: Softmax alone takes it; positions from length on get 0.}
     methods: [softmax]
-    kernel: softmax.Softmax
+    kernel: nn.softmax.Softmax
     example: {data: [[1, 1], [0, 1]], result: [[0.5, 0.5], [0.2689414, 0.7310586]]}
 
   log_softmax:
@@ -207,7 +207,7 @@ operators:
     inputs: [data]
     params: *softmax
     methods: [log_softmax]
-    kernel: softmax.LogSoftmax
+    kernel: nn.softmax.LogSoftmax
     example: {data: [0, 200], result: [-200, 0]}
 
   softmin:
@@ -215,21 +215,21 @@ operators:
     inputs: [data]
     params: *softmax
     methods: [softmin]
-    kernel: softmax.Softmin
+    kernel: nn.softmax.Softmin
     example: {data: [0, 1], result: [0.7310586, 0.2689414]}
 
   SoftmaxActivation:
     doc: Softmax over the innermost axis, or over the channels.
     inputs: [data]
     params: {mode: SoftmaxMode = instance}
-    kernel: softmax.SoftmaxActivation
+    kernel: nn.softmax.SoftmaxActivation
     example: {data: [[[1, 1], [1, 1]]], result: [[[0.5, 0.5], [0.5, 0.5]]]}
 
   Convolution_v1:
     doc: Convolution, under its name in old graphs.
     inputs: [data, weight, {name: bias, unless: no_bias}]
     params: *convolution
-    kernel: convolution.Convolution
+    kernel: nn.convolution.Convolution
     example: {data: [[[[1, 2]]]], weight: [[[[3]]]], bias: [1], kernel: [1, 1], num_filter: 1, result: [[[[4, 7]]]]}
 
   Pooling_v1:
@@ -242,7 +242,7 @@ operators:
       pooling_convention: PoolingConvention = valid
       stride: *stride
       pad: *pad
-    kernel: pooling.OldPooling
+    kernel: nn.pooling.OldPooling
     example: {data: [[[[-1, 2]]]], kernel: [1, 2], pad: [0, 1], result: [[[[0, 2, 2]]]]}
 
   BatchNorm_v1:
@@ -255,5 +255,5 @@ operators:
       use_global_stats: bool = false
       output_mean_var: bool = false
     variable_outputs: true
-    kernel: normalization.ChannelsFirstBatchNorm
+    kernel: nn.normalization.ChannelsFirstBatchNorm
     example: {data: [[3]], gamma: [1], beta: [0], moving_mean: [1], moving_var: [3], eps: 1, result: [[1]]}

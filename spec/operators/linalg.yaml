@@ -13,7 +13,7 @@ operators:
       alpha: float = 1
       beta: float = 1
       axis: &rows {type: axis, default: -2, doc: The axis of the rows.}
-    kernel: matrices.Gemm
+    kernel: linalg.matrices.Gemm
     example: {A: [[1, 2]], B: [[3], [4]], C: [[1]], result: [[12]]}
 
   _linalg_gemm2:
@@ -21,7 +21,7 @@ operators:
     aliases: [linalg_gemm2]
     inputs: [A, B]
     params: {transpose_a: bool = false, transpose_b: bool = false, alpha: float = 1, axis: *rows}
-    kernel: matrices.Gemm
+    kernel: linalg.matrices.Gemm
     example: {A: [[1, 2]], B: [[3], [4]], result: [[11]]}
 
   _linalg_syrk:
@@ -29,7 +29,7 @@ operators:
     aliases: [linalg_syrk]
     inputs: [A]
     params: {transpose: bool = false, alpha: float = 1}
-    kernel: matrices.Syrk
+    kernel: linalg.matrices.Syrk
     example: {A: [[1, 2]], result: [[5]]}
 
   _linalg_trmm:
@@ -41,7 +41,7 @@ operators:
       rightside: {type: bool, default: false, doc: A stands to the right of B.}
       lower: {type: bool, default: true, doc: Which triangle of A is read.}
       alpha: float = 1
-    kernel: matrices.Trmm
+    kernel: linalg.matrices.Trmm
     example: {A: [[1, 0], [2, 4]], B: [[1], [1]], result: [[1], [6]]}
 
   _linalg_trsm:
@@ -49,7 +49,7 @@ operators:
     aliases: [linalg_trsm]
     inputs: [A, B]
     params: *triangular
-    kernel: matrices.Trsm
+    kernel: linalg.matrices.Trsm
     through_host: true
     example: {A: [[1, 0], [2, 4]], B: [[1], [6]], result: [[1], [1]]}
 
@@ -57,7 +57,7 @@ operators:
     doc: The sum of the logarithms of the diagonal.
     aliases: [linalg_sumlogdiag]
     inputs: [A]
-    kernel: matrices.SumLogDiag
+    kernel: linalg.matrices.SumLogDiag
     example: {A: [[1, 2], [3, 4]], result: [1.3862944]}
 
   _linalg_extractdiag:
@@ -66,7 +66,7 @@ operators:
     inputs: [A]
     params:
       offset: &offset {type: int, default: 0, doc: How far above the main diagonal.}
-    kernel: matrices.ExtractPart
+    kernel: linalg.matrices.ExtractPart
     example: {A: [[1, 2], [3, 4]], result: [1, 4]}
 
   _linalg_makediag:
@@ -74,7 +74,7 @@ operators:
     aliases: [linalg_makediag]
     inputs: [A]
     params: {offset: *offset}
-    kernel: matrices.MakeFromPart
+    kernel: linalg.matrices.MakeFromPart
     example: {A: [1, 2], result: [[1, 0], [0, 2]]}
 
   _linalg_extracttrian:
@@ -84,7 +84,7 @@ operators:
     params: &triangle
       offset: *offset
       lower: {type: bool, default: true, doc: "Which triangle, if offset is 0."}
-    kernel: matrices.ExtractPart
+    kernel: linalg.matrices.ExtractPart
     example: {A: [[1, 2], [3, 4]], result: [1, 3, 4]}
 
   _linalg_maketrian:
@@ -92,14 +92,14 @@ operators:
     aliases: [linalg_maketrian]
     inputs: [A]
     params: *triangle
-    kernel: matrices.MakeFromPart
+    kernel: linalg.matrices.MakeFromPart
     example: {A: [1, 2, 4], result: [[1, 0], [2, 4]]}
 
   _linalg_potrf:
     doc: The lower Cholesky factor of a positive definite matrix.
     aliases: [linalg_potrf]
     inputs: [A]
-    kernel: factorizations.Cholesky
+    kernel: linalg.factorizations.Cholesky
     through_host: true
     example: {A: [[1, 2], [2, 20]], result: [[1, 0], [2, 4]]}
 
@@ -107,7 +107,7 @@ operators:
     doc: The inverse of the matrix whose lower Cholesky factor is A.
     aliases: [linalg_potri]
     inputs: [A]
-    kernel: factorizations.CholeskyInverse
+    kernel: linalg.factorizations.CholeskyInverse
     through_host: true
     example: {A: [[2]], result: [[0.25]]}
 
@@ -115,7 +115,7 @@ operators:
     doc: The inverse.
     aliases: [linalg_inverse]
     inputs: [A]
-    kernel: factorizations.Inverse
+    kernel: linalg.factorizations.Inverse
     through_host: true
     example: {A: [[1, 2], [3, 4]], result: [[-2, 1], [1.5, -0.5]]}
 
@@ -123,7 +123,7 @@ operators:
     doc: The determinant.
     aliases: [linalg_det]
     inputs: [A]
-    kernel: factorizations.Determinant
+    kernel: linalg.factorizations.Determinant
     through_host: true
     example: {A: [[1, 2], [3, 4]], result: [-2]}
 
@@ -132,7 +132,7 @@ operators:
     aliases: [linalg_slogdet]
     inputs: [A]
     outputs: [sign, logarithm]
-    kernel: factorizations.LogDeterminant
+    kernel: linalg.factorizations.LogDeterminant
     through_host: true
     example: {A: [[1, 2], [3, 4]], result: [[-1], [0.6931472]]}
 
@@ -141,7 +141,7 @@ operators:
     aliases: [linalg_gelqf]
     inputs: [A]
     outputs: [q, l]
-    kernel: factorizations.LQ
+    kernel: linalg.factorizations.LQ
     through_host: true
     example: {A: [[3, 4]], result: [[[-0.6, -0.8]], [[-5]]]}
 
@@ -149,6 +149,6 @@ operators:
     doc: The eigenvectors of a symmetric matrix as rows, and its eigenvalues in rising order.
     inputs: [A]
     outputs: [vectors, values]
-    kernel: factorizations.SymmetricEigen
+    kernel: linalg.factorizations.SymmetricEigen
     through_host: true
     example: {A: [[3, 0], [0, 2]], result: [[[0, 1], [1, 0]], [2, 3]]}

@@ -19,34 +19,34 @@ operators:
       normalization: &normalization {type: LossNormalization, default: "null"}
       out_grad: {type: bool, default: false, doc: Multiply by the head gradient.}
       smooth_alpha: {type: float, default: 0, min: 0, max: 1, doc: The other classes' share.}
-    kernel: losses.SoftmaxOutput
+    kernel: nn.losses.SoftmaxOutput
     example: {data: [[1, 1]], label: [0], result: [[0.5, 0.5]]}
 
   softmax_cross_entropy:
     doc: The cross-entropy of softmax with zero-based class numbers, summed over the batch.
     inputs: [data, label]
-    kernel: losses.SoftmaxCrossEntropy
+    kernel: nn.losses.SoftmaxCrossEntropy
     example: {data: [[1, 1]], label: [0], result: [0.6931472]}
 
   LinearRegressionOutput:
     doc: The data, whose gradient is its difference from label over the outputs for each sample.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
-    kernel: losses.LinearRegressionOutput
+    kernel: nn.losses.LinearRegressionOutput
     example: {data: [[1, 2]], label: [[0, 0]], result: [[1, 2]]}
 
   LogisticRegressionOutput:
     doc: The sigmoid of data, whose gradient is that of the binary cross-entropy with label.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
-    kernel: losses.LogisticRegressionOutput
+    kernel: nn.losses.LogisticRegressionOutput
     example: {data: [[0]], label: [1], result: [[0.5]]}
 
   MAERegressionOutput:
     doc: The data, whose gradient is that of each sample's mean absolute difference from label.
     inputs: [data, label]
     params: {grad_scale: *grad_scale}
-    kernel: losses.MAERegressionOutput
+    kernel: nn.losses.MAERegressionOutput
     example: {data: [[1, 2]], label: [[0, 0]], result: [[1, 2]]}
 
   MakeLoss:
@@ -59,7 +59,7 @@ operators:
       grad_scale: *grad_scale
       valid_thresh: {type: float, default: 0, doc: The elements above it are the valid ones.}
       normalization: *normalization
-    kernel: losses.MakeLoss
+    kernel: nn.losses.MakeLoss
     example: {data: [1, 2], result: [1, 2]}
 
   SVMOutput:
@@ -69,12 +69,12 @@ operators:
       margin: float = 1
       regularization_coefficient: *grad_scale
       use_linear: {type: bool, default: false, doc: Do not square the loss.}
-    kernel: losses.SVMOutput
+    kernel: nn.losses.SVMOutput
     example: {data: [[1, 2]], label: [0], result: [[1, 2]]}
 
   IdentityAttachKLSparseReg:
     doc: The data, whose gradient gains a pull of each unit's moving average towards a target.
     inputs: [data, {name: moving_avg, auxiliary: true}]
     params: {sparseness_target: float = 0.1, penalty: float = 0.001, momentum: float = 0.9}
-    kernel: losses.SparsenessPenalty
+    kernel: nn.losses.SparsenessPenalty
     example: {data: [[0.5]], moving_avg: [0.5], result: [[0.5]]}

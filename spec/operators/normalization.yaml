@@ -12,7 +12,7 @@ operators:
       eps: &eps {type: float, default: 1.0e-5, doc: Added to the variance.}
       output_mean_var: &statistics {type: bool, default: false, doc: Also give the mean and the standard deviation.}
     variable_outputs: true
-    kernel: standardization.LayerNorm
+    kernel: nn.standardization.LayerNorm
     example: {data: [[1, 3]], gamma: [2, 2], beta: [0, 1], eps: 0, result: [[-2, 3]]}
 
   InstanceNorm:
@@ -20,7 +20,7 @@ operators:
     inputs: [data, gamma, beta]
     params:
       eps: {type: float, default: 0.001, doc: Added to the variance.}
-    kernel: standardization.InstanceNorm
+    kernel: nn.standardization.InstanceNorm
     example: {data: [[[1, 3]]], gamma: [2], beta: [1], eps: 0, result: [[[-1, 3]]]}
 
   GroupNorm:
@@ -33,7 +33,7 @@ operators:
       eps: *eps
       output_mean_var: *statistics
     variable_outputs: true
-    kernel: standardization.GroupNorm
+    kernel: nn.standardization.GroupNorm
     example: {data: [[[1], [3]]], gamma: [2], beta: [1], eps: 0, result: [[[-1], [3]]]}
 
   L2Normalization:
@@ -42,7 +42,7 @@ operators:
     params:
       eps: {type: float, default: 1.0e-10, doc: Added to the sum of squares.}
       mode: L2Mode = instance
-    kernel: standardization.L2Normalization
+    kernel: nn.standardization.L2Normalization
     example: {data: [[3, 4]], result: [[0.6, 0.8]]}
 
   LRN:
@@ -55,5 +55,5 @@ operators:
       beta: float = 0.75
       knorm: float = 2
       nsize: {type: int, min: 1, doc: An odd number.}
-    kernel: standardization.LocalResponseNorm
+    kernel: nn.standardization.LocalResponseNorm
     example: {data: [[[[2]]]], alpha: 0.5, beta: 1, nsize: 1, result: [[[[0.5]]]]}

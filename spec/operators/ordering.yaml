@@ -11,7 +11,7 @@ operators:
       axis: &axis {type: "axis?", default: -1, doc: None means the flattened data.}
       is_ascend: bool = true
     methods: [sort]
-    kernel: ordering.Sort
+    kernel: math.ordering.Sort
     example: {data: [3, 1, 2], result: [1, 2, 3]}
 
   argsort:
@@ -22,7 +22,7 @@ operators:
       is_ascend: bool = true
       dtype: &dtype {type: DType, default: float32, doc: That of the indices.}
     methods: [argsort]
-    kernel: ordering.ArgSort
+    kernel: math.ordering.ArgSort
     example: {data: [3, 1, 2], result: [1, 2, 0]}
 
   topk:
@@ -36,5 +36,5 @@ operators:
       dtype: *dtype
     variable_outputs: true
     methods: [topk]
-    kernel: ordering.TopK
+    kernel: math.ordering.TopK
     example: {data: [3, 1, 2], k: 2, result: [0, 2]}

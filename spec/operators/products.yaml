@@ -8,7 +8,7 @@ operators:
       transpose_a: bool = false
       transpose_b: bool = false
       forward_stype: {type: "StorageType?", doc: The storage of the result. A graph computes it as dense.}
-    kernel: dense.Dot
+    kernel: linalg.dense.Dot
     example: {lhs: [[1, 2]], rhs: [[3], [4]], result: [[11]]}
 
   batch_dot:
@@ -17,12 +17,12 @@ operators:
       transpose the matrices of lhs and of rhs first.
     inputs: [lhs, rhs]
     params: *product
-    kernel: dense.BatchDot
+    kernel: linalg.dense.BatchDot
     example: {lhs: [[[1, 2]], [[0, 1]]], rhs: [[[3], [4]], [[5], [6]]], result: [[[11]], [[6]]]}
 
   khatri_rao:
     doc: The Kronecker product of the columns of row-major matrices, column by column.
     inputs: [{name: args, variadic: true}]
     count_param: num_args
-    kernel: matrices.KhatriRao
+    kernel: linalg.matrices.KhatriRao
     example: {args: [[[1], [2]], [[3], [4]]], result: [[3], [4], [6], [8]]}

@@ -11,7 +11,7 @@ operators:
       repeats: {type: int, min: 1}
       axis: axis?
     methods: [repeat]
-    kernel: rearranging.Repeat
+    kernel: tensor.rearranging.Repeat
     example: {data: [1, 2], repeats: 2, result: [1, 1, 2, 2]}
 
   reverse:
@@ -20,7 +20,7 @@ operators:
     inputs: [data]
     params: {axis: many<axis>}
     methods: [flip]
-    kernel: rearranging.Reverse
+    kernel: tensor.rearranging.Reverse
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [[2, 1], [4, 3]]}
 
   Pad:
@@ -32,7 +32,7 @@ operators:
       pad_width: {type: list<int>, doc: "The widths before and after each axis, the outermost axis first."}
       constant_value: float = 0
     methods: [pad]
-    kernel: rearranging.Pad
+    kernel: tensor.rearranging.Pad
     example: {data: [[[[1, 2]]]], mode: edge, pad_width: [0, 0, 0, 0, 0, 0, 1, 2], result: [[[[1, 1, 2, 2, 2]]]]}
 
   depth_to_space:
@@ -40,7 +40,7 @@ operators:
     inputs: [data]
     params: &block {block_size: {type: int, min: 1}}
     methods: [depth_to_space]
-    kernel: rearranging.DepthToSpace
+    kernel: tensor.rearranging.DepthToSpace
     example: {data: [[[[1]], [[2]], [[3]], [[4]]]], block_size: 2, result: [[[[1, 2], [3, 4]]]]}
 
   space_to_depth:
@@ -48,7 +48,7 @@ operators:
     inputs: [data]
     params: *block
     methods: [space_to_depth]
-    kernel: rearranging.SpaceToDepth
+    kernel: tensor.rearranging.SpaceToDepth
     example: {data: [[[[1, 2], [3, 4]]]], block_size: 2, result: [[[[1]], [[2]], [[3]], [[4]]]]}
 
   diag:
@@ -59,7 +59,7 @@ operators:
       axis1: axis = 0
       axis2: axis = 1
     methods: [diag]
-    kernel: rearranging.Diag
+    kernel: tensor.rearranging.Diag
     example: {data: [[1, 2], [3, 4]], result: [1, 4]}
 
   broadcast_axis:
@@ -70,7 +70,7 @@ operators:
       axis: many<axis> = []
       size: many<int> = []
     methods: [broadcast_axes]
-    kernel: rearranging.BroadcastAxis
+    kernel: tensor.rearranging.BroadcastAxis
     example: {data: [[1], [2]], axis: [1], size: [2], result: [[1, 1], [2, 2]]}
 
   reshape_like:
@@ -80,7 +80,7 @@ operators:
     inputs: [lhs, rhs]
     params: {lhs_begin: "int?", lhs_end: "int?", rhs_begin: "int?", rhs_end: "int?"}
     methods: [reshape_like]
-    kernel: reshaping.ReshapeLike
+    kernel: tensor.reshaping.ReshapeLike
     example: {lhs: [1, 2], rhs: [[0], [0]], result: [[1], [2]]}
 
   slice_like:
@@ -89,7 +89,7 @@ operators:
     params:
       axes: many<axis> = []
     methods: [slice_like]
-    kernel: slicing.SliceLike
+    kernel: tensor.slicing.SliceLike
     example: {data: [1, 2, 3], shape_like: [0, 0], result: [1, 2]}
 
   Crop:
@@ -100,7 +100,7 @@ operators:
       offset: shape = [0, 0]
       h_w: shape = [0, 0]
       center_crop: {type: bool, default: false, doc: Cut from the middle and not at offset.}
-    kernel: slicing.Crop
+    kernel: tensor.slicing.Crop
     example: {data: [[[[[1, 2], [3, 4]]]]], offset: [1, 0], h_w: [1, 2], result: [[[[3, 4]]]]}
 
   _slice_assign:
@@ -108,7 +108,7 @@ operators:
     aliases: [_crop_assign]
     inputs: [lhs, rhs]
     params: {begin: "per_axis<index?>", end: "per_axis<int?>", step: "per_axis<int?> = []"}
-    kernel: slicing.SliceAssign
+    kernel: tensor.slicing.SliceAssign
     example: {lhs: [1, 2, 3], rhs: [9], begin: [1], end: [2], result: [1, 9, 3]}
 
   _slice_assign_scalar:
@@ -116,5 +116,5 @@ operators:
     aliases: [_crop_assign_scalar]
     inputs: [data]
     params: {scalar: float = 0, begin: "per_axis<index?>", end: "per_axis<int?>", step: "per_axis<int?> = []"}
-    kernel: slicing.SliceAssign
+    kernel: tensor.slicing.SliceAssign
     example: {data: [1, 2, 3], begin: [1], end: [2], result: [1, 0, 3]}

@@ -8,7 +8,7 @@ operators:
       keepdims: &keepdims {type: bool, default: false, doc: Keep each reduced axis with size 1.}
       exclude: {type: bool, default: false, doc: Reduce the axes that are not listed.}
     methods: [sum]
-    kernel: reduction.Sum
+    kernel: math.reduction.Sum
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [3, 7]}
 
   mean:
@@ -16,7 +16,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [mean]
-    kernel: reduction.Mean
+    kernel: math.reduction.Mean
     example: {data: [[1, 2], [3, 4]], result: [2.5]}
 
   prod:
@@ -24,7 +24,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [prod]
-    kernel: reduction.Prod
+    kernel: math.reduction.Prod
     example: {data: [[1, 2], [3, 4]], axis: [0], result: [3, 8]}
 
   max:
@@ -33,7 +33,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [max]
-    kernel: reduction.Max
+    kernel: math.reduction.Max
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [2, 4]}
 
   min:
@@ -42,7 +42,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [min]
-    kernel: reduction.Min
+    kernel: math.reduction.Min
     example: {data: [[1, 2], [3, 4]], axis: [1], result: [1, 3]}
 
   norm:
@@ -54,7 +54,7 @@ operators:
       out_dtype: {type: "DType?", doc: The dtype of the result; by default that of data.}
       keepdims: *keepdims
     methods: [norm]
-    kernel: reduction.Norm
+    kernel: math.reduction.Norm
     example: {data: [3, 4], result: [5]}
 
   argmax:
@@ -64,7 +64,7 @@ operators:
       axis: {type: "axis?", doc: The axis to search along. None searches the flattened data.}
       keepdims: *keepdims
     methods: [argmax]
-    kernel: reduction.ArgMax
+    kernel: math.reduction.ArgMax
     example: {data: [[1, 5], [7, 7]], axis: 1, result: [1, 0]}
 
   argmin:
@@ -72,7 +72,7 @@ operators:
     inputs: [data]
     params: *search
     methods: [argmin]
-    kernel: reduction.ArgMin
+    kernel: math.reduction.ArgMin
     example: {data: [[5, 1], [7, 7]], axis: 1, result: [1, 0]}
 
   nansum:
@@ -80,7 +80,7 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [nansum]
-    kernel: reduction.NanSum
+    kernel: math.reduction.NanSum
     example: {data: [1, 2], result: [3]}
 
   nanprod:
@@ -88,14 +88,14 @@ operators:
     inputs: [data]
     params: *reduction
     methods: [nanprod]
-    kernel: reduction.NanProd
+    kernel: math.reduction.NanProd
     example: {data: [3, 2], result: [6]}
 
   _square_sum:
     doc: The sum of the squares over some axes.
     inputs: [data]
     params: *reduction
-    kernel: reduction.SquareSum
+    kernel: math.reduction.SquareSum
     example: {data: [3, 4], result: [25]}
 
   moments:
@@ -103,14 +103,14 @@ operators:
     inputs: [data]
     params: {axes: *axes, keepdims: *keepdims}
     outputs: [mean, variance]
-    kernel: reduction.Moments
+    kernel: math.reduction.Moments
     example: {data: [1, 5], result: [[3], [4]]}
 
   argmax_channel:
     doc: The zero-based channel of the first largest element, in the dtype of data.
     inputs: [data]
     methods: [argmax_channel]
-    kernel: reduction.ArgMaxChannel
+    kernel: math.reduction.ArgMaxChannel
     example: {data: [[1, 5], [7, 7]], result: [1, 0]}
 
   _np_cumsum:
@@ -120,5 +120,5 @@ operators:
     params:
       axis: axis?
       dtype: {type: "DType?", doc: The dtype of the result; by default that of a.}
-    kernel: reduction.CumulativeSum
+    kernel: math.reduction.CumulativeSum
     example: {a: [1, 2, 3], result: [1, 3, 6]}

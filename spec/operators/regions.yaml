@@ -7,7 +7,7 @@ operators:
     params:
       pooled_size: shape
       spatial_scale: &scale {type: float, doc: The size of data over that of the image which rois refers to.}
-    kernel: regions.ROIPooling
+    kernel: vision.regions.ROIPooling
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], pooled_size: [1, 1], spatial_scale: 1, result: [[[[4]]]]}
 
@@ -20,7 +20,7 @@ operators:
       sample_ratio: {type: int, default: -1, doc: The points along each side of a bin; by default one for each pixel.}
       position_sensitive: {type: bool, default: false, doc: Each bin reads channels of its own.}
       aligned: {type: bool, default: false, doc: "Boxes refer to the edges of pixels, and not to their centers."}
-    kernel: regions.ROIAlign
+    kernel: vision.regions.ROIAlign
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], pooled_size: [1, 1], spatial_scale: 1, result: [[[[2.5]]]]}
 
@@ -32,7 +32,7 @@ operators:
       output_dim: {type: int, min: 1}
       pooled_size: {type: int, min: 1}
       group_size: {type: int, default: 0, min: 0, doc: By default pooled_size.}
-    kernel: regions.PSROIPooling
+    kernel: vision.regions.PSROIPooling
     through_host: true
     example: {data: [[[[1, 2], [3, 4]]]], rois: [[0, 0, 0, 1, 1]], spatial_scale: 1, output_dim: 1, pooled_size: 1, result: [[[[2.5]]]]}
 
@@ -52,7 +52,7 @@ operators:
       output_score: bool = false
       iou_loss: {type: bool, default: false, doc: "The offsets move the corners, in pixels."}
     variable_outputs: true
-    kernel: proposals.Proposal
+    kernel: vision.proposals.Proposal
     through_host: true
     example: {cls_prob: [[[[0]], [[1]]]], bbox_pred: [[[[0]], [[0]], [[0]], [[0]]]], im_info: [[16, 16, 1]], scales: [1], ratios: [1], rpn_post_nms_top_n: 1, result: [[0, 0, 0, 15, 15]]}
 
@@ -61,6 +61,6 @@ operators:
     inputs: [cls_prob, bbox_pred, im_info]
     params: *proposal
     variable_outputs: true
-    kernel: proposals.Proposal
+    kernel: vision.proposals.Proposal
     through_host: true
     example: {cls_prob: [[[[0]], [[1]]]], bbox_pred: [[[[0]], [[0]], [[0]], [[0]]]], im_info: [[16, 16, 1]], scales: [1], ratios: [1], rpn_post_nms_top_n: 1, result: [[0, 0, 0, 15, 15]]}

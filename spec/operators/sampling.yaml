@@ -9,7 +9,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Uniform
+    kernel: random.sampling.Uniform
     through_host: true
     example: {low: 2, high: 2, shape: [2], result: [2, 2]}
 
@@ -17,7 +17,7 @@ operators:
     doc: Draws evenly from low up to high, in the shape and dtype of data.
     inputs: [data]
     params: {low: float = 0, high: float = 1}
-    kernel: sampling.Uniform
+    kernel: random.sampling.Uniform
     through_host: true
     example: {data: [7], low: 2, high: 2, result: [2]}
 
@@ -28,7 +28,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Uniform
+    kernel: random.sampling.Uniform
     through_host: true
     example: {low: [2], high: [2], shape: [2], result: [[2, 2]]}
 
@@ -42,7 +42,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Normal
+    kernel: random.sampling.Normal
     through_host: true
     example: {loc: 2, scale: 1.0e-30, shape: [2], result: [2, 2]}
 
@@ -52,7 +52,7 @@ operators:
       dtype of data.
     inputs: [data]
     params: {loc: float = 0, scale: float = 1}
-    kernel: sampling.Normal
+    kernel: random.sampling.Normal
     through_host: true
     example: {data: [7], loc: 2, scale: 1.0e-30, result: [2]}
 
@@ -65,7 +65,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Normal
+    kernel: random.sampling.Normal
     through_host: true
     example: {mu: [2], sigma: [1.0e-30], shape: [2], result: [[2, 2]]}
 
@@ -79,7 +79,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Gamma
+    kernel: random.sampling.Gamma
     through_host: true
     example: {alpha: 1.0e+18, beta: 1.0e-18, shape: [2], result: [1, 1]}
 
@@ -89,7 +89,7 @@ operators:
       dtype of data.
     inputs: [data]
     params: {alpha: float = 1, beta: float = 1}
-    kernel: sampling.Gamma
+    kernel: random.sampling.Gamma
     through_host: true
     example: {data: [7], alpha: 1.0e+18, beta: 1.0e-18, result: [1]}
 
@@ -102,7 +102,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Gamma
+    kernel: random.sampling.Gamma
     through_host: true
     example: {alpha: [1.0e+18], beta: [1.0e-18], shape: [2], result: [[1, 1]]}
 
@@ -115,7 +115,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Exponential
+    kernel: random.sampling.Exponential
     through_host: true
     example: {lam: 1.0e+30, shape: [2], result: [0, 0]}
 
@@ -123,7 +123,7 @@ operators:
     doc: Draws from the exponential distribution with the rate lam, in the shape and dtype of data.
     inputs: [data]
     params: {lam: float = 1}
-    kernel: sampling.Exponential
+    kernel: random.sampling.Exponential
     through_host: true
     example: {data: [7], lam: 1.0e+30, result: [0]}
 
@@ -134,7 +134,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Exponential
+    kernel: random.sampling.Exponential
     through_host: true
     example: {lam: [1.0e+30], shape: [2], result: [[0, 0]]}
 
@@ -147,7 +147,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Poisson
+    kernel: random.sampling.Poisson
     through_host: true
     example: {lam: 0, shape: [2], result: [0, 0]}
 
@@ -155,7 +155,7 @@ operators:
     doc: Draws from the Poisson distribution with the mean lam, in the shape and dtype of data.
     inputs: [data]
     params: {lam: float = 1}
-    kernel: sampling.Poisson
+    kernel: random.sampling.Poisson
     through_host: true
     example: {data: [7], lam: 0, result: [0]}
 
@@ -166,7 +166,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.Poisson
+    kernel: random.sampling.Poisson
     through_host: true
     example: {lam: [0], shape: [2], result: [[0, 0]]}
 
@@ -180,7 +180,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.NegativeBinomial
+    kernel: random.sampling.NegativeBinomial
     through_host: true
     example: {k: 3, p: 1, shape: [2], result: [0, 0]}
 
@@ -190,7 +190,7 @@ operators:
       and dtype of data.
     inputs: [data]
     params: {k: int = 1, p: float = 1}
-    kernel: sampling.NegativeBinomial
+    kernel: random.sampling.NegativeBinomial
     through_host: true
     example: {data: [7], k: 3, p: 1, result: [0]}
 
@@ -203,7 +203,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.NegativeBinomial
+    kernel: random.sampling.NegativeBinomial
     through_host: true
     example: {k: [3], p: [1], shape: [2], result: [[0, 0]]}
 
@@ -217,7 +217,7 @@ operators:
       shape: shape = []
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.GeneralizedNegativeBinomial
+    kernel: random.sampling.GeneralizedNegativeBinomial
     through_host: true
     example: {mu: 0, alpha: 1, shape: [2], result: [0, 0]}
 
@@ -227,7 +227,7 @@ operators:
       the shape and dtype of data.
     inputs: [data]
     params: {mu: float = 1, alpha: float = 1}
-    kernel: sampling.GeneralizedNegativeBinomial
+    kernel: random.sampling.GeneralizedNegativeBinomial
     through_host: true
     example: {data: [7], mu: 0, alpha: 1, result: [0]}
 
@@ -240,7 +240,7 @@ operators:
     params:
       shape: {type: shape, default: [], doc: That of the draws for one element.}
       dtype: {type: "DType?", doc: By default float32.}
-    kernel: sampling.GeneralizedNegativeBinomial
+    kernel: random.sampling.GeneralizedNegativeBinomial
     through_host: true
     example: {mu: [0], alpha: [1], shape: [2], result: [[0, 0]]}
 
@@ -254,7 +254,7 @@ operators:
       shape: shape = []
       dtype: {type: "DType?", doc: By default int32.}
       ctx: {type: string, default: "", doc: Found in saved graphs; changes nothing.}
-    kernel: sampling.Integers
+    kernel: random.sampling.Integers
     through_host: true
     example: {low: 2, high: 3, shape: [2], result: [2, 2]}
 
@@ -267,7 +267,7 @@ operators:
       get_prob: {type: bool, default: false, doc: Also give the logarithm of the probability of each draw.}
       dtype: DType = int32
     variable_outputs: true
-    kernel: sampling.Multinomial
+    kernel: random.sampling.Multinomial
     through_host: true
     example: {data: [[0, 1], [1, 0]], result: [1, 0]}
 
@@ -275,6 +275,6 @@ operators:
     doc: The samples of data in a random order.
     aliases: [_random_shuffle, shuffle]
     inputs: [data]
-    kernel: sampling.Shuffle
+    kernel: random.sampling.Shuffle
     through_host: true
     example: {data: [[1, 2]], result: [[1, 2]]}

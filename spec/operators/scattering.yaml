@@ -4,32 +4,32 @@ operators:
       The elements or slices at zero-based coordinates. The outermost axis of indices lists those on
       the outermost axes of data, in row-major order.
     inputs: [data, indices]
-    kernel: scattering.GatherND
+    kernel: tensor.scattering.GatherND
     example: {data: [[1, 2], [3, 4]], indices: [[1, 0], [0, 1]], result: [3, 2]}
 
   scatter_nd:
     doc: Zeros, but for data at the coordinates where gather_nd would read it.
     inputs: [data, indices]
     params: {shape: shape}
-    kernel: scattering.ScatterND
+    kernel: tensor.scattering.ScatterND
     example: {data: [3, 2], indices: [[1, 0], [0, 1]], shape: [2, 2], result: [[0, 2], [3, 0]]}
 
   batch_take:
     doc: One element from each innermost line, at the zero-based position that indices holds.
     inputs: [a, indices]
-    kernel: scattering.BatchTake
+    kernel: tensor.scattering.BatchTake
     example: {a: [[1, 2], [3, 4]], indices: [1, 0], result: [2, 3]}
 
   fill_element_0index:
     doc: lhs with one element of mhs in each row, at the zero-based position that rhs holds.
     inputs: [lhs, mhs, rhs]
-    kernel: scattering.FillElements
+    kernel: tensor.scattering.FillElements
     example: {lhs: [[1, 2]], mhs: [9], rhs: [1], result: [[1, 9]]}
 
   _contrib_index_copy:
     doc: old_tensor with the rows of new_tensor at the zero-based positions in index_vector.
     inputs: [old_tensor, index_vector, new_tensor]
-    kernel: scattering.IndexCopy
+    kernel: tensor.scattering.IndexCopy
     example: {old_tensor: [1, 2], index_vector: [1], new_tensor: [9], result: [1, 9]}
 
   _ravel_multi_index:
@@ -37,7 +37,7 @@ operators:
     aliases: [ravel_multi_index]
     inputs: [data]
     params: {shape: shape}
-    kernel: scattering.RavelMultiIndex
+    kernel: tensor.scattering.RavelMultiIndex
     example: {data: [[1], [2]], shape: [2, 3], result: [5]}
 
   _unravel_index:
@@ -45,5 +45,5 @@ operators:
     aliases: [unravel_index]
     inputs: [data]
     params: {shape: shape}
-    kernel: scattering.UnravelIndex
+    kernel: tensor.scattering.UnravelIndex
     example: {data: [5], shape: [2, 3], result: [[1], [2]]}

@@ -32,7 +32,7 @@ operators:
       lstm_state_clip_nan: {type: bool, default: false, doc: Clipping also removes NaN.}
       use_sequence_length: &use_lengths {type: bool, default: false, doc: Take the length of each sequence.}
     variable_outputs: true
-    kernel: recurrent.RNN
+    kernel: sequence.recurrent.RNN
     example:
       data: [[[1]], [[2]]]
       parameters: [1, 10, 0, 0]
@@ -47,7 +47,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {dim: axis = 1}
-    kernel: joining.ParameterConcat
+    kernel: tensor.joining.ParameterConcat
     example: {data: [[1], [2, 3]], dim: 0, result: [1, 2, 3]}
 
   SequenceMask:
@@ -57,21 +57,21 @@ operators:
       use_sequence_length: *use_lengths
       value: float = 0
       axis: &time {type: axis, default: 0, doc: "The axis of time, one of the two outermost. The other is the batch."}
-    kernel: sequences.SequenceMask
+    kernel: sequence.sequences.SequenceMask
     example: {data: [[1, 2], [3, 4]], sequence_length: [1, 2], use_sequence_length: true, result: [[1, 2], [0, 4]]}
 
   SequenceLast:
     doc: The last step of each sequence.
     inputs: [data, *lengths]
     params: {use_sequence_length: *use_lengths, axis: *time}
-    kernel: sequences.SequenceLast
+    kernel: sequence.sequences.SequenceLast
     example: {data: [[1, 2], [3, 4]], sequence_length: [1, 2], use_sequence_length: true, result: [1, 4]}
 
   SequenceReverse:
     doc: Each sequence backwards. Its padding stays at the end.
     inputs: [data, *lengths]
     params: {use_sequence_length: *use_lengths, axis: *time}
-    kernel: sequences.SequenceReverse
+    kernel: sequence.sequences.SequenceReverse
     example: {data: [[1, 2], [3, 4]], sequence_length: [1, 2], use_sequence_length: true, result: [[1, 4], [3, 2]]}
 
   CTCLoss:
@@ -88,6 +88,6 @@ operators:
       use_data_lengths: bool = false
       use_label_lengths: bool = false
       blank_label: BlankLabel = first
-    kernel: ctc.CTCLoss
+    kernel: sequence.ctc.CTCLoss
     through_host: true
     example: {data: [[[0, 0]]], label: [[1]], result: [0.6931472]}

@@ -12,7 +12,7 @@ operators:
       reverse: {type: bool, default: false, doc: Match codes and dimensions from the other end.}
       target_shape: {type: shape, default: [], doc: The shape in old graphs. 0 is inferred.}
       keep_highest: {type: bool, default: false, doc: With target_shape keep the batch size.}
-    kernel: reshaping.Reshape
+    kernel: tensor.reshaping.Reshape
     example: {data: [1, 2, 3, 4], shape: [2, -1], result: [[1, 2], [3, 4]]}
 
   Flatten:
@@ -20,7 +20,7 @@ operators:
     aliases: [flatten]
     inputs: [data]
     methods: [flatten]
-    kernel: reshaping.Flatten
+    kernel: tensor.reshaping.Flatten
     example: {data: [[[1, 2], [3, 4]]], result: [[1, 2, 3, 4]]}
 
   expand_dims:
@@ -28,7 +28,7 @@ operators:
     inputs: [data]
     params: {axis: axis}
     methods: [expand_dims]
-    kernel: reshaping.ExpandDims
+    kernel: tensor.reshaping.ExpandDims
     example: {data: [1, 2], axis: 1, result: [[1], [2]]}
 
   squeeze:
@@ -36,7 +36,7 @@ operators:
     inputs: [data]
     params: {axis: "many<axis>?"}
     methods: [squeeze]
-    kernel: reshaping.Squeeze
+    kernel: tensor.reshaping.Squeeze
     example: {data: [[1], [2]], result: [1, 2]}
 
   transpose:
@@ -45,7 +45,7 @@ operators:
     params:
       axes: per_axis<axis> = []
     methods: [transpose]
-    kernel: arrangement.Transpose
+    kernel: tensor.arrangement.Transpose
     example: {data: [[1, 2], [3, 4]], result: [[1, 3], [2, 4]]}
 
   SwapAxis:
@@ -54,7 +54,7 @@ operators:
     inputs: [data]
     params: {dim1: axis = 0, dim2: axis = 0}
     methods: [swapaxes]
-    kernel: arrangement.SwapAxis
+    kernel: tensor.arrangement.SwapAxis
     example: {data: [[1, 2]], dim1: 0, dim2: 1, result: [[1], [2]]}
 
   broadcast_to:
@@ -63,7 +63,7 @@ operators:
     params:
       shape: shape = []
     methods: [broadcast_to]
-    kernel: arrangement.BroadcastTo
+    kernel: tensor.arrangement.BroadcastTo
     example: {data: [[1], [2]], shape: [0, 2], result: [[1, 1], [2, 2]]}
 
   tile:
@@ -71,7 +71,7 @@ operators:
     inputs: [data]
     params: {reps: shape}
     methods: [tile]
-    kernel: arrangement.Tile
+    kernel: tensor.arrangement.Tile
     example: {data: [1, 2], reps: [2], result: [1, 2, 1, 2]}
 
   Concat:
@@ -80,7 +80,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {dim: axis = 1}
-    kernel: joining.Concat
+    kernel: tensor.joining.Concat
     example: {data: [[[1]], [[2, 3]]], dim: 1, result: [[1, 2, 3]]}
 
   stack:
@@ -88,7 +88,7 @@ operators:
     inputs: [{name: data, variadic: true}]
     count_param: num_args
     params: {axis: axis = 0}
-    kernel: joining.Stack
+    kernel: tensor.joining.Stack
     example: {data: [[1, 2], [3, 4]], axis: 1, result: [[1, 3], [2, 4]]}
 
   SliceChannel:
@@ -101,7 +101,7 @@ operators:
       squeeze_axis: {type: bool, default: false, doc: Drop the axis. The parts must be 1 wide.}
     variable_outputs: true
     methods: [split]
-    kernel: joining.SliceChannel
+    kernel: tensor.joining.SliceChannel
     example: {data: [[1, 2, 3, 4]], num_outputs: 2, axis: 1, result: [[[1, 2]], [[3, 4]]]}
 
   broadcast_like:
@@ -109,7 +109,7 @@ operators:
     inputs: [lhs, rhs]
     params: {lhs_axes: "many<axis>?", rhs_axes: "many<axis>?"}
     methods: [broadcast_like]
-    kernel: arrangement.BroadcastLike
+    kernel: tensor.arrangement.BroadcastLike
     example: {lhs: [1], rhs: [0, 0], result: [1, 1]}
 
   _split_v2:
@@ -121,5 +121,5 @@ operators:
       squeeze_axis: bool = false
       sections: {type: int, default: 0, min: 0}
     variable_outputs: true
-    kernel: joining.Split
+    kernel: tensor.joining.Split
     example: {data: [1, 2, 3], indices: [0, 1], axis: 0, result: [[1], [2, 3]]}

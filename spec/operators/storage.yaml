@@ -25,5 +25,5 @@ operators:
   _sparse_retain:
     doc: The data with zeros in the rows that indices does not list.
     inputs: [data, indices]
-    kernel: scattering.Retain
+    kernel: tensor.scattering.Retain
     example: {data: [[1], [2]], indices: [1], result: [[0], [2]]}

@@ -235,7 +235,7 @@ operators:
       lr: *lr
       lower_bound: {type: float, default: -1, doc: Limits r1 unless it is negative.}
       upper_bound: {type: float, default: -1, doc: Limits r1 unless it is negative.}
-    kernel: updates.LambStep
+    kernel: math.updates.LambStep
     example: {weight: [1], g: [2], r1: [1], r2: [2], lr: 0.25, result: [0.75]}
 
   multi_lars:

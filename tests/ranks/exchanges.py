@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_runtime.distributed import mpi
+from mxloom_runtime.training.distributed import mpi
 
 first = mx.kv.create("dist_sync")
 RANK, SIZE = first.rank, first.num_workers

@@ -17,7 +17,7 @@ from mxloom_runtime.abi import turns
 @pytest.mark.parametrize("error", [SystemExit(3), TimeoutError("late"), KeyboardInterrupt()])
 def test_what_a_handler_raises_comes_out_of_fit_as_itself(error):
     def handler(number, frame):
-        if frame.f_globals["__name__"].startswith("mxloom_runtime.module"):
+        if frame.f_globals["__name__"].startswith("mxloom_runtime.training.module"):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             raise error
 

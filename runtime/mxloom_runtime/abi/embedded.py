@@ -9,8 +9,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from mxloom_runtime import log
-from mxloom_runtime.abi import caller
+from mxloom_runtime.abi import caller, log
 
 _BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 _print_warning = warnings.showwarning

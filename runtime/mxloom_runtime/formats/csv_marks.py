@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.formats.csv_text import Piece
 
 _MAYBE_GROUPED = r"(?<![\d.,])[1-9]\d{{0,2}}[{}]\d{{3}}(?![\d.,eE])"

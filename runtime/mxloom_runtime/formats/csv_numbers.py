@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.formats import csv_text
 from mxloom_runtime.formats.csv_marks import DecimalMarks
 from mxloom_runtime.formats.csv_text import COMMENT, MISSING, NUMBER, Piece, cells_of
-from mxloom_runtime.kernels.base import Array, DType
 
 _GROUPED = re.compile(r"[-+]?\d{1,3}([.,'\u2019\s]\d{2,3})+([.,]\d+)?")
 _LARGEST_EXACT = 2.0**53

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.formats.params import LFS_POINTER
 
 # Possessive, since backtracking takes quadratic time on a long cell.

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import Array
-from mxloom_runtime.limits import MAX_RANK
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import MAX_RANK
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LFS_POINTER = b"vers"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.limits import MAX_JSON_BYTES, MAX_NESTING
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import MAX_JSON_BYTES, MAX_NESTING
 
 
 def require_size(size: int, label: str) -> None:

@@ -11,11 +11,11 @@ from typing import IO, BinaryIO
 
 import numpy as np
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import MAX_ARRAYS, require_possible
 from mxloom_runtime.formats import params
 from mxloom_runtime.formats.params import Stored
-from mxloom_runtime.kernels.base import Array
-from mxloom_runtime.limits import MAX_ARRAYS, require_possible
 
 _ARCHIVES, _ARRAY = (b"PK\x03\x04", b"PK\x05\x06"), b"\x93NUM"
 SIGNATURES = (*_ARCHIVES, _ARRAY)

@@ -11,9 +11,10 @@ from typing import BinaryIO, Literal
 import numpy as np
 
 from mxloom_runtime.abi.failure import Part
-from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import Array, DType, Shape
-from mxloom_runtime.limits import MAX_ARRAYS, MAX_ELEMENTS, MAX_RANK
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import MAX_ARRAYS, MAX_ELEMENTS, MAX_RANK
+from mxloom_runtime.core.shapes import Shape
 
 StorageType = Literal["default", "row_sparse", "csr"]
 

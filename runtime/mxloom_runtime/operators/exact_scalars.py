@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mxloom_runtime.kernels.base import DType
+from mxloom_runtime.core.arrays import DType
 
 COMPARISONS = frozenset(
     {"equal", "not_equal", "greater", "greater_equal", "lesser", "lesser_equal"}

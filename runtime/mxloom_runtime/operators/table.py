@@ -11,12 +11,12 @@ from typing import Any
 
 from mxloom_runtime.abi.types import MismatchError
 from mxloom_runtime.abi.wire import OMITTED
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import MAX_OUTPUTS
 from mxloom_runtime.generated.kernels import KERNELS
 from mxloom_runtime.generated.operators import DEFINITIONS
-from mxloom_runtime.kernels.base import Kernel
-from mxloom_runtime.limits import MAX_OUTPUTS
 from mxloom_runtime.operators.definition import Definition, Input
+from mxloom_runtime.operators.kernel import Kernel
 
 _BY_NAME = {name: each for each in DEFINITIONS for name in (each.name, *each.aliases)}
 
@@ -63,7 +63,7 @@ def definition(name: str) -> Definition:
 def kernel_class(name: str) -> type[Kernel]:
     """Imported on first use, so that a program pays only for the operators that it applies."""
     package, path = KERNELS[name]
-    module, _, class_name = path.partition(".")
+    module, _, class_name = path.rpartition(".")
     found: type[Kernel] = getattr(importlib.import_module(f"{package}.{module}"), class_name)
     return found
 

@@ -3,7 +3,7 @@ import importlib
 import numpy as np
 import pytest
 
-from mxloom_runtime.compiled import program
+from mxloom_runtime.backends.cpu import program
 
 # Registers the types that settings are checked against.
 importlib.import_module("mxloom_runtime.generated.exports")

@@ -6,12 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from mxloom_runtime.abi.types import FLOAT
-from mxloom_runtime.compiled import eager
-from mxloom_runtime.compiled.back_end import CPU
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.backends.back_end import CPU
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.generated.operators import DEFINITIONS
-from mxloom_runtime.kernels.base import Call
-from mxloom_runtime.operators import table
+from mxloom_runtime.operators import eager, table
 
 pytestmark = pytest.mark.usefixtures("instructions")
 generated = settings(max_examples=60, deadline=None, derandomize=True, database=None)

@@ -13,12 +13,11 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from mxloom_runtime.compiled import eager
-from mxloom_runtime.compiled.back_end import CPU
-from mxloom_runtime.compiled.program import FLOAT32, Program
-from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.kernels.base import Call
-from mxloom_runtime.operators import table
+from mxloom_runtime.backends.back_end import CPU
+from mxloom_runtime.backends.cpu.program import FLOAT32, Program
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.operators import eager, table
 
 pytestmark = pytest.mark.usefixtures("instructions", "fenced_commands")
 generated = settings(

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mxloom_runtime.compiled.back_end import BackEnd
-from mxloom_runtime.context import HOST
-from mxloom_runtime.executor import fusion
-from mxloom_runtime.executor.plan import Plan
-from mxloom_runtime.ndarray.array import NDArray
-from mxloom_runtime.symbol import building
-from mxloom_runtime.symbol.building import apply, var
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.backends.back_end import BackEnd
+from mxloom_runtime.core.context import HOST
+from mxloom_runtime.graph.executor import fusion
+from mxloom_runtime.graph.executor.plan import Plan
+from mxloom_runtime.graph.symbol import building
+from mxloom_runtime.graph.symbol.building import apply, var
 
 SHAPE = (2, 3, 4, 5)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mxloom as mx
-from mxloom_runtime.optimizer.repeater import Repeater
+from mxloom_runtime.training.optimizer.repeater import Repeater
 
 TRAINING = """
 import hashlib, os

@@ -6,13 +6,15 @@ from functools import cache
 import numpy as np
 import pytest
 
-from mxloom_runtime import context, log
-from mxloom_runtime.compiled import eager
-from mxloom_runtime.compiled.back_end import back_end_of
-from mxloom_runtime.cuda import discovery, gpu
-from mxloom_runtime.kernels.base import Call, Rows
-from mxloom_runtime.memory import context_of, on_host, placed
-from mxloom_runtime.ndarray.rows import densified
+from mxloom_runtime.abi import log
+from mxloom_runtime.array.rows import densified
+from mxloom_runtime.backends.back_end import back_end_of
+from mxloom_runtime.backends.cuda import discovery, gpu
+from mxloom_runtime.core import context
+from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.memory import context_of, on_host, placed
+from mxloom_runtime.operators import eager
 
 # Registers the types that settings are checked against.
 importlib.import_module("mxloom_runtime.generated.exports")

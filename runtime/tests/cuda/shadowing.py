@@ -6,8 +6,8 @@ from collections import Counter
 import dry_cupy
 import pytest
 
-from mxloom_runtime.cuda.emulation import library
-from mxloom_runtime.cuda.emulation.library import Library, StandIn
+from mxloom_runtime.backends.cuda.emulation import library
+from mxloom_runtime.backends.cuda.emulation.library import Library, StandIn
 
 cupy = dry_cupy.load()
 calls = Counter()

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 import mxloom as mx
-from mxloom_runtime.cuda import discovery, gpu
+from mxloom_runtime.backends.cuda import discovery, gpu
 
 pytestmark = pytest.mark.cuda
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mxloom_runtime.cuda import discovery
+from mxloom_runtime.backends.cuda import discovery
 
 pytestmark = [pytest.mark.cuda, pytest.mark.exhaustive]
 FOLDER = Path(__file__).parent
@@ -33,7 +33,7 @@ def test_cupy_takes_every_call_and_gives_the_same_layouts():
 def test_a_call_that_only_numpy_takes_is_noticed(tmp_path):
     (file := tmp_path / "test_wrong.py").write_text(
         "import cupy, numpy\n"
-        "from mxloom_runtime.cuda.emulation.library import Library\n"
+        "from mxloom_runtime.backends.cuda.emulation.library import Library\n"
         "def test_it():\n"
         "    stand_in = Library(cupy, 1)\n"
         "    stand_in.expand_dims(stand_in.asarray(numpy.ones(2)), [0, 1])\n"

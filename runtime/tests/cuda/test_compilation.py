@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mxloom_runtime.cuda import sources
+from mxloom_runtime.backends.cuda import sources
 
 pytestmark = pytest.mark.cuda
 ARCHITECTURES = ("sm_80", "sm_90")

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from mxloom_runtime.cuda import sources
-from mxloom_runtime.cuda.emulation import MisuseError
-from mxloom_runtime.errors import MXNetError
-from mxloom_runtime.memory import on_host, placed
+from mxloom_runtime.backends.cuda import sources
+from mxloom_runtime.backends.cuda.emulation import MisuseError
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import on_host, placed
 
 pytestmark = pytest.mark.cuda
 ONES = np.ones(64, "float32")

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import mxloom as mx
 from mxloom import autograd, gluon, nd
-from mxloom_runtime.cuda import gpu
+from mxloom_runtime.backends.cuda import gpu
 
 pytestmark = [pytest.mark.cuda, pytest.mark.usefixtures("survey")]
 GPU = mx.gpu(0)

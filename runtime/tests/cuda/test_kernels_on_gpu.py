@@ -8,13 +8,13 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from mxloom_runtime.abi.types import FLOAT
-from mxloom_runtime.compiled.back_end import back_end_of
-from mxloom_runtime.cuda import convolution, program, sources
-from mxloom_runtime.cuda.emulation.launching import EmulatedKernel
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.backends.back_end import back_end_of
+from mxloom_runtime.backends.cuda import convolution, program, sources
+from mxloom_runtime.backends.cuda.emulation.launching import EmulatedKernel
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import on_host, placed
 from mxloom_runtime.generated.operators import DEFINITIONS
-from mxloom_runtime.kernels.base import Call
-from mxloom_runtime.memory import on_host, placed
 from mxloom_runtime.operators import table
 
 pytestmark = pytest.mark.cuda

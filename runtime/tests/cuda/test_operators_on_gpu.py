@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mxloom_runtime import log
-from mxloom_runtime.cuda import back_end
+from mxloom_runtime.abi import log
+from mxloom_runtime.backends.cuda import back_end
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.operators import table
 

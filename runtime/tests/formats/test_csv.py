@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.formats import csv_numbers
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.formats import idx
 
 IMAGES = struct.pack(">4I", 0x803, 2, 1, 3) + bytes(range(6))

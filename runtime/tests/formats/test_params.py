@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mxloom_runtime.errors import MXNetError
+from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.formats import params
 from mxloom_runtime.formats.params import Stored
 

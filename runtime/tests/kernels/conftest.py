@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from mxloom_generator.loader import load_library
-from mxloom_runtime.kernels.base import Call, Rows
+from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.call import Call
 from mxloom_runtime.operators.table import kernel_class
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mxloom_runtime.errors import BadIndexError, MXNetError
+from mxloom_runtime.core.errors import BadIndexError, MXNetError
 
 
 def normal(*shape):

@@ -8,7 +8,7 @@ import scipy.special
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mxloom_runtime.abi.failure import Axis
-from mxloom_runtime.errors import BadIndexError, MXNetError
+from mxloom_runtime.core.errors import BadIndexError, MXNetError
 
 FUNCTIONS = SimpleNamespace(**vars(np) | vars(scipy.special))
 

@@ -15,11 +15,10 @@ from numpy.testing import assert_allclose
 
 import mxloom_runtime.generated.exports  # noqa: F401 (registers the types of settings)
 from mxloom_conformance.operators.recipes import RECIPES
-from mxloom_runtime.compiled import eager
-from mxloom_runtime.compiled.back_end import CPU
-from mxloom_runtime.kernels.base import Call
-from mxloom_runtime.operators import table
-from mxloom_runtime.symbol import building
+from mxloom_runtime.backends.back_end import CPU
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.graph.symbol import building
+from mxloom_runtime.operators import eager, table
 from mxloom_toolchain.errors import ToolchainError
 
 MOST_CRASHES = 10

@@ -1,72 +1,72 @@
 push-averages:
   title: A push averages its arrays
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: rows.total(terms), context)
   replace: rows.total(terms), context).combine("divide", len(arrays))
 
 push-accumulates:
   title: Without an updater, a push adds to the stored value
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: self._values.update(sums)
   replace: 'self._values.update({k: _sum([self._values[k], v], HOST) for k, v in sums.items()})'
 
 push-keeps-the-array:
   title: A push of one array stores that very array
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: return arrays[0].duplicate(context)
   replace: return arrays[0]
 
 init-keeps-the-array:
   title: init stores the array that it is given, not a copy
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: self._values[key] = value.duplicate(known.context if known else HOST)
   replace: self._values[key] = value
 
 string-keys-sorted:
   title: String keys are updated alphabetically, not in the order of init
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: self._ordinals[name] if isinstance(name, str) else name
   replace: name
 
 second-init-accepted:
   title: A key can be initialized twice
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: 'if key in self._values or key in seen:'
   replace: 'if key in seen:'
 
 failed-push-not-undone:
   title: What an updater wrote before it threw stays in the store
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: self._values[name].write(backup.value())
   replace: pass
 
 pull-fills-sparse-outputs:
   title: pull disregards ignore_sparse
-  file: kvstore.py
+  file: training/kvstore/store.py
   find: skip_sparse=ignore_sparse
   replace: skip_sparse=False
 
 one-count-for-all-devices:
   title: All devices share one update count
-  file: optimizer/updater.py
+  file: training/optimizer/updater.py
   find: self.optimizer.select_device(self.counted_on[index])
   replace: self.optimizer.select_device(HOST)
 
 counts-lost-on-load:
   title: Loading states restarts the update counts
-  file: optimizer/updater.py
+  file: training/optimizer/updater.py
   find: self.optimizer.restore_counts(counts, snapshot.num_update)
   replace: self.optimizer.restore_counts({}, 0)
 
 loaded-states-shared:
   title: All contexts share the arrays of a loaded state
-  file: optimizer/updater.py
+  file: training/optimizer/updater.py
   find: 'index: saved.claim()'
   replace: 'index: saved'
 
 rate-read-before-counting:
   title: The scheduler is asked before the update is counted
-  file: optimizer/builtin.py
+  file: training/optimizer/builtin.py
   find: |-
     self.count_update(index)
             return self.get_lr(index),
@@ -77,31 +77,31 @@ rate-read-before-counting:
 
 adam-without-correction:
   title: Adam leaves out its bias correction
-  file: optimizer/builtin.py
+  file: training/optimizer/builtin.py
   find: lr * math.sqrt(second) / first
   replace: lr
 
 lazy-update-touches-all-rows:
   title: A lazy update decays the rows that its gradient does not list
-  file: optimizer/builtin.py
+  file: training/optimizer/builtin.py
   find: return bool(self.own_settings.get("lazy_update"))
   replace: return False
 
 gamma-not-decayed:
   title: Only names that end in _weight are decayed
-  file: optimizer/base.py
+  file: training/optimizer/base.py
   find: name.endswith(("_weight", "_gamma"))
   replace: name.endswith("_weight")
 
 factor-drops-early:
   title: FactorScheduler drops its rate one update early
-  file: optimizer/schedulers.py
+  file: training/optimizer/schedulers.py
   find: max(num_update - 1, 0) //
   replace: num_update //
 
 lr-mult-lost-on-load:
   title: After load_states, the parameters' multipliers no longer apply
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: |-
     updater.optimizer = optimizer
             self._attach(optimizer)
@@ -111,7 +111,7 @@ lr-mult-lost-on-load:
 
 store-kept-after-load:
   title: The trainer keeps its store after parameters are loaded
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: |-
     copy.write(value.value())
                 self._drop_store()
@@ -119,7 +119,7 @@ store-kept-after-load:
 
 states-dropped-with-store:
   title: Loading parameters discards the optimizer states
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: self.kv_initialized = False
   replace: |-
     self.kv_initialized = False
@@ -127,114 +127,114 @@ states-dropped-with-store:
 
 dictionary-not-sorted:
   title: A dictionary of parameters is numbered in order of insertion
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: sorted(by_name(params).items())
   replace: by_name(params).items()
 
 rescale-compounds:
   title: Each step divides the previous rescale_grad again
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: rescale_grad = self._scale / batch_size
   replace: rescale_grad /= batch_size
 
 gradient-stays-fresh:
   title: A local update does not make its gradient stale
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: copy.leaf.fresh = False
   replace: pass
 
 states-to-first-context:
   title: Loaded states reach only the first context
-  file: gluon/trainer.py
+  file: training/gluon/trainer.py
   find: 'for updater in self._active_updaters:'
   replace: 'for updater in self._active_updaters[:1]:'
 
 remainder-to-last-slice:
   title: An uneven split gives its whole remainder to the last slice
-  file: gluon/utils.py
+  file: training/gluon/utils.py
   find: each + (i < extra)
   replace: each + extra * (i == num_slice - 1)
 
 updater-index-i-plus-k:
   title: Index i + k is taken to mean parameter i on context k
-  file: module/optimization.py
+  file: training/module/optimization.py
   find: '{index: name for name in weights for index in self._indices[name]}'
   replace: '{i + k: name for k in range(copies) for i, name in enumerate(weights)}'
 
 updater-called-with-i-plus-k:
   title: The updater is called with index i + k, so parameters share states
-  file: module/optimization.py
+  file: training/module/optimization.py
   find: range(i * copies, (i + 1) * copies)
   replace: range(i, i + copies)
 
 rescale-by-slice:
   title: rescale_grad comes from one context's share of the batch
-  file: module/optimization.py
+  file: training/module/optimization.py
   find: '1 / replicas.batch_size'
   replace: copies / replicas.batch_size
 
 set-params-bypasses-store:
   title: The next update undoes set_params
-  file: module/module.py
+  file: training/module/module.py
   find: self.optimization.write_through(self.require_bound(), prepared)
   replace: pass
 
 aux-from-arguments:
   title: Auxiliary states are initialized from the arguments
-  file: module/module.py
+  file: training/module/module.py
   find: replicas, auxiliary, aux_params, initializer
   replace: replicas, auxiliary, arg_params, initializer
 
 fixed-parameters-trained:
   title: fixed_param_names are trained like the others
-  file: module/module.py
+  file: training/module/module.py
   find: if name not in setup.fixed_names]
   replace: if name]
 
 get-params-from-first-context:
   title: get_params takes the first copy, not the mean
-  file: module/module.py
+  file: training/module/module.py
   find: creation.mean_of(replicas.copies(name), HOST)
   replace: 'creation.mean_of(replicas.copies(name)[:1], HOST)'
 
 halves-rounded-up:
   title: Batch slices round halves up
-  file: module/replicas.py
+  file: training/module/replicas.py
   find: round(batch_size * load / sum(loads))
   replace: int(batch_size * load / sum(loads) + 0.5)
 
 filler-not-reported:
   title: An iterator reports no filler rows
-  file: io/arrays.py
+  file: data/arrays.py
   find: DataBatch(data, label, pad)
   replace: DataBatch(data, label, 0)
 
 softmax-over-the-batch:
   title: Softmax normalizes over the whole batch
-  file: compiled/elementwise.py
+  file: operators/lowerings/elementwise.py
   find: classes = site.output.shape[-1]
   replace: classes = site.output.size
 
 moving-variance-unbiased:
   title: BatchNorm's moving variance takes the unbiased estimate
-  file: kernels/normalization.py
+  file: operators/nn/normalization.py
   find: '(1 - momentum) * variance'
   replace: '(1 - momentum) * variance / max(1 - len(mean) / data.size, 0.5)'
 
 momentum-weights-the-batch:
   title: BatchNorm's momentum is the share of the new statistics, as in PyTorch
-  file: compiled/spatial.py
+  file: operators/lowerings/spatial.py
   find: reals = (self.settings["momentum"],
   replace: reals = (1 - self.settings["momentum"],
 
 add-request-overwrites:
   title: A gradient request of add overwrites
-  file: ndarray/array.py
+  file: array/ndarray.py
   find: self.write(total([self.value(), gradient]))
   replace: self.write(gradient)
 
 graph-never-freed:
   title: backward keeps the graph without retain_graph
-  file: autograd/backward.py
+  file: array/autograd/backward.py
   find: 'if not retain_graph:'
   replace: 'if False:'

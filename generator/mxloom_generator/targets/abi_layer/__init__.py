@@ -21,9 +21,8 @@ def render(library: Library) -> Iterator[OutputFile]:
     found = find_spec(_ORIGINAL)
     assert found and found.origin, "the generator is installed with the runtime"
     folder = Path(found.origin).parent
-    for file in (*sorted(folder.glob("abi/*.py")), folder / "log.py"):
+    for file in sorted(folder.glob("abi/*.py")):
         text = file.read_text(encoding="utf-8")
-        text = text.replace(f"from {_ORIGINAL} import log", f"from {_ORIGINAL}.abi import log")
         text = text.replace(_ORIGINAL, library.runtime)
         text = text.replace("mxl_", f"{library.c_prefix}_")
         yield OutputFile(f"runtime/{library.runtime}/abi/{file.name}", f"# {MARKER}\n{text}")

@@ -14,8 +14,8 @@ _CLASS = re.compile(r"^class ([A-Za-z]\w*)", re.MULTILINE)
 
 def _kernel_names(implementation: Path) -> set[str]:
     return {
-        f"{path.stem}.{name}"
-        for path in implementation.glob("kernels/*.py")
+        f"{path.parent.name}.{path.stem}.{name}"
+        for path in implementation.glob("operators/*/*.py")
         for name in _CLASS.findall(path.read_text(encoding="utf-8"))
     }
 
@@ -25,5 +25,5 @@ def missing_kernels(library: Library) -> Iterator[Problem]:
     known = _kernel_names(library.implementation) if library.implementation else set()
     for operator in library.operators:
         if operator.kernel and operator.kernel not in known:
-            cause = f"{operator.name}: {runtime}.kernels has no class '{operator.kernel}'"
+            cause = f"{operator.name}: {runtime}.operators has no class '{operator.kernel}'"
             yield Problem(operator.location, cause + suggestion(operator.kernel, known))

@@ -4,66 +4,66 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.contrib.interleaved_matmul_selfatt_qk", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.interleaved_matmul_selfatt_qk", "function", "array.imperative.call_operator", [
         t.Param('queries_keys_values', t.Named('NDArray')),
         t.Param('heads', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_interleaved_matmul_selfatt_qk'),
-    Export("nd.contrib.interleaved_matmul_selfatt_valatt", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.interleaved_matmul_selfatt_valatt", "function", "array.imperative.call_operator", [
         t.Param('queries_keys_values', t.Named('NDArray')),
         t.Param('attention', t.Named('NDArray')),
         t.Param('heads', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_interleaved_matmul_selfatt_valatt'),
-    Export("nd.contrib.interleaved_matmul_encdec_qk", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.interleaved_matmul_encdec_qk", "function", "array.imperative.call_operator", [
         t.Param('queries', t.Named('NDArray')),
         t.Param('keys_values', t.Named('NDArray')),
         t.Param('heads', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_interleaved_matmul_encdec_qk'),
-    Export("nd.contrib.interleaved_matmul_encdec_valatt", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.interleaved_matmul_encdec_valatt", "function", "array.imperative.call_operator", [
         t.Param('keys_values', t.Named('NDArray')),
         t.Param('attention', t.Named('NDArray')),
         t.Param('heads', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_interleaved_matmul_encdec_valatt'),
-    Export("nd.contrib.div_sqrt_dim", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.div_sqrt_dim", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_div_sqrt_dim'),
-    Export("sym.contrib.interleaved_matmul_selfatt_qk", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.interleaved_matmul_selfatt_qk", "function", "graph.symbol.building.call_operator", [
         t.Param('queries_keys_values', t.Optional(t.Named('Symbol')), None),
         t.Param('heads', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_interleaved_matmul_selfatt_qk'),
-    Export("sym.contrib.interleaved_matmul_selfatt_valatt", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.interleaved_matmul_selfatt_valatt", "function", "graph.symbol.building.call_operator", [
         t.Param('queries_keys_values', t.Optional(t.Named('Symbol')), None),
         t.Param('attention', t.Optional(t.Named('Symbol')), None),
         t.Param('heads', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_interleaved_matmul_selfatt_valatt'),
-    Export("sym.contrib.interleaved_matmul_encdec_qk", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.interleaved_matmul_encdec_qk", "function", "graph.symbol.building.call_operator", [
         t.Param('queries', t.Optional(t.Named('Symbol')), None),
         t.Param('keys_values', t.Optional(t.Named('Symbol')), None),
         t.Param('heads', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_interleaved_matmul_encdec_qk'),
-    Export("sym.contrib.interleaved_matmul_encdec_valatt", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.interleaved_matmul_encdec_valatt", "function", "graph.symbol.building.call_operator", [
         t.Param('keys_values', t.Optional(t.Named('Symbol')), None),
         t.Param('attention', t.Optional(t.Named('Symbol')), None),
         t.Param('heads', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_interleaved_matmul_encdec_valatt'),
-    Export("sym.contrib.div_sqrt_dim", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.div_sqrt_dim", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),

@@ -4,28 +4,28 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("autograd.record", "function", "autograd.modes.record", [
+    Export("autograd.record", "function", "array.autograd.modes.record", [
         t.Param('train_mode', t.BOOL, True),
 ], t.ANY),
-    Export("autograd.pause", "function", "autograd.modes.pause", [
+    Export("autograd.pause", "function", "array.autograd.modes.pause", [
         t.Param('train_mode', t.BOOL, False),
 ], t.ANY),
-    Export("autograd.train_mode", "function", "autograd.modes.train_mode", [], t.ANY),
-    Export("autograd.predict_mode", "function", "autograd.modes.predict_mode", [], t.ANY),
-    Export("autograd.is_recording", "function", "autograd.modes.is_recording", [], t.BOOL),
-    Export("autograd.is_training", "function", "autograd.modes.is_training", [], t.BOOL),
-    Export("autograd.mark_variables", "function", "autograd.backward.mark_variables", [
+    Export("autograd.train_mode", "function", "array.autograd.modes.train_mode", [], t.ANY),
+    Export("autograd.predict_mode", "function", "array.autograd.modes.predict_mode", [], t.ANY),
+    Export("autograd.is_recording", "function", "array.autograd.modes.is_recording", [], t.BOOL),
+    Export("autograd.is_training", "function", "array.autograd.modes.is_training", [], t.BOOL),
+    Export("autograd.mark_variables", "function", "array.autograd.backward.mark_variables", [
         t.Param('variables', t.List(t.Named('NDArray'), lone=True)),
         t.Param('gradients', t.List(t.Named('NDArray'), lone=True)),
         t.Param('grad_reqs', t.List(t.Named('GradReq'), lone=True), ("write",)),
 ], None),
-    Export("autograd.backward", "function", "autograd.backward.backward", [
+    Export("autograd.backward", "function", "array.autograd.backward.backward", [
         t.Param('heads', t.List(t.Named('NDArray'), lone=True)),
         t.Param('head_grads', t.Optional(t.List(t.Optional(t.Named('NDArray')), lone=True)), None),
         t.Param('retain_graph', t.BOOL, False),
         t.Param('train_mode', t.BOOL, True),
 ], None),
-    Export("autograd.grad", "function", "autograd.backward.grad", [
+    Export("autograd.grad", "function", "array.autograd.backward.grad", [
         t.Param('heads', t.List(t.Named('NDArray'), lone=True)),
         t.Param('variables', t.List(t.Named('NDArray'), lone=True)),
         t.Param('head_grads', t.Optional(t.List(t.Optional(t.Named('NDArray')), lone=True)), None),

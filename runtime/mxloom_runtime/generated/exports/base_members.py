@@ -5,10 +5,10 @@ from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
     Export("base.live_handles", "function", "abi.handles.live_count", [], t.INT),
-    Export("base.set_log_handler", "function", "log.set_handler", [
+    Export("base.set_log_handler", "function", "abi.log.set_handler", [
         t.Param('handler', t.Optional(t.Named('LogHandler')), None),
 ], None),
-    Export("base.describe", "function", "log.describe", [
+    Export("base.describe", "function", "abi.log.describe", [
         t.Param('value', t.ANY),
 ], t.STRING),
 ]

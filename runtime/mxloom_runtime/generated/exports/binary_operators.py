@@ -4,49 +4,49 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.elemwise_add", "function", "ndarray.imperative.call_operator", [
+    Export("nd.elemwise_add", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='elemwise_add'),
-    Export("nd.elemwise_sub", "function", "ndarray.imperative.call_operator", [
+    Export("nd.elemwise_sub", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='elemwise_sub'),
-    Export("nd.elemwise_mul", "function", "ndarray.imperative.call_operator", [
+    Export("nd.elemwise_mul", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='elemwise_mul'),
-    Export("nd.elemwise_div", "function", "ndarray.imperative.call_operator", [
+    Export("nd.elemwise_div", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='elemwise_div'),
-    Export("sym.elemwise_add", "function", "symbol.building.call_operator", [
+    Export("sym.elemwise_add", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='elemwise_add'),
-    Export("sym.elemwise_sub", "function", "symbol.building.call_operator", [
+    Export("sym.elemwise_sub", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='elemwise_sub'),
-    Export("sym.elemwise_mul", "function", "symbol.building.call_operator", [
+    Export("sym.elemwise_mul", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='elemwise_mul'),
-    Export("sym.elemwise_div", "function", "symbol.building.call_operator", [
+    Export("sym.elemwise_div", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),

@@ -7,108 +7,108 @@ EXPORTS = [
     Export("Block.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('Block'), owner='gluon.block.Block', extensible=True),
-    Export("Block.prefix", "getter", "prefix", [], t.STRING, owner='gluon.block.Block'),
-    Export("Block.name", "getter", "name", [], t.STRING, owner='gluon.block.Block'),
-    Export("Block.params", "getter", "params", [], t.Named('ParameterDict'), owner='gluon.block.Block'),
-    Export("Block.registered_children", "getter", "registered_children", [], t.Map(t.STRING, t.Named('Block')), owner='gluon.block.Block'),
-    Export("Block.registered_parameters", "getter", "registered_parameters", [], t.Map(t.STRING, t.Named('Parameter')), owner='gluon.block.Block'),
-    Export("Block.name_scope", "method", "name_scope", [], t.ANY, owner='gluon.block.Block'),
+], t.Named('Block'), owner='training.gluon.block.Block', extensible=True),
+    Export("Block.prefix", "getter", "prefix", [], t.STRING, owner='training.gluon.block.Block'),
+    Export("Block.name", "getter", "name", [], t.STRING, owner='training.gluon.block.Block'),
+    Export("Block.params", "getter", "params", [], t.Named('ParameterDict'), owner='training.gluon.block.Block'),
+    Export("Block.registered_children", "getter", "registered_children", [], t.Map(t.STRING, t.Named('Block')), owner='training.gluon.block.Block'),
+    Export("Block.registered_parameters", "getter", "registered_parameters", [], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block'),
+    Export("Block.name_scope", "method", "name_scope", [], t.ANY, owner='training.gluon.block.Block'),
     Export("Block.register_child", "method", "register_child", [
         t.Param('block', t.Named('Block')),
         t.Param('name', t.Optional(t.STRING), None),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.register_parameter", "method", "register_parameter", [
         t.Param('name', t.STRING),
         t.Param('parameter', t.Named('Parameter')),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.collect_params", "method", "collect_params", [
         t.Param('select', t.Optional(t.STRING), None),
-], t.Named('ParameterDict'), owner='gluon.block.Block'),
+], t.Named('ParameterDict'), owner='training.gluon.block.Block'),
     Export("Block.apply", "method", "apply", [
         t.Param('fn', t.Named('BlockVisitor')),
-], t.Named('Block'), owner='gluon.block.Block'),
+], t.Named('Block'), owner='training.gluon.block.Block'),
     Export("Block.initialize", "method", "initialize", [
         t.Param('init', t.Optional(t.Named('InitializerLike')), None),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
         t.Param('verbose', t.BOOL, False),
         t.Param('force_reinit', t.BOOL, False),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.hybridize", "method", "hybridize", [
         t.Param('active', t.BOOL, True),
         t.Param('static_alloc', t.BOOL, False),
         t.Param('static_shape', t.BOOL, False),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.cast", "method", "cast", [
         t.Param('dtype', t.Named('DType')),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.save_parameters", "method", "save_parameters", [
         t.Param('filename', t.PATH),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.save_params", "method", "save_params", [
         t.Param('filename', t.PATH),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.load_parameters", "method", "load_parameters", [
         t.Param('filename', t.PATH),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
         t.Param('allow_missing', t.BOOL, False),
         t.Param('ignore_extra', t.BOOL, False),
         t.Param('cast_dtype', t.BOOL, False),
-], None, owner='gluon.block.Block'),
+], None, owner='training.gluon.block.Block'),
     Export("Block.invoke", "method", "invoke", [
         t.Param('args', t.List(t.ANY), ()),
-], t.ANY, owner='gluon.block.Block'),
+], t.ANY, owner='training.gluon.block.Block'),
     Export("Block.forward", "method", "forward", [
         t.Param('args', t.List(t.ANY), ()),
-], t.ANY, owner='gluon.block.Block', overridable=True),
+], t.ANY, owner='training.gluon.block.Block', overridable=True),
     Export("Block.call", "method", "call", [
         t.Param('x', t.Named('NDArray')),
-], t.Named('NDArray'), owner='gluon.block.Block'),
+], t.Named('NDArray'), owner='training.gluon.block.Block'),
     Export("Block.call_many", "method", "call_many", [
         t.Param('inputs', t.List(t.Named('NDArray'))),
-], t.List(t.Named('NDArray')), owner='gluon.block.Block'),
+], t.List(t.Named('NDArray')), owner='training.gluon.block.Block'),
     Export("Block.forward_one", "method", "forward_one", [
         t.Param('x', t.Named('NDArray')),
-], t.Named('NDArray'), owner='gluon.block.Block', overridable=True),
+], t.Named('NDArray'), owner='training.gluon.block.Block', overridable=True),
     Export("Block.forward_many", "method", "forward_many", [
         t.Param('inputs', t.List(t.Named('NDArray'))),
-], t.List(t.Named('NDArray')), owner='gluon.block.Block', overridable=True),
+], t.List(t.Named('NDArray')), owner='training.gluon.block.Block', overridable=True),
     Export("HybridBlock.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('HybridBlock'), owner='gluon.hybrid.HybridBlock', extensible=True),
+], t.Named('HybridBlock'), owner='training.gluon.hybrid.HybridBlock', extensible=True),
     Export("HybridBlock.hybrid_forward", "method", "hybrid_forward", [
         t.Param('F', t.Named('Frontend')),
         t.Param('args', t.List(t.ANY), ()),
         t.Param('params', t.Map(t.STRING, t.ANY), ()),
-], t.ANY, owner='gluon.hybrid.HybridBlock', overridable=True),
+], t.ANY, owner='training.gluon.hybrid.HybridBlock', overridable=True),
     Export("HybridBlock.hybrid_forward_one", "method", "hybrid_forward_one", [
         t.Param('x', t.Named('Symbol')),
         t.Param('params', t.Map(t.STRING, t.Named('Symbol'))),
-], t.Named('Symbol'), owner='gluon.hybrid.HybridBlock', overridable=True),
+], t.Named('Symbol'), owner='training.gluon.hybrid.HybridBlock', overridable=True),
     Export("HybridBlock.hybrid_forward_many", "method", "hybrid_forward_many", [
         t.Param('inputs', t.List(t.Named('Symbol'))),
         t.Param('params', t.Map(t.STRING, t.Named('Symbol'))),
-], t.List(t.Named('Symbol')), owner='gluon.hybrid.HybridBlock', overridable=True),
+], t.List(t.Named('Symbol')), owner='training.gluon.hybrid.HybridBlock', overridable=True),
     Export("HybridBlock.trace", "method", "trace", [
         t.Param('x', t.Named('Symbol')),
-], t.Named('Symbol'), owner='gluon.hybrid.HybridBlock'),
+], t.Named('Symbol'), owner='training.gluon.hybrid.HybridBlock'),
     Export("HybridBlock.trace_many", "method", "trace_many", [
         t.Param('inputs', t.List(t.Named('Symbol'))),
-], t.List(t.Named('Symbol')), owner='gluon.hybrid.HybridBlock'),
+], t.List(t.Named('Symbol')), owner='training.gluon.hybrid.HybridBlock'),
     Export("HybridBlock.export", "method", "export", [
         t.Param('path', t.PATH),
         t.Param('epoch', t.INT, 0, minimum=0),
-], None, owner='gluon.hybrid.HybridBlock'),
+], None, owner='training.gluon.hybrid.HybridBlock'),
     Export("SymbolBlock.new", "constructor", "new", [
         t.Param('outputs', t.List(t.Named('Symbol'), lone=True)),
         t.Param('inputs', t.List(t.Named('Symbol'), lone=True)),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('SymbolBlock'), owner='gluon.symbol_block.SymbolBlock', extensible=True),
+], t.Named('SymbolBlock'), owner='training.gluon.symbol_block.SymbolBlock', extensible=True),
     Export("SymbolBlock.imports", "static", "imports", [
         t.Param('symbol_file', t.PATH),
         t.Param('input_names', t.List(t.STRING, lone=True)),
         t.Param('param_file', t.Optional(t.PATH), None),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
-], t.Named('SymbolBlock'), owner='gluon.symbol_block.SymbolBlock'),
+], t.Named('SymbolBlock'), owner='training.gluon.symbol_block.SymbolBlock'),
 ]

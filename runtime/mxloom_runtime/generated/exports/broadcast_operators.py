@@ -4,229 +4,229 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.broadcast_add", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_add", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_add'),
-    Export("nd.broadcast_sub", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_sub", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_sub'),
-    Export("nd.broadcast_mul", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_mul", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_mul'),
-    Export("nd.broadcast_div", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_div", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_div'),
-    Export("nd.broadcast_mod", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_mod", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_mod'),
-    Export("nd.broadcast_power", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_power", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_power'),
-    Export("nd.broadcast_maximum", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_maximum", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_maximum'),
-    Export("nd.broadcast_minimum", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_minimum", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_minimum'),
-    Export("nd.broadcast_equal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_equal", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_equal'),
-    Export("nd.broadcast_not_equal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_not_equal", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_not_equal'),
-    Export("nd.broadcast_greater", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_greater", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_greater'),
-    Export("nd.broadcast_greater_equal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_greater_equal", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_greater_equal'),
-    Export("nd.broadcast_lesser", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_lesser", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_lesser'),
-    Export("nd.broadcast_lesser_equal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_lesser_equal", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_lesser_equal'),
-    Export("nd.broadcast_logical_and", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_logical_and", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_logical_and'),
-    Export("nd.broadcast_logical_or", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_logical_or", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_logical_or'),
-    Export("nd.broadcast_logical_xor", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_logical_xor", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_logical_xor'),
-    Export("nd.broadcast_hypot", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_hypot", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_hypot'),
-    Export("sym.broadcast_add", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_add", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_add'),
-    Export("sym.broadcast_plus", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_plus", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_plus'),
-    Export("sym.broadcast_sub", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_sub", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_sub'),
-    Export("sym.broadcast_minus", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_minus", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_minus'),
-    Export("sym.broadcast_mul", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_mul", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_mul'),
-    Export("sym.broadcast_div", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_div", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_div'),
-    Export("sym.broadcast_mod", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_mod", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_mod'),
-    Export("sym.broadcast_power", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_power", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_power'),
-    Export("sym.broadcast_maximum", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_maximum", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_maximum'),
-    Export("sym.broadcast_minimum", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_minimum", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_minimum'),
-    Export("sym.broadcast_equal", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_equal", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_equal'),
-    Export("sym.broadcast_not_equal", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_not_equal", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_not_equal'),
-    Export("sym.broadcast_greater", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_greater", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_greater'),
-    Export("sym.broadcast_greater_equal", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_greater_equal", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_greater_equal'),
-    Export("sym.broadcast_lesser", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_lesser", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_lesser'),
-    Export("sym.broadcast_lesser_equal", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_lesser_equal", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_lesser_equal'),
-    Export("sym.broadcast_logical_and", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_logical_and", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_logical_and'),
-    Export("sym.broadcast_logical_or", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_logical_or", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_logical_or'),
-    Export("sym.broadcast_logical_xor", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_logical_xor", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_logical_xor'),
-    Export("sym.broadcast_hypot", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_hypot", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.mp_sgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.mp_sgd_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('weight32', t.Named('NDArray')),
@@ -16,7 +16,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='mp_sgd_update'),
-    Export("nd.mp_sgd_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.mp_sgd_mom_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mom', t.Named('NDArray')),
@@ -30,7 +30,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='mp_sgd_mom_update'),
-    Export("nd.mp_nag_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.mp_nag_mom_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mom', t.Named('NDArray')),
@@ -43,7 +43,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='mp_nag_mom_update'),
-    Export("nd.mp_lamb_update_phase1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.mp_lamb_update_phase1", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mean', t.Named('NDArray')),
@@ -60,7 +60,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='mp_lamb_update_phase1'),
-    Export("nd.mp_lamb_update_phase2", "function", "ndarray.imperative.call_operator", [
+    Export("nd.mp_lamb_update_phase2", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('g', t.Named('NDArray')),
         t.Param('r1', t.Named('NDArray')),
@@ -72,7 +72,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='mp_lamb_update_phase2'),
-    Export("nd.multi_sgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_sgd_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -82,7 +82,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='multi_sgd_update'),
-    Export("nd.multi_sgd_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_sgd_mom_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -93,7 +93,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='multi_sgd_mom_update'),
-    Export("nd.multi_mp_sgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_mp_sgd_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -103,7 +103,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='multi_mp_sgd_update'),
-    Export("nd.multi_mp_sgd_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_mp_sgd_mom_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -114,7 +114,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='multi_mp_sgd_mom_update'),
-    Export("nd.preloaded_multi_sgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.preloaded_multi_sgd_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('rescale_grad', t.FLOAT, 1.0),
         t.Param('clip_gradient', t.FLOAT, -1.0),
@@ -122,7 +122,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='preloaded_multi_sgd_update'),
-    Export("nd.preloaded_multi_sgd_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.preloaded_multi_sgd_mom_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -131,7 +131,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='preloaded_multi_sgd_mom_update'),
-    Export("nd.preloaded_multi_mp_sgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.preloaded_multi_mp_sgd_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('rescale_grad', t.FLOAT, 1.0),
         t.Param('clip_gradient', t.FLOAT, -1.0),
@@ -139,7 +139,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='preloaded_multi_mp_sgd_update'),
-    Export("nd.preloaded_multi_mp_sgd_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.preloaded_multi_mp_sgd_mom_update", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -148,7 +148,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='preloaded_multi_mp_sgd_mom_update'),
-    Export("sym.mp_sgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.mp_sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('weight32', t.Optional(t.Named('Symbol')), None),
@@ -160,7 +160,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='mp_sgd_update'),
-    Export("sym.mp_sgd_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.mp_sgd_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mom', t.Optional(t.Named('Symbol')), None),
@@ -174,7 +174,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='mp_sgd_mom_update'),
-    Export("sym.mp_nag_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.mp_nag_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mom', t.Optional(t.Named('Symbol')), None),
@@ -187,7 +187,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='mp_nag_mom_update'),
-    Export("sym.mp_lamb_update_phase1", "function", "symbol.building.call_operator", [
+    Export("sym.mp_lamb_update_phase1", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mean', t.Optional(t.Named('Symbol')), None),
@@ -204,7 +204,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='mp_lamb_update_phase1'),
-    Export("sym.mp_lamb_update_phase2", "function", "symbol.building.call_operator", [
+    Export("sym.mp_lamb_update_phase2", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('g', t.Optional(t.Named('Symbol')), None),
         t.Param('r1', t.Optional(t.Named('Symbol')), None),
@@ -216,7 +216,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='mp_lamb_update_phase2'),
-    Export("sym.multi_sgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.multi_sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -226,7 +226,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='multi_sgd_update'),
-    Export("sym.multi_sgd_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.multi_sgd_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -237,7 +237,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='multi_sgd_mom_update'),
-    Export("sym.multi_mp_sgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.multi_mp_sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -247,7 +247,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='multi_mp_sgd_update'),
-    Export("sym.multi_mp_sgd_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.multi_mp_sgd_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('lrs', t.List(t.FLOAT)),
         t.Param('wds', t.List(t.FLOAT)),
@@ -258,7 +258,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='multi_mp_sgd_mom_update'),
-    Export("sym.preloaded_multi_sgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.preloaded_multi_sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('rescale_grad', t.FLOAT, 1.0),
         t.Param('clip_gradient', t.FLOAT, -1.0),
@@ -266,7 +266,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='preloaded_multi_sgd_update'),
-    Export("sym.preloaded_multi_sgd_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.preloaded_multi_sgd_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -275,7 +275,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='preloaded_multi_sgd_mom_update'),
-    Export("sym.preloaded_multi_mp_sgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.preloaded_multi_mp_sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('rescale_grad', t.FLOAT, 1.0),
         t.Param('clip_gradient', t.FLOAT, -1.0),
@@ -283,7 +283,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='preloaded_multi_mp_sgd_update'),
-    Export("sym.preloaded_multi_mp_sgd_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.preloaded_multi_mp_sgd_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('rescale_grad', t.FLOAT, 1.0),

@@ -4,11 +4,11 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("callback.do_checkpoint", "function", "module.callbacks.do_checkpoint", [
+    Export("callback.do_checkpoint", "function", "training.module.callbacks.do_checkpoint", [
         t.Param('prefix', t.PATH),
         t.Param('period', t.INT, 1),
 ], t.Named('Checkpointer')),
-    Export("callback.module_checkpoint", "function", "module.callbacks.module_checkpoint", [
+    Export("callback.module_checkpoint", "function", "training.module.callbacks.module_checkpoint", [
         t.Param('mod', t.Named('Module')),
         t.Param('prefix', t.PATH),
         t.Param('period', t.INT, 1),
@@ -19,23 +19,23 @@ EXPORTS = [
         t.Param('nbatch', t.INT),
         t.Param('eval_metric', t.Optional(t.Named('EvalMetric')), None),
         t.Param('locals', t.Optional(t.ANY), None),
-], t.Named('BatchEndParam'), owner='module.callbacks.BatchEndParam'),
-    Export("BatchEndParam.epoch", "getter", "epoch", [], t.INT, owner='module.callbacks.BatchEndParam'),
-    Export("BatchEndParam.nbatch", "getter", "nbatch", [], t.INT, owner='module.callbacks.BatchEndParam'),
-    Export("BatchEndParam.eval_metric", "getter", "eval_metric", [], t.Optional(t.Named('EvalMetric')), owner='module.callbacks.BatchEndParam'),
-    Export("BatchEndParam.locals", "getter", "locals", [], t.Optional(t.ANY), owner='module.callbacks.BatchEndParam'),
+], t.Named('BatchEndParam'), owner='training.module.callbacks.BatchEndParam'),
+    Export("BatchEndParam.epoch", "getter", "epoch", [], t.INT, owner='training.module.callbacks.BatchEndParam'),
+    Export("BatchEndParam.nbatch", "getter", "nbatch", [], t.INT, owner='training.module.callbacks.BatchEndParam'),
+    Export("BatchEndParam.eval_metric", "getter", "eval_metric", [], t.Optional(t.Named('EvalMetric')), owner='training.module.callbacks.BatchEndParam'),
+    Export("BatchEndParam.locals", "getter", "locals", [], t.Optional(t.ANY), owner='training.module.callbacks.BatchEndParam'),
     Export("Speedometer.new", "constructor", "new", [
         t.Param('batch_size', t.INT),
         t.Param('frequent', t.INT, 50, minimum=1),
         t.Param('auto_reset', t.BOOL, True),
-], t.Named('Speedometer'), owner='module.callbacks.Speedometer'),
+], t.Named('Speedometer'), owner='training.module.callbacks.Speedometer'),
     Export("Speedometer.report", "method", "report", [
         t.Param('param', t.Named('BatchEndParam')),
-], None, owner='module.callbacks.Speedometer'),
+], None, owner='training.module.callbacks.Speedometer'),
     Export("Checkpointer.save", "method", "save", [
         t.Param('epoch', t.INT),
         t.Param('symbol', t.Optional(t.Named('Symbol')), None),
         t.Param('arg_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
         t.Param('aux_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
-], None, owner='module.callbacks.Checkpointer'),
+], None, owner='training.module.callbacks.Checkpointer'),
 ]

@@ -4,19 +4,19 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("cpu", "function", "context.cpu", [
+    Export("cpu", "function", "core.context.cpu", [
         t.Param('device_id', t.INT, 0, minimum=0, maximum=2147483647),
 ], t.Named('Context')),
-    Export("gpu", "function", "context.gpu", [
+    Export("gpu", "function", "core.context.gpu", [
         t.Param('device_id', t.INT, 0, minimum=0, maximum=2147483647),
 ], t.Named('Context')),
-    Export("current_context", "function", "context.current_context", [], t.Named('Context')),
-    Export("num_gpus", "function", "context.num_gpus", [], t.INT),
+    Export("current_context", "function", "core.context.current_context", [], t.Named('Context')),
+    Export("num_gpus", "function", "backends.cuda.discovery.num_gpus", [], t.INT),
     Export("Context.new", "constructor", "new", [
         t.Param('device_type', t.Named('DeviceType')),
         t.Param('device_id', t.INT, 0, minimum=0, maximum=2147483647),
-], t.Named('Context'), owner='context.Context'),
-    Export("Context.device_type", "getter", "device_type", [], t.Named('DeviceType'), owner='context.Context'),
-    Export("Context.device_id", "getter", "device_id", [], t.INT, owner='context.Context'),
-    Export("Context.as_default", "method", "as_default", [], t.ANY, owner='context.Context'),
+], t.Named('Context'), owner='core.context.Context'),
+    Export("Context.device_type", "getter", "device_type", [], t.Named('DeviceType'), owner='core.context.Context'),
+    Export("Context.device_id", "getter", "device_id", [], t.INT, owner='core.context.Context'),
+    Export("Context.as_default", "method", "as_default", [], t.ANY, owner='core.context.Context'),
 ]

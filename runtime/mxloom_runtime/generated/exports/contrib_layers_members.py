@@ -8,14 +8,14 @@ EXPORTS = [
         t.Param('axis', t.INT, -1),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('Concurrent'), owner='gluon.containers.Concurrent', extensible=True),
+], t.Named('Concurrent'), owner='training.gluon.containers.Concurrent', extensible=True),
     Export("HybridConcurrent.new", "constructor", "new", [
         t.Param('axis', t.INT, -1),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('HybridConcurrent'), owner='gluon.containers.HybridConcurrent', extensible=True),
+], t.Named('HybridConcurrent'), owner='training.gluon.containers.HybridConcurrent', extensible=True),
     Export("Identity.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('Identity'), owner='gluon.layers.Identity', extensible=True),
+], t.Named('Identity'), owner='training.gluon.layers.Identity', extensible=True),
 ]

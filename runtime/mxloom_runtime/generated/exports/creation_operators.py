@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.eye", "function", "ndarray.imperative.call_operator", [
+    Export("nd.eye", "function", "array.imperative.call_operator", [
         t.Param('N', t.INT, minimum=1),
         t.Param('M', t.INT, 0, minimum=0),
         t.Param('k', t.INT, 0),
@@ -13,7 +13,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='eye'),
-    Export("nd.linspace", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linspace", "function", "array.imperative.call_operator", [
         t.Param('start', t.FLOAT),
         t.Param('stop', t.FLOAT),
         t.Param('num', t.INT, minimum=1),
@@ -23,7 +23,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linspace'),
-    Export("sym.eye", "function", "symbol.building.call_operator", [
+    Export("sym.eye", "function", "graph.symbol.building.call_operator", [
         t.Param('N', t.INT, minimum=1),
         t.Param('M', t.INT, 0, minimum=0),
         t.Param('k', t.INT, 0),
@@ -32,7 +32,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='eye'),
-    Export("sym.linspace", "function", "symbol.building.call_operator", [
+    Export("sym.linspace", "function", "graph.symbol.building.call_operator", [
         t.Param('start', t.FLOAT),
         t.Param('stop', t.FLOAT),
         t.Param('num', t.INT, minimum=1),

@@ -4,30 +4,30 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("operator.register", "function", "custom.interface.register", [
+    Export("operator.register", "function", "array.custom.interface.register", [
         t.Param('name', t.STRING),
         t.Param('factory', t.Named('CustomOpFactory')),
 ], None),
-    Export("nd.custom", "function", "custom.calling.on_arrays", [
+    Export("nd.custom", "function", "graph.symbol.custom.on_arrays", [
         t.Param('inputs', t.List(t.Named('NDArray')), ()),
         t.Param('op_type', t.STRING),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
 ], t.Named('OneOrMore')),
-    Export("sym.custom_node", "function", "custom.calling.on_symbols", [
+    Export("sym.custom_node", "function", "graph.symbol.custom.on_symbols", [
         t.Param('inputs', t.List(t.Named('Symbol')), ()),
         t.Param('op_type', t.STRING),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
 ], t.Named('Symbol')),
-    Export("CustomOp.new", "constructor", "new", [], t.Named('CustomOp'), owner='custom.interface.CustomOp', extensible=True),
+    Export("CustomOp.new", "constructor", "new", [], t.Named('CustomOp'), owner='array.custom.interface.CustomOp', extensible=True),
     Export("CustomOp.forward", "method", "forward", [
         t.Param('is_train', t.BOOL),
         t.Param('req', t.List(t.Named('GradReq'))),
         t.Param('in_data', t.List(t.Named('NDArray'))),
         t.Param('out_data', t.List(t.Named('NDArray'))),
         t.Param('aux', t.List(t.Named('NDArray'))),
-], None, owner='custom.interface.CustomOp', overridable=True),
+], None, owner='array.custom.interface.CustomOp', overridable=True),
     Export("CustomOp.backward", "method", "backward", [
         t.Param('req', t.List(t.Named('GradReq'))),
         t.Param('out_grad', t.List(t.Named('NDArray'))),
@@ -35,32 +35,32 @@ EXPORTS = [
         t.Param('out_data', t.List(t.Named('NDArray'))),
         t.Param('in_grad', t.List(t.Named('NDArray'))),
         t.Param('aux', t.List(t.Named('NDArray'))),
-], None, owner='custom.interface.CustomOp', overridable=True),
+], None, owner='array.custom.interface.CustomOp', overridable=True),
     Export("CustomOp.assign", "method", "assign", [
         t.Param('dst', t.Named('NDArray')),
         t.Param('req', t.Named('GradReq')),
         t.Param('src', t.Named('Assignable')),
-], None, owner='custom.interface.CustomOp'),
+], None, owner='array.custom.interface.CustomOp'),
     Export("CustomOpProp.new", "constructor", "new", [
         t.Param('need_top_grad', t.BOOL, True),
-], t.Named('CustomOpProp'), owner='custom.interface.CustomOpProp', extensible=True),
-    Export("CustomOpProp.list_arguments", "method", "list_arguments", [], t.List(t.STRING), owner='custom.interface.CustomOpProp', overridable=True),
-    Export("CustomOpProp.list_outputs", "method", "list_outputs", [], t.List(t.STRING), owner='custom.interface.CustomOpProp', overridable=True),
-    Export("CustomOpProp.list_auxiliary_states", "method", "list_auxiliary_states", [], t.List(t.STRING), owner='custom.interface.CustomOpProp', overridable=True),
+], t.Named('CustomOpProp'), owner='array.custom.interface.CustomOpProp', extensible=True),
+    Export("CustomOpProp.list_arguments", "method", "list_arguments", [], t.List(t.STRING), owner='array.custom.interface.CustomOpProp', overridable=True),
+    Export("CustomOpProp.list_outputs", "method", "list_outputs", [], t.List(t.STRING), owner='array.custom.interface.CustomOpProp', overridable=True),
+    Export("CustomOpProp.list_auxiliary_states", "method", "list_auxiliary_states", [], t.List(t.STRING), owner='array.custom.interface.CustomOpProp', overridable=True),
     Export("CustomOpProp.infer_shape", "method", "infer_shape", [
         t.Param('in_shape', t.List(t.SHAPE)),
-], t.Named('InferredShapes'), owner='custom.interface.CustomOpProp', overridable=True),
+], t.Named('InferredShapes'), owner='array.custom.interface.CustomOpProp', overridable=True),
     Export("CustomOpProp.infer_type", "method", "infer_type", [
         t.Param('in_type', t.List(t.Named('DType'))),
-], t.Named('InferredTypes'), owner='custom.interface.CustomOpProp', overridable=True),
+], t.Named('InferredTypes'), owner='array.custom.interface.CustomOpProp', overridable=True),
     Export("CustomOpProp.declare_backward_dependency", "method", "declare_backward_dependency", [
         t.Param('out_grad', t.List(t.INT)),
         t.Param('in_data', t.List(t.INT)),
         t.Param('out_data', t.List(t.INT)),
-], t.List(t.INT), owner='custom.interface.CustomOpProp', overridable=True),
+], t.List(t.INT), owner='array.custom.interface.CustomOpProp', overridable=True),
     Export("CustomOpProp.create_operator", "method", "create_operator", [
         t.Param('ctx', t.Named('Context')),
         t.Param('in_shapes', t.List(t.SHAPE)),
         t.Param('in_dtypes', t.List(t.Named('DType'))),
-], t.Named('CustomOp'), owner='custom.interface.CustomOpProp', overridable=True),
+], t.Named('CustomOp'), owner='array.custom.interface.CustomOpProp', overridable=True),
 ]

@@ -4,65 +4,65 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("Dataset.new", "constructor", "new", [], t.Named('Dataset'), owner='gluon.data.datasets.Dataset', extensible=True),
-    Export("Dataset.length", "method", "length", [], t.INT, owner='gluon.data.datasets.Dataset', overridable=True),
+    Export("Dataset.new", "constructor", "new", [], t.Named('Dataset'), owner='data.gluon.datasets.Dataset', extensible=True),
+    Export("Dataset.length", "method", "length", [], t.INT, owner='data.gluon.datasets.Dataset', overridable=True),
     Export("Dataset.item", "method", "item", [
         t.Param('idx', t.INT),
-], t.ANY, owner='gluon.data.datasets.Dataset', overridable=True),
+], t.ANY, owner='data.gluon.datasets.Dataset', overridable=True),
     Export("Dataset.arrays", "method", "arrays", [
         t.Param('idx', t.INT),
-], t.List(t.Named('NDArray')), owner='gluon.data.datasets.Dataset', overridable=True),
+], t.List(t.Named('NDArray')), owner='data.gluon.datasets.Dataset', overridable=True),
     Export("Dataset.take", "method", "take", [
         t.Param('count', t.Optional(t.INT), None, minimum=0),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.shard", "method", "shard", [
         t.Param('num_shards', t.INT, minimum=1),
         t.Param('index', t.INT),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.filter", "method", "filter", [
         t.Param('fn', t.Named('ValueFunction')),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.transform", "method", "transform", [
         t.Param('fn', t.Named('SampleFunction')),
         t.Param('lazy', t.BOOL, True),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.transform_first", "method", "transform_first", [
         t.Param('fn', t.Named('ValueFunction')),
         t.Param('lazy', t.BOOL, True),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.filter_arrays", "method", "filter_arrays", [
         t.Param('fn', t.Named('FieldsTest')),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.transform_arrays", "method", "transform_arrays", [
         t.Param('fn', t.Named('FieldsFunction')),
         t.Param('lazy', t.BOOL, True),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("Dataset.transform_first_array", "method", "transform_first_array", [
         t.Param('fn', t.Named('ArrayFunction')),
         t.Param('lazy', t.BOOL, True),
-], t.Named('Dataset'), owner='gluon.data.datasets.Dataset'),
+], t.Named('Dataset'), owner='data.gluon.datasets.Dataset'),
     Export("SimpleDataset.new", "constructor", "new", [
         t.Param('data', t.List(t.ANY)),
-], t.Named('SimpleDataset'), owner='gluon.data.datasets.SimpleDataset', extensible=True),
+], t.Named('SimpleDataset'), owner='data.gluon.datasets.SimpleDataset', extensible=True),
     Export("ArrayDataset.new", "constructor", "new", [
         t.Param('columns', t.List(t.Named('Column')), ()),
-], t.Named('ArrayDataset'), owner='gluon.data.datasets.ArrayDataset', extensible=True),
-    Export("Sampler.new", "constructor", "new", [], t.Named('Sampler'), owner='gluon.data.samplers.Sampler', extensible=True),
-    Export("Sampler.indices", "method", "indices", [], t.List(t.INT), owner='gluon.data.samplers.Sampler', overridable=True),
-    Export("Sampler.batches", "method", "batches", [], t.List(t.List(t.INT)), owner='gluon.data.samplers.Sampler', overridable=True),
-    Export("Sampler.length", "method", "length", [], t.INT, owner='gluon.data.samplers.Sampler', overridable=True),
+], t.Named('ArrayDataset'), owner='data.gluon.datasets.ArrayDataset', extensible=True),
+    Export("Sampler.new", "constructor", "new", [], t.Named('Sampler'), owner='data.gluon.samplers.Sampler', extensible=True),
+    Export("Sampler.indices", "method", "indices", [], t.List(t.INT), owner='data.gluon.samplers.Sampler', overridable=True),
+    Export("Sampler.batches", "method", "batches", [], t.List(t.List(t.INT)), owner='data.gluon.samplers.Sampler', overridable=True),
+    Export("Sampler.length", "method", "length", [], t.INT, owner='data.gluon.samplers.Sampler', overridable=True),
     Export("SequentialSampler.new", "constructor", "new", [
         t.Param('length', t.INT, minimum=0),
         t.Param('start', t.INT, 0),
-], t.Named('SequentialSampler'), owner='gluon.data.samplers.SequentialSampler', extensible=True),
+], t.Named('SequentialSampler'), owner='data.gluon.samplers.SequentialSampler', extensible=True),
     Export("RandomSampler.new", "constructor", "new", [
         t.Param('length', t.INT, minimum=0),
-], t.Named('RandomSampler'), owner='gluon.data.samplers.RandomSampler', extensible=True),
+], t.Named('RandomSampler'), owner='data.gluon.samplers.RandomSampler', extensible=True),
     Export("BatchSampler.new", "constructor", "new", [
         t.Param('sampler', t.Named('Sampler')),
         t.Param('batch_size', t.INT, minimum=1),
         t.Param('last_batch', t.Named('Remainder'), "keep"),
-], t.Named('BatchSampler'), owner='gluon.data.samplers.BatchSampler', extensible=True),
+], t.Named('BatchSampler'), owner='data.gluon.samplers.BatchSampler', extensible=True),
     Export("DataLoader.new", "constructor", "new", [
         t.Param('dataset', t.Named('Dataset')),
         t.Param('batch_size', t.Optional(t.INT), None, minimum=1),
@@ -77,10 +77,10 @@ EXPORTS = [
         t.Param('prefetch', t.Optional(t.INT), None),
         t.Param('thread_pool', t.BOOL, False),
         t.Param('timeout', t.FLOAT, 120.0),
-], t.Named('DataLoader'), owner='gluon.data.loader.DataLoader', extensible=True),
-    Export("DataLoader.length", "method", "length", [], t.INT, owner='gluon.data.loader.DataLoader'),
-    Export("DataLoader.epoch", "method", "epoch", [], t.Named('DataIter'), owner='gluon.data.loader.DataLoader'),
+], t.Named('DataLoader'), owner='data.gluon.loader.DataLoader', extensible=True),
+    Export("DataLoader.length", "method", "length", [], t.INT, owner='data.gluon.loader.DataLoader'),
+    Export("DataLoader.epoch", "method", "epoch", [], t.Named('DataIter'), owner='data.gluon.loader.DataLoader'),
     Export("DataLoader.take", "method", "take", [
         t.Param('epoch', t.Named('DataIter')),
-], t.List(t.ANY), owner='gluon.data.loader.DataLoader'),
+], t.List(t.ANY), owner='data.gluon.loader.DataLoader'),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.random.pdf_uniform", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_uniform", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('low', t.Named('NDArray')),
         t.Param('high', t.Named('NDArray')),
@@ -12,7 +12,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_uniform'),
-    Export("nd.random_pdf_uniform", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_uniform", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('low', t.Named('NDArray')),
         t.Param('high', t.Named('NDArray')),
@@ -20,7 +20,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_uniform'),
-    Export("nd.random.pdf_normal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_normal", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('mu', t.Named('NDArray')),
         t.Param('sigma', t.Named('NDArray')),
@@ -28,7 +28,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_normal'),
-    Export("nd.random_pdf_normal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_normal", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('mu', t.Named('NDArray')),
         t.Param('sigma', t.Named('NDArray')),
@@ -36,7 +36,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_normal'),
-    Export("nd.random.pdf_gamma", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_gamma", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -44,7 +44,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_gamma'),
-    Export("nd.random_pdf_gamma", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_gamma", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -52,35 +52,35 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_gamma'),
-    Export("nd.random.pdf_exponential", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_exponential", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('lam', t.Named('NDArray')),
         t.Param('is_log', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_exponential'),
-    Export("nd.random_pdf_exponential", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_exponential", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('lam', t.Named('NDArray')),
         t.Param('is_log', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_exponential'),
-    Export("nd.random.pdf_poisson", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_poisson", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('lam', t.Named('NDArray')),
         t.Param('is_log', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_poisson'),
-    Export("nd.random_pdf_poisson", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_poisson", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('lam', t.Named('NDArray')),
         t.Param('is_log', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_poisson'),
-    Export("nd.random.pdf_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('k', t.Named('NDArray')),
         t.Param('p', t.Named('NDArray')),
@@ -88,7 +88,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_negative_binomial'),
-    Export("nd.random_pdf_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('k', t.Named('NDArray')),
         t.Param('p', t.Named('NDArray')),
@@ -96,7 +96,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_negative_binomial'),
-    Export("nd.random.pdf_generalized_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_generalized_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('mu', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
@@ -104,7 +104,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_generalized_negative_binomial'),
-    Export("nd.random_pdf_generalized_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_generalized_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('mu', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
@@ -112,21 +112,21 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_generalized_negative_binomial'),
-    Export("nd.random.pdf_dirichlet", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.pdf_dirichlet", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
         t.Param('is_log', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_pdf_dirichlet'),
-    Export("nd.random_pdf_dirichlet", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_pdf_dirichlet", "function", "array.imperative.call_operator", [
         t.Param('sample', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
         t.Param('is_log', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_pdf_dirichlet'),
-    Export("sym.random.pdf_uniform", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_uniform", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('low', t.Optional(t.Named('Symbol')), None),
         t.Param('high', t.Optional(t.Named('Symbol')), None),
@@ -134,7 +134,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_uniform'),
-    Export("sym.random_pdf_uniform", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_uniform", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('low', t.Optional(t.Named('Symbol')), None),
         t.Param('high', t.Optional(t.Named('Symbol')), None),
@@ -142,7 +142,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_uniform'),
-    Export("sym.random.pdf_normal", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_normal", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('mu', t.Optional(t.Named('Symbol')), None),
         t.Param('sigma', t.Optional(t.Named('Symbol')), None),
@@ -150,7 +150,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_normal'),
-    Export("sym.random_pdf_normal", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_normal", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('mu', t.Optional(t.Named('Symbol')), None),
         t.Param('sigma', t.Optional(t.Named('Symbol')), None),
@@ -158,7 +158,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_normal'),
-    Export("sym.random.pdf_gamma", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_gamma", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -166,7 +166,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_gamma'),
-    Export("sym.random_pdf_gamma", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_gamma", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -174,35 +174,35 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_gamma'),
-    Export("sym.random.pdf_exponential", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_exponential", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('lam', t.Optional(t.Named('Symbol')), None),
         t.Param('is_log', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_exponential'),
-    Export("sym.random_pdf_exponential", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_exponential", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('lam', t.Optional(t.Named('Symbol')), None),
         t.Param('is_log', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_exponential'),
-    Export("sym.random.pdf_poisson", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_poisson", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('lam', t.Optional(t.Named('Symbol')), None),
         t.Param('is_log', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_poisson'),
-    Export("sym.random_pdf_poisson", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_poisson", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('lam', t.Optional(t.Named('Symbol')), None),
         t.Param('is_log', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_poisson'),
-    Export("sym.random.pdf_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('k', t.Optional(t.Named('Symbol')), None),
         t.Param('p', t.Optional(t.Named('Symbol')), None),
@@ -210,7 +210,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_negative_binomial'),
-    Export("sym.random_pdf_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('k', t.Optional(t.Named('Symbol')), None),
         t.Param('p', t.Optional(t.Named('Symbol')), None),
@@ -218,7 +218,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_negative_binomial'),
-    Export("sym.random.pdf_generalized_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_generalized_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('mu', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
@@ -226,7 +226,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_generalized_negative_binomial'),
-    Export("sym.random_pdf_generalized_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_generalized_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('mu', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
@@ -234,14 +234,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_pdf_generalized_negative_binomial'),
-    Export("sym.random.pdf_dirichlet", "function", "symbol.building.call_operator", [
+    Export("sym.random.pdf_dirichlet", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
         t.Param('is_log', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_pdf_dirichlet'),
-    Export("sym.random_pdf_dirichlet", "function", "symbol.building.call_operator", [
+    Export("sym.random_pdf_dirichlet", "function", "graph.symbol.building.call_operator", [
         t.Param('sample', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
         t.Param('is_log', t.BOOL, False),

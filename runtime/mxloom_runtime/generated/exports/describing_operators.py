@@ -4,42 +4,42 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.shape_array", "function", "ndarray.imperative.call_operator", [
+    Export("nd.shape_array", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='shape_array'),
-    Export("nd.size_array", "function", "ndarray.imperative.call_operator", [
+    Export("nd.size_array", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='size_array'),
-    Export("nd.all_finite", "function", "ndarray.imperative.call_operator", [
+    Export("nd.all_finite", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('init_output', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='all_finite'),
-    Export("nd.multi_all_finite", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_all_finite", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('num_arrays', t.INT, 1),
         t.Param('init_output', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='multi_all_finite'),
-    Export("nd.multi_sum_sq", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_sum_sq", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('num_arrays', t.INT),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='multi_sum_sq'),
-    Export("nd.contrib.index_array", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.index_array", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_index_array'),
-    Export("nd.contrib.arange_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.arange_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('start', t.FLOAT, 0.0),
         t.Param('step', t.FLOAT, 1.0),
@@ -49,42 +49,42 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_arange_like'),
-    Export("sym.shape_array", "function", "symbol.building.call_operator", [
+    Export("sym.shape_array", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='shape_array'),
-    Export("sym.size_array", "function", "symbol.building.call_operator", [
+    Export("sym.size_array", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='size_array'),
-    Export("sym.all_finite", "function", "symbol.building.call_operator", [
+    Export("sym.all_finite", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('init_output', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='all_finite'),
-    Export("sym.multi_all_finite", "function", "symbol.building.call_operator", [
+    Export("sym.multi_all_finite", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('num_arrays', t.INT, 1),
         t.Param('init_output', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='multi_all_finite'),
-    Export("sym.multi_sum_sq", "function", "symbol.building.call_operator", [
+    Export("sym.multi_sum_sq", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('num_arrays', t.INT),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='multi_sum_sq'),
-    Export("sym.contrib.index_array", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.index_array", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_index_array'),
-    Export("sym.contrib.arange_like", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.arange_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('start', t.FLOAT, 0.0),
         t.Param('step', t.FLOAT, 1.0),
@@ -94,20 +94,20 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_arange_like'),
-    Export("NDArray.shape_array", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.shape_array", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='shape_array', receiver_input='data'),
-    Export("NDArray.size_array", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='shape_array', receiver_input='data'),
+    Export("NDArray.size_array", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='size_array', receiver_input='data'),
-    Export("Symbol.shape_array", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='size_array', receiver_input='data'),
+    Export("Symbol.shape_array", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='shape_array', receiver_input='data'),
-    Export("Symbol.size_array", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='shape_array', receiver_input='data'),
+    Export("Symbol.size_array", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='size_array', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='size_array', receiver_input='data'),
 ]

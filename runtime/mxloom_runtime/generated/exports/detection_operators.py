@@ -4,14 +4,14 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.contrib.box_iou", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.box_iou", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('format', t.Named('BoxFormat'), "corner"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_box_iou'),
-    Export("nd.contrib.box_nms", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.box_nms", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('overlap_thresh', t.FLOAT, 0.5),
         t.Param('valid_thresh', t.FLOAT, 0.0),
@@ -26,7 +26,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_box_nms'),
-    Export("nd.contrib.box_decode", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.box_decode", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('anchors', t.Named('NDArray')),
         t.Param('std0', t.FLOAT, 1.0),
@@ -38,7 +38,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_box_decode'),
-    Export("nd.contrib.box_encode", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.box_encode", "function", "array.imperative.call_operator", [
         t.Param('samples', t.Named('NDArray')),
         t.Param('matches', t.Named('NDArray')),
         t.Param('anchors', t.Named('NDArray')),
@@ -48,7 +48,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_box_encode'),
-    Export("nd.contrib.bipartite_matching", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.bipartite_matching", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('is_ascend', t.BOOL, False),
         t.Param('threshold', t.FLOAT),
@@ -56,7 +56,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_bipartite_matching'),
-    Export("nd.contrib.MultiBoxPrior", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.MultiBoxPrior", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('sizes', t.List(t.FLOAT, lone=True), (1,)),
         t.Param('ratios', t.List(t.FLOAT, lone=True), (1,)),
@@ -66,7 +66,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_MultiBoxPrior'),
-    Export("nd.contrib.MultiBoxTarget", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.MultiBoxTarget", "function", "array.imperative.call_operator", [
         t.Param('anchor', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('cls_pred', t.Named('NDArray')),
@@ -79,7 +79,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_MultiBoxTarget'),
-    Export("nd.contrib.MultiBoxDetection", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.MultiBoxDetection", "function", "array.imperative.call_operator", [
         t.Param('cls_prob', t.Named('NDArray')),
         t.Param('loc_pred', t.Named('NDArray')),
         t.Param('anchor', t.Named('NDArray')),
@@ -93,14 +93,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_MultiBoxDetection'),
-    Export("sym.contrib.box_iou", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.box_iou", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('format', t.Named('BoxFormat'), "corner"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_box_iou'),
-    Export("sym.contrib.box_nms", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.box_nms", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('overlap_thresh', t.FLOAT, 0.5),
         t.Param('valid_thresh', t.FLOAT, 0.0),
@@ -115,7 +115,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_box_nms'),
-    Export("sym.contrib.box_non_maximum_suppression", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.box_non_maximum_suppression", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('overlap_thresh', t.FLOAT, 0.5),
         t.Param('valid_thresh', t.FLOAT, 0.0),
@@ -130,7 +130,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_box_nms'),
-    Export("sym.contrib.box_decode", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.box_decode", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('anchors', t.Optional(t.Named('Symbol')), None),
         t.Param('std0', t.FLOAT, 1.0),
@@ -142,7 +142,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_box_decode'),
-    Export("sym.contrib.box_encode", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.box_encode", "function", "graph.symbol.building.call_operator", [
         t.Param('samples', t.Optional(t.Named('Symbol')), None),
         t.Param('matches', t.Optional(t.Named('Symbol')), None),
         t.Param('anchors', t.Optional(t.Named('Symbol')), None),
@@ -152,7 +152,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_box_encode'),
-    Export("sym.contrib.bipartite_matching", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.bipartite_matching", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('is_ascend', t.BOOL, False),
         t.Param('threshold', t.FLOAT),
@@ -160,7 +160,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_bipartite_matching'),
-    Export("sym.contrib.MultiBoxPrior", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.MultiBoxPrior", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('sizes', t.List(t.FLOAT, lone=True), (1,)),
         t.Param('ratios', t.List(t.FLOAT, lone=True), (1,)),
@@ -170,7 +170,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_MultiBoxPrior'),
-    Export("sym.contrib.MultiBoxTarget", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.MultiBoxTarget", "function", "graph.symbol.building.call_operator", [
         t.Param('anchor', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('cls_pred', t.Optional(t.Named('Symbol')), None),
@@ -183,7 +183,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_MultiBoxTarget'),
-    Export("sym.contrib.MultiBoxDetection", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.MultiBoxDetection", "function", "graph.symbol.building.call_operator", [
         t.Param('cls_prob', t.Optional(t.Named('Symbol')), None),
         t.Param('loc_pred', t.Optional(t.Named('Symbol')), None),
         t.Param('anchor', t.Optional(t.Named('Symbol')), None),

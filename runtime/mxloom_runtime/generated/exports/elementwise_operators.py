@@ -4,70 +4,70 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.add_n", "function", "ndarray.imperative.call_operator", [
+    Export("nd.add_n", "function", "array.imperative.call_operator", [
         t.Param('args', t.List(t.Named('NDArray')), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='add_n'),
-    Export("nd.Cast", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Cast", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('dtype', t.Named('DType')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Cast'),
-    Export("nd.where", "function", "ndarray.imperative.call_operator", [
+    Export("nd.where", "function", "array.imperative.call_operator", [
         t.Param('condition', t.Named('NDArray')),
         t.Param('x', t.Named('NDArray')),
         t.Param('y', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='where'),
-    Export("nd.amp_cast", "function", "ndarray.imperative.call_operator", [
+    Export("nd.amp_cast", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('dtype', t.Named('DType')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='amp_cast'),
-    Export("nd.amp_multicast", "function", "ndarray.imperative.call_operator", [
+    Export("nd.amp_multicast", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('cast_narrow', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='amp_multicast'),
-    Export("sym.add_n", "function", "symbol.building.call_operator", [
+    Export("sym.add_n", "function", "graph.symbol.building.call_operator", [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='add_n'),
-    Export("sym.ElementWiseSum", "function", "symbol.building.call_operator", [
+    Export("sym.ElementWiseSum", "function", "graph.symbol.building.call_operator", [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='ElementWiseSum'),
-    Export("sym.Cast", "function", "symbol.building.call_operator", [
+    Export("sym.Cast", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('dtype', t.Named('DType')),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Cast'),
-    Export("sym.where", "function", "symbol.building.call_operator", [
+    Export("sym.where", "function", "graph.symbol.building.call_operator", [
         t.Param('condition', t.Optional(t.Named('Symbol')), None),
         t.Param('x', t.Optional(t.Named('Symbol')), None),
         t.Param('y', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='where'),
-    Export("sym.amp_cast", "function", "symbol.building.call_operator", [
+    Export("sym.amp_cast", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('dtype', t.Named('DType')),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='amp_cast'),
-    Export("sym.amp_multicast", "function", "symbol.building.call_operator", [
+    Export("sym.amp_multicast", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('cast_narrow', t.BOOL, False),

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.UpSampling", "function", "ndarray.imperative.call_operator", [
+    Export("nd.UpSampling", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('scale', t.INT, minimum=1),
         t.Param('num_filter', t.INT, 0),
@@ -15,7 +15,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='UpSampling'),
-    Export("nd.contrib.BilinearResize2D", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.BilinearResize2D", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('like', t.Optional(t.Named('NDArray')), None),
         t.Param('height', t.INT, 1, minimum=1),
@@ -27,27 +27,27 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_BilinearResize2D'),
-    Export("nd.contrib.AdaptiveAvgPooling2D", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.AdaptiveAvgPooling2D", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('output_size', t.SHAPE, ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_AdaptiveAvgPooling2D'),
-    Export("nd.GridGenerator", "function", "ndarray.imperative.call_operator", [
+    Export("nd.GridGenerator", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('transform_type', t.Named('GridTransform')),
         t.Param('target_shape', t.SHAPE, (0, 0)),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='GridGenerator'),
-    Export("nd.BilinearSampler", "function", "ndarray.imperative.call_operator", [
+    Export("nd.BilinearSampler", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('grid', t.Named('NDArray')),
         t.Param('cudnn_off', t.Optional(t.BOOL), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='BilinearSampler'),
-    Export("nd.SpatialTransformer", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SpatialTransformer", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('loc', t.Named('NDArray')),
         t.Param('target_shape', t.SHAPE, (0, 0)),
@@ -57,7 +57,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SpatialTransformer'),
-    Export("nd.im2col", "function", "ndarray.imperative.call_operator", [
+    Export("nd.im2col", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('kernel', t.SHAPE),
         t.Param('stride', t.SHAPE, ()),
@@ -66,7 +66,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='im2col'),
-    Export("nd.col2im", "function", "ndarray.imperative.call_operator", [
+    Export("nd.col2im", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('output_size', t.SHAPE),
         t.Param('kernel', t.SHAPE),
@@ -76,7 +76,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='col2im'),
-    Export("nd.Correlation", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Correlation", "function", "array.imperative.call_operator", [
         t.Param('data1', t.Named('NDArray')),
         t.Param('data2', t.Named('NDArray')),
         t.Param('kernel_size', t.INT, 1, minimum=1),
@@ -88,7 +88,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Correlation'),
-    Export("nd.contrib.DeformableConvolution", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.DeformableConvolution", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('offset', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
@@ -106,7 +106,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_DeformableConvolution'),
-    Export("nd.contrib.ModulatedDeformableConvolution", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.ModulatedDeformableConvolution", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('offset', t.Named('NDArray')),
         t.Param('mask', t.Named('NDArray')),
@@ -126,7 +126,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_ModulatedDeformableConvolution'),
-    Export("sym.UpSampling", "function", "symbol.building.call_operator", [
+    Export("sym.UpSampling", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('scale', t.INT, minimum=1),
         t.Param('num_filter', t.INT, 0),
@@ -137,7 +137,7 @@ EXPORTS = [
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='UpSampling'),
-    Export("sym.contrib.BilinearResize2D", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.BilinearResize2D", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('like', t.Optional(t.Named('Symbol')), None),
         t.Param('height', t.INT, 1, minimum=1),
@@ -149,27 +149,27 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_BilinearResize2D'),
-    Export("sym.contrib.AdaptiveAvgPooling2D", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.AdaptiveAvgPooling2D", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('output_size', t.SHAPE, ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_AdaptiveAvgPooling2D'),
-    Export("sym.GridGenerator", "function", "symbol.building.call_operator", [
+    Export("sym.GridGenerator", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('transform_type', t.Named('GridTransform')),
         t.Param('target_shape', t.SHAPE, (0, 0)),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='GridGenerator'),
-    Export("sym.BilinearSampler", "function", "symbol.building.call_operator", [
+    Export("sym.BilinearSampler", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('grid', t.Optional(t.Named('Symbol')), None),
         t.Param('cudnn_off', t.Optional(t.BOOL), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='BilinearSampler'),
-    Export("sym.SpatialTransformer", "function", "symbol.building.call_operator", [
+    Export("sym.SpatialTransformer", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('loc', t.Optional(t.Named('Symbol')), None),
         t.Param('target_shape', t.SHAPE, (0, 0)),
@@ -179,7 +179,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SpatialTransformer'),
-    Export("sym.im2col", "function", "symbol.building.call_operator", [
+    Export("sym.im2col", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('kernel', t.SHAPE),
         t.Param('stride', t.SHAPE, ()),
@@ -188,7 +188,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='im2col'),
-    Export("sym.col2im", "function", "symbol.building.call_operator", [
+    Export("sym.col2im", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('output_size', t.SHAPE),
         t.Param('kernel', t.SHAPE),
@@ -198,7 +198,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='col2im'),
-    Export("sym.Correlation", "function", "symbol.building.call_operator", [
+    Export("sym.Correlation", "function", "graph.symbol.building.call_operator", [
         t.Param('data1', t.Optional(t.Named('Symbol')), None),
         t.Param('data2', t.Optional(t.Named('Symbol')), None),
         t.Param('kernel_size', t.INT, 1, minimum=1),
@@ -210,7 +210,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Correlation'),
-    Export("sym.contrib.DeformableConvolution", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.DeformableConvolution", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
@@ -228,7 +228,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_DeformableConvolution'),
-    Export("sym.contrib.ModulatedDeformableConvolution", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.ModulatedDeformableConvolution", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.Optional(t.Named('Symbol')), None),
         t.Param('mask', t.Optional(t.Named('Symbol')), None),

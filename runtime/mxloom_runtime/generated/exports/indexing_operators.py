@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.slice", "function", "ndarray.imperative.call_operator", [
+    Export("nd.slice", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
@@ -12,7 +12,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='slice'),
-    Export("nd.slice_axis", "function", "ndarray.imperative.call_operator", [
+    Export("nd.slice_axis", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.INT),
         t.Param('begin', t.INT),
@@ -20,7 +20,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='slice_axis'),
-    Export("nd.take", "function", "ndarray.imperative.call_operator", [
+    Export("nd.take", "function", "array.imperative.call_operator", [
         t.Param('a', t.Named('NDArray')),
         t.Param('indices', t.Named('NDArray')),
         t.Param('axis', t.INT, 0),
@@ -28,7 +28,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='take'),
-    Export("nd.pick", "function", "ndarray.imperative.call_operator", [
+    Export("nd.pick", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('index', t.Named('NDArray')),
         t.Param('axis', t.INT, -1),
@@ -37,7 +37,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='pick'),
-    Export("nd.one_hot", "function", "ndarray.imperative.call_operator", [
+    Export("nd.one_hot", "function", "array.imperative.call_operator", [
         t.Param('indices', t.Named('NDArray')),
         t.Param('depth', t.INT, minimum=1),
         t.Param('on_value', t.FLOAT, 1.0),
@@ -46,7 +46,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='one_hot'),
-    Export("nd.Embedding", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Embedding", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('input_dim', t.INT, minimum=1),
@@ -56,7 +56,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Embedding'),
-    Export("nd.contrib.SparseEmbedding", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.SparseEmbedding", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('input_dim', t.INT, minimum=1),
@@ -66,7 +66,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_SparseEmbedding'),
-    Export("sym.slice", "function", "symbol.building.call_operator", [
+    Export("sym.slice", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
@@ -74,7 +74,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='slice'),
-    Export("sym.crop", "function", "symbol.building.call_operator", [
+    Export("sym.crop", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
@@ -82,7 +82,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='crop'),
-    Export("sym.slice_axis", "function", "symbol.building.call_operator", [
+    Export("sym.slice_axis", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT),
         t.Param('begin', t.INT),
@@ -90,7 +90,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='slice_axis'),
-    Export("sym.take", "function", "symbol.building.call_operator", [
+    Export("sym.take", "function", "graph.symbol.building.call_operator", [
         t.Param('a', t.Optional(t.Named('Symbol')), None),
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, 0),
@@ -98,7 +98,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='take'),
-    Export("sym.pick", "function", "symbol.building.call_operator", [
+    Export("sym.pick", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('index', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
@@ -107,7 +107,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='pick'),
-    Export("sym.choose_element_0index", "function", "symbol.building.call_operator", [
+    Export("sym.choose_element_0index", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('index', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
@@ -116,7 +116,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='choose_element_0index'),
-    Export("sym.one_hot", "function", "symbol.building.call_operator", [
+    Export("sym.one_hot", "function", "graph.symbol.building.call_operator", [
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('depth', t.INT, minimum=1),
         t.Param('on_value', t.FLOAT, 1.0),
@@ -125,7 +125,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='one_hot'),
-    Export("sym.Embedding", "function", "symbol.building.call_operator", [
+    Export("sym.Embedding", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('input_dim', t.INT, minimum=1),
@@ -135,7 +135,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Embedding'),
-    Export("sym.contrib.SparseEmbedding", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.SparseEmbedding", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('input_dim', t.INT, minimum=1),
@@ -145,78 +145,78 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_SparseEmbedding'),
-    Export("NDArray.slice", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.slice", "method", "array.imperative.call_operator", [
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('step', t.List(t.Optional(t.INT), lone=True, per_axis=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='slice', receiver_input='data'),
-    Export("NDArray.slice_axis", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='slice', receiver_input='data'),
+    Export("NDArray.slice_axis", "method", "array.imperative.call_operator", [
         t.Param('axis', t.INT),
         t.Param('begin', t.INT),
         t.Param('end', t.Optional(t.INT), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='slice_axis', receiver_input='data'),
-    Export("NDArray.take", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='slice_axis', receiver_input='data'),
+    Export("NDArray.take", "method", "array.imperative.call_operator", [
         t.Param('indices', t.Named('NDArray')),
         t.Param('axis', t.INT, 0),
         t.Param('mode', t.Named('TakeMode'), "clip"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='take', receiver_input='a'),
-    Export("NDArray.pick", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='take', receiver_input='a'),
+    Export("NDArray.pick", "method", "array.imperative.call_operator", [
         t.Param('index', t.Named('NDArray')),
         t.Param('axis', t.INT, -1),
         t.Param('keepdims', t.BOOL, False),
         t.Param('mode', t.Named('PickMode'), "clip"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='pick', receiver_input='data'),
-    Export("NDArray.one_hot", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='pick', receiver_input='data'),
+    Export("NDArray.one_hot", "method", "array.imperative.call_operator", [
         t.Param('depth', t.INT, minimum=1),
         t.Param('on_value', t.FLOAT, 1.0),
         t.Param('off_value', t.FLOAT, 0.0),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='one_hot', receiver_input='indices'),
-    Export("Symbol.slice", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='one_hot', receiver_input='indices'),
+    Export("Symbol.slice", "method", "graph.symbol.building.call_operator", [
         t.Param('begin', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('end', t.List(t.Optional(t.INT), lone=True, per_axis=True)),
         t.Param('step', t.List(t.Optional(t.INT), lone=True, per_axis=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='slice', receiver_input='data'),
-    Export("Symbol.slice_axis", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='slice', receiver_input='data'),
+    Export("Symbol.slice_axis", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.INT),
         t.Param('begin', t.INT),
         t.Param('end', t.Optional(t.INT), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='slice_axis', receiver_input='data'),
-    Export("Symbol.take", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='slice_axis', receiver_input='data'),
+    Export("Symbol.take", "method", "graph.symbol.building.call_operator", [
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, 0),
         t.Param('mode', t.Named('TakeMode'), "clip"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='take', receiver_input='a'),
-    Export("Symbol.pick", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='take', receiver_input='a'),
+    Export("Symbol.pick", "method", "graph.symbol.building.call_operator", [
         t.Param('index', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
         t.Param('keepdims', t.BOOL, False),
         t.Param('mode', t.Named('PickMode'), "clip"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='pick', receiver_input='data'),
-    Export("Symbol.one_hot", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='pick', receiver_input='data'),
+    Export("Symbol.one_hot", "method", "graph.symbol.building.call_operator", [
         t.Param('depth', t.INT, minimum=1),
         t.Param('on_value', t.FLOAT, 1.0),
         t.Param('off_value', t.FLOAT, 0.0),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='one_hot', receiver_input='indices'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='one_hot', receiver_input='indices'),
 ]

@@ -4,67 +4,67 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("initializer.create", "function", "initializer.registry.resolve", [
+    Export("initializer.create", "function", "training.initializer.registry.resolve", [
         t.Param('initializer', t.Named('InitializerLike')),
 ], t.Named('Initializer')),
-    Export("initializer.register", "function", "initializer.registry.register", [
+    Export("initializer.register", "function", "training.initializer.registry.register", [
         t.Param('name', t.STRING),
         t.Param('factory', t.Named('InitializerFactory')),
 ], None),
     Export("Initializer.new", "constructor", "new", [
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
-], t.Named('Initializer'), owner='initializer.base.Initializer', extensible=True),
+], t.Named('Initializer'), owner='training.initializer.base.Initializer', extensible=True),
     Export("Initializer.fill", "method", "fill", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
-], None, owner='initializer.base.Initializer', overridable=True),
+], None, owner='training.initializer.base.Initializer', overridable=True),
     Export("Initializer.init_weight", "method", "init_weight", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
-], None, owner='initializer.base.Initializer', overridable=True),
+], None, owner='training.initializer.base.Initializer', overridable=True),
     Export("Initializer.init_bias", "method", "init_bias", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
-], None, owner='initializer.base.Initializer', overridable=True),
+], None, owner='training.initializer.base.Initializer', overridable=True),
     Export("Initializer.init_default", "method", "init_default", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
-], None, owner='initializer.base.Initializer', overridable=True),
-    Export("Initializer.dumps", "method", "dumps", [], t.STRING, owner='initializer.base.Initializer'),
-    Export("Zero.new", "constructor", "new", [], t.Named('Zero'), owner='initializer.builtin.Zero', extensible=True),
-    Export("One.new", "constructor", "new", [], t.Named('One'), owner='initializer.builtin.One', extensible=True),
+], None, owner='training.initializer.base.Initializer', overridable=True),
+    Export("Initializer.dumps", "method", "dumps", [], t.STRING, owner='training.initializer.base.Initializer'),
+    Export("Zero.new", "constructor", "new", [], t.Named('Zero'), owner='training.initializer.builtin.Zero', extensible=True),
+    Export("One.new", "constructor", "new", [], t.Named('One'), owner='training.initializer.builtin.One', extensible=True),
     Export("Constant.new", "constructor", "new", [
         t.Param('value', t.Named('Assignable')),
-], t.Named('Constant'), owner='initializer.builtin.Constant', extensible=True),
+], t.Named('Constant'), owner='training.initializer.builtin.Constant', extensible=True),
     Export("Uniform.new", "constructor", "new", [
         t.Param('scale', t.FLOAT, 0.07, minimum=0),
-], t.Named('Uniform'), owner='initializer.builtin.Uniform', extensible=True),
+], t.Named('Uniform'), owner='training.initializer.builtin.Uniform', extensible=True),
     Export("Normal.new", "constructor", "new", [
         t.Param('sigma', t.FLOAT, 0.01, minimum=0),
-], t.Named('Normal'), owner='initializer.builtin.Normal', extensible=True),
+], t.Named('Normal'), owner='training.initializer.builtin.Normal', extensible=True),
     Export("Xavier.new", "constructor", "new", [
         t.Param('rnd_type', t.Named('Distribution'), "uniform", mismatch='value'),
         t.Param('factor_type', t.Named('FanMode'), "avg", mismatch='value'),
         t.Param('magnitude', t.FLOAT, 3.0, minimum=0),
-], t.Named('Xavier'), owner='initializer.builtin.Xavier', extensible=True),
+], t.Named('Xavier'), owner='training.initializer.builtin.Xavier', extensible=True),
     Export("MSRAPrelu.new", "constructor", "new", [
         t.Param('factor_type', t.Named('FanMode'), "avg"),
         t.Param('slope', t.FLOAT, 0.25),
-], t.Named('MSRAPrelu'), owner='initializer.builtin.MSRAPrelu', extensible=True),
+], t.Named('MSRAPrelu'), owner='training.initializer.builtin.MSRAPrelu', extensible=True),
     Export("Orthogonal.new", "constructor", "new", [
         t.Param('scale', t.FLOAT, 1.414),
         t.Param('rand_type', t.STRING, "uniform"),
-], t.Named('Orthogonal'), owner='initializer.builtin.Orthogonal', extensible=True),
-    Export("Bilinear.new", "constructor", "new", [], t.Named('Bilinear'), owner='initializer.builtin.Bilinear', extensible=True),
+], t.Named('Orthogonal'), owner='training.initializer.builtin.Orthogonal', extensible=True),
+    Export("Bilinear.new", "constructor", "new", [], t.Named('Bilinear'), owner='training.initializer.builtin.Bilinear', extensible=True),
     Export("LSTMBias.new", "constructor", "new", [
         t.Param('forget_bias', t.FLOAT, 1.0),
-], t.Named('LSTMBias'), owner='initializer.builtin.LSTMBias', extensible=True),
+], t.Named('LSTMBias'), owner='training.initializer.builtin.LSTMBias', extensible=True),
     Export("Mixed.new", "constructor", "new", [
         t.Param('patterns', t.List(t.STRING)),
         t.Param('initializers', t.List(t.Named('InitializerLike'))),
-], t.Named('Mixed'), owner='initializer.registry.Mixed', extensible=True),
+], t.Named('Mixed'), owner='training.initializer.registry.Mixed', extensible=True),
     Export("Load.new", "constructor", "new", [
         t.Param('param', t.Map(t.STRING, t.Named('NDArray'))),
         t.Param('default_init', t.Optional(t.Named('InitializerLike')), None),
-], t.Named('Load'), owner='initializer.registry.Load', extensible=True),
+], t.Named('Load'), owner='training.initializer.registry.Load', extensible=True),
 ]

@@ -4,36 +4,36 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("io.seed_shuffles", "function", "shuffling.seed_by_host", [
+    Export("io.seed_shuffles", "function", "data.shuffling.seed_by_host", [
         t.Param('seed_state', t.INT, minimum=0),
 ], None),
     Export("DataIter.new", "constructor", "new", [
         t.Param('batch_size', t.INT, 0, minimum=0),
-], t.Named('DataIter'), owner='io.batch.DataIter', extensible=True),
-    Export("DataIter.batch_size", "getter", "batch_size", [], t.INT, owner='io.batch.DataIter'),
+], t.Named('DataIter'), owner='data.batch.DataIter', extensible=True),
+    Export("DataIter.batch_size", "getter", "batch_size", [], t.INT, owner='data.batch.DataIter'),
     Export("DataIter.batch_size=", "setter", "batch_size", [
         t.Param('value', t.INT),
-], None, owner='io.batch.DataIter'),
-    Export("DataIter.provide_data", "getter", "provide_data", [], t.List(t.Named('InputDesc')), owner='io.batch.DataIter', overridable=True),
+], None, owner='data.batch.DataIter'),
+    Export("DataIter.provide_data", "getter", "provide_data", [], t.List(t.Named('InputDesc')), owner='data.batch.DataIter', overridable=True),
     Export("DataIter.provide_data=", "setter", "provide_data", [
         t.Param('value', t.List(t.Named('InputDesc'))),
-], None, owner='io.batch.DataIter'),
-    Export("DataIter.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('InputDesc'))), owner='io.batch.DataIter', overridable=True),
+], None, owner='data.batch.DataIter'),
+    Export("DataIter.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('InputDesc'))), owner='data.batch.DataIter', overridable=True),
     Export("DataIter.provide_label=", "setter", "provide_label", [
         t.Param('value', t.Optional(t.List(t.Named('InputDesc')))),
-], None, owner='io.batch.DataIter'),
-    Export("DataIter.next", "method", "next", [], t.Optional(t.Named('DataBatch')), owner='io.batch.DataIter', overridable=True),
-    Export("DataIter.reset", "method", "reset", [], None, owner='io.batch.DataIter', overridable=True),
+], None, owner='data.batch.DataIter'),
+    Export("DataIter.next", "method", "next", [], t.Optional(t.Named('DataBatch')), owner='data.batch.DataIter', overridable=True),
+    Export("DataIter.reset", "method", "reset", [], None, owner='data.batch.DataIter', overridable=True),
     Export("DataDesc.new", "constructor", "new", [
         t.Param('name', t.STRING),
         t.Param('shape', t.SHAPE),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('layout', t.STRING, "NCHW"),
-], t.Named('DataDesc'), owner='io.batch.DataDesc'),
-    Export("DataDesc.name", "getter", "name", [], t.STRING, owner='io.batch.DataDesc'),
-    Export("DataDesc.shape", "getter", "shape", [], t.SHAPE, owner='io.batch.DataDesc'),
-    Export("DataDesc.dtype", "getter", "dtype", [], t.Named('DType'), owner='io.batch.DataDesc'),
-    Export("DataDesc.layout", "getter", "layout", [], t.STRING, owner='io.batch.DataDesc'),
+], t.Named('DataDesc'), owner='data.batch.DataDesc'),
+    Export("DataDesc.name", "getter", "name", [], t.STRING, owner='data.batch.DataDesc'),
+    Export("DataDesc.shape", "getter", "shape", [], t.SHAPE, owner='data.batch.DataDesc'),
+    Export("DataDesc.dtype", "getter", "dtype", [], t.Named('DType'), owner='data.batch.DataDesc'),
+    Export("DataDesc.layout", "getter", "layout", [], t.STRING, owner='data.batch.DataDesc'),
     Export("DataBatch.new", "constructor", "new", [
         t.Param('data', t.List(t.Named('NDArray')), mismatch='assertion'),
         t.Param('label', t.Optional(t.List(t.Named('NDArray'))), None, mismatch='assertion'),
@@ -42,26 +42,26 @@ EXPORTS = [
         t.Param('bucket_key', t.Optional(t.Named('Key')), None),
         t.Param('provide_data', t.Optional(t.List(t.Named('InputDesc'))), None),
         t.Param('provide_label', t.Optional(t.List(t.Named('InputDesc'))), None),
-], t.Named('DataBatch'), owner='io.batch.DataBatch'),
-    Export("DataBatch.data", "getter", "data", [], t.List(t.Named('NDArray')), owner='io.batch.DataBatch'),
+], t.Named('DataBatch'), owner='data.batch.DataBatch'),
+    Export("DataBatch.data", "getter", "data", [], t.List(t.Named('NDArray')), owner='data.batch.DataBatch'),
     Export("DataBatch.data=", "setter", "data", [
         t.Param('value', t.List(t.Named('NDArray'))),
-], None, owner='io.batch.DataBatch'),
-    Export("DataBatch.label", "getter", "label", [], t.Optional(t.List(t.Named('NDArray'))), owner='io.batch.DataBatch'),
+], None, owner='data.batch.DataBatch'),
+    Export("DataBatch.label", "getter", "label", [], t.Optional(t.List(t.Named('NDArray'))), owner='data.batch.DataBatch'),
     Export("DataBatch.label=", "setter", "label", [
         t.Param('value', t.Optional(t.List(t.Named('NDArray')))),
-], None, owner='io.batch.DataBatch'),
-    Export("DataBatch.pad", "getter", "pad", [], t.Optional(t.INT), owner='io.batch.DataBatch'),
+], None, owner='data.batch.DataBatch'),
+    Export("DataBatch.pad", "getter", "pad", [], t.Optional(t.INT), owner='data.batch.DataBatch'),
     Export("DataBatch.pad=", "setter", "pad", [
         t.Param('value', t.Optional(t.INT)),
-], None, owner='io.batch.DataBatch'),
-    Export("DataBatch.index", "getter", "index", [], t.Optional(t.ANY), owner='io.batch.DataBatch'),
-    Export("DataBatch.bucket_key", "getter", "bucket_key", [], t.Optional(t.Named('Key')), owner='io.batch.DataBatch'),
+], None, owner='data.batch.DataBatch'),
+    Export("DataBatch.index", "getter", "index", [], t.Optional(t.ANY), owner='data.batch.DataBatch'),
+    Export("DataBatch.bucket_key", "getter", "bucket_key", [], t.Optional(t.Named('Key')), owner='data.batch.DataBatch'),
     Export("DataBatch.bucket_key=", "setter", "bucket_key", [
         t.Param('value', t.Optional(t.Named('Key'))),
-], None, owner='io.batch.DataBatch'),
-    Export("DataBatch.provide_data", "getter", "provide_data", [], t.Optional(t.List(t.Named('DataDesc'))), owner='io.batch.DataBatch'),
-    Export("DataBatch.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('DataDesc'))), owner='io.batch.DataBatch'),
+], None, owner='data.batch.DataBatch'),
+    Export("DataBatch.provide_data", "getter", "provide_data", [], t.Optional(t.List(t.Named('DataDesc'))), owner='data.batch.DataBatch'),
+    Export("DataBatch.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('DataDesc'))), owner='data.batch.DataBatch'),
     Export("NDArrayIter.new", "constructor", "new", [
         t.Param('data', t.Named('Samples')),
         t.Param('label', t.Optional(t.Named('Samples')), None),
@@ -72,8 +72,8 @@ EXPORTS = [
         t.Param('label_name', t.STRING, "softmax_label"),
         t.Param('num_parts', t.INT, 1, minimum=1),
         t.Param('part_index', t.INT, 0, minimum=0),
-], t.Named('NDArrayIter'), owner='io.arrays.NDArrayIter', extensible=True),
-    Export("NDArrayIter.num_data", "getter", "num_data", [], t.INT, owner='io.arrays.NDArrayIter'),
+], t.Named('NDArrayIter'), owner='data.arrays.NDArrayIter', extensible=True),
+    Export("NDArrayIter.num_data", "getter", "num_data", [], t.INT, owner='data.arrays.NDArrayIter'),
     Export("CSVIter.new", "constructor", "new", [
         t.Param('data_csv', t.PATH),
         t.Param('data_shape', t.SHAPE, minimum=1),
@@ -87,7 +87,7 @@ EXPORTS = [
         t.Param('prefetch_buffer', t.INT, 4),
         t.Param('num_parts', t.INT, 1, minimum=1),
         t.Param('part_index', t.INT, 0, minimum=0),
-], t.Named('CSVIter'), owner='io.tables.CSVIter', extensible=True),
+], t.Named('CSVIter'), owner='data.tables.CSVIter', extensible=True),
     Export("MNISTIter.new", "constructor", "new", [
         t.Param('image', t.PATH, "./train-images-idx3-ubyte"),
         t.Param('label', t.PATH, "./train-labels-idx1-ubyte"),
@@ -102,5 +102,5 @@ EXPORTS = [
         t.Param('label_name', t.STRING, "softmax_label"),
         t.Param('num_parts', t.INT, 1, minimum=1),
         t.Param('part_index', t.INT, 0, minimum=0),
-], t.Named('MNISTIter'), owner='io.mnist.MNISTIter', extensible=True),
+], t.Named('MNISTIter'), owner='data.mnist.MNISTIter', extensible=True),
 ]

@@ -4,58 +4,58 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("kvstore.create", "function", "store_choice.create_store", [
+    Export("kvstore.create", "function", "training.kvstore.choice.create_store", [
         t.Param('name', t.STRING, "local"),
 ], t.Named('KVStore')),
-    Export("KVStore.type", "getter", "type", [], t.STRING, owner='kvstore.KVStore'),
-    Export("KVStore.rank", "getter", "rank", [], t.INT, owner='kvstore.KVStore'),
-    Export("KVStore.num_workers", "getter", "num_workers", [], t.INT, owner='kvstore.KVStore'),
-    Export("KVStore.updater", "getter", "updater", [], t.Optional(t.Named('Updater')), owner='kvstore.KVStore'),
+    Export("KVStore.type", "getter", "type", [], t.STRING, owner='training.kvstore.store.KVStore'),
+    Export("KVStore.rank", "getter", "rank", [], t.INT, owner='training.kvstore.store.KVStore'),
+    Export("KVStore.num_workers", "getter", "num_workers", [], t.INT, owner='training.kvstore.store.KVStore'),
+    Export("KVStore.updater", "getter", "updater", [], t.Optional(t.Named('Updater')), owner='training.kvstore.store.KVStore'),
     Export("KVStore.init", "method", "init", [
         t.Param('key', t.Named('Keys'), mismatch='assertion'),
         t.Param('value', t.Named('Arrays'), mismatch='assertion'),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.push", "method", "push", [
         t.Param('key', t.Named('Keys'), mismatch='assertion'),
         t.Param('value', t.Named('Arrays'), mismatch='assertion'),
         t.Param('priority', t.INT, 0),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.pull", "method", "pull", [
         t.Param('key', t.Named('Keys'), mismatch='assertion'),
         t.Param('out', t.Named('Arrays'), mismatch='assertion'),
         t.Param('priority', t.INT, 0),
         t.Param('ignore_sparse', t.BOOL, True),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.pushpull", "method", "pushpull", [
         t.Param('key', t.Named('Keys'), mismatch='assertion'),
         t.Param('value', t.Named('Arrays'), mismatch='assertion'),
         t.Param('out', t.Optional(t.Named('Arrays')), None, mismatch='assertion'),
         t.Param('priority', t.INT, 0),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.broadcast", "method", "broadcast", [
         t.Param('key', t.Named('Keys'), mismatch='assertion'),
         t.Param('value', t.Named('Arrays'), mismatch='assertion'),
         t.Param('out', t.Named('Arrays'), mismatch='assertion'),
         t.Param('priority', t.INT, 0),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.row_sparse_pull", "method", "row_sparse_pull", [
         t.Param('key', t.Named('Keys'), mismatch='assertion'),
         t.Param('out', t.Named('Arrays'), mismatch='assertion'),
         t.Param('priority', t.INT, 0),
         t.Param('row_ids', t.Named('Arrays'), mismatch='assertion'),
-], None, owner='kvstore.KVStore'),
-    Export("KVStore.barrier", "method", "barrier", [], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
+    Export("KVStore.barrier", "method", "barrier", [], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.set_optimizer", "method", "set_optimizer", [
         t.Param('optimizer', t.Named('Optimizer')),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.set_updater", "method", "set_updater", [
         t.Param('updater', t.Named('UpdateFunction')),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.save_optimizer_states", "method", "save_optimizer_states", [
         t.Param('fname', t.PATH),
         t.Param('dump_optimizer', t.BOOL, False),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
     Export("KVStore.load_optimizer_states", "method", "load_optimizer_states", [
         t.Param('fname', t.PATH),
-], None, owner='kvstore.KVStore'),
+], None, owner='training.kvstore.store.KVStore'),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.FullyConnected", "function", "ndarray.imperative.call_operator", [
+    Export("nd.FullyConnected", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('bias', t.Optional(t.Named('NDArray')), None),
@@ -14,13 +14,13 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='FullyConnected'),
-    Export("nd.Activation", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Activation", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('act_type', t.Named('ActivationType')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Activation'),
-    Export("nd.LeakyReLU", "function", "ndarray.imperative.call_operator", [
+    Export("nd.LeakyReLU", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Optional(t.Named('NDArray')), None),
         t.Param('act_type', t.Named('LeakyType'), "leaky"),
@@ -30,7 +30,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='LeakyReLU'),
-    Export("nd.Convolution", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Convolution", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('bias', t.Optional(t.Named('NDArray')), None),
@@ -48,7 +48,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Convolution'),
-    Export("nd.Deconvolution", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Deconvolution", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('bias', t.Optional(t.Named('NDArray')), None),
@@ -68,7 +68,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Deconvolution'),
-    Export("nd.Pooling", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Pooling", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('kernel', t.SHAPE, ()),
         t.Param('pool_type', t.Named('PoolType'), "max"),
@@ -83,7 +83,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Pooling'),
-    Export("nd.BatchNorm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.BatchNorm", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -101,7 +101,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='BatchNorm'),
-    Export("nd.contrib.BatchNormWithReLU", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.BatchNormWithReLU", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -119,7 +119,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_BatchNormWithReLU'),
-    Export("nd.contrib.SyncBatchNorm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.SyncBatchNorm", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -135,7 +135,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_SyncBatchNorm'),
-    Export("nd.Dropout", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Dropout", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('p', t.FLOAT, 0.5, minimum=0, maximum=1),
         t.Param('mode', t.Named('DropoutMode'), "training"),
@@ -144,7 +144,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Dropout'),
-    Export("nd.softmax", "function", "ndarray.imperative.call_operator", [
+    Export("nd.softmax", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('length', t.Optional(t.Named('NDArray')), None),
         t.Param('axis', t.INT, -1),
@@ -154,7 +154,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='softmax'),
-    Export("nd.log_softmax", "function", "ndarray.imperative.call_operator", [
+    Export("nd.log_softmax", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -163,7 +163,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='log_softmax'),
-    Export("nd.softmin", "function", "ndarray.imperative.call_operator", [
+    Export("nd.softmin", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -172,13 +172,13 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='softmin'),
-    Export("nd.SoftmaxActivation", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SoftmaxActivation", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('mode', t.Named('SoftmaxMode'), "instance"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SoftmaxActivation'),
-    Export("nd.Convolution_v1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Convolution_v1", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('bias', t.Optional(t.Named('NDArray')), None),
@@ -196,7 +196,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Convolution_v1'),
-    Export("nd.Pooling_v1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Pooling_v1", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('kernel', t.SHAPE, ()),
         t.Param('pool_type', t.Named('PoolType'), "max"),
@@ -207,7 +207,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Pooling_v1'),
-    Export("nd.BatchNorm_v1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.BatchNorm_v1", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -221,7 +221,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='BatchNorm_v1'),
-    Export("sym.FullyConnected", "function", "symbol.building.call_operator", [
+    Export("sym.FullyConnected", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('bias', t.Optional(t.Named('Symbol')), None),
@@ -231,13 +231,13 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='FullyConnected'),
-    Export("sym.Activation", "function", "symbol.building.call_operator", [
+    Export("sym.Activation", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('act_type', t.Named('ActivationType')),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Activation'),
-    Export("sym.LeakyReLU", "function", "symbol.building.call_operator", [
+    Export("sym.LeakyReLU", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('act_type', t.Named('LeakyType'), "leaky"),
@@ -247,7 +247,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='LeakyReLU'),
-    Export("sym.Convolution", "function", "symbol.building.call_operator", [
+    Export("sym.Convolution", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('bias', t.Optional(t.Named('Symbol')), None),
@@ -265,7 +265,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Convolution'),
-    Export("sym.Deconvolution", "function", "symbol.building.call_operator", [
+    Export("sym.Deconvolution", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('bias', t.Optional(t.Named('Symbol')), None),
@@ -285,7 +285,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Deconvolution'),
-    Export("sym.Pooling", "function", "symbol.building.call_operator", [
+    Export("sym.Pooling", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('kernel', t.SHAPE, ()),
         t.Param('pool_type', t.Named('PoolType'), "max"),
@@ -300,7 +300,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Pooling'),
-    Export("sym.BatchNorm", "function", "symbol.building.call_operator", [
+    Export("sym.BatchNorm", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -318,7 +318,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='BatchNorm'),
-    Export("sym.contrib.BatchNormWithReLU", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.BatchNormWithReLU", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -336,7 +336,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_BatchNormWithReLU'),
-    Export("sym.contrib.SyncBatchNorm", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.SyncBatchNorm", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -352,7 +352,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_SyncBatchNorm'),
-    Export("sym.Dropout", "function", "symbol.building.call_operator", [
+    Export("sym.Dropout", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('p', t.FLOAT, 0.5, minimum=0, maximum=1),
         t.Param('mode', t.Named('DropoutMode'), "training"),
@@ -361,7 +361,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Dropout'),
-    Export("sym.softmax", "function", "symbol.building.call_operator", [
+    Export("sym.softmax", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('length', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
@@ -371,7 +371,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='softmax'),
-    Export("sym.log_softmax", "function", "symbol.building.call_operator", [
+    Export("sym.log_softmax", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -380,7 +380,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='log_softmax'),
-    Export("sym.softmin", "function", "symbol.building.call_operator", [
+    Export("sym.softmin", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -389,13 +389,13 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='softmin'),
-    Export("sym.SoftmaxActivation", "function", "symbol.building.call_operator", [
+    Export("sym.SoftmaxActivation", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('mode', t.Named('SoftmaxMode'), "instance"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SoftmaxActivation'),
-    Export("sym.Convolution_v1", "function", "symbol.building.call_operator", [
+    Export("sym.Convolution_v1", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('bias', t.Optional(t.Named('Symbol')), None),
@@ -413,7 +413,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Convolution_v1'),
-    Export("sym.Pooling_v1", "function", "symbol.building.call_operator", [
+    Export("sym.Pooling_v1", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('kernel', t.SHAPE, ()),
         t.Param('pool_type', t.Named('PoolType'), "max"),
@@ -424,7 +424,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Pooling_v1'),
-    Export("sym.BatchNorm_v1", "function", "symbol.building.call_operator", [
+    Export("sym.BatchNorm_v1", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -438,7 +438,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='BatchNorm_v1'),
-    Export("NDArray.softmax", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.softmax", "method", "array.imperative.call_operator", [
         t.Param('length', t.Optional(t.Named('NDArray')), None),
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -446,24 +446,24 @@ EXPORTS = [
         t.Param('use_length', t.Optional(t.BOOL), False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='softmax', receiver_input='data'),
-    Export("NDArray.log_softmax", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='softmax', receiver_input='data'),
+    Export("NDArray.log_softmax", "method", "array.imperative.call_operator", [
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('use_length', t.Optional(t.BOOL), False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='log_softmax', receiver_input='data'),
-    Export("NDArray.softmin", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='log_softmax', receiver_input='data'),
+    Export("NDArray.softmin", "method", "array.imperative.call_operator", [
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('use_length', t.Optional(t.BOOL), False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='softmin', receiver_input='data'),
-    Export("Symbol.softmax", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='softmin', receiver_input='data'),
+    Export("Symbol.softmax", "method", "graph.symbol.building.call_operator", [
         t.Param('length', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
@@ -471,21 +471,21 @@ EXPORTS = [
         t.Param('use_length', t.Optional(t.BOOL), False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='softmax', receiver_input='data'),
-    Export("Symbol.log_softmax", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='softmax', receiver_input='data'),
+    Export("Symbol.log_softmax", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('use_length', t.Optional(t.BOOL), False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='log_softmax', receiver_input='data'),
-    Export("Symbol.softmin", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='log_softmax', receiver_input='data'),
+    Export("Symbol.softmin", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.INT, -1),
         t.Param('temperature', t.Optional(t.FLOAT), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('use_length', t.Optional(t.BOOL), False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='softmin', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='softmin', receiver_input='data'),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.linalg.gemm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.gemm", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('C', t.Named('NDArray')),
@@ -16,7 +16,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_gemm'),
-    Export("nd.linalg_gemm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_gemm", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('C', t.Named('NDArray')),
@@ -28,7 +28,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_gemm'),
-    Export("nd.linalg.gemm2", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.gemm2", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('transpose_a', t.BOOL, False),
@@ -38,7 +38,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_gemm2'),
-    Export("nd.linalg_gemm2", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_gemm2", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('transpose_a', t.BOOL, False),
@@ -48,21 +48,21 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_gemm2'),
-    Export("nd.linalg.syrk", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.syrk", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('transpose', t.BOOL, False),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_syrk'),
-    Export("nd.linalg_syrk", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_syrk", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('transpose', t.BOOL, False),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_syrk'),
-    Export("nd.linalg.trmm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.trmm", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('transpose', t.BOOL, False),
@@ -72,7 +72,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_trmm'),
-    Export("nd.linalg_trmm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_trmm", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('transpose', t.BOOL, False),
@@ -82,7 +82,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_trmm'),
-    Export("nd.linalg.trsm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.trsm", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('transpose', t.BOOL, False),
@@ -92,7 +92,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_trsm'),
-    Export("nd.linalg_trsm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_trsm", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('B', t.Named('NDArray')),
         t.Param('transpose', t.BOOL, False),
@@ -102,134 +102,134 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_trsm'),
-    Export("nd.linalg.sumlogdiag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.sumlogdiag", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_sumlogdiag'),
-    Export("nd.linalg_sumlogdiag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_sumlogdiag", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_sumlogdiag'),
-    Export("nd.linalg.extractdiag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.extractdiag", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_extractdiag'),
-    Export("nd.linalg_extractdiag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_extractdiag", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_extractdiag'),
-    Export("nd.linalg.makediag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.makediag", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_makediag'),
-    Export("nd.linalg_makediag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_makediag", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_makediag'),
-    Export("nd.linalg.extracttrian", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.extracttrian", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_extracttrian'),
-    Export("nd.linalg_extracttrian", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_extracttrian", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_extracttrian'),
-    Export("nd.linalg.maketrian", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.maketrian", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_maketrian'),
-    Export("nd.linalg_maketrian", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_maketrian", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_maketrian'),
-    Export("nd.linalg.potrf", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.potrf", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_potrf'),
-    Export("nd.linalg_potrf", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_potrf", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_potrf'),
-    Export("nd.linalg.potri", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.potri", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_potri'),
-    Export("nd.linalg_potri", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_potri", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_potri'),
-    Export("nd.linalg.inverse", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.inverse", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_inverse'),
-    Export("nd.linalg_inverse", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_inverse", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_inverse'),
-    Export("nd.linalg.det", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.det", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_linalg_det'),
-    Export("nd.linalg_det", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_det", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='linalg_det'),
-    Export("nd.linalg.slogdet", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.slogdet", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_linalg_slogdet'),
-    Export("nd.linalg_slogdet", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_slogdet", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='linalg_slogdet'),
-    Export("nd.linalg.gelqf", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.gelqf", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_linalg_gelqf'),
-    Export("nd.linalg_gelqf", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg_gelqf", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='linalg_gelqf'),
-    Export("nd.linalg.syevd", "function", "ndarray.imperative.call_operator", [
+    Export("nd.linalg.syevd", "function", "array.imperative.call_operator", [
         t.Param('A', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_linalg_syevd'),
-    Export("sym.linalg.gemm", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.gemm", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('C', t.Optional(t.Named('Symbol')), None),
@@ -241,7 +241,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_gemm'),
-    Export("sym.linalg_gemm", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_gemm", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('C', t.Optional(t.Named('Symbol')), None),
@@ -253,7 +253,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_gemm'),
-    Export("sym.linalg.gemm2", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.gemm2", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose_a', t.BOOL, False),
@@ -263,7 +263,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_gemm2'),
-    Export("sym.linalg_gemm2", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_gemm2", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose_a', t.BOOL, False),
@@ -273,21 +273,21 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_gemm2'),
-    Export("sym.linalg.syrk", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.syrk", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose', t.BOOL, False),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_syrk'),
-    Export("sym.linalg_syrk", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_syrk", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose', t.BOOL, False),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_syrk'),
-    Export("sym.linalg.trmm", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.trmm", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose', t.BOOL, False),
@@ -297,7 +297,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_trmm'),
-    Export("sym.linalg_trmm", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_trmm", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose', t.BOOL, False),
@@ -307,7 +307,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_trmm'),
-    Export("sym.linalg.trsm", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.trsm", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose', t.BOOL, False),
@@ -317,7 +317,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_trsm'),
-    Export("sym.linalg_trsm", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_trsm", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('B', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose', t.BOOL, False),
@@ -327,129 +327,129 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_trsm'),
-    Export("sym.linalg.sumlogdiag", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.sumlogdiag", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_sumlogdiag'),
-    Export("sym.linalg_sumlogdiag", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_sumlogdiag", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_sumlogdiag'),
-    Export("sym.linalg.extractdiag", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.extractdiag", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_extractdiag'),
-    Export("sym.linalg_extractdiag", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_extractdiag", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_extractdiag'),
-    Export("sym.linalg.makediag", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.makediag", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_makediag'),
-    Export("sym.linalg_makediag", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_makediag", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_makediag'),
-    Export("sym.linalg.extracttrian", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.extracttrian", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_extracttrian'),
-    Export("sym.linalg_extracttrian", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_extracttrian", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_extracttrian'),
-    Export("sym.linalg.maketrian", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.maketrian", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_maketrian'),
-    Export("sym.linalg_maketrian", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_maketrian", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('offset', t.INT, 0),
         t.Param('lower', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_maketrian'),
-    Export("sym.linalg.potrf", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.potrf", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_potrf'),
-    Export("sym.linalg_potrf", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_potrf", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_potrf'),
-    Export("sym.linalg.potri", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.potri", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_potri'),
-    Export("sym.linalg_potri", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_potri", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_potri'),
-    Export("sym.linalg.inverse", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.inverse", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_inverse'),
-    Export("sym.linalg_inverse", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_inverse", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_inverse'),
-    Export("sym.linalg.det", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.det", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_det'),
-    Export("sym.linalg_det", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_det", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_det'),
-    Export("sym.linalg.slogdet", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.slogdet", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_slogdet'),
-    Export("sym.linalg_slogdet", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_slogdet", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_slogdet'),
-    Export("sym.linalg.gelqf", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.gelqf", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_linalg_gelqf'),
-    Export("sym.linalg_gelqf", "function", "symbol.building.call_operator", [
+    Export("sym.linalg_gelqf", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='linalg_gelqf'),
-    Export("sym.linalg.syevd", "function", "symbol.building.call_operator", [
+    Export("sym.linalg.syevd", "function", "graph.symbol.building.call_operator", [
         t.Param('A', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),

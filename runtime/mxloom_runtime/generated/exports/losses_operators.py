@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.SoftmaxOutput", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SoftmaxOutput", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('grad_scale', t.FLOAT, 1.0),
@@ -18,34 +18,34 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SoftmaxOutput'),
-    Export("nd.softmax_cross_entropy", "function", "ndarray.imperative.call_operator", [
+    Export("nd.softmax_cross_entropy", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='softmax_cross_entropy'),
-    Export("nd.LinearRegressionOutput", "function", "ndarray.imperative.call_operator", [
+    Export("nd.LinearRegressionOutput", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='LinearRegressionOutput'),
-    Export("nd.LogisticRegressionOutput", "function", "ndarray.imperative.call_operator", [
+    Export("nd.LogisticRegressionOutput", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='LogisticRegressionOutput'),
-    Export("nd.MAERegressionOutput", "function", "ndarray.imperative.call_operator", [
+    Export("nd.MAERegressionOutput", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='MAERegressionOutput'),
-    Export("nd.MakeLoss", "function", "ndarray.imperative.call_operator", [
+    Export("nd.MakeLoss", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('valid_thresh', t.FLOAT, 0.0),
@@ -53,7 +53,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='MakeLoss'),
-    Export("nd.SVMOutput", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SVMOutput", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('margin', t.FLOAT, 1.0),
@@ -62,7 +62,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SVMOutput'),
-    Export("nd.IdentityAttachKLSparseReg", "function", "ndarray.imperative.call_operator", [
+    Export("nd.IdentityAttachKLSparseReg", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('moving_avg', t.Named('NDArray')),
         t.Param('sparseness_target', t.FLOAT, 0.1),
@@ -71,7 +71,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='IdentityAttachKLSparseReg'),
-    Export("sym.SoftmaxOutput", "function", "symbol.building.call_operator", [
+    Export("sym.SoftmaxOutput", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
@@ -85,7 +85,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SoftmaxOutput'),
-    Export("sym.Softmax", "function", "symbol.building.call_operator", [
+    Export("sym.Softmax", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
@@ -99,34 +99,34 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Softmax'),
-    Export("sym.softmax_cross_entropy", "function", "symbol.building.call_operator", [
+    Export("sym.softmax_cross_entropy", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='softmax_cross_entropy'),
-    Export("sym.LinearRegressionOutput", "function", "symbol.building.call_operator", [
+    Export("sym.LinearRegressionOutput", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='LinearRegressionOutput'),
-    Export("sym.LogisticRegressionOutput", "function", "symbol.building.call_operator", [
+    Export("sym.LogisticRegressionOutput", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='LogisticRegressionOutput'),
-    Export("sym.MAERegressionOutput", "function", "symbol.building.call_operator", [
+    Export("sym.MAERegressionOutput", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='MAERegressionOutput'),
-    Export("sym.MakeLoss", "function", "symbol.building.call_operator", [
+    Export("sym.MakeLoss", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('valid_thresh', t.FLOAT, 0.0),
@@ -134,7 +134,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='MakeLoss'),
-    Export("sym.make_loss", "function", "symbol.building.call_operator", [
+    Export("sym.make_loss", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('grad_scale', t.FLOAT, 1.0),
         t.Param('valid_thresh', t.FLOAT, 0.0),
@@ -142,7 +142,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='make_loss'),
-    Export("sym.SVMOutput", "function", "symbol.building.call_operator", [
+    Export("sym.SVMOutput", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('margin', t.FLOAT, 1.0),
@@ -151,7 +151,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SVMOutput'),
-    Export("sym.IdentityAttachKLSparseReg", "function", "symbol.building.call_operator", [
+    Export("sym.IdentityAttachKLSparseReg", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('moving_avg', t.Optional(t.Named('Symbol')), None),
         t.Param('sparseness_target', t.FLOAT, 0.1),

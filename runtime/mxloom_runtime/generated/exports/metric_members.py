@@ -4,11 +4,11 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("metric.create", "function", "metric.registry.create", [
+    Export("metric.create", "function", "training.metric.registry.create", [
         t.Param('metric', t.List(t.Named('MetricLike'), lone=True)),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
 ], t.Named('EvalMetric')),
-    Export("metric.register", "function", "metric.registry.register", [
+    Export("metric.register", "function", "training.metric.registry.register", [
         t.Param('name', t.STRING),
         t.Param('factory', t.Named('MetricFactory')),
 ], None),
@@ -16,101 +16,101 @@ EXPORTS = [
         t.Param('name', t.STRING),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('EvalMetric'), owner='metric.base.EvalMetric', extensible=True),
-    Export("EvalMetric.name", "getter", "name", [], t.STRING, owner='metric.base.EvalMetric'),
+], t.Named('EvalMetric'), owner='training.metric.base.EvalMetric', extensible=True),
+    Export("EvalMetric.name", "getter", "name", [], t.STRING, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.name=", "setter", "name", [
         t.Param('value', t.STRING),
-], None, owner='metric.base.EvalMetric'),
-    Export("EvalMetric.current_value", "getter", "current_value", [], t.FLOAT, owner='metric.base.EvalMetric'),
-    Export("EvalMetric.sum_metric", "getter", "sum_metric", [], t.FLOAT, owner='metric.base.EvalMetric'),
+], None, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.current_value", "getter", "current_value", [], t.FLOAT, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.sum_metric", "getter", "sum_metric", [], t.FLOAT, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.sum_metric=", "setter", "sum_metric", [
         t.Param('value', t.FLOAT),
-], None, owner='metric.base.EvalMetric'),
-    Export("EvalMetric.num_inst", "getter", "num_inst", [], t.INT, owner='metric.base.EvalMetric'),
+], None, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.num_inst", "getter", "num_inst", [], t.INT, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.num_inst=", "setter", "num_inst", [
         t.Param('value', t.INT),
-], None, owner='metric.base.EvalMetric'),
+], None, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.update", "method", "update", [
         t.Param('labels', t.Optional(t.List(t.Named('NDArray'), lone=True)), None),
         t.Param('preds', t.List(t.Named('NDArray'), lone=True)),
-], None, owner='metric.base.EvalMetric', overridable=True),
-    Export("EvalMetric.reset", "method", "reset", [], None, owner='metric.base.EvalMetric', overridable=True),
-    Export("EvalMetric.get", "method", "get", [], t.ANY, owner='metric.base.EvalMetric', overridable=True),
-    Export("EvalMetric.get_name_value", "method", "get_name_value", [], t.List(t.Named('NamedValue')), owner='metric.base.EvalMetric', overridable=True),
+], None, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.reset", "method", "reset", [], None, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.get", "method", "get", [], t.ANY, owner='training.metric.base.EvalMetric', overridable=True),
+    Export("EvalMetric.get_name_value", "method", "get_name_value", [], t.List(t.Named('NamedValue')), owner='training.metric.base.EvalMetric', overridable=True),
     Export("Accuracy.new", "constructor", "new", [
         t.Param('axis', t.INT, 1),
         t.Param('name', t.STRING, "accuracy"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('Accuracy'), owner='metric.builtin.Accuracy', extensible=True),
+], t.Named('Accuracy'), owner='training.metric.builtin.Accuracy', extensible=True),
     Export("TopKAccuracy.new", "constructor", "new", [
         t.Param('top_k', t.INT, 1, minimum=1),
         t.Param('name', t.STRING, "top_k_accuracy"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('TopKAccuracy'), owner='metric.builtin.TopKAccuracy', extensible=True),
+], t.Named('TopKAccuracy'), owner='training.metric.builtin.TopKAccuracy', extensible=True),
     Export("F1.new", "constructor", "new", [
         t.Param('name', t.STRING, "f1"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
         t.Param('average', t.STRING, "macro"),
-], t.Named('F1'), owner='metric.builtin.F1', extensible=True),
+], t.Named('F1'), owner='training.metric.builtin.F1', extensible=True),
     Export("CrossEntropy.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-12),
         t.Param('name', t.STRING, "cross-entropy"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('CrossEntropy'), owner='metric.builtin.CrossEntropy', extensible=True),
+], t.Named('CrossEntropy'), owner='training.metric.builtin.CrossEntropy', extensible=True),
     Export("NegativeLogLikelihood.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-12),
         t.Param('name', t.STRING, "nll-loss"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('NegativeLogLikelihood'), owner='metric.builtin.NegativeLogLikelihood', extensible=True),
+], t.Named('NegativeLogLikelihood'), owner='training.metric.builtin.NegativeLogLikelihood', extensible=True),
     Export("Perplexity.new", "constructor", "new", [
         t.Param('ignore_label', t.Optional(t.INT), None),
         t.Param('axis', t.INT, -1),
         t.Param('name', t.STRING, "perplexity"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('Perplexity'), owner='metric.builtin.Perplexity', extensible=True),
+], t.Named('Perplexity'), owner='training.metric.builtin.Perplexity', extensible=True),
     Export("MAE.new", "constructor", "new", [
         t.Param('name', t.STRING, "mae"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('MAE'), owner='metric.builtin.MAE', extensible=True),
+], t.Named('MAE'), owner='training.metric.builtin.MAE', extensible=True),
     Export("MSE.new", "constructor", "new", [
         t.Param('name', t.STRING, "mse"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('MSE'), owner='metric.builtin.MSE', extensible=True),
+], t.Named('MSE'), owner='training.metric.builtin.MSE', extensible=True),
     Export("RMSE.new", "constructor", "new", [
         t.Param('name', t.STRING, "rmse"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('RMSE'), owner='metric.builtin.RMSE', extensible=True),
+], t.Named('RMSE'), owner='training.metric.builtin.RMSE', extensible=True),
     Export("Loss.new", "constructor", "new", [
         t.Param('name', t.STRING, "loss"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('Loss'), owner='metric.builtin.Loss', extensible=True),
+], t.Named('Loss'), owner='training.metric.builtin.Loss', extensible=True),
     Export("CustomMetric.new", "constructor", "new", [
         t.Param('feval', t.Named('MetricFunction')),
         t.Param('name', t.STRING, "custom"),
         t.Param('allow_extra_outputs', t.BOOL, False),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('CustomMetric'), owner='metric.builtin.CustomMetric', extensible=True),
+], t.Named('CustomMetric'), owner='training.metric.builtin.CustomMetric', extensible=True),
     Export("CompositeEvalMetric.new", "constructor", "new", [
         t.Param('metrics', t.Optional(t.List(t.Named('MetricLike'))), None),
         t.Param('name', t.STRING, "composite"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
-], t.Named('CompositeEvalMetric'), owner='metric.registry.CompositeEvalMetric', extensible=True),
+], t.Named('CompositeEvalMetric'), owner='training.metric.registry.CompositeEvalMetric', extensible=True),
     Export("CompositeEvalMetric.add", "method", "add", [
         t.Param('metric', t.Named('MetricLike')),
-], None, owner='metric.registry.CompositeEvalMetric'),
+], None, owner='training.metric.registry.CompositeEvalMetric'),
     Export("CompositeEvalMetric.get_metric", "method", "get_metric", [
         t.Param('index', t.INT),
-], t.Named('EvalMetric'), owner='metric.registry.CompositeEvalMetric'),
+], t.Named('EvalMetric'), owner='training.metric.registry.CompositeEvalMetric'),
 ]

@@ -4,18 +4,18 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("model.save_checkpoint", "function", "module.checkpoint.save_checkpoint", [
+    Export("model.save_checkpoint", "function", "training.module.checkpoint.save_checkpoint", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
         t.Param('symbol', t.Optional(t.Named('Symbol')), None),
         t.Param('arg_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
         t.Param('aux_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
 ], None),
-    Export("model.load_checkpoint", "function", "module.checkpoint.load_checkpoint", [
+    Export("model.load_checkpoint", "function", "training.module.checkpoint.load_checkpoint", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
 ], t.Named('Checkpoint')),
-    Export("model.load_params", "function", "module.checkpoint.load_params", [
+    Export("model.load_params", "function", "training.module.checkpoint.load_params", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
 ], t.Named('ModelParams')),

@@ -4,29 +4,29 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.array", "function", "ndarray.creation.array", [
+    Export("nd.array", "function", "array.creation.array", [
         t.Param('source_array', t.Named('ArrayLike')),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('NDArray')),
-    Export("nd.zeros", "function", "ndarray.creation.zeros", [
+    Export("nd.zeros", "function", "array.creation.zeros", [
         t.Param('shape', t.SHAPE),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('stype', t.Optional(t.Named('StorageType')), None),
 ], t.Named('NDArray')),
-    Export("nd.ones", "function", "ndarray.creation.ones", [
+    Export("nd.ones", "function", "array.creation.ones", [
         t.Param('shape', t.SHAPE),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('NDArray')),
-    Export("nd.full", "function", "ndarray.creation.full", [
+    Export("nd.full", "function", "array.creation.full", [
         t.Param('shape', t.SHAPE),
         t.Param('val', t.Named('Number')),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('NDArray')),
-    Export("nd.arange", "function", "ndarray.creation.arange", [
+    Export("nd.arange", "function", "array.creation.arange", [
         t.Param('start', t.FLOAT, 0.0),
         t.Param('stop', t.Optional(t.FLOAT), None),
         t.Param('step', t.FLOAT, 1.0),
@@ -34,102 +34,102 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('NDArray')),
-    Export("nd.concatenate", "function", "ndarray.creation.concatenate", [
+    Export("nd.concatenate", "function", "array.creation.concatenate", [
         t.Param('arrays', t.List(t.Named('NDArray'))),
         t.Param('axis', t.INT, 0),
 ], t.Named('NDArray')),
-    Export("nd.maximum", "function", "ndarray.arithmetic.maximum", [
+    Export("nd.maximum", "function", "array.arithmetic.maximum", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.minimum", "function", "ndarray.arithmetic.minimum", [
+    Export("nd.minimum", "function", "array.arithmetic.minimum", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.power", "function", "ndarray.arithmetic.power", [
+    Export("nd.power", "function", "array.arithmetic.power", [
         t.Param('base', t.Named('Operand')),
         t.Param('exp', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.save", "function", "ndarray.files.save", [
+    Export("nd.save", "function", "array.files.save", [
         t.Param('fname', t.PATH),
         t.Param('data', t.Named('Saveable'), mismatch='value'),
 ], None),
-    Export("nd.load", "function", "ndarray.files.load", [
+    Export("nd.load", "function", "array.files.load", [
         t.Param('fname', t.PATH),
 ], t.Named('ArrayCollection')),
-    Export("nd.load_frombuffer", "function", "ndarray.files.load_frombuffer", [
+    Export("nd.load_frombuffer", "function", "array.files.load_frombuffer", [
         t.Param('buf', t.BYTES),
 ], t.Named('ArrayCollection')),
-    Export("nd.waitall", "function", "ndarray.creation.waitall", [], None),
-    Export("NDArray.shape", "getter", "shape", [], t.SHAPE, owner='ndarray.array.NDArray'),
-    Export("NDArray.size", "getter", "size", [], t.INT, owner='ndarray.array.NDArray'),
-    Export("NDArray.ndim", "getter", "ndim", [], t.INT, owner='ndarray.array.NDArray'),
-    Export("NDArray.dtype", "getter", "dtype", [], t.Named('DType'), owner='ndarray.array.NDArray'),
-    Export("NDArray.context", "getter", "context", [], t.Named('Context'), owner='ndarray.array.NDArray'),
-    Export("NDArray.stype", "getter", "stype", [], t.Named('StorageType'), owner='ndarray.array.NDArray'),
-    Export("NDArray.grad", "getter", "grad", [], t.Optional(t.Named('NDArray')), owner='ndarray.array.NDArray'),
-    Export("NDArray.T", "getter", "transposed", [], t.Named('NDArray'), owner='ndarray.array.NDArray'),
-    Export("NDArray.to_array", "method", "to_array", [], t.ARRAY, owner='ndarray.array.NDArray'),
-    Export("NDArray.asscalar", "method", "asscalar", [], t.Named('Number'), owner='ndarray.array.NDArray'),
-    Export("NDArray.to_scalar", "method", "asscalar", [], t.FLOAT, owner='ndarray.array.NDArray'),
+    Export("nd.waitall", "function", "array.creation.waitall", [], None),
+    Export("NDArray.shape", "getter", "shape", [], t.SHAPE, owner='array.ndarray.NDArray'),
+    Export("NDArray.size", "getter", "size", [], t.INT, owner='array.ndarray.NDArray'),
+    Export("NDArray.ndim", "getter", "ndim", [], t.INT, owner='array.ndarray.NDArray'),
+    Export("NDArray.dtype", "getter", "dtype", [], t.Named('DType'), owner='array.ndarray.NDArray'),
+    Export("NDArray.context", "getter", "context", [], t.Named('Context'), owner='array.ndarray.NDArray'),
+    Export("NDArray.stype", "getter", "stype", [], t.Named('StorageType'), owner='array.ndarray.NDArray'),
+    Export("NDArray.grad", "getter", "grad", [], t.Optional(t.Named('NDArray')), owner='array.ndarray.NDArray'),
+    Export("NDArray.T", "getter", "transposed", [], t.Named('NDArray'), owner='array.ndarray.NDArray'),
+    Export("NDArray.to_array", "method", "to_array", [], t.ARRAY, owner='array.ndarray.NDArray'),
+    Export("NDArray.asscalar", "method", "asscalar", [], t.Named('Number'), owner='array.ndarray.NDArray'),
+    Export("NDArray.to_scalar", "method", "asscalar", [], t.FLOAT, owner='array.ndarray.NDArray'),
     Export("NDArray.assign", "method", "assign", [
         t.Param('value', t.Named('Assignable')),
-], None, owner='ndarray.array.NDArray'),
+], None, owner='array.ndarray.NDArray'),
     Export("NDArray.astype", "method", "astype", [
         t.Param('dtype', t.Named('DType')),
         t.Param('copy', t.BOOL, True),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
-    Export("NDArray.copy", "method", "copy", [], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
+    Export("NDArray.copy", "method", "copy", [], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.copyto", "method", "copyto", [
         t.Param('other', t.Named('Destination')),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.as_in_context", "method", "as_in_context", [
         t.Param('context', t.Named('Context')),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.reshape", "method", "reshape", [
         t.Param('shape', t.SHAPE),
         t.Param('reverse', t.BOOL, False),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.front_view", "method", "front_view", [
         t.Param('shape', t.SHAPE),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.tostype", "method", "tostype", [
         t.Param('stype', t.Named('StorageType')),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.attach_grad", "method", "attach_grad", [
         t.Param('grad_req', t.Named('GradReq'), "write"),
         t.Param('stype', t.Optional(t.Named('StorageType')), None),
-], None, owner='ndarray.array.NDArray'),
-    Export("NDArray.detach", "method", "detach", [], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], None, owner='array.ndarray.NDArray'),
+    Export("NDArray.detach", "method", "detach", [], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.backward", "method", "backward", [
         t.Param('out_grad', t.Optional(t.Named('NDArray')), None),
         t.Param('retain_graph', t.BOOL, False),
         t.Param('train_mode', t.BOOL, True),
-], None, owner='ndarray.array.NDArray'),
-    Export("NDArray.wait_to_read", "method", "wait_to_read", [], None, owner='ndarray.array.NDArray'),
+], None, owner='array.ndarray.NDArray'),
+    Export("NDArray.wait_to_read", "method", "wait_to_read", [], None, owner='array.ndarray.NDArray'),
     Export("NDArray.get_at", "method", "get_at", [
         t.Param('subscripts', t.List(t.Named('Subscript'), lone=True, per_axis=True)),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.set_at", "method", "set_at", [
         t.Param('subscripts', t.List(t.Named('Subscript'), lone=True, per_axis=True)),
         t.Param('value', t.Named('Assignable')),
-], None, owner='ndarray.array.NDArray'),
+], None, owner='array.ndarray.NDArray'),
     Export("NDArray.combine", "method", "combine", [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('Operand')),
         t.Param('reflected', t.BOOL, False),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.combine_in_place", "method", "combine_in_place", [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('Operand')),
-], None, owner='ndarray.array.NDArray'),
+], None, owner='array.ndarray.NDArray'),
     Export("NDArray.combine_exactly", "method", "combine_exactly", [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('Operand')),
         t.Param('reflected', t.BOOL, False),
-], t.Named('NDArray'), owner='ndarray.array.NDArray'),
+], t.Named('NDArray'), owner='array.ndarray.NDArray'),
     Export("NDArray.combine_exactly_in_place", "method", "combine_exactly_in_place", [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('Operand')),
-], None, owner='ndarray.array.NDArray'),
+], None, owner='array.ndarray.NDArray'),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.LayerNorm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.LayerNorm", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -14,7 +14,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='LayerNorm'),
-    Export("nd.InstanceNorm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.InstanceNorm", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -22,7 +22,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='InstanceNorm'),
-    Export("nd.GroupNorm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.GroupNorm", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('gamma', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
@@ -32,14 +32,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='GroupNorm'),
-    Export("nd.L2Normalization", "function", "ndarray.imperative.call_operator", [
+    Export("nd.L2Normalization", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('eps', t.FLOAT, 1e-10),
         t.Param('mode', t.Named('L2Mode'), "instance"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='L2Normalization'),
-    Export("nd.LRN", "function", "ndarray.imperative.call_operator", [
+    Export("nd.LRN", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('alpha', t.FLOAT, 0.0001),
         t.Param('beta', t.FLOAT, 0.75),
@@ -48,7 +48,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='LRN'),
-    Export("sym.LayerNorm", "function", "symbol.building.call_operator", [
+    Export("sym.LayerNorm", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -58,7 +58,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='LayerNorm'),
-    Export("sym.InstanceNorm", "function", "symbol.building.call_operator", [
+    Export("sym.InstanceNorm", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -66,7 +66,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='InstanceNorm'),
-    Export("sym.GroupNorm", "function", "symbol.building.call_operator", [
+    Export("sym.GroupNorm", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('gamma', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
@@ -76,14 +76,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='GroupNorm'),
-    Export("sym.L2Normalization", "function", "symbol.building.call_operator", [
+    Export("sym.L2Normalization", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('eps', t.FLOAT, 1e-10),
         t.Param('mode', t.Named('L2Mode'), "instance"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='L2Normalization'),
-    Export("sym.LRN", "function", "symbol.building.call_operator", [
+    Export("sym.LRN", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.FLOAT, 0.0001),
         t.Param('beta', t.FLOAT, 0.75),

@@ -4,57 +4,57 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.split_v2", "function", "operators.functions.split_array", [
+    Export("nd.split_v2", "function", "array.functions.split_array", [
         t.Param('ary', t.Named('NDArray')),
         t.Param('indices_or_sections', t.Named('SplitPoints')),
         t.Param('axis', t.INT, 0),
         t.Param('squeeze_axis', t.BOOL, False),
 ], t.Named('OneOrMore')),
-    Export("nd.reset_arrays", "function", "operators.functions.reset_arrays", [
+    Export("nd.reset_arrays", "function", "array.functions.reset_arrays", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('num_arrays', t.Optional(t.INT), None),
 ], None),
-    Export("nd.add", "function", "operators.functions.add", [
+    Export("nd.add", "function", "array.functions.add", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.subtract", "function", "operators.functions.subtract", [
+    Export("nd.subtract", "function", "array.functions.subtract", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.multiply", "function", "operators.functions.multiply", [
+    Export("nd.multiply", "function", "array.functions.multiply", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.divide", "function", "operators.functions.divide", [
+    Export("nd.divide", "function", "array.functions.divide", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.modulo", "function", "operators.functions.modulo", [
+    Export("nd.modulo", "function", "array.functions.modulo", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.equal", "function", "operators.functions.equal", [
+    Export("nd.equal", "function", "array.functions.equal", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.not_equal", "function", "operators.functions.not_equal", [
+    Export("nd.not_equal", "function", "array.functions.not_equal", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.greater", "function", "operators.functions.greater", [
+    Export("nd.greater", "function", "array.functions.greater", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.greater_equal", "function", "operators.functions.greater_equal", [
+    Export("nd.greater_equal", "function", "array.functions.greater_equal", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.lesser", "function", "operators.functions.lesser", [
+    Export("nd.lesser", "function", "array.functions.lesser", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),
-    Export("nd.lesser_equal", "function", "operators.functions.lesser_equal", [
+    Export("nd.lesser_equal", "function", "array.functions.lesser_equal", [
         t.Param('lhs', t.Named('Operand')),
         t.Param('rhs', t.Named('Operand')),
 ], t.Named('NDArray')),

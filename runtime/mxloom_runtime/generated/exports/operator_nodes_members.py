@@ -4,13 +4,13 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("sym.split_v2", "function", "operators.functions.split_symbol", [
+    Export("sym.split_v2", "function", "graph.symbol.functions.split_symbol", [
         t.Param('ary', t.Named('Symbol')),
         t.Param('indices_or_sections', t.Named('SplitPoints')),
         t.Param('axis', t.INT, 0),
         t.Param('squeeze_axis', t.BOOL, False),
 ], t.Named('Symbol')),
-    Export("sym.arange", "function", "operators.functions.arange_symbol", [
+    Export("sym.arange", "function", "graph.symbol.functions.arange_symbol", [
         t.Param('start', t.FLOAT),
         t.Param('stop', t.Optional(t.FLOAT), None),
         t.Param('step', t.FLOAT, 1.0),
@@ -19,7 +19,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('dtype', t.Named('DType'), "float32"),
 ], t.Named('Symbol')),
-    Export("sym.full", "function", "operators.functions.full_symbol", [
+    Export("sym.full", "function", "graph.symbol.functions.full_symbol", [
         t.Param('shape', t.SHAPE),
         t.Param('val', t.FLOAT),
         t.Param('dtype', t.Named('DType'), "float32"),

@@ -4,15 +4,15 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("optimizer.create", "function", "optimizer.registry.create", [
+    Export("optimizer.create", "function", "training.optimizer.registry.create", [
         t.Param('name', t.STRING),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
 ], t.Named('Optimizer')),
-    Export("optimizer.register", "function", "optimizer.registry.register", [
+    Export("optimizer.register", "function", "training.optimizer.registry.register", [
         t.Param('name', t.STRING),
         t.Param('factory', t.Named('OptimizerFactory')),
 ], None),
-    Export("optimizer.get_updater", "function", "optimizer.updater.Updater", [
+    Export("optimizer.get_updater", "function", "training.optimizer.updater.Updater", [
         t.Param('optimizer', t.Named('Optimizer')),
 ], t.Named('Updater')),
     Export("Optimizer.new", "constructor", "new", [
@@ -26,71 +26,71 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('Optimizer'), owner='optimizer.base.Optimizer', extensible=True),
-    Export("Optimizer.learning_rate", "getter", "learning_rate", [], t.FLOAT, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.lr", "getter", "lr", [], t.FLOAT, owner='optimizer.base.Optimizer'),
+], t.Named('Optimizer'), owner='training.optimizer.base.Optimizer', extensible=True),
+    Export("Optimizer.learning_rate", "getter", "learning_rate", [], t.FLOAT, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.lr", "getter", "lr", [], t.FLOAT, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.lr=", "setter", "lr", [
         t.Param('value', t.FLOAT),
-], None, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.wd", "getter", "wd", [], t.FLOAT, owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.wd", "getter", "wd", [], t.FLOAT, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.wd=", "setter", "wd", [
         t.Param('value', t.FLOAT),
-], None, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.rescale_grad", "getter", "rescale_grad", [], t.FLOAT, owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.rescale_grad", "getter", "rescale_grad", [], t.FLOAT, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.rescale_grad=", "setter", "rescale_grad", [
         t.Param('value', t.FLOAT),
-], None, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.clip_gradient", "getter", "clip_gradient", [], t.Optional(t.FLOAT), owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.clip_gradient", "getter", "clip_gradient", [], t.Optional(t.FLOAT), owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.clip_gradient=", "setter", "clip_gradient", [
         t.Param('value', t.Optional(t.FLOAT)),
-], None, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.lr_scheduler", "getter", "lr_scheduler", [], t.Optional(t.Named('LRScheduler')), owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.lr_scheduler", "getter", "lr_scheduler", [], t.Optional(t.Named('LRScheduler')), owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.lr_scheduler=", "setter", "lr_scheduler", [
         t.Param('value', t.Optional(t.Named('LRScheduler'))),
-], None, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.num_update", "getter", "num_update", [], t.INT, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.begin_num_update", "getter", "begin_num_update", [], t.INT, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.multi_precision", "getter", "multi_precision", [], t.BOOL, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.lr_mult", "getter", "lr_mult", [], t.Map(t.Named('Key'), t.FLOAT), owner='optimizer.base.Optimizer'),
-    Export("Optimizer.wd_mult", "getter", "wd_mult", [], t.Map(t.Named('Key'), t.FLOAT), owner='optimizer.base.Optimizer'),
-    Export("Optimizer.idx2name", "getter", "idx2name", [], t.Map(t.Named('Key'), t.STRING), owner='optimizer.base.Optimizer'),
-    Export("Optimizer.param_dict", "getter", "param_dict", [], t.Map(t.Named('Key'), t.Named('Parameter')), owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.num_update", "getter", "num_update", [], t.INT, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.begin_num_update", "getter", "begin_num_update", [], t.INT, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.multi_precision", "getter", "multi_precision", [], t.BOOL, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.lr_mult", "getter", "lr_mult", [], t.Map(t.Named('Key'), t.FLOAT), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.wd_mult", "getter", "wd_mult", [], t.Map(t.Named('Key'), t.FLOAT), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.idx2name", "getter", "idx2name", [], t.Map(t.Named('Key'), t.STRING), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.param_dict", "getter", "param_dict", [], t.Map(t.Named('Key'), t.Named('Parameter')), owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.param_dict=", "setter", "param_dict", [
         t.Param('value', t.Map(t.Named('Key'), t.Named('Parameter'))),
-], None, owner='optimizer.base.Optimizer'),
-    Export("Optimizer.update_counts", "getter", "update_counts", [], t.Map(t.Named('Key'), t.INT), owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.update_counts", "getter", "update_counts", [], t.Map(t.Named('Key'), t.INT), owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.create_optimizer", "static", "create_optimizer", [
         t.Param('name', t.STRING),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
-], t.Named('Optimizer'), owner='optimizer.base.Optimizer'),
+], t.Named('Optimizer'), owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.create_state", "method", "create_state", [
         t.Param('index', t.Named('Key')),
         t.Param('weight', t.Named('NDArray')),
-], t.Optional(t.Named('OptimizerState')), owner='optimizer.base.Optimizer', overridable=True),
+], t.Optional(t.Named('OptimizerState')), owner='training.optimizer.base.Optimizer', overridable=True),
     Export("Optimizer.update", "method", "update", [
         t.Param('index', t.Named('Key')),
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('state', t.Optional(t.Named('OptimizerState')), None),
-], None, owner='optimizer.base.Optimizer', overridable=True),
+], None, owner='training.optimizer.base.Optimizer', overridable=True),
     Export("Optimizer.set_learning_rate", "method", "set_learning_rate", [
         t.Param('lr', t.FLOAT),
-], None, owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.set_lr_mult", "method", "set_lr_mult", [
         t.Param('args_lr_mult', t.Map(t.Named('Key'), t.FLOAT)),
-], None, owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.set_wd_mult", "method", "set_wd_mult", [
         t.Param('args_wd_mult', t.Map(t.Named('Key'), t.FLOAT)),
-], None, owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.get_lr", "method", "get_lr", [
         t.Param('index', t.Named('Key')),
-], t.FLOAT, owner='optimizer.base.Optimizer'),
+], t.FLOAT, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.get_wd", "method", "get_wd", [
         t.Param('index', t.Named('Key')),
-], t.FLOAT, owner='optimizer.base.Optimizer'),
+], t.FLOAT, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.count_update", "method", "count_update", [
         t.Param('index', t.Named('Key')),
-], None, owner='optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("SGD.new", "constructor", "new", [
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('lazy_update', t.BOOL, True),
@@ -104,8 +104,8 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('SGD'), owner='optimizer.builtin.SGD', extensible=True),
-    Export("SGD.momentum", "getter", "momentum", [], t.FLOAT, owner='optimizer.builtin.SGD'),
+], t.Named('SGD'), owner='training.optimizer.builtin.SGD', extensible=True),
+    Export("SGD.momentum", "getter", "momentum", [], t.FLOAT, owner='training.optimizer.builtin.SGD'),
     Export("NAG.new", "constructor", "new", [
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -118,8 +118,8 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('NAG'), owner='optimizer.builtin.NAG', extensible=True),
-    Export("NAG.momentum", "getter", "momentum", [], t.FLOAT, owner='optimizer.builtin.NAG'),
+], t.Named('NAG'), owner='training.optimizer.builtin.NAG', extensible=True),
+    Export("NAG.momentum", "getter", "momentum", [], t.FLOAT, owner='training.optimizer.builtin.NAG'),
     Export("Adam.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.001),
         t.Param('beta1', t.FLOAT, 0.9, minimum=0, maximum=0.9999999),
@@ -135,7 +135,7 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('Adam'), owner='optimizer.builtin.Adam', extensible=True),
+], t.Named('Adam'), owner='training.optimizer.builtin.Adam', extensible=True),
     Export("RMSProp.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.001),
         t.Param('gamma1', t.FLOAT, 0.9),
@@ -152,7 +152,7 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('RMSProp'), owner='optimizer.builtin.RMSProp', extensible=True),
+], t.Named('RMSProp'), owner='training.optimizer.builtin.RMSProp', extensible=True),
     Export("AdaGrad.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-07),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -165,7 +165,7 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('AdaGrad'), owner='optimizer.builtin.AdaGrad', extensible=True),
+], t.Named('AdaGrad'), owner='training.optimizer.builtin.AdaGrad', extensible=True),
     Export("AdaDelta.new", "constructor", "new", [
         t.Param('rho', t.FLOAT, 0.9),
         t.Param('epsilon', t.FLOAT, 1e-05),
@@ -179,7 +179,7 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('AdaDelta'), owner='optimizer.builtin.AdaDelta', extensible=True),
+], t.Named('AdaDelta'), owner='training.optimizer.builtin.AdaDelta', extensible=True),
     Export("Ftrl.new", "constructor", "new", [
         t.Param('lamda1', t.FLOAT, 0.01),
         t.Param('learning_rate', t.FLOAT, 0.1),
@@ -193,7 +193,7 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('Ftrl'), owner='optimizer.builtin.Ftrl', extensible=True),
+], t.Named('Ftrl'), owner='training.optimizer.builtin.Ftrl', extensible=True),
     Export("Signum.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.01),
         t.Param('momentum', t.FLOAT, 0.9),
@@ -207,22 +207,22 @@ EXPORTS = [
         t.Param('begin_num_update', t.INT, 0, minimum=0),
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
-], t.Named('Signum'), owner='optimizer.builtin.Signum', extensible=True),
-    Export("Signum.momentum", "getter", "momentum", [], t.FLOAT, owner='optimizer.builtin.Signum'),
+], t.Named('Signum'), owner='training.optimizer.builtin.Signum', extensible=True),
+    Export("Signum.momentum", "getter", "momentum", [], t.FLOAT, owner='training.optimizer.builtin.Signum'),
     Export("Updater.new", "constructor", "new", [
         t.Param('optimizer', t.Named('Optimizer')),
-], t.Named('Updater'), owner='optimizer.updater.Updater'),
-    Export("Updater.optimizer", "getter", "optimizer", [], t.Named('Optimizer'), owner='optimizer.updater.Updater'),
-    Export("Updater.states", "getter", "states", [], t.Map(t.Named('Key'), t.Optional(t.Named('OptimizerState'))), owner='optimizer.updater.Updater'),
+], t.Named('Updater'), owner='training.optimizer.updater.Updater'),
+    Export("Updater.optimizer", "getter", "optimizer", [], t.Named('Optimizer'), owner='training.optimizer.updater.Updater'),
+    Export("Updater.states", "getter", "states", [], t.Map(t.Named('Key'), t.Optional(t.Named('OptimizerState'))), owner='training.optimizer.updater.Updater'),
     Export("Updater.apply", "method", "apply", [
         t.Param('index', t.Named('Key')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('weight', t.Named('NDArray')),
-], None, owner='optimizer.updater.Updater'),
+], None, owner='training.optimizer.updater.Updater'),
     Export("Updater.get_states", "method", "get_states", [
         t.Param('dump_optimizer', t.BOOL, False),
-], t.BYTES, owner='optimizer.updater.Updater'),
+], t.BYTES, owner='training.optimizer.updater.Updater'),
     Export("Updater.set_states", "method", "set_states", [
         t.Param('states', t.BYTES),
-], None, owner='optimizer.updater.Updater'),
+], None, owner='training.optimizer.updater.Updater'),
 ]

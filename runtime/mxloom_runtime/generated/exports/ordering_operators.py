@@ -4,14 +4,14 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.sort", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sort", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sort'),
-    Export("nd.argsort", "function", "ndarray.imperative.call_operator", [
+    Export("nd.argsort", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
@@ -19,7 +19,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='argsort'),
-    Export("nd.topk", "function", "ndarray.imperative.call_operator", [
+    Export("nd.topk", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('k', t.INT, 1),
@@ -29,14 +29,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='topk'),
-    Export("sym.sort", "function", "symbol.building.call_operator", [
+    Export("sym.sort", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sort'),
-    Export("sym.argsort", "function", "symbol.building.call_operator", [
+    Export("sym.argsort", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
@@ -44,7 +44,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='argsort'),
-    Export("sym.topk", "function", "symbol.building.call_operator", [
+    Export("sym.topk", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('k', t.INT, 1),
@@ -54,20 +54,20 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='topk'),
-    Export("NDArray.sort", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.sort", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sort', receiver_input='data'),
-    Export("NDArray.argsort", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sort', receiver_input='data'),
+    Export("NDArray.argsort", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='argsort', receiver_input='data'),
-    Export("NDArray.topk", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='argsort', receiver_input='data'),
+    Export("NDArray.topk", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('k', t.INT, 1),
         t.Param('ret_typ', t.Named('TopKResult'), "indices"),
@@ -75,21 +75,21 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('OneOrMore'), owner='ndarray.array.NDArray', operator='topk', receiver_input='data'),
-    Export("Symbol.sort", "method", "symbol.building.call_operator", [
+], t.Named('OneOrMore'), owner='array.ndarray.NDArray', operator='topk', receiver_input='data'),
+    Export("Symbol.sort", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sort', receiver_input='data'),
-    Export("Symbol.argsort", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sort', receiver_input='data'),
+    Export("Symbol.argsort", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('is_ascend', t.BOOL, True),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='argsort', receiver_input='data'),
-    Export("Symbol.topk", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='argsort', receiver_input='data'),
+    Export("Symbol.topk", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.INT), -1),
         t.Param('k', t.INT, 1),
         t.Param('ret_typ', t.Named('TopKResult'), "indices"),
@@ -97,5 +97,5 @@ EXPORTS = [
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='topk', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='topk', receiver_input='data'),
 ]

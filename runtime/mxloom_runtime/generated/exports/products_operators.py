@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.dot", "function", "ndarray.imperative.call_operator", [
+    Export("nd.dot", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('transpose_a', t.BOOL, False),
@@ -13,7 +13,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='dot'),
-    Export("nd.batch_dot", "function", "ndarray.imperative.call_operator", [
+    Export("nd.batch_dot", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('transpose_a', t.BOOL, False),
@@ -22,13 +22,13 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='batch_dot'),
-    Export("nd.khatri_rao", "function", "ndarray.imperative.call_operator", [
+    Export("nd.khatri_rao", "function", "array.imperative.call_operator", [
         t.Param('args', t.List(t.Named('NDArray')), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='khatri_rao'),
-    Export("sym.dot", "function", "symbol.building.call_operator", [
+    Export("sym.dot", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose_a', t.BOOL, False),
@@ -37,7 +37,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='dot'),
-    Export("sym.batch_dot", "function", "symbol.building.call_operator", [
+    Export("sym.batch_dot", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('transpose_a', t.BOOL, False),
@@ -46,7 +46,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='batch_dot'),
-    Export("sym.khatri_rao", "function", "symbol.building.call_operator", [
+    Export("sym.khatri_rao", "function", "graph.symbol.building.call_operator", [
         t.Param('args', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.random.uniform", "function", "ndarray.distributions.uniform", [
+    Export("nd.random.uniform", "function", "array.distributions.uniform", [
         t.Param('low', t.Named('Operand'), 0),
         t.Param('high', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -12,7 +12,7 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.normal", "function", "ndarray.distributions.normal", [
+    Export("nd.random.normal", "function", "array.distributions.normal", [
         t.Param('loc', t.Named('Operand'), 0),
         t.Param('scale', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -20,7 +20,7 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.gamma", "function", "ndarray.distributions.gamma", [
+    Export("nd.random.gamma", "function", "array.distributions.gamma", [
         t.Param('alpha', t.Named('Operand'), 1),
         t.Param('beta', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -28,21 +28,21 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.exponential", "function", "ndarray.distributions.exponential", [
+    Export("nd.random.exponential", "function", "array.distributions.exponential", [
         t.Param('scale', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.poisson", "function", "ndarray.distributions.poisson", [
+    Export("nd.random.poisson", "function", "array.distributions.poisson", [
         t.Param('lam', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.negative_binomial", "function", "ndarray.distributions.negative_binomial", [
+    Export("nd.random.negative_binomial", "function", "array.distributions.negative_binomial", [
         t.Param('k', t.Named('Operand'), 1),
         t.Param('p', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -50,7 +50,7 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.generalized_negative_binomial", "function", "ndarray.distributions.generalized_negative_binomial", [
+    Export("nd.random.generalized_negative_binomial", "function", "array.distributions.generalized_negative_binomial", [
         t.Param('mu', t.Named('Operand'), 1),
         t.Param('alpha', t.Named('Operand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -58,7 +58,7 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("nd.random.randn", "function", "ndarray.distributions.randn", [
+    Export("nd.random.randn", "function", "array.distributions.randn", [
         t.Param('shape', t.List(t.INT), ()),
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0),

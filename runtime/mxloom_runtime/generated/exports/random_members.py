@@ -4,10 +4,10 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("random.seed", "function", "random.seed", [
+    Export("random.seed", "function", "core.random.seed", [
         t.Param('seed_state', t.INT, mismatch='value'),
 ], None),
-    Export("random.uniform", "function", "ndarray.sampling.uniform", [
+    Export("random.uniform", "function", "array.sampling.uniform", [
         t.Param('low', t.FLOAT, 0.0),
         t.Param('high', t.FLOAT, 1.0),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -15,7 +15,7 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("random.normal", "function", "ndarray.sampling.normal", [
+    Export("random.normal", "function", "array.sampling.normal", [
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0, minimum=0),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -23,7 +23,7 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('out', t.Optional(t.Named('NDArray')), None),
 ], t.Named('NDArray')),
-    Export("random.randint", "function", "ndarray.sampling.randint", [
+    Export("random.randint", "function", "array.sampling.randint", [
         t.Param('low', t.INT),
         t.Param('high', t.INT),
         t.Param('shape', t.Optional(t.SHAPE), None),

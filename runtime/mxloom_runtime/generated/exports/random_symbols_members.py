@@ -4,47 +4,47 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("sym.random.uniform", "function", "symbol.distributions.uniform", [
+    Export("sym.random.uniform", "function", "graph.symbol.distributions.uniform", [
         t.Param('low', t.Named('SymbolOperand'), 0),
         t.Param('high', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.random.normal", "function", "symbol.distributions.normal", [
+    Export("sym.random.normal", "function", "graph.symbol.distributions.normal", [
         t.Param('loc', t.Named('SymbolOperand'), 0),
         t.Param('scale', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.random.gamma", "function", "symbol.distributions.gamma", [
+    Export("sym.random.gamma", "function", "graph.symbol.distributions.gamma", [
         t.Param('alpha', t.Named('SymbolOperand'), 1),
         t.Param('beta', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.random.exponential", "function", "symbol.distributions.exponential", [
+    Export("sym.random.exponential", "function", "graph.symbol.distributions.exponential", [
         t.Param('scale', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.random.poisson", "function", "symbol.distributions.poisson", [
+    Export("sym.random.poisson", "function", "graph.symbol.distributions.poisson", [
         t.Param('lam', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.random.negative_binomial", "function", "symbol.distributions.negative_binomial", [
+    Export("sym.random.negative_binomial", "function", "graph.symbol.distributions.negative_binomial", [
         t.Param('k', t.Named('SymbolOperand'), 1),
         t.Param('p', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.random.generalized_negative_binomial", "function", "symbol.distributions.generalized_negative_binomial", [
+    Export("sym.random.generalized_negative_binomial", "function", "graph.symbol.distributions.generalized_negative_binomial", [
         t.Param('mu', t.Named('SymbolOperand'), 1),
         t.Param('alpha', t.Named('SymbolOperand'), 1),
         t.Param('shape', t.Optional(t.SHAPE), None),

@@ -4,20 +4,20 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.repeat", "function", "ndarray.imperative.call_operator", [
+    Export("nd.repeat", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('repeats', t.INT, minimum=1),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='repeat'),
-    Export("nd.reverse", "function", "ndarray.imperative.call_operator", [
+    Export("nd.reverse", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.List(t.INT, lone=True)),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='reverse'),
-    Export("nd.Pad", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Pad", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('mode', t.Named('PadMode')),
         t.Param('pad_width', t.List(t.INT)),
@@ -25,19 +25,19 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Pad'),
-    Export("nd.depth_to_space", "function", "ndarray.imperative.call_operator", [
+    Export("nd.depth_to_space", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('block_size', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='depth_to_space'),
-    Export("nd.space_to_depth", "function", "ndarray.imperative.call_operator", [
+    Export("nd.space_to_depth", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('block_size', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='space_to_depth'),
-    Export("nd.diag", "function", "ndarray.imperative.call_operator", [
+    Export("nd.diag", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('k', t.INT, 0),
         t.Param('axis1', t.INT, 0),
@@ -45,14 +45,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='diag'),
-    Export("nd.broadcast_axis", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_axis", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.List(t.INT, lone=True), ()),
         t.Param('size', t.List(t.INT, lone=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_axis'),
-    Export("nd.reshape_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.reshape_like", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('lhs_begin', t.Optional(t.INT), None),
@@ -62,14 +62,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='reshape_like'),
-    Export("nd.slice_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.slice_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape_like', t.Named('NDArray')),
         t.Param('axes', t.List(t.INT, lone=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='slice_like'),
-    Export("nd.Crop", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Crop", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('offset', t.SHAPE, (0, 0)),
         t.Param('h_w', t.SHAPE, (0, 0)),
@@ -78,26 +78,26 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='Crop'),
-    Export("sym.repeat", "function", "symbol.building.call_operator", [
+    Export("sym.repeat", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('repeats', t.INT, minimum=1),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='repeat'),
-    Export("sym.reverse", "function", "symbol.building.call_operator", [
+    Export("sym.reverse", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.List(t.INT, lone=True)),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='reverse'),
-    Export("sym.flip", "function", "symbol.building.call_operator", [
+    Export("sym.flip", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.List(t.INT, lone=True)),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='flip'),
-    Export("sym.Pad", "function", "symbol.building.call_operator", [
+    Export("sym.Pad", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('mode', t.Named('PadMode')),
         t.Param('pad_width', t.List(t.INT)),
@@ -105,19 +105,19 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Pad'),
-    Export("sym.depth_to_space", "function", "symbol.building.call_operator", [
+    Export("sym.depth_to_space", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('block_size', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='depth_to_space'),
-    Export("sym.space_to_depth", "function", "symbol.building.call_operator", [
+    Export("sym.space_to_depth", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('block_size', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='space_to_depth'),
-    Export("sym.diag", "function", "symbol.building.call_operator", [
+    Export("sym.diag", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('k', t.INT, 0),
         t.Param('axis1', t.INT, 0),
@@ -125,21 +125,21 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='diag'),
-    Export("sym.broadcast_axis", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_axis", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.List(t.INT, lone=True), ()),
         t.Param('size', t.List(t.INT, lone=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_axis'),
-    Export("sym.broadcast_axes", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_axes", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.List(t.INT, lone=True), ()),
         t.Param('size', t.List(t.INT, lone=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_axes'),
-    Export("sym.reshape_like", "function", "symbol.building.call_operator", [
+    Export("sym.reshape_like", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('lhs_begin', t.Optional(t.INT), None),
@@ -149,14 +149,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='reshape_like'),
-    Export("sym.slice_like", "function", "symbol.building.call_operator", [
+    Export("sym.slice_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape_like', t.Optional(t.Named('Symbol')), None),
         t.Param('axes', t.List(t.INT, lone=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='slice_like'),
-    Export("sym.Crop", "function", "symbol.building.call_operator", [
+    Export("sym.Crop", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('offset', t.SHAPE, (0, 0)),
         t.Param('h_w', t.SHAPE, (0, 0)),
@@ -165,48 +165,48 @@ EXPORTS = [
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='Crop'),
-    Export("NDArray.repeat", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.repeat", "method", "array.imperative.call_operator", [
         t.Param('repeats', t.INT, minimum=1),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='repeat', receiver_input='data'),
-    Export("NDArray.flip", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='repeat', receiver_input='data'),
+    Export("NDArray.flip", "method", "array.imperative.call_operator", [
         t.Param('axis', t.List(t.INT, lone=True)),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='flip', receiver_input='data'),
-    Export("NDArray.pad", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='flip', receiver_input='data'),
+    Export("NDArray.pad", "method", "array.imperative.call_operator", [
         t.Param('mode', t.Named('PadMode')),
         t.Param('pad_width', t.List(t.INT)),
         t.Param('constant_value', t.FLOAT, 0.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='pad', receiver_input='data'),
-    Export("NDArray.depth_to_space", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='pad', receiver_input='data'),
+    Export("NDArray.depth_to_space", "method", "array.imperative.call_operator", [
         t.Param('block_size', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='depth_to_space', receiver_input='data'),
-    Export("NDArray.space_to_depth", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='depth_to_space', receiver_input='data'),
+    Export("NDArray.space_to_depth", "method", "array.imperative.call_operator", [
         t.Param('block_size', t.INT, minimum=1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='space_to_depth', receiver_input='data'),
-    Export("NDArray.diag", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='space_to_depth', receiver_input='data'),
+    Export("NDArray.diag", "method", "array.imperative.call_operator", [
         t.Param('k', t.INT, 0),
         t.Param('axis1', t.INT, 0),
         t.Param('axis2', t.INT, 1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='diag', receiver_input='data'),
-    Export("NDArray.broadcast_axes", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='diag', receiver_input='data'),
+    Export("NDArray.broadcast_axes", "method", "array.imperative.call_operator", [
         t.Param('axis', t.List(t.INT, lone=True), ()),
         t.Param('size', t.List(t.INT, lone=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='broadcast_axes', receiver_input='data'),
-    Export("NDArray.reshape_like", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='broadcast_axes', receiver_input='data'),
+    Export("NDArray.reshape_like", "method", "array.imperative.call_operator", [
         t.Param('rhs', t.Named('NDArray')),
         t.Param('lhs_begin', t.Optional(t.INT), None),
         t.Param('lhs_end', t.Optional(t.INT), None),
@@ -214,55 +214,55 @@ EXPORTS = [
         t.Param('rhs_end', t.Optional(t.INT), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='reshape_like', receiver_input='lhs'),
-    Export("NDArray.slice_like", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='reshape_like', receiver_input='lhs'),
+    Export("NDArray.slice_like", "method", "array.imperative.call_operator", [
         t.Param('shape_like', t.Named('NDArray')),
         t.Param('axes', t.List(t.INT, lone=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='slice_like', receiver_input='data'),
-    Export("Symbol.repeat", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='slice_like', receiver_input='data'),
+    Export("Symbol.repeat", "method", "graph.symbol.building.call_operator", [
         t.Param('repeats', t.INT, minimum=1),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='repeat', receiver_input='data'),
-    Export("Symbol.flip", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='repeat', receiver_input='data'),
+    Export("Symbol.flip", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.List(t.INT, lone=True)),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='flip', receiver_input='data'),
-    Export("Symbol.pad", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='flip', receiver_input='data'),
+    Export("Symbol.pad", "method", "graph.symbol.building.call_operator", [
         t.Param('mode', t.Named('PadMode')),
         t.Param('pad_width', t.List(t.INT)),
         t.Param('constant_value', t.FLOAT, 0.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='pad', receiver_input='data'),
-    Export("Symbol.depth_to_space", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='pad', receiver_input='data'),
+    Export("Symbol.depth_to_space", "method", "graph.symbol.building.call_operator", [
         t.Param('block_size', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='depth_to_space', receiver_input='data'),
-    Export("Symbol.space_to_depth", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='depth_to_space', receiver_input='data'),
+    Export("Symbol.space_to_depth", "method", "graph.symbol.building.call_operator", [
         t.Param('block_size', t.INT, minimum=1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='space_to_depth', receiver_input='data'),
-    Export("Symbol.diag", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='space_to_depth', receiver_input='data'),
+    Export("Symbol.diag", "method", "graph.symbol.building.call_operator", [
         t.Param('k', t.INT, 0),
         t.Param('axis1', t.INT, 0),
         t.Param('axis2', t.INT, 1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='diag', receiver_input='data'),
-    Export("Symbol.broadcast_axes", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='diag', receiver_input='data'),
+    Export("Symbol.broadcast_axes", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.List(t.INT, lone=True), ()),
         t.Param('size', t.List(t.INT, lone=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='broadcast_axes', receiver_input='data'),
-    Export("Symbol.reshape_like", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='broadcast_axes', receiver_input='data'),
+    Export("Symbol.reshape_like", "method", "graph.symbol.building.call_operator", [
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('lhs_begin', t.Optional(t.INT), None),
         t.Param('lhs_end', t.Optional(t.INT), None),
@@ -270,11 +270,11 @@ EXPORTS = [
         t.Param('rhs_end', t.Optional(t.INT), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='reshape_like', receiver_input='lhs'),
-    Export("Symbol.slice_like", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='reshape_like', receiver_input='lhs'),
+    Export("Symbol.slice_like", "method", "graph.symbol.building.call_operator", [
         t.Param('shape_like', t.Optional(t.Named('Symbol')), None),
         t.Param('axes', t.List(t.INT, lone=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='slice_like', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='slice_like', receiver_input='data'),
 ]

@@ -7,22 +7,22 @@ EXPORTS = [
     Export("RecurrentBlock.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('RecurrentBlock'), owner='gluon.recurrent.base.RecurrentBlock', extensible=True),
+], t.Named('RecurrentBlock'), owner='training.gluon.recurrent.base.RecurrentBlock', extensible=True),
     Export("RecurrentBlock.state_info", "method", "state_info", [
         t.Param('batch_size', t.INT, 0, minimum=0),
-], t.List(t.Map(t.STRING, t.ANY)), owner='gluon.recurrent.base.RecurrentBlock', overridable=True),
+], t.List(t.Map(t.STRING, t.ANY)), owner='training.gluon.recurrent.base.RecurrentBlock', overridable=True),
     Export("RecurrentBlock.state_shapes", "method", "state_shapes", [
         t.Param('batch_size', t.INT, 0, minimum=0),
-], t.List(t.SHAPE), owner='gluon.recurrent.base.RecurrentBlock', overridable=True),
+], t.List(t.SHAPE), owner='training.gluon.recurrent.base.RecurrentBlock', overridable=True),
     Export("RecurrentBlock.begin_state", "method", "begin_state", [
         t.Param('batch_size', t.INT, minimum=1),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
-], t.List(t.Named('NDArray')), owner='gluon.recurrent.base.RecurrentBlock'),
+], t.List(t.Named('NDArray')), owner='training.gluon.recurrent.base.RecurrentBlock'),
     Export("RecurrentBlock.call_with_states", "method", "call_with_states", [
         t.Param('x', t.Named('NDArray')),
         t.Param('states', t.List(t.Named('NDArray'))),
-], t.Named('Stepped'), owner='gluon.recurrent.base.RecurrentBlock'),
+], t.Named('Stepped'), owner='training.gluon.recurrent.base.RecurrentBlock'),
     Export("RNN.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
         t.Param('num_layers', t.INT, 1, minimum=1),
@@ -39,7 +39,7 @@ EXPORTS = [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
         t.Param('use_sequence_length', t.BOOL, False),
-], t.Named('RNN'), owner='gluon.recurrent.fused.RNN', extensible=True),
+], t.Named('RNN'), owner='training.gluon.recurrent.fused.RNN', extensible=True),
     Export("LSTM.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
         t.Param('num_layers', t.INT, 1, minimum=1),
@@ -60,7 +60,7 @@ EXPORTS = [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
         t.Param('use_sequence_length', t.BOOL, False),
-], t.Named('LSTM'), owner='gluon.recurrent.fused.LSTM', extensible=True),
+], t.Named('LSTM'), owner='training.gluon.recurrent.fused.LSTM', extensible=True),
     Export("GRU.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
         t.Param('num_layers', t.INT, 1, minimum=1),
@@ -76,12 +76,12 @@ EXPORTS = [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
         t.Param('use_sequence_length', t.BOOL, False),
-], t.Named('GRU'), owner='gluon.recurrent.fused.GRU', extensible=True),
+], t.Named('GRU'), owner='training.gluon.recurrent.fused.GRU', extensible=True),
     Export("RecurrentCell.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('RecurrentCell'), owner='gluon.recurrent.cells.RecurrentCell', extensible=True),
-    Export("RecurrentCell.reset", "method", "reset", [], None, owner='gluon.recurrent.cells.RecurrentCell'),
+], t.Named('RecurrentCell'), owner='training.gluon.recurrent.cells.RecurrentCell', extensible=True),
+    Export("RecurrentCell.reset", "method", "reset", [], None, owner='training.gluon.recurrent.cells.RecurrentCell'),
     Export("RecurrentCell.unroll", "method", "unroll", [
         t.Param('length', t.INT, minimum=1),
         t.Param('inputs', t.ANY),
@@ -89,20 +89,20 @@ EXPORTS = [
         t.Param('layout', t.Named('SequenceLayout'), "NTC"),
         t.Param('merge_outputs', t.Optional(t.BOOL), None),
         t.Param('valid_length', t.Optional(t.ANY), None),
-], t.Named('Unrolled'), owner='gluon.recurrent.cells.RecurrentCell'),
+], t.Named('Unrolled'), owner='training.gluon.recurrent.cells.RecurrentCell'),
     Export("RecurrentCell.unroll_array", "method", "unroll_array", [
         t.Param('inputs', t.Named('NDArray')),
         t.Param('begin_state', t.Optional(t.List(t.Named('NDArray'))), None),
         t.Param('layout', t.Named('SequenceLayout'), "NTC"),
         t.Param('valid_length', t.Optional(t.Named('NDArray')), None),
-], t.Named('Stepped'), owner='gluon.recurrent.cells.RecurrentCell'),
+], t.Named('Stepped'), owner='training.gluon.recurrent.cells.RecurrentCell'),
     Export("RecurrentCell.unroll_graph", "method", "unroll_graph", [
         t.Param('length', t.INT, minimum=1),
         t.Param('inputs', t.Named('Symbol')),
         t.Param('begin_state', t.Optional(t.List(t.Named('Symbol'))), None),
         t.Param('layout', t.Named('SequenceLayout'), "NTC"),
         t.Param('valid_length', t.Optional(t.Named('Symbol')), None),
-], t.Named('SteppedGraph'), owner='gluon.recurrent.cells.RecurrentCell'),
+], t.Named('SteppedGraph'), owner='training.gluon.recurrent.cells.RecurrentCell'),
     Export("RNNCell.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
         t.Param('activation', t.Named('ActivationType'), "tanh"),
@@ -113,7 +113,7 @@ EXPORTS = [
         t.Param('input_size', t.INT, 0, minimum=0),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('RNNCell'), owner='gluon.recurrent.cells.RNNCell', extensible=True),
+], t.Named('RNNCell'), owner='training.gluon.recurrent.cells.RNNCell', extensible=True),
     Export("LSTMCell.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
         t.Param('i2h_weight_initializer', t.Optional(t.Named('InitializerLike')), None),
@@ -125,7 +125,7 @@ EXPORTS = [
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
         t.Param('activation', t.Named('ActivationType'), "tanh"),
         t.Param('recurrent_activation', t.Named('ActivationType'), "sigmoid"),
-], t.Named('LSTMCell'), owner='gluon.recurrent.cells.LSTMCell', extensible=True),
+], t.Named('LSTMCell'), owner='training.gluon.recurrent.cells.LSTMCell', extensible=True),
     Export("GRUCell.new", "constructor", "new", [
         t.Param('hidden_size', t.INT, minimum=1),
         t.Param('i2h_weight_initializer', t.Optional(t.Named('InitializerLike')), None),
@@ -135,35 +135,35 @@ EXPORTS = [
         t.Param('input_size', t.INT, 0, minimum=0),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('GRUCell'), owner='gluon.recurrent.cells.GRUCell', extensible=True),
+], t.Named('GRUCell'), owner='training.gluon.recurrent.cells.GRUCell', extensible=True),
     Export("DropoutCell.new", "constructor", "new", [
         t.Param('rate', t.FLOAT, minimum=0, maximum=1),
         t.Param('axes', t.List(t.INT, lone=True), ()),
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('DropoutCell'), owner='gluon.recurrent.cells.DropoutCell', extensible=True),
+], t.Named('DropoutCell'), owner='training.gluon.recurrent.cells.DropoutCell', extensible=True),
     Export("SequentialRNNCell.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('SequentialRNNCell'), owner='gluon.recurrent.compound.SequentialRNNCell', extensible=True),
+], t.Named('SequentialRNNCell'), owner='training.gluon.recurrent.compound.SequentialRNNCell', extensible=True),
     Export("SequentialRNNCell.add", "method", "add", [
         t.Param('cell', t.Named('RecurrentCell')),
-], None, owner='gluon.recurrent.compound.SequentialRNNCell'),
+], None, owner='training.gluon.recurrent.compound.SequentialRNNCell'),
     Export("HybridSequentialRNNCell.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
-], t.Named('HybridSequentialRNNCell'), owner='gluon.recurrent.compound.HybridSequentialRNNCell', extensible=True),
+], t.Named('HybridSequentialRNNCell'), owner='training.gluon.recurrent.compound.HybridSequentialRNNCell', extensible=True),
     Export("BidirectionalCell.new", "constructor", "new", [
         t.Param('l_cell', t.Named('RecurrentCell')),
         t.Param('r_cell', t.Named('RecurrentCell')),
         t.Param('output_prefix', t.STRING, "bi_"),
-], t.Named('BidirectionalCell'), owner='gluon.recurrent.compound.BidirectionalCell', extensible=True),
+], t.Named('BidirectionalCell'), owner='training.gluon.recurrent.compound.BidirectionalCell', extensible=True),
     Export("ResidualCell.new", "constructor", "new", [
         t.Param('base_cell', t.Named('RecurrentCell')),
-], t.Named('ResidualCell'), owner='gluon.recurrent.compound.ResidualCell', extensible=True),
+], t.Named('ResidualCell'), owner='training.gluon.recurrent.compound.ResidualCell', extensible=True),
     Export("ZoneoutCell.new", "constructor", "new", [
         t.Param('base_cell', t.Named('RecurrentCell')),
         t.Param('zoneout_outputs', t.FLOAT, 0.0, minimum=0, maximum=1),
         t.Param('zoneout_states', t.FLOAT, 0.0, minimum=0, maximum=1),
-], t.Named('ZoneoutCell'), owner='gluon.recurrent.compound.ZoneoutCell', extensible=True),
+], t.Named('ZoneoutCell'), owner='training.gluon.recurrent.compound.ZoneoutCell', extensible=True),
 ]

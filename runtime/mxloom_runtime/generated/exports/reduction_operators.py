@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.sum", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sum", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -12,7 +12,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sum'),
-    Export("nd.mean", "function", "ndarray.imperative.call_operator", [
+    Export("nd.mean", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -20,7 +20,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='mean'),
-    Export("nd.prod", "function", "ndarray.imperative.call_operator", [
+    Export("nd.prod", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -28,7 +28,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='prod'),
-    Export("nd.max", "function", "ndarray.imperative.call_operator", [
+    Export("nd.max", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -36,7 +36,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='max'),
-    Export("nd.min", "function", "ndarray.imperative.call_operator", [
+    Export("nd.min", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -44,7 +44,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='min'),
-    Export("nd.norm", "function", "ndarray.imperative.call_operator", [
+    Export("nd.norm", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('ord', t.INT, 2, minimum=1, maximum=2),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
@@ -53,21 +53,21 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='norm'),
-    Export("nd.argmax", "function", "ndarray.imperative.call_operator", [
+    Export("nd.argmax", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='argmax'),
-    Export("nd.argmin", "function", "ndarray.imperative.call_operator", [
+    Export("nd.argmin", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='argmin'),
-    Export("nd.nansum", "function", "ndarray.imperative.call_operator", [
+    Export("nd.nansum", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -75,7 +75,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='nansum'),
-    Export("nd.nanprod", "function", "ndarray.imperative.call_operator", [
+    Export("nd.nanprod", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -83,26 +83,26 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='nanprod'),
-    Export("nd.moments", "function", "ndarray.imperative.call_operator", [
+    Export("nd.moments", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='moments'),
-    Export("nd.argmax_channel", "function", "ndarray.imperative.call_operator", [
+    Export("nd.argmax_channel", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='argmax_channel'),
-    Export("nd.cumsum", "function", "ndarray.imperative.call_operator", [
+    Export("nd.cumsum", "function", "array.imperative.call_operator", [
         t.Param('a', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='cumsum'),
-    Export("sym.sum", "function", "symbol.building.call_operator", [
+    Export("sym.sum", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -110,7 +110,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sum'),
-    Export("sym.sum_axis", "function", "symbol.building.call_operator", [
+    Export("sym.sum_axis", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -118,7 +118,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sum_axis'),
-    Export("sym.mean", "function", "symbol.building.call_operator", [
+    Export("sym.mean", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -126,7 +126,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='mean'),
-    Export("sym.prod", "function", "symbol.building.call_operator", [
+    Export("sym.prod", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -134,7 +134,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='prod'),
-    Export("sym.max", "function", "symbol.building.call_operator", [
+    Export("sym.max", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -142,7 +142,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='max'),
-    Export("sym.max_axis", "function", "symbol.building.call_operator", [
+    Export("sym.max_axis", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -150,7 +150,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='max_axis'),
-    Export("sym.min", "function", "symbol.building.call_operator", [
+    Export("sym.min", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -158,7 +158,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='min'),
-    Export("sym.min_axis", "function", "symbol.building.call_operator", [
+    Export("sym.min_axis", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -166,7 +166,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='min_axis'),
-    Export("sym.norm", "function", "symbol.building.call_operator", [
+    Export("sym.norm", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('ord', t.INT, 2, minimum=1, maximum=2),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
@@ -175,21 +175,21 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='norm'),
-    Export("sym.argmax", "function", "symbol.building.call_operator", [
+    Export("sym.argmax", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='argmax'),
-    Export("sym.argmin", "function", "symbol.building.call_operator", [
+    Export("sym.argmin", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='argmin'),
-    Export("sym.nansum", "function", "symbol.building.call_operator", [
+    Export("sym.nansum", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -197,7 +197,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='nansum'),
-    Export("sym.nanprod", "function", "symbol.building.call_operator", [
+    Export("sym.nanprod", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
@@ -205,169 +205,169 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='nanprod'),
-    Export("sym.moments", "function", "symbol.building.call_operator", [
+    Export("sym.moments", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='moments'),
-    Export("sym.argmax_channel", "function", "symbol.building.call_operator", [
+    Export("sym.argmax_channel", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='argmax_channel'),
-    Export("sym.cumsum", "function", "symbol.building.call_operator", [
+    Export("sym.cumsum", "function", "graph.symbol.building.call_operator", [
         t.Param('a', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='cumsum'),
-    Export("NDArray.sum", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.sum", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sum', receiver_input='data'),
-    Export("NDArray.mean", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sum', receiver_input='data'),
+    Export("NDArray.mean", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='mean', receiver_input='data'),
-    Export("NDArray.prod", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='mean', receiver_input='data'),
+    Export("NDArray.prod", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='prod', receiver_input='data'),
-    Export("NDArray.max", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='prod', receiver_input='data'),
+    Export("NDArray.max", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='max', receiver_input='data'),
-    Export("NDArray.min", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='max', receiver_input='data'),
+    Export("NDArray.min", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='min', receiver_input='data'),
-    Export("NDArray.norm", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='min', receiver_input='data'),
+    Export("NDArray.norm", "method", "array.imperative.call_operator", [
         t.Param('ord', t.INT, 2, minimum=1, maximum=2),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('out_dtype', t.Optional(t.Named('DType')), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='norm', receiver_input='data'),
-    Export("NDArray.argmax", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='norm', receiver_input='data'),
+    Export("NDArray.argmax", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='argmax', receiver_input='data'),
-    Export("NDArray.argmin", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='argmax', receiver_input='data'),
+    Export("NDArray.argmin", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='argmin', receiver_input='data'),
-    Export("NDArray.nansum", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='argmin', receiver_input='data'),
+    Export("NDArray.nansum", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='nansum', receiver_input='data'),
-    Export("NDArray.nanprod", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='nansum', receiver_input='data'),
+    Export("NDArray.nanprod", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='nanprod', receiver_input='data'),
-    Export("NDArray.argmax_channel", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='nanprod', receiver_input='data'),
+    Export("NDArray.argmax_channel", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='argmax_channel', receiver_input='data'),
-    Export("Symbol.sum", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='argmax_channel', receiver_input='data'),
+    Export("Symbol.sum", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sum', receiver_input='data'),
-    Export("Symbol.mean", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sum', receiver_input='data'),
+    Export("Symbol.mean", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='mean', receiver_input='data'),
-    Export("Symbol.prod", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='mean', receiver_input='data'),
+    Export("Symbol.prod", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='prod', receiver_input='data'),
-    Export("Symbol.max", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='prod', receiver_input='data'),
+    Export("Symbol.max", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='max', receiver_input='data'),
-    Export("Symbol.min", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='max', receiver_input='data'),
+    Export("Symbol.min", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='min', receiver_input='data'),
-    Export("Symbol.norm", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='min', receiver_input='data'),
+    Export("Symbol.norm", "method", "graph.symbol.building.call_operator", [
         t.Param('ord', t.INT, 2, minimum=1, maximum=2),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('out_dtype', t.Optional(t.Named('DType')), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='norm', receiver_input='data'),
-    Export("Symbol.argmax", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='norm', receiver_input='data'),
+    Export("Symbol.argmax", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='argmax', receiver_input='data'),
-    Export("Symbol.argmin", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='argmax', receiver_input='data'),
+    Export("Symbol.argmin", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.INT), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='argmin', receiver_input='data'),
-    Export("Symbol.nansum", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='argmin', receiver_input='data'),
+    Export("Symbol.nansum", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='nansum', receiver_input='data'),
-    Export("Symbol.nanprod", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='nansum', receiver_input='data'),
+    Export("Symbol.nanprod", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('keepdims', t.BOOL, False),
         t.Param('exclude', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='nanprod', receiver_input='data'),
-    Export("Symbol.argmax_channel", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='nanprod', receiver_input='data'),
+    Export("Symbol.argmax_channel", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='argmax_channel', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='argmax_channel', receiver_input='data'),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.ROIPooling", "function", "ndarray.imperative.call_operator", [
+    Export("nd.ROIPooling", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('rois', t.Named('NDArray')),
         t.Param('pooled_size', t.SHAPE),
@@ -12,7 +12,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='ROIPooling'),
-    Export("nd.contrib.ROIAlign", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.ROIAlign", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('rois', t.Named('NDArray')),
         t.Param('pooled_size', t.SHAPE),
@@ -23,7 +23,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_ROIAlign'),
-    Export("nd.contrib.PSROIPooling", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.PSROIPooling", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('rois', t.Named('NDArray')),
         t.Param('spatial_scale', t.FLOAT),
@@ -33,7 +33,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_PSROIPooling'),
-    Export("nd.contrib.MultiProposal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.MultiProposal", "function", "array.imperative.call_operator", [
         t.Param('cls_prob', t.Named('NDArray')),
         t.Param('bbox_pred', t.Named('NDArray')),
         t.Param('im_info', t.Named('NDArray')),
@@ -49,7 +49,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_MultiProposal'),
-    Export("nd.contrib.Proposal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.Proposal", "function", "array.imperative.call_operator", [
         t.Param('cls_prob', t.Named('NDArray')),
         t.Param('bbox_pred', t.Named('NDArray')),
         t.Param('im_info', t.Named('NDArray')),
@@ -65,7 +65,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_contrib_Proposal'),
-    Export("sym.ROIPooling", "function", "symbol.building.call_operator", [
+    Export("sym.ROIPooling", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('rois', t.Optional(t.Named('Symbol')), None),
         t.Param('pooled_size', t.SHAPE),
@@ -73,7 +73,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ROIPooling'),
-    Export("sym.contrib.ROIAlign", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.ROIAlign", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('rois', t.Optional(t.Named('Symbol')), None),
         t.Param('pooled_size', t.SHAPE),
@@ -84,7 +84,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_ROIAlign'),
-    Export("sym.contrib.PSROIPooling", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.PSROIPooling", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('rois', t.Optional(t.Named('Symbol')), None),
         t.Param('spatial_scale', t.FLOAT),
@@ -94,7 +94,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_PSROIPooling'),
-    Export("sym.contrib.MultiProposal", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.MultiProposal", "function", "graph.symbol.building.call_operator", [
         t.Param('cls_prob', t.Optional(t.Named('Symbol')), None),
         t.Param('bbox_pred', t.Optional(t.Named('Symbol')), None),
         t.Param('im_info', t.Optional(t.Named('Symbol')), None),
@@ -110,7 +110,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_MultiProposal'),
-    Export("sym.contrib.Proposal", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.Proposal", "function", "graph.symbol.building.call_operator", [
         t.Param('cls_prob', t.Optional(t.Named('Symbol')), None),
         t.Param('bbox_pred', t.Optional(t.Named('Symbol')), None),
         t.Param('im_info', t.Optional(t.Named('Symbol')), None),

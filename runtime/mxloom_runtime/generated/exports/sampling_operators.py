@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.random_uniform", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_uniform", "function", "array.imperative.call_operator", [
         t.Param('low', t.FLOAT, 0.0),
         t.Param('high', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -13,14 +13,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_uniform'),
-    Export("nd.random.uniform_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.uniform_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('low', t.FLOAT, 0.0),
         t.Param('high', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_uniform_like'),
-    Export("nd.sample_uniform", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_uniform", "function", "array.imperative.call_operator", [
         t.Param('low', t.Named('NDArray')),
         t.Param('high', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
@@ -28,7 +28,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_uniform'),
-    Export("nd.random_normal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_normal", "function", "array.imperative.call_operator", [
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -37,14 +37,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_normal'),
-    Export("nd.random.normal_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.normal_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_normal_like'),
-    Export("nd.sample_normal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_normal", "function", "array.imperative.call_operator", [
         t.Param('mu', t.Named('NDArray')),
         t.Param('sigma', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
@@ -52,7 +52,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_normal'),
-    Export("nd.random_gamma", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_gamma", "function", "array.imperative.call_operator", [
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('beta', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -61,14 +61,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_gamma'),
-    Export("nd.random.gamma_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.gamma_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('beta', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_gamma_like'),
-    Export("nd.sample_gamma", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_gamma", "function", "array.imperative.call_operator", [
         t.Param('alpha', t.Named('NDArray')),
         t.Param('beta', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
@@ -76,7 +76,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_gamma'),
-    Export("nd.random_exponential", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_exponential", "function", "array.imperative.call_operator", [
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
@@ -84,20 +84,20 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_exponential'),
-    Export("nd.random.exponential_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.exponential_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_exponential_like'),
-    Export("nd.sample_exponential", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_exponential", "function", "array.imperative.call_operator", [
         t.Param('lam', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_exponential'),
-    Export("nd.random_poisson", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_poisson", "function", "array.imperative.call_operator", [
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
@@ -105,20 +105,20 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_poisson'),
-    Export("nd.random.poisson_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.poisson_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_poisson_like'),
-    Export("nd.sample_poisson", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_poisson", "function", "array.imperative.call_operator", [
         t.Param('lam', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_poisson'),
-    Export("nd.random_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('k', t.INT, 1),
         t.Param('p', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -127,14 +127,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_negative_binomial'),
-    Export("nd.random.negative_binomial_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.negative_binomial_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('k', t.INT, 1),
         t.Param('p', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_negative_binomial_like'),
-    Export("nd.sample_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('k', t.Named('NDArray')),
         t.Param('p', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
@@ -142,7 +142,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_negative_binomial'),
-    Export("nd.random_generalized_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_generalized_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('mu', t.FLOAT, 1.0),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -151,14 +151,14 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_generalized_negative_binomial'),
-    Export("nd.random.generalized_negative_binomial_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.generalized_negative_binomial_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('mu', t.FLOAT, 1.0),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_generalized_negative_binomial_like'),
-    Export("nd.sample_generalized_negative_binomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_generalized_negative_binomial", "function", "array.imperative.call_operator", [
         t.Param('mu', t.Named('NDArray')),
         t.Param('alpha', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
@@ -166,7 +166,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sample_generalized_negative_binomial'),
-    Export("nd.random.randint", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.randint", "function", "array.imperative.call_operator", [
         t.Param('low', t.INT),
         t.Param('high', t.INT),
         t.Param('shape', t.SHAPE, ()),
@@ -175,7 +175,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_random_randint'),
-    Export("nd.random_randint", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random_randint", "function", "array.imperative.call_operator", [
         t.Param('low', t.INT),
         t.Param('high', t.INT),
         t.Param('shape', t.SHAPE, ()),
@@ -184,7 +184,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='random_randint'),
-    Export("nd.random.multinomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.multinomial", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
         t.Param('get_prob', t.BOOL, False),
@@ -192,7 +192,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='_sample_multinomial'),
-    Export("nd.sample_multinomial", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sample_multinomial", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
         t.Param('get_prob', t.BOOL, False),
@@ -200,17 +200,17 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='sample_multinomial'),
-    Export("nd.random.shuffle", "function", "ndarray.imperative.call_operator", [
+    Export("nd.random.shuffle", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='shuffle'),
-    Export("nd.shuffle", "function", "ndarray.imperative.call_operator", [
+    Export("nd.shuffle", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='shuffle'),
-    Export("sym.random_uniform", "function", "symbol.building.call_operator", [
+    Export("sym.random_uniform", "function", "graph.symbol.building.call_operator", [
         t.Param('low', t.FLOAT, 0.0),
         t.Param('high', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -219,7 +219,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_uniform'),
-    Export("sym.uniform", "function", "symbol.building.call_operator", [
+    Export("sym.uniform", "function", "graph.symbol.building.call_operator", [
         t.Param('low', t.FLOAT, 0.0),
         t.Param('high', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -228,14 +228,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='uniform'),
-    Export("sym.random.uniform_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.uniform_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('low', t.FLOAT, 0.0),
         t.Param('high', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_uniform_like'),
-    Export("sym.sample_uniform", "function", "symbol.building.call_operator", [
+    Export("sym.sample_uniform", "function", "graph.symbol.building.call_operator", [
         t.Param('low', t.Optional(t.Named('Symbol')), None),
         t.Param('high', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -243,7 +243,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_uniform'),
-    Export("sym.random_normal", "function", "symbol.building.call_operator", [
+    Export("sym.random_normal", "function", "graph.symbol.building.call_operator", [
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -252,7 +252,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_normal'),
-    Export("sym.normal", "function", "symbol.building.call_operator", [
+    Export("sym.normal", "function", "graph.symbol.building.call_operator", [
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -261,14 +261,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='normal'),
-    Export("sym.random.normal_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.normal_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('loc', t.FLOAT, 0.0),
         t.Param('scale', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_normal_like'),
-    Export("sym.sample_normal", "function", "symbol.building.call_operator", [
+    Export("sym.sample_normal", "function", "graph.symbol.building.call_operator", [
         t.Param('mu', t.Optional(t.Named('Symbol')), None),
         t.Param('sigma', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -276,7 +276,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_normal'),
-    Export("sym.random_gamma", "function", "symbol.building.call_operator", [
+    Export("sym.random_gamma", "function", "graph.symbol.building.call_operator", [
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('beta', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -285,14 +285,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_gamma'),
-    Export("sym.random.gamma_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.gamma_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('beta', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_gamma_like'),
-    Export("sym.sample_gamma", "function", "symbol.building.call_operator", [
+    Export("sym.sample_gamma", "function", "graph.symbol.building.call_operator", [
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
         t.Param('beta', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -300,7 +300,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_gamma'),
-    Export("sym.random_exponential", "function", "symbol.building.call_operator", [
+    Export("sym.random_exponential", "function", "graph.symbol.building.call_operator", [
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
         t.Param('ctx', t.STRING, ""),
@@ -308,20 +308,20 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_exponential'),
-    Export("sym.random.exponential_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.exponential_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_exponential_like'),
-    Export("sym.sample_exponential", "function", "symbol.building.call_operator", [
+    Export("sym.sample_exponential", "function", "graph.symbol.building.call_operator", [
         t.Param('lam', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_exponential'),
-    Export("sym.random_poisson", "function", "symbol.building.call_operator", [
+    Export("sym.random_poisson", "function", "graph.symbol.building.call_operator", [
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
         t.Param('ctx', t.STRING, ""),
@@ -329,20 +329,20 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_poisson'),
-    Export("sym.random.poisson_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.poisson_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('lam', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_poisson_like'),
-    Export("sym.sample_poisson", "function", "symbol.building.call_operator", [
+    Export("sym.sample_poisson", "function", "graph.symbol.building.call_operator", [
         t.Param('lam', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_poisson'),
-    Export("sym.random_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.random_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('k', t.INT, 1),
         t.Param('p', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -351,14 +351,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_negative_binomial'),
-    Export("sym.random.negative_binomial_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.negative_binomial_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('k', t.INT, 1),
         t.Param('p', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_negative_binomial_like'),
-    Export("sym.sample_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.sample_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('k', t.Optional(t.Named('Symbol')), None),
         t.Param('p', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -366,7 +366,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_negative_binomial'),
-    Export("sym.random_generalized_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.random_generalized_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('mu', t.FLOAT, 1.0),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('shape', t.SHAPE, ()),
@@ -375,14 +375,14 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_generalized_negative_binomial'),
-    Export("sym.random.generalized_negative_binomial_like", "function", "symbol.building.call_operator", [
+    Export("sym.random.generalized_negative_binomial_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('mu', t.FLOAT, 1.0),
         t.Param('alpha', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_generalized_negative_binomial_like'),
-    Export("sym.sample_generalized_negative_binomial", "function", "symbol.building.call_operator", [
+    Export("sym.sample_generalized_negative_binomial", "function", "graph.symbol.building.call_operator", [
         t.Param('mu', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
@@ -390,7 +390,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_generalized_negative_binomial'),
-    Export("sym.random.randint", "function", "symbol.building.call_operator", [
+    Export("sym.random.randint", "function", "graph.symbol.building.call_operator", [
         t.Param('low', t.INT),
         t.Param('high', t.INT),
         t.Param('shape', t.SHAPE, ()),
@@ -399,7 +399,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_random_randint'),
-    Export("sym.random_randint", "function", "symbol.building.call_operator", [
+    Export("sym.random_randint", "function", "graph.symbol.building.call_operator", [
         t.Param('low', t.INT),
         t.Param('high', t.INT),
         t.Param('shape', t.SHAPE, ()),
@@ -408,7 +408,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='random_randint'),
-    Export("sym.random.multinomial", "function", "symbol.building.call_operator", [
+    Export("sym.random.multinomial", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
         t.Param('get_prob', t.BOOL, False),
@@ -416,7 +416,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_sample_multinomial'),
-    Export("sym.sample_multinomial", "function", "symbol.building.call_operator", [
+    Export("sym.sample_multinomial", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
         t.Param('get_prob', t.BOOL, False),
@@ -424,12 +424,12 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sample_multinomial'),
-    Export("sym.random.shuffle", "function", "symbol.building.call_operator", [
+    Export("sym.random.shuffle", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='shuffle'),
-    Export("sym.shuffle", "function", "symbol.building.call_operator", [
+    Export("sym.shuffle", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),

@@ -4,91 +4,91 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.gather_nd", "function", "ndarray.imperative.call_operator", [
+    Export("nd.gather_nd", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('indices', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='gather_nd'),
-    Export("nd.scatter_nd", "function", "ndarray.imperative.call_operator", [
+    Export("nd.scatter_nd", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('indices', t.Named('NDArray')),
         t.Param('shape', t.SHAPE),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='scatter_nd'),
-    Export("nd.batch_take", "function", "ndarray.imperative.call_operator", [
+    Export("nd.batch_take", "function", "array.imperative.call_operator", [
         t.Param('a', t.Named('NDArray')),
         t.Param('indices', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='batch_take'),
-    Export("nd.fill_element_0index", "function", "ndarray.imperative.call_operator", [
+    Export("nd.fill_element_0index", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('mhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='fill_element_0index'),
-    Export("nd.contrib.index_copy", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.index_copy", "function", "array.imperative.call_operator", [
         t.Param('old_tensor', t.Named('NDArray')),
         t.Param('index_vector', t.Named('NDArray')),
         t.Param('new_tensor', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_index_copy'),
-    Export("nd.ravel_multi_index", "function", "ndarray.imperative.call_operator", [
+    Export("nd.ravel_multi_index", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape', t.SHAPE),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='ravel_multi_index'),
-    Export("nd.unravel_index", "function", "ndarray.imperative.call_operator", [
+    Export("nd.unravel_index", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape', t.SHAPE),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='unravel_index'),
-    Export("sym.gather_nd", "function", "symbol.building.call_operator", [
+    Export("sym.gather_nd", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='gather_nd'),
-    Export("sym.scatter_nd", "function", "symbol.building.call_operator", [
+    Export("sym.scatter_nd", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='scatter_nd'),
-    Export("sym.batch_take", "function", "symbol.building.call_operator", [
+    Export("sym.batch_take", "function", "graph.symbol.building.call_operator", [
         t.Param('a', t.Optional(t.Named('Symbol')), None),
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='batch_take'),
-    Export("sym.fill_element_0index", "function", "symbol.building.call_operator", [
+    Export("sym.fill_element_0index", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('mhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='fill_element_0index'),
-    Export("sym.contrib.index_copy", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.index_copy", "function", "graph.symbol.building.call_operator", [
         t.Param('old_tensor', t.Optional(t.Named('Symbol')), None),
         t.Param('index_vector', t.Optional(t.Named('Symbol')), None),
         t.Param('new_tensor', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_index_copy'),
-    Export("sym.ravel_multi_index", "function", "symbol.building.call_operator", [
+    Export("sym.ravel_multi_index", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ravel_multi_index'),
-    Export("sym.unravel_index", "function", "symbol.building.call_operator", [
+    Export("sym.unravel_index", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE),
         t.Param('name', t.Optional(t.STRING), None),

@@ -9,18 +9,18 @@ EXPORTS = [
         t.Param('warmup_steps', t.INT, 0, minimum=0),
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
-], t.Named('LRScheduler'), owner='optimizer.schedulers.LRScheduler', extensible=True),
-    Export("LRScheduler.base_lr", "getter", "base_lr", [], t.FLOAT, owner='optimizer.schedulers.LRScheduler'),
+], t.Named('LRScheduler'), owner='training.optimizer.schedulers.LRScheduler', extensible=True),
+    Export("LRScheduler.base_lr", "getter", "base_lr", [], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler'),
     Export("LRScheduler.base_lr=", "setter", "base_lr", [
         t.Param('value', t.FLOAT),
-], None, owner='optimizer.schedulers.LRScheduler'),
-    Export("LRScheduler.warmup_steps", "getter", "warmup_steps", [], t.INT, owner='optimizer.schedulers.LRScheduler'),
+], None, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_steps", "getter", "warmup_steps", [], t.INT, owner='training.optimizer.schedulers.LRScheduler'),
     Export("LRScheduler.rate", "method", "rate", [
         t.Param('num_update', t.INT),
-], t.FLOAT, owner='optimizer.schedulers.LRScheduler', overridable=True),
+], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler', overridable=True),
     Export("LRScheduler.get_warmup_lr", "method", "get_warmup_lr", [
         t.Param('num_update', t.INT),
-], t.FLOAT, owner='optimizer.schedulers.LRScheduler'),
+], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler'),
     Export("FactorScheduler.new", "constructor", "new", [
         t.Param('step', t.INT, minimum=1),
         t.Param('factor', t.FLOAT, 1.0, maximum=1),
@@ -29,7 +29,7 @@ EXPORTS = [
         t.Param('warmup_steps', t.INT, 0, minimum=0),
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
-], t.Named('FactorScheduler'), owner='optimizer.schedulers.FactorScheduler', extensible=True),
+], t.Named('FactorScheduler'), owner='training.optimizer.schedulers.FactorScheduler', extensible=True),
     Export("MultiFactorScheduler.new", "constructor", "new", [
         t.Param('step', t.List(t.INT)),
         t.Param('factor', t.FLOAT, 1.0, maximum=1),
@@ -37,7 +37,7 @@ EXPORTS = [
         t.Param('warmup_steps', t.INT, 0, minimum=0),
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
-], t.Named('MultiFactorScheduler'), owner='optimizer.schedulers.MultiFactorScheduler', extensible=True),
+], t.Named('MultiFactorScheduler'), owner='training.optimizer.schedulers.MultiFactorScheduler', extensible=True),
     Export("PolyScheduler.new", "constructor", "new", [
         t.Param('max_update', t.INT, minimum=1),
         t.Param('base_lr', t.FLOAT, 0.01),
@@ -46,7 +46,7 @@ EXPORTS = [
         t.Param('warmup_steps', t.INT, 0, minimum=0),
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
-], t.Named('PolyScheduler'), owner='optimizer.schedulers.PolyScheduler', extensible=True),
+], t.Named('PolyScheduler'), owner='training.optimizer.schedulers.PolyScheduler', extensible=True),
     Export("CosineScheduler.new", "constructor", "new", [
         t.Param('max_update', t.INT, minimum=1),
         t.Param('base_lr', t.FLOAT, 0.01),
@@ -54,5 +54,5 @@ EXPORTS = [
         t.Param('warmup_steps', t.INT, 0, minimum=0),
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
-], t.Named('CosineScheduler'), owner='optimizer.schedulers.CosineScheduler', extensible=True),
+], t.Named('CosineScheduler'), owner='training.optimizer.schedulers.CosineScheduler', extensible=True),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.RNN", "function", "ndarray.imperative.call_operator", [
+    Export("nd.RNN", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('parameters', t.Named('NDArray')),
         t.Param('state', t.Named('NDArray')),
@@ -24,7 +24,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='RNN'),
-    Export("nd.SequenceMask", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SequenceMask", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('sequence_length', t.Optional(t.Named('NDArray')), None),
         t.Param('use_sequence_length', t.BOOL, False),
@@ -33,7 +33,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SequenceMask'),
-    Export("nd.SequenceLast", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SequenceLast", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('sequence_length', t.Optional(t.Named('NDArray')), None),
         t.Param('use_sequence_length', t.BOOL, False),
@@ -41,7 +41,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SequenceLast'),
-    Export("nd.SequenceReverse", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SequenceReverse", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('sequence_length', t.Optional(t.Named('NDArray')), None),
         t.Param('use_sequence_length', t.BOOL, False),
@@ -49,7 +49,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SequenceReverse'),
-    Export("nd.CTCLoss", "function", "ndarray.imperative.call_operator", [
+    Export("nd.CTCLoss", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('data_lengths', t.Optional(t.Named('NDArray')), None),
@@ -60,7 +60,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='CTCLoss'),
-    Export("nd.contrib.CTCLoss", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.CTCLoss", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),
         t.Param('data_lengths', t.Optional(t.Named('NDArray')), None),
@@ -71,7 +71,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='CTCLoss'),
-    Export("sym.RNN", "function", "symbol.building.call_operator", [
+    Export("sym.RNN", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('parameters', t.Optional(t.Named('Symbol')), None),
         t.Param('state', t.Optional(t.Named('Symbol')), None),
@@ -91,7 +91,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='RNN'),
-    Export("sym.SequenceMask", "function", "symbol.building.call_operator", [
+    Export("sym.SequenceMask", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('sequence_length', t.Optional(t.Named('Symbol')), None),
         t.Param('use_sequence_length', t.BOOL, False),
@@ -100,7 +100,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SequenceMask'),
-    Export("sym.SequenceLast", "function", "symbol.building.call_operator", [
+    Export("sym.SequenceLast", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('sequence_length', t.Optional(t.Named('Symbol')), None),
         t.Param('use_sequence_length', t.BOOL, False),
@@ -108,7 +108,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SequenceLast'),
-    Export("sym.SequenceReverse", "function", "symbol.building.call_operator", [
+    Export("sym.SequenceReverse", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('sequence_length', t.Optional(t.Named('Symbol')), None),
         t.Param('use_sequence_length', t.BOOL, False),
@@ -116,7 +116,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SequenceReverse'),
-    Export("sym.CTCLoss", "function", "symbol.building.call_operator", [
+    Export("sym.CTCLoss", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('data_lengths', t.Optional(t.Named('Symbol')), None),
@@ -127,7 +127,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='CTCLoss'),
-    Export("sym.ctc_loss", "function", "symbol.building.call_operator", [
+    Export("sym.ctc_loss", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('data_lengths', t.Optional(t.Named('Symbol')), None),
@@ -138,7 +138,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ctc_loss'),
-    Export("sym.contrib.CTCLoss", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.CTCLoss", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('data_lengths', t.Optional(t.Named('Symbol')), None),
@@ -149,7 +149,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='CTCLoss'),
-    Export("sym.contrib.ctc_loss", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.ctc_loss", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('label', t.Optional(t.Named('Symbol')), None),
         t.Param('data_lengths', t.Optional(t.Named('Symbol')), None),

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.Reshape", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Reshape", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
         t.Param('reverse', t.BOOL, False),
@@ -13,63 +13,63 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Reshape'),
-    Export("nd.Flatten", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Flatten", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='Flatten'),
-    Export("nd.expand_dims", "function", "ndarray.imperative.call_operator", [
+    Export("nd.expand_dims", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.INT),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='expand_dims'),
-    Export("nd.squeeze", "function", "ndarray.imperative.call_operator", [
+    Export("nd.squeeze", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='squeeze'),
-    Export("nd.transpose", "function", "ndarray.imperative.call_operator", [
+    Export("nd.transpose", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('axes', t.List(t.INT, lone=True, per_axis=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='transpose'),
-    Export("nd.SwapAxis", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SwapAxis", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('dim1', t.INT, 0),
         t.Param('dim2', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='SwapAxis'),
-    Export("nd.broadcast_to", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_to", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('shape', t.SHAPE, ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_to'),
-    Export("nd.tile", "function", "ndarray.imperative.call_operator", [
+    Export("nd.tile", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('reps', t.SHAPE),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='tile'),
-    Export("nd.Concat", "function", "ndarray.imperative.call_operator", [
+    Export("nd.Concat", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('dim', t.INT, 1),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='Concat'),
-    Export("nd.stack", "function", "ndarray.imperative.call_operator", [
+    Export("nd.stack", "function", "array.imperative.call_operator", [
         t.Param('data', t.List(t.Named('NDArray')), ()),
         t.Param('axis', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('NDArray'), operator='stack'),
-    Export("nd.SliceChannel", "function", "ndarray.imperative.call_operator", [
+    Export("nd.SliceChannel", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('axis', t.INT, 1),
@@ -77,7 +77,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('OneOrMore'), operator='SliceChannel'),
-    Export("nd.broadcast_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.broadcast_like", "function", "array.imperative.call_operator", [
         t.Param('lhs', t.Named('NDArray')),
         t.Param('rhs', t.Named('NDArray')),
         t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
@@ -85,7 +85,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='broadcast_like'),
-    Export("sym.Reshape", "function", "symbol.building.call_operator", [
+    Export("sym.Reshape", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
         t.Param('reverse', t.BOOL, False),
@@ -94,70 +94,70 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Reshape'),
-    Export("sym.Flatten", "function", "symbol.building.call_operator", [
+    Export("sym.Flatten", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='Flatten'),
-    Export("sym.expand_dims", "function", "symbol.building.call_operator", [
+    Export("sym.expand_dims", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.INT),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='expand_dims'),
-    Export("sym.squeeze", "function", "symbol.building.call_operator", [
+    Export("sym.squeeze", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='squeeze'),
-    Export("sym.transpose", "function", "symbol.building.call_operator", [
+    Export("sym.transpose", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('axes', t.List(t.INT, lone=True, per_axis=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='transpose'),
-    Export("sym.SwapAxis", "function", "symbol.building.call_operator", [
+    Export("sym.SwapAxis", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('dim1', t.INT, 0),
         t.Param('dim2', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SwapAxis'),
-    Export("sym.swapaxes", "function", "symbol.building.call_operator", [
+    Export("sym.swapaxes", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('dim1', t.INT, 0),
         t.Param('dim2', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='swapaxes'),
-    Export("sym.broadcast_to", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_to", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('shape', t.SHAPE, ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_to'),
-    Export("sym.tile", "function", "symbol.building.call_operator", [
+    Export("sym.tile", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('reps', t.SHAPE),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='tile'),
-    Export("sym.Concat", "function", "symbol.building.call_operator", [
+    Export("sym.Concat", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('dim', t.INT, 1),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='Concat'),
-    Export("sym.stack", "function", "symbol.building.call_operator", [
+    Export("sym.stack", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.List(t.Named('Symbol')), ()),
         t.Param('axis', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('num_args', t.Optional(t.INT), None),
 ], t.Named('Symbol'), operator='stack'),
-    Export("sym.SliceChannel", "function", "symbol.building.call_operator", [
+    Export("sym.SliceChannel", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('axis', t.INT, 1),
@@ -165,7 +165,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='SliceChannel'),
-    Export("sym.split", "function", "symbol.building.call_operator", [
+    Export("sym.split", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('axis', t.INT, 1),
@@ -173,7 +173,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='split'),
-    Export("sym.broadcast_like", "function", "symbol.building.call_operator", [
+    Export("sym.broadcast_like", "function", "graph.symbol.building.call_operator", [
         t.Param('lhs', t.Optional(t.Named('Symbol')), None),
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
@@ -181,110 +181,110 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='broadcast_like'),
-    Export("NDArray.flatten", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.flatten", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='flatten', receiver_input='data'),
-    Export("NDArray.expand_dims", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='flatten', receiver_input='data'),
+    Export("NDArray.expand_dims", "method", "array.imperative.call_operator", [
         t.Param('axis', t.INT),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='expand_dims', receiver_input='data'),
-    Export("NDArray.squeeze", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='expand_dims', receiver_input='data'),
+    Export("NDArray.squeeze", "method", "array.imperative.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='squeeze', receiver_input='data'),
-    Export("NDArray.transpose", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='squeeze', receiver_input='data'),
+    Export("NDArray.transpose", "method", "array.imperative.call_operator", [
         t.Param('axes', t.List(t.INT, lone=True, per_axis=True), ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='transpose', receiver_input='data'),
-    Export("NDArray.swapaxes", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='transpose', receiver_input='data'),
+    Export("NDArray.swapaxes", "method", "array.imperative.call_operator", [
         t.Param('dim1', t.INT, 0),
         t.Param('dim2', t.INT, 0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='swapaxes', receiver_input='data'),
-    Export("NDArray.broadcast_to", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='swapaxes', receiver_input='data'),
+    Export("NDArray.broadcast_to", "method", "array.imperative.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='broadcast_to', receiver_input='data'),
-    Export("NDArray.tile", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='broadcast_to', receiver_input='data'),
+    Export("NDArray.tile", "method", "array.imperative.call_operator", [
         t.Param('reps', t.SHAPE),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='tile', receiver_input='data'),
-    Export("NDArray.split", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='tile', receiver_input='data'),
+    Export("NDArray.split", "method", "array.imperative.call_operator", [
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('axis', t.INT, 1),
         t.Param('squeeze_axis', t.BOOL, False),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('OneOrMore'), owner='ndarray.array.NDArray', operator='split', receiver_input='data'),
-    Export("NDArray.broadcast_like", "method", "ndarray.imperative.call_operator", [
+], t.Named('OneOrMore'), owner='array.ndarray.NDArray', operator='split', receiver_input='data'),
+    Export("NDArray.broadcast_like", "method", "array.imperative.call_operator", [
         t.Param('rhs', t.Named('NDArray')),
         t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='broadcast_like', receiver_input='lhs'),
-    Export("Symbol.reshape", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='broadcast_like', receiver_input='lhs'),
+    Export("Symbol.reshape", "method", "graph.symbol.building.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('reverse', t.BOOL, False),
         t.Param('target_shape', t.SHAPE, ()),
         t.Param('keep_highest', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='reshape', receiver_input='data'),
-    Export("Symbol.flatten", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='reshape', receiver_input='data'),
+    Export("Symbol.flatten", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='flatten', receiver_input='data'),
-    Export("Symbol.expand_dims", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='flatten', receiver_input='data'),
+    Export("Symbol.expand_dims", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.INT),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='expand_dims', receiver_input='data'),
-    Export("Symbol.squeeze", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='expand_dims', receiver_input='data'),
+    Export("Symbol.squeeze", "method", "graph.symbol.building.call_operator", [
         t.Param('axis', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='squeeze', receiver_input='data'),
-    Export("Symbol.transpose", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='squeeze', receiver_input='data'),
+    Export("Symbol.transpose", "method", "graph.symbol.building.call_operator", [
         t.Param('axes', t.List(t.INT, lone=True, per_axis=True), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='transpose', receiver_input='data'),
-    Export("Symbol.swapaxes", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='transpose', receiver_input='data'),
+    Export("Symbol.swapaxes", "method", "graph.symbol.building.call_operator", [
         t.Param('dim1', t.INT, 0),
         t.Param('dim2', t.INT, 0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='swapaxes', receiver_input='data'),
-    Export("Symbol.broadcast_to", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='swapaxes', receiver_input='data'),
+    Export("Symbol.broadcast_to", "method", "graph.symbol.building.call_operator", [
         t.Param('shape', t.SHAPE, ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='broadcast_to', receiver_input='data'),
-    Export("Symbol.tile", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='broadcast_to', receiver_input='data'),
+    Export("Symbol.tile", "method", "graph.symbol.building.call_operator", [
         t.Param('reps', t.SHAPE),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='tile', receiver_input='data'),
-    Export("Symbol.split", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='tile', receiver_input='data'),
+    Export("Symbol.split", "method", "graph.symbol.building.call_operator", [
         t.Param('num_outputs', t.INT, minimum=1),
         t.Param('axis', t.INT, 1),
         t.Param('squeeze_axis', t.BOOL, False),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='split', receiver_input='data'),
-    Export("Symbol.broadcast_like", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='split', receiver_input='data'),
+    Export("Symbol.broadcast_like", "method", "graph.symbol.building.call_operator", [
         t.Param('rhs', t.Optional(t.Named('Symbol')), None),
         t.Param('lhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('rhs_axes', t.Optional(t.List(t.INT, lone=True)), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='broadcast_like', receiver_input='lhs'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='broadcast_like', receiver_input='lhs'),
 ]

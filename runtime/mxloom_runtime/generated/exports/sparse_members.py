@@ -4,14 +4,14 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.sparse.from_rows", "function", "ndarray.sparse_creation.from_rows", [
+    Export("nd.sparse.from_rows", "function", "array.sparse_creation.from_rows", [
         t.Param('data', t.Named('ArrayLike')),
         t.Param('indices', t.Named('ArrayLike')),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('RowSparseNDArray')),
-    Export("nd.sparse.from_csr", "function", "ndarray.sparse_creation.from_csr", [
+    Export("nd.sparse.from_csr", "function", "array.sparse_creation.from_csr", [
         t.Param('data', t.Named('ArrayLike')),
         t.Param('indices', t.Named('ArrayLike')),
         t.Param('indptr', t.Named('ArrayLike')),
@@ -19,34 +19,34 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('CSRNDArray')),
-    Export("nd.sparse.row_sparse_array", "function", "ndarray.sparse_creation.row_sparse_array", [
+    Export("nd.sparse.row_sparse_array", "function", "array.sparse_creation.row_sparse_array", [
         t.Param('arg1', t.ANY),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('RowSparseNDArray')),
-    Export("nd.sparse.csr_matrix", "function", "ndarray.sparse_creation.csr_matrix", [
+    Export("nd.sparse.csr_matrix", "function", "array.sparse_creation.csr_matrix", [
         t.Param('arg1', t.ANY),
         t.Param('shape', t.Optional(t.SHAPE), None),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('CSRNDArray')),
-    Export("nd.sparse.zeros", "function", "ndarray.creation.zeros", [
+    Export("nd.sparse.zeros", "function", "array.creation.zeros", [
         t.Param('stype', t.Named('StorageType')),
         t.Param('shape', t.SHAPE),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
 ], t.Named('NDArray')),
-    Export("nd.sparse.retain", "function", "ndarray.sparse.retain", [
+    Export("nd.sparse.retain", "function", "array.sparse.retain", [
         t.Param('data', t.Named('NDArray')),
         t.Param('indices', t.Named('NDArray')),
 ], t.Named('RowSparseNDArray')),
-    Export("RowSparseNDArray.data", "getter", "stored_values", [], t.Named('NDArray'), owner='ndarray.sparse.RowSparseNDArray'),
-    Export("RowSparseNDArray.indices", "getter", "stored_indices", [], t.Named('NDArray'), owner='ndarray.sparse.RowSparseNDArray'),
+    Export("RowSparseNDArray.data", "getter", "stored_values", [], t.Named('NDArray'), owner='array.sparse.RowSparseNDArray'),
+    Export("RowSparseNDArray.indices", "getter", "stored_indices", [], t.Named('NDArray'), owner='array.sparse.RowSparseNDArray'),
     Export("RowSparseNDArray.retain", "method", "retain", [
         t.Param('indices', t.Named('NDArray')),
-], t.Named('RowSparseNDArray'), owner='ndarray.sparse.RowSparseNDArray'),
-    Export("CSRNDArray.data", "getter", "stored_values", [], t.Named('NDArray'), owner='ndarray.sparse.CSRNDArray'),
-    Export("CSRNDArray.indices", "getter", "stored_indices", [], t.Named('NDArray'), owner='ndarray.sparse.CSRNDArray'),
-    Export("CSRNDArray.indptr", "getter", "stored_indptr", [], t.Named('NDArray'), owner='ndarray.sparse.CSRNDArray'),
+], t.Named('RowSparseNDArray'), owner='array.sparse.RowSparseNDArray'),
+    Export("CSRNDArray.data", "getter", "stored_values", [], t.Named('NDArray'), owner='array.sparse.CSRNDArray'),
+    Export("CSRNDArray.indices", "getter", "stored_indices", [], t.Named('NDArray'), owner='array.sparse.CSRNDArray'),
+    Export("CSRNDArray.indptr", "getter", "stored_indptr", [], t.Named('NDArray'), owner='array.sparse.CSRNDArray'),
 ]

@@ -4,19 +4,19 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.cast_storage", "function", "ndarray.imperative.call_operator", [
+    Export("nd.cast_storage", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('stype', t.Named('StorageType')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='cast_storage'),
-    Export("sym.cast_storage", "function", "symbol.building.call_operator", [
+    Export("sym.cast_storage", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('stype', t.Named('StorageType')),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='cast_storage'),
-    Export("sym.sparse.retain", "function", "symbol.building.call_operator", [
+    Export("sym.sparse.retain", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('indices', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),

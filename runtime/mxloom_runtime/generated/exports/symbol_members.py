@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("sym.var", "function", "symbol.building.var", [
+    Export("sym.var", "function", "training.initializer.variables.var", [
         t.Param('name', t.STRING),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
         t.Param('shape', t.Optional(t.SHAPE), None),
@@ -14,85 +14,85 @@ EXPORTS = [
         t.Param('init', t.Optional(t.Named('InitializerLike')), None),
         t.Param('stype', t.Optional(t.Named('StorageType')), None),
 ], t.Named('Symbol')),
-    Export("sym.group", "function", "symbol.building.group", [
+    Export("sym.group", "function", "graph.symbol.building.group", [
         t.Param('symbols', t.List(t.Named('Symbol'))),
 ], t.Named('Symbol')),
-    Export("sym.load", "function", "symbol.building.load", [
+    Export("sym.load", "function", "graph.symbol.building.load", [
         t.Param('fname', t.PATH),
 ], t.Named('Symbol')),
-    Export("sym.load_json", "function", "symbol.building.load_json", [
+    Export("sym.load_json", "function", "graph.symbol.building.load_json", [
         t.Param('json_str', t.STRING),
 ], t.Named('Symbol')),
-    Export("sym.load_frombuffer", "function", "symbol.building.load_frombuffer", [
+    Export("sym.load_frombuffer", "function", "graph.symbol.building.load_frombuffer", [
         t.Param('buf', t.BYTES),
 ], t.Named('Symbol')),
-    Export("sym.zeros", "function", "symbol.building.zeros", [
+    Export("sym.zeros", "function", "graph.symbol.building.zeros", [
         t.Param('shape', t.SHAPE),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.ones", "function", "symbol.building.ones", [
+    Export("sym.ones", "function", "graph.symbol.building.ones", [
         t.Param('shape', t.SHAPE),
         t.Param('dtype', t.Named('DType'), "float32"),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('Symbol')),
-    Export("sym.maximum", "function", "symbol.building.maximum", [
+    Export("sym.maximum", "function", "graph.symbol.building.maximum", [
         t.Param('left', t.Named('SymbolOperand')),
         t.Param('right', t.Named('SymbolOperand')),
 ], t.Named('Symbol')),
-    Export("sym.minimum", "function", "symbol.building.minimum", [
+    Export("sym.minimum", "function", "graph.symbol.building.minimum", [
         t.Param('left', t.Named('SymbolOperand')),
         t.Param('right', t.Named('SymbolOperand')),
 ], t.Named('Symbol')),
-    Export("sym.power", "function", "symbol.building.power", [
+    Export("sym.power", "function", "graph.symbol.building.power", [
         t.Param('base', t.Named('SymbolOperand')),
         t.Param('exp', t.Named('SymbolOperand')),
 ], t.Named('Symbol')),
-    Export("attr_scope", "function", "symbol.naming.attr_scope", [
+    Export("attr_scope", "function", "graph.symbol.naming.attr_scope", [
         t.Param('attributes', t.Map(t.STRING, t.STRING), (), mismatch='value'),
 ], t.ANY),
-    Export("name.prefixed", "function", "symbol.naming.prefixed", [
+    Export("name.prefixed", "function", "graph.symbol.naming.prefixed", [
         t.Param('prefix', t.STRING),
 ], t.ANY),
-    Export("name.restarted", "function", "symbol.naming.restarted", [], t.ANY),
-    Export("Symbol.name", "getter", "name", [], t.Optional(t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.num_outputs", "getter", "num_outputs", [], t.INT, owner='symbol.symbol.Symbol'),
-    Export("Symbol.origin", "getter", "origin", [], t.Optional(t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.list_arguments", "method", "list_arguments", [], t.List(t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.list_outputs", "method", "list_outputs", [], t.List(t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.list_auxiliary_states", "method", "list_auxiliary_states", [], t.List(t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.list_inputs", "method", "list_inputs", [], t.List(t.STRING), owner='symbol.symbol.Symbol'),
+    Export("name.restarted", "function", "graph.symbol.naming.restarted", [], t.ANY),
+    Export("Symbol.name", "getter", "name", [], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.num_outputs", "getter", "num_outputs", [], t.INT, owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.origin", "getter", "origin", [], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.list_arguments", "method", "list_arguments", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.list_outputs", "method", "list_outputs", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.list_auxiliary_states", "method", "list_auxiliary_states", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.list_inputs", "method", "list_inputs", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.attr", "method", "attr", [
         t.Param('key', t.STRING),
-], t.Optional(t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.list_attr", "method", "list_attr", [], t.Map(t.STRING, t.STRING), owner='symbol.symbol.Symbol'),
-    Export("Symbol.attr_dict", "method", "attr_dict", [], t.Map(t.STRING, t.Map(t.STRING, t.STRING)), owner='symbol.symbol.Symbol'),
-    Export("Symbol.get_internals", "method", "get_internals", [], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
-    Export("Symbol.get_children", "method", "get_children", [], t.Optional(t.Named('Symbol')), owner='symbol.symbol.Symbol'),
+], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.list_attr", "method", "list_attr", [], t.Map(t.STRING, t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.attr_dict", "method", "attr_dict", [], t.Map(t.STRING, t.Map(t.STRING, t.STRING)), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.get_internals", "method", "get_internals", [], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.get_children", "method", "get_children", [], t.Optional(t.Named('Symbol')), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.output", "method", "output", [
         t.Param('which', t.Named('Selector')),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.compose", "method", "compose", [
         t.Param('inputs', t.List(t.Named('Symbol')), ()),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('by_name', t.Map(t.STRING, t.Named('Symbol')), ()),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.infer_shape", "method", "infer_shape", [
         t.Param('in_order', t.List(t.Optional(t.SHAPE)), ()),
         t.Param('shapes', t.Map(t.STRING, t.SHAPE), ()),
-], t.Named('InferredShapes'), owner='symbol.symbol.Symbol'),
+], t.Named('InferredShapes'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.infer_shape_partial", "method", "infer_shape_partial", [
         t.Param('in_order', t.List(t.Optional(t.SHAPE)), ()),
         t.Param('shapes', t.Map(t.STRING, t.SHAPE), ()),
-], t.Named('InferredShapes'), owner='symbol.symbol.Symbol'),
+], t.Named('InferredShapes'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.infer_type", "method", "infer_type", [
         t.Param('in_order', t.List(t.Optional(t.Named('DType'))), ()),
         t.Param('dtypes', t.Map(t.STRING, t.Named('DType')), ()),
-], t.Named('InferredTypes'), owner='symbol.symbol.Symbol'),
-    Export("Symbol.tojson", "method", "tojson", [], t.STRING, owner='symbol.symbol.Symbol'),
+], t.Named('InferredTypes'), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.tojson", "method", "tojson", [], t.STRING, owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.save", "method", "save", [
         t.Param('fname', t.PATH),
-], None, owner='symbol.symbol.Symbol'),
+], None, owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.bind", "method", "bind", [
         t.Param('ctx', t.Named('Context')),
         t.Param('args', t.Named('ArrayCollection')),
@@ -101,7 +101,7 @@ EXPORTS = [
         t.Param('aux_states', t.Optional(t.Named('ArrayCollection')), None),
         t.Param('group2ctx', t.Optional(t.Map(t.STRING, t.Named('Context'))), None),
         t.Param('shared_exec', t.Optional(t.Named('Executor')), None),
-], t.Named('Executor'), owner='symbol.symbol.Symbol'),
+], t.Named('Executor'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.simple_bind", "method", "simple_bind", [
         t.Param('ctx', t.Named('Context')),
         t.Param('grad_req', t.Named('GradReqs'), "write", mismatch='value'),
@@ -112,23 +112,23 @@ EXPORTS = [
         t.Param('shared_exec', t.Optional(t.Named('Executor')), None),
         t.Param('shared_buffer', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
         t.Param('shapes', t.Map(t.STRING, t.SHAPE), ()),
-], t.Named('Executor'), owner='symbol.symbol.Symbol'),
+], t.Named('Executor'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.eval", "method", "eval", [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('inputs', t.Map(t.STRING, t.Named('NDArray')), ()),
-], t.List(t.Named('NDArray')), owner='symbol.symbol.Symbol'),
+], t.List(t.Named('NDArray')), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.astype", "method", "astype", [
         t.Param('dtype', t.Named('DType')),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.combine", "method", "combine", [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('SymbolOperand')),
         t.Param('reflected', t.BOOL, False),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.combine_exactly", "method", "combine_exactly", [
         t.Param('operation', t.Named('Arithmetic')),
         t.Param('other', t.Named('SymbolOperand')),
         t.Param('reflected', t.BOOL, False),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol'),
-    Export("Symbol.known_dtype", "method", "known_dtype", [], t.Optional(t.Named('DType')), owner='symbol.symbol.Symbol'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.known_dtype", "method", "known_dtype", [], t.Optional(t.Named('DType')), owner='graph.symbol.symbol.Symbol'),
 ]

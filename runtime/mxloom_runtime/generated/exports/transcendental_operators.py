@@ -4,350 +4,350 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.tan", "function", "ndarray.imperative.call_operator", [
+    Export("nd.tan", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='tan'),
-    Export("nd.arcsin", "function", "ndarray.imperative.call_operator", [
+    Export("nd.arcsin", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='arcsin'),
-    Export("nd.arccos", "function", "ndarray.imperative.call_operator", [
+    Export("nd.arccos", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='arccos'),
-    Export("nd.arctan", "function", "ndarray.imperative.call_operator", [
+    Export("nd.arctan", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='arctan'),
-    Export("nd.sinh", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sinh", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sinh'),
-    Export("nd.cosh", "function", "ndarray.imperative.call_operator", [
+    Export("nd.cosh", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='cosh'),
-    Export("nd.arcsinh", "function", "ndarray.imperative.call_operator", [
+    Export("nd.arcsinh", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='arcsinh'),
-    Export("nd.arccosh", "function", "ndarray.imperative.call_operator", [
+    Export("nd.arccosh", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='arccosh'),
-    Export("nd.arctanh", "function", "ndarray.imperative.call_operator", [
+    Export("nd.arctanh", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='arctanh'),
-    Export("nd.degrees", "function", "ndarray.imperative.call_operator", [
+    Export("nd.degrees", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='degrees'),
-    Export("nd.radians", "function", "ndarray.imperative.call_operator", [
+    Export("nd.radians", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='radians'),
-    Export("nd.expm1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.expm1", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='expm1'),
-    Export("nd.log1p", "function", "ndarray.imperative.call_operator", [
+    Export("nd.log1p", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='log1p'),
-    Export("nd.log2", "function", "ndarray.imperative.call_operator", [
+    Export("nd.log2", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='log2'),
-    Export("nd.log10", "function", "ndarray.imperative.call_operator", [
+    Export("nd.log10", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='log10'),
-    Export("nd.cbrt", "function", "ndarray.imperative.call_operator", [
+    Export("nd.cbrt", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='cbrt'),
-    Export("nd.rcbrt", "function", "ndarray.imperative.call_operator", [
+    Export("nd.rcbrt", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='rcbrt'),
-    Export("nd.erf", "function", "ndarray.imperative.call_operator", [
+    Export("nd.erf", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='erf'),
-    Export("nd.erfinv", "function", "ndarray.imperative.call_operator", [
+    Export("nd.erfinv", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='erfinv'),
-    Export("nd.gamma", "function", "ndarray.imperative.call_operator", [
+    Export("nd.gamma", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='gamma'),
-    Export("nd.gammaln", "function", "ndarray.imperative.call_operator", [
+    Export("nd.gammaln", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='gammaln'),
-    Export("sym.tan", "function", "symbol.building.call_operator", [
+    Export("sym.tan", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='tan'),
-    Export("sym.arcsin", "function", "symbol.building.call_operator", [
+    Export("sym.arcsin", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='arcsin'),
-    Export("sym.arccos", "function", "symbol.building.call_operator", [
+    Export("sym.arccos", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='arccos'),
-    Export("sym.arctan", "function", "symbol.building.call_operator", [
+    Export("sym.arctan", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='arctan'),
-    Export("sym.sinh", "function", "symbol.building.call_operator", [
+    Export("sym.sinh", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sinh'),
-    Export("sym.cosh", "function", "symbol.building.call_operator", [
+    Export("sym.cosh", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='cosh'),
-    Export("sym.arcsinh", "function", "symbol.building.call_operator", [
+    Export("sym.arcsinh", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='arcsinh'),
-    Export("sym.arccosh", "function", "symbol.building.call_operator", [
+    Export("sym.arccosh", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='arccosh'),
-    Export("sym.arctanh", "function", "symbol.building.call_operator", [
+    Export("sym.arctanh", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='arctanh'),
-    Export("sym.degrees", "function", "symbol.building.call_operator", [
+    Export("sym.degrees", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='degrees'),
-    Export("sym.radians", "function", "symbol.building.call_operator", [
+    Export("sym.radians", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='radians'),
-    Export("sym.expm1", "function", "symbol.building.call_operator", [
+    Export("sym.expm1", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='expm1'),
-    Export("sym.log1p", "function", "symbol.building.call_operator", [
+    Export("sym.log1p", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='log1p'),
-    Export("sym.log2", "function", "symbol.building.call_operator", [
+    Export("sym.log2", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='log2'),
-    Export("sym.log10", "function", "symbol.building.call_operator", [
+    Export("sym.log10", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='log10'),
-    Export("sym.cbrt", "function", "symbol.building.call_operator", [
+    Export("sym.cbrt", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='cbrt'),
-    Export("sym.rcbrt", "function", "symbol.building.call_operator", [
+    Export("sym.rcbrt", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='rcbrt'),
-    Export("sym.erf", "function", "symbol.building.call_operator", [
+    Export("sym.erf", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='erf'),
-    Export("sym.erfinv", "function", "symbol.building.call_operator", [
+    Export("sym.erfinv", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='erfinv'),
-    Export("sym.gamma", "function", "symbol.building.call_operator", [
+    Export("sym.gamma", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='gamma'),
-    Export("sym.gammaln", "function", "symbol.building.call_operator", [
+    Export("sym.gammaln", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='gammaln'),
-    Export("NDArray.tan", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.tan", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='tan', receiver_input='data'),
-    Export("NDArray.arcsin", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='tan', receiver_input='data'),
+    Export("NDArray.arcsin", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='arcsin', receiver_input='data'),
-    Export("NDArray.arccos", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='arcsin', receiver_input='data'),
+    Export("NDArray.arccos", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='arccos', receiver_input='data'),
-    Export("NDArray.arctan", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='arccos', receiver_input='data'),
+    Export("NDArray.arctan", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='arctan', receiver_input='data'),
-    Export("NDArray.sinh", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='arctan', receiver_input='data'),
+    Export("NDArray.sinh", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sinh', receiver_input='data'),
-    Export("NDArray.cosh", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sinh', receiver_input='data'),
+    Export("NDArray.cosh", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='cosh', receiver_input='data'),
-    Export("NDArray.arcsinh", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='cosh', receiver_input='data'),
+    Export("NDArray.arcsinh", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='arcsinh', receiver_input='data'),
-    Export("NDArray.arccosh", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='arcsinh', receiver_input='data'),
+    Export("NDArray.arccosh", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='arccosh', receiver_input='data'),
-    Export("NDArray.arctanh", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='arccosh', receiver_input='data'),
+    Export("NDArray.arctanh", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='arctanh', receiver_input='data'),
-    Export("NDArray.degrees", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='arctanh', receiver_input='data'),
+    Export("NDArray.degrees", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='degrees', receiver_input='data'),
-    Export("NDArray.radians", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='degrees', receiver_input='data'),
+    Export("NDArray.radians", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='radians', receiver_input='data'),
-    Export("NDArray.expm1", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='radians', receiver_input='data'),
+    Export("NDArray.expm1", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='expm1', receiver_input='data'),
-    Export("NDArray.log1p", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='expm1', receiver_input='data'),
+    Export("NDArray.log1p", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='log1p', receiver_input='data'),
-    Export("NDArray.log2", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='log1p', receiver_input='data'),
+    Export("NDArray.log2", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='log2', receiver_input='data'),
-    Export("NDArray.log10", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='log2', receiver_input='data'),
+    Export("NDArray.log10", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='log10', receiver_input='data'),
-    Export("NDArray.cbrt", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='log10', receiver_input='data'),
+    Export("NDArray.cbrt", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='cbrt', receiver_input='data'),
-    Export("NDArray.rcbrt", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='cbrt', receiver_input='data'),
+    Export("NDArray.rcbrt", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='rcbrt', receiver_input='data'),
-    Export("Symbol.tan", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='rcbrt', receiver_input='data'),
+    Export("Symbol.tan", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='tan', receiver_input='data'),
-    Export("Symbol.arcsin", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='tan', receiver_input='data'),
+    Export("Symbol.arcsin", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='arcsin', receiver_input='data'),
-    Export("Symbol.arccos", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='arcsin', receiver_input='data'),
+    Export("Symbol.arccos", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='arccos', receiver_input='data'),
-    Export("Symbol.arctan", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='arccos', receiver_input='data'),
+    Export("Symbol.arctan", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='arctan', receiver_input='data'),
-    Export("Symbol.sinh", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='arctan', receiver_input='data'),
+    Export("Symbol.sinh", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sinh', receiver_input='data'),
-    Export("Symbol.cosh", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sinh', receiver_input='data'),
+    Export("Symbol.cosh", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='cosh', receiver_input='data'),
-    Export("Symbol.arcsinh", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='cosh', receiver_input='data'),
+    Export("Symbol.arcsinh", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='arcsinh', receiver_input='data'),
-    Export("Symbol.arccosh", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='arcsinh', receiver_input='data'),
+    Export("Symbol.arccosh", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='arccosh', receiver_input='data'),
-    Export("Symbol.arctanh", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='arccosh', receiver_input='data'),
+    Export("Symbol.arctanh", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='arctanh', receiver_input='data'),
-    Export("Symbol.degrees", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='arctanh', receiver_input='data'),
+    Export("Symbol.degrees", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='degrees', receiver_input='data'),
-    Export("Symbol.radians", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='degrees', receiver_input='data'),
+    Export("Symbol.radians", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='radians', receiver_input='data'),
-    Export("Symbol.expm1", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='radians', receiver_input='data'),
+    Export("Symbol.expm1", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='expm1', receiver_input='data'),
-    Export("Symbol.log1p", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='expm1', receiver_input='data'),
+    Export("Symbol.log1p", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='log1p', receiver_input='data'),
-    Export("Symbol.log2", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='log1p', receiver_input='data'),
+    Export("Symbol.log2", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='log2', receiver_input='data'),
-    Export("Symbol.log10", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='log2', receiver_input='data'),
+    Export("Symbol.log10", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='log10', receiver_input='data'),
-    Export("Symbol.cbrt", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='log10', receiver_input='data'),
+    Export("Symbol.cbrt", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='cbrt', receiver_input='data'),
-    Export("Symbol.rcbrt", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='cbrt', receiver_input='data'),
+    Export("Symbol.rcbrt", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='rcbrt', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='rcbrt', receiver_input='data'),
 ]

@@ -4,167 +4,167 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.negative", "function", "ndarray.imperative.call_operator", [
+    Export("nd.negative", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='negative'),
-    Export("nd.abs", "function", "ndarray.imperative.call_operator", [
+    Export("nd.abs", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='abs'),
-    Export("nd.sign", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sign", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sign'),
-    Export("nd.sqrt", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sqrt", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sqrt'),
-    Export("nd.rsqrt", "function", "ndarray.imperative.call_operator", [
+    Export("nd.rsqrt", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='rsqrt'),
-    Export("nd.square", "function", "ndarray.imperative.call_operator", [
+    Export("nd.square", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='square'),
-    Export("nd.reciprocal", "function", "ndarray.imperative.call_operator", [
+    Export("nd.reciprocal", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='reciprocal'),
-    Export("nd.exp", "function", "ndarray.imperative.call_operator", [
+    Export("nd.exp", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='exp'),
-    Export("nd.log", "function", "ndarray.imperative.call_operator", [
+    Export("nd.log", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='log'),
-    Export("nd.sin", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sin", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sin'),
-    Export("nd.cos", "function", "ndarray.imperative.call_operator", [
+    Export("nd.cos", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='cos'),
-    Export("nd.tanh", "function", "ndarray.imperative.call_operator", [
+    Export("nd.tanh", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='tanh'),
-    Export("nd.sigmoid", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sigmoid", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sigmoid'),
-    Export("nd.relu", "function", "ndarray.imperative.call_operator", [
+    Export("nd.relu", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='relu'),
-    Export("nd.floor", "function", "ndarray.imperative.call_operator", [
+    Export("nd.floor", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='floor'),
-    Export("nd.ceil", "function", "ndarray.imperative.call_operator", [
+    Export("nd.ceil", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='ceil'),
-    Export("nd.round", "function", "ndarray.imperative.call_operator", [
+    Export("nd.round", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='round'),
-    Export("nd.zeros_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.zeros_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='zeros_like'),
-    Export("nd.ones_like", "function", "ndarray.imperative.call_operator", [
+    Export("nd.ones_like", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='ones_like'),
-    Export("nd.clip", "function", "ndarray.imperative.call_operator", [
+    Export("nd.clip", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('a_min', t.FLOAT),
         t.Param('a_max', t.FLOAT),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='clip'),
-    Export("nd.identity", "function", "ndarray.imperative.call_operator", [
+    Export("nd.identity", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='identity'),
-    Export("nd.BlockGrad", "function", "ndarray.imperative.call_operator", [
+    Export("nd.BlockGrad", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='BlockGrad'),
-    Export("nd.trunc", "function", "ndarray.imperative.call_operator", [
+    Export("nd.trunc", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='trunc'),
-    Export("nd.fix", "function", "ndarray.imperative.call_operator", [
+    Export("nd.fix", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='fix'),
-    Export("nd.rint", "function", "ndarray.imperative.call_operator", [
+    Export("nd.rint", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='rint'),
-    Export("nd.logical_not", "function", "ndarray.imperative.call_operator", [
+    Export("nd.logical_not", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='logical_not'),
-    Export("nd.softsign", "function", "ndarray.imperative.call_operator", [
+    Export("nd.softsign", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='softsign'),
-    Export("nd.hard_sigmoid", "function", "ndarray.imperative.call_operator", [
+    Export("nd.hard_sigmoid", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('alpha', t.FLOAT, 0.2),
         t.Param('beta', t.FLOAT, 0.5),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='hard_sigmoid'),
-    Export("nd.smooth_l1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.smooth_l1", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('scalar', t.FLOAT, 1.0),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='smooth_l1'),
-    Export("nd.contrib.round_ste", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.round_ste", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_round_ste'),
-    Export("nd.contrib.sign_ste", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.sign_ste", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_sign_ste'),
-    Export("nd.contrib.quadratic", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.quadratic", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('a', t.FLOAT, 0.0),
         t.Param('b', t.FLOAT, 0.0),
@@ -172,179 +172,179 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_quadratic'),
-    Export("nd.contrib.gradientmultiplier", "function", "ndarray.imperative.call_operator", [
+    Export("nd.contrib.gradientmultiplier", "function", "array.imperative.call_operator", [
         t.Param('data', t.Named('NDArray')),
         t.Param('scalar', t.FLOAT, 1.0),
         t.Param('is_int', t.BOOL, True),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_contrib_gradientmultiplier'),
-    Export("sym.negative", "function", "symbol.building.call_operator", [
+    Export("sym.negative", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='negative'),
-    Export("sym.abs", "function", "symbol.building.call_operator", [
+    Export("sym.abs", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='abs'),
-    Export("sym.sign", "function", "symbol.building.call_operator", [
+    Export("sym.sign", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sign'),
-    Export("sym.sqrt", "function", "symbol.building.call_operator", [
+    Export("sym.sqrt", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sqrt'),
-    Export("sym.rsqrt", "function", "symbol.building.call_operator", [
+    Export("sym.rsqrt", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='rsqrt'),
-    Export("sym.square", "function", "symbol.building.call_operator", [
+    Export("sym.square", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='square'),
-    Export("sym.reciprocal", "function", "symbol.building.call_operator", [
+    Export("sym.reciprocal", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='reciprocal'),
-    Export("sym.exp", "function", "symbol.building.call_operator", [
+    Export("sym.exp", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='exp'),
-    Export("sym.log", "function", "symbol.building.call_operator", [
+    Export("sym.log", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='log'),
-    Export("sym.sin", "function", "symbol.building.call_operator", [
+    Export("sym.sin", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sin'),
-    Export("sym.cos", "function", "symbol.building.call_operator", [
+    Export("sym.cos", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='cos'),
-    Export("sym.tanh", "function", "symbol.building.call_operator", [
+    Export("sym.tanh", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='tanh'),
-    Export("sym.sigmoid", "function", "symbol.building.call_operator", [
+    Export("sym.sigmoid", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sigmoid'),
-    Export("sym.relu", "function", "symbol.building.call_operator", [
+    Export("sym.relu", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='relu'),
-    Export("sym.floor", "function", "symbol.building.call_operator", [
+    Export("sym.floor", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='floor'),
-    Export("sym.ceil", "function", "symbol.building.call_operator", [
+    Export("sym.ceil", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ceil'),
-    Export("sym.round", "function", "symbol.building.call_operator", [
+    Export("sym.round", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='round'),
-    Export("sym.zeros_like", "function", "symbol.building.call_operator", [
+    Export("sym.zeros_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='zeros_like'),
-    Export("sym.ones_like", "function", "symbol.building.call_operator", [
+    Export("sym.ones_like", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ones_like'),
-    Export("sym.clip", "function", "symbol.building.call_operator", [
+    Export("sym.clip", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('a_min', t.FLOAT),
         t.Param('a_max', t.FLOAT),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='clip'),
-    Export("sym.identity", "function", "symbol.building.call_operator", [
+    Export("sym.identity", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='identity'),
-    Export("sym.BlockGrad", "function", "symbol.building.call_operator", [
+    Export("sym.BlockGrad", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='BlockGrad'),
-    Export("sym.stop_gradient", "function", "symbol.building.call_operator", [
+    Export("sym.stop_gradient", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='stop_gradient'),
-    Export("sym.trunc", "function", "symbol.building.call_operator", [
+    Export("sym.trunc", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='trunc'),
-    Export("sym.fix", "function", "symbol.building.call_operator", [
+    Export("sym.fix", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='fix'),
-    Export("sym.rint", "function", "symbol.building.call_operator", [
+    Export("sym.rint", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='rint'),
-    Export("sym.logical_not", "function", "symbol.building.call_operator", [
+    Export("sym.logical_not", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='logical_not'),
-    Export("sym.softsign", "function", "symbol.building.call_operator", [
+    Export("sym.softsign", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='softsign'),
-    Export("sym.hard_sigmoid", "function", "symbol.building.call_operator", [
+    Export("sym.hard_sigmoid", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('alpha', t.FLOAT, 0.2),
         t.Param('beta', t.FLOAT, 0.5),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='hard_sigmoid'),
-    Export("sym.smooth_l1", "function", "symbol.building.call_operator", [
+    Export("sym.smooth_l1", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('scalar', t.FLOAT, 1.0),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='smooth_l1'),
-    Export("sym.contrib.round_ste", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.round_ste", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_round_ste'),
-    Export("sym.contrib.sign_ste", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.sign_ste", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_sign_ste'),
-    Export("sym.contrib.quadratic", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.quadratic", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('a', t.FLOAT, 0.0),
         t.Param('b', t.FLOAT, 0.0),
@@ -352,191 +352,191 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_quadratic'),
-    Export("sym.contrib.gradientmultiplier", "function", "symbol.building.call_operator", [
+    Export("sym.contrib.gradientmultiplier", "function", "graph.symbol.building.call_operator", [
         t.Param('data', t.Optional(t.Named('Symbol')), None),
         t.Param('scalar', t.FLOAT, 1.0),
         t.Param('is_int', t.BOOL, True),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_contrib_gradientmultiplier'),
-    Export("NDArray.abs", "method", "ndarray.imperative.call_operator", [
+    Export("NDArray.abs", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='abs', receiver_input='data'),
-    Export("NDArray.sign", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='abs', receiver_input='data'),
+    Export("NDArray.sign", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sign', receiver_input='data'),
-    Export("NDArray.sqrt", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sign', receiver_input='data'),
+    Export("NDArray.sqrt", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sqrt', receiver_input='data'),
-    Export("NDArray.rsqrt", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sqrt', receiver_input='data'),
+    Export("NDArray.rsqrt", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='rsqrt', receiver_input='data'),
-    Export("NDArray.square", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='rsqrt', receiver_input='data'),
+    Export("NDArray.square", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='square', receiver_input='data'),
-    Export("NDArray.reciprocal", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='square', receiver_input='data'),
+    Export("NDArray.reciprocal", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='reciprocal', receiver_input='data'),
-    Export("NDArray.exp", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='reciprocal', receiver_input='data'),
+    Export("NDArray.exp", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='exp', receiver_input='data'),
-    Export("NDArray.log", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='exp', receiver_input='data'),
+    Export("NDArray.log", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='log', receiver_input='data'),
-    Export("NDArray.sin", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='log', receiver_input='data'),
+    Export("NDArray.sin", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sin', receiver_input='data'),
-    Export("NDArray.cos", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sin', receiver_input='data'),
+    Export("NDArray.cos", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='cos', receiver_input='data'),
-    Export("NDArray.tanh", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='cos', receiver_input='data'),
+    Export("NDArray.tanh", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='tanh', receiver_input='data'),
-    Export("NDArray.sigmoid", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='tanh', receiver_input='data'),
+    Export("NDArray.sigmoid", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='sigmoid', receiver_input='data'),
-    Export("NDArray.relu", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='sigmoid', receiver_input='data'),
+    Export("NDArray.relu", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='relu', receiver_input='data'),
-    Export("NDArray.floor", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='relu', receiver_input='data'),
+    Export("NDArray.floor", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='floor', receiver_input='data'),
-    Export("NDArray.ceil", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='floor', receiver_input='data'),
+    Export("NDArray.ceil", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='ceil', receiver_input='data'),
-    Export("NDArray.round", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='ceil', receiver_input='data'),
+    Export("NDArray.round", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='round', receiver_input='data'),
-    Export("NDArray.zeros_like", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='round', receiver_input='data'),
+    Export("NDArray.zeros_like", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='zeros_like', receiver_input='data'),
-    Export("NDArray.ones_like", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='zeros_like', receiver_input='data'),
+    Export("NDArray.ones_like", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='ones_like', receiver_input='data'),
-    Export("NDArray.clip", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='ones_like', receiver_input='data'),
+    Export("NDArray.clip", "method", "array.imperative.call_operator", [
         t.Param('a_min', t.FLOAT),
         t.Param('a_max', t.FLOAT),
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='clip', receiver_input='data'),
-    Export("NDArray.trunc", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='clip', receiver_input='data'),
+    Export("NDArray.trunc", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='trunc', receiver_input='data'),
-    Export("NDArray.fix", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='trunc', receiver_input='data'),
+    Export("NDArray.fix", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='fix', receiver_input='data'),
-    Export("NDArray.rint", "method", "ndarray.imperative.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='fix', receiver_input='data'),
+    Export("NDArray.rint", "method", "array.imperative.call_operator", [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
-], t.Named('NDArray'), owner='ndarray.array.NDArray', operator='rint', receiver_input='data'),
-    Export("Symbol.abs", "method", "symbol.building.call_operator", [
+], t.Named('NDArray'), owner='array.ndarray.NDArray', operator='rint', receiver_input='data'),
+    Export("Symbol.abs", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='abs', receiver_input='data'),
-    Export("Symbol.sign", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='abs', receiver_input='data'),
+    Export("Symbol.sign", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sign', receiver_input='data'),
-    Export("Symbol.sqrt", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sign', receiver_input='data'),
+    Export("Symbol.sqrt", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sqrt', receiver_input='data'),
-    Export("Symbol.rsqrt", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sqrt', receiver_input='data'),
+    Export("Symbol.rsqrt", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='rsqrt', receiver_input='data'),
-    Export("Symbol.square", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='rsqrt', receiver_input='data'),
+    Export("Symbol.square", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='square', receiver_input='data'),
-    Export("Symbol.reciprocal", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='square', receiver_input='data'),
+    Export("Symbol.reciprocal", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='reciprocal', receiver_input='data'),
-    Export("Symbol.exp", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='reciprocal', receiver_input='data'),
+    Export("Symbol.exp", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='exp', receiver_input='data'),
-    Export("Symbol.log", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='exp', receiver_input='data'),
+    Export("Symbol.log", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='log', receiver_input='data'),
-    Export("Symbol.sin", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='log', receiver_input='data'),
+    Export("Symbol.sin", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sin', receiver_input='data'),
-    Export("Symbol.cos", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sin', receiver_input='data'),
+    Export("Symbol.cos", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='cos', receiver_input='data'),
-    Export("Symbol.tanh", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='cos', receiver_input='data'),
+    Export("Symbol.tanh", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='tanh', receiver_input='data'),
-    Export("Symbol.sigmoid", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='tanh', receiver_input='data'),
+    Export("Symbol.sigmoid", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='sigmoid', receiver_input='data'),
-    Export("Symbol.relu", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='sigmoid', receiver_input='data'),
+    Export("Symbol.relu", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='relu', receiver_input='data'),
-    Export("Symbol.floor", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='relu', receiver_input='data'),
+    Export("Symbol.floor", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='floor', receiver_input='data'),
-    Export("Symbol.ceil", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='floor', receiver_input='data'),
+    Export("Symbol.ceil", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='ceil', receiver_input='data'),
-    Export("Symbol.round", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='ceil', receiver_input='data'),
+    Export("Symbol.round", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='round', receiver_input='data'),
-    Export("Symbol.zeros_like", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='round', receiver_input='data'),
+    Export("Symbol.zeros_like", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='zeros_like', receiver_input='data'),
-    Export("Symbol.ones_like", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='zeros_like', receiver_input='data'),
+    Export("Symbol.ones_like", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='ones_like', receiver_input='data'),
-    Export("Symbol.clip", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='ones_like', receiver_input='data'),
+    Export("Symbol.clip", "method", "graph.symbol.building.call_operator", [
         t.Param('a_min', t.FLOAT),
         t.Param('a_max', t.FLOAT),
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='clip', receiver_input='data'),
-    Export("Symbol.trunc", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='clip', receiver_input='data'),
+    Export("Symbol.trunc", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='trunc', receiver_input='data'),
-    Export("Symbol.fix", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='trunc', receiver_input='data'),
+    Export("Symbol.fix", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='fix', receiver_input='data'),
-    Export("Symbol.rint", "method", "symbol.building.call_operator", [
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='fix', receiver_input='data'),
+    Export("Symbol.rint", "method", "graph.symbol.building.call_operator", [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
-], t.Named('Symbol'), owner='symbol.symbol.Symbol', operator='rint', receiver_input='data'),
+], t.Named('Symbol'), owner='graph.symbol.symbol.Symbol', operator='rint', receiver_input='data'),
 ]

@@ -4,7 +4,7 @@ from mxloom_runtime.abi import types as t
 from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
-    Export("nd.sgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sgd_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('lr', t.FLOAT),
@@ -15,7 +15,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sgd_update'),
-    Export("nd.sgd_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sgd_mom_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mom', t.Named('NDArray')),
@@ -28,7 +28,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='sgd_mom_update'),
-    Export("nd.nag_mom_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.nag_mom_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mom', t.Named('NDArray')),
@@ -40,7 +40,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='nag_mom_update'),
-    Export("nd.adam_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.adam_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mean', t.Named('NDArray')),
@@ -56,7 +56,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='adam_update'),
-    Export("nd.rmsprop_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.rmsprop_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('n', t.Named('NDArray')),
@@ -70,7 +70,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='rmsprop_update'),
-    Export("nd.rmspropalex_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.rmspropalex_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('n', t.Named('NDArray')),
@@ -87,7 +87,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='rmspropalex_update'),
-    Export("nd.ftrl_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.ftrl_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('z', t.Named('NDArray')),
@@ -101,7 +101,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='ftrl_update'),
-    Export("nd.signsgd_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.signsgd_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('lr', t.FLOAT),
@@ -111,7 +111,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='signsgd_update'),
-    Export("nd.signum_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.signum_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mom', t.Named('NDArray')),
@@ -124,7 +124,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='signum_update'),
-    Export("nd.sparse.adagrad_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.sparse.adagrad_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('history', t.Named('NDArray')),
@@ -136,7 +136,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='_sparse_adagrad_update'),
-    Export("nd.ftml_update", "function", "ndarray.imperative.call_operator", [
+    Export("nd.ftml_update", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('d', t.Named('NDArray')),
@@ -153,7 +153,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='ftml_update'),
-    Export("nd.lamb_update_phase1", "function", "ndarray.imperative.call_operator", [
+    Export("nd.lamb_update_phase1", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('grad', t.Named('NDArray')),
         t.Param('mean', t.Named('NDArray')),
@@ -169,7 +169,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='lamb_update_phase1'),
-    Export("nd.lamb_update_phase2", "function", "ndarray.imperative.call_operator", [
+    Export("nd.lamb_update_phase2", "function", "array.imperative.call_operator", [
         t.Param('weight', t.Named('NDArray')),
         t.Param('g', t.Named('NDArray')),
         t.Param('r1', t.Named('NDArray')),
@@ -180,7 +180,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='lamb_update_phase2'),
-    Export("nd.multi_lars", "function", "ndarray.imperative.call_operator", [
+    Export("nd.multi_lars", "function", "array.imperative.call_operator", [
         t.Param('lrs', t.Named('NDArray')),
         t.Param('weights_sum_sq', t.Named('NDArray')),
         t.Param('grads_sum_sq', t.Named('NDArray')),
@@ -191,7 +191,7 @@ EXPORTS = [
         t.Param('out', t.Optional(t.Named('OneOrMore')), None),
         t.Param('name', t.Optional(t.STRING), None),
 ], t.Named('NDArray'), operator='multi_lars'),
-    Export("sym.sgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.sgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('lr', t.FLOAT),
@@ -202,7 +202,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sgd_update'),
-    Export("sym.sgd_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.sgd_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mom', t.Optional(t.Named('Symbol')), None),
@@ -215,7 +215,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='sgd_mom_update'),
-    Export("sym.nag_mom_update", "function", "symbol.building.call_operator", [
+    Export("sym.nag_mom_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mom', t.Optional(t.Named('Symbol')), None),
@@ -227,7 +227,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='nag_mom_update'),
-    Export("sym.adam_update", "function", "symbol.building.call_operator", [
+    Export("sym.adam_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mean', t.Optional(t.Named('Symbol')), None),
@@ -243,7 +243,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='adam_update'),
-    Export("sym.rmsprop_update", "function", "symbol.building.call_operator", [
+    Export("sym.rmsprop_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('n', t.Optional(t.Named('Symbol')), None),
@@ -257,7 +257,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='rmsprop_update'),
-    Export("sym.rmspropalex_update", "function", "symbol.building.call_operator", [
+    Export("sym.rmspropalex_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('n', t.Optional(t.Named('Symbol')), None),
@@ -274,7 +274,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='rmspropalex_update'),
-    Export("sym.ftrl_update", "function", "symbol.building.call_operator", [
+    Export("sym.ftrl_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('z', t.Optional(t.Named('Symbol')), None),
@@ -288,7 +288,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ftrl_update'),
-    Export("sym.signsgd_update", "function", "symbol.building.call_operator", [
+    Export("sym.signsgd_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('lr', t.FLOAT),
@@ -298,7 +298,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='signsgd_update'),
-    Export("sym.signum_update", "function", "symbol.building.call_operator", [
+    Export("sym.signum_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mom', t.Optional(t.Named('Symbol')), None),
@@ -311,7 +311,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='signum_update'),
-    Export("sym.sparse.adagrad_update", "function", "symbol.building.call_operator", [
+    Export("sym.sparse.adagrad_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('history', t.Optional(t.Named('Symbol')), None),
@@ -323,7 +323,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='_sparse_adagrad_update'),
-    Export("sym.ftml_update", "function", "symbol.building.call_operator", [
+    Export("sym.ftml_update", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('d', t.Optional(t.Named('Symbol')), None),
@@ -340,7 +340,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='ftml_update'),
-    Export("sym.lamb_update_phase1", "function", "symbol.building.call_operator", [
+    Export("sym.lamb_update_phase1", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('grad', t.Optional(t.Named('Symbol')), None),
         t.Param('mean', t.Optional(t.Named('Symbol')), None),
@@ -356,7 +356,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='lamb_update_phase1'),
-    Export("sym.lamb_update_phase2", "function", "symbol.building.call_operator", [
+    Export("sym.lamb_update_phase2", "function", "graph.symbol.building.call_operator", [
         t.Param('weight', t.Optional(t.Named('Symbol')), None),
         t.Param('g', t.Optional(t.Named('Symbol')), None),
         t.Param('r1', t.Optional(t.Named('Symbol')), None),
@@ -367,7 +367,7 @@ EXPORTS = [
         t.Param('name', t.Optional(t.STRING), None),
         t.Param('attr', t.Optional(t.Map(t.STRING, t.STRING)), None, mismatch='value'),
 ], t.Named('Symbol'), operator='lamb_update_phase2'),
-    Export("sym.multi_lars", "function", "symbol.building.call_operator", [
+    Export("sym.multi_lars", "function", "graph.symbol.building.call_operator", [
         t.Param('lrs', t.Optional(t.Named('Symbol')), None),
         t.Param('weights_sum_sq', t.Optional(t.Named('Symbol')), None),
         t.Param('grads_sum_sq', t.Optional(t.Named('Symbol')), None),

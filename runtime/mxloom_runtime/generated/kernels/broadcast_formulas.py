@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.kernels.arithmetic import Value, divide, indicator, power
-from mxloom_runtime.kernels.base import DType
-from mxloom_runtime.kernels.formula import Broadcasting
+from mxloom_runtime.backends.numpy.arithmetic import Value, divide, indicator, power
+from mxloom_runtime.core.arrays import DType
+from mxloom_runtime.operators.formula import Broadcasting
 
 
 class BroadcastAdd(Broadcasting):

@@ -3,9 +3,9 @@
 
 from collections.abc import Sequence
 
-from mxloom_runtime.kernels.arithmetic import Value
-from mxloom_runtime.kernels.base import DType
-from mxloom_runtime.kernels.formula import Elementwise
+from mxloom_runtime.backends.numpy.arithmetic import Value
+from mxloom_runtime.core.arrays import DType
+from mxloom_runtime.operators.formula import Elementwise
 
 
 class CastStorage(Elementwise):

@@ -1,0 +1,5 @@
+"""Arrays, and operators applied to them at once."""
+
+# The array's module and those that implement its methods import each other. This is the one
+# order in which that works, whichever of them is asked for first.
+from mxloom_runtime.array import ndarray as ndarray

@@ -1,0 +1,95 @@
+"""Computes gradients with recorded operators, so that they can be differentiated again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+from mxloom_runtime.array import arithmetic, imperative
+from mxloom_runtime.array.autograd import tape
+from mxloom_runtime.array.autograd.tape import Entry, Step
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.rows import densified
+from mxloom_runtime.core import scope
+from mxloom_runtime.core.arrays import Array, Gradient
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import context_of
+from mxloom_runtime.operators import eager
+from mxloom_runtime.operators.kernel import Kernel
+
+
+def _sign(operation: str, reflected: bool = False) -> Callable[[_Term, Any], _Term]:
+    def method(self: _Term, other: Any) -> _Term:
+        return _Term(self.array.combine(operation, _unwrapped(other), reflected))
+
+    return method
+
+
+class _Term:
+    """An array with Python's operators, as derivative formulas use them."""
+
+    def __init__(self, array: NDArray) -> None:
+        self.array = array
+
+    __add__ = __radd__ = _sign("add")
+    __mul__ = __rmul__ = _sign("multiply")
+    __sub__, __rsub__ = _sign("subtract"), _sign("subtract", True)
+    __truediv__, __rtruediv__ = _sign("divide"), _sign("divide", True)
+    __mod__, __rmod__ = _sign("modulo"), _sign("modulo", True)
+    __pow__, __rpow__ = _sign("power"), _sign("power", True)
+    __gt__, __ge__ = _sign("greater"), _sign("greater_equal")
+    __lt__, __le__ = _sign("lesser"), _sign("lesser_equal")
+    __eq__, __ne__ = _sign("equal"), _sign("not_equal")  # type: ignore[assignment]
+
+    def __neg__(self) -> _Term:
+        return self * -1
+
+
+def _unwrapped(value: Any) -> Any:
+    return value.array if isinstance(value, _Term) else value
+
+
+class _Functions:
+    def __getattr__(self, name: str) -> Callable[..., _Term]:
+        if name in ("maximum", "minimum", "power"):
+            return lambda *terms: _Term(arithmetic.combine(name, *map(_unwrapped, terms)))
+        return lambda *terms: _Term(imperative.apply(name, *map(_unwrapped, terms)))
+
+
+class _FirstOrderOnly(Kernel):
+    """Stands for a gradient that is right, but that cannot be differentiated."""
+
+    def backward(self, *_: Any, **__: Any) -> Sequence[Gradient]:
+        raise MXNetError(f"the gradient of {self.settings['name']} cannot be differentiated again")
+
+
+def total(terms: Sequence[NDArray]) -> NDArray:
+    return reduce(lambda left, right: left.combine("add", right), terms)
+
+
+def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -> Sequence[Any]:
+    def revived(values: Array, entry: Entry | None) -> NDArray:
+        # A copy, since the array that has this memory may be written before the next backward.
+        array = NDArray(values.copy(), context_of(values, step.call.context))
+        array.entry = entry
+        return array
+
+    before, after = step.operands()
+    inputs = [revived(*pair) for pair in zip(before, step.sources, strict=True)]
+    heads = [s or revived(out * 0, None) for s, out in zip(sums, after, strict=True)]
+    output = _Term(revived(after[0], (step, 0)))
+    traced = step.kernel.traced_backward(
+        _Functions(), _Term(heads[0]), list(map(_Term, inputs)), output
+    )
+    if traced is not None:
+        return list(map(_unwrapped, traced))
+    with scope.entered(scope.changed(recording=False)):
+        dense = [head.dense() for head in heads]
+        values = eager.backward(step.kernel, dense, before, after, needed, step.call)
+    results = [None if v is None else revived(densified(v), None) for v in values]
+    refusal = _FirstOrderOnly({"name": step.name})
+    call = Call(step.call.training, step.call.random, step.call.context)
+    tape.record(step.name, refusal, call, heads + inputs, list(filter(None, results)))
+    return results

@@ -1,0 +1,66 @@
+"""The recorded graph. It points from results to their sources only, so it has no cycles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mxloom_runtime.array.autograd.versions import Version
+from mxloom_runtime.core import scope
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.operators import eager
+from mxloom_runtime.operators.kernel import Kernel
+
+if TYPE_CHECKING:
+    from mxloom_runtime.array.ndarray import NDArray
+
+
+@dataclass(eq=False)
+class Leaf:
+    gradient: NDArray
+    request: str
+    fresh: bool = False
+    """Backward has written the gradient since a trainer last used it."""
+
+
+@dataclass(eq=False)
+class Step:
+    name: str
+    kernel: Kernel
+    call: Call
+    sources: Sequence[Entry | None]
+    inputs: Sequence[Version]
+    outputs: Sequence[Version]
+    freed: bool = False
+
+    def operands(self) -> tuple[list[Array], list[Array]]:
+        """The inputs and the outputs as they were recorded, whatever has been written since."""
+        inputs, outputs = [v.values for v in self.inputs], [v.values for v in self.outputs]
+        if self.call.saved is not None and any(v.is_copy for v in (*self.inputs, *self.outputs)):
+            eager.move_operands(self.kernel, inputs, outputs, self.call)
+        return inputs, outputs
+
+    def free(self) -> None:
+        self.freed = True
+        self.sources = self.inputs = self.outputs = ()
+        self.call.saved = None
+
+
+Entry = tuple[Leaf | Step, int]
+
+
+def is_wanted(inputs: Sequence[NDArray]) -> bool:
+    return scope.current().recording and any(array.live_entry for array in inputs)
+
+
+def record(
+    name: str, kernel: Kernel, call: Call, inputs: Sequence[NDArray], outputs: Sequence[NDArray]
+) -> None:
+    if is_wanted(inputs):
+        sources = [array.live_entry for array in inputs]
+        before, after = ([array.version() for array in arrays] for arrays in (inputs, outputs))
+        step = Step(name, kernel, call, sources, before, after)
+        for position, output in enumerate(outputs):
+            output.entry = (step, position)

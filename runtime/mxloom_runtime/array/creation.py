@@ -1,0 +1,111 @@
+"""New arrays."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+
+import numpy as np
+
+from mxloom_runtime.array import imperative, views
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.rows import Value
+from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
+from mxloom_runtime.core import memory
+from mxloom_runtime.core.arrays import Array, Rows
+from mxloom_runtime.core.context import Context, current_context
+from mxloom_runtime.core.errors import BadValueError, MXNetError, PreconditionError
+from mxloom_runtime.core.limits import require_possible
+from mxloom_runtime.core.shapes import Shape
+
+
+def checked_shape(shape: Shape) -> Shape:
+    """There are no arrays without axes, so an empty shape is (1,)."""
+    if min(shape, default=0) < 0:
+        raise MXNetError("", shape, " is no shape: a length is negative")
+    require_possible(shape)
+    return shape or (1,)
+
+
+def holding(value: Value, context: Context) -> NDArray:
+    """An array that takes over a value."""
+    return RowSparseNDArray(value, context) if isinstance(value, Rows) else NDArray(value, context)
+
+
+def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None) -> NDArray:
+    context = ctx or current_context()
+    if isinstance(source_array, NDArray):
+        copy = source_array.duplicate(context, np.dtype(dtype or source_array.dtype))
+        return views.converted(source_array, copy)
+    # The ABI has already copied a host's array.
+    return NDArray(np.ascontiguousarray(source_array, dtype or "float32"), context)
+
+
+def as_array(source: NDArray | Array, dtype: str | None = None) -> NDArray:
+    return source if isinstance(source, NDArray) else array(source, None, dtype)
+
+
+def zeros(
+    shape: Shape, ctx: Context | None, dtype: str | None, stype: str | None = None
+) -> NDArray:
+    shape, context = checked_shape(shape), ctx or current_context()
+    if stype in (None, "default"):
+        return NDArray(memory.zeros(shape, np.dtype(dtype or "float32"), context), context)
+    sparse = RowSparseNDArray if stype == "row_sparse" else CSRNDArray
+    return sparse.empty(shape, np.dtype(dtype or "float32"), context)
+
+
+def zeros_like(model: NDArray) -> NDArray:
+    """Dense, whatever the model's storage."""
+    return zeros(model.shape, model.context, model.dtype.name)
+
+
+def ones(shape: Shape, ctx: Context | None, dtype: str | None) -> NDArray:
+    return full(shape, 1, ctx, dtype)
+
+
+def full(shape: Shape, val: float, ctx: Context | None, dtype: str | None) -> NDArray:
+    result = zeros(shape, ctx, dtype)
+    result.write(np.asarray(val))
+    return result
+
+
+def arange(
+    start: float,
+    stop: float | None,
+    step: float,
+    repeat: int,
+    ctx: Context | None,
+    dtype: str | None,
+) -> NDArray:
+    if stop is None:
+        start, stop = 0, start
+    if not step or not math.isfinite((stop - start) / step):
+        raise BadValueError(f"cannot count from {start} to {stop} in steps of {step}")
+    count = max(math.ceil((stop - start) / step), 0)
+    checked_shape((count, repeat))
+    return array(np.repeat(start + step * np.arange(count), repeat), ctx, dtype)
+
+
+def concatenate(arrays: Sequence[NDArray], axis: int) -> NDArray:
+    if not arrays:
+        raise PreconditionError("there is nothing to concatenate")
+    return imperative.apply("Concat", *arrays, dim=axis)
+
+
+def mean_of(copies: Sequence[NDArray], context: Context) -> NDArray:
+    """Summed in float64, so that the mean of equal copies has their very bits."""
+    first = copies[0]
+    values = [copy.to_array() for copy in copies] if copies[1:] else []
+    if all(np.array_equal(values[0], other) for other in values[1:]):
+        return first.duplicate(context)
+    result = zeros(first.shape, context, first.dtype.name, first.stype)
+    result.write(np.stack(values).mean(axis=0, dtype=np.float64))
+    return result
+
+
+def waitall() -> None:
+    """Only GPUs work behind the caller's back."""
+    if gpus := sys.modules.get("mxloom_runtime.backends.cuda.gpu"):
+        gpus.wait_for_all()

@@ -1,0 +1,72 @@
+"""The commonest call, an overloaded sign on float32 arrays, without the general machinery."""
+
+from __future__ import annotations
+
+import struct
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.wire import OMITTED
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.backends.cpu.program import FLOAT32, NUMBERS, native
+from mxloom_runtime.operators import table
+from mxloom_runtime.operators.signs import ARITHMETIC
+
+_SETTING = struct.Struct("d")
+
+
+@cache
+def _kernel_numbers(operation: str) -> list[int | None]:
+    """For two arrays, for a number on the right, and for one on the left."""
+    spellings = ARITHMETIC[operation]
+    names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
+    kernels = [table.operation(name, {"scalar": 0}).kernel for name in names]
+    return [NUMBERS.get(getattr(kernel, "compiled_name", "")) for kernel in kernels]
+
+
+def combine(
+    array: Any = None, sign: Any = None, other: Any = None, reflected: Any = False, *extra: Any
+) -> Any:
+    """Its arguments are unchecked. It gives `NotImplemented` for whatever it is not sure of."""
+    if type(array) is not NDArray or type(sign) is not str or sign not in ARITHMETIC or extra:
+        return NotImplemented
+    values, kind, is_forward = (
+        array._values,
+        type(other),
+        reflected is False or reflected is OMITTED,
+    )
+    if type(values) is not np.ndarray or values.dtype is not FLOAT32 or not values.size:
+        return NotImplemented
+    if kind is NDArray and is_forward:
+        number, setting, second = _kernel_numbers(sign)[0], None, other._values
+        if (
+            type(second) is not np.ndarray
+            or second.dtype is not FLOAT32
+            or other.shape != array.shape
+        ):
+            return NotImplemented
+    elif (kind is float or kind is int) and (is_forward or reflected is True):
+        number, setting, second = _kernel_numbers(sign)[2 - is_forward], _SETTING.pack(other), None
+    else:
+        return NotImplemented
+    if number is None:
+        return NotImplemented
+    result = np.empty(array.shape, FLOAT32)
+    native.run_elementwise(number, values.size, setting, result, values, second)
+    return NDArray(result, array.context)
+
+
+def _by_name(sign: str, *values: Any) -> Any:
+    """An operator of two arrays, called with neither `out` nor `name`."""
+    if len(values) == 4 and type(values[1]) is NDArray and values[2] is values[3] is None:
+        return combine(values[0], sign, values[1])
+    return NotImplemented
+
+
+catalog.shortcuts["NDArray.combine"] = catalog.shortcuts["NDArray.combine_exactly"] = combine
+for _sign, _name in {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}.items():
+    for _family in ("elemwise", "broadcast"):
+        catalog.shortcuts[f"nd.{_family}_{_name}"] = partial(_by_name, _sign)

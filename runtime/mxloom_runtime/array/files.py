@@ -1,0 +1,82 @@
+"""Arrays to and from `.params` files."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from typing import BinaryIO
+
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
+from mxloom_runtime.backends.cuda.discovery import num_gpus
+from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.context import HOST, gpu
+from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.core.memory import on_host
+from mxloom_runtime.formats import npz, params
+from mxloom_runtime.formats.params import Stored
+from mxloom_runtime.formats.saving import open_saved, replacing
+
+Collection = list[NDArray] | dict[str, NDArray]
+_CPU, _GPU = 1, 2
+
+
+def _stored(array: NDArray) -> Stored:
+    if isinstance(array, RowSparseNDArray):
+        values, indices = array.value().values, [array.value().indices]
+    elif isinstance(array, CSRNDArray):
+        values = array.stored_values.to_array()
+        indices = [array.stored_indptr.to_array(), array.stored_indices.to_array()]
+    else:
+        values, indices = array.to_array(), []
+    device = (_GPU if array.context.is_gpu else _CPU, array.context.device_id)
+    return Stored(array.stype, array.shape, on_host(values), tuple(indices), *device)
+
+
+def _revived(stored: Stored, to_gpus: bool) -> NDArray:
+    returns = to_gpus and stored.device_type == _GPU and 0 <= stored.device_id < num_gpus()
+    context = gpu(stored.device_id) if returns else HOST
+    if stored.stype == "row_sparse":
+        return RowSparseNDArray(Rows(stored.indices[0], stored.values, stored.shape), context)
+    if stored.stype == "csr":
+        indptr, indices = stored.indices
+        return CSRNDArray(stored.values, indices, indptr, stored.shape, context)
+    return NDArray(stored.values.reshape(stored.values.shape or (1,)), context)
+
+
+def write(file: BinaryIO, arrays: Sequence[NDArray], names: Sequence[str] = ()) -> None:
+    params.write(file, list(map(_stored, arrays)), names)
+
+
+def read(file: BinaryIO, size: int, label: str, to_gpus: bool = False) -> Collection:
+    start = file.tell()
+    is_numpy = not start and file.read(4) in npz.SIGNATURES
+    file.seek(start)
+    stored, names = (npz if is_numpy else params).read(file, size, label)
+    arrays = [_revived(each, to_gpus) for each in stored]
+    return dict(zip(names, arrays, strict=True)) if names else arrays
+
+
+def save(fname: str, data: NDArray | Sequence[NDArray] | Mapping[str, NDArray]) -> None:
+    with replacing(fname) as file:
+        if isinstance(data, Mapping):
+            write(file, list(data.values()), list(data))
+        else:
+            write(file, [data] if isinstance(data, NDArray) else data)
+
+
+def load(fname: str, to_gpus: bool = True) -> Collection:
+    with open_saved(fname) as file:
+        return read(file, os.fstat(file.fileno()).st_size, fname, to_gpus)
+
+
+def load_frombuffer(buf: bytes) -> Collection:
+    return read(io.BytesIO(buf), len(buf), "the buffer", to_gpus=True)
+
+
+def load_named(fname: str) -> dict[str, NDArray]:
+    loaded = load(fname, to_gpus=False)
+    if isinstance(loaded, list) and loaded:
+        raise BadValueError(f"{fname}: its arrays have no names, so they are no parameters")
+    return loaded if isinstance(loaded, dict) else {}

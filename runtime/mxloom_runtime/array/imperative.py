@@ -1,0 +1,120 @@
+"""Runs an operator on arrays at once, and records it if autograd is on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.array import lazy_updates, sparse_operators
+from mxloom_runtime.array.autograd import tape
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core import random, scope
+from mxloom_runtime.core.arrays import Array, DTypes
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.context import Context, current_context
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.limits import require_possible
+from mxloom_runtime.core.shapes import Shapes
+from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.table import Operation
+
+
+def new_call(context: Context) -> Call:
+    return Call(scope.current().training, random.generator(), context)
+
+
+def call_operator(name: str, arguments: Mapping[str, Any]) -> NDArray | list[NDArray]:
+    context = arguments.get("ctx")
+    operation = table.operation(name, _for_source(arguments) if "ctx" in arguments else arguments)
+    inputs = table.operands(name, operation, arguments)
+    if None in inputs:
+        raise MXNetError(f"{name} needs its input '{operation.inputs[inputs.index(None)].name}'")
+    out = arguments["out"]
+    if out is None:
+        outputs = run(operation, inputs, context)
+    else:
+        outputs = _run_into(operation, inputs, out if isinstance(out, list) else [out])
+    return outputs[0] if len(outputs) == 1 else outputs
+
+
+def _for_source(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of an operator that makes an array, whose `out` can stand for its shape."""
+    settings, out = {**arguments, "ctx": ""}, arguments["out"]
+    if isinstance(out, NDArray) and "shape" in settings:
+        settings["shape"] = settings["shape"] or out.shape
+        settings["dtype"] = settings["dtype"] or out.dtype.name
+    return settings
+
+
+def apply(name: str, *inputs: NDArray, **settings: Any) -> NDArray:
+    return run(table.operation(name, settings), inputs)[0]
+
+
+def run(
+    operation: Operation, inputs: Sequence[NDArray], context: Context | None = None
+) -> list[NDArray]:
+    signature = tuple([(array.shape, array.dtype) for array in inputs])
+    if signature != operation.last_valid[0]:
+        _validate(operation, inputs)
+        operation.last_valid[0] = signature
+    call = new_call(context or (inputs[0].context if inputs else current_context()))
+    for array in inputs:
+        if array.context is not call.context:
+            require_same_memory(operation.name, call.context, array.context)
+    for array in inputs[operation.first_state :]:
+        # The kernel must get the state's own memory, not a dense copy of it.
+        lazy_updates.writable(array)
+    outputs = sparse_operators.run(operation, inputs, call)
+    if outputs is None:
+        values = [array.dense() for array in inputs]
+        results = eager.forward(operation.kernel, values, call)
+        outputs = [NDArray(_owned(result, values), call.context) for result in results]
+    tape.record(operation.name, operation.kernel, call, inputs, outputs)
+    return outputs
+
+
+def require_same_memory(subject: str, first: Context, second: Context) -> None:
+    if first is not second and (first.is_gpu or second.is_gpu):
+        raise MXNetError(
+            f"{subject} cannot mix arrays on {first} and {second}; move one with as_in_context"
+        )
+
+
+def _run_into(operation: Operation, inputs: list[NDArray], targets: list[NDArray]) -> list[NDArray]:
+    if len(targets) != len(operation.kernel.output_names()):
+        count = len(operation.kernel.output_names())
+        raise MXNetError(f"{operation.name} has {count} outputs, but 'out' has {len(targets)}")
+    # Before anything runs, since some operators also write to their states.
+    _validate(operation, inputs, targets)
+    for target in targets:
+        target.require_writable()
+    results = run(operation, inputs, None if inputs else targets[0].context)
+    return [each.copyto(to) for each, to in zip(results, targets, strict=True)]
+
+
+def _validate(
+    operation: Operation, inputs: Sequence[NDArray], targets: Sequence[NDArray] = ()
+) -> None:
+    unknown = [None] * len(operation.kernel.output_names())
+    shapes: Shapes = [target.shape for target in targets] or list(unknown)
+    dtypes: DTypes = [target.dtype for target in targets] or list(unknown)
+    try:
+        for array in inputs:
+            if 0 in array.shape:
+                raise MXNetError("an input of shape ", array.shape, " has no elements")
+        operation.kernel.infer_shapes([array.shape for array in inputs], shapes)
+        for shape in filter(None, shapes):
+            require_possible(shape)
+        operation.kernel.infer_dtypes([array.dtype for array in inputs], dtypes)
+    except MXNetError as error:
+        error.within(f"{operation.name}: ")
+        raise
+
+
+def _owned(result: Array, inputs: Sequence[Array]) -> Array:
+    usable = result.flags.c_contiguous and result.flags.writeable
+    if usable and not any(np.may_share_memory(result, value) for value in inputs):
+        return result
+    return result.copy()

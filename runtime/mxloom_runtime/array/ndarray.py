@@ -1,0 +1,256 @@
+"""The dense array, and what every kind of array can do."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+from weakref import ref
+
+import numpy as np
+
+from mxloom_runtime.array import aliasing
+from mxloom_runtime.array.autograd.tape import Entry, Leaf, Step
+from mxloom_runtime.array.autograd.versions import Version
+from mxloom_runtime.array.rows import Value, copy_into, densified, total
+from mxloom_runtime.core import scope
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.context import HOST, Context
+from mxloom_runtime.core.errors import BadValueError, MXNetError
+from mxloom_runtime.core.limits import MAX_RANK, require_possible
+from mxloom_runtime.core.memory import address, on_host, placed
+from mxloom_runtime.core.shapes import Shape
+
+
+class NDArray:
+    """Methods that the spec lists may be recorded; `value`, `dense` and `write` never are.
+
+    Whoever changes the memory that `dense` or `value` gives calls `before_write` first.
+    """
+
+    stype: Literal["default", "row_sparse", "csr"] = "default"
+    entry: Entry | None = None
+    buffer: aliasing.Buffer | None = None
+    """None until it shares its memory."""
+    offset = 0
+    """Of its first element in the buffer."""
+    _version: ref[Version] | None = None
+
+    def __init__(self, values: Array, context: Context) -> None:
+        """Takes over contiguous, writable `values`, or copies them to the context's memory."""
+        if context is not HOST or type(values) is not np.ndarray:
+            values = placed(values, context)
+        self._values = values
+        self.context = context
+        self.shape: Shape = values.shape
+        if len(self.shape) > MAX_RANK:
+            require_possible(self.shape)
+
+    def __repr__(self) -> str:
+        return f"\n{self.to_array()}\n<NDArray {'x'.join(map(str, self.shape))} @{self.context}>"
+
+    @property
+    def dtype(self) -> DType:
+        return self._values.dtype
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def held_bytes(self) -> int:
+        return self._values.nbytes
+
+    # Storage
+
+    def value(self) -> Value:
+        return self.dense()
+
+    def dense(self) -> Array:
+        return self._values
+
+    def write(self, value: Value) -> None:
+        """Copies in a value of this shape, converting its dtype and its storage."""
+        self.before_write()
+        copy_into(self._values, densified(value))
+
+    def before_write(self) -> None:
+        """Lets the recorded steps that need the present values keep them."""
+        if self.buffer:
+            self.buffer.preserve()
+        elif self._version and (version := self._version()):
+            version.preserve()
+
+    def version(self) -> Version:
+        version = self._version() if self._version else None
+        if not version or version.is_copy:
+            version = Version(self.dense())
+            self._version = ref(version)
+            if self.buffer:
+                self.buffer.versions.add(version)
+        return version
+
+    def view(self, values: Array) -> NDArray:
+        """An array over a contiguous part of this one's memory. It is not recorded."""
+        view, distance = NDArray(values, self.context), address(values) - address(self._values)
+        view.offset = self.offset + distance // self.dtype.itemsize
+        view.buffer = self._shared()
+        view.buffer.views.add(view)
+        return view
+
+    def _shared(self) -> aliasing.Buffer:
+        if not self.buffer:
+            buffer = aliasing.Buffer()
+            buffer.views.add(self)
+            if self._version and (version := self._version()):
+                buffer.versions.add(version)
+            # Of two threads that get here, the first decides.
+            vars(self).setdefault("buffer", buffer)
+        assert self.buffer
+        return self.buffer
+
+    def receive(self, gradient: Value | None, request: str) -> None:
+        """Applies a gradient request. None is a gradient of zeros."""
+        if request == "add" and gradient is not None:
+            self.write(total([self.value(), gradient]))
+        elif request == "write" and gradient is not None:
+            self.write(gradient)
+        elif request == "write":
+            self.clear()
+
+    def clear(self) -> None:
+        self.before_write()
+        self._values.fill(0)
+
+    def duplicate(self, context: Context | None = None, dtype: DType | None = None) -> NDArray:
+        context = context or self.context
+        return NDArray(self._copy_of_values(context, dtype), context)
+
+    def _copy_of_values(self, context: Context, dtype: DType | None) -> Array:
+        values = placed(self._values, context)
+        return values.astype(dtype or self.dtype, copy=values is self._values)
+
+    # Autograd
+
+    @property
+    def live_entry(self) -> Entry | None:
+        """Where it comes from in a graph that has not been freed."""
+        freed = self.entry and isinstance(self.entry[0], Step) and self.entry[0].freed
+        return None if freed else self.entry
+
+    @property
+    def leaf(self) -> Leaf | None:
+        return self.entry[0] if self.entry and isinstance(self.entry[0], Leaf) else None
+
+    @property
+    def grad(self) -> NDArray | None:
+        return self.leaf.gradient if self.leaf else None
+
+    def attach_grad(self, grad_req: str, stype: str | None) -> None:
+        gradient = creation.zeros(self.shape, self.context, self.dtype.name, stype or self.stype)
+        self.entry = (Leaf(gradient, grad_req), 0)
+
+    def detach(self) -> NDArray:
+        view = object.__new__(type(self))
+        buffer = self._shared().detached()
+        view.__dict__.update(self.__dict__, entry=None, buffer=buffer)
+        buffer.views.add(view)
+        return view
+
+    def backward(self, out_grad: NDArray | None, retain_graph: bool, train_mode: bool) -> None:
+        from mxloom_runtime.array.autograd.backward import backward
+
+        backward([self], [out_grad], retain_graph, train_mode)
+
+    def require_writable(self) -> None:
+        if scope.current().recording and (
+            self.live_entry or any(view.live_entry for view, *_ in aliasing.overlaps(self))
+        ):
+            raise MXNetError(
+                "an array that is in a recorded graph, or has a gradient attached, cannot be "
+                "written in place while recording, and neither can a view of it"
+            )
+
+    # Reading and converting
+
+    def to_array(self) -> Array:
+        return on_host(self.dense())
+
+    def asscalar(self) -> int | float:
+        if self.size != 1:
+            raise BadValueError("an array of shape ", self.shape, " is not one number")
+        number: int | float = self.to_array().item()
+        return number + 0 if isinstance(number, bool) else number
+
+    def wait_to_read(self) -> None:
+        if self.context.is_gpu:
+            self.context.gpu().wait()
+
+    def astype(self, dtype: str, copy: bool) -> NDArray:
+        if not copy and self.dtype == dtype:
+            return self
+        return views.converted(self, self.duplicate(dtype=np.dtype(dtype)))
+
+    def copy(self) -> NDArray:
+        return self.copyto(self.context)
+
+    def copyto(self, other: NDArray | Context) -> NDArray:
+        if isinstance(other, Context):
+            return views.converted(self, self.duplicate(other))
+        if other.shape != self.shape:
+            raise MXNetError("cannot copy shape ", self.shape, " into shape ", other.shape)
+        other.require_writable()
+        other.write(self.value())
+        views.converted(self, other)
+        if other.buffer:
+            aliasing.record_overlaps(other, imperative.new_call(other.context))
+        return other
+
+    def as_in_context(self, context: Context) -> NDArray:
+        return self if context is self.context else self.copyto(context)
+
+    def tostype(self, stype: str) -> NDArray:
+        result = creation.zeros(self.shape, self.context, self.dtype.name, stype)
+        return self.copyto(result)
+
+    # Views and arithmetic
+
+    @property
+    def transposed(self) -> NDArray:
+        return imperative.apply("transpose", self)
+
+    def reshape(self, shape: Shape, reverse: bool = False) -> NDArray:
+        return views.reshaped(self, shape, reverse)
+
+    def front_view(self, shape: Shape) -> NDArray:
+        return views.front(self, shape)
+
+    def get_at(self, subscripts: Sequence[Any]) -> NDArray:
+        return subscripting.get_at(self, subscripts)
+
+    def set_at(self, subscripts: Sequence[Any], value: NDArray | Array | float) -> None:
+        subscripting.set_at(self, subscripts, value)
+
+    def assign(self, value: NDArray | Array | float) -> None:
+        subscripting.set_at(self, (), value)
+
+    def combine(self, operation: str, other: NDArray | float, reflected: bool = False) -> NDArray:
+        return arithmetic.combine(operation, *((other, self) if reflected else (self, other)))
+
+    def combine_in_place(self, operation: str, other: NDArray | float) -> None:
+        self.require_writable()
+        self.combine(operation, other).copyto(self)
+
+    def combine_exactly(self, operation: str, other: NDArray | float, reflected: bool) -> NDArray:
+        return arithmetic.combine_exactly(operation, self, other, reflected)
+
+    def combine_exactly_in_place(self, operation: str, other: NDArray | float) -> None:
+        arithmetic.combine_exactly_in_place(operation, self, other)
+
+
+# These modules build on the class, and its methods on them.
+from mxloom_runtime.array import arithmetic, creation, imperative, subscripting, views  # noqa: E402

@@ -1,0 +1,1 @@
+"""What runs the arithmetic: NumPy, compiled C on the CPU, and CUDA."""

@@ -1,0 +1,93 @@
+"""The emulated GPUs: their memory, which of them is current, and a count of what they are asked."""
+
+from __future__ import annotations
+
+import bisect
+import ctypes
+import math
+import threading
+import weakref
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from mxloom_runtime.backends.cuda.emulation import MisuseError
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.shapes import Shape
+
+_GUARD = 256
+_POISON = 0xFF
+"""A NaN in every floating-point dtype."""
+
+
+class Allocation:
+    """Poisoned at first, and with guards at both ends, so that a stray access shows."""
+
+    def __init__(self, size: int, device: int) -> None:
+        self.size, self.device = size, device
+        self._memory = np.full(size + 2 * _GUARD, _POISON, np.uint8)
+        self.bytes = self._memory[_GUARD : _GUARD + size]
+        self.start = self._memory.ctypes.data + _GUARD
+
+    def is_overrun(self) -> bool:
+        return bool(min(self._memory[:_GUARD].min(), self._memory[-_GUARD:].min()) != _POISON)
+
+
+class Devices:
+    capacity = 1 << 31
+    """The bytes of each."""
+
+    def __init__(self, count: int, shortage: Callable[[int, int, int], MemoryError]) -> None:
+        self.count, self._shortage = count, shortage
+        self.events: Counter[str] = Counter()
+        """Waits, uploads, copies between GPUs, and launches by the kernel's name."""
+        self._thread, self._lock = threading.local(), threading.Lock()
+        self._live: weakref.WeakValueDictionary[int, Allocation] = weakref.WeakValueDictionary()
+        self._starts: list[int] = []
+        self._at_most_used = 0
+
+    @property
+    def current(self) -> int:
+        return getattr(self._thread, "current", 0)
+
+    def select(self, device: int) -> None:
+        if not 0 <= device < self.count:
+            raise MisuseError(f"there is no device {device}")
+        self._thread.current = device
+
+    def wait(self) -> None:
+        self.events["wait"] += 1
+
+    def used(self) -> int:
+        return sum(each.size for each in self._live.values() if each.device == self.current)
+
+    def allocate(self, shape: Shape, dtype: DType) -> tuple[Array, Allocation]:
+        size = math.prod(shape) * dtype.itemsize
+        with self._lock:
+            if self._at_most_used + size > self.capacity and self.used() + size > self.capacity:
+                raise self._shortage(size, self.used(), self.capacity)
+            allocation = Allocation(size, self.current)
+            self._live[allocation.start] = allocation
+            bisect.insort(self._starts, allocation.start)
+            self._at_most_used += size
+            if len(self._starts) > 2 * len(self._live) + 64:
+                self._starts = sorted(self._live)
+                self._at_most_used = sum(each.size for each in self._live.values())
+        return allocation.bytes.view(dtype).reshape(shape), allocation
+
+    def holder_of(self, address: int, device: int, size: int = 1) -> Allocation:
+        with self._lock:
+            before = range(bisect.bisect(self._starts, address) - 1, -1, -1)
+            found = next(filter(None, (self._live.get(self._starts[at]) for at in before)), None)
+        if not found or address + size > found.start + found.size:
+            raise MisuseError(f"{address:#x} is not in the memory of any device")
+        if found.device != device:
+            raise MisuseError(f"memory of device {found.device} was used as that of {device}")
+        return found
+
+    def copy_across(self, target: int, to: int, source: int, origin: int, size: int) -> None:
+        self.holder_of(target, to, size)
+        self.holder_of(source, origin, size)
+        self.events["copy across"] += 1
+        ctypes.memmove(target, source, size)

@@ -1,0 +1,129 @@
+"""One GPU. Every call of CuPy goes through it, and all work is queued on its default stream."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.backends.cuda.array import DeviceArray
+from mxloom_runtime.backends.cuda.checks import Checks
+from mxloom_runtime.backends.cuda.discovery import survey
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shapes import Shape
+
+MOST_STAGED = 1 << 28
+"""The bytes that may be on their way from the host before it waits."""
+
+_in_use: dict[Context, Gpu] = {}
+
+
+def gpu_of(context: Context) -> Gpu:
+    if context not in _in_use:
+        if not 0 <= context.device_id < survey().count:
+            raise MXNetError(f"{context} is not available: {survey().obstacle}")
+        _in_use.setdefault(context, Gpu(context))
+    return _in_use[context]
+
+
+def wait_for_all() -> None:
+    for gpu in list(_in_use.values()):
+        gpu.wait()
+
+
+class Gpu:
+    def __init__(self, context: Context) -> None:
+        self.context, self.cupy, self.checks = context, survey().cupy, Checks(self)
+        self._number, self._runtime = context.device_id, self.cupy.cuda.runtime
+        # CuPy loads NVRTC and cuBLAS at their first use.
+        self._faults = (RuntimeError, ImportError, self.cupy.cuda.compiler.CompileException)
+        self._staged_bytes = 0
+        self._peers: set[int] = set()
+
+    @cached_property
+    def special(self) -> Any:
+        if survey().emulated:
+            return self.cupy.special
+        return importlib.import_module("cupyx.scipy.special")
+
+    def call(self, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+        """With this as the thread's device. The host may use CUDA too, so it gets its own back."""
+        try:
+            previous = self._runtime.getDevice()
+            if previous == self._number:
+                return function(*arguments, **named)
+            self._runtime.setDevice(self._number)
+            try:
+                return function(*arguments, **named)
+            finally:
+                self._runtime.setDevice(previous)
+        except MemoryError as error:
+            raise MemoryError(f"{self.context} has too little memory left: {error}") from None
+        except self._faults as error:
+            raise MXNetError(f"{self.context} failed: {error}") from None
+
+    def empty(self, shape: Shape, dtype: DType) -> Any:
+        return DeviceArray(self.call(self.cupy.empty, shape, dtype), self)
+
+    def zeros(self, shape: Shape, dtype: DType) -> Any:
+        return DeviceArray(self.call(self.cupy.zeros, shape, dtype), self)
+
+    def fetch(self, values: Any) -> Any:
+        """A contiguous copy from the host or from another GPU. The host does not wait."""
+        if not isinstance(values, DeviceArray):
+            return self._upload(np.asarray(values, order="C"))
+        result = self.empty(values.shape, values.dtype)
+        self.copy_across(result, values if values.flags.c_contiguous else values.copy())
+        return result
+
+    def _upload(self, values: Array) -> Any:
+        """CuPy stages the bytes in pinned memory, so the host may change its array at once.
+
+        Its pool keeps that memory, which cannot be swapped out, and adds to it while the GPU lags.
+        """
+        if values.nbytes > MOST_STAGED // 4:
+            result = self.empty(values.shape, values.dtype)
+            self.call(result.raw.set, values)
+            return result
+        self._staged_bytes += values.nbytes
+        if self._staged_bytes > MOST_STAGED:
+            self._synchronize()
+        return DeviceArray(self.call(self.cupy.asarray, values), self)
+
+    def _synchronize(self) -> None:
+        self.call(self._runtime.deviceSynchronize)
+        self._staged_bytes = 0
+
+    def _reach(self, peer: int) -> None:
+        """Without peer access, CUDA copies between GPUs through the host."""
+        self._peers.add(peer)
+        if peer != self._number and self.call(
+            self._runtime.deviceCanAccessPeer, self._number, peer
+        ):
+            # The host may have enabled it, or have used up the links. The copy works either way.
+            with suppress(MXNetError):
+                self.call(self._runtime.deviceEnablePeerAccess, peer)
+
+    def copy_across(self, target: Any, source: Any) -> None:
+        """Both are contiguous and alike. CUDA orders this with the work of both GPUs."""
+        if target.size:
+            if (peer := source.gpu.context.device_id) not in self._peers:
+                self._reach(peer)
+            ends = (target.address, self._number, source.address, peer)
+            self.call(self._runtime.memcpyPeer, *ends, target.nbytes)
+
+    def download(self, values: Any) -> Array:
+        self.checks.settle()
+        result: Array = self.call(values.raw.get)
+        self._staged_bytes = 0
+        return result
+
+    def wait(self) -> None:
+        self._synchronize()
+        self.checks.settle()

@@ -1,0 +1,88 @@
+"""One step of an optimizer for many weights, in one launch for every 48 on a GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.backends.cpu.updates import Operands
+from mxloom_runtime.backends.cuda import sources
+from mxloom_runtime.backends.cuda.gpu import Gpu
+from mxloom_runtime.backends.cuda.program import THREADS, GpuProgram, by_tile
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.operators.formula import Elementwise
+
+
+def can_fuse(kernel: Elementwise, arrays: Sequence[Any]) -> bool:
+    """A float16 weight may have a float32 copy, which only the ordinary update knows of."""
+    dtypes = {array.dtype.name for array in arrays}
+    return (
+        f"{kernel.cuda_name}_many" in sources.kernels()
+        and dtypes in ({"float32"}, {"float64"})
+        and all(array.size for array in arrays)
+        and len({(array.gpu, array.address) for array in arrays}) == len(arrays)
+    )
+
+
+class FusedUpdates:
+    def __init__(self, kernel: Elementwise, weights: Sequence[Operands], settings: Array) -> None:
+        """Each run reads `settings`, which has a row for each weight."""
+        self._names, self._settings = kernel.compiled_settings, settings
+        self._tables: list[tuple[Array, list[int]]] = []
+        by_gpu: dict[Gpu, list[int]] = {}
+        for position, operands in enumerate(weights):
+            weight: Any = operands.own[0]
+            by_gpu.setdefault(weight.gpu, []).append(position)
+        self._programs = [GpuProgram(gpu) for gpu in by_gpu]
+        for program, positions in zip(self._programs, by_gpu.values(), strict=True):
+            for start in range(0, len(positions), sources.MOST_WEIGHTS):
+                some = positions[start : start + sources.MOST_WEIGHTS]
+                table = _add_launch(program, kernel.cuda_name, [weights[at] for at in some])
+                self._tables.append((table, some))
+
+    def run(self) -> None:
+        for table, positions in self._tables:
+            rows = self._settings[positions]
+            table["reals"][0, : rows.shape[1]] = rows[0]
+            for field, name in (("rates", "lr"), ("decays", "wd")):
+                if name in self._names:
+                    table[field][0, : len(rows)] = rows[:, self._names.index(name)]
+        for program in self._programs:
+            program.run()
+
+
+def _add_launch(program: GpuProgram, kernel: str, weights: Sequence[Operands]) -> Array:
+    table, tiles, held = np.zeros(1, sources.UPDATES), 0, []
+    table["weights"] = len(weights)
+    for at, ((weight, *states), gradients, _) in enumerate(weights):
+        arrays: list[Any] = [weight, _add_total(program, weight, gradients), *states]
+        table["arrays"][0, at, : len(arrays)] = [array.address for array in arrays]
+        table["counts"][0, at], table["first_tiles"][0, at] = weight.size, tiles
+        tiles += by_tile(weight.size)[0]
+        held += arrays
+    program.launch_with(f"{kernel}_many", table, held, (tiles, THREADS))
+    for (weight, *_), _, copies in weights:
+        _add_copies(program, weight, copies)
+    return table
+
+
+def _add_total(program: GpuProgram, weight: Any, gradients: Sequence[Any]) -> Any:
+    gpu, terms = weight.gpu, list(gradients)
+    if len(terms) == 1 and terms[0].gpu is gpu:
+        return terms[0]
+    for at, gradient in enumerate(gradients):
+        if gradient.gpu is not gpu:
+            terms[at] = program.scratch(f"term {at}", weight.shape, weight.dtype)
+            program.then(gpu.copy_across, terms[at], gradient)
+    total = np.empty_like(weight)
+    program.add_sum(total, terms)
+    return total
+
+
+def _add_copies(program: GpuProgram, weight: Any, copies: Sequence[Any]) -> None:
+    program.add_copies(weight, [copy for copy in copies if copy.gpu is weight.gpu])
+    for copy in copies:
+        if copy.gpu is not weight.gpu:
+            program.then(copy.gpu.copy_across, copy, weight)

@@ -1,0 +1,1 @@
+"""Arithmetic that the NumPy reference implementations share."""

@@ -1,1 +1,0 @@
-"""The compiled kernels, and their use in place of the NumPy ones that define them."""

@@ -1,0 +1,89 @@
+"""Where values are: in the host's memory, which all CPU contexts share, or in that of a GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mxloom_runtime.core.context import HOST, Context
+
+if TYPE_CHECKING:
+    from mxloom_runtime.backends.cuda.gpu import Gpu
+    from mxloom_runtime.core.arrays import Array, DType
+    from mxloom_runtime.core.shapes import Shape
+
+
+class OnGpu:
+    """The base of the GPU's arrays, which lets the rest of the runtime do without their module."""
+
+    __slots__ = ()
+    gpu: Gpu
+
+
+def is_on_gpu(values: object) -> bool:
+    return isinstance(values, OnGpu)
+
+
+def context_of(values: object, otherwise: Context = HOST) -> Context:
+    """A context that has these values in its memory: `otherwise`, if that is one."""
+    if isinstance(values, OnGpu):
+        return values.gpu.context
+    return HOST if otherwise.is_gpu else otherwise
+
+
+def on_host(values: Any) -> Array:
+    """The array itself or, once its GPU has finished, a copy."""
+    result: Array = values.gpu.download(values) if isinstance(values, OnGpu) else values
+    return result
+
+
+def placed(values: Any, context: Context) -> Array:
+    """The array itself, or a copy in the context's memory."""
+    if not context.is_gpu:
+        return on_host(values)
+    is_there = isinstance(values, OnGpu) and values.gpu.context is context
+    result: Array = values if is_there else context.gpu().fetch(values)
+    return result
+
+
+def beside(values: Array, model: Array) -> Array:
+    return placed(values, context_of(model))
+
+
+def address(values: Any) -> int:
+    """Of the first element."""
+    return int(values.address if is_on_gpu(values) else values.ctypes.data)
+
+
+def zeros(shape: Shape, dtype: DType, context: Context) -> Array:
+    result: Array = (context.gpu() if context.is_gpu else np).zeros(shape, dtype)
+    return result
+
+
+def as_array(value: Any, dtype: DType | None = None) -> Array:
+    """`np.asarray`, which leaves a GPU's array there."""
+    if not isinstance(value, OnGpu):
+        return np.asarray(value, dtype)
+    array: Any = value
+    result: Array = array if dtype is None else array.astype(dtype, copy=False)
+    return result
+
+
+def contiguous(values: Array, dtype: DType | None = None) -> Array:
+    """`np.ascontiguousarray`, which leaves a GPU's array there."""
+    if not is_on_gpu(values):
+        return np.ascontiguousarray(values, dtype)
+    return values.astype(dtype or values.dtype, order="C", copy=False).reshape(values.shape or 1)
+
+
+def refuse(values: Array, is_bad: Array, error: Callable[[Any], Exception]) -> None:
+    """Raises the error of the first bad value.
+
+    In a graph on a GPU that happens only when a result is read, so go on in a way that is safe.
+    """
+    if isinstance(is_bad, OnGpu):
+        is_bad.gpu.checks.refuse(values, is_bad, error)
+    elif is_bad.any():
+        raise error(values[is_bad][0])

@@ -1,0 +1,49 @@
+"""The state that `with` blocks set for a caller, which MXNet keeps per thread."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, cast
+
+from mxloom_runtime.abi import caller
+
+if TYPE_CHECKING:
+    from mxloom_runtime.core.context import Context
+
+
+@dataclass(frozen=True, eq=False)
+class Scope(caller.Scope):
+    recording: bool = False
+    training: bool = False
+    context: Context | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    name_prefix: str = ""
+    name_counts: Counter[str] = field(default_factory=Counter)
+    block: Any = None
+    """The name scope of the Gluon block that is being built."""
+
+
+_OUTERMOST = Scope()
+
+
+def current() -> Scope:
+    return cast(Scope, caller.current.scope or _OUTERMOST)
+
+
+def changed(**changes: Any) -> Scope:
+    # Several times faster than `dataclasses.replace`, and every `with` block pays for it.
+    scope = object.__new__(Scope)
+    vars(scope).update(vars(current()), **changes)
+    return scope
+
+
+@contextmanager
+def entered(scope: Scope) -> Iterator[None]:
+    outer, caller.current.scope = caller.current.scope, scope
+    try:
+        yield
+    finally:
+        caller.current.scope = outer

@@ -1,0 +1,109 @@
+"""Batches from arrays in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.array import creation
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.context import HOST
+from mxloom_runtime.core.errors import BadValueError, PreconditionError
+from mxloom_runtime.data import shuffling
+from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.data.parts import part_of
+
+Source = NDArray | Array
+Samples = Source | Sequence[Source] | Mapping[str, Source]
+
+
+def _named(samples: Samples | None, default_name: str) -> dict[str, NDArray]:
+    if isinstance(samples, Mapping):
+        return {name: creation.as_array(samples[name]) for name in sorted(samples)}
+    sources = samples if isinstance(samples, Sequence) else [] if samples is None else [samples]
+    names = (
+        [default_name]
+        if len(sources) == 1
+        else [f"_{i}_{default_name}" for i in range(len(sources))]
+    )
+    return dict(zip(names, map(creation.as_array, sources), strict=True))
+
+
+class NDArrayIter(DataIter):
+    def __init__(
+        self,
+        data: Samples,
+        label: Samples | None,
+        batch_size: int,
+        shuffle: bool,
+        last_batch_handle: str,
+        data_name: str,
+        label_name: str,
+        num_parts: int,
+        part_index: int,
+    ) -> None:
+        super().__init__(batch_size)
+        self._data, self._label = _named(data, data_name), _named(label, label_name)
+        if not self._data:
+            raise PreconditionError("an iterator needs at least one array of data")
+        first_name, first = next(iter(self._data.items()))
+        count = first.shape[0]
+        for name, array in [*self._data.items(), *self._label.items()]:
+            if array.shape[0] != count:
+                raise BadValueError(
+                    f"'{first_name}' of shape ", first.shape, f" has {count} samples along ",
+                    Axis(0, first.ndim), f", the sample axis, but '{name}' has {array.shape[0]}",
+                )  # fmt: skip
+        self.provide_data, self.provide_label = (
+            [DataDesc(name, (batch_size, *a.shape[1:]), a.dtype.name) for name, a in arrays.items()]
+            for arrays in (self._data, self._label)
+        )
+        part = part_of(count, num_parts, part_index)
+        self.num_data = part.stop - part.start
+        self._dense = {
+            array: array.to_array()[part] for array in [*self._data.values(), *self._label.values()]
+        }
+        self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
+        self._carried = np.arange(0)
+        self._arrangement: Array = np.arange(self.num_data)
+        self._moves = self._arrangement
+        NDArrayIter.reset(self)
+
+    def _next_order(self) -> Array:
+        if not self._shuffle:
+            return self._arrangement
+        if not shuffling.follows_numpy():
+            return shuffling.permutation(self.num_data)
+        # Each epoch's shuffle builds on the last, so that a seed gives MXNet's very order.
+        self._moves = self._moves[shuffling.permutation(self.num_data)]
+        self._arrangement = self._arrangement[self._moves]
+        return self._arrangement
+
+    def forget_remainder(self) -> None:
+        self._carried = self._carried[:0]
+
+    def reset(self) -> None:
+        order = self._next_order()
+        self._order = np.concatenate([self._carried, order])
+        self._carried, self._position = order[:0], 0
+
+    def next(self) -> DataBatch | None:
+        chosen = self._order[self._position : self._position + self._size]
+        self._position += len(chosen)
+        pad = self._size - len(chosen)
+        if pad and (not len(chosen) or self._last_batch != "pad"):
+            if len(chosen) and self._last_batch == "roll_over":
+                self._carried = chosen
+            return None
+        chosen = np.concatenate([chosen, np.resize(self._order[:pad], pad)])
+        data, label = (
+            [self._take(a, chosen) for a in group.values()] for group in (self._data, self._label)
+        )
+        return DataBatch(data, label, pad)
+
+    def _take(self, array: NDArray, chosen: Array) -> NDArray:
+        batch = NDArray(self._dense[array][chosen], HOST)
+        return batch if array.stype == "default" else batch.tostype(array.stype)

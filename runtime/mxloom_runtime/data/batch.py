@@ -1,0 +1,93 @@
+"""Batches, their descriptions, and the base of iterators."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.errors import UnimplementedError
+from mxloom_runtime.core.shapes import Shape
+
+
+@dataclass(frozen=True, eq=False)
+class DataDesc:
+    name: str
+    shape: Shape
+    dtype: str = "float32"
+    layout: str = "NCHW"
+
+    def __repr__(self) -> str:
+        return f"DataDesc[{self.name},{self.shape},{self.dtype},{self.layout}]"
+
+    @property
+    def batch_axis(self) -> int:
+        """-1 for an input that every context gets whole."""
+        return self.layout.find("N")
+
+
+Inputs = Sequence[DataDesc | tuple[str, Shape]]
+
+
+def described(inputs: Inputs | None) -> list[DataDesc]:
+    return [each if isinstance(each, DataDesc) else DataDesc(*each) for each in inputs or ()]
+
+
+class DataBatch:
+    def __init__(
+        self,
+        data: Sequence[NDArray],
+        label: Sequence[NDArray] | None = None,
+        pad: int | None = None,
+        index: Any = None,
+        bucket_key: int | str | None = None,
+        provide_data: Inputs | None = None,
+        provide_label: Inputs | None = None,
+    ) -> None:
+        self.data, self.label, self.pad = data, label, pad
+        self.index, self.bucket_key = index, bucket_key
+        self.provide_data = described(provide_data) or None
+        self.provide_label = described(provide_label) or None
+
+    def __repr__(self) -> str:
+        data, label = (
+            [array.shape for array in arrays or ()] for arrays in (self.data, self.label)
+        )
+        return f"DataBatch: data shapes: {data} label shapes: {label}"
+
+
+class DataIter:
+    def __init__(self, batch_size: int) -> None:
+        self.batch_size = batch_size
+        self._provide_data: Inputs | None = None
+        self._provide_label: Inputs | None = None
+
+    # Properties, so that a host's subclass can override them.
+
+    @property
+    def provide_data(self) -> Inputs:
+        if self._provide_data is None:
+            raise UnimplementedError(f"{type(self).__name__} has no provide_data")
+        return self._provide_data
+
+    @provide_data.setter
+    def provide_data(self, inputs: Inputs) -> None:
+        self._provide_data = inputs
+
+    @property
+    def provide_label(self) -> Inputs | None:
+        return self._provide_label
+
+    @provide_label.setter
+    def provide_label(self, inputs: Inputs | None) -> None:
+        self._provide_label = inputs
+
+    def next(self) -> DataBatch | None:
+        raise UnimplementedError(f"{type(self).__name__} has no next")
+
+    def reset(self) -> None:
+        """An iterator without state has nothing to restart."""
+
+    def forget_remainder(self) -> None:
+        """Makes the epoch after the next `reset` independent of how the last one ended."""

@@ -1,0 +1,192 @@
+"""Samples by position. A sample is one value, or a tuple of fields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.abi.twins import Extended, overrides
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.context import HOST
+from mxloom_runtime.core.errors import (
+    BadIndexError,
+    BadTypeError,
+    PreconditionError,
+    UnimplementedError,
+)
+from mxloom_runtime.training.gluon.block import bare_if_single
+
+
+def has_fields(sample: Any) -> bool:
+    """Not every host has tuples, so a list counts too, unless it holds only numbers."""
+    if isinstance(sample, list):
+        return any(not isinstance(x, int | float | list) or has_fields(x) for x in sample)
+    return isinstance(sample, tuple)
+
+
+def fields(sample: Any) -> list[Any]:
+    return list(sample) if has_fields(sample) else [sample]
+
+
+def as_array(value: Any) -> NDArray:
+    """Keeps the dtype. One number becomes an array of one element."""
+    if isinstance(value, NDArray):
+        return value
+    try:
+        values = np.array(value, ndmin=1)
+    except ValueError:
+        raise PreconditionError("samples of different shapes cannot form one array") from None
+    if values.dtype.kind not in "biuf":
+        raise BadTypeError("a sample holds something other than numbers: give a batchify_fn")
+    return NDArray(values, HOST)
+
+
+def _arrays(sample: Any) -> list[NDArray]:
+    return list(map(as_array, fields(sample)))
+
+
+class Dataset:
+    def calls_host(self) -> bool:
+        """Whether reading a sample may run a user's code."""
+        return isinstance(self, Extended)
+
+    def length(self) -> int:
+        raise UnimplementedError(f"{type(self).__name__} has no length")
+
+    def item(self, idx: int) -> Any:
+        """What dynamic hosts override."""
+        return self._at(idx)
+
+    def arrays(self, idx: int) -> list[NDArray]:
+        """What static hosts override."""
+        return _arrays(self._at(idx))
+
+    def _at(self, idx: int) -> Any:
+        raise UnimplementedError(f"{type(self).__name__} gives no samples")
+
+    def fetch(self, idx: int) -> Any:
+        if overrides(self, "arrays"):
+            return bare_if_single(tuple(self.arrays(idx)))
+        return self.item(idx)
+
+    def take(self, count: int | None) -> Dataset:
+        return _Derived(self, range(self.length())[:count])
+
+    def shard(self, num_shards: int, index: int) -> Dataset:
+        if not 0 <= index < num_shards:
+            raise PreconditionError(f"there is no such shard among {num_shards}")
+        size, longer = divmod(self.length(), num_shards)
+        start, stop = (part * size + min(part, longer) for part in (index, index + 1))
+        return _Derived(self, range(start, stop))
+
+    def filter(self, fn: Callable[[Any], Any]) -> Dataset:
+        def accepts(idx: int) -> bool:
+            verdict = fn(self.fetch(idx))
+            if isinstance(verdict, np.ndarray) and verdict.size != 1:
+                raise BadTypeError("a filter must give one truth value, not ", verdict.shape)
+            return bool(verdict)
+
+        return _Derived(self, list(filter(accepts, range(self.length()))))
+
+    def transform(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
+        derived = _Derived(self, range(self.length()), fn)
+        return derived if lazy else SimpleDataset(list(map(derived.fetch, derived.positions)))
+
+    def transform_first(self, fn: Callable[[Any], Any], lazy: bool) -> Dataset:
+        def changed(sample: Any) -> Any:
+            if not fields(sample):
+                raise BadTypeError("a sample is empty, so it has no first field to transform")
+            first, *rest = fields(sample)
+            return (fn(first), *rest) if rest else fn(first)
+
+        return self.transform(changed, lazy)
+
+    def filter_arrays(self, fn: Callable[[list[NDArray]], bool]) -> Dataset:
+        return self.filter(lambda sample: fn(_arrays(sample)))
+
+    def transform_arrays(self, fn: Callable[[list[NDArray]], list[NDArray]], lazy: bool) -> Dataset:
+        def changed(sample: Any) -> Any:
+            # A number that comes back untouched stays one, so that its batch stays a vector.
+            originals = {as_array(field): field for field in fields(sample)}
+            return bare_if_single(tuple(originals.get(a, a) for a in fn(list(originals))))
+
+        return self.transform(changed, lazy)
+
+    def transform_first_array(self, fn: Callable[[NDArray], NDArray], lazy: bool) -> Dataset:
+        return self.transform_first(lambda first: fn(as_array(first)), lazy)
+
+
+class _Listed(Dataset):
+    def __init__(self, items: Sequence[Any] | Array) -> None:
+        self._items = items
+
+    def length(self) -> int:
+        return len(self._items)
+
+    def _at(self, idx: int) -> Any:
+        if not -len(self._items) <= idx < len(self._items):
+            raise BadIndexError(f"the dataset has only {len(self._items)} samples")
+        return self._from(self._items[idx])
+
+    def _from(self, item: Any) -> Any:
+        return item
+
+
+class SimpleDataset(_Listed):
+    def __init__(self, data: Sequence[Any]) -> None:
+        super().__init__(data)
+
+
+class _Derived(_Listed):
+    def __init__(
+        self, source: Dataset, positions: Sequence[int], change: Callable[[Any], Any] | None = None
+    ) -> None:
+        super().__init__(positions)
+        self._source, self.positions, self._change = source, positions, change
+
+    def calls_host(self) -> bool:
+        return bool(self._change) or self._source.calls_host()
+
+    def _from(self, item: Any) -> Any:
+        sample = self._source.fetch(item)
+        return self._change(sample) if self._change else sample
+
+
+class _HostRows(_Listed):
+    def _from(self, item: Any) -> Any:
+        return np.asarray(item)  # Only arrays keep their dtype across the ABI.
+
+
+class _Rows(_Listed):
+    def __init__(self, array: NDArray) -> None:
+        super().__init__(range(array.shape[0]))
+        self._array = array
+
+    def _from(self, item: Any) -> Any:
+        return self._array.get_at((item,))
+
+
+def _column(source: Any) -> Dataset:
+    if isinstance(source, NDArray):
+        return _Rows(source) if source.ndim > 1 else _HostRows(source.to_array().copy())
+    if isinstance(source, np.ndarray):
+        return _HostRows(np.atleast_1d(source))
+    return source if isinstance(source, Dataset) else _Listed(source)
+
+
+class ArrayDataset(_Listed):
+    def __init__(self, columns: Sequence[Any]) -> None:
+        self._columns = list(map(_column, columns))
+        lengths = [column.length() for column in self._columns]
+        if len(set(lengths)) != 1:
+            raise PreconditionError(f"a dataset needs arrays of one length, not of {lengths}")
+        super().__init__(range(lengths[0]))
+
+    def calls_host(self) -> bool:
+        return super().calls_host() or any(column.calls_host() for column in self._columns)
+
+    def _from(self, item: Any) -> Any:
+        return bare_if_single(tuple(column.fetch(item) for column in self._columns))

@@ -1,0 +1,59 @@
+"""The order in which an epoch visits a dataset."""
+
+from __future__ import annotations
+
+from mxloom_runtime.core.errors import UnimplementedError
+from mxloom_runtime.data.shuffling import permutation
+
+
+class Sampler:
+    def indices(self) -> list[int]:
+        raise UnimplementedError(f"{type(self).__name__} gives no single positions")
+
+    def batches(self) -> list[list[int]]:
+        raise UnimplementedError(f"{type(self).__name__} gives no batches of positions")
+
+    def length(self) -> int:
+        return len(self.indices())
+
+    def forget_remainder(self) -> None:
+        """Drops what the last epoch left for the next."""
+
+
+class SequentialSampler(Sampler):
+    def __init__(self, length: int, start: int = 0) -> None:
+        self._positions = range(start, start + length)
+
+    def indices(self) -> list[int]:
+        return list(self._positions)
+
+
+class RandomSampler(Sampler):
+    def __init__(self, length: int) -> None:
+        self._length = length
+
+    def indices(self) -> list[int]:
+        order: list[int] = permutation(self._length).tolist()
+        return order
+
+    def length(self) -> int:
+        return self._length
+
+
+class BatchSampler(Sampler):
+    def __init__(self, sampler: Sampler, batch_size: int, last_batch: str) -> None:
+        self._sampler, self._size, self._last_batch = sampler, batch_size, last_batch
+        self._carried: list[int] = []
+
+    def forget_remainder(self) -> None:
+        self._carried = []
+
+    def batches(self) -> list[list[int]]:
+        order = self._carried + self._sampler.indices()
+        end = len(order) - (0 if self._last_batch == "keep" else len(order) % self._size)
+        self._carried = order[end:] if self._last_batch == "rollover" else []
+        return [order[start : start + self._size] for start in range(0, end, self._size)]
+
+    def length(self) -> int:
+        whole, rest = divmod(len(self._carried) + self._sampler.length(), self._size)
+        return whole + (rest > 0 and self._last_batch == "keep")

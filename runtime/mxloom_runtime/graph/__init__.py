@@ -1,0 +1,1 @@
+"""Symbols, and the plan that runs them."""

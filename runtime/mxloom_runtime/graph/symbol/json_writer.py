@@ -1,0 +1,52 @@
+"""Writes a graph in the JSON dialect of MXNet 1.9.1."""
+
+from __future__ import annotations
+
+import json
+from itertools import accumulate
+from typing import Any
+
+from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
+from mxloom_runtime.graph.symbol.naming import is_free_form
+
+_MXNET_VERSION = 10901
+
+
+def write(graph: Graph) -> str:
+    numbers = {node: number for number, node in enumerate(graph.nodes)}
+    states = set(graph.auxiliary)
+
+    def reference(output: Output) -> list[int]:
+        return [numbers[output.node], output.position, int(output.node in states)]
+
+    def described(node: Node) -> dict[str, Any]:
+        # A reader takes any other key of an operator for a setting, and refuses it.
+        attributes = {
+            f"__{key}__" if node.operation and not is_free_form(key) else key: text
+            for key, text in node.attributes.items()
+        }
+        attributes = dict(sorted((attributes | node.settings_as_text()).items()))
+        return {
+            "op": node.operation.name if node.operation else "null",
+            "name": node.name,
+            **({"attrs": attributes} if attributes else {}),
+            "inputs": list(map(reference, node.inputs)),
+        }
+
+    counts = [
+        node.output_count + (node.operation.kernel.hidden_outputs if node.operation else 0)
+        for node in graph.nodes
+    ]
+    rest = {
+        "arg_nodes": [numbers[node] for node in graph.variables],
+        "node_row_ptr": list(accumulate(counts, initial=0)),
+        "heads": [[numbers[head.node], head.position, 0] for head in graph.heads],
+        "attrs": {"mxnet_version": ["int", _MXNET_VERSION]},
+    }
+    # MXNet's reader knows no \u escapes.
+    nodes = ",\n".join(f"    {json.dumps(described(n), ensure_ascii=False)}" for n in graph.nodes)
+    members = [
+        f'  "nodes": [\n{nodes}\n  ]',
+        *(f'  "{k}": {json.dumps(v)}' for k, v in rest.items()),
+    ]
+    return "{\n" + ",\n".join(members) + "\n}\n"

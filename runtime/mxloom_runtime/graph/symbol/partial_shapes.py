@@ -1,0 +1,57 @@
+"""Partly known shapes as MXNet reports them, which is less than binding can work out."""
+
+from __future__ import annotations
+
+import math
+
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shapes import Shape, Shapes
+from mxloom_runtime.operators.table import Operation
+
+_WAIT_FOR_RANK = {"Convolution", "Deconvolution", "Embedding", "FullyConnected", "RNN"}
+"""They say nothing of their weights until something is known of their data."""
+_WAIT_FOR_LENGTHS = {
+    *("Flatten", "LRN", "argmax", "argmin", "norm", "one_hot", "squeeze", "stack", "tile", "where"),
+    *("LinearRegressionOutput", "LogisticRegressionOutput", "MAERegressionOutput"),
+}
+_CARRY_UNKNOWN_LENGTHS = {"Pad", "UpSampling", "_np_cumsum", "depth_to_space", "repeat", "reverse"}
+"""Their kernels want every length."""
+_TRIAL_LENGTHS = (720, 1440)
+
+
+def spread(operation: Operation, inputs: Shapes, outputs: Shapes) -> None:
+    name, data = operation.name, inputs[0] if inputs else ()
+    is_partial = data is not None and 0 in data
+    if data is None and name in _WAIT_FOR_RANK:
+        return
+    if not any(outputs) and is_partial and name in _WAIT_FOR_LENGTHS:
+        return
+    if name == "take" and 0 in (inputs[1] or ()):
+        return
+    was_known = any(outputs)
+    operation.kernel.infer_shapes(inputs, outputs)
+    if name.startswith("broadcast_") and len(inputs) == 2 and outputs[0] and not was_known:
+        outputs[0] = _unknown_where_any_is(outputs[0], inputs)
+    if name == "Reshape" and data and data.count(0) == 1 and outputs[0] and all(outputs[0]):
+        rest = math.prod(filter(None, data))
+        inputs[0] = tuple(length or math.prod(outputs[0]) // rest for length in data)
+    if is_partial and name in _CARRY_UNKNOWN_LENGTHS and outputs[0] is None:
+        first, second = (_tried(operation, inputs, length) for length in _TRIAL_LENGTHS)
+        if first and second:
+            outputs[0] = tuple(a if a == b else 0 for a, b in zip(first, second, strict=True))
+
+
+def _unknown_where_any_is(output: Shape, inputs: Shapes) -> Shape:
+    unknown = {at - len(s) for s in inputs if s for at, length in enumerate(s) if not length}
+    return tuple(0 if at in unknown else n for at, n in enumerate(output, -len(output)))
+
+
+def _tried(operation: Operation, inputs: Shapes, length: int) -> Shape | None:
+    """The output's shape if every unknown length were this one."""
+    outputs: Shapes = [None]
+    try:
+        filled: Shapes = [shape and tuple(each or length for each in shape) for shape in inputs]
+        operation.kernel.infer_shapes(filled, outputs)
+    except MXNetError:
+        return None
+    return outputs[0]

@@ -1,1 +1,0 @@
-"""The operators' arithmetic and inference rules, on plain NumPy arrays."""

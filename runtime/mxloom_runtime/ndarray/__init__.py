@@ -1,5 +1,0 @@
-"""Arrays, and operators applied to them at once."""
-
-# The array's module and those that implement its methods import each other. This is the one
-# order in which that works, whichever of them is asked for first.
-from mxloom_runtime.ndarray import array as array

@@ -1,0 +1,117 @@
+"""What the kernels that are generated from the spec's formulas have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mxloom_runtime.backends.numpy.arithmetic import Value, narrow, promote
+from mxloom_runtime.backends.numpy.summation import wide_sum
+from mxloom_runtime.core.arrays import Array, DType, Gradient
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import as_array
+from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.operators.inference import SameShape
+
+
+def sum_to_shape(gradient: Array, shape: Shape) -> Array:
+    """Undo broadcasting from `shape`."""
+    if gradient.shape == shape:
+        return gradient
+    padded = (1,) * (gradient.ndim - len(shape)) + shape
+    axes = tuple(axis for axis, size in enumerate(padded) if size == 1)
+    return narrow(wide_sum(gradient, axes), gradient.dtype).reshape(shape)
+
+
+def _spread(value: Value, shape: Shape) -> Array:
+    """A formula's value has a smaller shape if it does not mention every input."""
+    array = as_array(value)
+    return array if array.shape == shape else np.broadcast_to(array, shape).copy()
+
+
+class Elementwise(SameShape):
+    compiled_name = ""
+    """That of the C kernel that was written from the same formulas, if there is one."""
+    cuda_name = ""
+    compiled_settings: tuple[str, ...] = ()
+    compiled_gradients: tuple[int, ...] = ()
+
+    def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
+        """Return the output, then the new value of each auxiliary state."""
+        raise NotImplementedError
+
+    def differentiate(
+        self, position: int, grad: Value, inputs: Sequence[Value], output: Value, dtype: DType
+    ) -> Value:
+        """Return the gradient of one input, or None if it is zero."""
+        return None
+
+    def output_shape(self, inputs: Sequence[Array]) -> Shape:
+        return inputs[0].shape
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        dtype = inputs[0].dtype
+        output, *states = self.evaluate([promote(array) for array in inputs], dtype)
+        if states:
+            targets = inputs[-len(states) :]
+            # A value that is itself a state must not see the writes to the others.
+            output, *states = (
+                value.copy() if any(value is target for target in targets) else value
+                for value in (output, *states)
+            )
+            for target, state in zip(targets, states, strict=True):
+                target[...] = state
+        return [narrow(_spread(output, self.output_shape(inputs)), dtype)]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        grad, output = promote(gradients[0]), promote(outputs[0])
+        promoted = [promote(array) for array in inputs]
+        results: list[Gradient] = [None] * len(inputs)
+        for position, array in enumerate(inputs):
+            if needed[position]:
+                value = self.differentiate(position, grad, promoted, output, array.dtype)
+                if value is not None:
+                    total = sum_to_shape(_spread(value, output.shape), array.shape)
+                    results[position] = narrow(total, array.dtype)
+        return results
+
+
+class Broadcasting(Elementwise):
+    """Shapes are aligned at their last axis, and a size of 1 stretches to the other's."""
+
+    def output_shape(self, inputs: Sequence[Array]) -> Shape:
+        shape = inputs[0].shape
+        if all(array.shape == shape for array in inputs):
+            return shape
+        return np.broadcast_shapes(*(array.shape for array in inputs))
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        shapes = [shape for shape in inputs if shape is not None]
+        if len(shapes) == len(inputs):
+            result = shapes[0]
+            for shape in shapes[1:]:
+                result = _broadcast(result, shape)
+            unify(outputs, 0, result)
+
+
+def _broadcast(left: Shape, right: Shape) -> Shape:
+    if left == right:
+        return left
+    rank = max(len(left), len(right))
+    sizes = []
+    for a, b in zip(
+        (1,) * (rank - len(left)) + left, (1,) * (rank - len(right)) + right, strict=True
+    ):
+        if a > 1 and b > 1 and a != b:
+            raise MXNetError("the shapes ", left, " and ", right, " cannot be broadcast together")
+        sizes.append(b if a == 1 else a if b == 1 else max(a, b))
+    return tuple(sizes)

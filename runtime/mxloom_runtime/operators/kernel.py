@@ -1,0 +1,118 @@
+"""What an operator's implementation provides to imperative calls, autograd and executors."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from mxloom_runtime.core.arrays import Array, DTypes, Gradient
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shapes import Shape, Shapes
+
+
+class NumberedOutputs(Sequence[str]):
+    """Names that are made on demand, since a setting in a small file may ask for very many."""
+
+    def __init__(self, count: int) -> None:
+        self._numbers = range(count)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, position: Any) -> Any:
+        return f"output{self._numbers[operator.index(position)]}"
+
+
+class Kernel:
+    """An operator with its settings. It keeps no state, so nodes and threads share one.
+
+    `inputs` always means the inputs that these settings call for, then the auxiliary states.
+    """
+
+    needs_head_gradient = True
+    """False for a loss."""
+    saves_operands = False
+    """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
+    has_variadic_states = False
+    """It writes to some of its inputs, though their number keeps the spec from naming them."""
+    initializers: Mapping[int, str] = MappingProxyType({})
+    """The `__init__` that it gives a variable at each of these inputs, unless that has its own."""
+    hidden_outputs = 0
+    """Outputs that saved graphs count, but that are neither computed nor shown."""
+    named_inputs: Sequence[str] = ()
+    """The names of a variadic operator's inputs, if these settings fix them."""
+    always_stated: Sequence[str] = ()
+    """The settings without which MXNet refuses a graph, though they have a default here."""
+    through_host_as = ""
+    """The operator's name, if the spec says that it cannot take a GPU's arrays."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        """`settings` has every parameter of the spec, checked; lists are tuples."""
+        self.settings = settings
+        self.lowerings: dict[Any, Any] = {}
+        """A cache of how each back end runs it on inputs of some shapes and dtypes."""
+
+    def output_names(self) -> Sequence[str]:
+        return ("output",)
+
+    def sparse_gradients(self) -> Sequence[int]:
+        """The inputs whose gradient is `Rows`."""
+        return ()
+
+    def leaves_size_open(self) -> bool:
+        """For an operator without inputs, whether its consumers decide a dimension."""
+        return "shape" in self.settings and not all(self.settings["shape"] or (0,))
+
+    def sized(self, inferred: Shape) -> Mapping[str, Any]:
+        """The settings that fix what those consumers decided."""
+        return {"shape": inferred}
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        """Fill in both lists as far as possible, in both directions; raise on a conflict.
+
+        This is the operator's only validation: it runs before every imperative `forward` too.
+        """
+        raise NotImplementedError
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        """By default all inputs and outputs have one dtype."""
+        known = list(dict.fromkeys(dtype for dtype in inputs + outputs if dtype is not None))
+        if len(known) > 1:
+            raise MXNetError(f"cannot mix the dtypes {known[0]} and {known[1]}")
+        if known:
+            inputs[:] = known * len(inputs)
+            outputs[:] = known * len(outputs)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        """Return outputs of the inferred shapes and dtypes. They may be views of inputs.
+
+        Only auxiliary states may be written to.
+        """
+        raise NotImplementedError
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        """Return one gradient for each input, in its shape and dtype, writing to nothing.
+
+        None is a gradient of zeros, and will do wherever `needed` is false.
+        """
+        return [None] * len(inputs)
+
+    def traced_backward(
+        self, functions: Any, gradient: Any, inputs: Sequence[Any], output: Any
+    ) -> Sequence[Any] | None:
+        """The gradients again, for differentiating twice; None if that is not supported.
+
+        The values are recorded arrays: use Python's operators, and `functions.NAME(...)` for
+        the elementwise operator of that name.
+        """
+        return None

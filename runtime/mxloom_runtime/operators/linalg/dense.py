@@ -1,0 +1,151 @@
+"""Matrix products (OP-10)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
+from mxloom_runtime.backends.numpy.summation import matmul, wide_sum
+from mxloom_runtime.core.arrays import Array, Gradient
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.operators.inference import FloatsOnly, expect, replaced, require_rank
+from mxloom_runtime.operators.kernel import Kernel
+
+
+def _product(left: Array, right: Array) -> Array:
+    return narrow(matmul(promote(left), promote(right)), left.dtype)
+
+
+def _check_contraction(lhs: Shape, rhs: Shape, lhs_axis: int, rhs_axis: int) -> None:
+    if lhs[lhs_axis] and rhs[rhs_axis] and lhs[lhs_axis] != rhs[rhs_axis]:
+        raise MXNetError(
+            Axis(lhs_axis % len(lhs), len(lhs)), " of ", lhs, " does not match ",
+            Axis(rhs_axis % len(rhs), len(rhs)), " of ", rhs,
+        )  # fmt: skip
+
+
+class _MatrixProduct(Kernel):
+    def matrices(self, lhs: Array, rhs: Array) -> tuple[Array, Array]:
+        """The inputs as matrices, or stacks of them, before any transposition."""
+        return lhs, rhs
+
+    def product_shape(self, lhs: Shape, rhs: Shape) -> Shape:
+        raise NotImplementedError
+
+    def _factors(self, inputs: Sequence[Array]) -> tuple[Array, Array]:
+        left, right = self.matrices(*inputs)
+        return (
+            left.mT if self.settings["transpose_a"] else left,
+            right.mT if self.settings["transpose_b"] else right,
+        )
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        lhs, rhs = inputs
+        if lhs is not None and rhs is not None:
+            unify(outputs, 0, self.product_shape(lhs, rhs))
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        shape = self.product_shape(inputs[0].shape, inputs[1].shape)
+        return [_product(*self._factors(inputs)).reshape(shape)]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        left, right = self._factors(inputs)
+        grad = gradients[0].reshape(*left.shape[:-1], right.shape[-1])
+        results: list[Gradient] = [None, None]
+        for position, flag, factors in (
+            (0, "transpose_a", (grad, right.mT)),
+            (1, "transpose_b", (left.mT, grad)),
+        ):
+            if needed[position]:
+                result = _product(*factors)
+                results[position] = (result.mT if self.settings[flag] else result).reshape(
+                    inputs[position].shape
+                )
+        return results
+
+
+class Dot(_MatrixProduct):
+    def matrices(self, lhs: Array, rhs: Array) -> tuple[Array, Array]:
+        return (
+            lhs.reshape((len(lhs), -1) if self.settings["transpose_a"] else (-1, lhs.shape[-1])),
+            rhs.reshape((-1, rhs.shape[-1]) if self.settings["transpose_b"] else (len(rhs), -1)),
+        )
+
+    def product_shape(self, lhs: Shape, rhs: Shape) -> Shape:
+        transposed = self.settings["transpose_a"] or self.settings["transpose_b"]
+        if transposed and len(lhs) == len(rhs) == 1:
+            raise MXNetError("two vectors cannot be transposed")
+        lhs_axis = 0 if self.settings["transpose_a"] else len(lhs) - 1
+        rhs_axis = len(rhs) - 1 if self.settings["transpose_b"] else 0
+        _check_contraction(lhs, rhs, lhs_axis, rhs_axis)
+        return replaced(lhs, lhs_axis) + replaced(rhs, rhs_axis) or (1,)
+
+
+class BatchDot(_MatrixProduct):
+    def product_shape(self, lhs: Shape, rhs: Shape) -> Shape:
+        require_rank(lhs, "lhs", 3, or_more=True)
+        require_rank(rhs, "rhs", len(lhs))
+        rows, lhs_axis = (-1, -2) if self.settings["transpose_a"] else (-2, -1)
+        rhs_axis, columns = (-1, -2) if self.settings["transpose_b"] else (-2, -1)
+        for axis in range(len(lhs) - 2):
+            _check_contraction(lhs, rhs, axis, axis)
+        _check_contraction(lhs, rhs, lhs_axis, rhs_axis)
+        return (*map(max, lhs[:-2], rhs[:-2]), lhs[rows], rhs[columns])
+
+
+class FullyConnected(FloatsOnly):
+    def _batch_rank(self, rank: int) -> int:
+        return 1 if self.settings["flatten"] else rank - 1
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        units, data = self.settings["num_hidden"], inputs[0]
+        if len(inputs) > 2 and inputs[2] != (units, 1):
+            expect(inputs, 2, (units,), "bias")
+        if data is None:
+            return
+        split = self._batch_rank(len(data))
+        try:
+            weight = expect(inputs, 1, (units, math.prod(data[split:])), "weight")
+        except MXNetError as error:
+            raise MXNetError(*error.parts, ", for data of shape ", data) from None
+        output = unify(outputs, 0, (*data[:split], units))
+        if weight and output:
+            features = weight[1:] if len(data) == split + 1 else data[split:]
+            unify(inputs, 0, output[:-1] + features)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        data, weight, *bias = inputs
+        output = _product(data.reshape(-1, weight.shape[1]), weight.T)
+        if bias:
+            output += bias[0].ravel()
+        return [output.reshape(*data.shape[: self._batch_rank(data.ndim)], len(weight))]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        data, weight, *bias = inputs
+        grad = gradients[0].reshape(-1, len(weight))
+        results: list[Gradient] = [None] * len(inputs)
+        if needed[0]:
+            results[0] = _product(grad, weight).reshape(data.shape)
+        if needed[1]:
+            results[1] = _product(grad.T, data.reshape(len(grad), -1))
+        if bias and needed[2]:
+            results[2] = narrow(wide_sum(grad, 0), grad.dtype).reshape(bias[0].shape)
+        return results

@@ -1,0 +1,132 @@
+"""Factors, inverses and determinants of the matrices in the two innermost axes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.operators.inference import FloatsOnly
+from mxloom_runtime.operators.linalg.matrices import require_square
+from mxloom_runtime.operators.pullback import Differentiable, Result
+
+
+def _mirrored(matrices: Array) -> Array:
+    """The symmetric matrices with the same lower triangle."""
+    return np.asarray(np.tril(matrices) + np.tril(matrices, -1).mT)
+
+
+def _inverse(matrices: Array) -> Array:
+    try:
+        return np.linalg.inv(matrices)
+    except np.linalg.LinAlgError:
+        raise MXNetError("A is singular") from None
+
+
+class _Square(FloatsOnly, Differentiable):
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        require_square(shapes[0])
+        return shapes
+
+
+class Inverse(_Square):
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        inverse = _inverse(inputs[0])
+        return [inverse], lambda grad: [-inverse.mT @ grad @ inverse.mT]
+
+
+class Cholesky(_Square):
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        try:
+            lower = np.linalg.cholesky(inputs[0])
+        except np.linalg.LinAlgError:
+            raise MXNetError("A is not positive definite") from None
+
+        def pullback(grad: Array) -> list[Array]:
+            inverse = _inverse(lower)
+            return [inverse.mT @ _mirrored(lower.mT @ grad) @ inverse / 2]
+
+        return [lower], pullback
+
+
+class CholeskyInverse(_Square):
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        inverse = _inverse(np.tril(inputs[0]))
+        output = inverse.mT @ inverse
+        return [output], lambda grad: [-np.tril(output @ (grad + grad.mT) @ inverse.mT)]
+
+
+def _log_determinant_slopes(matrices: Array, signs: Array, grad: Array) -> list[Array]:
+    """As in MXNet, a singular matrix gets no gradient."""
+    stack, regular = matrices.reshape(-1, *matrices.shape[-2:]), signs.ravel() != 0
+    result = np.zeros_like(stack)
+    result[regular] = _inverse(stack[regular]).mT * grad.reshape(-1, 1, 1)[regular]
+    return [result]
+
+
+class Determinant(_Square):
+    hidden_outputs = 2
+
+    def output_names(self) -> Sequence[str]:
+        return ("output0",)
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        require_square(shapes[0])
+        return [shapes[0][:-2] or (1,)] * 2
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        output = np.atleast_1d(np.linalg.det(inputs[0]))
+        return [output], lambda grad: _log_determinant_slopes(inputs[0], output, grad * output)
+
+
+class LogDeterminant(Determinant):
+    def output_names(self) -> Sequence[str]:
+        return ("output0", "output1")
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        signs, logs = map(np.atleast_1d, np.linalg.slogdet(inputs[0]))
+        return [signs, logs], lambda _, grad: _log_determinant_slopes(inputs[0], signs, grad)
+
+
+class LQ(FloatsOnly, Differentiable):
+    def output_names(self) -> Sequence[str]:
+        return ("output0", "output1")
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        (a,) = shapes
+        if len(a) < 2 or a[-2] > a[-1]:
+            raise MXNetError("A needs matrices with no more rows than columns, but is ", a)
+        return [a, (*a[:-1], a[-2])]
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        q, lower = (factor.mT for factor in np.linalg.qr(inputs[0].mT))
+        return [q, lower], lambda q_grad, lower_grad: [
+            _inverse(lower).mT @ (q_grad + _mirrored(lower.mT @ lower_grad - q_grad @ q.mT) @ q)
+        ]
+
+
+class SymmetricEigen(_Square):
+    def output_names(self) -> Sequence[str]:
+        return ("output0", "output1")
+
+    def output_shapes(self, *shapes: Shape) -> Sequence[Shape]:
+        require_square(shapes[0])
+        return [shapes[0], shapes[0][:-1]]
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        if not np.isfinite(inputs[0]).all():
+            raise MXNetError("A has elements that are not finite")
+        values, columns = np.linalg.eigh(inputs[0])
+        largest = np.take_along_axis(columns, np.abs(columns).argmax(-2, keepdims=True), -2)
+        rows = (columns * np.sign(largest)).mT
+
+        def pullback(rows_grad: Array, values_grad: Array) -> list[Array]:
+            gaps, turn = values[..., :, None] - values[..., None, :], rows_grad @ rows.mT
+            inner = np.where(gaps == 0, 0, (turn - turn.mT) / (2 * gaps))
+            return [rows.mT @ (inner + np.eye(values.shape[-1]) * values_grad[..., None]) @ rows]
+
+        return [rows, values], pullback

@@ -1,0 +1,1 @@
+"""Elementwise operators, reductions, sorting and optimizer updates."""

@@ -1,0 +1,109 @@
+"""Softmax and its variants that pass on a head gradient."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
+from mxloom_runtime.backends.numpy.summation import summed
+from mxloom_runtime.core.arrays import Array, DTypes, Gradient
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import as_array
+from mxloom_runtime.core.shapes import Shapes
+from mxloom_runtime.operators.inference import (
+    expect,
+    fix_dtype,
+    replaced,
+    require_floats,
+    resolve_axis,
+    share_dtype,
+    share_shape,
+)
+from mxloom_runtime.operators.kernel import Kernel
+
+
+def softmax(data: Array, axis: int) -> Array:
+    exponentials: Array = np.exp(data - data.max(axis, keepdims=True))
+    exponentials /= summed(exponentials, axis, keepdims=True)
+    return exponentials
+
+
+class Softmax(Kernel):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.axis = settings["axis"]
+        self.temperature = 1 if settings["temperature"] is None else settings["temperature"]
+
+    def normalize(self, scores: Array) -> Array:
+        return softmax(scores, self.axis)
+
+    def differentiate(self, grad: Array, output: Array) -> Array:
+        return as_array(output * (grad - summed(grad * output, self.axis, keepdims=True)))
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if self.settings["use_length"] and len(inputs) == 1:
+            raise MXNetError("use_length is only for softmax")
+        if self.temperature == 0:
+            raise MXNetError("temperature cannot be 0")
+        shape = share_shape(inputs, outputs)
+        if shape is not None:
+            axis = resolve_axis(self.axis, len(shape))
+            if inputs[1:]:
+                expect(inputs, 1, replaced(shape, axis) or (1,), "length")
+
+    def infer_dtypes(self, inputs: DTypes, outputs: DTypes) -> None:
+        if self.settings["dtype"]:
+            fix_dtype(outputs, 0, np.dtype(self.settings["dtype"]))
+        else:
+            share_dtype(inputs, outputs, (0,))
+        require_floats(inputs[:1] + outputs)
+
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+        dtype = np.dtype(self.settings["dtype"] or inputs[0].dtype)
+        scores = narrow(inputs[0], np.result_type(inputs[0], dtype, np.float32))
+        scores = scores / self.temperature
+        if not inputs[1:]:
+            return [narrow(self.normalize(scores), dtype)]
+        axis = self.axis % scores.ndim
+        lengths = np.trunc(inputs[1]).reshape(replaced(scores.shape, axis, 1))
+        inside = np.indices(scores.shape, sparse=True)[axis] < lengths
+        return [
+            narrow(np.where(inside, self.normalize(np.where(inside, scores, -np.inf)), 0), dtype)
+        ]
+
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]:
+        result = self.differentiate(promote(gradients[0]), promote(outputs[0]))
+        return [narrow(result / self.temperature, inputs[0].dtype), None][: len(inputs)]
+
+
+class LogSoftmax(Softmax):
+    def normalize(self, scores: Array) -> Array:
+        shifted = scores - scores.max(self.axis, keepdims=True)
+        return as_array(shifted - np.log(summed(np.exp(shifted), self.axis, keepdims=True)))
+
+    def differentiate(self, grad: Array, output: Array) -> Array:
+        return as_array(grad - np.exp(output) * summed(grad, self.axis, keepdims=True))
+
+
+class Softmin(Softmax):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.temperature = -self.temperature
+
+
+class SoftmaxActivation(Softmax):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        axis = 1 if settings["mode"] == "channel" else -1
+        fixed = {"axis": axis, "temperature": None, "dtype": None, "use_length": False}
+        super().__init__({**settings, **fixed})

@@ -1,0 +1,138 @@
+"""Normalizations whose statistics come from each sample alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.backends.numpy.summation import averaged, mean_square, sum_of_squares, summed
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.memory import as_array
+from mxloom_runtime.core.shapes import Shape, Shapes, unify
+from mxloom_runtime.operators.inference import (
+    FloatsOnly,
+    expect,
+    replaced,
+    require_rank,
+    resolve_axis,
+    share_shape,
+)
+from mxloom_runtime.operators.pullback import Differentiable, Result
+
+
+class _Standardization(FloatsOnly, Differentiable):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self.hidden_outputs = 0 if settings.get("output_mean_var") else 2
+
+    def output_names(self) -> Sequence[str]:
+        return ("output",) if self.hidden_outputs else ("output", "mean", "std")
+
+    def layout(self, data: Shape) -> tuple[Shape, int, int]:
+        """A shape to view the data in, its axis that is averaged, and the one along gamma."""
+        raise NotImplementedError
+
+    def statistics_shape(self, data: Shape) -> Shape:
+        return self.layout(data)[0][:2]
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        data = share_shape(inputs, outputs)
+        if data is not None:
+            view, _, scaled = self.layout(data)
+            expect(inputs, 1, (view[scaled],), "gamma")
+            expect(inputs, 2, (view[scaled],), "beta")
+            for position in range(1, len(outputs)):
+                unify(outputs, position, self.statistics_shape(data))
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        shape = inputs[0].shape
+        view, axis, scaled = self.layout(shape)
+        others = tuple(each for each in range(len(view)) if each != scaled)
+        data = inputs[0].reshape(view)
+        gamma, beta = (np.expand_dims(array, others) for array in inputs[1:])
+        mean = averaged(data, axis, keepdims=True)
+        normalized = data - mean
+        std = np.sqrt(mean_square(normalized, axis, keepdims=True) + self.settings["eps"])
+        std = std.astype(data.dtype)
+        normalized /= std
+
+        def pullback(grad: Array, *_: Array) -> list[Array]:
+            grad = grad.reshape(view)
+            inner = grad * gamma
+            along = normalized * averaged(inner * normalized, axis, keepdims=True)
+            data_grad = (inner - averaged(inner, axis, keepdims=True) - along) / std
+            return [data_grad, summed(grad * normalized, others), summed(grad, others)]
+
+        statistics = [array.reshape(self.statistics_shape(shape)) for array in (mean, std)]
+        return [(normalized * gamma + beta).reshape(shape), *statistics], pullback
+
+
+class LayerNorm(_Standardization):
+    def layout(self, data: Shape) -> tuple[Shape, int, int]:
+        axis = resolve_axis(self.settings["axis"], len(data))
+        return data, axis, axis
+
+    def statistics_shape(self, data: Shape) -> Shape:
+        return replaced(data, self.layout(data)[1], 1)
+
+
+class InstanceNorm(_Standardization):
+    def layout(self, data: Shape) -> tuple[Shape, int, int]:
+        require_rank(data, "data", 3, or_more=True)
+        return (*data[:2], -1), 2, 1
+
+
+class GroupNorm(_Standardization):
+    def layout(self, data: Shape) -> tuple[Shape, int, int]:
+        require_rank(data, "data", 3, or_more=True)
+        groups = self.settings["num_groups"]
+        if data[1] % groups:
+            raise MXNetError(f"num_groups {groups} does not divide the channels of ", data)
+        return (data[0], groups, -1), 2, 1
+
+
+class L2Normalization(FloatsOnly, Differentiable):
+    hidden_outputs = 1
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if data := share_shape(inputs, outputs):
+            require_rank(data, "data", 3 if self.settings["mode"] == "spatial" else 2, or_more=True)
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        (data,), mode = inputs, self.settings["mode"]
+        axes = (1,) if mode == "channel" else tuple(range(1 + (mode == "spatial"), data.ndim))
+        length = np.sqrt(sum_of_squares(data, axes, keepdims=True) + self.settings["eps"])
+        length = length.astype(data.dtype)
+        output = data / length
+        return [output], lambda grad: [
+            (grad - output * summed(grad * output, axes, keepdims=True)) / length
+        ]
+
+
+class LocalResponseNorm(FloatsOnly, Differentiable):
+    hidden_outputs = 1
+
+    def infer_shapes(self, inputs: Shapes, outputs: Shapes) -> None:
+        if self.settings["nsize"] % 2 == 0:
+            raise MXNetError(f"nsize must be odd, but it is {self.settings['nsize']}")
+        if data := share_shape(inputs, outputs):
+            require_rank(data, "data", 4)
+
+    def _neighbourhood(self, array: Array) -> Array:
+        """Alpha times the mean over nearby channels."""
+        size = self.settings["nsize"]
+        padded = np.pad(array, [(0, 0), (size // 2, size // 2), (0, 0), (0, 0)])
+        total = sum(padded[:, start : start + array.shape[1]] for start in range(size))
+        return as_array(total * (self.settings["alpha"] / size))
+
+    def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
+        (data,), beta = inputs, self.settings["beta"]
+        energy = self.settings["knorm"] + self._neighbourhood(data * data)
+        scale = energy**-beta
+        return [data * scale], lambda grad: [
+            grad * scale - 2 * beta * data * self._neighbourhood(grad * data * scale / energy)
+        ]

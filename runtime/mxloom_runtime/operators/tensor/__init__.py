@@ -1,0 +1,1 @@
+"""Operators that create, reshape, join, slice and index arrays."""

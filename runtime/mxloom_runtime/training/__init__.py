@@ -1,0 +1,1 @@
+"""Module, Gluon, KVStore, optimizers, metrics and initializers."""

@@ -1,0 +1,135 @@
+"""A job of several ranks, through mpi4py."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.training.distributed import agreement, journal
+from mxloom_runtime.training.distributed.agreement import Facts
+from mxloom_runtime.training.distributed.ranks import Ranks
+
+_MOST_ELEMENTS = 1 << 27
+"""Before MPI 4, a count has 32 bits."""
+_SPINNING_SECONDS = 0.0005
+"""On a busy machine, yielding costs a whole time slice."""
+_YIELDING_SECONDS = 0.005
+_LONGEST_NAP = 0.005
+_SECONDS_BETWEEN_LOOKS_AT_JOURNAL = 1.0
+"""Also how long the last messages of a rank that has ended may take to arrive."""
+
+
+class MpiRanks(Ranks):
+    def __init__(self, mpi: Any) -> None:
+        super().__init__()
+        self._mpi = mpi
+        # A copy, so that the program's own use of MPI never meets these messages.
+        self._world = mpi.COMM_WORLD.Dup()
+        self.rank, self.size = self._world.Get_rank(), self._world.Get_size()
+        self._extremes = memoryview(bytearray(16)).cast("q")
+        self.interrupted = False
+        self.lost: int | None = None
+        """A rank that has ended without leaving, as by `_exit`."""
+        self._has_blamed = False
+        self._transfer = journal.Transfers()
+
+    def agree(self, *facts: Facts) -> None:
+        if self.lost is not None:
+            raise agreement.ended(self.lost)
+        if self.interrupted:
+            raise MXNetError(f"rank {self.rank} was interrupted while it waited, and left the job")
+        digest, extremes, mpi = sum([each.digest for each in facts]), self._extremes, self._mpi
+        extremes[0], extremes[1] = digest, -digest
+        self.interrupted = True
+        self.lost = _wait(self._world.Iallreduce(mpi.IN_PLACE, extremes, mpi.MAX))
+        self.interrupted = False
+        if self.lost is not None:
+            if facts[0] is not agreement.ENDING:
+                journal.note("needed", self.lost)
+            raise agreement.ended(self.lost)
+        if extremes[0] != -extremes[1]:
+            own = {subject: parts for each in facts for subject, parts in each.by_subject.items()}
+            texts = self.gather(np.frombuffer(json.dumps(own).encode(), np.uint8))
+            by_rank = [json.loads(text.tobytes()) for text in texts]
+            journal.note(*agreement.culprit(by_rank, self.rank))
+            self._has_blamed = True
+            raise agreement.disagreement(by_rank)
+        if self._has_blamed:
+            journal.note("blames", self.rank)
+            self._has_blamed = False
+
+    def sum(self, source: Array, total: Array) -> None:
+        if total.size <= _MOST_ELEMENTS:
+            with self._transfer:
+                self._world.Allreduce(self._mpi.IN_PLACE if source is total else source, total)
+            return
+        np.copyto(total, source)
+        for piece in _pieces(total):
+            self.sum(piece, piece)
+
+    def broadcast(self, array: Array) -> None:
+        for piece in _pieces(_bytes(array)):
+            with self._transfer:
+                self._world.Bcast(piece)
+
+    def gather(self, array: Array) -> list[Array]:
+        with self._transfer:
+            return self._gather(array)
+
+    def _gather(self, array: Array) -> list[Array]:
+        lengths = np.empty(self.size, np.int64)
+        self._world.Allgather(np.array([len(array)], np.int64), lengths)
+        joined = np.empty((lengths.sum(), *array.shape[1:]), array.dtype)
+        parts = np.split(joined, lengths.cumsum()[:-1])
+        if joined.nbytes > _MOST_ELEMENTS:
+            np.copyto(parts[self.rank], array)
+            for root, part in enumerate(parts):
+                for piece in _pieces(_bytes(part)):
+                    self._world.Bcast(piece, root)
+        elif joined.size:
+            self._world.Allgatherv(_bytes(array), [_bytes(joined), [p.nbytes for p in parts]])
+        return parts
+
+    def leave(self) -> None:
+        """Answers the other ranks' calls with an error, until they end too."""
+        while not self.interrupted and self.lost is None:
+            try:
+                return self.agree(agreement.ENDING)
+            except MXNetError:
+                continue
+        return None
+
+
+def _bytes(array: Array) -> Array:
+    return array.reshape(-1).view(np.uint8)
+
+
+def _pieces(array: Array) -> Iterator[Array]:
+    flat = array.reshape(-1)
+    return (flat[start : start + _MOST_ELEMENTS] for start in range(0, flat.size, _MOST_ELEMENTS))
+
+
+def _wait(request: Any) -> int | None:
+    """Gives up, and returns the rank, if one has ended without taking part.
+
+    MPI's own wait would spin on a core that a slower rank may need, and ignore Ctrl-C.
+    """
+    start, next_look, ended = time.monotonic(), _SECONDS_BETWEEN_LOOKS_AT_JOURNAL, None
+    while not request.Test():
+        if (waited := time.monotonic() - start) > next_look:
+            if ended is not None:
+                return ended
+            next_look = waited + _SECONDS_BETWEEN_LOOKS_AT_JOURNAL
+            ended = journal.first_rank_to_end()
+        elif waited > _YIELDING_SECONDS:
+            time.sleep(min(waited / 50, _LONGEST_NAP))
+        elif waited > _SPINNING_SECONDS:
+            os.sched_yield()
+    return None

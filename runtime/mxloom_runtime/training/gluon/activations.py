@@ -1,0 +1,53 @@
+"""Activation functions that `Activation` does not offer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mxloom_runtime.training.gluon.hybrid import HybridBlock
+from mxloom_runtime.training.gluon.layers import Layer
+from mxloom_runtime.training.initializer.builtin import Constant
+
+
+class _Rectifier(Layer):
+    operator = "LeakyReLU"
+
+
+class LeakyReLU(_Rectifier):
+    def __init__(self, alpha: float, **common: Any) -> None:
+        super().__init__(act_type="leaky", slope=alpha, **common)
+
+
+class PReLU(_Rectifier):
+    def __init__(self, alpha_initializer: Any, in_channels: int, **common: Any) -> None:
+        super().__init__(act_type="prelu", **common)
+        init = alpha_initializer or Constant(value=0.25)
+        self.alpha = self._declare("alpha", shape=(in_channels,), init=init)
+
+
+class ELU(_Rectifier):
+    node_name = None
+
+    def __init__(self, alpha: float, **common: Any) -> None:
+        super().__init__(act_type="elu", slope=alpha, **common)
+
+
+class SELU(_Rectifier):
+    def __init__(self, **common: Any) -> None:
+        super().__init__(act_type="selu", **common)
+
+
+class GELU(_Rectifier):
+    def __init__(self, **common: Any) -> None:
+        super().__init__(act_type="gelu", **common)
+
+
+class Swish(HybridBlock):
+    def __init__(self, beta: float, **common: Any) -> None:
+        super().__init__(**common)
+        self._beta = beta
+
+    def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
+        x = self.sole(args)
+        return (x * (self._beta * x).apply("sigmoid", name="fwd")).value

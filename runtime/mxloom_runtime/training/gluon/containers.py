@@ -1,0 +1,87 @@
+"""Blocks that are made of other blocks, or of one function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from mxloom_runtime.operators import table
+from mxloom_runtime.training.gluon.block import Block, as_list
+from mxloom_runtime.training.gluon.hybrid import HybridBlock
+from mxloom_runtime.training.gluon.terms import Term
+
+
+class Container(Block):
+    def add(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            self.register_child(block, None)
+
+    def layers(self) -> list[Block]:
+        return list(self.registered_children.values())
+
+    def _joined(self, args: Sequence[Any]) -> Any:
+        """A block's several results are the next one's inputs."""
+        result = args[0] if len(args) == 1 else args
+        for block in self.layers():
+            result = block.invoke(args)
+            args = as_list(result)
+        return result
+
+
+class Sequential(Container):
+    def forward(self, args: Sequence[Any]) -> Any:
+        return self._joined(args)
+
+
+class HybridSequential(Container, HybridBlock):
+    def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
+        return self._joined(args)
+
+
+class _SideBySide(Container):
+    def __init__(self, axis: int, **common: Any) -> None:
+        super().__init__(**common)
+        self._axis = axis
+
+    def _joined(self, args: Sequence[Any]) -> Any:
+        first, *rest = [Term(block.invoke(args)) for block in self.layers()] or [self.sole(args)]
+        return first.apply("Concat", *rest, dim=self._axis).value
+
+
+class Concurrent(_SideBySide, Sequential):
+    pass
+
+
+class HybridConcurrent(_SideBySide, HybridSequential):
+    pass
+
+
+class _Function(Block):
+    def __init__(self, function: str | Callable[..., Any], prefix: str | None) -> None:
+        super().__init__(prefix, None)
+        if isinstance(function, str):
+            table.definition(function)  # Refuses an unknown name now, not in the first pass.
+        self._function = function
+
+    def _summary(self) -> str:
+        return self._function if isinstance(self._function, str) else ""
+
+    def _applied(self, args: Sequence[Any], *leading: str) -> Any:
+        if isinstance(self._function, str) and args:
+            return Term(args[0]).apply(self._function, *map(Term, args[1:])).value
+        only = self.sole(args).value
+        assert callable(self._function)
+        return self._function(*leading, only)
+
+
+class Lambda(_Function):
+    def forward(self, args: Sequence[Any]) -> Any:
+        return self._applied(args)
+
+
+class HybridLambda(_Function, HybridBlock):
+    def _builds_graphs_only(self) -> bool:
+        return callable(self._function)
+
+    def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
+        return self._applied(args, "sym")

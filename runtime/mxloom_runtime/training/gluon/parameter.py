@@ -1,0 +1,354 @@
+"""A weight with a copy and a gradient on each of its contexts."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mxloom_runtime.abi import log
+from mxloom_runtime.array import creation
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core import scope
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.context import HOST, Context, current_context
+from mxloom_runtime.core.errors import (
+    BadValueError,
+    DeferredInitializationError,
+    PreconditionError,
+    StateError,
+)
+from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.graph.symbol import building
+from mxloom_runtime.graph.symbol.inference import is_complete
+from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.training.initializer import registry as initializers
+from mxloom_runtime.training.initializer.base import Initializer
+from mxloom_runtime.training.initializer.builtin import Uniform
+from mxloom_runtime.training.initializer.registry import InitializerLike
+
+if TYPE_CHECKING:
+    from mxloom_runtime.training.gluon.trainer import Trainer
+
+Contexts = Sequence[Context] | None
+
+
+@dataclass(frozen=True)
+class _Deferred:
+    source: Initializer | NDArray
+    contexts: Sequence[Context]
+
+
+class Parameter:
+    def __init__(
+        self,
+        name: str,
+        grad_req: str = "write",
+        shape: Shape | None = None,
+        dtype: str = "float32",
+        lr_mult: float = 1.0,
+        wd_mult: float = 1.0,
+        init: InitializerLike | None = None,
+        allow_deferred_init: bool = False,
+        differentiable: bool = True,
+        stype: str = "default",
+        grad_stype: str = "default",
+    ) -> None:
+        self.name, self.dtype, self.lr_mult, self.wd_mult = name, dtype, lr_mult, wd_mult
+        self.init = None if init is None else initializers.resolve(init)
+        self.allow_deferred_init, self.differentiable = allow_deferred_init, differentiable
+        self.stype, self.grad_stype = stype, grad_stype
+        self._grad_req = grad_req if differentiable else "null"
+        self._shape: Shape | None = None
+        self._copies: list[NDArray] = []
+        self._deferred: _Deferred | None = None
+        self._variable: Symbol | None = None
+        # Weak, since a trainer holds its parameters.
+        self._trainers: list[weakref.ref[Trainer]] = []
+        # A sparse parameter's rows live in its trainer's store, so it keeps that one alive.
+        self._keeper: Trainer | None = None
+        self.shape = shape
+
+    def __repr__(self) -> str:
+        return f"Parameter {self.name} (shape={self.shape}, dtype={self.dtype})"
+
+    # Shape and settings
+
+    @property
+    def shape(self) -> Shape | None:
+        return self._shape
+
+    @shape.setter
+    def shape(self, shape: Shape | None) -> None:
+        self._shape = self.merged_shape(shape)
+
+    def merged_shape(self, shape: Shape | None) -> Shape | None:
+        known, new = self._shape, tuple(max(length, 0) for length in shape or ())
+        if not known or not new:
+            return known or new or None
+        if len(known) != len(new) or any(
+            a and b and a != b for a, b in zip(known, new, strict=True)
+        ):
+            raise PreconditionError(
+                f"'{self.name}' has shape ", known, ", which cannot become ", new
+            )
+        return tuple(a or b for a, b in zip(known, new, strict=True))
+
+    @property
+    def grad_req(self) -> str:
+        return self._grad_req
+
+    @grad_req.setter
+    def grad_req(self, request: str) -> None:
+        request = request if self.differentiable else "null"
+        if request != self._grad_req:
+            self._grad_req = request
+            self._attach_gradients()
+
+    def var(self) -> Symbol:
+        if not self._variable:
+            init = None if self.init is None else initializers.resolve(self.init)
+            settings = (self.shape, self.lr_mult, self.wd_mult, self.dtype, init, self.stype)
+            self._variable = building.var(self.name, None, *settings)
+        return self._variable
+
+    # Trainers
+
+    def _live_trainers(self) -> list[Trainer]:
+        return [trainer for reference in self._trainers if (trainer := reference())]
+
+    @property
+    def trainer(self) -> Trainer | None:
+        return next(reversed(self._live_trainers()), None)
+
+    def require_free_for(self, trainer: Trainer) -> None:
+        if self.stype != "default" and self.trainer not in (None, trainer):
+            raise StateError(f"'{self.name}' is {self.stype}, so it can have only one trainer")
+
+    def set_trainer(self, trainer: Trainer | None) -> None:
+        if trainer:
+            self.require_free_for(trainer)
+        others = [each for each in self._live_trainers() if each is not trainer]
+        self._trainers = list(map(weakref.ref, [*others, trainer])) if trainer else []
+        self._keeper = trainer if self.stype != "default" else None
+
+    def _release_from_stores(self) -> None:
+        for trainer in self._live_trainers():
+            trainer.release(self)
+
+    # Initialization
+
+    @property
+    def has_value(self) -> bool:
+        return bool(self._copies)
+
+    def initialize(
+        self,
+        init: InitializerLike | None,
+        ctx: Contexts,
+        default_init: InitializerLike | None = None,
+        force_reinit: bool = False,
+    ) -> None:
+        if self._copies and not force_reinit:
+            log.warn(f"'{self.name}' already has a value, which is kept; set force_reinit")
+            return
+        chosen = initializers.resolve(init or self.init or default_init or Uniform(scale=0.07))
+        plan = _Deferred(chosen, _checked(ctx))
+        if is_complete(self.shape):
+            self._realize(plan)
+        elif self.allow_deferred_init:
+            self._deferred = plan
+        else:
+            cause = f"'{self.name}' cannot be initialized before its shape "
+            raise BadValueError(cause, self.shape or (), " is known; or set allow_deferred_init")
+
+    def finish_deferred_init(self) -> None:
+        if self._deferred and not is_complete(self.shape):
+            raise PreconditionError(
+                "the shape ", self.shape or (), f" of '{self.name}' is not known"
+            )
+        if self._deferred:
+            self._realize(self._deferred)
+
+    def _realize(self, plan: _Deferred) -> None:
+        value = plan.source
+        if isinstance(value, Initializer):
+            initializer, value = value, creation.zeros(self.shape or (), HOST, self.dtype)
+            with scope.entered(scope.changed(recording=False)):
+                initializer.fill_as_weight(self.name, value)
+        self._place(value, plan.contexts)
+
+    def _place(self, value: NDArray, contexts: Sequence[Context]) -> None:
+        copies = [creation.zeros(value.shape, each, self.dtype, self.stype) for each in contexts]
+        for copy in copies:
+            copy.write(value.value())
+        self._adopt(copies)
+
+    def _adopt(self, copies: list[NDArray]) -> None:
+        self._release_from_stores()
+        self._copies, self._deferred = copies, None
+        self._attach_gradients()
+
+    def _attach_gradients(self) -> None:
+        for copy in self._copies:
+            copy.entry = None
+            if self._grad_req != "null":
+                copy.attach_grad(self._grad_req, self.grad_stype)
+
+    # Reading
+
+    def copies(self) -> list[NDArray]:
+        if self._deferred:
+            raise DeferredInitializationError(
+                f"'{self.name}' has no value until a forward pass has given its shape"
+            )
+        if not self._copies:
+            raise StateError(f"'{self.name}' has not been initialized; call initialize first")
+        return self._copies
+
+    def _on(self, ctx: Context | None) -> NDArray:
+        copies = self.copies()
+        if ctx is None and len(copies) == 1:
+            return copies[0]
+        ctx = ctx or current_context()
+        for copy in copies:
+            if copy.context is ctx:
+                return copy
+        raise StateError(f"'{self.name}' is not on {ctx}, only on {self.list_ctx()}")
+
+    def _require_storage(self, stype: str, instead: str) -> None:
+        if self.stype != stype:
+            raise StateError(f"'{self.name}' is stored as '{self.stype}', so use {instead}")
+
+    def data(self, ctx: Context | None) -> NDArray:
+        self._require_storage("default", "row_sparse_data")
+        return self._on(ctx)
+
+    def list_data(self) -> list[NDArray]:
+        self._require_storage("default", "list_row_sparse_data")
+        return self.copies()
+
+    def _gradient(self, copy: NDArray) -> NDArray:
+        if not copy.grad:
+            raise StateError(f"'{self.name}' has no gradient, since its grad_req is null")
+        return copy.grad
+
+    def grad(self, ctx: Context | None) -> NDArray:
+        return self._gradient(self._on(ctx))
+
+    def list_grad(self) -> list[NDArray]:
+        return list(map(self._gradient, self.copies()))
+
+    def list_ctx(self) -> list[Context]:
+        return list(
+            self._deferred.contexts if self._deferred else (c.context for c in self.copies())
+        )
+
+    def row_sparse_data(self, row_id: NDArray) -> NDArray:
+        self._require_storage("row_sparse", "data")
+        return self._fetched([self._on(row_id.context)], row_id)[0]
+
+    def list_row_sparse_data(self, row_id: NDArray) -> list[NDArray]:
+        self._require_storage("row_sparse", "list_data")
+        return self._fetched(self.copies(), row_id)
+
+    def _fetched(self, copies: list[NDArray], row_id: NDArray) -> list[NDArray]:
+        if not self.trainer:
+            raise StateError(f"the rows of '{self.name}' come from a trainer, and it has none")
+        self.trainer.fetch_rows(self, copies, row_id)
+        return copies
+
+    def mean(self) -> NDArray:
+        """The value to save. Sparse copies may hold some rows only, and a store all."""
+        stored = self.stype != "default" and self.trainer and self.trainer.stored_value(self)
+        return stored or creation.mean_of(self.copies(), HOST)
+
+    # Writing
+
+    def _shape_of(self, value: NDArray) -> Shape | None:
+        if not value.size:
+            raise PreconditionError(f"'{self.name}' cannot take the empty shape ", value.shape)
+        return self.merged_shape(value.shape)
+
+    def set_data(self, data: NDArray | Array) -> None:
+        value = creation.as_array(data, self.dtype)
+        shape = self._shape_of(value)
+        if self._deferred:
+            self._shape, self._deferred = shape, replace(self._deferred, source=value.duplicate())
+            return
+        if not self._copies:
+            raise PreconditionError(
+                f"'{self.name}' has not been initialized; call initialize first"
+            )
+        value = value.duplicate() if value in self._copies else value
+        self._release_from_stores()
+        for copy in self._copies:
+            copy.write(value.value())
+
+    def loadable(self, value: NDArray, ctx: Contexts, cast_dtype: bool) -> list[NDArray]:
+        """What `load` needs, with nothing changed yet. It may take over `value`."""
+        self._shape_of(value)
+        if value.dtype != self.dtype and not cast_dtype:
+            raise PreconditionError(
+                f"'{self.name}' is {self.dtype}, but was saved as {value.dtype}"
+            )
+        if ctx and (self._copies or self._deferred) and set(ctx) != set(self.list_ctx()):
+            raise PreconditionError(f"'{self.name}' is on {self.list_ctx()}, not on {list(ctx)}")
+        _checked(ctx)
+        if (value.dtype.name, value.stype) != (self.dtype, self.stype):
+            value = value.copyto(creation.zeros(value.shape, HOST, self.dtype, self.stype))
+        if self._copies:
+            return [value]
+        first, *others = self._deferred.contexts if self._deferred else ctx or [HOST]
+        own = value if first is value.context else value.duplicate(first)
+        return [own, *map(value.duplicate, others)]
+
+    def load(self, values: list[NDArray]) -> None:
+        self.shape = values[0].shape
+        if self._copies:
+            self.set_data(values[0])
+        else:
+            self._adopt(values)
+
+    def zero_grad(self) -> None:
+        for copy in self._copies:
+            if copy.grad:
+                copy.grad.clear()
+
+    def reset_ctx(self, ctx: Sequence[Context]) -> None:
+        if self._deferred:
+            self._deferred = replace(self._deferred, contexts=_checked(ctx))
+        elif self._copies:
+            self._place(self.mean(), _checked(ctx))
+        else:
+            raise BadValueError(f"'{self.name}' has not been initialized, so it has no context")
+
+    def cast(self, dtype: str) -> None:
+        self._release_from_stores()
+        self.dtype, self._variable = dtype, None
+        self._copies = [copy.duplicate(dtype=np.dtype(dtype)) for copy in self._copies]
+        self._attach_gradients()
+
+
+@contextmanager
+def all_or_none(parameters: Sequence[Parameter]) -> Iterator[None]:
+    """If the block fails, each parameter gets back the arrays that the block has replaced."""
+    before = [(each._copies, each._deferred) for each in parameters]
+    try:
+        yield
+    except BaseException:
+        for each, state in zip(parameters, before, strict=True):
+            each._copies, each._deferred = state
+        raise
+
+
+def _checked(contexts: Contexts) -> Sequence[Context]:
+    if contexts is not None and not contexts:
+        raise BadValueError("a parameter needs at least one context")
+    for context in contexts or [current_context()]:
+        context.require_present()
+    return contexts or [current_context()]

@@ -1,0 +1,61 @@
+"""What all initializers share: the choice by a name's ending."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.errors import BadValueError, UnimplementedError
+
+_CONSTANT_ENDINGS = {
+    **dict.fromkeys(("beta", "moving_mean", "running_mean", "moving_inv_var", "moving_avg"), 0),
+    **dict.fromkeys(("gamma", "moving_var", "running_var"), 1),
+}
+
+
+class Initializer:
+    def __init__(self, settings: Mapping[str, Any] | None = None, **own: Any) -> None:
+        self.settings = {**(settings or {}), **own}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.settings}>"
+
+    def dumps(self) -> str:
+        def plain(value: Any) -> Any:
+            values = value.to_array() if isinstance(value, NDArray) else value
+            return values.tolist() if hasattr(values, "tolist") else None
+
+        return json.dumps([type(self).__name__.lower(), self.settings], default=plain)
+
+    def fill(self, name: str, array: NDArray) -> None:
+        constants = [value for ending, value in _CONSTANT_ENDINGS.items() if name.endswith(ending)]
+        if name.endswith("weight"):
+            self.init_weight(name, array)
+        elif name.endswith("bias"):
+            self.init_bias(name, array)
+        elif constants:
+            array.assign(constants[0])
+        else:
+            self.init_default(name, array)
+
+    def fill_as_weight(self, name: str, array: NDArray) -> None:
+        """For a value that has its own initializer, whatever its name."""
+        if overrides(self, "fill") and not overrides(self, "init_weight"):
+            self.fill(name, array)
+        else:
+            self.init_weight(name, array)
+
+    def init_weight(self, name: str, array: NDArray) -> None:
+        raise UnimplementedError(f"{type(self).__name__} has no init_weight to fill '{name}' with")
+
+    def init_bias(self, name: str, array: NDArray) -> None:
+        array.assign(0)
+
+    def init_default(self, name: str, array: NDArray) -> None:
+        raise BadValueError(
+            f"cannot tell how to initialize '{name}': end its name in weight, bias, gamma or "
+            "beta, or give its variable an initializer"
+        )

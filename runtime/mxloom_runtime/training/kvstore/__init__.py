@@ -1,0 +1,1 @@
+"""The key-value store that sums gradients and updates weights."""

@@ -1,0 +1,40 @@
+"""The kinds of store, whether a trainer or a module uses one, and whether it updates (TR-4)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mxloom_runtime.abi import services
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.training.distributed.store import DistributedStore
+from mxloom_runtime.training.kvstore.store import KVStore
+
+_LOCAL = ("local", "device", "local_update_cpu", "local_allreduce_cpu", "local_allreduce_device")
+_DISTRIBUTED = ("dist_sync", "dist_device_sync")
+_LARGE_PARAMETER = 2**24
+
+
+def create_store(name: str) -> KVStore:
+    kind = name.lower()
+    if kind in _LOCAL:
+        return KVStore(name)
+    if kind in _DISTRIBUTED:
+        return DistributedStore(name)
+    if kind.startswith("dist") and "async" in kind:
+        raise MXNetError(
+            f"'{name}' needs parameter servers, which mxloom does not have; use 'dist_sync', in "
+            "which every update waits for all workers"
+        )
+    raise MXNetError(f"there is no kvstore '{name}'; use 'local', 'device' or 'dist_sync'")
+
+
+def choose_store(wanted: KVStore | str | None, context_count: int) -> KVStore | None:
+    if not isinstance(wanted, str):
+        return wanted
+    store = create_store(wanted)
+    return store if context_count > 1 or store.distributed else None
+
+
+def updates_on_store_by_default(wanted: KVStore | str | None, sizes: Iterable[int]) -> bool:
+    too_large = wanted == "local" and max(sizes, default=0) > _LARGE_PARAMETER
+    return not too_large and services.getenv("MXNET_UPDATE_ON_KVSTORE") != "0"

@@ -1,0 +1,256 @@
+"""The single-process key-value store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+from mxloom_runtime.array import creation, rows
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import RowSparseNDArray, row_numbers
+from mxloom_runtime.core import scope
+from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.context import HOST, Context
+from mxloom_runtime.core.errors import MXNetError, PreconditionError
+from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.training.optimizer import states_file
+from mxloom_runtime.training.optimizer.base import Key, Optimizer
+from mxloom_runtime.training.optimizer.repeater import Job
+from mxloom_runtime.training.optimizer.updater import Updater
+
+Keys = Key | Sequence[Key]
+Arrays = NDArray | Sequence[NDArray] | Sequence[Sequence[NDArray]]
+Pairs = list[tuple[Key, NDArray]]
+Work = Sequence[tuple[Key, list[NDArray], list[NDArray]]]
+"""Keys with their gradients and weights."""
+
+_ALONE = nullcontext()
+
+
+class KVStore:
+    """Each call checks everything first, so that one that fails leaves the store as it was."""
+
+    rank = 0
+    num_workers = 1
+    distributed = False
+    lock: AbstractContextManager[object] = _ALONE
+    """Held during an exchange with other workers."""
+
+    def __init__(self, name: str) -> None:
+        self.type = name.lower()
+        self.updater: Updater | None = None
+        self._function: Callable[[Key, NDArray, NDArray], None] | None = None
+        self._values: dict[Key, NDArray] = {}
+        self._ordinals: dict[Key, int] = {}
+
+    def __repr__(self) -> str:
+        return f"<KVStore {self.type} with {len(self._values)} keys>"
+
+    def checking(self) -> AbstractContextManager[None]:
+        """Surrounds the checks of a call that all workers make, and tells them of an error."""
+        return _ALONE
+
+    def init(self, key: Keys, value: Arrays) -> None:
+        with self.checking():
+            values = dict(self._new_pairs(key, value))
+        self.put_all(values)
+
+    def put_all(self, values: Mapping[Key, NDArray]) -> None:
+        """Sets keys, whether or not they have values. Trainers and modules do this."""
+        for key, value in values.items():
+            self._ordinals.setdefault(key, len(self._ordinals))
+            known = self._values.get(key)
+            self._values[key] = value.duplicate(known.context if known else HOST)
+
+    def require_unused(self, keys: Iterable[Key]) -> None:
+        seen = set()
+        for key in keys:
+            self._require_same_kind(key)
+            if key in self._values or key in seen:
+                raise MXNetError(f"duplicate init of key {key}")
+            seen.add(key)
+
+    def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
+        groups = self._groups(key, value)
+        sums = {name: _sum(group, self._home(name, group)) for name, group in groups.items()}
+        if self._function or self.updater:
+            self._update(sums)
+        else:
+            self._values.update(sums)
+
+    def pull(self, key: Keys, out: Arrays, priority: int = 0, ignore_sparse: bool = True) -> None:
+        for name, array in self._known_pairs(key, out, skip_sparse=ignore_sparse, pulling=True):
+            array.write(self._values[name].value())
+
+    def pushpull(self, key: Keys, value: Arrays, out: Arrays | None, priority: int = 0) -> None:
+        out = value if out is None else out
+        with self.checking():
+            self._known_pairs(key, out, skip_sparse=True, pulling=True)
+        self.push(key, value)
+        self.pull(key, out)
+
+    def broadcast(self, key: Keys, value: Arrays, out: Arrays, priority: int = 0) -> None:
+        with self.checking():
+            values = dict(self._new_pairs(key, value))
+            for name, array in _pairs(key, out):
+                if name in values and array.stype == "default":
+                    _require_shape(name, array, values[name])
+        self.init(key, value)
+        self.pull(key, out)
+
+    def row_sparse_pull(self, key: Keys, out: Arrays, row_ids: Arrays, priority: int = 0) -> None:
+        pairs, ids = self._known_pairs(key, out, pulling=True), flattened(row_ids)
+        if len(ids) not in (1, len(pairs)):
+            raise PreconditionError(f"{len(pairs)} outputs were given {len(ids)} arrays of ids")
+        fetched = []
+        for (name, array), wanted in zip(pairs, ids * len(pairs), strict=False):
+            stored = self._values[name]
+            if not isinstance(stored, RowSparseNDArray) or array.stype != "row_sparse":
+                raise MXNetError(f"row_sparse_pull needs key {name} and its output row_sparse")
+            numbers = row_numbers(wanted, stored.shape[0])
+            fetched.append(Rows(numbers, rows.gathered(stored.value(), numbers), stored.shape))
+        for (_, array), result in zip(pairs, fetched, strict=True):
+            array.write(result)
+
+    def sum_gradients(self, work: Work) -> None:
+        """Replaces each gradient with its key's sum."""
+        for key, gradients, _ in work:
+            self.push(key, gradients)
+            self.pull(key, gradients, ignore_sparse=False)
+
+    def update_weights(
+        self, work: Work, ignore_sparse: bool, done: Callable[[Work], None] = lambda _: None
+    ) -> None:
+        """Pushes the gradients and pulls the weights.
+
+        `done` hears of each finished part, since a host's optimizer may throw halfway.
+        """
+        for key, gradients, weights in work:
+            self.push(key, gradients)
+            self.pull(key, weights, ignore_sparse=ignore_sparse)
+            done([(key, gradients, weights)])
+
+    def total(self, subject: str, counts: Sequence[int]) -> list[int]:
+        """Each count, summed over the workers."""
+        return list(counts)
+
+    def jobs(self, work: Iterable[tuple[Key, list[NDArray], list[NDArray]]]) -> list[Job]:
+        """What pushing these gradients and pulling these weights amounts to, if that is known."""
+        updater, values = self.updater, self._values
+        return [(updater, key, values[key], g, w) for key, g, w in work] if updater else []
+
+    def barrier(self) -> None:
+        """There is no other worker to wait for."""
+
+    def set_optimizer(self, optimizer: Optimizer) -> None:
+        self.use_updater(Updater(optimizer))
+
+    def use_updater(self, updater: Updater) -> None:
+        self.updater, self._function, updater.counts_by_device = updater, None, False
+
+    def set_updater(self, updater: Callable[[Key, NDArray, NDArray], None]) -> None:
+        self.updater, self._function = None, updater
+
+    def save_optimizer_states(self, fname: str, dump_optimizer: bool) -> None:
+        states_file.save(fname, self._required_updater().snapshot(dump_optimizer))
+
+    def load_optimizer_states(self, fname: str) -> None:
+        updater = self._required_updater()
+        snapshot = states_file.load(fname, updater.optimizer)
+        snapshot.require_fit(fname, updater.optimizer, self._values)
+        updater.restore(snapshot)
+
+    def _required_updater(self) -> Updater:
+        if not self.updater:
+            raise PreconditionError("the store has no optimizer states before set_optimizer")
+        return self.updater
+
+    def _groups(self, key: Keys, value: Arrays) -> dict[Key, list[NDArray]]:
+        """The arrays of each key, in the order of the updates."""
+        groups: dict[Key, list[NDArray]] = {}
+        for name, array in self._known_pairs(key, value):
+            groups.setdefault(name, []).append(array)
+            if array.dtype != groups[name][0].dtype:
+                raise MXNetError(f"the arrays that are pushed to key {name} differ in dtype")
+        order = sorted(
+            groups, key=lambda name: self._ordinals[name] if isinstance(name, str) else name
+        )
+        return {name: groups[name] for name in order}
+
+    def _home(self, key: Key, pushed: Sequence[NDArray]) -> Context:
+        """A device store moves a value, for good, to the first GPU that pushes to it."""
+        stored = self._values[key]
+        if self.type.endswith("device") and not stored.context.is_gpu:
+            for gpu in [array.context for array in pushed if array.context.is_gpu][:1]:
+                stored = self._values[key] = stored.duplicate(gpu)
+        return stored.context
+
+    @property
+    def _calls_host(self) -> bool:
+        return not self.updater or self.updater.optimizer.calls_host
+
+    def _update(self, sums: dict[Key, NDArray]) -> None:
+        if self.updater:
+            for name, pushed in sums.items():
+                self.updater.validate(name, pushed, self._values[name])
+        # Only host code can still fail from here on, so only it costs a copy.
+        backups = {name: self._values[name].duplicate() for name in sums if self._calls_host}
+        try:
+            self._apply(sums)
+        except BaseException:
+            for name, backup in backups.items():
+                self._values[name].write(backup.value())
+            raise
+
+    def _apply(self, sums: dict[Key, NDArray]) -> None:
+        update = self._function or self._required_updater().apply
+        with scope.entered(scope.changed(recording=False)):
+            for name, pushed in sums.items():
+                update(name, pushed, self._values[name])
+
+    def _require_same_kind(self, key: Key) -> None:
+        first = next(iter(self._values), key)
+        if isinstance(first, str) != isinstance(key, str):
+            raise MXNetError(f"Mixed key types: {key!r} cannot be used beside {first!r}")
+
+    def _new_pairs(self, key: Keys, value: Arrays) -> Pairs:
+        pairs = _pairs(key, value)
+        self.require_unused(name for name, _ in pairs)
+        return pairs
+
+    def _known_pairs(
+        self, key: Keys, arrays: Arrays, skip_sparse: bool = False, pulling: bool = False
+    ) -> Pairs:
+        pairs = []
+        for name, array in _pairs(key, arrays):
+            self._require_same_kind(name)
+            if name not in self._values:
+                raise MXNetError(f"key {name} has not been initialized")
+            if array.stype == "csr" and not pulling:
+                raise MXNetError(f"a csr array cannot be pushed, as was tried for key {name}")
+            if array.stype == "default" or not skip_sparse:
+                _require_shape(name, array, self._values[name])
+                pairs.append((name, array))
+        return pairs
+
+
+def _pairs(key: Keys, arrays: Arrays) -> Pairs:
+    if isinstance(key, int | str):
+        return [(key, array) for array in flattened(arrays)]
+    if len({isinstance(name, str) for name in key}) > 1:
+        raise PreconditionError("a list of keys must be all integers or all strings")
+    if isinstance(arrays, NDArray) or len(arrays) != len(key):
+        raise PreconditionError(f"a list of {len(key)} keys needs a list of as many values")
+    return [(name, a) for name, part in zip(key, arrays, strict=True) for a in flattened(part)]
+
+
+def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:
+    if array.shape != stored.shape:
+        raise MXNetError(f"key {key} has shape ", stored.shape, ", but the array has ", array.shape)
+
+
+def _sum(arrays: Sequence[NDArray], context: Context) -> NDArray:
+    if len(arrays) == 1:
+        return arrays[0].duplicate(context)
+    terms = [rows.moved(array.value(), context) for array in arrays]
+    return creation.holding(rows.total(terms), context)

@@ -1,0 +1,147 @@
+"""The built-in metrics."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.training.metric.base import EvalMetric
+
+
+class _Pairwise(EvalMetric):
+    def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
+        labels = labels or ()
+        if len(labels) != len(preds) and not self.settings.get("allow_extra_outputs"):
+            raise BadValueError(
+                f"{self.name} was given {len(labels)} labels for {len(preds)} outputs"
+            )
+        scores = [
+            self._score(a.to_array(), b.to_array()) for a, b in zip(labels, preds, strict=False)
+        ]
+        self.sum_metric += sum(float(total) for total, _ in scores)
+        self.num_inst += sum(int(count) for _, count in scores)
+
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        """The sum of the scores, and their number."""
+        raise NotImplementedError
+
+    def _by_sample(self, label: Array, pred: Array, axis: int) -> tuple[Array, Array]:
+        """The labels as a vector of integers, and a row of predictions for each."""
+        if not -pred.ndim <= axis < pred.ndim or label.size * pred.shape[axis] != pred.size:
+            raise BadValueError(
+                f"{self.name}: labels of shape ", label.shape, " do not fit predictions of shape ",
+                pred.shape, " with the classes on ", Axis(axis, pred.ndim),
+            )  # fmt: skip
+        rows = np.moveaxis(pred, axis, -1).reshape(label.size, pred.shape[axis])
+        return label.reshape(-1).astype(np.int64), rows
+
+    def _probabilities(self, labels: Array, rows: Array) -> Array:
+        outside = labels[(labels < -rows.shape[1]) | (labels >= rows.shape[1])]
+        if outside.size:
+            raise BadValueError(
+                f"{self.name}: label {outside[0]} is none of {rows.shape[1]} classes"
+            )
+        return rows[np.arange(len(labels)), labels].astype(np.float64)
+
+
+class Accuracy(_Pairwise):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        if pred.shape == label.shape:
+            return np.sum(pred.astype(np.int64) == label.astype(np.int64)), label.size
+        labels, rows = self._by_sample(label, pred, self.settings["axis"])
+        return np.sum(rows.argmax(axis=1) == labels), label.size
+
+
+class TopKAccuracy(_Pairwise):
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(f"{name}_{settings['top_k']}", **settings)
+
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        labels, rows = self._by_sample(label, pred, -1)
+        best = np.argsort(rows, axis=1, kind="stable")[:, -self.settings["top_k"] :]
+        return np.sum(best == labels[:, None]), label.size
+
+
+class F1(_Pairwise):
+    def __init__(self, **settings: Any) -> None:
+        if settings["average"] not in ("macro", "micro"):
+            raise BadValueError(f"average must be macro or micro, not '{settings['average']}'")
+        super().__init__(**settings)
+
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        labels, rows = self._by_sample(label, pred, 1)
+        if len(np.unique(labels)) > 2:
+            raise BadValueError("F1 is for two classes, but the labels have more")
+        actual, predicted = labels == 1, rows.argmax(axis=1) == 1
+        # F1 is this ratio, so summing both parts over batches gives the micro average.
+        hits, positives = 2 * np.sum(actual & predicted), actual.sum() + predicted.sum()
+        if self.settings["average"] == "micro":
+            return hits, positives
+        return hits / max(positives, 1), 1
+
+
+class CrossEntropy(_Pairwise):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        chosen = self._probabilities(*self._by_sample(label, pred, -1))
+        return -np.log(chosen + self.settings["eps"]).sum(), label.size
+
+
+class NegativeLogLikelihood(CrossEntropy):
+    pass
+
+
+class Perplexity(_Pairwise):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        labels, rows = self._by_sample(label, pred, self.settings["axis"])
+        kept = labels != self.settings["ignore_label"]
+        chosen = self._probabilities(labels[kept], rows[kept])
+        return -np.log(np.maximum(chosen, 1e-10)).sum(), len(chosen)
+
+    def _mean(self, total: float, count: int) -> float:
+        return float(np.exp(super()._mean(total, count)))
+
+
+class _Regression(_Pairwise):
+    def _errors(self, label: Array, pred: Array) -> Array:
+        columns = [values[:, None] if values.ndim == 1 else values for values in (label, pred)]
+        try:
+            errors: Array = np.subtract(*columns, dtype=np.float64)
+        except ValueError:
+            cause = f"{self.name}: labels of shape "
+            raise BadValueError(
+                cause, label.shape, " do not fit predictions of ", pred.shape
+            ) from None
+        return errors
+
+
+class MAE(_Regression):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        return np.abs(self._errors(label, pred)).mean(), 1
+
+
+class MSE(_Regression):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        return np.square(self._errors(label, pred)).mean(), 1
+
+
+class RMSE(_Regression):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        return math.sqrt(np.square(self._errors(label, pred)).mean()), 1
+
+
+class CustomMetric(_Pairwise):
+    def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
+        return self.settings["feval"](label, pred), 1
+
+
+class Loss(EvalMetric):
+    def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
+        self.sum_metric += sum(float(pred.to_array().sum(dtype=np.float64)) for pred in preds)
+        self.num_inst += sum(pred.size for pred in preds)

@@ -1,0 +1,86 @@
+"""Metrics by name, and several as one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.errors import BadIndexError, BadValueError
+from mxloom_runtime.training.metric.base import EvalMetric, Named
+from mxloom_runtime.training.metric.builtin import CustomMetric
+from mxloom_runtime.training.registry import Registry
+
+MetricLike = EvalMetric | str | Callable[..., float]
+
+_NICKNAMES = {
+    "acc": "accuracy",
+    "ce": "crossentropy",
+    "cross-entropy": "crossentropy",
+    "nll_loss": "negativeloglikelihood",
+    "top_k_accuracy": "topkaccuracy",
+    "top_k_acc": "topkaccuracy",
+    "composite": "compositeevalmetric",
+}
+_registry = Registry("metric", EvalMetric, _NICKNAMES)
+register = _registry.register
+
+
+def create(metric: Sequence[MetricLike], settings: Mapping[str, Any] | None = None) -> EvalMetric:
+    if len(metric) != 1:
+        members = [create([each], settings) for each in metric]
+        return CompositeEvalMetric(members, name="composite", output_names=None, label_names=None)
+    (only,) = metric
+    if isinstance(only, str):
+        return _registry.create(only, settings or {})
+    if isinstance(only, EvalMetric):
+        return only
+    defaults = {"name": "custom", "output_names": None, "label_names": None}
+    return CustomMetric(**{**defaults, **(settings or {}), "feval": only})
+
+
+class CompositeEvalMetric(EvalMetric):
+    def __init__(self, metrics: Sequence[MetricLike] | None, **common: Any) -> None:
+        super().__init__(**common)
+        self._members = [create([metric]) for metric in metrics or ()]
+
+    def _contains(self, other: EvalMetric) -> bool:
+        nested = (member for member in self._members if isinstance(member, CompositeEvalMetric))
+        return other is self or any(member._contains(other) for member in nested)
+
+    def add(self, metric: MetricLike) -> None:
+        if isinstance(metric, CompositeEvalMetric) and metric._contains(self):
+            raise BadValueError("a composite metric cannot contain itself")
+        self._members.append(create([metric]))
+
+    def get_metric(self, index: int) -> EvalMetric:
+        if not -len(self._members) <= index < len(self._members):
+            raise BadIndexError(f"there are only {len(self._members)} metrics")
+        return self._members[index]
+
+    def update(self, labels: Sequence[NDArray] | None, preds: Sequence[NDArray]) -> None:
+        for member in self._members:
+            member.update(labels, preds)
+
+    def update_named(
+        self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]
+    ) -> None:
+        labels = {k: v for k, v in labels.items() if k in (self._label_names or labels)}
+        outputs = [pair for pair in outputs if pair[0] in (self._output_names or pair[:1])]
+        for member in self._members:
+            member.update_named(labels, outputs)
+
+    def reset(self) -> None:
+        for member in self._members:
+            member.reset()
+
+    def restart_window(self) -> None:
+        for member in self._members:
+            member.restart_window()
+
+    def overall(self) -> Named:
+        return [pair for member in self._members for pair in member.overall()]
+
+    def get(self) -> Any:
+        pairs = [pair for member in self._members for pair in member.get_name_value()]
+        return [name for name, _ in pairs], [value for _, value in pairs]

@@ -1,0 +1,160 @@
+"""The built-in optimizers. Their arithmetic is that of the spec's update operators."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mxloom_runtime.array import creation, imperative, lazy_updates
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, arrays_of
+
+
+class ByOperator(Optimizer):
+    operators: ClassVar[dict[int, str]]
+    """The update operator for each number of state arrays."""
+
+    def _state_count(self) -> int:
+        return max(self.operators)
+
+    def shared_settings(self) -> dict[str, Any]:
+        """Those of the operator that are the same for every weight."""
+        scaling = {"rescale_grad": self.rescale_grad, "clip_gradient": self.clip_gradient or -1}
+        return self.own_settings | scaling
+
+    def advance(self, index: Key) -> tuple[float, float]:
+        """Counts one update of a weight, and gives its rate and its decay."""
+        self.count_update(index)
+        return self.get_lr(index), self.get_wd(index)
+
+    def kernel(self, state_count: int, lr: float, wd: float) -> Kernel:
+        settings = self.shared_settings() | {"lr": lr, "wd": wd}
+        return table.operation(self.operators[state_count], settings).kernel
+
+    def _touches_listed_rows_only(self, weight: NDArray) -> bool:
+        return bool(self.own_settings.get("lazy_update"))
+
+    def create_state(self, index: Key, weight: NDArray) -> State:
+        arrays = [creation.zeros_like(weight) for _ in range(self._state_count())]
+        return list(arrays) if len(arrays) > 1 else next(iter(arrays), None)
+
+    def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
+        super().validate(index, weight, grad)
+        imperative.require_same_memory(f"the update of {index!r}", weight.context, grad.context)
+        if weight.stype == "csr" or weight.dtype.kind != "f":
+            raise MXNetError(
+                f"{index!r} is {weight.stype} {weight.dtype}, which cannot be optimized"
+            )
+
+    def validate_state(self, index: Key, weight: NDArray, state: State) -> None:
+        arrays = arrays_of(state)
+        if len(arrays) not in self.operators:
+            raise MXNetError(f"the state of {index!r} is not one of {type(self).__name__}")
+        for array in arrays:
+            if array.stype == "csr" or array.dtype.kind != "f":
+                raise MXNetError(f"the state of {index!r} cannot be {array.stype} {array.dtype}")
+            if array.shape != weight.shape:
+                raise MXNetError(
+                    f"the state of {index!r} has shape ", array.shape, ", not ", weight.shape
+                )
+
+    def update(self, index: Key, weight: NDArray, grad: NDArray, state: State) -> None:
+        self.validate(index, weight, grad)
+        self.validate_state(index, weight, state)
+        arrays = [weight, *arrays_of(state)]
+        for array in arrays:
+            imperative.require_same_memory(
+                f"the update of {index!r}", weight.context, array.context
+            )
+        kernel = self.kernel(len(arrays) - 1, *self.advance(index))
+        whole = list(map(lazy_updates.writable, arrays))
+        gradient, call = grad.value(), imperative.new_call(weight.context)
+        if isinstance(gradient, Rows) and self._touches_listed_rows_only(weight):
+            lazy_updates.update_rows(kernel, whole, gradient, call)
+        else:
+            (whole[0][...],) = eager.forward(kernel, [whole[0], grad.dense(), *whole[1:]], call)
+
+
+class _WithMomentum(ByOperator):
+    @property
+    def momentum(self) -> float:
+        return float(self.own_settings["momentum"])
+
+    def _state_count(self) -> int:
+        return int(self.momentum != 0)
+
+
+class SGD(_WithMomentum):
+    operators: ClassVar = {0: "sgd_update", 1: "sgd_mom_update"}
+
+
+class NAG(_WithMomentum):
+    operators: ClassVar = {0: "sgd_update", 1: "nag_mom_update"}
+
+
+class Signum(_WithMomentum):
+    operators: ClassVar = {0: "signsgd_update", 1: "signum_update"}
+
+
+class Adam(ByOperator):
+    operators: ClassVar = {2: "adam_update"}
+
+    def shared_settings(self) -> dict[str, Any]:
+        # MXNet averages with the betas in float32, which shows in 1 - beta from the fifth digit.
+        rounded = {name: float(np.float32(self.own_settings[name])) for name in ("beta1", "beta2")}
+        return super().shared_settings() | rounded
+
+    def advance(self, index: Key) -> tuple[float, float]:
+        (lr, wd), count = super().advance(index), self.update_counts[index]
+        first, second = (1 - self.own_settings[name] ** count for name in ("beta1", "beta2"))
+        return lr * math.sqrt(second) / first, wd
+
+
+class RMSProp(ByOperator):
+    operators: ClassVar = {1: "rmsprop_update", 3: "rmspropalex_update"}
+
+    def _state_count(self) -> int:
+        return 3 if self.own_settings["centered"] else 1
+
+    def create_state(self, index: Key, weight: NDArray) -> State:
+        return list(arrays_of(super().create_state(index, weight)))
+
+    def shared_settings(self) -> dict[str, Any]:
+        return super().shared_settings() | {"clip_weights": self.own_settings["clip_weights"] or -1}
+
+
+class AdaGrad(ByOperator):
+    operators: ClassVar = {1: "_adagrad_update"}
+
+    def shared_settings(self) -> dict[str, Any]:
+        return super().shared_settings() | {"epsilon": self.own_settings["eps"]}
+
+    def _touches_listed_rows_only(self, weight: NDArray) -> bool:
+        return True
+
+    def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
+        super().validate(index, weight, grad)
+        if grad.stype == "row_sparse" and self.get_wd(index):
+            raise MXNetError(f"AdaGrad cannot decay {index!r}, whose gradient is row_sparse")
+
+
+class AdaDelta(ByOperator):
+    operators: ClassVar = {2: "_adadelta_update"}
+
+
+class Ftrl(ByOperator):
+    operators: ClassVar = {2: "ftrl_update"}
+
+    def __init__(self, learning_rate: float, **settings: Any) -> None:
+        # Its rate never overwrites a scheduler's (OPT-15).
+        super().__init__(learning_rate=None, **settings)
+        self.lr = learning_rate
+
+    def _touches_listed_rows_only(self, weight: NDArray) -> bool:
+        return weight.stype == "row_sparse"

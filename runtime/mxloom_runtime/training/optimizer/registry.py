@@ -1,0 +1,10 @@
+"""Optimizers by name."""
+
+from __future__ import annotations
+
+from mxloom_runtime.training.optimizer.base import Optimizer
+from mxloom_runtime.training.registry import Registry
+
+OPTIMIZERS = Registry("optimizer", Optimizer, {})
+create = OPTIMIZERS.create
+register = OPTIMIZERS.register

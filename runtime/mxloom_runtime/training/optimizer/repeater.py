@@ -1,0 +1,100 @@
+"""Repeats an update of many weights in one compiled call, for as long as it has the same arrays."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.backends.cpu import updates
+from mxloom_runtime.backends.cpu.updates import Operands
+from mxloom_runtime.operators.formula import Elementwise
+from mxloom_runtime.training.optimizer.base import Key, arrays_of
+from mxloom_runtime.training.optimizer.builtin import ByOperator
+from mxloom_runtime.training.optimizer.updater import Updater
+
+Job = tuple[Updater, Key, NDArray, list[NDArray], list[NDArray]]
+"""The sum of the gradients, which come first, updates the weight, which is then copied."""
+
+
+class Repeater:
+    """The ordinary update has checked these arrays and made their states, so nothing can fail."""
+
+    def __init__(self) -> None:
+        self._jobs: list[Job] = []
+        self._owners: list[object] = []
+        self._prepared: _Prepared | None = None
+
+    def remember(self, jobs: list[Job]) -> None:
+        """They have just been done in the ordinary way. Their lists must be their own."""
+        self._jobs, self._owners, self._prepared = jobs, _owners(jobs), None
+
+    def can_repeat(self, jobs: list[Job]) -> bool:
+        if not jobs or jobs != self._jobs or _owners(jobs) != self._owners:
+            return False
+        self._prepared = self._prepared or _prepare(jobs)
+        return self._prepared is not None and not self._prepared.optimizer.calls_host
+
+    def repeat(self) -> None:
+        assert self._prepared
+        self._prepared.run()
+
+
+def _owners(jobs: list[Job]) -> list[object]:
+    return [(job[0].optimizer, job[0].states.get(job[1])) for job in jobs]
+
+
+class _Prepared:
+    def __init__(
+        self, optimizer: ByOperator, kernel: Elementwise, jobs: Sequence[Job], fusing: Any
+    ) -> None:
+        self.optimizer, self._names = optimizer, kernel.compiled_settings
+        self._targets = [(index, updater.counted_on[index]) for updater, index, *_ in jobs]
+        self._settings = np.zeros((len(jobs), len(self._names)))
+        self._defaults = kernel.settings
+        weights = [Operands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs]
+        self._written = [array for job in jobs for array in (*_arrays(job)[0], *_arrays(job)[2])]
+        self._updates = fusing.FusedUpdates(kernel, weights, self._settings)
+
+    def run(self) -> None:
+        optimizer, selected, rates = self.optimizer, None, []
+        for index, device in self._targets:
+            if device is not selected:
+                optimizer.select_device(selected := device)
+            rates.append(optimizer.advance(index))
+        shared = {**self._defaults, **optimizer.shared_settings()}
+        self._settings[:] = [shared[name] for name in self._names]
+        for name, column in zip(("lr", "wd"), zip(*rates, strict=True), strict=True):
+            if name in self._names:
+                self._settings[:, self._names.index(name)] = column
+        for array in self._written:
+            array.before_write()
+        self._updates.run()
+
+
+def _arrays(job: Job) -> tuple[list[NDArray], ...]:
+    updater, index, weight, gradients, copies = job
+    return [weight, *arrays_of(updater.states[index])], gradients, copies
+
+
+def _prepare(jobs: Sequence[Job]) -> _Prepared | None:
+    optimizer = jobs[0][0].optimizer
+    if not isinstance(optimizer, ByOperator) or optimizer.calls_host:
+        return None
+    for updater, index, *_ in jobs:
+        is_known = index in updater.states and index in updater.counted_on
+        if updater.optimizer is not optimizer or not is_known:
+            return None
+    count, *other_counts = {len(_arrays(job)[0]) - 1 for job in jobs}
+    arrays = [array for job in jobs for group in _arrays(job) for array in group]
+    on_gpus, *mixed = {array.context.is_gpu for array in arrays}
+    if other_counts or mixed or any(array.stype != "default" for array in arrays):
+        return None
+    kernel = optimizer.kernel(count, lr=0, wd=0)
+    assert isinstance(kernel, Elementwise)
+    fusing = importlib.import_module("mxloom_runtime.backends.cuda.updates") if on_gpus else updates
+    can_fuse = fusing.can_fuse(kernel, [array.dense() for array in arrays])
+    return _Prepared(optimizer, kernel, jobs, fusing) if can_fuse else None
