@@ -10,14 +10,14 @@ import numpy as np
 
 from mxloom_runtime.array import imperative, views
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.rows import Value
-from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
+from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core import memory
-from mxloom_runtime.core.arrays import Array, Rows
+from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import BadValueError, MXNetError, PreconditionError
 from mxloom_runtime.core.limits import require_possible
 from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.operators.sparse import patterns
 
 
 def checked_shape(shape: Shape) -> Shape:
@@ -26,11 +26,6 @@ def checked_shape(shape: Shape) -> Shape:
         raise MXNetError("", shape, " is no shape: a length is negative")
     require_possible(shape)
     return shape or (1,)
-
-
-def holding(value: Value, context: Context) -> NDArray:
-    """An array that takes over a value."""
-    return RowSparseNDArray(value, context) if isinstance(value, Rows) else NDArray(value, context)
 
 
 def array(source_array: NDArray | Array, ctx: Context | None, dtype: str | None) -> NDArray:
@@ -50,10 +45,9 @@ def zeros(
     shape: Shape, ctx: Context | None, dtype: str | None, stype: str | None = None
 ) -> NDArray:
     shape, context = checked_shape(shape), ctx or current_context()
-    if stype in (None, "default"):
+    if stype is None or stype == "default":
         return NDArray(memory.zeros(shape, np.dtype(dtype or "float32"), context), context)
-    sparse = RowSparseNDArray if stype == "row_sparse" else CSRNDArray
-    return sparse.empty(shape, np.dtype(dtype or "float32"), context)
+    return wrap(patterns.empty(stype, shape, np.dtype(dtype or "float32")), context)
 
 
 def zeros_like(model: NDArray) -> NDArray:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
 from mxloom_runtime.backends.cuda.discovery import num_gpus
-from mxloom_runtime.core.arrays import Rows
+from mxloom_runtime.core.arrays import Csr, Rows
 from mxloom_runtime.core.context import HOST, gpu
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.memory import on_host
@@ -23,13 +23,13 @@ _CPU, _GPU = 1, 2
 
 
 def _stored(array: NDArray) -> Stored:
-    if isinstance(array, RowSparseNDArray):
-        values, indices = array.value().values, [array.value().indices]
-    elif isinstance(array, CSRNDArray):
-        values = array.stored_values.to_array()
-        indices = [array.stored_indptr.to_array(), array.stored_indices.to_array()]
+    value = array.value()
+    if isinstance(value, Rows):
+        values, indices = value.values, [value.indices]
+    elif isinstance(value, Csr):
+        values, indices = value.values, [value.indptr, value.indices]
     else:
-        values, indices = array.to_array(), []
+        values, indices = value, []
     device = (_GPU if array.context.is_gpu else _CPU, array.context.device_id)
     return Stored(array.stype, array.shape, on_host(values), tuple(indices), *device)
 
@@ -41,7 +41,7 @@ def _revived(stored: Stored, to_gpus: bool) -> NDArray:
         return RowSparseNDArray(Rows(stored.indices[0], stored.values, stored.shape), context)
     if stored.stype == "csr":
         indptr, indices = stored.indices
-        return CSRNDArray(stored.values, indices, indptr, stored.shape, context)
+        return CSRNDArray(Csr(indices, indptr, stored.values, stored.shape), context)
     return NDArray(stored.values.reshape(stored.values.shape or (1,)), context)
 
 

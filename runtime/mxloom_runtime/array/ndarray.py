@@ -12,14 +12,14 @@ import numpy as np
 from mxloom_runtime.array import aliasing
 from mxloom_runtime.array.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.array.autograd.versions import Version
-from mxloom_runtime.array.rows import Value, copy_into, densified, total
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.arrays import Array, DType, Value
 from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.limits import MAX_RANK, require_possible
 from mxloom_runtime.core.memory import address, on_host, placed
 from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.operators.sparse.values import copy_into, densified, total
 
 
 class NDArray:

@@ -10,10 +10,11 @@ from mxloom_runtime.abi import types
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
-from mxloom_runtime.core.arrays import Array, Rows
+from mxloom_runtime.core.arrays import Array, Csr, Rows
 from mxloom_runtime.core.context import HOST, Context, current_context
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.operators.sparse.patterns import require_matrix
 
 Source = NDArray | Array
 
@@ -61,9 +62,10 @@ def from_csr(
         raise BadValueError(f"indptr must rise from 0 to the number of values, {len(values)}")
     needed = (len(starts) - 1, int(columns.max(initial=-1)) + 1)
     shape = creation.checked_shape(shape or needed)
+    require_matrix(shape)
     if shape[0] != needed[0] or shape[-1] < needed[1] or (columns < 0).any():
         raise BadValueError("the indices do not fit shape ", shape)
-    return CSRNDArray(values, columns, starts, shape, ctx or current_context())
+    return CSRNDArray(Csr(columns, starts, values, shape), ctx or current_context())
 
 
 def row_sparse_array(arg1: Any, shape: Shape | None, ctx: Context | None, dtype: str | None) -> Any:

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.array import lazy_updates, rows
+from mxloom_runtime.array import lazy_updates
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import CSRNDArray, RowSparseNDArray
 from mxloom_runtime.backends.numpy.summation import SEQUENTIAL_TERMS, accumulator, scattered
 from mxloom_runtime.core.arrays import Array, Rows
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import contiguous
+from mxloom_runtime.operators.sparse import patterns
 from mxloom_runtime.operators.table import Operation
 
 _KEEP_ZEROS = {
@@ -35,7 +36,7 @@ def _sparse_product(lhs: CSRNDArray, transposed: bool, factor: Array) -> Array:
         parts = (wide, lhs.stored_indices.dense(), starts)
         matrix = importlib.import_module("scipy.sparse").csr_array(parts, lhs.shape)
         return np.asarray((matrix.T if transposed else matrix) @ factor, lhs.dtype)
-    targets, sources = lhs.places()[:: -1 if transposed else 1]
+    targets, sources = patterns.subscripts(lhs.value())[:: -1 if transposed else 1]
     shape = (lhs.shape[transposed], *factor.shape[1:])
     if not len(stored):
         return np.zeros(shape, factor.dtype, like=factor)
@@ -84,10 +85,12 @@ def run(operation: Operation, inputs: Sequence[NDArray], call: Call) -> list[NDA
     if any((array.stype, array.shape) != (first.stype, first.shape) for array in inputs):
         return None
     if first.stype == "csr":
-        matrix = CSRNDArray.empty(first.shape, first.dtype, first.context)
+        matrix = first.duplicate()
         matrix.write(operation.kernel.forward([array.dense() for array in inputs], call)[0])
         return [matrix]
     stored = [array.value() for array in inputs if isinstance(array, RowSparseNDArray)]
-    indices = rows.union(stored)
-    (values,) = operation.kernel.forward([rows.gathered(each, indices) for each in stored], call)
+    indices = patterns.union(stored)
+    (values,) = operation.kernel.forward(
+        [patterns.gathered(each, indices) for each in stored], call
+    )
     return [RowSparseNDArray(Rows(indices, values.copy(), first.shape), first.context)]

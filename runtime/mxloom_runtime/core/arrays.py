@@ -19,12 +19,40 @@ DTypes = list[DType | None]
 class Rows:
     """A row_sparse value: sorted, distinct int64 row numbers, and those rows.
 
-    The numbers are always on the host, since they decide shapes.
+    The row numbers are always on the host, since they decide shapes.
     """
 
     indices: Array
     values: Array
     shape: Shape
 
+    @property
+    def dtype(self) -> DType:
+        return self.values.dtype
 
-Gradient = Array | Rows | None
+
+@dataclass(frozen=True)
+class Csr:
+    """A matrix in compressed sparse row format, with sorted, distinct columns in each row.
+
+    `indices` and `indptr` are int64, and always on the host.
+    """
+
+    indices: Array
+    indptr: Array
+    values: Array
+    shape: Shape
+
+    @property
+    def dtype(self) -> DType:
+        return self.values.dtype
+
+
+Sparse = Rows | Csr
+Value = Array | Rows | Csr
+"""The index arrays of a sparse value are never written to, so values may share them."""
+Gradient = Value | None
+
+
+def stype_of(value: Value) -> str:
+    return "row_sparse" if type(value) is Rows else "csr" if type(value) is Csr else "default"

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.array.rows import densified
 from mxloom_runtime.backends.back_end import back_end_of
 from mxloom_runtime.backends.cuda import discovery, gpu
 from mxloom_runtime.core import context
@@ -15,6 +14,7 @@ from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import context_of, on_host, placed
 from mxloom_runtime.operators import eager
+from mxloom_runtime.operators.sparse.values import densified
 
 # Registers the types that settings are checked against.
 importlib.import_module("mxloom_runtime.generated.exports")

@@ -1,8 +1,8 @@
 push-averages:
   title: A push averages its arrays
   file: training/kvstore/store.py
-  find: rows.total(terms), context)
-  replace: rows.total(terms), context).combine("divide", len(arrays))
+  find: total(terms), context)
+  replace: total(terms), context).combine("divide", len(arrays))
 
 push-accumulates:
   title: Without an updater, a push adds to the stored value

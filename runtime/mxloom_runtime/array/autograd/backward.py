@@ -12,13 +12,13 @@ from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd import second_order
 from mxloom_runtime.array.autograd.tape import Entry, Leaf, Step
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.rows import Value, densified, total
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.arrays import Gradient, Rows
+from mxloom_runtime.core.arrays import Gradient, Sparse, Value
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
 from mxloom_runtime.core.memory import is_on_gpu
 from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.operators import eager
+from mxloom_runtime.operators.sparse.values import densified, total
 
 HeadGradients = Sequence[NDArray | None] | None
 
@@ -166,7 +166,7 @@ def _detach_from_buffers(found: dict[Entry, Any], leaves: Sequence[Leaf]) -> Non
     gradients: list[Any] = [leaf.gradient.value() for leaf in leaves]
     buffers = {id(each.base if is_on_gpu(each) else each) for each in gradients}
     for entry, value in found.items():
-        if not isinstance(value, Rows) and (id(value) in buffers or id(value.base) in buffers):
+        if not isinstance(value, Sparse) and (id(value) in buffers or id(value.base) in buffers):
             found[entry] = value.copy()
 
 

@@ -10,7 +10,6 @@ from mxloom_runtime.array import arithmetic, imperative
 from mxloom_runtime.array.autograd import tape
 from mxloom_runtime.array.autograd.tape import Entry, Step
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.rows import densified
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
@@ -18,6 +17,7 @@ from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import context_of
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.sparse.values import densified
 
 
 def _sign(operation: str, reflected: bool = False) -> Callable[[_Term, Any], _Term]:

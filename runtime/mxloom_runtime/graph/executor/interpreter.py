@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.rows import Value, copy_into, densified, total
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.memory import placed
 from mxloom_runtime.graph.executor.bound_graph import BoundGraph
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators import eager
+from mxloom_runtime.operators.sparse.values import copy_into, densified, total
 
 Observer = Callable[[str, NDArray], None]
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.rows import copy_into, densified
 from mxloom_runtime.backends.back_end import BackEnd, back_end_of
 from mxloom_runtime.backends.cpu.program import Commands
 from mxloom_runtime.backends.numpy.summation import FEW_TERMS, sum_of_arrays
@@ -19,6 +18,7 @@ from mxloom_runtime.graph.executor.buffers import Buffers
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators.lowering import Lowering, Site
 from mxloom_runtime.operators.lowerings import elementwise, spatial
+from mxloom_runtime.operators.sparse.values import copy_into, densified
 from mxloom_runtime.operators.table import Operation
 
 _VIEWS = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mxloom_runtime.array import creation, rows
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.backends.cpu.program import Program, aligned, is_plain
 from mxloom_runtime.core.arrays import Array, DType, Rows
 from mxloom_runtime.core.context import HOST
+from mxloom_runtime.operators.sparse.values import moved, total
 from mxloom_runtime.training.distributed import agreement
 from mxloom_runtime.training.distributed.ranks import Ranks
 from mxloom_runtime.training.optimizer.base import Key
@@ -57,14 +58,14 @@ class Exchange:
         return {key: found[key] for key in self._groups}
 
     def _sum_rows(self, group: Sequence[NDArray]) -> NDArray:
-        own = rows.total([rows.moved(array.value(), HOST) for array in group])
+        own = total([moved(array.value(), HOST) for array in group])
         assert isinstance(own, Rows)
         indices = self._ranks.gather(np.ascontiguousarray(own.indices, np.int64))
         values = self._ranks.gather(np.array(own.values, order="C"))
-        total = rows.total([Rows(*pair, own.shape) for pair in zip(indices, values, strict=True)])
+        summed = total([Rows(*pair, own.shape) for pair in zip(indices, values, strict=True)])
         for array in group if self._in_place else ():
-            array.write(total)
-        return creation.holding(total, HOST)
+            array.write(summed)
+        return wrap(summed, HOST)
 
 
 def _packed(groups: Groups) -> list[Groups]:

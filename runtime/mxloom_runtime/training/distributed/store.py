@@ -7,10 +7,11 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from mxloom_runtime.array import creation, rows
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.context import HOST
+from mxloom_runtime.operators.sparse.values import moved
 from mxloom_runtime.training.distributed import agreement
 from mxloom_runtime.training.distributed.agreement import Facts
 from mxloom_runtime.training.distributed.exchange import Exchange
@@ -69,7 +70,7 @@ class DistributedStore(KVStore):
             self._kept = None
 
     def _from_rank_zero(self, array: NDArray) -> NDArray:
-        value = rows.moved(array.value(), HOST)
+        value = moved(array.value(), HOST)
         if not isinstance(value, Rows):
             self._ranks.broadcast(dense := np.array(value, order="C"))
             received = NDArray(dense, HOST)
@@ -77,7 +78,7 @@ class DistributedStore(KVStore):
         own = slice(None if self.rank == 0 else 0)
         indices = self._ranks.gather(np.array(value.indices[own], np.int64))[0]
         stored = self._ranks.gather(np.array(value.values[own], order="C"))[0]
-        return creation.holding(Rows(indices, stored, value.shape), HOST)
+        return wrap(Rows(indices, stored, value.shape), HOST)
 
     def push(self, key: Keys, value: Arrays, priority: int = 0) -> None:
         with self.lock:

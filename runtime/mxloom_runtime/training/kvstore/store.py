@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from mxloom_runtime.array import creation, rows
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.array.sparse import RowSparseNDArray, row_numbers
+from mxloom_runtime.array.sparse import RowSparseNDArray, row_numbers, wrap
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.context import HOST, Context
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
 from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.operators.sparse.patterns import gathered
+from mxloom_runtime.operators.sparse.values import moved, total
 from mxloom_runtime.training.optimizer import states_file
 from mxloom_runtime.training.optimizer.base import Key, Optimizer
 from mxloom_runtime.training.optimizer.repeater import Job
@@ -108,7 +109,7 @@ class KVStore:
             if not isinstance(stored, RowSparseNDArray) or array.stype != "row_sparse":
                 raise MXNetError(f"row_sparse_pull needs key {name} and its output row_sparse")
             numbers = row_numbers(wanted, stored.shape[0])
-            fetched.append(Rows(numbers, rows.gathered(stored.value(), numbers), stored.shape))
+            fetched.append(Rows(numbers, gathered(stored.value(), numbers), stored.shape))
         for (_, array), result in zip(pairs, fetched, strict=True):
             array.write(result)
 
@@ -252,5 +253,5 @@ def _require_shape(key: Key, array: NDArray, stored: NDArray) -> None:
 def _sum(arrays: Sequence[NDArray], context: Context) -> NDArray:
     if len(arrays) == 1:
         return arrays[0].duplicate(context)
-    terms = [rows.moved(array.value(), context) for array in arrays]
-    return creation.holding(rows.total(terms), context)
+    terms = [moved(array.value(), context) for array in arrays]
+    return wrap(total(terms), context)

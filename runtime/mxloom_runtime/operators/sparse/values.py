@@ -1,73 +1,68 @@
-"""Arithmetic on values that may be row_sparse, at a cost that follows their rows."""
+"""Converts, moves and adds up values of any storage type."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mxloom_runtime.backends.back_end import back_end_of
 from mxloom_runtime.backends.cpu.program import Program, is_plain
-from mxloom_runtime.backends.numpy.summation import FEW_TERMS, running_dtype, sum_of_arrays
-from mxloom_runtime.core.arrays import Array, Rows
+from mxloom_runtime.backends.numpy.summation import FEW_TERMS, sum_of_arrays
+from mxloom_runtime.core.arrays import Array, Rows, Sparse, Value, stype_of
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.memory import beside, context_of, is_on_gpu, on_host, placed
+from mxloom_runtime.operators.sparse import patterns
 
-Value = Array | Rows
 _WORTH_THREADS = 1 << 16
 
 
+def stored(value: Value) -> Array:
+    """The array that holds the value's numbers."""
+    return value.values if isinstance(value, Sparse) else value
+
+
 def densified(value: Value) -> Array:
-    if not isinstance(value, Rows):
+    """May share memory with the value."""
+    if not isinstance(value, Sparse):
         return value
-    if len(value.indices) == value.shape[0]:
+    if isinstance(value, Rows) and len(value.indices) == value.shape[0]:
         return value.values
-    dense = np.zeros(value.shape, value.values.dtype, like=value.values)
-    dense[value.indices] = value.values
+    dense = np.zeros(value.shape, value.dtype, like=value.values)
+    dense[patterns.subscripts(value)] = value.values
     return dense
 
 
-def nonzero_rows(dense: Array) -> Rows:
-    indices = np.flatnonzero(on_host(dense.any(axis=tuple(range(1, dense.ndim)))))
-    return Rows(indices, dense[indices], dense.shape)
-
-
-def gathered(rows: Rows, wanted: Array) -> Array:
-    """A copy of the wanted rows, with zeros for those that are not stored."""
-    result = np.zeros((len(wanted), *rows.shape[1:]), rows.values.dtype, like=rows.values)
-    if len(rows.indices):
-        positions = np.minimum(np.searchsorted(rows.indices, wanted), len(rows.indices) - 1)
-        stored = rows.indices[positions] == wanted
-        result[stored] = rows.values[positions[stored]]
-    return result
-
-
-def union(values: Sequence[Rows]) -> Array:
-    return np.unique(np.concatenate([value.indices for value in values]))
+def stored_as(value: Value, stype: str) -> Value:
+    """The value itself if it has this storage type. A conversion drops the zeros."""
+    if stype == stype_of(value):
+        return value
+    if stype == "default":
+        return densified(value)
+    return patterns.as_rows(value) if stype == "row_sparse" else patterns.as_csr(value)
 
 
 def moved(value: Value, context: Context) -> Value:
     """The value itself, or a copy in the context's memory."""
-    if isinstance(value, Rows):
-        return Rows(value.indices, placed(value.values, context), value.shape)
+    if isinstance(value, Sparse):
+        return replace(value, values=placed(value.values, context))
     return placed(value, context)
 
 
 def total(values: Sequence[Value]) -> Value:
-    """The sum, beside the first term and row_sparse if all are. A lone term is returned itself."""
+    """The sum, on the first term's device. A single term is returned itself.
+
+    It is sparse if all terms have the same sparse storage type.
+    """
     first = values[0]
     if len(values) == 1:
         return first
-    context = context_of(first.values if isinstance(first, Rows) else first)
+    context = context_of(stored(first))
     values = [moved(value, context) for value in values]
-    sparse = [value for value in values if isinstance(value, Rows)]
-    if len(sparse) == len(values):
-        indices = union(sparse)
-        dtype = sparse[0].values.dtype
-        sums = gathered(sparse[0], indices).astype(running_dtype(dtype, len(sparse)), copy=False)
-        for term in sparse[1:]:
-            sums[np.searchsorted(indices, term.indices)] += term.values
-        return Rows(indices, sums.astype(dtype, copy=False), sparse[0].shape)
+    sparse = [value for value in values if isinstance(value, Sparse)]
+    if len(sparse) == len(values) and len(set(map(type, sparse))) == 1:
+        return patterns.sum_of(sparse)
     return _dense_total(list(map(densified, values)))
 
 
