@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
+import yaml
 
 from mxloom_toolchain import cache
 
@@ -73,12 +73,12 @@ def renamed(document: dict[str, Any], suffix: str) -> dict[str, Any]:
 
 
 def generation(scratch: Path) -> None:
-    yaml, larger = YAML(typ="safe"), Path(shutil.copytree(SPEC, scratch / "spec"))
-    yaml.representer.sort_base_mapping_type_on_output = False
+    larger = Path(shutil.copytree(SPEC, scratch / "spec"))
     for file in [each for each in larger.rglob("*.yaml") if each.parent.name != "rules"]:
-        document = yaml.load(file)
+        document = yaml.safe_load(file.read_bytes())
         for letter in "abcdefghi":
-            yaml.dump(renamed(document, f"zz{letter}"), file.with_stem(f"{file.stem}_{letter}"))
+            text = yaml.safe_dump(renamed(document, f"zz{letter}"), sort_keys=False)
+            file.with_stem(f"{file.stem}_{letter}").write_text(text)
     command = (*MXLOOM, "generate", "--out")
     cold = timed([*command, scratch / "one"], {**os.environ, "TMPDIR": str(scratch)})
     one = timed([*command, scratch / "one"], runs=3)

@@ -68,7 +68,7 @@ def test_the_manual_shows_a_fault_as_it_is(faults, tmp_path):
         (FAULT.replace("rank = 1", "rank = 0"), "changes nothing"),
         (FAULT.replace("rank = 1", "rank = ("), "is not Python"),
         (FAULT + "b: {title: B}", "runtime.yaml:6: a fault has four texts"),
-        ("- a", "expected faults by name"),
+        ("- a", "runtime.yaml:1: the file is no mapping"),
         ("a: [", "runtime.yaml"),
     ],
 )

@@ -207,6 +207,45 @@ def test_what_the_implementation_inherits_or_assigns_is_found(spec):
     assert "bindings/library.json" in render_spec(spec(CLASS.format(members)))
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Jar:\n    def __init__(self, n): self.size, self.other = n, 0",
+        "class Jar:\n    def __init__(self, n): self.grow()\n    def grow(self): self.size = 1",
+        "import dataclasses\n@dataclasses.dataclass\nclass Jar:\n    n: int\n    size: int = 0",
+        "from .base import Jar\nclass Jar(Jar): ...",
+        "from .base import Jar as Base\nclass Jar(Base): ...",
+        "from . import base\nclass Jar(base.Jar): ...",
+        "from collections import UserList\nclass Jar(UserList): ...",
+        "from .base import Jar as Base\nJar, Pot = Base, Base",
+    ],
+)
+def test_an_implementation_may_be_written_in_any_style(spec, code):
+    members = "constructor: {params: {n: int}}\n    properties: {size: {doc: A., type: int}}"
+    folder = spec(CLASS.format(members))
+    package = folder.parent / "runtime" / "tiny_runtime"
+    (package / "base.py").write_text("class Jar:\n    def __init__(self, n): self.size = n")
+    (package / "code.py").write_text(code)
+    assert "bindings/library.json" in render_spec(folder)
+
+
+def test_a_member_is_looked_for_through_relative_imports(spec):
+    folder = spec(CLASS.format("methods: {pour: {doc: A.}}").replace("code.Jar", "jars.Jar"))
+    jars = folder.parent / "runtime" / "tiny_runtime" / "jars"
+    jars.mkdir()
+    (jars / "__init__.py").write_text("from .glass import Jar")
+    (jars / "glass.py").write_text("from ..code import Vessel\nclass Jar(Vessel): ...")
+    ((_, line, cause),) = problems(folder)
+    assert line == 5 and "glass.py:2 has no 'pour'" in cause
+
+
+def test_an_anchor_can_be_defined_again_and_merged_keys_come_last(spec):
+    text = "a: &kind int\n      b: &kind string\n      <<: {d: *kind, a: bool}\n      c: int"
+    params = load_library(spec(param(text))).functions[-1].params
+    written = [(each.name, str(each.type)) for each in params]
+    assert written == [("a", "int"), ("b", "string"), ("c", "int"), ("d", "string")]
+
+
 def test_yamls_traps_give_the_intended_values(spec):
     defaults = {
         "no": ("string = no", "no"),
@@ -236,6 +275,9 @@ def _chain(line, count):
 EXCESSES = {
     "topic.yaml:5: aliases make": "a0: &a0 x\n" + _chain("a{0}: &a{0} [" + "*a{1}, " * 20 + "]", 9),
     "topic.yaml:64: a value is too deep": "a0: &a0 x\n" + _chain("a{0}: &a{0} [*a{1}]", 99),
+    "out of its own anchor": "a: &a [*a]",
+    "topic.yaml:1: a value is too deep": "a: &a [*a, *a]",
+    "topic.yaml:2: a value is too deep": "a:\n" + "- " * 100_000,
     "a type has more than 64 levels": FUNCTION.format(f"a: {'list<' * 999}int{'>' * 999}"),
     "is not of type float": FUNCTION.format(f"a: float = {'9' * 400}"),
     "more than 64 ancestors": "errors:\n"

@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
+from mxloom_generator.loader.documents import read_document
+from mxloom_generator.problems import Problem, SpecError
 from mxloom_toolchain import layout
 from mxloom_toolchain.languages import BINDINGS
 
@@ -83,15 +82,16 @@ def load_faults(folder: Path = _FOLDER) -> dict[str, Fault]:
 def _read(path: Path) -> list[Fault]:
     if path.stem not in PLACES:
         raise FaultError(f"{path}: a file of faults is named for one of {', '.join(PLACES)}")
+    problems: list[Problem] = []
     try:
-        document = YAML().load(path)
-    except YAMLError as error:
-        raise FaultError(f"{path}: {error}") from error
-    if not hasattr(document, "keys"):
-        raise FaultError(f"{path}:1: expected faults by name")
+        document = read_document(path, problems)
+    except SpecError as error:
+        problems += error.problems
+    if problems:
+        raise FaultError(str(problems[0]))
     faults = []
     for name, fields in document.items():
-        origin = f"{path}:{document.lc.key(name)[0] + 1}"
+        origin = str(document.at(name))
         if not (
             isinstance(fields, Mapping)
             and set(fields) == set(_FIELDS)
@@ -103,5 +103,5 @@ def _read(path: Path) -> list[Fault]:
             raise FaultError(f"{origin}: {file} is not inside the folder of {path.stem}")
         if find == replace:
             raise FaultError(f"{origin}: '{name}' changes nothing")
-        faults.append(Fault(str(name), path.stem, title, file, find, replace, origin))
+        faults.append(Fault(name, path.stem, title, file, find, replace, origin))
     return faults
