@@ -28,7 +28,6 @@ from mxloom_conformance.protocol.session import MismatchError, MissingCapability
 from mxloom_conformance.reproduction.reproducer import Evidence, Reproducer
 from mxloom_conformance.results import Failure, Result
 from mxloom_conformance.scenarios import SCENARIOS, Scenario
-from mxloom_conformance.seeding import without_ambient_constants
 from mxloom_conformance.targets import Target
 from mxloom_toolchain.errors import ToolchainError
 from mxloom_toolchain.languages import BINDINGS
@@ -258,8 +257,7 @@ class Run:
             try:
                 if not self._found:
                     seeded = hypothesis.seed(f"{seed} {name} {round_}")(start)
-                    with without_ambient_constants():
-                        run_state_machine_as_test(seeded, settings=settings)  # type: ignore[arg-type]
+                    run_state_machine_as_test(seeded, settings=settings)  # type: ignore[arg-type]
             except (_CheckFailedError, _StopShrinking, Flaky):
                 if not self._found:
                     raise

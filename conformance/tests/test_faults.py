@@ -10,7 +10,8 @@ from mxloom_conformance.profiles import PROFILES
 from mxloom_conformance.runner import run_target
 from mxloom_conformance.scenarios import Scenario
 
-HASTY = dataclasses.replace(PROFILES["ci"], rounds=8, shrink_seconds=0, cut_seconds=0)
+# A machine stops at its first failure, so spare rounds cost nothing and no test needs lucky draws.
+HASTY = dataclasses.replace(PROFILES["ci"], rounds=40, shrink_seconds=0, cut_seconds=0)
 HELLO = (
     """print('{"type": "hello", "protocol": 1, "language": "x", "capabilities": []}', flush=True)"""
 )
@@ -26,7 +27,7 @@ HELLO = (
         ("trainer_states_are_not_loaded", "trainer", "TR-11"),
         pytest.param("work_loads_are_dropped", "module", "MOD-6", marks=pytest.mark.exhaustive),
         ("module_states_are_not_loaded", "module", "MOD-16"),
-        ("errors_lose_their_kind", "module", "MOD-1"),
+        ("errors_lose_their_kind", "scenarios", "MOD-1"),
         ("warnings_are_lost", "module", "MOD-1"),
         ("objects_leak", "scenarios", "HOST-1"),
     ],

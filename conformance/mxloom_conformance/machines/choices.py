@@ -61,7 +61,8 @@ class Choices:
     def __init__(self, data: st.DataObject, placement: Placement) -> None:
         self._data, self._placement = data, placement
         # One draw stands for all elements: drawing each would take longer than the calls do.
-        self._elements = np.random.default_rng(self.below(1000))
+        # Ranges stay below 100, where Hypothesis adds no constants from imported source files.
+        self._elements = np.random.default_rng([self.below(32), self.below(32)])
 
     def below(self, count: int) -> int:
         return self._data.draw(_below(count)) if count > 1 else 0
