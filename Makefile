@@ -17,7 +17,7 @@ PYTEST := MXLOOM_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --
 NATIVE_SOURCES := hatch_build.py cli/mxloom.sh toolchain/mxloom_toolchain/native.py toolchain/mxloom_toolchain/kernels.py \
 	$(shell find bindings/c runtime/native -mindepth 1 \( -name tests -o -name __pycache__ \) -prune -o -print)
 
-.PHONY: help install wheels generate conform test test-quick test-cuda test-all benchmark snapshot lint
+.PHONY: help install wheels generate conform test test-quick test-cuda test-all benchmark lint
 .NOTPARALLEL:
 unexport PYTHONHOME PYTHONPATH
 
@@ -54,11 +54,6 @@ ifeq ($(WHEELS),)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmark]'
 endif
 	$(BIN)/python -m mxloom_benchmarks $(BENCHMARK_ARGS)
-
-snapshot: ## Make today's spec the one that the tests hold later changes to
-	rm -rf tests/stored/spec
-	cp -R spec tests/stored/spec
-	rm -rf tests/stored/spec/rules tests/stored/spec/waivers.txt
 
 lint: install ## Check style and types, and that the generated files are current
 	$(BIN)/ruff check

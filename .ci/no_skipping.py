@@ -14,6 +14,7 @@ EXPECTED = (
     "this machine has NVIDIA's driver",
     "with NVIDIA's driver, ",
     "this GHC comes without Haddock",  # conda-forge's does.
+    "no git history to compare with: ",  # A source archive or a shallow clone.
 )
 
 Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
