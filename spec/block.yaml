@@ -106,13 +106,15 @@ objects:
         overridable: true
       hybrid_forward_one:
         spelled: hybrid_forward
-        doc: Builds the graph of a block with one input and one output, given its registered parameters.
+        doc: >-
+          Computes a block with one input and one output, given its registered parameters.
+          It runs on arrays in every call until `hybridize`, and then once, to build the graph.
         params: {x: Symbol, params: "map<string, Symbol>"}
         returns: Symbol
         typing: static
         overridable: true
       hybrid_forward_many:
-        doc: Builds the graph of a block with several inputs or outputs.
+        doc: Like `hybrid_forward`, for a block with several inputs or outputs.
         params: {inputs: list<Symbol>, params: "map<string, Symbol>"}
         returns: list<Symbol>
         typing: static

@@ -27,6 +27,10 @@ objects:
       name: {type: "string?", doc: The node's name. A group of several nodes has none.}
       num_outputs: {type: int, doc: The number of outputs.}
       origin: {type: "string?", doc: The file and line of the code that made the node.}
+      value:
+        type: NDArray?
+        typing: static
+        doc: The array that it stands for inside a hybrid block that is not hybridized, and none elsewhere.
     methods:
       list_arguments: {doc: "The names of the inputs that are not auxiliary states, depth first.", returns: list<string>}
       list_outputs: {doc: The names of the outputs., returns: list<string>}
@@ -137,6 +141,12 @@ functions:
     returns: Symbol
     aliases: [Group]
     runtime: graph.symbol.building.group
+  from_array:
+    doc: A symbol whose `value` is this array, inside a hybrid block that is not hybridized.
+    params: {array: NDArray}
+    returns: Symbol
+    typing: static
+    runtime: graph.symbol.eager.from_array
   load:
     doc: Reads a graph from a JSON file of any MXNet version.
     params: {fname: path}

@@ -43,3 +43,8 @@ rules:
     title: A loader's workers
     text: >
       Workers read batches ahead, and change neither them nor their order.
+  LIB-9:
+    title: Hybrid blocks
+    text: >
+      Until it is hybridized, a block's `hybrid_forward` runs in every call and can read its arrays.
+      After that it runs once, on symbols. The results and the gradients are the same.

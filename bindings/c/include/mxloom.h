@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Give this to mxl_open to check that the library that was loaded fits this header. */
-#define MXL_CHECKSUM "80716786fdd31b77"
+#define MXL_CHECKSUM "1d5a0e2e451ef8d8"
 
 #include "mxloom/types.h"
 

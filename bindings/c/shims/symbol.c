@@ -35,6 +35,17 @@ mxl_Symbol mxl_sym_group(mxl_list_of_Symbol symbols, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_Symbol mxl_sym_from_array(mxl_NDArray array, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"array", &mxl__NDArray, &array, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Symbol mxl_out;
+    mxl_typed_call("sym.from_array", mxl_args, &mxl__Symbol, &mxl_out, frame);
+    return mxl_out;
+}
+
 mxl_Symbol mxl_sym_load(const char *fname, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -203,6 +214,17 @@ const char *mxl_Symbol_origin(mxl_Symbol self, mxl_frame *frame)
     };
     const char *mxl_out;
     mxl_typed_call("Symbol.origin", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
+mxl_NDArray mxl_Symbol_value(mxl_Symbol self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Symbol, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_NDArray mxl_out;
+    mxl_typed_call("Symbol.value", mxl_args, &mxl__NDArray, &mxl_out, frame);
     return mxl_out;
 }
 

@@ -24,6 +24,8 @@ class Scope(caller.Scope):
     name_counts: Counter[str] = field(default_factory=Counter)
     block: Any = None
     """The name scope of the Gluon block that is being built."""
+    eager_run: Any = None
+    """The `EagerRun` that computes each new node at once, if any."""
 
 
 _OUTERMOST = Scope()

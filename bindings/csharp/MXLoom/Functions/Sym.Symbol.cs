@@ -24,6 +24,10 @@ public static partial class Sym
     public static Symbol Group(IReadOnlyList<Symbol> symbols) =>
         Calls.Call<Symbol>("sym.group", [symbols]);
 
+    /// <summary>A symbol whose <c>value</c> is this array, inside a hybrid block that is not hybridized.</summary>
+    public static Symbol FromArray(NDArray array) =>
+        Calls.Call<Symbol>("sym.from_array", [array]);
+
     /// <summary>Reads a graph from a JSON file of any MXNet version.</summary>
     public static Symbol Load(string fname) =>
         Calls.Call<Symbol>("sym.load", [fname]);

@@ -4,7 +4,7 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "80716786fdd31b77";
+    public const string Checksum = "1d5a0e2e451ef8d8";
 
     public static readonly Hook[] Hooks =
     [

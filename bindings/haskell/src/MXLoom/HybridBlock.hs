@@ -77,10 +77,12 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
-    -- | Builds the graph of a block with one input and one output, given its registered parameters.
-    -- It is given @x@, @params@.
+    -- | Computes a block with one input and one output, given its registered parameters. It runs on
+    -- arrays in every call until @hybridize@, and then once, to build the graph. It is given @x@,
+    -- @params@.
     onHybridForward :: Maybe (HybridBlock -> Symbol -> [(String, Symbol)] -> IO Symbol),
-    -- | Builds the graph of a block with several inputs or outputs. It is given @inputs@, @params@.
+    -- | Like @hybrid_forward@, for a block with several inputs or outputs. It is given @inputs@,
+    -- @params@.
     onHybridForwardMany :: Maybe (HybridBlock -> [Symbol] -> [(String, Symbol)] -> IO [Symbol]),
     -- | Computes the result of a block with one input and one output. It is given @x@.
     onForward :: Maybe (HybridBlock -> NDArray -> IO NDArray),
@@ -102,7 +104,8 @@ instance a ~ Overrides => Accepts Overrides a where
         Subclass.override "forward_many" (onForwardMany overrides')
       ]
 
--- | Builds the graph of a block with one input and one output, given its registered parameters.
+-- | Computes a block with one input and one output, given its registered parameters. It runs on
+-- arrays in every call until @hybridize@, and then once, to build the graph.
 hybridForward ::
   (HasCallStack, Accepts HybridBlock self) =>
   self ->
@@ -119,7 +122,7 @@ hybridForward self' x' params' =
       Call.encode @[(String, Symbol)] params'
     ]
 
--- | Builds the graph of a block with several inputs or outputs.
+-- | Like @hybrid_forward@, for a block with several inputs or outputs.
 hybridForwardMany ::
   (HasCallStack, Accepts HybridBlock self) =>
   self ->

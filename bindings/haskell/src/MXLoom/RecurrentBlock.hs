@@ -86,10 +86,12 @@ data Overrides = Overrides
   { subclassName :: String,
     -- | The shape of each state. It is given @batch_size@.
     onStateShapes :: Maybe (RecurrentBlock -> Int -> IO [Shape]),
-    -- | Builds the graph of a block with one input and one output, given its registered parameters.
-    -- It is given @x@, @params@.
+    -- | Computes a block with one input and one output, given its registered parameters. It runs on
+    -- arrays in every call until @hybridize@, and then once, to build the graph. It is given @x@,
+    -- @params@.
     onHybridForward :: Maybe (RecurrentBlock -> Symbol -> [(String, Symbol)] -> IO Symbol),
-    -- | Builds the graph of a block with several inputs or outputs. It is given @inputs@, @params@.
+    -- | Like @hybrid_forward@, for a block with several inputs or outputs. It is given @inputs@,
+    -- @params@.
     onHybridForwardMany :: Maybe (RecurrentBlock -> [Symbol] -> [(String, Symbol)] -> IO [Symbol]),
     -- | Computes the result of a block with one input and one output. It is given @x@.
     onForward :: Maybe (RecurrentBlock -> NDArray -> IO NDArray),

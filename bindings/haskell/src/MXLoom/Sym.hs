@@ -15,6 +15,7 @@ module MXLoom.Sym
     full,
     var,
     group,
+    fromArray,
     load,
     loadJson,
     loadFrombuffer,
@@ -428,6 +429,15 @@ group ::
   IO Symbol
 group symbols' =
   Call.run "sym.group" [Call.encode @[Symbol] symbols']
+
+-- | A symbol whose @value@ is this array, inside a hybrid block that is not hybridized.
+fromArray ::
+  (HasCallStack, Accepts NDArray array) =>
+  -- | @array@
+  array ->
+  IO Symbol
+fromArray array' =
+  Call.run "sym.from_array" [Call.encode @NDArray array']
 
 -- | Reads a graph from a JSON file of any MXNet version.
 load ::

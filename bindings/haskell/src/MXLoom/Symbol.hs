@@ -12,6 +12,7 @@ module MXLoom.Symbol
     name,
     numOutputs,
     origin,
+    value,
     listArguments,
     listOutputs,
     listAuxiliaryStates,
@@ -143,6 +144,14 @@ origin ::
   IO (Maybe String)
 origin self' =
   Call.run "Symbol.origin" [Call.encode @Symbol self']
+
+-- | The array that it stands for inside a hybrid block that is not hybridized, and none elsewhere.
+value ::
+  HasCallStack =>
+  Symbol ->
+  IO (Maybe NDArray)
+value self' =
+  Call.run "Symbol.value" [Call.encode @Symbol self']
 
 -- | The names of the inputs that are not auxiliary states, depth first.
 listArguments ::

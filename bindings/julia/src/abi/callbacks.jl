@@ -45,6 +45,9 @@ function forget_host(context::Int64)
     return nothing
 end
 
+"Lets the support code convert the arguments and the result of one kind of override."
+adapt_override(::Val, body::Function) = body
+
 "What the constructor of an extensible class takes as its receiver."
 function subclass(methods::Dict{Symbol,Overridable}, name::AbstractString, overrides)
     callbacks = Dict{String,Callback}()
@@ -55,7 +58,8 @@ function subclass(methods::Dict{Symbol,Overridable}, name::AbstractString, overr
         ))
         body === nothing && continue
         body isa Function || throw(InvalidTypeError("$name: `$keyword` must be a function"))
-        callbacks[methods[keyword].member] = Callback(methods[keyword].signature, body)
+        adapted = adapt_override(Val(keyword), body)
+        callbacks[methods[keyword].member] = Callback(methods[keyword].signature, adapted)
     end
     isempty(callbacks) && return nothing
     return Any[name, collect(keys(callbacks)), HostValue(Overrides(callbacks)), false]

@@ -328,10 +328,11 @@ A block that can be turned into a graph. A subclass overrides `hybrid_forward`.
 # Overrides
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
-- `hybrid_forward(self, x, params) -> SymbolicNode`: Builds the graph of a block with one
-  input and one output, given its registered parameters.
-- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Builds the graph of a
-  block with several inputs or outputs.
+- `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
+  output, given its registered parameters. It runs on arrays in every call until
+  `hybridize`, and then once, to build the graph.
+- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
+  `hybrid_forward`, for a block with several inputs or outputs.
 - `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
   output.
 - `forward_many(self, inputs) -> Vector{NDArray}`: Computes the results of a block with
@@ -361,7 +362,8 @@ end
 """
     hybrid_forward(block::HybridBlock, x::SymbolicNode, params::Mapping) -> SymbolicNode
 
-Builds the graph of a block with one input and one output, given its registered parameters.
+Computes a block with one input and one output, given its registered parameters. It runs on
+arrays in every call until `hybridize`, and then once, to build the graph.
 
 - `params`: Such as a `Dict{String,SymbolicNode}`.
 """
@@ -376,7 +378,7 @@ end
         params::Mapping,
     ) -> Vector{SymbolicNode}
 
-Builds the graph of a block with several inputs or outputs.
+Like `hybrid_forward`, for a block with several inputs or outputs.
 
 - `inputs`: Such as a `Vector{SymbolicNode}`.
 - `params`: Such as a `Dict{String,SymbolicNode}`.

@@ -38,10 +38,11 @@ A block that takes states beside its input, and returns new ones beside its outp
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
 - `state_shapes(self, batch_size) -> Vector{Dims}`: The shape of each state.
-- `hybrid_forward(self, x, params) -> SymbolicNode`: Builds the graph of a block with one
-  input and one output, given its registered parameters.
-- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Builds the graph of a
-  block with several inputs or outputs.
+- `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
+  output, given its registered parameters. It runs on arrays in every call until
+  `hybridize`, and then once, to build the graph.
+- `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
+  `hybrid_forward`, for a block with several inputs or outputs.
 - `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
   output.
 - `forward_many(self, inputs) -> Vector{NDArray}`: Computes the results of a block with

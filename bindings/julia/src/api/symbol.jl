@@ -2,7 +2,7 @@
 
 function Base.propertynames(node::SymbolicNode)
     inherited = @invoke propertynames(node::RuntimeObject)
-    return (:name, :num_outputs, :origin, inherited...)
+    return (:name, :num_outputs, :origin, :value, inherited...)
 end
 
 function Base.getproperty(node::SymbolicNode, name::Symbol)
@@ -12,6 +12,8 @@ function Base.getproperty(node::SymbolicNode, name::Symbol)
         return call_library("Symbol.num_outputs", node)::Int
     elseif name === :origin
         return call_library("Symbol.origin", node)::Union{Nothing,String}
+    elseif name === :value
+        return call_library("Symbol.value", node)::Union{Nothing,NDArray}
     end
     return @invoke getproperty(node::RuntimeObject, name::Symbol)
 end

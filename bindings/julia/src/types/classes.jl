@@ -1319,6 +1319,8 @@ The outputs of a graph of operators. A symbol never changes.
 - `name::Union{Nothing,String}`: The node's name. A group of several nodes has none.
 - `num_outputs::Int`: The number of outputs.
 - `origin::Union{Nothing,String}`: The file and line of the code that made the node.
+- `value::Union{Nothing,NDArray}`: The array that it stands for inside a hybrid block that
+  is not hybridized, and none elsewhere.
 """
 @runtime_type SymbolicNode <: RuntimeObject
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"80716786fdd31b77"
+CHECKSUM = b"1d5a0e2e451ef8d8"
 OK, ERROR = 1, 2
 
 

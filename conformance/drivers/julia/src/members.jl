@@ -430,6 +430,8 @@ offer("sym.var", :function, MXLoom.Sym.var, :object,
     ("stype", :stype, :keyword, :enum))
 offer("sym.group", :function, MXLoom.Sym.group, :object,
     ("symbols", :symbols, :required, [:list, :object]))
+offer("sym.from_array", :function, MXLoom.Sym.from_array, :object,
+    ("array", :array, :required, :object))
 offer("sym.load", :function, MXLoom.Sym.load, :object,
     ("fname", :fname, :required, :path))
 offer("sym.load_json", :function, MXLoom.Sym.load_json, :object,
@@ -6344,6 +6346,7 @@ offer("GlobalAvgPool3D.new", :function, MXLoom.GlobalAvgPool3D, :object,
 offer("Symbol.name", :getter, :name, :string)
 offer("Symbol.num_outputs", :getter, :num_outputs, :int)
 offer("Symbol.origin", :getter, :origin, :string)
+offer("Symbol.value", :getter, :value, :object)
 offer("Symbol.list_arguments", :function, MXLoom.list_arguments, [:list, :string])
 offer("Symbol.list_outputs", :function, MXLoom.list_outputs, [:list, :string])
 offer("Symbol.list_auxiliary_states", :function, MXLoom.list_auxiliary_states, [:list, :string])

@@ -5,7 +5,7 @@ from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 
 catalog.package = "mxloom_runtime"
-catalog.checksum = "80716786fdd31b77"
+catalog.checksum = "1d5a0e2e451ef8d8"
 catalog.raises_only_failures, catalog.may_reexport = True, False
 catalog.class_ids = {
     "training.gluon.block.Block": 1121630246,
@@ -1817,6 +1817,7 @@ catalog.tables = {
     "generated.exports.symbol_members.EXPORTS": (
         "sym.var",
         "sym.group",
+        "sym.from_array",
         "sym.load",
         "sym.load_json",
         "sym.load_frombuffer",
@@ -1831,6 +1832,7 @@ catalog.tables = {
         "Symbol.name",
         "Symbol.num_outputs",
         "Symbol.origin",
+        "Symbol.value",
         "Symbol.list_arguments",
         "Symbol.list_outputs",
         "Symbol.list_auxiliary_states",

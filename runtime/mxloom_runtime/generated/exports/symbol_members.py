@@ -17,6 +17,9 @@ EXPORTS = [
     Export("sym.group", "function", "graph.symbol.building.group", [
         t.Param('symbols', t.List(t.Named('Symbol'))),
 ], t.Named('Symbol')),
+    Export("sym.from_array", "function", "graph.symbol.eager.from_array", [
+        t.Param('array', t.Named('NDArray')),
+], t.Named('Symbol')),
     Export("sym.load", "function", "graph.symbol.building.load", [
         t.Param('fname', t.PATH),
 ], t.Named('Symbol')),
@@ -58,6 +61,7 @@ EXPORTS = [
     Export("Symbol.name", "getter", "name", [], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.num_outputs", "getter", "num_outputs", [], t.INT, owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.origin", "getter", "origin", [], t.Optional(t.STRING), owner='graph.symbol.symbol.Symbol'),
+    Export("Symbol.value", "getter", "value", [], t.Optional(t.Named('NDArray')), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.list_arguments", "method", "list_arguments", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.list_outputs", "method", "list_outputs", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),
     Export("Symbol.list_auxiliary_states", "method", "list_auxiliary_states", [], t.List(t.STRING), owner='graph.symbol.symbol.Symbol'),

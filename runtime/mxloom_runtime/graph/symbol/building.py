@@ -11,6 +11,7 @@ import numpy as np
 
 from mxloom_runtime.abi import caller
 from mxloom_runtime.abi.wire import ELEMENT_TYPES
+from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadTypeError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.formats import json_text
@@ -75,6 +76,8 @@ def node(
     ]
     result = Node(name, operation, sources, attributes, origin)
     result.initialize_inputs()
+    if run := scope.current().eager_run:
+        run.compute(result)
     return Symbol(result.outputs())
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from mxloom_runtime.abi import log
+from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.core.context import Context, current_context
 from mxloom_runtime.core.errors import BadIndexError, BadTypeError, BadValueError, MXNetError
@@ -35,7 +36,14 @@ class Symbol:
 
     def __repr__(self) -> str:
         members = ", ".join(head.node.name for head in self.heads)
-        return f"<Symbol {self.name or f'group [{members}]'}>"
+        value = self.value if len(self.heads) == 1 else None
+        shown = "" if value is None else f" = {value!r}"
+        return f"<Symbol {self.name or f'group [{members}]'}>{shown}"
+
+    @property
+    def value(self) -> NDArray | None:
+        run = scope.current().eager_run
+        return run.value(self.sole_output()) if run else None
 
     @cached_property
     def graph(self) -> Graph:

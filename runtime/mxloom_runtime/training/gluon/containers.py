@@ -80,7 +80,7 @@ class Lambda(_Function):
 
 
 class HybridLambda(_Function, HybridBlock):
-    def _builds_graphs_only(self) -> bool:
+    def _takes_symbols(self) -> bool:
         return callable(self._function)
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:

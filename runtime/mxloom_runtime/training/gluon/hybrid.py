@@ -11,6 +11,7 @@ from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, StateError, UnimplementedError
 from mxloom_runtime.core.nesting import flattened
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.training.gluon import eager
 from mxloom_runtime.training.gluon.block import Block, bare_if_single
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
@@ -57,14 +58,18 @@ class HybridBlock(Block):
         if bool(operands) == bool(flattened(args, Symbol)):
             raise BadValueError(f"the inputs of '{self.name}' must be all arrays or all symbols")
         if not operands:
+            if self._hybridized and eager.have_values(args):
+                return eager.call_on_values(self.forward, args)
             return self._build(args)
-        with scope.entered(operands[0].context.as_default()):
+        with scope.entered(scope.changed(context=operands[0].context, eager_run=None)):
             if self._hybridized:
                 if not self._trace or self._trace.form != form_of(args):
                     self._trace = self._traced(args)
                 return self._trace.run(args)
             if self._builds_graphs_only():
                 return self._traced(args).run(args)
+            if self._takes_symbols():
+                return eager.forward(self._build, args, self.collect_params().by_name)
             own = self.registered_parameters
             if not all(parameter.has_value for parameter in own.values()):
                 self._traced(args).complete_shapes(args)
@@ -72,6 +77,10 @@ class HybridBlock(Block):
             return self.hybrid_forward("nd", args, values)
 
     def _builds_graphs_only(self) -> bool:
+        return False
+
+    def _takes_symbols(self) -> bool:
+        """Whether the user's code is typed for symbols, which then carry the arrays."""
         return overrides(self, "hybrid_forward_one") or overrides(self, "hybrid_forward_many")
 
     def _traced(self, args: Sequence[Any]) -> Trace:

@@ -142,11 +142,14 @@ typedef struct {
 MXL_API mxl_HybridBlock mxl_HybridBlock_new(
     const mxl_HybridBlock_new_options *options, mxl_frame *frame);
 
-/** Builds the graph of a block with one input and one output, given its registered parameters. */
+/**
+ * Computes a block with one input and one output, given its registered parameters. It runs on
+ * arrays in every call until `hybridize`, and then once, to build the graph.
+ */
 MXL_API mxl_Symbol mxl_HybridBlock_hybrid_forward_one(
     mxl_HybridBlock self, mxl_Symbol x, mxl_map_of_string_to_Symbol params, mxl_frame *frame);
 
-/** Builds the graph of a block with several inputs or outputs. */
+/** Like `hybrid_forward`, for a block with several inputs or outputs. */
 MXL_API mxl_list_of_Symbol mxl_HybridBlock_hybrid_forward_many(
     mxl_HybridBlock self, mxl_list_of_Symbol inputs, mxl_map_of_string_to_Symbol params,
     mxl_frame *frame);

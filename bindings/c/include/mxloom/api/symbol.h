@@ -33,6 +33,9 @@ MXL_API mxl_Symbol mxl_sym_var(
 /** One symbol with the outputs of several. */
 MXL_API mxl_Symbol mxl_sym_group(mxl_list_of_Symbol symbols, mxl_frame *frame);
 
+/** A symbol whose `value` is this array, inside a hybrid block that is not hybridized. */
+MXL_API mxl_Symbol mxl_sym_from_array(mxl_NDArray array, mxl_frame *frame);
+
 /** Reads a graph from a JSON file of any MXNet version. */
 MXL_API mxl_Symbol mxl_sym_load(const char *fname, mxl_frame *frame);
 
@@ -118,6 +121,14 @@ MXL_API int64_t mxl_Symbol_num_outputs(mxl_Symbol self, mxl_frame *frame);
  * @return May be none.
  */
 MXL_API const char *mxl_Symbol_origin(mxl_Symbol self, mxl_frame *frame);
+
+/**
+ * The array that it stands for inside a hybrid block that is not hybridized, and none
+ * elsewhere.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_NDArray mxl_Symbol_value(mxl_Symbol self, mxl_frame *frame);
 
 /** The names of the inputs that are not auxiliary states, depth first. */
 MXL_API mxl_list_of_string mxl_Symbol_list_arguments(mxl_Symbol self, mxl_frame *frame);

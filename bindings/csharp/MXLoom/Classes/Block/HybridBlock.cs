@@ -18,11 +18,14 @@ public partial class HybridBlock : Block
     {
     }
 
-    /// <summary>Builds the graph of a block with one input and one output, given its registered parameters.</summary>
+    /// <summary>
+    /// Computes a block with one input and one output, given its registered parameters. It runs on arrays in every call
+    /// until <c>hybridize</c>, and then once, to build the graph.
+    /// </summary>
     public virtual Symbol HybridForward(Symbol x, IReadOnlyDictionary<string, Symbol> parameters) =>
         Calls.Call<Symbol>("HybridBlock.hybrid_forward_one", [this, x, parameters]);
 
-    /// <summary>Builds the graph of a block with several inputs or outputs.</summary>
+    /// <summary>Like <c>hybridForward</c>, for a block with several inputs or outputs.</summary>
     public virtual IReadOnlyList<Symbol> HybridForwardMany(
         IReadOnlyList<Symbol> inputs,
         IReadOnlyDictionary<string, Symbol> parameters) =>

@@ -21,6 +21,12 @@ public sealed partial class Symbol : RuntimeObject
     public string? Origin =>
         Calls.Call<string?>("Symbol.origin", [this]);
 
+    /// <summary>
+    /// The array that it stands for inside a hybrid block that is not hybridized, and none elsewhere.
+    /// </summary>
+    public NDArray? Value =>
+        Calls.Call<NDArray?>("Symbol.value", [this]);
+
     /// <summary>The names of the inputs that are not auxiliary states, depth first.</summary>
     public IReadOnlyList<string> ListArguments() =>
         Calls.Call<IReadOnlyList<string>>("Symbol.list_arguments", [this]);

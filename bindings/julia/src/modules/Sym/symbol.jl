@@ -54,6 +54,15 @@ function group(symbols::Items)::SymbolicNode
 end
 
 """
+    from_array(array::NDArray) -> SymbolicNode
+
+A symbol whose `value` is this array, inside a hybrid block that is not hybridized.
+"""
+function from_array(array::NDArray)::SymbolicNode
+    return call_library("sym.from_array", array)
+end
+
+"""
     load(fname::AbstractString) -> SymbolicNode
 
 Reads a graph from a JSON file of any MXNet version.

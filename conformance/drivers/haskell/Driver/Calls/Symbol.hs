@@ -33,6 +33,12 @@ calls =
           MXLoom.Sym.group
             (given "symbols" (listOf (object @Symbol)) request)
     ),
+    ( "sym.from_array",
+      \request ->
+        answer request $
+          MXLoom.Sym.fromArray
+            (given "array" (object @NDArray) request)
+    ),
     ( "sym.load",
       \request ->
         answer request $
@@ -127,6 +133,12 @@ calls =
       \request ->
         answer request $
           MXLoom.Symbol.origin
+            (receiver @Symbol request)
+    ),
+    ( "Symbol.value",
+      \request ->
+        answer request $
+          MXLoom.Symbol.value
             (receiver @Symbol request)
     ),
     ( "Symbol.list_arguments",

@@ -34,7 +34,7 @@ sub _load_first {
 }
 
 my $path = _load_first();
-if ( my $failure = start('80716786fdd31b77') ) {
+if ( my $failure = start('1d5a0e2e451ef8d8') ) {
     AI::MXLoom::Error->throw( $failure->[0] => "$path: $failure->[1]" );
 }
 
