@@ -55,10 +55,11 @@ ifeq ($(WHEELS),)
 endif
 	$(BIN)/python -m mxloom_benchmarks $(BENCHMARK_ARGS)
 
-lint: install ## Check style and types, and that the generated files are current
+lint: install ## Check style, types and layers, and that the generated files are current
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mxloom generate --check
 
 $(BIN)/pip:

@@ -140,7 +140,7 @@ class Operator(Declaration):
     methods: tuple[str, ...]
     """Names under which it is also a method of its first input."""
     kernel: str | None
-    """`module.Class` among the runtime's kernels."""
+    """`family.module.Class` under the runtime's `operators`."""
     through_host: bool
     """On a GPU, its kernel works on the host, on copies."""
     broadcasts: bool
@@ -154,6 +154,22 @@ class Operator(Declaration):
     def internal(self) -> bool:
         """Found in graphs, and offered under this name as no function."""
         return self.name.startswith("_")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrimitiveArgument:
+    name: str
+    type: str
+    location: Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelPrimitive(Declaration):
+    """A compiled kernel, which each back end may implement."""
+
+    args: tuple[PrimitiveArgument, ...]
+    launch: Mapping[str, str]
+    """How much parallel work it has on a GPU, as products of its arguments."""
 
 
 class Role(StrEnum):
@@ -285,6 +301,7 @@ class Library(Declaration):
     functions: tuple[Function, ...]
     """Those that belong to no class."""
     operators: tuple[Operator, ...]
+    primitives: tuple[KernelPrimitive, ...] = ()
     rules: Mapping[str, Rule] = field(default_factory=dict)
     """By id."""
 

@@ -48,9 +48,8 @@ def kernel_of(files):
 def result_of_cuda(text, data):
     """On the host, over an emulated grid."""
     whole, options = sources.whole(sources.FORMULAS, data.dtype)
-    output, command = np.zeros_like(data), np.zeros(1, sources.COMMAND)
-    command["arrays"][0, :2] = output.ctypes.data, data.ctypes.data
-    command["sizes"][0, 0], command["reals"][0, :2] = data.size, (4, True)
+    output = np.zeros_like(data)
+    command = sources.packed_formula(data.size, (4, True), (output.ctypes.data, data.ctypes.data))
     text = whole.replace(sources.FORMULAS.read_text(), text)
     EmulatedKernel(None, text, "formula_novel", options).run_blocks(command, range(1), 32)
     return output.tolist()

@@ -1,3 +1,4 @@
 """The implementation behind libmxloom. Programs reach it through a binding, never directly."""
 
-from mxloom_runtime import sharing  # noqa: F401  It tells the ABI which calls may overlap.
+# The first provides GPUs to the core, and the second tells the ABI which calls may overlap.
+from mxloom_runtime import backends, sharing  # noqa: F401

@@ -6,17 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_ARRAYS = 12, MOST_SIZES = 20, MOST_REALS = 4 };
-
-/* One call of a kernel. Each kernel says what its arrays and numbers mean; none checks them. */
-typedef struct Command Command;
-typedef void Kernel(const Command *);
-struct Command {
-    Kernel *kernel;
-    float *arrays[MOST_ARRAYS];
-    int64_t sizes[MOST_SIZES];
-    double reals[MOST_REALS];
-};
+/* A kernel takes the struct that is generated for it from the spec, and checks nothing. */
+typedef void Kernel(const void *args);
 
 typedef struct {
     const char *name;
@@ -28,13 +19,13 @@ extern const NamedKernel kernels_baseline[], kernels_avx2[], kernels_avx512[];
 
 typedef void Task(const void *job, int64_t number);
 
-/* Runs the tasks 0 to count - 1, on any threads in any order. Inside a task, it runs them in turn. */
+/* Runs the tasks 0 to count - 1, on any threads in any order. Inside a task, it runs them in order. */
 void run_tasks(Task *task, const void *job, int64_t count);
 int thread_count(void);
 void set_thread_count(int count);
 
 /* Memory of the calling thread, aligned to 64 bytes, that the next call for that slot reuses.
-   Returns null without memory, which the caller of the kernel then hears of. */
+   Returns null if memory runs out, and the kernel's caller then gets a MemoryError. */
 typedef enum { FOR_TASK, FOR_COMMAND, SCRATCH_SLOTS } ScratchSlot;
 float *scratch(ScratchSlot slot, int64_t floats);
 bool take_memory_failure(void);

@@ -5,6 +5,18 @@
 
 static const NamedKernel *kernels = kernels_baseline;
 
+/* One call of a kernel. The words are the fields of its struct; those that are not given are zero. */
+enum { MOST_WORDS = 32 };
+typedef struct {
+    Kernel *kernel;
+    union {
+        int64_t integer;
+        double real;
+        void *pointer;
+    } words[MOST_WORDS];
+} Command;
+_Static_assert(sizeof(void *) == 8, "every field of a kernel's arguments has 8 bytes");
+
 typedef struct {
     PyObject_HEAD
     Command *commands;
@@ -14,33 +26,34 @@ typedef struct {
 
 static PyTypeObject program_type;
 
-static void run_in_turn(const Program *program)
+static void run_in_order(const Program *program)
 {
     for (Py_ssize_t at = 0; at < program->count; at++)
-        program->commands[at].kernel(&program->commands[at]);
+        program->commands[at].kernel(program->commands[at].words);
 }
 
 static void run_part(const void *parts, int64_t number)
 {
-    run_in_turn((const Program *)PyTuple_GET_ITEM((PyObject *)parts, number));
+    run_in_order((const Program *)PyTuple_GET_ITEM((PyObject *)parts, number));
 }
 
-static void run_parts(const Command *command)
+static void run_parts(const void *args)
 {
-    run_tasks(run_part, command->arrays[0], command->sizes[0]);
+    PyObject *parts = *(PyObject *const *)args;
+    run_tasks(run_part, parts, PyTuple_GET_SIZE(parts));
 }
 
-static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, Command *command)
+static bool read_arrays(PyObject *const *arrays, Py_ssize_t count, Command *command, Py_ssize_t first)
 {
-    if (count > MOST_ARRAYS)
-        return PyErr_SetString(PyExc_ValueError, "too many arrays for a command"), false;
+    if (first + count > MOST_WORDS)
+        return PyErr_SetString(PyExc_ValueError, "too many arguments for a kernel"), false;
     for (Py_ssize_t at = 0; at < count; at++) {
         Py_buffer view;
         if (arrays[at] == Py_None)
             continue;
         if (PyObject_GetBuffer(arrays[at], &view, PyBUF_STRIDES))
             return false;
-        command->arrays[at] = view.buf;
+        command->words[first + at].pointer = view.buf;
         PyBuffer_Release(&view);
     }
     return true;
@@ -73,30 +86,31 @@ static PyObject *append(Program *self, const Command *command, PyObject *used)
 
 static PyObject *program_add(PyObject *self, PyObject *args)
 {
-    PyObject *number, *arrays, *sizes, *reals;
+    PyObject *number, *integers, *floats, *arrays;
     Command command = {0};
-    if (!PyArg_ParseTuple(args, "OO!O!O!", &number, &PyTuple_Type, &arrays, &PyTuple_Type, &sizes,
-                          &PyTuple_Type, &reals) ||
-        !read_kernel(number, &command) ||
-        !read_arrays(&PyTuple_GET_ITEM(arrays, 0), PyTuple_GET_SIZE(arrays), &command))
+    if (!PyArg_ParseTuple(args, "OO!O!O!", &number, &PyTuple_Type, &integers, &PyTuple_Type, &floats,
+                          &PyTuple_Type, &arrays))
         return NULL;
-    if (PyTuple_GET_SIZE(sizes) > MOST_SIZES || PyTuple_GET_SIZE(reals) > MOST_REALS)
-        return PyErr_Format(PyExc_ValueError, "too many numbers for a command");
-    for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(sizes); at++)
-        command.sizes[at] = PyLong_AsLongLong(PyTuple_GET_ITEM(sizes, at));
-    for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(reals); at++)
-        command.reals[at] = PyFloat_AsDouble(PyTuple_GET_ITEM(reals, at));
+    const Py_ssize_t first_float = PyTuple_GET_SIZE(integers);
+    const Py_ssize_t first_array = first_float + PyTuple_GET_SIZE(floats);
+    if (!read_kernel(number, &command) ||
+        !read_arrays(&PyTuple_GET_ITEM(arrays, 0), PyTuple_GET_SIZE(arrays), &command, first_array))
+        return NULL;
+    for (Py_ssize_t at = 0; at < first_float; at++)
+        command.words[at].integer = PyLong_AsLongLong(PyTuple_GET_ITEM(integers, at));
+    for (Py_ssize_t at = first_float; at < first_array; at++)
+        command.words[at].real = PyFloat_AsDouble(PyTuple_GET_ITEM(floats, at - first_float));
     return PyErr_Occurred() ? NULL : append((Program *)self, &command, arrays);
 }
 
-static PyObject *program_add_side_by_side(PyObject *self, PyObject *parts)
+static PyObject *program_add_parallel(PyObject *self, PyObject *parts)
 {
     if (!PyTuple_Check(parts))
         return PyErr_Format(PyExc_TypeError, "expected a tuple of programs");
     for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(parts); at++)
         if (!Py_IS_TYPE(PyTuple_GET_ITEM(parts, at), &program_type))
             return PyErr_Format(PyExc_TypeError, "expected a tuple of programs");
-    Command command = {run_parts, {(float *)parts}, {PyTuple_GET_SIZE(parts)}, {0}};
+    Command command = {run_parts, {{.pointer = parts}}};
     return append((Program *)self, &command, parts);
 }
 
@@ -108,7 +122,7 @@ static PyObject *finished(void)
 static PyObject *program_run(PyObject *self, PyObject *Py_UNUSED(nothing))
 {
     Py_BEGIN_ALLOW_THREADS
-    run_in_turn((Program *)self);
+    run_in_order((Program *)self);
     Py_END_ALLOW_THREADS
     return finished();
 }
@@ -121,9 +135,9 @@ static void program_free(PyObject *self)
 }
 
 static PyMethodDef program_methods[] = {
-    {"add", program_add, METH_VARARGS, "Appends a kernel's number, arrays, sizes and reals."},
-    {"add_side_by_side", program_add_side_by_side, METH_O, "Appends programs that may run at once."},
-    {"run", program_run, METH_NOARGS, "Runs every command in turn."},
+    {"add", program_add, METH_VARARGS, "Appends a kernel's number, integers, floats and arrays."},
+    {"add_parallel", program_add_parallel, METH_O, "Appends programs that may run at once."},
+    {"run", program_run, METH_NOARGS, "Runs every command in order."},
     {0},
 };
 
@@ -136,19 +150,19 @@ static PyTypeObject program_type = {
     .tp_methods = program_methods,
 };
 
-/* Giving up the GIL would cost more than this many elements do. */
-enum { BRIEF_SIZE = 4096 };
+/* Up to this many elements, releasing the GIL costs more than the kernel. */
+enum { SMALL_SIZE = 4096 };
 
 static PyObject *run_elementwise(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
     Command command = {0};
     if (count < 2)
         return PyErr_Format(PyExc_TypeError, "expected a kernel's number, a size and arrays");
-    command.sizes[0] = PyLong_AsLongLong(args[1]);
-    if (PyErr_Occurred() || !read_kernel(args[0], &command) || !read_arrays(args + 2, count - 2, &command))
+    const int64_t size = command.words[0].integer = PyLong_AsLongLong(args[1]);
+    if (PyErr_Occurred() || !read_kernel(args[0], &command) || !read_arrays(args + 2, count - 2, &command, 1))
         return NULL;
-    PyThreadState *saved = command.sizes[0] > BRIEF_SIZE ? PyEval_SaveThread() : NULL;
-    command.kernel(&command);
+    PyThreadState *saved = size > SMALL_SIZE ? PyEval_SaveThread() : NULL;
+    command.kernel(command.words);
     if (saved)
         PyEval_RestoreThread(saved);
     return finished();
@@ -200,7 +214,7 @@ static PyObject *names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)
 static PyMethodDef functions[] = {
     {"names", names, METH_NOARGS, "The kernels' names, in the order of their numbers."},
     {"run_elementwise", (PyCFunction)(void (*)(void))run_elementwise, METH_FASTCALL,
-     "Runs one kernel whose only number is its size."},
+     "Runs a formula's kernel on a size, settings and arrays."},
     {"use_instructions", use_instructions, METH_O, "Chooses an instruction set, if the CPU has it."},
     {"use_threads", use_threads, METH_VARARGS, "Sets the number of threads, before any kernel runs."},
     {0},

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
+import re
 import sysconfig
 import tempfile
 from collections.abc import Sequence
@@ -15,13 +16,25 @@ from mxloom_toolchain.native import FLAGS, compile_c
 # Nothing may fuse or reorder arithmetic, so that a formula gives the very bits that NumPy does.
 _EXACT = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing")
 _X86 = {"avx2": ("-mavx2", "-mfma"), "avx512": ("-mavx512f", "-mfma")}
+_PRIMITIVE = re.compile(r"^(?:KERNEL|ELEMENTWISE)\((\w+)\)", re.MULTILINE)
+
+
+def _kernel_options(sources: Path) -> list[str]:
+    """Includes every file of kernels, so that adding one changes no other file."""
+    files = sorted(sources.glob("kernels/*.h"))
+    names = [name for file in files for name in _PRIMITIVE.findall(file.read_text("utf-8"))]
+    table = "".join(f"NAMED({name})" for name in names)
+    return [f"-DPRIMITIVES={table}", *(part for file in files for part in ("-include", str(file)))]
 
 
 def build(sources: Path, package: Path, flags: Sequence[str] = ()) -> None:
     common = [*FLAGS, *_EXACT, *flags]
     sets = {"baseline": (), **(_X86 if platform.machine() == "x86_64" else {})}
     units: dict[str, tuple[str, Sequence[str]]] = {
-        name: ("instruction_set.c", (*options, f"-DTABLE=kernels_{name}"))
+        name: (
+            "instruction_set.c",
+            (*options, *_kernel_options(sources), f"-DTABLE=kernels_{name}"),
+        )
         for name, options in sets.items()
     }
     units["module"] = ("module.c", ("-isystem", sysconfig.get_path("include")))

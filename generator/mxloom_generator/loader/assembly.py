@@ -36,7 +36,7 @@ class Assembly:
         self._reader = Reader({entry.name: category for entry, category in named})
         self.problems = self._reader.problems
         self.problems += repeated((entry.name, entry.location) for entry, _ in named)
-        for section in ("namespaces", "errors"):
+        for section in ("namespaces", "errors", "primitives"):
             self.problems += repeated((e.name, e.location) for e in self._section(section))
 
     def library(self, header: Table) -> model.Library:
@@ -98,6 +98,17 @@ class Assembly:
             objects=objects,
             functions=tuple(functions),
             operators=operators,
+            primitives=tuple(
+                model.KernelPrimitive(
+                    **e.common,
+                    args=tuple(
+                        model.PrimitiveArgument(name=name, type=text, location=at)
+                        for name, text, at in e.table.entries("args")
+                    ),
+                    launch=dict(e.table.get("launch", {})),
+                )
+                for e in self._section("primitives")
+            ),
         )
 
     def _section(self, section: str) -> Iterator[_Entry]:

@@ -1,4 +1,4 @@
-"""The commonest call, an overloaded sign on float32 arrays, without the general machinery."""
+"""A fast path for the commonest call: an overloaded operator on float32 arrays."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from mxloom_runtime.abi.wire import OMITTED
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.backends.cpu.program import FLOAT32, NUMBERS, native
 from mxloom_runtime.operators import table
+from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.operators.signs import ARITHMETIC
 
 _SETTING = struct.Struct("d")
@@ -24,13 +25,15 @@ def _kernel_numbers(operation: str) -> list[int | None]:
     spellings = ARITHMETIC[operation]
     names = (spellings.same_shape, spellings.scalar, spellings.reflected_scalar)
     kernels = [table.operation(name, {"scalar": 0}).kernel for name in names]
-    return [NUMBERS.get(getattr(kernel, "compiled_name", "")) for kernel in kernels]
+    return [
+        NUMBERS.get(k.formula.cpu_name) if isinstance(k, Elementwise) else None for k in kernels
+    ]
 
 
 def combine(
     array: Any = None, sign: Any = None, other: Any = None, reflected: Any = False, *extra: Any
 ) -> Any:
-    """Its arguments are unchecked. It gives `NotImplemented` for whatever it is not sure of."""
+    """Its arguments are unchecked. It returns `NotImplemented` to take the general path."""
     if type(array) is not NDArray or type(sign) is not str or sign not in ARITHMETIC or extra:
         return NotImplemented
     values, kind, is_forward = (

@@ -15,6 +15,7 @@ from mxloom_runtime.array.autograd.versions import Version
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, DType, Value
 from mxloom_runtime.core.context import HOST, Context
+from mxloom_runtime.core.devices import device_of
 from mxloom_runtime.core.errors import BadValueError, MXNetError
 from mxloom_runtime.core.limits import MAX_RANK, require_possible
 from mxloom_runtime.core.memory import address, on_host, placed
@@ -188,7 +189,7 @@ class NDArray:
 
     def wait_to_read(self) -> None:
         if self.context.is_gpu:
-            self.context.gpu().wait()
+            device_of(self.context).wait()
 
     def astype(self, dtype: str, copy: bool) -> NDArray:
         if not copy and self.dtype == dtype:

@@ -1,103 +1,62 @@
-"""What running an operator needs to know of a kind of device. This one is the CPU's."""
+"""What running an operator needs of a device."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 
-from mxloom_runtime.backends.cpu.program import FLOAT32, Commands, Program, aligned, is_plain
-from mxloom_runtime.core.arrays import Array, DType, DTypes, Gradient
+from mxloom_runtime.backends.arguments import Formula, UpdateOperands
+from mxloom_runtime.backends.program import Program
+from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
-from mxloom_runtime.core.context import Context
-from mxloom_runtime.core.shapes import Shape, Shapes
-from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import Lowering
-from mxloom_runtime.operators.lowerings import elementwise, products, spatial
-
-if TYPE_CHECKING:
-    from mxloom_runtime.operators.sequence.recurrent_cells import Cell
-
-Choice = tuple[Lowering, Shape, DType]
-"""With the shape and the dtype of the output."""
-Layouts = tuple[tuple[Shape, DType], ...]
-
-_MOST_REMEMBERED = 64
+from mxloom_runtime.core.shapes import Shape
 
 
-class BackEnd:
-    dtypes: tuple[DType, ...] = (FLOAT32,)
-    """Those that the compiled kernels take."""
-    by_kernel_name: ClassVar[dict[str, type[Lowering]]] = {
-        each.__name__: each
-        for each in (
-            elementwise.Activation,
-            elementwise.AddN,
-            elementwise.Softmax,
-            elementwise.SoftmaxOutput,
-            products.Dot,
-            products.FullyConnected,
-            spatial.BatchNorm,
-            spatial.Convolution,
-            spatial.Pooling,
-        )
-    }
+class Reference(Protocol):
+    """An operator's implementation in NumPy's functions."""
 
-    def program(self) -> Commands:
-        return Program()
+    through_host_as: str
 
-    def empty(self, shape: Shape, dtype: DType) -> Array:
-        return np.empty(shape, dtype)
+    def forward(self, inputs: Sequence[Array], call: Call) -> Sequence[Array]: ...
 
-    def block(self, shape: Shape, dtype: DType) -> Array:
-        """Like `empty`, for memory that is used again and again."""
-        return aligned(shape, dtype)
+    def backward(
+        self,
+        gradients: Sequence[Array],
+        inputs: Sequence[Array],
+        outputs: Sequence[Array],
+        needed: Sequence[bool],
+        call: Call,
+    ) -> Sequence[Gradient]: ...
 
-    def is_plain(self, array: Array) -> bool:
-        """Whether a lowering that accepts its dtype can use it as it is."""
-        return is_plain(array)
 
-    def kind_of(self, kernel: Kernel) -> type[Lowering] | None:
-        if getattr(kernel, "compiled_name", ""):
-            return elementwise.Formula
-        return self.by_kernel_name.get(type(kernel).__name__)
+class BackEnd(ABC):
+    is_gpu = False
+    dtypes: tuple[DType, ...] = ()
+    """Those that its compiled kernels take."""
 
-    def choose(self, kernel: Kernel, inputs: Layouts) -> Choice | None:
-        """The lowering for inputs of these valid shapes and dtypes."""
-        choice: Choice | None
-        try:
-            choice = kernel.lowerings[self, inputs]
-        except KeyError:
-            if len(kernel.lowerings) >= _MOST_REMEMBERED:
-                kernel.lowerings.clear()
-            choice = kernel.lowerings[self, inputs] = self._choose(kernel, inputs)
-        return choice
+    # Memory
 
-    def _choose(self, kernel: Kernel, inputs: Layouts) -> Choice | None:
-        kind = self.kind_of(kernel)
-        if not kind or len(kernel.output_names()) > 1:
-            return None
-        dtype, *others = {dtype for _, dtype in inputs[kind.typed_inputs]}
-        if others or dtype not in self.dtypes:
-            return None
-        shapes = [shape for shape, _ in inputs]
-        outputs: Shapes = [None]
-        dtypes: DTypes = [None]
-        kernel.infer_shapes(list(shapes), outputs)
-        kernel.infer_dtypes([dtype for _, dtype in inputs], dtypes)
-        lowering, shape = kind(kernel), outputs[0]
-        usable = shape and dtypes[0] == dtype and lowering.accepts(shapes, shape)
-        return (lowering, shape, dtype) if shape and usable else None
+    @abstractmethod
+    def empty(self, shape: Shape, dtype: DType) -> Array: ...
 
-    def forward(self, kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
-        """By the NumPy kernel."""
+    def aligned(self, size: int) -> Array:
+        """Uninitialized bytes that start on a cache line."""
+        return self.empty((size,), np.dtype(np.uint8))
+
+    @abstractmethod
+    def uniform(self, random: np.random.Generator, shape: Shape, dtype: DType) -> Array: ...
+
+    # Reference implementations
+
+    def forward(self, kernel: Reference, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         return kernel.forward(inputs, call)
 
     def backward(
         self,
-        kernel: Kernel,
+        kernel: Reference,
         gradients: Sequence[Array],
         inputs: Sequence[Array],
         outputs: Sequence[Array],
@@ -106,21 +65,23 @@ class BackEnd:
     ) -> Sequence[Gradient]:
         return kernel.backward(gradients, inputs, outputs, needed, call)
 
-    def recurrent_cell(self, mode: str, settings: Mapping[str, Any]) -> Cell | None:
-        """One that is faster than NumPy's."""
+    # Compiled kernels, of which a back end may have none
+
+    def offers(self, primitive: str) -> bool:
+        return False
+
+    def offers_formula(self, formula: Formula, inputs: int) -> bool:
+        return False
+
+    def is_plain(self, array: Array) -> bool:
+        """Whether its compiled kernels can use the array's memory as it is."""
+        return False
+
+    def program(self) -> Program:
+        raise NotImplementedError
+
+    def batched_updates(
+        self, formula: Formula, weights: Sequence[UpdateOperands], settings: Array
+    ) -> Callable[[], None] | None:
+        """An optimizer's step for all the weights. Each run reads their rows of `settings`."""
         return None
-
-    def uniform(self, random: np.random.Generator, shape: Shape, dtype: DType) -> Array:
-        return random.random(shape, dtype)
-
-
-CPU = BackEnd()
-
-
-@cache
-def back_end_of(context: Context) -> BackEnd:
-    if not context.is_gpu:
-        return CPU
-    from mxloom_runtime.backends.cuda.back_end import GpuBackEnd
-
-    return GpuBackEnd(context.gpu())

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from mxloom_runtime.core import scope
-
-if TYPE_CHECKING:
-    from mxloom_runtime.backends.cuda.gpu import Gpu
 
 
 class Context:
@@ -27,15 +24,6 @@ class Context:
 
     def as_default(self) -> scope.Scope:
         return scope.changed(context=self)
-
-    def require_present(self) -> None:
-        if self.is_gpu:
-            self.gpu()
-
-    def gpu(self) -> Gpu:
-        from mxloom_runtime.backends.cuda.gpu import gpu_of
-
-        return gpu_of(self)
 
 
 HOST = Context("cpu", 0)

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.context import HOST, Context
-
-if TYPE_CHECKING:
-    from mxloom_runtime.backends.cuda.gpu import Gpu
-    from mxloom_runtime.core.arrays import Array, DType
-    from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.core.devices import Device, device_of
+from mxloom_runtime.core.shapes import Shape
 
 
 class OnGpu:
-    """The base of the GPU's arrays, which lets the rest of the runtime do without their module."""
+    """The base class of arrays in a GPU's memory."""
 
     __slots__ = ()
-    gpu: Gpu
+    gpu: Device
 
 
 def is_on_gpu(values: object) -> bool:
@@ -44,7 +42,7 @@ def placed(values: Any, context: Context) -> Array:
     if not context.is_gpu:
         return on_host(values)
     is_there = isinstance(values, OnGpu) and values.gpu.context is context
-    result: Array = values if is_there else context.gpu().fetch(values)
+    result: Array = values if is_there else device_of(context).fetch(values)
     return result
 
 
@@ -58,7 +56,7 @@ def address(values: Any) -> int:
 
 
 def zeros(shape: Shape, dtype: DType, context: Context) -> Array:
-    result: Array = (context.gpu() if context.is_gpu else np).zeros(shape, dtype)
+    result: Array = (device_of(context) if context.is_gpu else np).zeros(shape, dtype)
     return result
 
 
@@ -84,6 +82,6 @@ def refuse(values: Array, is_bad: Array, error: Callable[[Any], Exception]) -> N
     In a graph on a GPU that happens only when a result is read, so go on in a way that is safe.
     """
     if isinstance(is_bad, OnGpu):
-        is_bad.gpu.checks.refuse(values, is_bad, error)
+        is_bad.gpu.refuse(values, is_bad, error)
     elif is_bad.any():
         raise error(values[is_bad][0])

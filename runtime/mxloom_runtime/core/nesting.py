@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 
@@ -18,3 +18,11 @@ def mapped(nested: Any, kind: type, function: Callable[[Any], Any]) -> Any:
     if isinstance(nested, list | tuple):
         return type(nested)(mapped(item, kind, function) for item in nested)
     return function(nested) if isinstance(nested, kind) else nested
+
+
+def as_list(result: Any) -> list[Any]:
+    return list(result) if isinstance(result, list | tuple) else [result]
+
+
+def bare_if_single(results: Sequence[Any]) -> Any:
+    return results[0] if len(results) == 1 else results

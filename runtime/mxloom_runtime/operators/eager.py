@@ -1,4 +1,4 @@
-"""Runs one operator at once: compiled where that is possible, and else by its NumPy kernel."""
+"""Runs one operator at once: compiled where that is possible, and else by its reference."""
 
 from __future__ import annotations
 
@@ -6,36 +6,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mxloom_runtime.backends.back_end import back_end_of
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import contiguous, placed
 from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import Lowering, Site
+from mxloom_runtime.operators.lowering import Lowering, Operands, choose
 
 
 def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
     """The inputs are in the memory of the call's context, and so are the results."""
     back_end = back_end_of(call.context)
-    choice = all(map(back_end.is_plain, inputs)) and back_end.choose(
-        kernel, tuple([(array.shape, array.dtype) for array in inputs])
+    choice = all(map(back_end.is_plain, inputs)) and choose(
+        kernel, back_end, tuple([(array.shape, array.dtype) for array in inputs])
     )
     if not choice:
         call.saved = None
         return back_end.forward(kernel, inputs, call)
     lowering, shape, dtype = choice
-    program, site = back_end.program(), Site(inputs, back_end.empty(shape, dtype), call.training)
-    lowering.forward(program, site)
+    program, operands = (
+        back_end.program(),
+        Operands(inputs, back_end.empty(shape, dtype), call.training),
+    )
+    lowering.forward(program, operands)
     program.run()
-    call.saved = _Compiled(lowering, site) if lowering.differentiates else None
-    return [site.output]
+    call.saved = _Compiled(lowering, operands) if lowering.differentiates else None
+    return [operands.output]
 
 
 class _Compiled:
     """What a compiled forward pass leaves for its backward pass."""
 
-    def __init__(self, lowering: Lowering, site: Site) -> None:
-        self.lowering, self.site = lowering, site
+    def __init__(self, lowering: Lowering, operands: Operands) -> None:
+        self.lowering, self.operands = lowering, operands
 
 
 def move_operands(
@@ -43,7 +46,7 @@ def move_operands(
 ) -> None:
     """Makes the backward pass read these copies of what the forward pass read and wrote."""
     if isinstance(call.saved, _Compiled):
-        call.saved.site.inputs, call.saved.site.output = inputs, outputs[0]
+        call.saved.operands.inputs, call.saved.operands.output = inputs, outputs[0]
     elif kernel.saves_operands:
         back_end_of(call.context).forward(kernel, [array.copy() for array in inputs], call)
 
@@ -61,14 +64,14 @@ def backward(
     gradients = [placed(gradient, call.context) for gradient in gradients]
     if not isinstance(call.saved, _Compiled):
         return back_end.backward(kernel, gradients, inputs, outputs, needed, call)
-    lowering, site = call.saved.lowering, call.saved.site
+    lowering, operands = call.saved.lowering, call.saved.operands
     results = [
         np.empty_like(array) if needed[position] and lowering.has_gradient(position) else None
-        for position, array in enumerate(site.inputs)
+        for position, array in enumerate(operands.inputs)
     ]
     if any(result is not None for result in results):
-        gradient = contiguous(gradients[0], site.output.dtype).reshape(site.output.shape)
+        gradient = contiguous(gradients[0], operands.output.dtype).reshape(operands.output.shape)
         program = back_end.program()
-        lowering.backward(program, site, gradient, results)
+        lowering.backward(program, operands, gradient, results)
         program.run()
     return results

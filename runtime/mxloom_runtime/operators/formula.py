@@ -6,14 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
+from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.backends.numpy.arithmetic import Value, narrow, promote
 from mxloom_runtime.backends.numpy.summation import wide_sum
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import SameShape
+from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 
 
 def sum_to_shape(gradient: Array, shape: Shape) -> Array:
@@ -32,11 +37,13 @@ def _spread(value: Value, shape: Shape) -> Array:
 
 
 class Elementwise(SameShape):
-    compiled_name = ""
-    """That of the C kernel that was written from the same formulas, if there is one."""
-    cuda_name = ""
-    compiled_settings: tuple[str, ...] = ()
+    formula: Formula
     compiled_gradients: tuple[int, ...] = ()
+    """The inputs that have one."""
+
+    def __init_subclass__(cls) -> None:
+        if "formula" in vars(cls):
+            lowers(cls)(FormulaLowering)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         """Return the output, then the new value of each auxiliary state."""
@@ -115,3 +122,30 @@ def _broadcast(left: Shape, right: Shape) -> Shape:
             raise MXNetError("the shapes ", left, " and ", right, " cannot be broadcast together")
         sizes.append(b if a == 1 else a if b == 1 else max(a, b))
     return tuple(sizes)
+
+
+class FormulaLowering(Lowering):
+    def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
+        super().__init__(kernel, back_end)
+        assert isinstance(kernel, Elementwise)
+        self._formula, self._differentiated = kernel.formula, kernel.compiled_gradients
+        self._row = np.array([self.settings[name] for name in kernel.formula.settings], np.float64)
+        self.differentiates = True
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        is_offered = self.back_end.offers_formula(self._formula, len(shapes))
+        return is_offered and all(shape == output for shape in shapes)
+
+    def has_gradient(self, position: int) -> bool:
+        return position in self._differentiated
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        program.formula(self._formula, None, self._row, (operands.output, *operands.inputs))
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        for position, result in enumerate(results):
+            if result is not None:
+                arrays = (result, *operands.inputs, gradient, operands.output)
+                program.formula(self._formula, position, self._row, arrays)

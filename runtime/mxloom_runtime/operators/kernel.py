@@ -53,7 +53,7 @@ class Kernel:
         """`settings` has every parameter of the spec, checked; lists are tuples."""
         self.settings = settings
         self.lowerings: dict[Any, Any] = {}
-        """A cache of how each back end runs it on inputs of some shapes and dtypes."""
+        """A cache of its lowerings, by back end and input signature."""
 
     def output_names(self) -> Sequence[str]:
         return ("output",)

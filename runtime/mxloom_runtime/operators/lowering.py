@@ -1,42 +1,53 @@
-"""How an operator becomes commands."""
+"""How an operator becomes calls of the back ends' primitives."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from mxloom_runtime.backends.cpu.program import Commands
-from mxloom_runtime.core.arrays import Array
-from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.backends.arguments import Activation
+from mxloom_runtime.backends.back_end import BackEnd
+from mxloom_runtime.backends.program import Program
+from mxloom_runtime.core.arrays import Array, DType, DTypes
+from mxloom_runtime.core.shapes import Shape, Shapes
 from mxloom_runtime.operators.kernel import Kernel
 
-ACTIVATIONS = {"relu": 1, "tanh": 2, "sigmoid": 3}
-"""As the kernels number them. Each one's slope follows from its output."""
+_CACHE_SIZE = 64
 
 
 @dataclass
-class Site:
-    """One use of an operator with one output, on arrays that are all plain."""
+class Operands:
+    """Of one use of an operator with one output. Every array is contiguous and has elements."""
 
     inputs: Sequence[Array]
     output: Array
     training: bool
-    activation: int = 0
+    activation: Activation = Activation.IDENTITY
     """To apply to the output, if the lowering `activates`."""
     saved: Any = None
+    """Whatever forward wants to keep for backward."""
 
 
 class Lowering:
-    activates = False
-    """It can apply an activation, and its gradient does not need its own output."""
-    differentiates = True
-    """If not, the NumPy kernel gives the gradient."""
-    typed_inputs = slice(None)
-    """Those that have the output's dtype. The kernels know what the others have."""
+    """An operator's fast form. Where it does not apply, the reference implementation runs."""
 
-    def __init__(self, kernel: Kernel) -> None:
-        self.kernel, self.settings = kernel, kernel.settings
+    primitives: tuple[str, ...] = ()
+    """Those that `forward` calls. A back end needs all of them."""
+    gradient_primitives: tuple[str, ...] = ()
+    """Those that `backward` calls. Without them, the reference gives the gradient."""
+    activates = False
+    """It can apply an activation to its output, which its gradient then must not read."""
+    typed_inputs = slice(None)
+    """Those that have the output's dtype."""
+    saved_inputs = slice(None)
+    """Those whose values `backward` reads. A plan reuses the memory of the others."""
+    saves_output = True
+
+    def __init__(self, kernel: Kernel, back_end: BackEnd) -> None:
+        self.kernel, self.settings, self.back_end = kernel, kernel.settings, back_end
+        needed = self.gradient_primitives
+        self.differentiates = bool(needed) and all(map(back_end.offers, needed))
 
     def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
         """The shapes have passed the operator's own checks."""
@@ -45,11 +56,61 @@ class Lowering:
     def has_gradient(self, position: int) -> bool:
         return True
 
-    def forward(self, program: Commands, site: Site) -> None:
+    def forward(self, program: Program, operands: Operands) -> None:
         raise NotImplementedError
 
     def backward(
-        self, program: Commands, site: Site, gradient: Array, results: Sequence[Array | None]
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
     ) -> None:
-        """Overwrites each result that is given: one for each input."""
+        """`results` has an array to overwrite for each input whose gradient is wanted."""
         raise NotImplementedError
+
+
+Choice = tuple[Lowering, Shape, DType]
+"""With the shape and the dtype of the output."""
+Signature = tuple[tuple[Shape, DType], ...]
+"""Of the inputs."""
+
+L = TypeVar("L", bound=type[Lowering])
+_LOWERINGS: dict[type[Kernel], type[Lowering]] = {}
+
+
+def lowers(*kernels: type[Kernel]) -> Callable[[L], L]:
+    """Registers a lowering for exactly these classes. A subclass computes something else."""
+
+    def register(lowering: L) -> L:
+        _LOWERINGS.update(dict.fromkeys(kernels, lowering))
+        return lowering
+
+    return register
+
+
+def choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | None:
+    """The lowering for inputs of these valid shapes and dtypes."""
+    choice: Choice | None
+    try:
+        choice = kernel.lowerings[back_end, inputs]
+    except KeyError:
+        if len(kernel.lowerings) >= _CACHE_SIZE:
+            kernel.lowerings.clear()
+        choice = kernel.lowerings[back_end, inputs] = _choose(kernel, back_end, inputs)
+    return choice
+
+
+def _choose(kernel: Kernel, back_end: BackEnd, inputs: Signature) -> Choice | None:
+    kind = _LOWERINGS.get(type(kernel))
+    if not kind or len(kernel.output_names()) > 1 or not all(map(back_end.offers, kind.primitives)):
+        return None
+    dtype, *others = {dtype for _, dtype in inputs[kind.typed_inputs]}
+    if others or dtype not in back_end.dtypes:
+        return None
+    shapes = [shape for shape, _ in inputs]
+    outputs: Shapes = [None]
+    dtypes: DTypes = [None]
+    kernel.infer_shapes(list(shapes), outputs)
+    kernel.infer_dtypes([dtype for _, dtype in inputs], dtypes)
+    shape = outputs[0]
+    if shape is None or dtypes[0] != dtype or any(0 in each for each in (*shapes, shape)):
+        return None
+    lowering = kind(kernel, back_end)
+    return (lowering, shape, dtype) if lowering.accepts(shapes, shape) else None

@@ -13,7 +13,7 @@
 enum { BAND_FLOATS = 1 << 16 };
 
 typedef struct {
-    const Command *command;
+    const void *args;
     Axis y, x;
     int64_t samples, groups, channels, filters; /* The last two are for one group. */
     int64_t depth, positions, phases, halo, band_rows, bands, plane, filter_parts, parts;
@@ -21,12 +21,10 @@ typedef struct {
     float *partial_sums;
 } Convolution;
 
-/* sizes: the two axes, samples, groups, and one group's channels and filters. */
-static Convolution convolution_of(const Command *c, int64_t wanted_tasks)
+static Convolution convolution_of(const void *args, ConvolutionSizes sizes, int64_t wanted_tasks)
 {
-    const int64_t *n = c->sizes + WINDOW_SIZES;
-    Convolution v = {.command = c, .y = axis_at(c->sizes), .x = axis_at(c->sizes + 6),
-                     .samples = n[0], .groups = n[1], .channels = n[2], .filters = n[3]};
+    Convolution v = {.args = args, .y = sizes.window.y, .x = sizes.window.x, .samples = sizes.samples,
+                     .groups = sizes.groups, .channels = sizes.channels, .filters = sizes.filters};
     int64_t reach = (v.y.kernel - 1) * v.y.dilate;
     v.depth = v.channels * v.y.kernel * v.x.kernel;
     v.positions = v.y.steps * v.x.steps;
@@ -90,23 +88,25 @@ INLINE void move_planes(const Convolution *v, float *planes, float *image, int64
         }
 }
 
-static void fill_planes(const Convolution *v, float *planes, float *image, int64_t first_row, int64_t rows)
+static void fill_planes(const Convolution *v, float *planes, const float *image, int64_t first_row,
+                        int64_t rows)
 {
-    move_planes(v, planes, image, first_row, rows, false);
+    move_planes(v, planes, (float *)image, first_row, rows, false);
     /* Whole vectors are read past a plane's end. Stale bits there could be slow subnormals. */
     for (float *end = planes + (rows + v->halo) * v->x.steps; end < planes + planes_size(v); end += v->plane)
         store(end, splat(0));
 }
 
-static float *image_of(const Convolution *v, float *images, int64_t sample_and_group)
+static int64_t image_size(const Convolution *v)
 {
-    return images + sample_and_group * v->channels * v->y.size * v->x.size;
+    return v->channels * v->y.size * v->x.size;
 }
 
 static void convolve_band(const void *job, int64_t number)
 {
     const Convolution *v = job;
-    float *const *arrays = v->command->arrays, *planes = scratch(FOR_TASK, planes_size(v));
+    const convolve_args *args = v->args;
+    float *planes = scratch(FOR_TASK, planes_size(v));
     if (!planes)
         return;
     int64_t part = number % v->filter_parts, band = number / v->filter_parts % v->bands;
@@ -116,29 +116,27 @@ static void convolve_band(const void *job, int64_t number)
     int64_t filters = v->filters * (part + 1) / v->filter_parts - skipped;
     int64_t filter = image % v->groups * v->filters + skipped, length = rows * v->x.steps;
     int64_t start = (image * v->filters + skipped) * v->positions + first_row * v->x.steps;
-    fill_planes(v, planes, image_of(v, arrays[1], image), first_row, rows);
+    fill_planes(v, planes, args->data + image * image_size(v), first_row, rows);
     int64_t depth = even_part(v->depth, 4 * PANEL_DEPTH);
     int64_t width = round_up(even_part(length, PANEL_WIDTH), LANES);
     for (int64_t k = 0; k < v->depth; k += depth)
         for (int64_t at = 0; at < length; at += width) {
             Tile tile = {.b = planes + at, .b_rows = v->taps + k, .a_step = 1, .adds = k > 0,
                          .depth = least(depth, v->depth - k), .width = least(width, length - at)};
-            multiply_panel(&tile, (RowStarts){arrays[2] + filter * v->depth + k, v->depth, NULL},
-                           (RowStarts){arrays[0] + start + at, v->positions, NULL}, filters);
+            multiply_panel(&tile, (RowStarts){(float *)args->weight + filter * v->depth + k, v->depth, NULL},
+                           (RowStarts){args->output + start + at, v->positions, NULL}, filters);
         }
-    const float *scale = arrays[3], *shift = arrays[4], *added = arrays[5];
-    Activation activation = v->command->sizes[WINDOW_SIZES + 4];
+    const float *scale = args->scale, *shift = args->shift, *added = args->added;
+    Activation activation = args->activation;
     if (scale || shift || added || activation != IDENTITY)
         for (int64_t each = filter; each < filter + filters; each++, start += v->positions)
-            finish(arrays[0] + start, arrays[0] + start, length, scale ? scale[each] : 1,
+            finish(args->output + start, args->output + start, length, scale ? scale[each] : 1,
                    shift ? shift[each] : 0, added ? added + start : NULL, activation);
 }
 
-/* arrays: output, data, weight, and a scale, a shift and an array to add, each of which may be null.
-   After the convolution's sizes comes the activation. */
-static void convolve(const Command *c)
+KERNEL(convolve)
 {
-    Convolution v = convolution_of(c, thread_count());
+    Convolution v = convolution_of(args, args->sizes, thread_count());
     int64_t tasks = v.samples * v.groups * v.bands;
     v.filter_parts = least(divide_up(thread_count(), tasks), divide_up(v.filters, 2 * TILE_ROWS));
     if (locate_taps(&v, 0))
@@ -148,16 +146,17 @@ static void convolve(const Command *c)
 static void spread_image(const void *job, int64_t image)
 {
     const Convolution *v = job;
-    float *const *arrays = v->command->arrays, *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
+    const convolve_backward_data_args *args = v->args;
+    float *memory = scratch(FOR_TASK, PANEL_FLOATS + planes_size(v));
     if (!memory)
         return;
-    float *planes = memory + PANEL_FLOATS, *result = image_of(v, arrays[0], image);
-    float *weight = arrays[2] + image % v->groups * v->filters * v->depth;
+    float *planes = memory + PANEL_FLOATS, *result = args->result + image * image_size(v);
+    float *weight = (float *)args->weight + image % v->groups * v->filters * v->depth;
     int64_t depth = even_part(v->filters, PANEL_DEPTH);
-    memset(result, 0, (size_t)(v->channels * v->y.size * v->x.size) * sizeof *result);
+    memset(result, 0, (size_t)image_size(v) * sizeof *result);
     for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
         int64_t rows = least(v->band_rows, v->y.steps - first_row), length = rows * v->x.steps;
-        const float *gradient = arrays[1] + image * v->filters * v->positions + first_row * v->x.steps;
+        const float *gradient = args->gradient + image * v->filters * v->positions + first_row * v->x.steps;
         memset(planes, 0, (size_t)planes_size(v) * sizeof *planes);
         for (int64_t k = 0; k < v->filters; k += depth)
             for (int64_t at = 0; at < length; at += PANEL_WIDTH) {
@@ -171,10 +170,9 @@ static void spread_image(const void *job, int64_t image)
     }
 }
 
-/* arrays: the data's gradient, the head gradient, weight. */
-static void convolve_backward_data(const Command *c)
+KERNEL(convolve_backward_data)
 {
-    Convolution v = convolution_of(c, 1);
+    Convolution v = convolution_of(args, args->sizes, 1);
     if (locate_taps(&v, 0))
         run_tasks(spread_image, &v, v.samples * v.groups);
 }
@@ -187,7 +185,7 @@ static void gather_weights(const void *job, int64_t number)
     /* Carrying is a pass over the weights, so it is rarer here than in a matrix product. */
     const int64_t run = 4 * RUN_TILES, tiles = v->bands * divide_up(v->band_rows * v->x.steps, PANEL_DEPTH);
     const int64_t total_count = divide_up(v->samples, v->parts) * tiles > run ? v->depth * columns : 0;
-    float *const *arrays = v->command->arrays;
+    const convolve_backward_weight_args *args = v->args;
     float *memory = scratch(FOR_TASK, PANEL_FLOATS + 2 * total_count + planes_size(v));
     if (!memory)
         return;
@@ -197,8 +195,8 @@ static void gather_weights(const void *job, int64_t number)
         for (int64_t first_row = 0; first_row < v->y.steps; first_row += v->band_rows) {
             int64_t image = sample * v->groups + number % v->groups;
             int64_t rows = least(v->band_rows, v->y.steps - first_row), length = rows * v->x.steps;
-            const float *gradient = arrays[1] + image * v->filters * v->positions + first_row * v->x.steps;
-            fill_planes(v, planes, image_of(v, arrays[2], image), first_row, rows);
+            const float *gradient = args->gradient + image * v->filters * v->positions + first_row * v->x.steps;
+            fill_planes(v, planes, args->data + image * image_size(v), first_row, rows);
             for (int64_t at = 0; at < length; at += PANEL_DEPTH, done++) {
                 if (done && done % run == 0)
                     carry_over(totals, sums, columns, v->depth, v->filters);
@@ -220,7 +218,8 @@ static void total_weights(const void *job, int64_t number)
     const Convolution *v = job;
     int64_t blocks = divide_up(v->filters, LANES), group = number / blocks, first = number % blocks * LANES;
     int64_t size = v->depth * blocks * LANES, filters = least(LANES, v->filters - first);
-    float *result = v->command->arrays[0] + (group * v->filters + first) * v->depth;
+    const convolve_backward_weight_args *args = v->args;
+    float *result = args->result + (group * v->filters + first) * v->depth;
     for (int64_t k = 0; k < v->depth; k += LANES) {
         vec square[LANES] = {0};
         for (int64_t part = 0; part < v->parts; part++)
@@ -234,10 +233,9 @@ static void total_weights(const void *job, int64_t number)
     }
 }
 
-/* arrays: the weight's gradient, the head gradient, data. */
-static void convolve_backward_weight(const Command *c)
+KERNEL(convolve_backward_weight)
 {
-    Convolution v = convolution_of(c, 1);
+    Convolution v = convolution_of(args, args->sizes, 1);
     v.parts = least(v.samples, divide_up(thread_count(), v.groups));
     if (!locate_taps(&v, v.parts * v.groups * v.depth * round_up(v.filters, LANES)))
         return;

@@ -1,4 +1,4 @@
-/* Activations, sums and copies, and the frame in which the formulas of the spec run. */
+/* Activations, sums and copies, and the loop that the formulas of the spec share. */
 #ifndef ELEMENTWISE_H
 #define ELEMENTWISE_H
 
@@ -7,9 +7,9 @@
 /* Fewer elements than this are not worth waking a thread for. */
 enum { ELEMENTS_PER_TASK = 16384 };
 
-typedef void Range(const Command *, int64_t begin, int64_t end);
+typedef void Range(const void *args, int64_t begin, int64_t end);
 typedef struct {
-    const Command *command;
+    const void *args;
     Range *range;
     int64_t count, per_task;
 } Ranges;
@@ -18,21 +18,24 @@ static void run_range(const void *job, int64_t number)
 {
     const Ranges *ranges = job;
     int64_t begin = number * ranges->per_task;
-    ranges->range(ranges->command, begin, least(begin + ranges->per_task, ranges->count));
+    ranges->range(ranges->args, begin, least(begin + ranges->per_task, ranges->count));
 }
 
-/* Shares out `count` items, each of which has `size` elements. */
-static void run_ranges(const Command *command, Range *range, int64_t count, int64_t size)
+/* Splits `count` items, each of `size` elements, among the threads. */
+static void run_ranges(const void *args, Range *range, int64_t count, int64_t size)
 {
-    Ranges ranges = {command, range, count, divide_up(ELEMENTS_PER_TASK, most(size, 1))};
+    Ranges ranges = {args, range, count, divide_up(ELEMENTS_PER_TASK, most(size, 1))};
     run_tasks(run_range, &ranges, divide_up(count, ranges.per_task));
 }
 
-/* Defines a kernel over sizes[0] elements. The block after it does those from `begin` to `end`. */
-#define ELEMENTWISE(name) \
-    static Range name##_range; \
-    static void name(const Command *c) { run_ranges(c, name##_range, c->sizes[0], 1); } \
-    static void name##_range(const Command *c, int64_t begin, int64_t end)
+/* These define a kernel over args->count elements. The block after one does `begin` to `end`. */
+#define OVER_ELEMENTS(Args, name, entry) \
+    INLINE void name##_part(const Args *args, int64_t begin, int64_t end); \
+    static void name##_range(const void *args, int64_t begin, int64_t end) { name##_part(args, begin, end); } \
+    static void entry(const void *args) { run_ranges(args, name##_range, ((const Args *)args)->count, 1); } \
+    INLINE void name##_part(const Args *args, int64_t begin, int64_t end)
+#define ELEMENTWISE(name) OVER_ELEMENTS(name##_args, name, name##_entry)
+#define FORMULA(name) OVER_ELEMENTS(FormulaArgs, name, name)
 
 #define EACH_VECTOR for (int64_t at = begin; at < end; at += LANES)
 #define READ(array) load_first((array) + at, end - at)
@@ -69,7 +72,7 @@ INLINE void finish_as(float *to, const float *from, int64_t count, vec scale, ve
     }
 }
 
-/* The last touch to a run of results: the activation of `from * scale + shift + added`. */
+/* The epilogue of a product or a convolution: the activation of `from * scale + shift + added`. */
 INLINE void finish(float *to, const float *from, int64_t count, float scale, float shift,
                    const float *added, Activation activation)
 {
@@ -81,41 +84,38 @@ INLINE void finish(float *to, const float *from, int64_t count, float scale, flo
         finish_as(to, from, count, splat(scale), splat(shift), added, activation);
 }
 
-/* arrays: output, input. sizes: count, activation. */
 ELEMENTWISE(activate)
 {
-    finish(c->arrays[0] + begin, c->arrays[1] + begin, end - begin, 1, -0.0f, NULL, c->sizes[1]);
+    finish(args->output + begin, args->data + begin, end - begin, 1, -0.0f, NULL, args->activation);
 }
 
-/* arrays: result, head gradient, output. sizes: count, activation. */
 ELEMENTWISE(activate_backward)
 {
-    float *result = c->arrays[0], *gradient = c->arrays[1], *output = c->arrays[2];
-    Activation activation = c->sizes[1];
+    const activate_backward_args own = *args;
     EACH_VECTOR {
-        vec y = READ(output);
-        vec slope = activation == RELU ? vec_indicator(y > 0) : activation == TANH ? 1 - y * y : y * (1 - y);
-        WRITE(result, READ(gradient) * slope);
+        vec y = READ(own.output);
+        vec slope = own.activation == RELU   ? vec_indicator(y > 0)
+                    : own.activation == TANH ? 1 - y * y
+                                             : y * (1 - y);
+        WRITE(own.result, READ(own.gradient) * slope);
     }
 }
 
-/* arrays: total, then terms up to a null. The total may be the first term. */
 ELEMENTWISE(sum_arrays)
 {
-    const Command own = *c;
+    const sum_arrays_args own = *args;
     EACH_VECTOR {
-        vec total = READ(own.arrays[1]);
-        for (int term = 2; term < MOST_ARRAYS && own.arrays[term]; term++)
-            total += READ(own.arrays[term]);
-        WRITE(own.arrays[0], total);
+        vec total = READ(own.terms[0]);
+        for (int term = 1; term < MOST_LISTED && own.terms[term]; term++)
+            total += READ(own.terms[term]);
+        WRITE(own.total, total);
     }
 }
 
-/* arrays: source, then targets up to a null. */
 ELEMENTWISE(copy_to_all)
 {
-    for (int target = 1; target < MOST_ARRAYS && c->arrays[target]; target++)
-        memmove(c->arrays[target] + begin, c->arrays[0] + begin, (size_t)(end - begin) * sizeof(float));
+    for (int target = 0; target < MOST_LISTED && args->targets[target]; target++)
+        memmove(args->targets[target] + begin, args->source + begin, (size_t)(end - begin) * sizeof(float));
 }
 
 #endif

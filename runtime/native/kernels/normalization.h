@@ -5,10 +5,10 @@
 #include "elementwise.h"
 
 /* The sum over one channel of x - center, times y - y_center if there is a y. */
-INLINE double channel_sum(const int64_t *sizes, int64_t channel, const float *x, float center,
+INLINE double channel_sum(Layout layout, int64_t channel, const float *x, float center,
                           const float *y, float y_center)
 {
-    const int64_t outer = sizes[0], channels = sizes[1], end = sizes[2];
+    const int64_t outer = layout.outer, channels = layout.channels, end = layout.inner;
     double total = 0;
     for (int64_t start = channel * end; start < outer * channels * end; start += channels * end)
         for (int64_t run = 0; run < end; run += RUN_FLOATS) {
@@ -22,25 +22,25 @@ INLINE double channel_sum(const int64_t *sizes, int64_t channel, const float *x,
             const float part = sum_of_lanes(sum);
             if (isfinite(part))
                 total += part;
-            else /* It may only have overflowed a float. */
+            else /* The float may have overflowed where a double does not. */
                 for (int64_t at = start + run; at < start + stop; at++)
                     total += ((double)x[at] - center) * (y ? (double)y[at] - y_center : 1);
         }
     return total;
 }
 
-static void sum_some_channels(const Command *c, int64_t begin, int64_t end)
+static void sum_some_channels(const void *job, int64_t begin, int64_t end)
 {
+    const sum_channels_args *args = job;
     for (int64_t channel = begin; channel < end; channel++)
-        c->arrays[0][channel] = (float)channel_sum(c->sizes, channel, c->arrays[1], 0, NULL, 0);
+        args->sums[channel] = (float)channel_sum(args->layout, channel, args->data, 0, NULL, 0);
 }
 
-/* arrays: sums, data. sizes: outer, channels, inner. */
-static void sum_channels(const Command *c)
+KERNEL(sum_channels)
 {
-    const int64_t outer = c->sizes[0], end = c->sizes[1];
-    if (c->sizes[2] > 1) {
-        run_ranges(c, sum_some_channels, end, outer * c->sizes[2]);
+    const int64_t outer = args->layout.outer, end = args->layout.channels;
+    if (args->layout.inner > 1) {
+        run_ranges(args, sum_some_channels, end, outer * args->layout.inner);
         return;
     }
     for (int64_t at = 0; at < end; at += LANES) {
@@ -48,109 +48,106 @@ static void sum_channels(const Command *c)
         for (int64_t run = 0; run < outer; run += RUN_TERMS) {
             vec sum = splat(0);
             for (int64_t row = run; row < least(run + RUN_TERMS, outer); row++)
-                sum += READ(c->arrays[1] + row * end);
+                sum += READ(args->data + row * end);
             total += __builtin_convertvector(sum, wide_vec);
         }
-        WRITE(c->arrays[0], __builtin_convertvector(total, vec));
+        WRITE(args->sums, __builtin_convertvector(total, vec));
     }
 }
 
-static void average_some_rows(const Command *c, int64_t begin, int64_t end)
+static void average_some_rows(const void *job, int64_t begin, int64_t end)
 {
-    for (int64_t row = begin; row < end; row++) {
-        const double total = channel_sum(c->sizes, row, c->arrays[1], 0, NULL, 0);
-        c->arrays[0][row] = (float)(total / (double)c->sizes[2]);
-    }
+    const average_rows_args *args = job;
+    const Layout layout = {1, args->rows, args->length};
+    for (int64_t row = begin; row < end; row++)
+        args->means[row] = (float)(channel_sum(layout, row, args->data, 0, NULL, 0) / (double)args->length);
 }
 
-/* arrays: means, data. sizes: 1, rows, their length. */
-static void average_rows(const Command *c)
+KERNEL(average_rows)
 {
-    run_ranges(c, average_some_rows, c->sizes[1], c->sizes[2]);
+    run_ranges(args, average_some_rows, args->rows, args->length);
 }
 
-static void measure_channels(const Command *c, int64_t begin, int64_t end)
+static void measure_channels(const void *job, int64_t begin, int64_t end)
 {
-    float *mean = c->arrays[0], *inverse = c->arrays[1], *data = c->arrays[2];
-    float *moving_mean = c->arrays[3], *moving_variance = c->arrays[4];
-    const double count = (double)(c->sizes[0] * c->sizes[2]);
-    const float kept = (float)c->reals[0], taken = (float)(1 - c->reals[0]);
+    const batch_statistics_args *args = job;
+    const float *data = args->data, kept = (float)args->momentum, taken = (float)(1 - args->momentum);
+    const double count = (double)(args->layout.outer * args->layout.inner);
     for (int64_t i = begin; i < end; i++) {
-        mean[i] = (float)(channel_sum(c->sizes, i, data, 0, NULL, 0) / count);
-        const double variance = channel_sum(c->sizes, i, data, mean[i], data, mean[i]) / count;
-        inverse[i] = (float)(1 / sqrt(variance + c->reals[1]));
-        moving_mean[i] = kept * moving_mean[i] + taken * mean[i];
-        moving_variance[i] = kept * moving_variance[i] + taken * (float)variance;
+        const float mean = (float)(channel_sum(args->layout, i, data, 0, NULL, 0) / count);
+        const double variance = channel_sum(args->layout, i, data, mean, data, mean) / count;
+        args->mean[i] = mean;
+        args->inverse[i] = (float)(1 / sqrt(variance + args->eps));
+        args->moving_mean[i] = kept * args->moving_mean[i] + taken * mean;
+        args->moving_variance[i] = kept * args->moving_variance[i] + taken * (float)variance;
     }
 }
 
-/* arrays: mean, inverse deviation, data, moving mean, moving variance. reals: momentum, eps. */
-static void batch_statistics(const Command *c)
+KERNEL(batch_statistics)
 {
-    run_ranges(c, measure_channels, c->sizes[1], c->sizes[0] * c->sizes[2]);
+    run_ranges(args, measure_channels, args->layout.channels, args->layout.outer * args->layout.inner);
 }
 
-/* arrays: scale, shift, inverse deviation, mean, variance, gamma or null, beta, and a bias or null that
-   the data still lacks. Without a variance, the inverse deviation is an input. sizes: channels. reals: eps. */
-static void fold_normalization(const Command *c)
+KERNEL(fold_normalization)
 {
-    float *const *a = c->arrays;
-    for (int64_t i = 0; i < c->sizes[0]; i++) {
-        if (a[4])
-            a[2][i] = 1 / sqrtf(a[4][i] + (float)c->reals[0]);
-        a[0][i] = a[5] ? a[5][i] * a[2][i] : a[2][i];
-        a[1][i] = a[6][i] + ((a[7] ? a[7][i] : 0) - a[3][i]) * a[0][i];
+    for (int64_t i = 0; i < args->channels; i++) {
+        if (args->variance)
+            args->inverse[i] = 1 / sqrtf(args->variance[i] + (float)args->eps);
+        args->scale[i] = args->gamma ? args->gamma[i] * args->inverse[i] : args->inverse[i];
+        args->shift[i] = args->beta[i] + ((args->bias ? args->bias[i] : 0) - args->mean[i]) * args->scale[i];
     }
 }
 
-static void scale_some_rows(const Command *c, int64_t first, int64_t last)
+static void scale_some_rows(const void *job, int64_t first, int64_t last)
 {
-    const int64_t channels = c->sizes[1], end = c->sizes[2];
-    const Activation activation = c->sizes[3];
+    const scale_channels_args *args = job;
+    const int64_t channels = args->layout.channels, end = args->layout.inner;
+    const Activation activation = args->activation;
     for (int64_t row = first, channel = first % channels; row < last; row++) {
-        float *to = c->arrays[0] + row * end, *from = c->arrays[1] + row * end;
-        vec mean = splat(c->arrays[2][channel]), scale = splat(c->arrays[3][channel]);
-        vec beta = splat(c->arrays[4][channel]);
+        float *to = args->output + row * end;
+        const float *from = args->data + row * end;
+        vec mean = splat(args->mean[channel]), scale = splat(args->scale[channel]);
+        vec beta = splat(args->beta[channel]);
         for (int64_t at = 0; at < end; at += LANES)
             WRITE(to, activated(multiply_add(READ(from) - mean, scale, beta), activation));
         channel = channel + 1 < channels ? channel + 1 : 0;
     }
 }
 
-/* arrays: output, data, mean, scale, beta. sizes: outer, channels, inner, activation. */
-static void scale_channels(const Command *c)
+KERNEL(scale_channels)
 {
-    run_ranges(c, scale_some_rows, c->sizes[0] * c->sizes[1], c->sizes[2]);
+    run_ranges(args, scale_some_rows, args->layout.outer * args->layout.channels, args->layout.inner);
 }
 
-static void differentiate_channels(const Command *c, int64_t first, int64_t last)
+static void differentiate_channels(const void *job, int64_t first, int64_t last)
 {
-    float *const *a = c->arrays, *result = a[0], *gradient = a[3], *data = a[4];
-    const int64_t outer = c->sizes[0], channels = c->sizes[1], end = c->sizes[2];
+    const batch_norm_backward_args *args = job;
+    const float *gradient = args->gradient, *data = args->data;
+    float *result = args->of_data;
+    const int64_t outer = args->layout.outer, channels = args->layout.channels, end = args->layout.inner;
+    const bool uses_batch = args->uses_batch;
     for (int64_t i = first; i < last; i++) {
-        float mean = a[5][i], inverse = a[6][i], scale = a[7][i], count = (float)(outer * end);
-        float of_gamma = (float)(channel_sum(c->sizes, i, gradient, 0, data, mean) * inverse);
-        float of_beta = (float)channel_sum(c->sizes, i, gradient, 0, NULL, 0);
-        if (a[1])
-            a[1][i] = c->sizes[4] ? 0 : of_gamma;
-        if (a[2])
-            a[2][i] = of_beta;
+        float mean = args->mean[i], inverse = args->inverse[i], scale = args->scale[i];
+        float count = (float)(outer * end);
+        float of_gamma = (float)(channel_sum(args->layout, i, gradient, 0, data, mean) * inverse);
+        float of_beta = (float)channel_sum(args->layout, i, gradient, 0, NULL, 0);
+        if (args->of_gamma)
+            args->of_gamma[i] = args->fix_gamma ? 0 : of_gamma;
+        if (args->of_beta)
+            args->of_beta[i] = of_beta;
         for (int64_t start = i * end; result && start < outer * channels * end; start += channels * end)
             for (int64_t at = 0; at < end; at += LANES) {
                 vec x = READ(gradient + start);
-                if (c->sizes[3])
+                if (uses_batch)
                     x -= (READ(data + start) - mean) * (inverse * of_gamma / count) + of_beta / count;
                 WRITE(result + start, x * scale);
             }
     }
 }
 
-/* arrays: the gradients of the data, gamma and beta, each of which may be null; the head gradient, data,
-   mean, inverse deviation, scale. sizes: outer, channels, inner, whether the statistics are the batch's,
-   and whether gamma is fixed. */
-static void batch_norm_backward(const Command *c)
+KERNEL(batch_norm_backward)
 {
-    run_ranges(c, differentiate_channels, c->sizes[1], c->sizes[0] * c->sizes[2]);
+    run_ranges(args, differentiate_channels, args->layout.channels, args->layout.outer * args->layout.inner);
 }
 
 #endif

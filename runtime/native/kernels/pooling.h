@@ -5,16 +5,10 @@
 #include "elementwise.h"
 #include "window.h"
 
-/* sizes: the two axes, the number of planes, and whether to average. */
 typedef struct {
     Axis y, x;
     bool averages;
 } Pooling;
-
-static Pooling pooling_of(const Command *c)
-{
-    return (Pooling){axis_at(c->sizes), axis_at(c->sizes + 6), c->sizes[WINDOW_SIZES + 1]};
-}
 
 /* The usual pooling, whose windows of 2 by 2 cover the data exactly. */
 static bool halves(Pooling p)
@@ -36,10 +30,12 @@ INLINE void write_pairs(float *to, int64_t pairs, vec left, vec right)
     store_lanes(to + LANES, SHUFFLE(left, right, HIGH_HALVES), lanes_before(2 * pairs - LANES));
 }
 
-static void pool_planes(const Command *c, int64_t begin, int64_t end)
+static void pool_planes(const void *job, int64_t begin, int64_t end)
 {
-    const Pooling p = pooling_of(c);
-    float *output = c->arrays[0], *data = c->arrays[1];
+    const pool_args *args = job;
+    const Pooling p = {args->window.y, args->window.x, args->averages};
+    float *output = args->output;
+    const float *data = args->data;
     if (halves(p)) {
         for (int64_t row = begin * p.y.steps; row < end * p.y.steps; row++)
             for (int64_t step = 0; step < p.x.steps; step += LANES) {
@@ -72,16 +68,16 @@ static void pool_planes(const Command *c, int64_t begin, int64_t end)
         }
 }
 
-/* arrays: output, data. */
-static void pool(const Command *c)
+KERNEL(pool)
 {
-    run_ranges(c, pool_planes, c->sizes[WINDOW_SIZES], c->sizes[0] * c->sizes[6]);
+    run_ranges(args, pool_planes, args->planes, args->window.y.size * args->window.x.size);
 }
 
 /* The gradient goes to the first of equal maxima. */
-static void spread_halved(const Command *c, Pooling p, int64_t begin, int64_t end)
+static void spread_halved(const pool_backward_args *args, Pooling p, int64_t begin, int64_t end)
 {
-    float *result = c->arrays[0], *gradient = c->arrays[1], *data = c->arrays[2], *output = c->arrays[3];
+    float *result = args->result;
+    const float *gradient = args->gradient, *data = args->data, *output = args->output;
     for (int64_t row = begin * p.y.steps; row < end * p.y.steps; row++)
         for (int64_t step = 0; step < p.x.steps; step += LANES) {
             int64_t left = p.x.steps - step, at = row * p.x.steps + step;
@@ -112,28 +108,28 @@ static void spread_window(Pooling p, float *result, const float *data, int64_t t
             }
 }
 
-static void spread_planes(const Command *c, int64_t begin, int64_t end)
+static void spread_planes(const void *job, int64_t begin, int64_t end)
 {
-    const Pooling p = pooling_of(c);
+    const pool_backward_args *args = job;
+    const Pooling p = {args->window.y, args->window.x, args->averages};
     if (halves(p)) {
-        spread_halved(c, p, begin, end);
+        spread_halved(args, p, begin, end);
         return;
     }
     const int64_t area = p.y.size * p.x.size;
     const float count = p.averages ? (float)(p.y.kernel * p.x.kernel) : 1;
-    memset(c->arrays[0] + begin * area, 0, (size_t)((end - begin) * area) * sizeof(float));
+    memset(args->result + begin * area, 0, (size_t)((end - begin) * area) * sizeof(float));
     for (int64_t plane = begin, at = begin * p.y.steps * p.x.steps; plane < end; plane++)
         for (int64_t y = 0; y < p.y.steps; y++)
             for (int64_t x = 0; x < p.x.steps; x++, at++)
-                spread_window(p, c->arrays[0] + plane * area, c->arrays[2] + plane * area,
+                spread_window(p, args->result + plane * area, args->data + plane * area,
                               y * p.y.stride - p.y.pad, x * p.x.stride - p.x.pad,
-                              c->arrays[1][at] / count, c->arrays[3][at]);
+                              args->gradient[at] / count, args->output[at]);
 }
 
-/* arrays: result, head gradient, data, output. */
-static void pool_backward(const Command *c)
+KERNEL(pool_backward)
 {
-    run_ranges(c, spread_planes, c->sizes[WINDOW_SIZES], c->sizes[0] * c->sizes[6]);
+    run_ranges(args, spread_planes, args->planes, args->window.y.size * args->window.x.size);
 }
 
 #endif

@@ -9,7 +9,8 @@
 enum { PRODUCTS_PER_TASK = 1 << 17, MOST_BLOCK_ROWS = 768, FEW_ROWS = 3 };
 
 typedef struct {
-    float *c, *a, *b, *bias;
+    float *c;
+    const float *a, *b, *bias;
     int64_t rows, columns, depth, a_row_step, a_step, b_step, b_column_step, activation;
     int64_t block_rows, row_blocks;
 } Product;
@@ -40,7 +41,7 @@ static void multiply_block(const void *job, int64_t number)
         tile.adds = done++ % RUN_TILES;
         pack_panel(&tile, panel, p->b + k * p->b_step + column * p->b_column_step, p->b_step,
                    p->b_column_step);
-        RowStarts a = {p->a + row * p->a_row_step + k * p->a_step, p->a_row_step, NULL};
+        RowStarts a = {(float *)p->a + row * p->a_row_step + k * p->a_step, p->a_row_step, NULL};
         multiply_panel(&tile, a, c, rows);
         if (total_count && (done % RUN_TILES == 0 || k + part >= p->depth))
             carry_over(totals, c.first, p->columns, rows, tile.width);
@@ -73,13 +74,13 @@ static void multiply_by_dots(const void *job, int64_t number)
     finish_block(p, p->c + first, p->rows, first, width);
 }
 
-/* arrays: product, left, right, a bias for each column or null.
-   sizes: rows, columns, depth, the two steps of each factor, activation. */
-static void multiply_matrices(const Command *c)
+KERNEL(multiply_matrices)
 {
-    const int64_t *n = c->sizes;
-    Product p = {c->arrays[0], c->arrays[1], c->arrays[2], c->arrays[3],
-                 n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], 0, 0};
+    Product p = {.c = args->product, .a = args->left, .b = args->right, .bias = args->bias,
+                 .rows = args->rows, .columns = args->columns, .depth = args->depth,
+                 .a_row_step = args->left_row_stride, .a_step = args->left_column_stride,
+                 .b_step = args->right_row_stride, .b_column_step = args->right_column_stride,
+                 .activation = args->activation};
     int64_t panels = divide_up(p.columns, PANEL_WIDTH), work = p.rows * p.columns * p.depth;
     int64_t threads = least(thread_count(), divide_up(work, PRODUCTS_PER_TASK));
     /* Few panels would leave threads idle, so their rows are shared out too. */

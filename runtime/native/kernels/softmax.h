@@ -2,13 +2,15 @@
 #ifndef SOFTMAX_H
 #define SOFTMAX_H
 
-#include "elementwise.h"
+#include "normalization.h"
 
-static void normalize_rows(const Command *c, int64_t first, int64_t last)
+static void normalize_rows(const void *job, int64_t first, int64_t last)
 {
-    const int64_t end = c->sizes[1];
+    const softmax_rows_args *args = job;
+    const int64_t end = args->length;
     for (int64_t row = first; row < last; row++) {
-        float *to = c->arrays[0] + row * end, *from = c->arrays[1] + row * end;
+        float *to = args->output + row * end;
+        const float *from = args->data + row * end;
         vec largest = splat(-INFINITY);
         for (int64_t at = 0; at < end; at += LANES)
             largest = choose(lanes_between(0, end - at), vec_max(largest, READ(from)), largest);
@@ -28,34 +30,61 @@ static void normalize_rows(const Command *c, int64_t first, int64_t last)
             total += sum_of_lanes(part);
         }
         const float sum = (float)total;
-        for (int64_t at = 0; at < end; at += LANES)
-            WRITE(to, (end - at > LANES ? load(to + at) : power) / sum);
+        if (args->logarithmic) {
+            const float logarithm = logf(sum);
+            for (int64_t at = 0; at < end; at += LANES)
+                WRITE(to, READ(from) - largest - logarithm);
+        } else {
+            for (int64_t at = 0; at < end; at += LANES)
+                WRITE(to, (end - at > LANES ? load(to + at) : power) / sum);
+        }
     }
 }
 
-/* arrays: output, data. sizes: rows, their length. */
-static void softmax_rows(const Command *c)
+KERNEL(softmax_rows)
 {
-    run_ranges(c, normalize_rows, c->sizes[0], 4 * c->sizes[1]);
+    run_ranges(args, normalize_rows, args->rows, 4 * args->length);
 }
 
-static void subtract_labels(const Command *c, int64_t first, int64_t last)
+static void differentiate_rows(const void *job, int64_t first, int64_t last)
 {
-    const int64_t end = c->sizes[1];
-    const float divisor = (float)c->reals[0], scale = (float)c->reals[1];
+    const softmax_rows_backward_args *args = job;
+    const int64_t end = args->length;
+    const Layout layout = {1, args->rows, end};
     for (int64_t row = first; row < last; row++) {
-        float *result = c->arrays[0] + row * end, *output = c->arrays[1] + row * end;
-        float label = c->arrays[2][row];
+        float *result = args->result + row * end;
+        const float *gradient = args->gradient + row * end, *output = args->output + row * end;
+        const float *factor = args->logarithmic ? NULL : args->output;
+        const float total = (float)channel_sum(layout, row, args->gradient, 0, factor, 0);
+        for (int64_t at = 0; at < end; at += LANES) {
+            const vec head = READ(gradient), y = READ(output);
+            WRITE(result, factor ? y * (head - total) : head - vec_exp(y) * total);
+        }
+    }
+}
+
+KERNEL(softmax_rows_backward)
+{
+    run_ranges(args, differentiate_rows, args->rows, 4 * args->length);
+}
+
+static void subtract_labels(const void *job, int64_t first, int64_t last)
+{
+    const softmax_loss_backward_args *args = job;
+    const int64_t end = args->classes;
+    const float divisor = (float)args->divisor, scale = (float)args->scale;
+    for (int64_t row = first; row < last; row++) {
+        float *result = args->result + row * end;
+        const float *output = args->probabilities + row * end, label = args->labels[row];
         int64_t hit = label > -1 && label < (float)end ? (int64_t)label : -1;
         for (int64_t at = 0; at < end; at += LANES)
             WRITE(result, (READ(output) - vec_indicator(lanes_between(hit - at, hit - at + 1))) / divisor * scale);
     }
 }
 
-/* arrays: result, probabilities, class numbers. sizes: rows, classes. reals: divisor, scale. */
-static void softmax_loss_backward(const Command *c)
+KERNEL(softmax_loss_backward)
 {
-    run_ranges(c, subtract_labels, c->sizes[0], c->sizes[1]);
+    run_ranges(args, subtract_labels, args->rows, args->classes);
 }
 
 #endif

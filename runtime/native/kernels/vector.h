@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "../command.h"
+#include "../arguments.h"
 
 #if defined(__AVX2__)
 #include <immintrin.h>

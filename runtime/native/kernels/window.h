@@ -4,17 +4,6 @@
 
 #include "vector.h"
 
-typedef struct {
-    int64_t size, steps, kernel, stride, pad, dilate;
-} Axis;
-
-enum { WINDOW_SIZES = 12 };
-
-static Axis axis_at(const int64_t *n)
-{
-    return (Axis){n[0], n[1], n[2], n[3], n[4], n[5]};
-}
-
 /* One tap, over a vector of steps: lane i meets element `start + i * stride` of a row, if it exists. */
 typedef struct {
     int64_t start, stride, first, end;

@@ -6,11 +6,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from mxloom_runtime.abi.types import FLOAT
-from mxloom_runtime.backends.back_end import CPU
+from mxloom_runtime.backends.cpu.back_end import CPU
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.lowering import choose
 
 pytestmark = pytest.mark.usefixtures("instructions")
 generated = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -56,7 +57,7 @@ def compare(name, inputs, *, training=True, tolerance=1e-5, compiled=True, **cho
     except MXNetError:
         assume(False)
     if compiled:
-        assert CPU.choose(kernel, tuple((array.shape, array.dtype) for array in inputs))
+        assert choose(kernel, CPU, tuple((array.shape, array.dtype) for array in inputs))
     results = []
     for forward, backward in (
         (eager.forward, eager.backward),
@@ -83,16 +84,19 @@ def numbers_for(definition):
     }
 
 
-def compiled_name(definition):
+def is_compiled(definition):
+    formula = getattr(table.kernel_class(definition.name), "formula", None)
     try:
-        return getattr(
-            table.operation(definition.name, numbers_for(definition)).kernel, "compiled_name", ""
+        return (
+            formula
+            and formula.cpu_name
+            and table.operation(definition.name, numbers_for(definition))
         )
     except MXNetError:
-        return ""
+        return False
 
 
-FORMULAS = [each for each in DEFINITIONS if compiled_name(each)]
+FORMULAS = list(filter(is_compiled, DEFINITIONS))
 
 
 def test_most_formulas_are_compiled():
@@ -224,6 +228,8 @@ def test_softmax(rows, classes, normalization):
     )
     data[0, 0] = np.nan if rows % 2 else -np.inf
     compare("softmax", [data])
+    compare("log_softmax", [data])
+    compare("pick", [data, labels], keepdims=bool(rows % 2))
     compare("SoftmaxOutput", [data, labels], normalization=normalization, grad_scale=3)
 
 

@@ -13,11 +13,12 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from mxloom_runtime.backends.back_end import CPU
-from mxloom_runtime.backends.cpu.program import FLOAT32, Program
+from mxloom_runtime.backends.cpu.back_end import CPU
+from mxloom_runtime.backends.cpu.program import FLOAT32, CpuProgram
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.lowering import choose
 
 pytestmark = pytest.mark.usefixtures("instructions", "fenced_commands")
 generated = settings(
@@ -50,18 +51,17 @@ def fenced(array, at_end):
 @pytest.fixture(scope="module")
 def fenced_commands():
     """Runs each command at once, on copies that begin at a fence and on copies that end at one."""
-    add = Program.add
+    add = CpuProgram.append
 
-    def add_fenced(self, kernel, arrays, sizes, reals=()):
-        arrays, sizes, reals = list(arrays), list(sizes), list(reals)
+    def add_fenced(self, name, integers, floats, arrays, work):
         for at_end in (False, True):
             copies = [each if each is None else fenced(each, at_end) for each in arrays]
-            add(program := Program(), kernel, copies, sizes, reals)
+            add(program := CpuProgram(), name, integers, floats, tuple(copies), work)
             program.run()
-        add(self, kernel, arrays, sizes, reals)
+        add(self, name, integers, floats, arrays, work)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Program, "add", add_fenced)
+        patch.setattr(CpuProgram, "append", add_fenced)
         yield
 
 
@@ -72,7 +72,7 @@ def run(name, shapes, *, last=None, training=True, **chosen):
     except MXNetError:
         assume(False)
     assume(np.prod(outputs[0], dtype=float) < 1e6)
-    assume(CPU.choose(kernel, tuple((shape, FLOAT32) for shape in shapes)))
+    assume(choose(kernel, CPU, tuple((shape, FLOAT32) for shape in shapes)))
     random = np.random.default_rng(0)
     inputs = [random.uniform(0.1, 1, shape).astype("float32") for shape in shapes]
     if last is not None:
@@ -126,7 +126,7 @@ def test_a_stride_that_would_overflow_is_left_to_numpy(name):
     filters = {"num_filter": 1, "no_bias": True} if name == "Convolution" else {}
     kernel = table.operation(name, {"kernel": (1,), "stride": (2**63 - 1,), **filters}).kernel
     inputs = [np.float32([[[2, 3]]]), np.float32([[[1]]])][: 1 + bool(filters)]
-    assert not CPU.choose(kernel, tuple((each.shape, FLOAT32) for each in inputs))
+    assert not choose(kernel, CPU, tuple((each.shape, FLOAT32) for each in inputs))
     assert eager.forward(kernel, inputs, Call(False, None))[0].tolist() == [[[2]]]
 
 
@@ -148,6 +148,9 @@ def test_batch_norm(samples, channels, rest, training):
 @given(lengths, lengths, st.floats(width=32) | st.integers(-2, 72))
 def test_softmax_and_its_labels(rows, classes, label):
     run("SoftmaxOutput", [(rows, classes), (rows,)], last=label)
+    run("pick", [(rows, classes), (rows,)], last=label)
+    for name in ("softmax", "log_softmax"):
+        run(name, [(rows, classes)])
 
 
 @generated

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.graph.executor import fusion
 from mxloom_runtime.graph.executor.plan import Plan
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.building import apply, var
+from mxloom_runtime.operators import eager
 
 SHAPE = (2, 3, 4, 5)
 
@@ -72,7 +72,7 @@ def run(symbol, request, training, planned):
 def assert_same_as_numpy(symbol, request, training):
     found = run(symbol, request, training, planned=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(BackEnd, "choose", lambda *_: None)
+        patch.setattr(eager, "choose", lambda *_: None)
         expected = run(symbol, request, training, planned=False)
     scale = max(np.abs(each).max() for each in expected)
     for ours, theirs in zip(found, expected, strict=True):

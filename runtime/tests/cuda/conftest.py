@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.backends.back_end import back_end_of
 from mxloom_runtime.backends.cuda import discovery, gpu
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core import context
 from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.call import Call

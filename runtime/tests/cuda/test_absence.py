@@ -7,6 +7,7 @@ import pytest
 
 import mxloom as mx
 from mxloom_runtime.backends.cuda import discovery, gpu
+from mxloom_runtime.core.devices import device_of
 
 pytestmark = pytest.mark.cuda
 
@@ -98,7 +99,7 @@ def test_a_fault_of_cuda_names_the_gpu_and_leaves_the_device_selected(devices, s
         raise RuntimeError("cudaErrorLaunchFailure")
 
     with pytest.raises(Exception, match=r"gpu\(1\) failed: cudaErrorLaunchFailure"):
-        second.gpu().call(fail)
+        device_of(second).call(fail)
     assert devices.current == 0
 
 

@@ -66,4 +66,7 @@ def test_a_formula_compiles_without_the_others(compile_for):
 def test_an_error_or_a_warning_would_be_noticed(statement, compile_for):
     text, options = sources.source_of("embed", sources.DTYPES[1])
     with pytest.raises(AssertionError):
-        compile_for("sm_80", sources.Source(f"{text}KERNEL(wrong) {{ {statement} }}", options))
+        compile_for(
+            "sm_80",
+            sources.Source(f"{text}KERNEL_OF(embed_args, wrong) {{ {statement} }}", options),
+        )

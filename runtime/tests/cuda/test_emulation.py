@@ -5,6 +5,7 @@ import pytest
 
 from mxloom_runtime.backends.cuda import sources
 from mxloom_runtime.backends.cuda.emulation import MisuseError
+from mxloom_runtime.core.devices import device_of
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import on_host, placed
 
@@ -50,18 +51,17 @@ def test_calls_are_held_to_the_installed_cupy(misuse, said, cupy):
 
 
 def launch(cupy, text, options, name, arrays, sizes=()):
-    command = np.zeros(1, sources.COMMAND)
-    command["arrays"][0, : len(arrays)] = [getattr(each, "address", each) for each in arrays]
-    command["sizes"][0, : len(sizes)] = sizes
+    command = sources.packed(sizes, (), [getattr(each, "address", each) for each in arrays])
     cupy.RawKernel(text, name, options)((1,), (64,), (command,))
 
 
 def test_faults_of_a_kernel_are_noticed(cupy, first, second):
     text, options = sources.source_of("embed", ONES.dtype)
     text += """
-        KERNEL(overruns) { c.arrays[0][threadIdx.x + 1] = 0; }
-        KERNEL(overreads) { c.arrays[0][threadIdx.x] = c.arrays[0][64]; }
-        KERNEL(diverges) { if (threadIdx.x) __syncthreads(); }
+        typedef struct { Stored *data; } One;
+        KERNEL_OF(One, overruns) { args.data[threadIdx.x + 1] = 0; }
+        KERNEL_OF(One, overreads) { args.data[threadIdx.x] = args.data[64]; }
+        KERNEL_OF(One, diverges) { if (threadIdx.x) __syncthreads(); }
     """
     for name, array, said in [
         ("overruns", placed(ONES, first), "wrote outside an array"),
@@ -84,9 +84,14 @@ def test_a_missing_barrier_changes_the_result(removed, cupy, first):
     )
     data, sums = np.random.default_rng(0).normal(size=(2, 64)).astype("float32"), []
     for source in (text, faulty):
-        output = first.gpu().empty(data.shape, data.dtype)
+        output = device_of(first).empty(data.shape, data.dtype)
         launch(
-            cupy, source, options, "softmax_rows", [output, kept := placed(data, first)], kept.shape
+            cupy,
+            source,
+            options,
+            "softmax_rows",
+            [output, kept := placed(data, first)],
+            (*kept.shape, 0),
         )
         sums.append(np.allclose(on_host(output), np.exp(data) / np.exp(data).sum(1, keepdims=True)))
     assert sums == [True, False]
@@ -94,14 +99,16 @@ def test_a_missing_barrier_changes_the_result(removed, cupy, first):
 
 def test_the_hosts_half_precision_is_numpys(cupy, first):
     text, options = sources.source_of("embed", np.dtype("float16"))
-    text += """KERNEL(converts) { EACH_ELEMENT(at, c.sizes[0]) {
-        c.arrays[0][at] = to_half(((float *)c.arrays[1])[at]);
-        ((float *)c.arrays[1])[at] = from_half(c.arrays[0][at]); } }"""
+    text += """
+        typedef struct { Index count; Stored *halves; float *floats; } converts_args;
+        KERNEL(converts) { EACH_ELEMENT(at, args.count) {
+            args.halves[at] = to_half(args.floats[at]);
+            args.floats[at] = from_half(args.halves[at]); } }"""
     halves = np.arange(2**16, dtype="uint16").view("float16").astype("float32")
     floats = np.concatenate(
         [halves, (halves[1:] + halves[:-1]) / 2, halves * 1.0003, [65519, 65520]], dtype="f"
     )
-    output, data = first.gpu().empty(floats.shape, np.dtype("float16")), placed(floats, first)
+    output, data = device_of(first).empty(floats.shape, np.dtype("float16")), placed(floats, first)
     launch(cupy, text, options, "converts", [output, data], floats.shape)
     np.testing.assert_array_equal(on_host(output), floats.astype("float16"))
     np.testing.assert_array_equal(on_host(data), floats.astype("float16"))

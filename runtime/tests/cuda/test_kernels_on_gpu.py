@@ -8,14 +8,15 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from mxloom_runtime.abi.types import FLOAT
-from mxloom_runtime.backends.back_end import back_end_of
-from mxloom_runtime.backends.cuda import convolution, program, sources
+from mxloom_runtime.backends.cuda import convolution, launches, sources
 from mxloom_runtime.backends.cuda.emulation.launching import EmulatedKernel
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import on_host, placed
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.operators import table
+from mxloom_runtime.operators.lowering import choose
 
 pytestmark = pytest.mark.cuda
 generated = settings(
@@ -46,7 +47,7 @@ def compare(comparison, first):
             kernel.infer_shapes([array.shape for array in inputs], [None])
         except MXNetError:
             assume(False)
-        assert back_end_of(first).choose(kernel, tuple((a.shape, a.dtype) for a in inputs))
+        assert choose(kernel, back_end_of(first), tuple((a.shape, a.dtype) for a in inputs))
         dtype = inputs[name == "Embedding"].dtype
         comparison(kernel, inputs, first, training).check(TOLERANCES[dtype.name])
 
@@ -63,7 +64,7 @@ def numbers_for(definition):
     }
 
 
-FORMULAS = [d for d in DEFINITIONS if getattr(table.kernel_class(d.name), "cuda_name", "")]
+FORMULAS = [d for d in DEFINITIONS if getattr(table.kernel_class(d.name), "formula", None)]
 
 
 def test_every_formula_has_a_kernel():
@@ -103,6 +104,7 @@ def test_softmax(dtype, compare, rows, classes, normalization):
     compare("log_softmax", [data * 5])
     label = np.array([classes - 1, -1, 0.5][:rows], dtype)
     compare("SoftmaxOutput", [data, label], normalization=normalization, grad_scale=2)
+    compare("pick", [data, label])
 
 
 @each_dtype
@@ -195,41 +197,39 @@ def test_dropout_keeps_its_share_and_its_mask(first):
 
 
 def test_a_grid_that_is_too_small_loops(compare, monkeypatch):
-    monkeypatch.setattr(program, "_MOST_BLOCKS", 2)
+    monkeypatch.setattr(launches, "_MOST_BLOCKS", 2)
     compare("softmax", normal("float32", (7, 5)))
     compare("Pooling", normal("float32", (3, 5, 20, 20)), kernel=(2, 2))
     compare("BatchNorm", [np.abs(a) for a in normal("float32", (3, 5, 90), *[5] * 4)])
 
 
 @pytest.mark.parametrize(
-    ("kernel", "sizes", "reals", "expected"),
+    ("kernel", "sizes", "reals", "pointers", "expected"),
     [
-        ("formula__mul_scalar", lambda n: (n,), (2,), 6),
-        ("sum_arrays", lambda n: (n,), (), 3),
-        ("exchange_axes", lambda n: (1, 1, n), (), 3),
-        ("softmax_rows", lambda n: (n // 256, 256), (), 1 / 256),
-        ("pool", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, n // 256), (), 3),
-        ("unfold", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, 1, n // 256), (), 3),
+        ("formula__mul_scalar", lambda n: (n,), (2, *[0] * 15), 12, 6),
+        ("sum_arrays", lambda n: (n,), (), 12, 3),
+        ("exchange_axes", lambda n: (1, 1, n, 0), (), 5, 3),
+        ("softmax_rows", lambda n: (n // 256, 256, 0), (), 2, 1 / 256),
+        ("pool", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, n // 256, 0), (), 2, 3),
+        ("unfold", lambda n: (1, 1, 1, 1, 0, 1, 256, 256, 1, 1, 0, 1, 1, n // 256), (), 2, 3),
     ],
 )
-def test_indices_have_64_bits(kernel, sizes, reals, expected, devices):
+def test_indices_have_64_bits(kernel, sizes, reals, pointers, expected, devices):
     """Only the last block runs, so only the end of each array needs memory."""
-    count, dtype = 2**32 + program.TILE, np.dtype("float16")
+    count, dtype = 2**32 + launches.TILE, np.dtype("float16")
     try:
         # The flag is MAP_NORESERVE.
         memory = mmap.mmap(-1, 4 * count, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | 0x4000)
     except OSError as error:
         pytest.skip(f"16 GB of addresses cannot be had: {error}")
     output, data = np.frombuffer(memory, dtype).reshape(2, count)
-    data[-program.TILE :] = 3
-    command = np.zeros(1, sources.COMMAND)
-    command["arrays"][0, :2] = output.ctypes.data, data.ctypes.data
-    command["sizes"][0, : len(sizes(count))] = sizes(count)
-    command["reals"][0, : len(reals)] = reals
-    blocks = count // (256 if kernel in program._GRIDS else program.TILE)
+    data[-launches.TILE :] = 3
+    addresses = [output.ctypes.data, data.ctypes.data, *[0] * (pointers - 2)]
+    command = sources.packed(sizes(count), reals, addresses)
+    blocks = count // (launches.TILE if kernel.startswith(("formula", "sum")) else 256)
     text, options = sources.source_of(kernel, dtype)
     EmulatedKernel(devices, text, kernel, options).run_blocks(
         command, range(blocks - 1, blocks), 256
     )
     assert set(output[-256:].tolist()) == {expected}
-    assert not output[: program.TILE].any()
+    assert not output[: launches.TILE].any()

@@ -9,6 +9,7 @@ import pytest
 
 from mxloom_runtime.abi import log
 from mxloom_runtime.backends.cuda import back_end
+from mxloom_runtime.core.devices import device_of
 from mxloom_runtime.generated.operators import DEFINITIONS
 from mxloom_runtime.operators import table
 
@@ -44,7 +45,7 @@ def test_agrees_with_the_host(each, comparison, first):
 
 def test_data_stays_on_the_device(comparison, first, devices, monkeypatch):
     # In a graph, checks of values are settled later.
-    monkeypatch.setattr(first.gpu().checks, "settle", lambda: None)
+    monkeypatch.setattr(device_of(first).checks, "settle", lambda: None)
     waiting = []
     for each in ON_DEVICE:
         devices.events.clear()

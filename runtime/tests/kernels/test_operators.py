@@ -15,10 +15,11 @@ from numpy.testing import assert_allclose
 
 import mxloom_runtime.generated.exports  # noqa: F401 (registers the types of settings)
 from mxloom_conformance.operators.recipes import RECIPES
-from mxloom_runtime.backends.back_end import CPU
+from mxloom_runtime.backends.cpu.back_end import CPU
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.operators import eager, table
+from mxloom_runtime.operators.lowering import choose
 from mxloom_toolchain.errors import ToolchainError
 
 MOST_CRASHES = 10
@@ -334,7 +335,7 @@ def test_the_compiled_kernels_take_no_case_that_they_get_wrong():
     taken = 0
     for each in EVERY_CASE:
         kernel, results = table.operation(each.name, each.settings).kernel, []
-        if each.inputs and CPU.choose(kernel, tuple((a.shape, a.dtype) for a in each.arrays())):
+        if each.inputs and choose(kernel, CPU, tuple((a.shape, a.dtype) for a in each.arrays())):
             taken += 1
             for forward in (eager.forward, type(kernel).forward):
                 with np.errstate(all="ignore"):

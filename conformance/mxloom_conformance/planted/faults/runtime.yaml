@@ -211,9 +211,9 @@ filler-not-reported:
 
 softmax-over-the-batch:
   title: Softmax normalizes over the whole batch
-  file: operators/lowerings/elementwise.py
-  find: classes = site.output.shape[-1]
-  replace: classes = site.output.size
+  file: operators/nn/softmax.py
+  find: length = output.shape[-1]
+  replace: length = output.size
 
 moving-variance-unbiased:
   title: BatchNorm's moving variance takes the unbiased estimate
@@ -223,9 +223,9 @@ moving-variance-unbiased:
 
 momentum-weights-the-batch:
   title: BatchNorm's momentum is the share of the new statistics, as in PyTorch
-  file: operators/lowerings/spatial.py
-  find: reals = (self.settings["momentum"],
-  replace: reals = (1 - self.settings["momentum"],
+  file: operators/nn/normalization.py
+  find: momentum=self.settings["momentum"],
+  replace: momentum=1 - self.settings["momentum"],
 
 add-request-overwrites:
   title: A gradient request of add overwrites

@@ -1,4 +1,4 @@
-"""The NumPy, C and CUDA kernels of operators that have formulas, and the table of all kernels."""
+"""The kernels of operators that have formulas, the primitives' interface, and the kernel table."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pa
 from mxloom_generator.targets.kernels.classes import KernelClass, kernel_class
 from mxloom_generator.targets.kernels.expressions import HELPERS
 from mxloom_generator.targets.kernels.handwritten import missing_kernels
+from mxloom_generator.targets.kernels.primitives import signature
 
-_IMPORTED_CLASSES = ("Broadcasting", "DType", "Elementwise", "Sequence", "Value")
+_IMPORTED_CLASSES = ("Broadcasting", "DType", "Elementwise", "Formula", "Sequence", "Value")
 
 
 def _mentions(text: str, classes: Sequence[KernelClass]) -> bool:
@@ -42,6 +43,12 @@ def render(library: Library) -> Iterable[OutputFile]:
             module = f"{operator.topic}_formulas"
             topics[module].append(generated)
             table[operator.name] = f"{module}.{generated.name}"
+    primitives = []
+    for primitive in library.primitives:
+        try:
+            primitives.append(signature(primitive))
+        except SpecError as error:
+            problems += error.problems
     if problems:
         raise SpecError(problems)
     check_distinct(
@@ -66,6 +73,14 @@ def render(library: Library) -> Iterable[OutputFile]:
             "table.py.jinja",
             table=table,
             generated=sorted(topics),
+        ),
+        *(
+            templates.file(path, template, primitives=primitives)
+            for path, template in (
+                ("runtime/native/generated/primitives.h", "primitives.h.jinja"),
+                (f"runtime/{library.runtime}/generated/primitives.cuh", "primitives.h.jinja"),
+                (f"runtime/{library.runtime}/generated/primitives.py", "primitives.py.jinja"),
+            )
         ),
         *(
             templates.file(

@@ -97,16 +97,18 @@ def _function(
     written: Mapping[str, str],
     settings: Sequence[str],
 ) -> Function:
-    """A command has the settings and then `arrays`. `written` gives each result's array."""
+    """`arrays` names the operands in order. `written` gives each result's array."""
     assignments = list(assignments)
     used = set(written).union(*(formulas.variables(value) for _, value in assignments))
     setup = [
-        f"double v_{name} = SETTING({at});" for at, name in enumerate(settings) if name in used
+        f"double v_{name} = args->settings[{at}];"
+        for at, name in enumerate(settings)
+        if name in used
     ]
     touched = {*used, *written.values()}
     setup += [
-        f"float *a_{name} = c->arrays[{at}];"
-        for at, name in enumerate(arrays, 1)
+        f"float *a_{name} = args->arrays[{at}];"
+        for at, name in enumerate(arrays)
         if name in touched
     ]
     known = [name for name in arrays if name in used]

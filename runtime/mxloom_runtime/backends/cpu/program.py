@@ -1,22 +1,24 @@
-"""Lists of commands for the compiled kernels. The C sources say what each command takes."""
+"""Programs for the C kernels."""
 
 from __future__ import annotations
 
 import importlib
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from mxloom_runtime.abi import log, services
+from mxloom_runtime.backends.arguments import Formula, Work
+from mxloom_runtime.backends.numpy.summation import matmul
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
 
 FLOAT32 = np.dtype(np.float32)
 INSTRUCTION_SETS = ("avx512", "avx2", "baseline")
-MOST_ARRAYS = 12
 _ALIGNMENT = 64
 
 
@@ -37,50 +39,30 @@ INSTRUCTIONS = next(filter(native.use_instructions, INSTRUCTION_SETS))
 NUMBERS: dict[str, int] = {name: number for number, name in enumerate(native.names())}
 
 
-class Commands:
-    """What a lowering writes to, on any device."""
-
-    run: Callable[[], None]
-
-    def add(
-        self,
-        kernel: str,
-        arrays: Iterable[Array | None],
-        sizes: Iterable[int],
-        reals: Iterable[float] = (),
-    ) -> None:
-        raise NotImplementedError
-
-    def add_sum(self, total: Array, terms: Sequence[Array]) -> None:
-        self.add("sum_arrays", (total, *terms[: MOST_ARRAYS - 1]), (total.size,))
-        for start in range(MOST_ARRAYS - 1, len(terms), MOST_ARRAYS - 2):
-            some = terms[start : start + MOST_ARRAYS - 2]
-            self.add("sum_arrays", (total, total, *some), (total.size,))
-
-    def add_copies(self, source: Array, targets: Sequence[Array]) -> None:
-        for start in range(0, len(targets), MOST_ARRAYS - 1):
-            some = targets[start : start + MOST_ARRAYS - 1]
-            self.add("copy_to_all", (source, *some), (source.size,))
-
-
-class Program(Commands):
-    """The kernels trust their commands: every array must be float32, and as large as it is said."""
-
+class CpuProgram(Program):
     def __init__(self) -> None:
         self._native = native.Program()
         self.run = self._native.run
 
-    def add(
+    def append(
         self,
-        kernel: str,
-        arrays: Iterable[Array | None],
-        sizes: Iterable[int],
-        reals: Iterable[float] = (),
+        name: str,
+        integers: tuple[int, ...],
+        floats: tuple[float, ...],
+        arrays: tuple[Array | None, ...],
+        work: Work | None,
     ) -> None:
-        self._native.add(NUMBERS[kernel], tuple(arrays), tuple(sizes), tuple(reals))
+        self._native.add(NUMBERS[name], integers, floats, arrays)
 
-    def add_side_by_side(self, programs: Iterable[Program]) -> None:
-        self._native.add_side_by_side(tuple(program._native for program in programs))
+    def formula(
+        self, formula: Formula, gradient_of: int | None, settings: Array, arrays: Sequence[Array]
+    ) -> None:
+        name = formula.cpu_name if gradient_of is None else f"{formula.cpu_name}_{gradient_of}"
+        self.append(name, (arrays[0].size,), (), (settings, *arrays), None)
+
+    def add_parallel(self, programs: Iterable[CpuProgram]) -> None:
+        """Programs that the thread pool may run at the same time."""
+        self._native.add_parallel(tuple(program._native for program in programs))
 
 
 def is_plain(array: Array) -> bool:
@@ -94,8 +76,19 @@ def is_plain(array: Array) -> bool:
 
 
 def aligned(shape: Shape, dtype: DType = FLOAT32) -> Array:
-    """An array without values that begins a cache line, so that no vector spans two."""
+    """An uninitialized array that starts on a cache line, so that no vector spans two."""
     size = math.prod(shape) * dtype.itemsize
     memory = np.empty(size + _ALIGNMENT, np.uint8)
     start = -memory.ctypes.data % _ALIGNMENT
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def multiply(left: Array, right: Array) -> Array:
+    """`left @ right`, on the kernels' thread pool where that is possible."""
+    usable = all(each.ndim == 2 and (is_plain(each) or is_plain(each.T)) for each in (left, right))
+    if not usable or left.shape[1] != len(right):
+        return matmul(left, right)
+    program, product = CpuProgram(), np.empty((len(left), right.shape[1]), FLOAT32)
+    program.add_product(product, left, right)
+    program.run()
+    return product

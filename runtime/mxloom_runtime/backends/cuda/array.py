@@ -35,6 +35,7 @@ def _method(name: str) -> Callable[..., Any]:
 
 class DeviceArray(OnGpu, NDArrayOperatorsMixin):
     __slots__ = ("dtype", "gpu", "ndim", "raw", "shape", "size")
+    gpu: Gpu
 
     def __init__(self, raw: Any, gpu: Gpu) -> None:
         self.raw, self.gpu = raw, gpu

@@ -2,42 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from mxloom_runtime.abi import log
-from mxloom_runtime.backends.back_end import BackEnd
-from mxloom_runtime.backends.cuda import sources
+from mxloom_runtime.backends.arguments import Formula, UpdateOperands
+from mxloom_runtime.backends.back_end import BackEnd, Reference
+from mxloom_runtime.backends.cuda import sources, updates
 from mxloom_runtime.backends.cuda.array import DeviceArray
 from mxloom_runtime.backends.cuda.gpu import Gpu
 from mxloom_runtime.backends.cuda.program import GpuProgram
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.memory import as_array, on_host, placed
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.operators.kernel import Kernel
-from mxloom_runtime.operators.lowering import Lowering
-from mxloom_runtime.operators.lowerings import gpu as lowerings
-from mxloom_runtime.operators.sequence import gpu_cells as cells
-from mxloom_runtime.operators.sequence.recurrent_cells import Cell
 
 _announced: set[str] = set()
 
 
 class GpuBackEnd(BackEnd):
     dtypes = sources.DTYPES
-    by_kernel_name: ClassVar = BackEnd.by_kernel_name | {
-        each.__name__: each
-        for each in (
-            lowerings.BatchNorm,
-            lowerings.Embedding,
-            lowerings.LogSoftmax,
-            lowerings.Pooling,
-            lowerings.Softmax,
-        )
-    }
+    is_gpu = True
 
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
@@ -48,18 +36,27 @@ class GpuBackEnd(BackEnd):
     def empty(self, shape: Shape, dtype: DType) -> Any:
         return self._gpu.empty(shape, dtype)
 
-    block = empty
-
     def is_plain(self, array: Any) -> bool:
         is_own = type(array) is DeviceArray and array.gpu is self._gpu
         return is_own and array.size > 0 and array.flags.c_contiguous
 
-    def kind_of(self, kernel: Kernel) -> type[Lowering] | None:
-        if getattr(kernel, "cuda_name", ""):
-            return lowerings.Formula
-        return self.by_kernel_name.get(type(kernel).__name__)
+    def offers(self, primitive: str) -> bool:
+        is_composed = getattr(GpuProgram, primitive) is not getattr(Program, primitive)
+        return is_composed or primitive in sources.kernels()
 
-    def forward(self, kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
+    def offers_formula(self, formula: Formula, inputs: int) -> bool:
+        # A gradient also takes its result, its head and the output.
+        return inputs + 3 <= sources.MOST_ARRAYS and len(formula.settings) <= sources.MOST_SETTINGS
+
+    def batched_updates(
+        self, formula: Formula, weights: Sequence[UpdateOperands], settings: Array
+    ) -> Callable[[], None] | None:
+        arrays = [array for operands in weights for group in operands for array in group]
+        if not updates.can_batch(formula, arrays):
+            return None
+        return updates.BatchedUpdates(formula, weights, settings).run
+
+    def forward(self, kernel: Reference, inputs: Sequence[Array], call: Call) -> Sequence[Array]:
         if name := kernel.through_host_as:
             if name not in _announced:
                 _announced.add(name)
@@ -71,7 +68,7 @@ class GpuBackEnd(BackEnd):
 
     def backward(
         self,
-        kernel: Kernel,
+        kernel: Reference,
         gradients: Sequence[Array],
         inputs: Sequence[Array],
         outputs: Sequence[Array],
@@ -86,13 +83,8 @@ class GpuBackEnd(BackEnd):
             found = kernel.backward(gradients, inputs, outputs, needed, call)
         return [self._gpu.fetch(each) if isinstance(each, np.ndarray) else each for each in found]
 
-    def recurrent_cell(self, mode: str, settings: Mapping[str, Any]) -> Cell | None:
-        if settings["lstm_state_clip_min"] is not None or mode not in cells.FUSED:
-            return None
-        return cells.FUSED[mode]
-
     def uniform(self, random: np.random.Generator, shape: Shape, dtype: DType) -> Array:
         program, draws = self.program(), self.empty(shape, dtype)
-        program.add("draw_uniform", (draws,), (draws.size, int(random.integers(2**63))))
+        program.draw_uniform(output=draws, count=draws.size, seed=int(random.integers(2**63)))
         program.run()
         return as_array(draws)

@@ -2,74 +2,104 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
-if TYPE_CHECKING:
-    from mxloom_runtime.backends.cuda.program import GpuProgram
+from mxloom_runtime.backends.arguments import Layout
+from mxloom_runtime.backends.cuda.launches import Launches
+from mxloom_runtime.core.arrays import Array
 
 _WANTED_BLOCKS, _MOST_PARTS, _LEAST_PER_BLOCK = 1024, 256, 4096
 
-Expansion = Callable[["GpuProgram", Sequence[Any], Sequence[int], Sequence[float]], None]
 
+class ChannelSums(Launches):
+    def _moments(
+        self,
+        layout: Layout,
+        x: Array,
+        y: Array | None = None,
+        y_means: Array | None = None,
+        shifted: bool = False,
+    ) -> tuple[Array, int]:
+        """The partial sums, and the number of blocks that share a channel."""
+        by_size = layout.outer * layout.inner // _LEAST_PER_BLOCK
+        parts = max(min(_WANTED_BLOCKS // layout.channels, _MOST_PARTS, by_size), 1)
+        moments = self.scratch("moments", (layout.channels, parts, 2), np.dtype(np.float64))
+        self.channel_moments(
+            x=x, y=y, y_means=y_means, moments=moments, layout=layout, parts=parts, shifted=shifted
+        )
+        return moments, parts
 
-def _moments(
-    program: GpuProgram,
-    sizes: Sequence[int],
-    x: Any,
-    y: Any = None,
-    y_means: Any = None,
-    shifted: bool = False,
-) -> tuple[Any, tuple[int, ...]]:
-    """The moments of each part, and the layout with the number of parts."""
-    outer, channels, inner = sizes[:3]
-    parts = max(min(_WANTED_BLOCKS // channels, _MOST_PARTS, outer * inner // _LEAST_PER_BLOCK), 1)
-    moments = program.scratch("moments", (channels, parts, 2), np.dtype(np.float64))
-    layout = (outer, channels, inner, parts)
-    program.launch("channel_moments", (x, moments, y, y_means), (*layout, shifted))
-    return moments, layout
+    def sum_channels(self, *, sums: Array, data: Array, layout: Layout) -> None:
+        moments, parts = self._moments(layout, data)
+        self.total_channels(
+            sums=sums, moments=moments, channels=layout.channels, parts=parts, divisor=1
+        )
 
+    def average_rows(self, *, means: Array, data: Array, rows: int, length: int) -> None:
+        moments, parts = self._moments(Layout(1, rows, length), data)
+        self.total_channels(sums=means, moments=moments, channels=rows, parts=parts, divisor=length)
 
-def _sums(
-    averages: bool,
-    program: GpuProgram,
-    arrays: Sequence[Any],
-    sizes: Sequence[int],
-    reals: Sequence[float],
-) -> None:
-    sums, data = arrays
-    moments, layout = _moments(program, sizes, data)
-    program.launch("total_channels", (sums, moments), layout, (sizes[2] if averages else 1,))
+    def batch_statistics(
+        self,
+        *,
+        data: Array,
+        mean: Array,
+        inverse: Array,
+        moving_mean: Array,
+        moving_variance: Array,
+        layout: Layout,
+        momentum: float,
+        eps: float,
+    ) -> None:
+        moments, parts = self._moments(layout, data, data, shifted=True)
+        self.total_statistics(
+            data=data,
+            moments=moments,
+            mean=mean,
+            inverse=inverse,
+            moving_mean=moving_mean,
+            moving_variance=moving_variance,
+            layout=layout,
+            parts=parts,
+            momentum=momentum,
+            eps=eps,
+        )
 
-
-def _statistics(
-    program: GpuProgram, arrays: Sequence[Any], sizes: Sequence[int], reals: Sequence[float]
-) -> None:
-    mean, inverse, data, *moving = arrays
-    moments, layout = _moments(program, sizes, data, data, shifted=True)
-    program.launch("total_statistics", (data, moments, mean, inverse, *moving), layout, reals)
-
-
-def _backward(
-    program: GpuProgram, arrays: Sequence[Any], sizes: Sequence[int], reals: Sequence[float]
-) -> None:
-    of_data, of_gamma, of_beta, head, data, mean, inverse, scale = arrays
-    uses_batch, is_fixed = sizes[3:]
-    moments, layout = _moments(program, sizes, head, data, mean)
-    means = program.scratch("means", (len(mean), 2), mean.dtype)
-    totals = (means, moments, inverse, of_gamma, of_beta)
-    program.launch("total_gradients", totals, (*layout, is_fixed))
-    if of_data is not None:
-        operands = (head, data, mean, inverse, scale, means if uses_batch else None)
-        program.launch("scale_channels_backward", (of_data, *operands), layout)
-
-
-EXPANSIONS: dict[str, Expansion] = {
-    "average_rows": partial(_sums, True),
-    "batch_norm_backward": _backward,
-    "batch_statistics": _statistics,
-    "sum_channels": partial(_sums, False),
-}
+    def batch_norm_backward(
+        self,
+        *,
+        gradient: Array,
+        data: Array,
+        mean: Array,
+        inverse: Array,
+        scale: Array,
+        of_data: Array | None = None,
+        of_gamma: Array | None = None,
+        of_beta: Array | None = None,
+        layout: Layout,
+        uses_batch: bool,
+        fix_gamma: bool,
+    ) -> None:
+        moments, parts = self._moments(layout, gradient, data, mean)
+        means = self.scratch("means", (layout.channels, 2), mean.dtype)
+        self.total_gradients(
+            means=means,
+            moments=moments,
+            inverse=inverse,
+            of_gamma=of_gamma,
+            of_beta=of_beta,
+            layout=layout,
+            parts=parts,
+            fix_gamma=fix_gamma,
+        )
+        if of_data is not None:
+            self.scale_channels_backward(
+                result=of_data,
+                gradient=gradient,
+                data=data,
+                mean=mean,
+                inverse=inverse,
+                scale=scale,
+                means=means if uses_batch else None,
+                layout=layout,
+            )

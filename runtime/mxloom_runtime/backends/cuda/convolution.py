@@ -1,12 +1,12 @@
-"""Convolution as a matrix product for each group, on as many samples at once as a bound allows."""
+"""Convolution by im2col and a matrix product for each group, on as many samples at once as fit."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
 
-if TYPE_CHECKING:
-    from mxloom_runtime.backends.cuda.program import GpuProgram
+from mxloom_runtime.backends.arguments import Activation, ConvolutionSizes, Layout
+from mxloom_runtime.backends.cuda.launches import Launches
+from mxloom_runtime.core.arrays import Array, DType
 
 MOST_UNFOLDED = 1 << 26
 """Elements of scratch memory, unless one sample needs more."""
@@ -15,71 +15,97 @@ MOST_UNFOLDED = 1 << 26
 class _Part:
     """Some samples of the batch, and the two matrices that stand for their data and output."""
 
-    def __init__(self, program: GpuProgram, sizes: Sequence[int], rows: slice, dtype: Any) -> None:
-        groups, channels, filters = sizes[13:16]
-        self.rows, self._program, self._samples = rows, program, rows.stop - rows.start
-        self._filters, self._steps = groups * filters, sizes[1] * sizes[7]
-        self._layout = (*sizes[:12], self._samples, groups * channels)
-        width, depth = self._samples * self._steps, channels * sizes[2] * sizes[8]
-        self.unfolded = program.scratch("unfolded", (groups, depth, width), dtype)
-        self.product = program.scratch("product", (groups, filters, width), dtype)
-        self.weight_shape = (groups, filters, depth)
+    def __init__(
+        self, program: Launches, sizes: ConvolutionSizes, rows: slice, dtype: DType
+    ) -> None:
+        window, groups, samples = sizes.window, sizes.groups, rows.stop - rows.start
+        steps = window.y.steps * window.x.steps
+        depth = sizes.channels * window.y.kernel * window.x.kernel
+        self.rows, self._program, self._window = rows, program, window
+        self._channels = groups * sizes.channels
+        self.layout = Layout(samples, groups * sizes.filters, steps)
+        self.unfolded = program.scratch("unfolded", (groups, depth, samples * steps), dtype)
+        self.product = program.scratch("product", (groups, sizes.filters, samples * steps), dtype)
+        self.weight_shape = (groups, sizes.filters, depth)
 
-    def unfold(self, data: Any) -> None:
-        self._program.launch("unfold", (self.unfolded, data[self.rows]), self._layout)
+    def unfold(self, data: Array) -> None:
+        self._program.unfold(
+            unfolded=self.unfolded,
+            data=data[self.rows],
+            window=self._window,
+            samples=self.layout.outer,
+            channels=self._channels,
+        )
 
-    def fold(self, data: Any) -> None:
-        self._program.launch("fold", (data[self.rows], self.unfolded), self._layout)
+    def fold(self, data: Array) -> None:
+        self._program.fold(
+            data=data[self.rows],
+            unfolded=self.unfolded,
+            window=self._window,
+            samples=self.layout.outer,
+            channels=self._channels,
+        )
 
-    def load_product(self, output: Any) -> None:
-        sizes = (self._filters, self._samples, self._steps)
-        self._program.launch("exchange_axes", (self.product, output[self.rows]), sizes)
-
-    def store_product(self, output: Any, finishing: Sequence[Any], activation: int) -> None:
-        sizes = (self._samples, self._filters, self._steps, activation)
-        self._program.launch("exchange_axes", (output[self.rows], self.product, *finishing), sizes)
-
-
-def _parts(program: GpuProgram, sizes: Sequence[int], dtype: Any) -> Iterator[_Part]:
-    samples, groups, channels, filters = sizes[12:16]
-    each = groups * max(channels * sizes[2] * sizes[8], filters) * sizes[1] * sizes[7]
-    step = max(MOST_UNFOLDED // each, 1)
-    for start in range(0, samples, step):
-        yield _Part(program, sizes, slice(start, min(start + step, samples)), dtype)
-
-
-def _forward(program: GpuProgram, arrays: Sequence[Any], sizes: Sequence[int]) -> None:
-    output, data, weight, scale, shift, added = arrays
-    for part in _parts(program, sizes, data.dtype):
-        part.unfold(data)
-        program.multiply(part.product, weight.reshape(part.weight_shape), part.unfolded)
-        finishing = (scale, shift, None if added is None else added[part.rows])
-        part.store_product(output, finishing, sizes[16])
-
-
-def _backward_data(program: GpuProgram, arrays: Sequence[Any], sizes: Sequence[int]) -> None:
-    result, gradient, weight = arrays
-    for part in _parts(program, sizes, result.dtype):
-        part.load_product(gradient)
-        program.multiply(part.unfolded, weight.reshape(part.weight_shape).mT, part.product)
-        part.fold(result)
+    def load_product(self, output: Array) -> None:
+        samples, filters, steps = self.layout
+        self._program.exchange_axes(
+            output=self.product,
+            data=output[self.rows],
+            layout=Layout(filters, samples, steps),
+            activation=Activation.IDENTITY,
+        )
 
 
-def _backward_weight(program: GpuProgram, arrays: Sequence[Any], sizes: Sequence[int]) -> None:
-    result, gradient, data = arrays
-    for part in _parts(program, sizes, result.dtype):
-        part.load_product(gradient)
-        part.unfold(data)
-        if part.rows.start:
-            term = program.scratch("term", part.weight_shape, result.dtype)
-            program.multiply(term, part.product, part.unfolded.mT)
-            program.add_sum(result, [result, term])
-        else:
-            program.multiply(result.reshape(part.weight_shape), part.product, part.unfolded.mT)
+class Convolutions(Launches):
+    def _parts(self, sizes: ConvolutionSizes, dtype: DType) -> Iterator[_Part]:
+        y, x = sizes.window
+        height = max(sizes.channels * y.kernel * x.kernel, sizes.filters)
+        step = max(MOST_UNFOLDED // (sizes.groups * height * y.steps * x.steps), 1)
+        for start in range(0, sizes.samples, step):
+            yield _Part(self, sizes, slice(start, min(start + step, sizes.samples)), dtype)
 
+    def convolve(
+        self,
+        *,
+        output: Array,
+        data: Array,
+        weight: Array,
+        scale: Array | None = None,
+        shift: Array | None = None,
+        added: Array | None = None,
+        sizes: ConvolutionSizes,
+        activation: Activation,
+    ) -> None:
+        for part in self._parts(sizes, data.dtype):
+            part.unfold(data)
+            self.multiply(part.product, weight.reshape(part.weight_shape), part.unfolded)
+            self.exchange_axes(
+                output=output[part.rows],
+                data=part.product,
+                scale=scale,
+                shift=shift,
+                added=None if added is None else added[part.rows],
+                layout=part.layout,
+                activation=activation,
+            )
 
-EXPANSIONS: dict[str, Callable[[GpuProgram, Sequence[Any], Sequence[int]], None]] = {
-    "convolve": _forward,
-    "convolve_backward_data": _backward_data,
-    "convolve_backward_weight": _backward_weight,
-}
+    def convolve_backward_data(
+        self, *, result: Array, gradient: Array, weight: Array, sizes: ConvolutionSizes
+    ) -> None:
+        for part in self._parts(sizes, result.dtype):
+            part.load_product(gradient)
+            self.multiply(part.unfolded, weight.reshape(part.weight_shape).mT, part.product)
+            part.fold(result)
+
+    def convolve_backward_weight(
+        self, *, result: Array, gradient: Array, data: Array, sizes: ConvolutionSizes
+    ) -> None:
+        for part in self._parts(sizes, result.dtype):
+            part.load_product(gradient)
+            part.unfold(data)
+            if part.rows.start:
+                term = self.scratch("term", part.weight_shape, result.dtype)
+                self.multiply(term, part.product, part.unfolded.mT)
+                self.add_sum(result, [result, term])
+            else:
+                self.multiply(result.reshape(part.weight_shape), part.product, part.unfolded.mT)

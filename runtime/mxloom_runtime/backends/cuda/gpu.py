@@ -127,3 +127,6 @@ class Gpu:
     def wait(self) -> None:
         self._synchronize()
         self.checks.settle()
+
+    def refuse(self, values: Any, is_bad: Any, error: Callable[[Any], Exception]) -> None:
+        self.checks.refuse(values, is_bad, error)

@@ -1,51 +1,47 @@
-"""The text of the kernels, and the layout of what they are given."""
+"""The source text of the CUDA kernels, and the layout of their arguments."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from mxloom_runtime.backends.cpu.program import MOST_ARRAYS
-from mxloom_runtime.core.arrays import DType
+from mxloom_runtime.backends.arguments import MOST_LISTED
+from mxloom_runtime.core.arrays import Array, DType
 
 DTYPES = tuple(map(np.dtype, ("float16", "float32", "float64")))
 MOST_THREADS = 512
 PER_THREAD = 4
 """Enough loads in flight to keep the memory busy."""
-MOST_SIZES, MOST_REALS = 14, 16
+MOST_ARRAYS, MOST_SETTINGS = 12, 16
+"""Of a formula."""
 MOST_WEIGHTS, MOST_OPERANDS = 48, 5
 """So that the argument of an update stays within CUDA's 4 KB."""
 
-COMMAND = np.dtype(
-    [("arrays", "u8", MOST_ARRAYS), ("sizes", "i8", MOST_SIZES), ("reals", "f8", MOST_REALS)]
-)
 UPDATES = np.dtype(
     [
         ("arrays", "u8", (MOST_WEIGHTS, MOST_OPERANDS)),
         *((name, "i8", MOST_WEIGHTS) for name in ("counts", "first_tiles")),
         *((name, "f8", MOST_WEIGHTS) for name in ("rates", "decays")),
-        ("reals", "f8", MOST_REALS),
+        ("settings", "f8", MOST_SETTINGS),
         ("weights", "i8"),
     ]
 )
 
-_FOLDER = Path(__file__).with_name("kernels")
-FORMULAS = Path(__file__).parents[2] / "generated" / "formulas.cuh"
-UNITS: dict[Path, tuple[str, ...]] = {
-    FORMULAS: ("tiles", "functions"),
-    _FOLDER / "convolution.cuh": ("window",),
-    _FOLDER / "elementwise.cuh": ("tiles",),
-    _FOLDER / "embedding.cuh": (),
-    _FOLDER / "normalization.cuh": (),
-    _FOLDER / "pooling.cuh": ("window",),
-    _FOLDER / "recurrent.cuh": (),
-    _FOLDER / "softmax.cuh": (),
-}
-"""The files that are compiled, and what each needs besides `common.cuh`."""
+_FOLDER = Path(__file__).parent
+_GENERATED = _FOLDER.parents[1] / "generated"
+FORMULAS = _GENERATED / "formulas.cuh"
+UNITS = (FORMULAS, *sorted(_FOLDER.glob("kernels/*.cuh")))
+"""The files that are compiled, each after all of `_HEADERS`."""
+_HEADERS = (
+    _FOLDER / "include" / "common.cuh",
+    _GENERATED / "primitives.cuh",
+    *(_FOLDER / "include" / f"{name}.cuh" for name in ("functions", "tiles", "window")),
+)
 UNFUSED = "--fmad=false"
 """Each product is rounded as on the CPU, so that `a * b - a * b` is 0 and never negative."""
 SELECTING = "-DSELECTED"
@@ -77,12 +73,12 @@ def whole(unit: Path, dtype: DType) -> Source:
         "MOST_THREADS": MOST_THREADS,
         "PER_THREAD": PER_THREAD,
         "MOST_ARRAYS": MOST_ARRAYS,
-        "MOST_SIZES": MOST_SIZES,
-        "MOST_REALS": MOST_REALS,
+        "MOST_LISTED": MOST_LISTED,
+        "MOST_SETTINGS": MOST_SETTINGS,
         "MOST_WEIGHTS": MOST_WEIGHTS,
         "MOST_OPERANDS": MOST_OPERANDS,
     }
-    files = [*(_FOLDER / f"{name}.cuh" for name in ("common", *UNITS[unit])), unit]
+    files = [*_HEADERS, unit]
     return Source(
         "".join(f'#line 1 "{file.name}"\n{file.read_text("utf-8")}' for file in files),
         (UNFUSED, *(f"-D{name}={value}" for name, value in constants.items())),
@@ -96,3 +92,28 @@ def source_of(kernel: str, dtype: DType) -> Source:
     if unit == FORMULAS:
         options += (SELECTING, f"-DWITH_{kernel.removesuffix('_many')}")
     return Source(text, options)
+
+
+@cache
+def _struct(integers: int, floats: int, pointers: int) -> DType:
+    return np.dtype(
+        [
+            ("integers", "i8", (integers,)),
+            ("floats", "f8", (floats,)),
+            ("arrays", "u8", (pointers,)),
+        ]
+    )
+
+
+def packed(integers: Sequence[int], floats: Sequence[float], addresses: Sequence[int]) -> Array:
+    """The struct that a kernel takes by value."""
+    fields = (integers, floats, addresses)
+    return np.array([tuple(map(list, fields))], _struct(*map(len, fields)))
+
+
+def packed_formula(count: int, settings: Sequence[float], addresses: Sequence[int]) -> Array:
+    return packed(
+        [count],
+        [*settings, *[0] * (MOST_SETTINGS - len(settings))],
+        [*addresses, *[0] * (MOST_ARRAYS - len(addresses))],
+    )

@@ -7,45 +7,46 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.backends.cpu.updates import Operands
+from mxloom_runtime.backends.arguments import Formula, UpdateOperands
 from mxloom_runtime.backends.cuda import sources
 from mxloom_runtime.backends.cuda.gpu import Gpu
-from mxloom_runtime.backends.cuda.program import THREADS, GpuProgram, by_tile
+from mxloom_runtime.backends.cuda.launches import THREADS, Launches, grid_for
 from mxloom_runtime.core.arrays import Array
-from mxloom_runtime.operators.formula import Elementwise
 
 
-def can_fuse(kernel: Elementwise, arrays: Sequence[Any]) -> bool:
+def can_batch(formula: Formula, arrays: Sequence[Any]) -> bool:
     """A float16 weight may have a float32 copy, which only the ordinary update knows of."""
     dtypes = {array.dtype.name for array in arrays}
     return (
-        f"{kernel.cuda_name}_many" in sources.kernels()
+        f"{formula.cuda_name}_many" in sources.kernels()
         and dtypes in ({"float32"}, {"float64"})
         and all(array.size for array in arrays)
         and len({(array.gpu, array.address) for array in arrays}) == len(arrays)
     )
 
 
-class FusedUpdates:
-    def __init__(self, kernel: Elementwise, weights: Sequence[Operands], settings: Array) -> None:
+class BatchedUpdates:
+    def __init__(
+        self, formula: Formula, weights: Sequence[UpdateOperands], settings: Array
+    ) -> None:
         """Each run reads `settings`, which has a row for each weight."""
-        self._names, self._settings = kernel.compiled_settings, settings
+        self._names, self._settings = formula.settings, settings
         self._tables: list[tuple[Array, list[int]]] = []
         by_gpu: dict[Gpu, list[int]] = {}
         for position, operands in enumerate(weights):
             weight: Any = operands.own[0]
             by_gpu.setdefault(weight.gpu, []).append(position)
-        self._programs = [GpuProgram(gpu) for gpu in by_gpu]
+        self._programs = [Launches(gpu) for gpu in by_gpu]
         for program, positions in zip(self._programs, by_gpu.values(), strict=True):
             for start in range(0, len(positions), sources.MOST_WEIGHTS):
                 some = positions[start : start + sources.MOST_WEIGHTS]
-                table = _add_launch(program, kernel.cuda_name, [weights[at] for at in some])
+                table = _add_launch(program, formula.cuda_name, [weights[at] for at in some])
                 self._tables.append((table, some))
 
     def run(self) -> None:
         for table, positions in self._tables:
             rows = self._settings[positions]
-            table["reals"][0, : rows.shape[1]] = rows[0]
+            table["settings"][0, : rows.shape[1]] = rows[0]
             for field, name in (("rates", "lr"), ("decays", "wd")):
                 if name in self._names:
                     table[field][0, : len(rows)] = rows[:, self._names.index(name)]
@@ -53,22 +54,22 @@ class FusedUpdates:
             program.run()
 
 
-def _add_launch(program: GpuProgram, kernel: str, weights: Sequence[Operands]) -> Array:
+def _add_launch(program: Launches, kernel: str, weights: Sequence[UpdateOperands]) -> Array:
     table, tiles, held = np.zeros(1, sources.UPDATES), 0, []
     table["weights"] = len(weights)
     for at, ((weight, *states), gradients, _) in enumerate(weights):
         arrays: list[Any] = [weight, _add_total(program, weight, gradients), *states]
         table["arrays"][0, at, : len(arrays)] = [array.address for array in arrays]
         table["counts"][0, at], table["first_tiles"][0, at] = weight.size, tiles
-        tiles += by_tile(weight.size)[0]
+        tiles += grid_for(("tiles", weight.size, 1))[0]
         held += arrays
-    program.launch_with(f"{kernel}_many", table, held, (tiles, THREADS))
+    program.launch(f"{kernel}_many", table, held, (tiles, THREADS))
     for (weight, *_), _, copies in weights:
         _add_copies(program, weight, copies)
     return table
 
 
-def _add_total(program: GpuProgram, weight: Any, gradients: Sequence[Any]) -> Any:
+def _add_total(program: Launches, weight: Any, gradients: Sequence[Any]) -> Any:
     gpu, terms = weight.gpu, list(gradients)
     if len(terms) == 1 and terms[0].gpu is gpu:
         return terms[0]
@@ -81,7 +82,7 @@ def _add_total(program: GpuProgram, weight: Any, gradients: Sequence[Any]) -> An
     return total
 
 
-def _add_copies(program: GpuProgram, weight: Any, copies: Sequence[Any]) -> None:
+def _add_copies(program: Launches, weight: Any, copies: Sequence[Any]) -> None:
     program.add_copies(weight, [copy for copy in copies if copy.gpu is weight.gpu])
     for copy in copies:
         if copy.gpu is not weight.gpu:

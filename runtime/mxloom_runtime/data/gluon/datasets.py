@@ -17,7 +17,7 @@ from mxloom_runtime.core.errors import (
     PreconditionError,
     UnimplementedError,
 )
-from mxloom_runtime.training.gluon.block import bare_if_single
+from mxloom_runtime.core.nesting import bare_if_single
 
 
 def has_fields(sample: Any) -> bool:

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value, divide, indicator, power
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Elementwise
 
 
 class ElemwiseAdd(Elementwise):
-    compiled_name = "elemwise_add:eafc469d"
-    cuda_name = "formula_elemwise_add"
+    formula = Formula(
+        cpu_name="elemwise_add:7d7e747a",
+        cuda_name="formula_elemwise_add",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -35,8 +39,11 @@ class ElemwiseAdd(Elementwise):
 
 
 class ElemwiseSub(Elementwise):
-    compiled_name = "elemwise_sub:eda00640"
-    cuda_name = "formula_elemwise_sub"
+    formula = Formula(
+        cpu_name="elemwise_sub:f7dedfca",
+        cuda_name="formula_elemwise_sub",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -59,8 +66,11 @@ class ElemwiseSub(Elementwise):
 
 
 class ElemwiseMul(Elementwise):
-    compiled_name = "elemwise_mul:13c28a6b"
-    cuda_name = "formula_elemwise_mul"
+    formula = Formula(
+        cpu_name="elemwise_mul:4519e142",
+        cuda_name="formula_elemwise_mul",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -85,8 +95,11 @@ class ElemwiseMul(Elementwise):
 
 
 class ElemwiseDiv(Elementwise):
-    compiled_name = "elemwise_div:743b5427"
-    cuda_name = "formula_elemwise_div"
+    formula = Formula(
+        cpu_name="elemwise_div:0deb85ac",
+        cuda_name="formula_elemwise_div",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -111,7 +124,11 @@ class ElemwiseDiv(Elementwise):
 
 
 class Mod(Elementwise):
-    cuda_name = "formula__mod"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__mod",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -136,7 +153,11 @@ class Mod(Elementwise):
 
 
 class Power(Elementwise):
-    cuda_name = "formula__power"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__power",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -161,8 +182,11 @@ class Power(Elementwise):
 
 
 class Maximum(Elementwise):
-    compiled_name = "_maximum:85566ce3"
-    cuda_name = "formula__maximum"
+    formula = Formula(
+        cpu_name="_maximum:064dbbe1",
+        cuda_name="formula__maximum",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -187,8 +211,11 @@ class Maximum(Elementwise):
 
 
 class Minimum(Elementwise):
-    compiled_name = "_minimum:65791807"
-    cuda_name = "formula__minimum"
+    formula = Formula(
+        cpu_name="_minimum:a2780bed",
+        cuda_name="formula__minimum",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -213,8 +240,11 @@ class Minimum(Elementwise):
 
 
 class Equal(Elementwise):
-    compiled_name = "_equal:b8615116"
-    cuda_name = "formula__equal"
+    formula = Formula(
+        cpu_name="_equal:da1e947b",
+        cuda_name="formula__equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -228,8 +258,11 @@ class Equal(Elementwise):
 
 
 class NotEqual(Elementwise):
-    compiled_name = "_not_equal:3b2e379a"
-    cuda_name = "formula__not_equal"
+    formula = Formula(
+        cpu_name="_not_equal:8d804d64",
+        cuda_name="formula__not_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -243,8 +276,11 @@ class NotEqual(Elementwise):
 
 
 class Greater(Elementwise):
-    compiled_name = "_greater:eb9b9125"
-    cuda_name = "formula__greater"
+    formula = Formula(
+        cpu_name="_greater:ee2a0e5a",
+        cuda_name="formula__greater",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -258,8 +294,11 @@ class Greater(Elementwise):
 
 
 class GreaterEqual(Elementwise):
-    compiled_name = "_greater_equal:de5f755e"
-    cuda_name = "formula__greater_equal"
+    formula = Formula(
+        cpu_name="_greater_equal:412b6321",
+        cuda_name="formula__greater_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -273,8 +312,11 @@ class GreaterEqual(Elementwise):
 
 
 class Lesser(Elementwise):
-    compiled_name = "_lesser:5065af00"
-    cuda_name = "formula__lesser"
+    formula = Formula(
+        cpu_name="_lesser:e44e3cef",
+        cuda_name="formula__lesser",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -288,8 +330,11 @@ class Lesser(Elementwise):
 
 
 class LesserEqual(Elementwise):
-    compiled_name = "_lesser_equal:ab83c842"
-    cuda_name = "formula__lesser_equal"
+    formula = Formula(
+        cpu_name="_lesser_equal:9ab3701d",
+        cuda_name="formula__lesser_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -303,8 +348,11 @@ class LesserEqual(Elementwise):
 
 
 class LogicalAnd(Elementwise):
-    compiled_name = "_logical_and:f096654f"
-    cuda_name = "formula__logical_and"
+    formula = Formula(
+        cpu_name="_logical_and:55e8929e",
+        cuda_name="formula__logical_and",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -318,8 +366,11 @@ class LogicalAnd(Elementwise):
 
 
 class LogicalOr(Elementwise):
-    compiled_name = "_logical_or:d7f81330"
-    cuda_name = "formula__logical_or"
+    formula = Formula(
+        cpu_name="_logical_or:9212a6e7",
+        cuda_name="formula__logical_or",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -333,8 +384,11 @@ class LogicalOr(Elementwise):
 
 
 class LogicalXor(Elementwise):
-    compiled_name = "_logical_xor:6be8d0c4"
-    cuda_name = "formula__logical_xor"
+    formula = Formula(
+        cpu_name="_logical_xor:7147a374",
+        cuda_name="formula__logical_xor",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -348,7 +402,11 @@ class LogicalXor(Elementwise):
 
 
 class Hypot(Elementwise):
-    cuda_name = "formula__hypot"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__hypot",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

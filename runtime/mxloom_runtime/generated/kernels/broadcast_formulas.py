@@ -5,14 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value, divide, indicator, power
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Broadcasting
 
 
 class BroadcastAdd(Broadcasting):
-    compiled_name = "broadcast_add:eafc469d"
-    cuda_name = "formula_broadcast_add"
+    formula = Formula(
+        cpu_name="broadcast_add:7d7e747a",
+        cuda_name="formula_broadcast_add",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -29,8 +33,11 @@ class BroadcastAdd(Broadcasting):
 
 
 class BroadcastSub(Broadcasting):
-    compiled_name = "broadcast_sub:eda00640"
-    cuda_name = "formula_broadcast_sub"
+    formula = Formula(
+        cpu_name="broadcast_sub:f7dedfca",
+        cuda_name="formula_broadcast_sub",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -47,8 +54,11 @@ class BroadcastSub(Broadcasting):
 
 
 class BroadcastMul(Broadcasting):
-    compiled_name = "broadcast_mul:13c28a6b"
-    cuda_name = "formula_broadcast_mul"
+    formula = Formula(
+        cpu_name="broadcast_mul:4519e142",
+        cuda_name="formula_broadcast_mul",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -66,8 +76,11 @@ class BroadcastMul(Broadcasting):
 
 
 class BroadcastDiv(Broadcasting):
-    compiled_name = "broadcast_div:743b5427"
-    cuda_name = "formula_broadcast_div"
+    formula = Formula(
+        cpu_name="broadcast_div:0deb85ac",
+        cuda_name="formula_broadcast_div",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -85,7 +98,11 @@ class BroadcastDiv(Broadcasting):
 
 
 class BroadcastMod(Broadcasting):
-    cuda_name = "formula_broadcast_mod"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_broadcast_mod",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -103,7 +120,11 @@ class BroadcastMod(Broadcasting):
 
 
 class BroadcastPower(Broadcasting):
-    cuda_name = "formula_broadcast_power"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_broadcast_power",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -121,8 +142,11 @@ class BroadcastPower(Broadcasting):
 
 
 class BroadcastMaximum(Broadcasting):
-    compiled_name = "broadcast_maximum:85566ce3"
-    cuda_name = "formula_broadcast_maximum"
+    formula = Formula(
+        cpu_name="broadcast_maximum:064dbbe1",
+        cuda_name="formula_broadcast_maximum",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -140,8 +164,11 @@ class BroadcastMaximum(Broadcasting):
 
 
 class BroadcastMinimum(Broadcasting):
-    compiled_name = "broadcast_minimum:65791807"
-    cuda_name = "formula_broadcast_minimum"
+    formula = Formula(
+        cpu_name="broadcast_minimum:a2780bed",
+        cuda_name="formula_broadcast_minimum",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -159,8 +186,11 @@ class BroadcastMinimum(Broadcasting):
 
 
 class BroadcastEqual(Broadcasting):
-    compiled_name = "broadcast_equal:b8615116"
-    cuda_name = "formula_broadcast_equal"
+    formula = Formula(
+        cpu_name="broadcast_equal:da1e947b",
+        cuda_name="formula_broadcast_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -169,8 +199,11 @@ class BroadcastEqual(Broadcasting):
 
 
 class BroadcastNotEqual(Broadcasting):
-    compiled_name = "broadcast_not_equal:3b2e379a"
-    cuda_name = "formula_broadcast_not_equal"
+    formula = Formula(
+        cpu_name="broadcast_not_equal:8d804d64",
+        cuda_name="formula_broadcast_not_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -179,8 +212,11 @@ class BroadcastNotEqual(Broadcasting):
 
 
 class BroadcastGreater(Broadcasting):
-    compiled_name = "broadcast_greater:eb9b9125"
-    cuda_name = "formula_broadcast_greater"
+    formula = Formula(
+        cpu_name="broadcast_greater:ee2a0e5a",
+        cuda_name="formula_broadcast_greater",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -189,8 +225,11 @@ class BroadcastGreater(Broadcasting):
 
 
 class BroadcastGreaterEqual(Broadcasting):
-    compiled_name = "broadcast_greater_equal:de5f755e"
-    cuda_name = "formula_broadcast_greater_equal"
+    formula = Formula(
+        cpu_name="broadcast_greater_equal:412b6321",
+        cuda_name="formula_broadcast_greater_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -199,8 +238,11 @@ class BroadcastGreaterEqual(Broadcasting):
 
 
 class BroadcastLesser(Broadcasting):
-    compiled_name = "broadcast_lesser:5065af00"
-    cuda_name = "formula_broadcast_lesser"
+    formula = Formula(
+        cpu_name="broadcast_lesser:e44e3cef",
+        cuda_name="formula_broadcast_lesser",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -209,8 +251,11 @@ class BroadcastLesser(Broadcasting):
 
 
 class BroadcastLesserEqual(Broadcasting):
-    compiled_name = "broadcast_lesser_equal:ab83c842"
-    cuda_name = "formula_broadcast_lesser_equal"
+    formula = Formula(
+        cpu_name="broadcast_lesser_equal:9ab3701d",
+        cuda_name="formula_broadcast_lesser_equal",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -219,8 +264,11 @@ class BroadcastLesserEqual(Broadcasting):
 
 
 class BroadcastLogicalAnd(Broadcasting):
-    compiled_name = "broadcast_logical_and:f096654f"
-    cuda_name = "formula_broadcast_logical_and"
+    formula = Formula(
+        cpu_name="broadcast_logical_and:55e8929e",
+        cuda_name="formula_broadcast_logical_and",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -229,8 +277,11 @@ class BroadcastLogicalAnd(Broadcasting):
 
 
 class BroadcastLogicalOr(Broadcasting):
-    compiled_name = "broadcast_logical_or:d7f81330"
-    cuda_name = "formula_broadcast_logical_or"
+    formula = Formula(
+        cpu_name="broadcast_logical_or:9212a6e7",
+        cuda_name="formula_broadcast_logical_or",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -239,8 +290,11 @@ class BroadcastLogicalOr(Broadcasting):
 
 
 class BroadcastLogicalXor(Broadcasting):
-    compiled_name = "broadcast_logical_xor:6be8d0c4"
-    cuda_name = "formula_broadcast_logical_xor"
+    formula = Formula(
+        cpu_name="broadcast_logical_xor:7147a374",
+        cuda_name="formula_broadcast_logical_xor",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lhs, rhs = inputs
@@ -249,7 +303,11 @@ class BroadcastLogicalXor(Broadcasting):
 
 
 class BroadcastHypot(Broadcasting):
-    cuda_name = "formula_broadcast_hypot"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_broadcast_hypot",
+        settings=(),
+    )
     compiled_gradients = (0, 1)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

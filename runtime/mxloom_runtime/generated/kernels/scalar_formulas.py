@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value, cast, divide, indicator, power
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Elementwise
 
 
 class PlusScalar(Elementwise):
-    compiled_name = "_plus_scalar:504df8aa"
-    cuda_name = "formula__plus_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_plus_scalar:19deef7f",
+        cuda_name="formula__plus_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -37,11 +38,11 @@ class PlusScalar(Elementwise):
 
 
 class MinusScalar(Elementwise):
-    compiled_name = "_minus_scalar:67b72104"
-    cuda_name = "formula__minus_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_minus_scalar:b350c824",
+        cuda_name="formula__minus_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -63,11 +64,11 @@ class MinusScalar(Elementwise):
 
 
 class RminusScalar(Elementwise):
-    compiled_name = "_rminus_scalar:4719b830"
-    cuda_name = "formula__rminus_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_rminus_scalar:33ba2040",
+        cuda_name="formula__rminus_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -89,11 +90,11 @@ class RminusScalar(Elementwise):
 
 
 class MulScalar(Elementwise):
-    compiled_name = "_mul_scalar:df143b45"
-    cuda_name = "formula__mul_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_mul_scalar:1da59630",
+        cuda_name="formula__mul_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -117,11 +118,11 @@ class MulScalar(Elementwise):
 
 
 class DivScalar(Elementwise):
-    compiled_name = "_div_scalar:dd32dae3"
-    cuda_name = "formula__div_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_div_scalar:011ac1fb",
+        cuda_name="formula__div_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -145,11 +146,11 @@ class DivScalar(Elementwise):
 
 
 class RdivScalar(Elementwise):
-    compiled_name = "_rdiv_scalar:9b8f4d2a"
-    cuda_name = "formula__rdiv_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_rdiv_scalar:888dc3f5",
+        cuda_name="formula__rdiv_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -175,10 +176,11 @@ class RdivScalar(Elementwise):
 
 
 class ModScalar(Elementwise):
-    cuda_name = "formula__mod_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__mod_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -200,10 +202,11 @@ class ModScalar(Elementwise):
 
 
 class RmodScalar(Elementwise):
-    cuda_name = "formula__rmod_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__rmod_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -229,10 +232,11 @@ class RmodScalar(Elementwise):
 
 
 class PowerScalar(Elementwise):
-    cuda_name = "formula__power_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__power_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -258,10 +262,11 @@ class PowerScalar(Elementwise):
 
 
 class RpowerScalar(Elementwise):
-    cuda_name = "formula__rpower_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__rpower_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -285,11 +290,11 @@ class RpowerScalar(Elementwise):
 
 
 class MaximumScalar(Elementwise):
-    compiled_name = "_maximum_scalar:8e5812c6"
-    cuda_name = "formula__maximum_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_maximum_scalar:2fa11c5a",
+        cuda_name="formula__maximum_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -315,11 +320,11 @@ class MaximumScalar(Elementwise):
 
 
 class MinimumScalar(Elementwise):
-    compiled_name = "_minimum_scalar:2ac07e50"
-    cuda_name = "formula__minimum_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_minimum_scalar:404be4e0",
+        cuda_name="formula__minimum_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -345,11 +350,11 @@ class MinimumScalar(Elementwise):
 
 
 class EqualScalar(Elementwise):
-    compiled_name = "_equal_scalar:9dedb618"
-    cuda_name = "formula__equal_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_equal_scalar:76bf1cdf",
+        cuda_name="formula__equal_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -364,11 +369,11 @@ class EqualScalar(Elementwise):
 
 
 class NotEqualScalar(Elementwise):
-    compiled_name = "_not_equal_scalar:699ea25b"
-    cuda_name = "formula__not_equal_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_not_equal_scalar:2a989237",
+        cuda_name="formula__not_equal_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -383,11 +388,11 @@ class NotEqualScalar(Elementwise):
 
 
 class GreaterScalar(Elementwise):
-    compiled_name = "_greater_scalar:a3b52067"
-    cuda_name = "formula__greater_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_greater_scalar:ef31ea24",
+        cuda_name="formula__greater_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -402,11 +407,11 @@ class GreaterScalar(Elementwise):
 
 
 class GreaterEqualScalar(Elementwise):
-    compiled_name = "_greater_equal_scalar:0ce65599"
-    cuda_name = "formula__greater_equal_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_greater_equal_scalar:77b94c5e",
+        cuda_name="formula__greater_equal_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -421,11 +426,11 @@ class GreaterEqualScalar(Elementwise):
 
 
 class LesserScalar(Elementwise):
-    compiled_name = "_lesser_scalar:96935658"
-    cuda_name = "formula__lesser_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_lesser_scalar:c2763b8f",
+        cuda_name="formula__lesser_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -440,11 +445,11 @@ class LesserScalar(Elementwise):
 
 
 class LesserEqualScalar(Elementwise):
-    compiled_name = "_lesser_equal_scalar:4428249f"
-    cuda_name = "formula__lesser_equal_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_lesser_equal_scalar:1aa6fccc",
+        cuda_name="formula__lesser_equal_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -459,10 +464,11 @@ class LesserEqualScalar(Elementwise):
 
 
 class LogicalAndScalar(Elementwise):
-    cuda_name = "formula__logical_and_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__logical_and_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -477,10 +483,11 @@ class LogicalAndScalar(Elementwise):
 
 
 class LogicalOrScalar(Elementwise):
-    cuda_name = "formula__logical_or_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__logical_or_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -495,11 +502,11 @@ class LogicalOrScalar(Elementwise):
 
 
 class LogicalXorScalar(Elementwise):
-    compiled_name = "_logical_xor_scalar:dff08f92"
-    cuda_name = "formula__logical_xor_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_logical_xor_scalar:e6b6d16a",
+        cuda_name="formula__logical_xor_scalar",
+        settings=("scalar",),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -514,10 +521,11 @@ class LogicalXorScalar(Elementwise):
 
 
 class HypotScalar(Elementwise):
-    cuda_name = "formula__hypot_scalar"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__hypot_scalar",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

@@ -3,14 +3,18 @@
 
 from collections.abc import Sequence
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Elementwise
 
 
 class CastStorage(Elementwise):
-    compiled_name = "cast_storage:ded6ffa1"
-    cuda_name = "formula_cast_storage"
+    formula = Formula(
+        cpu_name="cast_storage:93451769",
+        cuda_name="formula_cast_storage",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

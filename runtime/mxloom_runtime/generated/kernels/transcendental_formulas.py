@@ -5,13 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value, divide, special
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Elementwise
 
 
 class Tan(Elementwise):
-    cuda_name = "formula_tan"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_tan",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -32,7 +37,11 @@ class Tan(Elementwise):
 
 
 class Arcsin(Elementwise):
-    cuda_name = "formula_arcsin"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_arcsin",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -55,7 +64,11 @@ class Arcsin(Elementwise):
 
 
 class Arccos(Elementwise):
-    cuda_name = "formula_arccos"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_arccos",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -78,7 +91,11 @@ class Arccos(Elementwise):
 
 
 class Arctan(Elementwise):
-    cuda_name = "formula_arctan"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_arctan",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -101,7 +118,11 @@ class Arctan(Elementwise):
 
 
 class Sinh(Elementwise):
-    cuda_name = "formula_sinh"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_sinh",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -124,7 +145,11 @@ class Sinh(Elementwise):
 
 
 class Cosh(Elementwise):
-    cuda_name = "formula_cosh"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_cosh",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -147,7 +172,11 @@ class Cosh(Elementwise):
 
 
 class Arcsinh(Elementwise):
-    cuda_name = "formula_arcsinh"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_arcsinh",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -170,7 +199,11 @@ class Arcsinh(Elementwise):
 
 
 class Arccosh(Elementwise):
-    cuda_name = "formula_arccosh"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_arccosh",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -193,7 +226,11 @@ class Arccosh(Elementwise):
 
 
 class Arctanh(Elementwise):
-    cuda_name = "formula_arctanh"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_arctanh",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -216,8 +253,11 @@ class Arctanh(Elementwise):
 
 
 class Degrees(Elementwise):
-    compiled_name = "degrees:71041029"
-    cuda_name = "formula_degrees"
+    formula = Formula(
+        cpu_name="degrees:af1ee612",
+        cuda_name="formula_degrees",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -238,8 +278,11 @@ class Degrees(Elementwise):
 
 
 class Radians(Elementwise):
-    compiled_name = "radians:aaa47504"
-    cuda_name = "formula_radians"
+    formula = Formula(
+        cpu_name="radians:0025477f",
+        cuda_name="formula_radians",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -260,7 +303,11 @@ class Radians(Elementwise):
 
 
 class Expm1(Elementwise):
-    cuda_name = "formula_expm1"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_expm1",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -283,7 +330,11 @@ class Expm1(Elementwise):
 
 
 class Log1p(Elementwise):
-    cuda_name = "formula_log1p"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_log1p",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -306,7 +357,11 @@ class Log1p(Elementwise):
 
 
 class Log2(Elementwise):
-    cuda_name = "formula_log2"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_log2",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -329,7 +384,11 @@ class Log2(Elementwise):
 
 
 class Log10(Elementwise):
-    cuda_name = "formula_log10"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_log10",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -352,7 +411,11 @@ class Log10(Elementwise):
 
 
 class Cbrt(Elementwise):
-    cuda_name = "formula_cbrt"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_cbrt",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -373,7 +436,11 @@ class Cbrt(Elementwise):
 
 
 class Rcbrt(Elementwise):
-    cuda_name = "formula_rcbrt"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_rcbrt",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -396,7 +463,11 @@ class Rcbrt(Elementwise):
 
 
 class Erf(Elementwise):
-    cuda_name = "formula_erf"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_erf",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -419,7 +490,11 @@ class Erf(Elementwise):
 
 
 class Erfinv(Elementwise):
-    cuda_name = "formula_erfinv"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_erfinv",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -440,7 +515,11 @@ class Erfinv(Elementwise):
 
 
 class Gamma(Elementwise):
-    cuda_name = "formula_gamma"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_gamma",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -456,7 +535,11 @@ class Gamma(Elementwise):
 
 
 class Gammaln(Elementwise):
-    cuda_name = "formula_gammaln"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_gammaln",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

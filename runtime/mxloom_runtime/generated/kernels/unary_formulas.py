@@ -5,14 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value, divide, indicator, limit, power
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Elementwise
 
 
 class Negative(Elementwise):
-    compiled_name = "negative:a3c3fbd3"
-    cuda_name = "formula_negative"
+    formula = Formula(
+        cpu_name="negative:f88ce74f",
+        cuda_name="formula_negative",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -33,8 +37,11 @@ class Negative(Elementwise):
 
 
 class Abs(Elementwise):
-    compiled_name = "abs:f8d9d60e"
-    cuda_name = "formula_abs"
+    formula = Formula(
+        cpu_name="abs:4f643610",
+        cuda_name="formula_abs",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -57,8 +64,11 @@ class Abs(Elementwise):
 
 
 class Sign(Elementwise):
-    compiled_name = "sign:676dc049"
-    cuda_name = "formula_sign"
+    formula = Formula(
+        cpu_name="sign:c41701f1",
+        cuda_name="formula_sign",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -72,8 +82,11 @@ class Sign(Elementwise):
 
 
 class Sqrt(Elementwise):
-    compiled_name = "sqrt:6f83c4ab"
-    cuda_name = "formula_sqrt"
+    formula = Formula(
+        cpu_name="sqrt:eb134e7d",
+        cuda_name="formula_sqrt",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -94,8 +107,11 @@ class Sqrt(Elementwise):
 
 
 class Rsqrt(Elementwise):
-    compiled_name = "rsqrt:6373d1fb"
-    cuda_name = "formula_rsqrt"
+    formula = Formula(
+        cpu_name="rsqrt:a628d733",
+        cuda_name="formula_rsqrt",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -118,8 +134,11 @@ class Rsqrt(Elementwise):
 
 
 class Square(Elementwise):
-    compiled_name = "square:2727d2dc"
-    cuda_name = "formula_square"
+    formula = Formula(
+        cpu_name="square:87f4bc88",
+        cuda_name="formula_square",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -142,8 +161,11 @@ class Square(Elementwise):
 
 
 class Reciprocal(Elementwise):
-    compiled_name = "reciprocal:edff7a45"
-    cuda_name = "formula_reciprocal"
+    formula = Formula(
+        cpu_name="reciprocal:910868c9",
+        cuda_name="formula_reciprocal",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -166,8 +188,11 @@ class Reciprocal(Elementwise):
 
 
 class Exp(Elementwise):
-    compiled_name = "exp:e5086b02"
-    cuda_name = "formula_exp"
+    formula = Formula(
+        cpu_name="exp:444796f1",
+        cuda_name="formula_exp",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -188,7 +213,11 @@ class Exp(Elementwise):
 
 
 class Log(Elementwise):
-    cuda_name = "formula_log"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_log",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -211,7 +240,11 @@ class Log(Elementwise):
 
 
 class Sin(Elementwise):
-    cuda_name = "formula_sin"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_sin",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -234,7 +267,11 @@ class Sin(Elementwise):
 
 
 class Cos(Elementwise):
-    cuda_name = "formula_cos"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_cos",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -257,8 +294,11 @@ class Cos(Elementwise):
 
 
 class Tanh(Elementwise):
-    compiled_name = "tanh:1aaa7c19"
-    cuda_name = "formula_tanh"
+    formula = Formula(
+        cpu_name="tanh:03d412a5",
+        cuda_name="formula_tanh",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -279,8 +319,11 @@ class Tanh(Elementwise):
 
 
 class Sigmoid(Elementwise):
-    compiled_name = "sigmoid:d258ff66"
-    cuda_name = "formula_sigmoid"
+    formula = Formula(
+        cpu_name="sigmoid:fb8986af",
+        cuda_name="formula_sigmoid",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -301,8 +344,11 @@ class Sigmoid(Elementwise):
 
 
 class Relu(Elementwise):
-    compiled_name = "relu:f98b3a20"
-    cuda_name = "formula_relu"
+    formula = Formula(
+        cpu_name="relu:cee4d620",
+        cuda_name="formula_relu",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -325,7 +371,11 @@ class Relu(Elementwise):
 
 
 class Floor(Elementwise):
-    cuda_name = "formula_floor"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_floor",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -339,7 +389,11 @@ class Floor(Elementwise):
 
 
 class Ceil(Elementwise):
-    cuda_name = "formula_ceil"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_ceil",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -353,7 +407,11 @@ class Ceil(Elementwise):
 
 
 class Round(Elementwise):
-    cuda_name = "formula_round"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_round",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -368,8 +426,11 @@ class Round(Elementwise):
 
 
 class ZerosLike(Elementwise):
-    compiled_name = "zeros_like:4085060f"
-    cuda_name = "formula_zeros_like"
+    formula = Formula(
+        cpu_name="zeros_like:9e3d09c7",
+        cuda_name="formula_zeros_like",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         output = 0
@@ -382,8 +443,11 @@ class ZerosLike(Elementwise):
 
 
 class OnesLike(Elementwise):
-    compiled_name = "ones_like:10b8b368"
-    cuda_name = "formula_ones_like"
+    formula = Formula(
+        cpu_name="ones_like:79481229",
+        cuda_name="formula_ones_like",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         output = 1
@@ -396,12 +460,11 @@ class OnesLike(Elementwise):
 
 
 class Clip(Elementwise):
-    compiled_name = "clip:bcf493ea"
-    cuda_name = "formula_clip"
-    compiled_settings = (
-        "a_min",
-        "a_max",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="clip:c84f16be",
+        cuda_name="formula_clip",
+        settings=("a_min", "a_max"),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -430,8 +493,11 @@ class Clip(Elementwise):
 
 
 class Copy(Elementwise):
-    compiled_name = "_copy:ded6ffa1"
-    cuda_name = "formula__copy"
+    formula = Formula(
+        cpu_name="_copy:93451769",
+        cuda_name="formula__copy",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -452,8 +518,11 @@ class Copy(Elementwise):
 
 
 class BlockGrad(Elementwise):
-    compiled_name = "BlockGrad:62d2f55c"
-    cuda_name = "formula_BlockGrad"
+    formula = Formula(
+        cpu_name="BlockGrad:fab0035f",
+        cuda_name="formula_BlockGrad",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -467,7 +536,11 @@ class BlockGrad(Elementwise):
 
 
 class Trunc(Elementwise):
-    cuda_name = "formula_trunc"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_trunc",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -481,7 +554,11 @@ class Trunc(Elementwise):
 
 
 class Fix(Elementwise):
-    cuda_name = "formula_fix"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_fix",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -495,7 +572,11 @@ class Fix(Elementwise):
 
 
 class Rint(Elementwise):
-    cuda_name = "formula_rint"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula_rint",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -509,8 +590,11 @@ class Rint(Elementwise):
 
 
 class LogicalNot(Elementwise):
-    compiled_name = "logical_not:7a5275be"
-    cuda_name = "formula_logical_not"
+    formula = Formula(
+        cpu_name="logical_not:66db51e0",
+        cuda_name="formula_logical_not",
+        settings=(),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         (data,) = inputs
@@ -524,8 +608,11 @@ class LogicalNot(Elementwise):
 
 
 class Softsign(Elementwise):
-    compiled_name = "softsign:99cc515b"
-    cuda_name = "formula_softsign"
+    formula = Formula(
+        cpu_name="softsign:de8199eb",
+        cuda_name="formula_softsign",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -548,12 +635,11 @@ class Softsign(Elementwise):
 
 
 class HardSigmoid(Elementwise):
-    compiled_name = "hard_sigmoid:54444b1d"
-    cuda_name = "formula_hard_sigmoid"
-    compiled_settings = (
-        "alpha",
-        "beta",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="hard_sigmoid:66b96476",
+        cuda_name="formula_hard_sigmoid",
+        settings=("alpha", "beta"),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -578,11 +664,11 @@ class HardSigmoid(Elementwise):
 
 
 class SmoothL1(Elementwise):
-    compiled_name = "smooth_l1:49b64f9d"
-    cuda_name = "formula_smooth_l1"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="smooth_l1:6b718297",
+        cuda_name="formula_smooth_l1",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -604,7 +690,11 @@ class SmoothL1(Elementwise):
 
 
 class ContribRoundSte(Elementwise):
-    cuda_name = "formula__contrib_round_ste"
+    formula = Formula(
+        cpu_name="",
+        cuda_name="formula__contrib_round_ste",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -625,8 +715,11 @@ class ContribRoundSte(Elementwise):
 
 
 class ContribSignSte(Elementwise):
-    compiled_name = "_contrib_sign_ste:bc267ed0"
-    cuda_name = "formula__contrib_sign_ste"
+    formula = Formula(
+        cpu_name="_contrib_sign_ste:3b43aced",
+        cuda_name="formula__contrib_sign_ste",
+        settings=(),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -647,13 +740,11 @@ class ContribSignSte(Elementwise):
 
 
 class ContribQuadratic(Elementwise):
-    compiled_name = "_contrib_quadratic:31092356"
-    cuda_name = "formula__contrib_quadratic"
-    compiled_settings = (
-        "a",
-        "b",
-        "c",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_contrib_quadratic:ef2c0562",
+        cuda_name="formula__contrib_quadratic",
+        settings=("a", "b", "c"),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
@@ -683,11 +774,11 @@ class ContribQuadratic(Elementwise):
 
 
 class ContribGradientmultiplier(Elementwise):
-    compiled_name = "_contrib_gradientmultiplier:20794045"
-    cuda_name = "formula__contrib_gradientmultiplier"
-    compiled_settings = (
-        "scalar",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_contrib_gradientmultiplier:0cd65fa7",
+        cuda_name="formula__contrib_gradientmultiplier",
+        settings=("scalar",),
+    )
     compiled_gradients = (0,)
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:

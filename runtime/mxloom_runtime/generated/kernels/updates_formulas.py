@@ -5,20 +5,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Formula
 from mxloom_runtime.backends.numpy.arithmetic import Value, divide, limit, power
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.operators.formula import Elementwise
 
 
 class SgdUpdate(Elementwise):
-    compiled_name = "sgd_update:20211e60"
-    cuda_name = "formula_sgd_update"
-    compiled_settings = (
-        "lr",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="sgd_update:2fac7b3c",
+        cuda_name="formula_sgd_update",
+        settings=(
+            "lr",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad = inputs
@@ -37,15 +40,17 @@ class SgdUpdate(Elementwise):
 
 
 class SgdMomUpdate(Elementwise):
-    compiled_name = "sgd_mom_update:687e7eb6"
-    cuda_name = "formula_sgd_mom_update"
-    compiled_settings = (
-        "lr",
-        "momentum",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="sgd_mom_update:030549ea",
+        cuda_name="formula_sgd_mom_update",
+        settings=(
+            "lr",
+            "momentum",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mom = inputs
@@ -66,15 +71,17 @@ class SgdMomUpdate(Elementwise):
 
 
 class NagMomUpdate(Elementwise):
-    compiled_name = "nag_mom_update:5d75b5f9"
-    cuda_name = "formula_nag_mom_update"
-    compiled_settings = (
-        "lr",
-        "momentum",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="nag_mom_update:c8551291",
+        cuda_name="formula_nag_mom_update",
+        settings=(
+            "lr",
+            "momentum",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mom = inputs
@@ -95,17 +102,19 @@ class NagMomUpdate(Elementwise):
 
 
 class AdamUpdate(Elementwise):
-    compiled_name = "adam_update:1dd854be"
-    cuda_name = "formula_adam_update"
-    compiled_settings = (
-        "lr",
-        "beta1",
-        "beta2",
-        "epsilon",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="adam_update:b0ef5277",
+        cuda_name="formula_adam_update",
+        settings=(
+            "lr",
+            "beta1",
+            "beta2",
+            "epsilon",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mean, var = inputs
@@ -129,17 +138,19 @@ class AdamUpdate(Elementwise):
 
 
 class RmspropUpdate(Elementwise):
-    compiled_name = "rmsprop_update:3d6127ff"
-    cuda_name = "formula_rmsprop_update"
-    compiled_settings = (
-        "lr",
-        "gamma1",
-        "epsilon",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-        "clip_weights",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="rmsprop_update:41947b9b",
+        cuda_name="formula_rmsprop_update",
+        settings=(
+            "lr",
+            "gamma1",
+            "epsilon",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+            "clip_weights",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, n = inputs
@@ -162,18 +173,20 @@ class RmspropUpdate(Elementwise):
 
 
 class RmspropalexUpdate(Elementwise):
-    compiled_name = "rmspropalex_update:279e0ac4"
-    cuda_name = "formula_rmspropalex_update"
-    compiled_settings = (
-        "lr",
-        "gamma1",
-        "gamma2",
-        "epsilon",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-        "clip_weights",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="rmspropalex_update:6240541b",
+        cuda_name="formula_rmspropalex_update",
+        settings=(
+            "lr",
+            "gamma1",
+            "gamma2",
+            "epsilon",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+            "clip_weights",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, n, g, delta = inputs
@@ -199,16 +212,18 @@ class RmspropalexUpdate(Elementwise):
 
 
 class FtrlUpdate(Elementwise):
-    compiled_name = "ftrl_update:e69883b6"
-    cuda_name = "formula_ftrl_update"
-    compiled_settings = (
-        "lr",
-        "lamda1",
-        "beta",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="ftrl_update:ae15c714",
+        cuda_name="formula_ftrl_update",
+        settings=(
+            "lr",
+            "lamda1",
+            "beta",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, z, n = inputs
@@ -232,12 +247,11 @@ class FtrlUpdate(Elementwise):
 
 
 class SignsgdUpdate(Elementwise):
-    compiled_name = "signsgd_update:e0010c09"
-    cuda_name = "formula_signsgd_update"
-    compiled_settings = (
-        "lr",
-        "wd",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="signsgd_update:68f2cc21",
+        cuda_name="formula_signsgd_update",
+        settings=("lr", "wd"),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad = inputs
@@ -253,16 +267,18 @@ class SignsgdUpdate(Elementwise):
 
 
 class SignumUpdate(Elementwise):
-    compiled_name = "signum_update:c8cd02f7"
-    cuda_name = "formula_signum_update"
-    compiled_settings = (
-        "lr",
-        "momentum",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-        "wd_lh",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="signum_update:9fa1dab4",
+        cuda_name="formula_signum_update",
+        settings=(
+            "lr",
+            "momentum",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+            "wd_lh",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mom = inputs
@@ -284,15 +300,17 @@ class SignumUpdate(Elementwise):
 
 
 class SparseAdagradUpdate(Elementwise):
-    compiled_name = "_sparse_adagrad_update:b93336cd"
-    cuda_name = "formula__sparse_adagrad_update"
-    compiled_settings = (
-        "lr",
-        "epsilon",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_sparse_adagrad_update:e2983150",
+        cuda_name="formula__sparse_adagrad_update",
+        settings=(
+            "lr",
+            "epsilon",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, history = inputs
@@ -313,15 +331,17 @@ class SparseAdagradUpdate(Elementwise):
 
 
 class AdadeltaUpdate(Elementwise):
-    compiled_name = "_adadelta_update:93d81680"
-    cuda_name = "formula__adadelta_update"
-    compiled_settings = (
-        "rho",
-        "epsilon",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="_adadelta_update:828efaf6",
+        cuda_name="formula__adadelta_update",
+        settings=(
+            "rho",
+            "epsilon",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, acc_g, acc_delta = inputs
@@ -344,18 +364,20 @@ class AdadeltaUpdate(Elementwise):
 
 
 class FtmlUpdate(Elementwise):
-    compiled_name = "ftml_update:86b4a015"
-    cuda_name = "formula_ftml_update"
-    compiled_settings = (
-        "lr",
-        "beta1",
-        "beta2",
-        "epsilon",
-        "t",
-        "wd",
-        "rescale_grad",
-        "clip_grad",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="ftml_update:025d2f27",
+        cuda_name="formula_ftml_update",
+        settings=(
+            "lr",
+            "beta1",
+            "beta2",
+            "epsilon",
+            "t",
+            "wd",
+            "rescale_grad",
+            "clip_grad",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, d, v, z = inputs
@@ -384,18 +406,20 @@ class FtmlUpdate(Elementwise):
 
 
 class LambUpdatePhase1(Elementwise):
-    compiled_name = "lamb_update_phase1:8f61c35f"
-    cuda_name = "formula_lamb_update_phase1"
-    compiled_settings = (
-        "beta1",
-        "beta2",
-        "epsilon",
-        "t",
-        "bias_correction",
-        "wd",
-        "rescale_grad",
-        "clip_gradient",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="lamb_update_phase1:d56d3c8c",
+        cuda_name="formula_lamb_update_phase1",
+        settings=(
+            "beta1",
+            "beta2",
+            "epsilon",
+            "t",
+            "bias_correction",
+            "wd",
+            "rescale_grad",
+            "clip_gradient",
+        ),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         weight, grad, mean, var = inputs
@@ -422,13 +446,11 @@ class LambUpdatePhase1(Elementwise):
 
 
 class MultiLars(Elementwise):
-    compiled_name = "multi_lars:ee089a11"
-    cuda_name = "formula_multi_lars"
-    compiled_settings = (
-        "eta",
-        "eps",
-        "rescale_grad",
-    )  # fmt: skip
+    formula = Formula(
+        cpu_name="multi_lars:d9b7b2f7",
+        cuda_name="formula_multi_lars",
+        settings=("eta", "eps", "rescale_grad"),
+    )
 
     def evaluate(self, inputs: Sequence[Value], dtype: DType) -> Sequence[Value]:
         lrs, weights_sum_sq, grads_sum_sq, wds = inputs

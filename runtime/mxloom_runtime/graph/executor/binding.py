@@ -15,6 +15,7 @@ from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import DType
 from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import BadValueError, MXNetError, StateError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.executor.executor import Executor
@@ -84,7 +85,7 @@ def bind(
     shared_exec: Executor | None = None,
 ) -> Executor:
     graph = symbol.graph
-    ctx.require_present()
+    require_present(ctx)
     arrays = _match("args", graph.arguments, args, all_needed=True)
     arrays |= _match("aux_states", graph.auxiliary, aux_states or {}, all_needed=True)
     gradients = _match("args_grad", graph.arguments, args_grad or {}, all_needed=False)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 
-import numpy as np
-
 from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.core.arrays import Array, DType
 from mxloom_runtime.core.shapes import Shape
@@ -29,7 +27,7 @@ class Buffers:
         if fitting:
             block = self._free[min(fitting)].pop()
         else:
-            block = self._back_end.block((size,), np.dtype(np.uint8))
+            block = self._back_end.aligned(size)
             self._blocks.append(block)
         self._taken[id(block.base)] = block
         self._holds[id(block.base)] = 1

@@ -8,8 +8,11 @@ from dataclasses import dataclass, replace
 
 from mxloom_runtime.graph.executor.bound_graph import BoundGraph
 from mxloom_runtime.graph.symbol.graph import Node, Output
-from mxloom_runtime.operators.lowering import ACTIVATIONS, Lowering
-from mxloom_runtime.operators.lowerings import elementwise, spatial
+from mxloom_runtime.operators.formula import FormulaLowering
+from mxloom_runtime.operators.lowering import Lowering
+from mxloom_runtime.operators.nn.activation import COMPILED_ACTIVATIONS, ActivationLowering
+from mxloom_runtime.operators.nn.convolution import ConvolutionLowering
+from mxloom_runtime.operators.nn.normalization import BatchNormLowering
 from mxloom_runtime.operators.table import Operation
 
 _ADDITIONS = ("elemwise_add", "broadcast_add")
@@ -52,7 +55,8 @@ def pooling_first(graph: BoundGraph) -> BoundGraph:
     for node, operation in graph.steps:
         pool, *others = readers[node] or [None]
         rises = (
-            operation.name == "Activation" and operation.kernel.settings["act_type"] in ACTIVATIONS
+            operation.name == "Activation"
+            and operation.kernel.settings["act_type"] in COMPILED_ACTIVATIONS
         )
         if rises and pool and not others and _is_plain_maximum(operations[pool]):
             operations[node], operations[pool] = operations[pool], operation
@@ -88,15 +92,15 @@ def chains(
         if node not in claimed:
             chain, lowering = Chain(node), lowerings.get(node)
             # A backward pass would need the values that these two rewrites leave out.
-            if isinstance(lowering, spatial.Convolution) and not (training or graph.requests):
-                norm = follower(chain, spatial.BatchNorm)
+            if isinstance(lowering, ConvolutionLowering) and not (training or graph.requests):
+                norm = follower(chain, BatchNormLowering)
                 if norm and _can_fold(norm, lowerings[norm], graph):
                     chain.norm = norm
-                added = follower(chain, elementwise.Formula)
+                added = follower(chain, FormulaLowering)
                 if added and operations[added].name in _ADDITIONS:
                     chain.addition = added
             if lowering and lowering.activates:
-                chain.activation = follower(chain, elementwise.Activation)
+                chain.activation = follower(chain, ActivationLowering)
             claimed.update(chain.nodes)
             by_last[chain.nodes[-1]] = chain
         if node in by_last:

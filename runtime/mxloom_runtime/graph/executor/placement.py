@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.graph.symbol.graph import Graph, Node
 
@@ -13,7 +14,7 @@ def place(
     graph: Graph, default: Context, group2ctx: Mapping[str, Context] | None
 ) -> dict[Node, Context]:
     """A node without a group follows its first input that has one."""
-    default.require_present()
+    require_present(default)
     placed: dict[Node, Context] = {}
     for node in graph.nodes if group2ctx else ():
         group = node.attributes.get("__ctx_group__")
@@ -23,7 +24,7 @@ def place(
                 raise MXNetError(
                     f"group2ctx has no context for '{group}', the group of {node.name}"
                 )
-            group2ctx[group].require_present()
+            require_present(group2ctx[group])
             placed[node] = group2ctx[group]
         elif inherited:
             placed[node] = inherited[0]

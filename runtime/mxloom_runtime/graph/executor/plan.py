@@ -7,17 +7,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.backends.back_end import BackEnd, back_end_of
-from mxloom_runtime.backends.cpu.program import Commands
+from mxloom_runtime.backends.back_end import BackEnd
 from mxloom_runtime.backends.numpy.summation import FEW_TERMS, sum_of_arrays
+from mxloom_runtime.backends.program import Program
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core import memory
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.graph.executor import fusion
 from mxloom_runtime.graph.executor.bound_graph import BoundGraph
 from mxloom_runtime.graph.executor.buffers import Buffers
 from mxloom_runtime.graph.symbol.graph import Node, Output
-from mxloom_runtime.operators.lowering import Lowering, Site
-from mxloom_runtime.operators.lowerings import elementwise, spatial
+from mxloom_runtime.operators.lowering import Lowering, Operands, choose
+from mxloom_runtime.operators.nn.activation import ActivationLowering
+from mxloom_runtime.operators.nn.convolution import ConvolutionLowering
+from mxloom_runtime.operators.nn.normalization import BatchNormLowering
 from mxloom_runtime.operators.sparse.values import copy_into, densified
 from mxloom_runtime.operators.table import Operation
 
@@ -40,10 +43,10 @@ class _Stages:
     def __init__(self, back_end: BackEnd) -> None:
         self._back_end = back_end
         self._stages: list[Callable[[], object]] = []
-        self._open: Commands | None = None
+        self._open: Program | None = None
 
     @property
-    def program(self) -> Commands:
+    def program(self) -> Program:
         if not self._open:
             self._open = self._back_end.program()
             self._stages.append(self._open.run)
@@ -71,9 +74,9 @@ class Plan:
         self._lowerings: dict[Node, Lowering] = {}
         for node, operation in graph.steps:
             layouts = tuple((graph.shapes[source], graph.dtypes[source]) for source in node.inputs)
-            if choice := self._back_end.choose(operation.kernel, layouts):
+            if choice := choose(operation.kernel, self._back_end, layouts):
                 self._lowerings[node] = choice[0]
-        self._sites: dict[Node, Site] = {}
+        self._sites: dict[Node, Operands] = {}
         self._forward = _Stages(self._back_end)
         self._backward: dict[int, tuple[list[Array], _Stages]] = {}
         for chain in fusion.chains(graph, self._lowerings, training):
@@ -103,7 +106,7 @@ class Plan:
         else:
             outputs = list(map(self._room_for, results))
             if node in self._lowerings:
-                self._lower(chain, Site(inputs, outputs[0], self._training))
+                self._lower(chain, Operands(inputs, outputs[0], self._training))
             else:
                 self._forward.then(
                     partial(
@@ -123,21 +126,21 @@ class Plan:
                 self._buffers.hold(output, self._reads[result] - 1)
             self._buffers.release(*(self._values[source] for source in chain.sources))
 
-    def _lower(self, chain: fusion.Chain, site: Site) -> None:
+    def _lower(self, chain: fusion.Chain, site: Operands) -> None:
         program, lowering = self._forward.program, self._lowerings[chain.first]
         self._sites[chain.first] = site
         if chain.activation:
             activation = self._lowerings[chain.activation]
-            assert isinstance(activation, elementwise.Activation)
+            assert isinstance(activation, ActivationLowering)
             site.activation = activation.code
-            self._sites[chain.activation] = Site([site.output], site.output, self._training)
-        if not isinstance(lowering, spatial.Convolution):
+            self._sites[chain.activation] = Operands([site.output], site.output, self._training)
+        if not isinstance(lowering, ConvolutionLowering):
             lowering.forward(program, site)
             return
         folded = None
         if chain.norm:
             norm = self._lowerings[chain.norm]
-            assert isinstance(norm, spatial.BatchNorm)
+            assert isinstance(norm, BatchNormLowering)
             parameters = [self._values[source] for source in chain.norm.inputs[1:]]
             folded = norm.fold(program, parameters, *site.inputs[2:])[:2]
         lowering.forward(

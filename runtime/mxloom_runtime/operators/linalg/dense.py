@@ -6,14 +6,17 @@ import math
 from collections.abc import Sequence
 
 from mxloom_runtime.abi.failure import Axis
+from mxloom_runtime.backends.arguments import Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import matmul, wide_sum
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import FloatsOnly, expect, replaced, require_rank
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 
 
 def _product(left: Array, right: Array) -> Array:
@@ -149,3 +152,59 @@ class FullyConnected(FloatsOnly):
         if bias and needed[2]:
             results[2] = narrow(wide_sum(grad, 0), grad.dtype).reshape(bias[0].shape)
         return results
+
+
+@lowers(FullyConnected)
+class FullyConnectedLowering(Lowering):
+    primitives = ("multiply_matrices",)
+    gradient_primitives = ("multiply_matrices", "sum_channels")
+    activates, saved_inputs, saves_output = True, slice(2), False
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        data, weight, *bias = operands.inputs
+        samples = data.reshape(-1, weight.shape[1])
+        program.add_product(
+            operands.output, samples, weight.T, next(iter(bias), None), operands.activation
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        data, weight = operands.inputs[:2]
+        head = gradient.reshape(-1, len(weight))
+        if results[0] is not None:
+            program.add_product(results[0], head, weight)
+        if results[1] is not None:
+            program.add_product(results[1], head.T, data.reshape(len(head), -1))
+        if results[2:] and results[2] is not None:
+            program.sum_channels(
+                sums=results[2], data=head, layout=Layout(len(head), len(weight), 1)
+            )
+
+
+@lowers(Dot)
+class DotLowering(Lowering):
+    primitives = gradient_primitives = ("multiply_matrices",)
+    saves_output = False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return all(len(shape) == 2 for shape in shapes)
+
+    def _factors(self, operands: Operands) -> list[Array]:
+        flags = (self.settings["transpose_a"], self.settings["transpose_b"])
+        return [each.T if flag else each for each, flag in zip(operands.inputs, flags, strict=True)]
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        left, right = self._factors(operands)
+        program.add_product(operands.output, left, right)
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        left, right = self._factors(operands)
+        pairs = {"transpose_a": (gradient, right.T), "transpose_b": (left.T, gradient)}
+        for result, (flag, (first, second)) in zip(results, pairs.items(), strict=True):
+            if result is not None and self.settings[flag]:
+                program.add_product(result, second.T, first.T)
+            elif result is not None:
+                program.add_product(result, first, second)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from mxloom_runtime.backends.numpy.arithmetic import narrow
-from mxloom_runtime.backends.numpy.summation import sum_of_arrays
+from mxloom_runtime.backends.numpy.summation import FEW_TERMS, sum_of_arrays
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
@@ -21,6 +22,7 @@ from mxloom_runtime.operators.inference import (
     share_dtype,
 )
 from mxloom_runtime.operators.kernel import Kernel, NumberedOutputs
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
 
@@ -126,3 +128,14 @@ class MultiCast(Differentiable):
 
     def evaluate(self, inputs: Sequence[Array], call: Call) -> Result:
         return inputs, lambda *grads: grads
+
+
+@lowers(AddN)
+class AddNLowering(Lowering):
+    primitives = ("sum_arrays",)
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return len(shapes) <= FEW_TERMS
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        program.add_sum(operands.output, operands.inputs)

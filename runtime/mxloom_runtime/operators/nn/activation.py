@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends import arguments
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote, special
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
@@ -16,6 +18,7 @@ from mxloom_runtime.core.memory import as_array
 from mxloom_runtime.core.shapes import Shape, Shapes
 from mxloom_runtime.operators.formula import sum_to_shape
 from mxloom_runtime.operators.inference import FloatsOnly, SameShape, resolve_axes, share_shape
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.random.draws import uniform
 
@@ -146,3 +149,40 @@ class Dropout(FloatsOnly):
         call: Call,
     ) -> Sequence[Gradient]:
         return [gradients[0] if call.saved is None else gradients[0] * call.saved]
+
+
+COMPILED_ACTIVATIONS = {
+    "relu": arguments.Activation.RELU,
+    "tanh": arguments.Activation.TANH,
+    "sigmoid": arguments.Activation.SIGMOID,
+}
+
+
+@lowers(Activation)
+class ActivationLowering(Lowering):
+    primitives, gradient_primitives = ("activate",), ("activate_backward",)
+    saved_inputs = slice(0)
+
+    @property
+    def code(self) -> arguments.Activation:
+        return COMPILED_ACTIVATIONS[self.settings["act_type"]]
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return self.settings["act_type"] in COMPILED_ACTIVATIONS
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        (data,), output = operands.inputs, operands.output
+        program.activate(output=output, data=data, count=data.size, activation=self.code)
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (result,) = results
+        assert result is not None
+        program.activate_backward(
+            result=result,
+            gradient=gradient,
+            output=operands.output,
+            count=result.size,
+            activation=self.code,
+        )

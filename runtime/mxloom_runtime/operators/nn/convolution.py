@@ -9,14 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import ConvolutionSizes, Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import matmul, summed
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import contiguous
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import FloatsOnly, expect, require_rank, require_sizes
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.nn.windows import Window
 from mxloom_runtime.operators.pullback import Differentiable, Result
 
@@ -229,3 +232,59 @@ class Deconvolution(_Filters, Differentiable):
             return [_batch_first(gathered, data.dtype), matmul(samples, columns.mT), *sums]
 
         return [output], pullback
+
+
+@lowers(Convolution)
+class ConvolutionLowering(Lowering):
+    primitives = ("convolve",)
+    gradient_primitives = ("convolve_backward_data", "convolve_backward_weight", "sum_channels")
+    activates, saved_inputs, saves_output = True, slice(2), False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        assert isinstance(self.kernel, Convolution)
+        is_usual = len(output) in (3, 4) and not self.kernel.channels_last
+        # The kernels add in float32, which is accurate for this many terms.
+        is_shallow = max(math.prod(shapes[1][1:]), shapes[1][0]) <= 2**16
+        return is_usual and is_shallow and Window.of(self.settings).suits_kernels
+
+    def _sizes(self, operands: Operands) -> ConvolutionSizes:
+        (data, weight), groups = operands.inputs[:2], self.settings["num_group"]
+        window = Window.of(self.settings).over(data.shape, operands.output.shape)
+        return ConvolutionSizes(window, len(data), groups, weight.shape[1], len(weight) // groups)
+
+    def forward(
+        self,
+        program: Program,
+        operands: Operands,
+        folded: tuple[Array, Array] | None = None,
+        added: Array | None = None,
+    ) -> None:
+        """`folded` is a scale and a shift for each filter, which take the place of the bias."""
+        data, weight, *bias = operands.inputs
+        scale, shift = folded or (None, bias[0] if bias else None)
+        program.convolve(
+            output=operands.output,
+            data=data,
+            weight=weight,
+            scale=scale,
+            shift=shift,
+            added=added,
+            sizes=self._sizes(operands),
+            activation=operands.activation,
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (data, weight), sizes = operands.inputs[:2], self._sizes(operands)
+        if results[2:] and results[2] is not None:
+            layout = Layout(len(data), len(weight), math.prod(gradient.shape[2:]))
+            program.sum_channels(sums=results[2], data=gradient, layout=layout)
+        if results[1] is not None:
+            program.convolve_backward_weight(
+                result=results[1], gradient=gradient, data=data, sizes=sizes
+            )
+        if results[0] is not None:
+            program.convolve_backward_data(
+                result=results[0], gradient=gradient, weight=weight, sizes=sizes
+            )

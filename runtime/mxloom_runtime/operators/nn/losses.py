@@ -10,6 +10,7 @@ import numpy as np
 
 from mxloom_runtime.backends.numpy.arithmetic import cast, narrow, promote
 from mxloom_runtime.backends.numpy.summation import averaged, wide_sum
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
@@ -25,8 +26,9 @@ from mxloom_runtime.operators.inference import (
     require_rank,
     share_shape,
 )
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.nn.activation import sigmoid
-from mxloom_runtime.operators.nn.softmax import softmax
+from mxloom_runtime.operators.nn.softmax import add_softmax, softmax
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.tensor.indexing import positions_in
 
@@ -278,3 +280,39 @@ class SparsenessPenalty(FloatsOnly):
         average, target = inputs[1], self.settings["sparseness_target"]
         slope = (1 - target) / (1 - average) - target / average
         return [gradients[0] + self.settings["penalty"] * slope, None]
+
+
+@lowers(SoftmaxOutput)
+class SoftmaxOutputLowering(Lowering):
+    primitives, gradient_primitives = ("softmax_rows",), ("softmax_loss_backward",)
+    saved_inputs = slice(1, None)
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        unusual = ("use_ignore", "out_grad", "smooth_alpha")
+        return (
+            len(output) == 2
+            and shapes[1] == output[:1]
+            and self.settings["normalization"] != "valid"
+            and not any(map(self.settings.get, unusual))
+        )
+
+    def has_gradient(self, position: int) -> bool:
+        return position == 0
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        add_softmax(program, operands.output, operands.inputs[0])
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        rows, classes = operands.output.shape
+        assert results[0] is not None
+        program.softmax_loss_backward(
+            result=results[0],
+            probabilities=operands.output,
+            labels=operands.inputs[1],
+            rows=rows,
+            classes=classes,
+            divisor=rows if self.settings["normalization"] == "batch" else 1,
+            scale=self.settings["grad_scale"],
+        )

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from mxloom_runtime.backends.arguments import Layout
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import averaged, mean_square, summed
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
-from mxloom_runtime.core.shapes import Shapes, unify
+from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import (
     expect,
     fix_dtype,
@@ -23,6 +25,7 @@ from mxloom_runtime.operators.inference import (
     share_shape,
 )
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 
 _PARAMETERS = ("gamma", "beta", "moving_mean", "moving_var")
 
@@ -144,3 +147,100 @@ class BatchNormWithReLU(BatchNorm):
         call: Call,
     ) -> Sequence[Gradient]:
         return super().backward([gradients[0] * (outputs[0] > 0)], inputs, outputs, needed, call)
+
+
+@lowers(BatchNorm)
+class BatchNormLowering(Lowering):
+    primitives = ("batch_statistics", "fold_normalization", "scale_channels", "copy_to_all")
+    gradient_primitives = ("batch_norm_backward",)
+    activates, typed_inputs, saved_inputs, saves_output = True, slice(1), slice(1), False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        # The CPU's vectors run along the axes after the channels.
+        return self.back_end.is_gpu or self._layout(output).inner > 1
+
+    def has_gradient(self, position: int) -> bool:
+        return position < 3
+
+    def _layout(self, shape: Shape) -> Layout:
+        axis = self.settings["axis"] % len(shape)
+        return Layout(math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]))
+
+    def _uses_batch(self, operands: Operands) -> bool:
+        return operands.training and not self.settings["use_global_stats"]
+
+    def fold(
+        self,
+        program: Program,
+        parameters: Sequence[Array],
+        bias: Array | None = None,
+        *,
+        is_inverse: bool = False,
+    ) -> tuple[Array, Array, Array]:
+        """The scale and shift for data that lacks this bias, and the inverse standard deviation.
+
+        With `is_inverse`, the last parameter is that already, and not the variance.
+        """
+        gamma, beta, mean, spread = parameters
+        scale, shift, room = np.empty((3, len(mean)), mean.dtype, like=mean)
+        inverse, variance = (spread, None) if is_inverse else (room, spread)
+        program.fold_normalization(
+            scale=scale,
+            shift=shift,
+            inverse=inverse,
+            mean=mean,
+            variance=variance,
+            gamma=None if self.settings["fix_gamma"] else gamma,
+            beta=beta,
+            bias=bias,
+            channels=len(mean),
+            eps=self.settings["eps"],
+        )
+        return scale, shift, inverse
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        data, gamma, beta, moving_mean, moving_variance = operands.inputs
+        layout, mean, spread = self._layout(data.shape), np.empty_like(moving_mean), moving_variance
+        if uses_batch := self._uses_batch(operands):
+            spread = np.empty_like(moving_variance)
+            program.batch_statistics(
+                data=data,
+                mean=mean,
+                inverse=spread,
+                moving_mean=moving_mean,
+                moving_variance=moving_variance,
+                layout=layout,
+                momentum=self.settings["momentum"],
+                eps=self.settings["eps"],
+            )
+        else:
+            program.add_copies(moving_mean, [mean])
+        scale, _, inverse = self.fold(program, (gamma, beta, mean, spread), is_inverse=uses_batch)
+        operands.saved = mean, inverse, scale
+        program.scale_channels(
+            output=operands.output,
+            data=data,
+            mean=mean,
+            scale=scale,
+            beta=beta,
+            layout=layout,
+            activation=operands.activation,
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        mean, inverse, scale = operands.saved
+        program.batch_norm_backward(
+            gradient=gradient,
+            data=operands.inputs[0],
+            mean=mean,
+            inverse=inverse,
+            scale=scale,
+            of_data=results[0],
+            of_gamma=results[1],
+            of_beta=results[2],
+            layout=self._layout(gradient.shape),
+            uses_batch=self._uses_batch(operands),
+            fix_gamma=self.settings["fix_gamma"],
+        )

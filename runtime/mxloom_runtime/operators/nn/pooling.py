@@ -11,12 +11,14 @@ import numpy as np
 
 from mxloom_runtime.backends.numpy.arithmetic import promote
 from mxloom_runtime.backends.numpy.summation import averaged, sum_of_arrays, summed
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DType, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array, contiguous
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import FloatsOnly, require_rank
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 from mxloom_runtime.operators.nn.windows import Window
 
 _ALL = slice(None)
@@ -167,3 +169,59 @@ class OldPooling(Pooling):
 
     def _counts(self, data: Array, window: Window, steps: Shape) -> Array:
         return np.array(math.prod(window.kernel), data.dtype)
+
+
+_LARGEST_AVERAGE = 2**10
+"""The kernels add in float32, which is accurate for this many terms."""
+_LARGEST_GPU_MAXIMUM = 256
+"""On a GPU, finding the first of a window's equal maxima costs the square of its size."""
+
+
+@lowers(Pooling)
+class PoolingLowering(Lowering):
+    primitives, gradient_primitives = ("pool", "average_rows"), ("pool_backward",)
+
+    def _window(self, data: Shape) -> Window:
+        return Window.of({"kernel": data[2:]} if self.settings["global_pool"] else self.settings)
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        if len(output) not in (3, 4) or (self.settings["layout"] or "").endswith("C"):
+            return False
+        window, sizes = self._window(shapes[0]), shapes[0][2:]
+        if not window.suits_kernels:
+            return False
+        if self.settings["pool_type"] == "max":
+            return not self.back_end.is_gpu or math.prod(window.kernel) <= _LARGEST_GPU_MAXIMUM
+        stays_inside = window.padded_sizes(sizes, output[2:]) == sizes
+        is_accurate = window.kernel == sizes or math.prod(window.kernel) <= _LARGEST_AVERAGE
+        return self.settings["pool_type"] == "avg" and stays_inside and is_accurate
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        (data,), output = operands.inputs, operands.output
+        window, averages = self._window(data.shape), self.settings["pool_type"] == "avg"
+        if averages and window.kernel == data.shape[2:]:
+            length = data.size // output.size
+            program.average_rows(means=output, data=data, rows=output.size, length=length)
+            return
+        program.pool(
+            output=output,
+            data=data,
+            window=window.over(data.shape, output.shape),
+            planes=math.prod(data.shape[:2]),
+            averages=averages,
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (data,), (result,) = operands.inputs, results
+        assert result is not None
+        program.pool_backward(
+            result=result,
+            gradient=gradient,
+            data=data,
+            output=operands.output,
+            window=self._window(data.shape).over(data.shape, gradient.shape),
+            planes=math.prod(data.shape[:2]),
+            averages=self.settings["pool_type"] == "avg",
+        )

@@ -9,11 +9,12 @@ import numpy as np
 
 from mxloom_runtime.backends.numpy.arithmetic import narrow, promote
 from mxloom_runtime.backends.numpy.summation import summed
+from mxloom_runtime.backends.program import Program
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array
-from mxloom_runtime.core.shapes import Shapes
+from mxloom_runtime.core.shapes import Shape, Shapes
 from mxloom_runtime.operators.inference import (
     expect,
     fix_dtype,
@@ -24,6 +25,7 @@ from mxloom_runtime.operators.inference import (
     share_shape,
 )
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 
 
 def softmax(data: Array, axis: int) -> Array:
@@ -107,3 +109,38 @@ class SoftmaxActivation(Softmax):
         axis = 1 if settings["mode"] == "channel" else -1
         fixed = {"axis": axis, "temperature": None, "dtype": None, "use_length": False}
         super().__init__({**settings, **fixed})
+
+
+def add_softmax(program: Program, output: Array, data: Array, logarithmic: bool = False) -> None:
+    length = output.shape[-1]
+    program.softmax_rows(
+        output=output, data=data, rows=output.size // length, length=length, logarithmic=logarithmic
+    )
+
+
+@lowers(Softmax, LogSoftmax)
+class SoftmaxLowering(Lowering):
+    primitives, gradient_primitives = ("softmax_rows",), ("softmax_rows_backward",)
+    saved_inputs = slice(0)
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        is_last = self.settings["axis"] in (-1, len(output) - 1) and len(output) > 0
+        return is_last and len(shapes) == 1 and self.settings["temperature"] in (None, 1)
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        logarithmic = isinstance(self.kernel, LogSoftmax)
+        add_softmax(program, operands.output, operands.inputs[0], logarithmic)
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        (result,), length = results, gradient.shape[-1]
+        assert result is not None
+        program.softmax_rows_backward(
+            result=result,
+            gradient=gradient,
+            output=operands.output,
+            rows=gradient.size // length,
+            length=length,
+            logarithmic=isinstance(self.kernel, LogSoftmax),
+        )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mxloom_runtime.backends.arguments import Window2d, WindowAxis
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.operators.inference import require_sizes
@@ -33,6 +34,17 @@ class Window:
             return value
 
         return cls(sizes("kernel", 1), sizes("stride", 1), sizes("pad", 0), sizes("dilate", 1))
+
+    @property
+    def suits_kernels(self) -> bool:
+        """Beyond this, compiled kernels need much scratch memory, and their positions overflow."""
+        return max(*self.stride, *self.pad, *self.dilate) <= 2**16
+
+    def over(self, data: Shape, output: Shape) -> Window2d:
+        """Compiled kernels have two spatial axes, so data with one gets another of length 1."""
+        numbers = (data[2:], output[2:], self.kernel, self.stride, self.pad, self.dilate)
+        axes = [WindowAxis(1, 1, 1, 1, 0, 1), *map(WindowAxis._make, zip(*numbers, strict=True))]
+        return Window2d(*axes[-2:])
 
     @property
     def span(self) -> Shape:

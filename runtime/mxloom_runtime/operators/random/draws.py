@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mxloom_runtime.backends.back_end import back_end_of
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.call import Call
 

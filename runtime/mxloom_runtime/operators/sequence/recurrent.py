@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.backends.back_end import back_end_of
+from mxloom_runtime.backends.cpu.program import multiply
 from mxloom_runtime.backends.numpy.summation import summed
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array, DTypes
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import as_array, context_of
 from mxloom_runtime.core.shapes import Shape, Shapes, unify
 from mxloom_runtime.operators.inference import expect, require_floats, require_rank, share_dtype
-from mxloom_runtime.operators.lowerings.products import multiply
 from mxloom_runtime.operators.pullback import Differentiable, Result
 from mxloom_runtime.operators.random.draws import uniform
+from mxloom_runtime.operators.sequence.fused_cells import fused_cell
 from mxloom_runtime.operators.sequence.recurrent_cells import CELLS, States
 from mxloom_runtime.operators.sequence.sequences import checked_lengths, reversed_in_time
 
@@ -111,8 +112,7 @@ class RNN(Differentiable):
         hidden = weights["hidden"].T.copy()
         output, trace = np.empty((*data.shape[:2], self.width), data.dtype, like=data), []
 
-        cell = back_end_of(context_of(data)).recurrent_cell(self.settings["mode"], self.settings)
-        cell = cell or self.cell
+        cell = fused_cell(back_end_of(context_of(data)), self.settings) or self.cell
 
         def chosen(time: int, running: Array, ended: Any) -> Array:
             return running if lengths is None else np.where(time < lengths[:, None], running, ended)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mxloom_runtime.backends.back_end import back_end_of
-from mxloom_runtime.backends.cpu.program import Program, is_plain
+from mxloom_runtime.backends.cpu.program import CpuProgram, is_plain
 from mxloom_runtime.backends.numpy.summation import FEW_TERMS, sum_of_arrays
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.core.arrays import Array, Rows, Sparse, Value, stype_of
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.memory import beside, context_of, is_on_gpu, on_host, placed
@@ -91,7 +91,7 @@ def copy_into(target: Array, source: Array) -> None:
     source = on_host(source)
     usable = target.size >= _WORTH_THREADS and is_plain(target) and is_plain(source)
     if usable and source.shape == target.shape and not np.may_share_memory(target, source):
-        program = Program()
+        program = CpuProgram()
         program.add_copies(source, [target])
         program.run()
     else:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.backends.numpy.arithmetic import cast, narrow, promote
-from mxloom_runtime.backends.numpy.summation import accumulator, scattered
+from mxloom_runtime.backends.numpy.arithmetic import cast, narrow, promote, promoted_dtype
+from mxloom_runtime.backends.numpy.summation import SEQUENTIAL_TERMS, accumulator, scattered
+from mxloom_runtime.backends.program import DeviceProgram, Program
 from mxloom_runtime.core.arrays import Array, DTypes, Gradient, Rows
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import BadIndexError
@@ -23,6 +24,7 @@ from mxloom_runtime.operators.inference import (
     share_dtype,
 )
 from mxloom_runtime.operators.kernel import Kernel
+from mxloom_runtime.operators.lowering import Lowering, Operands, lowers
 
 
 def positions_in(indices: Array, size: int, mode: str = "clip") -> Array:
@@ -195,3 +197,86 @@ class Embedding(Kernel):
 class SparseEmbedding(Embedding):
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__({**settings, "sparse_grad": True})
+
+
+@lowers(Pick)
+class PickLowering(Lowering):
+    primitives, gradient_primitives = ("pick_rows",), ("pick_rows_backward",)
+    saved_inputs, saves_output = slice(1, None), False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        is_last = self.settings["axis"] in (-1, len(shapes[0]) - 1)
+        return is_last and self.settings["mode"] == "clip"
+
+    def has_gradient(self, position: int) -> bool:
+        return position == 0
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        data, indices = operands.inputs
+        program.pick_rows(
+            output=operands.output,
+            data=data,
+            indices=indices,
+            rows=indices.size,
+            length=data.shape[-1],
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        result, indices = results[0], operands.inputs[1]
+        assert result is not None
+        program.pick_rows_backward(
+            result=result,
+            gradient=gradient,
+            indices=indices,
+            rows=indices.size,
+            length=result.shape[-1],
+        )
+
+
+@lowers(Embedding)
+class EmbeddingLowering(Lowering):
+    primitives, gradient_primitives = ("embed",), ("embed_backward",)
+    typed_inputs, saved_inputs, saves_output = slice(1, None), slice(1), False
+
+    def accepts(self, shapes: Sequence[Shape], output: Shape) -> bool:
+        return not self.kernel.sparse_gradients()
+
+    def has_gradient(self, position: int) -> bool:
+        return position == 1
+
+    def forward(self, program: Program, operands: Operands) -> None:
+        ids, table = operands.inputs
+        program.embed(
+            output=operands.output,
+            ids=ids,
+            table=table,
+            count=ids.size,
+            rows=table.shape[0],
+            width=table.shape[1],
+            id_type=ids.dtype,
+        )
+
+    def backward(
+        self, program: Program, operands: Operands, gradient: Array, results: Sequence[Array | None]
+    ) -> None:
+        result, ids = results[1], operands.inputs[0]
+        assert result is not None
+        assert isinstance(program, DeviceProgram)
+        in_double = ids.size > SEQUENTIAL_TERMS
+        dtype = (accumulator if in_double else promoted_dtype)(result.dtype)
+        sums = result if dtype == result.dtype else program.scratch("sums", result.shape, dtype)
+        program.then(sums.fill, 0)
+        program.embed_backward(
+            gradient=gradient,
+            ids=ids,
+            sums=sums,
+            count=ids.size,
+            rows=result.shape[0],
+            width=result.shape[1],
+            id_type=ids.dtype,
+            in_double=in_double,
+        )
+        if sums is not result:
+            program.then(result.__setitem__, ..., sums)

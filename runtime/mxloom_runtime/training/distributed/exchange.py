@@ -8,7 +8,7 @@ import numpy as np
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.array.sparse import wrap
-from mxloom_runtime.backends.cpu.program import Program, aligned, is_plain
+from mxloom_runtime.backends.cpu.program import CpuProgram, aligned, is_plain
 from mxloom_runtime.core.arrays import Array, DType, Rows
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.operators.sparse.values import moved, total
@@ -99,7 +99,7 @@ class _Message:
         else:
             self._total = aligned((sum(group[0].size for group in groups.values()),), sent_as)
         self._source = first.dense() if as_it_is else self._total
-        self._packing, self._unpacking = Program(), Program()
+        self._packing, self._unpacking = CpuProgram(), CpuProgram()
         self._uncompiled: list[tuple[Array, Sequence[NDArray]]] = []
         self._sums: dict[Key, NDArray] = {}
         start = 0

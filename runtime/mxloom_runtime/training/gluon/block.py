@@ -18,7 +18,7 @@ from mxloom_runtime.core.errors import (
     PreconditionError,
     UnimplementedError,
 )
-from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.nesting import as_list, bare_if_single, flattened
 from mxloom_runtime.core.patterns import compile_pattern
 from mxloom_runtime.core.scope import Scope
 from mxloom_runtime.graph.symbol import naming
@@ -188,11 +188,3 @@ class Block:
                 f"'{self.name}' has {len(result)} outputs, so ask for a list of them"
             )
         return as_list(result)[0]
-
-
-def as_list(result: Any) -> list[Any]:
-    return list(result) if isinstance(result, list | tuple) else [result]
-
-
-def bare_if_single(results: Sequence[Any]) -> Any:
-    return results[0] if len(results) == 1 else results

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from mxloom_runtime.core.nesting import as_list
 from mxloom_runtime.operators import table
-from mxloom_runtime.training.gluon.block import Block, as_list
+from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
 from mxloom_runtime.training.gluon.terms import Term
 

@@ -9,10 +9,10 @@ from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, StateError, UnimplementedError
-from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.nesting import bare_if_single, flattened
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon import eager
-from mxloom_runtime.training.gluon.block import Block, bare_if_single
+from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.tracing import Trace, form_of

@@ -16,6 +16,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST, Context, current_context
+from mxloom_runtime.core.devices import require_present
 from mxloom_runtime.core.errors import (
     BadValueError,
     DeferredInitializationError,
@@ -350,5 +351,5 @@ def _checked(contexts: Contexts) -> Sequence[Context]:
     if contexts is not None and not contexts:
         raise BadValueError("a parameter needs at least one context")
     for context in contexts or [current_context()]:
-        context.require_present()
+        require_present(context)
     return contexts or [current_context()]

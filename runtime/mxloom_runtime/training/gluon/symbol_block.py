@@ -7,11 +7,11 @@ from typing import Any
 
 from mxloom_runtime.array import files
 from mxloom_runtime.core.errors import BadValueError, PreconditionError
+from mxloom_runtime.core.nesting import bare_if_single
 from mxloom_runtime.graph.symbol import building, inference
 from mxloom_runtime.graph.symbol.graph import Output
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.operators.nn.normalization import BatchNorm
-from mxloom_runtime.training.gluon.block import bare_if_single
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
 from mxloom_runtime.training.gluon.parameter import Contexts
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.backends.cpu import updates
-from mxloom_runtime.backends.cpu.updates import Operands
+from mxloom_runtime.backends.arguments import UpdateOperands
+from mxloom_runtime.backends.selection import back_end_of
 from mxloom_runtime.operators.formula import Elementwise
 from mxloom_runtime.training.optimizer.base import Key, arrays_of
 from mxloom_runtime.training.optimizer.builtin import ByOperator
@@ -48,16 +46,17 @@ def _owners(jobs: list[Job]) -> list[object]:
 
 
 class _Prepared:
-    def __init__(
-        self, optimizer: ByOperator, kernel: Elementwise, jobs: Sequence[Job], fusing: Any
-    ) -> None:
-        self.optimizer, self._names = optimizer, kernel.compiled_settings
+    def __init__(self, optimizer: ByOperator, kernel: Elementwise, jobs: Sequence[Job]) -> None:
+        self.optimizer, self._names = optimizer, kernel.formula.settings
         self._targets = [(index, updater.counted_on[index]) for updater, index, *_ in jobs]
         self._settings = np.zeros((len(jobs), len(self._names)))
         self._defaults = kernel.settings
-        weights = [Operands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs]
+        weights = [
+            UpdateOperands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs
+        ]
         self._written = [array for job in jobs for array in (*_arrays(job)[0], *_arrays(job)[2])]
-        self._updates = fusing.FusedUpdates(kernel, weights, self._settings)
+        back_end = back_end_of(jobs[0][2].context)
+        self.update = back_end.batched_updates(kernel.formula, weights, self._settings)
 
     def run(self) -> None:
         optimizer, selected, rates = self.optimizer, None, []
@@ -72,7 +71,8 @@ class _Prepared:
                 self._settings[:, self._names.index(name)] = column
         for array in self._written:
             array.before_write()
-        self._updates.run()
+        assert self.update
+        self.update()
 
 
 def _arrays(job: Job) -> tuple[list[NDArray], ...]:
@@ -90,11 +90,10 @@ def _prepare(jobs: Sequence[Job]) -> _Prepared | None:
             return None
     count, *other_counts = {len(_arrays(job)[0]) - 1 for job in jobs}
     arrays = [array for job in jobs for group in _arrays(job) for array in group]
-    on_gpus, *mixed = {array.context.is_gpu for array in arrays}
+    _, *mixed = {array.context.is_gpu for array in arrays}
     if other_counts or mixed or any(array.stype != "default" for array in arrays):
         return None
     kernel = optimizer.kernel(count, lr=0, wd=0)
     assert isinstance(kernel, Elementwise)
-    fusing = importlib.import_module("mxloom_runtime.backends.cuda.updates") if on_gpus else updates
-    can_fuse = fusing.can_fuse(kernel, [array.dense() for array in arrays])
-    return _Prepared(optimizer, kernel, jobs, fusing) if can_fuse else None
+    prepared = _Prepared(optimizer, kernel, jobs)
+    return prepared if prepared.update else None

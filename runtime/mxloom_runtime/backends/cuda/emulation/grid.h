@@ -13,10 +13,10 @@
 #define __shared__ static
 #define atomicAdd(place, value) (*(place) += (value))
 #define KERNEL_OF(Argument, name)                                                                \
-    static void thread_of_##name(const Argument c);                                              \
+    static void thread_of_##name(const Argument args);                                              \
     const size_t size_of_##name = sizeof(Argument);                                              \
     void name(const void *argument) { thread_of_##name(*(const Argument *)argument); }           \
-    static void thread_of_##name(const Argument c)
+    static void thread_of_##name(const Argument args)
 
 static struct { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
 

@@ -1,64 +1,67 @@
 /* Activations, sums of arrays and random draws. */
 
-/* reals: the activation. */
-DEVICE Real element_of_activate(const double *settings, Real *x)
+KERNEL(activate)
 {
-    return activated(x[0], (Index)settings[0]);
+    Real x[PER_THREAD] = {0};
+    EACH_IN_TILE(part, at, blockIdx.x, args.count)
+        x[part] = LOAD(args.data[at]);
+    EACH_IN_TILE(part, at, blockIdx.x, args.count)
+        args.output[at] = STORED(activated(x[part], args.activation));
 }
-ELEMENTWISE(activate, 1, 0)
 
-/* The operands are the head gradient and the output. */
-DEVICE Real element_of_activate_backward(const double *settings, Real *x)
+KERNEL(activate_backward)
 {
-    const int activation = (int)settings[0];
-    const Real y = x[1];
-    return x[0] * (activation == RELU ? (Real)(y > 0) : activation == TANH ? 1 - y * y : y * (1 - y));
+    Real results[PER_THREAD] = {0};
+    EACH_IN_TILE(part, at, blockIdx.x, args.count) {
+        const Real y = LOAD(args.output[at]);
+        const Real slope = args.activation == RELU   ? (Real)(y > 0)
+                           : args.activation == TANH ? 1 - y * y
+                                                     : y * (1 - y);
+        results[part] = LOAD(args.gradient[at]) * slope;
+    }
+    EACH_IN_TILE(part, at, blockIdx.x, args.count)
+        args.result[at] = STORED(results[part]);
 }
-ELEMENTWISE(activate_backward, 2, 0)
 
-/* arrays: total, then terms up to a null. The total may be the first term. sizes: count. */
 KERNEL(sum_arrays)
 {
     Real totals[PER_THREAD] = {0};
-    for (int term = 1; term < MOST_ARRAYS && c.arrays[term]; term++) {
-        EACH_IN_TILE(part, at, blockIdx.x, c.sizes[0])
-            totals[part] += LOAD(c.arrays[term][at]);
+    for (int term = 0; term < MOST_LISTED && args.terms[term]; term++) {
+        EACH_IN_TILE(part, at, blockIdx.x, args.count)
+            totals[part] += LOAD(args.terms[term][at]);
     }
-    EACH_IN_TILE(part, at, blockIdx.x, c.sizes[0])
-        c.arrays[0][at] = STORED(totals[part]);
+    EACH_IN_TILE(part, at, blockIdx.x, args.count)
+        args.total[at] = STORED(totals[part]);
 }
 
-/* arrays: source, then targets up to a null. sizes: count. */
 KERNEL(copy_to_all)
 {
     Stored values[PER_THREAD] = {0};
-    EACH_IN_TILE(part, at, blockIdx.x, c.sizes[0])
-        values[part] = c.arrays[0][at];
-    for (int target = 1; target < MOST_ARRAYS && c.arrays[target]; target++) {
-        EACH_IN_TILE(part, at, blockIdx.x, c.sizes[0])
-            c.arrays[target][at] = values[part];
+    EACH_IN_TILE(part, at, blockIdx.x, args.count)
+        values[part] = args.source[at];
+    for (int target = 0; target < MOST_LISTED && args.targets[target]; target++) {
+        EACH_IN_TILE(part, at, blockIdx.x, args.count)
+            args.targets[target][at] = values[part];
     }
 }
 
-/* arrays: a matrix, a bias for each column or null. sizes: count, columns, activation. */
 KERNEL(finish_product)
 {
-    EACH_ELEMENT(at, c.sizes[0]) {
-        const Real bias = c.arrays[1] ? LOAD(c.arrays[1][at % c.sizes[1]]) : 0;
-        c.arrays[0][at] = STORED(activated(LOAD(c.arrays[0][at]) + bias, c.sizes[2]));
+    EACH_ELEMENT(at, args.rows * args.columns) {
+        const Real bias = args.bias ? LOAD(args.bias[at % args.columns]) : 0;
+        args.product[at] = STORED(activated(LOAD(args.product[at]) + bias, args.activation));
     }
 }
 
-/* SplitMix64, whose draws can be computed in any order. They are from 0 up to but not including 1.
-   arrays: output. sizes: count, seed. */
+/* SplitMix64, whose draws can be computed in any order. */
 KERNEL(draw_uniform)
 {
     const int digits = PRECISION == 16 ? 11 : PRECISION == 32 ? 24 : 53;
-    EACH_ELEMENT(at, c.sizes[0]) {
-        unsigned long long bits = c.sizes[1] + (at + 1ull) * 0x9e3779b97f4a7c15ull;
+    EACH_ELEMENT(at, args.count) {
+        unsigned long long bits = args.seed + (at + 1ull) * 0x9e3779b97f4a7c15ull;
         bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ull;
         bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebull;
         bits ^= bits >> 31;
-        c.arrays[0][at] = STORED((Real)(bits >> (64 - digits)) / (Real)(1ull << digits));
+        args.output[at] = STORED((Real)(bits >> (64 - digits)) / (Real)(1ull << digits));
     }
 }

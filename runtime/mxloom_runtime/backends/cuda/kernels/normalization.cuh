@@ -1,25 +1,16 @@
-/* Sums and normalization over data that is laid out as (outer, channels, inner), which are the
-   first three sizes. What there is one of for each channel holds Real, whatever the data holds.
+/* Sums and normalization over data that is laid out as (outer, channels, inner). */
 
-   Several blocks share a channel, and the fourth size says how many. Each leaves two moments in
-   double, which a second kernel adds up in a fixed order. */
-
-#define REALS(position) ((Real *)c.arrays[position])
-
-/* The sums of x - center and of (x - center)(y - y_center), where a center is that channel's mean
-   if there is one. arrays: x, moments, y or null, y's means or null. The fifth size says whether
-   both centers are the channel's first element instead, which keeps a variance from cancelling. */
 KERNEL(channel_moments)
 {
-    const Index channels = c.sizes[1], inner = c.sizes[2], parts = c.sizes[3];
-    const Stored *x = c.arrays[0], *y = c.arrays[2];
-    double *moments = (double *)c.arrays[1];
+    const Index channels = args.layout.channels, inner = args.layout.inner, parts = args.parts;
+    const Stored *x = args.x, *y = args.y;
+    double *moments = args.moments;
     EACH_ROW(block, channels * parts) {
         const Index channel = block / parts;
-        const double center = c.sizes[4] ? LOAD(x[channel * inner]) : 0;
-        const double y_center = c.arrays[3] ? REALS(3)[channel] : center;
+        const double center = args.shifted ? LOAD(x[channel * inner]) : 0;
+        const double y_center = args.y_means ? args.y_means[channel] : center;
         double first = 0, second = 0;
-        for (Index number = block % parts * blockDim.x + threadIdx.x; number < c.sizes[0] * inner;
+        for (Index number = block % parts * blockDim.x + threadIdx.x; number < args.layout.outer * inner;
              number += parts * blockDim.x) {
             const Index sample = number / inner;
             const Index at = number + (sample * (channels - 1) + channel) * inner;
@@ -37,89 +28,79 @@ KERNEL(channel_moments)
     }
 }
 
-DEVICE double moment_of(const Command *c, Index channel, int which)
+DEVICE double moment_of(const double *moments, Index parts, Index channel, int which)
 {
     double total = 0;
-    for (Index part = 0; part < c->sizes[3]; part++)
-        total += ((const double *)c->arrays[1])[2 * (channel * c->sizes[3] + part) + which];
+    for (Index part = 0; part < parts; part++)
+        total += moments[2 * (channel * parts + part) + which];
     return total;
 }
 
-/* arrays: sums, moments. reals: a divisor. */
 KERNEL(total_channels)
 {
-    EACH_ELEMENT(i, c.sizes[1])
-        c.arrays[0][i] = STORED((Real)(moment_of(&c, i, 0) / c.reals[0]));
+    EACH_ELEMENT(i, args.channels)
+        args.sums[i] = STORED((Real)(moment_of(args.moments, args.parts, i, 0) / args.divisor));
 }
 
-/* arrays: data, moments, mean, inverse deviation, moving mean, moving variance.
-   reals: momentum, eps. */
 KERNEL(total_statistics)
 {
-    const double count = (double)(c.sizes[0] * c.sizes[2]);
-    const Real kept = (Real)c.reals[0], taken = (Real)(1 - c.reals[0]);
-    EACH_ELEMENT(i, c.sizes[1]) {
-        const double shift = moment_of(&c, i, 0) / count;
-        const double variance = moment_of(&c, i, 1) / count - shift * shift;
-        const Real mean = (Real)(LOAD(c.arrays[0][i * c.sizes[2]]) + shift);
-        REALS(2)[i] = mean;
-        REALS(3)[i] = (Real)(1 / sqrt(variance + c.reals[1]));
-        REALS(4)[i] = kept * REALS(4)[i] + taken * mean;
-        REALS(5)[i] = kept * REALS(5)[i] + taken * (Real)variance;
+    const double count = (double)(args.layout.outer * args.layout.inner);
+    const Real kept = (Real)args.momentum, taken = (Real)(1 - args.momentum);
+    EACH_ELEMENT(i, args.layout.channels) {
+        const double shift = moment_of(args.moments, args.parts, i, 0) / count;
+        const double variance = moment_of(args.moments, args.parts, i, 1) / count - shift * shift;
+        const Real mean = (Real)(LOAD(args.data[i * args.layout.inner]) + shift);
+        args.mean[i] = mean;
+        args.inverse[i] = (Real)(1 / sqrt(variance + args.eps));
+        args.moving_mean[i] = kept * args.moving_mean[i] + taken * mean;
+        args.moving_variance[i] = kept * args.moving_variance[i] + taken * (Real)variance;
     }
 }
 
-/* arrays: scale, shift, inverse deviation, mean, variance, gamma or null, beta, and a bias or null
-   that the data still lacks. Without a variance, the inverse deviation is an input.
-   sizes: channels. reals: eps. */
 KERNEL(fold_normalization)
 {
-    EACH_ELEMENT(i, c.sizes[0]) {
-        if (c.arrays[4])
-            REALS(2)[i] = 1 / sqrt(REALS(4)[i] + (Real)c.reals[0]);
-        const Real scale = c.arrays[5] ? REALS(5)[i] * REALS(2)[i] : REALS(2)[i];
-        REALS(0)[i] = scale;
-        REALS(1)[i] = REALS(6)[i] + ((c.arrays[7] ? REALS(7)[i] : 0) - REALS(3)[i]) * scale;
+    EACH_ELEMENT(i, args.channels) {
+        if (args.variance)
+            args.inverse[i] = 1 / sqrt(args.variance[i] + (Real)args.eps);
+        const Real scale = args.gamma ? args.gamma[i] * args.inverse[i] : args.inverse[i];
+        args.scale[i] = scale;
+        args.shift[i] = args.beta[i] + ((args.bias ? args.bias[i] : 0) - args.mean[i]) * scale;
     }
 }
 
-/* arrays: output, data, mean, scale, beta. The fourth size is the activation. */
 KERNEL(scale_channels)
 {
-    EACH_ELEMENT(at, c.sizes[0] * c.sizes[1] * c.sizes[2]) {
-        const Index i = at / c.sizes[2] % c.sizes[1];
-        const Real scaled = (LOAD(c.arrays[1][at]) - REALS(2)[i]) * REALS(3)[i] + REALS(4)[i];
-        c.arrays[0][at] = STORED(activated(scaled, c.sizes[3]));
+    EACH_ELEMENT(at, args.layout.outer * args.layout.channels * args.layout.inner) {
+        const Index i = at / args.layout.inner % args.layout.channels;
+        const Real scaled = (LOAD(args.data[at]) - args.mean[i]) * args.scale[i] + args.beta[i];
+        args.output[at] = STORED(activated(scaled, args.activation));
     }
 }
 
-/* arrays: two means for each channel, moments, inverse deviation, and the gradients of gamma and
-   beta, which may be null. The fifth size says whether gamma is fixed. */
 KERNEL(total_gradients)
 {
-    const double count = (double)(c.sizes[0] * c.sizes[2]);
-    EACH_ELEMENT(i, c.sizes[1]) {
-        const double of_beta = moment_of(&c, i, 0), of_gamma = moment_of(&c, i, 1) * REALS(2)[i];
-        REALS(0)[2 * i] = (Real)(of_gamma / count);
-        REALS(0)[2 * i + 1] = (Real)(of_beta / count);
-        if (c.arrays[3])
-            REALS(3)[i] = c.sizes[4] ? 0 : (Real)of_gamma;
-        if (c.arrays[4])
-            REALS(4)[i] = (Real)of_beta;
+    const double count = (double)(args.layout.outer * args.layout.inner);
+    EACH_ELEMENT(i, args.layout.channels) {
+        const double of_beta = moment_of(args.moments, args.parts, i, 0);
+        const double of_gamma = moment_of(args.moments, args.parts, i, 1) * args.inverse[i];
+        args.means[2 * i] = (Real)(of_gamma / count);
+        args.means[2 * i + 1] = (Real)(of_beta / count);
+        if (args.of_gamma)
+            args.of_gamma[i] = args.fix_gamma ? 0 : (Real)of_gamma;
+        if (args.of_beta)
+            args.of_beta[i] = (Real)of_beta;
     }
 }
 
-/* arrays: the data's gradient, the head gradient, data, mean, inverse deviation, scale, and the
-   means of total_gradients, or null if the statistics are not the batch's. */
 KERNEL(scale_channels_backward)
 {
-    EACH_ELEMENT(at, c.sizes[0] * c.sizes[1] * c.sizes[2]) {
-        const Index i = at / c.sizes[2] % c.sizes[1];
-        Real head = LOAD(c.arrays[1][at]);
-        if (c.arrays[6]) {
-            const Real normalized = (LOAD(c.arrays[2][at]) - REALS(3)[i]) * REALS(4)[i];
-            head -= normalized * REALS(6)[2 * i] + REALS(6)[2 * i + 1];
+    EACH_ELEMENT(at, args.layout.outer * args.layout.channels * args.layout.inner) {
+        const Index i = at / args.layout.inner % args.layout.channels;
+        Real head = LOAD(args.gradient[at]);
+        if (args.means) {
+            const Real normalized = (LOAD(args.data[at]) - args.mean[i]) * args.inverse[i];
+            head -= normalized * args.means[2 * i] + args.means[2 * i + 1];
         }
-        c.arrays[0][at] = STORED(head * REALS(5)[i]);
+        args.result[at] = STORED(head * args.scale[i]);
     }
 }

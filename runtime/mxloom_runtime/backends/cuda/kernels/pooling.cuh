@@ -1,22 +1,20 @@
-/* Maxima and averages of windows. After the window's sizes come the number of planes, and whether
-   to average. An averaged window never meets the padding. */
+/* Maxima and averages of windows. */
 
-/* arrays: output, data. */
 KERNEL(pool)
 {
-    const Axis rows = axis_of(c.sizes), columns = axis_of(c.sizes + 6);
-    const Index averages = c.sizes[13];
-    EACH_ELEMENT(at, c.sizes[12] * rows.steps * columns.steps) {
+    const Axis rows = args.window.y, columns = args.window.x;
+    const Index averages = args.averages;
+    EACH_ELEMENT(at, args.planes * rows.steps * columns.steps) {
         Index number = at;
         const Index x = split_off(&number, columns.steps), y = split_off(&number, rows.steps);
-        const Stored *plane = c.arrays[1] + number * rows.size * columns.size;
+        const Stored *plane = args.data + number * rows.size * columns.size;
         Real result = averages ? 0 : -UNBOUNDED;
-        for (Index i = 0; i < rows.taps; i++)
-            for (Index j = 0; j < columns.taps; j++) {
+        for (Index i = 0; i < rows.kernel; i++)
+            for (Index j = 0; j < columns.kernel; j++) {
                 const Real value = met_by(plane, rows, columns, y, x, i, j, -UNBOUNDED);
                 result = averages ? result + value : maximum(result, value);
             }
-        c.arrays[0][at] = STORED(averages ? result / (Real)(rows.taps * columns.taps) : result);
+        args.output[at] = STORED(averages ? result / (Real)(rows.kernel * columns.kernel) : result);
     }
 }
 
@@ -24,23 +22,22 @@ KERNEL(pool)
 DEVICE int is_first(const Stored *plane, Axis rows, Axis columns, Index y, Index x, Index tap, Real value)
 {
     for (Index earlier = 0; earlier < tap; earlier++) {
-        const Index i = earlier / columns.taps, j = earlier % columns.taps;
+        const Index i = earlier / columns.kernel, j = earlier % columns.kernel;
         if (met_by(plane, rows, columns, y, x, i, j, -UNBOUNDED) == value)
             return 0;
     }
     return 1;
 }
 
-/* arrays: result, head gradient, data, output. */
 KERNEL(pool_backward)
 {
-    const Axis rows = axis_of(c.sizes), columns = axis_of(c.sizes + 6);
-    const Index averages = c.sizes[13];
-    EACH_ELEMENT(at, c.sizes[12] * rows.size * columns.size) {
+    const Axis rows = args.window.y, columns = args.window.x;
+    const Index averages = args.averages;
+    EACH_ELEMENT(at, args.planes * rows.size * columns.size) {
         Index number = at;
         const Index column = split_off(&number, columns.size), row = split_off(&number, rows.size);
-        const Stored *plane = c.arrays[2] + number * rows.size * columns.size;
-        const Real value = LOAD(c.arrays[2][at]);
+        const Stored *plane = args.data + number * rows.size * columns.size;
+        const Real value = LOAD(args.data[at]);
         Real total = 0;
         const Index left = first_step_over(columns, column), right = end_of_steps_over(columns, column);
         for (Index y = first_step_over(rows, row); y < end_of_steps_over(rows, row); y++) {
@@ -48,11 +45,11 @@ KERNEL(pool_backward)
                 const Index i = row + rows.pad - y * rows.stride;
                 const Index j = column + columns.pad - x * columns.stride;
                 const Index window = (number * rows.steps + y) * columns.steps + x;
-                if (averages || (value == LOAD(c.arrays[3][window]) &&
-                                 is_first(plane, rows, columns, y, x, i * columns.taps + j, value)))
-                    total += LOAD(c.arrays[1][window]);
+                if (averages || (value == LOAD(args.output[window]) &&
+                                 is_first(plane, rows, columns, y, x, i * columns.kernel + j, value)))
+                    total += LOAD(args.gradient[window]);
             }
         }
-        c.arrays[0][at] = STORED(averages ? total / (Real)(rows.taps * columns.taps) : total);
+        args.result[at] = STORED(averages ? total / (Real)(rows.kernel * columns.kernel) : total);
     }
 }

@@ -1,94 +1,93 @@
-/* One time step of a recurrent layer. The first three arrays are the weighted input, the weighted
-   hidden state, and the state that the cell carries on. sizes: samples, units. */
+/* One time step of a recurrent layer. */
 
-/* Where a unit's first gate is. Its others follow at a distance of the units. */
-DEVICE Index first_gate(const Command *c, Index at, int gates)
+/* The position of a unit's first gate. Its other gates follow, `units` apart. */
+DEVICE Index first_gate(Index at, Index units, int gates)
 {
-    return at + at / c->sizes[1] * (gates - 1) * c->sizes[1];
+    return at + at / units * (gates - 1) * units;
 }
 
-DEVICE Real gate_at(const Command *c, Index place, int activation)
+DEVICE Real gate_at(const Stored *fresh, const Stored *carried, Index place, int activation)
 {
-    return activated(LOAD(c->arrays[0][place]) + LOAD(c->arrays[1][place]), activation);
+    return activated(LOAD(fresh[place]) + LOAD(carried[place]), activation);
 }
 
 typedef struct {
-    Real admit, keep, proposal, emit, before, cell;
+    Real input, forget, proposal, output, old_cell, cell;
 } Lstm;
 
-DEVICE Lstm lstm_at(const Command *c, Index at)
+DEVICE Lstm lstm_at(const Stored *fresh, const Stored *carried, const Stored *old_cell, Index at, Index units)
 {
-    const Index gate = first_gate(c, at, 4), units = c->sizes[1];
-    Lstm s = {gate_at(c, gate, SIGMOID),          gate_at(c, gate + units, SIGMOID),
-              gate_at(c, gate + 2 * units, TANH), gate_at(c, gate + 3 * units, SIGMOID),
-              LOAD(c->arrays[2][at]),             0};
-    s.cell = s.keep * s.before + s.admit * s.proposal;
+    const Index gate = first_gate(at, units, 4);
+    Lstm s = {gate_at(fresh, carried, gate, SIGMOID),
+              gate_at(fresh, carried, gate + units, SIGMOID),
+              gate_at(fresh, carried, gate + 2 * units, TANH),
+              gate_at(fresh, carried, gate + 3 * units, SIGMOID),
+              LOAD(old_cell[at]),
+              0};
+    s.cell = s.forget * s.old_cell + s.input * s.proposal;
     return s;
 }
 
-/* Further arrays: the new hidden state and cell. */
 KERNEL(lstm_step)
 {
-    EACH_ELEMENT(at, c.sizes[0] * c.sizes[1]) {
-        const Lstm s = lstm_at(&c, at);
-        c.arrays[3][at] = STORED(s.emit * tanh(s.cell));
-        c.arrays[4][at] = STORED(s.cell);
+    EACH_ELEMENT(at, args.samples * args.units) {
+        const Lstm s = lstm_at(args.fresh, args.carried, args.old_cell, at, args.units);
+        args.hidden[at] = STORED(s.output * tanh(s.cell));
+        args.cell[at] = STORED(s.cell);
     }
 }
 
-/* Further arrays: the gradients of the new hidden state and cell, of the gates, of the old cell. */
 KERNEL(lstm_step_backward)
 {
-    const Index units = c.sizes[1];
-    EACH_ELEMENT(at, c.sizes[0] * units) {
-        const Lstm s = lstm_at(&c, at);
-        const Real head = LOAD(c.arrays[3][at]), squashed = tanh(s.cell);
-        const Real of_cell = LOAD(c.arrays[4][at]) + head * s.emit * (1 - squashed * squashed);
-        Stored *gates = c.arrays[5] + first_gate(&c, at, 4);
-        gates[0] = STORED(of_cell * s.proposal * s.admit * (1 - s.admit));
-        gates[units] = STORED(of_cell * s.before * s.keep * (1 - s.keep));
-        gates[2 * units] = STORED(of_cell * s.admit * (1 - s.proposal * s.proposal));
-        gates[3 * units] = STORED(head * squashed * s.emit * (1 - s.emit));
-        c.arrays[6][at] = STORED(of_cell * s.keep);
+    const Index units = args.units;
+    EACH_ELEMENT(at, args.samples * units) {
+        const Lstm s = lstm_at(args.fresh, args.carried, args.old_cell, at, units);
+        const Real head = LOAD(args.of_hidden[at]), squashed = tanh(s.cell);
+        const Real of_cell = LOAD(args.of_cell[at]) + head * s.output * (1 - squashed * squashed);
+        Stored *gates = args.of_gates + first_gate(at, units, 4);
+        gates[0] = STORED(of_cell * s.proposal * s.input * (1 - s.input));
+        gates[units] = STORED(of_cell * s.old_cell * s.forget * (1 - s.forget));
+        gates[2 * units] = STORED(of_cell * s.input * (1 - s.proposal * s.proposal));
+        gates[3 * units] = STORED(head * squashed * s.output * (1 - s.output));
+        args.of_old_cell[at] = STORED(of_cell * s.forget);
     }
 }
 
 typedef struct {
-    Real reset, keep, carried, before, proposal;
+    Real reset, update, carried, old_hidden, proposal;
 } Gru;
 
-DEVICE Gru gru_at(const Command *c, Index at)
+DEVICE Gru gru_at(const Stored *fresh, const Stored *carried, const Stored *old_hidden, Index at, Index units)
 {
-    const Index gate = first_gate(c, at, 3), units = c->sizes[1];
-    Gru s = {gate_at(c, gate, SIGMOID), gate_at(c, gate + units, SIGMOID),
-             LOAD(c->arrays[1][gate + 2 * units]), LOAD(c->arrays[2][at]), 0};
-    s.proposal = tanh(LOAD(c->arrays[0][gate + 2 * units]) + s.reset * s.carried);
+    const Index gate = first_gate(at, units, 3);
+    Gru s = {gate_at(fresh, carried, gate, SIGMOID), gate_at(fresh, carried, gate + units, SIGMOID),
+             LOAD(carried[gate + 2 * units]), LOAD(old_hidden[at]), 0};
+    s.proposal = tanh(LOAD(fresh[gate + 2 * units]) + s.reset * s.carried);
     return s;
 }
 
-/* A further array: the new hidden state. */
 KERNEL(gru_step)
 {
-    EACH_ELEMENT(at, c.sizes[0] * c.sizes[1]) {
-        const Gru s = gru_at(&c, at);
-        c.arrays[3][at] = STORED(s.proposal + s.keep * (s.before - s.proposal));
+    EACH_ELEMENT(at, args.samples * args.units) {
+        const Gru s = gru_at(args.fresh, args.carried, args.old_hidden, at, args.units);
+        args.hidden[at] = STORED(s.proposal + s.update * (s.old_hidden - s.proposal));
     }
 }
 
-/* Further arrays: the gradients of the new hidden state, and of the first three. */
 KERNEL(gru_step_backward)
 {
-    const Index units = c.sizes[1];
-    EACH_ELEMENT(at, c.sizes[0] * units) {
-        const Gru s = gru_at(&c, at);
-        const Real head = LOAD(c.arrays[3][at]);
-        const Real of_proposal = head * (1 - s.keep) * (1 - s.proposal * s.proposal);
-        const Index gate = first_gate(&c, at, 3);
-        Stored *fresh = c.arrays[4] + gate, *carried = c.arrays[5] + gate;
+    const Index units = args.units;
+    EACH_ELEMENT(at, args.samples * units) {
+        const Gru s = gru_at(args.fresh, args.carried, args.old_hidden, at, units);
+        const Real head = LOAD(args.of_hidden[at]);
+        const Real of_proposal = head * (1 - s.update) * (1 - s.proposal * s.proposal);
+        const Real of_update = head * (s.old_hidden - s.proposal) * s.update * (1 - s.update);
+        const Index gate = first_gate(at, units, 3);
+        Stored *fresh = args.of_fresh + gate, *carried = args.of_carried + gate;
         fresh[0] = carried[0] = STORED(of_proposal * s.carried * s.reset * (1 - s.reset));
-        fresh[units] = carried[units] = STORED(head * (s.before - s.proposal) * s.keep * (1 - s.keep));
+        fresh[units] = carried[units] = STORED(of_update);
         fresh[2 * units] = STORED(of_proposal);
         carried[2 * units] = STORED(of_proposal * s.reset);
-        c.arrays[6][at] = STORED(head * s.keep);
+        args.of_old_hidden[at] = STORED(head * s.update);
     }
 }

@@ -12,11 +12,10 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, UnimplementedError
-from mxloom_runtime.core.nesting import flattened
+from mxloom_runtime.core.nesting import as_list, flattened
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol import building
 from mxloom_runtime.graph.symbol.symbol import Symbol
-from mxloom_runtime.training.gluon.block import as_list
 from mxloom_runtime.training.gluon.hybrid import HybridBlock
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.terms import Term, values_of

@@ -7,9 +7,10 @@ from typing import Any
 
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.core.nesting import as_list
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.symbol.symbol import Symbol
-from mxloom_runtime.training.gluon.block import Block, as_list
+from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
 from mxloom_runtime.training.gluon.recurrent.base import RecurrentBlock, Stepped, gate_shapes
 from mxloom_runtime.training.gluon.terms import Term, optional, values_of

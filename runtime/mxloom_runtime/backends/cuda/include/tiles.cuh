@@ -19,12 +19,12 @@
             (operands)[i][at] = STORED(x[part][i]);                                              \
     }
 
-/* arrays: the result, then the operands. sizes: count. reals: the function's settings. */
+/* The arrays are the result, then the operands. */
 #define ELEMENTWISE(name, reads, states)                                                         \
-    KERNEL(name)                                                                                 \
+    KERNEL_OF(FormulaArgs, name)                                                                 \
     {                                                                                            \
-        DO_TILE(element_of_##name, c.reals, c.arrays[0], c.arrays + 1, reads, states,            \
-                blockIdx.x, c.sizes[0])                                                          \
+        DO_TILE(element_of_##name, args.settings, args.arrays[0], args.arrays + 1, reads,        \
+                states, blockIdx.x, args.count)                                                  \
     }
 
 /* One step of an optimizer for many weights. The arrays of each are the weight, its gradient and
@@ -32,7 +32,7 @@
 typedef struct {
     Stored *arrays[MOST_WEIGHTS][MOST_OPERANDS];
     Index counts[MOST_WEIGHTS], first_tiles[MOST_WEIGHTS];
-    double rates[MOST_WEIGHTS], decays[MOST_WEIGHTS], reals[MOST_REALS];
+    double rates[MOST_WEIGHTS], decays[MOST_WEIGHTS], settings[MOST_SETTINGS];
     Index weights;
 } Updates;
 
@@ -53,11 +53,12 @@ DEVICE int weight_of_tile(const Updates *updates, Index tile)
 #define UPDATE_MANY(name, reads, rate_at, decay_at)                                              \
     KERNEL_OF(Updates, name##_many)                                                              \
     {                                                                                            \
-        const int own = weight_of_tile(&c, blockIdx.x);                                          \
-        double settings[MOST_REALS];                                                             \
-        UNROLLED for (int i = 0; i < MOST_REALS; i++)                                            \
-            settings[i] = i == (rate_at) ? c.rates[own] : i == (decay_at) ? c.decays[own]        \
-                                                                          : c.reals[i];          \
-        DO_TILE(element_of_##name, settings, c.arrays[own][0], c.arrays[own], reads,             \
-                (reads) - 2, blockIdx.x - c.first_tiles[own], c.counts[own])                     \
+        const int own = weight_of_tile(&args, blockIdx.x);                                       \
+        double settings[MOST_SETTINGS];                                                          \
+        UNROLLED for (int i = 0; i < MOST_SETTINGS; i++)                                         \
+            settings[i] = i == (rate_at)    ? args.rates[own]                                    \
+                          : i == (decay_at) ? args.decays[own]                                   \
+                                            : args.settings[i];                                  \
+        DO_TILE(element_of_##name, settings, args.arrays[own][0], args.arrays[own], reads,       \
+                (reads) - 2, blockIdx.x - args.first_tiles[own], args.counts[own])               \
     }

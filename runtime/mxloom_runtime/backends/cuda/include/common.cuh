@@ -12,7 +12,7 @@ typedef long long Index;
 #define BY_VALUE const
 #endif
 #define UNROLLED _Pragma("unroll")
-#define KERNEL_OF(Argument, name) ENTRY void name(BY_VALUE Argument c)
+#define KERNEL_OF(Argument, name) ENTRY void name(BY_VALUE Argument args)
 
 DEVICE float from_half(unsigned short bits)
 {
@@ -47,22 +47,40 @@ typedef Real Stored;
 #endif
 
 typedef struct {
-    Stored *arrays[MOST_ARRAYS];
-    Index sizes[MOST_SIZES];
-    double reals[MOST_REALS];
-} Command;
+    Index outer, channels, inner;
+} Layout;
 
-#define KERNEL(name) KERNEL_OF(Command, name)
+typedef struct {
+    Index size, steps, kernel, stride, pad, dilate;
+} Axis;
+
+typedef struct {
+    Axis y, x;
+} Window;
+
+typedef struct {
+    Window window;
+    Index samples, groups, channels, filters;
+} ConvolutionSizes;
+
+typedef struct {
+    Index count;
+    double settings[MOST_SETTINGS];
+    Stored *arrays[MOST_ARRAYS];
+} FormulaArgs;
+
+/* Defines the primitive of this name. It is found by this macro, at the start of a line. */
+#define KERNEL(name) KERNEL_OF(name##_args, name)
 #define UNBOUNDED ((Real)__int_as_float(0x7f800000))
 
-/* The grid shares out the elements, or its blocks share out the rows and their threads a row. */
+/* Grid-stride loops: one thread for each element, or one block for each row. */
 #define EACH_ELEMENT(at, count)                                                                  \
     for (Index at = (Index)blockIdx.x * blockDim.x + threadIdx.x; at < (count);                  \
          at += (Index)gridDim.x * blockDim.x)
 #define EACH_ROW(row, count) for (Index row = blockIdx.x; row < (count); row += gridDim.x)
 #define EACH_IN_ROW(at, length) for (Index at = threadIdx.x; at < (length); at += blockDim.x)
 
-/* Unlike fmax and fmin, these pass on a NaN. */
+/* Unlike fmax and fmin, these propagate a NaN. */
 DEVICE Real maximum(Real a, Real b) { return a > b || a != a ? a : b; }
 DEVICE Real minimum(Real a, Real b) { return a < b || a != a ? a : b; }
 
@@ -97,4 +115,10 @@ DEVICE Real activated(Real x, Index activation)
     case SIGMOID: return 1 / (1 + exp(-x));
     default: return x;
     }
+}
+
+/* An index is truncated and clipped. A NaN is 0. */
+DEVICE Index clipped_index(double index, Index length)
+{
+    return index >= (double)length ? length - 1 : index > 0 ? (Index)index : 0;
 }

@@ -1,26 +1,16 @@
-/* A window that slides over planes. The first twelve sizes describe its rows and its columns. */
-
-typedef struct {
-    Index size, steps, taps, stride, pad, dilation;
-} Axis;
-
-DEVICE Axis axis_of(const Index *sizes)
-{
-    const Axis axis = {sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5]};
-    return axis;
-}
+/* A window that slides over planes. A tap is one element of the window. */
 
 /* The place that a tap meets at a step, or -1 in the padding. */
 DEVICE Index place_of(Axis axis, Index step, Index tap)
 {
-    const Index place = step * axis.stride + tap * axis.dilation - axis.pad;
+    const Index place = step * axis.stride + tap * axis.dilate - axis.pad;
     return place >= 0 && place < axis.size ? place : -1;
 }
 
 /* The step at which a tap meets a place, or -1 if it never does. */
 DEVICE Index step_of(Axis axis, Index place, Index tap)
 {
-    const Index start = place + axis.pad - tap * axis.dilation;
+    const Index start = place + axis.pad - tap * axis.dilate;
     if (start < 0 || start % axis.stride)
         return -1;
     return start / axis.stride < axis.steps ? start / axis.stride : -1;
@@ -29,7 +19,7 @@ DEVICE Index step_of(Axis axis, Index place, Index tap)
 /* The steps whose window, which is not dilated, covers a place: from the first to before the end. */
 DEVICE Index first_step_over(Axis axis, Index place)
 {
-    const Index reach = place + axis.pad - axis.taps;
+    const Index reach = place + axis.pad - axis.kernel;
     return reach < 0 ? 0 : reach / axis.stride + 1;
 }
 

@@ -1,0 +1,97 @@
+"""The types of the primitives' arguments, besides arrays and numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.formats.params import DTYPES
+
+MOST_LISTED = 11
+"""Arrays in a list argument."""
+
+Work = tuple[Literal["threads", "blocks", "tiles"], int, int]
+"""The parallel work of a call on a GPU: a number of threads, of elements to be cut into tiles, or
+of blocks and of the elements that each has."""
+
+
+class Activation(IntEnum):
+    """Those that kernels can apply. The slope of each follows from its output."""
+
+    IDENTITY, RELU, TANH, SIGMOID = range(4)
+
+
+class Layout(NamedTuple):
+    """A shape as three axes, of which the middle one has the channels."""
+
+    outer: int
+    channels: int
+    inner: int
+
+    @property
+    def size(self) -> int:
+        return self.outer * self.channels * self.inner
+
+
+class WindowAxis(NamedTuple):
+    size: int
+    steps: int
+    """The output's length."""
+    kernel: int
+    stride: int
+    pad: int
+    dilate: int
+
+
+class Window2d(NamedTuple):
+    y: WindowAxis
+    x: WindowAxis
+
+    @property
+    def integers(self) -> tuple[int, ...]:
+        return (*self.y, *self.x)
+
+
+class ConvolutionSizes(NamedTuple):
+    window: Window2d
+    samples: int
+    groups: int
+    channels: int
+    """Of one group, like `filters`."""
+    filters: int
+
+    @property
+    def integers(self) -> tuple[int, ...]:
+        return (*self.window.integers, self.samples, self.groups, self.channels, self.filters)
+
+
+class Formula(NamedTuple):
+    """The kernels that were generated from an operator's formulas."""
+
+    cpu_name: str
+    """Empty if it has no C kernel."""
+    cuda_name: str
+    settings: tuple[str, ...]
+    """The names of those that the kernels take, in order."""
+
+
+class UpdateOperands(NamedTuple):
+    """The arrays of one weight in an optimizer's step."""
+
+    own: list[Array]
+    """The weight, then its states."""
+    gradients: list[Array]
+    """Their sum is the weight's gradient."""
+    copies: list[Array]
+    """They get the new weight."""
+
+
+def dtype_code(dtype: DType) -> int:
+    return DTYPES.index(dtype)
+
+
+def padded(arrays: Sequence[Array]) -> tuple[Array | None, ...]:
+    assert len(arrays) <= MOST_LISTED
+    return (*arrays, *(None,) * (MOST_LISTED - len(arrays)))

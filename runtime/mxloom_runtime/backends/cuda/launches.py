@@ -1,0 +1,115 @@
+"""Programs of kernel launches on one GPU."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from mxloom_runtime.backends.arguments import Formula, Work
+from mxloom_runtime.backends.cuda import sources
+from mxloom_runtime.backends.cuda.gpu import Gpu
+from mxloom_runtime.backends.numpy import summation
+from mxloom_runtime.backends.program import DeviceProgram
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.shapes import Shape
+
+THREADS = 256
+TILE = THREADS * sources.PER_THREAD
+_WARP = 32
+_MOST_BLOCKS = 1 << 20
+"""The kernels loop over what is left."""
+
+Grid = tuple[int, int]
+"""The number of blocks, and of threads in each."""
+
+
+def grid_for(work: Work) -> Grid:
+    kind, count, length = work
+    if kind == "tiles":
+        return -(-count // TILE), THREADS
+    if kind == "threads":
+        return min(-(-count // THREADS), _MOST_BLOCKS), THREADS
+    threads = 1 << (length - 1).bit_length()
+    return min(count, _MOST_BLOCKS), min(max(threads, _WARP), sources.MOST_THREADS)
+
+
+@cache
+def _kernel(cupy: Any, name: str, dtype: DType) -> Any:
+    """CuPy compiles it at its first launch, and keeps the result on disk."""
+    text, options = sources.source_of(name, dtype)
+    return cupy.RawKernel(text, name, options)
+
+
+def _run_in_order(steps: Sequence[Callable[[], object]], held: object) -> None:
+    """A launch has only the addresses of its arrays, so `held` keeps them alive."""
+    for step in steps:
+        step()
+
+
+class Launches(DeviceProgram):
+    """The first array of a call decides which precision of the kernel runs."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self._steps: list[Callable[[], object]] = []
+        self._held: list[object] = []
+        self._scratch: dict[str, Any] = {}
+        self.run = partial(gpu.call, _run_in_order, self._steps, self._held)
+
+    def append(
+        self,
+        name: str,
+        integers: tuple[int, ...],
+        floats: tuple[float, ...],
+        arrays: tuple[Any, ...],
+        work: Work | None,
+    ) -> None:
+        assert work, f"the spec gives {name} no launch size"
+        addresses = [0 if array is None else array.address for array in arrays]
+        self.launch(name, sources.packed(integers, floats, addresses), arrays, grid_for(work))
+
+    def formula(
+        self, formula: Formula, gradient_of: int | None, settings: Array, arrays: Sequence[Any]
+    ) -> None:
+        name = formula.cuda_name if gradient_of is None else f"{formula.cuda_name}_{gradient_of}"
+        count, addresses = arrays[0].size, [array.address for array in arrays]
+        argument = sources.packed_formula(count, settings.tolist(), addresses)
+        self.launch(name, argument, arrays, grid_for(("tiles", count, 1)))
+
+    def launch(self, kernel: str, argument: Array, arrays: Sequence[Any], grid: Grid) -> None:
+        """The argument has the addresses of the arrays. It is read anew at each run."""
+        given = [array for array in arrays if array is not None]
+        assert all(array.gpu is self._gpu and array.flags.c_contiguous for array in given)
+        self._held.append(given)
+        function = _kernel(self._gpu.cupy, kernel, given[0].dtype)
+        self._steps.append(partial(function, grid[:1], grid[1:], (argument,)))
+
+    def multiply(self, product: Any, left: Any, right: Any) -> None:
+        """Matrices or stacks of them, by cuBLAS."""
+        if product.ndim == 3 and len(product) == 1:
+            product, left, right = product[0], left[0], right[0]
+        if product.dtype == np.float32 and left.shape[-1] > summation.PRODUCT_DEPTH:
+            self.then(_multiply_in_parts, product, left, right)
+            return
+        # Only `dot` takes a transposed matrix without copying it.
+        function = self._gpu.cupy.dot if product.ndim == 2 else self._gpu.cupy.matmul
+        self._steps.append(partial(function, left.raw, right.raw, out=product.raw))
+
+    def then(self, function: Callable[..., object], *arguments: Any) -> None:
+        self._steps.append(partial(function, *arguments))
+
+    def scratch(self, purpose: str, shape: Shape, dtype: DType) -> Any:
+        size = math.prod(shape) * dtype.itemsize
+        if purpose not in self._scratch or self._scratch[purpose].size < size:
+            # Earlier launches keep their smaller blocks. Doubling bounds the total.
+            least = 2 * self._scratch[purpose].size if purpose in self._scratch else 0
+            self._scratch[purpose] = self._gpu.empty((max(size, least),), np.dtype(np.uint8))
+        return self._scratch[purpose][:size].view(dtype).reshape(shape)
+
+
+def _multiply_in_parts(product: Any, left: Any, right: Any) -> None:
+    product[...] = summation.matmul(left, right)

@@ -1,0 +1,72 @@
+"""A list of kernel calls that is prepared once and can be run many times, on any device."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mxloom_runtime.backends.arguments import MOST_LISTED, Activation, Formula
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.shapes import Shape
+from mxloom_runtime.generated.primitives import Primitives
+
+
+class Program(Primitives):
+    """It keeps its arrays alive. They must be contiguous, and of a dtype that the back end has."""
+
+    run: Callable[[], None]
+
+    def formula(
+        self, formula: Formula, gradient_of: int | None, settings: Array, arrays: Sequence[Array]
+    ) -> None:
+        """`arrays` has the result, the inputs and, for a gradient, its head and the output."""
+        raise NotImplementedError
+
+    def add_sum(self, total: Array, terms: Sequence[Array]) -> None:
+        self.sum_arrays(total=total, terms=terms[:MOST_LISTED], count=total.size)
+        for start in range(MOST_LISTED, len(terms), MOST_LISTED - 1):
+            some = terms[start : start + MOST_LISTED - 1]
+            self.sum_arrays(total=total, terms=[total, *some], count=total.size)
+
+    def add_copies(self, source: Array, targets: Sequence[Array]) -> None:
+        for start in range(0, len(targets), MOST_LISTED):
+            some = targets[start : start + MOST_LISTED]
+            self.copy_to_all(source=source, targets=some, count=source.size)
+
+    def add_product(
+        self,
+        product: Array,
+        left: Array,
+        right: Array,
+        bias: Array | None = None,
+        activation: Activation = Activation.IDENTITY,
+    ) -> None:
+        """Each factor is a contiguous matrix or the transpose of one."""
+        (rows, depth), columns = left.shape, right.shape[1]
+        left_strides = (depth, 1) if left.flags.c_contiguous else (1, rows)
+        right_strides = (columns, 1) if right.flags.c_contiguous else (1, depth)
+        self.multiply_matrices(
+            product=product,
+            left=left,
+            right=right,
+            bias=bias,
+            rows=rows,
+            columns=columns,
+            depth=depth,
+            left_row_stride=left_strides[0],
+            left_column_stride=left_strides[1],
+            right_row_stride=right_strides[0],
+            right_column_stride=right_strides[1],
+            activation=activation,
+        )
+
+
+class DeviceProgram(Program):
+    """One for a GPU, where calls of array functions can be queued between the kernels."""
+
+    def then(self, function: Callable[..., object], *arguments: Any) -> None:
+        raise NotImplementedError
+
+    def scratch(self, purpose: str, shape: Shape, dtype: DType) -> Array:
+        """Memory that later calls reuse for the same purpose."""
+        raise NotImplementedError

@@ -1,0 +1,48 @@
+"""What the lower layers need of a GPU. The CUDA back end provides it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from mxloom_runtime.core.arrays import Array, DType
+from mxloom_runtime.core.context import Context
+from mxloom_runtime.core.shapes import Shape
+
+
+class Device(Protocol):
+    context: Context
+
+    @property
+    def special(self) -> Any:
+        """Its counterpart of `scipy.special`."""
+
+    def zeros(self, shape: Shape, dtype: DType) -> Any: ...
+
+    def fetch(self, values: Any) -> Any:
+        """A contiguous copy in its own memory."""
+
+    def download(self, values: Any) -> Array: ...
+
+    def refuse(self, values: Any, is_bad: Any, error: Callable[[Any], Exception]) -> None:
+        """Raises the error of the first bad value, now or at the next synchronization."""
+
+    def wait(self) -> None: ...
+
+
+_open: Callable[[Context], Device]
+
+
+def set_opener(opener: Callable[[Context], Device]) -> None:
+    global _open
+    _open = opener
+
+
+def device_of(context: Context) -> Device:
+    """Raises if that GPU is not there."""
+    return _open(context)
+
+
+def require_present(context: Context) -> None:
+    if context.is_gpu:
+        _open(context)

@@ -1,1 +1,0 @@
-"""How operators become kernel calls."""

@@ -1,0 +1,43 @@
+primitives:
+  convolve:
+    doc: >-
+      The activation of `convolution * scale + shift + added`, with a scale and a shift for each
+      filter.
+    args:
+      output: out
+      data: in
+      weight: in
+      scale: in?
+      shift: in?
+      added: in?
+      sizes: convolution
+      activation: activation
+  convolve_backward_data:
+    doc: The gradient of a convolution's data.
+    args: {result: out, gradient: in, weight: in, sizes: convolution}
+  convolve_backward_weight:
+    doc: The gradient of a convolution's weight.
+    args: {result: out, gradient: in, data: in, sizes: convolution}
+  unfold:
+    doc: >-
+      im2col: a matrix with a row for each channel and kernel element, and a column for each sample
+      and output position.
+    args: {unfolded: out, data: in, window: window, samples: int, channels: int}
+    launch: {threads: samples * channels * window.y.steps * window.x.steps}
+  fold:
+    doc: "col2im: each element of the data gets the sum of its copies in the unfolded matrix."
+    args: {data: out, unfolded: in, window: window, samples: int, channels: int}
+    launch: {threads: samples * channels * window.y.size * window.x.size}
+  exchange_axes:
+    doc: >-
+      Swaps the two outer axes of the data, and then gives the activation of
+      `data * scale + shift + added`. The layout is the output's.
+    args:
+      output: out
+      data: in
+      scale: in?
+      shift: in?
+      added: in?
+      layout: layout
+      activation: activation
+    launch: {threads: layout.size}

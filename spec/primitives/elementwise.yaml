@@ -1,0 +1,21 @@
+primitives:
+  activate:
+    doc: Applies an activation to each element.
+    args: {output: out, data: in, count: int, activation: activation}
+    launch: {tiles: count}
+  activate_backward:
+    doc: The gradient of `activate`, computed from its output.
+    args: {result: out, gradient: in, output: in, count: int, activation: activation}
+    launch: {tiles: count}
+  sum_arrays:
+    doc: Adds up arrays. The total may be the first term.
+    args: {total: out, terms: in list, count: int}
+    launch: {tiles: count}
+  copy_to_all:
+    doc: Copies an array into several others.
+    args: {source: in, targets: out list, count: int}
+    launch: {tiles: count}
+  draw_uniform:
+    doc: Random numbers from 0 up to but not including 1.
+    args: {output: out, count: int, seed: int}
+    launch: {threads: count}
