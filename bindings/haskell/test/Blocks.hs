@@ -15,6 +15,7 @@ import qualified MXLoom.NDArray as NDArray
 import qualified MXLoom.ParameterDict as ParameterDict
 import qualified MXLoom.Sequential as Sequential
 import qualified MXLoom.Sym as Sym
+import qualified MXLoom.Symbol as Symbol
 import qualified MXLoom.SymbolBlock as SymbolBlock
 import qualified MXLoom.Trainer as Trainer
 
@@ -77,6 +78,18 @@ tests =
           SymbolBlock.imports (folder ++ "/gain-symbol.json") "data" $
             #param_file := folder ++ "/gain-0000.params" .& Nil
         SymbolBlock.call copy x `shouldHold` [3, 6]
+    ),
+    ( "a hybrid block branches on its input until it is hybridized",
+      do
+        let forward _ x _ = do
+              total <- mapM (\array -> NDArray.toScalar =<< NDArray.sum array Nil) =<< Symbol.value x
+              x .* maybe 0 signum (total :: Maybe Double)
+            overrides = (HybridBlock.subclass "Flip") {HybridBlock.onHybridForward = Just forward}
+        block <- newHybridBlock (#overrides := overrides .& Nil)
+        (HybridBlock.call block =<< ND.array [1, 2] Nil) `shouldHold` [1, 2]
+        (HybridBlock.call block =<< ND.array [1, -2] Nil) `shouldHold` [-1, 2]
+        HybridBlock.hybridize block Nil
+        (HybridBlock.call block =<< ND.array [1, 2] Nil) `shouldHold` [0, 0]
     ),
     ( "a block's exception comes out, and a missing override is an error",
       do

@@ -22,8 +22,8 @@ function settled_handles()
 end
 
 const FILES = [
-    "arrays", "element_types", "api", "lowering", "host_code", "training", "ownership",
-    "tasks", "library",
+    "arrays", "element_types", "api", "lowering", "host_code", "hybrid_blocks", "training",
+    "ownership", "tasks", "library",
 ]
 
 Base.CoreLogging.disable_logging(Base.CoreLogging.Info)
