@@ -45,7 +45,7 @@ def _is_complete(python: str) -> bool:
 
 
 def _fetch_with_pip(scratch: str) -> str | None:
-    """Borrow the toolchain's own fetcher, whose dependencies pip puts in a scratch folder."""
+    """Runs the toolchain's conda client, with its dependencies installed in a temporary folder."""
     python = sys.executable
     if not _succeeds(python, "-m", "pip", "--version"):
         if not _succeeds(python, "-m", "venv", f"{scratch}/venv"):

@@ -41,7 +41,7 @@ def build(
     languages = languages_of(out)
     names = list(dict.fromkeys(language or Buildable))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        # The last ones take longest, so they start first.
+        # The last languages take longest to build, so they start first.
         builds = {name: pool.submit(languages[name].build) for name in reversed(names)}
     failed = False
     for name in names:

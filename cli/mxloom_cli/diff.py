@@ -62,7 +62,7 @@ def diff(
 
 
 def _earlier(ref: str, spec: Path) -> Library:
-    """It may predate one of today's checks, so what fails those is left out with a warning."""
+    """Loads the earlier spec. Entries that fail a newer check are skipped with a warning."""
     from mxloom_generator.loader import read_library
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -74,7 +74,7 @@ def _earlier(ref: str, spec: Path) -> Library:
 
 
 def _export(revision: str, spec: Path, folder: Path) -> Path:
-    """Run in the spec's folder, `git archive` takes that folder alone."""
+    """Extracts the spec at a revision. In a subfolder, `git archive` exports only that folder."""
     command = ["git", "-C", str(spec), "archive", "--format=tar", "--end-of-options", revision]
     try:
         done = subprocess.run(command, capture_output=True)

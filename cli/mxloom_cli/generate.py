@@ -21,7 +21,7 @@ def generate(
     """Rewrite the bindings from the spec."""
     from mxloom_generator import pipeline
 
-    # Nearly all that is made lives to the end, so frequent searches for garbage only take time.
+    # Almost every object lives until exit, so frequent garbage collection only wastes time.
     gc.set_threshold(200_000)
     spec, out = folders(spec, out)
     action = pipeline.pending_changes if check else pipeline.generate

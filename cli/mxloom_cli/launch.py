@@ -16,7 +16,7 @@ from mxloom_cli.run import command_for, replace_process
 
 
 class WithProgramArguments(TyperCommand):
-    """The parser would take what follows `--` for more files."""
+    """Keeps the arguments after `--` apart, which the parser would otherwise read as files."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)

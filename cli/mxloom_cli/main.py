@@ -1,4 +1,4 @@
-"""Puts the subcommands together. Each imports what it needs only when it runs."""
+"""Registers the subcommands. Each imports its dependencies lazily, to keep start-up quick."""
 
 from __future__ import annotations
 

@@ -70,7 +70,7 @@ def weights_file(graph: Path, epoch: int | None, params: Path | None) -> Path | 
 
 
 def load_weights(file: Path | None) -> dict[str, Any]:
-    """By the names of the graph's variables."""
+    """The weights, keyed by the names of the graph's variables."""
     import mxloom as mx
 
     saved = mx.nd.load(file) if file else {}

@@ -43,7 +43,7 @@ class Outline:
 
 
 def of_json(text: str | bytes, weights: Mapping[str, Shape]) -> Outline:
-    """Needs no operator to exist. Without weights, their usual names mark them."""
+    """Works for unknown operators too. With no weights file, weights are recognized by name."""
     document = json.loads(text)
     nodes: list[Node] = []
     for entry in document["nodes"]:

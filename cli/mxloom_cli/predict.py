@@ -66,7 +66,7 @@ def predict(
 
 
 def _layer(symbol: Any, name: str) -> Any:
-    """By the name of an output, or of a node. Of several with one name, the last."""
+    """Finds a layer by output name or node name. If several match, the last one wins."""
     internals = symbol.get_internals()
     outputs = internals.list_outputs()
     for wanted in (f"{name}_output", name, f"{name}_output0"):
@@ -90,7 +90,7 @@ def _read(path: str) -> Any:
     import numpy as np
 
     try:
-        # Mapped first, so that a header that promises too much allocates nothing.
+        # Memory-map first, so that a header that claims a huge size allocates nothing.
         array = np.lib.format.open_memmap(path, mode="r")
     except ValueError as error:
         raise ModelError(f"{path} is no .npy file of numbers: {error}") from None

@@ -19,7 +19,7 @@ from mxloom_toolchain.languages import BINDINGS
 def replay_failures(
     paths: Iterable[Path], chosen: Sequence[targets.Target], timeout: float
 ) -> None:
-    """Each runs on the chosen targets, or else on the one where it was found."""
+    """Replays each failure on the chosen targets, or else on the target where it was found."""
     try:
         failures = [stored.load(file) for path in paths for file in _files(path)]
     except stored.StoredFailureError as error:
@@ -40,7 +40,7 @@ def replay_failures(
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """A program stands for the sequence beside it."""
+    """The stored failures at a path. A reproduction program means the JSON file beside it."""
     if not path.is_dir():
         is_program = any(path.suffix == language.suffix for language in BINDINGS.values())
         yield path.with_suffix(".json") if is_program else path

@@ -48,7 +48,7 @@ def command_for(file: Path, args: Sequence[str], project: Path | None = None) ->
 
 
 def _with_users_python_path(command: Command) -> Command:
-    """The `mxloom` script set it aside."""
+    """Restores PYTHONPATH, which the `mxloom` script saved under another name."""
     env = dict(command.env)
     if path := env.pop("_MXLOOM_PYTHONPATH", None):
         env["PYTHONPATH"] = path
@@ -56,7 +56,7 @@ def _with_users_python_path(command: Command) -> Command:
 
 
 def replace_process(command: Command) -> NoReturn:
-    """The program's streams, signals and exit status are then its own."""
+    """Uses `exec`, so the program gets the streams and signals, and sets the exit status."""
     sys.stderr.flush()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)

@@ -28,7 +28,7 @@ ProjectFolder = Annotated[
 
 
 def folders(spec: Path | None, out: Path | None) -> tuple[Path, Path]:
-    """The spec's and the output's. Another spec is never written over the checkout."""
+    """The spec folder and the output folder. Another spec never overwrites the checkout."""
     from mxloom_toolchain import layout
 
     if not out and not spec:

@@ -16,7 +16,7 @@ _lock = threading.Lock()
 
 
 def as_text(text: object) -> str:
-    """With escapes for control characters, which a terminal would obey."""
+    """Escapes control characters, which a terminal would interpret."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
 
 

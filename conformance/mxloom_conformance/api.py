@@ -33,7 +33,7 @@ class Api:
         return [self.cpu(device) for device in devices]
 
     def context(self, device: int | None = None) -> Handle:
-        """The one that the placement gives a device."""
+        """The context that the placement assigns to this device number."""
         return self._context(*self._placement.context(device))
 
     def contexts(self, devices: Iterable[int]) -> list[Handle]:
@@ -53,7 +53,7 @@ class Api:
         return self.make("nd.array", **args)
 
     def tensor(self, tensor: Tensor, device: int | None = None) -> Handle:
-        """The rows that a sparse tensor lists must be those that are not zero."""
+        """For a sparse tensor, the stored rows must be exactly the nonzero rows."""
         dense = self.array(tensor.values, device)
         return self.make("NDArray.tostype", dense, stype="row_sparse") if tensor.sparse else dense
 

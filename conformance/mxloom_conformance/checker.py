@@ -24,7 +24,7 @@ _ROUNDINGS_PER_UPDATE = 400
 
 
 class Checker:
-    """One sequence of calls, with a folder for its files."""
+    """Checks one sequence of calls, and has a temporary folder for its files."""
 
     def __init__(
         self,
@@ -40,14 +40,14 @@ class Checker:
         self.trace = Trace(unfixed)
         self.exercised: Counter[str] = Counter()
         self.contexts: set[frozenset[str]] = set()
-        """The groups of contexts that were found to hold arrays, if there are GPUs."""
+        """In a run on GPUs, each set of contexts on which arrays were found."""
         self.updates = 0
         """How many optimizer steps have added to the rounding error."""
         self.languages: Mapping[str, Session] = {}
         """The drivers between which the sequence may move, if there are several."""
 
     def hand_over(self, language: str) -> None:
-        """Go on in another driver, which shares only the folder with this one."""
+        """Continue in another language's driver. Only the files carry over."""
         transcript = self.session.transcript
         self.session = self.languages[language]
         self.session.transcript = transcript
@@ -55,7 +55,7 @@ class Checker:
         transcript.hand_over(language)
 
     def settle(self) -> None:
-        """Count the rules that were applied, now that their results have been compared."""
+        """Count the applied rules as covered, now that their results have been compared."""
         self.exercised.update(self.trace.rules.keys())
         self.trace.rules.clear()
 
@@ -74,7 +74,7 @@ class Checker:
         /,
         **args: object,
     ) -> Outcome | None:
-        """Apply a call to the model, then make it. Gives None if both refused it."""
+        """Apply a call to the model and then to the driver. Returns None if both refused it."""
         try:
             predict()
         except RefusedError as refusal:
@@ -102,7 +102,7 @@ class Checker:
     def refuses_type(
         self, kind: str, function: str, receiver: Handle | None = None, /, **args: object
     ) -> None:
-        """Likewise, but a statically typed language may be unable to write the call at all."""
+        """Like `refuses`, but a statically typed language may be unable to express the call."""
         outcome = self.session.attempt(function, receiver, **args)
         if outcome.type != "unrepresentable":
             require_error(outcome, kind, None)
@@ -110,7 +110,7 @@ class Checker:
     def throws(
         self, token: int, function: str, receiver: Handle | None = None, /, **args: object
     ) -> None:
-        """The very exception that a callback throws during the call must come out of it."""
+        """The call must rethrow the same exception object that its callback throws."""
         outcome = self.session.attempt(function, receiver, **args)
         if outcome.token != token:
             claim = OutcomeClaim("thrown", token)
@@ -179,7 +179,7 @@ class Checker:
             raise MismatchError(subject, show(wanted), show(actual), claim)
 
     def identical(self, subject: str, array: Handle, expected: Any) -> None:
-        """With no allowance for rounding."""
+        """Compare exactly, with no tolerance."""
         if not np.array_equal(actual := self.api.read(array), expected):
             shown = (str(np.asarray(each).tolist()) for each in (expected, actual))
             raise MismatchError(subject, next(shown), next(shown), ValueClaim(actual, expected))
@@ -196,7 +196,7 @@ class Checker:
             raise MismatchError(f"the mean and deviation of {subject}", show(expected), show(found))
 
     def placed(self, subject: str, arrays: Sequence[Handle], devices: Sequence[int | None]) -> None:
-        """Right values prove nothing of a GPU if the arrays were moved off it."""
+        """Check the arrays' contexts, since a GPU run proves nothing if they moved to the CPU."""
         if not self.placement.gpus:
             return
         for array, device in zip(arrays, devices, strict=True):

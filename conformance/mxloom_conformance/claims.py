@@ -1,4 +1,4 @@
-"""What a failed comparison wanted, in a form from which its check can be written again."""
+"""What a failed comparison expected, as data from which a test can be generated."""
 
 from __future__ import annotations
 

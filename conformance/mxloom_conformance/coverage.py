@@ -1,4 +1,4 @@
-"""What a whole run must have used: every rule, and every member of the API."""
+"""Coverage: a full run must exercise every rule and every member of the API."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from mxloom_generator.model import Library
 from mxloom_toolchain import layout
 
 NEED_SEVERAL_RANKS = frozenset({"DIST-7", "DIST-8"})
-"""No single driver can show these. The run of the languages together does."""
+"""Rules that need a multi-rank job, so only the mixed-language run covers them."""
 
 _MEMBERS_NAMED = 60
 _FEATURES = ("callbacks", "scopes", "collect", "subclasses")
@@ -35,7 +35,7 @@ def members(capabilities: Collection[str]) -> set[str]:
 
 
 def report_gaps(result: Result, session: Session, skipped_rules: Collection[str]) -> None:
-    """Add a failure for each kind of gap, unless what the driver lacks explains the gap."""
+    """Add a failure for uncovered rules and members, unless a missing capability explains them."""
     result.unreached = sorted(members(session.process.capabilities) - session.reached)
     unchecked = [rule for rule in load_rules() if not result.exercised[rule]]
     excused = NEED_SEVERAL_RANKS.union(skipped_rules)

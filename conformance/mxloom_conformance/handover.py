@@ -1,4 +1,4 @@
-"""Sequences that save their work in one language and go on in another."""
+"""Sequences that save their state in one language and resume in another."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _SCRIPTS = {
     "module": (resuming.resume_a_module, ("MOD-16", "FMT-9")),
 }
 _SHARE_OF_ROUNDS = 4
-"""The steps between two hand-overs have been tried in each language already."""
+"""Few rounds are needed, since each language's steps are already tested on their own."""
 
 
 def run_together(

@@ -35,7 +35,7 @@ _MACHINES = {
 def run_jobs(
     targets: Sequence[Target], profile: Profile, seed: int, result: Result, timeout: float
 ) -> None:
-    """The targets are dealt out in turn, from one that the seed picks, so five get a rank each."""
+    """Assigns targets to ranks round-robin, from a seeded start, so that all five get a rank."""
     try:
         mpi.find()
     except UnavailableError:
@@ -81,7 +81,7 @@ class _JobRun(Run):
             self._reproducer.close()
 
     def _end_in_turn(self) -> None:
-        """A rank's process lasts until all have ended, so each needs a thread to wait for it."""
+        """No rank exits until all have finished, so each is waited for in its own thread."""
         *staying, leaving = sessions = self._drivers.sessions
         ending = []
 
@@ -113,7 +113,7 @@ class _JobRun(Run):
         return check
 
     def _describe(self, name: str, check: Checker, error: Exception) -> Failure:
-        # A job that has lost a rank is over, as a driver that hangs is.
+        # A job cannot recover from a lost rank, so treat it like a hang.
         self._hung |= isinstance(error, DriverError)
         failure = super()._describe(name, check, error)
         return dataclasses.replace(failure, stderr=self._drivers.output())

@@ -1,4 +1,4 @@
-"""A list of the checks that a driver is known to fail, which must stay exact."""
+"""Expected failures of a driver. An entry that no longer fails is itself a failure."""
 
 from __future__ import annotations
 
@@ -44,10 +44,10 @@ def read_known_failures(path: Path, rules: Collection[str]) -> list[KnownFailure
 
 
 def excuse(result: Result, entries: Sequence[KnownFailure]) -> None:
-    """Set the listed failures apart, and add a failure for each entry that lists none."""
+    """Move expected failures out of `failures`, and add one for each entry that matches none."""
     found, result.failures = result.failures, []
     for failure in found:
-        # A driver that does not start, or does not end, has failed outside every check.
+        # A failure to start or to exit belongs to no check, so it cannot be expected.
         known = failure.check in result.checks and any(each.matches(failure) for each in entries)
         (result.known_failures if known else result.failures).append(failure)
     if result.not_run or not result.checks:

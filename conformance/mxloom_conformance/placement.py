@@ -1,4 +1,4 @@
-"""Which contexts a sequence's numbered devices stand for."""
+"""Maps a sequence's device numbers to contexts."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ class Placement:
 
     devices: int = MOST_DEVICES
     gpus: int = 0
-    """They come first."""
+    """How many of the devices are GPUs. They have the lowest numbers."""
 
     @property
     def mixed(self) -> bool:
         return 0 < self.gpus < self.devices
 
     def context(self, device: int | None) -> tuple[str, int]:
-        """With no device, where inputs are made: on a GPU only if every device is one."""
+        """With no device, the context for inputs: a GPU only if every device is one."""
         if device is None:
             return ("gpu" if self.gpus == self.devices else "cpu"), 0
         return ("gpu" if device < self.gpus else "cpu"), device

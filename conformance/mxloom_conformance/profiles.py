@@ -1,4 +1,4 @@
-"""How hard the machines try."""
+"""How many sequences and steps each profile runs."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ SEQUENCES_PER_ROUND = 10
 @dataclass(frozen=True)
 class Profile:
     rounds: int
-    """For each machine."""
+    """The rounds for each machine."""
     steps: int
-    """The most in one sequence."""
+    """The maximum number of steps in one sequence."""
     shrink_seconds: float
-    """For Hypothesis to simplify a machine's failure."""
+    """The time limit for Hypothesis to shrink a machine's failure."""
     cases: int = 2
     """How many of the recorded cases of each operator are tried."""
     cut_seconds: float = 10
-    """For taking calls out of a failure. With 0, nothing is replayed."""
+    """The time limit for minimizing a failure by removing calls. With 0, nothing is replayed."""
     first_round: int = 0
     """Earlier rounds are left out."""
     stops_at_failure: bool = False

@@ -13,13 +13,13 @@ from mxloom_conformance.reproduction.sequence import Sequence
 @dataclass(frozen=True)
 class Reproduction:
     target: str
-    """The one on which the sequence fails."""
+    """The target on which the sequence fails."""
     sequence: Sequence
     witness: str | None = None
-    """A target on which it passes."""
+    """A reference target on which it passes."""
     program: str | None = None
     files: tuple[Path, ...] = ()
-    """Once it is stored: the sequence, and then the program."""
+    """The paths of the stored sequence and of its program, once they are written."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Failure:
     check: str
     """The machine or scenario."""
     rules: tuple[str, ...]
-    """Those that the failing step applied."""
+    """The rules that the failing step applied."""
     cause: str
     calls: tuple[str, ...] = ()
     expected: str | None = None
@@ -35,12 +35,12 @@ class Failure:
     stderr: str = ""
     reproduction: Reproduction | None = None
     unreproduced: str | None = None
-    """Why it has no reproduction, or why that has no program."""
+    """Why there is no reproduction, or no program for it."""
 
 
 @dataclass
 class Result:
-    """Of one language, or of another target."""
+    """The result for one language or other target."""
 
     target: str
     exercised: Counter[str] = field(default_factory=Counter)
@@ -54,14 +54,14 @@ class Result:
     calls: int = 0
     seconds: float = 0.0
     checks: set[str] = field(default_factory=set)
-    """Those that were begun."""
+    """The checks that were started."""
     skipped: dict[str, set[str]] = field(default_factory=dict)
-    """For each check that was cut short or left out, what the driver did not declare."""
+    """For each check that was skipped in whole or in part, the capabilities that it lacked."""
     known_failures: list[Failure] = field(default_factory=list)
     contexts: dict[str, set[frozenset[str]]] = field(default_factory=dict)
     """In a run on GPUs, the groups of contexts on which each part's arrays were compared."""
     emulated: bool = False
-    """Whether those GPUs were the runtime's stand-ins on the host."""
+    """Whether those GPUs were emulated on the CPU."""
 
     def note(self, check: str, lacked: Collection[str] = ()) -> None:
         self.checks.add(check)

@@ -35,10 +35,10 @@ from mxloom_toolchain.languages import BINDINGS
 PARTS = ("scenarios", "operators", *MACHINES)
 
 _STREAMS = {language: position for position, language in enumerate(BINDINGS)}
-"""The bindings share the runtime, which sees five times as much if each gets other calls."""
+"""Each language gets its own seed, so the shared runtime sees five times as many sequences."""
 _SEED_STRIDE = 1_000_000
 _COLLECTIONS = 5
-"""A finalizer can free an object that only the next collection finds."""
+"""Collect repeatedly: a finalizer can release an object that only the next collection finds."""
 _MOST_LOST_DRIVERS = 3
 _UNUSABLE_ANSWER = (
     ArithmeticError,
@@ -54,11 +54,11 @@ _UNUSABLE_ANSWER = (
 
 
 class _CheckFailedError(Exception):
-    """One type and one place for every failure, so that Hypothesis shrinks across them."""
+    """Raised from one place for every failure, so that Hypothesis shrinks them as one bug."""
 
 
 class _StopShrinking(BaseException):
-    """Hypothesis lets through what is not an Exception."""
+    """A BaseException, so that Hypothesis does not catch it."""
 
 
 def run_target(
@@ -113,13 +113,13 @@ class Run:
         self._part = ""
         self._cut_seconds = 0.0
         self._found: list[tuple[Failure, Evidence]] = []
-        """Every version of the current check's failure."""
+        """The current check's failure, and each variant of it found while shrinking."""
         self._first_failure_time = 0.0
         self._stops_at_failure = False
         self._lost_drivers = 0
         self._hung = False
         self._skipped_rules: set[str] = set()
-        """Those of the scenarios that needed something that the driver lacks."""
+        """The rules of scenarios that were skipped for a missing capability."""
 
     def run(self, profile: Profile, seed: int, parts: Collection[str]) -> None:
         self._stops_at_failure = profile.stops_at_failure
@@ -264,7 +264,7 @@ class Run:
         self._keep_shortest_failure()
 
     def _live_handles(self, goal: int = 0) -> int | None:
-        """The count once everything is dropped and collected, if the driver can tell it."""
+        """The number of live handles after garbage collection, if the driver can report it."""
         self._session.reset()
         if not self._session.supports("collect"):
             self._result.note("ownership", ["collect"])

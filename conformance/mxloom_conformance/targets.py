@@ -35,7 +35,7 @@ _NOT_IN_MXNET = frozenset(
 )
 _OPERATORS_NOT_IN_MXNET = frozenset(
     {
-        # It has no place for the states, has them in no graph, or needs a GPU.
+        # MXNet cannot pass these operators their states, has no symbol for them, or needs a GPU.
         *("nd.BatchNorm_v1", "nd.IdentityAttachKLSparseReg", "sym.fill_element_0index"),
         *(f"{space}.contrib.ModulatedDeformableConvolution" for space in ("nd", "sym")),
         *(
@@ -45,7 +45,7 @@ _OPERATORS_NOT_IN_MXNET = frozenset(
             for step in ("sgd", "sgd_mom")
         ),
         *("sym.sparse.adagrad_update", "sym.mp_lamb_update_phase2"),
-        # There it is another operator, which takes no settings.
+        # In MXNet this is a different operator, which takes no settings.
         "sym.make_loss",
     }
 )
@@ -57,7 +57,7 @@ class Target:
     command: Callable[[], Command]
     """Fetches and builds what the driver needs, or raises `ToolchainError`."""
     unfixed: frozenset[str] = frozenset()
-    """The rules in whose deliberate differences it sides with MXNet."""
+    """The rules for which it keeps MXNet's behaviour, where mxloom deliberately differs."""
     absent: frozenset[str] = frozenset()
     """The members that mxloom added to MXNet's interface, if the target lacks them."""
 
@@ -72,7 +72,7 @@ def mxnet() -> Target:
 
 
 def program(arguments: Sequence[str]) -> Target:
-    """Anybody's driver."""
+    """A third-party driver, given by its command line."""
     return Target("driver", partial(Command, tuple(arguments), dict(os.environ)))
 
 

@@ -114,7 +114,7 @@ def _tree(text: str) -> ast.expr:
     too_deep = _FormulaError(f"a formula has at most {_DEEPEST} levels; name some of its parts")
     try:
         tree = ast.parse(text.strip(), mode="eval").body
-    except (RecursionError, MemoryError):  # The parser's words for a full stack.
+    except (RecursionError, MemoryError):  # How the parser reports a stack overflow.
         raise too_deep from None
     level: list[ast.AST] = [tree]
     for _ in range(_DEEPEST):
@@ -150,7 +150,7 @@ def _call(name: str, arguments: tuple[Expression, ...]) -> Expression:
 
 
 def _value(node: ast.expr, scope: Mapping[str, bool]) -> Expression:
-    """`scope` says of each name whether it is uniform."""
+    """`scope` maps each name to whether its value is the same for every element."""
     match node:
         case ast.Constant(int() | float() as number) if abs(number) <= sys.float_info.max:
             return Number(number + 0)  # True is 1.

@@ -51,7 +51,7 @@ def _render_targets(library: Library, is_sound: bool) -> tuple[dict[str, str], l
                 except SpecError as error:
                     problems += error.problems
                 except Exception:
-                    # A library with mistakes is rendered only for what more that finds.
+                    # An invalid library is rendered only to find more errors, so it may crash.
                     if is_sound:
                         raise
     return files, problems

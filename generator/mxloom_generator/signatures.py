@@ -13,7 +13,7 @@ from mxloom_generator.model import Function, Library
 
 @dataclass(frozen=True, kw_only=True)
 class Signature:
-    """Parameters go by the spec's names."""
+    """Parameters are identified by their names in the spec."""
 
     name: str
     """What a program writes to reach it, after the receiver if there is one."""
@@ -21,12 +21,12 @@ class Signature:
     positions: Sequence[str] = ()
     """The parameters that may be given by position, in order."""
     labels: Mapping[str, str]
-    """Those that may be given by name, with that name."""
+    """Maps each parameter that may be passed by keyword to that keyword."""
     required: Collection[str] = ()
     aliases: Sequence[str] = ()
     """Other values of `name`."""
     exact: Collection[str] = ()
-    """Those that take no value of a narrower type."""
+    """The parameters that need their exact type, with no implicit conversion."""
 
 
 def signature(language: str, library: Library, function: Function) -> Signature | None:

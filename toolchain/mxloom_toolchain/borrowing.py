@@ -13,7 +13,7 @@ def site_packages(environment: Path) -> Path:
 
 
 def lend_packages(environment: Path) -> None:
-    """Unlike venv's own option for this, it also works from within another environment."""
+    """Like venv's `--system-site-packages`, but also works from inside another environment."""
     lenders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
     lines = (f"import site; site.addsitedir({folder!a})\n" for folder in lenders)
     (site_packages(environment) / "borrowed.pth").write_text("".join(lines), encoding="ascii")

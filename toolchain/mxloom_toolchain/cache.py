@@ -21,16 +21,16 @@ def root() -> Path:
 
 
 def finished(name: str) -> Path | None:
-    """The entry's folder, if it was made to the end."""
+    """The cache entry's folder, or None if it is missing or incomplete."""
     folder = root() / name
     return folder if _beside(folder, "done").exists() and folder.is_dir() else None
 
 
 def ensure(name: str, description: str, make: Callable[[Path], object]) -> Path:
-    """The entry's folder, after `make` has filled it once.
+    """The cache entry's folder, which `make` fills on a cache miss.
 
-    Compilers record absolute paths, so an entry is made where it stays, not moved there. It counts
-    only once its stamp exists, and what an interrupted run left behind is removed.
+    Compilers record absolute paths, so an entry is built in place and not moved. A stamp file marks
+    it complete, and the leftovers of an interrupted build are removed.
     """
     if folder := finished(name):
         return folder

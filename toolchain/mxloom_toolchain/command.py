@@ -1,4 +1,4 @@
-"""A program to start, with everything that it needs."""
+"""A command line, with its environment and working folder."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Command:
         )
 
     def check(self, timeout: float | None = None) -> str:
-        """Run a build step in silence, and return its standard output."""
+        """Run a build step with its output captured, and return its standard output."""
         try:
             done = self.capture(timeout=timeout)
         except (OSError, subprocess.TimeoutExpired) as error:

@@ -45,10 +45,10 @@ class Packages:
 
 
 def respell_prefix(prefix: Path, pattern: str, spelling: str) -> None:
-    """Conda pastes the prefix into files as it is, also where a space would end a path."""
+    """Rewrites the prefix in installed files. Conda inserts it unquoted, which breaks on spaces."""
     for file in prefix.glob(pattern):
         text = file.read_bytes().replace(os.fsencode(prefix), os.fsencode(spelling))
-        file.unlink()  # It may be a hard link into the downloads.
+        file.unlink()  # It may be a hard link into the download cache.
         file.write_bytes(text)
 
 

@@ -18,7 +18,7 @@ _SKIPPED = shutil.ignore_patterns("__pycache__")
 
 
 def build(project: Project, implementation: Path) -> None:
-    """The environment borrows the packages of the one that mxloom runs in."""
+    """The new environment reuses the packages of the one that mxloom runs in."""
     sources = project.binding("c")
     library = cache.ensure(
         f"builds/c/{project.name}-{_key(sources)}",
@@ -43,7 +43,7 @@ def _key(*sources: Path) -> str:
 
 
 def _kernels(project: Project, implementation: Path) -> list[Path]:
-    """A changed copy of mxloom has compiled kernels, in part generated. No other library does."""
+    """The folders of kernel sources. Only a modified copy of mxloom itself has any."""
     written, generated = implementation.with_name("native"), project.folder / "runtime" / "native"
     if not generated.is_dir() or project.runtime != Project.own().runtime:
         return []
@@ -60,7 +60,7 @@ def _kernels(project: Project, implementation: Path) -> list[Path]:
 
 
 def _install(destination: Path, *sources: Path) -> None:
-    """A program that is running keeps the files that it has open, since none is overwritten."""
+    """Deletes and then copies, so that a running program's open files are not overwritten."""
     shutil.rmtree(destination, ignore_errors=True)
     for source in sources:
         shutil.copytree(

@@ -1,4 +1,4 @@
-"""Tries the library in other processes, which it cannot harm if it is broken."""
+"""Health checks of the library. They run in subprocesses, in case it crashes."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ print(mx.num_gpus())
 
 
 def check_library() -> None:
-    """Raise `ToolchainError` if it does not start as in every language but Python: embedded."""
+    """Raise `ToolchainError` if the library cannot start its embedded Python."""
     with tempfile.TemporaryDirectory() as scratch:
         done = _host(Path(scratch)).capture()
     if done.returncode:
@@ -49,7 +49,7 @@ def check_library() -> None:
 
 
 def count_gpus() -> int:
-    """Real ones. Raise `UnavailableError` with the reason if a kernel cannot run on the first."""
+    """Counts real GPUs. Raises `UnavailableError` if a kernel cannot run on the first."""
     python, real = Python().toolchain(), {"MXLOOM_EMULATED_GPUS": "0"}
     done = python.command(python.program, "-c", _GPU_USER, env=real).capture()
     if done.returncode:
@@ -60,7 +60,7 @@ def count_gpus() -> int:
 
 
 def _host(folder: Path) -> Command:
-    """A C program, or a Python one where there is no compiler."""
+    """A program that loads the library: in C, or in Python if there is no compiler."""
     compiler = C()
     if found := compiler.find():
         (folder / "host.c").write_text(_C_HOST)

@@ -1,6 +1,6 @@
 """Reads a job's journal, and says from it which rank made the job fail.
 
-Each line is a rank, an event and a number. The rank's keeper and the runtime in it write them:
+Each line is a rank, an event and a number. `rank_keeper.py` and the runtime write them:
 
 | Event | Number |
 |---|---|
@@ -26,7 +26,7 @@ _SIGNALLED = 128
 @dataclass(frozen=True)
 class Failure:
     rank: int | None
-    """None if only mpiexec knows."""
+    """None if mpiexec failed without any rank reporting a failure."""
     status: int
     cause: str
 
@@ -38,14 +38,14 @@ class Journal:
         self.ended = self.numbers("ended")
 
     def numbers(self, *events: str) -> dict[int, int]:
-        """Each rank's last, in the order of their first."""
+        """Each rank's latest number for these events, ordered by the rank's first such event."""
         return {rank: number for rank, event, number in self._events if event in events}
 
     def has_failed(self) -> bool:
         return any(self.ended.values()) or bool(self.numbers("stuck") or self._absent())
 
     def suspect(self) -> int | None:
-        """The first rank to fail or, if another made its last call fail, that one."""
+        """The rank to blame: the first to fail, or the rank that made its last call fail."""
         rank = self._first_to_fail()
         return None if rank is None else self.numbers("needed", "blames").get(rank, rank)
 
@@ -55,7 +55,7 @@ class Journal:
             cause = "ended without creating a distributed store, for which the others wait"
             return Failure(min(self._absent()), 1, cause) if self._absent() else None
         if suspect != first:
-            # One that caught its own error, and then missed the first to fail, is not to blame.
+            # A rank is not to blame if it handled its error, and failed only for lack of `first`.
             is_own = self.numbers("needed", "blames").get(suspect) != first
             if is_own and self.ended.get(suspect):
                 return self._failure_of(suspect)

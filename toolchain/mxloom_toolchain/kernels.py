@@ -13,7 +13,7 @@ from pathlib import Path
 
 from mxloom_toolchain.native import FLAGS, compile_c
 
-# Nothing may fuse or reorder arithmetic, so that a formula gives the very bits that NumPy does.
+# No fused or reordered arithmetic, so that results match NumPy's bit for bit.
 _EXACT = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing")
 _X86 = {"avx2": ("-mavx2", "-mfma"), "avx512": ("-mavx512f", "-mfma")}
 _PRIMITIVE = re.compile(r"^(?:KERNEL|ELEMENTWISE)\((\w+)\)", re.MULTILINE)
@@ -47,6 +47,6 @@ def build(sources: Path, package: Path, flags: Sequence[str] = ()) -> None:
             return output
 
         objects = list(pool.map(compile_unit, units))
-        # The pool's threads outlive the module.
+        # The thread pool outlives the module, so the module must never be unloaded.
         linking = ["-shared", "-Wl,-z,nodelete,--no-as-needed", "-lm"]
         compile_c([*common, *linking], objects, package / "kernels.so")

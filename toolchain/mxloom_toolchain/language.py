@@ -36,7 +36,7 @@ class Toolchain:
     def command(
         self, *argv: str | Path, env: Mapping[str, str] | None = None, cwd: Path | None = None
     ) -> Command:
-        """Any program, in this toolchain's environment and told where the library is."""
+        """A command that runs in this toolchain's environment, with the library's path set."""
         library = {self.project.variable: str(self.project.library())}
         whole = {**os.environ, **self.env, **library, **(env or {})}
         return Command(tuple(map(str, argv)), whole, cwd)
@@ -57,13 +57,13 @@ class Language:
     program: ClassVar[str]
     """The compiler or interpreter, as it is called on PATH."""
     version_arguments: ClassVar[tuple[str, ...]] = ("--version",)
-    """They make the program print its version, and fail if it is of no use."""
+    """Arguments that print the program's version, and fail if the program is unusable."""
     oldest_version: ClassVar[tuple[int, ...]] = ()
     requirement: ClassVar[str]
     """What to install by hand."""
     packages: ClassVar[Packages | None] = None
     fetched_folder: ClassVar[str] = "bin"
-    """Where those packages put the program."""
+    """The program's folder within the fetched packages."""
     embeds_python: ClassVar[bool] = True
 
     def __init__(self, project: Project | None = None) -> None:
@@ -75,7 +75,7 @@ class Language:
         return self._project or Project.own()
 
     def build(self) -> Path:
-        """Build the binding, and return what a program of this language refers to."""
+        """Build the binding, and return the path that programs import or link against."""
         return self.project.library()
 
     def run_command(self, file: Path, arguments: Sequence[str] = ()) -> Command:
@@ -87,9 +87,9 @@ class Language:
         raise UnavailableError(f"there is no conformance driver for {self.title}")
 
     def copy_driver_command(self, copy: Path, scratch: Path) -> Command:
-        """Starts the driver on a copy of the binding's folder, in which bodies may have changed.
+        """Starts the driver on a modified copy of the binding, whose signatures are unchanged.
 
-        The copy is built in place, never in the cache. Copies may share work in `scratch`.
+        The copy is built in place, never in the cache. Copies may share build output in `scratch`.
         """
         raise UnavailableError(f"mxloom cannot build a copy of the {self.title} binding")
 
@@ -129,7 +129,7 @@ class Language:
     def _build(
         self, what: str, inputs: Sequence[Path | str], make: Callable[[Path], object]
     ) -> Path:
-        """A folder that `make` fills once for this toolchain and the contents of `inputs`."""
+        """A cached build folder, keyed by this toolchain and the contents of `inputs`."""
         toolchain = self.toolchain()
         key = cache.content_key(str(toolchain.program), toolchain.version, *inputs)
         entry = f"builds/{self.name}/{what}-{key}"
@@ -140,7 +140,7 @@ class Language:
         return {}
 
     def _finish_fetch(self, prefix: Path) -> None:
-        """Complete packages that were just installed."""
+        """Post-install steps for newly fetched packages."""
 
     def _probe_fetched(self, prefix: Path) -> Toolchain | None:
         return self._probe(prefix / self.fetched_folder / self.program, fetched=True)

@@ -20,7 +20,7 @@ from mxloom_toolchain.journal import Failure, Journal
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 1.0
-"""For ranks that fail together to write their errors, and for mpiexec to pass them on."""
+"""Time for ranks that fail together to write their errors, and for mpiexec to forward them."""
 _STOP_SECONDS = 5.0
 _THREAD_COUNTS = ("MXLOOM_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 _KEEPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("rank_keeper.py")))
@@ -45,7 +45,7 @@ class Job:
         return Failure(None, max(status, 1), f"mpiexec ended with status {status}")
 
     def stop(self) -> None:
-        """Not every mpiexec reaches the ranks behind their keepers, so they are killed here."""
+        """Kills the ranks directly, as some mpiexecs signal only the wrapper, `rank_keeper.py`."""
         killed = self._kill_ranks()
         if not self._ends_within(_GRACE_SECONDS):
             self._process.terminate()
@@ -86,7 +86,7 @@ def started(commands: Sequence[Command], output: IO[bytes] | None = None) -> Ite
         journal = Path(folder, "journal")
         journal.touch()
         for rank, command in enumerate(commands):
-            # The rest comes from mpiexec, which may change some of it.
+            # Pass only the differences. The rest is inherited from mpiexec, which may change it.
             added = dict(
                 (threads | mpi.without_outer_job(command.env)).items() - mpiexec.env.items()
             )

@@ -49,7 +49,7 @@ def library() -> Path:
 
 
 def require_libpython() -> None:
-    """Every language but Python embeds this one, which the library loads when it starts."""
+    """Bindings other than Python's embed the interpreter, so they need its shared library."""
     name = f"libpython{sysconfig.get_config_var('LDVERSION')}.so"
     folders = ("lib", "lib64", f"lib/{sysconfig.get_config_var('MULTIARCH')}")
     found = any(any(Path(sys.base_prefix, folder).glob(f"{name}*")) for folder in folders)

@@ -1,4 +1,4 @@
-"""Locks on files. A compiler that outlives a killed holder keeps the lock until it ends."""
+"""File locks. Children inherit them, so a compiler whose parent was killed keeps the lock."""
 
 from __future__ import annotations
 
@@ -26,5 +26,5 @@ def locked(path: Path) -> Iterator[None]:
             yield
         finally:
             _this_thread.descriptors = earlier
-        # After an interruption, closing the file leaves the lock to the children that still run.
+        # Skipped on an exception, so that child processes that still run keep the lock.
         fcntl.flock(file, fcntl.LOCK_UN)

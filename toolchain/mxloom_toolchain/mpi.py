@@ -42,8 +42,11 @@ class Mpi:
     mpiexec: Path
 
     def command(self, size: int) -> Command:
-        """To be followed by the ranks. They stay on this machine, and talk through its memory."""
-        # In an allocation, mpiexec would spread the ranks over its machines.
+        """The mpiexec command, before the ranks' arguments.
+
+        Ranks run locally, over shared memory.
+        """
+        # Under a batch scheduler, mpiexec would spread the ranks over the allocated machines.
         inherited = without_outer_job(os.environ).items()
         env = {name: value for name, value in inherited if not name.startswith(_OF_A_BATCH_SYSTEM)}
         options: list[str] = []
@@ -64,7 +67,7 @@ class Mpi:
                 "OMPI_MCA_orte_allowed_exit_without_sync": "1",
                 "PRTE_MCA_prte_allowed_exit_without_sync": "1",
             }
-        # A rank that spins may keep the one that it waits for from running, above all on few cores.
+        # A busy-waiting rank can starve the rank that it waits for, especially on few cores.
         polls = 256 if size > len(os.sched_getaffinity(0)) else 4096
         throttle = "MPIR_CVAR_CH4_PROGRESS_THROTTLE"
         return settings | {throttle: "1", f"{throttle}_NO_PROGRESS_COUNT": str(polls)}

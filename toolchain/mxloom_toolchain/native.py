@@ -25,8 +25,10 @@ from mxloom_toolchain.errors import BuildError
 FLAGS = ("-std=gnu11", "-fPIC", "-pthread", "-fvisibility=hidden", "-Wall", "-Wextra")
 _LIBRARY_FOLDERS = ("core", "support", "shims")
 _OWN_START_LOCK = "mxl_start_lock"
-"""cffi locks a field of `PyCapsule_Type` while it starts Python, and under 3.11 aborts if the host
-has ever looked up an attribute of a capsule. The engine starts Python itself, so any type will do.
+"""The type object that cffi's start-up lock uses in place of `PyCapsule_Type`.
+
+cffi locks a field of that type while it starts Python, and under 3.11 aborts if the host has ever
+looked up an attribute of a capsule. The engine starts Python itself, so any type will do.
 """
 
 

@@ -38,13 +38,13 @@ class Oracle:
 
 
 def find() -> Oracle | None:
-    """The oracle, if it is in the cache. Nothing is fetched."""
+    """The MXNet installation, if it is in the cache. Nothing is fetched."""
     folder = cache.finished(_ENTRY)
     return _oracle_in(folder) if folder else None
 
 
 def ensure() -> Oracle:
-    """The oracle, which is installed if need be. `UnavailableError` says why it cannot be."""
+    """The MXNet installation, installed if need be. Raises `UnavailableError` on failure."""
     try:
         return find() or _install(_python_3_11())
     except ToolchainError as error:

@@ -1,4 +1,4 @@
-"""Makes each language's own kind of package, which remembers where the C library is."""
+"""Makes each language's native package, with the path of the C library recorded in it."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ def _nuget_package(csharp: CSharp, scratch: Path, library: str) -> Path:
 def _cabal_package(haskell: Haskell, scratch: Path, library: str) -> Path:
     stage = _stage(haskell, scratch / "source", f"{haskell.package}.cabal", "src", "test")
     (stage / "Setup.hs").write_text("import Distribution.Simple\n\nmain = defaultMain\n")
-    # GHC writes the bytes that this range stands for whatever the locale is.
+    # GHC turns surrogate escapes back into the original bytes, in any locale.
     text = os.fsencode(library).decode("ascii", "surrogateescape")
     literal = re.sub(r"[^\w/.-]", lambda found: f"\\{ord(found[0])}\\&", text, flags=re.ASCII)
     module = stage / "src" / haskell.project.packages[haskell.name] / "Internal" / "Search.hs"
@@ -97,7 +97,7 @@ def _julia_package(julia: Julia, scratch: Path, library: str) -> Path:
 
 
 def _stage(language: Language, stage: Path, *names: str) -> Path:
-    """A copy of those of the binding's files and folders that exist, with the licence."""
+    """Copies the named files and folders of the binding, if they exist, and the licence."""
     binding = language.project.binding(language.name)
     for source in (*(binding / name for name in names), language.project.folder / "LICENSE"):
         for file in filter(Path.is_file, [source, *source.rglob("*")]):
@@ -116,7 +116,7 @@ def _record(file: Path, assignment: str, literal: str) -> None:
 
 
 def _archive(folder: Path, name: str, file: Path) -> Path:
-    """The same files give the same bytes."""
+    """A reproducible archive: the same files give the same bytes."""
 
     def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.mtime, member.mode = _EPOCH, 0o755 if member.isdir() else 0o644

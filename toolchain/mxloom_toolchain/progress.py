@@ -1,4 +1,4 @@
-"""Lets a front end show what long work is going on. Without one, the work is silent."""
+"""Progress reporting for long tasks. Nothing is shown unless a front end installs a display."""
 
 from __future__ import annotations
 

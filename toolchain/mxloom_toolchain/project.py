@@ -22,7 +22,7 @@ class Project:
     runtime: str
     packages: Mapping[str, str]
     is_own: bool
-    """mxloom's own library is installed with it. Any other is built into `environment`."""
+    """Whether this is mxloom itself. Any other library is built into `environment`."""
 
     @staticmethod
     def at(folder: Path) -> Project:

@@ -1,7 +1,7 @@
-"""rank_keeper.py JOURNAL RANK SIZE SETTINGS: runs one rank for mpiexec, and notes how it ended.
+"""rank_keeper.py JOURNAL RANK SIZE SETTINGS: a wrapper that runs one rank and logs its exit.
 
-It lives until all ranks have ended, since mpiexec would kill the others at the first end that it
-does not expect. It starts without `site`, so it can import only the standard library.
+It waits until all ranks have exited, since mpiexec kills the whole job at the first unexpected
+exit. It starts without `site`, so it can import only the standard library.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ def keep(journal: Path, rank: str, size: int, settings: Path) -> None:
     else:
         note("started", process.pid)
         note("ended", process.wait())
-    # mpiexec takes the end of another keeper for a failure, and would report killing this one.
+    # When another wrapper exits, mpiexec signals this one, and would report that as an error.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     while journal.read_text().count(" ended ") < size:
         time.sleep(_POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""What the machines share: each step is followed by a comparison with the model."""
+"""The base of the state machines. Each step is followed by a comparison with the model."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ M = TypeVar("M", bound="Machine")
 
 
 class Machine(RuleBasedStateMachine):
-    """A step asks the model before the driver, so that a call left open is never made."""
+    """A step consults the model first, so that a call with unspecified behaviour is skipped."""
 
     choose: Choices
     share_of_rounds = 1
-    """It gets one in so many of a profile's rounds."""
+    """The machine runs the profile's rounds divided by this number."""
 
     def __init__(self, check: Checker, watch: Callable[[], AbstractContextManager[None]]) -> None:
-        """`watch` surrounds every step, and sees its failure."""
+        """`watch` is a context manager that wraps every step and records its failure."""
         super().__init__()
         self.check = check
         self.trace = check.trace
@@ -59,7 +59,7 @@ class Machine(RuleBasedStateMachine):
         self.run(self.set_up)
 
     def change_language(self) -> bool:
-        """Move to another driver, if there are several. Every object must then be made anew."""
+        """Switch to another driver, if there are several. Every object must then be recreated."""
         others = [name for name, each in self.check.languages.items() if each is not self.session]
         if others:
             self.check.hand_over(self.choose.one_of(*others))

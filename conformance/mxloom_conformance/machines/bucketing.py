@@ -15,7 +15,7 @@ _DEFAULT_KEY = 4
 
 
 class BucketingMachine(ModuleCalls):
-    """A bucket's graph adds up as many vectors as its key says, so one model serves them all."""
+    """Each bucket's graph sums `key` vectors, so one model covers all buckets."""
 
     share_of_rounds = 4
 

@@ -17,7 +17,7 @@ from mxloom_conformance.placement import Placement
 T = TypeVar("T")
 
 _ELEMENTS = np.array([n / 8 for n in range(-12, 13) if n])
-"""Their sums are exact in float32. None is zero, so a sparse array lists the rows it was given."""
+"""Sums of these are exact in float32. They are nonzero, so sparse arrays keep their rows."""
 
 _OWN_SETTINGS: dict[str, dict[str, list[Any]]] = {
     "sgd": {"momentum": [0.5, 0.9], "lazy_update": [False]},
@@ -60,7 +60,7 @@ def _below(count: int) -> st.SearchStrategy[int]:
 class Choices:
     def __init__(self, data: st.DataObject, placement: Placement) -> None:
         self._data, self._placement = data, placement
-        # One draw stands for all elements: drawing each would take longer than the calls do.
+        # One drawn seed generates all elements: drawing each would be slower than the calls.
         # Ranges stay below 100, where Hypothesis adds no constants from imported source files.
         self._elements = np.random.default_rng([self.below(32), self.below(32)])
 
@@ -82,7 +82,7 @@ class Choices:
     def devices(self) -> list[int]:
         gpus, count = self._placement.gpus, self._placement.devices
         devices = self.some_of(range(count))
-        # Now and then one kind alone, so that work is also resumed from one kind on the other.
+        # Sometimes use only GPUs or only CPUs, to test resuming from one on the other.
         if self._placement.mixed and not self.one_in(4):
             for kind in (range(gpus), range(gpus, count)):
                 if not set(kind).intersection(devices):

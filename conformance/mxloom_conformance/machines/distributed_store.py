@@ -89,7 +89,7 @@ class DistributedStoreMachine(RanksMachine):
 
     @step
     def disagree(self) -> None:
-        """One rank departs from the others. The comparison then finds every store as it was."""
+        """One rank makes a different call, which must leave every store unchanged."""
         odd, key = self.choose.below(self.size), self.choose.one_of(*self.model.values)
         sayings = ["ranks disagree"] * self.size
         way = self.choose.one_of("call", "keys", "dtype", "new shape", "wrong shape", "optimizer")

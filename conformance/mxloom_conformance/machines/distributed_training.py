@@ -64,7 +64,7 @@ class DistributedTrainingMachine(RanksMachine):
         self.session.call("Parameter.set_data", weight, data=self.api.array(start))
         self.parameters.append(weight)
         self.owners.append(self.api.make("Trainer.new", params=[weight], **settings))
-        # It sets up the store. All ranks may write one file.
+        # Saving initializes the kvstore. All ranks may write the same file.
         return "Trainer.save_states", self.owners[rank], {"fname": self.check.folder / "states"}
 
     def compare(self) -> None:

@@ -21,7 +21,7 @@ _NAMES: Sequence[Key] = ("w", "b", "7", 'é "x"', "a_weight")
 _SHAPES = ((2,), (3, 2), (2, 1, 3))
 _TABLE_SHAPE = (4, 2)
 _EVERY_ROW = frozenset(range(_TABLE_SHAPE[0]))
-"""MXNet's optimizers take only sparse weights that lack no row."""
+"""MXNet's optimizers accept a sparse weight only if it stores every row."""
 _UNLIKE_ANY_SHAPE = (5,)
 
 
@@ -163,7 +163,7 @@ class KVStoreMachine(Machine):
 
     @step
     def replace_updater(self) -> None:
-        # MXNet's stored value may by now be the buffer in which it sums the next push.
+        # In MXNet, the stored value may now alias the buffer that sums the next push.
         if self.model.updater is None and self.trace.unfixed("KV-10"):
             raise UnspecifiedError
         self.choose.one_of(self._set_optimizer, self._set_updater)()
@@ -180,7 +180,7 @@ class KVStoreMachine(Machine):
                 self.store,
                 fname=file.path,
             )
-            # States show only in the next update.
+            # Optimizer states are observable only through the next update.
             self._push_every_key()
             return
         path, dump = self.new_file("states"), self.choose.one_in(2)
@@ -331,7 +331,7 @@ class KVStoreMachine(Machine):
         with self.session.transcript.aside():
             self.check.close("the updater's sum", pushed, expected_sum)
             self.check.close("the updater's stored value", stored, expected_value)
-        # Before the pull, which in MXNet's `device` store overwrites the sum.
+        # Compute this before the pull, which overwrites the sum in MXNet's `device` store.
         difference = self.api.make("nd.elemwise_sub", lhs=stored, rhs=pushed)
         with self.session.transcript.aside():
             seen_from_inside = self.api.make("nd.zeros", shape=expected_value.shape)

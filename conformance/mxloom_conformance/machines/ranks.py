@@ -1,4 +1,4 @@
-"""What the machines for jobs share: each driver is a rank, and some calls need all at once."""
+"""The base of the distributed machines: each driver is a rank, and some calls are collective."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ Call = tuple[str, Handle | None, Mapping[str, object]]
 
 
 def at_once(check: Checker, calls: Sequence[Call]) -> list[Outcome]:
-    """One call for each of the first ranks. The listing shows them in the order of the ranks."""
+    """Makes one call on each of the first ranks concurrently, and lists them in rank order."""
     shared, ranks = check.session.transcript, list(check.languages.items())[: len(calls)]
     apart = [Transcript() for _ in ranks]
     with ThreadPoolExecutor(len(ranks)) as pool:
@@ -39,7 +39,7 @@ class RanksMachine(Machine):
         self.check.hand_over(list(self.check.languages)[rank])
 
     def ranks(self) -> Iterator[int]:
-        """Each rank, while calls go to its driver."""
+        """Yields each rank, with calls routed to that rank's driver."""
         for rank in range(self.size):
             self.move_to(rank)
             yield rank

@@ -183,7 +183,7 @@ class TrainerMachine(Machine):
         """Go on with new parameters and a new trainer, on other contexts or in another language."""
         self._save_states()
         weights = None if self.storage == "sparse weight" else self._save_parameters()
-        # A list in the model's order shows whether a dictionary was numbered in that order.
+        # Resuming with a list checks that the dictionary was indexed in the same order.
         if self.as_dictionary and len(self.handles) > 1:
             self.trace.applies("TR-2")
         self.change_language()

@@ -25,12 +25,12 @@ class Step:
 
     @property
     def clipped(self) -> Array:
-        """G, which leaves decay out."""
+        """The rules' G: the rescaled, clipped gradient without weight decay."""
         return _limit(self.rescale * self.gradient, self.settings.get("clip_gradient"))
 
     @property
     def decayed_then_clipped(self) -> Array:
-        """H."""
+        """The rules' H: the rescaled gradient plus weight decay, then clipped."""
         decayed = self.rescale * self.gradient + self.wd * self.weight
         return _limit(decayed, self.settings.get("clip_gradient"))
 

@@ -10,7 +10,7 @@ from mxloom_conformance.model.tensor import Array, Tensor, only_rows, total
 from mxloom_conformance.model.trace import Trace, UnspecifiedError
 
 HostUpdater = Callable[[Key, Array, Array], Array]
-"""From a key, the pushed sum and the stored value, to the new stored value."""
+"""Maps a key, the pushed sum and the stored value to the new stored value."""
 
 STORE_DEVICE = 0
 
@@ -22,7 +22,7 @@ class KVStore:
         self.updater: Optimizer | HostUpdater | None = None
         self._trace = trace
         self._pulled_in_vain: set[Key] = set()
-        """MXNet takes these integer keys for initialized (KV-9)."""
+        """Integer keys pulled before `init`, which MXNet then treats as initialized (KV-9)."""
         self._reshaped: set[Key] = set()
         self._first_buffers: dict[Key, tuple[int, bool]] = {}
 
@@ -43,7 +43,7 @@ class KVStore:
         if any(value.values.shape != self.values[key].shape for key, value in pairs):
             if self._trace.fixes("KV-9"):
                 raise self._trace.refusal("KV-9", None)
-            # Any other such push fails in MXNet's engine, and spoils the key for good.
+            # Any other such push fails in MXNet's engine, and leaves the key unusable.
             if self.updater or len(pairs) > 1 or pairs[0][0] in self.sparse_keys:
                 raise UnspecifiedError
             self._reshaped.add(pairs[0][0])
@@ -59,7 +59,7 @@ class KVStore:
         if self._trace.unfixed("KV-9"):
             self._fit_first_buffers(Counter(key for key, _ in pairs), sums)
         self._trace.applies("KV-3")
-        # All at once, since an updater that throws leaves the store as it was.
+        # Update atomically, since an updater that throws must leave the store unchanged.
         self.values |= {key: self._updated(key, pushed) for key, pushed in sums.items()}
 
     def pull(self, key: Key, shape: tuple[int, ...] | None = None) -> Array:
@@ -98,7 +98,7 @@ class KVStore:
         return self.updater
 
     def _fit_first_buffers(self, widths: Mapping[Key, int], sums: Mapping[Key, Tensor]) -> None:
-        """MXNet keeps the buffers of a key's first sum, and crashes or fails if they do not fit."""
+        """MXNet reuses the buffers of a key's first push, and fails if they no longer fit."""
         needs = {key: (widths[key], pushed.sparse) for key, pushed in sums.items()}
         for key, (width, sparse) in needs.items():
             first_width, first_sparse = self._first_buffers.get(key, (width, sparse))

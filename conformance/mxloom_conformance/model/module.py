@@ -46,7 +46,7 @@ class Module:
         self.batch_size = 0
         """0 until it is bound."""
         self.copies: list[dict[str, Array]] = []
-        """Arguments and auxiliary states by context. Empty until they are initialized."""
+        """The arguments and auxiliary states on each context. Empty until they are initialized."""
         self.optimizer: Optimizer | None = None
         self.updates_on_store = False
         self.passes: list[Pass] = []
@@ -96,7 +96,7 @@ class Module:
         return {name: mean([copy[name] for copy in self.copies]) for name in self.copies[0]}
 
     def absorb_rounding(self, name: str, observed: Array) -> None:
-        """Go on from a value that matched, since training amplifies small differences."""
+        """Adopt the driver's value once it matches, since training amplifies rounding errors."""
         difference = observed - mean([copy[name] for copy in self.copies])
         for copy in self.copies:
             copy[name] = copy[name] + difference

@@ -1,4 +1,4 @@
-"""What surrounds an optimizer's formula: rates, multipliers, counts and saved states."""
+"""The optimizer logic around the update formula: rates, multipliers, counts and saved states."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LARGEST_ROUNDING_EFFECT = 5e-5
 
 @dataclass(frozen=True)
 class Recipe:
-    """An optimizer as its user asks for it."""
+    """An optimizer's name, settings and schedule."""
 
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -78,7 +78,7 @@ class Optimizer:
         self.lr = lr
 
     def require_any_order(self, updates: Iterable[tuple[int, Key]]) -> None:
-        """The rules give no order within one step, which a scheduler could tell."""
+        """Skip a step whose result depends on the order of updates, which the rules leave open."""
         seen = {max(self.num_update, self._count(slot) + 1) for slot in updates}
         if self.recipe.schedule and len(seen) > 1:
             raise UnspecifiedError
@@ -104,7 +104,7 @@ class Optimizer:
         state = self.states.get(slot, (np.zeros_like(weight),) * self.formula.states)
         new_weight, new_state = apply(step, state)
 
-        # A sign, or a division by a tiny root, can turn rounding into a whole step.
+        # Taking a sign, or dividing by a tiny root, can amplify rounding to a whole step.
         size = np.abs(gradient.values)
         error = _ROUNDING * (size if exact_gradient else max(size.max(), 0.5))
         for sign in (-1, 1):
@@ -125,7 +125,7 @@ class Optimizer:
         return new_weight
 
     def leaves(self, gradient: Tensor) -> Tensor:
-        """What an update leaves in the array of its gradient."""
+        """The contents of the gradient array after an update."""
         if self.recipe.name != "adadelta" or self._trace.fixes("OPT-16"):
             return gradient
         return Tensor(self.rescale * gradient.values, gradient.rows)

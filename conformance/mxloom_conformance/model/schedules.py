@@ -11,7 +11,7 @@ from typing import Any
 @dataclass(frozen=True)
 class Schedule:
     name: str
-    """That of the scheduler's class."""
+    """The name of the scheduler's class."""
     settings: Mapping[str, Any]
 
     @property

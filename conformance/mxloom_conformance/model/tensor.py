@@ -14,9 +14,9 @@ Array = NDArray[np.float64]
 @dataclass(frozen=True, eq=False)
 class Tensor:
     values: Array
-    """In full, with zeros for absent rows."""
+    """The dense values, with zeros for absent rows."""
     rows: frozenset[int] | None = None
-    """The rows that a row-sparse value lists."""
+    """The stored rows of a row-sparse value."""
 
     @property
     def sparse(self) -> bool:

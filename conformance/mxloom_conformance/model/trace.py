@@ -1,4 +1,4 @@
-"""How the model reports the rules that it applies, and the calls that it has no answer for."""
+"""How the model reports the rules that it applies, and the calls that it cannot predict."""
 
 from __future__ import annotations
 
@@ -15,17 +15,20 @@ class RefusedError(Exception):
 
 
 class UnspecifiedError(Exception):
-    """The rules leave the call's result open. The model is as it was, so the call is left out."""
+    """The rules do not specify this call's result.
+
+    The model is unchanged, and the call is skipped.
+    """
 
 
 class InconclusiveError(Exception):
-    """Rounding could decide what follows, so the sequence ends here."""
+    """What follows depends on rounding, so the sequence ends here."""
 
 
 class Trace:
     def __init__(self, unfixed: Collection[str] = ()) -> None:
         self.rules: dict[str, None] = {}
-        """Those applied since the last comparison, in order."""
+        """The rules applied since the last comparison, in order."""
         self._unfixed = unfixed
 
     def applies(self, *rules: str) -> None:
@@ -36,15 +39,15 @@ class Trace:
         return RefusedError(kind, containing)
 
     def unfixed(self, rule: str) -> bool:
-        """Whether the target sides with MXNet. Asking does not count as applying the rule."""
+        """Whether the target keeps MXNet's behaviour for this rule. Does not count as coverage."""
         return rule in self._unfixed
 
     def fixes(self, rule: str) -> bool:
-        """The switch for a deliberate difference: false if the target behaves as MXNet does."""
+        """Applies a rule that differs from MXNet. False if the target behaves as MXNet does."""
         self.applies(rule)
         return not self.unfixed(rule)
 
     def relies_on_fix(self, rule: str) -> None:
-        """For a difference whose MXNet side the model does not predict."""
+        """Skips the call on a target with MXNet's behaviour, which the model does not predict."""
         if not self.fixes(rule):
             raise UnspecifiedError

@@ -69,7 +69,7 @@ class Trainer:
         self._scale = self.optimizer.rescale
         self._store_is_object = kvstore == "object"
         self._masters: list[Array] | None = None
-        """What the store holds, once it is set up."""
+        """The weights in the kvstore, once it is initialized."""
         self._store_is_spent = False
         """MXNet cannot set up a store object twice (TR-13)."""
 
@@ -169,7 +169,7 @@ class Trainer:
         return all(parameter.holds(parameter.copies[0]) for parameter in self.parameters)
 
     def _before_refusing(self) -> None:
-        """The rules do not say whether a refused call sets the store up."""
+        """Skip the call if it may initialize the kvstore, which the rules leave unspecified."""
         if self.has_store and self._masters is None:
             raise UnspecifiedError
 
@@ -200,7 +200,7 @@ class Trainer:
         self._require_any_order()
 
     def _step_as_mxnet(self, batch_size: float, ignore_stale_grad: bool, *, summing: bool) -> None:
-        """It acts first and checks afterwards, and on the store no gradient turns stale (TR-9)."""
+        """MXNet updates before it checks, and never sees stale gradients on the kvstore (TR-9)."""
         if not self.updates_on_store:
             self._require_any_order()
         self._trace.applies("TR-6", "TR-9")

@@ -1,4 +1,4 @@
-"""Every operator against what MXNet gave for the same arguments."""
+"""Compares every operator with MXNet's recorded results for the same arguments."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from mxloom_conformance.scenarios import Scenario
 
 
 def operator_scenarios(count: int, seed: int) -> Iterator[Scenario]:
-    """For each operator, `count` of its recorded results and half as many of its refusals."""
+    """For each operator, `count` recorded results and half as many recorded errors."""
     recorded = load_cases()
     for operator in library().operators:
         cases = list(recorded.get(operator.name, ()))
@@ -33,6 +33,6 @@ def operator_scenarios(count: int, seed: int) -> Iterator[Scenario]:
 
 def _run(cases: list[Case], check: Checker) -> None:
     for position, case in enumerate(cases):
-        # A failure should list its own case alone.
+        # Keep a passing case out of the listing, so that a failure shows only its own calls.
         with check.session.transcript.aside():
             verify(check, case, every_spelling=position == 0)

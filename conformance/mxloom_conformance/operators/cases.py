@@ -1,4 +1,4 @@
-"""The record of MXNet's answers: one file for each topic of the spec, and one case a line."""
+"""MXNet's recorded results: one file for each topic of the spec, and one case on each line."""
 
 from __future__ import annotations
 
@@ -28,12 +28,12 @@ def holds_integers(operator: Operator, name: str) -> bool:
 class Expected:
     outputs: list[Any]
     dtypes: list[str]
-    """Of the outputs."""
+    """The dtypes of the outputs."""
     states: dict[str, Any]
     """The auxiliary inputs afterwards."""
     gradients: dict[str, Any]
     smooth: bool = False
-    """Whether the gradients are derivatives here. Those of a loss or at a kink are not."""
+    """Whether finite differences can check the gradients: not for a loss, or at a kink."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Case:
     constants: list[str] | None = None
     """The inputs that are not differentiated; by default those that hold integers."""
     dtypes: dict[str, str] = dataclasses.field(default_factory=dict)
-    """Of the inputs that do not have `dtype`."""
+    """The dtypes of the inputs that differ from `dtype`."""
 
     @property
     def operator(self) -> Operator:

@@ -19,7 +19,7 @@ _MOST_ELEMENTS = 60
 _NARROWED: dict[str, list[Any]] = {
     "dtype": ["float32", "float64", "int32"],
     "out_dtype": ["float32", "float64"],
-    # The spec's types allow more than its descriptions offer.
+    # For these, the spec's types allow values that are not supported.
     "use_length": [False],
     "forward_stype": ["default"],
     "infer_range": [False],
@@ -43,7 +43,7 @@ _ITEMS = {
 
 
 class Drawer:
-    """Draws one case. Most draws do not fit together, and MXNet is the judge of that."""
+    """Draws one random case. Many are invalid, and MXNet decides which."""
 
     def __init__(self, operator: Operator, random: Random) -> None:
         self._operator = operator
@@ -51,7 +51,7 @@ class Drawer:
         spatial = any(param.name == "kernel" for param in operator.params)
         self._rank = random.choice([3, 4, 4, 5] if spatial else [1, 2, 2, 3, 3, 4])
         self._length = self._rank - 2 if spatial else random.choice([self._rank] * 3 + [1, 2])
-        """Of every list that has an item for each axis."""
+        """The length of every per-axis list, such as `kernel` and `stride`."""
         self._positive = random.random() < 0.3
         self.first_shape = self._shape(self._rank)
 
@@ -93,7 +93,7 @@ class Drawer:
         return np.reshape(self._random.sample(pool * repeats, count), shape).tolist()
 
     def _shape(self, rank: int) -> Shape:
-        """No two axes are alike if that can be, so that swapping any two shows."""
+        """Sizes are distinct where possible, so that swapped axes are detected."""
         sizes = [1, 2, 3, 4, 5] + [2] * (rank > 4)
         while math.prod(shape := self._random.sample(sizes, rank)) > _MOST_ELEMENTS:
             pass

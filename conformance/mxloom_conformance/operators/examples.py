@@ -1,4 +1,4 @@
-"""The spec's own example of an operator, which is all there is for one that MXNet lacks."""
+"""Runs an operator's example from the spec, the only reference for an operator that MXNet lacks."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from mxloom_generator.model import Operator
 def verify_example(operator: Operator, check: Checker) -> None:
     """On arrays and in a graph, under every name that the driver serves."""
     if check.session.absent:
-        # This is MXNet itself.
+        # Only MXNet has absent members, and it cannot run an operator that it lacks.
         raise UnspecifiedError
     settings: dict[str, Any] = {name: _listed(value) for name, value in operator.example.items()}
     result = settings.pop("result")

@@ -1,4 +1,4 @@
-"""Rewrites the record: `python -m mxloom_conformance.operators.recorder [OPERATOR...]`."""
+"""Records MXNet's results: `python -m mxloom_conformance.operators.recorder [OPERATOR...]`."""
 
 from __future__ import annotations
 
@@ -167,7 +167,7 @@ def _digits(array: Any) -> Any:
 
 
 def _most_varied(cases: list[Case], count: int) -> Iterator[Case]:
-    """Each next case is the one with the most traits that none before it had."""
+    """Greedily picks the case with the most features that earlier picks lack."""
     left, seen = list(cases), set[str]()
     for _ in range(min(count, len(left))):
         best = max(left, key=lambda case: len(_traits(case) - seen))

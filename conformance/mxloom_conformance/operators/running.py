@@ -52,7 +52,7 @@ def attempt(
 
 
 def attempt_node(check: Checker, case: Case, key: str | None) -> Outcome:
-    """With no key, the node comes from JSON, as the operators that have no function do."""
+    """With no key, the node is loaded from JSON, as for an operator that has no function."""
     if key:
         variables = {name: check.api.variable(name) for name in case.inputs}
         return attempt(check, case, key, variables, name=NODE)
@@ -93,7 +93,7 @@ def on_arrays(check: Checker, case: Case, key: str) -> Observed:
 def in_graph(check: Checker, case: Case, node: Handle, *, backward: bool = True) -> Observed:
     call, arrays = check.session.call, make_arrays(check, case, case.inputs)
     wanted = case.differentiated if backward else []
-    # Not zeros, so that a gradient that is added or left out shows.
+    # Start nonzero, to detect a gradient that is accumulated or never written.
     stale = {name: np.full(np.shape(case.inputs[name]), 9) for name in wanted}
     gradients = make_arrays(check, case, stale)
     options: dict[str, object] = {"args_grad": gradients} if gradients else {"grad_req": "null"}

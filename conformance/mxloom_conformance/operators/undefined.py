@@ -1,4 +1,4 @@
-"""Calls whose answer from MXNet is no expectation."""
+"""Calls for which MXNet's result is wrong or undefined, and so is not recorded."""
 
 from __future__ import annotations
 

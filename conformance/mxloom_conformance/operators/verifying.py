@@ -1,4 +1,4 @@
-"""Compares what a driver gives for one case with the record."""
+"""Compares a driver's result for one case with the recorded one."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def spellings(check: Checker, case: Case) -> tuple[Sequence[str], Sequence[str |
     ]
     in_graphs = [function.key for function in served if function.namespace.startswith("sym")]
     on_arrays = [function.key for function in served if function.key not in in_graphs]
-    # A graph can hold an operator that has no function, unless the target lacks that function.
+    # With no symbol function, test the operator through JSON, unless the target lacks it.
     lacking = any(f.located and f.key in check.session.absent for f in _functions(case.name))
     return on_arrays, in_graphs or [None] * (not lacking)
 
@@ -60,7 +60,7 @@ def spellings(check: Checker, case: Case) -> tuple[Sequence[str], Sequence[str |
 def compare_with_differences(
     check: Checker, case: Case, node: Handle, gradients: dict[str, Any]
 ) -> None:
-    """Each gradient must give the slope of the outputs along one direction, taken in float64."""
+    """Checks each gradient against finite differences along one direction, in float64."""
     for name, gradient in gradients.items():
         direction, heights = running.pattern(gradient.shape, 3), []
         for step in (_STEP, -_STEP):
@@ -90,7 +90,7 @@ def _compare(check: Checker, expected: Expected, observed: running.Observed) -> 
     )
     for subject, found, wanted in groups:
         for name, values in wanted.items():
-            # The record has the digits of a float32.
+            # The recorded values have float32 precision.
             check.close(f"{subject} {name}", found[name].astype(np.float32), values)
 
 

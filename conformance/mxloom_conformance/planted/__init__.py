@@ -1,1 +1,1 @@
-"""Tests the suite itself, on temporary copies of the product that each have one fault."""
+"""Mutation testing: runs the suite on temporary copies of the product, each with one fault."""

@@ -29,7 +29,7 @@ class Fault:
     place: str
     title: str
     file: str
-    """Relative to the place's folder."""
+    """Relative to the folder of the runtime or of the binding."""
     find: str
     replace: str
     origin: str
@@ -37,7 +37,7 @@ class Fault:
 
     @property
     def language(self) -> str:
-        """That of the driver which meets it."""
+        """The language whose driver exercises the fault."""
         return "python" if self.place == RUNTIME else self.place
 
     def changed_text(self) -> str:
@@ -53,7 +53,7 @@ class Fault:
             )
         changed = text.replace(self.find, self.replace)
         try:
-            # Python would complain only in the middle of a run, which would look like a catch.
+            # A syntax error would otherwise fail the run, and count as a caught fault.
             if source.suffix == ".py":
                 ast.parse(changed)
         except SyntaxError as error:
@@ -68,7 +68,7 @@ def folder_of(place: str) -> Path:
 
 
 def load_faults(folder: Path = _FOLDER) -> dict[str, Fault]:
-    """By name. Each has been found to apply."""
+    """The faults by name. Each is checked to apply to the current source."""
     faults: dict[str, Fault] = {}
     for path in sorted(folder.glob("*.yaml"), key=lambda path: (path.stem != RUNTIME, path)):
         for fault in _read(path):

@@ -12,7 +12,7 @@ from mxloom_toolchain.languages import BINDINGS
 
 
 def driver_on_copy(language: str, fault: Fault | None, copy: Path, scratch: Path) -> Command:
-    """Fills the folder `copy`. Python's holds the runtime too, which its driver then imports."""
+    """Fills the folder `copy`. For Python the runtime is copied too, and the driver imports it."""
     folders = {language: copy}
     if language == "python":
         folders = {place: copy / folder_of(place).name for place in (RUNTIME, language)}
@@ -27,7 +27,7 @@ def driver_on_copy(language: str, fault: Fault | None, copy: Path, scratch: Path
 
 
 def _copy_tree(source: Path, destination: Path) -> None:
-    """Keeps times, so that compiled files stay valid, but not an installed wheel's permissions."""
+    """Keeps modification times, so that compiled files stay valid, but not permissions."""
     for file in source.rglob("*"):
         if file.is_file():
             copy = destination / file.relative_to(source)

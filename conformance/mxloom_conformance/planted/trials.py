@@ -1,4 +1,4 @@
-"""Runs the suite on each faulty copy, and on a control copy for each language."""
+"""Runs the suite on each faulty copy, and on an unmodified control copy for each language."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Trial:
 
     @property
     def length(self) -> int | None:
-        """The calls of the failure's reproduction."""
+        """The number of calls in the failure's reproduction."""
         reproduction = self.failure and self.failure.reproduction
         return len(all_calls(reproduction.sequence.calls)) if reproduction else None
 
@@ -114,7 +114,7 @@ def _search(trial: Trial, target: Target, profile: Profile, seed: int, timeout: 
 
 
 def _stages(profile: Profile) -> Iterator[tuple[Sequence[str], Profile]]:
-    """All of the profile, in an order that gives every machine an early turn."""
+    """Splits the profile into stages, so that every machine runs early."""
     profile = replace(profile, shrink_seconds=0, stops_at_failure=True)
     early = ["scenarios", *MACHINES]
     first = min(profile.rounds, 2)

@@ -1,4 +1,4 @@
-"""Drivers that are the ranks of one MPI job, and still have an input and an output each."""
+"""Drivers that run as the ranks of one MPI job, each with its own input and output."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A driver's process: messages in and out, and the cause when it stops answering."""
+"""A driver's subprocess: sends and receives messages, and reports crashes and hangs."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class DriverProcess:
     def __init__(self, command: Command, timeout: float) -> None:
         self._timeout = timeout
         self._unread = bytearray()
-        # A file never fills up, as a pipe that nobody reads would.
+        # A file, since a pipe that nobody reads would fill up and block the driver.
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             self._process = subprocess.Popen(
@@ -80,7 +80,7 @@ class DriverProcess:
         return self._read(deadline)
 
     def finish(self) -> None:
-        """End the input, which must make the driver exit with status 0."""
+        """Close the driver's input. It must then exit with status 0."""
         self._input.close()
         status = self._wait(self._timeout)
         if status is None:
@@ -98,7 +98,7 @@ class DriverProcess:
             stream.close()
 
     def abandon(self, cause: str, *, hung: bool = False) -> DriverError:
-        """Stop the driver, and give the error to raise."""
+        """Kill the driver, and return the error to raise."""
         descriptor = self._stderr.fileno()
         start = max(0, os.fstat(descriptor).st_size - _STDERR_TAIL_BYTES)
         stderr = os.pread(descriptor, _STDERR_TAIL_BYTES, start).decode(errors="replace")
@@ -149,7 +149,7 @@ class DriverProcess:
             if isinstance(message := json.loads(line.decode()), dict):
                 if _nesting(message) > _DEEPEST:
                     raise self.abandon(f"the driver's message has more than {_DEEPEST} levels")
-                if _SURROGATE.search(line):  # Half of a pair could be neither sent nor shown.
+                if _SURROGATE.search(line):  # A lone surrogate cannot be encoded, so this raises.
                     json.dumps(message, ensure_ascii=False).encode()
                 return message
         raise self.abandon(f"the driver wrote a line that is no JSON object: {line[:200]!r}")

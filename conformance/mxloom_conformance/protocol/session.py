@@ -36,7 +36,7 @@ class MissingCapabilityError(Exception):
 
 
 class HostError(Exception):
-    """Raised in a callback or a scope, it makes the driver throw there."""
+    """Raise this in a callback or a scope to make the driver throw an exception there."""
 
     def __init__(self, token: int) -> None:
         super().__init__(token)
@@ -47,7 +47,7 @@ class HostError(Exception):
 class Outcome:
     function: str
     type: str
-    """That of the driver's message."""
+    """The type of the driver's reply."""
     value: Any = None
     kind: str = ""
     message: str = ""
@@ -75,7 +75,7 @@ class Outcome:
 
 
 class Session:
-    """One long-lived driver. An object is dropped some time after its last `Handle` dies."""
+    """One long-lived driver. An object is released some time after its last `Handle` is freed."""
 
     def __init__(self, command: Command, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.calls = 0
@@ -87,7 +87,7 @@ class Session:
         self.warnings: list[str] = []
         """Every warning since `reset`."""
         self.lacked: set[str] = set()
-        """The capabilities and functions that were needed in vain, until someone clears it."""
+        """The capabilities and functions that checks needed and the driver lacks, until cleared."""
         self._start = functools.partial(DriverProcess, command, timeout)
         self._kept: set[int] = set()
         self._handles: weakref.WeakValueDictionary[int, Handle] = weakref.WeakValueDictionary()
@@ -99,7 +99,7 @@ class Session:
 
     def require(self, capability: str) -> None:
         if not self.supports(capability):
-            # A check for the other typing family is no gap in this driver.
+            # A dynamic driver need not serve static members, nor the other way round.
             if not self.supports(_OTHER_FAMILY.get(capability, capability)):
                 self.lacked.add(capability)
             raise MissingCapabilityError(capability)
@@ -120,7 +120,7 @@ class Session:
     def subclass(
         self, parent: str, methods: Mapping[str, Callable[..., Any]], /, **args: object
     ) -> Handle:
-        """An instance of a subclass. A method that `parent` inherits goes by its whole key."""
+        """An instance of a subclass. Name a method that `parent` inherits by its full key."""
         self.require("subclasses")
         keyed = {name if "." in name else f"{parent}.{name}": f for name, f in methods.items()}
         receiver = Overrides({key: self._noting(key, method) for key, method in keyed.items()})
@@ -151,7 +151,7 @@ class Session:
         except KeyboardInterrupt:
             raise
         except BaseException:
-            # Hypothesis abandons a sequence with something that is not an Exception.
+            # Hypothesis aborts a sequence with a BaseException, so leave the driver's scope.
             self._unwind({"type": "return", "value": None})
             raise
         self._conclude(function, self._exchange({"type": "return", "value": None})).result()

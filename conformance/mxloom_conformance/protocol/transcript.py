@@ -1,4 +1,4 @@
-"""What was said to a driver, as a list of calls that a person can read."""
+"""The messages exchanged with a driver, as a readable list of calls."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Transcript:
             exchange.hidden = True
 
     def hand_over(self, language: str) -> None:
-        """What follows is said to another language's driver."""
+        """Marks that the following calls go to another language's driver."""
         self.exchanges.append(Exchange({"type": "hand over", "language": language}))
 
     def listing(self) -> list[str]:

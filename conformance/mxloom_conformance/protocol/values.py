@@ -15,7 +15,7 @@ ELEMENT_TYPES = ("float32", "float64", "float16", "uint8", "int32", "int8", "int
 
 @dataclass(frozen=True)
 class Handle:
-    """An object that the driver keeps."""
+    """A reference to an object in the driver."""
 
     number: int
 
@@ -25,7 +25,7 @@ class Overrides:
     """A constructor's receiver, which asks for an instance of a subclass."""
 
     methods: Mapping[str, Callable[..., Any]]
-    """By key. Each is given the instance first."""
+    """The overrides by key. Each takes the instance as its first argument."""
 
 
 def encode(value: object, number_callback: Callable[[Callable[..., Any]], int]) -> Any:

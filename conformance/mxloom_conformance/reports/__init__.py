@@ -1,1 +1,1 @@
-"""The results of a run, for people and for programs. Text from a driver stays text."""
+"""Reports of a run, for people and for programs. Text from a driver is always escaped."""

@@ -1,4 +1,4 @@
-"""What every report says."""
+"""The content that all report formats share."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ def where_it_ran(result: Result) -> list[str]:
 
 
 def left_out(result: Result) -> list[str]:
-    """A line for each known failure, and for each thing whose lack cut checks short."""
+    """A line for each known failure, and for each missing capability that skipped checks."""
     checks: dict[str, list[str]] = {}
     for check, lacked in result.skipped.items():
         for name in lacked:
@@ -122,5 +122,5 @@ def as_fields(failure: Failure) -> dict[str, object]:
 
 
 def printable(text: str) -> str:
-    """Without the characters that a terminal would obey, or that XML forbids."""
+    """Without control characters, which a terminal would interpret or XML forbids."""
     return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -1,4 +1,4 @@
-"""Cuts a failing sequence down to the calls that it needs, checking every cut by replay."""
+"""Minimizes a failing sequence by removing calls, and checks each removal by replaying it."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from mxloom_conformance.reproduction.sequence import Call, Node, Sequence, nodes
 
 @dataclasses.dataclass(frozen=True)
 class Witness:
-    """A driver that passes the sequence, and so can vouch for a shorter one."""
+    """A reference driver on which the sequence passes. It confirms that a shorter one is valid."""
 
     name: str
     replayer: Replayer
     is_peer: bool
-    """Whether it should agree with the suspect on all calls, and so may give expected values."""
+    """Whether it should agree with the failing driver on all calls, so its results can be used."""
 
 
 class Cutter:
@@ -28,10 +28,10 @@ class Cutter:
         self._suspect, self._witness = suspect, witness
         self._deadline = time.monotonic() + seconds
         self._last = Replay()
-        """That of the shortest sequence so far."""
+        """The replay of the shortest sequence so far."""
 
     def cut(self, sequence: Sequence) -> tuple[Sequence, str]:
-        """Gives the shorter sequence, and what the suspect gives in place of the expected."""
+        """Returns the minimized sequence, and the failing driver's actual result."""
         self._last = self._suspect.replay(sequence)
         proposers = [edits.safe_edits, *([edits.bold_edits] if self._witness else [])]
         while True:
@@ -82,7 +82,7 @@ class Cutter:
         return True
 
     def _refresh(self) -> None:
-        """Cuts change the results of the calls that remain."""
+        """Updates the recorded results, which change when calls are removed."""
         for node, answer in self._last.answers.items():
             if isinstance(node, Call) and node.outcome:
                 objects = tagged("object", [node.result, answer.get("value")])
@@ -99,7 +99,7 @@ def _returned(replay: Replay, sequence: Sequence) -> bool:
 
 
 def _expect_anew(sequence: Sequence, suspect: Replay, witness: Replay) -> bool:
-    """Expect what the witness gave, if the suspect gave something else."""
+    """Expect the reference driver's result, if the failing driver's differs from it."""
     node = _checked(sequence)
     old = node.expectation
     if old and old.of_value and _returned(suspect, sequence) and _returned(witness, sequence):

@@ -1,4 +1,4 @@
-"""Smaller versions of a sequence. None of them is known to fail until it has been replayed."""
+"""Candidate simplifications of a sequence. Each must be replayed to see whether it still fails."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ from mxloom_conformance.reproduction.sequence import (
 )
 
 Edit = Callable[[Call], Call | None]
-"""Gives a call's replacement, or None to take it out."""
+"""Returns a call's replacement, or None to remove the call."""
 
 _SHARED = ("cpu", "gpu")
-"""Their results never change, so they do not connect the calls that use them."""
+"""These return immutable objects, so sharing one does not make two calls dependent."""
 _READERS = (*_SHARED, "KVStore.type", "NDArray.copy", "NDArray.to_array", "NDArray.tostype")
 
 
@@ -30,7 +30,7 @@ class _BrokenError(Exception):
 
 
 def edited(calls: list[Call], edit: Edit) -> list[Call] | None:
-    """A copy, less the calls that have lost an object. None if the check is among those."""
+    """An edited copy, without calls whose arguments no longer exist. None if the check is one."""
     known: set[int] = set()
 
     def copy_block(block: Block) -> Block:
@@ -60,9 +60,10 @@ def removing(doomed: Collection[Call]) -> Edit:
 
 
 def safe_edits(calls: list[Call]) -> Iterator[Edit]:
-    """Those that leave the expected value as it is, whatever the fault.
+    """Edits that cannot change the expected value.
 
-    That a call makes no difference to the failure is not enough: it may be the one that is ignored.
+    It is not enough that the sequence still fails without a call: the bug may be that this call is
+    ignored.
     """
     idle = _idle(calls)
     if idle:
@@ -73,12 +74,12 @@ def safe_edits(calls: list[Call]) -> Iterator[Edit]:
 
 
 def bold_edits(calls: list[Call]) -> Iterator[Edit]:
-    """Those that need a right driver to confirm the expected value."""
+    """Edits that may change the expected value, so a reference driver must confirm them."""
     flat = all_calls(calls)
     for length in (4, 2, 1):
         for end in range(len(flat), length - 1, -length):
             yield removing(flat[end - length : end])
-    # Contexts stay apart: the rules do not say what one that is listed twice means.
+    # Do not merge contexts: the rules do not cover a context that is listed twice.
     flat = [call for call in flat if call.function not in _SHARED]
     for call in reversed(flat):
         for name, value in call.args.items():
@@ -132,7 +133,7 @@ def _idle(calls: list[Call]) -> set[Call]:
         objects = _objects(call)
         outside = not objects or any(True for _ in tagged("file", inputs(call)))
         matters = not _only_reads(call) and (outside or bool(objects & connected))
-        # An observation without a result fills one of its arguments.
+        # A read-only call that returns nothing writes its result into an argument.
         filled = list(call.args.values()) if call.observation and call.result is None else []
         supplies = needed.intersection(tagged("object", [call.result, filled]))
         if call.expectation or call.blocks or call.outcome is None or matters or supplies:

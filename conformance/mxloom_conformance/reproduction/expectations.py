@@ -1,4 +1,4 @@
-"""Finds the answer that a failed comparison was about, and judges an answer again."""
+"""Finds the call that a failed comparison was about, and checks its result again on replay."""
 
 from __future__ import annotations
 
@@ -23,11 +23,11 @@ from mxloom_conformance.reproduction.sequence import (
 )
 
 _ROUNDINGS = 400
-"""The tolerance, in units of ε, of a value that comes from another driver."""
+"""The tolerance for a value from another driver, in units of machine epsilon."""
 
 
 def candidates(recording: Recording, claim: Claim | None) -> Iterator[tuple[Node, Expectation]]:
-    """Where the claim may belong, the likeliest first."""
+    """The calls that the failed comparison may have been about, the likeliest first."""
     match claim:
         case OutcomeClaim("survival") if recording.unfinished:
             yield recording.unfinished, Expectation("survival")
@@ -82,7 +82,7 @@ def rounding(wire: Any) -> float:
 
 
 def judge_value(expectation: Expectation, wire: Any) -> str | None:
-    """What was found instead, or None if the value is as expected."""
+    """A description of the actual value, or None if it is as expected."""
     for step in expectation.path:
         if step not in children(wire):
             return f"nothing at {show(list(expectation.path))}"
@@ -165,7 +165,7 @@ def _is_simple(wire: Any) -> bool:
 
 
 def _plain(value: object) -> object:
-    """Without the types that the protocol has no form for."""
+    """Converts NumPy scalars and tuples to the types that the protocol has."""
     match value:
         case np.generic() | np.ndarray() if value.ndim == 0:
             return value.item()

@@ -33,7 +33,7 @@ def with_program(failure: Failure, rules: Mapping[str, Rule]) -> Failure:
 
 
 def publish(results: Iterable[Result], rules: Mapping[str, Rule], folder: Path) -> None:
-    """Each failure then names its files. The folder is made only if there is something for it."""
+    """Writes the files and records their paths. The folder is created only if needed."""
     results = list(results)
     for result in results:
         result.failures[:] = [with_program(failure, rules) for failure in result.failures]
@@ -50,7 +50,7 @@ def _store(failure: Failure, target: str, folder: Path) -> Failure:
         texts[BINDINGS[reproduction.target].suffix] = reproduction.program
     folder.mkdir(parents=True, exist_ok=True)
     stem = re.sub(r"[^A-Za-z0-9]+", "_", f"{target} {failure.check}").strip("_")
-    # An earlier run's files may have been edited, or may be all that is left of another failure.
+    # Never overwrite an earlier run's files, which may be edited or the only copy.
     for number in itertools.count(1):
         name = stem if number == 1 else f"{stem}_{number}"
         files = {folder / f"{name}{suffix}": text.encode() for suffix, text in texts.items()}

@@ -11,7 +11,7 @@ from mxloom_conformance.reproduction.sequence import Block, Call, Node, rewritte
 
 
 class Recording:
-    """The calls of a transcript, from its last hand-over up to the failure."""
+    """The calls of a transcript, from the last switch of language up to the failure."""
 
     def __init__(self, exchanges: Iterable[Exchange], folder: Path) -> None:
         self.calls: list[Call] = []
@@ -22,7 +22,7 @@ class Recording:
         self._prefix = f"{folder}/"
         self._open: list[Call] = []
         exchanges = list(exchanges)
-        # The suite leaves the open blocks of a failed check, which is no part of the failure.
+        # Drop the messages that only unwound the open blocks after the failure.
         while exchanges and exchanges[-1].hidden and exchanges[-1].sent["type"] != "call":
             exchanges.pop()
         for exchange in exchanges:

@@ -35,7 +35,7 @@ class Replay:
     actual: str | None = None
     """What was found where an expectation was not met."""
     obstacle: str | None = None
-    """Why some expectation could not be judged."""
+    """Why an expectation could not be checked."""
     stderr: str = ""
 
     @property
@@ -44,7 +44,7 @@ class Replay:
 
 
 class Replayer:
-    """Keeps its driver between sequences, for as long as that lives."""
+    """Reuses one driver process for all sequences, and restarts it if it dies."""
 
     def __init__(self, command: Command, timeout: float) -> None:
         self._command, self._timeout = command, timeout
@@ -128,7 +128,7 @@ class _Player:
             self._replay.obstacle = f"{call.function} gave {expectations.describe_answer(answer)}"
 
     def _run_block(self, call: Call, announcement: Message) -> Message:
-        """Gives the message that ends the block."""
+        """Returns the message that ends the block."""
         number = announcement.get("callback")
         if announcement["type"] == "entered":
             block = next(iter(call.blocks), None)

@@ -1,4 +1,4 @@
-"""Finds the call at which a failed check shows, and gives the failure a short reproduction."""
+"""Finds the call that exposes a failed check, and builds a minimal reproduction."""
 
 from __future__ import annotations
 
@@ -34,14 +34,14 @@ from mxloom_toolchain.errors import ToolchainError
 _MOST_CANDIDATES = 8
 _LARGEST_FILE_BYTES = 1 << 16
 _FAILURES_GIVEN_FULL_TIME = 6
-"""One fault can fail hundreds of checks, so a run has only so many times a failure's seconds."""
+"""One bug can fail hundreds of checks, so a run's time for minimizing is this many failures'."""
 
 Place = tuple[Node, Expectation]
 
 
 @dataclasses.dataclass(frozen=True)
 class Evidence:
-    """What a failure leaves behind."""
+    """The data needed to reproduce a failure."""
 
     target: targets.Target
     exchanges: list[Exchange]
@@ -50,7 +50,7 @@ class Evidence:
 
 
 class Reproducer:
-    """Keeps the drivers that it starts, which are not those that the checks use."""
+    """Starts and reuses its own drivers, apart from those that run the checks."""
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
@@ -62,7 +62,7 @@ class Reproducer:
             replayer.close()
 
     def reproduce(self, failure: Failure, evidence: Evidence, seconds: float) -> Failure:
-        """With no seconds, the sequence is kept as it is, and nothing is replayed."""
+        """With a time limit of 0, the sequence is not minimized or replayed."""
         recording = Recording(evidence.exchanges, evidence.folder)
         whole = sequence_of(recording, evidence.folder)
         candidates = expectations.candidates(recording, evidence.claim)
@@ -90,7 +90,7 @@ class Reproducer:
         seconds: float,
     ) -> Failure | None:
         suspect = self._replayer(target)
-        # Files that the calls write themselves are better left out.
+        # Try without the stored files first, since the calls may write them.
         versions = [Sequence(whole.calls), whole] if whole.files else [whole]
         for witness in itertools.chain(self._witnesses(target), [None]):
             for sequence in versions:
@@ -108,7 +108,7 @@ class Reproducer:
         return None
 
     def _witnesses(self, suspect: targets.Target) -> Iterator[Witness]:
-        """Another binding shows up a binding's fault, and only MXNet one of the runtime."""
+        """Reference drivers: another binding for a bug in a binding, and MXNet for the runtime."""
         others = [targets.binding("python"), targets.binding("perl")]
         if oracle.find() and not suspect.unfixed:
             others.append(targets.mxnet())
@@ -133,7 +133,7 @@ def sequence_of(recording: Recording, folder: Path) -> Sequence:
 
 
 def _showing(failure: Failure, shown: Reproduction, actual: str, places: list[Place]) -> Failure:
-    """The suite's own words stay for as long as they are about the same comparison."""
+    """Keeps the original failure message if the reproduction checks the same comparison."""
     calls = shown.sequence.calls
     failure = dataclasses.replace(failure, calls=listing(calls), reproduction=shown)
     checked = next(node for node in nodes(calls) if node.expectation)
@@ -149,7 +149,7 @@ def _showing(failure: Failure, shown: Reproduction, actual: str, places: list[Pl
 
 
 def _disagreement(sequence: Sequence, witness: Witness) -> list[Place]:
-    """For a check on something derived: the last answer that the witness gives otherwise."""
+    """For a check on a derived value: the last call on which the reference driver disagrees."""
     first, again = (witness.replayer.replay(sequence).answers for _ in range(2))
     for node, answer in reversed(first.items()):
         if isinstance(node, Call) and not node.returned and answer["type"] == "result":
@@ -165,7 +165,7 @@ def _disagreement(sequence: Sequence, witness: Witness) -> list[Place]:
 
 
 def _drop_unmade(calls: list[Call]) -> None:
-    """A call that a language could not express was never made. The last may be the failure."""
+    """Drops calls that the language cannot express, except the last: it may be the failure."""
     last = all_calls(calls)[-1:]
     for siblings in [calls, *(node.calls for node in nodes(calls) if not isinstance(node, Call))]:
         siblings[:] = [
@@ -176,7 +176,7 @@ def _drop_unmade(calls: list[Call]) -> None:
 
 
 def _files(folder: Path) -> dict[str, str]:
-    """Some checks write the files that their calls read, and so do earlier languages."""
+    """The input files of the calls, written by the check itself or by an earlier language."""
     return {
         file.name: file.read_bytes().hex()
         for file in sorted(folder.iterdir())

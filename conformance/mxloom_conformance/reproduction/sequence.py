@@ -1,4 +1,4 @@
-"""A sequence of calls as a tree, with what is expected of it. Values are as on the wire."""
+"""A sequence of calls as a tree, with its expectations. Values are in the protocol's JSON form."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Expectation:
 
 @dataclass(eq=False)
 class Block:
-    """The body of a scope, or one turn of a callback."""
+    """The body of a scope, or one invocation of a callback."""
 
     callback: int | None = None
     args: list[Any] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Block:
     ending: Message | None = None
     """A `return` or a `throw`. None if the sequence ends inside the block."""
     expectation: Expectation | None = None
-    """Of the callback's arguments."""
+    """The expectation about the callback's arguments."""
 
 
 @dataclass(eq=False)
@@ -47,7 +47,7 @@ class Call:
     """None if the sequence ends inside the call."""
     expectation: Expectation | None = None
     observation: bool = False
-    """Made only to compare the state with the model's."""
+    """Whether the call only reads state, to compare it with the model's."""
 
     @property
     def returned(self) -> bool:
@@ -65,7 +65,7 @@ Node = Call | Block
 class Sequence:
     calls: list[Call]
     files: Mapping[str, str] = field(default_factory=dict)
-    """What its folder holds at the start, in hex by name. A path in it is `{"file": name}`."""
+    """The initial files, as hex by name. A call refers to one as `{"file": name}`."""
 
 
 def nodes(calls: Iterable[Call]) -> Iterator[Node]:
@@ -105,7 +105,7 @@ def parts(wire: Any, path: tuple[int | str, ...] = ()) -> Iterator[tuple[tuple[A
 
 
 def tagged(tag: str, wire: Any) -> Iterator[Any]:
-    """What every `{tag: ...}` inside a value holds."""
+    """The value of every `{tag: ...}` nested in a value."""
     match wire:
         case dict() if tag in wire:
             yield wire[tag]
@@ -121,7 +121,7 @@ def inputs(call: Call) -> list[Any]:
 
 
 def rewritten(wire: Any, change: Callable[[Any], Any]) -> Any:
-    """A copy in which every part that holds no others has gone through `change`."""
+    """A copy with `change` applied to every leaf."""
     match wire:
         case list():
             return [rewritten(item, change) for item in wire]

@@ -69,7 +69,7 @@ def a_dataset_is_written_and_changed_in_the_host(check: Checker) -> None:
     api, static = check.api, check.session.supports("static_members")
 
     def given(arguments: tuple[Any, ...]) -> Any:
-        """Python spreads a tuple over the arguments."""
+        """Undoes Python's unpacking of a tuple into separate arguments."""
         return arguments[0] if len(arguments) == 1 else arguments
 
     def negated(array: Handle) -> Handle:

@@ -1,4 +1,4 @@
-"""What every binding owes its language: identity, lifetimes, exceptions and exact values."""
+"""What every binding must get right: identity, lifetimes, exceptions and exact values."""
 
 from __future__ import annotations
 

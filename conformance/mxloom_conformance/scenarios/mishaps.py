@@ -16,7 +16,7 @@ _ONES, _HUGE = np.ones((2, 3)), 1 << 61
 
 
 def stepped_module(check: Checker, hidden: int) -> Handle:
-    """With parameters and optimizer states, all of which show `hidden`."""
+    """A module after one update, whose parameter and state shapes depend on `hidden`."""
     api, call = check.api, check.session.call
     product = api.make("sym.FullyConnected", data=api.variable("data"), num_hidden=hidden, name="f")
     module = api.make(
@@ -101,7 +101,7 @@ def one_refusal_keeps_all_parameters(check: Checker) -> None:
 
 
 def _bad_files(check: Checker, own: Path, alien: Path) -> dict[Path, str]:
-    """Each with the kind of its error."""
+    """Invalid files, each with the kind of error that it must raise."""
     short = check.folder / "short"
     short.write_bytes(own.read_bytes()[:-9])
     return {short: "error", alien: "error", check.folder / "absent": "io"}

@@ -24,7 +24,7 @@ class _Call:
 
 
 _Address = tuple[str | None, str, bool]
-"""What a program relies on to reach a call: its class, its name, and whether it sets."""
+"""What identifies a call in user code: its class, its name, and whether it is a setter."""
 
 
 def compare(old: Library, new: Library) -> Iterator[Change]:
@@ -73,7 +73,7 @@ def _removal(language: str, new: Library, before: _Call, alias: str | None) -> C
 
 
 _Difference = tuple[str, str, str, bool]
-"""A kind, the end of the key, a sentence, and whether it breaks the language."""
+"""The kind of change, the key's suffix, a description, and whether it breaks the language."""
 
 
 def _differences(language: str, before: _Call, after: _Call) -> Iterator[_Difference]:
@@ -85,7 +85,7 @@ def _differences(language: str, before: _Call, after: _Call) -> Iterator[_Differ
                 yield f"parameter-{kind}", f":{param.name}", f"'{param.name}' {text}", breaks
         else:
             yield "parameter-removed", f":{param.name}", f"'{param.name}' is gone", True
-    # Something that is no parameter, such as Haskell's `Nil`, can become necessary or not.
+    # The call's syntax can change too: Haskell's `Nil` may become required or forbidden.
     kept = {each.name for each in successors.values()}
     form_changed = _extras(before) != _extras(after)
     for param in (each for each in new.params if each.name not in kept):
@@ -110,7 +110,10 @@ def _extras(call: _Call) -> set[str]:
 
 
 def _successors(old: Function, new: Function) -> dict[str, Param]:
-    """By the old name. A new name with the place and the type of one that is gone renames it."""
+    """Maps old parameter names to new parameters.
+
+    A new name with the position and type of a removed one counts as a rename.
+    """
     found = {param.name: param for param in new.params}
     names = {param.name for param in old.params}
     for before, after in zip(old.params, new.params, strict=False):

@@ -9,7 +9,7 @@ from mxloom_generator.model import Callback, Library, Param, Record
 
 _NAME_EVERY_TYPE = ("csharp", "haskell")
 _DYNAMIC = ("python", "perl")
-# A Perl program ignores a further field or argument at the end of a list.
+# Perl is exempt, since it ignores an extra field or argument at the end of a list.
 _COUNT_FIELDS = tuple(language for language in ALL if language != "perl")
 
 

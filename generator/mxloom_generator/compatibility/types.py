@@ -1,4 +1,4 @@
-"""Whether one version's type takes every value of the other's."""
+"""Subtyping between two versions of a type."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ _WIDER = {Primitive.INT: Primitive.FLOAT, Primitive.STRING: Primitive.PATH}
 
 
 def row_major(type_: Type) -> Type:
-    """The type as a language sees it that converts no axes or positions."""
+    """The type as a row-major language sees it, where axes and indices are plain integers."""
     match type_:
         case Primitive.AXIS | Primitive.INDEX:
             return Primitive.INT
@@ -23,7 +23,7 @@ def row_major(type_: Type) -> Type:
 
 
 def covers(library: Library, wide: Type, narrow: Type) -> bool:
-    """`library` is the one that declares `wide`."""
+    """Whether `wide` accepts every value of `narrow`. `library` declares `wide`."""
     if wide in (narrow, Primitive.ANY):
         return True
     match wide, narrow:

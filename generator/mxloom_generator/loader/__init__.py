@@ -26,7 +26,7 @@ def load_library(spec_dir: Path) -> Library:
 
 
 def read_library(spec_dir: Path) -> tuple[Library, list[Problem]]:
-    """The mistakes, and the library without the entries that have them."""
+    """The library without its invalid entries, and the problems that were found."""
     problems: list[Problem] = []
     documents, lost = _read_documents(spec_dir, problems)
     headers = [document for document in documents if "library" in document]
@@ -40,7 +40,7 @@ def read_library(spec_dir: Path) -> tuple[Library, list[Problem]]:
     header = prelude.complete_header(headers[0]["library"])
     assembly = Assembly([prelude.lacking(header, documents), *documents])
     library = assembly.library(header)
-    # A reference to an entry that was taken out is no further mistake.
+    # Do not also report references to entries that were dropped as invalid.
     problems += (
         problem
         for problem in (*assembly.problems, *check(library))
@@ -54,7 +54,7 @@ def read_library(spec_dir: Path) -> tuple[Library, list[Problem]]:
 
 
 def _read_documents(spec_dir: Path, problems: list[Problem]) -> tuple[list[Table], set[str]]:
-    """The folder `rules` has a format of its own."""
+    """Skips the folder `rules`, which has a format of its own."""
     documents: list[Table] = []
     lost: set[str] = set()
     for path in sorted(spec_dir.rglob("*.y*ml")):

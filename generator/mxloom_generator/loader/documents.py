@@ -1,4 +1,4 @@
-"""Reads one YAML file, and says what is wrong with it in the words of a spec's author."""
+"""Reads one YAML file, and reports its errors with a line and a suggestion."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def parse_value(text: str) -> Any:
 
 
 def read_document(path: Path, problems: list[Problem]) -> Table:
-    """Raises `SpecError` if the file is of no use, and adds lesser mistakes to `problems`."""
+    """Raises `SpecError` if the file is unusable, and adds recoverable errors to `problems`."""
     file = str(path)
     try:
         text = path.read_text(encoding="utf-8-sig")

@@ -62,7 +62,7 @@ def _count(operator: Operator) -> Iterator[Param]:
 
 @dataclass(frozen=True)
 class Surface:
-    """A namespace in which every operator is a function over one class."""
+    """A namespace, such as `nd` or `sym`, that offers every operator as a function on one class."""
 
     namespace: str
     operand: Type
@@ -72,7 +72,7 @@ class Surface:
     located: bool
     params: tuple[Param, ...]
     context: Type | None
-    """The type that an operator's `ctx` setting has here, if it is not that of saved graphs."""
+    """The type of an operator's `ctx` parameter here, if it differs from that in saved graphs."""
 
     @classmethod
     def read(cls, reader: Reader, namespace: str, entry: Table) -> Surface:
@@ -104,7 +104,7 @@ class Surface:
     def _spellings(
         self, operator: Operator, namespace: str, names: list[str], typing: Typing | None
     ) -> Iterator[Function]:
-        """Where nodes are named after their function, another spelling is another function."""
+        """Graph nodes are named after their function, so there each alias is its own function."""
         first, *others = names
         function = replace(self._function(operator), namespace=namespace)
         apart = [name for name in others if self.located and name.lower() != first.lower()]

@@ -1,4 +1,4 @@
-"""Turns the written forms of types and parameters into the model's, collecting mistakes."""
+"""Parses types and parameters into the model, and collects the errors."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Reader:
         self.problems.append(Problem(location, cause))
 
     def type(self, text: str, location: Location) -> Type:
-        """A mistake gives `any`, so that reading goes on and finds the others."""
+        """Returns `any` after an error, so that loading continues and finds the other errors."""
         text = text.strip()
         if text.count("<") + text.count("?") > MAX_NESTING:
             self.complain(location, f"a type has more than {MAX_NESTING} levels; flatten it")

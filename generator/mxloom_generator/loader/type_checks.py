@@ -1,4 +1,4 @@
-"""Types that are well formed, but that cannot cross the ABI where they stand."""
+"""Rejects types that are well formed, but that the ABI does not support in that position."""
 
 from __future__ import annotations
 

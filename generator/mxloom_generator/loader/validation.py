@@ -1,4 +1,4 @@
-"""Holds a document to the schema, and takes out what is wrong so that the rest can be checked."""
+"""Validates a document against the schema, and drops invalid entries so that checks can go on."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def _validator() -> Draft202012Validator:
 
 
 def validate(document: Table, problems: list[Problem]) -> set[str]:
-    """Leaves the document valid. Returns the names of the entries that had to go."""
+    """Removes what is invalid from the document, and returns the names of the removed entries."""
     violations = [_Violation(document, error) for error in _validator().iter_errors(document)]
     problems += (problem for violation in violations for problem in violation.explain())
     removed: set[str] = set()
@@ -54,7 +54,10 @@ class _Place(NamedTuple):
 
 
 def _places(start: _Place, path: Sequence[str | int]) -> Iterator[_Place]:
-    """Where a path may lead. Older validators leave out an empty key, and give `007` as 7."""
+    """The values that an error path may mean.
+
+    Older validators omit an empty key from the path, and report the key `007` as 7.
+    """
     value = start.value
     if not path:
         yield start
@@ -139,6 +142,6 @@ class _Violation:
             case _:
                 table, keys = self._holder, [self._key or ""]
         lost = [table.pop(key, None) for key in keys]
-        # A whole section takes its entries along.
+        # Removing a section removes all of its entries.
         sections = [each for each in lost if isinstance(each, Table) and self._key is None]
         return [*keys, *(name for section in sections for name in section)]

@@ -12,9 +12,9 @@ from yaml.composer import Composer
 from mxloom_generator.problems import Location, Problem, SpecError
 
 MAX_NESTING = 64
-# Aliases of aliases could otherwise make a few lines stand for gigabytes.
+# Nested aliases could otherwise expand a few lines to gigabytes ("billion laughs").
 _MAX_EXPANSION, _FREE_CHARACTERS = 10, 20_000
-# Some of these end a comment in one language or another, and none can be read.
+# These are unprintable, and some would end a comment in the generated code.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 _TAG = "tag:yaml.org,2002:"
 

@@ -20,7 +20,7 @@ BINDINGS: Mapping[str, Language] = {
 """The languages that have a binding and a conformance driver, by name."""
 
 LANGUAGES: Mapping[str, Language] = {**BINDINGS, C.name: C()}
-"""Those, and C, which uses the library's header."""
+"""`BINDINGS` plus C, which uses the library's header directly."""
 
 
 def languages_of(folder: Path | None) -> Mapping[str, Language]:

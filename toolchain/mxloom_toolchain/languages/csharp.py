@@ -34,13 +34,13 @@ _BUILD_FLAGS = (
     # Settings in a folder above the cache are for the user's own projects.
     *("-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false"),
     "-p:EnableSourceControlManagerQueries=false",
-    # They take as long as the compiler, and change nothing that is built.
+    # Analyzers take as long as the compiler, and do not change the output.
     "-p:RunAnalyzers=false",
 )
 
 
 def escaped(path: Path) -> str:
-    """MSBuild and XML give a meaning to most punctuation."""
+    """Escapes punctuation, most of which is special to MSBuild or to XML."""
     return re.sub(r"""[%$@;?*'"<>&]""", lambda match: f"%{ord(match[0]):02X}", str(path.absolute()))
 
 

@@ -19,7 +19,7 @@ _DEPENDENCIES = ("base", "bytestring", "containers", "unix")
 # The work is done in the runtime, so optimizing the binding would only slow its build.
 # Without the second flag, the few modules that ask to be optimized could inline nothing.
 _OWN_CODE = ("-O0", "-fno-ignore-interface-pragmas", "-Wall", "-XHaskell2010", "-j2")
-# Each release of GHC adds warnings, which must not stop a user who has a newer one.
+# Warnings are errors only on these versions, since each GHC release adds new warnings.
 _FREE_OF_WARNINGS = ("8.10.", "9.0.")
 _IMPORT = re.compile(r"^import\s+(?:qualified\s+)?([A-Z][\w.]*)", re.MULTILINE)
 
@@ -57,7 +57,7 @@ class Haskell(Language):
             command = self._ghc("--make", *_OWN_CODE, *sought, *linking, driver / "Main.hs")
             dataclasses.replace(command, cwd=folder).check()
 
-        # The original is compiled once, and for each copy only the modules that differ.
+        # The unmodified binding is compiled once. A copy recompiles only the changed modules.
         with locked(scratch / "haskell.lock"):
             if not (scratch / "driver").exists():
                 make(original, scratch)
@@ -104,7 +104,7 @@ class Haskell(Language):
             if not reusable:
                 shutil.rmtree(folder / objects)
 
-        # A program's errors and graph nodes name its source file.
+        # The path is part of the cache key, since errors and graph nodes record it.
         place = "" if reusable else str(main.absolute())
         inputs: list[Path | str] = [str(self.build()), place, *sources, *flags]
         return self._build(what, inputs, make) / main.stem
@@ -124,7 +124,7 @@ class Haskell(Language):
         return self._build("binding", inputs, self._build_package)
 
     def _build_package(self, folder: Path) -> None:
-        """What Cabal would do, without the time that building its Setup takes."""
+        """Builds the package as Cabal would, without the time spent compiling a Setup script."""
         source = self.project.binding(self.name)
         cabal = (source / f"{self.package}.cabal").read_text(encoding="utf-8")
         exposed, hidden = _field(cabal, "exposed-modules"), _field(cabal, "other-modules")
@@ -175,7 +175,7 @@ class Haskell(Language):
 
 
 def _field(cabal: str, name: str) -> list[str]:
-    """The words of the first field of this name, which end at the next field or blank line."""
+    """The words of a Cabal file's first field of this name."""
     found = re.search(rf"^ *{name}:(.*(?:\n +[\w.]+$)*)", cabal, re.MULTILINE)
     return found[1].split() if found else []
 

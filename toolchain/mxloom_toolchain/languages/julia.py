@@ -31,7 +31,7 @@ class Julia(Language):
     def driver_command(self) -> Command:
         binding = self.build()
         driver = self._package("driver", _DRIVER, self.project.driver(self.name), binding)
-        # Most of the driver's calls are made a few times, which does not repay compiling them.
+        # The driver makes most calls only a few times, so interpreting beats compiling.
         program = f"using {_DRIVER}; {_DRIVER}.main()"
         return self._julia([driver, binding], "--compile=min", "--threads=1", "-e", program)
 
@@ -40,7 +40,7 @@ class Julia(Language):
         packages.mkdir()
         (packages / _DRIVER).symlink_to(self.project.driver(self.name))
         (packages / self.project.packages[self.name]).symlink_to(copy)
-        # One run does not repay precompiling, but a control is too long to be interpreted.
+        # Precompiling is not worth it for one run, but a full run is too long to interpret.
         on_demand = ("--compiled-modules=existing", "-O0", "--threads=1")
         return self._julia([copy], *on_demand, "-e", f"using {_DRIVER}; {_DRIVER}.main()")
 
@@ -73,8 +73,8 @@ class Julia(Language):
     def _julia(
         self, builds: Sequence[Path], *arguments: str | Path, with_users_packages: bool = False
     ) -> Command:
-        # Julia writes to the first depot, and finds a dependency only before its dependent.
-        # An empty entry stands for its defaults; among depots, without the user's own.
+        # Julia writes to the first depot, and a dependency must come before its dependent.
+        # An empty entry means Julia's defaults; in the depot path, without the user's depot.
         loaded = [str(build / "packages") for build in reversed(builds)]
         depots = [str(build / "depot") for build in builds]
         if with_users_packages:

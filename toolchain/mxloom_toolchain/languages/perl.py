@@ -17,7 +17,7 @@ use Config; use ExtUtils::MakeMaker; use ExtUtils::ParseXS; use JSON::PP; use Te
 -e "$Config{archlibexp}/CORE/perl.h" && $Config{usedl} && $Config{ivsize} == 8 or exit 1;
 printf '%vd', $^V;
 """
-# It also prints how to compile the result.
+# Translates the XS file to C, and prints the compiler and its flags.
 _TRANSLATE = r"""
 use Config; use ExtUtils::ParseXS;
 my $parser = ExtUtils::ParseXS->new;

@@ -1,4 +1,4 @@
-"""Calls of the operators whose arguments are too particular to draw from the spec's types."""
+"""Fixed calls of the operators whose valid arguments are too hard to draw at random."""
 
 from mxloom_conformance.operators.recipes import arrays, detection, images, layers, numbers
 from mxloom_conformance.operators.recipes.recipe import Recipe

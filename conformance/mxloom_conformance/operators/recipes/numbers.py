@@ -49,14 +49,14 @@ _CERTAIN: dict[str, dict[str, Any]] = {
     "negative_binomial": {"k": 3, "p": 1.0},
     "generalized_negative_binomial": {"mu": 0.0, "alpha": 1.0},
 }
-"""Parameters that leave nothing to chance."""
+"""Parameters for which the distribution gives a single, known value."""
 _STEP: dict[str, Any] = {"rescale_grad": 0.5, "clip_gradient": 0.625}
 _NARROW = ("float16", "float16")
 _WEIGHT, _SQUARED = (2, 3), within(0, 2, 2, 3)
 
 
 def _narrow(step: str, operands: int) -> tuple[str, ...]:
-    """The dtypes of the operands for two weights."""
+    """The operands' dtypes in a mixed-precision update of two weights."""
     return (*_NARROW, *["float32"] * (operands - 2)) * 2 if step.startswith("mp_") else ()
 
 

@@ -24,7 +24,7 @@ class Recipe:
     """The inputs that are not differentiated."""
     dtype: str = "float32"
     dtypes: tuple[str, ...] = ()
-    """Those of the first inputs, if they differ."""
+    """The dtypes of the first inputs, if they differ from the default."""
     refused: bool = False
     in_mxnet: bool = True
     """False if MXNet on a CPU cannot run it, or gives a gradient that is no derivative."""
@@ -41,7 +41,7 @@ def within(low: float, high: float, *shape: int, seed: int = 0) -> Any:
 def call(
     name: str, *inputs: Any, of: str = "float32", dtypes: tuple[str, ...] = (), **settings: Any
 ) -> Recipe:
-    """A tuple is a shape to fill, an array holds the values, and a list those of a constant."""
+    """An input is a tuple (a shape to fill), an array (values) or a list (constant values)."""
     arrays = tuple(
         within(-2, 2, *each, seed=position) if isinstance(each, tuple) else np.array(each)
         for position, each in enumerate(inputs)
@@ -61,5 +61,5 @@ def refused(name: str, *inputs: Any, **settings: Any) -> Recipe:
 
 
 def unrivalled(name: str, *inputs: Any, **settings: Any) -> Recipe:
-    """A call that only finite differences can check."""
+    """A call that MXNet cannot check, so only finite differences do."""
     return dataclasses.replace(call(name, *inputs, **settings), in_mxnet=False)

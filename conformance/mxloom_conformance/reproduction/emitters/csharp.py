@@ -108,7 +108,7 @@ class CSharp(Syntax):
         lists = [each for each in library().unions[union].alternatives if isinstance(each, ListOf)]
         if isinstance(type_, MapOf):
             return re.sub(r"^new Dictionary<.*?>(?=[ (])", f"new {concrete}", value, count=1)
-        # A bare collection expression makes the union's first kind of list.
+        # Without a cast, a collection expression converts to the union's first list type.
         return f"({concrete}){value}" if type_ in lists[1:] else value
 
     def anything(self, value: str, type_: Type | None) -> str:
@@ -163,7 +163,7 @@ class CSharp(Syntax):
         return [f"using ({self.call(call)})", *self._braced(body)]
 
     def guarded(self, helper: str, args: Lines, body: Lines) -> Lines:
-        # A property that is read for its error is no statement.
+        # C# does not allow a bare property read as a statement.
         body = [re.sub(r"^([\w.()\[\]]+\w;)$", r"_ = \1", line) for line in body[:1]] + body[1:]
         return [f"{self.helper(helper)}({', '.join([*args, '() =>'])}", *self._braced(body, ");")]
 

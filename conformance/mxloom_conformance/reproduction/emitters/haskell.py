@@ -229,7 +229,7 @@ class Haskell(Syntax):
 
 
 def _outline(expression: str) -> str:
-    """With a letter for each string, and for all that is in brackets."""
+    """The expression with each string and each bracketed part replaced by one letter."""
     outline, count = _STRING.sub("s", expression), 1
     while count:
         outline, count = _BRACKETED.subn("b", outline)

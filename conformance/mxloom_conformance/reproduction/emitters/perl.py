@@ -102,7 +102,7 @@ class Perl(Syntax):
         return self._as_in_spec(call, callee + _parenthesized(args) if args else callee)
 
     def _as_in_spec(self, call: Invocation, expression: str) -> str:
-        """Later statements read a result by the type that the spec gives it."""
+        """Converts a Perl result to the form of the spec's type, which later statements expect."""
         match self.table["functions"][call.function.key].get("form"):
             case "list" | "pair":
                 return _list([expression])

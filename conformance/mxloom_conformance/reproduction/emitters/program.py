@@ -39,7 +39,7 @@ def write(syntax: Syntax, sequences: Iterable[Sequence], comment: str) -> str:
 
 
 def _lines(comment: str) -> list[str]:
-    """In ASCII and behind a margin: some languages obey `coding:` or `line 1` in a comment."""
+    """Indented ASCII lines, since some languages act on `coding:` or `line 1` in a comment."""
     lines = []
     for line in comment.split("\n"):
         plain = "".join(each if " " <= each <= "~" else ascii(each)[1:-1] for each in line)

@@ -78,12 +78,12 @@ class Body:
         self._callback_types: dict[int, Signature] = {}
         self._variables = Variables()
         self._before: Lines = []
-        """What the statement in hand needs ahead of it."""
+        """Lines that must come before the current statement."""
         self._stored: list[str] = []
 
     def write(self) -> Lines:
         self._survey(self._sequence.calls)
-        # The first writing finds out which variables are used, and where.
+        # The first pass finds out which variables are used, and where.
         earlier_classes = len(self._syntax.classes)
         self._whole()
         del self._syntax.classes[earlier_classes:]
@@ -101,7 +101,10 @@ class Body:
         return head + lines
 
     def _whole(self) -> Lines:
-        """A parameter does not keep its trainer alive, whereas the driver kept every object."""
+        """Keeps trainers alive to the end, as the driver did.
+
+        A parameter does not keep its trainer.
+        """
         calls = self._sequence.calls
         lines = self._calls(calls)
         if any(call.function in _NEED_A_TRAINER for call in all_calls(calls)):
@@ -234,7 +237,7 @@ class Body:
             receiver = write(Named(str(function.owner), Category.OBJECT), call.receiver)
         positional: Lines = []
         named: list[tuple[str, str]] = []
-        # Perl would take a string that fits no parameter for the name of one.
+        # Perl would read a string of the wrong type as a keyword, so check the types first.
         misfit = not all(self._values.fits(params[n].type, wire) for n, wire in call.args.items())
         last_required = max((at for at, p in enumerate(function.params) if p.required), default=0)
         skipped = 0
@@ -324,7 +327,7 @@ class Body:
         return self._calls(block.calls) + self._prepared(ending)
 
     def _guard(self, expectation: Expectation) -> tuple[str, Lines]:
-        """The outcome is a text, of which a check gives the beginning and some part."""
+        """The helper that checks an outcome, with the prefix and the substring to match."""
         match expectation.kind:
             case "warning":
                 return "expect_warning", []

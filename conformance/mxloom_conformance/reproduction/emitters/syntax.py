@@ -1,4 +1,4 @@
-"""What an emitter says about its language. The defaults suit a dynamically typed one."""
+"""The syntax of a language, for writing programs. The defaults suit a dynamically typed one."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Pairs = Sequence[tuple[str, str]]
 
 
 class UnwritableError(Exception):
-    """The sequence has no program in this language."""
+    """The sequence cannot be expressed in this language."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Invocation:
 
 @dataclass(frozen=True)
 class Signature:
-    """Of a callback, or of an override, whose first parameter is the instance."""
+    """The signature of a callback, or of an override, whose first parameter is the instance."""
 
     params: Sequence[tuple[str, Type]]
     returns: Type | None
@@ -61,7 +61,7 @@ class Closure:
     signature: Signature
     params: Sequence[str]
     turns: Sequence[Lines]
-    """What it does on its first call, its second, and so on."""
+    """The body for its first call, its second, and so on."""
     otherwise: Lines
     assigns: Sequence[str]
     """The variables of the enclosing function that it sets."""
@@ -82,7 +82,7 @@ class Syntax(abc.ABC):
     not_a_number: ClassVar[str]
     static: ClassVar[bool] = False
     members: ClassVar[Typing] = Typing.DYNAMIC
-    """The family whose members the binding has, which in Julia is not that of its types."""
+    """Whether the binding has the dynamic or the static members. Julia has the static ones."""
     defaults_come_last: ClassVar[bool] = False
     """Whether a parameter loses its default when a required one follows it."""
     blocks_hide_variables: ClassVar[bool] = True
@@ -107,7 +107,7 @@ class Syntax(abc.ABC):
     def indented(self, lines: Iterable[str]) -> Lines:
         return [line and self.indent + line for line in lines]
 
-    # Values. One that is `exact` has to be of the very type, not of one that converts to it.
+    # Values. With `exact`, a value must have exactly that type, with no implicit conversion.
 
     def number(self, value: float | np.floating[Any]) -> str:
         if math.isfinite(value):
@@ -181,7 +181,7 @@ class Syntax(abc.ABC):
         return value
 
     def revealed(self, value: str, type_: Type) -> str:
-        """A value of any type, as the type that it has."""
+        """Casts a value of type `any` to its concrete type."""
         return value
 
     @abc.abstractmethod
@@ -193,7 +193,7 @@ class Syntax(abc.ABC):
     # Statements.
 
     def local(self, stem: str) -> str:
-        """A name of the spec's, as the language spells those of its variables."""
+        """A name from the spec, in the language's style for variables."""
         return stem
 
     def variable(self, name: str) -> str:
@@ -209,7 +209,7 @@ class Syntax(abc.ABC):
         return self.perform(call)
 
     def keep_alive(self, name: str) -> Lines:
-        """Where a variable's object may be collected after its last use."""
+        """A keep-alive statement, in a language that may collect an object after its last use."""
         return []
 
     def compare(self, actual: str, expected: str, type_: Type) -> str:
@@ -220,7 +220,7 @@ class Syntax(abc.ABC):
 
     @abc.abstractmethod
     def declare(self, name: str, type_: Type) -> Lines:
-        """A variable for the whole function, which `store` sets and `fetch` makes readable."""
+        """Declares a function-wide variable, which `store` writes and `fetch` reads."""
 
     def store(self, name: str, type_: Type, value: str, *, is_call: bool) -> Lines:
         return self.perform(f"{name} = {value}")
@@ -233,7 +233,7 @@ class Syntax(abc.ABC):
 
     @abc.abstractmethod
     def guarded(self, helper: str, args: Lines, body: Lines) -> Lines:
-        """Run statements under a helper that sees how they end."""
+        """Wraps statements in a helper that checks for their error or warning."""
 
     @abc.abstractmethod
     def closure(self, closure: Closure) -> Lines: ...
@@ -242,7 +242,7 @@ class Syntax(abc.ABC):
     def subclass(
         self, name: str, constructor: Invocation, overrides: Sequence[Override]
     ) -> tuple[Lines, Invocation]:
-        """What defines a subclass, and the call that makes an instance of it."""
+        """The definition of a subclass, and the call that instantiates it."""
 
     def give(self, value: str | None) -> Lines:
         return self.perform("return" if value is None else f"return {value}")
@@ -256,7 +256,7 @@ def camel_case(name: str) -> str:
 
 
 def quoted(text: str, escape: Callable[[int], str], special: str = "") -> str:
-    """In double quotes and in ASCII, so that no encoding and no invisible character matters."""
+    """A double-quoted ASCII literal, which does not depend on the file's encoding."""
 
     def written(character: str) -> str:
         if character in '"\\' + special:

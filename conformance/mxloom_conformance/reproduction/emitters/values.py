@@ -1,4 +1,4 @@
-"""Writes the wire's values at the spec's types, and finds the parts of results."""
+"""Writes protocol values as literals of the spec's types, and expressions for parts of results."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ class Values:
         return value, type_, wire
 
     def opened(self, value: str, type_: Type, wire: Any) -> tuple[str, Type]:
-        """The value itself, out of an optional or a union."""
+        """Unwraps a value from an optional or a union."""
         match type_:
             case OptionalOf(item):
                 return self.opened(self._syntax.present(value), item, wire)
@@ -174,7 +174,7 @@ class Values:
         return next(each for each in library().unions[union].alternatives if self.fits(each, wire))
 
     def _nearest(self, type_: Type, wire: Any) -> Type:
-        """For a value that is wrong on purpose."""
+        """The type to write a value with, if it deliberately does not match its parameter."""
         if self._is(wire, "callback"):
             raise UnwritableError(f"a callback is given for a {type_}")
         return Primitive.ANY

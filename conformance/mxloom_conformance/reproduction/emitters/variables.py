@@ -1,4 +1,4 @@
-"""The variables of one function of a program: their names, and where each can be seen."""
+"""The variables of one generated function: their names and their scopes."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Variable:
     wire: Any
     used: bool = False
     shared: bool = False
-    """Used where its own block cannot be seen, so it is declared at the top."""
+    """Used outside its own block, so it is declared at the top of the function."""
     outlives_scope: bool = False
 
 
@@ -49,7 +49,7 @@ class Variables:
             self._names[variable] = name
 
     def use(self, variable: Variable) -> bool:
-        """Whether it can be seen here."""
+        """Marks the variable as used, and returns whether it is in scope here."""
         visible = any(variable in frame for frame in self._frames)
         variable.used = True
         variable.shared |= not visible
@@ -58,7 +58,7 @@ class Variables:
 
     @contextlib.contextmanager
     def block(self, *, hides: bool = True) -> Iterator[list[Variable]]:
-        """Gives the list of those that the block defines."""
+        """Opens a block, and yields the list of the variables that it defines."""
         self._frames.append([])
         yield self._frames[-1]
         frame = self._frames.pop()

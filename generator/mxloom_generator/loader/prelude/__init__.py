@@ -1,4 +1,4 @@
-"""What every library has without declaring it."""
+"""The built-in declarations that every library gets."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def complete_header(header: Table) -> Table:
 
 
 def lacking(header: Table, documents: Sequence[Table]) -> Table:
-    """The prelude without what the documents declare."""
+    """The prelude, minus the entries that the spec declares itself."""
     prelude = read_document(FILE, [])
     prelude["errors"]["error"]["name"] = f"{header['title']}Error"
     for document in documents:

@@ -65,7 +65,7 @@ def render(library: Library) -> Iterable[OutputFile]:
 
 
 def _first_known(library: Library, kind: str) -> str:
-    """The constant for a kind of error that the support layer raises, or else for the root."""
+    """The constant for this error kind, or for the root kind if the library lacks it."""
     known = kind if kind in library.errors else next(iter(library.errors))
     return naming.constant(library.c_prefix, "kind", known)
 

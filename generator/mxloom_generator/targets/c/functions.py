@@ -1,4 +1,4 @@
-"""The typed C function that stands for each of the spec's functions."""
+"""The typed C wrapper of each of the spec's functions."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ def function(prefix: str, declared: Function) -> str:
 
 
 def constant(prefix: str, group: str, value: str) -> str:
-    # A lone initial is no word: DType gives DTYPE.
+    # A single leading letter joins the next word: DType gives DTYPE.
     words = re.sub(r"^([a-z])_", r"\1", snake_case(group))
     return f"{prefix}_{words}_{identifier(value) or 'empty'}".upper()
 

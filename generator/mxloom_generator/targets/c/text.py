@@ -15,7 +15,7 @@ _WIDTH = 100
 
 @cache
 def comment(text: str, indent: int = 0) -> str:
-    """A documentation comment that nothing in the text can end. `@` tags start a line."""
+    """A documentation comment, escaped so that the text cannot close it. `@` tags start a line."""
     text = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?\?)(?=/)", " ", text)
     prose, *tags = re.split(r"\n(?=@)", text)
     width = _WIDTH - indent - len("/**  */")

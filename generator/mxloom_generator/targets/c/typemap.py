@@ -13,7 +13,7 @@ from mxloom_generator.typesystem import Category, ListOf, MapOf, Named, Optional
 @dataclass(eq=False)
 class CType:
     word: str
-    """Names it inside other names, as in `list_of_<word>`."""
+    """Its name as part of other names, as in `list_of_<word>`."""
     spelling: str
     construct: str
     """The stem of its templates. Built-in types are declared by the support layer."""
@@ -28,7 +28,7 @@ class CType:
 
     @property
     def zero_is_a_value(self) -> bool:
-        """So that "none" and "left out" need a flag beside it."""
+        """Whether zero is a valid value, so that an optional needs a separate flag."""
         return self.word in ("bool", "int", "float") or self.construct == "record"
 
     @property
@@ -48,7 +48,7 @@ class Member:
     type: CType
     doc: str = ""
     zero: str = "ITSELF"
-    """What its zero value stands for: ITSELF, NONE or DEFAULT."""
+    """What a zero-initialized value means: ITSELF, NONE or DEFAULT."""
 
     @property
     def declaration(self) -> str:
@@ -113,13 +113,13 @@ class TypeMap:
             if isinstance(param.type, OptionalOf) and param.default is None:
                 note = self.note(param.type.item)
             if zero == "NONE" and param.default is not None and type_.word != "value":
-                # Zero cannot stand for both the default and none.
+                # Zero cannot mean both "use the default" and "none".
                 type_, note = self.of(Primitive.ANY), f"Type: {param.type}."
             type_, zero = self._optional(type_), "DEFAULT"
         return Member(naming.variable(param.name), param.name, type_, text.about(param, note), zero)
 
     def note(self, type_: Type) -> str:
-        """What the C type does not say."""
+        """Documentation of what the C type cannot express."""
         match type_:
             case Named(name, Category.UNION):
                 alternatives = self._library.unions[name].alternatives
@@ -131,7 +131,7 @@ class TypeMap:
         return ""
 
     def declared(self) -> list[CType]:
-        """Every type that is not built in, after those that it holds by value."""
+        """Every type that is not built in, in dependency order."""
         ordered: dict[CType, None] = {}
 
         def visit(type_: CType) -> None:
@@ -154,7 +154,7 @@ class TypeMap:
         )
 
     def _word(self, item: Type) -> str:
-        """A list whose items may be none has a name of its own, even where its layout is shared."""
+        """Optional items give a list its own type name, even if the memory layout is the same."""
         if isinstance(item, OptionalOf):
             return f"optional_{self.of(item.item).word}"
         return self.of(item).word

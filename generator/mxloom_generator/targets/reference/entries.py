@@ -33,7 +33,7 @@ class Entry:
 
 
 def prose(text: str) -> str:
-    """The spec's text as Markdown, where only its code spans mean anything."""
+    """The spec's text as Markdown, with everything escaped but code spans."""
     paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n", text))
     return _MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", "\n\n".join(paragraphs))
 
@@ -77,7 +77,7 @@ def of_class(library: Library, cls: ObjectClass) -> Entry:
 
 
 def of_operator(library: Library, operator: Operator, functions: Sequence[Function]) -> Entry:
-    """The first surface stands for all, which differ only in the class of the inputs."""
+    """Describes only the first surface, since they differ only in the class of the inputs."""
     facts = [prose(operator.doc)]
     shown = next((each for each in functions if not each.owner and not each.typing), None)
     if not shown:
