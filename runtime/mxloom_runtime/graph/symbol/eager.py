@@ -18,6 +18,7 @@ from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.graph.symbol import inference
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.operators.table import Operation
 
 Lookup = Callable[[str, Shape | None], NDArray | None]
 """A variable's array, by its name and any inferred shape. None if it has none so far."""
@@ -64,7 +65,9 @@ class EagerRun:
 
     def compute(self, node: Node) -> None:
         """What still has an unknown size waits for a later node, whose inputs may decide it."""
-        if not self._run(node, {}):
+        if node.operation and node.inputs and all(each in self._values for each in node.inputs):
+            self._apply(node, node.operation)
+        elif not self._run(node, {}):
             graph = Graph(node.outputs())
             known = ((each, self._values.get(Output(each, 0))) for each in graph.variables)
             given = {each: array.shape for each, array in known if array is not None}
@@ -87,10 +90,13 @@ class EagerRun:
                     if not inference.is_complete(shape):
                         continue
                     ((_, operation),) = inference.sized_steps(Graph(node.outputs()), shapes)
-                with node.blamed():
-                    outputs = imperative.run(operation, [self._values[s] for s in node.inputs])
-                self._values.update(zip(node.outputs(), outputs, strict=True))
+                self._apply(node, operation)
         return Output(last, 0) in self._values
+
+    def _apply(self, node: Node, operation: Operation) -> None:
+        with node.blamed():
+            outputs = imperative.run(operation, [self._values[each] for each in node.inputs])
+        self._values.update(zip(node.outputs(), outputs, strict=True))
 
 
 def from_array(array: NDArray) -> Symbol:
