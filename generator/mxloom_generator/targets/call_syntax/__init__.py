@@ -1,4 +1,4 @@
-"""How each language writes every call, as data from which failures are written as programs."""
+"""Each language's call syntax as JSON, from which the suite writes reproduction programs."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def render(library: Library) -> Iterator[OutputFile]:
 
 
 def _as_json(table: Table) -> str:
-    """With a line for each entry, so that a change to the spec is a small change here."""
+    """One line for each entry, so that a small change to the spec gives a small diff."""
     parts = [f'"comment": {json.dumps(MARKER)}']
     for section, entries in table.items():
         lines = [f"    {json.dumps(key)}: {json.dumps(entry)}" for key, entry in entries.items()]

@@ -51,7 +51,7 @@ def type_of(type_: Type | None, accepting: bool = False) -> str:
 
 
 def concrete(type_: Type) -> str:
-    """A class in place of each interface, since C# converts implicitly from classes only."""
+    """Replaces each interface with a class, since C# has implicit conversions only from classes."""
     match type_:
         case ListOf(item) if type_ != SHAPE:
             return f"{concrete(item)}[]"

@@ -51,7 +51,7 @@ def _constructors(library: Library) -> Iterator[tuple[str, Location]]:
 
 
 def _fixed(folder: str) -> Iterator[tuple[str, str]]:
-    """The module names and templates of a folder whose templates need no nodes."""
+    """The module names and templates of a folder whose templates take no parameters."""
     for template in sorted((_TEMPLATES / folder).glob("*.hs.j2")):
         yield template.name.removesuffix(".hs.j2"), f"{folder}/{template.name}"
 

@@ -1,4 +1,4 @@
-"""Nodes for functions, and for the records of overrides."""
+"""Template data for functions, and for the records of overrides."""
 
 from __future__ import annotations
 

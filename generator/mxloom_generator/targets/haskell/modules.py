@@ -49,7 +49,7 @@ class Module:
 class Layout:
     modules: list[Module]
     top_level: list[str]
-    """The modules that the package's own module offers again."""
+    """The modules that the package's top-level module re-exports."""
 
 
 @dataclass
@@ -61,7 +61,7 @@ class ClassModule:
 
 
 def class_modules(library: Library) -> list[ClassModule]:
-    """One for each topic, or a single one if topics extend each other's classes in a circle."""
+    """One module for each topic, or a single one if inheritance would make the imports cyclic."""
     prefix = f"{library.packages['haskell']}.Internal.Classes"
     parts: dict[str, ClassModule] = {}
     for cls in library.objects.values():
@@ -156,7 +156,7 @@ def _public(library: Library, name: str, members: list[model.Function]) -> Itera
 
 
 def _offered(library: Library, cls: model.ObjectClass) -> Iterator[tuple[str, str, list[str]]]:
-    """What a class passes on to its descendants' modules: a source, a title and the names."""
+    """What subclasses' modules re-export from a class: a module, a section title and the names."""
     members = [
         naming.function(member)
         for member in cls.functions()

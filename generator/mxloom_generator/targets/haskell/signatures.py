@@ -9,7 +9,7 @@ from mxloom_generator.typesystem import Primitive
 
 TYPING = Typing.STATIC
 _NAMED = "the named arguments"
-"""They take a place of their own, where a call that has none must write `Nil`."""
+"""Named arguments are one positional argument, which is `Nil` if there are none."""
 
 
 def describe(library: Library, function: Function) -> Signature:

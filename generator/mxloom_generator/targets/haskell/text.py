@@ -13,7 +13,7 @@ _WIDTH = 100
 
 @cache
 def markup(text: str) -> str:
-    """The spec's text as Haddock, where only its code spans mean anything."""
+    """The spec's text as Haddock, with everything escaped but code spans."""
     escaped = re.sub(
         r"""[\\/"@<#$]|\[(?=[^]]*]\()|(?<!\w)'|_(?=_)|^[\[*=>|^-]""",
         r"\\\g<0>",

@@ -1,4 +1,4 @@
-"""Haskell's types for the spec's."""
+"""Maps the spec's types to Haskell's."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def spell(type_: Type | None, *, expected: bool = False) -> str:
 
 
 def atom(type_: Type | None, *, expected: bool = False) -> str:
-    """A type that can be another's argument."""
+    """The type, in parentheses if it needs them as a type argument."""
     spelled = spell(type_, expected=expected)
     return f"({spelled})" if spelled.startswith(("Maybe ", "Many ")) else spelled
 

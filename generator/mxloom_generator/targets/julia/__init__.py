@@ -60,7 +60,7 @@ def render(library: Library) -> Iterator[OutputFile]:
 
 
 def _is_offered(function: Function) -> bool:
-    """`exp(A)` is a matrix exponential in Julia, so operators are no methods of their operand."""
+    """Operators do not become methods, since `exp(A)` is the matrix exponential in Julia."""
     return not function.support and not (function.operator and function.owner)
 
 
@@ -109,7 +109,7 @@ def _type_files(templates: Templates, types: TypeMap) -> Iterator[OutputFile]:
 
 
 def _held_first(library: Library) -> list[Record]:
-    """A struct must follow those that its fields name."""
+    """Dependency order: a struct must be declared after the types of its fields."""
 
     def depth(type_: Type) -> int:
         inner = (member for part in walk(type_) for member in library.members_of(part))

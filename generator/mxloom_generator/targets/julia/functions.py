@@ -1,4 +1,4 @@
-"""Functions, methods and constructors, ready to be placed."""
+"""Template data for functions, methods and constructors."""
 
 from __future__ import annotations
 

@@ -1,14 +1,14 @@
-"""Where Julia departs from the rules that fit any spec. Members are named by their keys."""
+"""Julia's exceptions to the generic rules, for mxloom's spec. Members are named by their keys."""
 
 from __future__ import annotations
 
 TYPE_NAMES = {"Symbol": "SymbolicNode", "Module": "GraphModule"}
-"""Core has both of these names."""
+"""Renamed, since Julia's `Core` already defines both names."""
 
 PLAIN_TYPE_NAMES = {"NDArray": "DenseNDArray"}
 
 ELEMENT_TYPE_ENUM = "DType"
-"""Its values are Julia's own types."""
+"""The enum whose values are written as Julia's own types."""
 
 MODULE_NAMES = {
     "": "",
@@ -38,7 +38,7 @@ MODULE_NAMES = {
 """The empty name is the package itself."""
 
 QUALIFIED_NAMESPACES = frozenset({"gluon.nn", "gluon.contrib.nn", "gluon.loss", "gluon.rnn"})
-"""Their types are reached through their module, which leaves `Dense` to the Julia layers."""
+"""Their types are not exported, so that `Dense` can name the layer in `MXLoom.Layers`."""
 
 FUNCTION_NAMES = {
     "NDArray.copyto": "copy_to!",
@@ -52,7 +52,7 @@ FUNCTION_NAMES = {
     "ParameterDict.get": "get!",
     "Block.call": "call_one",
 }
-"""The spec's name is reserved, or means something else in Base."""
+"""Renamed, since the spec's name is reserved or means something else in Base."""
 
 PARAMETER_NAMES = {"begin": "start", "end": "stop"}
 
@@ -66,7 +66,7 @@ USUAL_BASE_FUNCTIONS = frozenset(
     last length map match merge merge! open parse pop! position put! read replace reset reverse run
     seek size skip sort sort! split sum take! wait write""".split()  # noqa: SIM905
 )
-"""So do these, in a library that has no table of its own above."""
+"""The default for `BASE_FUNCTIONS`, in a library other than mxloom."""
 
 CHANGES_AN_ARGUMENT = frozenset(
     {
@@ -86,7 +86,7 @@ CHANGES_AN_ARGUMENT = frozenset(
         "random.seed",
     }
 )
-"""They get a `!` although they leave their receiver alone."""
+"""These get a `!` because they mutate an argument other than the receiver."""
 
 OPTIONAL_POSITIONALS = {
     "cpu": ("device_id",),

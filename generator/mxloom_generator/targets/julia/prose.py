@@ -1,4 +1,4 @@
-"""The spec's sentences, which are row-major, as a Julia user should read them."""
+"""Rewrites the spec's row-major documentation for column-major Julia."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ def escaped(text: str) -> str:
 
 @cache
 def _as_markdown(text: str) -> str:
-    """Only the spec's code spans mean anything. A `$` would begin a formula."""
+    """Escapes everything but code spans. A `$` would begin a formula."""
     return re.sub(r"(`[^`]*`)|[\\$*]", lambda found: found[1] or f"\\{found[0]}", text)
 
 

@@ -1,4 +1,4 @@
-"""The names that the support layer shares the package's module with."""
+"""The names that the support code defines or uses, which the spec's names must avoid."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def defined() -> frozenset[str]:
 
 @cache
 def from_base() -> frozenset[str]:
-    """What it takes from Base. A declaration of such a name would hide that."""
+    """The names that it uses from Base, which a declaration of the same name would shadow."""
     called = re.findall(r"(?<![\w.$@])([a-z][\w!]*)\(", _code())
     types = re.findall(r"(?<![\w.])([A-Z][a-z]\w*)", _code())
     return frozenset({*called, *types, "Dims", "Module", "Base", "Core", "Main"} - defined())

@@ -1,4 +1,4 @@
-"""For each type of the spec: what Julia takes, what it gets back, and how the value crosses."""
+"""Maps the spec's types to Julia's: parameter types, result types and ABI conversions."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from mxloom_generator.typesystem import (
     Type,
 )
 
-# What an argument may be, what a result is, and its crossing.
+# The parameter type, the result type, and the descriptor for converting across the ABI.
 _PRIMITIVES = {
     Primitive.BOOL: ("Bool", "Bool", "Bool"),
     Primitive.INT: ("Integer", "Int", "Int"),
@@ -65,7 +65,7 @@ class TypeMap:
         return _union(self._returned(type_))
 
     def crossing(self, type_: Type) -> str:
-        """An expression for the description that `to_wire` and `from_wire` follow."""
+        """An expression for the type descriptor that `to_wire` and `from_wire` take."""
         match type_:
             case Primitive():
                 return _PRIMITIVES[type_][2]
@@ -127,7 +127,7 @@ class TypeMap:
         return f":{value}" if value.isidentifier() else f"Symbol({string_literal(value)})"
 
     def _alternative(self, union: str, value: Constant) -> Type:
-        """The alternative that spells a default."""
+        """The union's alternative that a default value belongs to."""
         for option in self.library.unions[union].alternatives:
             is_enum = isinstance(option, Named) and option.category is Category.ENUM
             if isinstance(value, str) and is_enum:

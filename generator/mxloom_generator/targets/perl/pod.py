@@ -17,7 +17,7 @@ _WIDTH = 100
 
 @cache
 def paragraphs(text: str) -> str:
-    """Text stays text: nothing in it becomes a command or a formatting code."""
+    """Escapes the text, so that none of it becomes a POD command or a formatting code."""
     text = re.sub(r"`([^`\n]+)`", r"C<\1>", _escaped(text))
     return "\n".join(re.sub(r"^=", "Z<>=", line.lstrip()) for line in wrap(text, _WIDTH))
 

@@ -58,7 +58,7 @@ def units(library: Library) -> list[Unit]:
 
 
 def _check_imports(library: Library, by_name: Mapping[str, Unit]) -> None:
-    """A module imports those of its classes' parents."""
+    """Detects import cycles: a module imports the modules of its classes' parents."""
     needed = {
         name: {unit_name(library.objects[c.parent]): c for c in unit.classes if c.parent}
         for name, unit in by_name.items()

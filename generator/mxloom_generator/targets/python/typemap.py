@@ -89,7 +89,7 @@ def aliases(library: Library) -> dict[str, str]:
 
 
 def incoming(library: Library, type_: Type | None, value: str) -> str:
-    """The expression that gives `value`, which came from the runtime, its Python form."""
+    """The expression that converts `value` from the runtime's form to Python's."""
 
     def adapted(named: Named, value: str) -> str:
         if named.category is Category.RECORD:
@@ -109,7 +109,7 @@ def outgoing(library: Library, type_: Type | None, value: str) -> str:
             return _adapted_callback(library, library.callbacks[named.name], value)
         return f"adapters.{adapter}({value})" if adapter else value
 
-    # These adapters pass on what they do not know, None too.
+    # These adapters return other values unchanged, including None.
     return _within(adapted, type_.item if isinstance(type_, OptionalOf) else type_, value)
 
 
@@ -124,7 +124,7 @@ def _adapted_callback(library: Library, callback: Callback, value: str) -> str:
 
 
 def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
-    """Records and shapes both cross as tuples, so only a union's one tuple can be told."""
+    """Records and shapes both cross as tuples, so a union converts one only if it has just one."""
     tuples = [
         each
         for each in library.unions[union.name].alternatives
@@ -142,7 +142,7 @@ def _within(adapted: Callable[[Named, str], str], type_: Type | None, value: str
         case Named():
             return adapted(type_, value)
         case OptionalOf(ListOf() as items):
-            return _within(adapted, items, value)  # `each` passes None on.
+            return _within(adapted, items, value)  # `each` returns None unchanged.
         case OptionalOf(item) | ListOf(item) | MapOf(_, item):
             inner = _within(adapted, item, "item")
             if inner != "item":
