@@ -29,7 +29,10 @@ RULES = {
     # The rest of what these hold is large, and theirs alone or only looked at.
     "data.gluon.loader.DataLoader": Rule(parts=attributes("_dataset", "_sampler")),
     "data.gluon.epoch.Epoch": Rule(parts=attributes()),
-    "graph.executor.plan.Plan": CONSTANT,
+    "graph.plan.plan.Plan": CONSTANT,
+    "graph.plan.plan.Run": CONSTANT,
+    "graph.plan.typed_graph.TypedGraph": CONSTANT,
+    "graph.cached_graph.CachedGraph": CONSTANT,
     "training.kvstore.store.KVStore": Rule(parts=attributes("updater", "_ranks")),
     "training.distributed.ranks.Ranks": Rule(parts=attributes()),
     "training.optimizer.updater.Updater": Rule(parts=attributes("optimizer")),

@@ -57,9 +57,9 @@ def worker_seeds() -> np.random.SeedSequence:
 
 
 @contextmanager
-def drawing_from(seeds: np.random.SeedSequence) -> Iterator[None]:
+def drawing_from(source: np.random.SeedSequence | np.random.Generator) -> Iterator[None]:
     """Makes this thread's draws independent of when other threads draw."""
-    outer, _worker.generator = _worker.generator, np.random.default_rng(seeds)
+    outer, _worker.generator = _worker.generator, np.random.default_rng(source)
     try:
         yield
     finally:

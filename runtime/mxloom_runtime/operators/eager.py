@@ -21,7 +21,6 @@ def forward(kernel: Kernel, inputs: Sequence[Array], call: Call) -> Sequence[Arr
         kernel, back_end, tuple([(array.shape, array.dtype) for array in inputs])
     )
     if not choice:
-        call.saved = None
         return back_end.forward(kernel, inputs, call)
     lowering, shape, dtype = choice
     program, operands = (

@@ -36,6 +36,8 @@ class Kernel:
     """False for a loss."""
     saves_operands = False
     """`Call.saved` may refer to its operands, so forward runs again if one is overwritten."""
+    keeps_operands = False
+    """It has state: it may hold on to its arrays, and gets back `Call.saved` in an executor."""
     has_variadic_states = False
     """It writes to some of its inputs, though their number keeps the spec from naming them."""
     initializers: Mapping[int, str] = MappingProxyType({})

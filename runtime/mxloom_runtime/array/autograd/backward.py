@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from mxloom_runtime.array import creation
-from mxloom_runtime.array.autograd import second_order
-from mxloom_runtime.array.autograd.tape import Entry, Leaf, Step
+from mxloom_runtime.array.autograd import second_order, tape
+from mxloom_runtime.array.autograd.tape import Composite, Entry, Leaf, Step
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.arrays import Gradient, Sparse, Value
+from mxloom_runtime.core.arrays import Array, Gradient, Value
+from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
-from mxloom_runtime.core.memory import is_on_gpu
-from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.sparse.values import densified, total
 
@@ -39,19 +37,23 @@ def backward(
     heads: Sequence[NDArray], head_grads: HeadGradients, retain_graph: bool, train_mode: bool
 ) -> None:
     seeds = _seeds(heads, head_grads)
-    order = _graph(seeds)
+    order = tape.history(entry for entry, _ in seeds)
+    steps = [node for node in order if isinstance(node, Step)]
     leaves = [node for node in order if isinstance(node, Leaf) and node.request != "null"]
     if not leaves:
         raise MXNetError("nothing in the recorded graph has a gradient attached")
+    targets = _direct_targets(steps, [entry for entry, _ in seeds])
     with scope.entered(scope.changed(recording=False, training=train_mode)):
         values = [(entry, seed.value()) for entry, seed in seeds]
-        found = _propagate(order, values, {(leaf, 0) for leaf in leaves}, _differentiate, total)
-    _detach_from_buffers(found, leaves)
+        wanted = {(leaf, 0) for leaf in leaves}
+        found = backpropagate(steps, values, wanted, partial(_differentiate, targets), total)
     for leaf in leaves:
-        leaf.gradient.receive(found.get((leaf, 0)), leaf.request)
+        gradient = found.get((leaf, 0))
+        if gradient is None or gradient is not targets.get(leaf):
+            leaf.gradient.receive(gradient, leaf.request)
         leaf.fresh = True
     if not retain_graph:
-        _free(order)
+        _free(steps)
 
 
 def grad(
@@ -63,7 +65,8 @@ def grad(
     train_mode: bool,
 ) -> list[NDArray]:
     seeds = _seeds(heads, head_grads)
-    order = _graph(seeds)
+    order = tape.history(entry for entry, _ in seeds)
+    steps = [node for node in order if isinstance(node, Step)]
     reached = set(order)
     wanted: list[Entry] = []
     for position, variable in enumerate(variables):
@@ -73,15 +76,17 @@ def grad(
     results = [creation.zeros(each.shape, each.context, each.dtype.name) for each in variables]
     with scope.entered(scope.changed(recording=create_graph, training=train_mode)):
         if create_graph:
-            found = _propagate(order, seeds, wanted, second_order.differentiate, second_order.total)
-            results = [found.get(e, zeros).copy() for e, zeros in zip(wanted, results, strict=True)]
+            recorded = second_order.gradients(steps, seeds, wanted)
+            results = [
+                recorded.get(e, zeros).copy() for e, zeros in zip(wanted, results, strict=True)
+            ]
         else:
             values = [(entry, seed.value()) for entry, seed in seeds]
-            found = _propagate(order, values, wanted, _differentiate, total)
+            found = backpropagate(steps, values, set(wanted), partial(_differentiate, {}), total)
             for entry, result in zip(wanted, results, strict=True):
                 result.receive(found.get(entry), "write")
     if not (create_graph if retain_graph is None else retain_graph):
-        _free(order)
+        _free(steps)
     return results
 
 
@@ -100,55 +105,41 @@ def _seeds(heads: Sequence[NDArray], head_grads: HeadGradients) -> list[tuple[En
                 "this array is not in a recorded graph: compute it from arrays with attached "
                 "gradients inside autograd's record, and use retain_graph to go backward twice"
             )
-        seed = given or creation.ones(head.shape, head.context, head.dtype.name)
-        _require_same_shape("a head gradient", seed, head)
-        seeds.append((head.live_entry, seed.astype(head.dtype.name, copy=False)))
+        if given:
+            _require_same_shape("a head gradient", given, head)
+            # A copy, since it may be a leaf's gradient array, which the pass overwrites.
+            seed = given.astype(head.dtype.name, copy=True)
+        else:
+            seed = creation.ones(head.shape, head.context, head.dtype.name)
+        seeds.append((head.live_entry, seed))
     return seeds
 
 
-def _graph(seeds: Sequence[tuple[Entry, NDArray]]) -> list[Leaf | Step]:
-    def sources(node: Leaf | Step) -> list[Leaf | Step]:
-        if isinstance(node, Leaf):
-            return []
-        if node.freed:
-            raise MXNetError("an earlier backward freed part of this graph; give it retain_graph")
-        return [source[0] for source in node.sources if source]
-
-    return sources_first([entry[0] for entry, _ in seeds], sources)
-
-
-def _propagate(
-    order: Sequence[Leaf | Step],
-    seeds: Sequence[tuple[Entry, Any]],
-    wanted: Collection[Entry],
-    differentiate: Callable[[Step, list[Any], list[bool]], Sequence[Any]],
-    add_up: Callable[[Any], Any],
-) -> dict[Entry, Any]:
-    useful = {node for node, _ in wanted}
-    for node in order:
-        if isinstance(node, Step) and any(s and s[0] in useful for s in node.sources):
-            useful.add(node)
-    terms: dict[Entry, list[Any]] = defaultdict(list)
-    for entry, seed in seeds:
-        terms[entry].append(seed)
-    found: dict[Entry, Any] = {}
-    for node in reversed(order):
-        entries = [(node, i) for i in range(len(node.outputs) if isinstance(node, Step) else 1)]
-        sums = [add_up(terms.pop(entry)) if entry in terms else None for entry in entries]
-        known = {entry: s for entry, s in zip(entries, sums, strict=True) if s is not None}
-        found |= {entry: known[entry] for entry in known if entry in wanted}
-        if not known or isinstance(node, Leaf):
-            continue
-        needed = [source is not None and source[0] in useful for source in node.sources]
-        if any(needed):
-            gradients = differentiate(node, sums, needed)
-            for source, gradient, is_needed in zip(node.sources, gradients, needed, strict=True):
-                if source and is_needed and gradient is not None:
-                    terms[source].append(gradient)
-    return found
+def _direct_targets(steps: Sequence[Step], heads: Sequence[Entry]) -> dict[object, Array]:
+    """The gradient arrays that a composite step may fill, since nothing else adds to them."""
+    if not any(isinstance(step.kernel, Composite) for step in steps):
+        return {}
+    users: dict[int, tuple[Leaf, Step | None]] = {}
+    for step, sources in [(None, heads), *((step, step.sources) for step in steps)]:
+        for source in sources:
+            if source and isinstance(leaf := source[0], Leaf):
+                key = id(leaf.gradient)
+                users[key] = leaf, None if key in users else step
+    targets: dict[object, Array] = {}
+    for leaf, step in users.values():
+        is_dense_write = leaf.request == "write" and leaf.gradient.stype == "default"
+        if step and is_dense_write and isinstance(step.kernel, Composite):
+            leaf.gradient.before_write()
+            targets[leaf] = leaf.gradient.dense()
+    return targets
 
 
-def _differentiate(step: Step, sums: list[Value | None], needed: list[bool]) -> Sequence[Gradient]:
+def _differentiate(
+    targets: Mapping[object, Array], step: Step, sums: list[Value | None], needed: list[bool]
+) -> Sequence[Gradient]:
+    if isinstance(step.kernel, Composite):
+        own = [source and targets.get(source[0]) for source in step.sources]
+        return step.kernel.differentiate(step, sums, needed, own)
     inputs, outputs = step.operands()
     step.call.accumulating = [
         source is not None and isinstance(source[0], Leaf) and source[0].request == "add"
@@ -161,16 +152,6 @@ def _differentiate(step: Step, sums: list[Value | None], needed: list[bool]) -> 
     return eager.backward(step.kernel, gradients, inputs, outputs, needed, step.call)
 
 
-def _detach_from_buffers(found: dict[Entry, Any], leaves: Sequence[Leaf]) -> None:
-    """A head gradient may be a leaf's own gradient array, which is about to be overwritten."""
-    gradients: list[Any] = [leaf.gradient.value() for leaf in leaves]
-    buffers = {id(each.base if is_on_gpu(each) else each) for each in gradients}
-    for entry, value in found.items():
-        if not isinstance(value, Sparse) and (id(value) in buffers or id(value.base) in buffers):
-            found[entry] = value.copy()
-
-
-def _free(order: Sequence[Leaf | Step]) -> None:
-    for node in order:
-        if isinstance(node, Step):
-            node.free()
+def _free(steps: Sequence[Step]) -> None:
+    for step in steps:
+        step.free()

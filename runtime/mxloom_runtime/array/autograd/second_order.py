@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from typing import Any
 
 from mxloom_runtime.array import arithmetic, imperative
 from mxloom_runtime.array.autograd import tape
-from mxloom_runtime.array.autograd.tape import Entry, Step
+from mxloom_runtime.array.autograd.tape import Composite, Entry, Step
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, Gradient
+from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.call import Call
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.memory import context_of
@@ -65,21 +66,42 @@ class _FirstOrderOnly(Kernel):
         raise MXNetError(f"the gradient of {self.settings['name']} cannot be differentiated again")
 
 
-def total(terms: Sequence[NDArray]) -> NDArray:
+def gradients(
+    steps: Sequence[Step], seeds: Sequence[tuple[Entry, NDArray]], wanted: Collection[Entry]
+) -> dict[Entry, NDArray]:
+    return backpropagate(steps, seeds, set(wanted), _differentiate, _total)
+
+
+def _through_replay(
+    composite: Composite, call: Call, inputs: Sequence[NDArray], heads: Sequence[NDArray | None]
+) -> list[NDArray | None]:
+    # Copies, so that each input has an entry of its own even if an array was given twice.
+    starts = [array.copy() for array in inputs]
+    wanted = [start.entry for start in starts if start.entry]
+    outputs = zip(composite.replay(starts, call), heads, strict=True)
+    seeds = [(output.entry, head) for output, head in outputs if output.entry and head]
+    order = tape.history((entry for entry, _ in seeds), ends={entry[0] for entry in wanted})
+    found = gradients([node for node in order if isinstance(node, Step)], seeds, wanted)
+    return [start.entry and found.get(start.entry) for start in starts]
+
+
+def _total(terms: Sequence[NDArray]) -> NDArray:
     return reduce(lambda left, right: left.combine("add", right), terms)
 
 
-def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -> Sequence[Any]:
-    def revived(values: Array, entry: Entry | None) -> NDArray:
+def _differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) -> Sequence[Any]:
+    def recorded_copy(values: Array, entry: Entry | None) -> NDArray:
         # A copy, since the array that has this memory may be written before the next backward.
         array = NDArray(values.copy(), context_of(values, step.call.context))
         array.entry = entry
         return array
 
     before, after = step.operands()
-    inputs = [revived(*pair) for pair in zip(before, step.sources, strict=True)]
-    heads = [s or revived(out * 0, None) for s, out in zip(sums, after, strict=True)]
-    output = _Term(revived(after[0], (step, 0)))
+    inputs = [recorded_copy(*pair) for pair in zip(before, step.sources, strict=True)]
+    if isinstance(step.kernel, Composite):
+        return _through_replay(step.kernel, step.call, inputs, sums)
+    heads = [s or recorded_copy(out * 0, None) for s, out in zip(sums, after, strict=True)]
+    output = _Term(recorded_copy(after[0], (step, 0)))
     traced = step.kernel.traced_backward(
         _Functions(), _Term(heads[0]), list(map(_Term, inputs)), output
     )
@@ -88,7 +110,7 @@ def differentiate(step: Step, sums: list[NDArray | None], needed: list[bool]) ->
     with scope.entered(scope.changed(recording=False)):
         dense = [head.dense() for head in heads]
         values = eager.backward(step.kernel, dense, before, after, needed, step.call)
-    results = [None if v is None else revived(densified(v), None) for v in values]
+    results = [None if v is None else recorded_copy(densified(v), None) for v in values]
     refusal = _FirstOrderOnly({"name": step.name})
     call = Call(step.call.training, step.call.random, step.call.context)
     tape.record(step.name, refusal, call, heads + inputs, list(filter(None, results)))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mxloom_runtime.array.autograd.versions import Version
 from mxloom_runtime.core import scope
-from mxloom_runtime.core.arrays import Array
+from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.traversal import sources_first
 from mxloom_runtime.operators import eager
 from mxloom_runtime.operators.kernel import Kernel
 
@@ -35,6 +37,10 @@ class Step:
     outputs: Sequence[Version]
     freed: bool = False
 
+    @property
+    def output_count(self) -> int:
+        return len(self.outputs)
+
     def operands(self) -> tuple[list[Array], list[Array]]:
         """The inputs and the outputs as they were recorded, whatever has been written since."""
         inputs, outputs = [v.values for v in self.inputs], [v.values for v in self.outputs]
@@ -49,6 +55,37 @@ class Step:
 
 
 Entry = tuple[Leaf | Step, int]
+
+
+class Composite(Kernel):
+    """Many operators that the tape records as one step."""
+
+    def differentiate(
+        self,
+        step: Step,
+        gradients: Sequence[Value | None],
+        needed: Sequence[bool],
+        targets: Sequence[Array | None],
+    ) -> Sequence[Value | None]:
+        """Like `backward`. It may write an input's gradient to its target, and return that."""
+        raise NotImplementedError
+
+    def replay(self, inputs: Sequence[NDArray], call: Call) -> Sequence[NDArray]:
+        """Repeats the call one operator at a time, so that each is recorded."""
+        raise NotImplementedError
+
+
+def history(entries: Iterable[Entry], ends: Collection[object] = ()) -> list[Leaf | Step]:
+    """What the entries were computed from, each after its sources, and nothing before `ends`."""
+
+    def sources(node: Leaf | Step) -> list[Leaf | Step]:
+        if isinstance(node, Leaf) or node in ends:
+            return []
+        if node.freed:
+            raise MXNetError("an earlier backward freed part of this graph; give it retain_graph")
+        return [source[0] for source in node.sources if source]
+
+    return sources_first([entry[0] for entry in entries], sources)
 
 
 def is_wanted(inputs: Sequence[NDArray]) -> bool:

@@ -27,6 +27,8 @@ def custom_operation(op_type: str, settings: Mapping[str, str]) -> Operation:
 
 
 class _Custom(Kernel):
+    keeps_operands = True
+
     def __init__(self, op_type: str, prop: interface.CustomOpProp) -> None:
         super().__init__({})
         self._op_type, self._prop = op_type, prop
@@ -90,7 +92,7 @@ class _Custom(Kernel):
         with scope.entered(
             scope.changed(recording=False, training=call.training, context=call.context)
         ):
-            # An executor keeps its call, so the host's object lasts from pass to pass.
+            # In an executor, the host's object lasts from pass to pass.
             call.saved = call.saved or self._prop.create_operator(
                 call.context,
                 [each.shape for each in arguments],

@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import wrap
 from mxloom_runtime.core import random, scope
-from mxloom_runtime.core.arrays import Array, DType
-from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.arrays import Array, Value
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.errors import BadTypeError, BadValueError, MXNetError
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.graph.executor import plan
-from mxloom_runtime.graph.executor.bound_graph import BoundGraph
-from mxloom_runtime.graph.executor.interpreter import Interpreter
 from mxloom_runtime.graph.executor.placement import place
-from mxloom_runtime.graph.executor.plan import Plan
-from mxloom_runtime.graph.symbol import inference
+from mxloom_runtime.graph.plan.plan import Plan, Run
+from mxloom_runtime.graph.plan.typed_graph import ValueType, infer_types, type_of
 from mxloom_runtime.graph.symbol.graph import Node, names
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.operators.sparse.values import copied
 
 T = TypeVar("T")
 
@@ -50,34 +48,29 @@ class Executor:
         self.aux_arrays = [arrays[node] for node in graph.auxiliary]
         self.grad_arrays = [gradients.get(node) for node in graph.arguments]
 
+        self._variables = [arrays[node] for node in graph.variables]
         contexts = place(graph, context, group2ctx)
-        shapes = inference.infer_shapes(graph, {node: a.shape for node, a in arrays.items()})
-        dtypes = inference.infer_dtypes(graph, {node: a.dtype for node, a in arrays.items()}, True)
-        for value in (value for node in graph.nodes for value in node.outputs()):
-            if not inference.is_complete(shapes.get(value)):
-                raise MXNetError(f"the shape of {value.name} is empty or cannot be inferred")
+        self._typed = infer_types(graph, list(map(type_of, self._variables)), contexts)
         self.outputs = [
-            arrays.get(head.node) or _output(shapes[head], contexts[head.node], dtypes[head], old)
+            arrays.get(head.node) or _output(self._typed.types[head], old)
             for head, old in zip_longest(graph.heads, earlier_outputs)
         ]
-        self._bound = BoundGraph(
-            steps=inference.sized_steps(graph, shapes),
-            heads=graph.heads,
-            shapes=shapes,
-            dtypes=dtypes,
-            calls={
-                node: Call(False, random.shared_generator(), contexts[node], blamed=node.blamed)
-                for node, _ in graph.steps
-            },
-            arrays=arrays,
-            outputs=self.outputs,
-            gradients=gradients,
-            requests=self.requests,
-        )
-        self._can_plan = plan.suits(self._bound)
-        self._plans: dict[bool, Plan] = {}
-        self._blocks: list[Array] = []
-        self._last_pass: Plan | Interpreter | None = None
+        self._written = [*self.outputs, *(arrays[node] for node in self._typed.states())]
+        self._plans: dict[tuple[bool, bool], Plan] = {}
+        self._operator_states: dict[Node, Any] = {}
+        self._last_run: Run | None = None
+
+        self._wanted = [node in self.requests for node in graph.variables]
+        self._accumulating = {node for node, request in self.requests.items() if request == "add"}
+        self._receivers = [
+            (position, gradients[node], self.requests[node])
+            for position, node in enumerate(graph.variables)
+            if node in self.requests
+        ]
+        self._targets = [
+            _target(gradients[node]) if self.requests.get(node) == "write" else None
+            for node in graph.variables
+        ]
 
     @cached_property
     def arg_dict(self) -> dict[str, NDArray]:
@@ -103,39 +96,60 @@ class Executor:
             for unknown in sorted(inputs.keys() - self.arg_dict.keys()):
                 raise BadTypeError(f"the graph has no argument '{unknown}'")
             _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
-        self._last_pass = None
-        runner = self._runner(is_train)
-        for array in (*self.outputs, *self.aux_arrays):
+        self._last_run = None
+        plan = self._plan(is_train)
+        for array in self._written:
             array.before_write()
-        runner.forward()
-        self._last_pass = runner
+        self._last_run, results = plan.forward(
+            [array.value() for array in self._variables],
+            random.shared_generator(),
+            self._operator_states,
+            self.observer and partial(_observe, self.observer),
+        )
+        for output, result in zip(self.outputs, results, strict=True):
+            if result is not None and result is not _target(output):
+                output.write(result)
         return self.outputs
 
-    def _runner(self, training: bool) -> Plan | Interpreter:
-        if self.observer or not self._can_plan:
-            return Interpreter(self._bound, training, self.observer)
-        if training not in self._plans:
-            self._plans[training] = Plan(self._bound, training, self._blocks)
-        return self._plans[training]
+    def _plan(self, training: bool) -> Plan:
+        key = (training, self.observer is not None)
+        if key not in self._plans:
+            self._plans[key] = Plan(
+                self._typed,
+                training=training,
+                bound=set(self._graph.variables),
+                differentiated=self.requests,
+                outputs=list(map(_target, self.outputs)),
+                starts_losses=True,
+                observed=key[1],
+            )
+        return self._plans[key]
 
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
-        if self._last_pass is None:
+        if not (run := self._last_run):
             raise MXNetError("backward needs a forward pass first")
-        self._check_head_gradients(out_grads or ())
-        for node in self.requests:
-            self.gradients[node].before_write()
-        if self.requests:
-            with scope.entered(scope.changed(training=is_train)):
-                self._last_pass.backward([gradient.dense() for gradient in out_grads or ()])
+        self._check_head_gradients(run.plan, out_grads or ())
+        if not self.requests:
+            return
+        # Copies, since one may be a gradient array that the pass overwrites.
+        heads: list[Value | None] = [copied(gradient.value()) for gradient in out_grads or ()]
+        heads += [None] * (len(self.outputs) - len(heads))
+        for _, gradient, _ in self._receivers:
+            gradient.before_write()
+        with scope.entered(scope.changed(training=is_train)):
+            found = run.plan.backward(run, heads, self._wanted, self._targets, self._accumulating)
+        for position, gradient, request in self._receivers:
+            if found[position] is None or found[position] is not self._targets[position]:
+                gradient.receive(found[position], request)
 
-    def _check_head_gradients(self, given: Sequence[NDArray]) -> None:
+    def _check_head_gradients(self, plan: Plan, given: Sequence[NDArray]) -> None:
         heads = self._graph.heads
         if len(given) > len(heads):
             raise MXNetError(f"{len(heads)} outputs were given {len(given)} head gradients")
         for head in heads[len(given) :]:
             operation = head.node.operation
             is_loss = operation and not operation.kernel.needs_head_gradient
-            if head.node in self._bound.needs_gradient and not is_loss:
+            if not is_loss and plan.needs_gradient(head.node):
                 raise MXNetError(f"{head.name} is no loss, so backward needs its head gradient")
         for head, output, gradient in zip(heads, self.outputs, given, strict=False):
             if gradient.shape != output.shape:
@@ -163,10 +177,21 @@ class Executor:
         return reshape(self, partial_shaping, allow_up_sizing, shapes)
 
 
-def _output(shape: Shape, context: Context, dtype: DType, earlier: NDArray | None) -> NDArray:
-    if earlier and earlier.size >= math.prod(shape):
-        return earlier.detach().front_view(shape)
-    return creation.zeros(shape, context, dtype.name)
+def _output(type_: ValueType, earlier: NDArray | None) -> NDArray:
+    if earlier and type_.stype == "default" and earlier.size >= math.prod(type_.shape):
+        return earlier.detach().front_view(type_.shape)
+    return creation.zeros(type_.shape, type_.context, type_.dtype.name, type_.stype)
+
+
+def _target(array: NDArray) -> Array | None:
+    """The memory that a plan can write a result to."""
+    return array.dense() if array.stype == "default" else None
+
+
+def _observe(
+    callback: Callable[[str, NDArray], None], name: str, value: Value, context: Context
+) -> None:
+    callback(name, wrap(value, context))
 
 
 def _by_name(keys: Sequence[str], values: Sequence[T]) -> dict[str, T]:

@@ -96,3 +96,11 @@ def copy_into(target: Array, source: Array) -> None:
         program.run()
     else:
         np.copyto(target, source, casting="unsafe")
+
+
+def copied(value: Value) -> Value:
+    return replace(value, values=value.values.copy()) if isinstance(value, Sparse) else value.copy()
+
+
+def zeros_like(value: Value) -> Value:
+    return np.zeros_like(densified(value))

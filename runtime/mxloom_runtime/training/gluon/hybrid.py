@@ -15,7 +15,7 @@ from mxloom_runtime.training.gluon import eager
 from mxloom_runtime.training.gluon.block import Block
 from mxloom_runtime.training.gluon.parameter import Parameter
 from mxloom_runtime.training.gluon.parameter_dict import ParameterDict
-from mxloom_runtime.training.gluon.tracing import Trace, form_of
+from mxloom_runtime.training.gluon.tracing import Trace
 from mxloom_runtime.training.module import checkpoint
 
 
@@ -54,6 +54,8 @@ class HybridBlock(Block):
         checkpoint.save_checkpoint(path, epoch, self._trace.symbol, *values)
 
     def forward(self, args: Sequence[Any]) -> Any:
+        if self._hybridized and self._trace and self._trace.fits(args):
+            return self._trace.run(args)
         operands = flattened(args, NDArray)
         if bool(operands) == bool(flattened(args, Symbol)):
             raise BadValueError(f"the inputs of '{self.name}' must be all arrays or all symbols")
@@ -63,11 +65,8 @@ class HybridBlock(Block):
             return self._build(args)
         with scope.entered(scope.changed(context=operands[0].context, eager_run=None)):
             if self._hybridized:
-                if not self._trace or self._trace.form != form_of(args):
-                    self._trace = self._traced(args)
+                self._trace = self._traced(args)
                 return self._trace.run(args)
-            if self._builds_graphs_only():
-                return self._traced(args).run(args)
             if self._takes_symbols():
                 return eager.forward(self._build, args, self.collect_params().by_name)
             own = self.registered_parameters
@@ -75,9 +74,6 @@ class HybridBlock(Block):
                 self._traced(args).complete_shapes(args)
             values = {key: parameter.data(operands[0].context) for key, parameter in own.items()}
             return self.hybrid_forward("nd", args, values)
-
-    def _builds_graphs_only(self) -> bool:
-        return False
 
     def _takes_symbols(self) -> bool:
         """Whether the user's code is typed for symbols, which then carry the arrays."""

@@ -73,8 +73,9 @@ class SymbolBlock(HybridBlock):
             parameter.cast("float32" if name in statistics else dtype)
         self._trace = None
 
-    def _builds_graphs_only(self) -> bool:
-        return True
+    def hybridize(self, active: bool, **_without_effect: bool) -> None:
+        """It has only a graph, so it stays hybridized."""
+        super().hybridize(True)
 
     def compute(self, args: Sequence[Any], params: Mapping[str, Any]) -> Any:
         if len(args) != len(self._input_names) or not all(isinstance(a, Symbol) for a in args):

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mxloom_runtime.array import imperative
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.errors import BadValueError
-from mxloom_runtime.core.nesting import flattened, mapped
+from mxloom_runtime.core import scope
+from mxloom_runtime.core.errors import BadValueError, DeferredInitializationError
+from mxloom_runtime.core.nesting import bare_if_single, flattened, mapped
+from mxloom_runtime.graph.cached_graph import CachedGraph
 from mxloom_runtime.graph.symbol import building, inference
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.graph.symbol.symbol import Symbol
 from mxloom_runtime.training.gluon.parameter import Parameter
 
 
-def form_of(args: Sequence[Any]) -> Any:
-    """What must stay the same for a graph to be used again: all but the arrays."""
+def _form_of(args: Sequence[Any]) -> Any:
+    """What must stay the same for a traced graph to be reused: all but the arrays."""
+    if all(isinstance(arg, NDArray) for arg in args):
+        return len(args)
     constants = mapped(args, np.ndarray, lambda array: (array.shape, array.tobytes()))
     return mapped(constants, NDArray, lambda _: NDArray)
 
@@ -51,7 +55,7 @@ class Trace:
                     f"'{node.name}' is neither an input nor a parameter of the block"
                 )
         return cls(
-            form_of(args), inputs, result, symbol, {node: known[node.name] for node in others}
+            _form_of(args), inputs, result, symbol, {node: known[node.name] for node in others}
         )
 
     def complete_shapes(self, args: Sequence[Any]) -> None:
@@ -70,25 +74,36 @@ class Trace:
             parameter.shape = shapes[Output(node, 0)]
             parameter.finish_deferred_init()
 
+    def fits(self, args: Sequence[Any]) -> bool:
+        return bool(self.form == _form_of(args))
+
     def run(self, args: Sequence[Any]) -> Any:
-        self.complete_shapes(args)
-        arrays = flattened(args, NDArray)
-        values = {Output(node, 0): a for node, a in zip(self.inputs, arrays, strict=True)}
-        values |= {
-            Output(n, 0): each.data(arrays[0].context) for n, each in self.parameters.items()
-        }
-        graph = self.symbol.graph
-        steps = graph.steps
-        if any(inference.leaves_size_open(operation) for _, operation in steps):
-            given = {value.node: array.shape for value, array in values.items()}
-            steps = inference.sized_steps(graph, inference.infer_shapes(graph, given))
-        for node, operation in steps:
-            with node.blamed():
-                outputs = imperative.run(operation, [values[source] for source in node.inputs])
-            values.update(zip(node.outputs(), outputs, strict=True))
+        arrays = args if isinstance(self.form, int) else flattened(args, NDArray)
+        try:
+            operands = self._operands(arrays)
+        except DeferredInitializationError:
+            with scope.entered(arrays[0].context.as_default()):
+                self.complete_shapes(args)
+            operands = self._operands(arrays)
+        outputs = self._cached(operands, arrays[0].context)
+        if isinstance(self.result, Symbol) and len(self.result.heads) == 1:
+            return outputs[0]
+        values = dict(zip(self._cached.graph.heads, outputs, strict=True))
+        return mapped(self.result, Symbol, lambda s: bare_if_single([values[h] for h in s.heads]))
 
-        def computed(symbol: Symbol) -> NDArray | list[NDArray]:
-            results = [values[head] for head in symbol.heads]
-            return results[0] if len(results) == 1 else results
+    def _operands(self, arrays: Sequence[NDArray]) -> list[NDArray]:
+        context = arrays[0].context
+        return [
+            arrays[each] if isinstance(each, int) else each.data(context) for each in self._sources
+        ]
 
-        return mapped(self.result, Symbol, computed)
+    @cached_property
+    def _cached(self) -> CachedGraph:
+        return CachedGraph(self.symbol.heads, self.parameters)
+
+    @cached_property
+    def _sources(self) -> list[Parameter | int]:
+        """For each variable, its parameter or its position among the inputs."""
+        positions = {node: position for position, node in enumerate(self.inputs)}
+        variables = self._cached.graph.variables
+        return [self.parameters.get(node) or positions[node] for node in variables]

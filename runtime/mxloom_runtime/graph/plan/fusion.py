@@ -1,4 +1,4 @@
-"""Rewrites that keep a graph's results: nodes that are computed together, or in another order."""
+"""Operator fusion and reordering, which keep a graph's results."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from mxloom_runtime.graph.executor.bound_graph import BoundGraph
+from mxloom_runtime.graph.plan.typed_graph import TypedGraph
 from mxloom_runtime.graph.symbol.graph import Node, Output
 from mxloom_runtime.operators.formula import FormulaLowering
 from mxloom_runtime.operators.lowering import Lowering
@@ -38,7 +38,7 @@ class Chain:
         return [source for node in nodes for source in node.inputs if source.node not in nodes]
 
 
-def _readers(graph: BoundGraph) -> dict[Node, list[Node | None]]:
+def _readers(graph: TypedGraph) -> dict[Node, list[Node | None]]:
     """None stands for the graph's user."""
     readers: dict[Node, list[Node | None]] = defaultdict(list)
     for node, _ in graph.steps:
@@ -49,19 +49,25 @@ def _readers(graph: BoundGraph) -> dict[Node, list[Node | None]]:
     return readers
 
 
-def pooling_first(graph: BoundGraph) -> BoundGraph:
-    """A rising function may as well come after a maximum, where it has fewer elements to do."""
-    operations, shapes, readers = dict(graph.steps), dict(graph.shapes), _readers(graph)
+def pooling_first(graph: TypedGraph) -> TypedGraph:
+    """Swaps a monotonic activation with the max pooling after it, so it sees fewer elements."""
+    operations, types, readers = dict(graph.steps), dict(graph.types), _readers(graph)
     for node, operation in graph.steps:
         pool, *others = readers[node] or [None]
-        rises = (
+        is_monotonic = (
             operation.name == "Activation"
             and operation.kernel.settings["act_type"] in COMPILED_ACTIVATIONS
         )
-        if rises and pool and not others and _is_plain_maximum(operations[pool]):
+        is_sole = (
+            pool
+            and not others
+            and graph.is_dense_and_local(node)
+            and graph.is_dense_and_local(pool)
+        )
+        if is_monotonic and pool and is_sole and _is_plain_maximum(operations[pool]):
             operations[node], operations[pool] = operations[pool], operation
-            shapes[Output(node, 0)] = shapes[Output(pool, 0)]
-    return replace(graph, steps=list(operations.items()), shapes=shapes)
+            types[Output(node, 0)] = types[Output(pool, 0)]
+    return replace(graph, steps=list(operations.items()), types=types)
 
 
 def _is_plain_maximum(operation: Operation) -> bool:
@@ -73,10 +79,12 @@ def _is_plain_maximum(operation: Operation) -> bool:
     )
 
 
-def chains(
-    graph: BoundGraph, lowerings: Mapping[Node, Lowering], training: bool
-) -> Iterator[Chain]:
-    """Every node in one chain, each chain at the place of its last node."""
+def chains(graph: TypedGraph, lowerings: Mapping[Node, Lowering], folds: bool) -> Iterator[Chain]:
+    """Every node in one chain, each chain at the place of its last node.
+
+    With `folds`, a convolution also absorbs BatchNorm and an addition. That skips the statistics
+    of training, and values that a backward pass would need.
+    """
     readers = _readers(graph)
     operations = dict(graph.steps)
     claimed: set[Node] = set()
@@ -91,8 +99,7 @@ def chains(
     for node, _ in graph.steps:
         if node not in claimed:
             chain, lowering = Chain(node), lowerings.get(node)
-            # A backward pass would need the values that these two rewrites leave out.
-            if isinstance(lowering, ConvolutionLowering) and not (training or graph.requests):
+            if isinstance(lowering, ConvolutionLowering) and folds:
                 norm = follower(chain, BatchNormLowering)
                 if norm and _can_fold(norm, lowerings[norm], graph):
                     chain.norm = norm
@@ -107,8 +114,8 @@ def chains(
             yield by_last.pop(node)
 
 
-def _can_fold(node: Node, lowering: Lowering, graph: BoundGraph) -> bool:
+def _can_fold(node: Node, lowering: Lowering, graph: TypedGraph) -> bool:
     """It normalizes the channels, and its parameters have the data's dtype."""
     data, gamma = node.inputs[:2]
-    by_channel = bool(lowering.settings["axis"] % len(graph.shapes[data]) == 1)
-    return by_channel and graph.dtypes[data] == graph.dtypes[gamma]
+    by_channel = bool(lowering.settings["axis"] % len(graph.types[data].shape) == 1)
+    return by_channel and graph.types[data].dtype == graph.types[gamma].dtype

@@ -1,0 +1,129 @@
+"""A graph that is called like an operator, on any arrays. It caches a plan for each signature."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mxloom_runtime.array import imperative, lazy_updates
+from mxloom_runtime.array.autograd import tape
+from mxloom_runtime.array.autograd.tape import Composite, Leaf, Step
+from mxloom_runtime.array.ndarray import NDArray
+from mxloom_runtime.array.sparse import wrap
+from mxloom_runtime.core import random, scope
+from mxloom_runtime.core.arrays import Array, Value
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.context import Context
+from mxloom_runtime.graph.plan.plan import Plan, Run
+from mxloom_runtime.graph.plan.typed_graph import infer_types, type_of
+from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
+
+_CACHE_SIZE = 32
+
+
+class CachedGraph:
+    def __init__(self, heads: Sequence[Output], parameters: Collection[Node]) -> None:
+        """`parameters` are the variables whose arrays rarely change from one call to the next."""
+        self.graph, self._parameters = Graph(list(dict.fromkeys(heads))), set(parameters)
+        self._positions = {node: at for at, node in enumerate(self.graph.variables)}
+        self._plans: dict[Hashable, Plan] = {}
+
+    def __call__(self, arrays: Sequence[NDArray], context: Context) -> list[NDArray]:
+        """From an array for each of the graph's variables to one for each of its heads."""
+        current = scope.current()
+        needed = [current.recording and array.live_entry is not None for array in arrays]
+        signature = [(array.shape, array.dtype, array.stype, array.context) for array in arrays]
+        key = (context, current.training, *needed, *signature)
+        # Inserting it again makes it the last to be evicted.
+        plan = self._plans.pop(key, None) or self._plan(arrays, needed, context)
+        self._plans[key] = plan
+
+        for node in plan.states:
+            lazy_updates.writable(arrays[self._positions[node]])
+        generator, is_recorded = random.generator(), any(needed)
+        draws = generator.bit_generator.state if is_recorded and plan.may_draw else None
+        run, values = plan.forward([array.value() for array in arrays], generator)
+        computed = [wrap(value, context) for value in values if value is not None]
+        if is_recorded and computed:
+            call = Call(current.training, generator, context, _Saved(run, draws))
+            tape.record("a hybridized block", _PLAN_CALL, call, arrays, computed)
+        if len(computed) == len(values):
+            return computed
+        remaining = iter(computed)
+        return [
+            next(remaining) if head.node.operation else arrays[self._positions[head.node]]
+            for head in self.graph.heads
+        ]
+
+    def _plan(self, arrays: Sequence[NDArray], needed: Sequence[bool], context: Context) -> Plan:
+        variables = self.graph.variables
+        for node, array in zip(variables, arrays, strict=True):
+            subject = f"the graph, at '{node.name}',"
+            imperative.require_same_memory(subject, context, array.context)
+        contexts = dict.fromkeys(self.graph.nodes, context)
+        plan = Plan(
+            infer_types(self.graph, list(map(type_of, arrays)), contexts),
+            training=scope.current().training,
+            bound=self._parameters,
+            differentiated=[node for node, flag in zip(variables, needed, strict=True) if flag],
+        )
+        if len(self._plans) >= _CACHE_SIZE:
+            del self._plans[next(iter(self._plans))]
+        return plan
+
+
+class _Saved(NamedTuple):
+    run: Run
+    random_state: Any
+    """The generator's state before the pass, if the pass may have drawn from it."""
+
+
+class _PlanCall(Composite):
+    """To the tape, a whole graph is one operator. Its outputs are the heads that it computes."""
+
+    def differentiate(
+        self,
+        step: Step,
+        gradients: Sequence[Value | None],
+        needed: Sequence[bool],
+        targets: Sequence[Array | None],
+    ) -> Sequence[Value | None]:
+        run: Run = step.call.saved.run
+        graph = run.plan.graph
+        overwritten: list[Value | None] = [
+            version.values if version.is_copy else None for version in (*step.inputs, *step.outputs)
+        ]
+        if len(step.outputs) < len(graph.heads):
+            gradients = _by_head(graph.heads, gradients)
+            overwritten[len(step.inputs) :] = _by_head(graph.heads, overwritten[len(step.inputs) :])
+        accumulating = [
+            node
+            for node, source in zip(graph.variables, step.sources, strict=True)
+            if source and isinstance(source[0], Leaf) and source[0].request == "add"
+        ]
+        if all(value is None for value in overwritten):
+            overwritten = []
+        return run.plan.backward(run, gradients, needed, targets, accumulating, overwritten)
+
+    def replay(self, inputs: Sequence[NDArray], call: Call) -> Sequence[NDArray]:
+        graph, generator = call.saved.run.plan.graph, np.random.default_rng()
+        if call.saved.random_state:
+            generator.bit_generator.state = call.saved.random_state
+        values = {Output(n, 0): array for n, array in zip(graph.variables, inputs, strict=True)}
+        mode = scope.changed(training=call.training, context=call.context)
+        with scope.entered(mode), random.drawing_from(generator):
+            for node, operation in graph.steps:
+                outputs = imperative.run(operation, [values[source] for source in node.inputs])
+                values.update(zip(node.outputs(), outputs, strict=True))
+        return [values[head] for head in graph.heads if head.node.operation]
+
+
+def _by_head(heads: Sequence[Output], values: Sequence[Value | None]) -> list[Value | None]:
+    """Puts None in for the heads that are variables."""
+    remaining = iter(values)
+    return [next(remaining) if head.node.operation else None for head in heads]
+
+
+_PLAN_CALL = _PlanCall({})

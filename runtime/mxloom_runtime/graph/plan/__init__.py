@@ -1,0 +1,1 @@
+"""The one graph runner. Executors, Modules and hybridized blocks all run a `Plan`."""

@@ -1,0 +1,223 @@
+"""Turns a typed graph into the tasks of its forward pass."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mxloom_runtime.backends.arguments import Activation
+from mxloom_runtime.backends.program import Program
+from mxloom_runtime.backends.selection import back_end_of
+from mxloom_runtime.core.arrays import Value
+from mxloom_runtime.core.backpropagation import Edge
+from mxloom_runtime.core.call import Call
+from mxloom_runtime.core.context import Context
+from mxloom_runtime.graph.plan import fusion
+from mxloom_runtime.graph.plan.buffers import Place, Slot, incoming_slot, new_slot
+from mxloom_runtime.graph.plan.frame import Frame
+from mxloom_runtime.graph.plan.tasks import CompiledTask, Task
+from mxloom_runtime.graph.plan.typed_graph import TypedGraph
+from mxloom_runtime.graph.symbol.graph import Node, Output
+from mxloom_runtime.operators import eager
+from mxloom_runtime.operators.lowering import Lowering, Operands, choose
+from mxloom_runtime.operators.nn.activation import ActivationLowering
+from mxloom_runtime.operators.nn.convolution import ConvolutionLowering
+from mxloom_runtime.operators.nn.normalization import BatchNormLowering
+from mxloom_runtime.operators.sparse import dispatch
+from mxloom_runtime.operators.sparse.values import copied, copy_into, moved
+from mxloom_runtime.operators.table import Operation
+
+_VIEWS = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
+_SUMS = ("elemwise_add", "broadcast_add", "add_n")
+
+
+@dataclass(eq=False)
+class Step:
+    """A node with the slots of its operands, and how it is computed."""
+
+    node: Node
+    operation: Operation
+    context: Context
+    training: bool
+    is_dense_and_local: bool
+    is_view: bool
+    lowering: Lowering | None
+    sources: Sequence[Edge | None] = ()
+    inputs: Sequence[Slot] = ()
+    outputs: Sequence[Slot] = ()
+
+    @property
+    def output_count(self) -> int:
+        return len(self.outputs)
+
+    @property
+    def passes_gradient_on(self) -> bool:
+        """Whether the gradient of each input is that of the output."""
+        is_sum = self.operation.name in _SUMS and self.is_dense_and_local
+        return self.is_view or (is_sum and len({slot.shape for slot in self.inputs}) == 1)
+
+    @property
+    def gradient_lowering(self) -> Lowering | None:
+        return self.lowering if self.lowering and self.lowering.differentiates else None
+
+    @property
+    def saved(self) -> list[Slot]:
+        """The operands that its gradient reads."""
+        if self.passes_gradient_on:
+            return []
+        if lowering := self.gradient_lowering:
+            return [*self.inputs[lowering.saved_inputs], *self.outputs[: lowering.saves_output]]
+        return [*self.inputs, *self.outputs]
+
+    def operands(self, slots: Sequence[Slot], frame: Frame) -> list[Any]:
+        """As its reference implementation can take them."""
+        values = [frame[slot] for slot in slots]
+        if not self.is_dense_and_local:
+            values = [moved(value, self.context) for value in values]
+        if self.operation.kernel.keeps_operands:
+            pairs = zip(slots, values, strict=True)
+            return [copied(v) if s.buffer.place is Place.ARENA else v for s, v in pairs]
+        return values
+
+    def new_call(self, frame: Frame) -> Call:
+        return Call(self.training, frame.random, self.context, blamed=self.node.blamed)
+
+
+class _Reference(Task):
+    """Any operator, on any storage and from any device, as an eager call would run it."""
+
+    def __init__(self, step: Step, has_backward: bool) -> None:
+        self._step, self.reads, self.writes = step, step.inputs, step.outputs
+        self._has_backward = has_backward
+
+    def run(self, frame: Frame) -> None:
+        step, operation = self._step, self._step.operation
+        call, inputs = step.new_call(frame), step.operands(step.inputs, frame)
+        if operation.kernel.keeps_operands:
+            call.saved = frame.operator_states.get(step.node)
+        with step.node.blamed():
+            if step.is_dense_and_local:
+                results: Sequence[Value] = eager.forward(operation.kernel, inputs, call)
+            else:
+                results = dispatch.forward(operation, inputs, call)
+        for position in range(operation.first_state, len(inputs)):
+            if not step.is_dense_and_local and not step.inputs[position].buffer.may_be_sparse:
+                # It has written to a copy, if group2ctx put the state on another device.
+                copy_into(frame[step.inputs[position]], inputs[position])
+        for slot, result in zip(step.outputs, results, strict=True):
+            frame.store(slot, result, avoiding=inputs)
+        if operation.kernel.keeps_operands:
+            frame.operator_states[step.node] = call.saved
+        if self._has_backward:
+            frame.saved[step.node] = call
+
+
+class _Fused(CompiledTask):
+    """A chain of nodes, of which the first does the work of all."""
+
+    def __init__(self, chain: fusion.Chain, steps: Mapping[Node, Step], reads: list[Slot]) -> None:
+        self._first, self._norm = steps[chain.first], chain.norm and steps[chain.norm]
+        self._added = reads[-1] if chain.addition else None
+        self._activation = Activation.IDENTITY
+        if chain.activation:
+            activation = steps[chain.activation].lowering
+            assert isinstance(activation, ActivationLowering)
+            self._activation = activation.code
+        self.reads, self.writes = reads, self._first.outputs
+
+    def emit(self, program: Program, frame: Frame) -> None:
+        step, lowering = self._first, self._first.lowering
+        assert lowering
+        inputs = [frame[slot] for slot in step.inputs]
+        operands = Operands(inputs, frame[step.outputs[0]], step.training, self._activation)
+        if isinstance(lowering, ConvolutionLowering):
+            folded = None
+            if self._norm:
+                assert isinstance(self._norm.lowering, BatchNormLowering)
+                parameters = [frame[slot] for slot in self._norm.inputs[1:]]
+                folded = self._norm.lowering.fold(program, parameters, *inputs[2:])[:2]
+            lowering.forward(program, operands, folded, self._added and frame[self._added])
+        else:
+            lowering.forward(program, operands)
+        (frame.prepared if self.has_fixed_operands else frame.saved)[step.node] = operands.saved
+
+
+class _Observation(Task):
+    def __init__(self, step: Step) -> None:
+        self._step, self.reads, self.writes = step, step.outputs, ()
+
+    def run(self, frame: Frame) -> None:
+        assert frame.observer
+        for value, slot in zip(self._step.node.outputs(), self.reads, strict=True):
+            frame.observer(value.name, copied(frame[slot]), self._step.context)
+
+
+class ForwardPass:
+    def __init__(
+        self,
+        graph: TypedGraph,
+        variables: Sequence[Slot],
+        training: bool,
+        has_backward: bool,
+        observed: bool,
+    ) -> None:
+        """An observed pass shows every node's outputs, so it fuses nothing."""
+        self.graph = graph = graph if observed else fusion.pooling_first(graph)
+        self.slots = {
+            Output(n, 0): slot for n, slot in zip(graph.variables, variables, strict=True)
+        }
+        self.steps = {node: _step(graph, node, op, training) for node, op in graph.steps}
+        self.tasks: list[Task] = []
+        lowerings = {node: step.lowering for node, step in self.steps.items() if step.lowering}
+        folds = not (training or has_backward)
+        for chain in fusion.chains(graph, {} if observed else lowerings, folds):
+            self._add(chain, has_backward)
+            if observed:
+                self.tasks.append(_Observation(self.steps[chain.first]))
+
+    def edge(self, value: Output) -> Edge:
+        """The value as `backpropagate` names it."""
+        return self.steps.get(value.node, value.node), value.position
+
+    def _add(self, chain: fusion.Chain, has_backward: bool) -> None:
+        first = self.steps[chain.first]
+        types = [self.graph.types[value] for value in chain.nodes[-1].outputs()]
+        if first.is_view:
+            outputs = [Slot(self.slots[chain.first.inputs[0]].buffer, types[0].shape)]
+        else:
+            outputs = list(map(new_slot if first.lowering else incoming_slot, types))
+        for node in chain.nodes:
+            step = self.steps[node]
+            step.inputs, step.outputs = [self.slots[source] for source in node.inputs], outputs
+            blocks = step.operation.name == "BlockGrad"
+            step.sources = [None if blocks else self.edge(source) for source in node.inputs]
+            self.slots.update(zip(node.outputs(), outputs, strict=True))
+        if first.is_view:
+            return
+        if first.lowering:
+            self.tasks.append(_Fused(chain, self.steps, [self.slots[s] for s in chain.sources]))
+        else:
+            self.tasks.append(_Reference(first, has_backward))
+
+
+def _step(graph: TypedGraph, node: Node, operation: Operation, training: bool) -> Step:
+    context, is_plain = graph.context_of(node), graph.is_dense_and_local(node)
+    is_view = is_plain and _is_view(graph, node, operation, training)
+    lowering = None
+    if is_plain and node.inputs and not is_view:
+        signature = tuple(graph.types[source][:2] for source in node.inputs)
+        choice = choose(operation.kernel, back_end_of(context), signature)
+        lowering = choice[0] if choice else None
+    return Step(node, operation, context, training, is_plain, is_view, lowering)
+
+
+def _is_view(graph: TypedGraph, node: Node, operation: Operation, training: bool) -> bool:
+    """Whether its output has its input's elements, in their order."""
+    if operation.name == "Dropout":
+        return not training and operation.kernel.settings["mode"] != "always"
+    if operation.name in ("mean", "sum"):
+        before, after = graph.types[node.inputs[0]], graph.types[Output(node, 0)]
+        return math.prod(before.shape) == math.prod(after.shape) and before.dtype == after.dtype
+    return operation.name in _VIEWS

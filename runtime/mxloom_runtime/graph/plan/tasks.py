@@ -1,0 +1,42 @@
+"""The units of work of a schedule."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from mxloom_runtime.backends.program import Program
+from mxloom_runtime.backends.selection import back_end_of
+from mxloom_runtime.graph.plan.buffers import Place, Slot
+from mxloom_runtime.graph.plan.frame import Frame
+
+
+class Task:
+    """One that runs Python code in each pass."""
+
+    reads: Sequence[Slot]
+    writes: Sequence[Slot]
+
+    def run(self, frame: Frame) -> None:
+        raise NotImplementedError
+
+
+class CompiledTask(Task):
+    """Kernel calls on one device. If all their addresses are fixed, they are prepared only once."""
+
+    @cached_property
+    def has_fixed_operands(self) -> bool:
+        """Known once the schedule has placed its results."""
+        return all(slot.buffer.place is not Place.PASSED for slot in (*self.reads, *self.writes))
+
+    def emit(self, program: Program, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def run(self, frame: Frame) -> None:
+        back_end = back_end_of(self.writes[0].buffer.context)
+        for buffer, shape in self.writes:
+            if buffer.place is Place.PASSED:
+                frame.passed[buffer] = back_end.empty(shape, buffer.dtype)
+        program = back_end.program()
+        self.emit(program, frame)
+        program.run()
