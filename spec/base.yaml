@@ -31,6 +31,11 @@ functions:
     doc: The number of runtime objects that hosts hold. It shows leaks.
     returns: int
     runtime: abi.handles.live_count
+  inherited:
+    doc: The same object without its subclass's overrides. An override calls its base method on this.
+    params: {value: any}
+    returns: any
+    runtime: abi.subclasses.inherited
   set_log_handler:
     doc: Sends warnings and progress lines to a function instead of standard error.
     params: {handler: "LogHandler?"}

@@ -19,7 +19,7 @@ objects:
       prefix: {type: string, doc: What the names of its parameters begin with.}
       name: {type: string, doc: The prefix without its last underscore.}
       params: {type: ParameterDict, doc: "Its own parameters, without those of its children."}
-      registered_children: {type: "map<string, Block>", aliases: [_children], doc: The registered blocks by name.}
+      registered_children: {type: "map<string, Block>", runtime: children, aliases: [_children], live: true, doc: The registered blocks by name.}
       registered_parameters: {type: "map<string, Parameter>", aliases: [_reg_params], doc: The registered parameters by name.}
     methods:
       name_scope: {doc: Puts this block's prefix before the names made in a block of code., returns: scope}
@@ -27,6 +27,7 @@ objects:
         doc: Makes a block a part of this one. The name, by default a count, is its key in saved files.
         params: {block: Block, name: "string?"}
         mutates: true
+        overridable: true
       register_parameter:
         doc: Names a parameter for saved files and for `hybrid_forward`.
         params: {name: string, parameter: Parameter}
@@ -35,6 +36,7 @@ objects:
         doc: The parameters of this block and its descendants whose names start with a match of `select`.
         params: {select: "string?"}
         returns: ParameterDict
+        overridable: true
       apply:
         doc: Calls a function with every descendant, children before their parent, and returns this block.
         params: {fn: BlockVisitor}
@@ -50,7 +52,8 @@ objects:
           static_alloc: {type: bool, default: false, doc: Changes no result.}
           static_shape: {type: bool, default: false, doc: Changes no result.}
         mutates: true
-      cast: {doc: Converts all parameters., params: {dtype: DType}, mutates: true}
+        overridable: true
+      cast: {doc: Converts all parameters., params: {dtype: DType}, mutates: true, overridable: true}
       save_parameters: {doc: "Writes all values under their paths, such as `0.weight`.", params: {filename: path}}
       save_params:
         doc: Writes all values under their names less the block's prefix, as older programs do.
@@ -67,6 +70,7 @@ objects:
         returns: any
         typing: dynamic
         call_operator: true
+        overridable: true
       forward:
         doc: Computes the block's result.
         params: *anything

@@ -25,10 +25,12 @@ objects:
   Speedometer:
     doc: Logs the speed and the metric every `frequent` batches, and by default then restarts the metric's window.
     runtime: training.module.callbacks.Speedometer
+    extensible: true
     constructor:
       params: {batch_size: int, frequent: {type: int, default: 50, min: 1}, auto_reset: bool = true}
+    attributes: [batch_size, frequent, auto_reset]
     methods:
-      report: {doc: Takes note of one batch., params: {param: BatchEndParam}, call_operator: true, mutates: true}
+      report: {doc: Takes note of one batch., params: {param: BatchEndParam}, call_operator: true, mutates: true, overridable: true}
   Checkpointer:
     doc: Saves a checkpoint at the end of some epochs, under the number of the next.
     runtime: training.module.callbacks.Checkpointer

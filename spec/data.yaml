@@ -95,6 +95,7 @@ objects:
     runtime: data.gluon.samplers.BatchSampler
     extends: Sampler
     constructor: {params: {sampler: Sampler, batch_size: {type: int, min: 1}, last_batch: Remainder = keep}}
+    attributes: [batch_size]
 
   DataLoader:
     doc: Stacks a dataset's samples into batches. As an iterator, its data is their first field and its labels are the rest.

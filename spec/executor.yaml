@@ -56,14 +56,16 @@ objects:
     namespace: monitor
     doc: Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
     runtime: graph.executor.monitor.Monitor
+    extensible: true
     constructor:
       params:
         interval: {type: int, min: 1, doc: The number of tics from one collection to the next.}
         stat_func: Statistic?
         pattern: {type: string, default: ".*", doc: A regular expression that names must match from their start.}
         sort: bool = false
+    attributes: [interval, sort]
     methods:
-      install: {doc: Watches an executor., params: {exe: Executor}, mutates: true}
-      tic: {doc: Goes before a forward pass., mutates: true}
-      toc: {doc: Goes after it and returns what was collected., returns: list<MonitorEntry>, mutates: true}
-      toc_print: {doc: "Like `toc`, but logs the entries.", mutates: true}
+      install: {doc: Watches an executor., params: {exe: Executor}, mutates: true, overridable: true}
+      tic: {doc: Goes before a forward pass., mutates: true, overridable: true}
+      toc: {doc: Goes after it and returns what was collected., returns: list<MonitorEntry>, mutates: true, overridable: true}
+      toc_print: {doc: "Like `toc`, but logs the entries.", mutates: true, overridable: true}

@@ -41,12 +41,32 @@ objects:
         params: {name: string, array: NDArray}
         aliases: [_init_bias]
         overridable: true
+      init_gamma:
+        doc: Fills a normalization's scale, by default with ones.
+        params: {name: string, array: NDArray}
+        aliases: [_init_gamma]
+        overridable: true
+      init_beta:
+        doc: Fills a normalization's shift, by default with zeros.
+        params: {name: string, array: NDArray}
+        aliases: [_init_beta]
+        overridable: true
+      init_zero:
+        doc: Fills a running mean, by default with zeros.
+        params: {name: string, array: NDArray}
+        aliases: [_init_zero]
+        overridable: true
+      init_one:
+        doc: Fills a running variance, by default with ones.
+        params: {name: string, array: NDArray}
+        aliases: [_init_one]
+        overridable: true
       init_default:
         doc: Fills an array whose name has no known ending; by default an error.
         params: {name: string, array: NDArray}
         aliases: [_init_default]
         overridable: true
-      dumps: {doc: "The name and settings as JSON, as graphs store them.", returns: string}
+      dumps: {doc: "The name and settings as JSON, as graphs store them.", returns: string, overridable: true}
   Zero: {doc: Fills weights with 0., runtime: training.initializer.builtin.Zero, extends: Initializer, constructor: {}}
   One: {doc: Fills weights with 1., runtime: training.initializer.builtin.One, extends: Initializer, constructor: {}}
   Constant:
@@ -54,16 +74,19 @@ objects:
     runtime: training.initializer.builtin.Constant
     extends: Initializer
     constructor: {params: {value: Assignable}}
+    attributes: [value]
   Uniform:
     doc: Draws weights from [-scale, scale).
     runtime: training.initializer.builtin.Uniform
     extends: Initializer
     constructor: {params: {scale: {type: float, default: 0.07, min: 0}}}
+    attributes: [scale]
   Normal:
     doc: Draws weights with mean 0 and standard deviation `sigma`.
     runtime: training.initializer.builtin.Normal
     extends: Initializer
     constructor: {params: {sigma: {type: float, default: 0.01, min: 0}}}
+    attributes: [sigma]
   Xavier:
     doc: Draws weights on the scale of the root of `magnitude` over their count of connections.
     runtime: training.initializer.builtin.Xavier
@@ -73,16 +96,19 @@ objects:
         rnd_type: {type: Distribution, default: uniform, mismatch: value}
         factor_type: {type: FanMode, default: avg, mismatch: value}
         magnitude: {type: float, default: 3, min: 0}
+    attributes: [rnd_type, factor_type, magnitude]
   MSRAPrelu:
     doc: Xavier with normal draws, scaled for rectifiers with this slope.
     runtime: training.initializer.builtin.MSRAPrelu
     extends: Initializer
     constructor: {params: {factor_type: FanMode = avg, slope: float = 0.25}}
+    attributes: [factor_type, slope]
   Orthogonal:
     doc: Draws a weight whose rows or columns are orthogonal and of length `scale`.
     runtime: training.initializer.builtin.Orthogonal
     extends: Initializer
     constructor: {params: {scale: float = 1.414, rand_type: string = uniform}}
+    attributes: [scale, rand_type]
   Bilinear:
     doc: Fills the last two axes with the kernel of bilinear upsampling.
     runtime: training.initializer.builtin.Bilinear
@@ -93,6 +119,7 @@ objects:
     runtime: training.initializer.builtin.LSTMBias
     extends: Initializer
     constructor: {params: {forget_bias: float = 1}}
+    attributes: [forget_bias]
   Mixed:
     doc: Uses the initializer of the first regular expression that matches the start of a name.
     runtime: training.initializer.registry.Mixed

@@ -40,13 +40,13 @@ objects:
         provide_data: list<InputDesc>?
         provide_label: list<InputDesc>?
     properties:
-      data: {type: list<NDArray>, settable: true, doc: One array for each input.}
-      label: {type: "list<NDArray>?", settable: true, doc: One array for each label.}
+      data: {type: list<NDArray>, live: true, doc: One array for each input.}
+      label: {type: "list<NDArray>?", live: true, doc: One array for each label.}
       pad: {type: "int?", settable: true, doc: The number of filler samples at the end.}
-      index: {type: "any?", typing: dynamic, doc: Whatever the iterator uses to identify the samples.}
+      index: {type: "any?", typing: dynamic, settable: true, doc: Whatever the iterator uses to identify the samples.}
       bucket_key: {type: "Key?", settable: true, doc: The bucket that a BucketingModule switches to.}
-      provide_data: {type: "list<DataDesc>?", doc: The inputs of that bucket.}
-      provide_label: {type: "list<DataDesc>?", doc: The labels of that bucket.}
+      provide_data: {type: "list<DataDesc>?", live: true, doc: The inputs of that bucket.}
+      provide_label: {type: "list<DataDesc>?", live: true, doc: The labels of that bucket.}
 
   DataIter:
     doc: The base of all iterators. A subclass overrides `next` and `reset`, and describes its inputs.
@@ -55,8 +55,8 @@ objects:
     constructor: {params: {batch_size: {type: int, default: 0, min: 0}}}
     properties:
       batch_size: {type: int, settable: true, doc: The number of samples in a batch.}
-      provide_data: {type: list<InputDesc>, settable: true, overridable: true, doc: The inputs of a batch.}
-      provide_label: {type: "list<InputDesc>?", settable: true, overridable: true, doc: The labels of a batch.}
+      provide_data: {type: list<InputDesc>, overridable: true, live: true, doc: The inputs of a batch.}
+      provide_label: {type: "list<InputDesc>?", overridable: true, live: true, doc: The labels of a batch.}
     methods:
       next: {doc: "The next batch, or none at the end of an epoch.", returns: "DataBatch?", overridable: true, mutates: true}
       reset: {doc: Starts a new epoch., overridable: true, mutates: true}
@@ -76,6 +76,7 @@ objects:
         label_name: string = softmax_label
         num_parts: &parts {type: int, default: 1, min: 1, doc: "Splits the samples into so many parts of one length, one for each worker."}
         part_index: &part {type: int, default: 0, min: 0, doc: "The part to read, counted from 0 as ranks are."}
+    attributes: [shuffle, last_batch_handle]
     properties:
       num_data: {type: int, doc: The number of samples.}
 

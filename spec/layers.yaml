@@ -55,6 +55,8 @@ objects:
     runtime: training.gluon.layers.Dropout
     extends: HybridBlock
     constructor: {inherits: true, params: {rate: {type: float, min: 0, max: 1}, axes: "many<axis> = []"}}
+    properties:
+      rate: {type: float, settable: true, min: 0, max: 1, aliases: [_rate], doc: The share. A hybridized parent sees a change after its next `hybridize`.}
   Flatten:
     doc: Turns each sample into a vector.
     runtime: training.gluon.layers.Flatten

@@ -14,8 +14,8 @@ objects:
     extends: HybridBlock
     constructor: {inherits: true, params: {weight: "float?", batch_axis: axis = 0}}
     properties:
-      weight: {type: "float?", aliases: [_weight], doc: A factor for the whole loss.}
-      batch_axis: {type: int, aliases: [_batch_axis], typing: dynamic, doc: The axis of the samples.}
+      weight: {type: "float?", aliases: [_weight], settable: true, doc: A factor for the whole loss.}
+      batch_axis: {type: int, aliases: [_batch_axis], typing: dynamic, settable: true, doc: The axis of the samples.}
     methods:
       measure:
         doc: The loss of a prediction.

@@ -24,6 +24,7 @@ objects:
         name: string
         output_names: {type: "list<string>?", doc: The outputs of a module to look at; by default all.}
         label_names: {type: "list<string>?", doc: The labels to look at; by default all.}
+    attributes: [output_names, label_names]
     properties:
       name: {type: string, settable: true, doc: The name under which it is reported.}
       current_value: {type: float, doc: "The mean since the last reset, or NaN. Of several metrics, the first's."}
@@ -47,31 +48,37 @@ objects:
     runtime: training.metric.builtin.Accuracy
     extends: EvalMetric
     constructor: {inherits: true, params: {axis: axis = 1, name: string = accuracy}}
+    attributes: [axis]
   TopKAccuracy:
     doc: The share of samples whose label is among the `top_k` largest predictions.
     runtime: training.metric.builtin.TopKAccuracy
     extends: EvalMetric
     constructor: {inherits: true, params: {top_k: {type: int, default: 1, min: 1}, name: string = top_k_accuracy}}
+    attributes: [top_k]
   F1:
     doc: The F1 score of two classes; the mean over batches if `average` is `macro`, of all samples if `micro`.
     runtime: training.metric.builtin.F1
     extends: EvalMetric
     constructor: {params: {name: string = f1, output_names: "list<string>?", label_names: "list<string>?", average: string = macro}}
+    attributes: [average]
   CrossEntropy:
     doc: The mean of -ln(p + eps), where p is the probability given to the label.
     runtime: training.metric.builtin.CrossEntropy
     extends: EvalMetric
     constructor: {inherits: true, params: {eps: float = 1e-12, name: string = cross-entropy}}
+    attributes: [eps]
   NegativeLogLikelihood:
     doc: The cross-entropy under another name.
     runtime: training.metric.builtin.NegativeLogLikelihood
     extends: EvalMetric
     constructor: {inherits: true, params: {eps: float = 1e-12, name: string = nll-loss}}
+    attributes: [eps]
   Perplexity:
     doc: The exponential of the cross-entropy of the samples whose label is not `ignore_label`.
     runtime: training.metric.builtin.Perplexity
     extends: EvalMetric
     constructor: {inherits: true, params: {ignore_label: "int?", axis: axis = -1, name: string = perplexity}}
+    attributes: [ignore_label, axis]
   MAE:
     doc: The mean over batches of the mean absolute error.
     runtime: training.metric.builtin.MAE
@@ -102,6 +109,8 @@ objects:
     runtime: training.metric.registry.CompositeEvalMetric
     extends: EvalMetric
     constructor: {inherits: true, params: {metrics: "list<MetricLike>?", name: string = composite}}
+    properties:
+      metrics: {type: list<EvalMetric>, live: true, doc: The metrics.}
     methods:
       add: {doc: Appends a metric., params: {metric: MetricLike}, mutates: true}
       get_metric: {doc: One of the metrics., params: {index: index}, returns: EvalMetric}

@@ -34,7 +34,7 @@ objects:
       binded: {type: bool, doc: Whether `bind` has run.}
       for_training: {type: bool, doc: Whether it was bound with gradients.}
       inputs_need_grad: {type: bool, doc: Whether it was bound with gradients for its inputs.}
-      params_initialized: {type: bool, doc: Whether the parameters have values.}
+      params_initialized: {type: bool, settable: true, doc: Whether the parameters have values.}
       optimizer_initialized: {type: bool, doc: Whether `init_optimizer` has run.}
     methods:
       bind:
@@ -48,6 +48,7 @@ objects:
           shared_module: {type: "Module?", doc: A module whose parameter arrays and optimizer this one uses.}
           grad_req: {type: GradReqs, default: write, mismatch: value}
         mutates: true
+        overridable: true
       init_params:
         doc: Takes each value from the maps, or else from its variable's `init`, or else from the initializer.
         params:
@@ -58,6 +59,7 @@ objects:
           force_init: bool = false
           allow_extra: bool = false
         mutates: true
+        overridable: true
       set_params:
         doc: Overwrites values by name. With `allow_missing` the others are kept.
         params:
@@ -67,8 +69,9 @@ objects:
           force_init: bool = true
           allow_extra: bool = false
         mutates: true
-      get_params: {doc: "The values by name, averaged over contexts.", returns: ModelParams, spread: true}
-      save_params: {doc: Writes the values to a file., params: {fname: path}}
+        overridable: true
+      get_params: {doc: "The values by name, averaged over contexts.", returns: ModelParams, spread: true, overridable: true}
+      save_params: {doc: Writes the values to a file., params: {fname: path}, overridable: true}
       load_params: {doc: Reads the values from a file., params: {fname: path}, mutates: true}
       init_optimizer:
         doc: Sets up the optimizer and the store. For an optimizer by name, gradients are divided by the batch size.
@@ -79,24 +82,29 @@ objects:
           force_init: bool = false
           update_on_kvstore: {type: "bool?", doc: Overrides the choice of where weights are updated.}
         mutates: true
+        overridable: true
       prepare:
         doc: Changes no result, since `forward` binds buckets itself and `update` pulls every row.
         params: {data_batch: DataBatch, sparse_row_id_fn: "any?"}
         typing: dynamic
+        overridable: true
       forward:
         doc: Computes the outputs for a batch, reshaping first if it has to.
         params: {data_batch: DataBatch, is_train: {type: "bool?", doc: By default as it was bound.}}
         mutates: true
-      backward: {doc: Computes the gradients of the last forward pass., params: {out_grads: "many<NDArray>?"}, mutates: true}
-      forward_backward: {doc: Runs both passes in training mode., params: {data_batch: DataBatch}, mutates: true}
-      update: {doc: Applies the gradients., mutates: true}
+        overridable: true
+      backward: {doc: Computes the gradients of the last forward pass., params: {out_grads: "many<NDArray>?"}, mutates: true, overridable: true}
+      forward_backward: {doc: Runs both passes in training mode., params: {data_batch: DataBatch}, mutates: true, overridable: true}
+      update: {doc: Applies the gradients., mutates: true, overridable: true}
       update_metric:
         doc: Shows the labels and the last outputs to a metric.
         params: {eval_metric: EvalMetric, labels: "many<NDArray>?"}
+        overridable: true
       get_outputs:
         doc: The last outputs, joined over contexts or as a list for each.
         params: &merge {merge_multi_context: bool = true}
         returns: Arrays
+        overridable: true
       get_input_grads: {doc: "The gradients of the inputs, joined or as a list for each.", params: *merge, returns: Arrays}
       get_states:
         doc: A list over contexts for each state. `merge_multi_context` must be false.
@@ -106,7 +114,7 @@ objects:
         doc: Overwrites the states, from lists like those of `get_states` or with one value.
         params: {states: "list<many<NDArray>>?", value: "float?"}
         mutates: true
-      install_monitor: {doc: Lets a monitor watch every executor., params: {mon: Monitor}, mutates: true}
+      install_monitor: {doc: Lets a monitor watch every executor., params: {mon: Monitor}, mutates: true, overridable: true}
       fit:
         doc: Runs the three stages, then trains from `begin_epoch` to `num_epoch`, which must be given.
         params:
@@ -142,6 +150,7 @@ objects:
           reset: bool = true
           epoch: int = 0
         returns: list<NamedValue>
+        overridable: true
       predict:
         doc: The outputs for all samples, in inference mode. A lone output is returned bare.
         params:
@@ -160,6 +169,7 @@ objects:
     doc: Trains one graph. Every argument that is no input, label or state is a parameter.
     runtime: training.module.module.Module
     extends: BaseModule
+    extensible: true
     constructor:
       params:
         symbol: Symbol
@@ -197,18 +207,21 @@ objects:
       save_checkpoint:
         doc: Writes the graph and the values, and if asked `PREFIX-0001.states`.
         params: {prefix: path, epoch: {type: int, min: 0}, save_optimizer_states: bool = false}
-      save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}}
+        overridable: true
+      save_optimizer_states: {doc: Writes the optimizer's states and counts by parameter., params: {fname: path}, overridable: true}
       load_optimizer_states: {doc: Gives saved states and counts to every context., params: {fname: path}, mutates: true}
       reshape:
         doc: Binds other input shapes and keeps the parameters.
         params: {data_shapes: list<InputDesc>, label_shapes: "list<InputDesc>?"}
         mutates: true
+        overridable: true
       borrow_optimizer: {doc: Uses the optimizer and store of another module., params: {shared_module: Module}, mutates: true}
 
   BucketingModule:
     doc: Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
     runtime: training.module.bucketing.BucketingModule
     extends: BaseModule
+    extensible: true
     constructor:
       params:
         sym_gen: BucketGenerator
@@ -238,6 +251,7 @@ objects:
         doc: Makes a bucket the current one, and binds it on first use.
         params: {bucket_key: Key, data_shapes: list<InputDesc>, label_shapes: "list<InputDesc>?"}
         mutates: true
+        overridable: true
       save_checkpoint:
         doc: Writes the values, `PREFIX-KEY-symbol.json` for each bucket, and the keys to `PREFIX.buckets`.
         params: {prefix: path, epoch: {type: int, min: 0}}

@@ -37,14 +37,14 @@ objects:
       rescale_grad: {type: float, settable: true, doc: What each gradient is multiplied by first.}
       clip_gradient: {type: "float?", settable: true, doc: The limit on each element of a gradient.}
       lr_scheduler: {type: "LRScheduler?", settable: true, doc: The scheduler.}
-      num_update: {type: int, doc: The largest number of updates that any weight has had.}
-      begin_num_update: {type: int, doc: Where counting started.}
-      multi_precision: {type: bool, doc: Whether float16 weights are updated through a float32 copy.}
-      lr_mult: {type: "map<Key, float>", doc: The table of multipliers for the rate.}
-      wd_mult: {type: "map<Key, float>", doc: The table of multipliers for the decay.}
-      idx2name: {type: "map<Key, string>", doc: The names of indices.}
-      param_dict: {type: "map<Key, Parameter>", settable: true, doc: The parameters whose multipliers apply.}
-      update_counts: {type: "map<Key, int>", aliases: [_index_update_count], doc: The updates so far on the device that was updated last.}
+      num_update: {type: int, settable: true, min: 0, doc: The largest number of updates that any weight has had.}
+      begin_num_update: {type: int, settable: true, min: 0, doc: Where counting started.}
+      multi_precision: {type: bool, settable: true, doc: Whether float16 weights are updated through a float32 copy.}
+      lr_mult: {type: "map<Key, float>", live: true, doc: The table of multipliers for the rate.}
+      wd_mult: {type: "map<Key, float>", live: true, doc: The table of multipliers for the decay.}
+      idx2name: {type: "map<Key, string>", live: true, doc: The names of indices.}
+      param_dict: {type: "map<Key, Parameter>", live: true, doc: The parameters whose multipliers apply.}
+      update_counts: {type: "map<Key, int>", runtime: current_counts, aliases: [_index_update_count], live: true, doc: The updates so far on the device that was updated last.}
     methods:
       create_optimizer:
         static: true
@@ -62,26 +62,25 @@ objects:
         params: {index: Key, weight: NDArray, grad: NDArray, state: "OptimizerState?"}
         overridable: true
         mutates: true
-      set_learning_rate: {doc: Sets the rate. With a scheduler that is an error., params: {lr: float}, mutates: true}
+      set_learning_rate: {doc: Sets the rate. With a scheduler that is an error., params: {lr: float}, mutates: true, overridable: true}
       set_lr_mult: {doc: Replaces the rate's multipliers., params: {args_lr_mult: "map<Key, float>"}, mutates: true}
       set_wd_mult: {doc: Replaces the decay's multipliers., params: {args_wd_mult: "map<Key, float>"}, mutates: true}
-      get_lr: {doc: The rate with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_lr]}
-      get_wd: {doc: The decay with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_wd]}
-      count_update: {doc: Counts one update. `update` calls it before it reads the rate., params: {index: Key}, aliases: [_update_count], mutates: true}
+      get_lr: {doc: The rate with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_lr], overridable: true}
+      get_wd: {doc: The decay with this weight's multiplier., params: {index: Key}, returns: float, aliases: [_get_wd], overridable: true}
+      count_update: {doc: Counts one update. `update` calls it before it reads the rate., params: {index: Key}, aliases: [_update_count], mutates: true, overridable: true}
 
   SGD:
     doc: Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its rows.
     runtime: training.optimizer.builtin.SGD
     extends: Optimizer
-    constructor: {inherits: true, params: {momentum: float = 0, lazy_update: bool = true}}
-    properties: &momentum
-      momentum: {type: float, doc: The share of the last step that carries over.}
+    constructor: {inherits: true, params: {momentum: &momentum {type: float, default: 0, doc: The share of the last step that carries over.}, lazy_update: bool = true}}
+    attributes: [momentum, lazy_update]
   NAG:
     doc: Gradient descent with Nesterov's momentum.
     runtime: training.optimizer.builtin.NAG
     extends: Optimizer
-    constructor: {inherits: true, params: {momentum: float = 0}}
-    properties: *momentum
+    constructor: {inherits: true, params: {momentum: *momentum}}
+    attributes: [momentum]
   Adam:
     doc: Scales each element's step by running means of its gradient and of its square.
     runtime: training.optimizer.builtin.Adam
@@ -89,6 +88,7 @@ objects:
     constructor:
       inherits: true
       params: {learning_rate: float = 0.001, beta1: {type: float, default: 0.9, min: 0, max: 0.9999999}, beta2: {type: float, default: 0.999, min: 0, max: 1}, epsilon: float = 1e-8, lazy_update: bool = true}
+    attributes: [beta1, beta2, epsilon, lazy_update]
   RMSProp:
     doc: Divides each gradient by the root of its running square, or with `centered` of its variance.
     runtime: training.optimizer.builtin.RMSProp
@@ -102,35 +102,40 @@ objects:
         epsilon: float = 1e-8
         centered: bool = false
         clip_weights: float?
+    attributes: [gamma1, gamma2, epsilon, centered, clip_weights]
   AdaGrad:
     doc: Divides each gradient by the root of the sum of its squares so far.
     runtime: training.optimizer.builtin.AdaGrad
     extends: Optimizer
     constructor: {inherits: true, params: {eps: float = 1e-7}}
+    properties:
+      eps: {type: float, settable: true, aliases: [float_stable_eps], doc: Is added to the sum of squares.}
   AdaDelta:
     doc: Sizes each step from the earlier ones, and uses no learning rate.
     runtime: training.optimizer.builtin.AdaDelta
     extends: Optimizer
     constructor: {inherits: true, params: {rho: float = 0.9, epsilon: float = 1e-5}}
+    attributes: [rho, epsilon]
   Ftrl:
     doc: Follow the regularized leader, which drives weights to exactly 0.
     runtime: training.optimizer.builtin.Ftrl
     extends: Optimizer
     constructor: {inherits: true, params: {lamda1: float = 0.01, learning_rate: float = 0.1, beta: float = 1}}
+    attributes: [lamda1, beta]
   Signum:
     doc: Steps by the sign of the momentum.
     runtime: training.optimizer.builtin.Signum
     extends: Optimizer
     constructor: {inherits: true, params: {learning_rate: float = 0.01, momentum: float = 0.9, wd_lh: float = 0}}
-    properties: *momentum
+    attributes: [momentum, wd_lh]
 
   Updater:
     doc: An optimizer together with the states of the weights that it has updated.
     runtime: training.optimizer.updater.Updater
     constructor: {params: {optimizer: Optimizer}}
     properties:
-      optimizer: {type: Optimizer, doc: The optimizer.}
-      states: {type: "map<Key, OptimizerState?>", doc: The state of each index.}
+      optimizer: {type: Optimizer, settable: true, doc: The optimizer.}
+      states: {type: "map<Key, OptimizerState?>", live: true, doc: The state of each index.}
     methods:
       apply:
         doc: Updates one weight in place.

@@ -7,6 +7,7 @@ objects:
   Parameter:
     doc: A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
     runtime: training.gluon.parameter.Parameter
+    extensible: true
     constructor:
       params:
         name: string
@@ -23,11 +24,13 @@ objects:
     properties:
       name: {type: string, doc: The full name.}
       shape: {type: "shape?", settable: true, doc: The shape. Known dimensions never change.}
-      dtype: {type: DType, doc: The type of the elements.}
+      dtype: {type: DType, settable: true, runtime: declared_dtype, doc: The type of the elements. Assigning it casts the value.}
       grad_req: {type: GradReq, settable: true, doc: What backward does to the gradients.}
       lr_mult: {type: float, settable: true, doc: Multiplies the learning rate.}
       wd_mult: {type: float, settable: true, doc: Multiplies the weight decay.}
       init: {type: "Initializer?", settable: true, doc: Its own initializer.}
+      differentiable: {type: bool, settable: true, aliases: [_differentiable], doc: Whether `grad_req` can be set to anything but `null`.}
+      allow_deferred_init: {type: bool, settable: true, aliases: [_allow_deferred_init], doc: Whether `initialize` can wait for the first forward pass to give the shape.}
       stype: {type: StorageType, aliases: [_stype], doc: How the value is stored.}
       grad_stype: {type: StorageType, aliases: [_grad_stype], doc: How the gradient is stored.}
       trainer: {type: "Trainer?", aliases: [_trainer], doc: "The trainer that updates it, while that is alive."}
@@ -36,7 +39,8 @@ objects:
         doc: Draws one value and copies it to each context. `init` comes first, then its own, then `default_init`.
         params: {init: "InitializerLike?", ctx: "many<Context>?", default_init: "InitializerLike?", force_reinit: bool = false}
         mutates: true
-      data: {doc: "The copy on a context; by default the only one, or the current context's.", params: &ctx {ctx: "Context?"}, returns: NDArray}
+        overridable: true
+      data: {doc: "The copy on a context; by default the only one, or the current context's.", params: &ctx {ctx: "Context?"}, returns: NDArray, overridable: true}
       list_data: {doc: The copy on each context., returns: list<NDArray>}
       grad: {doc: The gradient on a context., params: *ctx, returns: NDArray}
       list_grad: {doc: The gradient on each context., returns: list<NDArray>}
@@ -55,9 +59,9 @@ objects:
         aliases: [_finish_deferred_init]
         mutates: true
       zero_grad: {doc: Clears the gradients., mutates: true}
-      reset_ctx: {doc: Moves the value to other contexts., params: {ctx: many<Context>}, mutates: true}
-      cast: {doc: Converts the value and the gradients., params: {dtype: DType}, mutates: true}
-      var: {doc: The variable that stands for it in graphs., returns: Symbol}
+      reset_ctx: {doc: Moves the value to other contexts., params: {ctx: many<Context>}, mutates: true, overridable: true}
+      cast: {doc: Converts the value and the gradients., params: {dtype: DType}, mutates: true, overridable: true}
+      var: {doc: The variable that stands for it in graphs., returns: Symbol, overridable: true}
       set_trainer:
         doc: Sets or clears the trainer. A row_sparse parameter refuses a second one.
         params: {trainer: "Trainer?"}

@@ -29,6 +29,8 @@ objects:
         doc: States of zeros for the first step.
         params: {batch_size: {type: int, min: 1}, ctx: "Context?", dtype: "DType?"}
         returns: list<NDArray>
+        overridable: true
+      reset: {doc: "Forgets earlier steps, before another sequence.", mutates: true, overridable: true}
       call_with_states:
         doc: Runs the block from the given states.
         params: {x: NDArray, states: list<NDArray>}
@@ -110,7 +112,6 @@ objects:
     aliases: [HybridRecurrentCell]
     constructor: {inherits: true}
     methods:
-      reset: {doc: "Forgets earlier steps, before another sequence.", mutates: true}
       unroll:
         doc: Runs `length` steps, on one array or symbol or on a list with one for each step.
         params:

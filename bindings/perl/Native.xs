@@ -124,6 +124,12 @@ release(SV *object)
     if ((magic = magic_of(aTHX_ object)))
         release_handle(aTHX_ SvRV(object), magic);
 
+void
+guard_keys(SV *object)
+  CODE:
+    if (magic_of(aTHX_ object))
+        guard_keys(aTHX_ SvRV(object));
+
 const char *
 scalar_kind(SV *value)
   CODE:

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mxloom_generator.problems import Location
-from mxloom_generator.typesystem import Category, Named, Type
+from mxloom_generator.typesystem import Category, Named, Type, container_in
 
 Constant = None | bool | int | float | str | tuple["Constant", ...]
 
@@ -209,7 +209,29 @@ class Function(Declaration):
     located: bool = False
     spread: bool = False
     """The record that it returns is several results, in a language that has those."""
+    live: bool = False
+    """Of a property's getter and setter: a change to the list or map reaches the object."""
+    has_namesake: bool = False
+    """Of the setter of `x`: the class also has a method `set_x`."""
     operator: Operator | None = None
+
+    @property
+    def returns_view(self) -> bool:
+        """Whether it is a getter of a list or a map, which is either live or read-only."""
+        return self.role is Role.GETTER and container_in(self.returns) is not None
+
+    @property
+    def view_note(self) -> str:
+        """What a getter's documentation adds about its list or map."""
+        if not self.returns_view:
+            return ""
+        return " A change to it reaches the object." if self.live else " It is read-only."
+
+    @property
+    def defaulted(self) -> tuple[Param, ...]:
+        """The optional parameters that no required one follows."""
+        required = [i for i, param in enumerate(self.params) if param.required]
+        return self.params[max(required, default=-1) + 1 :]
 
     @property
     def has_receiver(self) -> bool:
@@ -357,6 +379,13 @@ class Library(Declaration):
     def overridable(self, name: str) -> tuple[Function, ...]:
         """The methods and getters that a host's subclass of this class may override."""
         return tuple(f for cls in self.lineage(name) for f in cls.functions() if f.overridable)
+
+    def is_changed_through_view(self, function: Function) -> bool:
+        """Whether a conformance driver serves this setter by refilling the getter's view."""
+        if not function.live or function.role is not Role.SETTER:
+            return False
+        properties = self.objects[str(function.owner)].properties
+        return not any(p.setter is function and p.getter.overridable for p in properties)
 
     def offered_to(self, typing: Typing) -> Library:
         """The library without the members that belong to the other family of targets."""

@@ -76,6 +76,14 @@ Type = Primitive | OptionalOf | ListOf | MapOf | Named
 SHAPE = ListOf(Primitive.INT, takes_lone_item=True, per_axis=True)
 
 
+def container_in(type_: Type | None) -> ListOf | MapOf | None:
+    """The list or map that a type is, optional or not. A shape is a value, like a number."""
+    inner = type_.item if isinstance(type_, OptionalOf) else type_
+    if isinstance(inner, MapOf) or (isinstance(inner, ListOf) and not inner.per_axis):
+        return inner
+    return None
+
+
 def walk(type_: Type) -> Iterator[Type]:
     """Yield a type and every type written inside it, without following names."""
     yield type_

@@ -25,3 +25,21 @@ rules:
     text: >
       The library calls the methods that a host's subclass overrides, with that same instance, and
       the inherited ones otherwise. An instance lives while one of the library's objects uses it.
+  HOST-6:
+    title: Overrides and their base
+    text: >
+      Where one public method is made of others, as `fit` is of `bind` and `update`, the library
+      reaches a subclass's overrides of those. An override can call the method that it replaces.
+  HOST-7:
+    title: Attributes
+    text: >
+      An assignment to a settable attribute is checked as the constructor's argument is, and takes
+      effect at the object's next use, also in the middle of training.
+    difference: >
+      MXNet checks nothing. It fails if momentum begins after the first update, and ignores an
+      assignment to what it derived other settings from, or to a hybridized block's children.
+  HOST-8:
+    title: Live lists and maps
+    text: >
+      A change to the list or map of a live property reaches the object. The list or map of any
+      other property cannot be changed.

@@ -6,7 +6,7 @@
 #define MXL_VERSION "0.1.0"
 
 /** Give this to mxl_open to check that the library that was loaded fits this header. */
-#define MXL_CHECKSUM "1d5a0e2e451ef8d8"
+#define MXL_CHECKSUM "b188258e3beac94e"
 
 #include "mxloom/types.h"
 

@@ -13,6 +13,17 @@ int64_t mxl_base_live_handles(mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_value mxl_base_inherited(mxl_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"value", &mxl__value, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("base.inherited", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
 void mxl_base_set_log_handler(const mxl_base_set_log_handler_options *options, mxl_frame *frame)
 {
     static const mxl_base_set_log_handler_options mxl_defaults;

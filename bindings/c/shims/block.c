@@ -63,6 +63,17 @@ mxl_map_of_string_to_Block mxl_Block_registered_children(mxl_Block self, mxl_fra
     return mxl_out;
 }
 
+void mxl_Block_registered_children_set(
+    mxl_Block self, mxl_map_of_string_to_Block value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Block, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_string_to_Block, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Block.registered_children=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_map_of_string_to_Parameter mxl_Block_registered_parameters(mxl_Block self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {

@@ -107,6 +107,7 @@ mxl_Speedometer mxl_Speedometer_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"batch_size", &mxl__int, &batch_size, ZERO_IS_ITSELF},
         {"frequent", &mxl__optional_int, &options->frequent, ZERO_IS_DEFAULT},
         {"auto_reset", &mxl__optional_bool, &options->auto_reset, ZERO_IS_DEFAULT},
@@ -115,6 +116,69 @@ mxl_Speedometer mxl_Speedometer_new(
     mxl_Speedometer mxl_out;
     mxl_typed_call("Speedometer.new", mxl_args, &mxl__Speedometer, &mxl_out, frame);
     return mxl_out;
+}
+
+int64_t mxl_Speedometer_batch_size(mxl_Speedometer self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Speedometer, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Speedometer.batch_size", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Speedometer_batch_size_set(mxl_Speedometer self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Speedometer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Speedometer.batch_size=", mxl_args, NULL, NULL, frame);
+}
+
+int64_t mxl_Speedometer_frequent(mxl_Speedometer self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Speedometer, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Speedometer.frequent", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Speedometer_frequent_set(mxl_Speedometer self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Speedometer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Speedometer.frequent=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_Speedometer_auto_reset(mxl_Speedometer self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Speedometer, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("Speedometer.auto_reset", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Speedometer_auto_reset_set(mxl_Speedometer self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Speedometer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Speedometer.auto_reset=", mxl_args, NULL, NULL, frame);
 }
 
 void mxl_Speedometer_report(mxl_Speedometer self, mxl_BatchEndParam param, mxl_frame *frame)

@@ -231,6 +231,27 @@ mxl_BatchSampler mxl_BatchSampler_new(
     return mxl_out;
 }
 
+int64_t mxl_BatchSampler_batch_size(mxl_BatchSampler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__BatchSampler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("BatchSampler.batch_size", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_BatchSampler_batch_size_set(mxl_BatchSampler self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__BatchSampler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("BatchSampler.batch_size=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_DataLoader mxl_DataLoader_new(
     mxl_Dataset dataset, const mxl_DataLoader_new_options *options, mxl_frame *frame)
 {

@@ -187,6 +187,7 @@ mxl_Monitor mxl_Monitor_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"interval", &mxl__int, &interval, ZERO_IS_ITSELF},
         {"stat_func", &mxl__Statistic, &options->stat_func, ZERO_IS_DEFAULT},
         {"pattern", &mxl__string, &options->pattern, ZERO_IS_DEFAULT},
@@ -196,6 +197,48 @@ mxl_Monitor mxl_Monitor_new(
     mxl_Monitor mxl_out;
     mxl_typed_call("Monitor.new", mxl_args, &mxl__Monitor, &mxl_out, frame);
     return mxl_out;
+}
+
+int64_t mxl_Monitor_interval(mxl_Monitor self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Monitor, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Monitor.interval", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Monitor_interval_set(mxl_Monitor self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Monitor, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Monitor.interval=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_Monitor_sort(mxl_Monitor self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Monitor, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("Monitor.sort", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Monitor_sort_set(mxl_Monitor self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Monitor, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Monitor.sort=", mxl_args, NULL, NULL, frame);
 }
 
 void mxl_Monitor_install(mxl_Monitor self, mxl_Executor exe, mxl_frame *frame)

@@ -75,6 +75,54 @@ void mxl_Initializer_init_bias(
     mxl_typed_call("Initializer.init_bias", mxl_args, NULL, NULL, frame);
 }
 
+void mxl_Initializer_init_gamma(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Initializer, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"array", &mxl__NDArray, &array, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Initializer.init_gamma", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_Initializer_init_beta(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Initializer, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"array", &mxl__NDArray, &array, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Initializer.init_beta", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_Initializer_init_zero(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Initializer, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"array", &mxl__NDArray, &array, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Initializer.init_zero", mxl_args, NULL, NULL, frame);
+}
+
+void mxl_Initializer_init_one(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Initializer, &self, ZERO_IS_ITSELF},
+        {"name", &mxl__string, &name, ZERO_IS_ITSELF},
+        {"array", &mxl__NDArray, &array, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Initializer.init_one", mxl_args, NULL, NULL, frame);
+}
+
 void mxl_Initializer_init_default(
     mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame)
 {
@@ -132,6 +180,27 @@ mxl_Constant mxl_Constant_new(mxl_value value, mxl_frame *frame)
     return mxl_out;
 }
 
+mxl_value mxl_Constant_value(mxl_Constant self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Constant, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_value mxl_out;
+    mxl_typed_call("Constant.value", mxl_args, &mxl__value, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Constant_value_set(mxl_Constant self, mxl_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Constant, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__value, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Constant.value=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Uniform mxl_Uniform_new(const mxl_Uniform_new_options *options, mxl_frame *frame)
 {
     static const mxl_Uniform_new_options mxl_defaults;
@@ -147,6 +216,27 @@ mxl_Uniform mxl_Uniform_new(const mxl_Uniform_new_options *options, mxl_frame *f
     return mxl_out;
 }
 
+double mxl_Uniform_scale(mxl_Uniform self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Uniform, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Uniform.scale", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Uniform_scale_set(mxl_Uniform self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Uniform, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Uniform.scale=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Normal mxl_Normal_new(const mxl_Normal_new_options *options, mxl_frame *frame)
 {
     static const mxl_Normal_new_options mxl_defaults;
@@ -160,6 +250,27 @@ mxl_Normal mxl_Normal_new(const mxl_Normal_new_options *options, mxl_frame *fram
     mxl_Normal mxl_out;
     mxl_typed_call("Normal.new", mxl_args, &mxl__Normal, &mxl_out, frame);
     return mxl_out;
+}
+
+double mxl_Normal_sigma(mxl_Normal self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Normal, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Normal.sigma", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Normal_sigma_set(mxl_Normal self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Normal, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Normal.sigma=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_Xavier mxl_Xavier_new(const mxl_Xavier_new_options *options, mxl_frame *frame)
@@ -179,6 +290,69 @@ mxl_Xavier mxl_Xavier_new(const mxl_Xavier_new_options *options, mxl_frame *fram
     return mxl_out;
 }
 
+mxl_Distribution mxl_Xavier_rnd_type(mxl_Xavier self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Xavier, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_Distribution mxl_out;
+    mxl_typed_call("Xavier.rnd_type", mxl_args, &mxl__Distribution, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Xavier_rnd_type_set(mxl_Xavier self, mxl_Distribution value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Xavier, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__Distribution, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Xavier.rnd_type=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_FanMode mxl_Xavier_factor_type(mxl_Xavier self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Xavier, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_FanMode mxl_out;
+    mxl_typed_call("Xavier.factor_type", mxl_args, &mxl__FanMode, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Xavier_factor_type_set(mxl_Xavier self, mxl_FanMode value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Xavier, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__FanMode, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Xavier.factor_type=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_Xavier_magnitude(mxl_Xavier self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Xavier, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Xavier.magnitude", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Xavier_magnitude_set(mxl_Xavier self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Xavier, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Xavier.magnitude=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_MSRAPrelu mxl_MSRAPrelu_new(const mxl_MSRAPrelu_new_options *options, mxl_frame *frame)
 {
     static const mxl_MSRAPrelu_new_options mxl_defaults;
@@ -195,6 +369,48 @@ mxl_MSRAPrelu mxl_MSRAPrelu_new(const mxl_MSRAPrelu_new_options *options, mxl_fr
     return mxl_out;
 }
 
+mxl_FanMode mxl_MSRAPrelu_factor_type(mxl_MSRAPrelu self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MSRAPrelu, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_FanMode mxl_out;
+    mxl_typed_call("MSRAPrelu.factor_type", mxl_args, &mxl__FanMode, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_MSRAPrelu_factor_type_set(mxl_MSRAPrelu self, mxl_FanMode value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MSRAPrelu, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__FanMode, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("MSRAPrelu.factor_type=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_MSRAPrelu_slope(mxl_MSRAPrelu self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MSRAPrelu, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("MSRAPrelu.slope", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_MSRAPrelu_slope_set(mxl_MSRAPrelu self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MSRAPrelu, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("MSRAPrelu.slope=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Orthogonal mxl_Orthogonal_new(const mxl_Orthogonal_new_options *options, mxl_frame *frame)
 {
     static const mxl_Orthogonal_new_options mxl_defaults;
@@ -209,6 +425,48 @@ mxl_Orthogonal mxl_Orthogonal_new(const mxl_Orthogonal_new_options *options, mxl
     mxl_Orthogonal mxl_out;
     mxl_typed_call("Orthogonal.new", mxl_args, &mxl__Orthogonal, &mxl_out, frame);
     return mxl_out;
+}
+
+double mxl_Orthogonal_scale(mxl_Orthogonal self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Orthogonal, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Orthogonal.scale", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Orthogonal_scale_set(mxl_Orthogonal self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Orthogonal, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Orthogonal.scale=", mxl_args, NULL, NULL, frame);
+}
+
+const char *mxl_Orthogonal_rand_type(mxl_Orthogonal self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Orthogonal, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("Orthogonal.rand_type", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Orthogonal_rand_type_set(mxl_Orthogonal self, const char *value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Orthogonal, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__string, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Orthogonal.rand_type=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_Bilinear mxl_Bilinear_new(mxl_frame *frame)
@@ -235,6 +493,27 @@ mxl_LSTMBias mxl_LSTMBias_new(const mxl_LSTMBias_new_options *options, mxl_frame
     mxl_LSTMBias mxl_out;
     mxl_typed_call("LSTMBias.new", mxl_args, &mxl__LSTMBias, &mxl_out, frame);
     return mxl_out;
+}
+
+double mxl_LSTMBias_forget_bias(mxl_LSTMBias self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LSTMBias, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("LSTMBias.forget_bias", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_LSTMBias_forget_bias_set(mxl_LSTMBias self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LSTMBias, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("LSTMBias.forget_bias=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_Mixed mxl_Mixed_new(

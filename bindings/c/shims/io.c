@@ -280,6 +280,17 @@ mxl_list_of_DataDesc mxl_DataBatch_provide_data(mxl_DataBatch self, mxl_frame *f
     return mxl_out;
 }
 
+void mxl_DataBatch_provide_data_set(
+    mxl_DataBatch self, mxl_list_of_DataDesc value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataBatch, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_DataDesc, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("DataBatch.provide_data=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_list_of_DataDesc mxl_DataBatch_provide_label(mxl_DataBatch self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -289,6 +300,17 @@ mxl_list_of_DataDesc mxl_DataBatch_provide_label(mxl_DataBatch self, mxl_frame *
     mxl_list_of_DataDesc mxl_out;
     mxl_typed_call("DataBatch.provide_label", mxl_args, &mxl__list_of_DataDesc, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_DataBatch_provide_label_set(
+    mxl_DataBatch self, mxl_list_of_DataDesc value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__DataBatch, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_DataDesc, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("DataBatch.provide_label=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_NDArrayIter mxl_NDArrayIter_new(
@@ -324,6 +346,49 @@ int64_t mxl_NDArrayIter_num_data(mxl_NDArrayIter self, mxl_frame *frame)
     int64_t mxl_out;
     mxl_typed_call("NDArrayIter.num_data", mxl_args, &mxl__int, &mxl_out, frame);
     return mxl_out;
+}
+
+bool mxl_NDArrayIter_shuffle(mxl_NDArrayIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("NDArrayIter.shuffle", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_NDArrayIter_shuffle_set(mxl_NDArrayIter self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NDArrayIter.shuffle=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_LastBatch mxl_NDArrayIter_last_batch_handle(mxl_NDArrayIter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_LastBatch mxl_out;
+    mxl_typed_call("NDArrayIter.last_batch_handle", mxl_args, &mxl__LastBatch, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_NDArrayIter_last_batch_handle_set(
+    mxl_NDArrayIter self, mxl_LastBatch value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NDArrayIter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__LastBatch, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NDArrayIter.last_batch_handle=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_CSVIter mxl_CSVIter_new(

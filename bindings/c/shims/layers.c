@@ -1008,6 +1008,27 @@ mxl_Dropout mxl_Dropout_new(double rate, const mxl_Dropout_new_options *options,
     return mxl_out;
 }
 
+double mxl_Dropout_rate(mxl_Dropout self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Dropout, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Dropout.rate", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Dropout_rate_set(mxl_Dropout self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Dropout, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Dropout.rate=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Flatten mxl_Flatten_new(const mxl_Flatten_new_options *options, mxl_frame *frame)
 {
     static const mxl_Flatten_new_options mxl_defaults;

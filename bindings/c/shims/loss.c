@@ -32,6 +32,16 @@ mxl_optional_float mxl_LossBlock_weight(mxl_LossBlock self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_LossBlock_weight_set(mxl_LossBlock self, mxl_optional_float value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LossBlock, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__optional_float, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("LossBlock.weight=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_NDArray mxl_LossBlock_measure(
     mxl_LossBlock self, mxl_NDArray pred, mxl_NDArray label,
     const mxl_LossBlock_measure_options *options, mxl_frame *frame)

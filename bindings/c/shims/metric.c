@@ -121,6 +121,50 @@ void mxl_EvalMetric_num_inst_set(mxl_EvalMetric self, int64_t value, mxl_frame *
     mxl_typed_call("EvalMetric.num_inst=", mxl_args, NULL, NULL, frame);
 }
 
+mxl_list_of_string mxl_EvalMetric_output_names(mxl_EvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_string mxl_out;
+    mxl_typed_call("EvalMetric.output_names", mxl_args, &mxl__list_of_string, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_EvalMetric_output_names_set(
+    mxl_EvalMetric self, mxl_list_of_string value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_string, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("EvalMetric.output_names=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_list_of_string mxl_EvalMetric_label_names(mxl_EvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_string mxl_out;
+    mxl_typed_call("EvalMetric.label_names", mxl_args, &mxl__list_of_string, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_EvalMetric_label_names_set(
+    mxl_EvalMetric self, mxl_list_of_string value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__EvalMetric, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_string, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("EvalMetric.label_names=", mxl_args, NULL, NULL, frame);
+}
+
 void mxl_EvalMetric_update(
     mxl_EvalMetric self, mxl_list_of_NDArray preds, const mxl_EvalMetric_update_options *options,
     mxl_frame *frame)
@@ -175,6 +219,27 @@ mxl_Accuracy mxl_Accuracy_new(const mxl_Accuracy_new_options *options, mxl_frame
     return mxl_out;
 }
 
+int64_t mxl_Accuracy_axis(mxl_Accuracy self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Accuracy, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Accuracy.axis", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Accuracy_axis_set(mxl_Accuracy self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Accuracy, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Accuracy.axis=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_TopKAccuracy mxl_TopKAccuracy_new(
     const mxl_TopKAccuracy_new_options *options, mxl_frame *frame)
 {
@@ -194,6 +259,27 @@ mxl_TopKAccuracy mxl_TopKAccuracy_new(
     return mxl_out;
 }
 
+int64_t mxl_TopKAccuracy_top_k(mxl_TopKAccuracy self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__TopKAccuracy, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("TopKAccuracy.top_k", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_TopKAccuracy_top_k_set(mxl_TopKAccuracy self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__TopKAccuracy, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("TopKAccuracy.top_k=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_F1 mxl_F1_new(const mxl_F1_new_options *options, mxl_frame *frame)
 {
     static const mxl_F1_new_options mxl_defaults;
@@ -210,6 +296,27 @@ mxl_F1 mxl_F1_new(const mxl_F1_new_options *options, mxl_frame *frame)
     mxl_F1 mxl_out;
     mxl_typed_call("F1.new", mxl_args, &mxl__F1, &mxl_out, frame);
     return mxl_out;
+}
+
+const char *mxl_F1_average(mxl_F1 self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__F1, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    const char *mxl_out;
+    mxl_typed_call("F1.average", mxl_args, &mxl__string, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_F1_average_set(mxl_F1 self, const char *value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__F1, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__string, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("F1.average=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_CrossEntropy mxl_CrossEntropy_new(
@@ -231,6 +338,27 @@ mxl_CrossEntropy mxl_CrossEntropy_new(
     return mxl_out;
 }
 
+double mxl_CrossEntropy_eps(mxl_CrossEntropy self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CrossEntropy, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("CrossEntropy.eps", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_CrossEntropy_eps_set(mxl_CrossEntropy self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CrossEntropy, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("CrossEntropy.eps=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_NegativeLogLikelihood mxl_NegativeLogLikelihood_new(
     const mxl_NegativeLogLikelihood_new_options *options, mxl_frame *frame)
 {
@@ -250,6 +378,28 @@ mxl_NegativeLogLikelihood mxl_NegativeLogLikelihood_new(
     return mxl_out;
 }
 
+double mxl_NegativeLogLikelihood_eps(mxl_NegativeLogLikelihood self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NegativeLogLikelihood, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("NegativeLogLikelihood.eps", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_NegativeLogLikelihood_eps_set(
+    mxl_NegativeLogLikelihood self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NegativeLogLikelihood, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NegativeLogLikelihood.eps=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Perplexity mxl_Perplexity_new(const mxl_Perplexity_new_options *options, mxl_frame *frame)
 {
     static const mxl_Perplexity_new_options mxl_defaults;
@@ -267,6 +417,48 @@ mxl_Perplexity mxl_Perplexity_new(const mxl_Perplexity_new_options *options, mxl
     mxl_Perplexity mxl_out;
     mxl_typed_call("Perplexity.new", mxl_args, &mxl__Perplexity, &mxl_out, frame);
     return mxl_out;
+}
+
+mxl_optional_int mxl_Perplexity_ignore_label(mxl_Perplexity self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Perplexity, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_optional_int mxl_out;
+    mxl_typed_call("Perplexity.ignore_label", mxl_args, &mxl__optional_int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Perplexity_ignore_label_set(mxl_Perplexity self, mxl_optional_int value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Perplexity, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__optional_int, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("Perplexity.ignore_label=", mxl_args, NULL, NULL, frame);
+}
+
+int64_t mxl_Perplexity_axis(mxl_Perplexity self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Perplexity, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("Perplexity.axis", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Perplexity_axis_set(mxl_Perplexity self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Perplexity, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Perplexity.axis=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_MAE mxl_MAE_new(const mxl_MAE_new_options *options, mxl_frame *frame)
@@ -374,6 +566,29 @@ mxl_CompositeEvalMetric mxl_CompositeEvalMetric_new(
     mxl_CompositeEvalMetric mxl_out;
     mxl_typed_call("CompositeEvalMetric.new", mxl_args, &mxl__CompositeEvalMetric, &mxl_out, frame);
     return mxl_out;
+}
+
+mxl_list_of_EvalMetric mxl_CompositeEvalMetric_metrics(
+    mxl_CompositeEvalMetric self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CompositeEvalMetric, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_EvalMetric mxl_out;
+    mxl_typed_call("CompositeEvalMetric.metrics", mxl_args, &mxl__list_of_EvalMetric, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_CompositeEvalMetric_metrics_set(
+    mxl_CompositeEvalMetric self, mxl_list_of_EvalMetric value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CompositeEvalMetric, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_EvalMetric, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("CompositeEvalMetric.metrics=", mxl_args, NULL, NULL, frame);
 }
 
 void mxl_CompositeEvalMetric_add(mxl_CompositeEvalMetric self, mxl_value metric, mxl_frame *frame)

@@ -124,6 +124,16 @@ bool mxl_BaseModule_params_initialized(mxl_BaseModule self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_BaseModule_params_initialized_set(mxl_BaseModule self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__BaseModule, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("BaseModule.params_initialized=", mxl_args, NULL, NULL, frame);
+}
+
 bool mxl_BaseModule_optimizer_initialized(mxl_BaseModule self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -485,6 +495,7 @@ mxl_Module mxl_Module_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"symbol", &mxl__Symbol, &symbol, ZERO_IS_ITSELF},
         {"data_names", &mxl__value, &options->data_names, ZERO_IS_DEFAULT},
         {"label_names", &mxl__value, &options->label_names, ZERO_IS_DEFAULT},
@@ -662,6 +673,7 @@ mxl_BucketingModule mxl_BucketingModule_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"sym_gen", &mxl__BucketGenerator, &sym_gen, ZERO_IS_ITSELF},
         {"default_bucket_key", &mxl__value, &default_bucket_key, ZERO_IS_ITSELF},
         {"logger", &mxl__LogHandler, &options->logger, ZERO_IS_DEFAULT},

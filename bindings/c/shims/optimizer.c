@@ -192,6 +192,16 @@ int64_t mxl_Optimizer_num_update(mxl_Optimizer self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_Optimizer_num_update_set(mxl_Optimizer self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.num_update=", mxl_args, NULL, NULL, frame);
+}
+
 int64_t mxl_Optimizer_begin_num_update(mxl_Optimizer self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -201,6 +211,16 @@ int64_t mxl_Optimizer_begin_num_update(mxl_Optimizer self, mxl_frame *frame)
     int64_t mxl_out;
     mxl_typed_call("Optimizer.begin_num_update", mxl_args, &mxl__int, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_Optimizer_begin_num_update_set(mxl_Optimizer self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.begin_num_update=", mxl_args, NULL, NULL, frame);
 }
 
 bool mxl_Optimizer_multi_precision(mxl_Optimizer self, mxl_frame *frame)
@@ -214,6 +234,16 @@ bool mxl_Optimizer_multi_precision(mxl_Optimizer self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_Optimizer_multi_precision_set(mxl_Optimizer self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.multi_precision=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_map_of_value_to_float mxl_Optimizer_lr_mult(mxl_Optimizer self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -223,6 +253,17 @@ mxl_map_of_value_to_float mxl_Optimizer_lr_mult(mxl_Optimizer self, mxl_frame *f
     mxl_map_of_value_to_float mxl_out;
     mxl_typed_call("Optimizer.lr_mult", mxl_args, &mxl__map_of_value_to_float, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_Optimizer_lr_mult_set(
+    mxl_Optimizer self, mxl_map_of_value_to_float value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_value_to_float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.lr_mult=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_map_of_value_to_float mxl_Optimizer_wd_mult(mxl_Optimizer self, mxl_frame *frame)
@@ -236,6 +277,17 @@ mxl_map_of_value_to_float mxl_Optimizer_wd_mult(mxl_Optimizer self, mxl_frame *f
     return mxl_out;
 }
 
+void mxl_Optimizer_wd_mult_set(
+    mxl_Optimizer self, mxl_map_of_value_to_float value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_value_to_float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.wd_mult=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_map_of_value_to_string mxl_Optimizer_idx2name(mxl_Optimizer self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -245,6 +297,17 @@ mxl_map_of_value_to_string mxl_Optimizer_idx2name(mxl_Optimizer self, mxl_frame 
     mxl_map_of_value_to_string mxl_out;
     mxl_typed_call("Optimizer.idx2name", mxl_args, &mxl__map_of_value_to_string, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_Optimizer_idx2name_set(
+    mxl_Optimizer self, mxl_map_of_value_to_string value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_value_to_string, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.idx2name=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_map_of_value_to_Parameter mxl_Optimizer_param_dict(mxl_Optimizer self, mxl_frame *frame)
@@ -278,6 +341,17 @@ mxl_map_of_value_to_int mxl_Optimizer_update_counts(mxl_Optimizer self, mxl_fram
     mxl_map_of_value_to_int mxl_out;
     mxl_typed_call("Optimizer.update_counts", mxl_args, &mxl__map_of_value_to_int, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_Optimizer_update_counts_set(
+    mxl_Optimizer self, mxl_map_of_value_to_int value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Optimizer, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_value_to_int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Optimizer.update_counts=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_value mxl_Optimizer_create_state(
@@ -415,6 +489,37 @@ double mxl_SGD_momentum(mxl_SGD self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_SGD_momentum_set(mxl_SGD self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__SGD, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("SGD.momentum=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_SGD_lazy_update(mxl_SGD self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__SGD, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("SGD.lazy_update", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_SGD_lazy_update_set(mxl_SGD self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__SGD, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("SGD.lazy_update=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_NAG mxl_NAG_new(const mxl_NAG_new_options *options, mxl_frame *frame)
 {
     static const mxl_NAG_new_options mxl_defaults;
@@ -451,6 +556,16 @@ double mxl_NAG_momentum(mxl_NAG self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_NAG_momentum_set(mxl_NAG self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__NAG, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("NAG.momentum=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Adam mxl_Adam_new(const mxl_Adam_new_options *options, mxl_frame *frame)
 {
     static const mxl_Adam_new_options mxl_defaults;
@@ -477,6 +592,90 @@ mxl_Adam mxl_Adam_new(const mxl_Adam_new_options *options, mxl_frame *frame)
     mxl_Adam mxl_out;
     mxl_typed_call("Adam.new", mxl_args, &mxl__Adam, &mxl_out, frame);
     return mxl_out;
+}
+
+double mxl_Adam_beta1(mxl_Adam self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Adam.beta1", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Adam_beta1_set(mxl_Adam self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Adam.beta1=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_Adam_beta2(mxl_Adam self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Adam.beta2", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Adam_beta2_set(mxl_Adam self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Adam.beta2=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_Adam_epsilon(mxl_Adam self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Adam.epsilon", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Adam_epsilon_set(mxl_Adam self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Adam.epsilon=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_Adam_lazy_update(mxl_Adam self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("Adam.lazy_update", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Adam_lazy_update_set(mxl_Adam self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Adam, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Adam.lazy_update=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_RMSProp mxl_RMSProp_new(const mxl_RMSProp_new_options *options, mxl_frame *frame)
@@ -508,6 +707,111 @@ mxl_RMSProp mxl_RMSProp_new(const mxl_RMSProp_new_options *options, mxl_frame *f
     return mxl_out;
 }
 
+double mxl_RMSProp_gamma1(mxl_RMSProp self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("RMSProp.gamma1", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_RMSProp_gamma1_set(mxl_RMSProp self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("RMSProp.gamma1=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_RMSProp_gamma2(mxl_RMSProp self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("RMSProp.gamma2", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_RMSProp_gamma2_set(mxl_RMSProp self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("RMSProp.gamma2=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_RMSProp_epsilon(mxl_RMSProp self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("RMSProp.epsilon", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_RMSProp_epsilon_set(mxl_RMSProp self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("RMSProp.epsilon=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_RMSProp_centered(mxl_RMSProp self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("RMSProp.centered", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_RMSProp_centered_set(mxl_RMSProp self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("RMSProp.centered=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_optional_float mxl_RMSProp_clip_weights(mxl_RMSProp self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_optional_float mxl_out;
+    mxl_typed_call("RMSProp.clip_weights", mxl_args, &mxl__optional_float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_RMSProp_clip_weights_set(mxl_RMSProp self, mxl_optional_float value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RMSProp, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__optional_float, &value, ZERO_IS_NONE},
+        {0},
+    };
+    mxl_typed_call("RMSProp.clip_weights=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_AdaGrad mxl_AdaGrad_new(const mxl_AdaGrad_new_options *options, mxl_frame *frame)
 {
     static const mxl_AdaGrad_new_options mxl_defaults;
@@ -531,6 +835,27 @@ mxl_AdaGrad mxl_AdaGrad_new(const mxl_AdaGrad_new_options *options, mxl_frame *f
     mxl_AdaGrad mxl_out;
     mxl_typed_call("AdaGrad.new", mxl_args, &mxl__AdaGrad, &mxl_out, frame);
     return mxl_out;
+}
+
+double mxl_AdaGrad_eps(mxl_AdaGrad self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__AdaGrad, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("AdaGrad.eps", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_AdaGrad_eps_set(mxl_AdaGrad self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__AdaGrad, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("AdaGrad.eps=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_AdaDelta mxl_AdaDelta_new(const mxl_AdaDelta_new_options *options, mxl_frame *frame)
@@ -559,6 +884,48 @@ mxl_AdaDelta mxl_AdaDelta_new(const mxl_AdaDelta_new_options *options, mxl_frame
     return mxl_out;
 }
 
+double mxl_AdaDelta_rho(mxl_AdaDelta self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__AdaDelta, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("AdaDelta.rho", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_AdaDelta_rho_set(mxl_AdaDelta self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__AdaDelta, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("AdaDelta.rho=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_AdaDelta_epsilon(mxl_AdaDelta self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__AdaDelta, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("AdaDelta.epsilon", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_AdaDelta_epsilon_set(mxl_AdaDelta self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__AdaDelta, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("AdaDelta.epsilon=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Ftrl mxl_Ftrl_new(const mxl_Ftrl_new_options *options, mxl_frame *frame)
 {
     static const mxl_Ftrl_new_options mxl_defaults;
@@ -583,6 +950,48 @@ mxl_Ftrl mxl_Ftrl_new(const mxl_Ftrl_new_options *options, mxl_frame *frame)
     mxl_Ftrl mxl_out;
     mxl_typed_call("Ftrl.new", mxl_args, &mxl__Ftrl, &mxl_out, frame);
     return mxl_out;
+}
+
+double mxl_Ftrl_lamda1(mxl_Ftrl self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Ftrl, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Ftrl.lamda1", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Ftrl_lamda1_set(mxl_Ftrl self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Ftrl, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Ftrl.lamda1=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_Ftrl_beta(mxl_Ftrl self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Ftrl, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Ftrl.beta", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Ftrl_beta_set(mxl_Ftrl self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Ftrl, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Ftrl.beta=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_Signum mxl_Signum_new(const mxl_Signum_new_options *options, mxl_frame *frame)
@@ -622,6 +1031,37 @@ double mxl_Signum_momentum(mxl_Signum self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_Signum_momentum_set(mxl_Signum self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Signum, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Signum.momentum=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_Signum_wd_lh(mxl_Signum self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Signum, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("Signum.wd_lh", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Signum_wd_lh_set(mxl_Signum self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Signum, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Signum.wd_lh=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Updater mxl_Updater_new(mxl_Optimizer optimizer, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -644,6 +1084,16 @@ mxl_Optimizer mxl_Updater_optimizer(mxl_Updater self, mxl_frame *frame)
     return mxl_out;
 }
 
+void mxl_Updater_optimizer_set(mxl_Updater self, mxl_Optimizer value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Updater, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__Optimizer, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Updater.optimizer=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_map_of_value_to_optional_value mxl_Updater_states(mxl_Updater self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -653,6 +1103,17 @@ mxl_map_of_value_to_optional_value mxl_Updater_states(mxl_Updater self, mxl_fram
     mxl_map_of_value_to_optional_value mxl_out;
     mxl_typed_call("Updater.states", mxl_args, &mxl__map_of_value_to_optional_value, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_Updater_states_set(
+    mxl_Updater self, mxl_map_of_value_to_optional_value value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Updater, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__map_of_value_to_optional_value, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Updater.states=", mxl_args, NULL, NULL, frame);
 }
 
 void mxl_Updater_apply(

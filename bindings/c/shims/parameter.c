@@ -61,6 +61,7 @@ mxl_Parameter mxl_Parameter_new(
     if (!options)
         options = &mxl_defaults;
     const mxl_slot mxl_args[] = {
+        {"self", &mxl__value, &(mxl_value){0}, ZERO_IS_NONE},
         {"name", &mxl__string, &name, ZERO_IS_ITSELF},
         {"grad_req", &mxl__GradReq, &options->grad_req, ZERO_IS_DEFAULT},
         {"shape", &mxl__list_of_int, &options->shape, ZERO_IS_DEFAULT},
@@ -120,6 +121,16 @@ mxl_DType mxl_Parameter_dtype(mxl_Parameter self, mxl_frame *frame)
     mxl_DType mxl_out;
     mxl_typed_call("Parameter.dtype", mxl_args, &mxl__DType, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_Parameter_dtype_set(mxl_Parameter self, mxl_DType value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__DType, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Parameter.dtype=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_GradReq mxl_Parameter_grad_req(mxl_Parameter self, mxl_frame *frame)
@@ -204,6 +215,48 @@ void mxl_Parameter_init_set(mxl_Parameter self, mxl_Initializer value, mxl_frame
         {0},
     };
     mxl_typed_call("Parameter.init=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_Parameter_differentiable(mxl_Parameter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("Parameter.differentiable", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Parameter_differentiable_set(mxl_Parameter self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Parameter.differentiable=", mxl_args, NULL, NULL, frame);
+}
+
+bool mxl_Parameter_allow_deferred_init(mxl_Parameter self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    bool mxl_out;
+    mxl_typed_call("Parameter.allow_deferred_init", mxl_args, &mxl__bool, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_Parameter_allow_deferred_init_set(mxl_Parameter self, bool value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__Parameter, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__bool, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("Parameter.allow_deferred_init=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_StorageType mxl_Parameter_stype(mxl_Parameter self, mxl_frame *frame)

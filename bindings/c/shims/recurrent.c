@@ -56,6 +56,15 @@ mxl_list_of_NDArray mxl_RecurrentBlock_begin_state(
     return mxl_out;
 }
 
+void mxl_RecurrentBlock_reset(mxl_RecurrentBlock self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__RecurrentBlock, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("RecurrentBlock.reset", mxl_args, NULL, NULL, frame);
+}
+
 mxl_Stepped mxl_RecurrentBlock_call_with_states(
     mxl_RecurrentBlock self, mxl_NDArray x, mxl_list_of_NDArray states, mxl_frame *frame)
 {
@@ -175,15 +184,6 @@ mxl_RecurrentCell mxl_RecurrentCell_new(
     mxl_RecurrentCell mxl_out;
     mxl_typed_call("RecurrentCell.new", mxl_args, &mxl__RecurrentCell, &mxl_out, frame);
     return mxl_out;
-}
-
-void mxl_RecurrentCell_reset(mxl_RecurrentCell self, mxl_frame *frame)
-{
-    const mxl_slot mxl_args[] = {
-        {"self", &mxl__RecurrentCell, &self, ZERO_IS_ITSELF},
-        {0},
-    };
-    mxl_typed_call("RecurrentCell.reset", mxl_args, NULL, NULL, frame);
 }
 
 mxl_Stepped mxl_RecurrentCell_unroll_array(

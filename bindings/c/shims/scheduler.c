@@ -42,6 +42,27 @@ void mxl_LRScheduler_base_lr_set(mxl_LRScheduler self, double value, mxl_frame *
     mxl_typed_call("LRScheduler.base_lr=", mxl_args, NULL, NULL, frame);
 }
 
+double mxl_LRScheduler_warmup_final_lr(mxl_LRScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("LRScheduler.warmup_final_lr", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_LRScheduler_warmup_final_lr_set(mxl_LRScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("LRScheduler.warmup_final_lr=", mxl_args, NULL, NULL, frame);
+}
+
 int64_t mxl_LRScheduler_warmup_steps(mxl_LRScheduler self, mxl_frame *frame)
 {
     const mxl_slot mxl_args[] = {
@@ -51,6 +72,58 @@ int64_t mxl_LRScheduler_warmup_steps(mxl_LRScheduler self, mxl_frame *frame)
     int64_t mxl_out;
     mxl_typed_call("LRScheduler.warmup_steps", mxl_args, &mxl__int, &mxl_out, frame);
     return mxl_out;
+}
+
+void mxl_LRScheduler_warmup_steps_set(mxl_LRScheduler self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("LRScheduler.warmup_steps=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_LRScheduler_warmup_begin_lr(mxl_LRScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("LRScheduler.warmup_begin_lr", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_LRScheduler_warmup_begin_lr_set(mxl_LRScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("LRScheduler.warmup_begin_lr=", mxl_args, NULL, NULL, frame);
+}
+
+mxl_WarmupMode mxl_LRScheduler_warmup_mode(mxl_LRScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_WarmupMode mxl_out;
+    mxl_typed_call("LRScheduler.warmup_mode", mxl_args, &mxl__WarmupMode, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_LRScheduler_warmup_mode_set(mxl_LRScheduler self, mxl_WarmupMode value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__LRScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__WarmupMode, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("LRScheduler.warmup_mode=", mxl_args, NULL, NULL, frame);
 }
 
 double mxl_LRScheduler_rate(mxl_LRScheduler self, int64_t num_update, mxl_frame *frame)
@@ -99,6 +172,70 @@ mxl_FactorScheduler mxl_FactorScheduler_new(
     return mxl_out;
 }
 
+int64_t mxl_FactorScheduler_step(mxl_FactorScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__FactorScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("FactorScheduler.step", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_FactorScheduler_step_set(mxl_FactorScheduler self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__FactorScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("FactorScheduler.step=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_FactorScheduler_factor(mxl_FactorScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__FactorScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("FactorScheduler.factor", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_FactorScheduler_factor_set(mxl_FactorScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__FactorScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("FactorScheduler.factor=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_FactorScheduler_stop_factor_lr(mxl_FactorScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__FactorScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("FactorScheduler.stop_factor_lr", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_FactorScheduler_stop_factor_lr_set(
+    mxl_FactorScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__FactorScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("FactorScheduler.stop_factor_lr=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_MultiFactorScheduler mxl_MultiFactorScheduler_new(
     mxl_list_of_int step, const mxl_MultiFactorScheduler_new_options *options, mxl_frame *frame)
 {
@@ -118,6 +255,50 @@ mxl_MultiFactorScheduler mxl_MultiFactorScheduler_new(
     mxl_MultiFactorScheduler mxl_out;
     mxl_typed_call("MultiFactorScheduler.new", mxl_args, &mxl__MultiFactorScheduler, &mxl_out, frame);
     return mxl_out;
+}
+
+mxl_list_of_int mxl_MultiFactorScheduler_step(mxl_MultiFactorScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MultiFactorScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_list_of_int mxl_out;
+    mxl_typed_call("MultiFactorScheduler.step", mxl_args, &mxl__list_of_int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_MultiFactorScheduler_step_set(
+    mxl_MultiFactorScheduler self, mxl_list_of_int value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MultiFactorScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__list_of_int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("MultiFactorScheduler.step=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_MultiFactorScheduler_factor(mxl_MultiFactorScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MultiFactorScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("MultiFactorScheduler.factor", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_MultiFactorScheduler_factor_set(
+    mxl_MultiFactorScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__MultiFactorScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("MultiFactorScheduler.factor=", mxl_args, NULL, NULL, frame);
 }
 
 mxl_PolyScheduler mxl_PolyScheduler_new(
@@ -142,6 +323,69 @@ mxl_PolyScheduler mxl_PolyScheduler_new(
     return mxl_out;
 }
 
+double mxl_PolyScheduler_pwr(mxl_PolyScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PolyScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("PolyScheduler.pwr", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_PolyScheduler_pwr_set(mxl_PolyScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PolyScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("PolyScheduler.pwr=", mxl_args, NULL, NULL, frame);
+}
+
+int64_t mxl_PolyScheduler_max_update(mxl_PolyScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PolyScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("PolyScheduler.max_update", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_PolyScheduler_max_update_set(mxl_PolyScheduler self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PolyScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("PolyScheduler.max_update=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_PolyScheduler_final_lr(mxl_PolyScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PolyScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("PolyScheduler.final_lr", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_PolyScheduler_final_lr_set(mxl_PolyScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__PolyScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("PolyScheduler.final_lr=", mxl_args, NULL, NULL, frame);
+}
+
 mxl_CosineScheduler mxl_CosineScheduler_new(
     int64_t max_update, const mxl_CosineScheduler_new_options *options, mxl_frame *frame)
 {
@@ -161,4 +405,46 @@ mxl_CosineScheduler mxl_CosineScheduler_new(
     mxl_CosineScheduler mxl_out;
     mxl_typed_call("CosineScheduler.new", mxl_args, &mxl__CosineScheduler, &mxl_out, frame);
     return mxl_out;
+}
+
+int64_t mxl_CosineScheduler_max_update(mxl_CosineScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CosineScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    int64_t mxl_out;
+    mxl_typed_call("CosineScheduler.max_update", mxl_args, &mxl__int, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_CosineScheduler_max_update_set(mxl_CosineScheduler self, int64_t value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CosineScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__int, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("CosineScheduler.max_update=", mxl_args, NULL, NULL, frame);
+}
+
+double mxl_CosineScheduler_final_lr(mxl_CosineScheduler self, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CosineScheduler, &self, ZERO_IS_ITSELF},
+        {0},
+    };
+    double mxl_out;
+    mxl_typed_call("CosineScheduler.final_lr", mxl_args, &mxl__float, &mxl_out, frame);
+    return mxl_out;
+}
+
+void mxl_CosineScheduler_final_lr_set(mxl_CosineScheduler self, double value, mxl_frame *frame)
+{
+    const mxl_slot mxl_args[] = {
+        {"self", &mxl__CosineScheduler, &self, ZERO_IS_ITSELF},
+        {"value", &mxl__float, &value, ZERO_IS_ITSELF},
+        {0},
+    };
+    mxl_typed_call("CosineScheduler.final_lr=", mxl_args, NULL, NULL, frame);
 }

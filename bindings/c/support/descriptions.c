@@ -2410,6 +2410,13 @@ const mxl_type mxl__list_of_NamedValue = {
     .item = &mxl__NamedValue,
 };
 
+const mxl_type mxl__list_of_EvalMetric = {
+    .form = FORM_LIST,
+    .name = "mxl_list_of_EvalMetric",
+    .size = sizeof(mxl_list_of_EvalMetric),
+    .item = &mxl__EvalMetric,
+};
+
 const mxl_type mxl__list_of_NamedShape = {
     .form = FORM_LIST,
     .name = "mxl_list_of_NamedShape",

@@ -260,6 +260,7 @@ extern const mxl_type mxl__map_of_string_to_list_of_int;
 extern const mxl_type mxl__list_of_MonitorEntry;
 extern const mxl_type mxl__list_of_DataDesc;
 extern const mxl_type mxl__list_of_NamedValue;
+extern const mxl_type mxl__list_of_EvalMetric;
 extern const mxl_type mxl__list_of_NamedShape;
 extern const mxl_type mxl__list_of_list_of_NDArray;
 extern const mxl_type mxl__list_of_PredictedBatch;

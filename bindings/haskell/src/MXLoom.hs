@@ -57,6 +57,7 @@ module MXLoom
 
     -- * Functions
     module MXLoom.Idioms.Arithmetic,
+    module MXLoom.Idioms.Inheritance,
     module MXLoom.Idioms.Printing,
     module MXLoom.Idioms.Results,
     module MXLoom.Topics.Block,
@@ -83,6 +84,7 @@ module MXLoom
 where
 
 import MXLoom.Idioms.Arithmetic
+import MXLoom.Idioms.Inheritance
 import MXLoom.Idioms.Printing
 import MXLoom.Idioms.Results
 import MXLoom.Topics.Block

@@ -98,3 +98,24 @@ static bool plain_operand(pTHX_ SV *operand, abi_value *value)
         return false;
     return true;
 }
+
+/* Perl calls this before each access to a guarded hash, with the key in the magic. */
+static I32 refuse_method_name(pTHX_ IV action, SV *object)
+{
+    MAGIC *magic = mg_find(object, PERL_MAGIC_uvar);
+    SV *key = magic ? magic->mg_obj : NULL;
+    if (!key || !(action & (HV_FETCH_ISSTORE | HV_FETCH_LVALUE)) || !SvOBJECT(object))
+        return 0;
+    if (!gv_fetchmeth_sv(SvSTASH(object), key, 0, 0))
+        return 0;
+    magic->mg_obj = NULL;
+    croak("A store to the key '%" SVf "' would not change the %s; use its method of that name", SVfARG(key),
+          HvNAME(SvSTASH(object)));
+}
+
+static void guard_keys(pTHX_ SV *object)
+{
+    struct ufuncs guard = {.uf_val = refuse_method_name};
+    if (!mg_find(object, PERL_MAGIC_uvar))
+        sv_magic(object, NULL, PERL_MAGIC_uvar, (const char *)&guard, sizeof guard);
+}

@@ -25,9 +25,29 @@ internal sealed record Member(Type Owner, string Name, (string Spec, string Own)
         return given.Count == 0 ? values : throw new UnrepresentableException($"{Name} has no {given.Keys.First()}");
     }
 
-    public object? Call(object? receiver, object?[] values) => Method is ConstructorInfo constructor
-        ? constructor.Invoke(BindingFlags.DoNotWrapExceptions, null, values, null)
-        : Method.Invoke(receiver, BindingFlags.DoNotWrapExceptions, null, values, null);
+    public object? Call(object? receiver, object?[] values)
+    {
+        bool setsView = Name.StartsWith("set_", StringComparison.Ordinal)
+            && values[0]?.GetType().Name.StartsWith("Live", StringComparison.Ordinal) == true;
+        if (setsView && Owner.GetProperty(Name[4..])!.GetValue(receiver) is { } view)
+        {
+            Refill((dynamic)view, (dynamic)values[0]!);
+            return null;
+        }
+
+        return Method is ConstructorInfo constructor
+            ? constructor.Invoke(BindingFlags.DoNotWrapExceptions, null, values, null)
+            : Method.Invoke(receiver, BindingFlags.DoNotWrapExceptions, null, values, null);
+    }
+
+    private static void Refill<T>(ICollection<T> view, ICollection<T> items)
+    {
+        view.Clear();
+        foreach (T item in items)
+        {
+            view.Add(item);
+        }
+    }
 
     /// <summary>The compiler would fill this in, but reflection does not.</summary>
     private static string ThisFile([CallerFilePath] string file = "") => file;

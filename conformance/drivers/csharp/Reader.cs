@@ -32,7 +32,7 @@ internal sealed class Reader(Registry objects, Func<long, object?[], MethodInfo,
 
         type = Nullable.GetUnderlyingType(type) ?? type;
         Type[] arguments = type.GetGenericArguments();
-        if (type.IsValueType && type.Assembly == typeof(Shape).Assembly && !type.IsEnum)
+        if (type.Assembly == typeof(Shape).Assembly && (type.IsValueType ? !type.IsEnum : type.IsGenericType))
         {
             return Converted(type, node);
         }

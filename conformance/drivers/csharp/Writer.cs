@@ -47,6 +47,8 @@ internal sealed class Writer(Registry objects)
         Array array when declared == typeof(Array) => Elements(array),
         byte[] bytes => Tagged("bytes", Hex(bytes)),
         IDictionary map => Tagged("map", List(map.Keys.Cast<object>().Select(key => new[] { key, map[key] }))),
+        IEnumerable entries when value.GetType().Name == typeof(LiveDictionary<,>).Name =>
+            Tagged("map", List(entries.Cast<dynamic>().Select(entry => new object?[] { entry.Key, entry.Value }))),
         IEnumerable items => List(items),
         ValueType union => Write(union.GetType().GetProperty("Value")!.GetValue(union)),
         _ => List(value.GetType().GetConstructors()[0].GetParameters()

@@ -56,6 +56,12 @@ RENAMED = {
     "Initializer.init_weight": "_init_weight",
     "Initializer.init_bias": "_init_bias",
     "Initializer.init_default": "_init_default",
+    **{f"Initializer.init_{n}": f"_init_{n}" for n in ("gamma", "beta", "zero", "one")},
+    "AdaGrad.eps": "float_stable_eps",
+    "PolyScheduler.pwr": "power",
+    "Dropout.rate": "_rate",
+    "Parameter.differentiable": "_differentiable",
+    "Parameter.allow_deferred_init": "_allow_deferred_init",
     "LRScheduler.rate": "__call__",
     "Module.updater": "_updater",
     "Module.kvstore": "_kvstore",
@@ -88,11 +94,13 @@ RENAMED = {
 OTHER_PARAMETER_NAMES = (
     "EvalMetric.update",
     "Initializer.fill",
-    "Initializer.init_weight",
+    *(f"Initializer.init_{name}" for name in ("weight", "gamma", "beta", "zero", "one")),
     "initializer.create",
 )
 RESPELLED = {
-    key: dataclasses.replace(member, path=RENAMED.get(key, member.path).replace(".pdf_", "_pdf_"))
+    key: dataclasses.replace(
+        member, path=RENAMED.get(key.removesuffix("="), member.path).replace(".pdf_", "_pdf_")
+    )
     for key, member in MEMBERS.items()
     if key != "base.live_handles"
 }
@@ -104,6 +112,11 @@ class BatchEndParam:
 
     epoch: int
     nbatch: int
+    eval_metric: Any
+    locals: Any
+
+
+mx.module.base_module.BatchEndParam = BatchEndParam
 
 
 class Logger:
@@ -151,8 +164,6 @@ def _adapted(call: Call) -> Call:
         for name in ("provide_data", "provide_label"):
             if name in args:
                 args[name] = [mx.io.DataDesc(*pair) for pair in args[name]]
-        if "batch_end_callback" in args:
-            args["batch_end_callback"] = _given_an_object(args["batch_end_callback"])
         if "logger" in args:
             args["logger"] = Logger(args["logger"])
         result = call(receiver, args)
@@ -165,10 +176,6 @@ def _adapted(call: Call) -> Call:
         return result
 
     return adapted
-
-
-def _given_an_object(callback: Callable[[BatchEndParam], None]) -> Callable[[Any], None]:
-    return lambda param: callback(BatchEndParam(param.epoch, param.nbatch))
 
 
 def _init_optimizer(module: Any, args: dict[str, Any]) -> None:
@@ -252,6 +259,7 @@ def _calls() -> dict[str, Call]:
         elif key.endswith(".transpose"):
             calls[key] = partial(_axes_from_the_front, calls[key])
     calls |= {
+        "base.inherited": lambda _, args: super(type(args["value"]), args["value"]),
         "BaseModule.init_optimizer": _init_optimizer,
         "KVStore.set_updater": _set_updater,
         "NDArray.broadcast_to": lambda array, args: mx.nd.broadcast_to(array, **args),

@@ -44,13 +44,14 @@ class Member:
     variadic: str | None = None
     keywords: str | None = None
     scope: bool = False
+    live: bool = False
     params: tuple[str, ...] = ()
     """The names in order, of a member that can be overridden."""
 
     def within(self, package: object) -> Call:
         def call(receiver: Any, args: dict[str, Any]) -> Any:
             if self.style == "setter":
-                return setattr(receiver, self.path, *args.values())
+                return self._assign(receiver, *args.values())
             found = operator.attrgetter(self.path)(
                 package if self.style == "function" else receiver
             )
@@ -68,6 +69,18 @@ class Member:
 
         return call
 
+    def _assign(self, receiver: Any, value: Any) -> None:
+        view = getattr(receiver, self.path) if self.live and value is not None else None
+        if view is None:
+            setattr(receiver, self.path, value)
+            return
+        view.clear()
+        if isinstance(view, list):
+            view.extend(value)
+            return
+        for key, item in value.items():
+            view[key] = item
+
     def override(self, callback: Callable[..., Any]) -> object:
         """What a subclass has under this member's name, so that the callback answers for it."""
 
@@ -77,7 +90,7 @@ class Member:
                 args = (*args[:fixed], args[fixed:])
             if self.keywords:
                 named = {self.keywords: named}
-            result = callback(instance, *args, *(named[n] for n in self.params[len(args) :]))
+            result = callback(instance, *args, *(named.get(n) for n in self.params[len(args) :]))
             if self.path == "next" and result is None:
                 raise StopIteration
             return result

@@ -53,7 +53,7 @@ def a_layer_is_its_cell_unrolled(check: Checker) -> None:
         settings = {"hidden_size": _SIZE, **({"activation": "tanh"} if kind == "RNN" else {})}
         cell, layer = (_ready(check, name, **settings) for name in (f"{kind}Cell", kind))
         check.matches(f"{kind}Cell", _unrolled(check, cell), [outputs, states])
-        call("RecurrentCell.reset", cell)
+        call("RecurrentBlock.reset", cell)
         check.close(kind, check.api.run_block(layer, x), outputs)
         zeros = call("RecurrentBlock.begin_state", layer, batch_size=_SAMPLES)
         check.matches("the first states", zeros, [0 * state[None] for state in states])

@@ -45,7 +45,11 @@ def check(library: Library) -> Iterator[Problem]:
     for typing in Typing:
         yield from repeated(_public_names(library.offered_to(typing).all_functions()))
     for cls in library.objects.values():
-        if not any(ancestor.extensible for ancestor in library.lineage(cls.name)):
+        relatives = [
+            *library.lineage(cls.name),
+            *(library.objects[n] for n in library.family(cls.name)),
+        ]
+        if not any(relative.extensible for relative in relatives):
             for function in filter(lambda f: f.overridable, cls.functions()):
                 cause = (
                     f"{cls.name} is not extensible; give it a constructor and `extensible: true`"

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from mxloom_runtime.abi import subclasses
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
-from mxloom_runtime.abi.twins import Extended
+from mxloom_runtime.abi.twins import Extended, Inherited
 from mxloom_runtime.abi.types import BOOL, FLOAT, INT, MismatchError, Optional, Param, Type
 from mxloom_runtime.abi.wire import OMITTED
 
@@ -43,7 +43,7 @@ class Export:
         return catalog.load(self.target)
 
     @cached_property
-    def _names(self) -> list[str]:
+    def names(self) -> list[str]:
         """An implementation spells a parameter that is a keyword with an underscore after it."""
         names = [param.name for param in self.params]
         return names if self.operator else [name + "_" * keyword.iskeyword(name) for name in names]
@@ -61,8 +61,7 @@ class Export:
                 return self._class(**self._bind(values))
             return subclasses.instantiate(self._class, receiver, self._bind(values))
         if takes_receiver and not isinstance(receiver, self._class):
-            mismatch = MismatchError(self._class.__name__, receiver)
-            raise Failure(f"{self.key}, its receiver: {mismatch}", kind="type")
+            receiver = self._unwrapped(receiver)
         result = self._run(receiver, self._bind(values))
         try:
             return self.returns.convert(result) if self.returns else None
@@ -78,6 +77,12 @@ class Export:
         values = [_number_if_due(p, arguments.get(p.name, OMITTED)) for p in self.params]
         return self.call([None] * self.extensible + values)
 
+    def _unwrapped(self, receiver: Any) -> Any:
+        if type(receiver) is Inherited and isinstance(receiver.instance, self._class):
+            return receiver if self.overridable else receiver.instance
+        mismatch = MismatchError(self._class.__name__, receiver)
+        raise Failure(f"{self.key}, its receiver: {mismatch}", kind="type")
+
     def _run(self, receiver: Any, arguments: dict[str, Any]) -> Any:
         if self.operator:
             if self.receiver_input:
@@ -86,12 +91,25 @@ class Export:
         if self.role == "function":
             return self._function(**arguments)
         if self.role == "setter":
-            return setattr(receiver, self.target, arguments["value"])
-        if self.overridable and isinstance(receiver, Extended) and receiver.anchor:
-            # The host's own dispatch has run, so this is its call to the inherited method.
-            receiver = super(type(receiver), receiver)
+            return setattr(receiver, self.target, self._assigned(receiver, arguments["value"]))
+        if self.overridable:
+            if type(receiver) is Inherited:
+                receiver = super(receiver.cls, receiver.instance)
+            elif isinstance(receiver, Extended) and receiver.anchor:
+                # The host's own dispatch has run, so this is its call to the inherited method.
+                receiver = super(type(receiver), receiver)
         member = getattr(self._class if self.role == "static" else receiver, self.target)
         return member if self.role == "getter" else member(**arguments)
+
+    def _assigned(self, receiver: Any, value: Any) -> Any:
+        """A live map also has keys that end in `+=`, to add entries, and `-=`, to remove a key."""
+        if not self.key.endswith(("+=", "-=")):
+            return value
+        entries = dict(getattr(receiver, self.target) or {})
+        if self.key.endswith("+="):
+            return entries | value
+        entries.pop(value, None)
+        return entries
 
     def _bind(self, values: list[Any]) -> dict[str, Any]:
         missing = len(self.params) - len(values)
@@ -100,7 +118,7 @@ class Export:
             raise Failure(cause, kind="type")
         arguments = {}
         values = values + [OMITTED] * missing
-        for name, param, value in zip(self._names, self.params, values, strict=True):
+        for name, param, value in zip(self.names, self.params, values, strict=True):
             try:
                 arguments[name] = param.convert(value)
             except MismatchError as error:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime.abi.catalog import catalog
+from mxloom_runtime.abi.twins import Inherited
 
 if TYPE_CHECKING:
     from mxloom_runtime.abi.exports import Export
@@ -53,7 +54,10 @@ class Sharing:
 sharing = Sharing()
 
 _PLAIN = Rule(changes=False)
-_CONTAINERS = (list, tuple, dict, set, frozenset, deque, partial, types.CellType, types.MethodType)
+_CONTAINERS = (
+    *(list, tuple, dict, set, frozenset, deque),
+    *(partial, types.CellType, types.MethodType, Inherited),
+)
 
 
 @cache

@@ -18,6 +18,7 @@ class PythonHost(Protocol):
 
     host_id: int
     own: Callable[[int], object]
+    find: Callable[[int], object]
     lent: dict[int, Any]
     """The values on their way here, by context."""
     invoke: Callable[[Any, int, int, int, int], None]

@@ -48,7 +48,7 @@ def accept_offers() -> None:
 def meet_python(address: int) -> None:
     """Takes the address of a `PythonHost`, and fills it in."""
     binding = ctypes.cast(address, ctypes.py_object).value
-    binding.host_id, binding.own = -1 - len(python_hosts), handles.own
+    binding.host_id, binding.own, binding.find = -1 - len(python_hosts), handles.own, handles.find
     python_hosts[binding.host_id] = binding
 
 

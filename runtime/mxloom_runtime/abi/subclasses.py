@@ -3,27 +3,44 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mxloom_runtime.abi.callbacks import Callback
 from mxloom_runtime.abi.catalog import catalog
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
-from mxloom_runtime.abi.twins import Anchor, Extended
+from mxloom_runtime.abi.twins import Anchor, Extended, Inherited
+from mxloom_runtime.abi.wire import OMITTED
+
+if TYPE_CHECKING:
+    from mxloom_runtime.abi.exports import Export
 
 
-def instantiate(base: type, description: Any, arguments: dict[str, Any]) -> object:
-    """Returns what the host's handle is to refer to."""
+def allocate(base: type, description: Any) -> Any:
+    """An instance of the subclass that a host describes, without any state."""
     match description:
         case [str(name), list() | tuple() as members, HostValue() as host_value, int(host_owns)]:
             cls = _subclass(base, name, frozenset(map(str, members)))
         case _:
             raise Failure("a subclass needs a name, overrides, a function and a flag", kind="type")
-    anchor = Anchor(cls) if host_owns else None
-    instance: Any = anchor.twin(host_value) if anchor else object.__new__(cls)
-    instance.anchor, instance.host_value = anchor, host_value
+    if host_owns:
+        return Anchor(cls).twin(host_value)
+    instance: Any = object.__new__(cls)
+    instance.anchor, instance.host_value, instance.is_constructed = None, host_value, True
+    return instance
+
+
+def instantiate(base: type, description: Any, arguments: dict[str, Any]) -> object:
+    """Returns what the host's handle is to refer to."""
+    instance = allocate(base, description)
+    instance.is_constructed = False
     instance.__init__(**arguments)
-    return anchor or instance
+    instance.is_constructed = True
+    return instance.anchor or instance
+
+
+def inherited(value: object) -> object:
+    return Inherited(value) if isinstance(value, Extended) else value
 
 
 @cache
@@ -40,16 +57,20 @@ def _subclass(base: type, name: str, members: frozenset[str]) -> type[Extended]:
     body: dict[str, Any] = {"__slots__": Extended.SLOTS, "__module__": "host"}
     for member in members:
         export = offered[member]
-        method = _forwarder(member, Callback(f"{name}.{member}", export.params, export.returns))
-        inherited = getattr(base, export.target)
-        is_property = isinstance(inherited, property)
-        body[export.target] = inherited.getter(method) if is_property else method
+        original = getattr(base, export.target)
+        is_property = isinstance(original, property)
+        method = _forwarder(name, member, export, original.fget if is_property else original)
+        body[export.target] = original.getter(method) if is_property else method
     return type(name, (base, Extended), body)
 
 
-def _forwarder(member: str, signature: Callback) -> Any:
+def _forwarder(subclass: str, member: str, export: Export, original: Any) -> Any:
+    signature = Callback(f"{subclass}.{member}", export.params, export.returns)
+
     def method(self: Extended, *arguments: Any, **named: Any) -> Any:
-        # Exports pass arguments by name, in the spec's order.
-        return signature.call(self.host_value, (member, self), (*arguments, *named.values()))
+        if not self.is_constructed:
+            return original(self, *arguments, **named)
+        rest = [named.get(name, OMITTED) for name in export.names[len(arguments) :]]
+        return signature.call(self.host_value, (member, self), (*arguments, *rest))
 
     return method

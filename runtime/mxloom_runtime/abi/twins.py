@@ -1,27 +1,42 @@
-"""Lets the runtime hold a host's subclass instance strongly only while it has a use for it.
+"""Instances of a host's subclasses, which the runtime holds strongly only while it uses them.
 
-A handle to such an object refers to an anchor, which has the object's state and no reference to
-the host. Runtime code sees a twin, which shares that state and pins the host object. When no call
-and no other runtime object holds the twin, it dies, and the host object may be collected.
+The handle of such an instance refers to an `Anchor`, which has the object's state and no reference
+to the host. Runtime code sees a twin: an object that shares that state and keeps the host's object
+alive. Once no call and no other runtime object holds the twin, it is freed, and the host's garbage
+collector can free the host's object.
 """
 
 from __future__ import annotations
 
 import weakref
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue
+
+T = TypeVar("T")
 
 
 class Extended:
     """A base of each class that is made for a host's subclass."""
 
-    # Slots keep these two out of the state that twins share. Each such class declares them.
-    SLOTS = ("host_value", "anchor")
+    # Slots keep these out of the state that twins share. Each such class declares them.
+    SLOTS = ("host_value", "anchor", "is_constructed")
     __slots__ = ()
     host_value: HostValue
     anchor: Anchor | None
+    is_constructed: bool
+    """Until then the host has no handle for it, so its overrides cannot run."""
+
+
+class Inherited:
+    """Stands for an instance as a call's receiver, and makes the call skip its overrides."""
+
+    def __init__(self, instance: Extended) -> None:
+        self.instance, self.cls = instance, type(instance)
+
+    def __repr__(self) -> str:
+        return f"<the inherited methods of a {self.cls.__name__}>"
 
 
 class Anchor:
@@ -37,7 +52,7 @@ class Anchor:
                 raise Failure(f"a {self.cls.__name__} came without its host object", kind="type")
             twin = object.__new__(self.cls)
             twin.__dict__ = self._state
-            twin.anchor, twin.host_value = self, host_value
+            twin.anchor, twin.host_value, twin.is_constructed = self, host_value, True
             self._twin = weakref.ref(twin)
         return twin  # type: ignore[no-any-return]
 
@@ -45,3 +60,8 @@ class Anchor:
 def overrides(instance: object, attribute: str) -> bool:
     """Whether a host's subclass has its own version of a method."""
     return isinstance(instance, Extended) and attribute in vars(type(instance))
+
+
+def without_overrides(instance: T) -> T:
+    """For calling the runtime's own version of a method."""
+    return cast(T, super(type(instance), instance)) if isinstance(instance, Extended) else instance

@@ -12,7 +12,7 @@ import numpy as np
 from mxloom_runtime.abi import handles, native
 from mxloom_runtime.abi.failure import Failure
 from mxloom_runtime.abi.host import HostValue, take_over
-from mxloom_runtime.abi.twins import Anchor, Extended
+from mxloom_runtime.abi.twins import Anchor, Extended, Inherited
 
 DEFAULT, NONE, BOOL, INT, FLOAT, STRING, BYTES, LIST, MAP, OBJECT, ARRAY = range(11)
 HOST_VALUE, HOST_OBJECT = 11, 12
@@ -24,6 +24,7 @@ OMITTED: Any = type("Omitted", (), {"__repr__": lambda _: "nothing"})()
 
 _VALUE = struct.Struct("=iiqq")
 _REAL_VALUE = struct.Struct("=iiqd")
+_STAND_INS = (Anchor, Inherited)
 _MAX_DEPTH = 64
 _MAX_ITEMS = 1 << 31
 
@@ -165,7 +166,7 @@ class Encoder:
             return _VALUE.pack(HOST_OBJECT, 0, 2, self.items([value.anchor, value.host_value]))
         if isinstance(value, np.bool_ | np.integer | np.floating):
             return self.encode(float(value) if isinstance(value, np.floating) else value.item())
-        class_id = self._class_id(value.cls if type(value) is Anchor else type(value))
+        class_id = self._class_id(value.cls if type(value) in _STAND_INS else type(value))
         self._issued.append(handle := handles.issue(value))
         return _VALUE.pack(OBJECT, class_id, getattr(value, "held_bytes", 0), handle)
 

@@ -13,7 +13,7 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import BadValueError, PreconditionError
 from mxloom_runtime.data import shuffling
-from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.data.batch import DataBatch, DataDesc, SlicingIter
 from mxloom_runtime.data.parts import part_of
 
 Source = NDArray | Array
@@ -32,7 +32,7 @@ def _named(samples: Samples | None, default_name: str) -> dict[str, NDArray]:
     return dict(zip(names, map(creation.as_array, sources), strict=True))
 
 
-class NDArrayIter(DataIter):
+class NDArrayIter(SlicingIter):
     def __init__(
         self,
         data: Samples,
@@ -66,14 +66,14 @@ class NDArrayIter(DataIter):
         self._dense = {
             array: array.to_array()[part] for array in [*self._data.values(), *self._label.values()]
         }
-        self._shuffle, self._last_batch, self._size = shuffle, last_batch_handle, batch_size
+        self.shuffle, self.last_batch_handle = shuffle, last_batch_handle
         self._carried = np.arange(0)
         self._arrangement: Array = np.arange(self.num_data)
         self._moves = self._arrangement
         NDArrayIter.reset(self)
 
     def _next_order(self) -> Array:
-        if not self._shuffle:
+        if not self.shuffle:
             return self._arrangement
         if not shuffling.follows_numpy():
             return shuffling.permutation(self.num_data)
@@ -94,8 +94,8 @@ class NDArrayIter(DataIter):
         chosen = self._order[self._position : self._position + self._size]
         self._position += len(chosen)
         pad = self._size - len(chosen)
-        if pad and (not len(chosen) or self._last_batch != "pad"):
-            if len(chosen) and self._last_batch == "roll_over":
+        if pad and (not len(chosen) or self.last_batch_handle != "pad"):
+            if len(chosen) and self.last_batch_handle == "roll_over":
                 self._carried = chosen
             return None
         chosen = np.concatenate([chosen, np.resize(self._order[:pad], pad)])

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core.errors import UnimplementedError
+from mxloom_runtime.core.errors import BadValueError, UnimplementedError
 from mxloom_runtime.core.shapes import Shape
 
 
@@ -59,9 +59,22 @@ class DataBatch:
 
 class DataIter:
     def __init__(self, batch_size: int) -> None:
-        self.batch_size = batch_size
+        self._size = batch_size
         self._provide_data: Inputs | None = None
         self._provide_label: Inputs | None = None
+
+    @property
+    def batch_size(self) -> int:
+        return self._size
+
+    @batch_size.setter
+    def batch_size(self, size: int) -> None:
+        if size != self._size:
+            self._resize(size)
+        self._size = size
+
+    def _resize(self, size: int) -> None:
+        """A host's subclass reads `batch_size` itself."""
 
     # Properties, so that a host's subclass can override them.
 
@@ -91,3 +104,15 @@ class DataIter:
 
     def forget_remainder(self) -> None:
         """Makes the epoch after the next `reset` independent of how the last one ended."""
+
+
+class SlicingIter(DataIter):
+    """Cuts its samples into batches of `_size`, along the first axis."""
+
+    def _resize(self, size: int) -> None:
+        if size < 1:
+            raise BadValueError(f"batch_size must be at least 1, not {size}")
+        self._provide_data, self._provide_label = (
+            [replace(desc, shape=(size, *desc.shape[1:])) for desc in described(inputs)]
+            for inputs in (self._provide_data, self._provide_label)
+        )

@@ -12,12 +12,12 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.data.batch import DataBatch, DataDesc, SlicingIter
 from mxloom_runtime.data.parts import part_of
 from mxloom_runtime.formats import idx
 
 
-class MNISTIter(DataIter):
+class MNISTIter(SlicingIter):
     def __init__(
         self,
         image: str,
@@ -55,7 +55,7 @@ class MNISTIter(DataIter):
         self._order = (
             np.random.default_rng(seed).permutation(count) if shuffle else np.arange(count)
         )
-        self._size, self._position = batch_size, 0
+        self._position = 0
         self.provide_data = [DataDesc(data_name, (batch_size, *sample))]
         self.provide_label = [DataDesc(label_name, (batch_size,))]
         if not silent:

@@ -14,7 +14,7 @@ from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import HOST
 from mxloom_runtime.core.errors import MXNetError
 from mxloom_runtime.core.shapes import Shape
-from mxloom_runtime.data.batch import DataBatch, DataDesc, DataIter
+from mxloom_runtime.data.batch import DataBatch, DataDesc, SlicingIter
 from mxloom_runtime.data.parts import part_of
 from mxloom_runtime.data.row_store import RowStore
 from mxloom_runtime.formats.csv_numbers import Table
@@ -56,7 +56,7 @@ def _require_aligned(data: _Samples, labels: _Samples) -> None:
         )
 
 
-class CSVIter(DataIter):
+class CSVIter(SlicingIter):
     def __init__(
         self,
         data_csv: str,
@@ -84,7 +84,7 @@ class CSVIter(DataIter):
                 )
             _require_aligned(data, labels)
         self._part = range(count)[part_of(count, num_parts, part_index)]
-        self._size, self._wraps, self._position = batch_size, round_batch, 0
+        self._wraps, self._position = round_batch, 0
         self._ahead = prefetch_buffer * batch_size
         self.provide_data = [DataDesc(data_name, (batch_size, *data_shape), dtype)]
         self.provide_label = [DataDesc(label_name, (batch_size, *self._label_shape), dtype)]

@@ -1405,6 +1405,7 @@ typedef struct mxl_map_of_string_to_list_of_int mxl_map_of_string_to_list_of_int
 typedef struct mxl_list_of_MonitorEntry mxl_list_of_MonitorEntry;
 typedef struct mxl_list_of_DataDesc mxl_list_of_DataDesc;
 typedef struct mxl_list_of_NamedValue mxl_list_of_NamedValue;
+typedef struct mxl_list_of_EvalMetric mxl_list_of_EvalMetric;
 typedef struct mxl_list_of_NamedShape mxl_list_of_NamedShape;
 typedef struct mxl_list_of_list_of_NDArray mxl_list_of_list_of_NDArray;
 typedef struct mxl_list_of_PredictedBatch mxl_list_of_PredictedBatch;
@@ -1918,6 +1919,11 @@ struct mxl_list_of_DataDesc {
 
 struct mxl_list_of_NamedValue {
     const mxl_NamedValue *items;
+    int64_t count;
+};
+
+struct mxl_list_of_EvalMetric {
+    const mxl_EvalMetric *items;
     int64_t count;
 };
 

@@ -7,4 +7,8 @@ public static partial class Library
     /// <summary>The number of runtime objects that hosts hold. It shows leaks.</summary>
     public static long LiveHandles() =>
         Calls.Call<long>("base.live_handles", []);
+
+    /// <summary>The same object without its subclass's overrides. An override calls its base method on this.</summary>
+    public static object? Inherited(object? value) =>
+        Calls.Call<object?>("base.inherited", [value]);
 }

@@ -4,10 +4,23 @@ namespace MXLoom.Interop;
 /// <summary>What the support layer needs to know of the spec.</summary>
 internal static class Catalog
 {
-    public const string Checksum = "1d5a0e2e451ef8d8";
+    public const string Checksum = "b188258e3beac94e";
 
     public static readonly Hook[] Hooks =
     [
+        new(typeof(Block), "register_child", "RegisterChild", (self, args) =>
+            Values.Nothing(() => ((Block)self).RegisterChild(
+                Values.To<Block>(args[0]),
+                Values.To<string?>(args[1])))),
+        new(typeof(Block), "collect_params", "CollectParams", (self, args) =>
+            ((Block)self).CollectParams(Values.To<string?>(args[0]))),
+        new(typeof(Block), "hybridize", "Hybridize", (self, args) =>
+            Values.Nothing(() => ((Block)self).Hybridize(
+                Values.To<bool>(args[0]),
+                Values.To<bool>(args[1]),
+                Values.To<bool>(args[2])))),
+        new(typeof(Block), "cast", "Cast", (self, args) =>
+            Values.Nothing(() => ((Block)self).Cast(Values.To<DType>(args[0])))),
         new(typeof(Block), "forward_one", "Forward", (self, args) =>
             ((Block)self).Forward(Values.To<NDArray>(args[0]))),
         new(typeof(Block), "forward_many", "ForwardMany", (self, args) =>
@@ -20,6 +33,8 @@ internal static class Catalog
             ((HybridBlock)self).HybridForwardMany(
                 Values.To<IReadOnlyList<Symbol>>(args[0]),
                 Values.To<IReadOnlyDictionary<string, Symbol>>(args[1]))),
+        new(typeof(Speedometer), "report", "Report", (self, args) =>
+            Values.Nothing(() => ((Speedometer)self).Report(Values.To<BatchEndParam>(args[0])))),
         new(typeof(CustomOp), "forward", "Forward", (self, args) =>
             Values.Nothing(() => ((CustomOp)self).Forward(
                 Values.To<bool>(args[0]),
@@ -73,6 +88,14 @@ internal static class Catalog
             ((DataIter)self).Next()),
         new(typeof(DataIter), "reset", "Reset", (self, args) =>
             Values.Nothing(() => ((DataIter)self).Reset())),
+        new(typeof(ExecutorMonitor), "install", "Install", (self, args) =>
+            Values.Nothing(() => ((ExecutorMonitor)self).Install(Values.To<Executor>(args[0])))),
+        new(typeof(ExecutorMonitor), "tic", "Tic", (self, args) =>
+            Values.Nothing(() => ((ExecutorMonitor)self).Tic())),
+        new(typeof(ExecutorMonitor), "toc", "Toc", (self, args) =>
+            ((ExecutorMonitor)self).Toc()),
+        new(typeof(ExecutorMonitor), "toc_print", "TocPrint", (self, args) =>
+            Values.Nothing(() => ((ExecutorMonitor)self).TocPrint())),
         new(typeof(Initializer), "fill", "Fill", (self, args) =>
             Values.Nothing(() => ((Initializer)self).Fill(
                 Values.To<string>(args[0]),
@@ -85,10 +108,28 @@ internal static class Catalog
             Values.Nothing(() => ((Initializer)self).InitBias(
                 Values.To<string>(args[0]),
                 Values.To<NDArray>(args[1])))),
+        new(typeof(Initializer), "init_gamma", "InitGamma", (self, args) =>
+            Values.Nothing(() => ((Initializer)self).InitGamma(
+                Values.To<string>(args[0]),
+                Values.To<NDArray>(args[1])))),
+        new(typeof(Initializer), "init_beta", "InitBeta", (self, args) =>
+            Values.Nothing(() => ((Initializer)self).InitBeta(
+                Values.To<string>(args[0]),
+                Values.To<NDArray>(args[1])))),
+        new(typeof(Initializer), "init_zero", "InitZero", (self, args) =>
+            Values.Nothing(() => ((Initializer)self).InitZero(
+                Values.To<string>(args[0]),
+                Values.To<NDArray>(args[1])))),
+        new(typeof(Initializer), "init_one", "InitOne", (self, args) =>
+            Values.Nothing(() => ((Initializer)self).InitOne(
+                Values.To<string>(args[0]),
+                Values.To<NDArray>(args[1])))),
         new(typeof(Initializer), "init_default", "InitDefault", (self, args) =>
             Values.Nothing(() => ((Initializer)self).InitDefault(
                 Values.To<string>(args[0]),
                 Values.To<NDArray>(args[1])))),
+        new(typeof(Initializer), "dumps", "Dumps", (self, args) =>
+            ((Initializer)self).Dumps()),
         new(typeof(EvalMetric), "update", "Update", (self, args) =>
             Values.Nothing(() => ((EvalMetric)self).Update(
                 Values.To<Many<NDArray>?>(args[0]),
@@ -97,6 +138,84 @@ internal static class Catalog
             Values.Nothing(() => ((EvalMetric)self).Reset())),
         new(typeof(EvalMetric), "get_name_value", "GetNameValue", (self, args) =>
             ((EvalMetric)self).GetNameValue()),
+        new(typeof(BaseModule), "bind", "Bind", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).Bind(
+                Values.To<IReadOnlyList<InputDesc>>(args[0]),
+                Values.To<IReadOnlyList<InputDesc>?>(args[1]),
+                Values.To<bool>(args[2]),
+                Values.To<bool>(args[3]),
+                Values.To<bool>(args[4]),
+                Values.To<Module?>(args[5]),
+                Values.To<GradReqs>(args[6])))),
+        new(typeof(BaseModule), "init_params", "InitParams", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).InitParams(
+                Values.To<InitializerLike?>(args[0]),
+                Values.To<IReadOnlyDictionary<string, NDArray>?>(args[1]),
+                Values.To<IReadOnlyDictionary<string, NDArray>?>(args[2]),
+                Values.To<bool>(args[3]),
+                Values.To<bool>(args[4]),
+                Values.To<bool>(args[5])))),
+        new(typeof(BaseModule), "set_params", "SetParams", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).SetParams(
+                Values.To<IReadOnlyDictionary<string, NDArray>?>(args[0]),
+                Values.To<IReadOnlyDictionary<string, NDArray>?>(args[1]),
+                Values.To<bool>(args[2]),
+                Values.To<bool>(args[3]),
+                Values.To<bool>(args[4])))),
+        new(typeof(BaseModule), "get_params", "GetParams", (self, args) =>
+            ((BaseModule)self).GetParams()),
+        new(typeof(BaseModule), "save_params", "SaveParams", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).SaveParams(Values.To<string>(args[0])))),
+        new(typeof(BaseModule), "init_optimizer", "InitOptimizer", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).InitOptimizer(
+                Values.To<KVStoreLike>(args[0]),
+                Values.To<OptimizerLike>(args[1]),
+                Values.To<IReadOnlyDictionary<string, object?>?>(args[2]),
+                Values.To<bool>(args[3]),
+                Values.To<bool?>(args[4])))),
+        new(typeof(BaseModule), "forward", "Forward", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).Forward(
+                Values.To<DataBatch>(args[0]),
+                Values.To<bool?>(args[1])))),
+        new(typeof(BaseModule), "backward", "Backward", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).Backward(Values.To<Many<NDArray>?>(args[0])))),
+        new(typeof(BaseModule), "forward_backward", "ForwardBackward", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).ForwardBackward(Values.To<DataBatch>(args[0])))),
+        new(typeof(BaseModule), "update", "Update", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).Update())),
+        new(typeof(BaseModule), "update_metric", "UpdateMetric", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).UpdateMetric(
+                Values.To<EvalMetric>(args[0]),
+                Values.To<Many<NDArray>?>(args[1])))),
+        new(typeof(BaseModule), "get_outputs", "GetOutputs", (self, args) =>
+            ((BaseModule)self).GetOutputs(Values.To<bool>(args[0]))),
+        new(typeof(BaseModule), "install_monitor", "InstallMonitor", (self, args) =>
+            Values.Nothing(() => ((BaseModule)self).InstallMonitor(Values.To<ExecutorMonitor>(args[0])))),
+        new(typeof(BaseModule), "score", "Score", (self, args) =>
+            ((BaseModule)self).Score(
+                Values.To<DataIter>(args[0]),
+                Values.To<Many<MetricLike>>(args[1]),
+                Values.To<long?>(args[2]),
+                Values.To<Many<BatchEndHook>?>(args[3]),
+                Values.To<Many<BatchEndHook>?>(args[4]),
+                Values.To<bool>(args[5]),
+                Values.To<long>(args[6]))),
+        new(typeof(Module), "save_checkpoint", "SaveCheckpoint", (self, args) =>
+            Values.Nothing(() => ((Module)self).SaveCheckpoint(
+                Values.To<string>(args[0]),
+                Values.To<long>(args[1]),
+                Values.To<bool>(args[2])))),
+        new(typeof(Module), "save_optimizer_states", "SaveOptimizerStates", (self, args) =>
+            Values.Nothing(() => ((Module)self).SaveOptimizerStates(Values.To<string>(args[0])))),
+        new(typeof(Module), "reshape", "Reshape", (self, args) =>
+            Values.Nothing(() => ((Module)self).Reshape(
+                Values.To<IReadOnlyList<InputDesc>>(args[0]),
+                Values.To<IReadOnlyList<InputDesc>?>(args[1])))),
+        new(typeof(BucketingModule), "switch_bucket", "SwitchBucket", (self, args) =>
+            Values.Nothing(() => ((BucketingModule)self).SwitchBucket(
+                Values.To<Key>(args[0]),
+                Values.To<IReadOnlyList<InputDesc>>(args[1]),
+                Values.To<IReadOnlyList<InputDesc>?>(args[2])))),
         new(typeof(Optimizer), "create_state", "CreateState", (self, args) =>
             ((Optimizer)self).CreateState(
                 Values.To<Key>(args[0]),
@@ -107,10 +226,41 @@ internal static class Catalog
                 Values.To<NDArray>(args[1]),
                 Values.To<NDArray>(args[2]),
                 Values.To<OptimizerState?>(args[3])))),
+        new(typeof(Optimizer), "set_learning_rate", "SetLearningRate", (self, args) =>
+            Values.Nothing(() => ((Optimizer)self).SetLearningRate(Values.To<double>(args[0])))),
+        new(typeof(Optimizer), "get_lr", "GetLr", (self, args) =>
+            ((Optimizer)self).GetLr(Values.To<Key>(args[0]))),
+        new(typeof(Optimizer), "get_wd", "GetWd", (self, args) =>
+            ((Optimizer)self).GetWd(Values.To<Key>(args[0]))),
+        new(typeof(Optimizer), "count_update", "CountUpdate", (self, args) =>
+            Values.Nothing(() => ((Optimizer)self).CountUpdate(Values.To<Key>(args[0])))),
+        new(typeof(Parameter), "initialize", "Initialize", (self, args) =>
+            Values.Nothing(() => ((Parameter)self).Initialize(
+                Values.To<InitializerLike?>(args[0]),
+                Values.To<Many<Context>?>(args[1]),
+                Values.To<InitializerLike?>(args[2]),
+                Values.To<bool>(args[3])))),
+        new(typeof(Parameter), "data", "Data", (self, args) =>
+            ((Parameter)self).Data(Values.To<Context?>(args[0]))),
+        new(typeof(Parameter), "reset_ctx", "ResetCtx", (self, args) =>
+            Values.Nothing(() => ((Parameter)self).ResetCtx(Values.To<Many<Context>>(args[0])))),
+        new(typeof(Parameter), "cast", "Cast", (self, args) =>
+            Values.Nothing(() => ((Parameter)self).Cast(Values.To<DType>(args[0])))),
+        new(typeof(Parameter), "var", "Var", (self, args) =>
+            ((Parameter)self).Var()),
         new(typeof(RecurrentBlock), "state_shapes", "StateShapes", (self, args) =>
             ((RecurrentBlock)self).StateShapes(Values.To<long>(args[0]))),
+        new(typeof(RecurrentBlock), "begin_state", "BeginState", (self, args) =>
+            ((RecurrentBlock)self).BeginState(
+                Values.To<long>(args[0]),
+                Values.To<Context?>(args[1]),
+                Values.To<DType?>(args[2]))),
+        new(typeof(RecurrentBlock), "reset", "Reset", (self, args) =>
+            Values.Nothing(() => ((RecurrentBlock)self).Reset())),
         new(typeof(LRScheduler), "rate", "Rate", (self, args) =>
             ((LRScheduler)self).Rate(Values.To<long>(args[0]))),
+        new(typeof(LRScheduler), "get_warmup_lr", "GetWarmupLr", (self, args) =>
+            ((LRScheduler)self).GetWarmupLr(Values.To<long>(args[0]))),
     ];
 
     public static RuntimeObject CreateWrapper(int classId) => classId switch

@@ -21,6 +21,11 @@ internal static class Values
     public static T To<T>(object? value)
     {
         object? converted = value is T && value is not object?[] ? value : Convert(typeof(T), value);
+        if (value is null && converted == Misfit && typeof(T).GetProperty("None") is { } none)
+        {
+            return (T)none.GetValue(null)!;
+        }
+
         return converted == Misfit
             ? throw new InvalidCastException($"The value is a {value?.GetType().Name}, not a {typeof(T).Name}.")
             : (T)converted!;

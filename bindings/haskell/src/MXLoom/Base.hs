@@ -10,6 +10,7 @@ module MXLoom.Base
   (
     -- * Functions
     liveHandles,
+    inherited,
   )
 where
 
@@ -22,3 +23,12 @@ liveHandles ::
   IO Int
 liveHandles =
   Call.run "base.live_handles" []
+
+-- | The same object without its subclass's overrides. An override calls its base method on this.
+inherited ::
+  (HasCallStack, Accepts AnyValue value) =>
+  -- | @value@
+  value ->
+  IO AnyValue
+inherited value' =
+  Call.run "base.inherited" [Call.encode @AnyValue value']

@@ -17,6 +17,7 @@ module MXLoom.Block
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -36,6 +37,10 @@ module MXLoom.Block
     Overrides,
     subclass,
     subclassName,
+    onRegisterChild,
+    onCollectParams,
+    onHybridize,
+    onCast,
     onForward,
     onForwardMany,
   )
@@ -48,6 +53,17 @@ import MXLoom.Internal.Vocabulary
 -- | The methods of a subclass, which a constructor takes as @#overrides@. Each is given the object.
 data Overrides = Overrides
   { subclassName :: String,
+    -- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
+    -- It is given @block@, @name@.
+    onRegisterChild :: Maybe (Block -> Block -> Maybe String -> IO ()),
+    -- | The parameters of this block and its descendants whose names start with a match of
+    -- @select@. It is given @select@.
+    onCollectParams :: Maybe (Block -> Maybe String -> IO ParameterDict),
+    -- | Lets hybrid blocks build their graph once and run that from then on. It is given @active@,
+    -- @static_alloc@, @static_shape@.
+    onHybridize :: Maybe (Block -> Bool -> Bool -> Bool -> IO ()),
+    -- | Converts all parameters. It is given @dtype@.
+    onCast :: Maybe (Block -> DType -> IO ()),
     -- | Computes the result of a block with one input and one output. It is given @x@.
     onForward :: Maybe (Block -> NDArray -> IO NDArray),
     -- | Computes the results of a block with several inputs or outputs. It is given @inputs@.
@@ -56,13 +72,17 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
     Subclass.subclass
       (subclassName overrides')
-      [ Subclass.override "forward_one" (onForward overrides'),
+      [ Subclass.override "register_child" (onRegisterChild overrides'),
+        Subclass.override "collect_params" (onCollectParams overrides'),
+        Subclass.override "hybridize" (onHybridize overrides'),
+        Subclass.override "cast" (onCast overrides'),
+        Subclass.override "forward_one" (onForward overrides'),
         Subclass.override "forward_many" (onForwardMany overrides')
       ]
 
@@ -97,6 +117,18 @@ registeredChildren ::
   IO [(String, Block)]
 registeredChildren self' =
   Call.run "Block.registered_children" [Call.encode @Block self']
+
+-- | The registered blocks by name.
+setRegisteredChildren ::
+  (HasCallStack, Accepts Block self, Accepts [(String, Block)] value) =>
+  self ->
+  -- | @value@
+  value ->
+  IO ()
+setRegisteredChildren self' value' =
+  Call.run
+    "Block.registered_children="
+    [Call.encode @Block self', Call.encode @[(String, Block)] value']
 
 -- | The registered parameters by name.
 registeredParameters ::

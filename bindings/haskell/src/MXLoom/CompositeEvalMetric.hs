@@ -9,6 +9,8 @@
 module MXLoom.CompositeEvalMetric
   (
     -- * Members
+    metrics,
+    setMetrics,
     add,
     getMetric,
     -- * From EvalMetric
@@ -19,6 +21,10 @@ module MXLoom.CompositeEvalMetric
     setSumMetric,
     numInst,
     setNumInst,
+    outputNames,
+    setOutputNames,
+    labelNames,
+    setLabelNames,
     update,
     reset,
     getNameValue,
@@ -33,12 +39,36 @@ import MXLoom.EvalMetric
     setSumMetric,
     numInst,
     setNumInst,
+    outputNames,
+    setOutputNames,
+    labelNames,
+    setLabelNames,
     update,
     reset,
     getNameValue
   )
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
+
+-- | The metrics.
+metrics ::
+  HasCallStack =>
+  CompositeEvalMetric ->
+  IO [EvalMetric]
+metrics self' =
+  Call.run "CompositeEvalMetric.metrics" [Call.encode @CompositeEvalMetric self']
+
+-- | The metrics.
+setMetrics ::
+  (HasCallStack, Accepts [EvalMetric] value) =>
+  CompositeEvalMetric ->
+  -- | @value@
+  value ->
+  IO ()
+setMetrics self' value' =
+  Call.run
+    "CompositeEvalMetric.metrics="
+    [Call.encode @CompositeEvalMetric self', Call.encode @[EvalMetric] value']
 
 -- | Appends a metric.
 add ::

@@ -18,7 +18,9 @@ module MXLoom.DataBatch
     bucketKey,
     setBucketKey,
     provideData,
+    setProvideData,
     provideLabel,
+    setProvideLabel,
   )
 where
 
@@ -109,6 +111,18 @@ provideData ::
 provideData self' =
   Call.run "DataBatch.provide_data" [Call.encode @DataBatch self']
 
+-- | The inputs of that bucket.
+setProvideData ::
+  HasCallStack =>
+  DataBatch ->
+  -- | @value@
+  Maybe [DataDesc] ->
+  IO ()
+setProvideData self' value' =
+  Call.run
+    "DataBatch.provide_data="
+    [Call.encode @DataBatch self', Call.encode @(Maybe [DataDesc]) value']
+
 -- | The labels of that bucket.
 provideLabel ::
   HasCallStack =>
@@ -116,3 +130,15 @@ provideLabel ::
   IO (Maybe [DataDesc])
 provideLabel self' =
   Call.run "DataBatch.provide_label" [Call.encode @DataBatch self']
+
+-- | The labels of that bucket.
+setProvideLabel ::
+  HasCallStack =>
+  DataBatch ->
+  -- | @value@
+  Maybe [DataDesc] ->
+  IO ()
+setProvideLabel self' value' =
+  Call.run
+    "DataBatch.provide_label="
+    [Call.encode @DataBatch self', Call.encode @(Maybe [DataDesc]) value']

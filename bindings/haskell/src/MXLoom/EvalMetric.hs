@@ -20,6 +20,10 @@ module MXLoom.EvalMetric
     setSumMetric,
     numInst,
     setNumInst,
+    outputNames,
+    setOutputNames,
+    labelNames,
+    setLabelNames,
     update,
     reset,
     getNameValue,
@@ -122,6 +126,46 @@ setNumInst ::
   IO ()
 setNumInst self' value' =
   Call.run "EvalMetric.num_inst=" [Call.encode @EvalMetric self', Call.encode @Int value']
+
+-- | The outputs of a module to look at; by default all.
+outputNames ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  IO (Maybe [String])
+outputNames self' =
+  Call.run "EvalMetric.output_names" [Call.encode @EvalMetric self']
+
+-- | The outputs of a module to look at; by default all.
+setOutputNames ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  -- | @value@
+  Maybe [String] ->
+  IO ()
+setOutputNames self' value' =
+  Call.run
+    "EvalMetric.output_names="
+    [Call.encode @EvalMetric self', Call.encode @(Maybe [String]) value']
+
+-- | The labels to look at; by default all.
+labelNames ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  IO (Maybe [String])
+labelNames self' =
+  Call.run "EvalMetric.label_names" [Call.encode @EvalMetric self']
+
+-- | The labels to look at; by default all.
+setLabelNames ::
+  (HasCallStack, Accepts EvalMetric self) =>
+  self ->
+  -- | @value@
+  Maybe [String] ->
+  IO ()
+setLabelNames self' value' =
+  Call.run
+    "EvalMetric.label_names="
+    [Call.encode @EvalMetric self', Call.encode @(Maybe [String]) value']
 
 -- | Takes in one batch.
 update ::

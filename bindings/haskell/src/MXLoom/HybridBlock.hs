@@ -23,6 +23,7 @@ module MXLoom.HybridBlock
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -44,6 +45,10 @@ module MXLoom.HybridBlock
     subclassName,
     onHybridForward,
     onHybridForwardMany,
+    onRegisterChild,
+    onCollectParams,
+    onHybridize,
+    onCast,
     onForward,
     onForwardMany,
   )
@@ -54,6 +59,7 @@ import MXLoom.Block
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -84,6 +90,17 @@ data Overrides = Overrides
     -- | Like @hybrid_forward@, for a block with several inputs or outputs. It is given @inputs@,
     -- @params@.
     onHybridForwardMany :: Maybe (HybridBlock -> [Symbol] -> [(String, Symbol)] -> IO [Symbol]),
+    -- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
+    -- It is given @block@, @name@.
+    onRegisterChild :: Maybe (HybridBlock -> Block -> Maybe String -> IO ()),
+    -- | The parameters of this block and its descendants whose names start with a match of
+    -- @select@. It is given @select@.
+    onCollectParams :: Maybe (HybridBlock -> Maybe String -> IO ParameterDict),
+    -- | Lets hybrid blocks build their graph once and run that from then on. It is given @active@,
+    -- @static_alloc@, @static_shape@.
+    onHybridize :: Maybe (HybridBlock -> Bool -> Bool -> Bool -> IO ()),
+    -- | Converts all parameters. It is given @dtype@.
+    onCast :: Maybe (HybridBlock -> DType -> IO ()),
     -- | Computes the result of a block with one input and one output. It is given @x@.
     onForward :: Maybe (HybridBlock -> NDArray -> IO NDArray),
     -- | Computes the results of a block with several inputs or outputs. It is given @inputs@.
@@ -92,7 +109,7 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
@@ -100,6 +117,10 @@ instance a ~ Overrides => Accepts Overrides a where
       (subclassName overrides')
       [ Subclass.override "hybrid_forward_one" (onHybridForward overrides'),
         Subclass.override "hybrid_forward_many" (onHybridForwardMany overrides'),
+        Subclass.override "register_child" (onRegisterChild overrides'),
+        Subclass.override "collect_params" (onCollectParams overrides'),
+        Subclass.override "hybridize" (onHybridize overrides'),
+        Subclass.override "cast" (onCast overrides'),
         Subclass.override "forward_one" (onForward overrides'),
         Subclass.override "forward_many" (onForwardMany overrides')
       ]

@@ -19,6 +19,10 @@ module MXLoom.Initializer
     fill,
     initWeight,
     initBias,
+    initGamma,
+    initBeta,
+    initZero,
+    initOne,
     initDefault,
     dumps,
     -- * Subclasses
@@ -28,7 +32,12 @@ module MXLoom.Initializer
     onFill,
     onInitWeight,
     onInitBias,
+    onInitGamma,
+    onInitBeta,
+    onInitZero,
+    onInitOne,
     onInitDefault,
+    onDumps,
   )
 where
 
@@ -46,14 +55,24 @@ data Overrides = Overrides
     onInitWeight :: Maybe (Initializer -> String -> NDArray -> IO ()),
     -- | Fills a bias, by default with zeros. It is given @name@, @array@.
     onInitBias :: Maybe (Initializer -> String -> NDArray -> IO ()),
+    -- | Fills a normalization's scale, by default with ones. It is given @name@, @array@.
+    onInitGamma :: Maybe (Initializer -> String -> NDArray -> IO ()),
+    -- | Fills a normalization's shift, by default with zeros. It is given @name@, @array@.
+    onInitBeta :: Maybe (Initializer -> String -> NDArray -> IO ()),
+    -- | Fills a running mean, by default with zeros. It is given @name@, @array@.
+    onInitZero :: Maybe (Initializer -> String -> NDArray -> IO ()),
+    -- | Fills a running variance, by default with ones. It is given @name@, @array@.
+    onInitOne :: Maybe (Initializer -> String -> NDArray -> IO ()),
     -- | Fills an array whose name has no known ending; by default an error. It is given @name@,
     -- @array@.
-    onInitDefault :: Maybe (Initializer -> String -> NDArray -> IO ())
+    onInitDefault :: Maybe (Initializer -> String -> NDArray -> IO ()),
+    -- | The name and settings as JSON, as graphs store them.
+    onDumps :: Maybe (Initializer -> IO String)
   }
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
@@ -62,7 +81,12 @@ instance a ~ Overrides => Accepts Overrides a where
       [ Subclass.override "fill" (onFill overrides'),
         Subclass.override "init_weight" (onInitWeight overrides'),
         Subclass.override "init_bias" (onInitBias overrides'),
-        Subclass.override "init_default" (onInitDefault overrides')
+        Subclass.override "init_gamma" (onInitGamma overrides'),
+        Subclass.override "init_beta" (onInitBeta overrides'),
+        Subclass.override "init_zero" (onInitZero overrides'),
+        Subclass.override "init_one" (onInitOne overrides'),
+        Subclass.override "init_default" (onInitDefault overrides'),
+        Subclass.override "dumps" (onDumps overrides')
       ]
 
 -- | The initializer of this name, or of the JSON that @dumps@ gave.
@@ -127,6 +151,62 @@ initBias ::
 initBias self' name' array' =
   Call.run
     "Initializer.init_bias"
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
+
+-- | Fills a normalization's scale, by default with ones.
+initGamma ::
+  (HasCallStack, Accepts Initializer self, Accepts NDArray array) =>
+  self ->
+  -- | @name@
+  String ->
+  -- | @array@
+  array ->
+  IO ()
+initGamma self' name' array' =
+  Call.run
+    "Initializer.init_gamma"
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
+
+-- | Fills a normalization's shift, by default with zeros.
+initBeta ::
+  (HasCallStack, Accepts Initializer self, Accepts NDArray array) =>
+  self ->
+  -- | @name@
+  String ->
+  -- | @array@
+  array ->
+  IO ()
+initBeta self' name' array' =
+  Call.run
+    "Initializer.init_beta"
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
+
+-- | Fills a running mean, by default with zeros.
+initZero ::
+  (HasCallStack, Accepts Initializer self, Accepts NDArray array) =>
+  self ->
+  -- | @name@
+  String ->
+  -- | @array@
+  array ->
+  IO ()
+initZero self' name' array' =
+  Call.run
+    "Initializer.init_zero"
+    [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
+
+-- | Fills a running variance, by default with ones.
+initOne ::
+  (HasCallStack, Accepts Initializer self, Accepts NDArray array) =>
+  self ->
+  -- | @name@
+  String ->
+  -- | @array@
+  array ->
+  IO ()
+initOne self' name' array' =
+  Call.run
+    "Initializer.init_one"
     [Call.encode @Initializer self', Call.encode @String name', Call.encode @NDArray array']
 
 -- | Fills an array whose name has no known ending; by default an error.

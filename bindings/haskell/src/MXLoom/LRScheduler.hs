@@ -15,7 +15,14 @@ module MXLoom.LRScheduler
     -- * Members
     baseLr,
     setBaseLr,
+    warmupFinalLr,
+    setWarmupFinalLr,
     warmupSteps,
+    setWarmupSteps,
+    warmupBeginLr,
+    setWarmupBeginLr,
+    warmupMode,
+    setWarmupMode,
     rate,
     getWarmupLr,
     -- * Subclasses
@@ -23,6 +30,7 @@ module MXLoom.LRScheduler
     subclass,
     subclassName,
     onRate,
+    onGetWarmupLr,
   )
 where
 
@@ -34,18 +42,21 @@ import MXLoom.Internal.Vocabulary
 data Overrides = Overrides
   { subclassName :: String,
     -- | The rate for this update. The first is number 1. It is given @num_update@.
-    onRate :: Maybe (LRScheduler -> Int -> IO Double)
+    onRate :: Maybe (LRScheduler -> Int -> IO Double),
+    -- | The rate during warm-up. It is given @num_update@.
+    onGetWarmupLr :: Maybe (LRScheduler -> Int -> IO Double)
   }
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing
+subclass name' = Overrides name' Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
     Subclass.subclass
       (subclassName overrides')
-      [ Subclass.override "rate" (onRate overrides')
+      [ Subclass.override "rate" (onRate overrides'),
+        Subclass.override "get_warmup_lr" (onGetWarmupLr overrides')
       ]
 
 -- | The rate before any decay.
@@ -66,6 +77,26 @@ setBaseLr ::
 setBaseLr self' value' =
   Call.run "LRScheduler.base_lr=" [Call.encode @LRScheduler self', Call.encode @Double value']
 
+-- | The rate that warm-up aims for. Annealing starts from it.
+warmupFinalLr ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  IO Double
+warmupFinalLr self' =
+  Call.run "LRScheduler.warmup_final_lr" [Call.encode @LRScheduler self']
+
+-- | The rate that warm-up aims for. Annealing starts from it.
+setWarmupFinalLr ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  -- | @value@
+  Double ->
+  IO ()
+setWarmupFinalLr self' value' =
+  Call.run
+    "LRScheduler.warmup_final_lr="
+    [Call.encode @LRScheduler self', Call.encode @Double value']
+
 -- | The number of updates that warm-up lasts.
 warmupSteps ::
   (HasCallStack, Accepts LRScheduler self) =>
@@ -73,6 +104,56 @@ warmupSteps ::
   IO Int
 warmupSteps self' =
   Call.run "LRScheduler.warmup_steps" [Call.encode @LRScheduler self']
+
+-- | The number of updates that warm-up lasts.
+setWarmupSteps ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  -- | @value@
+  Int ->
+  IO ()
+setWarmupSteps self' value' =
+  Call.run "LRScheduler.warmup_steps=" [Call.encode @LRScheduler self', Call.encode @Int value']
+
+-- | The constructor's @warmup_begin_lr@.
+warmupBeginLr ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  IO Double
+warmupBeginLr self' =
+  Call.run "LRScheduler.warmup_begin_lr" [Call.encode @LRScheduler self']
+
+-- | The constructor's @warmup_begin_lr@.
+setWarmupBeginLr ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  -- | @value@
+  Double ->
+  IO ()
+setWarmupBeginLr self' value' =
+  Call.run
+    "LRScheduler.warmup_begin_lr="
+    [Call.encode @LRScheduler self', Call.encode @Double value']
+
+-- | The constructor's @warmup_mode@.
+warmupMode ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  IO WarmupMode
+warmupMode self' =
+  Call.run "LRScheduler.warmup_mode" [Call.encode @LRScheduler self']
+
+-- | The constructor's @warmup_mode@.
+setWarmupMode ::
+  (HasCallStack, Accepts LRScheduler self) =>
+  self ->
+  -- | @value@
+  WarmupMode ->
+  IO ()
+setWarmupMode self' value' =
+  Call.run
+    "LRScheduler.warmup_mode="
+    [Call.encode @LRScheduler self', Call.encode @WarmupMode value']
 
 -- | The rate for this update. The first is number 1.
 rate ::

@@ -11,6 +11,7 @@ module MXLoom.LossBlock
   (
     -- * Members
     weight,
+    setWeight,
     measure,
     -- * From HybridBlock
     hybridForward,
@@ -23,6 +24,7 @@ module MXLoom.LossBlock
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -46,6 +48,7 @@ import MXLoom.Block
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -74,6 +77,16 @@ weight ::
   IO (Maybe Double)
 weight self' =
   Call.run "LossBlock.weight" [Call.encode @LossBlock self']
+
+-- | A factor for the whole loss.
+setWeight ::
+  (HasCallStack, Accepts LossBlock self) =>
+  self ->
+  -- | @value@
+  Maybe Double ->
+  IO ()
+setWeight self' value' =
+  Call.run "LossBlock.weight=" [Call.encode @LossBlock self', Call.encode @(Maybe Double) value']
 
 -- | The loss of a prediction.
 --

@@ -10,6 +10,7 @@ module MXLoom.NAG
   (
     -- * Members
     momentum,
+    setMomentum,
     -- * From Optimizer
     learningRate,
     lr,
@@ -23,14 +24,21 @@ module MXLoom.NAG
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -57,14 +65,21 @@ import MXLoom.Optimizer
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -82,3 +97,13 @@ momentum ::
   IO Double
 momentum self' =
   Call.run "NAG.momentum" [Call.encode @NAG self']
+
+-- | The share of the last step that carries over.
+setMomentum ::
+  HasCallStack =>
+  NAG ->
+  -- | @value@
+  Double ->
+  IO ()
+setMomentum self' value' =
+  Call.run "NAG.momentum=" [Call.encode @NAG self', Call.encode @Double value']

@@ -11,6 +11,10 @@ module MXLoom.NDArrayIter
   (
     -- * Members
     numData,
+    shuffle,
+    setShuffle,
+    lastBatchHandle,
+    setLastBatchHandle,
     -- * From DataIter
     batchSize,
     setBatchSize,
@@ -48,3 +52,41 @@ numData ::
   IO Int
 numData self' =
   Call.run "NDArrayIter.num_data" [Call.encode @NDArrayIter self']
+
+-- | The constructor's @shuffle@.
+shuffle ::
+  HasCallStack =>
+  NDArrayIter ->
+  IO Bool
+shuffle self' =
+  Call.run "NDArrayIter.shuffle" [Call.encode @NDArrayIter self']
+
+-- | The constructor's @shuffle@.
+setShuffle ::
+  HasCallStack =>
+  NDArrayIter ->
+  -- | @value@
+  Bool ->
+  IO ()
+setShuffle self' value' =
+  Call.run "NDArrayIter.shuffle=" [Call.encode @NDArrayIter self', Call.encode @Bool value']
+
+-- | The constructor's @last_batch_handle@.
+lastBatchHandle ::
+  HasCallStack =>
+  NDArrayIter ->
+  IO LastBatch
+lastBatchHandle self' =
+  Call.run "NDArrayIter.last_batch_handle" [Call.encode @NDArrayIter self']
+
+-- | The constructor's @last_batch_handle@.
+setLastBatchHandle ::
+  HasCallStack =>
+  NDArrayIter ->
+  -- | @value@
+  LastBatch ->
+  IO ()
+setLastBatchHandle self' value' =
+  Call.run
+    "NDArrayIter.last_batch_handle="
+    [Call.encode @NDArrayIter self', Call.encode @LastBatch value']

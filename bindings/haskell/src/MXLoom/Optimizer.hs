@@ -29,14 +29,21 @@ module MXLoom.Optimizer
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -51,6 +58,10 @@ module MXLoom.Optimizer
     subclassName,
     onCreateState,
     onUpdate,
+    onSetLearningRate,
+    onGetLr,
+    onGetWd,
+    onCountUpdate,
   )
 where
 
@@ -64,19 +75,31 @@ data Overrides = Overrides
     -- | The first state of a weight. It is given @index@, @weight@.
     onCreateState :: Maybe (Optimizer -> Key -> NDArray -> IO (Maybe OptimizerState)),
     -- | Changes a weight and its state in place. It is given @index@, @weight@, @grad@, @state@.
-    onUpdate :: Maybe (Optimizer -> Key -> NDArray -> NDArray -> Maybe OptimizerState -> IO ())
+    onUpdate :: Maybe (Optimizer -> Key -> NDArray -> NDArray -> Maybe OptimizerState -> IO ()),
+    -- | Sets the rate. With a scheduler that is an error. It is given @lr@.
+    onSetLearningRate :: Maybe (Optimizer -> Double -> IO ()),
+    -- | The rate with this weight's multiplier. It is given @index@.
+    onGetLr :: Maybe (Optimizer -> Key -> IO Double),
+    -- | The decay with this weight's multiplier. It is given @index@.
+    onGetWd :: Maybe (Optimizer -> Key -> IO Double),
+    -- | Counts one update. @update@ calls it before it reads the rate. It is given @index@.
+    onCountUpdate :: Maybe (Optimizer -> Key -> IO ())
   }
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
     Subclass.subclass
       (subclassName overrides')
       [ Subclass.override "create_state" (onCreateState overrides'),
-        Subclass.override "update" (onUpdate overrides')
+        Subclass.override "update" (onUpdate overrides'),
+        Subclass.override "set_learning_rate" (onSetLearningRate overrides'),
+        Subclass.override "get_lr" (onGetLr overrides'),
+        Subclass.override "get_wd" (onGetWd overrides'),
+        Subclass.override "count_update" (onCountUpdate overrides')
       ]
 
 -- | The optimizer with this name, in any case.
@@ -223,6 +246,16 @@ numUpdate ::
 numUpdate self' =
   Call.run "Optimizer.num_update" [Call.encode @Optimizer self']
 
+-- | The largest number of updates that any weight has had.
+setNumUpdate ::
+  (HasCallStack, Accepts Optimizer self) =>
+  self ->
+  -- | @value@
+  Int ->
+  IO ()
+setNumUpdate self' value' =
+  Call.run "Optimizer.num_update=" [Call.encode @Optimizer self', Call.encode @Int value']
+
 -- | Where counting started.
 beginNumUpdate ::
   (HasCallStack, Accepts Optimizer self) =>
@@ -230,6 +263,16 @@ beginNumUpdate ::
   IO Int
 beginNumUpdate self' =
   Call.run "Optimizer.begin_num_update" [Call.encode @Optimizer self']
+
+-- | Where counting started.
+setBeginNumUpdate ::
+  (HasCallStack, Accepts Optimizer self) =>
+  self ->
+  -- | @value@
+  Int ->
+  IO ()
+setBeginNumUpdate self' value' =
+  Call.run "Optimizer.begin_num_update=" [Call.encode @Optimizer self', Call.encode @Int value']
 
 -- | Whether float16 weights are updated through a float32 copy.
 multiPrecision ::
@@ -239,6 +282,16 @@ multiPrecision ::
 multiPrecision self' =
   Call.run "Optimizer.multi_precision" [Call.encode @Optimizer self']
 
+-- | Whether float16 weights are updated through a float32 copy.
+setMultiPrecision ::
+  (HasCallStack, Accepts Optimizer self) =>
+  self ->
+  -- | @value@
+  Bool ->
+  IO ()
+setMultiPrecision self' value' =
+  Call.run "Optimizer.multi_precision=" [Call.encode @Optimizer self', Call.encode @Bool value']
+
 -- | The table of multipliers for the rate.
 lrMult ::
   (HasCallStack, Accepts Optimizer self) =>
@@ -246,6 +299,18 @@ lrMult ::
   IO [(Key, Double)]
 lrMult self' =
   Call.run "Optimizer.lr_mult" [Call.encode @Optimizer self']
+
+-- | The table of multipliers for the rate.
+assignLrMult ::
+  (HasCallStack, Accepts Optimizer self, Accepts [(Key, Double)] value) =>
+  self ->
+  -- | @value@
+  value ->
+  IO ()
+assignLrMult self' value' =
+  Call.run
+    "Optimizer.lr_mult="
+    [Call.encode @Optimizer self', Call.encode @[(Key, Double)] value']
 
 -- | The table of multipliers for the decay.
 wdMult ::
@@ -255,6 +320,18 @@ wdMult ::
 wdMult self' =
   Call.run "Optimizer.wd_mult" [Call.encode @Optimizer self']
 
+-- | The table of multipliers for the decay.
+assignWdMult ::
+  (HasCallStack, Accepts Optimizer self, Accepts [(Key, Double)] value) =>
+  self ->
+  -- | @value@
+  value ->
+  IO ()
+assignWdMult self' value' =
+  Call.run
+    "Optimizer.wd_mult="
+    [Call.encode @Optimizer self', Call.encode @[(Key, Double)] value']
+
 -- | The names of indices.
 idx2name ::
   (HasCallStack, Accepts Optimizer self) =>
@@ -262,6 +339,18 @@ idx2name ::
   IO [(Key, String)]
 idx2name self' =
   Call.run "Optimizer.idx2name" [Call.encode @Optimizer self']
+
+-- | The names of indices.
+setIdx2name ::
+  (HasCallStack, Accepts Optimizer self, Accepts [(Key, String)] value) =>
+  self ->
+  -- | @value@
+  value ->
+  IO ()
+setIdx2name self' value' =
+  Call.run
+    "Optimizer.idx2name="
+    [Call.encode @Optimizer self', Call.encode @[(Key, String)] value']
 
 -- | The parameters whose multipliers apply.
 paramDict ::
@@ -290,6 +379,18 @@ updateCounts ::
   IO [(Key, Int)]
 updateCounts self' =
   Call.run "Optimizer.update_counts" [Call.encode @Optimizer self']
+
+-- | The updates so far on the device that was updated last.
+setUpdateCounts ::
+  (HasCallStack, Accepts Optimizer self, Accepts [(Key, Int)] value) =>
+  self ->
+  -- | @value@
+  value ->
+  IO ()
+setUpdateCounts self' value' =
+  Call.run
+    "Optimizer.update_counts="
+    [Call.encode @Optimizer self', Call.encode @[(Key, Int)] value']
 
 -- | The first state of a weight.
 createState ::

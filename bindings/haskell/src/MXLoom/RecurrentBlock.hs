@@ -15,6 +15,7 @@ module MXLoom.RecurrentBlock
     -- * Members
     stateShapes,
     beginState,
+    reset,
     callWithStates,
     -- * From HybridBlock
     hybridForward,
@@ -27,6 +28,7 @@ module MXLoom.RecurrentBlock
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -47,8 +49,14 @@ module MXLoom.RecurrentBlock
     subclass,
     subclassName,
     onStateShapes,
+    onBeginState,
+    onReset,
     onHybridForward,
     onHybridForwardMany,
+    onRegisterChild,
+    onCollectParams,
+    onHybridize,
+    onCast,
     onForward,
     onForwardMany,
   )
@@ -59,6 +67,7 @@ import MXLoom.Block
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -86,6 +95,10 @@ data Overrides = Overrides
   { subclassName :: String,
     -- | The shape of each state. It is given @batch_size@.
     onStateShapes :: Maybe (RecurrentBlock -> Int -> IO [Shape]),
+    -- | States of zeros for the first step. It is given @batch_size@, @ctx@, @dtype@.
+    onBeginState :: Maybe (RecurrentBlock -> Int -> Maybe Context -> Maybe DType -> IO [NDArray]),
+    -- | Forgets earlier steps, before another sequence.
+    onReset :: Maybe (RecurrentBlock -> IO ()),
     -- | Computes a block with one input and one output, given its registered parameters. It runs on
     -- arrays in every call until @hybridize@, and then once, to build the graph. It is given @x@,
     -- @params@.
@@ -93,6 +106,17 @@ data Overrides = Overrides
     -- | Like @hybrid_forward@, for a block with several inputs or outputs. It is given @inputs@,
     -- @params@.
     onHybridForwardMany :: Maybe (RecurrentBlock -> [Symbol] -> [(String, Symbol)] -> IO [Symbol]),
+    -- | Makes a block a part of this one. The name, by default a count, is its key in saved files.
+    -- It is given @block@, @name@.
+    onRegisterChild :: Maybe (RecurrentBlock -> Block -> Maybe String -> IO ()),
+    -- | The parameters of this block and its descendants whose names start with a match of
+    -- @select@. It is given @select@.
+    onCollectParams :: Maybe (RecurrentBlock -> Maybe String -> IO ParameterDict),
+    -- | Lets hybrid blocks build their graph once and run that from then on. It is given @active@,
+    -- @static_alloc@, @static_shape@.
+    onHybridize :: Maybe (RecurrentBlock -> Bool -> Bool -> Bool -> IO ()),
+    -- | Converts all parameters. It is given @dtype@.
+    onCast :: Maybe (RecurrentBlock -> DType -> IO ()),
     -- | Computes the result of a block with one input and one output. It is given @x@.
     onForward :: Maybe (RecurrentBlock -> NDArray -> IO NDArray),
     -- | Computes the results of a block with several inputs or outputs. It is given @inputs@.
@@ -101,15 +125,21 @@ data Overrides = Overrides
 
 -- | A subclass with this name that overrides nothing yet.
 subclass :: String -> Overrides
-subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing
+subclass name' = Overrides name' Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing Nothing
 
 instance a ~ Overrides => Accepts Overrides a where
   encode overrides' =
     Subclass.subclass
       (subclassName overrides')
       [ Subclass.override "state_shapes" (onStateShapes overrides'),
+        Subclass.override "begin_state" (onBeginState overrides'),
+        Subclass.override "reset" (onReset overrides'),
         Subclass.override "hybrid_forward_one" (onHybridForward overrides'),
         Subclass.override "hybrid_forward_many" (onHybridForwardMany overrides'),
+        Subclass.override "register_child" (onRegisterChild overrides'),
+        Subclass.override "collect_params" (onCollectParams overrides'),
+        Subclass.override "hybridize" (onHybridize overrides'),
+        Subclass.override "cast" (onCast overrides'),
         Subclass.override "forward_one" (onForward overrides'),
         Subclass.override "forward_many" (onForwardMany overrides')
       ]
@@ -148,6 +178,14 @@ beginState self' batchSize' named' =
       Call.named "ctx" named',
       Call.named "dtype" named'
     ]
+
+-- | Forgets earlier steps, before another sequence.
+reset ::
+  (HasCallStack, Accepts RecurrentBlock self) =>
+  self ->
+  IO ()
+reset self' =
+  Call.run "RecurrentBlock.reset" [Call.encode @RecurrentBlock self']
 
 -- | Runs the block from the given states.
 callWithStates ::

@@ -10,12 +10,12 @@
 module MXLoom.RecurrentCell
   (
     -- * Members
-    reset,
     unroll,
     unrollGraph,
     -- * From RecurrentBlock
     stateShapes,
     beginState,
+    reset,
     callWithStates,
     -- * From HybridBlock
     hybridForward,
@@ -28,6 +28,7 @@ module MXLoom.RecurrentCell
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -51,6 +52,7 @@ import MXLoom.Block
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -72,15 +74,7 @@ import MXLoom.HybridBlock
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 import MXLoom.RecurrentBlock
-  (stateShapes, beginState, callWithStates)
-
--- | Forgets earlier steps, before another sequence.
-reset ::
-  (HasCallStack, Accepts RecurrentCell self) =>
-  self ->
-  IO ()
-reset self' =
-  Call.run "RecurrentCell.reset" [Call.encode @RecurrentCell self']
+  (stateShapes, beginState, reset, callWithStates)
 
 -- | Runs every step of a sequence, and stacks the outputs.
 --

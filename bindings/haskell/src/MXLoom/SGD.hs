@@ -11,6 +11,9 @@ module MXLoom.SGD
   (
     -- * Members
     momentum,
+    setMomentum,
+    lazyUpdate,
+    setLazyUpdate,
     -- * From Optimizer
     learningRate,
     lr,
@@ -24,14 +27,21 @@ module MXLoom.SGD
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -58,14 +68,21 @@ import MXLoom.Optimizer
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -83,3 +100,31 @@ momentum ::
   IO Double
 momentum self' =
   Call.run "SGD.momentum" [Call.encode @SGD self']
+
+-- | The share of the last step that carries over.
+setMomentum ::
+  HasCallStack =>
+  SGD ->
+  -- | @value@
+  Double ->
+  IO ()
+setMomentum self' value' =
+  Call.run "SGD.momentum=" [Call.encode @SGD self', Call.encode @Double value']
+
+-- | The constructor's @lazy_update@.
+lazyUpdate ::
+  HasCallStack =>
+  SGD ->
+  IO Bool
+lazyUpdate self' =
+  Call.run "SGD.lazy_update" [Call.encode @SGD self']
+
+-- | The constructor's @lazy_update@.
+setLazyUpdate ::
+  HasCallStack =>
+  SGD ->
+  -- | @value@
+  Bool ->
+  IO ()
+setLazyUpdate self' value' =
+  Call.run "SGD.lazy_update=" [Call.encode @SGD self', Call.encode @Bool value']

@@ -12,12 +12,12 @@ module MXLoom.SequentialRNNCell
     -- * Members
     add,
     -- * From RecurrentCell
-    reset,
     unroll,
     unrollGraph,
     -- * From RecurrentBlock
     stateShapes,
     beginState,
+    reset,
     callWithStates,
     -- * From HybridBlock
     hybridForward,
@@ -30,6 +30,7 @@ module MXLoom.SequentialRNNCell
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -53,6 +54,7 @@ import MXLoom.Block
     name,
     params,
     registeredChildren,
+    setRegisteredChildren,
     registeredParameters,
     nameScope,
     registerChild,
@@ -74,9 +76,9 @@ import MXLoom.HybridBlock
 import qualified MXLoom.Internal.Call as Call
 import MXLoom.Internal.Vocabulary
 import MXLoom.RecurrentBlock
-  (stateShapes, beginState, callWithStates)
+  (stateShapes, beginState, reset, callWithStates)
 import MXLoom.RecurrentCell
-  (reset, unroll, unrollGraph)
+  (unroll, unrollGraph)
 
 -- | Appends a cell.
 add ::

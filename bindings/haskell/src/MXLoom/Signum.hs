@@ -10,6 +10,9 @@ module MXLoom.Signum
   (
     -- * Members
     momentum,
+    setMomentum,
+    wdLh,
+    setWdLh,
     -- * From Optimizer
     learningRate,
     lr,
@@ -23,14 +26,21 @@ module MXLoom.Signum
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -57,14 +67,21 @@ import MXLoom.Optimizer
     lrScheduler,
     setLrScheduler,
     numUpdate,
+    setNumUpdate,
     beginNumUpdate,
+    setBeginNumUpdate,
     multiPrecision,
+    setMultiPrecision,
     lrMult,
+    assignLrMult,
     wdMult,
+    assignWdMult,
     idx2name,
+    setIdx2name,
     paramDict,
     setParamDict,
     updateCounts,
+    setUpdateCounts,
     createState,
     update,
     setLearningRate,
@@ -75,10 +92,38 @@ import MXLoom.Optimizer
     countUpdate
   )
 
--- | The share of the last step that carries over.
+-- | The constructor's @momentum@.
 momentum ::
   HasCallStack =>
   Signum ->
   IO Double
 momentum self' =
   Call.run "Signum.momentum" [Call.encode @Signum self']
+
+-- | The constructor's @momentum@.
+setMomentum ::
+  HasCallStack =>
+  Signum ->
+  -- | @value@
+  Double ->
+  IO ()
+setMomentum self' value' =
+  Call.run "Signum.momentum=" [Call.encode @Signum self', Call.encode @Double value']
+
+-- | The constructor's @wd_lh@.
+wdLh ::
+  HasCallStack =>
+  Signum ->
+  IO Double
+wdLh self' =
+  Call.run "Signum.wd_lh" [Call.encode @Signum self']
+
+-- | The constructor's @wd_lh@.
+setWdLh ::
+  HasCallStack =>
+  Signum ->
+  -- | @value@
+  Double ->
+  IO ()
+setWdLh self' value' =
+  Call.run "Signum.wd_lh=" [Call.encode @Signum self', Call.encode @Double value']

@@ -11,7 +11,9 @@ module MXLoom.Updater
   (
     -- * Members
     optimizer,
+    setOptimizer,
     states,
+    assignStates,
     apply,
     getStates,
     setStates,
@@ -29,6 +31,16 @@ optimizer ::
 optimizer self' =
   Call.run "Updater.optimizer" [Call.encode @Updater self']
 
+-- | The optimizer.
+setOptimizer ::
+  (HasCallStack, Accepts Optimizer value) =>
+  Updater ->
+  -- | @value@
+  value ->
+  IO ()
+setOptimizer self' value' =
+  Call.run "Updater.optimizer=" [Call.encode @Updater self', Call.encode @Optimizer value']
+
 -- | The state of each index.
 states ::
   HasCallStack =>
@@ -36,6 +48,18 @@ states ::
   IO [(Key, Maybe OptimizerState)]
 states self' =
   Call.run "Updater.states" [Call.encode @Updater self']
+
+-- | The state of each index.
+assignStates ::
+  (HasCallStack, Accepts [(Key, Maybe OptimizerState)] value) =>
+  Updater ->
+  -- | @value@
+  value ->
+  IO ()
+assignStates self' value' =
+  Call.run
+    "Updater.states="
+    [Call.encode @Updater self', Call.encode @[(Key, Maybe OptimizerState)] value']
 
 -- | Updates one weight in place.
 apply ::

@@ -8,3 +8,12 @@ The number of runtime objects that hosts hold. It shows leaks.
 function live_handles()::Int
     return call_library("base.live_handles")
 end
+
+"""
+    inherited(value::Any) -> Any
+
+The same object without its subclass's overrides. An override calls its base method on this.
+"""
+function inherited(value::Any)::Any
+    return call_library("base.inherited", value)
+end

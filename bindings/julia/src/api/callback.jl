@@ -37,22 +37,70 @@ function Base.getproperty(param::BatchEndParam, name::Symbol)
     return @invoke getproperty(param::RuntimeObject, name::Symbol)
 end
 
+const SPEEDOMETER_METHODS = Dict(
+    :report => Overridable("report", Signature((BatchEndParam,), Nothing)),
+)
+
 """
     Speedometer(
         batch_size::Integer;
         frequent::Integer=50,
         auto_reset::Bool=true,
+        typename::AbstractString="Speedometer",
+        report::Union{Nothing,Function}=nothing,
     ) -> Speedometer
 
 Logs the speed and the metric every `frequent` batches, and by default then restarts the
 metric's window.
+
+# Overrides
+A function replaces the method of its keyword's name. `typename` names the resulting class.
+
+- `report(self, param)`: Takes note of one batch.
 """
 function Speedometer(
     batch_size::Integer;
     frequent::Integer=50,
     auto_reset::Bool=true,
+    typename::AbstractString="Speedometer",
+    report::Union{Nothing,Function}=nothing,
 )::Speedometer
-    return call_library("Speedometer.new", batch_size, frequent, auto_reset)
+    return call_library(
+        "Speedometer.new",
+        subclass(SPEEDOMETER_METHODS, typename, (; report)),
+        batch_size,
+        frequent,
+        auto_reset,
+    )
+end
+
+function Base.propertynames(speedometer::Speedometer)
+    inherited = @invoke propertynames(speedometer::RuntimeObject)
+    return (:batch_size, :frequent, :auto_reset, inherited...)
+end
+
+function Base.getproperty(speedometer::Speedometer, name::Symbol)
+    if name === :batch_size
+        return call_library("Speedometer.batch_size", speedometer)::Int
+    elseif name === :frequent
+        return call_library("Speedometer.frequent", speedometer)::Int
+    elseif name === :auto_reset
+        return call_library("Speedometer.auto_reset", speedometer)::Bool
+    end
+    return @invoke getproperty(speedometer::RuntimeObject, name::Symbol)
+end
+
+function Base.setproperty!(speedometer::Speedometer, name::Symbol, value)
+    if name === :batch_size
+        call_library("Speedometer.batch_size=", speedometer, value)
+    elseif name === :frequent
+        call_library("Speedometer.frequent=", speedometer, value)
+    elseif name === :auto_reset
+        call_library("Speedometer.auto_reset=", speedometer, value)
+    else
+        @invoke setproperty!(speedometer::RuntimeObject, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

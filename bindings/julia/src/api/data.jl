@@ -316,6 +316,27 @@ function BatchSampler(
     )
 end
 
+function Base.propertynames(sampler::BatchSampler)
+    inherited = @invoke propertynames(sampler::Sampler)
+    return (:batch_size, inherited...)
+end
+
+function Base.getproperty(sampler::BatchSampler, name::Symbol)
+    if name === :batch_size
+        return call_library("BatchSampler.batch_size", sampler)::Int
+    end
+    return @invoke getproperty(sampler::Sampler, name::Symbol)
+end
+
+function Base.setproperty!(sampler::BatchSampler, name::Symbol, value)
+    if name === :batch_size
+        call_library("BatchSampler.batch_size=", sampler, value)
+    else
+        @invoke setproperty!(sampler::Sampler, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     DataLoader(
         dataset::Dataset;

@@ -18,50 +18,68 @@ end
 
 function Base.getproperty(executor::Executor, name::Symbol)
     if name === :outputs
-        return from_wire(
+        return property_view(
             ListOf(NDArray),
-            call_library("Executor.outputs", executor),
-        )::Vector{NDArray}
+            "Executor.outputs",
+            executor,
+            false,
+        )::ListView{NDArray}
     elseif name === :arg_arrays
-        return from_wire(
+        return property_view(
             ListOf(NDArray),
-            call_library("Executor.arg_arrays", executor),
-        )::Vector{NDArray}
+            "Executor.arg_arrays",
+            executor,
+            false,
+        )::ListView{NDArray}
     elseif name === :grad_arrays
-        return from_wire(
+        return property_view(
             ListOf(Maybe(NDArray)),
-            call_library("Executor.grad_arrays", executor),
-        )::Vector{Union{Nothing,NDArray}}
+            "Executor.grad_arrays",
+            executor,
+            false,
+        )::ListView{Union{Nothing,NDArray}}
     elseif name === :aux_arrays
-        return from_wire(
+        return property_view(
             ListOf(NDArray),
-            call_library("Executor.aux_arrays", executor),
-        )::Vector{NDArray}
+            "Executor.aux_arrays",
+            executor,
+            false,
+        )::ListView{NDArray}
     elseif name === :arg_dict
-        return from_wire(
+        return property_view(
             MapOf(String, NDArray),
-            call_library("Executor.arg_dict", executor),
-        )::Dict{String,NDArray}
+            "Executor.arg_dict",
+            executor,
+            false,
+        )::MapView{String,NDArray}
     elseif name === :grad_dict
-        return from_wire(
+        return property_view(
             MapOf(String, Maybe(NDArray)),
-            call_library("Executor.grad_dict", executor),
-        )::Dict{String,Union{Nothing,NDArray}}
+            "Executor.grad_dict",
+            executor,
+            false,
+        )::MapView{String,Union{Nothing,NDArray}}
     elseif name === :aux_dict
-        return from_wire(
+        return property_view(
             MapOf(String, NDArray),
-            call_library("Executor.aux_dict", executor),
-        )::Dict{String,NDArray}
+            "Executor.aux_dict",
+            executor,
+            false,
+        )::MapView{String,NDArray}
     elseif name === :output_dict
-        return from_wire(
+        return property_view(
             MapOf(String, NDArray),
-            call_library("Executor.output_dict", executor),
-        )::Dict{String,NDArray}
+            "Executor.output_dict",
+            executor,
+            false,
+        )::MapView{String,NDArray}
     elseif name === :shared_buffer
-        return from_wire(
+        return property_view(
             MapOf(String, NDArray),
-            call_library("Executor.shared_buffer", executor),
-        )::Dict{String,NDArray}
+            "Executor.shared_buffer",
+            executor,
+            false,
+        )::MapView{String,NDArray}
     end
     return @invoke getproperty(executor::RuntimeObject, name::Symbol)
 end
@@ -181,12 +199,24 @@ end
 set_monitor_callback!(callback::Function, executor::Executor; options...) =
     set_monitor_callback!(executor, callback; options...)
 
+const MONITOR_METHODS = Dict(
+    :install => Overridable("install", Signature((Executor,), Nothing)),
+    :tic => Overridable("tic", Signature((), Nothing)),
+    :toc => Overridable("toc", Signature((), ListOf(MONITOR_ENTRY))),
+    :toc_print => Overridable("toc_print", Signature((), Nothing)),
+)
+
 """
     Monitor(
         interval::Integer;
         stat_func::Union{Nothing,Function}=nothing,
         pattern::AbstractString=".*",
         sort::Bool=false,
+        typename::AbstractString="Monitor",
+        install::Union{Nothing,Function}=nothing,
+        tic::Union{Nothing,Function}=nothing,
+        toc::Union{Nothing,Function}=nothing,
+        toc_print::Union{Nothing,Function}=nothing,
     ) -> Monitor
 
 Collects a statistic of node outputs and arguments, by default the norm over the root of the
@@ -195,20 +225,59 @@ size.
 - `interval`: The number of tics from one collection to the next.
 - `stat_func`: A function is called as `f(array) -> Union{NDArray,Vector{NDArray}}`.
 - `pattern`: A regular expression that names must match from their start.
+
+# Overrides
+A function replaces the method of its keyword's name. `typename` names the resulting class.
+
+- `install(self, exe)`: Watches an executor.
+- `tic(self)`: Goes before a forward pass.
+- `toc(self) -> Vector{MonitorEntry}`: Goes after it and returns what was collected.
+- `toc_print(self)`: Like `toc`, but logs the entries.
 """
 function Monitor(
     interval::Integer;
     stat_func::Union{Nothing,Function}=nothing,
     pattern::AbstractString=".*",
     sort::Bool=false,
+    typename::AbstractString="Monitor",
+    install::Union{Nothing,Function}=nothing,
+    tic::Union{Nothing,Function}=nothing,
+    toc::Union{Nothing,Function}=nothing,
+    toc_print::Union{Nothing,Function}=nothing,
 )::Monitor
     return call_library(
         "Monitor.new",
+        subclass(MONITOR_METHODS, typename, (; install, tic, toc, toc_print)),
         interval,
         to_wire(Maybe(STATISTIC), stat_func),
         pattern,
         sort,
     )
+end
+
+function Base.propertynames(monitor::Monitor)
+    inherited = @invoke propertynames(monitor::RuntimeObject)
+    return (:interval, :sort, inherited...)
+end
+
+function Base.getproperty(monitor::Monitor, name::Symbol)
+    if name === :interval
+        return call_library("Monitor.interval", monitor)::Int
+    elseif name === :sort
+        return call_library("Monitor.sort", monitor)::Bool
+    end
+    return @invoke getproperty(monitor::RuntimeObject, name::Symbol)
+end
+
+function Base.setproperty!(monitor::Monitor, name::Symbol, value)
+    if name === :interval
+        call_library("Monitor.interval=", monitor, value)
+    elseif name === :sort
+        call_library("Monitor.sort=", monitor, value)
+    else
+        @invoke setproperty!(monitor::RuntimeObject, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

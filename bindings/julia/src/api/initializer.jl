@@ -4,7 +4,12 @@ const INITIALIZER_METHODS = Dict(
     :fill => Overridable("fill", Signature((String, NDArray), Nothing)),
     :init_weight => Overridable("init_weight", Signature((String, NDArray), Nothing)),
     :init_bias => Overridable("init_bias", Signature((String, NDArray), Nothing)),
+    :init_gamma => Overridable("init_gamma", Signature((String, NDArray), Nothing)),
+    :init_beta => Overridable("init_beta", Signature((String, NDArray), Nothing)),
+    :init_zero => Overridable("init_zero", Signature((String, NDArray), Nothing)),
+    :init_one => Overridable("init_one", Signature((String, NDArray), Nothing)),
     :init_default => Overridable("init_default", Signature((String, NDArray), Nothing)),
+    :dumps => Overridable("dumps", Signature((), String)),
 )
 
 """
@@ -13,7 +18,12 @@ const INITIALIZER_METHODS = Dict(
         fill::Union{Nothing,Function}=nothing,
         init_weight::Union{Nothing,Function}=nothing,
         init_bias::Union{Nothing,Function}=nothing,
+        init_gamma::Union{Nothing,Function}=nothing,
+        init_beta::Union{Nothing,Function}=nothing,
+        init_zero::Union{Nothing,Function}=nothing,
+        init_one::Union{Nothing,Function}=nothing,
         init_default::Union{Nothing,Function}=nothing,
+        dumps::Union{Nothing,Function}=nothing,
         settings...,
     ) -> Initializer
 
@@ -28,15 +38,25 @@ A function replaces the method of its keyword's name. `typename` names the resul
   and `beta` are 0, `gamma` is 1.
 - `init_weight(self, name, array)`: Fills a weight.
 - `init_bias(self, name, array)`: Fills a bias, by default with zeros.
+- `init_gamma(self, name, array)`: Fills a normalization's scale, by default with ones.
+- `init_beta(self, name, array)`: Fills a normalization's shift, by default with zeros.
+- `init_zero(self, name, array)`: Fills a running mean, by default with zeros.
+- `init_one(self, name, array)`: Fills a running variance, by default with ones.
 - `init_default(self, name, array)`: Fills an array whose name has no known ending; by
   default an error.
+- `dumps(self) -> String`: The name and settings as JSON, as graphs store them.
 """
 function Initializer(;
     typename::AbstractString="Initializer",
     fill::Union{Nothing,Function}=nothing,
     init_weight::Union{Nothing,Function}=nothing,
     init_bias::Union{Nothing,Function}=nothing,
+    init_gamma::Union{Nothing,Function}=nothing,
+    init_beta::Union{Nothing,Function}=nothing,
+    init_zero::Union{Nothing,Function}=nothing,
+    init_one::Union{Nothing,Function}=nothing,
     init_default::Union{Nothing,Function}=nothing,
+    dumps::Union{Nothing,Function}=nothing,
     settings...,
 )::Initializer
     return call_library(
@@ -44,7 +64,17 @@ function Initializer(;
         subclass(
             INITIALIZER_METHODS,
             typename,
-            (; fill, init_weight, init_bias, init_default),
+            (;
+                fill,
+                init_weight,
+                init_bias,
+                init_gamma,
+                init_beta,
+                init_zero,
+                init_one,
+                init_default,
+                dumps,
+            ),
         ),
         settings,
     )
@@ -80,6 +110,46 @@ Fills a bias, by default with zeros.
 """
 function init_bias!(initializer::Initializer, name::AbstractString, array::NDArray)
     call_library("Initializer.init_bias", initializer, name, array)
+    return nothing
+end
+
+"""
+    init_gamma(initializer::Initializer, name::AbstractString, array::NDArray)
+
+Fills a normalization's scale, by default with ones.
+"""
+function init_gamma(initializer::Initializer, name::AbstractString, array::NDArray)
+    call_library("Initializer.init_gamma", initializer, name, array)
+    return nothing
+end
+
+"""
+    init_beta(initializer::Initializer, name::AbstractString, array::NDArray)
+
+Fills a normalization's shift, by default with zeros.
+"""
+function init_beta(initializer::Initializer, name::AbstractString, array::NDArray)
+    call_library("Initializer.init_beta", initializer, name, array)
+    return nothing
+end
+
+"""
+    init_zero(initializer::Initializer, name::AbstractString, array::NDArray)
+
+Fills a running mean, by default with zeros.
+"""
+function init_zero(initializer::Initializer, name::AbstractString, array::NDArray)
+    call_library("Initializer.init_zero", initializer, name, array)
+    return nothing
+end
+
+"""
+    init_one(initializer::Initializer, name::AbstractString, array::NDArray)
+
+Fills a running variance, by default with ones.
+"""
+function init_one(initializer::Initializer, name::AbstractString, array::NDArray)
+    call_library("Initializer.init_one", initializer, name, array)
     return nothing
 end
 
@@ -147,6 +217,30 @@ function Constant(
     )
 end
 
+function Base.propertynames(constant::Constant)
+    inherited = @invoke propertynames(constant::Initializer)
+    return (:value, inherited...)
+end
+
+function Base.getproperty(constant::Constant, name::Symbol)
+    if name === :value
+        return from_wire(
+            ASSIGNABLE,
+            call_library("Constant.value", constant),
+        )::Union{NDArray,Int,Float64,Array}
+    end
+    return @invoke getproperty(constant::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(constant::Constant, name::Symbol, value)
+    if name === :value
+        call_library("Constant.value=", constant, to_wire(ASSIGNABLE, value))
+    else
+        @invoke setproperty!(constant::Initializer, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     Uniform(scale::Real=0.07; typename::AbstractString="Uniform", overrides...) -> Uniform
 
@@ -166,6 +260,27 @@ function Uniform(
     )
 end
 
+function Base.propertynames(uniform::Uniform)
+    inherited = @invoke propertynames(uniform::Initializer)
+    return (:scale, inherited...)
+end
+
+function Base.getproperty(uniform::Uniform, name::Symbol)
+    if name === :scale
+        return call_library("Uniform.scale", uniform)::Float64
+    end
+    return @invoke getproperty(uniform::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(uniform::Uniform, name::Symbol, value)
+    if name === :scale
+        call_library("Uniform.scale=", uniform, value)
+    else
+        @invoke setproperty!(uniform::Initializer, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     Normal(sigma::Real=0.01; typename::AbstractString="Normal", overrides...) -> Normal
 
@@ -179,6 +294,27 @@ function Normal(sigma::Real=0.01; typename::AbstractString="Normal", overrides..
         subclass(INITIALIZER_METHODS, typename, overrides),
         sigma,
     )
+end
+
+function Base.propertynames(normal::Normal)
+    inherited = @invoke propertynames(normal::Initializer)
+    return (:sigma, inherited...)
+end
+
+function Base.getproperty(normal::Normal, name::Symbol)
+    if name === :sigma
+        return call_library("Normal.sigma", normal)::Float64
+    end
+    return @invoke getproperty(normal::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(normal::Normal, name::Symbol, value)
+    if name === :sigma
+        call_library("Normal.sigma=", normal, value)
+    else
+        @invoke setproperty!(normal::Initializer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -214,6 +350,35 @@ function Xavier(;
     )
 end
 
+function Base.propertynames(xavier::Xavier)
+    inherited = @invoke propertynames(xavier::Initializer)
+    return (:rnd_type, :factor_type, :magnitude, inherited...)
+end
+
+function Base.getproperty(xavier::Xavier, name::Symbol)
+    if name === :rnd_type
+        return from_wire(CHOICE, call_library("Xavier.rnd_type", xavier))::Symbol
+    elseif name === :factor_type
+        return from_wire(CHOICE, call_library("Xavier.factor_type", xavier))::Symbol
+    elseif name === :magnitude
+        return call_library("Xavier.magnitude", xavier)::Float64
+    end
+    return @invoke getproperty(xavier::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(xavier::Xavier, name::Symbol, value)
+    if name === :rnd_type
+        call_library("Xavier.rnd_type=", xavier, value)
+    elseif name === :factor_type
+        call_library("Xavier.factor_type=", xavier, value)
+    elseif name === :magnitude
+        call_library("Xavier.magnitude=", xavier, value)
+    else
+        @invoke setproperty!(xavier::Initializer, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     MSRAPrelu(;
         factor_type::Symbol=:avg,
@@ -243,6 +408,31 @@ function MSRAPrelu(;
     )
 end
 
+function Base.propertynames(prelu::MSRAPrelu)
+    inherited = @invoke propertynames(prelu::Initializer)
+    return (:factor_type, :slope, inherited...)
+end
+
+function Base.getproperty(prelu::MSRAPrelu, name::Symbol)
+    if name === :factor_type
+        return from_wire(CHOICE, call_library("MSRAPrelu.factor_type", prelu))::Symbol
+    elseif name === :slope
+        return call_library("MSRAPrelu.slope", prelu)::Float64
+    end
+    return @invoke getproperty(prelu::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(prelu::MSRAPrelu, name::Symbol, value)
+    if name === :factor_type
+        call_library("MSRAPrelu.factor_type=", prelu, value)
+    elseif name === :slope
+        call_library("MSRAPrelu.slope=", prelu, value)
+    else
+        @invoke setproperty!(prelu::Initializer, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     Orthogonal(;
         scale::Real=1.414,
@@ -267,6 +457,31 @@ function Orthogonal(;
         scale,
         rand_type,
     )
+end
+
+function Base.propertynames(orthogonal::Orthogonal)
+    inherited = @invoke propertynames(orthogonal::Initializer)
+    return (:scale, :rand_type, inherited...)
+end
+
+function Base.getproperty(orthogonal::Orthogonal, name::Symbol)
+    if name === :scale
+        return call_library("Orthogonal.scale", orthogonal)::Float64
+    elseif name === :rand_type
+        return call_library("Orthogonal.rand_type", orthogonal)::String
+    end
+    return @invoke getproperty(orthogonal::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(orthogonal::Orthogonal, name::Symbol, value)
+    if name === :scale
+        call_library("Orthogonal.scale=", orthogonal, value)
+    elseif name === :rand_type
+        call_library("Orthogonal.rand_type=", orthogonal, value)
+    else
+        @invoke setproperty!(orthogonal::Initializer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -301,6 +516,27 @@ function LSTMBias(;
         subclass(INITIALIZER_METHODS, typename, overrides),
         forget_bias,
     )
+end
+
+function Base.propertynames(bias::LSTMBias)
+    inherited = @invoke propertynames(bias::Initializer)
+    return (:forget_bias, inherited...)
+end
+
+function Base.getproperty(bias::LSTMBias, name::Symbol)
+    if name === :forget_bias
+        return call_library("LSTMBias.forget_bias", bias)::Float64
+    end
+    return @invoke getproperty(bias::Initializer, name::Symbol)
+end
+
+function Base.setproperty!(bias::LSTMBias, name::Symbol, value)
+    if name === :forget_bias
+        call_library("LSTMBias.forget_bias=", bias, value)
+    else
+        @invoke setproperty!(bias::Initializer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

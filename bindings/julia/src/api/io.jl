@@ -57,15 +57,19 @@ function Base.getproperty(iter::DataIter, name::Symbol)
     if name === :batch_size
         return call_library("DataIter.batch_size", iter)::Int
     elseif name === :provide_data
-        return from_wire(
+        return property_view(
             ListOf(INPUT_DESC),
-            call_library("DataIter.provide_data", iter),
-        )::Vector{Union{DataDesc,NamedShape}}
+            "DataIter.provide_data",
+            iter,
+            true,
+        )::ListView{Union{DataDesc,NamedShape}}
     elseif name === :provide_label
-        return from_wire(
-            Maybe(ListOf(INPUT_DESC)),
-            call_library("DataIter.provide_label", iter),
-        )::Union{Nothing,Vector{Union{DataDesc,NamedShape}}}
+        return property_view(
+            ListOf(INPUT_DESC),
+            "DataIter.provide_label",
+            iter,
+            true,
+        )::Union{Nothing,ListView{Union{DataDesc,NamedShape}}}
     end
     return @invoke getproperty(iter::RuntimeObject, name::Symbol)
 end
@@ -189,15 +193,14 @@ end
 
 function Base.getproperty(batch::DataBatch, name::Symbol)
     if name === :data
-        return from_wire(
-            ListOf(NDArray),
-            call_library("DataBatch.data", batch),
-        )::Vector{NDArray}
+        return property_view(ListOf(NDArray), "DataBatch.data", batch, true)::ListView{NDArray}
     elseif name === :label
-        return from_wire(
-            Maybe(ListOf(NDArray)),
-            call_library("DataBatch.label", batch),
-        )::Union{Nothing,Vector{NDArray}}
+        return property_view(
+            ListOf(NDArray),
+            "DataBatch.label",
+            batch,
+            true,
+        )::Union{Nothing,ListView{NDArray}}
     elseif name === :pad
         return call_library("DataBatch.pad", batch)::Union{Nothing,Int}
     elseif name === :bucket_key
@@ -206,15 +209,19 @@ function Base.getproperty(batch::DataBatch, name::Symbol)
             call_library("DataBatch.bucket_key", batch),
         )::Union{Nothing,Int,String}
     elseif name === :provide_data
-        return from_wire(
-            Maybe(ListOf(DataDesc)),
-            call_library("DataBatch.provide_data", batch),
-        )::Union{Nothing,Vector{DataDesc}}
+        return property_view(
+            ListOf(DataDesc),
+            "DataBatch.provide_data",
+            batch,
+            true,
+        )::Union{Nothing,ListView{DataDesc}}
     elseif name === :provide_label
-        return from_wire(
-            Maybe(ListOf(DataDesc)),
-            call_library("DataBatch.provide_label", batch),
-        )::Union{Nothing,Vector{DataDesc}}
+        return property_view(
+            ListOf(DataDesc),
+            "DataBatch.provide_label",
+            batch,
+            true,
+        )::Union{Nothing,ListView{DataDesc}}
     end
     return @invoke getproperty(batch::RuntimeObject, name::Symbol)
 end
@@ -228,6 +235,10 @@ function Base.setproperty!(batch::DataBatch, name::Symbol, value)
         call_library("DataBatch.pad=", batch, value)
     elseif name === :bucket_key
         call_library("DataBatch.bucket_key=", batch, value)
+    elseif name === :provide_data
+        call_library("DataBatch.provide_data=", batch, value)
+    elseif name === :provide_label
+        call_library("DataBatch.provide_label=", batch, value)
     else
         @invoke setproperty!(batch::RuntimeObject, name::Symbol, value::Any)
     end
@@ -292,14 +303,29 @@ end
 
 function Base.propertynames(iter::NDArrayIter)
     inherited = @invoke propertynames(iter::DataIter)
-    return (:num_data, inherited...)
+    return (:num_data, :shuffle, :last_batch_handle, inherited...)
 end
 
 function Base.getproperty(iter::NDArrayIter, name::Symbol)
     if name === :num_data
         return call_library("NDArrayIter.num_data", iter)::Int
+    elseif name === :shuffle
+        return call_library("NDArrayIter.shuffle", iter)::Bool
+    elseif name === :last_batch_handle
+        return from_wire(CHOICE, call_library("NDArrayIter.last_batch_handle", iter))::Symbol
     end
     return @invoke getproperty(iter::DataIter, name::Symbol)
+end
+
+function Base.setproperty!(iter::NDArrayIter, name::Symbol, value)
+    if name === :shuffle
+        call_library("NDArrayIter.shuffle=", iter, value)
+    elseif name === :last_batch_handle
+        call_library("NDArrayIter.last_batch_handle=", iter, value)
+    else
+        @invoke setproperty!(iter::DataIter, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

@@ -242,6 +242,27 @@ function Dropout(
     )
 end
 
+function Base.propertynames(dropout::Dropout)
+    inherited = @invoke propertynames(dropout::HybridBlock)
+    return (:rate, inherited...)
+end
+
+function Base.getproperty(dropout::Dropout, name::Symbol)
+    if name === :rate
+        return call_library("Dropout.rate", dropout)::Float64
+    end
+    return @invoke getproperty(dropout::HybridBlock, name::Symbol)
+end
+
+function Base.setproperty!(dropout::Dropout, name::Symbol, value)
+    if name === :rate
+        call_library("Dropout.rate=", dropout, value)
+    else
+        @invoke setproperty!(dropout::HybridBlock, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     Flatten(;
         prefix::Union{Nothing,AbstractString}=nothing,

@@ -47,6 +47,15 @@ function Base.getproperty(block::LossBlock, name::Symbol)
     return @invoke getproperty(block::HybridBlock, name::Symbol)
 end
 
+function Base.setproperty!(block::LossBlock, name::Symbol, value)
+    if name === :weight
+        call_library("LossBlock.weight=", block, value)
+    else
+        @invoke setproperty!(block::HybridBlock, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     measure(block::LossBlock, pred::NDArray, label::NDArray; more::Items=[]) -> NDArray
 

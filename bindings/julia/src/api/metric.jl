@@ -54,7 +54,15 @@ end
 
 function Base.propertynames(metric::EvalMetric)
     inherited = @invoke propertynames(metric::RuntimeObject)
-    return (:name, :current_value, :sum_metric, :num_inst, inherited...)
+    return (
+        :name,
+        :current_value,
+        :sum_metric,
+        :num_inst,
+        :output_names,
+        :label_names,
+        inherited...,
+    )
 end
 
 function Base.getproperty(metric::EvalMetric, name::Symbol)
@@ -66,6 +74,20 @@ function Base.getproperty(metric::EvalMetric, name::Symbol)
         return call_library("EvalMetric.sum_metric", metric)::Float64
     elseif name === :num_inst
         return call_library("EvalMetric.num_inst", metric)::Int
+    elseif name === :output_names
+        return property_view(
+            ListOf(String),
+            "EvalMetric.output_names",
+            metric,
+            true,
+        )::Union{Nothing,ListView{String}}
+    elseif name === :label_names
+        return property_view(
+            ListOf(String),
+            "EvalMetric.label_names",
+            metric,
+            true,
+        )::Union{Nothing,ListView{String}}
     end
     return @invoke getproperty(metric::RuntimeObject, name::Symbol)
 end
@@ -77,6 +99,10 @@ function Base.setproperty!(metric::EvalMetric, name::Symbol, value)
         call_library("EvalMetric.sum_metric=", metric, value)
     elseif name === :num_inst
         call_library("EvalMetric.num_inst=", metric, value)
+    elseif name === :output_names
+        call_library("EvalMetric.output_names=", metric, value)
+    elseif name === :label_names
+        call_library("EvalMetric.label_names=", metric, value)
     else
         @invoke setproperty!(metric::RuntimeObject, name::Symbol, value::Any)
     end
@@ -159,6 +185,27 @@ function Accuracy(;
     )
 end
 
+function Base.propertynames(accuracy::Accuracy)
+    inherited = @invoke propertynames(accuracy::EvalMetric)
+    return (:axis, inherited...)
+end
+
+function Base.getproperty(accuracy::Accuracy, name::Symbol)
+    if name === :axis
+        return from_wire(AXIS, call_library("Accuracy.axis", accuracy))::Dimension
+    end
+    return @invoke getproperty(accuracy::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(accuracy::Accuracy, name::Symbol, value)
+    if name === :axis
+        call_library("Accuracy.axis=", accuracy, to_wire(AXIS, value))
+    else
+        @invoke setproperty!(accuracy::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     TopKAccuracy(;
         top_k::Integer=1,
@@ -193,6 +240,27 @@ function TopKAccuracy(;
         output_names,
         label_names,
     )
+end
+
+function Base.propertynames(accuracy::TopKAccuracy)
+    inherited = @invoke propertynames(accuracy::EvalMetric)
+    return (:top_k, inherited...)
+end
+
+function Base.getproperty(accuracy::TopKAccuracy, name::Symbol)
+    if name === :top_k
+        return call_library("TopKAccuracy.top_k", accuracy)::Int
+    end
+    return @invoke getproperty(accuracy::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(accuracy::TopKAccuracy, name::Symbol, value)
+    if name === :top_k
+        call_library("TopKAccuracy.top_k=", accuracy, value)
+    else
+        @invoke setproperty!(accuracy::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -231,6 +299,27 @@ function F1(;
     )
 end
 
+function Base.propertynames(f1::F1)
+    inherited = @invoke propertynames(f1::EvalMetric)
+    return (:average, inherited...)
+end
+
+function Base.getproperty(f1::F1, name::Symbol)
+    if name === :average
+        return call_library("F1.average", f1)::String
+    end
+    return @invoke getproperty(f1::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(f1::F1, name::Symbol, value)
+    if name === :average
+        call_library("F1.average=", f1, value)
+    else
+        @invoke setproperty!(f1::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     CrossEntropy(;
         eps::Real=1e-12,
@@ -267,6 +356,27 @@ function CrossEntropy(;
     )
 end
 
+function Base.propertynames(entropy::CrossEntropy)
+    inherited = @invoke propertynames(entropy::EvalMetric)
+    return (:eps, inherited...)
+end
+
+function Base.getproperty(entropy::CrossEntropy, name::Symbol)
+    if name === :eps
+        return call_library("CrossEntropy.eps", entropy)::Float64
+    end
+    return @invoke getproperty(entropy::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(entropy::CrossEntropy, name::Symbol, value)
+    if name === :eps
+        call_library("CrossEntropy.eps=", entropy, value)
+    else
+        @invoke setproperty!(entropy::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     NegativeLogLikelihood(;
         eps::Real=1e-12,
@@ -301,6 +411,27 @@ function NegativeLogLikelihood(;
         output_names,
         label_names,
     )
+end
+
+function Base.propertynames(likelihood::NegativeLogLikelihood)
+    inherited = @invoke propertynames(likelihood::EvalMetric)
+    return (:eps, inherited...)
+end
+
+function Base.getproperty(likelihood::NegativeLogLikelihood, name::Symbol)
+    if name === :eps
+        return call_library("NegativeLogLikelihood.eps", likelihood)::Float64
+    end
+    return @invoke getproperty(likelihood::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(likelihood::NegativeLogLikelihood, name::Symbol, value)
+    if name === :eps
+        call_library("NegativeLogLikelihood.eps=", likelihood, value)
+    else
+        @invoke setproperty!(likelihood::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -340,6 +471,31 @@ function Perplexity(;
         output_names,
         label_names,
     )
+end
+
+function Base.propertynames(perplexity::Perplexity)
+    inherited = @invoke propertynames(perplexity::EvalMetric)
+    return (:ignore_label, :axis, inherited...)
+end
+
+function Base.getproperty(perplexity::Perplexity, name::Symbol)
+    if name === :ignore_label
+        return call_library("Perplexity.ignore_label", perplexity)::Union{Nothing,Int}
+    elseif name === :axis
+        return from_wire(AXIS, call_library("Perplexity.axis", perplexity))::Dimension
+    end
+    return @invoke getproperty(perplexity::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(perplexity::Perplexity, name::Symbol, value)
+    if name === :ignore_label
+        call_library("Perplexity.ignore_label=", perplexity, value)
+    elseif name === :axis
+        call_library("Perplexity.axis=", perplexity, to_wire(AXIS, value))
+    else
+        @invoke setproperty!(perplexity::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -550,6 +706,32 @@ function CompositeEvalMetric(;
         output_names,
         label_names,
     )
+end
+
+function Base.propertynames(metric::CompositeEvalMetric)
+    inherited = @invoke propertynames(metric::EvalMetric)
+    return (:metrics, inherited...)
+end
+
+function Base.getproperty(metric::CompositeEvalMetric, name::Symbol)
+    if name === :metrics
+        return property_view(
+            ListOf(EvalMetric),
+            "CompositeEvalMetric.metrics",
+            metric,
+            true,
+        )::ListView{EvalMetric}
+    end
+    return @invoke getproperty(metric::EvalMetric, name::Symbol)
+end
+
+function Base.setproperty!(metric::CompositeEvalMetric, name::Symbol, value)
+    if name === :metrics
+        call_library("CompositeEvalMetric.metrics=", metric, value)
+    else
+        @invoke setproperty!(metric::EvalMetric, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

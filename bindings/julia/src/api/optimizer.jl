@@ -9,6 +9,10 @@ const OPTIMIZER_METHODS = Dict(
         "update",
         Signature((KEY, NDArray, NDArray, Maybe(OPTIMIZER_STATE)), Nothing),
     ),
+    :set_learning_rate => Overridable("set_learning_rate", Signature((Float64,), Nothing)),
+    :get_lr => Overridable("get_lr", Signature((KEY,), Float64)),
+    :get_wd => Overridable("get_wd", Signature((KEY,), Float64)),
+    :count_update => Overridable("count_update", Signature((KEY,), Nothing)),
 )
 
 """
@@ -26,6 +30,10 @@ const OPTIMIZER_METHODS = Dict(
         typename::AbstractString="Optimizer",
         create_state::Union{Nothing,Function}=nothing,
         update::Union{Nothing,Function}=nothing,
+        set_learning_rate::Union{Nothing,Function}=nothing,
+        get_lr::Union{Nothing,Function}=nothing,
+        get_wd::Union{Nothing,Function}=nothing,
+        count_update::Union{Nothing,Function}=nothing,
     ) -> Optimizer
 
 The base of all optimizers. A subclass overrides `update`, and `create_state` if it needs
@@ -48,6 +56,11 @@ A function replaces the method of its keyword's name. `typename` names the resul
 - `create_state(self, index, weight) ->
   Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}`: The first state of a weight.
 - `update(self, index, weight, grad, state)`: Changes a weight and its state in place.
+- `set_learning_rate(self, lr)`: Sets the rate. With a scheduler that is an error.
+- `get_lr(self, index) -> Float64`: The rate with this weight's multiplier.
+- `get_wd(self, index) -> Float64`: The decay with this weight's multiplier.
+- `count_update(self, index)`: Counts one update. `update` calls it before it reads the
+  rate.
 """
 function Optimizer(;
     rescale_grad::Real=1.0,
@@ -63,10 +76,18 @@ function Optimizer(;
     typename::AbstractString="Optimizer",
     create_state::Union{Nothing,Function}=nothing,
     update::Union{Nothing,Function}=nothing,
+    set_learning_rate::Union{Nothing,Function}=nothing,
+    get_lr::Union{Nothing,Function}=nothing,
+    get_wd::Union{Nothing,Function}=nothing,
+    count_update::Union{Nothing,Function}=nothing,
 )::Optimizer
     return call_library(
         "Optimizer.new",
-        subclass(OPTIMIZER_METHODS, typename, (; create_state, update)),
+        subclass(
+            OPTIMIZER_METHODS,
+            typename,
+            (; create_state, update, set_learning_rate, get_lr, get_wd, count_update),
+        ),
         rescale_grad,
         param_idx2name,
         wd,
@@ -121,30 +142,40 @@ function Base.getproperty(optimizer::Optimizer, name::Symbol)
     elseif name === :multi_precision
         return call_library("Optimizer.multi_precision", optimizer)::Bool
     elseif name === :lr_mult
-        return from_wire(
+        return property_view(
             MapOf(KEY, Float64),
-            call_library("Optimizer.lr_mult", optimizer),
-        )::Dict{Union{Int,String},Float64}
+            "Optimizer.lr_mult",
+            optimizer,
+            true,
+        )::MapView{Union{Int,String},Float64}
     elseif name === :wd_mult
-        return from_wire(
+        return property_view(
             MapOf(KEY, Float64),
-            call_library("Optimizer.wd_mult", optimizer),
-        )::Dict{Union{Int,String},Float64}
+            "Optimizer.wd_mult",
+            optimizer,
+            true,
+        )::MapView{Union{Int,String},Float64}
     elseif name === :idx2name
-        return from_wire(
+        return property_view(
             MapOf(KEY, String),
-            call_library("Optimizer.idx2name", optimizer),
-        )::Dict{Union{Int,String},String}
+            "Optimizer.idx2name",
+            optimizer,
+            true,
+        )::MapView{Union{Int,String},String}
     elseif name === :param_dict
-        return from_wire(
+        return property_view(
             MapOf(KEY, Parameter),
-            call_library("Optimizer.param_dict", optimizer),
-        )::Dict{Union{Int,String},Parameter}
+            "Optimizer.param_dict",
+            optimizer,
+            true,
+        )::MapView{Union{Int,String},Parameter}
     elseif name === :update_counts
-        return from_wire(
+        return property_view(
             MapOf(KEY, Int),
-            call_library("Optimizer.update_counts", optimizer),
-        )::Dict{Union{Int,String},Int}
+            "Optimizer.update_counts",
+            optimizer,
+            true,
+        )::MapView{Union{Int,String},Int}
     end
     return @invoke getproperty(optimizer::RuntimeObject, name::Symbol)
 end
@@ -160,8 +191,22 @@ function Base.setproperty!(optimizer::Optimizer, name::Symbol, value)
         call_library("Optimizer.clip_gradient=", optimizer, value)
     elseif name === :lr_scheduler
         call_library("Optimizer.lr_scheduler=", optimizer, value)
+    elseif name === :num_update
+        call_library("Optimizer.num_update=", optimizer, value)
+    elseif name === :begin_num_update
+        call_library("Optimizer.begin_num_update=", optimizer, value)
+    elseif name === :multi_precision
+        call_library("Optimizer.multi_precision=", optimizer, value)
+    elseif name === :lr_mult
+        call_library("Optimizer.lr_mult=", optimizer, value)
+    elseif name === :wd_mult
+        call_library("Optimizer.wd_mult=", optimizer, value)
+    elseif name === :idx2name
+        call_library("Optimizer.idx2name=", optimizer, value)
     elseif name === :param_dict
         call_library("Optimizer.param_dict=", optimizer, value)
+    elseif name === :update_counts
+        call_library("Optimizer.update_counts=", optimizer, value)
     else
         @invoke setproperty!(optimizer::RuntimeObject, name::Symbol, value::Any)
     end
@@ -295,6 +340,7 @@ end
 Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touches only its
 columns.
 
+- `momentum`: The share of the last step that carries over.
 - `rescale_grad`: Multiplies each gradient first.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
@@ -344,14 +390,27 @@ end
 
 function Base.propertynames(sgd::SGD)
     inherited = @invoke propertynames(sgd::Optimizer)
-    return (:momentum, inherited...)
+    return (:momentum, :lazy_update, inherited...)
 end
 
 function Base.getproperty(sgd::SGD, name::Symbol)
     if name === :momentum
         return call_library("SGD.momentum", sgd)::Float64
+    elseif name === :lazy_update
+        return call_library("SGD.lazy_update", sgd)::Bool
     end
     return @invoke getproperty(sgd::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(sgd::SGD, name::Symbol, value)
+    if name === :momentum
+        call_library("SGD.momentum=", sgd, value)
+    elseif name === :lazy_update
+        call_library("SGD.lazy_update=", sgd, value)
+    else
+        @invoke setproperty!(sgd::Optimizer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -373,6 +432,7 @@ end
 
 Gradient descent with Nesterov's momentum.
 
+- `momentum`: The share of the last step that carries over.
 - `rescale_grad`: Multiplies each gradient first.
 - `param_idx2name`: Names for indices. Only weights and gammas among them are decayed. Such
   as a `Dict{Union{Int,String},String}`.
@@ -428,6 +488,15 @@ function Base.getproperty(nag::NAG, name::Symbol)
         return call_library("NAG.momentum", nag)::Float64
     end
     return @invoke getproperty(nag::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(nag::NAG, name::Symbol, value)
+    if name === :momentum
+        call_library("NAG.momentum=", nag, value)
+    else
+        @invoke setproperty!(nag::Optimizer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -500,6 +569,39 @@ function Adam(;
         multi_precision,
         param_dict,
     )
+end
+
+function Base.propertynames(adam::Adam)
+    inherited = @invoke propertynames(adam::Optimizer)
+    return (:beta1, :beta2, :epsilon, :lazy_update, inherited...)
+end
+
+function Base.getproperty(adam::Adam, name::Symbol)
+    if name === :beta1
+        return call_library("Adam.beta1", adam)::Float64
+    elseif name === :beta2
+        return call_library("Adam.beta2", adam)::Float64
+    elseif name === :epsilon
+        return call_library("Adam.epsilon", adam)::Float64
+    elseif name === :lazy_update
+        return call_library("Adam.lazy_update", adam)::Bool
+    end
+    return @invoke getproperty(adam::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(adam::Adam, name::Symbol, value)
+    if name === :beta1
+        call_library("Adam.beta1=", adam, value)
+    elseif name === :beta2
+        call_library("Adam.beta2=", adam, value)
+    elseif name === :epsilon
+        call_library("Adam.epsilon=", adam, value)
+    elseif name === :lazy_update
+        call_library("Adam.lazy_update=", adam, value)
+    else
+        @invoke setproperty!(adam::Optimizer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -577,6 +679,43 @@ function RMSProp(;
     )
 end
 
+function Base.propertynames(prop::RMSProp)
+    inherited = @invoke propertynames(prop::Optimizer)
+    return (:gamma1, :gamma2, :epsilon, :centered, :clip_weights, inherited...)
+end
+
+function Base.getproperty(prop::RMSProp, name::Symbol)
+    if name === :gamma1
+        return call_library("RMSProp.gamma1", prop)::Float64
+    elseif name === :gamma2
+        return call_library("RMSProp.gamma2", prop)::Float64
+    elseif name === :epsilon
+        return call_library("RMSProp.epsilon", prop)::Float64
+    elseif name === :centered
+        return call_library("RMSProp.centered", prop)::Bool
+    elseif name === :clip_weights
+        return call_library("RMSProp.clip_weights", prop)::Union{Nothing,Float64}
+    end
+    return @invoke getproperty(prop::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(prop::RMSProp, name::Symbol, value)
+    if name === :gamma1
+        call_library("RMSProp.gamma1=", prop, value)
+    elseif name === :gamma2
+        call_library("RMSProp.gamma2=", prop, value)
+    elseif name === :epsilon
+        call_library("RMSProp.epsilon=", prop, value)
+    elseif name === :centered
+        call_library("RMSProp.centered=", prop, value)
+    elseif name === :clip_weights
+        call_library("RMSProp.clip_weights=", prop, value)
+    else
+        @invoke setproperty!(prop::Optimizer, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     AdaGrad(;
         eps::Real=1e-7,
@@ -639,6 +778,27 @@ function AdaGrad(;
         multi_precision,
         param_dict,
     )
+end
+
+function Base.propertynames(grad::AdaGrad)
+    inherited = @invoke propertynames(grad::Optimizer)
+    return (:eps, inherited...)
+end
+
+function Base.getproperty(grad::AdaGrad, name::Symbol)
+    if name === :eps
+        return call_library("AdaGrad.eps", grad)::Float64
+    end
+    return @invoke getproperty(grad::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(grad::AdaGrad, name::Symbol, value)
+    if name === :eps
+        call_library("AdaGrad.eps=", grad, value)
+    else
+        @invoke setproperty!(grad::Optimizer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -708,6 +868,31 @@ function AdaDelta(;
     )
 end
 
+function Base.propertynames(delta::AdaDelta)
+    inherited = @invoke propertynames(delta::Optimizer)
+    return (:rho, :epsilon, inherited...)
+end
+
+function Base.getproperty(delta::AdaDelta, name::Symbol)
+    if name === :rho
+        return call_library("AdaDelta.rho", delta)::Float64
+    elseif name === :epsilon
+        return call_library("AdaDelta.epsilon", delta)::Float64
+    end
+    return @invoke getproperty(delta::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(delta::AdaDelta, name::Symbol, value)
+    if name === :rho
+        call_library("AdaDelta.rho=", delta, value)
+    elseif name === :epsilon
+        call_library("AdaDelta.epsilon=", delta, value)
+    else
+        @invoke setproperty!(delta::Optimizer, name::Symbol, value::Any)
+    end
+    return value
+end
+
 """
     Ftrl(;
         lamda1::Real=0.01,
@@ -772,6 +957,31 @@ function Ftrl(;
         multi_precision,
         param_dict,
     )
+end
+
+function Base.propertynames(ftrl::Ftrl)
+    inherited = @invoke propertynames(ftrl::Optimizer)
+    return (:lamda1, :beta, inherited...)
+end
+
+function Base.getproperty(ftrl::Ftrl, name::Symbol)
+    if name === :lamda1
+        return call_library("Ftrl.lamda1", ftrl)::Float64
+    elseif name === :beta
+        return call_library("Ftrl.beta", ftrl)::Float64
+    end
+    return @invoke getproperty(ftrl::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(ftrl::Ftrl, name::Symbol, value)
+    if name === :lamda1
+        call_library("Ftrl.lamda1=", ftrl, value)
+    elseif name === :beta
+        call_library("Ftrl.beta=", ftrl, value)
+    else
+        @invoke setproperty!(ftrl::Optimizer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -842,14 +1052,27 @@ end
 
 function Base.propertynames(signum::Signum)
     inherited = @invoke propertynames(signum::Optimizer)
-    return (:momentum, inherited...)
+    return (:momentum, :wd_lh, inherited...)
 end
 
 function Base.getproperty(signum::Signum, name::Symbol)
     if name === :momentum
         return call_library("Signum.momentum", signum)::Float64
+    elseif name === :wd_lh
+        return call_library("Signum.wd_lh", signum)::Float64
     end
     return @invoke getproperty(signum::Optimizer, name::Symbol)
+end
+
+function Base.setproperty!(signum::Signum, name::Symbol, value)
+    if name === :momentum
+        call_library("Signum.momentum=", signum, value)
+    elseif name === :wd_lh
+        call_library("Signum.wd_lh=", signum, value)
+    else
+        @invoke setproperty!(signum::Optimizer, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """
@@ -870,12 +1093,25 @@ function Base.getproperty(updater::Updater, name::Symbol)
     if name === :optimizer
         return call_library("Updater.optimizer", updater)::Optimizer
     elseif name === :states
-        return from_wire(
+        return property_view(
             MapOf(KEY, Maybe(OPTIMIZER_STATE)),
-            call_library("Updater.states", updater),
-        )::Dict{Union{Int,String},Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}}
+            "Updater.states",
+            updater,
+            true,
+        )::MapView{Union{Int,String},Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}}
     end
     return @invoke getproperty(updater::RuntimeObject, name::Symbol)
+end
+
+function Base.setproperty!(updater::Updater, name::Symbol, value)
+    if name === :optimizer
+        call_library("Updater.optimizer=", updater, value)
+    elseif name === :states
+        call_library("Updater.states=", updater, value)
+    else
+        @invoke setproperty!(updater::RuntimeObject, name::Symbol, value::Any)
+    end
+    return value
 end
 
 """

@@ -2,6 +2,11 @@
 
 const RECURRENT_BLOCK_METHODS = Dict(
     :state_shapes => Overridable("state_shapes", Signature((Int,), ListOf(SHAPE))),
+    :begin_state => Overridable(
+        "begin_state",
+        Signature((Int, Maybe(Context), Maybe(ELEMENT_TYPE)), ListOf(NDArray)),
+    ),
+    :reset => Overridable("reset", Signature((), Nothing)),
     :hybrid_forward => Overridable(
         "hybrid_forward_one",
         Signature((SymbolicNode, MapOf(String, SymbolicNode)), SymbolicNode),
@@ -10,6 +15,16 @@ const RECURRENT_BLOCK_METHODS = Dict(
         "hybrid_forward_many",
         Signature((ListOf(SymbolicNode), MapOf(String, SymbolicNode)), ListOf(SymbolicNode)),
     ),
+    :register_child => Overridable(
+        "register_child",
+        Signature((Block, Maybe(String)), Nothing),
+    ),
+    :collect_params => Overridable(
+        "collect_params",
+        Signature((Maybe(String),), ParameterDict),
+    ),
+    :hybridize => Overridable("hybridize", Signature((Bool, Bool, Bool), Nothing)),
+    :cast => Overridable("cast", Signature((ELEMENT_TYPE,), Nothing)),
     :forward => Overridable("forward_one", Signature((NDArray,), NDArray)),
     :forward_many => Overridable(
         "forward_many",
@@ -23,8 +38,14 @@ const RECURRENT_BLOCK_METHODS = Dict(
         params::Union{Nothing,ParameterDict}=nothing,
         typename::AbstractString="RecurrentBlock",
         state_shapes::Union{Nothing,Function}=nothing,
+        begin_state::Union{Nothing,Function}=nothing,
+        reset::Union{Nothing,Function}=nothing,
         hybrid_forward::Union{Nothing,Function}=nothing,
         hybrid_forward_many::Union{Nothing,Function}=nothing,
+        register_child::Union{Nothing,Function}=nothing,
+        collect_params::Union{Nothing,Function}=nothing,
+        hybridize::Union{Nothing,Function}=nothing,
+        cast::Union{Nothing,Function}=nothing,
         forward::Union{Nothing,Function}=nothing,
         forward_many::Union{Nothing,Function}=nothing,
     ) -> RecurrentBlock
@@ -38,11 +59,21 @@ A block that takes states beside its input, and returns new ones beside its outp
 A function replaces the method of its keyword's name. `typename` names the resulting class.
 
 - `state_shapes(self, batch_size) -> Vector{Dims}`: The shape of each state.
+- `begin_state(self, batch_size, ctx, dtype) -> Vector{NDArray}`: States of zeros for the
+  first step.
+- `reset(self)`: Forgets earlier steps, before another sequence.
 - `hybrid_forward(self, x, params) -> SymbolicNode`: Computes a block with one input and one
   output, given its registered parameters. It runs on arrays in every call until
   `hybridize`, and then once, to build the graph.
 - `hybrid_forward_many(self, inputs, params) -> Vector{SymbolicNode}`: Like
   `hybrid_forward`, for a block with several inputs or outputs.
+- `register_child(self, block, name)`: Makes a block a part of this one. The name, by
+  default a count, is its key in saved files.
+- `collect_params(self, select) -> ParameterDict`: The parameters of this block and its
+  descendants whose names start with a match of `select`.
+- `hybridize(self, active, static_alloc, static_shape)`: Lets hybrid blocks build their
+  graph once and run that from then on.
+- `cast(self, dtype)`: Converts all parameters.
 - `forward(self, x) -> NDArray`: Computes the result of a block with one input and one
   output.
 - `forward_many(self, inputs) -> Vector{NDArray}`: Computes the results of a block with
@@ -53,8 +84,14 @@ function RecurrentBlock(;
     params::Union{Nothing,ParameterDict}=nothing,
     typename::AbstractString="RecurrentBlock",
     state_shapes::Union{Nothing,Function}=nothing,
+    begin_state::Union{Nothing,Function}=nothing,
+    reset::Union{Nothing,Function}=nothing,
     hybrid_forward::Union{Nothing,Function}=nothing,
     hybrid_forward_many::Union{Nothing,Function}=nothing,
+    register_child::Union{Nothing,Function}=nothing,
+    collect_params::Union{Nothing,Function}=nothing,
+    hybridize::Union{Nothing,Function}=nothing,
+    cast::Union{Nothing,Function}=nothing,
     forward::Union{Nothing,Function}=nothing,
     forward_many::Union{Nothing,Function}=nothing,
 )::RecurrentBlock
@@ -63,7 +100,19 @@ function RecurrentBlock(;
         subclass(
             RECURRENT_BLOCK_METHODS,
             typename,
-            (; state_shapes, hybrid_forward, hybrid_forward_many, forward, forward_many),
+            (;
+                state_shapes,
+                begin_state,
+                reset,
+                hybrid_forward,
+                hybrid_forward_many,
+                register_child,
+                collect_params,
+                hybridize,
+                cast,
+                forward,
+                forward_many,
+            ),
         ),
         prefix,
         params,
@@ -102,6 +151,16 @@ function begin_state(
         ListOf(NDArray),
         call_library("RecurrentBlock.begin_state", block, batch_size, ctx, dtype),
     )
+end
+
+"""
+    reset!(block::RecurrentBlock)
+
+Forgets earlier steps, before another sequence.
+"""
+function reset!(block::RecurrentBlock)
+    call_library("RecurrentBlock.reset", block)
+    return block
 end
 
 """
@@ -388,16 +447,6 @@ function RecurrentCell(;
         prefix,
         params,
     )
-end
-
-"""
-    reset!(cell::RecurrentCell)
-
-Forgets earlier steps, before another sequence.
-"""
-function reset!(cell::RecurrentCell)
-    call_library("RecurrentCell.reset", cell)
-    return cell
 end
 
 """

@@ -10,8 +10,10 @@ overrides `forward`.
 - `prefix::String`: What the names of its parameters begin with.
 - `name::String`: The prefix without its last underscore.
 - `params::ParameterDict`: Its own parameters, without those of its children.
-- `registered_children::Dict{String,Block}`: The registered blocks by name.
-- `registered_parameters::Dict{String,Parameter}`: The registered parameters by name.
+- `registered_children::AbstractDict{String,Block}`: The registered blocks by name.
+  Settable. A change to it reaches the object.
+- `registered_parameters::AbstractDict{String,Parameter}`: The registered parameters by
+  name. It is read-only.
 """
 abstract type Block <: RuntimeObject end
 
@@ -51,6 +53,11 @@ How far a run has come.
 
 Logs the speed and the metric every `frequent` batches, and by default then restarts the
 metric's window.
+
+# Properties
+- `batch_size::Int`: The constructor's `batch_size`. Settable.
+- `frequent::Int`: The constructor's `frequent`. Settable.
+- `auto_reset::Bool`: The constructor's `auto_reset`. Settable.
 """
 @runtime_type Speedometer <: RuntimeObject
 
@@ -175,6 +182,9 @@ Every position, in a new random order for each epoch.
     BatchSampler <: Sampler
 
 Cuts the positions of another sampler into batches.
+
+# Properties
+- `batch_size::Int`: The constructor's `batch_size`. Settable.
 """
 @runtime_type BatchSampler <: Sampler
 
@@ -186,9 +196,10 @@ inputs.
 
 # Properties
 - `batch_size::Int`: The number of samples in a batch. Settable.
-- `provide_data::Vector{Union{DataDesc,NamedShape}}`: The inputs of a batch. Settable.
-- `provide_label::Union{Nothing,Vector{Union{DataDesc,NamedShape}}}`: The labels of a batch.
-  Settable.
+- `provide_data::AbstractVector{Union{DataDesc,NamedShape}}`: The inputs of a batch.
+  Settable. A change to it reaches the object.
+- `provide_label::Union{Nothing,AbstractVector{Union{DataDesc,NamedShape}}}`: The labels of
+  a batch. Settable. A change to it reaches the object.
 """
 abstract type DataIter <: RuntimeObject end
 
@@ -208,16 +219,18 @@ its labels are the rest.
 A graph with arrays for its arguments, gradients, auxiliary states and outputs.
 
 # Properties
-- `outputs::Vector{NDArray}`: The arrays that each forward pass overwrites.
-- `arg_arrays::Vector{NDArray}`: The arguments in order.
-- `grad_arrays::Vector{Union{Nothing,NDArray}}`: Their gradients.
-- `aux_arrays::Vector{NDArray}`: The auxiliary states in order.
-- `arg_dict::Dict{String,NDArray}`: The arguments by name.
-- `grad_dict::Dict{String,Union{Nothing,NDArray}}`: Their gradients by name.
-- `aux_dict::Dict{String,NDArray}`: The auxiliary states by name.
-- `output_dict::Dict{String,NDArray}`: The outputs by name.
-- `shared_buffer::Dict{String,NDArray}`: The map that `simple_bind` was given, with the
-  arrays that it had to allocate.
+- `outputs::AbstractVector{NDArray}`: The arrays that each forward pass overwrites. It is
+  read-only.
+- `arg_arrays::AbstractVector{NDArray}`: The arguments in order. It is read-only.
+- `grad_arrays::AbstractVector{Union{Nothing,NDArray}}`: Their gradients. It is read-only.
+- `aux_arrays::AbstractVector{NDArray}`: The auxiliary states in order. It is read-only.
+- `arg_dict::AbstractDict{String,NDArray}`: The arguments by name. It is read-only.
+- `grad_dict::AbstractDict{String,Union{Nothing,NDArray}}`: Their gradients by name. It is
+  read-only.
+- `aux_dict::AbstractDict{String,NDArray}`: The auxiliary states by name. It is read-only.
+- `output_dict::AbstractDict{String,NDArray}`: The outputs by name. It is read-only.
+- `shared_buffer::AbstractDict{String,NDArray}`: The map that `simple_bind` was given, with
+  the arrays that it had to allocate. It is read-only.
 """
 @runtime_type Executor <: RuntimeObject
 
@@ -226,6 +239,10 @@ A graph with arrays for its arguments, gradients, auxiliary states and outputs.
 
 Collects a statistic of node outputs and arguments, by default the norm over the root of the
 size.
+
+# Properties
+- `interval::Int`: The number of tics from one collection to the next. Settable.
+- `sort::Bool`: The constructor's `sort`. Settable.
 """
 @runtime_type Monitor <: RuntimeObject
 
@@ -256,6 +273,9 @@ Fills weights with 1.
     Constant <: Initializer
 
 Fills weights with a number or an array.
+
+# Properties
+- `value::Union{NDArray,Int,Float64,Array}`: The constructor's `value`. Settable.
 """
 @runtime_type Constant <: Initializer
 
@@ -263,6 +283,9 @@ Fills weights with a number or an array.
     Uniform <: Initializer
 
 Draws weights from [-scale, scale).
+
+# Properties
+- `scale::Float64`: The constructor's `scale`. Settable.
 """
 @runtime_type Uniform <: Initializer
 
@@ -270,6 +293,9 @@ Draws weights from [-scale, scale).
     Normal <: Initializer
 
 Draws weights with mean 0 and standard deviation `sigma`.
+
+# Properties
+- `sigma::Float64`: The constructor's `sigma`. Settable.
 """
 @runtime_type Normal <: Initializer
 
@@ -277,6 +303,11 @@ Draws weights with mean 0 and standard deviation `sigma`.
     Xavier <: Initializer
 
 Draws weights on the scale of the root of `magnitude` over their count of connections.
+
+# Properties
+- `rnd_type::Symbol`: The constructor's `rnd_type`. Settable.
+- `factor_type::Symbol`: The constructor's `factor_type`. Settable.
+- `magnitude::Float64`: The constructor's `magnitude`. Settable.
 """
 @runtime_type Xavier <: Initializer
 
@@ -284,6 +315,10 @@ Draws weights on the scale of the root of `magnitude` over their count of connec
     MSRAPrelu <: Initializer
 
 Xavier with normal draws, scaled for rectifiers with this slope.
+
+# Properties
+- `factor_type::Symbol`: The constructor's `factor_type`. Settable.
+- `slope::Float64`: The constructor's `slope`. Settable.
 """
 @runtime_type MSRAPrelu <: Initializer
 
@@ -291,6 +326,10 @@ Xavier with normal draws, scaled for rectifiers with this slope.
     Orthogonal <: Initializer
 
 Draws a weight whose columns or rows are orthogonal and of length `scale`.
+
+# Properties
+- `scale::Float64`: The constructor's `scale`. Settable.
+- `rand_type::String`: The constructor's `rand_type`. Settable.
 """
 @runtime_type Orthogonal <: Initializer
 
@@ -305,6 +344,9 @@ Fills the first two dimensions with the kernel of bilinear upsampling.
     LSTMBias <: Initializer
 
 Fills the bias of four LSTM gates with 0, and its forget gate with `forget_bias`.
+
+# Properties
+- `forget_bias::Float64`: The constructor's `forget_bias`. Settable.
 """
 @runtime_type LSTMBias <: Initializer
 
@@ -342,13 +384,17 @@ Describes an input. The `N` of its layout marks the dimension of the samples.
 The inputs and labels of one step.
 
 # Properties
-- `data::Vector{NDArray}`: One array for each input. Settable.
-- `label::Union{Nothing,Vector{NDArray}}`: One array for each label. Settable.
+- `data::AbstractVector{NDArray}`: One array for each input. Settable. A change to it
+  reaches the object.
+- `label::Union{Nothing,AbstractVector{NDArray}}`: One array for each label. Settable. A
+  change to it reaches the object.
 - `pad::Union{Nothing,Int}`: The number of filler samples at the end. Settable.
 - `bucket_key::Union{Nothing,Int,String}`: The bucket that a BucketingModule switches to.
   Settable.
-- `provide_data::Union{Nothing,Vector{DataDesc}}`: The inputs of that bucket.
-- `provide_label::Union{Nothing,Vector{DataDesc}}`: The labels of that bucket.
+- `provide_data::Union{Nothing,AbstractVector{DataDesc}}`: The inputs of that bucket.
+  Settable. A change to it reaches the object.
+- `provide_label::Union{Nothing,AbstractVector{DataDesc}}`: The labels of that bucket.
+  Settable. A change to it reaches the object.
 """
 @runtime_type DataBatch <: RuntimeObject
 
@@ -359,6 +405,8 @@ Batches from arrays in memory, whose last dimension counts the samples.
 
 # Properties
 - `num_data::Int`: The number of samples.
+- `shuffle::Bool`: The constructor's `shuffle`. Settable.
+- `last_batch_handle::Symbol`: The constructor's `last_batch_handle`. Settable.
 """
 @runtime_type NDArrayIter <: DataIter
 
@@ -413,6 +461,10 @@ An activation function as a layer.
     Dropout <: HybridBlock
 
 In training mode, zeroes this share of the elements and scales up the rest.
+
+# Properties
+- `rate::Float64`: The share. A hybridized parent sees a change after its next `hybridize`.
+  Settable.
 """
 @runtime_type Dropout <: HybridBlock
 
@@ -498,7 +550,7 @@ Computes `x * sigmoid(beta * x)`.
 The base of losses. Most give one value for each sample, the mean over its other dimensions.
 
 # Properties
-- `weight::Union{Nothing,Float64}`: A factor for the whole loss.
+- `weight::Union{Nothing,Float64}`: A factor for the whole loss. Settable.
 """
 abstract type LossBlock <: HybridBlock end
 
@@ -616,6 +668,10 @@ The base of all metrics. A subclass overrides `update` to add to `sum_metric` an
   first's.
 - `sum_metric::Float64`: The sum of the scores so far. Settable.
 - `num_inst::Int`: Their number. Settable.
+- `output_names::Union{Nothing,AbstractVector{String}}`: The outputs of a module to look at;
+  by default all. Settable. A change to it reaches the object.
+- `label_names::Union{Nothing,AbstractVector{String}}`: The labels to look at; by default
+  all. Settable. A change to it reaches the object.
 """
 abstract type EvalMetric <: RuntimeObject end
 
@@ -625,6 +681,9 @@ abstract type EvalMetric <: RuntimeObject end
     Accuracy <: EvalMetric
 
 The share of samples whose largest prediction, the first on a tie, is at the label.
+
+# Properties
+- `axis::Dimension`: The constructor's `axis`. Settable.
 """
 @runtime_type Accuracy <: EvalMetric
 
@@ -632,6 +691,9 @@ The share of samples whose largest prediction, the first on a tie, is at the lab
     TopKAccuracy <: EvalMetric
 
 The share of samples whose label is among the `top_k` largest predictions.
+
+# Properties
+- `top_k::Int`: The constructor's `top_k`. Settable.
 """
 @runtime_type TopKAccuracy <: EvalMetric
 
@@ -640,6 +702,9 @@ The share of samples whose label is among the `top_k` largest predictions.
 
 The F1 score of two classes; the mean over batches if `average` is `macro`, of all samples
 if `micro`.
+
+# Properties
+- `average::String`: The constructor's `average`. Settable.
 """
 @runtime_type F1 <: EvalMetric
 
@@ -647,6 +712,9 @@ if `micro`.
     CrossEntropy <: EvalMetric
 
 The mean of -ln(p + eps), where p is the probability given to the label.
+
+# Properties
+- `eps::Float64`: The constructor's `eps`. Settable.
 """
 @runtime_type CrossEntropy <: EvalMetric
 
@@ -654,6 +722,9 @@ The mean of -ln(p + eps), where p is the probability given to the label.
     NegativeLogLikelihood <: EvalMetric
 
 The cross-entropy under another name.
+
+# Properties
+- `eps::Float64`: The constructor's `eps`. Settable.
 """
 @runtime_type NegativeLogLikelihood <: EvalMetric
 
@@ -661,6 +732,10 @@ The cross-entropy under another name.
     Perplexity <: EvalMetric
 
 The exponential of the cross-entropy of the samples whose label is not `ignore_label`.
+
+# Properties
+- `ignore_label::Union{Nothing,Int}`: The constructor's `ignore_label`. Settable.
+- `axis::Dimension`: The constructor's `axis`. Settable.
 """
 @runtime_type Perplexity <: EvalMetric
 
@@ -703,6 +778,10 @@ The mean over batches of a function.
     CompositeEvalMetric <: EvalMetric
 
 Several metrics that see the same batches.
+
+# Properties
+- `metrics::AbstractVector{EvalMetric}`: The metrics. Settable. A change to it reaches the
+  object.
 """
 @runtime_type CompositeEvalMetric <: EvalMetric
 
@@ -714,16 +793,19 @@ runs them all.
 
 # Properties
 - `symbol::SymbolicNode`: The graph.
-- `data_names::Vector{String}`: The names of the inputs.
-- `output_names::Vector{String}`: The names of the outputs.
-- `data_shapes::Vector{DataDesc}`: The inputs as they are bound.
-- `label_shapes::Union{Nothing,Vector{DataDesc}}`: The labels as they are bound.
-- `output_shapes::Vector{NamedShape}`: The outputs for a whole batch.
-- `outputs::Vector{NDArray}`: The outputs of the last forward pass, joined over contexts.
+- `data_names::AbstractVector{String}`: The names of the inputs. It is read-only.
+- `output_names::AbstractVector{String}`: The names of the outputs. It is read-only.
+- `data_shapes::AbstractVector{DataDesc}`: The inputs as they are bound. It is read-only.
+- `label_shapes::Union{Nothing,AbstractVector{DataDesc}}`: The labels as they are bound. It
+  is read-only.
+- `output_shapes::AbstractVector{NamedShape}`: The outputs for a whole batch. It is
+  read-only.
+- `outputs::AbstractVector{NDArray}`: The outputs of the last forward pass, joined over
+  contexts. It is read-only.
 - `binded::Bool`: Whether `bind` has run.
 - `for_training::Bool`: Whether it was bound with gradients.
 - `inputs_need_grad::Bool`: Whether it was bound with gradients for its inputs.
-- `params_initialized::Bool`: Whether the parameters have values.
+- `params_initialized::Bool`: Whether the parameters have values. Settable.
 - `optimizer_initialized::Bool`: Whether `init_optimizer` has run.
 """
 abstract type BaseModule <: RuntimeObject end
@@ -736,12 +818,12 @@ abstract type BaseModule <: RuntimeObject end
 Trains one graph. Every argument that is no input, label or state is a parameter.
 
 # Properties
-- `label_names::Vector{String}`: The names of the labels.
+- `label_names::AbstractVector{String}`: The names of the labels. It is read-only.
 - `optimizer::Union{Nothing,Optimizer}`: The optimizer.
 - `updater::Union{Nothing,Updater}`: The updater, if weights are updated locally.
 - `kvstore::Union{Nothing,KVStore}`: The store, if one is used.
 - `update_on_kvstore::Union{Nothing,Bool}`: Whether the store updates the weights.
-- `executors::Vector{Executor}`: The executor of each context.
+- `executors::AbstractVector{Executor}`: The executor of each context. It is read-only.
 """
 @runtime_type GraphModule <: BaseModule
 
@@ -840,16 +922,20 @@ one.
 - `clip_gradient::Union{Nothing,Float64}`: The limit on each element of a gradient.
   Settable.
 - `lr_scheduler::Union{Nothing,LRScheduler}`: The scheduler. Settable.
-- `num_update::Int`: The largest number of updates that any weight has had.
-- `begin_num_update::Int`: Where counting started.
+- `num_update::Int`: The largest number of updates that any weight has had. Settable.
+- `begin_num_update::Int`: Where counting started. Settable.
 - `multi_precision::Bool`: Whether float16 weights are updated through a float32 copy.
-- `lr_mult::Dict{Union{Int,String},Float64}`: The table of multipliers for the rate.
-- `wd_mult::Dict{Union{Int,String},Float64}`: The table of multipliers for the decay.
-- `idx2name::Dict{Union{Int,String},String}`: The names of indices.
-- `param_dict::Dict{Union{Int,String},Parameter}`: The parameters whose multipliers apply.
   Settable.
-- `update_counts::Dict{Union{Int,String},Int}`: The updates so far on the device that was
-  updated last.
+- `lr_mult::AbstractDict{Union{Int,String},Float64}`: The table of multipliers for the rate.
+  Settable. A change to it reaches the object.
+- `wd_mult::AbstractDict{Union{Int,String},Float64}`: The table of multipliers for the
+  decay. Settable. A change to it reaches the object.
+- `idx2name::AbstractDict{Union{Int,String},String}`: The names of indices. Settable. A
+  change to it reaches the object.
+- `param_dict::AbstractDict{Union{Int,String},Parameter}`: The parameters whose multipliers
+  apply. Settable. A change to it reaches the object.
+- `update_counts::AbstractDict{Union{Int,String},Int}`: The updates so far on the device
+  that was updated last. Settable. A change to it reaches the object.
 """
 abstract type Optimizer <: RuntimeObject end
 
@@ -862,7 +948,8 @@ Gradient descent with momentum. With `lazy_update`, a row_sparse gradient touche
 columns.
 
 # Properties
-- `momentum::Float64`: The share of the last step that carries over.
+- `momentum::Float64`: The share of the last step that carries over. Settable.
+- `lazy_update::Bool`: The constructor's `lazy_update`. Settable.
 """
 @runtime_type SGD <: Optimizer
 
@@ -872,7 +959,7 @@ columns.
 Gradient descent with Nesterov's momentum.
 
 # Properties
-- `momentum::Float64`: The share of the last step that carries over.
+- `momentum::Float64`: The share of the last step that carries over. Settable.
 """
 @runtime_type NAG <: Optimizer
 
@@ -880,6 +967,12 @@ Gradient descent with Nesterov's momentum.
     Adam <: Optimizer
 
 Scales each element's step by running means of its gradient and of its square.
+
+# Properties
+- `beta1::Float64`: The constructor's `beta1`. Settable.
+- `beta2::Float64`: The constructor's `beta2`. Settable.
+- `epsilon::Float64`: The constructor's `epsilon`. Settable.
+- `lazy_update::Bool`: The constructor's `lazy_update`. Settable.
 """
 @runtime_type Adam <: Optimizer
 
@@ -887,6 +980,13 @@ Scales each element's step by running means of its gradient and of its square.
     RMSProp <: Optimizer
 
 Divides each gradient by the root of its running square, or with `centered` of its variance.
+
+# Properties
+- `gamma1::Float64`: The constructor's `gamma1`. Settable.
+- `gamma2::Float64`: The constructor's `gamma2`. Settable.
+- `epsilon::Float64`: The constructor's `epsilon`. Settable.
+- `centered::Bool`: The constructor's `centered`. Settable.
+- `clip_weights::Union{Nothing,Float64}`: The constructor's `clip_weights`. Settable.
 """
 @runtime_type RMSProp <: Optimizer
 
@@ -894,6 +994,9 @@ Divides each gradient by the root of its running square, or with `centered` of i
     AdaGrad <: Optimizer
 
 Divides each gradient by the root of the sum of its squares so far.
+
+# Properties
+- `eps::Float64`: Is added to the sum of squares. Settable.
 """
 @runtime_type AdaGrad <: Optimizer
 
@@ -901,6 +1004,10 @@ Divides each gradient by the root of the sum of its squares so far.
     AdaDelta <: Optimizer
 
 Sizes each step from the earlier ones, and uses no learning rate.
+
+# Properties
+- `rho::Float64`: The constructor's `rho`. Settable.
+- `epsilon::Float64`: The constructor's `epsilon`. Settable.
 """
 @runtime_type AdaDelta <: Optimizer
 
@@ -908,6 +1015,10 @@ Sizes each step from the earlier ones, and uses no learning rate.
     Ftrl <: Optimizer
 
 Follow the regularized leader, which drives weights to exactly 0.
+
+# Properties
+- `lamda1::Float64`: The constructor's `lamda1`. Settable.
+- `beta::Float64`: The constructor's `beta`. Settable.
 """
 @runtime_type Ftrl <: Optimizer
 
@@ -917,7 +1028,8 @@ Follow the regularized leader, which drives weights to exactly 0.
 Steps by the sign of the momentum.
 
 # Properties
-- `momentum::Float64`: The share of the last step that carries over.
+- `momentum::Float64`: The constructor's `momentum`. Settable.
+- `wd_lh::Float64`: The constructor's `wd_lh`. Settable.
 """
 @runtime_type Signum <: Optimizer
 
@@ -927,9 +1039,9 @@ Steps by the sign of the momentum.
 An optimizer together with the states of the weights that it has updated.
 
 # Properties
-- `optimizer::Optimizer`: The optimizer.
-- `states::Dict{Union{Int,String},Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}}`:
-  The state of each index.
+- `optimizer::Optimizer`: The optimizer. Settable.
+- `states::AbstractDict{Union{Int,String},Union{Nothing,NDArray,Vector{Union{Nothing,NDArray}}}}`:
+  The state of each index. Settable. A change to it reaches the object.
 """
 @runtime_type Updater <: RuntimeObject
 
@@ -941,11 +1053,14 @@ A weight with a copy and a gradient on each of its contexts. A 0 in its shape me
 # Properties
 - `name::String`: The full name.
 - `shape::Union{Nothing,Dims}`: The shape. Known dimensions never change. Settable.
-- `dtype::DataType`: The type of the elements.
+- `dtype::DataType`: The type of the elements. Assigning it casts the value. Settable.
 - `grad_req::Symbol`: What backward does to the gradients. Settable.
 - `lr_mult::Float64`: Multiplies the learning rate. Settable.
 - `wd_mult::Float64`: Multiplies the weight decay. Settable.
 - `init::Union{Nothing,Initializer}`: Its own initializer. Settable.
+- `differentiable::Bool`: Whether `grad_req` can be set to anything but `null`. Settable.
+- `allow_deferred_init::Bool`: Whether `initialize` can wait for the first forward pass to
+  give the shape. Settable.
 - `stype::Symbol`: How the value is stored.
 - `grad_stype::Symbol`: How the gradient is stored.
 - `trainer::Union{Nothing,Trainer}`: The trainer that updates it, while that is alive.
@@ -970,13 +1085,15 @@ Sums the gradients of parameters over their contexts and applies an optimizer.
 # Properties
 - `learning_rate::Float64`: The optimizer's current rate, without multipliers.
 - `optimizer::Optimizer`: The optimizer.
-- `params::Vector{Parameter}`: The parameters in the order of their indices.
+- `params::AbstractVector{Parameter}`: The parameters in the order of their indices. It is
+  read-only.
 - `kvstore::Union{Nothing,KVStore}`: The store, once it is set up and if one is used.
 - `update_on_kvstore::Union{Nothing,Bool}`: Whether the store updates the weights, once that
   is decided.
-- `updaters::Vector{Updater}`: The local updater of each context.
+- `updaters::AbstractVector{Updater}`: The local updater of each context. It is read-only.
 - `kv_initialized::Bool`: Whether the store has been chosen.
-- `params_to_init::Vector{Parameter}`: The parameters that have not joined the store yet.
+- `params_to_init::AbstractVector{Parameter}`: The parameters that have not joined the store
+  yet. It is read-only.
 """
 @runtime_type Trainer <: RuntimeObject
 
@@ -1095,7 +1212,11 @@ The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
 
 # Properties
 - `base_lr::Float64`: The rate before any decay. Settable.
-- `warmup_steps::Int`: The number of updates that warm-up lasts.
+- `warmup_final_lr::Float64`: The rate that warm-up aims for. Annealing starts from it.
+  Settable.
+- `warmup_steps::Int`: The number of updates that warm-up lasts. Settable.
+- `warmup_begin_lr::Float64`: The constructor's `warmup_begin_lr`. Settable.
+- `warmup_mode::Symbol`: The constructor's `warmup_mode`. Settable.
 """
 abstract type LRScheduler <: RuntimeObject end
 
@@ -1105,6 +1226,11 @@ abstract type LRScheduler <: RuntimeObject end
     FactorScheduler <: LRScheduler
 
 Multiplies the rate by `factor` after every `step` updates, down to `stop_factor_lr`.
+
+# Properties
+- `step::Int`: The constructor's `step`. Settable.
+- `factor::Float64`: The constructor's `factor`. Settable.
+- `stop_factor_lr::Float64`: The constructor's `stop_factor_lr`. Settable.
 """
 @runtime_type FactorScheduler <: LRScheduler
 
@@ -1112,6 +1238,11 @@ Multiplies the rate by `factor` after every `step` updates, down to `stop_factor
     MultiFactorScheduler <: LRScheduler
 
 Multiplies the rate by `factor` after each of the listed updates.
+
+# Properties
+- `step::AbstractVector{Int}`: The constructor's `step`. Settable. A change to it reaches
+  the object.
+- `factor::Float64`: The constructor's `factor`. Settable.
 """
 @runtime_type MultiFactorScheduler <: LRScheduler
 
@@ -1119,6 +1250,11 @@ Multiplies the rate by `factor` after each of the listed updates.
     PolyScheduler <: LRScheduler
 
 Lowers the rate to `final_lr` at `max_update`, along a polynomial.
+
+# Properties
+- `pwr::Float64`: The polynomial's degree. Settable.
+- `max_update::Int`: The constructor's `max_update`. Settable.
+- `final_lr::Float64`: The constructor's `final_lr`. Settable.
 """
 @runtime_type PolyScheduler <: LRScheduler
 
@@ -1126,6 +1262,10 @@ Lowers the rate to `final_lr` at `max_update`, along a polynomial.
     CosineScheduler <: LRScheduler
 
 Lowers the rate to `final_lr` at `max_update`, along half a cosine.
+
+# Properties
+- `max_update::Int`: The constructor's `max_update`. Settable.
+- `final_lr::Float64`: The constructor's `final_lr`. Settable.
 """
 @runtime_type CosineScheduler <: LRScheduler
 

@@ -2,10 +2,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TYPE_CHECKING
+from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._support.calls import call
-from mxloom._support.objects import Object
+from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import EvalMetric, Module, NDArray, StrPath, Symbol
@@ -53,12 +53,42 @@ class Speedometer(Object):
     """
 
     _class_id = 1813367727
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "report": Hook(("report", "__call__")),
+    }
 
     def __init__(self, batch_size: int, frequent: int = 50, auto_reset: bool = True) -> None:
         """Logs the speed and the metric every `frequent` batches, and by default then restarts
         the metric's window.
         """
-        self._construct("Speedometer.new", batch_size, frequent, auto_reset)
+        self._construct("Speedometer.new", self._subclass(), batch_size, frequent, auto_reset)
+
+    @property
+    def batch_size(self) -> int:
+        """The constructor's `batch_size`."""
+        return call("Speedometer.batch_size", self)
+
+    @batch_size.setter
+    def batch_size(self, value: int) -> None:
+        call("Speedometer.batch_size=", self, value)
+
+    @property
+    def frequent(self) -> int:
+        """The constructor's `frequent`."""
+        return call("Speedometer.frequent", self)
+
+    @frequent.setter
+    def frequent(self, value: int) -> None:
+        call("Speedometer.frequent=", self, value)
+
+    @property
+    def auto_reset(self) -> bool:
+        """The constructor's `auto_reset`."""
+        return call("Speedometer.auto_reset", self)
+
+    @auto_reset.setter
+    def auto_reset(self, value: bool) -> None:
+        call("Speedometer.auto_reset=", self, value)
 
     def report(self, param: BatchEndParam) -> None:
         """Takes note of one batch."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mxloom._support import views
 from mxloom._support.calls import call
 from mxloom._support.objects import Object
 
@@ -17,46 +18,55 @@ class Executor(Object):
     _class_id = 235202946
 
     @property
+    @views.read_only("Executor.outputs")
     def outputs(self) -> list[NDArray]:
         """The arrays that each forward pass overwrites."""
         return call("Executor.outputs", self)
 
     @property
+    @views.read_only("Executor.arg_arrays")
     def arg_arrays(self) -> list[NDArray]:
         """The arguments in order."""
         return call("Executor.arg_arrays", self)
 
     @property
+    @views.read_only("Executor.grad_arrays")
     def grad_arrays(self) -> list[NDArray | None]:
         """Their gradients."""
         return call("Executor.grad_arrays", self)
 
     @property
+    @views.read_only("Executor.aux_arrays")
     def aux_arrays(self) -> list[NDArray]:
         """The auxiliary states in order."""
         return call("Executor.aux_arrays", self)
 
     @property
+    @views.read_only("Executor.arg_dict")
     def arg_dict(self) -> dict[str, NDArray]:
         """The arguments by name."""
         return call("Executor.arg_dict", self)
 
     @property
+    @views.read_only("Executor.grad_dict")
     def grad_dict(self) -> dict[str, NDArray | None]:
         """Their gradients by name."""
         return call("Executor.grad_dict", self)
 
     @property
+    @views.read_only("Executor.aux_dict")
     def aux_dict(self) -> dict[str, NDArray]:
         """The auxiliary states by name."""
         return call("Executor.aux_dict", self)
 
     @property
+    @views.read_only("Executor.output_dict")
     def output_dict(self) -> dict[str, NDArray]:
         """The outputs by name."""
         return call("Executor.output_dict", self)
 
     @property
+    @views.read_only("Executor.shared_buffer")
     def shared_buffer(self) -> dict[str, NDArray]:
         """The map that `simple_bind` was given, with the arrays that it had to allocate."""
         return call("Executor.shared_buffer", self)

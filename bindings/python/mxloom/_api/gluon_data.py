@@ -139,6 +139,15 @@ class BatchSampler(datasets.BatchSamplerIdioms, Sampler):
             last_batch,
         )
 
+    @property
+    def batch_size(self) -> int:
+        """The constructor's `batch_size`."""
+        return call("BatchSampler.batch_size", self)
+
+    @batch_size.setter
+    def batch_size(self, value: int) -> None:
+        call("BatchSampler.batch_size=", self, value)
+
 
 class DataLoader(datasets.LoaderIdioms, DataIter):
     """Stacks a dataset's samples into batches. As an iterator, its data is their first field and

@@ -35,12 +35,20 @@ class LossBlock(HybridBlock):
         """A factor for the whole loss."""
         return call("LossBlock.weight", self)
 
+    @weight.setter
+    def weight(self, value: float | None) -> None:
+        call("LossBlock.weight=", self, value)
+
     _weight = weight
 
     @property
     def batch_axis(self) -> int:
         """The axis of the samples."""
         return call("LossBlock.batch_axis", self)
+
+    @batch_axis.setter
+    def batch_axis(self, value: int) -> None:
+        call("LossBlock.batch_axis=", self, value)
 
     _batch_axis = batch_axis
 

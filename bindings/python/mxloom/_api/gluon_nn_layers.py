@@ -157,6 +157,17 @@ class Dropout(HybridBlock):
         """
         self._construct("Dropout.new", self._subclass(), rate, axes, prefix, params)
 
+    @property
+    def rate(self) -> float:
+        """The share. A hybridized parent sees a change after its next `hybridize`."""
+        return call("Dropout.rate", self)
+
+    @rate.setter
+    def rate(self, value: float) -> None:
+        call("Dropout.rate=", self, value)
+
+    _rate = rate
+
 
 class Flatten(HybridBlock):
     """Turns each sample into a vector."""

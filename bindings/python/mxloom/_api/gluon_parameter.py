@@ -2,11 +2,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TYPE_CHECKING
+from typing import Any, ClassVar, TYPE_CHECKING
 
-from mxloom._support import adapters, blocks
+from mxloom._support import adapters, blocks, overrides, views
 from mxloom._support.calls import call
-from mxloom._support.objects import Object
+from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import (
@@ -35,6 +35,19 @@ class Parameter(Object):
     """
 
     _class_id = 677778355
+    _private_state = ("_data", "_grad", "_deferred_init", "_var", "_ctx_list")
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "initialize": Hook(
+            ("initialize",),
+            options=overrides.with_options(
+                init=None, ctx=None, default_init=None, force_reinit=False
+            ),
+        ),
+        "data": Hook(("data",), options=overrides.with_options(ctx=None)),
+        "reset_ctx": Hook(("reset_ctx",)),
+        "cast": Hook(("cast",), lambda method, dtype: method(adapters.numpy_type(dtype))),
+        "var": Hook(("var",)),
+    }
 
     def __init__(
         self,
@@ -58,6 +71,7 @@ class Parameter(Object):
         """
         self._construct(
             "Parameter.new",
+            self._subclass(),
             name,
             grad_req,
             shape,
@@ -87,8 +101,12 @@ class Parameter(Object):
 
     @property
     def dtype(self) -> Any:
-        """The type of the elements."""
+        """The type of the elements. Assigning it casts the value."""
         return adapters.numpy_type(call("Parameter.dtype", self))
+
+    @dtype.setter
+    def dtype(self, value: DType) -> None:
+        call("Parameter.dtype=", self, value)
 
     @property
     def grad_req(self) -> GradReq:
@@ -125,6 +143,28 @@ class Parameter(Object):
     @init.setter
     def init(self, value: Initializer | None) -> None:
         call("Parameter.init=", self, value)
+
+    @property
+    def differentiable(self) -> bool:
+        """Whether `grad_req` can be set to anything but `null`."""
+        return call("Parameter.differentiable", self)
+
+    @differentiable.setter
+    def differentiable(self, value: bool) -> None:
+        call("Parameter.differentiable=", self, value)
+
+    _differentiable = differentiable
+
+    @property
+    def allow_deferred_init(self) -> bool:
+        """Whether `initialize` can wait for the first forward pass to give the shape."""
+        return call("Parameter.allow_deferred_init", self)
+
+    @allow_deferred_init.setter
+    def allow_deferred_init(self, value: bool) -> None:
+        call("Parameter.allow_deferred_init=", self, value)
+
+    _allow_deferred_init = allow_deferred_init
 
     @property
     def stype(self) -> StorageType:
@@ -366,6 +406,7 @@ class Trainer(Object):
     """Sums the gradients of parameters over their contexts and applies an optimizer."""
 
     _class_id = 178794940
+    _private_state = ("_scale", "_contexts")
 
     def __init__(
         self,
@@ -405,6 +446,7 @@ class Trainer(Object):
     _optimizer = optimizer
 
     @property
+    @views.read_only("Trainer.params")
     def params(self) -> list[Parameter]:
         """The parameters in the order of their indices."""
         return call("Trainer.params", self)
@@ -426,6 +468,7 @@ class Trainer(Object):
     _update_on_kvstore = update_on_kvstore
 
     @property
+    @views.read_only("Trainer.updaters")
     def updaters(self) -> list[Updater]:
         """The local updater of each context."""
         return call("Trainer.updaters", self)
@@ -440,6 +483,7 @@ class Trainer(Object):
     _kv_initialized = kv_initialized
 
     @property
+    @views.read_only("Trainer.params_to_init")
     def params_to_init(self) -> list[Parameter]:
         """The parameters that have not joined the store yet."""
         return call("Trainer.params_to_init", self)

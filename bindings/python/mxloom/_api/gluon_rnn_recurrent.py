@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
 from mxloom._api.gluon_block import HybridBlock
-from mxloom._support import blocks
+from mxloom._support import adapters, blocks, overrides
 from mxloom._support.calls import call, call_located
 from mxloom._support.objects import Hook
 
@@ -27,7 +27,18 @@ class RecurrentBlock(blocks.RecurrentIdioms, HybridBlock):
 
     _class_id = 798718094
     _hooks: ClassVar[dict[str, Hook]] = {
-        "state_info": Hook(("state_info",)),
+        "state_info": Hook(("state_info",), options=overrides.with_options(batch_size=0)),
+        "begin_state": Hook(
+            ("begin_state",),
+            lambda method, batch_size, ctx, dtype, *rest: method(
+                batch_size,
+                ctx,
+                adapters.unless_none(adapters.numpy_type, dtype),
+                *rest,
+            ),
+            options=overrides.with_options("batch_size", ctx=None, dtype=None),
+        ),
+        "reset": Hook(("reset",)),
     }
 
     def __init__(self, prefix: str | None = None, params: ParameterDict | None = None) -> None:
@@ -42,6 +53,10 @@ class RecurrentBlock(blocks.RecurrentIdioms, HybridBlock):
     def state_info(self, batch_size: int = 0) -> list[dict[str, Any]]:
         """For each state, its `shape` and its `__layout__`."""
         return call("RecurrentBlock.state_info", self, batch_size)
+
+    def reset(self) -> None:
+        """Forgets earlier steps, before another sequence."""
+        call("RecurrentBlock.reset", self)
 
 
 class RNN(blocks.RecurrentLayerIdioms, RecurrentBlock):
@@ -229,10 +244,6 @@ class RecurrentCell(RecurrentBlock):
             params: Parameters to share with another block.
         """
         self._construct("RecurrentCell.new", self._subclass(), prefix, params)
-
-    def reset(self) -> None:
-        """Forgets earlier steps, before another sequence."""
-        call("RecurrentCell.reset", self)
 
     def unroll(
         self,

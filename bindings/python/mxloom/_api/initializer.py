@@ -20,7 +20,12 @@ class Initializer(initializers.InitializerIdioms, Object):
         "fill": Hook(("fill", "__call__")),
         "init_weight": Hook(("init_weight", "_init_weight")),
         "init_bias": Hook(("init_bias", "_init_bias")),
+        "init_gamma": Hook(("init_gamma", "_init_gamma")),
+        "init_beta": Hook(("init_beta", "_init_beta")),
+        "init_zero": Hook(("init_zero", "_init_zero")),
+        "init_one": Hook(("init_one", "_init_one")),
         "init_default": Hook(("init_default", "_init_default")),
+        "dumps": Hook(("dumps",)),
     }
 
     def __init__(self, **settings: Any) -> None:
@@ -48,6 +53,30 @@ class Initializer(initializers.InitializerIdioms, Object):
         call("Initializer.init_bias", self, name, array)
 
     _init_bias = init_bias
+
+    def init_gamma(self, name: str, array: NDArray) -> None:
+        """Fills a normalization's scale, by default with ones."""
+        call("Initializer.init_gamma", self, name, array)
+
+    _init_gamma = init_gamma
+
+    def init_beta(self, name: str, array: NDArray) -> None:
+        """Fills a normalization's shift, by default with zeros."""
+        call("Initializer.init_beta", self, name, array)
+
+    _init_beta = init_beta
+
+    def init_zero(self, name: str, array: NDArray) -> None:
+        """Fills a running mean, by default with zeros."""
+        call("Initializer.init_zero", self, name, array)
+
+    _init_zero = init_zero
+
+    def init_one(self, name: str, array: NDArray) -> None:
+        """Fills a running variance, by default with ones."""
+        call("Initializer.init_one", self, name, array)
+
+    _init_one = init_one
 
     def init_default(self, name: str, array: NDArray) -> None:
         """Fills an array whose name has no known ending; by default an error."""
@@ -89,6 +118,15 @@ class Constant(Initializer):
         """Fills weights with a number or an array."""
         self._construct("Constant.new", self._subclass(), value)
 
+    @property
+    def value(self) -> Any:
+        """The constructor's `value`."""
+        return call("Constant.value", self)
+
+    @value.setter
+    def value(self, value: Assignable) -> None:
+        call("Constant.value=", self, value)
+
 
 class Uniform(Initializer):
     """Draws weights from [-scale, scale)."""
@@ -99,6 +137,15 @@ class Uniform(Initializer):
         """Draws weights from [-scale, scale)."""
         self._construct("Uniform.new", self._subclass(), scale)
 
+    @property
+    def scale(self) -> float:
+        """The constructor's `scale`."""
+        return call("Uniform.scale", self)
+
+    @scale.setter
+    def scale(self, value: float) -> None:
+        call("Uniform.scale=", self, value)
+
 
 class Normal(Initializer):
     """Draws weights with mean 0 and standard deviation `sigma`."""
@@ -108,6 +155,15 @@ class Normal(Initializer):
     def __init__(self, sigma: float = 0.01) -> None:
         """Draws weights with mean 0 and standard deviation `sigma`."""
         self._construct("Normal.new", self._subclass(), sigma)
+
+    @property
+    def sigma(self) -> float:
+        """The constructor's `sigma`."""
+        return call("Normal.sigma", self)
+
+    @sigma.setter
+    def sigma(self, value: float) -> None:
+        call("Normal.sigma=", self, value)
 
 
 class Xavier(Initializer):
@@ -124,6 +180,33 @@ class Xavier(Initializer):
         """Draws weights on the scale of the root of `magnitude` over their count of connections."""
         self._construct("Xavier.new", self._subclass(), rnd_type, factor_type, magnitude)
 
+    @property
+    def rnd_type(self) -> Distribution:
+        """The constructor's `rnd_type`."""
+        return call("Xavier.rnd_type", self)
+
+    @rnd_type.setter
+    def rnd_type(self, value: Distribution) -> None:
+        call("Xavier.rnd_type=", self, value)
+
+    @property
+    def factor_type(self) -> FanMode:
+        """The constructor's `factor_type`."""
+        return call("Xavier.factor_type", self)
+
+    @factor_type.setter
+    def factor_type(self, value: FanMode) -> None:
+        call("Xavier.factor_type=", self, value)
+
+    @property
+    def magnitude(self) -> float:
+        """The constructor's `magnitude`."""
+        return call("Xavier.magnitude", self)
+
+    @magnitude.setter
+    def magnitude(self, value: float) -> None:
+        call("Xavier.magnitude=", self, value)
+
 
 class MSRAPrelu(Initializer):
     """Xavier with normal draws, scaled for rectifiers with this slope."""
@@ -134,6 +217,24 @@ class MSRAPrelu(Initializer):
         """Xavier with normal draws, scaled for rectifiers with this slope."""
         self._construct("MSRAPrelu.new", self._subclass(), factor_type, slope)
 
+    @property
+    def factor_type(self) -> FanMode:
+        """The constructor's `factor_type`."""
+        return call("MSRAPrelu.factor_type", self)
+
+    @factor_type.setter
+    def factor_type(self, value: FanMode) -> None:
+        call("MSRAPrelu.factor_type=", self, value)
+
+    @property
+    def slope(self) -> float:
+        """The constructor's `slope`."""
+        return call("MSRAPrelu.slope", self)
+
+    @slope.setter
+    def slope(self, value: float) -> None:
+        call("MSRAPrelu.slope=", self, value)
+
 
 class Orthogonal(Initializer):
     """Draws a weight whose rows or columns are orthogonal and of length `scale`."""
@@ -143,6 +244,24 @@ class Orthogonal(Initializer):
     def __init__(self, scale: float = 1.414, rand_type: str = "uniform") -> None:
         """Draws a weight whose rows or columns are orthogonal and of length `scale`."""
         self._construct("Orthogonal.new", self._subclass(), scale, rand_type)
+
+    @property
+    def scale(self) -> float:
+        """The constructor's `scale`."""
+        return call("Orthogonal.scale", self)
+
+    @scale.setter
+    def scale(self, value: float) -> None:
+        call("Orthogonal.scale=", self, value)
+
+    @property
+    def rand_type(self) -> str:
+        """The constructor's `rand_type`."""
+        return call("Orthogonal.rand_type", self)
+
+    @rand_type.setter
+    def rand_type(self, value: str) -> None:
+        call("Orthogonal.rand_type=", self, value)
 
 
 class Bilinear(Initializer):
@@ -163,6 +282,15 @@ class LSTMBias(Initializer):
     def __init__(self, forget_bias: float = 1.0) -> None:
         """Fills the bias of four LSTM gates with 0, and its forget gate with `forget_bias`."""
         self._construct("LSTMBias.new", self._subclass(), forget_bias)
+
+    @property
+    def forget_bias(self) -> float:
+        """The constructor's `forget_bias`."""
+        return call("LSTMBias.forget_bias", self)
+
+    @forget_bias.setter
+    def forget_bias(self, value: float) -> None:
+        call("LSTMBias.forget_bias=", self, value)
 
 
 class Mixed(Initializer):

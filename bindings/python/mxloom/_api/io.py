@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
-from mxloom._support import adapters, iterators
+from mxloom._support import adapters, iterators, views
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -42,9 +42,10 @@ class DataIter(iterators.IteratorIdioms, Object):
         call("DataIter.batch_size=", self, value)
 
     @property
+    @views.live("DataIter.provide_data")
     def provide_data(self) -> list[Any]:
         """The inputs of a batch."""
-        return adapters.each(lambda item: adapters.if_tuple(types.NamedShape.adopt, item), call(
+        return adapters.each(adapters.if_tuple(types.NamedShape.adopt), call(
             "DataIter.provide_data", self
         ))
 
@@ -53,9 +54,10 @@ class DataIter(iterators.IteratorIdioms, Object):
         call("DataIter.provide_data=", self, value)
 
     @property
+    @views.live("DataIter.provide_label")
     def provide_label(self) -> list[Any] | None:
         """The labels of a batch."""
-        return adapters.each(lambda item: adapters.if_tuple(types.NamedShape.adopt, item), call(
+        return adapters.each(adapters.if_tuple(types.NamedShape.adopt), call(
             "DataIter.provide_label", self
         ))
 
@@ -121,6 +123,7 @@ class DataBatch(Object):
         )
 
     @property
+    @views.live("DataBatch.data")
     def data(self) -> list[NDArray]:
         """One array for each input."""
         return call("DataBatch.data", self)
@@ -130,6 +133,7 @@ class DataBatch(Object):
         call("DataBatch.data=", self, value)
 
     @property
+    @views.live("DataBatch.label")
     def label(self) -> list[NDArray] | None:
         """One array for each label."""
         return call("DataBatch.label", self)
@@ -152,6 +156,10 @@ class DataBatch(Object):
         """Whatever the iterator uses to identify the samples."""
         return call("DataBatch.index", self)
 
+    @index.setter
+    def index(self, value: Any | None) -> None:
+        call("DataBatch.index=", self, value)
+
     @property
     def bucket_key(self) -> Any:
         """The bucket that a BucketingModule switches to."""
@@ -162,14 +170,24 @@ class DataBatch(Object):
         call("DataBatch.bucket_key=", self, value)
 
     @property
+    @views.live("DataBatch.provide_data")
     def provide_data(self) -> list[DataDesc] | None:
         """The inputs of that bucket."""
         return call("DataBatch.provide_data", self)
 
+    @provide_data.setter
+    def provide_data(self, value: Sequence[DataDesc] | None) -> None:
+        call("DataBatch.provide_data=", self, adapters.each(adapters.as_desc, value))
+
     @property
+    @views.live("DataBatch.provide_label")
     def provide_label(self) -> list[DataDesc] | None:
         """The labels of that bucket."""
         return call("DataBatch.provide_label", self)
+
+    @provide_label.setter
+    def provide_label(self, value: Sequence[DataDesc] | None) -> None:
+        call("DataBatch.provide_label=", self, adapters.each(adapters.as_desc, value))
 
 
 class NDArrayIter(DataIter):
@@ -213,6 +231,24 @@ class NDArrayIter(DataIter):
     def num_data(self) -> int:
         """The number of samples."""
         return call("NDArrayIter.num_data", self)
+
+    @property
+    def shuffle(self) -> bool:
+        """The constructor's `shuffle`."""
+        return call("NDArrayIter.shuffle", self)
+
+    @shuffle.setter
+    def shuffle(self, value: bool) -> None:
+        call("NDArrayIter.shuffle=", self, value)
+
+    @property
+    def last_batch_handle(self) -> LastBatch:
+        """The constructor's `last_batch_handle`."""
+        return call("NDArrayIter.last_batch_handle", self)
+
+    @last_batch_handle.setter
+    def last_batch_handle(self, value: LastBatch) -> None:
+        call("NDArrayIter.last_batch_handle=", self, value)
 
 
 class CSVIter(DataIter):

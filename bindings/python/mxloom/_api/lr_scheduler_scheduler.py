@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar, TYPE_CHECKING
 
+from mxloom._support import views
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -17,6 +18,7 @@ class LRScheduler(Object):
     _class_id = 686823076
     _hooks: ClassVar[dict[str, Hook]] = {
         "rate": Hook(("rate", "__call__")),
+        "get_warmup_lr": Hook(("get_warmup_lr",)),
     }
 
     def __init__(
@@ -26,7 +28,11 @@ class LRScheduler(Object):
         warmup_begin_lr: float = 0.0,
         warmup_mode: WarmupMode = "linear",
     ) -> None:
-        """The base of all schedulers. An optimizer's own rate overwrites `base_lr`."""
+        """The base of all schedulers. An optimizer's own rate overwrites `base_lr`.
+
+        Args:
+            warmup_steps: The number of updates that warm-up lasts.
+        """
         self._construct(
             "LRScheduler.new", self._subclass(), base_lr, warmup_steps, warmup_begin_lr, warmup_mode
         )
@@ -41,9 +47,42 @@ class LRScheduler(Object):
         call("LRScheduler.base_lr=", self, value)
 
     @property
+    def warmup_final_lr(self) -> float:
+        """The rate that warm-up aims for. Annealing starts from it."""
+        return call("LRScheduler.warmup_final_lr", self)
+
+    @warmup_final_lr.setter
+    def warmup_final_lr(self, value: float) -> None:
+        call("LRScheduler.warmup_final_lr=", self, value)
+
+    base_lr_orig = warmup_final_lr
+
+    @property
     def warmup_steps(self) -> int:
         """The number of updates that warm-up lasts."""
         return call("LRScheduler.warmup_steps", self)
+
+    @warmup_steps.setter
+    def warmup_steps(self, value: int) -> None:
+        call("LRScheduler.warmup_steps=", self, value)
+
+    @property
+    def warmup_begin_lr(self) -> float:
+        """The constructor's `warmup_begin_lr`."""
+        return call("LRScheduler.warmup_begin_lr", self)
+
+    @warmup_begin_lr.setter
+    def warmup_begin_lr(self, value: float) -> None:
+        call("LRScheduler.warmup_begin_lr=", self, value)
+
+    @property
+    def warmup_mode(self) -> WarmupMode:
+        """The constructor's `warmup_mode`."""
+        return call("LRScheduler.warmup_mode", self)
+
+    @warmup_mode.setter
+    def warmup_mode(self, value: WarmupMode) -> None:
+        call("LRScheduler.warmup_mode=", self, value)
 
     def rate(self, num_update: int) -> float:
         """The rate for this update. The first is number 1."""
@@ -71,7 +110,11 @@ class FactorScheduler(LRScheduler):
         warmup_begin_lr: float = 0.0,
         warmup_mode: WarmupMode = "linear",
     ) -> None:
-        """Multiplies the rate by `factor` after every `step` updates, down to `stop_factor_lr`."""
+        """Multiplies the rate by `factor` after every `step` updates, down to `stop_factor_lr`.
+
+        Args:
+            warmup_steps: The number of updates that warm-up lasts.
+        """
         self._construct(
             "FactorScheduler.new",
             self._subclass(),
@@ -83,6 +126,33 @@ class FactorScheduler(LRScheduler):
             warmup_begin_lr,
             warmup_mode,
         )
+
+    @property
+    def step(self) -> int:
+        """The constructor's `step`."""
+        return call("FactorScheduler.step", self)
+
+    @step.setter
+    def step(self, value: int) -> None:
+        call("FactorScheduler.step=", self, value)
+
+    @property
+    def factor(self) -> float:
+        """The constructor's `factor`."""
+        return call("FactorScheduler.factor", self)
+
+    @factor.setter
+    def factor(self, value: float) -> None:
+        call("FactorScheduler.factor=", self, value)
+
+    @property
+    def stop_factor_lr(self) -> float:
+        """The constructor's `stop_factor_lr`."""
+        return call("FactorScheduler.stop_factor_lr", self)
+
+    @stop_factor_lr.setter
+    def stop_factor_lr(self, value: float) -> None:
+        call("FactorScheduler.stop_factor_lr=", self, value)
 
 
 class MultiFactorScheduler(LRScheduler):
@@ -99,7 +169,11 @@ class MultiFactorScheduler(LRScheduler):
         warmup_begin_lr: float = 0.0,
         warmup_mode: WarmupMode = "linear",
     ) -> None:
-        """Multiplies the rate by `factor` after each of the listed updates."""
+        """Multiplies the rate by `factor` after each of the listed updates.
+
+        Args:
+            warmup_steps: The number of updates that warm-up lasts.
+        """
         self._construct(
             "MultiFactorScheduler.new",
             self._subclass(),
@@ -110,6 +184,25 @@ class MultiFactorScheduler(LRScheduler):
             warmup_begin_lr,
             warmup_mode,
         )
+
+    @property
+    @views.live("MultiFactorScheduler.step")
+    def step(self) -> list[int]:
+        """The constructor's `step`."""
+        return call("MultiFactorScheduler.step", self)
+
+    @step.setter
+    def step(self, value: Sequence[int]) -> None:
+        call("MultiFactorScheduler.step=", self, value)
+
+    @property
+    def factor(self) -> float:
+        """The constructor's `factor`."""
+        return call("MultiFactorScheduler.factor", self)
+
+    @factor.setter
+    def factor(self, value: float) -> None:
+        call("MultiFactorScheduler.factor=", self, value)
 
 
 class PolyScheduler(LRScheduler):
@@ -127,7 +220,11 @@ class PolyScheduler(LRScheduler):
         warmup_begin_lr: float = 0.0,
         warmup_mode: WarmupMode = "linear",
     ) -> None:
-        """Lowers the rate to `final_lr` at `max_update`, along a polynomial."""
+        """Lowers the rate to `final_lr` at `max_update`, along a polynomial.
+
+        Args:
+            warmup_steps: The number of updates that warm-up lasts.
+        """
         self._construct(
             "PolyScheduler.new",
             self._subclass(),
@@ -139,6 +236,35 @@ class PolyScheduler(LRScheduler):
             warmup_begin_lr,
             warmup_mode,
         )
+
+    @property
+    def pwr(self) -> float:
+        """The polynomial's degree."""
+        return call("PolyScheduler.pwr", self)
+
+    @pwr.setter
+    def pwr(self, value: float) -> None:
+        call("PolyScheduler.pwr=", self, value)
+
+    power = pwr
+
+    @property
+    def max_update(self) -> int:
+        """The constructor's `max_update`."""
+        return call("PolyScheduler.max_update", self)
+
+    @max_update.setter
+    def max_update(self, value: int) -> None:
+        call("PolyScheduler.max_update=", self, value)
+
+    @property
+    def final_lr(self) -> float:
+        """The constructor's `final_lr`."""
+        return call("PolyScheduler.final_lr", self)
+
+    @final_lr.setter
+    def final_lr(self, value: float) -> None:
+        call("PolyScheduler.final_lr=", self, value)
 
 
 class CosineScheduler(LRScheduler):
@@ -155,7 +281,11 @@ class CosineScheduler(LRScheduler):
         warmup_begin_lr: float = 0.0,
         warmup_mode: WarmupMode = "linear",
     ) -> None:
-        """Lowers the rate to `final_lr` at `max_update`, along half a cosine."""
+        """Lowers the rate to `final_lr` at `max_update`, along half a cosine.
+
+        Args:
+            warmup_steps: The number of updates that warm-up lasts.
+        """
         self._construct(
             "CosineScheduler.new",
             self._subclass(),
@@ -166,3 +296,21 @@ class CosineScheduler(LRScheduler):
             warmup_begin_lr,
             warmup_mode,
         )
+
+    @property
+    def max_update(self) -> int:
+        """The constructor's `max_update`."""
+        return call("CosineScheduler.max_update", self)
+
+    @max_update.setter
+    def max_update(self, value: int) -> None:
+        call("CosineScheduler.max_update=", self, value)
+
+    @property
+    def final_lr(self) -> float:
+        """The constructor's `final_lr`."""
+        return call("CosineScheduler.final_lr", self)
+
+    @final_lr.setter
+    def final_lr(self, value: float) -> None:
+        call("CosineScheduler.final_lr=", self, value)

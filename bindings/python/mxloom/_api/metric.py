@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
-from mxloom._support import adapters
+from mxloom._support import adapters, views
 from mxloom._support.calls import REQUIRED, call
 from mxloom._support.objects import Hook, Object
 
@@ -74,6 +74,26 @@ class EvalMetric(Object):
     def num_inst(self, value: int) -> None:
         call("EvalMetric.num_inst=", self, value)
 
+    @property
+    @views.live("EvalMetric.output_names")
+    def output_names(self) -> list[str] | None:
+        """The outputs of a module to look at; by default all."""
+        return call("EvalMetric.output_names", self)
+
+    @output_names.setter
+    def output_names(self, value: Sequence[str] | None) -> None:
+        call("EvalMetric.output_names=", self, value)
+
+    @property
+    @views.live("EvalMetric.label_names")
+    def label_names(self) -> list[str] | None:
+        """The labels to look at; by default all."""
+        return call("EvalMetric.label_names", self)
+
+    @label_names.setter
+    def label_names(self, value: Sequence[str] | None) -> None:
+        call("EvalMetric.label_names=", self, value)
+
     def update(
         self,
         labels: NDArray | Sequence[NDArray] | None = None,
@@ -116,6 +136,15 @@ class Accuracy(EvalMetric):
         self._construct("Accuracy.new", self._subclass(), axis, name, output_names, label_names)
         self.reset()
 
+    @property
+    def axis(self) -> int:
+        """The constructor's `axis`."""
+        return call("Accuracy.axis", self)
+
+    @axis.setter
+    def axis(self, value: int) -> None:
+        call("Accuracy.axis=", self, value)
+
 
 class TopKAccuracy(EvalMetric):
     """The share of samples whose label is among the `top_k` largest predictions."""
@@ -140,6 +169,15 @@ class TopKAccuracy(EvalMetric):
         )
         self.reset()
 
+    @property
+    def top_k(self) -> int:
+        """The constructor's `top_k`."""
+        return call("TopKAccuracy.top_k", self)
+
+    @top_k.setter
+    def top_k(self, value: int) -> None:
+        call("TopKAccuracy.top_k=", self, value)
+
 
 class F1(EvalMetric):
     """The F1 score of two classes; the mean over batches if `average` is `macro`, of all samples
@@ -160,6 +198,15 @@ class F1(EvalMetric):
         """
         self._construct("F1.new", self._subclass(), name, output_names, label_names, average)
         self.reset()
+
+    @property
+    def average(self) -> str:
+        """The constructor's `average`."""
+        return call("F1.average", self)
+
+    @average.setter
+    def average(self, value: str) -> None:
+        call("F1.average=", self, value)
 
 
 class CrossEntropy(EvalMetric):
@@ -182,6 +229,15 @@ class CrossEntropy(EvalMetric):
         """
         self._construct("CrossEntropy.new", self._subclass(), eps, name, output_names, label_names)
         self.reset()
+
+    @property
+    def eps(self) -> float:
+        """The constructor's `eps`."""
+        return call("CrossEntropy.eps", self)
+
+    @eps.setter
+    def eps(self, value: float) -> None:
+        call("CrossEntropy.eps=", self, value)
 
 
 class NegativeLogLikelihood(EvalMetric):
@@ -207,6 +263,15 @@ class NegativeLogLikelihood(EvalMetric):
         )
         self.reset()
 
+    @property
+    def eps(self) -> float:
+        """The constructor's `eps`."""
+        return call("NegativeLogLikelihood.eps", self)
+
+    @eps.setter
+    def eps(self, value: float) -> None:
+        call("NegativeLogLikelihood.eps=", self, value)
+
 
 class Perplexity(EvalMetric):
     """The exponential of the cross-entropy of the samples whose label is not `ignore_label`."""
@@ -231,6 +296,24 @@ class Perplexity(EvalMetric):
             "Perplexity.new", self._subclass(), ignore_label, axis, name, output_names, label_names
         )
         self.reset()
+
+    @property
+    def ignore_label(self) -> int | None:
+        """The constructor's `ignore_label`."""
+        return call("Perplexity.ignore_label", self)
+
+    @ignore_label.setter
+    def ignore_label(self, value: int | None) -> None:
+        call("Perplexity.ignore_label=", self, value)
+
+    @property
+    def axis(self) -> int:
+        """The constructor's `axis`."""
+        return call("Perplexity.axis", self)
+
+    @axis.setter
+    def axis(self, value: int) -> None:
+        call("Perplexity.axis=", self, value)
 
 
 class MAE(EvalMetric):
@@ -370,6 +453,16 @@ class CompositeEvalMetric(EvalMetric):
             "CompositeEvalMetric.new", self._subclass(), metrics, name, output_names, label_names
         )
         self.reset()
+
+    @property
+    @views.live("CompositeEvalMetric.metrics")
+    def metrics(self) -> list[EvalMetric]:
+        """The metrics."""
+        return call("CompositeEvalMetric.metrics", self)
+
+    @metrics.setter
+    def metrics(self, value: Sequence[EvalMetric]) -> None:
+        call("CompositeEvalMetric.metrics=", self, value)
 
     def add(self, metric: MetricLike) -> None:
         """Appends a metric."""

@@ -2,12 +2,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TYPE_CHECKING
+from typing import Any, ClassVar, TYPE_CHECKING
 
 from mxloom._api import types
-from mxloom._support import adapters
+from mxloom._support import adapters, overrides, views
 from mxloom._support.calls import call
-from mxloom._support.objects import Object
+from mxloom._support.objects import Hook, Object
 
 if TYPE_CHECKING:
     from mxloom._api.types import (
@@ -50,6 +50,85 @@ class BaseModule(Object):
     """
 
     _class_id = 1942379904
+    _private_state = ("_arg_params", "_aux_params", "_preload_opt_states", "_params_dirty")
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "bind": Hook(
+            ("bind",),
+            lambda method, data_shapes, label_shapes, *rest: method(
+                adapters.each(adapters.if_tuple(types.NamedShape.adopt), data_shapes),
+                adapters.each(adapters.if_tuple(types.NamedShape.adopt), label_shapes),
+                *rest,
+            ),
+            options=overrides.with_options(
+                "data_shapes",
+                label_shapes=None,
+                for_training=True,
+                inputs_need_grad=False,
+                force_rebind=False,
+                shared_module=None,
+                grad_req="write",
+            ),
+        ),
+        "init_params": Hook(
+            ("init_params",),
+            options=overrides.with_options(
+                initializer=None,
+                arg_params=None,
+                aux_params=None,
+                allow_missing=False,
+                force_init=False,
+                allow_extra=False,
+            ),
+        ),
+        "set_params": Hook(
+            ("set_params",),
+            options=overrides.with_options(
+                arg_params=None,
+                aux_params=None,
+                allow_missing=False,
+                force_init=True,
+                allow_extra=False,
+            ),
+        ),
+        "get_params": Hook(("get_params",)),
+        "save_params": Hook(("save_params",)),
+        "init_optimizer": Hook(
+            ("init_optimizer",),
+            options=overrides.with_options(
+                kvstore="local",
+                optimizer="sgd",
+                optimizer_params=None,
+                force_init=False,
+                update_on_kvstore=None,
+            ),
+        ),
+        "prepare": Hook(
+            ("prepare",), options=overrides.with_options("data_batch", sparse_row_id_fn=None)
+        ),
+        "forward": Hook(("forward",), options=overrides.with_options("data_batch", is_train=None)),
+        "backward": Hook(("backward",), options=overrides.with_options(out_grads=None)),
+        "forward_backward": Hook(("forward_backward",)),
+        "update": Hook(("update",)),
+        "update_metric": Hook(
+            ("update_metric",), options=overrides.with_options("eval_metric", labels=None)
+        ),
+        "get_outputs": Hook(
+            ("get_outputs",), options=overrides.with_options(merge_multi_context=True)
+        ),
+        "install_monitor": Hook(("install_monitor",)),
+        "score": Hook(
+            ("score",),
+            options=overrides.with_options(
+                "eval_data",
+                "eval_metric",
+                num_batch=None,
+                batch_end_callback=None,
+                score_end_callback=None,
+                reset=True,
+                epoch=0,
+            ),
+        ),
+    }
 
     @property
     def symbol(self) -> Symbol:
@@ -59,31 +138,37 @@ class BaseModule(Object):
     _symbol = symbol
 
     @property
+    @views.read_only("BaseModule.data_names")
     def data_names(self) -> list[str]:
         """The names of the inputs."""
         return call("BaseModule.data_names", self)
 
     @property
+    @views.read_only("BaseModule.output_names")
     def output_names(self) -> list[str]:
         """The names of the outputs."""
         return call("BaseModule.output_names", self)
 
     @property
+    @views.read_only("BaseModule.data_shapes")
     def data_shapes(self) -> list[DataDesc]:
         """The inputs as they are bound."""
         return call("BaseModule.data_shapes", self)
 
     @property
+    @views.read_only("BaseModule.label_shapes")
     def label_shapes(self) -> list[DataDesc] | None:
         """The labels as they are bound."""
         return call("BaseModule.label_shapes", self)
 
     @property
+    @views.read_only("BaseModule.output_shapes")
     def output_shapes(self) -> list[NamedShape]:
         """The outputs for a whole batch."""
         return adapters.each(types.NamedShape.adopt, call("BaseModule.output_shapes", self))
 
     @property
+    @views.read_only("BaseModule.outputs")
     def outputs(self) -> list[NDArray]:
         """The outputs of the last forward pass, joined over contexts."""
         return call("BaseModule.outputs", self)
@@ -107,6 +192,10 @@ class BaseModule(Object):
     def params_initialized(self) -> bool:
         """Whether the parameters have values."""
         return call("BaseModule.params_initialized", self)
+
+    @params_initialized.setter
+    def params_initialized(self, value: bool) -> None:
+        call("BaseModule.params_initialized=", self, value)
 
     @property
     def optimizer_initialized(self) -> bool:
@@ -386,6 +475,22 @@ class Module(BaseModule):
     """Trains one graph. Every argument that is no input, label or state is a parameter."""
 
     _class_id = 193471262
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "save_checkpoint": Hook(
+            ("save_checkpoint",),
+            options=overrides.with_options("prefix", "epoch", save_optimizer_states=False),
+        ),
+        "save_optimizer_states": Hook(("save_optimizer_states",)),
+        "reshape": Hook(
+            ("reshape",),
+            lambda method, data_shapes, label_shapes, *rest: method(
+                adapters.each(adapters.if_tuple(types.NamedShape.adopt), data_shapes),
+                adapters.each(adapters.if_tuple(types.NamedShape.adopt), label_shapes),
+                *rest,
+            ),
+            options=overrides.with_options("data_shapes", label_shapes=None),
+        ),
+    }
 
     def __init__(
         self,
@@ -410,6 +515,7 @@ class Module(BaseModule):
         """
         self._construct(
             "Module.new",
+            self._subclass(),
             symbol,
             data_names,
             label_names,
@@ -422,6 +528,7 @@ class Module(BaseModule):
         )
 
     @property
+    @views.read_only("Module.label_names")
     def label_names(self) -> list[str]:
         """The names of the labels."""
         return call("Module.label_names", self)
@@ -455,6 +562,7 @@ class Module(BaseModule):
     _update_on_kvstore = update_on_kvstore
 
     @property
+    @views.read_only("Module.executors")
     def executors(self) -> list[Executor]:
         """The executor of each context."""
         return call("Module.executors", self)
@@ -520,6 +628,18 @@ class BucketingModule(BaseModule):
     """
 
     _class_id = 775946381
+    _hooks: ClassVar[dict[str, Hook]] = {
+        "switch_bucket": Hook(
+            ("switch_bucket",),
+            lambda method, bucket_key, data_shapes, label_shapes, *rest: method(
+                bucket_key,
+                adapters.each(adapters.if_tuple(types.NamedShape.adopt), data_shapes),
+                adapters.each(adapters.if_tuple(types.NamedShape.adopt), label_shapes),
+                *rest,
+            ),
+            options=overrides.with_options("bucket_key", "data_shapes", label_shapes=None),
+        ),
+    }
 
     def __init__(
         self,
@@ -541,6 +661,7 @@ class BucketingModule(BaseModule):
         """
         self._construct(
             "BucketingModule.new",
+            self._subclass(),
             sym_gen,
             default_bucket_key,
             adapters.as_log_handler(logger),

@@ -4,6 +4,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar, TYPE_CHECKING
 
+from mxloom._support import overrides, views
 from mxloom._support.calls import call
 from mxloom._support.objects import Hook, Object
 
@@ -19,7 +20,13 @@ class Optimizer(Object):
     _class_id = 616925763
     _hooks: ClassVar[dict[str, Hook]] = {
         "create_state": Hook(("create_state",)),
-        "update": Hook(("update",)),
+        "update": Hook(
+            ("update",), options=overrides.with_options("index", "weight", "grad", state=None)
+        ),
+        "set_learning_rate": Hook(("set_learning_rate",)),
+        "get_lr": Hook(("get_lr", "_get_lr")),
+        "get_wd": Hook(("get_wd", "_get_wd")),
+        "count_update": Hook(("count_update", "_update_count")),
     }
 
     def __init__(
@@ -118,32 +125,60 @@ class Optimizer(Object):
         """The largest number of updates that any weight has had."""
         return call("Optimizer.num_update", self)
 
+    @num_update.setter
+    def num_update(self, value: int) -> None:
+        call("Optimizer.num_update=", self, value)
+
     @property
     def begin_num_update(self) -> int:
         """Where counting started."""
         return call("Optimizer.begin_num_update", self)
+
+    @begin_num_update.setter
+    def begin_num_update(self, value: int) -> None:
+        call("Optimizer.begin_num_update=", self, value)
 
     @property
     def multi_precision(self) -> bool:
         """Whether float16 weights are updated through a float32 copy."""
         return call("Optimizer.multi_precision", self)
 
+    @multi_precision.setter
+    def multi_precision(self, value: bool) -> None:
+        call("Optimizer.multi_precision=", self, value)
+
     @property
+    @views.live("Optimizer.lr_mult")
     def lr_mult(self) -> dict[Any, float]:
         """The table of multipliers for the rate."""
         return call("Optimizer.lr_mult", self)
 
+    @lr_mult.setter
+    def lr_mult(self, value: Mapping[Key, float]) -> None:
+        call("Optimizer.lr_mult=", self, value)
+
     @property
+    @views.live("Optimizer.wd_mult")
     def wd_mult(self) -> dict[Any, float]:
         """The table of multipliers for the decay."""
         return call("Optimizer.wd_mult", self)
 
+    @wd_mult.setter
+    def wd_mult(self, value: Mapping[Key, float]) -> None:
+        call("Optimizer.wd_mult=", self, value)
+
     @property
+    @views.live("Optimizer.idx2name")
     def idx2name(self) -> dict[Any, str]:
         """The names of indices."""
         return call("Optimizer.idx2name", self)
 
+    @idx2name.setter
+    def idx2name(self, value: Mapping[Key, str]) -> None:
+        call("Optimizer.idx2name=", self, value)
+
     @property
+    @views.live("Optimizer.param_dict")
     def param_dict(self) -> dict[Any, Parameter]:
         """The parameters whose multipliers apply."""
         return call("Optimizer.param_dict", self)
@@ -153,9 +188,14 @@ class Optimizer(Object):
         call("Optimizer.param_dict=", self, value)
 
     @property
+    @views.live("Optimizer.update_counts")
     def update_counts(self) -> dict[Any, int]:
         """The updates so far on the device that was updated last."""
         return call("Optimizer.update_counts", self)
+
+    @update_counts.setter
+    def update_counts(self, value: Mapping[Key, int]) -> None:
+        call("Optimizer.update_counts=", self, value)
 
     _index_update_count = update_counts
 
@@ -231,6 +271,7 @@ class SGD(Optimizer):
         its rows.
 
         Args:
+            momentum: The share of the last step that carries over.
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
@@ -262,6 +303,19 @@ class SGD(Optimizer):
         """The share of the last step that carries over."""
         return call("SGD.momentum", self)
 
+    @momentum.setter
+    def momentum(self, value: float) -> None:
+        call("SGD.momentum=", self, value)
+
+    @property
+    def lazy_update(self) -> bool:
+        """The constructor's `lazy_update`."""
+        return call("SGD.lazy_update", self)
+
+    @lazy_update.setter
+    def lazy_update(self, value: bool) -> None:
+        call("SGD.lazy_update=", self, value)
+
 
 class NAG(Optimizer):
     """Gradient descent with Nesterov's momentum."""
@@ -285,6 +339,7 @@ class NAG(Optimizer):
         """Gradient descent with Nesterov's momentum.
 
         Args:
+            momentum: The share of the last step that carries over.
             rescale_grad: Multiplies each gradient first.
             param_idx2name: Names for indices. Only weights and gammas among them are decayed.
             wd: The weight decay.
@@ -314,6 +369,10 @@ class NAG(Optimizer):
     def momentum(self) -> float:
         """The share of the last step that carries over."""
         return call("NAG.momentum", self)
+
+    @momentum.setter
+    def momentum(self, value: float) -> None:
+        call("NAG.momentum=", self, value)
 
 
 class Adam(Optimizer):
@@ -367,6 +426,42 @@ class Adam(Optimizer):
             multi_precision,
             param_dict,
         )
+
+    @property
+    def beta1(self) -> float:
+        """The constructor's `beta1`."""
+        return call("Adam.beta1", self)
+
+    @beta1.setter
+    def beta1(self, value: float) -> None:
+        call("Adam.beta1=", self, value)
+
+    @property
+    def beta2(self) -> float:
+        """The constructor's `beta2`."""
+        return call("Adam.beta2", self)
+
+    @beta2.setter
+    def beta2(self, value: float) -> None:
+        call("Adam.beta2=", self, value)
+
+    @property
+    def epsilon(self) -> float:
+        """The constructor's `epsilon`."""
+        return call("Adam.epsilon", self)
+
+    @epsilon.setter
+    def epsilon(self, value: float) -> None:
+        call("Adam.epsilon=", self, value)
+
+    @property
+    def lazy_update(self) -> bool:
+        """The constructor's `lazy_update`."""
+        return call("Adam.lazy_update", self)
+
+    @lazy_update.setter
+    def lazy_update(self, value: bool) -> None:
+        call("Adam.lazy_update=", self, value)
 
 
 class RMSProp(Optimizer):
@@ -426,6 +521,51 @@ class RMSProp(Optimizer):
             param_dict,
         )
 
+    @property
+    def gamma1(self) -> float:
+        """The constructor's `gamma1`."""
+        return call("RMSProp.gamma1", self)
+
+    @gamma1.setter
+    def gamma1(self, value: float) -> None:
+        call("RMSProp.gamma1=", self, value)
+
+    @property
+    def gamma2(self) -> float:
+        """The constructor's `gamma2`."""
+        return call("RMSProp.gamma2", self)
+
+    @gamma2.setter
+    def gamma2(self, value: float) -> None:
+        call("RMSProp.gamma2=", self, value)
+
+    @property
+    def epsilon(self) -> float:
+        """The constructor's `epsilon`."""
+        return call("RMSProp.epsilon", self)
+
+    @epsilon.setter
+    def epsilon(self, value: float) -> None:
+        call("RMSProp.epsilon=", self, value)
+
+    @property
+    def centered(self) -> bool:
+        """The constructor's `centered`."""
+        return call("RMSProp.centered", self)
+
+    @centered.setter
+    def centered(self, value: bool) -> None:
+        call("RMSProp.centered=", self, value)
+
+    @property
+    def clip_weights(self) -> float | None:
+        """The constructor's `clip_weights`."""
+        return call("RMSProp.clip_weights", self)
+
+    @clip_weights.setter
+    def clip_weights(self, value: float | None) -> None:
+        call("RMSProp.clip_weights=", self, value)
+
 
 class AdaGrad(Optimizer):
     """Divides each gradient by the root of the sum of its squares so far."""
@@ -473,6 +613,17 @@ class AdaGrad(Optimizer):
             multi_precision,
             param_dict,
         )
+
+    @property
+    def eps(self) -> float:
+        """Is added to the sum of squares."""
+        return call("AdaGrad.eps", self)
+
+    @eps.setter
+    def eps(self, value: float) -> None:
+        call("AdaGrad.eps=", self, value)
+
+    float_stable_eps = eps
 
 
 class AdaDelta(Optimizer):
@@ -524,6 +675,24 @@ class AdaDelta(Optimizer):
             param_dict,
         )
 
+    @property
+    def rho(self) -> float:
+        """The constructor's `rho`."""
+        return call("AdaDelta.rho", self)
+
+    @rho.setter
+    def rho(self, value: float) -> None:
+        call("AdaDelta.rho=", self, value)
+
+    @property
+    def epsilon(self) -> float:
+        """The constructor's `epsilon`."""
+        return call("AdaDelta.epsilon", self)
+
+    @epsilon.setter
+    def epsilon(self, value: float) -> None:
+        call("AdaDelta.epsilon=", self, value)
+
 
 class Ftrl(Optimizer):
     """Follow the regularized leader, which drives weights to exactly 0."""
@@ -572,6 +741,24 @@ class Ftrl(Optimizer):
             multi_precision,
             param_dict,
         )
+
+    @property
+    def lamda1(self) -> float:
+        """The constructor's `lamda1`."""
+        return call("Ftrl.lamda1", self)
+
+    @lamda1.setter
+    def lamda1(self, value: float) -> None:
+        call("Ftrl.lamda1=", self, value)
+
+    @property
+    def beta(self) -> float:
+        """The constructor's `beta`."""
+        return call("Ftrl.beta", self)
+
+    @beta.setter
+    def beta(self, value: float) -> None:
+        call("Ftrl.beta=", self, value)
 
 
 class Signum(Optimizer):
@@ -624,8 +811,21 @@ class Signum(Optimizer):
 
     @property
     def momentum(self) -> float:
-        """The share of the last step that carries over."""
+        """The constructor's `momentum`."""
         return call("Signum.momentum", self)
+
+    @momentum.setter
+    def momentum(self, value: float) -> None:
+        call("Signum.momentum=", self, value)
+
+    @property
+    def wd_lh(self) -> float:
+        """The constructor's `wd_lh`."""
+        return call("Signum.wd_lh", self)
+
+    @wd_lh.setter
+    def wd_lh(self, value: float) -> None:
+        call("Signum.wd_lh=", self, value)
 
 
 class Updater(Object):
@@ -642,10 +842,19 @@ class Updater(Object):
         """The optimizer."""
         return call("Updater.optimizer", self)
 
+    @optimizer.setter
+    def optimizer(self, value: Optimizer) -> None:
+        call("Updater.optimizer=", self, value)
+
     @property
+    @views.live("Updater.states")
     def states(self) -> dict[Any, Any]:
         """The state of each index."""
         return call("Updater.states", self)
+
+    @states.setter
+    def states(self, value: Mapping[Key, OptimizerState | None]) -> None:
+        call("Updater.states=", self, value)
 
     def apply(self, index: Key, grad: NDArray, weight: NDArray) -> None:
         """Updates one weight in place."""

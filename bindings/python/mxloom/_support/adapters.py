@@ -31,8 +31,8 @@ def given(function: Any, adapter: Callable[..., list[Any]]) -> Any:
     return (lambda *values: function(*adapter(*values))) if callable(function) else function
 
 
-def if_tuple(adapter: Callable[[Any], Any], item: Any) -> Any:
-    return adapter(item) if type(item) is tuple else item
+def if_tuple(adapter: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda item: adapter(item) if type(item) is tuple else item
 
 
 def numpy_type(name: str) -> Any:
@@ -58,6 +58,10 @@ def as_batch(value: Any) -> Any:
     fields = {name: getattr(value, name, None) for name in _BATCH_FIELDS}
     fields = {name: field for name, field in fields.items() if not callable(field)}
     return frontend("io").DataBatch(value.data, **fields)
+
+
+def as_desc(value: Any) -> Any:
+    return frontend("io").DataDesc(*value) if type(value) is tuple else value
 
 
 def next_batch(method: Callable[[], Any]) -> Any:

@@ -7,6 +7,8 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from mxloom._api.errors import BY_KIND
+from mxloom._support import attributes
 from mxloom._support.calls import call
 from mxloom._support.objects import Object
 
@@ -14,12 +16,25 @@ if TYPE_CHECKING:
     from mxloom._api.types import Block, Parameter
 
 
+def _kind_of_part(value: Any) -> str | None:
+    if isinstance(value, BlockIdioms):
+        return "Block"
+    is_parameter = isinstance(value, Object) and value._class_id == 677778355
+    return "Parameter" if is_parameter else None
+
+
 class BlockIdioms(Object):
     def __setattr__(self, name: str, value: Any) -> None:
         """Assigning a block or a parameter registers it under the attribute's name."""
-        if isinstance(value, BlockIdioms):
-            call("Block.register_child", self, value, name)
-        elif isinstance(value, Object) and value._class_id == 677778355:
+        kind = _kind_of_part(value)
+        if (former := _kind_of_part(vars(self).get(name))) and kind != former:
+            cause = f"'{name}' is a {former}, and cannot become a {type(value).__name__}"
+            raise BY_KIND["type"](cause)
+        if kind and not isinstance(getattr(type(self), name, None), property):
+            attributes.require_assignable(self, name)
+        if kind == "Block":
+            self.register_child(value, name)  # type: ignore[attr-defined]
+        elif kind:
             call("Block.register_parameter", self, name, value)
         super().__setattr__(name, value)
 

@@ -13,16 +13,18 @@ from typing import Any
 
 from mxloom._api.errors import BY_KIND
 
-CHECKSUM = b"1d5a0e2e451ef8d8"
+CHECKSUM = b"b188258e3beac94e"
 OK, ERROR = 1, 2
 
 
 class Link:
-    """The runtime, in this same interpreter, calls back through it and fills in the first two."""
+    """The runtime, in this same interpreter, calls back through it and fills in the first three."""
 
     host_id: int
     own: Callable[[int], Any]
     """Exchanges a handle's count for an object that holds it, in plain view of the collector."""
+    find: Callable[[int], Any]
+    """The runtime's own object for a handle."""
     invoke: Callable[[Any, int, int, int, int], None]
 
     def __init__(self) -> None:

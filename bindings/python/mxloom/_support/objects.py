@@ -10,10 +10,12 @@ import threading
 import weakref
 from collections import ChainMap
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from mxloom._api.errors import BY_KIND
-from mxloom._support import library
+from mxloom._support import attributes, library
+from mxloom._support.attributes import classes_with_attributes
 
 VALUE = struct.Struct("=iiqq")
 OBJECT = 9
@@ -30,6 +32,9 @@ class Hook(NamedTuple):
 
     spellings: tuple[str, ...]
     adapter: Callable[..., Any] = operator.call
+    """Converts the arguments and the result."""
+    options: Callable[..., Any] | None = None
+    """Passes the arguments, if some are optional."""
 
 
 class Object:
@@ -37,8 +42,9 @@ class Object:
     _hooks: ClassVar[dict[str, Hook]] = {}
     # Only a subclass that a user wrote has these, even if it overrides nothing.
     _overrides: ClassVar[dict[str, tuple[str, Hook]] | None] = None
+    _private_state: ClassVar[tuple[str, ...]] = ()
     _handle = 0
-    # Holds the runtime's object. A finalizer in its place would drop a Ctrl-C that fell into it.
+    # Holds the runtime's object. A finalizer would do too, but it swallows a Ctrl-C that it gets.
     _handle_entry: Any = None
     _wire = b""  # Its tagged value, while that is no more than its handle.
     _disposed = False
@@ -59,13 +65,24 @@ class Object:
             return f"<disposed {type(self).__name__}>"
         return call("base.describe", self)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(getattr(type(self), name, None), property):
+            return super().__setattr__(name, value)
+        attributes.require_assignable(self, name)
+        super().__setattr__(name, value)
+        return attributes.store(self)
+
+    def __delattr__(self, name: str) -> None:
+        super().__delattr__(name)
+        attributes.store(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError(f"a {type(self).__name__} can be neither copied nor pickled")
 
     def dispose(self) -> None:
         """Lets go of the runtime's object now, whoever still refers to this one."""
         self._release()
-        self._disposed = True
+        self.__dict__["_disposed"] = True
 
     def _release(self) -> None:
         entry = self._handle_entry
@@ -118,7 +135,8 @@ class Pin:
     def __call__(self, member: str, receiver: Object, *arguments: Any) -> Any:
         assert receiver._overrides
         attribute, hook = receiver._overrides[member]
-        return hook.adapter(getattr(receiver, attribute), *arguments)
+        method = getattr(receiver, attribute)
+        return hook.adapter(partial(hook.options, method) if hook.options else method, *arguments)
 
 
 def _find_overrides(cls: type[Object]) -> dict[str, tuple[str, Hook]]:
@@ -139,6 +157,8 @@ def wrap(handle: int, class_id: int) -> Object:
     state, reference = fresh.__dict__, weakref.ref(fresh)
     state["_handle_entry"] = entry = library.link.own(handle)
     state["_handle"], state["_wire"] = handle, VALUE.pack(OBJECT, 0, 0, handle)
+    if class_id in classes_with_attributes:
+        attributes.restore(fresh)
     # No call lies between the test and the assignment, so no other thread comes between them.
     if entry.wrapper is None:
         entry.wrapper = reference

@@ -11,7 +11,9 @@ import Driver.Reading
 import Driver.Server
 import Driver.Writing
 import MXLoom
+import qualified MXLoom.BaseModule
 import qualified MXLoom.Block
+import qualified MXLoom.BucketingModule
 import qualified MXLoom.CustomOp
 import qualified MXLoom.CustomOpProp
 import qualified MXLoom.DataIter
@@ -20,9 +22,13 @@ import qualified MXLoom.EvalMetric
 import qualified MXLoom.HybridBlock
 import qualified MXLoom.Initializer
 import qualified MXLoom.LRScheduler
+import qualified MXLoom.Module
+import qualified MXLoom.Monitor
 import qualified MXLoom.Optimizer
+import qualified MXLoom.Parameter
 import qualified MXLoom.RecurrentBlock
 import qualified MXLoom.Sampler
+import qualified MXLoom.Speedometer
 
 instance Writable Block
 
@@ -1035,7 +1041,19 @@ readOptimizerFactory server = closure (object @Optimizer) function server
 overridesOfBlock :: Server -> Json -> MXLoom.Block.Overrides
 overridesOfBlock server methods =
   (MXLoom.Block.subclass "DrivenBlock")
-    { MXLoom.Block.onForward =
+    { MXLoom.Block.onRegisterChild =
+        overridden server methods "Block.register_child" ignored $
+          \ask self block' name' -> ask [write server self, write server block', write server name'],
+      MXLoom.Block.onCollectParams =
+        overridden server methods "Block.collect_params" (object @ParameterDict) $
+          \ask self select' -> ask [write server self, write server select'],
+      MXLoom.Block.onHybridize =
+        overridden server methods "Block.hybridize" ignored $
+          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
+      MXLoom.Block.onCast =
+        overridden server methods "Block.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
+      MXLoom.Block.onForward =
         overridden server methods "Block.forward_one" (object @NDArray) $
           \ask self x' -> ask [write server self, write server x'],
       MXLoom.Block.onForwardMany =
@@ -1052,12 +1070,32 @@ overridesOfHybridBlock server methods =
       MXLoom.HybridBlock.onHybridForwardMany =
         overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
           \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.HybridBlock.onRegisterChild =
+        overridden server methods "Block.register_child" ignored $
+          \ask self block' name' -> ask [write server self, write server block', write server name'],
+      MXLoom.HybridBlock.onCollectParams =
+        overridden server methods "Block.collect_params" (object @ParameterDict) $
+          \ask self select' -> ask [write server self, write server select'],
+      MXLoom.HybridBlock.onHybridize =
+        overridden server methods "Block.hybridize" ignored $
+          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
+      MXLoom.HybridBlock.onCast =
+        overridden server methods "Block.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
       MXLoom.HybridBlock.onForward =
         overridden server methods "Block.forward_one" (object @NDArray) $
           \ask self x' -> ask [write server self, write server x'],
       MXLoom.HybridBlock.onForwardMany =
         overridden server methods "Block.forward_many" (listOf (object @NDArray)) $
           \ask self inputs' -> ask [write server self, write server inputs']
+    }
+
+overridesOfSpeedometer :: Server -> Json -> MXLoom.Speedometer.Overrides
+overridesOfSpeedometer server methods =
+  (MXLoom.Speedometer.subclass "DrivenSpeedometer")
+    { MXLoom.Speedometer.onReport =
+        overridden server methods "Speedometer.report" ignored $
+          \ask self param' -> ask [write server self, write server param']
     }
 
 overridesOfCustomOp :: Server -> Json -> MXLoom.CustomOp.Overrides
@@ -1139,6 +1177,23 @@ overridesOfDataIter server methods =
           \ask self -> ask [write server self]
     }
 
+overridesOfMonitor :: Server -> Json -> MXLoom.Monitor.Overrides
+overridesOfMonitor server methods =
+  (MXLoom.Monitor.subclass "DrivenMonitor")
+    { MXLoom.Monitor.onInstall =
+        overridden server methods "Monitor.install" ignored $
+          \ask self exe' -> ask [write server self, write server exe'],
+      MXLoom.Monitor.onTic =
+        overridden server methods "Monitor.tic" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.Monitor.onToc =
+        overridden server methods "Monitor.toc" (listOf readMonitorEntry) $
+          \ask self -> ask [write server self],
+      MXLoom.Monitor.onTocPrint =
+        overridden server methods "Monitor.toc_print" ignored $
+          \ask self -> ask [write server self]
+    }
+
 overridesOfInitializer :: Server -> Json -> MXLoom.Initializer.Overrides
 overridesOfInitializer server methods =
   (MXLoom.Initializer.subclass "DrivenInitializer")
@@ -1151,9 +1206,24 @@ overridesOfInitializer server methods =
       MXLoom.Initializer.onInitBias =
         overridden server methods "Initializer.init_bias" ignored $
           \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitGamma =
+        overridden server methods "Initializer.init_gamma" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitBeta =
+        overridden server methods "Initializer.init_beta" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitZero =
+        overridden server methods "Initializer.init_zero" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onInitOne =
+        overridden server methods "Initializer.init_one" ignored $
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
       MXLoom.Initializer.onInitDefault =
         overridden server methods "Initializer.init_default" ignored $
-          \ask self name' array' -> ask [write server self, write server name', write server array']
+          \ask self name' array' -> ask [write server self, write server name', write server array'],
+      MXLoom.Initializer.onDumps =
+        overridden server methods "Initializer.dumps" readString $
+          \ask self -> ask [write server self]
     }
 
 overridesOfEvalMetric :: Server -> Json -> MXLoom.EvalMetric.Overrides
@@ -1170,6 +1240,159 @@ overridesOfEvalMetric server methods =
           \ask self -> ask [write server self]
     }
 
+overridesOfBaseModule :: Server -> Json -> MXLoom.BaseModule.Overrides
+overridesOfBaseModule server methods =
+  (MXLoom.BaseModule.subclass "DrivenBaseModule")
+    { MXLoom.BaseModule.onBind =
+        overridden server methods "BaseModule.bind" ignored $
+          \ask self dataShapes' labelShapes' forTraining' inputsNeedGrad' forceRebind' sharedModule' gradReq' -> ask [write server self, write server dataShapes', write server labelShapes', write server forTraining', write server inputsNeedGrad', write server forceRebind', write server sharedModule', write server gradReq'],
+      MXLoom.BaseModule.onInitParams =
+        overridden server methods "BaseModule.init_params" ignored $
+          \ask self initializer' argParams' auxParams' allowMissing' forceInit' allowExtra' -> ask [write server self, write server initializer', write server argParams', write server auxParams', write server allowMissing', write server forceInit', write server allowExtra'],
+      MXLoom.BaseModule.onSetParams =
+        overridden server methods "BaseModule.set_params" ignored $
+          \ask self argParams' auxParams' allowMissing' forceInit' allowExtra' -> ask [write server self, write server argParams', write server auxParams', write server allowMissing', write server forceInit', write server allowExtra'],
+      MXLoom.BaseModule.onGetParams =
+        overridden server methods "BaseModule.get_params" readModelParams $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onSaveParams =
+        overridden server methods "BaseModule.save_params" ignored $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.BaseModule.onInitOptimizer =
+        overridden server methods "BaseModule.init_optimizer" ignored $
+          \ask self kvstore' optimizer' optimizerParams' forceInit' updateOnKvstore' -> ask [write server self, write server kvstore', write server optimizer', write server optimizerParams', write server forceInit', write server updateOnKvstore'],
+      MXLoom.BaseModule.onForward =
+        overridden server methods "BaseModule.forward" ignored $
+          \ask self dataBatch' isTrain' -> ask [write server self, write server dataBatch', write server isTrain'],
+      MXLoom.BaseModule.onBackward =
+        overridden server methods "BaseModule.backward" ignored $
+          \ask self outGrads' -> ask [write server self, write server outGrads'],
+      MXLoom.BaseModule.onForwardBackward =
+        overridden server methods "BaseModule.forward_backward" ignored $
+          \ask self dataBatch' -> ask [write server self, write server dataBatch'],
+      MXLoom.BaseModule.onUpdate =
+        overridden server methods "BaseModule.update" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.BaseModule.onUpdateMetric =
+        overridden server methods "BaseModule.update_metric" ignored $
+          \ask self evalMetric' labels' -> ask [write server self, write server evalMetric', write server labels'],
+      MXLoom.BaseModule.onGetOutputs =
+        overridden server methods "BaseModule.get_outputs" readArrays $
+          \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
+      MXLoom.BaseModule.onInstallMonitor =
+        overridden server methods "BaseModule.install_monitor" ignored $
+          \ask self mon' -> ask [write server self, write server mon'],
+      MXLoom.BaseModule.onScore =
+        overridden server methods "BaseModule.score" (listOf readNamedValue) $
+          \ask self evalData' evalMetric' numBatch' batchEndCallback' scoreEndCallback' reset' epoch' -> ask [write server self, write server evalData', write server evalMetric', write server numBatch', write server batchEndCallback', write server scoreEndCallback', write server reset', write server epoch']
+    }
+
+overridesOfModule :: Server -> Json -> MXLoom.Module.Overrides
+overridesOfModule server methods =
+  (MXLoom.Module.subclass "DrivenModule")
+    { MXLoom.Module.onSaveCheckpoint =
+        overridden server methods "Module.save_checkpoint" ignored $
+          \ask self prefix' epoch' saveOptimizerStates' -> ask [write server self, write server prefix', write server epoch', write server saveOptimizerStates'],
+      MXLoom.Module.onSaveOptimizerStates =
+        overridden server methods "Module.save_optimizer_states" ignored $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.Module.onReshape =
+        overridden server methods "Module.reshape" ignored $
+          \ask self dataShapes' labelShapes' -> ask [write server self, write server dataShapes', write server labelShapes'],
+      MXLoom.Module.onBind =
+        overridden server methods "BaseModule.bind" ignored $
+          \ask self dataShapes' labelShapes' forTraining' inputsNeedGrad' forceRebind' sharedModule' gradReq' -> ask [write server self, write server dataShapes', write server labelShapes', write server forTraining', write server inputsNeedGrad', write server forceRebind', write server sharedModule', write server gradReq'],
+      MXLoom.Module.onInitParams =
+        overridden server methods "BaseModule.init_params" ignored $
+          \ask self initializer' argParams' auxParams' allowMissing' forceInit' allowExtra' -> ask [write server self, write server initializer', write server argParams', write server auxParams', write server allowMissing', write server forceInit', write server allowExtra'],
+      MXLoom.Module.onSetParams =
+        overridden server methods "BaseModule.set_params" ignored $
+          \ask self argParams' auxParams' allowMissing' forceInit' allowExtra' -> ask [write server self, write server argParams', write server auxParams', write server allowMissing', write server forceInit', write server allowExtra'],
+      MXLoom.Module.onGetParams =
+        overridden server methods "BaseModule.get_params" readModelParams $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onSaveParams =
+        overridden server methods "BaseModule.save_params" ignored $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.Module.onInitOptimizer =
+        overridden server methods "BaseModule.init_optimizer" ignored $
+          \ask self kvstore' optimizer' optimizerParams' forceInit' updateOnKvstore' -> ask [write server self, write server kvstore', write server optimizer', write server optimizerParams', write server forceInit', write server updateOnKvstore'],
+      MXLoom.Module.onForward =
+        overridden server methods "BaseModule.forward" ignored $
+          \ask self dataBatch' isTrain' -> ask [write server self, write server dataBatch', write server isTrain'],
+      MXLoom.Module.onBackward =
+        overridden server methods "BaseModule.backward" ignored $
+          \ask self outGrads' -> ask [write server self, write server outGrads'],
+      MXLoom.Module.onForwardBackward =
+        overridden server methods "BaseModule.forward_backward" ignored $
+          \ask self dataBatch' -> ask [write server self, write server dataBatch'],
+      MXLoom.Module.onUpdate =
+        overridden server methods "BaseModule.update" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.Module.onUpdateMetric =
+        overridden server methods "BaseModule.update_metric" ignored $
+          \ask self evalMetric' labels' -> ask [write server self, write server evalMetric', write server labels'],
+      MXLoom.Module.onGetOutputs =
+        overridden server methods "BaseModule.get_outputs" readArrays $
+          \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
+      MXLoom.Module.onInstallMonitor =
+        overridden server methods "BaseModule.install_monitor" ignored $
+          \ask self mon' -> ask [write server self, write server mon'],
+      MXLoom.Module.onScore =
+        overridden server methods "BaseModule.score" (listOf readNamedValue) $
+          \ask self evalData' evalMetric' numBatch' batchEndCallback' scoreEndCallback' reset' epoch' -> ask [write server self, write server evalData', write server evalMetric', write server numBatch', write server batchEndCallback', write server scoreEndCallback', write server reset', write server epoch']
+    }
+
+overridesOfBucketingModule :: Server -> Json -> MXLoom.BucketingModule.Overrides
+overridesOfBucketingModule server methods =
+  (MXLoom.BucketingModule.subclass "DrivenBucketingModule")
+    { MXLoom.BucketingModule.onSwitchBucket =
+        overridden server methods "BucketingModule.switch_bucket" ignored $
+          \ask self bucketKey' dataShapes' labelShapes' -> ask [write server self, write server bucketKey', write server dataShapes', write server labelShapes'],
+      MXLoom.BucketingModule.onBind =
+        overridden server methods "BaseModule.bind" ignored $
+          \ask self dataShapes' labelShapes' forTraining' inputsNeedGrad' forceRebind' sharedModule' gradReq' -> ask [write server self, write server dataShapes', write server labelShapes', write server forTraining', write server inputsNeedGrad', write server forceRebind', write server sharedModule', write server gradReq'],
+      MXLoom.BucketingModule.onInitParams =
+        overridden server methods "BaseModule.init_params" ignored $
+          \ask self initializer' argParams' auxParams' allowMissing' forceInit' allowExtra' -> ask [write server self, write server initializer', write server argParams', write server auxParams', write server allowMissing', write server forceInit', write server allowExtra'],
+      MXLoom.BucketingModule.onSetParams =
+        overridden server methods "BaseModule.set_params" ignored $
+          \ask self argParams' auxParams' allowMissing' forceInit' allowExtra' -> ask [write server self, write server argParams', write server auxParams', write server allowMissing', write server forceInit', write server allowExtra'],
+      MXLoom.BucketingModule.onGetParams =
+        overridden server methods "BaseModule.get_params" readModelParams $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onSaveParams =
+        overridden server methods "BaseModule.save_params" ignored $
+          \ask self fname' -> ask [write server self, write server fname'],
+      MXLoom.BucketingModule.onInitOptimizer =
+        overridden server methods "BaseModule.init_optimizer" ignored $
+          \ask self kvstore' optimizer' optimizerParams' forceInit' updateOnKvstore' -> ask [write server self, write server kvstore', write server optimizer', write server optimizerParams', write server forceInit', write server updateOnKvstore'],
+      MXLoom.BucketingModule.onForward =
+        overridden server methods "BaseModule.forward" ignored $
+          \ask self dataBatch' isTrain' -> ask [write server self, write server dataBatch', write server isTrain'],
+      MXLoom.BucketingModule.onBackward =
+        overridden server methods "BaseModule.backward" ignored $
+          \ask self outGrads' -> ask [write server self, write server outGrads'],
+      MXLoom.BucketingModule.onForwardBackward =
+        overridden server methods "BaseModule.forward_backward" ignored $
+          \ask self dataBatch' -> ask [write server self, write server dataBatch'],
+      MXLoom.BucketingModule.onUpdate =
+        overridden server methods "BaseModule.update" ignored $
+          \ask self -> ask [write server self],
+      MXLoom.BucketingModule.onUpdateMetric =
+        overridden server methods "BaseModule.update_metric" ignored $
+          \ask self evalMetric' labels' -> ask [write server self, write server evalMetric', write server labels'],
+      MXLoom.BucketingModule.onGetOutputs =
+        overridden server methods "BaseModule.get_outputs" readArrays $
+          \ask self mergeMultiContext' -> ask [write server self, write server mergeMultiContext'],
+      MXLoom.BucketingModule.onInstallMonitor =
+        overridden server methods "BaseModule.install_monitor" ignored $
+          \ask self mon' -> ask [write server self, write server mon'],
+      MXLoom.BucketingModule.onScore =
+        overridden server methods "BaseModule.score" (listOf readNamedValue) $
+          \ask self evalData' evalMetric' numBatch' batchEndCallback' scoreEndCallback' reset' epoch' -> ask [write server self, write server evalData', write server evalMetric', write server numBatch', write server batchEndCallback', write server scoreEndCallback', write server reset', write server epoch']
+    }
+
 overridesOfOptimizer :: Server -> Json -> MXLoom.Optimizer.Overrides
 overridesOfOptimizer server methods =
   (MXLoom.Optimizer.subclass "DrivenOptimizer")
@@ -1178,7 +1401,39 @@ overridesOfOptimizer server methods =
           \ask self index' weight' -> ask [write server self, write server index', write server weight'],
       MXLoom.Optimizer.onUpdate =
         overridden server methods "Optimizer.update" ignored $
-          \ask self index' weight' grad' state' -> ask [write server self, write server index', write server weight', write server grad', write server state']
+          \ask self index' weight' grad' state' -> ask [write server self, write server index', write server weight', write server grad', write server state'],
+      MXLoom.Optimizer.onSetLearningRate =
+        overridden server methods "Optimizer.set_learning_rate" ignored $
+          \ask self lr' -> ask [write server self, write server lr'],
+      MXLoom.Optimizer.onGetLr =
+        overridden server methods "Optimizer.get_lr" readDouble $
+          \ask self index' -> ask [write server self, write server index'],
+      MXLoom.Optimizer.onGetWd =
+        overridden server methods "Optimizer.get_wd" readDouble $
+          \ask self index' -> ask [write server self, write server index'],
+      MXLoom.Optimizer.onCountUpdate =
+        overridden server methods "Optimizer.count_update" ignored $
+          \ask self index' -> ask [write server self, write server index']
+    }
+
+overridesOfParameter :: Server -> Json -> MXLoom.Parameter.Overrides
+overridesOfParameter server methods =
+  (MXLoom.Parameter.subclass "DrivenParameter")
+    { MXLoom.Parameter.onInitialize =
+        overridden server methods "Parameter.initialize" ignored $
+          \ask self init' ctx' defaultInit' forceReinit' -> ask [write server self, write server init', write server ctx', write server defaultInit', write server forceReinit'],
+      MXLoom.Parameter.onData =
+        overridden server methods "Parameter.data" (object @NDArray) $
+          \ask self ctx' -> ask [write server self, write server ctx'],
+      MXLoom.Parameter.onResetCtx =
+        overridden server methods "Parameter.reset_ctx" ignored $
+          \ask self ctx' -> ask [write server self, write server ctx'],
+      MXLoom.Parameter.onCast =
+        overridden server methods "Parameter.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
+      MXLoom.Parameter.onVar =
+        overridden server methods "Parameter.var" (object @Symbol) $
+          \ask self -> ask [write server self]
     }
 
 overridesOfRecurrentBlock :: Server -> Json -> MXLoom.RecurrentBlock.Overrides
@@ -1187,12 +1442,30 @@ overridesOfRecurrentBlock server methods =
     { MXLoom.RecurrentBlock.onStateShapes =
         overridden server methods "RecurrentBlock.state_shapes" (listOf (manyOf readInt)) $
           \ask self batchSize' -> ask [write server self, write server batchSize'],
+      MXLoom.RecurrentBlock.onBeginState =
+        overridden server methods "RecurrentBlock.begin_state" (listOf (object @NDArray)) $
+          \ask self batchSize' ctx' dtype' -> ask [write server self, write server batchSize', write server ctx', write server dtype'],
+      MXLoom.RecurrentBlock.onReset =
+        overridden server methods "RecurrentBlock.reset" ignored $
+          \ask self -> ask [write server self],
       MXLoom.RecurrentBlock.onHybridForward =
         overridden server methods "HybridBlock.hybrid_forward_one" (object @Symbol) $
           \ask self x' params' -> ask [write server self, write server x', write server params'],
       MXLoom.RecurrentBlock.onHybridForwardMany =
         overridden server methods "HybridBlock.hybrid_forward_many" (listOf (object @Symbol)) $
           \ask self inputs' params' -> ask [write server self, write server inputs', write server params'],
+      MXLoom.RecurrentBlock.onRegisterChild =
+        overridden server methods "Block.register_child" ignored $
+          \ask self block' name' -> ask [write server self, write server block', write server name'],
+      MXLoom.RecurrentBlock.onCollectParams =
+        overridden server methods "Block.collect_params" (object @ParameterDict) $
+          \ask self select' -> ask [write server self, write server select'],
+      MXLoom.RecurrentBlock.onHybridize =
+        overridden server methods "Block.hybridize" ignored $
+          \ask self active' staticAlloc' staticShape' -> ask [write server self, write server active', write server staticAlloc', write server staticShape'],
+      MXLoom.RecurrentBlock.onCast =
+        overridden server methods "Block.cast" ignored $
+          \ask self dtype' -> ask [write server self, write server dtype'],
       MXLoom.RecurrentBlock.onForward =
         overridden server methods "Block.forward_one" (object @NDArray) $
           \ask self x' -> ask [write server self, write server x'],
@@ -1206,6 +1479,9 @@ overridesOfLRScheduler server methods =
   (MXLoom.LRScheduler.subclass "DrivenLRScheduler")
     { MXLoom.LRScheduler.onRate =
         overridden server methods "LRScheduler.rate" readDouble $
+          \ask self numUpdate' -> ask [write server self, write server numUpdate'],
+      MXLoom.LRScheduler.onGetWarmupLr =
+        overridden server methods "LRScheduler.get_warmup_lr" readDouble $
           \ask self numUpdate' -> ask [write server self, write server numUpdate']
     }
 
@@ -1216,12 +1492,20 @@ readBatchEndHook server wire =
       BatchEndHookBatchEndFunction <$> readBatchEndFunction server wire
     ]
 
+instance Writable BatchEndHook where
+  write server (BatchEndHookSpeedometer value) = write server value
+  write _ (BatchEndHookBatchEndFunction _) = fail "a function cannot be written"
+
 readEpochEndHook :: Reader EpochEndHook
 readEpochEndHook server wire =
   asum
     [ EpochEndHookCheckpointer <$> (object @Checkpointer) server wire,
       EpochEndHookEpochEndFunction <$> readEpochEndFunction server wire
     ]
+
+instance Writable EpochEndHook where
+  write server (EpochEndHookCheckpointer value) = write server value
+  write _ (EpochEndHookEpochEndFunction _) = fail "a function cannot be written"
 
 readColumn :: Reader Column
 readColumn server wire =
@@ -1245,6 +1529,11 @@ readInitializerLike server wire =
       InitializerLikeString <$> readString server wire,
       InitializerLikeInitFunction <$> readInitFunction server wire
     ]
+
+instance Writable InitializerLike where
+  write server (InitializerLikeInitializer value) = write server value
+  write server (InitializerLikeString value) = write server value
+  write _ (InitializerLikeInitFunction _) = fail "a function cannot be written"
 
 readInputDesc :: Reader InputDesc
 readInputDesc server wire =
@@ -1303,12 +1592,20 @@ readLambdaFunction server wire =
       LambdaFunctionArrayFunction <$> readArrayFunction server wire
     ]
 
+instance Writable LambdaFunction where
+  write server (LambdaFunctionString value) = write server value
+  write _ (LambdaFunctionArrayFunction _) = fail "a function cannot be written"
+
 readHybridLambdaFunction :: Reader HybridLambdaFunction
 readHybridLambdaFunction server wire =
   asum
     [ HybridLambdaFunctionString <$> readString server wire,
       HybridLambdaFunctionGraphFunction <$> readGraphFunction server wire
     ]
+
+instance Writable HybridLambdaFunction where
+  write server (HybridLambdaFunctionString value) = write server value
+  write _ (HybridLambdaFunctionGraphFunction _) = fail "a function cannot be written"
 
 readMetricLike :: Reader MetricLike
 readMetricLike server wire =
@@ -1317,6 +1614,11 @@ readMetricLike server wire =
       MetricLikeString <$> readString server wire,
       MetricLikeMetricFunction <$> readMetricFunction server wire
     ]
+
+instance Writable MetricLike where
+  write server (MetricLikeEvalMetric value) = write server value
+  write server (MetricLikeString value) = write server value
+  write _ (MetricLikeMetricFunction _) = fail "a function cannot be written"
 
 readPredictionInput :: Reader PredictionInput
 readPredictionInput server wire =

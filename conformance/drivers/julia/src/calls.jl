@@ -72,8 +72,10 @@ function perform(request::Message)
     target = member.target
     if member.style === :getter
         return to_protocol(member.returns, getproperty(receiver, target))
-    elseif member.style === :setter
-        setproperty!(receiver, target, positional[2])
+    elseif member.style === :setter || member.style === :refill
+        value = positional[2]
+        view = member.style === :refill && value !== nothing ? getproperty(receiver, target) : nothing
+        view === nothing ? setproperty!(receiver, target, value) : refill!(view, value)
         return nothing
     elseif member.style === :static
         target, owner = target
@@ -87,6 +89,14 @@ function perform(request::Message)
         is_refused_by_types(cause, target) ? throw(Unrepresentable(string(typeof(cause)))) : rethrow()
     end
     return member.returns === nothing ? nothing : to_protocol(member.returns, result)
+end
+
+function refill!(view, items)
+    empty!(view)
+    for item in items
+        view isa AbstractDict ? (view[item.first] = item.second) : push!(view, item)
+    end
+    return nothing
 end
 
 function named(keywords::Vector{Pair{Symbol,Any}})

@@ -85,10 +85,15 @@ NAMED_TYPES["MetricFactory"] = [:callback, :object, [:map, :any]]
 NAMED_TYPES["BucketGenerator"] = [:callback, "BucketGraph", "Key"]
 NAMED_TYPES["OptimizerFactory"] = [:callback, :object, [:map, :any]]
 
+OVERRIDABLE["Block.register_child"] = (:register_child, Any[:callback, nothing, :object, :object, :string])
+OVERRIDABLE["Block.collect_params"] = (:collect_params, Any[:callback, :object, :object, :string])
+OVERRIDABLE["Block.hybridize"] = (:hybridize, Any[:callback, nothing, :object, :bool, :bool, :bool])
+OVERRIDABLE["Block.cast"] = (:cast, Any[:callback, nothing, :object, :dtype])
 OVERRIDABLE["Block.forward_one"] = (:forward, Any[:callback, :object, :object, :object])
 OVERRIDABLE["Block.forward_many"] = (:forward_many, Any[:callback, [:list, :object], :object, [:list, :object]])
 OVERRIDABLE["HybridBlock.hybrid_forward_one"] = (:hybrid_forward, Any[:callback, :object, :object, :object, [:map, :object]])
 OVERRIDABLE["HybridBlock.hybrid_forward_many"] = (:hybrid_forward_many, Any[:callback, [:list, :object], :object, [:list, :object], [:map, :object]])
+OVERRIDABLE["Speedometer.report"] = (:report, Any[:callback, nothing, :object, :object])
 OVERRIDABLE["CustomOp.forward"] = (:forward, Any[:callback, nothing, :object, :bool, [:list, :enum], [:list, :object], [:list, :object], [:list, :object]])
 OVERRIDABLE["CustomOp.backward"] = (:backward, Any[:callback, nothing, :object, [:list, :enum], [:list, :object], [:list, :object], [:list, :object], [:list, :object], [:list, :object]])
 OVERRIDABLE["CustomOpProp.list_arguments"] = (:list_arguments, Any[:callback, [:list, :string], :object])
@@ -107,17 +112,56 @@ OVERRIDABLE["DataIter.provide_data"] = (:provide_data, Any[:callback, [:list, "I
 OVERRIDABLE["DataIter.provide_label"] = (:provide_label, Any[:callback, [:list, "InputDesc"], :object])
 OVERRIDABLE["DataIter.next"] = (:next, Any[:callback, :object, :object])
 OVERRIDABLE["DataIter.reset"] = (:reset, Any[:callback, nothing, :object])
+OVERRIDABLE["Monitor.install"] = (:install, Any[:callback, nothing, :object, :object])
+OVERRIDABLE["Monitor.tic"] = (:tic, Any[:callback, nothing, :object])
+OVERRIDABLE["Monitor.toc"] = (:toc, Any[:callback, [:list, "MonitorEntry"], :object])
+OVERRIDABLE["Monitor.toc_print"] = (:toc_print, Any[:callback, nothing, :object])
 OVERRIDABLE["Initializer.fill"] = (:fill, Any[:callback, nothing, :object, :string, :object])
 OVERRIDABLE["Initializer.init_weight"] = (:init_weight, Any[:callback, nothing, :object, :string, :object])
 OVERRIDABLE["Initializer.init_bias"] = (:init_bias, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_gamma"] = (:init_gamma, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_beta"] = (:init_beta, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_zero"] = (:init_zero, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.init_one"] = (:init_one, Any[:callback, nothing, :object, :string, :object])
 OVERRIDABLE["Initializer.init_default"] = (:init_default, Any[:callback, nothing, :object, :string, :object])
+OVERRIDABLE["Initializer.dumps"] = (:dumps, Any[:callback, :string, :object])
 OVERRIDABLE["EvalMetric.update"] = (:update, Any[:callback, nothing, :object, [:many, :object], [:many, :object]])
 OVERRIDABLE["EvalMetric.reset"] = (:reset, Any[:callback, nothing, :object])
 OVERRIDABLE["EvalMetric.get_name_value"] = (:get_name_value, Any[:callback, [:list, "NamedValue"], :object])
+OVERRIDABLE["BaseModule.bind"] = (:bind, Any[:callback, nothing, :object, [:list, "InputDesc"], [:list, "InputDesc"], :bool, :bool, :bool, :object, "GradReqs"])
+OVERRIDABLE["BaseModule.init_params"] = (:init_params, Any[:callback, nothing, :object, "InitializerLike", [:map, :object], [:map, :object], :bool, :bool, :bool])
+OVERRIDABLE["BaseModule.set_params"] = (:set_params, Any[:callback, nothing, :object, [:map, :object], [:map, :object], :bool, :bool, :bool])
+OVERRIDABLE["BaseModule.get_params"] = (:get_params, Any[:callback, "ModelParams", :object])
+OVERRIDABLE["BaseModule.save_params"] = (:save_params, Any[:callback, nothing, :object, :path])
+OVERRIDABLE["BaseModule.init_optimizer"] = (:init_optimizer, Any[:callback, nothing, :object, "KVStoreLike", "OptimizerLike", [:map, :any], :bool, :bool])
+OVERRIDABLE["BaseModule.forward"] = (:forward, Any[:callback, nothing, :object, :object, :bool])
+OVERRIDABLE["BaseModule.backward"] = (:backward, Any[:callback, nothing, :object, [:many, :object]])
+OVERRIDABLE["BaseModule.forward_backward"] = (:forward_backward, Any[:callback, nothing, :object, :object])
+OVERRIDABLE["BaseModule.update"] = (:update, Any[:callback, nothing, :object])
+OVERRIDABLE["BaseModule.update_metric"] = (:update_metric, Any[:callback, nothing, :object, :object, [:many, :object]])
+OVERRIDABLE["BaseModule.get_outputs"] = (:get_outputs, Any[:callback, "Arrays", :object, :bool])
+OVERRIDABLE["BaseModule.install_monitor"] = (:install_monitor, Any[:callback, nothing, :object, :object])
+OVERRIDABLE["BaseModule.score"] = (:score, Any[:callback, [:list, "NamedValue"], :object, :object, [:many, "MetricLike"], :int, [:many, "BatchEndHook"], [:many, "BatchEndHook"], :bool, :int])
+OVERRIDABLE["Module.save_checkpoint"] = (:save_checkpoint, Any[:callback, nothing, :object, :path, :int, :bool])
+OVERRIDABLE["Module.save_optimizer_states"] = (:save_optimizer_states, Any[:callback, nothing, :object, :path])
+OVERRIDABLE["Module.reshape"] = (:reshape, Any[:callback, nothing, :object, [:list, "InputDesc"], [:list, "InputDesc"]])
+OVERRIDABLE["BucketingModule.switch_bucket"] = (:switch_bucket, Any[:callback, nothing, :object, "Key", [:list, "InputDesc"], [:list, "InputDesc"]])
 OVERRIDABLE["Optimizer.create_state"] = (:create_state, Any[:callback, "OptimizerState", :object, "Key", :object])
 OVERRIDABLE["Optimizer.update"] = (:update, Any[:callback, nothing, :object, "Key", :object, :object, "OptimizerState"])
+OVERRIDABLE["Optimizer.set_learning_rate"] = (:set_learning_rate, Any[:callback, nothing, :object, :float])
+OVERRIDABLE["Optimizer.get_lr"] = (:get_lr, Any[:callback, :float, :object, "Key"])
+OVERRIDABLE["Optimizer.get_wd"] = (:get_wd, Any[:callback, :float, :object, "Key"])
+OVERRIDABLE["Optimizer.count_update"] = (:count_update, Any[:callback, nothing, :object, "Key"])
+OVERRIDABLE["Parameter.initialize"] = (:initialize, Any[:callback, nothing, :object, "InitializerLike", [:many, :object], "InitializerLike", :bool])
+OVERRIDABLE["Parameter.data"] = (:data, Any[:callback, :object, :object, :object])
+OVERRIDABLE["Parameter.reset_ctx"] = (:reset_ctx, Any[:callback, nothing, :object, [:many, :object]])
+OVERRIDABLE["Parameter.cast"] = (:cast, Any[:callback, nothing, :object, :dtype])
+OVERRIDABLE["Parameter.var"] = (:var, Any[:callback, :object, :object])
 OVERRIDABLE["RecurrentBlock.state_shapes"] = (:state_shapes, Any[:callback, [:list, [:per_axis, :int]], :object, :int])
+OVERRIDABLE["RecurrentBlock.begin_state"] = (:begin_state, Any[:callback, [:list, :object], :object, :int, :object, :dtype])
+OVERRIDABLE["RecurrentBlock.reset"] = (:reset, Any[:callback, nothing, :object])
 OVERRIDABLE["LRScheduler.rate"] = (:rate, Any[:callback, :float, :object, :int])
+OVERRIDABLE["LRScheduler.get_warmup_lr"] = (:get_warmup_lr, Any[:callback, :float, :object, :int])
 
 offer("autograd.record", :scope, MXLoom.Autograd.record, :scope,
     ("train_mode", :train_mode, :keyword, :bool))
@@ -144,6 +188,8 @@ offer("autograd.grad", :function, MXLoom.Autograd.grad, [:list, :object],
     ("create_graph", :create_graph, :keyword, :bool),
     ("train_mode", :train_mode, :keyword, :bool))
 offer("base.live_handles", :function, MXLoom.live_handles, :int)
+offer("base.inherited", :function, MXLoom.inherited, :any,
+    ("value", :value, :required, :any))
 offer("callback.do_checkpoint", :function, MXLoom.Callbacks.do_checkpoint, :object,
     ("prefix", :prefix, :required, :path),
     ("period", :period, :keyword, :int))
@@ -4396,6 +4442,8 @@ offer("Block.prefix", :getter, :prefix, :string)
 offer("Block.name", :getter, :name, :string)
 offer("Block.params", :getter, :params, :object)
 offer("Block.registered_children", :getter, :registered_children, [:map, :object])
+offer("Block.registered_children=", :refill, :registered_children, nothing,
+    ("value", :value, :required, [:map, :object]))
 offer("Block.registered_parameters", :getter, :registered_parameters, [:map, :object])
 offer("Block.name_scope", :scope, MXLoom.name_scope, :scope)
 offer("Block.register_child", :function, MXLoom.register_child!, nothing,
@@ -4473,6 +4521,15 @@ offer("Speedometer.new", :function, MXLoom.Speedometer, :object,
     ("batch_size", :batch_size, :required, :int),
     ("frequent", :frequent, :keyword, :int),
     ("auto_reset", :auto_reset, :keyword, :bool))
+offer("Speedometer.batch_size", :getter, :batch_size, :int)
+offer("Speedometer.batch_size=", :setter, :batch_size, nothing,
+    ("value", :value, :required, :int))
+offer("Speedometer.frequent", :getter, :frequent, :int)
+offer("Speedometer.frequent=", :setter, :frequent, nothing,
+    ("value", :value, :required, :int))
+offer("Speedometer.auto_reset", :getter, :auto_reset, :bool)
+offer("Speedometer.auto_reset=", :setter, :auto_reset, nothing,
+    ("value", :value, :required, :bool))
 offer("Speedometer.report", :function, MXLoom.report!, nothing,
     ("param", :param, :required, :object))
 offer("Checkpointer.save", :function, MXLoom.save, nothing,
@@ -4578,6 +4635,9 @@ offer("BatchSampler.new", :function, MXLoom.BatchSampler, :object,
     ("sampler", :sampler, :required, :object),
     ("batch_size", :batch_size, :required, :int),
     ("last_batch", :last_batch, :keyword, :enum))
+offer("BatchSampler.batch_size", :getter, :batch_size, :int)
+offer("BatchSampler.batch_size=", :setter, :batch_size, nothing,
+    ("value", :value, :required, :int))
 offer("DataIter.new", :function, MXLoom.DataIter, :object,
     ("batch_size", :batch_size, :keyword, :int))
 offer("DataIter.batch_size", :getter, :batch_size, :int)
@@ -4636,6 +4696,12 @@ offer("Monitor.new", :function, MXLoom.Monitor, :object,
     ("stat_func", :stat_func, :keyword, "Statistic"),
     ("pattern", :pattern, :keyword, :string),
     ("sort", :sort, :keyword, :bool))
+offer("Monitor.interval", :getter, :interval, :int)
+offer("Monitor.interval=", :setter, :interval, nothing,
+    ("value", :value, :required, :int))
+offer("Monitor.sort", :getter, :sort, :bool)
+offer("Monitor.sort=", :setter, :sort, nothing,
+    ("value", :value, :required, :bool))
 offer("Monitor.install", :function, MXLoom.install!, nothing,
     ("exe", :exe, :required, :object))
 offer("Monitor.tic", :function, MXLoom.tic!, nothing)
@@ -4652,6 +4718,18 @@ offer("Initializer.init_weight", :function, MXLoom.init_weight!, nothing,
 offer("Initializer.init_bias", :function, MXLoom.init_bias!, nothing,
     ("name", :name, :required, :string),
     ("array", :array, :required, :object))
+offer("Initializer.init_gamma", :function, MXLoom.init_gamma, nothing,
+    ("name", :name, :required, :string),
+    ("array", :array, :required, :object))
+offer("Initializer.init_beta", :function, MXLoom.init_beta, nothing,
+    ("name", :name, :required, :string),
+    ("array", :array, :required, :object))
+offer("Initializer.init_zero", :function, MXLoom.init_zero, nothing,
+    ("name", :name, :required, :string),
+    ("array", :array, :required, :object))
+offer("Initializer.init_one", :function, MXLoom.init_one, nothing,
+    ("name", :name, :required, :string),
+    ("array", :array, :required, :object))
 offer("Initializer.init_default", :function, MXLoom.init_default!, nothing,
     ("name", :name, :required, :string),
     ("array", :array, :required, :object))
@@ -4660,23 +4738,56 @@ offer("Zero.new", :function, MXLoom.Zero, :object)
 offer("One.new", :function, MXLoom.One, :object)
 offer("Constant.new", :function, MXLoom.Constant, :object,
     ("value", :value, :required, "Assignable"))
+offer("Constant.value", :getter, :value, "Assignable")
+offer("Constant.value=", :setter, :value, nothing,
+    ("value", :value, :required, "Assignable"))
 offer("Uniform.new", :function, MXLoom.Uniform, :object,
     ("scale", :scale, :optional, :float))
+offer("Uniform.scale", :getter, :scale, :float)
+offer("Uniform.scale=", :setter, :scale, nothing,
+    ("value", :value, :required, :float))
 offer("Normal.new", :function, MXLoom.Normal, :object,
     ("sigma", :sigma, :optional, :float))
+offer("Normal.sigma", :getter, :sigma, :float)
+offer("Normal.sigma=", :setter, :sigma, nothing,
+    ("value", :value, :required, :float))
 offer("Xavier.new", :function, MXLoom.Xavier, :object,
     ("rnd_type", :rnd_type, :keyword, :enum),
     ("factor_type", :factor_type, :keyword, :enum),
     ("magnitude", :magnitude, :keyword, :float))
+offer("Xavier.rnd_type", :getter, :rnd_type, :enum)
+offer("Xavier.rnd_type=", :setter, :rnd_type, nothing,
+    ("value", :value, :required, :enum))
+offer("Xavier.factor_type", :getter, :factor_type, :enum)
+offer("Xavier.factor_type=", :setter, :factor_type, nothing,
+    ("value", :value, :required, :enum))
+offer("Xavier.magnitude", :getter, :magnitude, :float)
+offer("Xavier.magnitude=", :setter, :magnitude, nothing,
+    ("value", :value, :required, :float))
 offer("MSRAPrelu.new", :function, MXLoom.MSRAPrelu, :object,
     ("factor_type", :factor_type, :keyword, :enum),
     ("slope", :slope, :keyword, :float))
+offer("MSRAPrelu.factor_type", :getter, :factor_type, :enum)
+offer("MSRAPrelu.factor_type=", :setter, :factor_type, nothing,
+    ("value", :value, :required, :enum))
+offer("MSRAPrelu.slope", :getter, :slope, :float)
+offer("MSRAPrelu.slope=", :setter, :slope, nothing,
+    ("value", :value, :required, :float))
 offer("Orthogonal.new", :function, MXLoom.Orthogonal, :object,
     ("scale", :scale, :keyword, :float),
     ("rand_type", :rand_type, :keyword, :string))
+offer("Orthogonal.scale", :getter, :scale, :float)
+offer("Orthogonal.scale=", :setter, :scale, nothing,
+    ("value", :value, :required, :float))
+offer("Orthogonal.rand_type", :getter, :rand_type, :string)
+offer("Orthogonal.rand_type=", :setter, :rand_type, nothing,
+    ("value", :value, :required, :string))
 offer("Bilinear.new", :function, MXLoom.Bilinear, :object)
 offer("LSTMBias.new", :function, MXLoom.LSTMBias, :object,
     ("forget_bias", :forget_bias, :keyword, :float))
+offer("LSTMBias.forget_bias", :getter, :forget_bias, :float)
+offer("LSTMBias.forget_bias=", :setter, :forget_bias, nothing,
+    ("value", :value, :required, :float))
 offer("Mixed.new", :function, MXLoom.Mixed, :object,
     ("patterns", :patterns, :required, [:list, :string]),
     ("initializers", :initializers, :required, [:list, "InitializerLike"]))
@@ -4701,10 +4812,10 @@ offer("DataBatch.new", :function, MXLoom.DataBatch, :object,
     ("provide_data", :provide_data, :keyword, [:list, "InputDesc"]),
     ("provide_label", :provide_label, :keyword, [:list, "InputDesc"]))
 offer("DataBatch.data", :getter, :data, [:list, :object])
-offer("DataBatch.data=", :setter, :data, nothing,
+offer("DataBatch.data=", :refill, :data, nothing,
     ("value", :value, :required, [:list, :object]))
 offer("DataBatch.label", :getter, :label, [:list, :object])
-offer("DataBatch.label=", :setter, :label, nothing,
+offer("DataBatch.label=", :refill, :label, nothing,
     ("value", :value, :required, [:list, :object]))
 offer("DataBatch.pad", :getter, :pad, :int)
 offer("DataBatch.pad=", :setter, :pad, nothing,
@@ -4713,7 +4824,11 @@ offer("DataBatch.bucket_key", :getter, :bucket_key, "Key")
 offer("DataBatch.bucket_key=", :setter, :bucket_key, nothing,
     ("value", :value, :required, "Key"))
 offer("DataBatch.provide_data", :getter, :provide_data, [:list, :object])
+offer("DataBatch.provide_data=", :refill, :provide_data, nothing,
+    ("value", :value, :required, [:list, :object]))
 offer("DataBatch.provide_label", :getter, :provide_label, [:list, :object])
+offer("DataBatch.provide_label=", :refill, :provide_label, nothing,
+    ("value", :value, :required, [:list, :object]))
 offer("NDArrayIter.new", :function, MXLoom.NDArrayIter, :object,
     ("data", :data, :required, "Samples"),
     ("label", :label, :optional, "Samples"),
@@ -4725,6 +4840,12 @@ offer("NDArrayIter.new", :function, MXLoom.NDArrayIter, :object,
     ("num_parts", :num_parts, :keyword, :int),
     ("part_index", :part_index, :keyword, :int))
 offer("NDArrayIter.num_data", :getter, :num_data, :int)
+offer("NDArrayIter.shuffle", :getter, :shuffle, :bool)
+offer("NDArrayIter.shuffle=", :setter, :shuffle, nothing,
+    ("value", :value, :required, :bool))
+offer("NDArrayIter.last_batch_handle", :getter, :last_batch_handle, :enum)
+offer("NDArrayIter.last_batch_handle=", :setter, :last_batch_handle, nothing,
+    ("value", :value, :required, :enum))
 offer("CSVIter.new", :function, MXLoom.CSVIter, :object,
     ("data_csv", :data_csv, :required, :path),
     ("data_shape", :data_shape, :required, [:per_axis, :int]),
@@ -4815,6 +4936,9 @@ offer("Dropout.new", :function, MXLoom.Dropout, :object,
     ("axes", :axes, :keyword, [:many, :axis]),
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
+offer("Dropout.rate", :getter, :rate, :float)
+offer("Dropout.rate=", :setter, :rate, nothing,
+    ("value", :value, :required, :float))
 offer("Flatten.new", :function, MXLoom.Flatten, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
@@ -4863,6 +4987,8 @@ offer("LossBlock.new", :function, MXLoom.LossBlock, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
 offer("LossBlock.weight", :getter, :weight, :float)
+offer("LossBlock.weight=", :setter, :weight, nothing,
+    ("value", :value, :required, :float))
 offer("LossBlock.measure", :function, MXLoom.measure, :object,
     ("pred", :pred, :required, :object),
     ("label", :label, :required, :object),
@@ -4967,6 +5093,12 @@ offer("EvalMetric.sum_metric=", :setter, :sum_metric, nothing,
 offer("EvalMetric.num_inst", :getter, :num_inst, :int)
 offer("EvalMetric.num_inst=", :setter, :num_inst, nothing,
     ("value", :value, :required, :int))
+offer("EvalMetric.output_names", :getter, :output_names, [:list, :string])
+offer("EvalMetric.output_names=", :refill, :output_names, nothing,
+    ("value", :value, :required, [:list, :string]))
+offer("EvalMetric.label_names", :getter, :label_names, [:list, :string])
+offer("EvalMetric.label_names=", :refill, :label_names, nothing,
+    ("value", :value, :required, [:list, :string]))
 offer("EvalMetric.update", :function, MXLoom.update!, nothing,
     ("labels", :labels, :required, [:many, :object]),
     ("preds", :preds, :required, [:many, :object]))
@@ -4977,32 +5109,53 @@ offer("Accuracy.new", :function, MXLoom.Accuracy, :object,
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
+offer("Accuracy.axis", :getter, :axis, :axis)
+offer("Accuracy.axis=", :setter, :axis, nothing,
+    ("value", :value, :required, :axis))
 offer("TopKAccuracy.new", :function, MXLoom.TopKAccuracy, :object,
     ("top_k", :top_k, :keyword, :int),
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
+offer("TopKAccuracy.top_k", :getter, :top_k, :int)
+offer("TopKAccuracy.top_k=", :setter, :top_k, nothing,
+    ("value", :value, :required, :int))
 offer("F1.new", :function, MXLoom.F1, :object,
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]),
     ("average", :average, :keyword, :string))
+offer("F1.average", :getter, :average, :string)
+offer("F1.average=", :setter, :average, nothing,
+    ("value", :value, :required, :string))
 offer("CrossEntropy.new", :function, MXLoom.CrossEntropy, :object,
     ("eps", :eps, :keyword, :float),
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
+offer("CrossEntropy.eps", :getter, :eps, :float)
+offer("CrossEntropy.eps=", :setter, :eps, nothing,
+    ("value", :value, :required, :float))
 offer("NegativeLogLikelihood.new", :function, MXLoom.NegativeLogLikelihood, :object,
     ("eps", :eps, :keyword, :float),
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
+offer("NegativeLogLikelihood.eps", :getter, :eps, :float)
+offer("NegativeLogLikelihood.eps=", :setter, :eps, nothing,
+    ("value", :value, :required, :float))
 offer("Perplexity.new", :function, MXLoom.Perplexity, :object,
     ("ignore_label", :ignore_label, :keyword, :int),
     ("axis", :axis, :keyword, :axis),
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
+offer("Perplexity.ignore_label", :getter, :ignore_label, :int)
+offer("Perplexity.ignore_label=", :setter, :ignore_label, nothing,
+    ("value", :value, :required, :int))
+offer("Perplexity.axis", :getter, :axis, :axis)
+offer("Perplexity.axis=", :setter, :axis, nothing,
+    ("value", :value, :required, :axis))
 offer("MAE.new", :function, MXLoom.MAE, :object,
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
@@ -5030,6 +5183,9 @@ offer("CompositeEvalMetric.new", :function, MXLoom.CompositeEvalMetric, :object,
     ("name", :name, :keyword, :string),
     ("output_names", :output_names, :keyword, [:list, :string]),
     ("label_names", :label_names, :keyword, [:list, :string]))
+offer("CompositeEvalMetric.metrics", :getter, :metrics, [:list, :object])
+offer("CompositeEvalMetric.metrics=", :refill, :metrics, nothing,
+    ("value", :value, :required, [:list, :object]))
 offer("CompositeEvalMetric.add", :function, MXLoom.add!, nothing,
     ("metric", :metric, :required, "MetricLike"))
 offer("CompositeEvalMetric.get_metric", :function, MXLoom.get_metric, :object,
@@ -5045,6 +5201,8 @@ offer("BaseModule.binded", :getter, :binded, :bool)
 offer("BaseModule.for_training", :getter, :for_training, :bool)
 offer("BaseModule.inputs_need_grad", :getter, :inputs_need_grad, :bool)
 offer("BaseModule.params_initialized", :getter, :params_initialized, :bool)
+offer("BaseModule.params_initialized=", :setter, :params_initialized, nothing,
+    ("value", :value, :required, :bool))
 offer("BaseModule.optimizer_initialized", :getter, :optimizer_initialized, :bool)
 offer("BaseModule.bind", :function, MXLoom.bind!, nothing,
     ("data_shapes", :data_shapes, :required, [:list, "InputDesc"]),
@@ -5686,15 +5844,29 @@ offer("Optimizer.lr_scheduler", :getter, :lr_scheduler, :object)
 offer("Optimizer.lr_scheduler=", :setter, :lr_scheduler, nothing,
     ("value", :value, :required, :object))
 offer("Optimizer.num_update", :getter, :num_update, :int)
+offer("Optimizer.num_update=", :setter, :num_update, nothing,
+    ("value", :value, :required, :int))
 offer("Optimizer.begin_num_update", :getter, :begin_num_update, :int)
+offer("Optimizer.begin_num_update=", :setter, :begin_num_update, nothing,
+    ("value", :value, :required, :int))
 offer("Optimizer.multi_precision", :getter, :multi_precision, :bool)
+offer("Optimizer.multi_precision=", :setter, :multi_precision, nothing,
+    ("value", :value, :required, :bool))
 offer("Optimizer.lr_mult", :getter, :lr_mult, [:map, :float])
+offer("Optimizer.lr_mult=", :refill, :lr_mult, nothing,
+    ("value", :value, :required, [:map, :float]))
 offer("Optimizer.wd_mult", :getter, :wd_mult, [:map, :float])
+offer("Optimizer.wd_mult=", :refill, :wd_mult, nothing,
+    ("value", :value, :required, [:map, :float]))
 offer("Optimizer.idx2name", :getter, :idx2name, [:map, :string])
+offer("Optimizer.idx2name=", :refill, :idx2name, nothing,
+    ("value", :value, :required, [:map, :string]))
 offer("Optimizer.param_dict", :getter, :param_dict, [:map, :object])
-offer("Optimizer.param_dict=", :setter, :param_dict, nothing,
+offer("Optimizer.param_dict=", :refill, :param_dict, nothing,
     ("value", :value, :required, [:map, :object]))
 offer("Optimizer.update_counts", :getter, :update_counts, [:map, :int])
+offer("Optimizer.update_counts=", :refill, :update_counts, nothing,
+    ("value", :value, :required, [:map, :int]))
 offer("Optimizer.create_state", :function, MXLoom.create_state, "OptimizerState",
     ("index", :index, :required, "Key"),
     ("weight", :weight, :required, :object))
@@ -5729,6 +5901,11 @@ offer("SGD.new", :function, MXLoom.SGD, :object,
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
 offer("SGD.momentum", :getter, :momentum, :float)
+offer("SGD.momentum=", :setter, :momentum, nothing,
+    ("value", :value, :required, :float))
+offer("SGD.lazy_update", :getter, :lazy_update, :bool)
+offer("SGD.lazy_update=", :setter, :lazy_update, nothing,
+    ("value", :value, :required, :bool))
 offer("NAG.new", :function, MXLoom.NAG, :object,
     ("momentum", :momentum, :keyword, :float),
     ("rescale_grad", :rescale_grad, :keyword, :float),
@@ -5742,6 +5919,8 @@ offer("NAG.new", :function, MXLoom.NAG, :object,
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
 offer("NAG.momentum", :getter, :momentum, :float)
+offer("NAG.momentum=", :setter, :momentum, nothing,
+    ("value", :value, :required, :float))
 offer("Adam.new", :function, MXLoom.Adam, :object,
     ("learning_rate", :learning_rate, :keyword, :float),
     ("beta1", :beta1, :keyword, :float),
@@ -5757,6 +5936,18 @@ offer("Adam.new", :function, MXLoom.Adam, :object,
     ("begin_num_update", :begin_num_update, :keyword, :int),
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("Adam.beta1", :getter, :beta1, :float)
+offer("Adam.beta1=", :setter, :beta1, nothing,
+    ("value", :value, :required, :float))
+offer("Adam.beta2", :getter, :beta2, :float)
+offer("Adam.beta2=", :setter, :beta2, nothing,
+    ("value", :value, :required, :float))
+offer("Adam.epsilon", :getter, :epsilon, :float)
+offer("Adam.epsilon=", :setter, :epsilon, nothing,
+    ("value", :value, :required, :float))
+offer("Adam.lazy_update", :getter, :lazy_update, :bool)
+offer("Adam.lazy_update=", :setter, :lazy_update, nothing,
+    ("value", :value, :required, :bool))
 offer("RMSProp.new", :function, MXLoom.RMSProp, :object,
     ("learning_rate", :learning_rate, :keyword, :float),
     ("gamma1", :gamma1, :keyword, :float),
@@ -5773,6 +5964,21 @@ offer("RMSProp.new", :function, MXLoom.RMSProp, :object,
     ("begin_num_update", :begin_num_update, :keyword, :int),
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("RMSProp.gamma1", :getter, :gamma1, :float)
+offer("RMSProp.gamma1=", :setter, :gamma1, nothing,
+    ("value", :value, :required, :float))
+offer("RMSProp.gamma2", :getter, :gamma2, :float)
+offer("RMSProp.gamma2=", :setter, :gamma2, nothing,
+    ("value", :value, :required, :float))
+offer("RMSProp.epsilon", :getter, :epsilon, :float)
+offer("RMSProp.epsilon=", :setter, :epsilon, nothing,
+    ("value", :value, :required, :float))
+offer("RMSProp.centered", :getter, :centered, :bool)
+offer("RMSProp.centered=", :setter, :centered, nothing,
+    ("value", :value, :required, :bool))
+offer("RMSProp.clip_weights", :getter, :clip_weights, :float)
+offer("RMSProp.clip_weights=", :setter, :clip_weights, nothing,
+    ("value", :value, :required, :float))
 offer("AdaGrad.new", :function, MXLoom.AdaGrad, :object,
     ("eps", :eps, :keyword, :float),
     ("rescale_grad", :rescale_grad, :keyword, :float),
@@ -5785,6 +5991,9 @@ offer("AdaGrad.new", :function, MXLoom.AdaGrad, :object,
     ("begin_num_update", :begin_num_update, :keyword, :int),
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("AdaGrad.eps", :getter, :eps, :float)
+offer("AdaGrad.eps=", :setter, :eps, nothing,
+    ("value", :value, :required, :float))
 offer("AdaDelta.new", :function, MXLoom.AdaDelta, :object,
     ("rho", :rho, :keyword, :float),
     ("epsilon", :epsilon, :keyword, :float),
@@ -5798,6 +6007,12 @@ offer("AdaDelta.new", :function, MXLoom.AdaDelta, :object,
     ("begin_num_update", :begin_num_update, :keyword, :int),
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("AdaDelta.rho", :getter, :rho, :float)
+offer("AdaDelta.rho=", :setter, :rho, nothing,
+    ("value", :value, :required, :float))
+offer("AdaDelta.epsilon", :getter, :epsilon, :float)
+offer("AdaDelta.epsilon=", :setter, :epsilon, nothing,
+    ("value", :value, :required, :float))
 offer("Ftrl.new", :function, MXLoom.Ftrl, :object,
     ("lamda1", :lamda1, :keyword, :float),
     ("learning_rate", :learning_rate, :keyword, :float),
@@ -5811,6 +6026,12 @@ offer("Ftrl.new", :function, MXLoom.Ftrl, :object,
     ("begin_num_update", :begin_num_update, :keyword, :int),
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
+offer("Ftrl.lamda1", :getter, :lamda1, :float)
+offer("Ftrl.lamda1=", :setter, :lamda1, nothing,
+    ("value", :value, :required, :float))
+offer("Ftrl.beta", :getter, :beta, :float)
+offer("Ftrl.beta=", :setter, :beta, nothing,
+    ("value", :value, :required, :float))
 offer("Signum.new", :function, MXLoom.Signum, :object,
     ("learning_rate", :learning_rate, :keyword, :float),
     ("momentum", :momentum, :keyword, :float),
@@ -5825,10 +6046,19 @@ offer("Signum.new", :function, MXLoom.Signum, :object,
     ("multi_precision", :multi_precision, :keyword, :bool),
     ("param_dict", :param_dict, :keyword, [:map, :object]))
 offer("Signum.momentum", :getter, :momentum, :float)
+offer("Signum.momentum=", :setter, :momentum, nothing,
+    ("value", :value, :required, :float))
+offer("Signum.wd_lh", :getter, :wd_lh, :float)
+offer("Signum.wd_lh=", :setter, :wd_lh, nothing,
+    ("value", :value, :required, :float))
 offer("Updater.new", :function, MXLoom.Updater, :object,
     ("optimizer", :optimizer, :required, :object))
 offer("Updater.optimizer", :getter, :optimizer, :object)
+offer("Updater.optimizer=", :setter, :optimizer, nothing,
+    ("value", :value, :required, :object))
 offer("Updater.states", :getter, :states, [:map, "OptimizerState"])
+offer("Updater.states=", :refill, :states, nothing,
+    ("value", :value, :required, [:map, "OptimizerState"]))
 offer("Updater.apply", :function, MXLoom.apply!, nothing,
     ("index", :index, :required, "Key"),
     ("grad", :grad, :required, :object),
@@ -5854,6 +6084,8 @@ offer("Parameter.shape", :getter, :shape, [:per_axis, :int])
 offer("Parameter.shape=", :setter, :shape, nothing,
     ("value", :value, :required, [:per_axis, :int]))
 offer("Parameter.dtype", :getter, :dtype, :dtype)
+offer("Parameter.dtype=", :setter, :dtype, nothing,
+    ("value", :value, :required, :dtype))
 offer("Parameter.grad_req", :getter, :grad_req, :enum)
 offer("Parameter.grad_req=", :setter, :grad_req, nothing,
     ("value", :value, :required, :enum))
@@ -5866,6 +6098,12 @@ offer("Parameter.wd_mult=", :setter, :wd_mult, nothing,
 offer("Parameter.init", :getter, :init, :object)
 offer("Parameter.init=", :setter, :init, nothing,
     ("value", :value, :required, :object))
+offer("Parameter.differentiable", :getter, :differentiable, :bool)
+offer("Parameter.differentiable=", :setter, :differentiable, nothing,
+    ("value", :value, :required, :bool))
+offer("Parameter.allow_deferred_init", :getter, :allow_deferred_init, :bool)
+offer("Parameter.allow_deferred_init=", :setter, :allow_deferred_init, nothing,
+    ("value", :value, :required, :bool))
 offer("Parameter.stype", :getter, :stype, :enum)
 offer("Parameter.grad_stype", :getter, :grad_stype, :enum)
 offer("Parameter.trainer", :getter, :trainer, :object)
@@ -5987,6 +6225,7 @@ offer("RecurrentBlock.begin_state", :function, MXLoom.begin_state, [:list, :obje
     ("batch_size", :batch_size, :required, :int),
     ("ctx", :ctx, :keyword, :object),
     ("dtype", :dtype, :keyword, :dtype))
+offer("RecurrentBlock.reset", :function, MXLoom.reset!, nothing)
 offer("RecurrentBlock.call_with_states", :function, MXLoom.call_with_states, "Stepped",
     ("x", :x, :required, :object),
     ("states", :states, :required, [:list, :object]))
@@ -6044,7 +6283,6 @@ offer("GRU.new", :function, MXLoom.GRU, :object,
 offer("RecurrentCell.new", :function, MXLoom.RecurrentCell, :object,
     ("prefix", :prefix, :keyword, :string),
     ("params", :params, :keyword, :object))
-offer("RecurrentCell.reset", :function, MXLoom.reset!, nothing)
 offer("RecurrentCell.unroll_array", :function, MXLoom.unroll, "Stepped",
     ("inputs", :inputs, :required, :object),
     ("begin_state", :begin_state, :keyword, [:list, :object]),
@@ -6117,7 +6355,18 @@ offer("LRScheduler.new", :function, MXLoom.LRScheduler, :object,
 offer("LRScheduler.base_lr", :getter, :base_lr, :float)
 offer("LRScheduler.base_lr=", :setter, :base_lr, nothing,
     ("value", :value, :required, :float))
+offer("LRScheduler.warmup_final_lr", :getter, :warmup_final_lr, :float)
+offer("LRScheduler.warmup_final_lr=", :setter, :warmup_final_lr, nothing,
+    ("value", :value, :required, :float))
 offer("LRScheduler.warmup_steps", :getter, :warmup_steps, :int)
+offer("LRScheduler.warmup_steps=", :setter, :warmup_steps, nothing,
+    ("value", :value, :required, :int))
+offer("LRScheduler.warmup_begin_lr", :getter, :warmup_begin_lr, :float)
+offer("LRScheduler.warmup_begin_lr=", :setter, :warmup_begin_lr, nothing,
+    ("value", :value, :required, :float))
+offer("LRScheduler.warmup_mode", :getter, :warmup_mode, :enum)
+offer("LRScheduler.warmup_mode=", :setter, :warmup_mode, nothing,
+    ("value", :value, :required, :enum))
 offer("LRScheduler.rate", :function, MXLoom.rate, :float,
     ("num_update", :num_update, :required, :int))
 offer("LRScheduler.get_warmup_lr", :function, MXLoom.get_warmup_lr, :float,
@@ -6130,6 +6379,15 @@ offer("FactorScheduler.new", :function, MXLoom.FactorScheduler, :object,
     ("warmup_steps", :warmup_steps, :keyword, :int),
     ("warmup_begin_lr", :warmup_begin_lr, :keyword, :float),
     ("warmup_mode", :warmup_mode, :keyword, :enum))
+offer("FactorScheduler.step", :getter, :step, :int)
+offer("FactorScheduler.step=", :setter, :step, nothing,
+    ("value", :value, :required, :int))
+offer("FactorScheduler.factor", :getter, :factor, :float)
+offer("FactorScheduler.factor=", :setter, :factor, nothing,
+    ("value", :value, :required, :float))
+offer("FactorScheduler.stop_factor_lr", :getter, :stop_factor_lr, :float)
+offer("FactorScheduler.stop_factor_lr=", :setter, :stop_factor_lr, nothing,
+    ("value", :value, :required, :float))
 offer("MultiFactorScheduler.new", :function, MXLoom.MultiFactorScheduler, :object,
     ("step", :step, :required, [:list, :int]),
     ("factor", :factor, :keyword, :float),
@@ -6137,6 +6395,12 @@ offer("MultiFactorScheduler.new", :function, MXLoom.MultiFactorScheduler, :objec
     ("warmup_steps", :warmup_steps, :keyword, :int),
     ("warmup_begin_lr", :warmup_begin_lr, :keyword, :float),
     ("warmup_mode", :warmup_mode, :keyword, :enum))
+offer("MultiFactorScheduler.step", :getter, :step, [:list, :int])
+offer("MultiFactorScheduler.step=", :refill, :step, nothing,
+    ("value", :value, :required, [:list, :int]))
+offer("MultiFactorScheduler.factor", :getter, :factor, :float)
+offer("MultiFactorScheduler.factor=", :setter, :factor, nothing,
+    ("value", :value, :required, :float))
 offer("PolyScheduler.new", :function, MXLoom.PolyScheduler, :object,
     ("max_update", :max_update, :required, :int),
     ("base_lr", :base_lr, :keyword, :float),
@@ -6145,6 +6409,15 @@ offer("PolyScheduler.new", :function, MXLoom.PolyScheduler, :object,
     ("warmup_steps", :warmup_steps, :keyword, :int),
     ("warmup_begin_lr", :warmup_begin_lr, :keyword, :float),
     ("warmup_mode", :warmup_mode, :keyword, :enum))
+offer("PolyScheduler.pwr", :getter, :pwr, :float)
+offer("PolyScheduler.pwr=", :setter, :pwr, nothing,
+    ("value", :value, :required, :float))
+offer("PolyScheduler.max_update", :getter, :max_update, :int)
+offer("PolyScheduler.max_update=", :setter, :max_update, nothing,
+    ("value", :value, :required, :int))
+offer("PolyScheduler.final_lr", :getter, :final_lr, :float)
+offer("PolyScheduler.final_lr=", :setter, :final_lr, nothing,
+    ("value", :value, :required, :float))
 offer("CosineScheduler.new", :function, MXLoom.CosineScheduler, :object,
     ("max_update", :max_update, :required, :int),
     ("base_lr", :base_lr, :keyword, :float),
@@ -6152,6 +6425,12 @@ offer("CosineScheduler.new", :function, MXLoom.CosineScheduler, :object,
     ("warmup_steps", :warmup_steps, :keyword, :int),
     ("warmup_begin_lr", :warmup_begin_lr, :keyword, :float),
     ("warmup_mode", :warmup_mode, :keyword, :enum))
+offer("CosineScheduler.max_update", :getter, :max_update, :int)
+offer("CosineScheduler.max_update=", :setter, :max_update, nothing,
+    ("value", :value, :required, :int))
+offer("CosineScheduler.final_lr", :getter, :final_lr, :float)
+offer("CosineScheduler.final_lr=", :setter, :final_lr, nothing,
+    ("value", :value, :required, :float))
 offer("RowSparseNDArray.data", :getter, :data, :object)
 offer("RowSparseNDArray.indices", :getter, :indices, :object)
 offer("RowSparseNDArray.retain", :function, MXLoom.retain, :object,

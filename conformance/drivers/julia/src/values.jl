@@ -89,6 +89,8 @@ end
 function to_protocol(type, value)
     if value isa Int && type === :index
         return value < 0 ? value : value - 1
+    elseif value !== nothing && type === :axis
+        return value isa Int ? -value : value.offset
     elseif value === nothing || value isa Union{Bool,Int,String}
         return value
     elseif value isa Float64
@@ -112,8 +114,8 @@ function to_protocol(type, value)
     end
     items, inner = Any[], type isa Vector && type[1] === :list ? type[2] : :any
     for item in value
-        push!(items, value isa Dict ? Any[item.first, to_protocol(:any, item.second)] : to_protocol(inner, item))
+        push!(items, value isa AbstractDict ? Any[item.first, to_protocol(:any, item.second)] : to_protocol(inner, item))
     end
     # The binding gives tuples for shapes alone.
-    return value isa Dict ? message("map", items) : value isa Tuple ? reverse!(items) : items
+    return value isa AbstractDict ? message("map", items) : value isa Tuple ? reverse!(items) : items
 end

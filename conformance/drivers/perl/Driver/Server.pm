@@ -118,7 +118,11 @@ sub _call {
     # Programs write a flag as 1 or 0. Inside a list or a map it stays one of Perl's own booleans.
     $named{$_} += 0 for grep { JSON::PP::is_bool( $message->{args}{$_} ) } keys %named;
     if ( $member->{sets} ) {
-        $invocant->$name( values %named );
+        my ($value) = values %named;
+        my $view = $member->{live} && $value && $invocant->$name;
+        if    ( !$view )              { $invocant->$name($value) }
+        elsif ( ref $view eq 'HASH' ) { %{$view} = %{$value} }
+        else                          { @{$view} = @{$value} }
         return;
     }
     my @arguments = (

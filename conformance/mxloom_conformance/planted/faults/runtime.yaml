@@ -84,7 +84,7 @@ adam-without-correction:
 lazy-update-touches-all-rows:
   title: A lazy update decays the rows that its gradient does not list
   file: training/optimizer/builtin.py
-  find: return bool(self.own_settings.get("lazy_update"))
+  find: return bool(self.settings.get("lazy_update"))
   replace: return False
 
 gamma-not-decayed:

@@ -14,6 +14,7 @@ from mxloom_generator.model import Callback, Function, Library, Param, Role
 from mxloom_generator.targets.csharp import declarations as csharp_declarations
 from mxloom_generator.targets.csharp import naming as csharp
 from mxloom_generator.targets.csharp import typemap as csharp_types
+from mxloom_generator.targets.csharp.members import is_always_given
 from mxloom_generator.targets.haskell import declarations as haskell_declarations
 from mxloom_generator.targets.haskell import functions as haskell_functions
 from mxloom_generator.targets.haskell import naming as haskell
@@ -69,7 +70,11 @@ def _csharp(library: Library) -> Table:
         name = f"{owner}." * (not function.has_receiver) + csharp.member(function.name)
         leading = _leading(function)
         places = [
-            "slot" if function.overridable else "positional" if param in leading else "named"
+            "slot"
+            if is_always_given(function, param)
+            else "positional"
+            if param in leading
+            else "named"
             for param in function.params
         ]
         return {

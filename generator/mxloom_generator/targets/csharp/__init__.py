@@ -11,7 +11,10 @@ from mxloom_generator.rendering import OutputFile, Templates, check_distinct, pa
 from mxloom_generator.targets.csharp import declarations, members, naming
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_FOR_ANY_LIBRARY = {"Log.cs", "Many.cs", "RuntimeObject.cs", "Scope.cs", "Shape.cs"}
+_FOR_ANY_LIBRARY = {
+    *("LiveDictionary.cs", "LiveList.cs", "Log.cs", "Many.cs", "RuntimeObject.cs", "Scope.cs"),
+    "Shape.cs",
+}
 """The other idioms are for MXNet's classes."""
 
 

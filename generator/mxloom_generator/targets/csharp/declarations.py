@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mxloom_generator.model import Callback, Param, Record, Union
+from mxloom_generator.model import Callback, Record, Union
 from mxloom_generator.rendering import check_distinct
 from mxloom_generator.targets.csharp import naming
 from mxloom_generator.targets.csharp.typemap import concrete, literal, type_of
@@ -67,13 +67,9 @@ def record(declared: Record) -> RecordNode:
     return RecordNode(declared.name, doc, ",\n    ".join(parameters), ", ".join(names))
 
 
-def invocation(
-    callee: str, params: Sequence[Param], returns: Type | None, accepting: bool = False
-) -> str:
+def invocation(callee: str, types: Sequence[str], returns: Type | None) -> str:
     """The body of a lambda that calls host code with what the runtime sent in `args`."""
-    arguments = [
-        f"Values.To<{type_of(p.type, accepting)}>(args[{i}])" for i, p in enumerate(params)
-    ]
+    arguments = [f"Values.To<{type_}>(args[{i}])" for i, type_ in enumerate(types)]
     spread = "".join(f"\n    {argument}," for argument in arguments).removesuffix(",")
     call = f"{callee}({spread if len(arguments) > 1 else ''.join(arguments)})"
     return call if returns else f"Values.Nothing(() => {call})"
@@ -89,7 +85,9 @@ def callback(declared: Callback) -> CallbackNode:
         name=declared.name,
         doc=naming.summary(declared.doc, 0),
         signature=f"{type_of(declared.returns)} {declared.name}({parameters})",
-        adapter=invocation("function", declared.params, declared.returns),
+        adapter=invocation(
+            "function", [type_of(p.type) for p in declared.params], declared.returns
+        ),
     )
 
 

@@ -60,6 +60,11 @@ def _listed(head: str, items: Sequence[str], indent: int) -> str:
     return f"{head}(" + ",".join(f"\n    {item}" for item in items) + ")"
 
 
+def is_always_given(function: Function, param: Param) -> bool:
+    """A virtual method keeps the spec's order, so only its last parameters have defaults."""
+    return function.overridable and (param not in function.defaulted or param.variadic)
+
+
 def parameters(function: Function) -> list[Parameter]:
     """C# wants optional parameters last. An operator's first input stays first all the same."""
     params = function.params
@@ -72,7 +77,7 @@ def parameters(function: Function) -> list[Parameter]:
     for param in params:
         written, default = declaration(param)
         text = f"{written} {naming.parameter(param.name)}"
-        if default is None or function.overridable or (leads and param is params[0]):
+        if default is None or is_always_given(function, param) or (leads and param is params[0]):
             required.append(Parameter(param.name, text, required=True))
         else:
             optional.append(Parameter(param.name, f"{text} = {default}", required=False))
@@ -133,10 +138,16 @@ def method(library: Library, function: Function) -> MethodNode:
 
 def _property(declared: Property) -> PropertyNode:
     modifier = "virtual " * declared.getter.overridable
+    type_, getter = type_of(declared.type), _call(declared.getter, [])
+    # An override must be free to return any list, so a virtual property stays read-only.
+    if declared.getter.live and not declared.getter.overridable:
+        type_ = type_.replace("IReadOnly", "Live", 1)
+        getter = f'{type_.removesuffix("?")}.Of(this, "{declared.getter.key}")'
+        getter += "!" * (not type_.endswith("?"))
     return PropertyNode(
         doc=naming.summary(declared.doc, 4),
-        signature=f"public {modifier}{type_of(declared.type)} {naming.member(declared.name)}",
-        getter=_call(declared.getter, []),
+        signature=f"public {modifier}{type_} {naming.member(declared.name)}",
+        getter=getter,
         setter=_call(declared.setter, ["value"]) if declared.setter else None,
     )
 
@@ -147,7 +158,7 @@ def _hook(owner: str, function: Function) -> str:
     if function.role is Role.GETTER:
         name = f"get_{name}"
     else:
-        body = invocation(body, function.params, function.returns, accepting=True)
+        body = invocation(body, [declaration(p)[0] for p in function.params], function.returns)
     body = body.replace("\n", "\n    ")
     return f'new(typeof({owner}), "{function.member}", "{name}", (self, args) =>\n    {body})'
 

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from mxloom_generator.model import Function, Library, Param, Role
 from mxloom_generator.rendering import OutputFile, Templates, python_literal
-from mxloom_generator.typesystem import SHAPE, ListOf, MapOf, Named, OptionalOf, Primitive, Type
+from mxloom_generator.typesystem import (
+    SHAPE,
+    ListOf,
+    MapOf,
+    Named,
+    OptionalOf,
+    Primitive,
+    Type,
+    container_in,
+)
 
 _PRIMITIVES = {Primitive.AXIS: "INT", Primitive.INDEX: "INT", Primitive.SCOPE: "ANY"}
 
@@ -16,7 +26,7 @@ def render(library: Library) -> Iterator[OutputFile]:
     templates = Templates(__file__, library=library, type_of=_type, param_of=_param)
     templates.environment.filters["literal"] = python_literal
     folder = f"runtime/{library.runtime}/generated"
-    functions = sorted(library.all_functions(), key=_module)
+    functions = sorted([*library.all_functions(), *_map_editors(library)], key=_module)
     modules = {name: list(group) for name, group in groupby(functions, _module)}
     yield templates.file(f"{folder}/__init__.py", "package.py.j2")
     if library.operators:
@@ -25,6 +35,16 @@ def render(library: Library) -> Iterator[OutputFile]:
     for name, members in modules.items():
         exports = [(function, _options(library, function)) for function in members]
         yield templates.file(f"{folder}/exports/{name}.py", "exports.py.j2", exports=exports)
+
+
+def _map_editors(library: Library) -> Iterator[Function]:
+    """For each live map, a setter that adds some entries and one that removes a key."""
+    for setter in library.all_functions():
+        if setter.live and setter.role is Role.SETTER:
+            (value,), name = setter.params, setter.key.removesuffix("=")
+            if isinstance(entries := container_in(value.type), MapOf):
+                yield replace(setter, key=f"{name}+=", params=(replace(value, type=entries),))
+                yield replace(setter, key=f"{name}-=", params=(replace(value, type=entries.key),))
 
 
 def _module(function: Function) -> str:

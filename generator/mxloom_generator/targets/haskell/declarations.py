@@ -92,7 +92,8 @@ class Union:
     alternatives: list[Alternative]
     conversions: list[Conversion]
     deriving: str
-    decodable: bool
+    decodable: list[Alternative]
+    """The runtime never sends a function."""
 
 
 def errors(library: Library) -> list[Error]:
@@ -162,7 +163,11 @@ def union(library: Library, declared: model.Union) -> Union:
         [Alternative(constructor(declared, t), typemap.atom(t)) for t in declared.alternatives],
         [bare, *conversions.values()],
         _deriving(library, itself),
-        not typemap.holds_callback(library, itself),
+        [
+            Alternative(constructor(declared, t), typemap.atom(t))
+            for t in declared.alternatives
+            if not typemap.holds_callback(library, t)
+        ],
     )
 
 

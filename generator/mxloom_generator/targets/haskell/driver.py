@@ -42,7 +42,8 @@ class Compound:
 
     name: str
     parts: list[tuple[str, str]]
-    writable: bool
+    functions: tuple[str, ...] = ()
+    """The constructors of a union's alternatives that hold a callback."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,11 @@ def unions(library: Library) -> list[Compound]:
         Compound(
             name,
             [(declarations.constructor(union, t), reader(t)) for t in union.alternatives],
-            not typemap.holds_callback(library, Named(name, Category.UNION)),
+            tuple(
+                declarations.constructor(union, t)
+                for t in union.alternatives
+                if typemap.holds_callback(library, t)
+            ),
         )
         for name, union in library.unions.items()
     ]
@@ -103,7 +108,7 @@ def unions(library: Library) -> list[Compound]:
 
 def records(library: Library) -> list[Compound]:
     return [
-        Compound(name, [(naming.local(f.name), reader(f.type)) for f in record.fields], True)
+        Compound(name, [(naming.local(f.name), reader(f.type)) for f in record.fields])
         for name, record in library.records.items()
     ]
 
@@ -117,7 +122,6 @@ def callbacks(library: Library) -> list[Compound]:
                 *((naming.local(param.name), "") for param in callback.params),
                 ("", reader(callback.returns) if callback.returns else "ignored"),
             ],
-            False,
         )
         for name, callback in library.callbacks.items()
     ]

@@ -26,7 +26,7 @@ RESERVED_TYPES = set(
 RESERVED_CONSTRUCTORS = set(
     """ArrayValue BoolValue BytesValue ClosureValue ExceptionValue False FloatValue IntValue Just
     Left ListValue MapValue Nil NoneValue Nothing ObjectValue Omitted Right StringValue True
-    TupleValue describe display dispose downcast errorCallStack errorMessage fromAny keep
+    TupleValue describe display dispose downcast errorCallStack errorMessage fromAny inherited keep
     setLogHandler toAny toObject upcast withDisposal withObject""".split()  # noqa: SIM905
 )
 """And the functions that the package's own module has beside the spec's."""
@@ -52,7 +52,9 @@ def label(name: str) -> str:
 def function(declared: Function) -> str:
     if declared.role is Role.CONSTRUCTOR:
         return f"new{declared.owner}"
-    return identifier(f"set_{declared.name}" if declared.role is Role.SETTER else declared.name)
+    if declared.role is Role.SETTER:
+        return identifier(f"{'assign' if declared.has_namesake else 'set'}_{declared.name}")
+    return identifier(declared.name)
 
 
 def enum_constructor(enum: str, value: str) -> str:

@@ -33,7 +33,6 @@ def arrange(function: Function) -> Arguments:
             and (
                 param.required
                 or param.name in chosen
-                or function.overridable
                 or (isinstance(param.type, OptionalOf) and _has_required(params[index:]))
             )
         ]

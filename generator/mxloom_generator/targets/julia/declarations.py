@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from mxloom_generator.model import ErrorKind, Function, ObjectClass, Param, Record
+from mxloom_generator.model import ErrorKind, Function, ObjectClass, Param, Property, Record
 from mxloom_generator.targets.julia import naming
 from mxloom_generator.targets.julia.functions import call_expression
 from mxloom_generator.targets.julia.prose import bullet, listed, paragraph
 from mxloom_generator.targets.julia.typemap import TypeMap, tuple_literal
-from mxloom_generator.typesystem import Category, Named, Type, walk
+from mxloom_generator.typesystem import Category, Named, Type, container_in, walk
+
+_VIEWS = {"Vector": "ListView", "Dict": "MapView"}
+_DOCUMENTED = {"Vector": "AbstractVector", "Dict": "AbstractDict"}
 
 
 @dataclass(frozen=True)
@@ -60,8 +65,8 @@ def class_node(types: TypeMap, cls: ObjectClass) -> TypeNode:
         lines = [
             bullet(
                 types.library,
-                f"{naming.function_name(prop.getter)}::{types.result(prop.type)}",
-                prop.doc + (" Settable." if prop.setter else ""),
+                f"{naming.function_name(prop.getter)}::{_property_type(types, prop, _DOCUMENTED)}",
+                prop.doc + (" Settable." if prop.setter else "") + prop.getter.view_note,
             )
             for prop in cls.properties
         ]
@@ -82,13 +87,33 @@ def record_node(types: TypeMap, record: Record) -> RecordNode:
     )
 
 
+def _property_type(types: TypeMap, prop: Property, views: Mapping[str, str]) -> str:
+    """`views` has what replaces the outermost `Vector` or `Dict`."""
+    written = types.result(prop.type)
+    if not prop.getter.returns_view:
+        return written
+    return re.sub(r"\b(Vector|Dict)\b", lambda found: views[found[0]], written, count=1)
+
+
+def _getter(types: TypeMap, prop: Property, receiver: str) -> str:
+    assertion = f"::{_property_type(types, prop, _VIEWS)}"
+    if not (container := container_in(prop.type)):
+        return call_expression(types, prop.getter, [receiver], assertion)
+    items = [
+        types.crossing(container),
+        f'"{prop.getter.key}"',
+        receiver,
+        str(prop.getter.live).lower(),
+    ]
+    return listed("property_view(", items, f"){assertion}", 11)
+
+
 def properties_node(types: TypeMap, cls: ObjectClass) -> PropertiesNode:
     receiver = naming.receiver_name(cls.name)
     getters, setters = [], []
     for prop in cls.properties:
         name = naming.function_name(prop.getter)
-        assertion = f"::{types.result(prop.type)}"
-        getters.append((name, call_expression(types, prop.getter, [receiver], assertion)))
+        getters.append((name, _getter(types, prop, receiver)))
         if prop.setter:
             setter = replace(prop.setter, params=(replace(prop.setter.params[0], name="value"),))
             setters.append((name, call_expression(types, setter, [receiver])))

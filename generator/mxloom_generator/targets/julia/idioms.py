@@ -89,6 +89,8 @@ CHANGES_AN_ARGUMENT = frozenset(
 """These get a `!` because they mutate an argument other than the receiver."""
 
 OPTIONAL_POSITIONALS = {
+    "Optimizer.update": ("state",),
+    "RecurrentBlock.state_shapes": ("batch_size",),
     "cpu": ("device_id",),
     "gpu": ("device_id",),
     "Context.new": ("device_id",),

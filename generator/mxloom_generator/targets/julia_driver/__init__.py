@@ -66,7 +66,8 @@ def _member(library: Library, function: Function) -> _Member:
             if other.operator is function.operator and other.located == function.located
         )
     elif function.role in (Role.GETTER, Role.SETTER):
-        style, target = function.role.value, f":{name}"
+        style = "refill" if library.is_changed_through_view(function) else function.role.value
+        target = f":{name}"
     elif function.role is Role.STATIC:
         owner = naming.type_name(str(function.owner))
         style, target = "static", f"({target}, {package}.{owner})"

@@ -74,6 +74,7 @@ def _binding(names: Names, templates: Templates) -> Iterator[OutputFile]:
         "spec.pm.j2",
         types=tables.types(names),
         classes=tables.classes(names),
+        settable=tables.with_settable_properties(library),
     )
     index, signatures = f"{names.root}::Internal::Signatures", tables.signatures(library)
     yield module(index, "signatures.pm.j2", topics=list(signatures))

@@ -31,6 +31,7 @@ def _member(names: Names, function: Function) -> str:
         fields.append(f"form => '{form}'")
     flags = {
         "sets": function.role is Role.SETTER,
+        "live": names.library.is_changed_through_view(function),
         "scope": function.returns is Primitive.SCOPE,
         "gives_bytes": function.returns in (Primitive.BYTES, OptionalOf(Primitive.BYTES)),
     }

@@ -46,6 +46,9 @@ IN_IDIOMS = ("Block.forward", "NDArray.slice", "Symbol.eval", "Symbol.slice")
 CALLED_AS = {"Block.invoke": "call"}
 """The idiom that goes straight to the override, so that any Perl value passes through unchanged."""
 
+OVERRIDDEN_AS = {"Block.invoke": ("call",)}
+"""Idioms that a subclass may override too, for these methods."""
+
 _ALSO_CALLED = {
     "DataLoader.length": ("len",),
     "Dataset.item": ("at",),
@@ -103,6 +106,10 @@ class Names:
     def aliases(self, function: Function) -> tuple[str, ...]:
         own = _ALSO_CALLED.get(function.key, ()) if self.library.idioms else ()
         return (*function.aliases, *own)
+
+    def override_names(self, function: Function) -> tuple[str, ...]:
+        own = OVERRIDDEN_AS.get(function.key, ()) if self.library.idioms else ()
+        return (function.name, *self.aliases(function), *own)
 
     def shorthand(self, namespace: str) -> str | None:
         """The function that a namespace's package exports, if it has one."""

@@ -193,7 +193,7 @@ def _accessor(names: Names, prop: Property) -> Sub:
         usage="\n".join(f"    {usage}" for usage in usages),
         doc=prop.doc,
         aliases=prop.getter.aliases,
-        result=f"It is {pod.code(documented(names, prop.type))}.",
+        result=f"It is {pod.code(documented(names, prop.type))}." + prop.getter.view_note,
     )
 
 

@@ -55,13 +55,20 @@ def types(names: Names) -> list[tuple[str, str]]:
     return rows
 
 
+def with_settable_properties(library: Library) -> list[str]:
+    """The types whose values may have a property that can be set."""
+    owners = [cls.name for cls in library.objects.values() if any(p.setter for p in cls.properties)]
+    related = {name for owner in owners for name in library.family(owner)}
+    return sorted(related | {cls.name for owner in owners for cls in library.lineage(owner)})
+
+
 def classes(names: Names) -> list[ClassRow]:
     rows = []
     for cls in names.library.objects.values():
         fields = [f"constructor => '{cls.constructor.key}'"] if cls.constructor else []
         fields += ["extensible  => 1"] * cls.extensible
         overridable = tuple(
-            (function.member, literal((function.key, function.name, *names.aliases(function))))
+            (function.member, literal((function.key, *names.override_names(function))))
             for function in names.library.overridable(cls.name)
         )
         rows.append(ClassRow(names.of_class(cls.name), cls.id, tuple(fields), overridable))
@@ -75,6 +82,8 @@ def _signature(function: Function) -> str:
         "scope": is_scope,
         "located": function.located,
         "spread": function.spread,
+        "view": function.returns_view,
+        "live": function.returns_view and function.live,
         "takes_lengths": function.key in TAKES_LENGTHS,
     }
     params = " ".join(map(_param, function.params))

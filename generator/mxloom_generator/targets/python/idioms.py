@@ -7,7 +7,10 @@ from mxloom_generator.model import Library
 
 Entry = TypeVar("Entry")
 
-FOR_ANY_LIBRARY = {"adapters", "calls", "library", "objects", "startup", "values"}
+FOR_ANY_LIBRARY = {
+    *("adapters", "attributes", "calls", "library", "objects", "overrides", "startup"),
+    *("values", "views"),
+}
 """The other modules of the support layer, and the tables below, are for MXNet's classes."""
 
 MIXINS = {
@@ -65,6 +68,7 @@ INCOMING = {"DType": "numpy_type", "Frontend": "frontend"}
 OUTGOING = {
     "LogHandler": "as_log_handler",
     "DataBatch": "as_batch",
+    "DataDesc": "as_desc",
     "DataIter": "as_iterator",
     "Dataset": "as_dataset",
     "Column": "as_column",
@@ -86,6 +90,14 @@ HOOKS = {
     "Sampler.length": (("__len__", "length"), ""),
 }
 """The attributes that override a method, and what calls them, where those are unusual."""
+
+PRIVATE_STATE = {
+    "BaseModule": ("_arg_params", "_aux_params", "_preload_opt_states", "_params_dirty"),
+    "Block": ("_kwargs", "_cached_graph", "_cached_op", "_active"),
+    "Parameter": ("_data", "_grad", "_deferred_init", "_var", "_ctx_list"),
+    "Trainer": ("_scale", "_contexts"),
+}
+"""MXNet's private attributes that programs assign. Here that would do nothing, so it is refused."""
 
 AFTER_CONSTRUCTION = {"EvalMetric": "self.reset()"}
 

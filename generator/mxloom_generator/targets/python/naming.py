@@ -11,12 +11,13 @@ _BUILT_IN_TYPES = {"bool", "bytes", "dict", "float", "int", "list", "str", "tupl
 
 IN_MODULES = {
     *("adapters", "annotations", "builtins", "call", "call_located", "property", "staticmethod"),
+    *("overrides", "views"),
     *("types", "Any", "Callable", "ClassVar", "Hook", "HostArray", "Literal", "Mapping"),
     *("NamedTuple", "NumpyArray", "Object", "REQUIRED", "Scope", "Sequence", "StrPath"),
     *("TypeAlias", "Exception", "None", "True", "False"),
 }
 """What generated modules use beside the spec's own names."""
-IN_CLASSES = {"dispose", "property", "staticmethod", "builtins"}
+IN_CLASSES = {"dispose", "property", "staticmethod", "builtins", "views"}
 
 
 def public(name: str) -> str:

@@ -19,7 +19,7 @@ _WIDTH = 100
 @dataclass(frozen=True)
 class FunctionNode:
     name: str
-    decorator: str | None
+    decorators: list[str]
     signature: str
     doc: str
     body: list[str]
@@ -33,6 +33,7 @@ class ClassNode:
     doc: str
     id: int
     hooks: list[str]
+    private_state: str | None
     members: list[FunctionNode]
     aliases: Sequence[str]
 
@@ -135,9 +136,13 @@ def _function(library: Library, function: Function, hidden: Collection[str]) -> 
         Role.GETTER: "property",
         Role.SETTER: f"{name}.setter",
     }
+    view = f'views.{"live" if function.live else "read_only"}("{function.key}")'
     return FunctionNode(
         name=name,
-        decorator=decorators.get(function.role),
+        decorators=[
+            *filter(None, [decorators.get(function.role)]),
+            *[view] * function.returns_view,
+        ],
         signature=_bracketed(head, written, f") -> {result}:", indent),
         doc=""
         if function.role is Role.SETTER
@@ -163,6 +168,10 @@ def _hook(library: Library, function: Function) -> str:
         "*" * param.variadic + "**" * param.keywords + typemap.incoming(library, param.type, name)
         for param, name in zip(function.params, formal[1:], strict=True)
     ]
+    if options := _options(function):
+        while len(formal) > 1 and actual[-1] == formal[-1]:
+            del actual[-1], formal[-1]
+        formal, actual = [*formal, "*rest"], [*actual, "*rest"]
     invocation = typemap.outgoing(library, function.returns, _bracketed("method(", actual, ")", 50))
     adapter = f"lambda {', '.join(formal)}: {invocation}"
     if function.role is Role.GETTER:
@@ -170,8 +179,20 @@ def _hook(library: Library, function: Function) -> str:
     elif actual == formal[1:] and invocation.startswith("method("):
         adapter = ""
     spellings, adapter = idioms.of(library, idioms.HOOKS).get(function.key, (spellings, adapter))
-    items = [python_literal(spellings), *filter(None, [adapter])]
+    items = [python_literal(spellings), *filter(None, [adapter, options])]
     return _bracketed(f'"{function.member}": Hook(', items, "),", 8)
+
+
+def _options(function: Function) -> str:
+    if not function.defaulted or any(p.variadic or p.keywords for p in function.params):
+        return ""
+    items = [
+        f"{naming.parameter(param.name)}={python_literal(param.default)}"
+        if param in function.defaulted
+        else python_literal(naming.parameter(param.name))
+        for param in function.params
+    ]
+    return _bracketed("options=overrides.with_options(", items, ")", 12)
 
 
 def _spellings(functions: Sequence[Function]) -> list[tuple[str, Location]]:
@@ -193,8 +214,16 @@ def _class(library: Library, cls: ObjectClass, hidden: set[str]) -> ClassNode:
         cls.parent or "Object",
     ]
     hooks = [_hook(library, function) for function in cls.functions() if function.overridable]
+    private = idioms.of(library, idioms.PRIVATE_STATE).get(cls.name)
     return ClassNode(
-        cls.name, ", ".join(bases), docstring(cls.doc, 4), cls.id, hooks, members, cls.aliases
+        name=cls.name,
+        bases=", ".join(bases),
+        doc=docstring(cls.doc, 4),
+        id=cls.id,
+        hooks=hooks,
+        private_state=python_literal(private) if private else None,
+        members=members,
+        aliases=cls.aliases,
     )
 
 
@@ -232,7 +261,7 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
     classes = [_class(library, cls, hidden) for cls in unit.classes]
     functions = [_function(library, function, hidden) for function in unit.functions]
     members = functions + [member for cls in classes for member in cls.members]
-    code = [line for member in members for line in member.body]
+    code = [line for member in members for line in (*member.decorators, *member.body)]
     code += [line for cls in classes for line in (cls.bases, *cls.hooks)]
     code_text = re.sub(r'"[^"]*"|(?<=types\.)\w+', "", " ".join(code))
     signatures = re.sub(r'def \w+|"[^"]*"', "", " ".join(member.signature for member in members))
@@ -245,7 +274,7 @@ def module(library: Library, unit: layout.Unit) -> ModuleNode:
         "typing": used & {"Any"} | ({"ClassVar"} if "Hook" in used else set()),
         f"{package}._api": used & {"types"},
         **{f"{package}._api.{layout.unit_name(parent)}": set[str]() for parent in parents},
-        f"{package}._support": mixins | used & {"adapters"},
+        f"{package}._support": mixins | used & {"adapters", "overrides", "views"},
         f"{package}._support.calls": used & {"REQUIRED", "Scope", "call", "call_located"},
         f"{package}._support.objects": used & {"Hook", "Object"},
     }

@@ -133,7 +133,7 @@ def _adopted_if_tuple(library: Library, union: Named, value: str) -> str:
     ]
     match tuples:
         case [Named(name)]:
-            return f"adapters.if_tuple(types.{name}.adopt, {value})"
+            return f"adapters.if_tuple(types.{name}.adopt)({value})"
     return value
 
 
@@ -146,7 +146,7 @@ def _within(adapted: Callable[[Named, str], str], type_: Type | None, value: str
         case OptionalOf(item) | ListOf(item) | MapOf(_, item):
             inner = _within(adapted, item, "item")
             if inner != "item":
-                lone_call = re.fullmatch(r"([\w.]+)\(item\)", inner)
+                lone_call = re.fullmatch(r"([\w.]+(?:\([\w.]+\))?)\(item\)", inner)
                 adapter = lone_call[1] if lone_call else f"lambda item: {inner}"
                 return f"adapters.{_CONTAINERS[type(type_)]}({adapter}, {value})"
     return value

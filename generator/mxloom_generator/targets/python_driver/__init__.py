@@ -38,6 +38,8 @@ def _member(library: Library, function: Function) -> _Member:
     options += [f'keywords="{param.name}"' for param in function.params if param.keywords]
     if function.returns is Primitive.SCOPE:
         options.append("scope=True")
+    if library.is_changed_through_view(function):
+        options.append("live=True")
     if function.overridable:
         options.append(f"params={python_literal(tuple(param.name for param in function.params))}")
     style = _STYLES.get(function.role, "function")

@@ -96,6 +96,13 @@ class DataLoader(DataIter):
         self._calls_host = bool(batchify_fn) or dataset.calls_host()
         self._current: Epoch | None = None
 
+    def _resize(self, size: int) -> None:
+        if not (self._size and isinstance(self._sampler, BatchSampler)):
+            raise BadValueError("the batch_sampler decides the size of this loader's batches")
+        if size < 1:
+            raise BadValueError(f"batch_size must be at least 1, not {size}")
+        self._sampler.batch_size, self._current = size, None
+
     def length(self) -> int:
         return self._sampler.length()
 

@@ -42,7 +42,7 @@ class RandomSampler(Sampler):
 
 class BatchSampler(Sampler):
     def __init__(self, sampler: Sampler, batch_size: int, last_batch: str) -> None:
-        self._sampler, self._size, self._last_batch = sampler, batch_size, last_batch
+        self._sampler, self.batch_size, self._last_batch = sampler, batch_size, last_batch
         self._carried: list[int] = []
 
     def forget_remainder(self) -> None:
@@ -50,10 +50,10 @@ class BatchSampler(Sampler):
 
     def batches(self) -> list[list[int]]:
         order = self._carried + self._sampler.indices()
-        end = len(order) - (0 if self._last_batch == "keep" else len(order) % self._size)
+        end = len(order) - (0 if self._last_batch == "keep" else len(order) % self.batch_size)
         self._carried = order[end:] if self._last_batch == "rollover" else []
-        return [order[start : start + self._size] for start in range(0, end, self._size)]
+        return [order[start : start + self.batch_size] for start in range(0, end, self.batch_size)]
 
     def length(self) -> int:
-        whole, rest = divmod(len(self._carried) + self._sampler.length(), self._size)
+        whole, rest = divmod(len(self._carried) + self._sampler.length(), self.batch_size)
         return whole + (rest > 0 and self._last_batch == "keep")

@@ -5,6 +5,9 @@ from mxloom_runtime.abi.exports import Export
 
 EXPORTS = [
     Export("base.live_handles", "function", "abi.handles.live_count", [], t.INT),
+    Export("base.inherited", "function", "abi.subclasses.inherited", [
+        t.Param('value', t.ANY),
+], t.ANY),
     Export("base.set_log_handler", "function", "abi.log.set_handler", [
         t.Param('handler', t.Optional(t.Named('LogHandler')), None),
 ], None),

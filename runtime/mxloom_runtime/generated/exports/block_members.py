@@ -11,20 +11,23 @@ EXPORTS = [
     Export("Block.prefix", "getter", "prefix", [], t.STRING, owner='training.gluon.block.Block'),
     Export("Block.name", "getter", "name", [], t.STRING, owner='training.gluon.block.Block'),
     Export("Block.params", "getter", "params", [], t.Named('ParameterDict'), owner='training.gluon.block.Block'),
-    Export("Block.registered_children", "getter", "registered_children", [], t.Map(t.STRING, t.Named('Block')), owner='training.gluon.block.Block'),
+    Export("Block.registered_children", "getter", "children", [], t.Map(t.STRING, t.Named('Block')), owner='training.gluon.block.Block'),
+    Export("Block.registered_children=", "setter", "children", [
+        t.Param('value', t.Map(t.STRING, t.Named('Block'))),
+], None, owner='training.gluon.block.Block'),
     Export("Block.registered_parameters", "getter", "registered_parameters", [], t.Map(t.STRING, t.Named('Parameter')), owner='training.gluon.block.Block'),
     Export("Block.name_scope", "method", "name_scope", [], t.ANY, owner='training.gluon.block.Block'),
     Export("Block.register_child", "method", "register_child", [
         t.Param('block', t.Named('Block')),
         t.Param('name', t.Optional(t.STRING), None),
-], None, owner='training.gluon.block.Block'),
+], None, owner='training.gluon.block.Block', overridable=True),
     Export("Block.register_parameter", "method", "register_parameter", [
         t.Param('name', t.STRING),
         t.Param('parameter', t.Named('Parameter')),
 ], None, owner='training.gluon.block.Block'),
     Export("Block.collect_params", "method", "collect_params", [
         t.Param('select', t.Optional(t.STRING), None),
-], t.Named('ParameterDict'), owner='training.gluon.block.Block'),
+], t.Named('ParameterDict'), owner='training.gluon.block.Block', overridable=True),
     Export("Block.apply", "method", "apply", [
         t.Param('fn', t.Named('BlockVisitor')),
 ], t.Named('Block'), owner='training.gluon.block.Block'),
@@ -38,10 +41,10 @@ EXPORTS = [
         t.Param('active', t.BOOL, True),
         t.Param('static_alloc', t.BOOL, False),
         t.Param('static_shape', t.BOOL, False),
-], None, owner='training.gluon.block.Block'),
+], None, owner='training.gluon.block.Block', overridable=True),
     Export("Block.cast", "method", "cast", [
         t.Param('dtype', t.Named('DType')),
-], None, owner='training.gluon.block.Block'),
+], None, owner='training.gluon.block.Block', overridable=True),
     Export("Block.save_parameters", "method", "save_parameters", [
         t.Param('filename', t.PATH),
 ], None, owner='training.gluon.block.Block'),
@@ -57,7 +60,7 @@ EXPORTS = [
 ], None, owner='training.gluon.block.Block'),
     Export("Block.invoke", "method", "invoke", [
         t.Param('args', t.List(t.ANY), ()),
-], t.ANY, owner='training.gluon.block.Block'),
+], t.ANY, owner='training.gluon.block.Block', overridable=True),
     Export("Block.forward", "method", "forward", [
         t.Param('args', t.List(t.ANY), ()),
 ], t.ANY, owner='training.gluon.block.Block', overridable=True),
@@ -111,4 +114,10 @@ EXPORTS = [
         t.Param('param_file', t.Optional(t.PATH), None),
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
 ], t.Named('SymbolBlock'), owner='training.gluon.symbol_block.SymbolBlock'),
+    Export("Block.registered_children+=", "setter", "children", [
+        t.Param('value', t.Map(t.STRING, t.Named('Block'))),
+], None, owner='training.gluon.block.Block'),
+    Export("Block.registered_children-=", "setter", "children", [
+        t.Param('value', t.STRING),
+], None, owner='training.gluon.block.Block'),
 ]

@@ -28,10 +28,22 @@ EXPORTS = [
         t.Param('batch_size', t.INT),
         t.Param('frequent', t.INT, 50, minimum=1),
         t.Param('auto_reset', t.BOOL, True),
-], t.Named('Speedometer'), owner='training.module.callbacks.Speedometer'),
+], t.Named('Speedometer'), owner='training.module.callbacks.Speedometer', extensible=True),
+    Export("Speedometer.batch_size", "getter", "batch_size", [], t.INT, owner='training.module.callbacks.Speedometer'),
+    Export("Speedometer.batch_size=", "setter", "batch_size", [
+        t.Param('value', t.INT),
+], None, owner='training.module.callbacks.Speedometer'),
+    Export("Speedometer.frequent", "getter", "frequent", [], t.INT, owner='training.module.callbacks.Speedometer'),
+    Export("Speedometer.frequent=", "setter", "frequent", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='training.module.callbacks.Speedometer'),
+    Export("Speedometer.auto_reset", "getter", "auto_reset", [], t.BOOL, owner='training.module.callbacks.Speedometer'),
+    Export("Speedometer.auto_reset=", "setter", "auto_reset", [
+        t.Param('value', t.BOOL),
+], None, owner='training.module.callbacks.Speedometer'),
     Export("Speedometer.report", "method", "report", [
         t.Param('param', t.Named('BatchEndParam')),
-], None, owner='training.module.callbacks.Speedometer'),
+], None, owner='training.module.callbacks.Speedometer', overridable=True),
     Export("Checkpointer.save", "method", "save", [
         t.Param('epoch', t.INT),
         t.Param('symbol', t.Optional(t.Named('Symbol')), None),

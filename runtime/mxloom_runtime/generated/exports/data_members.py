@@ -63,6 +63,10 @@ EXPORTS = [
         t.Param('batch_size', t.INT, minimum=1),
         t.Param('last_batch', t.Named('Remainder'), "keep"),
 ], t.Named('BatchSampler'), owner='data.gluon.samplers.BatchSampler', extensible=True),
+    Export("BatchSampler.batch_size", "getter", "batch_size", [], t.INT, owner='data.gluon.samplers.BatchSampler'),
+    Export("BatchSampler.batch_size=", "setter", "batch_size", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='data.gluon.samplers.BatchSampler'),
     Export("DataLoader.new", "constructor", "new", [
         t.Param('dataset', t.Named('Dataset')),
         t.Param('batch_size', t.Optional(t.INT), None, minimum=1),

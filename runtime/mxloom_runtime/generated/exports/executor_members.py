@@ -39,11 +39,19 @@ EXPORTS = [
         t.Param('stat_func', t.Optional(t.Named('Statistic')), None),
         t.Param('pattern', t.STRING, ".*"),
         t.Param('sort', t.BOOL, False),
-], t.Named('Monitor'), owner='graph.executor.monitor.Monitor'),
+], t.Named('Monitor'), owner='graph.executor.monitor.Monitor', extensible=True),
+    Export("Monitor.interval", "getter", "interval", [], t.INT, owner='graph.executor.monitor.Monitor'),
+    Export("Monitor.interval=", "setter", "interval", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='graph.executor.monitor.Monitor'),
+    Export("Monitor.sort", "getter", "sort", [], t.BOOL, owner='graph.executor.monitor.Monitor'),
+    Export("Monitor.sort=", "setter", "sort", [
+        t.Param('value', t.BOOL),
+], None, owner='graph.executor.monitor.Monitor'),
     Export("Monitor.install", "method", "install", [
         t.Param('exe', t.Named('Executor')),
-], None, owner='graph.executor.monitor.Monitor'),
-    Export("Monitor.tic", "method", "tic", [], None, owner='graph.executor.monitor.Monitor'),
-    Export("Monitor.toc", "method", "toc", [], t.List(t.Named('MonitorEntry')), owner='graph.executor.monitor.Monitor'),
-    Export("Monitor.toc_print", "method", "toc_print", [], None, owner='graph.executor.monitor.Monitor'),
+], None, owner='graph.executor.monitor.Monitor', overridable=True),
+    Export("Monitor.tic", "method", "tic", [], None, owner='graph.executor.monitor.Monitor', overridable=True),
+    Export("Monitor.toc", "method", "toc", [], t.List(t.Named('MonitorEntry')), owner='graph.executor.monitor.Monitor', overridable=True),
+    Export("Monitor.toc_print", "method", "toc_print", [], None, owner='graph.executor.monitor.Monitor', overridable=True),
 ]

@@ -26,39 +26,99 @@ EXPORTS = [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
 ], None, owner='training.initializer.base.Initializer', overridable=True),
+    Export("Initializer.init_gamma", "method", "init_gamma", [
+        t.Param('name', t.STRING),
+        t.Param('array', t.Named('NDArray')),
+], None, owner='training.initializer.base.Initializer', overridable=True),
+    Export("Initializer.init_beta", "method", "init_beta", [
+        t.Param('name', t.STRING),
+        t.Param('array', t.Named('NDArray')),
+], None, owner='training.initializer.base.Initializer', overridable=True),
+    Export("Initializer.init_zero", "method", "init_zero", [
+        t.Param('name', t.STRING),
+        t.Param('array', t.Named('NDArray')),
+], None, owner='training.initializer.base.Initializer', overridable=True),
+    Export("Initializer.init_one", "method", "init_one", [
+        t.Param('name', t.STRING),
+        t.Param('array', t.Named('NDArray')),
+], None, owner='training.initializer.base.Initializer', overridable=True),
     Export("Initializer.init_default", "method", "init_default", [
         t.Param('name', t.STRING),
         t.Param('array', t.Named('NDArray')),
 ], None, owner='training.initializer.base.Initializer', overridable=True),
-    Export("Initializer.dumps", "method", "dumps", [], t.STRING, owner='training.initializer.base.Initializer'),
+    Export("Initializer.dumps", "method", "dumps", [], t.STRING, owner='training.initializer.base.Initializer', overridable=True),
     Export("Zero.new", "constructor", "new", [], t.Named('Zero'), owner='training.initializer.builtin.Zero', extensible=True),
     Export("One.new", "constructor", "new", [], t.Named('One'), owner='training.initializer.builtin.One', extensible=True),
     Export("Constant.new", "constructor", "new", [
         t.Param('value', t.Named('Assignable')),
 ], t.Named('Constant'), owner='training.initializer.builtin.Constant', extensible=True),
+    Export("Constant.value", "getter", "value", [], t.Named('Assignable'), owner='training.initializer.builtin.Constant'),
+    Export("Constant.value=", "setter", "value", [
+        t.Param('value', t.Named('Assignable')),
+], None, owner='training.initializer.builtin.Constant'),
     Export("Uniform.new", "constructor", "new", [
         t.Param('scale', t.FLOAT, 0.07, minimum=0),
 ], t.Named('Uniform'), owner='training.initializer.builtin.Uniform', extensible=True),
+    Export("Uniform.scale", "getter", "scale", [], t.FLOAT, owner='training.initializer.builtin.Uniform'),
+    Export("Uniform.scale=", "setter", "scale", [
+        t.Param('value', t.FLOAT, minimum=0),
+], None, owner='training.initializer.builtin.Uniform'),
     Export("Normal.new", "constructor", "new", [
         t.Param('sigma', t.FLOAT, 0.01, minimum=0),
 ], t.Named('Normal'), owner='training.initializer.builtin.Normal', extensible=True),
+    Export("Normal.sigma", "getter", "sigma", [], t.FLOAT, owner='training.initializer.builtin.Normal'),
+    Export("Normal.sigma=", "setter", "sigma", [
+        t.Param('value', t.FLOAT, minimum=0),
+], None, owner='training.initializer.builtin.Normal'),
     Export("Xavier.new", "constructor", "new", [
         t.Param('rnd_type', t.Named('Distribution'), "uniform", mismatch='value'),
         t.Param('factor_type', t.Named('FanMode'), "avg", mismatch='value'),
         t.Param('magnitude', t.FLOAT, 3.0, minimum=0),
 ], t.Named('Xavier'), owner='training.initializer.builtin.Xavier', extensible=True),
+    Export("Xavier.rnd_type", "getter", "rnd_type", [], t.Named('Distribution'), owner='training.initializer.builtin.Xavier'),
+    Export("Xavier.rnd_type=", "setter", "rnd_type", [
+        t.Param('value', t.Named('Distribution'), mismatch='value'),
+], None, owner='training.initializer.builtin.Xavier'),
+    Export("Xavier.factor_type", "getter", "factor_type", [], t.Named('FanMode'), owner='training.initializer.builtin.Xavier'),
+    Export("Xavier.factor_type=", "setter", "factor_type", [
+        t.Param('value', t.Named('FanMode'), mismatch='value'),
+], None, owner='training.initializer.builtin.Xavier'),
+    Export("Xavier.magnitude", "getter", "magnitude", [], t.FLOAT, owner='training.initializer.builtin.Xavier'),
+    Export("Xavier.magnitude=", "setter", "magnitude", [
+        t.Param('value', t.FLOAT, minimum=0),
+], None, owner='training.initializer.builtin.Xavier'),
     Export("MSRAPrelu.new", "constructor", "new", [
         t.Param('factor_type', t.Named('FanMode'), "avg"),
         t.Param('slope', t.FLOAT, 0.25),
 ], t.Named('MSRAPrelu'), owner='training.initializer.builtin.MSRAPrelu', extensible=True),
+    Export("MSRAPrelu.factor_type", "getter", "factor_type", [], t.Named('FanMode'), owner='training.initializer.builtin.MSRAPrelu'),
+    Export("MSRAPrelu.factor_type=", "setter", "factor_type", [
+        t.Param('value', t.Named('FanMode')),
+], None, owner='training.initializer.builtin.MSRAPrelu'),
+    Export("MSRAPrelu.slope", "getter", "slope", [], t.FLOAT, owner='training.initializer.builtin.MSRAPrelu'),
+    Export("MSRAPrelu.slope=", "setter", "slope", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.initializer.builtin.MSRAPrelu'),
     Export("Orthogonal.new", "constructor", "new", [
         t.Param('scale', t.FLOAT, 1.414),
         t.Param('rand_type', t.STRING, "uniform"),
 ], t.Named('Orthogonal'), owner='training.initializer.builtin.Orthogonal', extensible=True),
+    Export("Orthogonal.scale", "getter", "scale", [], t.FLOAT, owner='training.initializer.builtin.Orthogonal'),
+    Export("Orthogonal.scale=", "setter", "scale", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.initializer.builtin.Orthogonal'),
+    Export("Orthogonal.rand_type", "getter", "rand_type", [], t.STRING, owner='training.initializer.builtin.Orthogonal'),
+    Export("Orthogonal.rand_type=", "setter", "rand_type", [
+        t.Param('value', t.STRING),
+], None, owner='training.initializer.builtin.Orthogonal'),
     Export("Bilinear.new", "constructor", "new", [], t.Named('Bilinear'), owner='training.initializer.builtin.Bilinear', extensible=True),
     Export("LSTMBias.new", "constructor", "new", [
         t.Param('forget_bias', t.FLOAT, 1.0),
 ], t.Named('LSTMBias'), owner='training.initializer.builtin.LSTMBias', extensible=True),
+    Export("LSTMBias.forget_bias", "getter", "forget_bias", [], t.FLOAT, owner='training.initializer.builtin.LSTMBias'),
+    Export("LSTMBias.forget_bias=", "setter", "forget_bias", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.initializer.builtin.LSTMBias'),
     Export("Mixed.new", "constructor", "new", [
         t.Param('patterns', t.List(t.STRING)),
         t.Param('initializers', t.List(t.Named('InitializerLike'))),

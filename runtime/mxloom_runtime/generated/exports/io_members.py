@@ -56,12 +56,21 @@ EXPORTS = [
         t.Param('value', t.Optional(t.INT)),
 ], None, owner='data.batch.DataBatch'),
     Export("DataBatch.index", "getter", "index", [], t.Optional(t.ANY), owner='data.batch.DataBatch'),
+    Export("DataBatch.index=", "setter", "index", [
+        t.Param('value', t.Optional(t.ANY)),
+], None, owner='data.batch.DataBatch'),
     Export("DataBatch.bucket_key", "getter", "bucket_key", [], t.Optional(t.Named('Key')), owner='data.batch.DataBatch'),
     Export("DataBatch.bucket_key=", "setter", "bucket_key", [
         t.Param('value', t.Optional(t.Named('Key'))),
 ], None, owner='data.batch.DataBatch'),
     Export("DataBatch.provide_data", "getter", "provide_data", [], t.Optional(t.List(t.Named('DataDesc'))), owner='data.batch.DataBatch'),
+    Export("DataBatch.provide_data=", "setter", "provide_data", [
+        t.Param('value', t.Optional(t.List(t.Named('DataDesc')))),
+], None, owner='data.batch.DataBatch'),
     Export("DataBatch.provide_label", "getter", "provide_label", [], t.Optional(t.List(t.Named('DataDesc'))), owner='data.batch.DataBatch'),
+    Export("DataBatch.provide_label=", "setter", "provide_label", [
+        t.Param('value', t.Optional(t.List(t.Named('DataDesc')))),
+], None, owner='data.batch.DataBatch'),
     Export("NDArrayIter.new", "constructor", "new", [
         t.Param('data', t.Named('Samples')),
         t.Param('label', t.Optional(t.Named('Samples')), None),
@@ -74,6 +83,14 @@ EXPORTS = [
         t.Param('part_index', t.INT, 0, minimum=0),
 ], t.Named('NDArrayIter'), owner='data.arrays.NDArrayIter', extensible=True),
     Export("NDArrayIter.num_data", "getter", "num_data", [], t.INT, owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.shuffle", "getter", "shuffle", [], t.BOOL, owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.shuffle=", "setter", "shuffle", [
+        t.Param('value', t.BOOL),
+], None, owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.last_batch_handle", "getter", "last_batch_handle", [], t.Named('LastBatch'), owner='data.arrays.NDArrayIter'),
+    Export("NDArrayIter.last_batch_handle=", "setter", "last_batch_handle", [
+        t.Param('value', t.Named('LastBatch')),
+], None, owner='data.arrays.NDArrayIter'),
     Export("CSVIter.new", "constructor", "new", [
         t.Param('data_csv', t.PATH),
         t.Param('data_shape', t.SHAPE, minimum=1),

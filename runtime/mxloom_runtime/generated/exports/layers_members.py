@@ -45,6 +45,10 @@ EXPORTS = [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
 ], t.Named('Dropout'), owner='training.gluon.layers.Dropout', extensible=True),
+    Export("Dropout.rate", "getter", "rate", [], t.FLOAT, owner='training.gluon.layers.Dropout'),
+    Export("Dropout.rate=", "setter", "rate", [
+        t.Param('value', t.FLOAT, minimum=0, maximum=1),
+], None, owner='training.gluon.layers.Dropout'),
     Export("Flatten.new", "constructor", "new", [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),

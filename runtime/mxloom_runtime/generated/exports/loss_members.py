@@ -11,7 +11,13 @@ EXPORTS = [
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
 ], t.Named('LossBlock'), owner='training.gluon.losses.Loss', extensible=True),
     Export("LossBlock.weight", "getter", "weight", [], t.Optional(t.FLOAT), owner='training.gluon.losses.Loss'),
+    Export("LossBlock.weight=", "setter", "weight", [
+        t.Param('value', t.Optional(t.FLOAT)),
+], None, owner='training.gluon.losses.Loss'),
     Export("LossBlock.batch_axis", "getter", "batch_axis", [], t.INT, owner='training.gluon.losses.Loss'),
+    Export("LossBlock.batch_axis=", "setter", "batch_axis", [
+        t.Param('value', t.INT),
+], None, owner='training.gluon.losses.Loss'),
     Export("LossBlock.measure", "method", "measure", [
         t.Param('pred', t.Named('NDArray')),
         t.Param('label', t.Named('NDArray')),

@@ -30,6 +30,14 @@ EXPORTS = [
     Export("EvalMetric.num_inst=", "setter", "num_inst", [
         t.Param('value', t.INT),
 ], None, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.output_names", "getter", "output_names", [], t.Optional(t.List(t.STRING)), owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.output_names=", "setter", "output_names", [
+        t.Param('value', t.Optional(t.List(t.STRING))),
+], None, owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.label_names", "getter", "label_names", [], t.Optional(t.List(t.STRING)), owner='training.metric.base.EvalMetric'),
+    Export("EvalMetric.label_names=", "setter", "label_names", [
+        t.Param('value', t.Optional(t.List(t.STRING))),
+], None, owner='training.metric.base.EvalMetric'),
     Export("EvalMetric.update", "method", "update", [
         t.Param('labels', t.Optional(t.List(t.Named('NDArray'), lone=True)), None),
         t.Param('preds', t.List(t.Named('NDArray'), lone=True)),
@@ -43,30 +51,50 @@ EXPORTS = [
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('Accuracy'), owner='training.metric.builtin.Accuracy', extensible=True),
+    Export("Accuracy.axis", "getter", "axis", [], t.INT, owner='training.metric.builtin.Accuracy'),
+    Export("Accuracy.axis=", "setter", "axis", [
+        t.Param('value', t.INT),
+], None, owner='training.metric.builtin.Accuracy'),
     Export("TopKAccuracy.new", "constructor", "new", [
         t.Param('top_k', t.INT, 1, minimum=1),
         t.Param('name', t.STRING, "top_k_accuracy"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('TopKAccuracy'), owner='training.metric.builtin.TopKAccuracy', extensible=True),
+    Export("TopKAccuracy.top_k", "getter", "top_k", [], t.INT, owner='training.metric.builtin.TopKAccuracy'),
+    Export("TopKAccuracy.top_k=", "setter", "top_k", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='training.metric.builtin.TopKAccuracy'),
     Export("F1.new", "constructor", "new", [
         t.Param('name', t.STRING, "f1"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
         t.Param('average', t.STRING, "macro"),
 ], t.Named('F1'), owner='training.metric.builtin.F1', extensible=True),
+    Export("F1.average", "getter", "average", [], t.STRING, owner='training.metric.builtin.F1'),
+    Export("F1.average=", "setter", "average", [
+        t.Param('value', t.STRING),
+], None, owner='training.metric.builtin.F1'),
     Export("CrossEntropy.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-12),
         t.Param('name', t.STRING, "cross-entropy"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('CrossEntropy'), owner='training.metric.builtin.CrossEntropy', extensible=True),
+    Export("CrossEntropy.eps", "getter", "eps", [], t.FLOAT, owner='training.metric.builtin.CrossEntropy'),
+    Export("CrossEntropy.eps=", "setter", "eps", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.metric.builtin.CrossEntropy'),
     Export("NegativeLogLikelihood.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-12),
         t.Param('name', t.STRING, "nll-loss"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('NegativeLogLikelihood'), owner='training.metric.builtin.NegativeLogLikelihood', extensible=True),
+    Export("NegativeLogLikelihood.eps", "getter", "eps", [], t.FLOAT, owner='training.metric.builtin.NegativeLogLikelihood'),
+    Export("NegativeLogLikelihood.eps=", "setter", "eps", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.metric.builtin.NegativeLogLikelihood'),
     Export("Perplexity.new", "constructor", "new", [
         t.Param('ignore_label', t.Optional(t.INT), None),
         t.Param('axis', t.INT, -1),
@@ -74,6 +102,14 @@ EXPORTS = [
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('Perplexity'), owner='training.metric.builtin.Perplexity', extensible=True),
+    Export("Perplexity.ignore_label", "getter", "ignore_label", [], t.Optional(t.INT), owner='training.metric.builtin.Perplexity'),
+    Export("Perplexity.ignore_label=", "setter", "ignore_label", [
+        t.Param('value', t.Optional(t.INT)),
+], None, owner='training.metric.builtin.Perplexity'),
+    Export("Perplexity.axis", "getter", "axis", [], t.INT, owner='training.metric.builtin.Perplexity'),
+    Export("Perplexity.axis=", "setter", "axis", [
+        t.Param('value', t.INT),
+], None, owner='training.metric.builtin.Perplexity'),
     Export("MAE.new", "constructor", "new", [
         t.Param('name', t.STRING, "mae"),
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
@@ -107,6 +143,10 @@ EXPORTS = [
         t.Param('output_names', t.Optional(t.List(t.STRING)), None),
         t.Param('label_names', t.Optional(t.List(t.STRING)), None),
 ], t.Named('CompositeEvalMetric'), owner='training.metric.registry.CompositeEvalMetric', extensible=True),
+    Export("CompositeEvalMetric.metrics", "getter", "metrics", [], t.List(t.Named('EvalMetric')), owner='training.metric.registry.CompositeEvalMetric'),
+    Export("CompositeEvalMetric.metrics=", "setter", "metrics", [
+        t.Param('value', t.List(t.Named('EvalMetric'))),
+], None, owner='training.metric.registry.CompositeEvalMetric'),
     Export("CompositeEvalMetric.add", "method", "add", [
         t.Param('metric', t.Named('MetricLike')),
 ], None, owner='training.metric.registry.CompositeEvalMetric'),

@@ -15,6 +15,9 @@ EXPORTS = [
     Export("BaseModule.for_training", "getter", "for_training", [], t.BOOL, owner='training.module.base.BaseModule'),
     Export("BaseModule.inputs_need_grad", "getter", "inputs_need_grad", [], t.BOOL, owner='training.module.base.BaseModule'),
     Export("BaseModule.params_initialized", "getter", "params_initialized", [], t.BOOL, owner='training.module.base.BaseModule'),
+    Export("BaseModule.params_initialized=", "setter", "params_initialized", [
+        t.Param('value', t.BOOL),
+], None, owner='training.module.base.BaseModule'),
     Export("BaseModule.optimizer_initialized", "getter", "optimizer_initialized", [], t.BOOL, owner='training.module.base.BaseModule'),
     Export("BaseModule.bind", "method", "bind", [
         t.Param('data_shapes', t.List(t.Named('InputDesc'))),
@@ -24,7 +27,7 @@ EXPORTS = [
         t.Param('force_rebind', t.BOOL, False),
         t.Param('shared_module', t.Optional(t.Named('Module')), None),
         t.Param('grad_req', t.Named('GradReqs'), "write", mismatch='value'),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.init_params", "method", "init_params", [
         t.Param('initializer', t.Optional(t.Named('InitializerLike')), None),
         t.Param('arg_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
@@ -32,18 +35,18 @@ EXPORTS = [
         t.Param('allow_missing', t.BOOL, False),
         t.Param('force_init', t.BOOL, False),
         t.Param('allow_extra', t.BOOL, False),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.set_params", "method", "set_params", [
         t.Param('arg_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
         t.Param('aux_params', t.Optional(t.Map(t.STRING, t.Named('NDArray'))), None),
         t.Param('allow_missing', t.BOOL, False),
         t.Param('force_init', t.BOOL, True),
         t.Param('allow_extra', t.BOOL, False),
-], None, owner='training.module.base.BaseModule'),
-    Export("BaseModule.get_params", "method", "get_params", [], t.Named('ModelParams'), owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.get_params", "method", "get_params", [], t.Named('ModelParams'), owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.save_params", "method", "save_params", [
         t.Param('fname', t.PATH),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.load_params", "method", "load_params", [
         t.Param('fname', t.PATH),
 ], None, owner='training.module.base.BaseModule'),
@@ -53,29 +56,29 @@ EXPORTS = [
         t.Param('optimizer_params', t.Optional(t.Map(t.STRING, t.ANY)), None),
         t.Param('force_init', t.BOOL, False),
         t.Param('update_on_kvstore', t.Optional(t.BOOL), None),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.prepare", "method", "prepare", [
         t.Param('data_batch', t.Named('DataBatch')),
         t.Param('sparse_row_id_fn', t.Optional(t.ANY), None),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.forward", "method", "forward", [
         t.Param('data_batch', t.Named('DataBatch')),
         t.Param('is_train', t.Optional(t.BOOL), None),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.backward", "method", "backward", [
         t.Param('out_grads', t.Optional(t.List(t.Named('NDArray'), lone=True)), None),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.forward_backward", "method", "forward_backward", [
         t.Param('data_batch', t.Named('DataBatch')),
-], None, owner='training.module.base.BaseModule'),
-    Export("BaseModule.update", "method", "update", [], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
+    Export("BaseModule.update", "method", "update", [], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.update_metric", "method", "update_metric", [
         t.Param('eval_metric', t.Named('EvalMetric')),
         t.Param('labels', t.Optional(t.List(t.Named('NDArray'), lone=True)), None),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.get_outputs", "method", "get_outputs", [
         t.Param('merge_multi_context', t.BOOL, True),
-], t.Named('Arrays'), owner='training.module.base.BaseModule'),
+], t.Named('Arrays'), owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.get_input_grads", "method", "get_input_grads", [
         t.Param('merge_multi_context', t.BOOL, True),
 ], t.Named('Arrays'), owner='training.module.base.BaseModule'),
@@ -88,7 +91,7 @@ EXPORTS = [
 ], None, owner='training.module.base.BaseModule'),
     Export("BaseModule.install_monitor", "method", "install_monitor", [
         t.Param('mon', t.Named('Monitor')),
-], None, owner='training.module.base.BaseModule'),
+], None, owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.fit", "method", "fit", [
         t.Param('train_data', t.Named('DataIter')),
         t.Param('eval_data', t.Optional(t.Named('DataIter')), None),
@@ -119,7 +122,7 @@ EXPORTS = [
         t.Param('score_end_callback', t.Optional(t.List(t.Named('BatchEndHook'), lone=True)), None),
         t.Param('reset', t.BOOL, True),
         t.Param('epoch', t.INT, 0),
-], t.List(t.Named('NamedValue')), owner='training.module.base.BaseModule'),
+], t.List(t.Named('NamedValue')), owner='training.module.base.BaseModule', overridable=True),
     Export("BaseModule.predict", "method", "predict", [
         t.Param('eval_data', t.Named('PredictionInput'), mismatch='value'),
         t.Param('num_batch', t.Optional(t.INT), None),
@@ -142,7 +145,7 @@ EXPORTS = [
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
         t.Param('state_names', t.Optional(t.List(t.STRING)), None),
         t.Param('group2ctxs', t.Optional(t.Named('GroupContexts')), None),
-], t.Named('Module'), owner='training.module.module.Module'),
+], t.Named('Module'), owner='training.module.module.Module', extensible=True),
     Export("Module.label_names", "getter", "label_names", [], t.List(t.STRING), owner='training.module.module.Module'),
     Export("Module.optimizer", "getter", "optimizer", [], t.Optional(t.Named('Optimizer')), owner='training.module.module.Module'),
     Export("Module.updater", "getter", "updater", [], t.Optional(t.Named('Updater')), owner='training.module.module.Module'),
@@ -165,17 +168,17 @@ EXPORTS = [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
         t.Param('save_optimizer_states', t.BOOL, False),
-], None, owner='training.module.module.Module'),
+], None, owner='training.module.module.Module', overridable=True),
     Export("Module.save_optimizer_states", "method", "save_optimizer_states", [
         t.Param('fname', t.PATH),
-], None, owner='training.module.module.Module'),
+], None, owner='training.module.module.Module', overridable=True),
     Export("Module.load_optimizer_states", "method", "load_optimizer_states", [
         t.Param('fname', t.PATH),
 ], None, owner='training.module.module.Module'),
     Export("Module.reshape", "method", "reshape", [
         t.Param('data_shapes', t.List(t.Named('InputDesc'))),
         t.Param('label_shapes', t.Optional(t.List(t.Named('InputDesc'))), None),
-], None, owner='training.module.module.Module'),
+], None, owner='training.module.module.Module', overridable=True),
     Export("Module.borrow_optimizer", "method", "borrow_optimizer", [
         t.Param('shared_module', t.Named('Module')),
 ], None, owner='training.module.module.Module'),
@@ -188,7 +191,7 @@ EXPORTS = [
         t.Param('fixed_param_names', t.Optional(t.List(t.STRING)), None),
         t.Param('state_names', t.Optional(t.List(t.STRING)), None),
         t.Param('group2ctxs', t.Optional(t.Named('GroupContexts')), None),
-], t.Named('BucketingModule'), owner='training.module.bucketing.BucketingModule'),
+], t.Named('BucketingModule'), owner='training.module.bucketing.BucketingModule', extensible=True),
     Export("BucketingModule.load", "static", "load", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),
@@ -204,7 +207,7 @@ EXPORTS = [
         t.Param('bucket_key', t.Named('Key')),
         t.Param('data_shapes', t.List(t.Named('InputDesc'))),
         t.Param('label_shapes', t.Optional(t.List(t.Named('InputDesc'))), None),
-], None, owner='training.module.bucketing.BucketingModule'),
+], None, owner='training.module.bucketing.BucketingModule', overridable=True),
     Export("BucketingModule.save_checkpoint", "method", "save_checkpoint", [
         t.Param('prefix', t.PATH),
         t.Param('epoch', t.INT, minimum=0),

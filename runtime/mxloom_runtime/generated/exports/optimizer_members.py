@@ -49,16 +49,37 @@ EXPORTS = [
         t.Param('value', t.Optional(t.Named('LRScheduler'))),
 ], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.num_update", "getter", "num_update", [], t.INT, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.num_update=", "setter", "num_update", [
+        t.Param('value', t.INT, minimum=0),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.begin_num_update", "getter", "begin_num_update", [], t.INT, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.begin_num_update=", "setter", "begin_num_update", [
+        t.Param('value', t.INT, minimum=0),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.multi_precision", "getter", "multi_precision", [], t.BOOL, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.multi_precision=", "setter", "multi_precision", [
+        t.Param('value', t.BOOL),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.lr_mult", "getter", "lr_mult", [], t.Map(t.Named('Key'), t.FLOAT), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.lr_mult=", "setter", "lr_mult", [
+        t.Param('value', t.Map(t.Named('Key'), t.FLOAT)),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.wd_mult", "getter", "wd_mult", [], t.Map(t.Named('Key'), t.FLOAT), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.wd_mult=", "setter", "wd_mult", [
+        t.Param('value', t.Map(t.Named('Key'), t.FLOAT)),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.idx2name", "getter", "idx2name", [], t.Map(t.Named('Key'), t.STRING), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.idx2name=", "setter", "idx2name", [
+        t.Param('value', t.Map(t.Named('Key'), t.STRING)),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.param_dict", "getter", "param_dict", [], t.Map(t.Named('Key'), t.Named('Parameter')), owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.param_dict=", "setter", "param_dict", [
         t.Param('value', t.Map(t.Named('Key'), t.Named('Parameter'))),
 ], None, owner='training.optimizer.base.Optimizer'),
-    Export("Optimizer.update_counts", "getter", "update_counts", [], t.Map(t.Named('Key'), t.INT), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.update_counts", "getter", "current_counts", [], t.Map(t.Named('Key'), t.INT), owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.update_counts=", "setter", "current_counts", [
+        t.Param('value', t.Map(t.Named('Key'), t.INT)),
+], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.create_optimizer", "static", "create_optimizer", [
         t.Param('name', t.STRING),
         t.Param('settings', t.Map(t.STRING, t.ANY), ()),
@@ -75,7 +96,7 @@ EXPORTS = [
 ], None, owner='training.optimizer.base.Optimizer', overridable=True),
     Export("Optimizer.set_learning_rate", "method", "set_learning_rate", [
         t.Param('lr', t.FLOAT),
-], None, owner='training.optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer', overridable=True),
     Export("Optimizer.set_lr_mult", "method", "set_lr_mult", [
         t.Param('args_lr_mult', t.Map(t.Named('Key'), t.FLOAT)),
 ], None, owner='training.optimizer.base.Optimizer'),
@@ -84,13 +105,13 @@ EXPORTS = [
 ], None, owner='training.optimizer.base.Optimizer'),
     Export("Optimizer.get_lr", "method", "get_lr", [
         t.Param('index', t.Named('Key')),
-], t.FLOAT, owner='training.optimizer.base.Optimizer'),
+], t.FLOAT, owner='training.optimizer.base.Optimizer', overridable=True),
     Export("Optimizer.get_wd", "method", "get_wd", [
         t.Param('index', t.Named('Key')),
-], t.FLOAT, owner='training.optimizer.base.Optimizer'),
+], t.FLOAT, owner='training.optimizer.base.Optimizer', overridable=True),
     Export("Optimizer.count_update", "method", "count_update", [
         t.Param('index', t.Named('Key')),
-], None, owner='training.optimizer.base.Optimizer'),
+], None, owner='training.optimizer.base.Optimizer', overridable=True),
     Export("SGD.new", "constructor", "new", [
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('lazy_update', t.BOOL, True),
@@ -106,6 +127,13 @@ EXPORTS = [
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('SGD'), owner='training.optimizer.builtin.SGD', extensible=True),
     Export("SGD.momentum", "getter", "momentum", [], t.FLOAT, owner='training.optimizer.builtin.SGD'),
+    Export("SGD.momentum=", "setter", "momentum", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.SGD'),
+    Export("SGD.lazy_update", "getter", "lazy_update", [], t.BOOL, owner='training.optimizer.builtin.SGD'),
+    Export("SGD.lazy_update=", "setter", "lazy_update", [
+        t.Param('value', t.BOOL),
+], None, owner='training.optimizer.builtin.SGD'),
     Export("NAG.new", "constructor", "new", [
         t.Param('momentum', t.FLOAT, 0.0),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -120,6 +148,9 @@ EXPORTS = [
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('NAG'), owner='training.optimizer.builtin.NAG', extensible=True),
     Export("NAG.momentum", "getter", "momentum", [], t.FLOAT, owner='training.optimizer.builtin.NAG'),
+    Export("NAG.momentum=", "setter", "momentum", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.NAG'),
     Export("Adam.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.001),
         t.Param('beta1', t.FLOAT, 0.9, minimum=0, maximum=0.9999999),
@@ -136,6 +167,22 @@ EXPORTS = [
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('Adam'), owner='training.optimizer.builtin.Adam', extensible=True),
+    Export("Adam.beta1", "getter", "beta1", [], t.FLOAT, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.beta1=", "setter", "beta1", [
+        t.Param('value', t.FLOAT, minimum=0, maximum=0.9999999),
+], None, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.beta2", "getter", "beta2", [], t.FLOAT, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.beta2=", "setter", "beta2", [
+        t.Param('value', t.FLOAT, minimum=0, maximum=1),
+], None, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.epsilon", "getter", "epsilon", [], t.FLOAT, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.epsilon=", "setter", "epsilon", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.lazy_update", "getter", "lazy_update", [], t.BOOL, owner='training.optimizer.builtin.Adam'),
+    Export("Adam.lazy_update=", "setter", "lazy_update", [
+        t.Param('value', t.BOOL),
+], None, owner='training.optimizer.builtin.Adam'),
     Export("RMSProp.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.001),
         t.Param('gamma1', t.FLOAT, 0.9),
@@ -153,6 +200,26 @@ EXPORTS = [
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('RMSProp'), owner='training.optimizer.builtin.RMSProp', extensible=True),
+    Export("RMSProp.gamma1", "getter", "gamma1", [], t.FLOAT, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.gamma1=", "setter", "gamma1", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.gamma2", "getter", "gamma2", [], t.FLOAT, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.gamma2=", "setter", "gamma2", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.epsilon", "getter", "epsilon", [], t.FLOAT, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.epsilon=", "setter", "epsilon", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.centered", "getter", "centered", [], t.BOOL, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.centered=", "setter", "centered", [
+        t.Param('value', t.BOOL),
+], None, owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.clip_weights", "getter", "clip_weights", [], t.Optional(t.FLOAT), owner='training.optimizer.builtin.RMSProp'),
+    Export("RMSProp.clip_weights=", "setter", "clip_weights", [
+        t.Param('value', t.Optional(t.FLOAT)),
+], None, owner='training.optimizer.builtin.RMSProp'),
     Export("AdaGrad.new", "constructor", "new", [
         t.Param('eps', t.FLOAT, 1e-07),
         t.Param('rescale_grad', t.FLOAT, 1.0),
@@ -166,6 +233,10 @@ EXPORTS = [
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('AdaGrad'), owner='training.optimizer.builtin.AdaGrad', extensible=True),
+    Export("AdaGrad.eps", "getter", "eps", [], t.FLOAT, owner='training.optimizer.builtin.AdaGrad'),
+    Export("AdaGrad.eps=", "setter", "eps", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.AdaGrad'),
     Export("AdaDelta.new", "constructor", "new", [
         t.Param('rho', t.FLOAT, 0.9),
         t.Param('epsilon', t.FLOAT, 1e-05),
@@ -180,6 +251,14 @@ EXPORTS = [
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('AdaDelta'), owner='training.optimizer.builtin.AdaDelta', extensible=True),
+    Export("AdaDelta.rho", "getter", "rho", [], t.FLOAT, owner='training.optimizer.builtin.AdaDelta'),
+    Export("AdaDelta.rho=", "setter", "rho", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.AdaDelta'),
+    Export("AdaDelta.epsilon", "getter", "epsilon", [], t.FLOAT, owner='training.optimizer.builtin.AdaDelta'),
+    Export("AdaDelta.epsilon=", "setter", "epsilon", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.AdaDelta'),
     Export("Ftrl.new", "constructor", "new", [
         t.Param('lamda1', t.FLOAT, 0.01),
         t.Param('learning_rate', t.FLOAT, 0.1),
@@ -194,6 +273,14 @@ EXPORTS = [
         t.Param('multi_precision', t.BOOL, False),
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('Ftrl'), owner='training.optimizer.builtin.Ftrl', extensible=True),
+    Export("Ftrl.lamda1", "getter", "lamda1", [], t.FLOAT, owner='training.optimizer.builtin.Ftrl'),
+    Export("Ftrl.lamda1=", "setter", "lamda1", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.Ftrl'),
+    Export("Ftrl.beta", "getter", "beta", [], t.FLOAT, owner='training.optimizer.builtin.Ftrl'),
+    Export("Ftrl.beta=", "setter", "beta", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.Ftrl'),
     Export("Signum.new", "constructor", "new", [
         t.Param('learning_rate', t.FLOAT, 0.01),
         t.Param('momentum', t.FLOAT, 0.9),
@@ -209,11 +296,24 @@ EXPORTS = [
         t.Param('param_dict', t.Optional(t.Map(t.Named('Key'), t.Named('Parameter'))), None),
 ], t.Named('Signum'), owner='training.optimizer.builtin.Signum', extensible=True),
     Export("Signum.momentum", "getter", "momentum", [], t.FLOAT, owner='training.optimizer.builtin.Signum'),
+    Export("Signum.momentum=", "setter", "momentum", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.Signum'),
+    Export("Signum.wd_lh", "getter", "wd_lh", [], t.FLOAT, owner='training.optimizer.builtin.Signum'),
+    Export("Signum.wd_lh=", "setter", "wd_lh", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.builtin.Signum'),
     Export("Updater.new", "constructor", "new", [
         t.Param('optimizer', t.Named('Optimizer')),
 ], t.Named('Updater'), owner='training.optimizer.updater.Updater'),
     Export("Updater.optimizer", "getter", "optimizer", [], t.Named('Optimizer'), owner='training.optimizer.updater.Updater'),
+    Export("Updater.optimizer=", "setter", "optimizer", [
+        t.Param('value', t.Named('Optimizer')),
+], None, owner='training.optimizer.updater.Updater'),
     Export("Updater.states", "getter", "states", [], t.Map(t.Named('Key'), t.Optional(t.Named('OptimizerState'))), owner='training.optimizer.updater.Updater'),
+    Export("Updater.states=", "setter", "states", [
+        t.Param('value', t.Map(t.Named('Key'), t.Optional(t.Named('OptimizerState')))),
+], None, owner='training.optimizer.updater.Updater'),
     Export("Updater.apply", "method", "apply", [
         t.Param('index', t.Named('Key')),
         t.Param('grad', t.Named('NDArray')),
@@ -224,5 +324,41 @@ EXPORTS = [
 ], t.BYTES, owner='training.optimizer.updater.Updater'),
     Export("Updater.set_states", "method", "set_states", [
         t.Param('states', t.BYTES),
+], None, owner='training.optimizer.updater.Updater'),
+    Export("Optimizer.lr_mult+=", "setter", "lr_mult", [
+        t.Param('value', t.Map(t.Named('Key'), t.FLOAT)),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.lr_mult-=", "setter", "lr_mult", [
+        t.Param('value', t.Named('Key')),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.wd_mult+=", "setter", "wd_mult", [
+        t.Param('value', t.Map(t.Named('Key'), t.FLOAT)),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.wd_mult-=", "setter", "wd_mult", [
+        t.Param('value', t.Named('Key')),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.idx2name+=", "setter", "idx2name", [
+        t.Param('value', t.Map(t.Named('Key'), t.STRING)),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.idx2name-=", "setter", "idx2name", [
+        t.Param('value', t.Named('Key')),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.param_dict+=", "setter", "param_dict", [
+        t.Param('value', t.Map(t.Named('Key'), t.Named('Parameter'))),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.param_dict-=", "setter", "param_dict", [
+        t.Param('value', t.Named('Key')),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.update_counts+=", "setter", "current_counts", [
+        t.Param('value', t.Map(t.Named('Key'), t.INT)),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Optimizer.update_counts-=", "setter", "current_counts", [
+        t.Param('value', t.Named('Key')),
+], None, owner='training.optimizer.base.Optimizer'),
+    Export("Updater.states+=", "setter", "states", [
+        t.Param('value', t.Map(t.Named('Key'), t.Optional(t.Named('OptimizerState')))),
+], None, owner='training.optimizer.updater.Updater'),
+    Export("Updater.states-=", "setter", "states", [
+        t.Param('value', t.Named('Key')),
 ], None, owner='training.optimizer.updater.Updater'),
 ]

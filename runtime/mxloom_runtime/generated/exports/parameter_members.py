@@ -32,13 +32,16 @@ EXPORTS = [
         t.Param('differentiable', t.BOOL, True),
         t.Param('stype', t.Named('StorageType'), "default", mismatch='assertion'),
         t.Param('grad_stype', t.Named('StorageType'), "default", mismatch='assertion'),
-], t.Named('Parameter'), owner='training.gluon.parameter.Parameter'),
+], t.Named('Parameter'), owner='training.gluon.parameter.Parameter', extensible=True),
     Export("Parameter.name", "getter", "name", [], t.STRING, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.shape", "getter", "shape", [], t.Optional(t.SHAPE), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.shape=", "setter", "shape", [
         t.Param('value', t.Optional(t.SHAPE)),
 ], None, owner='training.gluon.parameter.Parameter'),
-    Export("Parameter.dtype", "getter", "dtype", [], t.Named('DType'), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.dtype", "getter", "declared_dtype", [], t.Named('DType'), owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.dtype=", "setter", "declared_dtype", [
+        t.Param('value', t.Named('DType')),
+], None, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.grad_req", "getter", "grad_req", [], t.Named('GradReq'), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.grad_req=", "setter", "grad_req", [
         t.Param('value', t.Named('GradReq')),
@@ -55,6 +58,14 @@ EXPORTS = [
     Export("Parameter.init=", "setter", "init", [
         t.Param('value', t.Optional(t.Named('Initializer'))),
 ], None, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.differentiable", "getter", "differentiable", [], t.BOOL, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.differentiable=", "setter", "differentiable", [
+        t.Param('value', t.BOOL),
+], None, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.allow_deferred_init", "getter", "allow_deferred_init", [], t.BOOL, owner='training.gluon.parameter.Parameter'),
+    Export("Parameter.allow_deferred_init=", "setter", "allow_deferred_init", [
+        t.Param('value', t.BOOL),
+], None, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.stype", "getter", "stype", [], t.Named('StorageType'), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.grad_stype", "getter", "grad_stype", [], t.Named('StorageType'), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.trainer", "getter", "trainer", [], t.Optional(t.Named('Trainer')), owner='training.gluon.parameter.Parameter'),
@@ -63,10 +74,10 @@ EXPORTS = [
         t.Param('ctx', t.Optional(t.List(t.Named('Context'), lone=True)), None),
         t.Param('default_init', t.Optional(t.Named('InitializerLike')), None),
         t.Param('force_reinit', t.BOOL, False),
-], None, owner='training.gluon.parameter.Parameter'),
+], None, owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.data", "method", "data", [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
-], t.Named('NDArray'), owner='training.gluon.parameter.Parameter'),
+], t.Named('NDArray'), owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.list_data", "method", "list_data", [], t.List(t.Named('NDArray')), owner='training.gluon.parameter.Parameter'),
     Export("Parameter.grad", "method", "grad", [
         t.Param('ctx', t.Optional(t.Named('Context')), None),
@@ -86,11 +97,11 @@ EXPORTS = [
     Export("Parameter.zero_grad", "method", "zero_grad", [], None, owner='training.gluon.parameter.Parameter'),
     Export("Parameter.reset_ctx", "method", "reset_ctx", [
         t.Param('ctx', t.List(t.Named('Context'), lone=True)),
-], None, owner='training.gluon.parameter.Parameter'),
+], None, owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.cast", "method", "cast", [
         t.Param('dtype', t.Named('DType')),
-], None, owner='training.gluon.parameter.Parameter'),
-    Export("Parameter.var", "method", "var", [], t.Named('Symbol'), owner='training.gluon.parameter.Parameter'),
+], None, owner='training.gluon.parameter.Parameter', overridable=True),
+    Export("Parameter.var", "method", "var", [], t.Named('Symbol'), owner='training.gluon.parameter.Parameter', overridable=True),
     Export("Parameter.set_trainer", "method", "set_trainer", [
         t.Param('trainer', t.Optional(t.Named('Trainer')), None),
 ], None, owner='training.gluon.parameter.Parameter'),

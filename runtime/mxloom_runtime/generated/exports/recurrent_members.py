@@ -18,7 +18,8 @@ EXPORTS = [
         t.Param('batch_size', t.INT, minimum=1),
         t.Param('ctx', t.Optional(t.Named('Context')), None),
         t.Param('dtype', t.Optional(t.Named('DType')), None),
-], t.List(t.Named('NDArray')), owner='training.gluon.recurrent.base.RecurrentBlock'),
+], t.List(t.Named('NDArray')), owner='training.gluon.recurrent.base.RecurrentBlock', overridable=True),
+    Export("RecurrentBlock.reset", "method", "reset", [], None, owner='training.gluon.recurrent.base.RecurrentBlock', overridable=True),
     Export("RecurrentBlock.call_with_states", "method", "call_with_states", [
         t.Param('x', t.Named('NDArray')),
         t.Param('states', t.List(t.Named('NDArray'))),
@@ -81,7 +82,6 @@ EXPORTS = [
         t.Param('prefix', t.Optional(t.STRING), None),
         t.Param('params', t.Optional(t.Named('ParameterDict')), None),
 ], t.Named('RecurrentCell'), owner='training.gluon.recurrent.cells.RecurrentCell', extensible=True),
-    Export("RecurrentCell.reset", "method", "reset", [], None, owner='training.gluon.recurrent.cells.RecurrentCell'),
     Export("RecurrentCell.unroll", "method", "unroll", [
         t.Param('length', t.INT, minimum=1),
         t.Param('inputs', t.ANY),

@@ -14,13 +14,28 @@ EXPORTS = [
     Export("LRScheduler.base_lr=", "setter", "base_lr", [
         t.Param('value', t.FLOAT),
 ], None, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_final_lr", "getter", "warmup_final_lr", [], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_final_lr=", "setter", "warmup_final_lr", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.schedulers.LRScheduler'),
     Export("LRScheduler.warmup_steps", "getter", "warmup_steps", [], t.INT, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_steps=", "setter", "warmup_steps", [
+        t.Param('value', t.INT, minimum=0),
+], None, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_begin_lr", "getter", "warmup_begin_lr", [], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_begin_lr=", "setter", "warmup_begin_lr", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_mode", "getter", "warmup_mode", [], t.Named('WarmupMode'), owner='training.optimizer.schedulers.LRScheduler'),
+    Export("LRScheduler.warmup_mode=", "setter", "warmup_mode", [
+        t.Param('value', t.Named('WarmupMode'), mismatch='value'),
+], None, owner='training.optimizer.schedulers.LRScheduler'),
     Export("LRScheduler.rate", "method", "rate", [
         t.Param('num_update', t.INT),
 ], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler', overridable=True),
     Export("LRScheduler.get_warmup_lr", "method", "get_warmup_lr", [
         t.Param('num_update', t.INT),
-], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler'),
+], t.FLOAT, owner='training.optimizer.schedulers.LRScheduler', overridable=True),
     Export("FactorScheduler.new", "constructor", "new", [
         t.Param('step', t.INT, minimum=1),
         t.Param('factor', t.FLOAT, 1.0, maximum=1),
@@ -30,6 +45,18 @@ EXPORTS = [
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
 ], t.Named('FactorScheduler'), owner='training.optimizer.schedulers.FactorScheduler', extensible=True),
+    Export("FactorScheduler.step", "getter", "step", [], t.INT, owner='training.optimizer.schedulers.FactorScheduler'),
+    Export("FactorScheduler.step=", "setter", "step", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='training.optimizer.schedulers.FactorScheduler'),
+    Export("FactorScheduler.factor", "getter", "factor", [], t.FLOAT, owner='training.optimizer.schedulers.FactorScheduler'),
+    Export("FactorScheduler.factor=", "setter", "factor", [
+        t.Param('value', t.FLOAT, maximum=1),
+], None, owner='training.optimizer.schedulers.FactorScheduler'),
+    Export("FactorScheduler.stop_factor_lr", "getter", "stop_factor_lr", [], t.FLOAT, owner='training.optimizer.schedulers.FactorScheduler'),
+    Export("FactorScheduler.stop_factor_lr=", "setter", "stop_factor_lr", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.schedulers.FactorScheduler'),
     Export("MultiFactorScheduler.new", "constructor", "new", [
         t.Param('step', t.List(t.INT)),
         t.Param('factor', t.FLOAT, 1.0, maximum=1),
@@ -38,6 +65,14 @@ EXPORTS = [
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
 ], t.Named('MultiFactorScheduler'), owner='training.optimizer.schedulers.MultiFactorScheduler', extensible=True),
+    Export("MultiFactorScheduler.step", "getter", "step", [], t.List(t.INT), owner='training.optimizer.schedulers.MultiFactorScheduler'),
+    Export("MultiFactorScheduler.step=", "setter", "step", [
+        t.Param('value', t.List(t.INT)),
+], None, owner='training.optimizer.schedulers.MultiFactorScheduler'),
+    Export("MultiFactorScheduler.factor", "getter", "factor", [], t.FLOAT, owner='training.optimizer.schedulers.MultiFactorScheduler'),
+    Export("MultiFactorScheduler.factor=", "setter", "factor", [
+        t.Param('value', t.FLOAT, maximum=1),
+], None, owner='training.optimizer.schedulers.MultiFactorScheduler'),
     Export("PolyScheduler.new", "constructor", "new", [
         t.Param('max_update', t.INT, minimum=1),
         t.Param('base_lr', t.FLOAT, 0.01),
@@ -47,6 +82,18 @@ EXPORTS = [
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
 ], t.Named('PolyScheduler'), owner='training.optimizer.schedulers.PolyScheduler', extensible=True),
+    Export("PolyScheduler.pwr", "getter", "pwr", [], t.FLOAT, owner='training.optimizer.schedulers.PolyScheduler'),
+    Export("PolyScheduler.pwr=", "setter", "pwr", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.schedulers.PolyScheduler'),
+    Export("PolyScheduler.max_update", "getter", "max_update", [], t.INT, owner='training.optimizer.schedulers.PolyScheduler'),
+    Export("PolyScheduler.max_update=", "setter", "max_update", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='training.optimizer.schedulers.PolyScheduler'),
+    Export("PolyScheduler.final_lr", "getter", "final_lr", [], t.FLOAT, owner='training.optimizer.schedulers.PolyScheduler'),
+    Export("PolyScheduler.final_lr=", "setter", "final_lr", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.schedulers.PolyScheduler'),
     Export("CosineScheduler.new", "constructor", "new", [
         t.Param('max_update', t.INT, minimum=1),
         t.Param('base_lr', t.FLOAT, 0.01),
@@ -55,4 +102,12 @@ EXPORTS = [
         t.Param('warmup_begin_lr', t.FLOAT, 0.0),
         t.Param('warmup_mode', t.Named('WarmupMode'), "linear", mismatch='value'),
 ], t.Named('CosineScheduler'), owner='training.optimizer.schedulers.CosineScheduler', extensible=True),
+    Export("CosineScheduler.max_update", "getter", "max_update", [], t.INT, owner='training.optimizer.schedulers.CosineScheduler'),
+    Export("CosineScheduler.max_update=", "setter", "max_update", [
+        t.Param('value', t.INT, minimum=1),
+], None, owner='training.optimizer.schedulers.CosineScheduler'),
+    Export("CosineScheduler.final_lr", "getter", "final_lr", [], t.FLOAT, owner='training.optimizer.schedulers.CosineScheduler'),
+    Export("CosineScheduler.final_lr=", "setter", "final_lr", [
+        t.Param('value', t.FLOAT),
+], None, owner='training.optimizer.schedulers.CosineScheduler'),
 ]

@@ -25,7 +25,7 @@ class Monitor:
     def __init__(
         self, interval: int, stat_func: Statistic | None, pattern: str, sort: bool
     ) -> None:
-        self._interval, self._sort = interval, sort
+        self.interval, self.sort = interval, sort
         self._statistic = stat_func or _root_mean_square
         self._pattern = compile_pattern(pattern)
         self._tics = 0
@@ -39,7 +39,7 @@ class Monitor:
         exe.set_monitor_callback(self._observe)
 
     def tic(self) -> None:
-        if self._tics % self._interval == 0:
+        if self._tics % self.interval == 0:
             self._active, self._entries = True, []
         self._tics += 1
 
@@ -49,7 +49,7 @@ class Monitor:
             for name, array in zip(arguments, executor.arg_arrays, strict=True):
                 self._observe(name, array)
         entries, self._entries, self._active = self._entries, [], False
-        return sorted(entries, key=lambda entry: entry[1]) if self._sort else entries
+        return sorted(entries, key=lambda entry: entry[1]) if self.sort else entries
 
     def toc_print(self) -> None:
         for step, name, text in self.toc():

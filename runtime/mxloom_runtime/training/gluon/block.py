@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mxloom_runtime.abi.twins import overrides
+from mxloom_runtime.abi.twins import overrides, without_overrides
 from mxloom_runtime.array import files
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
@@ -89,6 +89,26 @@ class Block:
             block
         )
 
+    @property
+    def children(self) -> dict[str, Block]:
+        return self.registered_children
+
+    @children.setter
+    def children(self, children: dict[str, Block]) -> None:
+        before = self.registered_children
+        self.registered_children = dict(children)
+        try:
+            for name, block in children.items():
+                if before.get(name) is not block:
+                    without_overrides(self).register_child(block, name)
+        except BaseException:
+            self.registered_children = before
+            raise
+        self.structure_changed()
+
+    def structure_changed(self) -> None:
+        """Drops whatever was cached for the block as it was."""
+
     def register_parameter(self, name: str, parameter: Parameter) -> None:
         if self.registered_parameters.setdefault(name, parameter) is not parameter:
             raise PreconditionError(f"'{self.name}' already has a parameter '{name}'; use set_data")
@@ -96,9 +116,10 @@ class Block:
     def collect_params(self, select: str | None = None) -> ParameterDict:
         pattern = compile_pattern(select or "")
         collected = ParameterDict(self.params.prefix)
-        for _, block in self.descendants():
-            own = [*block.params.values(), *block.registered_parameters.values()]
-            collected.update([parameter for parameter in own if pattern.match(parameter.name)])
+        own = [*self.params.values(), *self.registered_parameters.values()]
+        collected.update([parameter for parameter in own if pattern.match(parameter.name)])
+        for child in self.registered_children.values():
+            collected.update(child.collect_params(select))
         return collected
 
     def apply(self, fn: Callable[[Block], None]) -> Block:
@@ -110,9 +131,9 @@ class Block:
     def initialize(self, **arguments: Any) -> None:
         self.collect_params().initialize(**arguments)
 
-    def hybridize(self, active: bool, **_without_effect: bool) -> None:
+    def hybridize(self, active: bool, **flags: bool) -> None:
         for child in self.registered_children.values():
-            child.hybridize(active)
+            child.hybridize(active, **flags)
 
     def cast(self, dtype: str) -> None:
         for child in self.registered_children.values():

@@ -35,8 +35,11 @@ class HybridBlock(Block):
         super().register_parameter(name, parameter)
         self._trace = None
 
-    def hybridize(self, active: bool, **_without_effect: bool) -> None:
-        super().hybridize(active)
+    def structure_changed(self) -> None:
+        self._trace = None
+
+    def hybridize(self, active: bool, **flags: bool) -> None:
+        super().hybridize(active, **flags)
         self._hybridized, self._trace = active, None
 
     def cast(self, dtype: str) -> None:

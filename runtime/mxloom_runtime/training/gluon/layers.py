@@ -98,8 +98,17 @@ class Dropout(Layer):
 
     def __init__(self, rate: float, axes: Sequence[int], **common: Any) -> None:
         super().__init__(p=rate, axes=axes, **common)
-        if not rate:
-            self.operator, self.node_name = "identity", None
+        self.rate = rate
+
+    @property
+    def rate(self) -> float:
+        return float(self.settings["p"])
+
+    @rate.setter
+    def rate(self, rate: float) -> None:
+        self.settings = {**self.settings, "p": rate}
+        self.operator, self.node_name = ("Dropout", "fwd") if rate else ("identity", None)
+        self.structure_changed()
 
 
 class Flatten(Layer):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mxloom_runtime.abi import log
+from mxloom_runtime.abi.twins import without_overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core import scope
@@ -109,6 +110,15 @@ class Parameter:
         if request != self._grad_req:
             self._grad_req = request
             self._attach_gradients()
+
+    @property
+    def declared_dtype(self) -> str:
+        return self.dtype
+
+    @declared_dtype.setter
+    def declared_dtype(self, dtype: str) -> None:
+        if dtype != self.dtype:
+            without_overrides(self).cast(dtype)
 
     def var(self) -> Symbol:
         if not self._variable:

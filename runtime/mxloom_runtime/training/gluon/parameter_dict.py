@@ -68,9 +68,11 @@ class ParameterDict:
     def initialize(
         self, init: InitializerLike | None, ctx: Contexts, verbose: bool, force_reinit: bool
     ) -> None:
+        # A parameter's override can be given an object, but not another language's function.
+        default = resolve(init) if callable(init) else init
         with all_or_none(self.values()):
             for parameter in self.values():
-                parameter.initialize(None, ctx, init, force_reinit)
+                parameter.initialize(None, ctx, default, force_reinit)
         for parameter in self.values() if verbose else ():
             used = parameter.init or init or "the default"
             log.info(f"Initialized {parameter.name} with {used}")

@@ -10,9 +10,10 @@ from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.errors import BadValueError, UnimplementedError
 
-_CONSTANT_ENDINGS = {
-    **dict.fromkeys(("beta", "moving_mean", "running_mean", "moving_inv_var", "moving_avg"), 0),
-    **dict.fromkeys(("gamma", "moving_var", "running_var"), 1),
+_METHODS_BY_ENDING = {
+    **{ending: f"init_{ending}" for ending in ("weight", "bias", "gamma", "beta")},
+    **dict.fromkeys(("moving_mean", "running_mean", "moving_inv_var", "moving_avg"), "init_zero"),
+    **dict.fromkeys(("moving_var", "running_var"), "init_one"),
 }
 
 
@@ -31,15 +32,8 @@ class Initializer:
         return json.dumps([type(self).__name__.lower(), self.settings], default=plain)
 
     def fill(self, name: str, array: NDArray) -> None:
-        constants = [value for ending, value in _CONSTANT_ENDINGS.items() if name.endswith(ending)]
-        if name.endswith("weight"):
-            self.init_weight(name, array)
-        elif name.endswith("bias"):
-            self.init_bias(name, array)
-        elif constants:
-            array.assign(constants[0])
-        else:
-            self.init_default(name, array)
+        methods = (method for ending, method in _METHODS_BY_ENDING.items() if name.endswith(ending))
+        getattr(self, next(methods, "init_default"))(name, array)
 
     def fill_as_weight(self, name: str, array: NDArray) -> None:
         """For a value that has its own initializer, whatever its name."""
@@ -53,6 +47,18 @@ class Initializer:
 
     def init_bias(self, name: str, array: NDArray) -> None:
         array.assign(0)
+
+    def init_gamma(self, name: str, array: NDArray) -> None:
+        array.assign(1)
+
+    def init_beta(self, name: str, array: NDArray) -> None:
+        array.assign(0)
+
+    def init_zero(self, name: str, array: NDArray) -> None:
+        array.assign(0)
+
+    def init_one(self, name: str, array: NDArray) -> None:
+        array.assign(1)
 
     def init_default(self, name: str, array: NDArray) -> None:
         raise BadValueError(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import BadValueError
 from mxloom_runtime.core.random import generator
+from mxloom_runtime.core.settings import Setting
 from mxloom_runtime.training.initializer.base import Initializer
 
 
@@ -37,21 +40,31 @@ class One(Initializer):
 
 
 class Constant(Initializer):
+    value = Setting()
+
     def init_weight(self, name: str, array: NDArray) -> None:
         array.assign(self.settings["value"])
 
 
 class Uniform(Initializer):
+    scale = Setting()
+
     def init_weight(self, name: str, array: NDArray) -> None:
         _draw(array, True, self.settings["scale"])
 
 
 class Normal(Initializer):
+    sigma = Setting()
+
     def init_weight(self, name: str, array: NDArray) -> None:
         _draw(array, False, self.settings["sigma"])
 
 
 class Xavier(Initializer):
+    rnd_type = Setting()
+    factor_type = Setting()
+    magnitude = Setting()
+
     def _distribution(self) -> tuple[bool, float]:
         return self.settings["rnd_type"] == "uniform", self.settings["magnitude"]
 
@@ -64,15 +77,23 @@ class Xavier(Initializer):
 
 
 class MSRAPrelu(Xavier):
+    slope = Setting()
+
     def _distribution(self) -> tuple[bool, float]:
         return False, 2 / (1 + np.square(self.settings["slope"]))
 
 
 class Orthogonal(Initializer):
+    scale = Setting()
+    rand_type = Setting()
+
     def __init__(self, scale: float, rand_type: str) -> None:
-        if rand_type not in ("uniform", "normal"):
-            raise BadValueError(f"rand_type must be uniform or normal, not '{rand_type}'")
         super().__init__(scale=scale, rand_type=rand_type)
+        self.check_settings(self.settings)
+
+    def check_settings(self, settings: Mapping[str, Any]) -> None:
+        if (rand_type := settings["rand_type"]) not in ("uniform", "normal"):
+            raise BadValueError(f"rand_type must be uniform or normal, not '{rand_type}'")
 
     def init_weight(self, name: str, array: NDArray) -> None:
         size = (array.shape[0], math.prod(array.shape[1:]))
@@ -96,6 +117,8 @@ class Bilinear(Initializer):
 
 
 class LSTMBias(Initializer):
+    forget_bias = Setting()
+
     def init_weight(self, name: str, array: NDArray) -> None:
         units = array.shape[0] // 4
         array.assign(0)

@@ -22,7 +22,7 @@ class EvalMetric:
         **settings: Any,
     ) -> None:
         self.name, self.settings = name, settings
-        self._output_names, self._label_names = output_names, label_names
+        self.output_names, self.label_names = output_names, label_names
         EvalMetric.reset(self)
 
     def __repr__(self) -> str:
@@ -35,9 +35,9 @@ class EvalMetric:
         self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]
     ) -> None:
         preds = [array for _, array in outputs]
-        if self._output_names is not None:
-            preds = self._pick(dict(outputs), self._output_names)
-        self.update(self._pick(labels, self._label_names), preds)
+        if self.output_names is not None:
+            preds = self._pick(dict(outputs), self.output_names)
+        self.update(self._pick(labels, self.label_names), preds)
 
     def _pick(self, arrays: Mapping[str, NDArray], names: Sequence[str] | None) -> list[NDArray]:
         if missing := [name for name in names or () if name not in arrays]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from mxloom_runtime.abi.failure import Axis
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import BadValueError
+from mxloom_runtime.core.settings import Setting
 from mxloom_runtime.training.metric.base import EvalMetric
 
 
@@ -52,6 +53,8 @@ class _Pairwise(EvalMetric):
 
 
 class Accuracy(_Pairwise):
+    axis = Setting()
+
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         if pred.shape == label.shape:
             return np.sum(pred.astype(np.int64) == label.astype(np.int64)), label.size
@@ -60,6 +63,8 @@ class Accuracy(_Pairwise):
 
 
 class TopKAccuracy(_Pairwise):
+    top_k = Setting()
+
     def __init__(self, name: str, **settings: Any) -> None:
         super().__init__(f"{name}_{settings['top_k']}", **settings)
 
@@ -70,10 +75,15 @@ class TopKAccuracy(_Pairwise):
 
 
 class F1(_Pairwise):
+    average = Setting()
+
     def __init__(self, **settings: Any) -> None:
+        self.check_settings(settings)
+        super().__init__(**settings)
+
+    def check_settings(self, settings: Mapping[str, Any]) -> None:
         if settings["average"] not in ("macro", "micro"):
             raise BadValueError(f"average must be macro or micro, not '{settings['average']}'")
-        super().__init__(**settings)
 
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         labels, rows = self._by_sample(label, pred, 1)
@@ -88,6 +98,8 @@ class F1(_Pairwise):
 
 
 class CrossEntropy(_Pairwise):
+    eps = Setting()
+
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         chosen = self._probabilities(*self._by_sample(label, pred, -1))
         return -np.log(chosen + self.settings["eps"]).sum(), label.size
@@ -98,6 +110,9 @@ class NegativeLogLikelihood(CrossEntropy):
 
 
 class Perplexity(_Pairwise):
+    ignore_label = Setting()
+    axis = Setting()
+
     def _score(self, label: Array, pred: Array) -> tuple[Any, Any]:
         labels, rows = self._by_sample(label, pred, self.settings["axis"])
         kept = labels != self.settings["ignore_label"]

@@ -48,10 +48,18 @@ class CompositeEvalMetric(EvalMetric):
         nested = (member for member in self._members if isinstance(member, CompositeEvalMetric))
         return other is self or any(member._contains(other) for member in nested)
 
-    def add(self, metric: MetricLike) -> None:
-        if isinstance(metric, CompositeEvalMetric) and metric._contains(self):
+    @property
+    def metrics(self) -> list[EvalMetric]:
+        return self._members
+
+    @metrics.setter
+    def metrics(self, members: list[EvalMetric]) -> None:
+        if any(isinstance(each, CompositeEvalMetric) and each._contains(self) for each in members):
             raise BadValueError("a composite metric cannot contain itself")
-        self._members.append(create([metric]))
+        self._members = members
+
+    def add(self, metric: MetricLike) -> None:
+        self.metrics = [*self._members, create([metric])]
 
     def get_metric(self, index: int) -> EvalMetric:
         if not -len(self._members) <= index < len(self._members):
@@ -65,8 +73,8 @@ class CompositeEvalMetric(EvalMetric):
     def update_named(
         self, labels: Mapping[str, NDArray], outputs: Sequence[tuple[str, NDArray]]
     ) -> None:
-        labels = {k: v for k, v in labels.items() if k in (self._label_names or labels)}
-        outputs = [pair for pair in outputs if pair[0] in (self._output_names or pair[:1])]
+        labels = {k: v for k, v in labels.items() if k in (self.label_names or labels)}
+        outputs = [pair for pair in outputs if pair[0] in (self.output_names or pair[:1])]
         for member in self._members:
             member.update_named(labels, outputs)
 

@@ -11,21 +11,28 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mxloom_runtime.abi import log, services
+from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.errors import PreconditionError
+from mxloom_runtime.core.nesting import flattened
 from mxloom_runtime.data.batch import DataBatch, DataIter
 from mxloom_runtime.graph.executor.monitor import Monitor
+from mxloom_runtime.training.initializer import registry as initializers
+from mxloom_runtime.training.initializer.builtin import Uniform
 from mxloom_runtime.training.metric import registry as metrics
 from mxloom_runtime.training.metric.base import EvalMetric, Named
 from mxloom_runtime.training.metric.registry import MetricLike
 from mxloom_runtime.training.module import checkpoint
-from mxloom_runtime.training.module.callbacks import BatchEndParam, Hooks, notify
-from mxloom_runtime.training.module.checkpoint import Given
+from mxloom_runtime.training.module.callbacks import BatchEndParam, Hooks, as_objects, notify
+from mxloom_runtime.training.module.checkpoint import Given, Values
 
 if TYPE_CHECKING:
     from mxloom_runtime.training.module.module import Module
+
+DEFAULT_SETTINGS = {"learning_rate": 0.01}
+"""Of an optimizer that is given by name alone."""
 
 
 class BaseModule(ABC):
@@ -53,18 +60,40 @@ class BaseModule(ABC):
     @abstractmethod
     def forward(self, data_batch: DataBatch, is_train: bool | None) -> None: ...
 
+    @abstractmethod
+    def init_params(self, *arguments: Any, **named: Any) -> None: ...
+
+    @abstractmethod
+    def set_params(self, *arguments: Any, **named: Any) -> None: ...
+
+    @abstractmethod
+    def get_params(self) -> tuple[Values, Values]: ...
+
+    @abstractmethod
+    def backward(self, out_grads: Sequence[NDArray] | None) -> None: ...
+
+    @abstractmethod
+    def update(self) -> None: ...
+
+    @abstractmethod
+    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None) -> None: ...
+
+    @abstractmethod
+    def get_outputs(self, merge_multi_context: bool) -> Any: ...
+
     def prepare(self, data_batch: DataBatch, sparse_row_id_fn: Any) -> None:
         self.primary.require_bound()
 
     def forward_backward(self, data_batch: DataBatch) -> None:
         self.forward(data_batch, is_train=True)
-        self.current.backward(None)
+        self.backward(None)
 
     def save_params(self, fname: str) -> None:
-        checkpoint.save_values(fname, *self.primary.get_params())
+        checkpoint.save_values(fname, *self.get_params())
 
     def load_params(self, fname: str) -> None:
-        self.primary.take_params(*checkpoint.load_values(fname, skip_other_tags=False))
+        values = checkpoint.load_values(fname, skip_other_tags=False)
+        (self.set_params if overrides(self, "set_params") else self.primary.take_params)(*values)
 
     def fit(
         self,
@@ -95,19 +124,20 @@ class BaseModule(ABC):
         self.bind(train_data.provide_data, train_data.provide_label, force_rebind=force_rebind)
         if monitor:
             self.install_monitor(monitor)
-        self.primary.init_params(initializer, arg_params, aux_params, allow_missing, force_init)
-        self.init_optimizer(kvstore, optimizer, optimizer_params)
+        drawing = initializers.resolve(Uniform(scale=0.01) if initializer is None else initializer)
+        self.init_params(drawing, arg_params, aux_params, allow_missing, force_init)
+        settings = DEFAULT_SETTINGS if optimizer_params is None else optimizer_params
+        self.init_optimizer(kvstore, optimizer, settings)
         for epoch in range(begin_epoch, num_epoch):
             self._train_epoch(train_data, metric, epoch, batch_end_callback, monitor)
             # Writing the means back evens out what differs by context, such as BatchNorm's states.
-            values = self.primary.get_params()
-            self.primary.set_params(*values)
+            values = self.get_params()
+            self.set_params(*values)
             notify(epoch_end_callback, epoch, self.current.symbol, *values)
             if eval_data:
-                hooks = (eval_batch_end_callback, eval_end_callback)
-                results = self.score(
-                    eval_data, validation_metric or eval_metric, None, *hooks, True, epoch
-                )
+                each_batch, at_end = map(as_objects, (eval_batch_end_callback, eval_end_callback))
+                validation = [metrics.create(validation_metric or eval_metric)]
+                results = self.score(eval_data, validation, None, each_batch, at_end, True, epoch)
                 for name, value in results:
                     self.logger.info(f"Epoch[{epoch}] Validation-{name}={value:f}")
             train_data.reset()
@@ -117,13 +147,12 @@ class BaseModule(ABC):
     ) -> None:
         start = time.perf_counter()
         metric.reset()
-        for number, batch in enumerate(iter(data.next, None)):
-            services.poll()
+        for number, batch in enumerate(self._batches(data)):
             if monitor:
                 monitor.tic()
             self.forward_backward(batch)
-            self.current.update()
-            self.current.update_metric(metric, batch.label)
+            self.update()
+            self.update_metric(metric, batch.label)
             if monitor:
                 monitor.toc_print()
             notify(hooks, BatchEndParam(epoch, number, metric))
@@ -131,14 +160,27 @@ class BaseModule(ABC):
             self.logger.info(f"Epoch[{epoch}] Train-{name}={value:f}")
         self.logger.info(f"Epoch[{epoch}] Time cost={time.perf_counter() - start:.3f}")
 
+    def _batches(self, data: DataIter) -> Iterator[DataBatch]:
+        prepares = overrides(self, "prepare")
+        for batch in iter(data.next, None):
+            services.poll()
+            if prepares:
+                self.prepare(batch, None)
+            yield batch
+
+    def _outputs_without(self, filler: int) -> list[NDArray]:
+        if not overrides(self, "get_outputs"):
+            return self.current.outputs_without(filler)
+        outputs = flattened([self.get_outputs(True)])
+        return [NDArray(a.dense()[: a.shape[0] - filler].copy(), a.context) for a in outputs]
+
     def _inferred(self, data: DataIter, num_batch: int | None, reset: bool) -> Iterator[DataBatch]:
         self.primary.require_parameters()
         if reset:
             data.forget_remainder()
             data.reset()
         limit = num_batch if num_batch is not None and num_batch >= 0 else None
-        for batch in islice(iter(data.next, None), limit):
-            services.poll()
+        for batch in islice(self._batches(data), limit):
             self.forward(batch, is_train=False)
             yield batch
 
@@ -157,7 +199,8 @@ class BaseModule(ABC):
         metric.reset()
         count = 0
         for count, batch in enumerate(self._inferred(eval_data, num_batch, reset), start=1):
-            self.current.update_metric(metric, batch.label, filler=batch.pad or 0)
+            with self.current.leaving_out(batch.pad or 0):
+                self.update_metric(metric, batch.label)
             notify(batch_end_callback, BatchEndParam(epoch, count - 1, metric))
         notify(score_end_callback, BatchEndParam(epoch, count, metric))
         return metric.overall()
@@ -166,7 +209,7 @@ class BaseModule(ABC):
         self, eval_data: DataIter, num_batch: int | None, reset: bool
     ) -> list[tuple[list[NDArray], int, DataBatch]]:
         return [
-            (self.current.outputs_without(batch.pad or 0), number, batch)
+            (self._outputs_without(batch.pad or 0), number, batch)
             for number, batch in enumerate(self._inferred(eval_data, num_batch, reset))
         ]
 
@@ -180,10 +223,10 @@ class BaseModule(ABC):
     ) -> NDArray | list[NDArray] | list[list[NDArray]]:
         if not isinstance(eval_data, DataIter):
             self.forward(DataBatch([creation.as_array(eval_data)]), is_train=False)
-            outputs = self.current.outputs_without(0)
+            outputs = self._outputs_without(0)
             return outputs if always_output_list else outputs[0]
         batches = [
-            self.current.outputs_without(batch.pad or 0)
+            self._outputs_without(batch.pad or 0)
             for batch in self._inferred(eval_data, num_batch, reset)
         ]
         if not merge_batches or not batches:

@@ -18,16 +18,18 @@ from mxloom_runtime.formats.saving import together
 from mxloom_runtime.graph.executor.monitor import Monitor
 from mxloom_runtime.graph.symbol import building, naming
 from mxloom_runtime.graph.symbol.symbol import Symbol
+from mxloom_runtime.training.metric.base import EvalMetric
 from mxloom_runtime.training.module import checkpoint
 from mxloom_runtime.training.module.base import BaseModule
+from mxloom_runtime.training.module.checkpoint import Values
 from mxloom_runtime.training.module.module import Module
 from mxloom_runtime.training.optimizer.base import Key
 
 Generator = Callable[[Key], tuple[Symbol, Sequence[str], Sequence[str] | None]]
 
 _OF_DEFAULT_BUCKET = {
-    *("binded", "for_training", "inputs_need_grad", "params_initialized", "optimizer_initialized"),
-    *("init_params", "set_params", "get_params", "save_optimizer_states", "load_optimizer_states"),
+    *("binded", "for_training", "inputs_need_grad", "optimizer_initialized"),
+    *("save_optimizer_states", "load_optimizer_states"),
 }
 
 
@@ -66,6 +68,37 @@ class BucketingModule(BaseModule):
     @property
     def primary(self) -> Module:
         return self._buckets[self._default_key]
+
+    @property
+    def params_initialized(self) -> bool:
+        return self.primary.params_initialized
+
+    @params_initialized.setter
+    def params_initialized(self, are_initialized: bool) -> None:
+        self.primary.params_initialized = are_initialized
+
+    # `__getattr__` would find these too, but a subclass's call to its base method would not.
+
+    def init_params(self, *arguments: Any, **named: Any) -> None:
+        self.primary.init_params(*arguments, **named)
+
+    def set_params(self, *arguments: Any, **named: Any) -> None:
+        self.primary.set_params(*arguments, **named)
+
+    def get_params(self) -> tuple[Values, Values]:
+        return self.primary.get_params()
+
+    def backward(self, out_grads: Sequence[NDArray] | None) -> None:
+        self.current.backward(out_grads)
+
+    def update(self) -> None:
+        self.current.update()
+
+    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None) -> None:
+        self.current.update_metric(eval_metric, labels)
+
+    def get_outputs(self, merge_multi_context: bool) -> Any:
+        return self.current.get_outputs(merge_multi_context)
 
     def _new_module(self, key: Key) -> Module:
         with scope.entered(naming.restarted()):

@@ -37,7 +37,7 @@ class BatchEndParam:
 
 class Speedometer:
     def __init__(self, batch_size: int, frequent: int, auto_reset: bool) -> None:
-        self._batch_size, self._frequent, self._auto_reset = batch_size, frequent, auto_reset
+        self.batch_size, self.frequent, self.auto_reset = batch_size, frequent, auto_reset
         self._since: tuple[int, float] | None = None
         self._latest = 0
 
@@ -45,20 +45,35 @@ class Speedometer:
         now, batch, metric = time.perf_counter(), param.nbatch, param.eval_metric
         if self._since is None or batch <= self._latest:
             self._since = (batch, now)
-        elif batch % self._frequent == 0:
+        elif batch % self.frequent == 0:
             first, start = self._since
-            speed = (batch - first) * self._batch_size / max(now - start, 1e-9)
-            window = f"{first if self._auto_reset else 0}-{batch}" if metric else batch
+            speed = (batch - first) * self.batch_size / max(now - start, 1e-9)
+            window = f"{first if self.auto_reset else 0}-{batch}" if metric else batch
             values = "".join(f"\t{k}={v:f}" for k, v in metric.get_name_value()) if metric else ""
             log.info(
                 f"Epoch[{param.epoch}] Batch [{window}]\tSpeed: {speed:.2f} samples/sec{values}"
             )
-            if metric and self._auto_reset:
+            if metric and self.auto_reset:
                 metric.restart_window()
             self._since = (batch, time.perf_counter())
         self._latest = batch
 
-    __call__ = report
+    def __call__(self, param: BatchEndParam) -> None:
+        self.report(param)
+
+
+class _FunctionHook(Speedometer):
+    def __init__(self, function: Callable[[BatchEndParam], None]) -> None:
+        super().__init__(batch_size=0, frequent=1, auto_reset=False)
+        self._function = function
+
+    def report(self, param: BatchEndParam) -> None:
+        self._function(param)
+
+
+def as_objects(hooks: Hooks) -> Hooks:
+    """For an override, which can be given an object but not another language's function."""
+    return hooks and [h if isinstance(h, Speedometer) else _FunctionHook(h) for h in hooks]
 
 
 class Checkpointer:

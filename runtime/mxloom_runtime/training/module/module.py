@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mxloom_runtime.abi import log
+from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.array import creation
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.context import HOST
@@ -26,7 +28,7 @@ from mxloom_runtime.training.initializer.builtin import Uniform
 from mxloom_runtime.training.kvstore.store import KVStore
 from mxloom_runtime.training.metric.base import EvalMetric
 from mxloom_runtime.training.module import checkpoint, evaluation, values
-from mxloom_runtime.training.module.base import BaseModule
+from mxloom_runtime.training.module.base import DEFAULT_SETTINGS, BaseModule
 from mxloom_runtime.training.module.checkpoint import Given, Values
 from mxloom_runtime.training.module.optimization import Optimization
 from mxloom_runtime.training.module.replicas import Replicas, joined
@@ -52,6 +54,7 @@ class Module(BaseModule):
         self._spare: Values = {}
         """Loaded arrays that nobody else has seen, so that binding need not copy them."""
         self._states_to_load: str | None = None
+        self._filler = 0
 
     @classmethod
     def load(cls, prefix: str, epoch: int, load_optimizer_states: bool, **arguments: Any) -> Module:
@@ -163,10 +166,10 @@ class Module(BaseModule):
                     new.write(old.value())
         self._replicas = replicas
         if self._monitor:
-            self.install_monitor(self._monitor)
+            Module.install_monitor(self, self._monitor)
 
     def _carry_over(self, replicas: Replicas) -> None:
-        arg_params, aux_params = self.get_params()
+        arg_params, aux_params = Module.get_params(self)
         _refuse_extras(replicas, arg_params, aux_params)
         carried = self._prepared(replicas, arg_params, aux_params, None, True, fresh=True)
         expected = names([*self._setup.parameters, *self.symbol.graph.auxiliary])
@@ -276,7 +279,9 @@ class Module(BaseModule):
         with together():
             if save_optimizer_states:
                 self.save_optimizer_states(checkpoint.file_name(prefix, epoch, "states"))
-            checkpoint.save_checkpoint(prefix, epoch, self.symbol, *self.get_params())
+            self.symbol.save(f"{prefix}-symbol.json")
+            self.save_params(checkpoint.file_name(prefix, epoch, "params"))
+            checkpoint.remove_stale_states(prefix, epoch)
 
     # The optimizer
 
@@ -292,11 +297,11 @@ class Module(BaseModule):
         if self.optimization and not force_init:
             self.logger.warn("the optimizer is already set up, and is kept; set force_init")
             return
-        settings = {"learning_rate": 0.01} if optimizer_params is None else optimizer_params
+        settings = DEFAULT_SETTINGS if optimizer_params is None else optimizer_params
         optimization = Optimization(
             self.symbol,
             replicas,
-            self.get_params()[0],
+            Module.get_params(self)[0],
             kvstore,
             optimizer,
             settings,
@@ -351,7 +356,7 @@ class Module(BaseModule):
         if _shapes(data) != _shapes(replicas.data) or (
             labels and _shapes(labels) != _shapes(replicas.labels)
         ):
-            self._reshape(data, labels)
+            (self.reshape if overrides(self, "reshape") else self._reshape)(data, labels)
             replicas = self.require_bound()
         replicas.load(data, data_batch.data)
         replicas.load(labels, data_batch.label or ())
@@ -364,12 +369,19 @@ class Module(BaseModule):
             raise PreconditionError("backward needs a module that is bound with for_training")
         replicas.backward(out_grads or ())
 
-    def update_metric(
-        self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None, filler: int = 0
-    ) -> None:
+    @contextmanager
+    def leaving_out(self, filler: int) -> Iterator[None]:
+        """Makes `update_metric` skip a batch's last samples, also when an override calls it."""
+        self._filler = filler
+        try:
+            yield
+        finally:
+            self._filler = 0
+
+    def update_metric(self, eval_metric: EvalMetric, labels: Sequence[NDArray] | None) -> None:
         descs = self._label_descs or [DataDesc(name, ()) for name in self.label_names]
         evaluation.update_metric(
-            self.require_bound(), self.output_names, eval_metric, descs, labels or (), filler
+            self.require_bound(), self.output_names, eval_metric, descs, labels or (), self._filler
         )
 
     def install_monitor(self, mon: Monitor) -> None:

@@ -40,7 +40,7 @@ class Optimizer:
         param_dict: Mapping[Key, Parameter] | None,
         **own: Any,
     ) -> None:
-        self.own_settings = own
+        self.settings = own
         self.rescale_grad, self.wd, self.clip_gradient = rescale_grad, wd, clip_gradient
         self.multi_precision = multi_precision
         self.lr_scheduler = lr_scheduler
@@ -111,6 +111,15 @@ class Optimizer:
         self._counts: dict[Context, dict[Key, int]] = {}
         self.select_device(HOST)
 
+    @property
+    def current_counts(self) -> dict[Key, int]:
+        return self.update_counts
+
+    @current_counts.setter
+    def current_counts(self, counts: dict[Key, int]) -> None:
+        self.update_counts.clear()
+        self.update_counts.update(counts)
+
     def select_device(self, device: Context) -> None:
         self.update_counts = self.counts_on(device)
 
@@ -127,6 +136,10 @@ class Optimizer:
 
     def create_state(self, index: Key, weight: NDArray) -> State:
         return None
+
+    def fitted_state(self, weight: NDArray, state: State) -> State:
+        """The state with the arrays that the settings call for, which may have been assigned."""
+        return state
 
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
         """Raises what `update` would, so that a call on many weights can fail before the first."""

@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mxloom_runtime.abi.twins import overrides
 from mxloom_runtime.array import creation, imperative, lazy_updates
 from mxloom_runtime.array.ndarray import NDArray
 from mxloom_runtime.core.arrays import Rows
 from mxloom_runtime.core.errors import MXNetError
+from mxloom_runtime.core.settings import Setting
 from mxloom_runtime.operators import eager, table
 from mxloom_runtime.operators.kernel import Kernel
 from mxloom_runtime.training.optimizer.base import Key, Optimizer, State, arrays_of
@@ -20,28 +22,43 @@ class ByOperator(Optimizer):
     operators: ClassVar[dict[int, str]]
     """The update operator for each number of state arrays."""
 
-    def _state_count(self) -> int:
+    def state_count(self) -> int:
         return max(self.operators)
+
+    def fitted_count(self, present: int) -> int:
+        """How many arrays a state that has `present` of them needs."""
+        return self.state_count()
 
     def shared_settings(self) -> dict[str, Any]:
         """Those of the operator that are the same for every weight."""
         scaling = {"rescale_grad": self.rescale_grad, "clip_gradient": self.clip_gradient or -1}
-        return self.own_settings | scaling
+        return self.settings | scaling
 
     def advance(self, index: Key) -> tuple[float, float]:
         """Counts one update of a weight, and gives its rate and its decay."""
         self.count_update(index)
         return self.get_lr(index), self.get_wd(index)
 
-    def kernel(self, state_count: int, lr: float, wd: float) -> Kernel:
+    def kernel(self, count: int, lr: float, wd: float) -> Kernel:
         settings = self.shared_settings() | {"lr": lr, "wd": wd}
-        return table.operation(self.operators[state_count], settings).kernel
+        return table.operation(self.operators[count], settings).kernel
 
     def _touches_listed_rows_only(self, weight: NDArray) -> bool:
-        return bool(self.own_settings.get("lazy_update"))
+        return bool(self.settings.get("lazy_update"))
 
     def create_state(self, index: Key, weight: NDArray) -> State:
-        arrays = [creation.zeros_like(weight) for _ in range(self._state_count())]
+        return self._as_state([creation.zeros_like(weight) for _ in range(self.state_count())])
+
+    def fitted_state(self, weight: NDArray, state: State) -> State:
+        arrays = arrays_of(state)
+        count = self.fitted_count(len(arrays))
+        # A subclass may have made the state, for reasons of its own.
+        if len(arrays) == count or overrides(self, "create_state"):
+            return state
+        fresh = [creation.zeros_like(weight) for _ in range(len(arrays), count)]
+        return self._as_state([*arrays[:count], *fresh])
+
+    def _as_state(self, arrays: list[NDArray]) -> State:
         return list(arrays) if len(arrays) > 1 else next(iter(arrays), None)
 
     def validate(self, index: Key, weight: NDArray, grad: NDArray) -> None:
@@ -82,15 +99,18 @@ class ByOperator(Optimizer):
 
 
 class _WithMomentum(ByOperator):
-    @property
-    def momentum(self) -> float:
-        return float(self.own_settings["momentum"])
+    momentum = Setting()
 
-    def _state_count(self) -> int:
+    def state_count(self) -> int:
         return int(self.momentum != 0)
+
+    def fitted_count(self, present: int) -> int:
+        return max(present, self.state_count())
 
 
 class SGD(_WithMomentum):
+    lazy_update = Setting()
+
     operators: ClassVar = {0: "sgd_update", 1: "sgd_mom_update"}
 
 
@@ -99,41 +119,56 @@ class NAG(_WithMomentum):
 
 
 class Signum(_WithMomentum):
+    wd_lh = Setting()
+
     operators: ClassVar = {0: "signsgd_update", 1: "signum_update"}
 
 
 class Adam(ByOperator):
+    beta1 = Setting()
+    beta2 = Setting()
+    epsilon = Setting()
+    lazy_update = Setting()
+
     operators: ClassVar = {2: "adam_update"}
 
     def shared_settings(self) -> dict[str, Any]:
         # MXNet averages with the betas in float32, which shows in 1 - beta from the fifth digit.
-        rounded = {name: float(np.float32(self.own_settings[name])) for name in ("beta1", "beta2")}
+        rounded = {name: float(np.float32(self.settings[name])) for name in ("beta1", "beta2")}
         return super().shared_settings() | rounded
 
     def advance(self, index: Key) -> tuple[float, float]:
         (lr, wd), count = super().advance(index), self.update_counts[index]
-        first, second = (1 - self.own_settings[name] ** count for name in ("beta1", "beta2"))
+        first, second = (1 - self.settings[name] ** count for name in ("beta1", "beta2"))
         return lr * math.sqrt(second) / first, wd
 
 
 class RMSProp(ByOperator):
+    gamma1 = Setting()
+    gamma2 = Setting()
+    epsilon = Setting()
+    centered = Setting()
+    clip_weights = Setting()
+
     operators: ClassVar = {1: "rmsprop_update", 3: "rmspropalex_update"}
 
-    def _state_count(self) -> int:
-        return 3 if self.own_settings["centered"] else 1
+    def state_count(self) -> int:
+        return 3 if self.settings["centered"] else 1
 
-    def create_state(self, index: Key, weight: NDArray) -> State:
-        return list(arrays_of(super().create_state(index, weight)))
+    def _as_state(self, arrays: list[NDArray]) -> State:
+        return list(arrays)
 
     def shared_settings(self) -> dict[str, Any]:
-        return super().shared_settings() | {"clip_weights": self.own_settings["clip_weights"] or -1}
+        return super().shared_settings() | {"clip_weights": self.settings["clip_weights"] or -1}
 
 
 class AdaGrad(ByOperator):
+    eps = Setting()
+
     operators: ClassVar = {1: "_adagrad_update"}
 
     def shared_settings(self) -> dict[str, Any]:
-        return super().shared_settings() | {"epsilon": self.own_settings["eps"]}
+        return super().shared_settings() | {"epsilon": self.settings["eps"]}
 
     def _touches_listed_rows_only(self, weight: NDArray) -> bool:
         return True
@@ -145,10 +180,16 @@ class AdaGrad(ByOperator):
 
 
 class AdaDelta(ByOperator):
+    rho = Setting()
+    epsilon = Setting()
+
     operators: ClassVar = {2: "_adadelta_update"}
 
 
 class Ftrl(ByOperator):
+    lamda1 = Setting()
+    beta = Setting()
+
     operators: ClassVar = {2: "ftrl_update"}
 
     def __init__(self, learning_rate: float, **settings: Any) -> None:

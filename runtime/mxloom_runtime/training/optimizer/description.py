@@ -23,7 +23,7 @@ def describe(optimizer: Optimizer) -> dict[str, Any] | None:
     settings |= {"learning_rate": optimizer.lr, "param_idx2name": list(optimizer.idx2name.items())}
     return {
         "name": type(optimizer).__name__,
-        "settings": settings | optimizer.own_settings,
+        "settings": settings | optimizer.settings,
         "scheduler": optimizer.lr_scheduler and _describe_scheduler(optimizer.lr_scheduler),
         **{name: list(getattr(optimizer, name).items()) for name in _TABLES},
         **{f"graph_{name}": list(optimizer.graph_multipliers[name].items()) for name in _TABLES},

@@ -34,7 +34,7 @@ class Repeater:
         if not jobs or jobs != self._jobs or _owners(jobs) != self._owners:
             return False
         self._prepared = self._prepared or _prepare(jobs)
-        return self._prepared is not None and not self._prepared.optimizer.calls_host
+        return self._prepared is not None and self._prepared.fits_optimizer()
 
     def repeat(self) -> None:
         assert self._prepared
@@ -50,13 +50,18 @@ class _Prepared:
         self.optimizer, self._names = optimizer, kernel.formula.settings
         self._targets = [(index, updater.counted_on[index]) for updater, index, *_ in jobs]
         self._settings = np.zeros((len(jobs), len(self._names)))
-        self._defaults = kernel.settings
+        self._defaults, self._state_count = kernel.settings, len(_arrays(jobs[0])[0]) - 1
         weights = [
             UpdateOperands(*([a.dense() for a in each] for each in _arrays(job))) for job in jobs
         ]
         self._written = [array for job in jobs for array in (*_arrays(job)[0], *_arrays(job)[2])]
         back_end = back_end_of(jobs[0][2].context)
         self.update = back_end.batched_updates(kernel.formula, weights, self._settings)
+
+    def fits_optimizer(self) -> bool:
+        """An assignment to one of the optimizer's attributes may have called for another kernel."""
+        optimizer, count = self.optimizer, self._state_count
+        return not optimizer.calls_host and optimizer.fitted_count(count) == count
 
     def run(self) -> None:
         optimizer, selected, rates = self.optimizer, None, []

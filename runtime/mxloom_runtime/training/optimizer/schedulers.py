@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 from mxloom_runtime.core.errors import BadValueError, PreconditionError, UnimplementedError
+from mxloom_runtime.core.settings import Setting
 from mxloom_runtime.training.registry import Registry
 
 
 class LRScheduler:
+    warmup_steps = Setting()
+    warmup_begin_lr = Setting()
+    warmup_final_lr = Setting("base_lr")
+    warmup_mode = Setting()
+
     def __init__(self, **settings: Any) -> None:
         # As given. An optimizer overwrites `base_lr`, but not the rate that warm-up aims for.
         self.settings = settings
         self.base_lr: float = settings["base_lr"]
-        self.warmup_steps: int = settings["warmup_steps"]
-        if settings["warmup_begin_lr"] > self.base_lr:
+        self.check_settings(settings)
+
+    def check_settings(self, settings: Mapping[str, Any]) -> None:
+        if settings["warmup_begin_lr"] > settings["base_lr"]:
             raise BadValueError("warmup_begin_lr must not be above base_lr")
         for name in ("factor", "pwr"):
             if not settings.get(name, 0) >= 0:
@@ -40,6 +49,10 @@ class LRScheduler:
 
 
 class FactorScheduler(LRScheduler):
+    step = Setting()
+    factor = Setting()
+    stop_factor_lr = Setting()
+
     def _after_warmup(self, num_update: int) -> float:
         drops = max(num_update - 1, 0) // self.settings["step"]
         rate: float = self.base_lr * self.settings["factor"] ** drops
@@ -47,10 +60,13 @@ class FactorScheduler(LRScheduler):
 
 
 class MultiFactorScheduler(LRScheduler):
-    def __init__(self, **settings: Any) -> None:
-        if not settings["step"] or any(a >= b for a, b in pairwise([0, *settings["step"]])):
+    step = Setting()
+    factor = Setting()
+
+    def check_settings(self, settings: Mapping[str, Any]) -> None:
+        if any(a >= b for a, b in pairwise([0, *settings["step"]])):
             raise BadValueError("step must be a rising list of update numbers, from 1 on")
-        super().__init__(**settings)
+        super().check_settings(settings)
 
     def _after_warmup(self, num_update: int) -> float:
         drops = bisect_left(self.settings["step"], num_update)
@@ -59,6 +75,9 @@ class MultiFactorScheduler(LRScheduler):
 
 class _Annealing(LRScheduler):
     """Starts from the base rate that it was made with, whatever an optimizer sets (OPT-15)."""
+
+    max_update = Setting()
+    final_lr = Setting()
 
     def _after_warmup(self, num_update: int) -> float:
         span = self.settings["max_update"] - self.warmup_steps
@@ -71,6 +90,8 @@ class _Annealing(LRScheduler):
 
 
 class PolyScheduler(_Annealing):
+    pwr = Setting()
+
     def _remaining(self, progress: float) -> float:
         return float((1 - progress) ** self.settings["pwr"])
 

@@ -43,6 +43,7 @@ class Updater:
             self.states[index] = self.optimizer.create_state(index, target)
         elif any(array.context is not weight.context for array in arrays_of(self.states[index])):
             self.states[index] = copied(self.states[index], weight.context)
+        self.states[index] = self.optimizer.fitted_state(target, self.states[index])
         self._select_counts(index, weight.context if self.counts_by_device else HOST)
         self.optimizer.update(index, target, grad, self.states[index])
         if target is not weight:

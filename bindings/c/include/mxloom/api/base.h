@@ -12,6 +12,9 @@ extern "C" {
 /** The number of runtime objects that hosts hold. It shows leaks. */
 MXL_API int64_t mxl_base_live_handles(mxl_frame *frame);
 
+/** The same object without its subclass's overrides. An override calls its base method on this. */
+MXL_API mxl_value mxl_base_inherited(mxl_value value, mxl_frame *frame);
+
 typedef struct {
     /** Default: none. */
     mxl_LogHandler handler;

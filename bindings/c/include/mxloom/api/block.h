@@ -34,6 +34,10 @@ MXL_API mxl_ParameterDict mxl_Block_params(mxl_Block self, mxl_frame *frame);
 /** The registered blocks by name. */
 MXL_API mxl_map_of_string_to_Block mxl_Block_registered_children(mxl_Block self, mxl_frame *frame);
 
+/** The registered blocks by name. */
+MXL_API void mxl_Block_registered_children_set(
+    mxl_Block self, mxl_map_of_string_to_Block value, mxl_frame *frame);
+
 /** The registered parameters by name. */
 MXL_API mxl_map_of_string_to_Parameter mxl_Block_registered_parameters(
     mxl_Block self, mxl_frame *frame);

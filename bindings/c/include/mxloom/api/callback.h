@@ -75,6 +75,24 @@ typedef struct {
 MXL_API mxl_Speedometer mxl_Speedometer_new(
     int64_t batch_size, const mxl_Speedometer_new_options *options, mxl_frame *frame);
 
+/** The constructor's `batch_size`. */
+MXL_API int64_t mxl_Speedometer_batch_size(mxl_Speedometer self, mxl_frame *frame);
+
+/** The constructor's `batch_size`. */
+MXL_API void mxl_Speedometer_batch_size_set(mxl_Speedometer self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `frequent`. */
+MXL_API int64_t mxl_Speedometer_frequent(mxl_Speedometer self, mxl_frame *frame);
+
+/** The constructor's `frequent`. */
+MXL_API void mxl_Speedometer_frequent_set(mxl_Speedometer self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `auto_reset`. */
+MXL_API bool mxl_Speedometer_auto_reset(mxl_Speedometer self, mxl_frame *frame);
+
+/** The constructor's `auto_reset`. */
+MXL_API void mxl_Speedometer_auto_reset_set(mxl_Speedometer self, bool value, mxl_frame *frame);
+
 /** Takes note of one batch. */
 MXL_API void mxl_Speedometer_report(
     mxl_Speedometer self, mxl_BatchEndParam param, mxl_frame *frame);

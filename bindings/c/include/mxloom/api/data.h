@@ -99,6 +99,13 @@ MXL_API mxl_BatchSampler mxl_BatchSampler_new(
     mxl_Sampler sampler, int64_t batch_size, const mxl_BatchSampler_new_options *options,
     mxl_frame *frame);
 
+/** The constructor's `batch_size`. */
+MXL_API int64_t mxl_BatchSampler_batch_size(mxl_BatchSampler self, mxl_frame *frame);
+
+/** The constructor's `batch_size`. */
+MXL_API void mxl_BatchSampler_batch_size_set(
+    mxl_BatchSampler self, int64_t value, mxl_frame *frame);
+
 typedef struct {
     /** Default: none. */
     mxl_optional_int batch_size;

@@ -115,6 +115,18 @@ typedef struct {
 MXL_API mxl_Monitor mxl_Monitor_new(
     int64_t interval, const mxl_Monitor_new_options *options, mxl_frame *frame);
 
+/** The number of tics from one collection to the next. */
+MXL_API int64_t mxl_Monitor_interval(mxl_Monitor self, mxl_frame *frame);
+
+/** The number of tics from one collection to the next. */
+MXL_API void mxl_Monitor_interval_set(mxl_Monitor self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `sort`. */
+MXL_API bool mxl_Monitor_sort(mxl_Monitor self, mxl_frame *frame);
+
+/** The constructor's `sort`. */
+MXL_API void mxl_Monitor_sort_set(mxl_Monitor self, bool value, mxl_frame *frame);
+
 /** Watches an executor. */
 MXL_API void mxl_Monitor_install(mxl_Monitor self, mxl_Executor exe, mxl_frame *frame);
 

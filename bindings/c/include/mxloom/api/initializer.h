@@ -44,6 +44,22 @@ MXL_API void mxl_Initializer_init_weight(
 MXL_API void mxl_Initializer_init_bias(
     mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
 
+/** Fills a normalization's scale, by default with ones. */
+MXL_API void mxl_Initializer_init_gamma(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
+
+/** Fills a normalization's shift, by default with zeros. */
+MXL_API void mxl_Initializer_init_beta(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
+
+/** Fills a running mean, by default with zeros. */
+MXL_API void mxl_Initializer_init_zero(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
+
+/** Fills a running variance, by default with ones. */
+MXL_API void mxl_Initializer_init_one(
+    mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
+
 /** Fills an array whose name has no known ending; by default an error. */
 MXL_API void mxl_Initializer_init_default(
     mxl_Initializer self, const char *name, mxl_NDArray array, mxl_frame *frame);
@@ -64,6 +80,20 @@ MXL_API mxl_One mxl_One_new(mxl_frame *frame);
  */
 MXL_API mxl_Constant mxl_Constant_new(mxl_value value, mxl_frame *frame);
 
+/**
+ * The constructor's `value`.
+ *
+ * @return One of: NDArray, int, float, array.
+ */
+MXL_API mxl_value mxl_Constant_value(mxl_Constant self, mxl_frame *frame);
+
+/**
+ * The constructor's `value`.
+ *
+ * @param value One of: NDArray, int, float, array.
+ */
+MXL_API void mxl_Constant_value_set(mxl_Constant self, mxl_value value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 0.07. */
     mxl_optional_float scale;
@@ -72,6 +102,12 @@ typedef struct {
 /** Draws weights from [-scale, scale). */
 MXL_API mxl_Uniform mxl_Uniform_new(const mxl_Uniform_new_options *options, mxl_frame *frame);
 
+/** The constructor's `scale`. */
+MXL_API double mxl_Uniform_scale(mxl_Uniform self, mxl_frame *frame);
+
+/** The constructor's `scale`. */
+MXL_API void mxl_Uniform_scale_set(mxl_Uniform self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 0.01. */
     mxl_optional_float sigma;
@@ -79,6 +115,12 @@ typedef struct {
 
 /** Draws weights with mean 0 and standard deviation `sigma`. */
 MXL_API mxl_Normal mxl_Normal_new(const mxl_Normal_new_options *options, mxl_frame *frame);
+
+/** The constructor's `sigma`. */
+MXL_API double mxl_Normal_sigma(mxl_Normal self, mxl_frame *frame);
+
+/** The constructor's `sigma`. */
+MXL_API void mxl_Normal_sigma_set(mxl_Normal self, double value, mxl_frame *frame);
 
 typedef struct {
     /** Default: "uniform". */
@@ -92,6 +134,24 @@ typedef struct {
 /** Draws weights on the scale of the root of `magnitude` over their count of connections. */
 MXL_API mxl_Xavier mxl_Xavier_new(const mxl_Xavier_new_options *options, mxl_frame *frame);
 
+/** The constructor's `rnd_type`. */
+MXL_API mxl_Distribution mxl_Xavier_rnd_type(mxl_Xavier self, mxl_frame *frame);
+
+/** The constructor's `rnd_type`. */
+MXL_API void mxl_Xavier_rnd_type_set(mxl_Xavier self, mxl_Distribution value, mxl_frame *frame);
+
+/** The constructor's `factor_type`. */
+MXL_API mxl_FanMode mxl_Xavier_factor_type(mxl_Xavier self, mxl_frame *frame);
+
+/** The constructor's `factor_type`. */
+MXL_API void mxl_Xavier_factor_type_set(mxl_Xavier self, mxl_FanMode value, mxl_frame *frame);
+
+/** The constructor's `magnitude`. */
+MXL_API double mxl_Xavier_magnitude(mxl_Xavier self, mxl_frame *frame);
+
+/** The constructor's `magnitude`. */
+MXL_API void mxl_Xavier_magnitude_set(mxl_Xavier self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: "avg". */
     mxl_FanMode factor_type;
@@ -101,6 +161,18 @@ typedef struct {
 
 /** Xavier with normal draws, scaled for rectifiers with this slope. */
 MXL_API mxl_MSRAPrelu mxl_MSRAPrelu_new(const mxl_MSRAPrelu_new_options *options, mxl_frame *frame);
+
+/** The constructor's `factor_type`. */
+MXL_API mxl_FanMode mxl_MSRAPrelu_factor_type(mxl_MSRAPrelu self, mxl_frame *frame);
+
+/** The constructor's `factor_type`. */
+MXL_API void mxl_MSRAPrelu_factor_type_set(mxl_MSRAPrelu self, mxl_FanMode value, mxl_frame *frame);
+
+/** The constructor's `slope`. */
+MXL_API double mxl_MSRAPrelu_slope(mxl_MSRAPrelu self, mxl_frame *frame);
+
+/** The constructor's `slope`. */
+MXL_API void mxl_MSRAPrelu_slope_set(mxl_MSRAPrelu self, double value, mxl_frame *frame);
 
 typedef struct {
     /** Default: 1.414. */
@@ -113,6 +185,18 @@ typedef struct {
 MXL_API mxl_Orthogonal mxl_Orthogonal_new(
     const mxl_Orthogonal_new_options *options, mxl_frame *frame);
 
+/** The constructor's `scale`. */
+MXL_API double mxl_Orthogonal_scale(mxl_Orthogonal self, mxl_frame *frame);
+
+/** The constructor's `scale`. */
+MXL_API void mxl_Orthogonal_scale_set(mxl_Orthogonal self, double value, mxl_frame *frame);
+
+/** The constructor's `rand_type`. */
+MXL_API const char *mxl_Orthogonal_rand_type(mxl_Orthogonal self, mxl_frame *frame);
+
+/** The constructor's `rand_type`. */
+MXL_API void mxl_Orthogonal_rand_type_set(mxl_Orthogonal self, const char *value, mxl_frame *frame);
+
 /** Fills the last two axes with the kernel of bilinear upsampling. */
 MXL_API mxl_Bilinear mxl_Bilinear_new(mxl_frame *frame);
 
@@ -123,6 +207,12 @@ typedef struct {
 
 /** Fills the bias of four LSTM gates with 0, and its forget gate with `forget_bias`. */
 MXL_API mxl_LSTMBias mxl_LSTMBias_new(const mxl_LSTMBias_new_options *options, mxl_frame *frame);
+
+/** The constructor's `forget_bias`. */
+MXL_API double mxl_LSTMBias_forget_bias(mxl_LSTMBias self, mxl_frame *frame);
+
+/** The constructor's `forget_bias`. */
+MXL_API void mxl_LSTMBias_forget_bias_set(mxl_LSTMBias self, double value, mxl_frame *frame);
 
 /**
  * Uses the initializer of the first regular expression that matches the start of a name.

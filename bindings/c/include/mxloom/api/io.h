@@ -164,11 +164,27 @@ MXL_API void mxl_DataBatch_bucket_key_set(mxl_DataBatch self, mxl_value value, m
 MXL_API mxl_list_of_DataDesc mxl_DataBatch_provide_data(mxl_DataBatch self, mxl_frame *frame);
 
 /**
+ * The inputs of that bucket.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_DataBatch_provide_data_set(
+    mxl_DataBatch self, mxl_list_of_DataDesc value, mxl_frame *frame);
+
+/**
  * The labels of that bucket.
  *
  * @return May be none.
  */
 MXL_API mxl_list_of_DataDesc mxl_DataBatch_provide_label(mxl_DataBatch self, mxl_frame *frame);
+
+/**
+ * The labels of that bucket.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_DataBatch_provide_label_set(
+    mxl_DataBatch self, mxl_list_of_DataDesc value, mxl_frame *frame);
 
 typedef struct {
     /** One of: NDArray, array, list<ArrayLike>, map<string, ArrayLike>. Default: none. */
@@ -199,6 +215,19 @@ MXL_API mxl_NDArrayIter mxl_NDArrayIter_new(
 
 /** The number of samples. */
 MXL_API int64_t mxl_NDArrayIter_num_data(mxl_NDArrayIter self, mxl_frame *frame);
+
+/** The constructor's `shuffle`. */
+MXL_API bool mxl_NDArrayIter_shuffle(mxl_NDArrayIter self, mxl_frame *frame);
+
+/** The constructor's `shuffle`. */
+MXL_API void mxl_NDArrayIter_shuffle_set(mxl_NDArrayIter self, bool value, mxl_frame *frame);
+
+/** The constructor's `last_batch_handle`. */
+MXL_API mxl_LastBatch mxl_NDArrayIter_last_batch_handle(mxl_NDArrayIter self, mxl_frame *frame);
+
+/** The constructor's `last_batch_handle`. */
+MXL_API void mxl_NDArrayIter_last_batch_handle_set(
+    mxl_NDArrayIter self, mxl_LastBatch value, mxl_frame *frame);
 
 typedef struct {
     /** Without it every label is 0. Default: none. */

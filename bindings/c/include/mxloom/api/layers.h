@@ -1051,6 +1051,12 @@ typedef struct {
 MXL_API mxl_Dropout mxl_Dropout_new(
     double rate, const mxl_Dropout_new_options *options, mxl_frame *frame);
 
+/** The share. A hybridized parent sees a change after its next `hybridize`. */
+MXL_API double mxl_Dropout_rate(mxl_Dropout self, mxl_frame *frame);
+
+/** The share. A hybridized parent sees a change after its next `hybridize`. */
+MXL_API void mxl_Dropout_rate_set(mxl_Dropout self, double value, mxl_frame *frame);
+
 typedef struct {
     /** By default the class's name in lower case and a counter. Default: none. */
     const char *prefix;

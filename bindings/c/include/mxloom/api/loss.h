@@ -30,6 +30,14 @@ MXL_API mxl_LossBlock mxl_LossBlock_new(const mxl_LossBlock_new_options *options
  */
 MXL_API mxl_optional_float mxl_LossBlock_weight(mxl_LossBlock self, mxl_frame *frame);
 
+/**
+ * A factor for the whole loss.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_LossBlock_weight_set(
+    mxl_LossBlock self, mxl_optional_float value, mxl_frame *frame);
+
 typedef struct {
     /** Further inputs, such as the samples' weights. Default: (). */
     mxl_list_of_NDArray more;

@@ -57,6 +57,36 @@ MXL_API int64_t mxl_EvalMetric_num_inst(mxl_EvalMetric self, mxl_frame *frame);
 /** Their number. */
 MXL_API void mxl_EvalMetric_num_inst_set(mxl_EvalMetric self, int64_t value, mxl_frame *frame);
 
+/**
+ * The outputs of a module to look at; by default all.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_list_of_string mxl_EvalMetric_output_names(mxl_EvalMetric self, mxl_frame *frame);
+
+/**
+ * The outputs of a module to look at; by default all.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_EvalMetric_output_names_set(
+    mxl_EvalMetric self, mxl_list_of_string value, mxl_frame *frame);
+
+/**
+ * The labels to look at; by default all.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_list_of_string mxl_EvalMetric_label_names(mxl_EvalMetric self, mxl_frame *frame);
+
+/**
+ * The labels to look at; by default all.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_EvalMetric_label_names_set(
+    mxl_EvalMetric self, mxl_list_of_string value, mxl_frame *frame);
+
 typedef struct {
     /** Default: none. */
     mxl_list_of_NDArray labels;
@@ -87,6 +117,12 @@ typedef struct {
 /** The share of samples whose largest prediction, the first on a tie, is at the label. */
 MXL_API mxl_Accuracy mxl_Accuracy_new(const mxl_Accuracy_new_options *options, mxl_frame *frame);
 
+/** The constructor's `axis`. */
+MXL_API int64_t mxl_Accuracy_axis(mxl_Accuracy self, mxl_frame *frame);
+
+/** The constructor's `axis`. */
+MXL_API void mxl_Accuracy_axis_set(mxl_Accuracy self, int64_t value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 1. */
     mxl_optional_int top_k;
@@ -101,6 +137,12 @@ typedef struct {
 /** The share of samples whose label is among the `top_k` largest predictions. */
 MXL_API mxl_TopKAccuracy mxl_TopKAccuracy_new(
     const mxl_TopKAccuracy_new_options *options, mxl_frame *frame);
+
+/** The constructor's `top_k`. */
+MXL_API int64_t mxl_TopKAccuracy_top_k(mxl_TopKAccuracy self, mxl_frame *frame);
+
+/** The constructor's `top_k`. */
+MXL_API void mxl_TopKAccuracy_top_k_set(mxl_TopKAccuracy self, int64_t value, mxl_frame *frame);
 
 typedef struct {
     /** Default: "f1". */
@@ -119,6 +161,12 @@ typedef struct {
  */
 MXL_API mxl_F1 mxl_F1_new(const mxl_F1_new_options *options, mxl_frame *frame);
 
+/** The constructor's `average`. */
+MXL_API const char *mxl_F1_average(mxl_F1 self, mxl_frame *frame);
+
+/** The constructor's `average`. */
+MXL_API void mxl_F1_average_set(mxl_F1 self, const char *value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 1e-12. */
     mxl_optional_float eps;
@@ -134,6 +182,12 @@ typedef struct {
 MXL_API mxl_CrossEntropy mxl_CrossEntropy_new(
     const mxl_CrossEntropy_new_options *options, mxl_frame *frame);
 
+/** The constructor's `eps`. */
+MXL_API double mxl_CrossEntropy_eps(mxl_CrossEntropy self, mxl_frame *frame);
+
+/** The constructor's `eps`. */
+MXL_API void mxl_CrossEntropy_eps_set(mxl_CrossEntropy self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 1e-12. */
     mxl_optional_float eps;
@@ -148,6 +202,13 @@ typedef struct {
 /** The cross-entropy under another name. */
 MXL_API mxl_NegativeLogLikelihood mxl_NegativeLogLikelihood_new(
     const mxl_NegativeLogLikelihood_new_options *options, mxl_frame *frame);
+
+/** The constructor's `eps`. */
+MXL_API double mxl_NegativeLogLikelihood_eps(mxl_NegativeLogLikelihood self, mxl_frame *frame);
+
+/** The constructor's `eps`. */
+MXL_API void mxl_NegativeLogLikelihood_eps_set(
+    mxl_NegativeLogLikelihood self, double value, mxl_frame *frame);
 
 typedef struct {
     /** Default: none. */
@@ -165,6 +226,27 @@ typedef struct {
 /** The exponential of the cross-entropy of the samples whose label is not `ignore_label`. */
 MXL_API mxl_Perplexity mxl_Perplexity_new(
     const mxl_Perplexity_new_options *options, mxl_frame *frame);
+
+/**
+ * The constructor's `ignore_label`.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_optional_int mxl_Perplexity_ignore_label(mxl_Perplexity self, mxl_frame *frame);
+
+/**
+ * The constructor's `ignore_label`.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_Perplexity_ignore_label_set(
+    mxl_Perplexity self, mxl_optional_int value, mxl_frame *frame);
+
+/** The constructor's `axis`. */
+MXL_API int64_t mxl_Perplexity_axis(mxl_Perplexity self, mxl_frame *frame);
+
+/** The constructor's `axis`. */
+MXL_API void mxl_Perplexity_axis_set(mxl_Perplexity self, int64_t value, mxl_frame *frame);
 
 typedef struct {
     /** Default: "mae". */
@@ -243,6 +325,14 @@ typedef struct {
 /** Several metrics that see the same batches. */
 MXL_API mxl_CompositeEvalMetric mxl_CompositeEvalMetric_new(
     const mxl_CompositeEvalMetric_new_options *options, mxl_frame *frame);
+
+/** The metrics. */
+MXL_API mxl_list_of_EvalMetric mxl_CompositeEvalMetric_metrics(
+    mxl_CompositeEvalMetric self, mxl_frame *frame);
+
+/** The metrics. */
+MXL_API void mxl_CompositeEvalMetric_metrics_set(
+    mxl_CompositeEvalMetric self, mxl_list_of_EvalMetric value, mxl_frame *frame);
 
 /**
  * Appends a metric.

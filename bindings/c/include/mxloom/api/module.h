@@ -46,6 +46,10 @@ MXL_API bool mxl_BaseModule_inputs_need_grad(mxl_BaseModule self, mxl_frame *fra
 /** Whether the parameters have values. */
 MXL_API bool mxl_BaseModule_params_initialized(mxl_BaseModule self, mxl_frame *frame);
 
+/** Whether the parameters have values. */
+MXL_API void mxl_BaseModule_params_initialized_set(
+    mxl_BaseModule self, bool value, mxl_frame *frame);
+
 /** Whether `init_optimizer` has run. */
 MXL_API bool mxl_BaseModule_optimizer_initialized(mxl_BaseModule self, mxl_frame *frame);
 

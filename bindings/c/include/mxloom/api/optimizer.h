@@ -108,20 +108,42 @@ MXL_API void mxl_Optimizer_lr_scheduler_set(
 /** The largest number of updates that any weight has had. */
 MXL_API int64_t mxl_Optimizer_num_update(mxl_Optimizer self, mxl_frame *frame);
 
+/** The largest number of updates that any weight has had. */
+MXL_API void mxl_Optimizer_num_update_set(mxl_Optimizer self, int64_t value, mxl_frame *frame);
+
 /** Where counting started. */
 MXL_API int64_t mxl_Optimizer_begin_num_update(mxl_Optimizer self, mxl_frame *frame);
+
+/** Where counting started. */
+MXL_API void mxl_Optimizer_begin_num_update_set(
+    mxl_Optimizer self, int64_t value, mxl_frame *frame);
 
 /** Whether float16 weights are updated through a float32 copy. */
 MXL_API bool mxl_Optimizer_multi_precision(mxl_Optimizer self, mxl_frame *frame);
 
+/** Whether float16 weights are updated through a float32 copy. */
+MXL_API void mxl_Optimizer_multi_precision_set(mxl_Optimizer self, bool value, mxl_frame *frame);
+
 /** The table of multipliers for the rate. */
 MXL_API mxl_map_of_value_to_float mxl_Optimizer_lr_mult(mxl_Optimizer self, mxl_frame *frame);
+
+/** The table of multipliers for the rate. */
+MXL_API void mxl_Optimizer_lr_mult_set(
+    mxl_Optimizer self, mxl_map_of_value_to_float value, mxl_frame *frame);
 
 /** The table of multipliers for the decay. */
 MXL_API mxl_map_of_value_to_float mxl_Optimizer_wd_mult(mxl_Optimizer self, mxl_frame *frame);
 
+/** The table of multipliers for the decay. */
+MXL_API void mxl_Optimizer_wd_mult_set(
+    mxl_Optimizer self, mxl_map_of_value_to_float value, mxl_frame *frame);
+
 /** The names of indices. */
 MXL_API mxl_map_of_value_to_string mxl_Optimizer_idx2name(mxl_Optimizer self, mxl_frame *frame);
+
+/** The names of indices. */
+MXL_API void mxl_Optimizer_idx2name_set(
+    mxl_Optimizer self, mxl_map_of_value_to_string value, mxl_frame *frame);
 
 /** The parameters whose multipliers apply. */
 MXL_API mxl_map_of_value_to_Parameter mxl_Optimizer_param_dict(
@@ -133,6 +155,10 @@ MXL_API void mxl_Optimizer_param_dict_set(
 
 /** The updates so far on the device that was updated last. */
 MXL_API mxl_map_of_value_to_int mxl_Optimizer_update_counts(mxl_Optimizer self, mxl_frame *frame);
+
+/** The updates so far on the device that was updated last. */
+MXL_API void mxl_Optimizer_update_counts_set(
+    mxl_Optimizer self, mxl_map_of_value_to_int value, mxl_frame *frame);
 
 /**
  * The first state of a weight.
@@ -190,7 +216,7 @@ MXL_API double mxl_Optimizer_get_wd(mxl_Optimizer self, mxl_value index, mxl_fra
 MXL_API void mxl_Optimizer_count_update(mxl_Optimizer self, mxl_value index, mxl_frame *frame);
 
 typedef struct {
-    /** Default: 0.0. */
+    /** The share of the last step that carries over. Default: 0.0. */
     mxl_optional_float momentum;
     /** Default: true. */
     mxl_optional_bool lazy_update;
@@ -225,8 +251,17 @@ MXL_API mxl_SGD mxl_SGD_new(const mxl_SGD_new_options *options, mxl_frame *frame
 /** The share of the last step that carries over. */
 MXL_API double mxl_SGD_momentum(mxl_SGD self, mxl_frame *frame);
 
+/** The share of the last step that carries over. */
+MXL_API void mxl_SGD_momentum_set(mxl_SGD self, double value, mxl_frame *frame);
+
+/** The constructor's `lazy_update`. */
+MXL_API bool mxl_SGD_lazy_update(mxl_SGD self, mxl_frame *frame);
+
+/** The constructor's `lazy_update`. */
+MXL_API void mxl_SGD_lazy_update_set(mxl_SGD self, bool value, mxl_frame *frame);
+
 typedef struct {
-    /** Default: 0.0. */
+    /** The share of the last step that carries over. Default: 0.0. */
     mxl_optional_float momentum;
     /** Multiplies each gradient first. Default: 1.0. */
     mxl_optional_float rescale_grad;
@@ -255,6 +290,9 @@ MXL_API mxl_NAG mxl_NAG_new(const mxl_NAG_new_options *options, mxl_frame *frame
 
 /** The share of the last step that carries over. */
 MXL_API double mxl_NAG_momentum(mxl_NAG self, mxl_frame *frame);
+
+/** The share of the last step that carries over. */
+MXL_API void mxl_NAG_momentum_set(mxl_NAG self, double value, mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.001. */
@@ -289,6 +327,30 @@ typedef struct {
 
 /** Scales each element's step by running means of its gradient and of its square. */
 MXL_API mxl_Adam mxl_Adam_new(const mxl_Adam_new_options *options, mxl_frame *frame);
+
+/** The constructor's `beta1`. */
+MXL_API double mxl_Adam_beta1(mxl_Adam self, mxl_frame *frame);
+
+/** The constructor's `beta1`. */
+MXL_API void mxl_Adam_beta1_set(mxl_Adam self, double value, mxl_frame *frame);
+
+/** The constructor's `beta2`. */
+MXL_API double mxl_Adam_beta2(mxl_Adam self, mxl_frame *frame);
+
+/** The constructor's `beta2`. */
+MXL_API void mxl_Adam_beta2_set(mxl_Adam self, double value, mxl_frame *frame);
+
+/** The constructor's `epsilon`. */
+MXL_API double mxl_Adam_epsilon(mxl_Adam self, mxl_frame *frame);
+
+/** The constructor's `epsilon`. */
+MXL_API void mxl_Adam_epsilon_set(mxl_Adam self, double value, mxl_frame *frame);
+
+/** The constructor's `lazy_update`. */
+MXL_API bool mxl_Adam_lazy_update(mxl_Adam self, mxl_frame *frame);
+
+/** The constructor's `lazy_update`. */
+MXL_API void mxl_Adam_lazy_update_set(mxl_Adam self, bool value, mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.001. */
@@ -326,6 +388,45 @@ typedef struct {
 /** Divides each gradient by the root of its running square, or with `centered` of its variance. */
 MXL_API mxl_RMSProp mxl_RMSProp_new(const mxl_RMSProp_new_options *options, mxl_frame *frame);
 
+/** The constructor's `gamma1`. */
+MXL_API double mxl_RMSProp_gamma1(mxl_RMSProp self, mxl_frame *frame);
+
+/** The constructor's `gamma1`. */
+MXL_API void mxl_RMSProp_gamma1_set(mxl_RMSProp self, double value, mxl_frame *frame);
+
+/** The constructor's `gamma2`. */
+MXL_API double mxl_RMSProp_gamma2(mxl_RMSProp self, mxl_frame *frame);
+
+/** The constructor's `gamma2`. */
+MXL_API void mxl_RMSProp_gamma2_set(mxl_RMSProp self, double value, mxl_frame *frame);
+
+/** The constructor's `epsilon`. */
+MXL_API double mxl_RMSProp_epsilon(mxl_RMSProp self, mxl_frame *frame);
+
+/** The constructor's `epsilon`. */
+MXL_API void mxl_RMSProp_epsilon_set(mxl_RMSProp self, double value, mxl_frame *frame);
+
+/** The constructor's `centered`. */
+MXL_API bool mxl_RMSProp_centered(mxl_RMSProp self, mxl_frame *frame);
+
+/** The constructor's `centered`. */
+MXL_API void mxl_RMSProp_centered_set(mxl_RMSProp self, bool value, mxl_frame *frame);
+
+/**
+ * The constructor's `clip_weights`.
+ *
+ * @return May be none.
+ */
+MXL_API mxl_optional_float mxl_RMSProp_clip_weights(mxl_RMSProp self, mxl_frame *frame);
+
+/**
+ * The constructor's `clip_weights`.
+ *
+ * @param value May be none.
+ */
+MXL_API void mxl_RMSProp_clip_weights_set(
+    mxl_RMSProp self, mxl_optional_float value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 1e-07. */
     mxl_optional_float eps;
@@ -353,6 +454,12 @@ typedef struct {
 
 /** Divides each gradient by the root of the sum of its squares so far. */
 MXL_API mxl_AdaGrad mxl_AdaGrad_new(const mxl_AdaGrad_new_options *options, mxl_frame *frame);
+
+/** Is added to the sum of squares. */
+MXL_API double mxl_AdaGrad_eps(mxl_AdaGrad self, mxl_frame *frame);
+
+/** Is added to the sum of squares. */
+MXL_API void mxl_AdaGrad_eps_set(mxl_AdaGrad self, double value, mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.9. */
@@ -384,6 +491,18 @@ typedef struct {
 /** Sizes each step from the earlier ones, and uses no learning rate. */
 MXL_API mxl_AdaDelta mxl_AdaDelta_new(const mxl_AdaDelta_new_options *options, mxl_frame *frame);
 
+/** The constructor's `rho`. */
+MXL_API double mxl_AdaDelta_rho(mxl_AdaDelta self, mxl_frame *frame);
+
+/** The constructor's `rho`. */
+MXL_API void mxl_AdaDelta_rho_set(mxl_AdaDelta self, double value, mxl_frame *frame);
+
+/** The constructor's `epsilon`. */
+MXL_API double mxl_AdaDelta_epsilon(mxl_AdaDelta self, mxl_frame *frame);
+
+/** The constructor's `epsilon`. */
+MXL_API void mxl_AdaDelta_epsilon_set(mxl_AdaDelta self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 0.01. */
     mxl_optional_float lamda1;
@@ -413,6 +532,18 @@ typedef struct {
 
 /** Follow the regularized leader, which drives weights to exactly 0. */
 MXL_API mxl_Ftrl mxl_Ftrl_new(const mxl_Ftrl_new_options *options, mxl_frame *frame);
+
+/** The constructor's `lamda1`. */
+MXL_API double mxl_Ftrl_lamda1(mxl_Ftrl self, mxl_frame *frame);
+
+/** The constructor's `lamda1`. */
+MXL_API void mxl_Ftrl_lamda1_set(mxl_Ftrl self, double value, mxl_frame *frame);
+
+/** The constructor's `beta`. */
+MXL_API double mxl_Ftrl_beta(mxl_Ftrl self, mxl_frame *frame);
+
+/** The constructor's `beta`. */
+MXL_API void mxl_Ftrl_beta_set(mxl_Ftrl self, double value, mxl_frame *frame);
 
 typedef struct {
     /** Default: 0.01. */
@@ -444,8 +575,17 @@ typedef struct {
 /** Steps by the sign of the momentum. */
 MXL_API mxl_Signum mxl_Signum_new(const mxl_Signum_new_options *options, mxl_frame *frame);
 
-/** The share of the last step that carries over. */
+/** The constructor's `momentum`. */
 MXL_API double mxl_Signum_momentum(mxl_Signum self, mxl_frame *frame);
+
+/** The constructor's `momentum`. */
+MXL_API void mxl_Signum_momentum_set(mxl_Signum self, double value, mxl_frame *frame);
+
+/** The constructor's `wd_lh`. */
+MXL_API double mxl_Signum_wd_lh(mxl_Signum self, mxl_frame *frame);
+
+/** The constructor's `wd_lh`. */
+MXL_API void mxl_Signum_wd_lh_set(mxl_Signum self, double value, mxl_frame *frame);
 
 /** An optimizer together with the states of the weights that it has updated. */
 MXL_API mxl_Updater mxl_Updater_new(mxl_Optimizer optimizer, mxl_frame *frame);
@@ -453,12 +593,23 @@ MXL_API mxl_Updater mxl_Updater_new(mxl_Optimizer optimizer, mxl_frame *frame);
 /** The optimizer. */
 MXL_API mxl_Optimizer mxl_Updater_optimizer(mxl_Updater self, mxl_frame *frame);
 
+/** The optimizer. */
+MXL_API void mxl_Updater_optimizer_set(mxl_Updater self, mxl_Optimizer value, mxl_frame *frame);
+
 /**
  * The state of each index.
  *
  * @return Each item: one of: NDArray, list<NDArray?>. May be none.
  */
 MXL_API mxl_map_of_value_to_optional_value mxl_Updater_states(mxl_Updater self, mxl_frame *frame);
+
+/**
+ * The state of each index.
+ *
+ * @param value Each item: one of: NDArray, list<NDArray?>. May be none.
+ */
+MXL_API void mxl_Updater_states_set(
+    mxl_Updater self, mxl_map_of_value_to_optional_value value, mxl_frame *frame);
 
 /**
  * Updates one weight in place.

@@ -88,8 +88,11 @@ MXL_API mxl_list_of_int mxl_Parameter_shape(mxl_Parameter self, mxl_frame *frame
  */
 MXL_API void mxl_Parameter_shape_set(mxl_Parameter self, mxl_list_of_int value, mxl_frame *frame);
 
-/** The type of the elements. */
+/** The type of the elements. Assigning it casts the value. */
 MXL_API mxl_DType mxl_Parameter_dtype(mxl_Parameter self, mxl_frame *frame);
+
+/** The type of the elements. Assigning it casts the value. */
+MXL_API void mxl_Parameter_dtype_set(mxl_Parameter self, mxl_DType value, mxl_frame *frame);
 
 /** What backward does to the gradients. */
 MXL_API mxl_GradReq mxl_Parameter_grad_req(mxl_Parameter self, mxl_frame *frame);
@@ -122,6 +125,19 @@ MXL_API mxl_Initializer mxl_Parameter_init(mxl_Parameter self, mxl_frame *frame)
  * @param value May be none.
  */
 MXL_API void mxl_Parameter_init_set(mxl_Parameter self, mxl_Initializer value, mxl_frame *frame);
+
+/** Whether `grad_req` can be set to anything but `null`. */
+MXL_API bool mxl_Parameter_differentiable(mxl_Parameter self, mxl_frame *frame);
+
+/** Whether `grad_req` can be set to anything but `null`. */
+MXL_API void mxl_Parameter_differentiable_set(mxl_Parameter self, bool value, mxl_frame *frame);
+
+/** Whether `initialize` can wait for the first forward pass to give the shape. */
+MXL_API bool mxl_Parameter_allow_deferred_init(mxl_Parameter self, mxl_frame *frame);
+
+/** Whether `initialize` can wait for the first forward pass to give the shape. */
+MXL_API void mxl_Parameter_allow_deferred_init_set(
+    mxl_Parameter self, bool value, mxl_frame *frame);
 
 /** How the value is stored. */
 MXL_API mxl_StorageType mxl_Parameter_stype(mxl_Parameter self, mxl_frame *frame);

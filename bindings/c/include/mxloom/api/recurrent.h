@@ -42,6 +42,9 @@ MXL_API mxl_list_of_NDArray mxl_RecurrentBlock_begin_state(
     mxl_RecurrentBlock self, int64_t batch_size,
     const mxl_RecurrentBlock_begin_state_options *options, mxl_frame *frame);
 
+/** Forgets earlier steps, before another sequence. */
+MXL_API void mxl_RecurrentBlock_reset(mxl_RecurrentBlock self, mxl_frame *frame);
+
 /** Runs the block from the given states. */
 MXL_API mxl_Stepped mxl_RecurrentBlock_call_with_states(
     mxl_RecurrentBlock self, mxl_NDArray x, mxl_list_of_NDArray states, mxl_frame *frame);
@@ -185,9 +188,6 @@ typedef struct {
 /** One time step. A subclass describes its states, and computes an output and new states. */
 MXL_API mxl_RecurrentCell mxl_RecurrentCell_new(
     const mxl_RecurrentCell_new_options *options, mxl_frame *frame);
-
-/** Forgets earlier steps, before another sequence. */
-MXL_API void mxl_RecurrentCell_reset(mxl_RecurrentCell self, mxl_frame *frame);
 
 typedef struct {
     /** Zeros by default. Default: none. */

@@ -12,7 +12,7 @@ extern "C" {
 typedef struct {
     /** Default: 0.01. */
     mxl_optional_float base_lr;
-    /** Default: 0. */
+    /** The number of updates that warm-up lasts. Default: 0. */
     mxl_optional_int warmup_steps;
     /** Default: 0.0. */
     mxl_optional_float warmup_begin_lr;
@@ -30,8 +30,33 @@ MXL_API double mxl_LRScheduler_base_lr(mxl_LRScheduler self, mxl_frame *frame);
 /** The rate before any decay. */
 MXL_API void mxl_LRScheduler_base_lr_set(mxl_LRScheduler self, double value, mxl_frame *frame);
 
+/** The rate that warm-up aims for. Annealing starts from it. */
+MXL_API double mxl_LRScheduler_warmup_final_lr(mxl_LRScheduler self, mxl_frame *frame);
+
+/** The rate that warm-up aims for. Annealing starts from it. */
+MXL_API void mxl_LRScheduler_warmup_final_lr_set(
+    mxl_LRScheduler self, double value, mxl_frame *frame);
+
 /** The number of updates that warm-up lasts. */
 MXL_API int64_t mxl_LRScheduler_warmup_steps(mxl_LRScheduler self, mxl_frame *frame);
+
+/** The number of updates that warm-up lasts. */
+MXL_API void mxl_LRScheduler_warmup_steps_set(
+    mxl_LRScheduler self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `warmup_begin_lr`. */
+MXL_API double mxl_LRScheduler_warmup_begin_lr(mxl_LRScheduler self, mxl_frame *frame);
+
+/** The constructor's `warmup_begin_lr`. */
+MXL_API void mxl_LRScheduler_warmup_begin_lr_set(
+    mxl_LRScheduler self, double value, mxl_frame *frame);
+
+/** The constructor's `warmup_mode`. */
+MXL_API mxl_WarmupMode mxl_LRScheduler_warmup_mode(mxl_LRScheduler self, mxl_frame *frame);
+
+/** The constructor's `warmup_mode`. */
+MXL_API void mxl_LRScheduler_warmup_mode_set(
+    mxl_LRScheduler self, mxl_WarmupMode value, mxl_frame *frame);
 
 /** The rate for this update. The first is number 1. */
 MXL_API double mxl_LRScheduler_rate(mxl_LRScheduler self, int64_t num_update, mxl_frame *frame);
@@ -47,7 +72,7 @@ typedef struct {
     mxl_optional_float stop_factor_lr;
     /** Default: 0.01. */
     mxl_optional_float base_lr;
-    /** Default: 0. */
+    /** The number of updates that warm-up lasts. Default: 0. */
     mxl_optional_int warmup_steps;
     /** Default: 0.0. */
     mxl_optional_float warmup_begin_lr;
@@ -59,12 +84,33 @@ typedef struct {
 MXL_API mxl_FactorScheduler mxl_FactorScheduler_new(
     int64_t step, const mxl_FactorScheduler_new_options *options, mxl_frame *frame);
 
+/** The constructor's `step`. */
+MXL_API int64_t mxl_FactorScheduler_step(mxl_FactorScheduler self, mxl_frame *frame);
+
+/** The constructor's `step`. */
+MXL_API void mxl_FactorScheduler_step_set(
+    mxl_FactorScheduler self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `factor`. */
+MXL_API double mxl_FactorScheduler_factor(mxl_FactorScheduler self, mxl_frame *frame);
+
+/** The constructor's `factor`. */
+MXL_API void mxl_FactorScheduler_factor_set(
+    mxl_FactorScheduler self, double value, mxl_frame *frame);
+
+/** The constructor's `stop_factor_lr`. */
+MXL_API double mxl_FactorScheduler_stop_factor_lr(mxl_FactorScheduler self, mxl_frame *frame);
+
+/** The constructor's `stop_factor_lr`. */
+MXL_API void mxl_FactorScheduler_stop_factor_lr_set(
+    mxl_FactorScheduler self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 1.0. */
     mxl_optional_float factor;
     /** Default: 0.01. */
     mxl_optional_float base_lr;
-    /** Default: 0. */
+    /** The number of updates that warm-up lasts. Default: 0. */
     mxl_optional_int warmup_steps;
     /** Default: 0.0. */
     mxl_optional_float warmup_begin_lr;
@@ -76,6 +122,21 @@ typedef struct {
 MXL_API mxl_MultiFactorScheduler mxl_MultiFactorScheduler_new(
     mxl_list_of_int step, const mxl_MultiFactorScheduler_new_options *options, mxl_frame *frame);
 
+/** The constructor's `step`. */
+MXL_API mxl_list_of_int mxl_MultiFactorScheduler_step(
+    mxl_MultiFactorScheduler self, mxl_frame *frame);
+
+/** The constructor's `step`. */
+MXL_API void mxl_MultiFactorScheduler_step_set(
+    mxl_MultiFactorScheduler self, mxl_list_of_int value, mxl_frame *frame);
+
+/** The constructor's `factor`. */
+MXL_API double mxl_MultiFactorScheduler_factor(mxl_MultiFactorScheduler self, mxl_frame *frame);
+
+/** The constructor's `factor`. */
+MXL_API void mxl_MultiFactorScheduler_factor_set(
+    mxl_MultiFactorScheduler self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 0.01. */
     mxl_optional_float base_lr;
@@ -83,7 +144,7 @@ typedef struct {
     mxl_optional_float pwr;
     /** Default: 0.0. */
     mxl_optional_float final_lr;
-    /** Default: 0. */
+    /** The number of updates that warm-up lasts. Default: 0. */
     mxl_optional_int warmup_steps;
     /** Default: 0.0. */
     mxl_optional_float warmup_begin_lr;
@@ -95,12 +156,31 @@ typedef struct {
 MXL_API mxl_PolyScheduler mxl_PolyScheduler_new(
     int64_t max_update, const mxl_PolyScheduler_new_options *options, mxl_frame *frame);
 
+/** The polynomial's degree. */
+MXL_API double mxl_PolyScheduler_pwr(mxl_PolyScheduler self, mxl_frame *frame);
+
+/** The polynomial's degree. */
+MXL_API void mxl_PolyScheduler_pwr_set(mxl_PolyScheduler self, double value, mxl_frame *frame);
+
+/** The constructor's `max_update`. */
+MXL_API int64_t mxl_PolyScheduler_max_update(mxl_PolyScheduler self, mxl_frame *frame);
+
+/** The constructor's `max_update`. */
+MXL_API void mxl_PolyScheduler_max_update_set(
+    mxl_PolyScheduler self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `final_lr`. */
+MXL_API double mxl_PolyScheduler_final_lr(mxl_PolyScheduler self, mxl_frame *frame);
+
+/** The constructor's `final_lr`. */
+MXL_API void mxl_PolyScheduler_final_lr_set(mxl_PolyScheduler self, double value, mxl_frame *frame);
+
 typedef struct {
     /** Default: 0.01. */
     mxl_optional_float base_lr;
     /** Default: 0.0. */
     mxl_optional_float final_lr;
-    /** Default: 0. */
+    /** The number of updates that warm-up lasts. Default: 0. */
     mxl_optional_int warmup_steps;
     /** Default: 0.0. */
     mxl_optional_float warmup_begin_lr;
@@ -111,6 +191,20 @@ typedef struct {
 /** Lowers the rate to `final_lr` at `max_update`, along half a cosine. */
 MXL_API mxl_CosineScheduler mxl_CosineScheduler_new(
     int64_t max_update, const mxl_CosineScheduler_new_options *options, mxl_frame *frame);
+
+/** The constructor's `max_update`. */
+MXL_API int64_t mxl_CosineScheduler_max_update(mxl_CosineScheduler self, mxl_frame *frame);
+
+/** The constructor's `max_update`. */
+MXL_API void mxl_CosineScheduler_max_update_set(
+    mxl_CosineScheduler self, int64_t value, mxl_frame *frame);
+
+/** The constructor's `final_lr`. */
+MXL_API double mxl_CosineScheduler_final_lr(mxl_CosineScheduler self, mxl_frame *frame);
+
+/** The constructor's `final_lr`. */
+MXL_API void mxl_CosineScheduler_final_lr_set(
+    mxl_CosineScheduler self, double value, mxl_frame *frame);
 
 #ifdef __cplusplus
 }

@@ -36,8 +36,11 @@ public partial class Block : RuntimeObject
         Calls.Call<ParameterDict>("Block.params", [this]);
 
     /// <summary>The registered blocks by name.</summary>
-    public IReadOnlyDictionary<string, Block> RegisteredChildren =>
-        Calls.Call<IReadOnlyDictionary<string, Block>>("Block.registered_children", [this]);
+    public LiveDictionary<string, Block> RegisteredChildren
+    {
+        get => LiveDictionary<string, Block>.Of(this, "Block.registered_children")!;
+        set => Calls.Call("Block.registered_children=", [this, value]);
+    }
 
     /// <summary>The registered parameters by name.</summary>
     public IReadOnlyDictionary<string, Parameter> RegisteredParameters =>
@@ -48,7 +51,7 @@ public partial class Block : RuntimeObject
         new Scope("Block.name_scope", [this]);
 
     /// <summary>Makes a block a part of this one. The name, by default a count, is its key in saved files.</summary>
-    public void RegisterChild(Block block, string? name = null) =>
+    public virtual void RegisterChild(Block block, string? name = null) =>
         Calls.Call("Block.register_child", [this, block, name]);
 
     /// <summary>Names a parameter for saved files and for <c>hybridForward</c>.</summary>
@@ -58,7 +61,7 @@ public partial class Block : RuntimeObject
     /// <summary>
     /// The parameters of this block and its descendants whose names start with a match of <c>select</c>.
     /// </summary>
-    public ParameterDict CollectParams(string? select = null) =>
+    public virtual ParameterDict CollectParams(string? select = null) =>
         Calls.Call<ParameterDict>("Block.collect_params", [this, select]);
 
     /// <summary>Calls a function with every descendant, children before their parent, and returns this block.</summary>
@@ -76,11 +79,11 @@ public partial class Block : RuntimeObject
     /// <summary>Lets hybrid blocks build their graph once and run that from then on.</summary>
     /// <param name="staticAlloc">Changes no result.</param>
     /// <param name="staticShape">Changes no result.</param>
-    public void Hybridize(bool active = true, bool staticAlloc = false, bool staticShape = false) =>
+    public virtual void Hybridize(bool active = true, bool staticAlloc = false, bool staticShape = false) =>
         Calls.Call("Block.hybridize", [this, active, staticAlloc, staticShape]);
 
     /// <summary>Converts all parameters.</summary>
-    public void Cast(DType dtype) =>
+    public virtual void Cast(DType dtype) =>
         Calls.Call("Block.cast", [this, dtype]);
 
     /// <summary>Writes all values under their paths, such as <c>0.weight</c>.</summary>

@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>
 /// Logs the speed and the metric every <c>frequent</c> batches, and by default then restarts the metric's window.
 /// </summary>
-public sealed partial class Speedometer : RuntimeObject
+public partial class Speedometer : RuntimeObject
 {
     /// <summary>
     /// Logs the speed and the metric every <c>frequent</c> batches, and by default then restarts the metric's window.
@@ -12,7 +12,7 @@ public sealed partial class Speedometer : RuntimeObject
     public Speedometer(long batchSize, long frequent = 50, bool autoReset = true)
         : base(default(Blank))
     {
-        Construct("Speedometer.new", [batchSize, frequent, autoReset]);
+        Construct("Speedometer.new", [DescribeSubclass(), batchSize, frequent, autoReset]);
     }
 
     internal Speedometer(Blank blank)
@@ -20,7 +20,28 @@ public sealed partial class Speedometer : RuntimeObject
     {
     }
 
+    /// <summary>The constructor's <c>batchSize</c>.</summary>
+    public long BatchSize
+    {
+        get => Calls.Call<long>("Speedometer.batch_size", [this]);
+        set => Calls.Call("Speedometer.batch_size=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>frequent</c>.</summary>
+    public long Frequent
+    {
+        get => Calls.Call<long>("Speedometer.frequent", [this]);
+        set => Calls.Call("Speedometer.frequent=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>autoReset</c>.</summary>
+    public bool AutoReset
+    {
+        get => Calls.Call<bool>("Speedometer.auto_reset", [this]);
+        set => Calls.Call("Speedometer.auto_reset=", [this, value]);
+    }
+
     /// <summary>Takes note of one batch.</summary>
-    public void Report(BatchEndParam param) =>
+    public virtual void Report(BatchEndParam param) =>
         Calls.Call("Speedometer.report", [this, param]);
 }

@@ -15,4 +15,11 @@ public partial class BatchSampler : Sampler
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>batchSize</c>.</summary>
+    public long BatchSize
+    {
+        get => Calls.Call<long>("BatchSampler.batch_size", [this]);
+        set => Calls.Call("BatchSampler.batch_size=", [this, value]);
+    }
 }

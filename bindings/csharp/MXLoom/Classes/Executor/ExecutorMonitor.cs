@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>
 /// Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
 /// </summary>
-public sealed partial class ExecutorMonitor : RuntimeObject
+public partial class ExecutorMonitor : RuntimeObject
 {
     /// <summary>
     /// Collects a statistic of node outputs and arguments, by default the norm over the root of the size.
@@ -14,7 +14,7 @@ public sealed partial class ExecutorMonitor : RuntimeObject
     public ExecutorMonitor(long interval, Statistic? statFunc = null, string pattern = ".*", bool sort = false)
         : base(default(Blank))
     {
-        Construct("Monitor.new", [interval, statFunc, pattern, sort]);
+        Construct("Monitor.new", [DescribeSubclass(), interval, statFunc, pattern, sort]);
     }
 
     internal ExecutorMonitor(Blank blank)
@@ -22,19 +22,33 @@ public sealed partial class ExecutorMonitor : RuntimeObject
     {
     }
 
+    /// <summary>The number of tics from one collection to the next.</summary>
+    public long Interval
+    {
+        get => Calls.Call<long>("Monitor.interval", [this]);
+        set => Calls.Call("Monitor.interval=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>sort</c>.</summary>
+    public bool Sort
+    {
+        get => Calls.Call<bool>("Monitor.sort", [this]);
+        set => Calls.Call("Monitor.sort=", [this, value]);
+    }
+
     /// <summary>Watches an executor.</summary>
-    public void Install(Executor exe) =>
+    public virtual void Install(Executor exe) =>
         Calls.Call("Monitor.install", [this, exe]);
 
     /// <summary>Goes before a forward pass.</summary>
-    public void Tic() =>
+    public virtual void Tic() =>
         Calls.Call("Monitor.tic", [this]);
 
     /// <summary>Goes after it and returns what was collected.</summary>
-    public IReadOnlyList<MonitorEntry> Toc() =>
+    public virtual IReadOnlyList<MonitorEntry> Toc() =>
         Calls.Call<IReadOnlyList<MonitorEntry>>("Monitor.toc", [this]);
 
     /// <summary>Like <c>toc</c>, but logs the entries.</summary>
-    public void TocPrint() =>
+    public virtual void TocPrint() =>
         Calls.Call("Monitor.toc_print", [this]);
 }

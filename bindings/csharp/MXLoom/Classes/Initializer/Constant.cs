@@ -15,4 +15,11 @@ public partial class Constant : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>value</c>.</summary>
+    public Assignable Value
+    {
+        get => Calls.Call<Assignable>("Constant.value", [this]);
+        set => Calls.Call("Constant.value=", [this, value]);
+    }
 }

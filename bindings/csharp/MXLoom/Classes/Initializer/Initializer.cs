@@ -32,11 +32,27 @@ public partial class Initializer : RuntimeObject
     public virtual void InitBias(string name, NDArray array) =>
         Calls.Call("Initializer.init_bias", [this, name, array]);
 
+    /// <summary>Fills a normalization's scale, by default with ones.</summary>
+    public virtual void InitGamma(string name, NDArray array) =>
+        Calls.Call("Initializer.init_gamma", [this, name, array]);
+
+    /// <summary>Fills a normalization's shift, by default with zeros.</summary>
+    public virtual void InitBeta(string name, NDArray array) =>
+        Calls.Call("Initializer.init_beta", [this, name, array]);
+
+    /// <summary>Fills a running mean, by default with zeros.</summary>
+    public virtual void InitZero(string name, NDArray array) =>
+        Calls.Call("Initializer.init_zero", [this, name, array]);
+
+    /// <summary>Fills a running variance, by default with ones.</summary>
+    public virtual void InitOne(string name, NDArray array) =>
+        Calls.Call("Initializer.init_one", [this, name, array]);
+
     /// <summary>Fills an array whose name has no known ending; by default an error.</summary>
     public virtual void InitDefault(string name, NDArray array) =>
         Calls.Call("Initializer.init_default", [this, name, array]);
 
     /// <summary>The name and settings as JSON, as graphs store them.</summary>
-    public string Dumps() =>
+    public virtual string Dumps() =>
         Calls.Call<string>("Initializer.dumps", [this]);
 }

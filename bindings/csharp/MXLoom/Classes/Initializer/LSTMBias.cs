@@ -15,4 +15,11 @@ public partial class LSTMBias : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>forgetBias</c>.</summary>
+    public double ForgetBias
+    {
+        get => Calls.Call<double>("LSTMBias.forget_bias", [this]);
+        set => Calls.Call("LSTMBias.forget_bias=", [this, value]);
+    }
 }

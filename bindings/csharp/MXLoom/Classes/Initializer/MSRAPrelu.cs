@@ -15,4 +15,18 @@ public partial class MSRAPrelu : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>factorType</c>.</summary>
+    public FanMode FactorType
+    {
+        get => Calls.Call<FanMode>("MSRAPrelu.factor_type", [this]);
+        set => Calls.Call("MSRAPrelu.factor_type=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>slope</c>.</summary>
+    public double Slope
+    {
+        get => Calls.Call<double>("MSRAPrelu.slope", [this]);
+        set => Calls.Call("MSRAPrelu.slope=", [this, value]);
+    }
 }

@@ -15,4 +15,11 @@ public partial class Normal : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>sigma</c>.</summary>
+    public double Sigma
+    {
+        get => Calls.Call<double>("Normal.sigma", [this]);
+        set => Calls.Call("Normal.sigma=", [this, value]);
+    }
 }

@@ -15,4 +15,18 @@ public partial class Orthogonal : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>scale</c>.</summary>
+    public double Scale
+    {
+        get => Calls.Call<double>("Orthogonal.scale", [this]);
+        set => Calls.Call("Orthogonal.scale=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>randType</c>.</summary>
+    public string RandType
+    {
+        get => Calls.Call<string>("Orthogonal.rand_type", [this]);
+        set => Calls.Call("Orthogonal.rand_type=", [this, value]);
+    }
 }

@@ -15,4 +15,11 @@ public partial class Uniform : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>scale</c>.</summary>
+    public double Scale
+    {
+        get => Calls.Call<double>("Uniform.scale", [this]);
+        set => Calls.Call("Uniform.scale=", [this, value]);
+    }
 }

@@ -18,4 +18,25 @@ public partial class Xavier : Initializer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>rndType</c>.</summary>
+    public Distribution RndType
+    {
+        get => Calls.Call<Distribution>("Xavier.rnd_type", [this]);
+        set => Calls.Call("Xavier.rnd_type=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>factorType</c>.</summary>
+    public FanMode FactorType
+    {
+        get => Calls.Call<FanMode>("Xavier.factor_type", [this]);
+        set => Calls.Call("Xavier.factor_type=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>magnitude</c>.</summary>
+    public double Magnitude
+    {
+        get => Calls.Call<double>("Xavier.magnitude", [this]);
+        set => Calls.Call("Xavier.magnitude=", [this, value]);
+    }
 }

@@ -24,16 +24,16 @@ public sealed partial class DataBatch : RuntimeObject
     }
 
     /// <summary>One array for each input.</summary>
-    public IReadOnlyList<NDArray> Data
+    public LiveList<NDArray> Data
     {
-        get => Calls.Call<IReadOnlyList<NDArray>>("DataBatch.data", [this]);
+        get => LiveList<NDArray>.Of(this, "DataBatch.data")!;
         set => Calls.Call("DataBatch.data=", [this, value]);
     }
 
     /// <summary>One array for each label.</summary>
-    public IReadOnlyList<NDArray>? Label
+    public LiveList<NDArray>? Label
     {
-        get => Calls.Call<IReadOnlyList<NDArray>?>("DataBatch.label", [this]);
+        get => LiveList<NDArray>.Of(this, "DataBatch.label");
         set => Calls.Call("DataBatch.label=", [this, value]);
     }
 
@@ -52,10 +52,16 @@ public sealed partial class DataBatch : RuntimeObject
     }
 
     /// <summary>The inputs of that bucket.</summary>
-    public IReadOnlyList<DataDesc>? ProvideData =>
-        Calls.Call<IReadOnlyList<DataDesc>?>("DataBatch.provide_data", [this]);
+    public LiveList<DataDesc>? ProvideData
+    {
+        get => LiveList<DataDesc>.Of(this, "DataBatch.provide_data");
+        set => Calls.Call("DataBatch.provide_data=", [this, value]);
+    }
 
     /// <summary>The labels of that bucket.</summary>
-    public IReadOnlyList<DataDesc>? ProvideLabel =>
-        Calls.Call<IReadOnlyList<DataDesc>?>("DataBatch.provide_label", [this]);
+    public LiveList<DataDesc>? ProvideLabel
+    {
+        get => LiveList<DataDesc>.Of(this, "DataBatch.provide_label");
+        set => Calls.Call("DataBatch.provide_label=", [this, value]);
+    }
 }

@@ -43,4 +43,18 @@ public partial class NDArrayIter : DataIter
     /// <summary>The number of samples.</summary>
     public long NumData =>
         Calls.Call<long>("NDArrayIter.num_data", [this]);
+
+    /// <summary>The constructor's <c>shuffle</c>.</summary>
+    public bool Shuffle
+    {
+        get => Calls.Call<bool>("NDArrayIter.shuffle", [this]);
+        set => Calls.Call("NDArrayIter.shuffle=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>lastBatchHandle</c>.</summary>
+    public LastBatch LastBatchHandle
+    {
+        get => Calls.Call<LastBatch>("NDArrayIter.last_batch_handle", [this]);
+        set => Calls.Call("NDArrayIter.last_batch_handle=", [this, value]);
+    }
 }

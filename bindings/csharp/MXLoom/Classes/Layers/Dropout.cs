@@ -18,4 +18,11 @@ public partial class Dropout : HybridBlock
         : base(blank)
     {
     }
+
+    /// <summary>The share. A hybridized parent sees a change after its next <c>hybridize</c>.</summary>
+    public double Rate
+    {
+        get => Calls.Call<double>("Dropout.rate", [this]);
+        set => Calls.Call("Dropout.rate=", [this, value]);
+    }
 }

@@ -23,8 +23,11 @@ public partial class LossBlock : HybridBlock
     }
 
     /// <summary>A factor for the whole loss.</summary>
-    public double? Weight =>
-        Calls.Call<double?>("LossBlock.weight", [this]);
+    public double? Weight
+    {
+        get => Calls.Call<double?>("LossBlock.weight", [this]);
+        set => Calls.Call("LossBlock.weight=", [this, value]);
+    }
 
     /// <summary>The loss of a prediction.</summary>
     /// <param name="more">Further inputs, such as the samples' weights. By default <c>[]</c>.</param>

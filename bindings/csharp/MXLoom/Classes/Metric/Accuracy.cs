@@ -21,4 +21,11 @@ public partial class Accuracy : EvalMetric
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>axis</c>.</summary>
+    public long Axis
+    {
+        get => Calls.Call<long>("Accuracy.axis", [this]);
+        set => Calls.Call("Accuracy.axis=", [this, value]);
+    }
 }

@@ -22,6 +22,13 @@ public partial class CompositeEvalMetric : EvalMetric
     {
     }
 
+    /// <summary>The metrics.</summary>
+    public LiveList<EvalMetric> Metrics
+    {
+        get => LiveList<EvalMetric>.Of(this, "CompositeEvalMetric.metrics")!;
+        set => Calls.Call("CompositeEvalMetric.metrics=", [this, value]);
+    }
+
     /// <summary>Appends a metric.</summary>
     public void Add(MetricLike metric) =>
         Calls.Call("CompositeEvalMetric.add", [this, metric]);

@@ -21,4 +21,11 @@ public partial class CrossEntropy : EvalMetric
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>eps</c>.</summary>
+    public double Eps
+    {
+        get => Calls.Call<double>("CrossEntropy.eps", [this]);
+        set => Calls.Call("CrossEntropy.eps=", [this, value]);
+    }
 }

@@ -50,6 +50,20 @@ public partial class EvalMetric : RuntimeObject
         set => Calls.Call("EvalMetric.num_inst=", [this, value]);
     }
 
+    /// <summary>The outputs of a module to look at; by default all.</summary>
+    public LiveList<string>? OutputNames
+    {
+        get => LiveList<string>.Of(this, "EvalMetric.output_names");
+        set => Calls.Call("EvalMetric.output_names=", [this, value]);
+    }
+
+    /// <summary>The labels to look at; by default all.</summary>
+    public LiveList<string>? LabelNames
+    {
+        get => LiveList<string>.Of(this, "EvalMetric.label_names");
+        set => Calls.Call("EvalMetric.label_names=", [this, value]);
+    }
+
     /// <summary>Takes in one batch.</summary>
     public virtual void Update(Many<NDArray>? labels, Many<NDArray> preds) =>
         Calls.Call("EvalMetric.update", [this, labels, preds]);

@@ -25,4 +25,11 @@ public partial class F1 : EvalMetric
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>average</c>.</summary>
+    public string Average
+    {
+        get => Calls.Call<string>("F1.average", [this]);
+        set => Calls.Call("F1.average=", [this, value]);
+    }
 }

@@ -21,4 +21,11 @@ public partial class NegativeLogLikelihood : EvalMetric
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>eps</c>.</summary>
+    public double Eps
+    {
+        get => Calls.Call<double>("NegativeLogLikelihood.eps", [this]);
+        set => Calls.Call("NegativeLogLikelihood.eps=", [this, value]);
+    }
 }

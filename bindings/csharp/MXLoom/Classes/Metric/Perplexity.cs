@@ -22,4 +22,18 @@ public partial class Perplexity : EvalMetric
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>ignoreLabel</c>.</summary>
+    public long? IgnoreLabel
+    {
+        get => Calls.Call<long?>("Perplexity.ignore_label", [this]);
+        set => Calls.Call("Perplexity.ignore_label=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>axis</c>.</summary>
+    public long Axis
+    {
+        get => Calls.Call<long>("Perplexity.axis", [this]);
+        set => Calls.Call("Perplexity.axis=", [this, value]);
+    }
 }

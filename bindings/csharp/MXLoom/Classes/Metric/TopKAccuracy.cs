@@ -21,4 +21,11 @@ public partial class TopKAccuracy : EvalMetric
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>topK</c>.</summary>
+    public long TopK
+    {
+        get => Calls.Call<long>("TopKAccuracy.top_k", [this]);
+        set => Calls.Call("TopKAccuracy.top_k=", [this, value]);
+    }
 }

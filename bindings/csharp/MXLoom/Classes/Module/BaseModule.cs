@@ -53,8 +53,11 @@ public partial class BaseModule : RuntimeObject
         Calls.Call<bool>("BaseModule.inputs_need_grad", [this]);
 
     /// <summary>Whether the parameters have values.</summary>
-    public bool ParamsInitialized =>
-        Calls.Call<bool>("BaseModule.params_initialized", [this]);
+    public bool ParamsInitialized
+    {
+        get => Calls.Call<bool>("BaseModule.params_initialized", [this]);
+        set => Calls.Call("BaseModule.params_initialized=", [this, value]);
+    }
 
     /// <summary>Whether <c>initOptimizer</c> has run.</summary>
     public bool OptimizerInitialized =>
@@ -63,7 +66,7 @@ public partial class BaseModule : RuntimeObject
     /// <summary>Allocates an executor on each context. Binding again keeps the parameters.</summary>
     /// <param name="sharedModule">A module whose parameter arrays and optimizer this one uses.</param>
     /// <param name="gradReq">By default <c>"write"</c>.</param>
-    public void Bind(
+    public virtual void Bind(
         IReadOnlyList<InputDesc> dataShapes,
         IReadOnlyList<InputDesc>? labelShapes = null,
         bool forTraining = true,
@@ -79,7 +82,7 @@ public partial class BaseModule : RuntimeObject
     /// Takes each value from the maps, or else from its variable's <c>init</c>, or else from the initializer.
     /// </summary>
     /// <param name="initializer">By default uniform within 0.01 of 0.</param>
-    public void InitParams(
+    public virtual void InitParams(
         InitializerLike? initializer = null,
         IReadOnlyDictionary<string, NDArray>? argParams = null,
         IReadOnlyDictionary<string, NDArray>? auxParams = null,
@@ -91,7 +94,7 @@ public partial class BaseModule : RuntimeObject
             [this, initializer, argParams, auxParams, allowMissing, forceInit, allowExtra]);
 
     /// <summary>Overwrites values by name. With <c>allowMissing</c> the others are kept.</summary>
-    public void SetParams(
+    public virtual void SetParams(
         IReadOnlyDictionary<string, NDArray>? argParams = null,
         IReadOnlyDictionary<string, NDArray>? auxParams = null,
         bool allowMissing = false,
@@ -100,11 +103,11 @@ public partial class BaseModule : RuntimeObject
         Calls.Call("BaseModule.set_params", [this, argParams, auxParams, allowMissing, forceInit, allowExtra]);
 
     /// <summary>The values by name, averaged over contexts.</summary>
-    public ModelParams GetParams() =>
+    public virtual ModelParams GetParams() =>
         Calls.Call<ModelParams>("BaseModule.get_params", [this]);
 
     /// <summary>Writes the values to a file.</summary>
-    public void SaveParams(string fname) =>
+    public virtual void SaveParams(string fname) =>
         Calls.Call("BaseModule.save_params", [this, fname]);
 
     /// <summary>Reads the values from a file.</summary>
@@ -118,7 +121,7 @@ public partial class BaseModule : RuntimeObject
     /// <param name="optimizer">By default <c>"sgd"</c>.</param>
     /// <param name="optimizerParams">By default a learning rate of 0.01.</param>
     /// <param name="updateOnKVStore">Overrides the choice of where weights are updated.</param>
-    public void InitOptimizer(
+    public virtual void InitOptimizer(
         KVStoreLike kvstore = default,
         OptimizerLike optimizer = default,
         IReadOnlyDictionary<string, object?>? optimizerParams = null,
@@ -130,27 +133,27 @@ public partial class BaseModule : RuntimeObject
 
     /// <summary>Computes the outputs for a batch, reshaping first if it has to.</summary>
     /// <param name="isTrain">By default as it was bound.</param>
-    public void Forward(DataBatch dataBatch, bool? isTrain = null) =>
+    public virtual void Forward(DataBatch dataBatch, bool? isTrain = null) =>
         Calls.Call("BaseModule.forward", [this, dataBatch, isTrain]);
 
     /// <summary>Computes the gradients of the last forward pass.</summary>
-    public void Backward(Many<NDArray>? outGrads = null) =>
+    public virtual void Backward(Many<NDArray>? outGrads = null) =>
         Calls.Call("BaseModule.backward", [this, outGrads]);
 
     /// <summary>Runs both passes in training mode.</summary>
-    public void ForwardBackward(DataBatch dataBatch) =>
+    public virtual void ForwardBackward(DataBatch dataBatch) =>
         Calls.Call("BaseModule.forward_backward", [this, dataBatch]);
 
     /// <summary>Applies the gradients.</summary>
-    public void Update() =>
+    public virtual void Update() =>
         Calls.Call("BaseModule.update", [this]);
 
     /// <summary>Shows the labels and the last outputs to a metric.</summary>
-    public void UpdateMetric(EvalMetric evalMetric, Many<NDArray>? labels = null) =>
+    public virtual void UpdateMetric(EvalMetric evalMetric, Many<NDArray>? labels = null) =>
         Calls.Call("BaseModule.update_metric", [this, evalMetric, labels]);
 
     /// <summary>The last outputs, joined over contexts or as a list for each.</summary>
-    public Arrays GetOutputs(bool mergeMultiContext = true) =>
+    public virtual Arrays GetOutputs(bool mergeMultiContext = true) =>
         Calls.Call<Arrays>("BaseModule.get_outputs", [this, mergeMultiContext]);
 
     /// <summary>The gradients of the inputs, joined or as a list for each.</summary>
@@ -166,7 +169,7 @@ public partial class BaseModule : RuntimeObject
         Calls.Call("BaseModule.set_states", [this, states, value]);
 
     /// <summary>Lets a monitor watch every executor.</summary>
-    public void InstallMonitor(ExecutorMonitor mon) =>
+    public virtual void InstallMonitor(ExecutorMonitor mon) =>
         Calls.Call("BaseModule.install_monitor", [this, mon]);
 
     /// <summary>
@@ -223,7 +226,7 @@ public partial class BaseModule : RuntimeObject
             ]);
 
     /// <summary>Evaluates metrics over an iterator, leaving out the filler of a last batch.</summary>
-    public IReadOnlyList<NamedValue> Score(
+    public virtual IReadOnlyList<NamedValue> Score(
         DataIter evalData,
         Many<MetricLike> evalMetric,
         long? numBatch = null,

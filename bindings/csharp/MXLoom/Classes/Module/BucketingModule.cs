@@ -4,7 +4,7 @@ namespace MXLoom;
 /// <summary>
 /// Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
 /// </summary>
-public sealed partial class BucketingModule : BaseModule
+public partial class BucketingModule : BaseModule
 {
     /// <summary>
     /// Trains one graph for each bucket key, all with the parameters and optimizer of the default bucket.
@@ -23,7 +23,17 @@ public sealed partial class BucketingModule : BaseModule
     {
         Construct(
             "BucketingModule.new",
-            [symGen, defaultBucketKey, logger, context, workLoadList, fixedParamNames, stateNames, group2ctxs]);
+            [
+                DescribeSubclass(),
+                symGen,
+                defaultBucketKey,
+                logger,
+                context,
+                workLoadList,
+                fixedParamNames,
+                stateNames,
+                group2ctxs,
+            ]);
     }
 
     internal BucketingModule(Blank blank)
@@ -47,7 +57,7 @@ public sealed partial class BucketingModule : BaseModule
             [prefix, epoch, symGen, defaultBucketKey, context, workLoadList, fixedParamNames, stateNames, group2ctxs]);
 
     /// <summary>Makes a bucket the current one, and binds it on first use.</summary>
-    public void SwitchBucket(
+    public virtual void SwitchBucket(
         Key bucketKey,
         IReadOnlyList<InputDesc> dataShapes,
         IReadOnlyList<InputDesc>? labelShapes = null) =>

@@ -2,7 +2,7 @@
 namespace MXLoom;
 
 /// <summary>Trains one graph. Every argument that is no input, label or state is a parameter.</summary>
-public sealed partial class Module : BaseModule
+public partial class Module : BaseModule
 {
     /// <summary>Trains one graph. Every argument that is no input, label or state is a parameter.</summary>
     /// <param name="dataNames">By default <c>["data"]</c>.</param>
@@ -25,7 +25,18 @@ public sealed partial class Module : BaseModule
     {
         Construct(
             "Module.new",
-            [symbol, dataNames, labelNames, logger, context, workLoadList, fixedParamNames, stateNames, group2ctxs]);
+            [
+                DescribeSubclass(),
+                symbol,
+                dataNames,
+                labelNames,
+                logger,
+                context,
+                workLoadList,
+                fixedParamNames,
+                stateNames,
+                group2ctxs,
+            ]);
     }
 
     internal Module(Blank blank)
@@ -87,11 +98,11 @@ public sealed partial class Module : BaseModule
             ]);
 
     /// <summary>Writes the graph and the values, and if asked <c>PREFIX-0001.states</c>.</summary>
-    public void SaveCheckpoint(string prefix, long epoch, bool saveOptimizerStates = false) =>
+    public virtual void SaveCheckpoint(string prefix, long epoch, bool saveOptimizerStates = false) =>
         Calls.Call("Module.save_checkpoint", [this, prefix, epoch, saveOptimizerStates]);
 
     /// <summary>Writes the optimizer's states and counts by parameter.</summary>
-    public void SaveOptimizerStates(string fname) =>
+    public virtual void SaveOptimizerStates(string fname) =>
         Calls.Call("Module.save_optimizer_states", [this, fname]);
 
     /// <summary>Gives saved states and counts to every context.</summary>
@@ -99,7 +110,7 @@ public sealed partial class Module : BaseModule
         Calls.Call("Module.load_optimizer_states", [this, fname]);
 
     /// <summary>Binds other input shapes and keeps the parameters.</summary>
-    public void Reshape(IReadOnlyList<InputDesc> dataShapes, IReadOnlyList<InputDesc>? labelShapes = null) =>
+    public virtual void Reshape(IReadOnlyList<InputDesc> dataShapes, IReadOnlyList<InputDesc>? labelShapes = null) =>
         Calls.Call("Module.reshape", [this, dataShapes, labelShapes]);
 
     /// <summary>Uses the optimizer and store of another module.</summary>

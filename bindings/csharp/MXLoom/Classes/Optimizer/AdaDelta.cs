@@ -51,4 +51,18 @@ public partial class AdaDelta : Optimizer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>rho</c>.</summary>
+    public double Rho
+    {
+        get => Calls.Call<double>("AdaDelta.rho", [this]);
+        set => Calls.Call("AdaDelta.rho=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>epsilon</c>.</summary>
+    public double Epsilon
+    {
+        get => Calls.Call<double>("AdaDelta.epsilon", [this]);
+        set => Calls.Call("AdaDelta.epsilon=", [this, value]);
+    }
 }

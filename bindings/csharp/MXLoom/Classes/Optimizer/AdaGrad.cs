@@ -49,4 +49,11 @@ public partial class AdaGrad : Optimizer
         : base(blank)
     {
     }
+
+    /// <summary>Is added to the sum of squares.</summary>
+    public double Eps
+    {
+        get => Calls.Call<double>("AdaGrad.eps", [this]);
+        set => Calls.Call("AdaGrad.eps=", [this, value]);
+    }
 }

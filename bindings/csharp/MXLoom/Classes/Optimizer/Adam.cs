@@ -54,4 +54,32 @@ public partial class Adam : Optimizer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>beta1</c>.</summary>
+    public double Beta1
+    {
+        get => Calls.Call<double>("Adam.beta1", [this]);
+        set => Calls.Call("Adam.beta1=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>beta2</c>.</summary>
+    public double Beta2
+    {
+        get => Calls.Call<double>("Adam.beta2", [this]);
+        set => Calls.Call("Adam.beta2=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>epsilon</c>.</summary>
+    public double Epsilon
+    {
+        get => Calls.Call<double>("Adam.epsilon", [this]);
+        set => Calls.Call("Adam.epsilon=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>lazyUpdate</c>.</summary>
+    public bool LazyUpdate
+    {
+        get => Calls.Call<bool>("Adam.lazy_update", [this]);
+        set => Calls.Call("Adam.lazy_update=", [this, value]);
+    }
 }

@@ -50,4 +50,18 @@ public partial class Ftrl : Optimizer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>lamda1</c>.</summary>
+    public double Lamda1
+    {
+        get => Calls.Call<double>("Ftrl.lamda1", [this]);
+        set => Calls.Call("Ftrl.lamda1=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>beta</c>.</summary>
+    public double Beta
+    {
+        get => Calls.Call<double>("Ftrl.beta", [this]);
+        set => Calls.Call("Ftrl.beta=", [this, value]);
+    }
 }

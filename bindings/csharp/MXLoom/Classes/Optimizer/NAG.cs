@@ -5,6 +5,7 @@ namespace MXLoom;
 public partial class NAG : Optimizer
 {
     /// <summary>Gradient descent with Nesterov's momentum.</summary>
+    /// <param name="momentum">The share of the last step that carries over.</param>
     /// <param name="rescaleGrad">Multiplies each gradient first.</param>
     /// <param name="paramIdx2name">Names for indices. Only weights and gammas among them are decayed.</param>
     /// <param name="wd">The weight decay.</param>
@@ -51,6 +52,9 @@ public partial class NAG : Optimizer
     }
 
     /// <summary>The share of the last step that carries over.</summary>
-    public double Momentum =>
-        Calls.Call<double>("NAG.momentum", [this]);
+    public double Momentum
+    {
+        get => Calls.Call<double>("NAG.momentum", [this]);
+        set => Calls.Call("NAG.momentum=", [this, value]);
+    }
 }

@@ -92,50 +92,71 @@ public partial class Optimizer : RuntimeObject
     }
 
     /// <summary>The largest number of updates that any weight has had.</summary>
-    public long NumUpdate =>
-        Calls.Call<long>("Optimizer.num_update", [this]);
+    public long NumUpdate
+    {
+        get => Calls.Call<long>("Optimizer.num_update", [this]);
+        set => Calls.Call("Optimizer.num_update=", [this, value]);
+    }
 
     /// <summary>Where counting started.</summary>
-    public long BeginNumUpdate =>
-        Calls.Call<long>("Optimizer.begin_num_update", [this]);
+    public long BeginNumUpdate
+    {
+        get => Calls.Call<long>("Optimizer.begin_num_update", [this]);
+        set => Calls.Call("Optimizer.begin_num_update=", [this, value]);
+    }
 
     /// <summary>Whether float16 weights are updated through a float32 copy.</summary>
-    public bool MultiPrecision =>
-        Calls.Call<bool>("Optimizer.multi_precision", [this]);
+    public bool MultiPrecision
+    {
+        get => Calls.Call<bool>("Optimizer.multi_precision", [this]);
+        set => Calls.Call("Optimizer.multi_precision=", [this, value]);
+    }
 
     /// <summary>The table of multipliers for the rate.</summary>
-    public IReadOnlyDictionary<Key, double> LrMult =>
-        Calls.Call<IReadOnlyDictionary<Key, double>>("Optimizer.lr_mult", [this]);
+    public LiveDictionary<Key, double> LrMult
+    {
+        get => LiveDictionary<Key, double>.Of(this, "Optimizer.lr_mult")!;
+        set => Calls.Call("Optimizer.lr_mult=", [this, value]);
+    }
 
     /// <summary>The table of multipliers for the decay.</summary>
-    public IReadOnlyDictionary<Key, double> WdMult =>
-        Calls.Call<IReadOnlyDictionary<Key, double>>("Optimizer.wd_mult", [this]);
+    public LiveDictionary<Key, double> WdMult
+    {
+        get => LiveDictionary<Key, double>.Of(this, "Optimizer.wd_mult")!;
+        set => Calls.Call("Optimizer.wd_mult=", [this, value]);
+    }
 
     /// <summary>The names of indices.</summary>
-    public IReadOnlyDictionary<Key, string> Idx2name =>
-        Calls.Call<IReadOnlyDictionary<Key, string>>("Optimizer.idx2name", [this]);
+    public LiveDictionary<Key, string> Idx2name
+    {
+        get => LiveDictionary<Key, string>.Of(this, "Optimizer.idx2name")!;
+        set => Calls.Call("Optimizer.idx2name=", [this, value]);
+    }
 
     /// <summary>The parameters whose multipliers apply.</summary>
-    public IReadOnlyDictionary<Key, Parameter> ParamDict
+    public LiveDictionary<Key, Parameter> ParamDict
     {
-        get => Calls.Call<IReadOnlyDictionary<Key, Parameter>>("Optimizer.param_dict", [this]);
+        get => LiveDictionary<Key, Parameter>.Of(this, "Optimizer.param_dict")!;
         set => Calls.Call("Optimizer.param_dict=", [this, value]);
     }
 
     /// <summary>The updates so far on the device that was updated last.</summary>
-    public IReadOnlyDictionary<Key, long> UpdateCounts =>
-        Calls.Call<IReadOnlyDictionary<Key, long>>("Optimizer.update_counts", [this]);
+    public LiveDictionary<Key, long> UpdateCounts
+    {
+        get => LiveDictionary<Key, long>.Of(this, "Optimizer.update_counts")!;
+        set => Calls.Call("Optimizer.update_counts=", [this, value]);
+    }
 
     /// <summary>The first state of a weight.</summary>
     public virtual OptimizerState? CreateState(Key index, NDArray weight) =>
         Calls.Call<OptimizerState?>("Optimizer.create_state", [this, index, weight]);
 
     /// <summary>Changes a weight and its state in place.</summary>
-    public virtual void Update(Key index, NDArray weight, NDArray grad, OptimizerState? state) =>
+    public virtual void Update(Key index, NDArray weight, NDArray grad, OptimizerState? state = null) =>
         Calls.Call("Optimizer.update", [this, index, weight, grad, state]);
 
     /// <summary>Sets the rate. With a scheduler that is an error.</summary>
-    public void SetLearningRate(double lr) =>
+    public virtual void SetLearningRate(double lr) =>
         Calls.Call("Optimizer.set_learning_rate", [this, lr]);
 
     /// <summary>Replaces the rate's multipliers.</summary>
@@ -147,14 +168,14 @@ public partial class Optimizer : RuntimeObject
         Calls.Call("Optimizer.set_wd_mult", [this, argsWdMult]);
 
     /// <summary>The rate with this weight's multiplier.</summary>
-    public double GetLr(Key index) =>
+    public virtual double GetLr(Key index) =>
         Calls.Call<double>("Optimizer.get_lr", [this, index]);
 
     /// <summary>The decay with this weight's multiplier.</summary>
-    public double GetWd(Key index) =>
+    public virtual double GetWd(Key index) =>
         Calls.Call<double>("Optimizer.get_wd", [this, index]);
 
     /// <summary>Counts one update. <c>update</c> calls it before it reads the rate.</summary>
-    public void CountUpdate(Key index) =>
+    public virtual void CountUpdate(Key index) =>
         Calls.Call("Optimizer.count_update", [this, index]);
 }

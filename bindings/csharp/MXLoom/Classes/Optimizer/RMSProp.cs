@@ -58,4 +58,39 @@ public partial class RMSProp : Optimizer
         : base(blank)
     {
     }
+
+    /// <summary>The constructor's <c>gamma1</c>.</summary>
+    public double Gamma1
+    {
+        get => Calls.Call<double>("RMSProp.gamma1", [this]);
+        set => Calls.Call("RMSProp.gamma1=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>gamma2</c>.</summary>
+    public double Gamma2
+    {
+        get => Calls.Call<double>("RMSProp.gamma2", [this]);
+        set => Calls.Call("RMSProp.gamma2=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>epsilon</c>.</summary>
+    public double Epsilon
+    {
+        get => Calls.Call<double>("RMSProp.epsilon", [this]);
+        set => Calls.Call("RMSProp.epsilon=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>centered</c>.</summary>
+    public bool Centered
+    {
+        get => Calls.Call<bool>("RMSProp.centered", [this]);
+        set => Calls.Call("RMSProp.centered=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>clipWeights</c>.</summary>
+    public double? ClipWeights
+    {
+        get => Calls.Call<double?>("RMSProp.clip_weights", [this]);
+        set => Calls.Call("RMSProp.clip_weights=", [this, value]);
+    }
 }

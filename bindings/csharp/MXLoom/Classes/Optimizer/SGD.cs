@@ -9,6 +9,7 @@ public partial class SGD : Optimizer
     /// <summary>
     /// Gradient descent with momentum. With <c>lazyUpdate</c>, a row_sparse gradient touches only its rows.
     /// </summary>
+    /// <param name="momentum">The share of the last step that carries over.</param>
     /// <param name="rescaleGrad">Multiplies each gradient first.</param>
     /// <param name="paramIdx2name">Names for indices. Only weights and gammas among them are decayed.</param>
     /// <param name="wd">The weight decay.</param>
@@ -57,6 +58,16 @@ public partial class SGD : Optimizer
     }
 
     /// <summary>The share of the last step that carries over.</summary>
-    public double Momentum =>
-        Calls.Call<double>("SGD.momentum", [this]);
+    public double Momentum
+    {
+        get => Calls.Call<double>("SGD.momentum", [this]);
+        set => Calls.Call("SGD.momentum=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>lazyUpdate</c>.</summary>
+    public bool LazyUpdate
+    {
+        get => Calls.Call<bool>("SGD.lazy_update", [this]);
+        set => Calls.Call("SGD.lazy_update=", [this, value]);
+    }
 }

@@ -51,7 +51,17 @@ public partial class Signum : Optimizer
     {
     }
 
-    /// <summary>The share of the last step that carries over.</summary>
-    public double Momentum =>
-        Calls.Call<double>("Signum.momentum", [this]);
+    /// <summary>The constructor's <c>momentum</c>.</summary>
+    public double Momentum
+    {
+        get => Calls.Call<double>("Signum.momentum", [this]);
+        set => Calls.Call("Signum.momentum=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>wdLh</c>.</summary>
+    public double WdLh
+    {
+        get => Calls.Call<double>("Signum.wd_lh", [this]);
+        set => Calls.Call("Signum.wd_lh=", [this, value]);
+    }
 }

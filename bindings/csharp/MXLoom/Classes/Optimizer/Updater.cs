@@ -17,12 +17,18 @@ public sealed partial class Updater : RuntimeObject
     }
 
     /// <summary>The optimizer.</summary>
-    public Optimizer Optimizer =>
-        Calls.Call<Optimizer>("Updater.optimizer", [this]);
+    public Optimizer Optimizer
+    {
+        get => Calls.Call<Optimizer>("Updater.optimizer", [this]);
+        set => Calls.Call("Updater.optimizer=", [this, value]);
+    }
 
     /// <summary>The state of each index.</summary>
-    public IReadOnlyDictionary<Key, OptimizerState?> States =>
-        Calls.Call<IReadOnlyDictionary<Key, OptimizerState?>>("Updater.states", [this]);
+    public LiveDictionary<Key, OptimizerState?> States
+    {
+        get => LiveDictionary<Key, OptimizerState?>.Of(this, "Updater.states")!;
+        set => Calls.Call("Updater.states=", [this, value]);
+    }
 
     /// <summary>Updates one weight in place.</summary>
     public void Apply(Key index, NDArray grad, NDArray weight) =>

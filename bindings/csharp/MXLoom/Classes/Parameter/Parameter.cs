@@ -2,7 +2,7 @@
 namespace MXLoom;
 
 /// <summary>A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.</summary>
-public sealed partial class Parameter : RuntimeObject
+public partial class Parameter : RuntimeObject
 {
     /// <summary>A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.</summary>
     /// <param name="allowDeferredInit">Lets the first forward pass complete the shape.</param>
@@ -22,7 +22,20 @@ public sealed partial class Parameter : RuntimeObject
     {
         Construct(
             "Parameter.new",
-            [name, gradReq, shape, dtype, lrMult, wdMult, init, allowDeferredInit, differentiable, stype, gradStype]);
+            [
+                DescribeSubclass(),
+                name,
+                gradReq,
+                shape,
+                dtype,
+                lrMult,
+                wdMult,
+                init,
+                allowDeferredInit,
+                differentiable,
+                stype,
+                gradStype,
+            ]);
     }
 
     internal Parameter(Blank blank)
@@ -41,9 +54,12 @@ public sealed partial class Parameter : RuntimeObject
         set => Calls.Call("Parameter.shape=", [this, value]);
     }
 
-    /// <summary>The type of the elements.</summary>
-    public DType DType =>
-        Calls.Call<DType>("Parameter.dtype", [this]);
+    /// <summary>The type of the elements. Assigning it casts the value.</summary>
+    public DType DType
+    {
+        get => Calls.Call<DType>("Parameter.dtype", [this]);
+        set => Calls.Call("Parameter.dtype=", [this, value]);
+    }
 
     /// <summary>What backward does to the gradients.</summary>
     public GradReq GradReq
@@ -73,6 +89,20 @@ public sealed partial class Parameter : RuntimeObject
         set => Calls.Call("Parameter.init=", [this, value]);
     }
 
+    /// <summary>Whether <c>gradReq</c> can be set to anything but <c>null</c>.</summary>
+    public bool Differentiable
+    {
+        get => Calls.Call<bool>("Parameter.differentiable", [this]);
+        set => Calls.Call("Parameter.differentiable=", [this, value]);
+    }
+
+    /// <summary>Whether <c>initialize</c> can wait for the first forward pass to give the shape.</summary>
+    public bool AllowDeferredInit
+    {
+        get => Calls.Call<bool>("Parameter.allow_deferred_init", [this]);
+        set => Calls.Call("Parameter.allow_deferred_init=", [this, value]);
+    }
+
     /// <summary>How the value is stored.</summary>
     public StorageType Stype =>
         Calls.Call<StorageType>("Parameter.stype", [this]);
@@ -88,7 +118,7 @@ public sealed partial class Parameter : RuntimeObject
     /// <summary>
     /// Draws one value and copies it to each context. <c>init</c> comes first, then its own, then <c>defaultInit</c>.
     /// </summary>
-    public void Initialize(
+    public virtual void Initialize(
         InitializerLike? init = null,
         Many<Context>? ctx = null,
         InitializerLike? defaultInit = null,
@@ -96,7 +126,7 @@ public sealed partial class Parameter : RuntimeObject
         Calls.Call("Parameter.initialize", [this, init, ctx, defaultInit, forceReinit]);
 
     /// <summary>The copy on a context; by default the only one, or the current context's.</summary>
-    public NDArray Data(Context? ctx = null) =>
+    public virtual NDArray Data(Context? ctx = null) =>
         Calls.Call<NDArray>("Parameter.data", [this, ctx]);
 
     /// <summary>The copy on each context.</summary>
@@ -136,15 +166,15 @@ public sealed partial class Parameter : RuntimeObject
         Calls.Call("Parameter.zero_grad", [this]);
 
     /// <summary>Moves the value to other contexts.</summary>
-    public void ResetCtx(Many<Context> ctx) =>
+    public virtual void ResetCtx(Many<Context> ctx) =>
         Calls.Call("Parameter.reset_ctx", [this, ctx]);
 
     /// <summary>Converts the value and the gradients.</summary>
-    public void Cast(DType dtype) =>
+    public virtual void Cast(DType dtype) =>
         Calls.Call("Parameter.cast", [this, dtype]);
 
     /// <summary>The variable that stands for it in graphs.</summary>
-    public Symbol Var() =>
+    public virtual Symbol Var() =>
         Calls.Call<Symbol>("Parameter.var", [this]);
 
     /// <summary>Sets or clears the trainer. A row_sparse parameter refuses a second one.</summary>

@@ -19,12 +19,16 @@ public partial class RecurrentBlock : HybridBlock
     }
 
     /// <summary>The shape of each state.</summary>
-    public virtual IReadOnlyList<Shape> StateShapes(long batchSize) =>
+    public virtual IReadOnlyList<Shape> StateShapes(long batchSize = 0) =>
         Calls.Call<IReadOnlyList<Shape>>("RecurrentBlock.state_shapes", [this, batchSize]);
 
     /// <summary>States of zeros for the first step.</summary>
-    public IReadOnlyList<NDArray> BeginState(long batchSize, Context? ctx = null, DType? dtype = null) =>
+    public virtual IReadOnlyList<NDArray> BeginState(long batchSize, Context? ctx = null, DType? dtype = null) =>
         Calls.Call<IReadOnlyList<NDArray>>("RecurrentBlock.begin_state", [this, batchSize, ctx, dtype]);
+
+    /// <summary>Forgets earlier steps, before another sequence.</summary>
+    public virtual void Reset() =>
+        Calls.Call("RecurrentBlock.reset", [this]);
 
     /// <summary>Runs the block from the given states.</summary>
     public Stepped CallWithStates(NDArray x, IReadOnlyList<NDArray> states) =>

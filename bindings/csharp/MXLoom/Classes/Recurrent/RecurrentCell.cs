@@ -18,10 +18,6 @@ public partial class RecurrentCell : RecurrentBlock
     {
     }
 
-    /// <summary>Forgets earlier steps, before another sequence.</summary>
-    public void Reset() =>
-        Calls.Call("RecurrentCell.reset", [this]);
-
     /// <summary>Runs every step of a sequence, and stacks the outputs.</summary>
     /// <param name="beginState">Zeros by default.</param>
     /// <param name="validLength">The number of steps of each sample. Later outputs are zero.</param>

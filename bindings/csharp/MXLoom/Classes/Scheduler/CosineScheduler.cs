@@ -5,6 +5,7 @@ namespace MXLoom;
 public partial class CosineScheduler : LRScheduler
 {
     /// <summary>Lowers the rate to <c>finalLr</c> at <c>maxUpdate</c>, along half a cosine.</summary>
+    /// <param name="warmupSteps">The number of updates that warm-up lasts.</param>
     public CosineScheduler(
         long maxUpdate,
         double baseLr = 0.01,
@@ -22,5 +23,19 @@ public partial class CosineScheduler : LRScheduler
     internal CosineScheduler(Blank blank)
         : base(blank)
     {
+    }
+
+    /// <summary>The constructor's <c>maxUpdate</c>.</summary>
+    public long MaxUpdate
+    {
+        get => Calls.Call<long>("CosineScheduler.max_update", [this]);
+        set => Calls.Call("CosineScheduler.max_update=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>finalLr</c>.</summary>
+    public double FinalLr
+    {
+        get => Calls.Call<double>("CosineScheduler.final_lr", [this]);
+        set => Calls.Call("CosineScheduler.final_lr=", [this, value]);
     }
 }

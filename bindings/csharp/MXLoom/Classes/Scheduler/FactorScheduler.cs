@@ -9,6 +9,7 @@ public partial class FactorScheduler : LRScheduler
     /// <summary>
     /// Multiplies the rate by <c>factor</c> after every <c>step</c> updates, down to <c>stopFactorLr</c>.
     /// </summary>
+    /// <param name="warmupSteps">The number of updates that warm-up lasts.</param>
     public FactorScheduler(
         long step,
         double factor = 1.0,
@@ -27,5 +28,26 @@ public partial class FactorScheduler : LRScheduler
     internal FactorScheduler(Blank blank)
         : base(blank)
     {
+    }
+
+    /// <summary>The constructor's <c>step</c>.</summary>
+    public long Step
+    {
+        get => Calls.Call<long>("FactorScheduler.step", [this]);
+        set => Calls.Call("FactorScheduler.step=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>factor</c>.</summary>
+    public double Factor
+    {
+        get => Calls.Call<double>("FactorScheduler.factor", [this]);
+        set => Calls.Call("FactorScheduler.factor=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>stopFactorLr</c>.</summary>
+    public double StopFactorLr
+    {
+        get => Calls.Call<double>("FactorScheduler.stop_factor_lr", [this]);
+        set => Calls.Call("FactorScheduler.stop_factor_lr=", [this, value]);
     }
 }

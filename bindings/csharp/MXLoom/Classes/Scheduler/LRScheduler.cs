@@ -5,6 +5,7 @@ namespace MXLoom;
 public partial class LRScheduler : RuntimeObject
 {
     /// <summary>The base of all schedulers. An optimizer's own rate overwrites <c>baseLr</c>.</summary>
+    /// <param name="warmupSteps">The number of updates that warm-up lasts.</param>
     public LRScheduler(
         double baseLr = 0.01,
         long warmupSteps = 0,
@@ -27,15 +28,39 @@ public partial class LRScheduler : RuntimeObject
         set => Calls.Call("LRScheduler.base_lr=", [this, value]);
     }
 
+    /// <summary>The rate that warm-up aims for. Annealing starts from it.</summary>
+    public double WarmupFinalLr
+    {
+        get => Calls.Call<double>("LRScheduler.warmup_final_lr", [this]);
+        set => Calls.Call("LRScheduler.warmup_final_lr=", [this, value]);
+    }
+
     /// <summary>The number of updates that warm-up lasts.</summary>
-    public long WarmupSteps =>
-        Calls.Call<long>("LRScheduler.warmup_steps", [this]);
+    public long WarmupSteps
+    {
+        get => Calls.Call<long>("LRScheduler.warmup_steps", [this]);
+        set => Calls.Call("LRScheduler.warmup_steps=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>warmupBeginLr</c>.</summary>
+    public double WarmupBeginLr
+    {
+        get => Calls.Call<double>("LRScheduler.warmup_begin_lr", [this]);
+        set => Calls.Call("LRScheduler.warmup_begin_lr=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>warmupMode</c>.</summary>
+    public WarmupMode WarmupMode
+    {
+        get => Calls.Call<WarmupMode>("LRScheduler.warmup_mode", [this]);
+        set => Calls.Call("LRScheduler.warmup_mode=", [this, value]);
+    }
 
     /// <summary>The rate for this update. The first is number 1.</summary>
     public virtual double Rate(long numUpdate) =>
         Calls.Call<double>("LRScheduler.rate", [this, numUpdate]);
 
     /// <summary>The rate during warm-up.</summary>
-    public double GetWarmupLr(long numUpdate) =>
+    public virtual double GetWarmupLr(long numUpdate) =>
         Calls.Call<double>("LRScheduler.get_warmup_lr", [this, numUpdate]);
 }

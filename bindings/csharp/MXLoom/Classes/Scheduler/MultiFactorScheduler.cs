@@ -5,6 +5,7 @@ namespace MXLoom;
 public partial class MultiFactorScheduler : LRScheduler
 {
     /// <summary>Multiplies the rate by <c>factor</c> after each of the listed updates.</summary>
+    /// <param name="warmupSteps">The number of updates that warm-up lasts.</param>
     public MultiFactorScheduler(
         IReadOnlyList<long> step,
         double factor = 1.0,
@@ -22,5 +23,19 @@ public partial class MultiFactorScheduler : LRScheduler
     internal MultiFactorScheduler(Blank blank)
         : base(blank)
     {
+    }
+
+    /// <summary>The constructor's <c>step</c>.</summary>
+    public LiveList<long> Step
+    {
+        get => LiveList<long>.Of(this, "MultiFactorScheduler.step")!;
+        set => Calls.Call("MultiFactorScheduler.step=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>factor</c>.</summary>
+    public double Factor
+    {
+        get => Calls.Call<double>("MultiFactorScheduler.factor", [this]);
+        set => Calls.Call("MultiFactorScheduler.factor=", [this, value]);
     }
 }

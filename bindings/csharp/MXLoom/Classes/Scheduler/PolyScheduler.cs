@@ -5,6 +5,7 @@ namespace MXLoom;
 public partial class PolyScheduler : LRScheduler
 {
     /// <summary>Lowers the rate to <c>finalLr</c> at <c>maxUpdate</c>, along a polynomial.</summary>
+    /// <param name="warmupSteps">The number of updates that warm-up lasts.</param>
     public PolyScheduler(
         long maxUpdate,
         double baseLr = 0.01,
@@ -23,5 +24,26 @@ public partial class PolyScheduler : LRScheduler
     internal PolyScheduler(Blank blank)
         : base(blank)
     {
+    }
+
+    /// <summary>The polynomial's degree.</summary>
+    public double Pwr
+    {
+        get => Calls.Call<double>("PolyScheduler.pwr", [this]);
+        set => Calls.Call("PolyScheduler.pwr=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>maxUpdate</c>.</summary>
+    public long MaxUpdate
+    {
+        get => Calls.Call<long>("PolyScheduler.max_update", [this]);
+        set => Calls.Call("PolyScheduler.max_update=", [this, value]);
+    }
+
+    /// <summary>The constructor's <c>finalLr</c>.</summary>
+    public double FinalLr
+    {
+        get => Calls.Call<double>("PolyScheduler.final_lr", [this]);
+        set => Calls.Call("PolyScheduler.final_lr=", [this, value]);
     }
 }

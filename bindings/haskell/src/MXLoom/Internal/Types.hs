@@ -333,6 +333,12 @@ instance {-# INCOHERENT #-} a ~ Speedometer => Accepts BatchEndHook a where
 instance {-# INCOHERENT #-} (a -> b) ~ BatchEndFunction => Accepts BatchEndHook (a -> b) where
   encode = encode @BatchEndFunction
 
+instance FromValue BatchEndHook where
+  decode value =
+    asum
+      [ BatchEndHookSpeedometer <$> decode value
+      ]
+
 -- | A checkpointer or a function.
 data EpochEndHook
   = EpochEndHookCheckpointer Checkpointer
@@ -347,6 +353,12 @@ instance {-# INCOHERENT #-} a ~ Checkpointer => Accepts EpochEndHook a where
 
 instance {-# INCOHERENT #-} (a -> b) ~ EpochEndFunction => Accepts EpochEndHook (a -> b) where
   encode = encode @EpochEndFunction
+
+instance FromValue EpochEndHook where
+  decode value =
+    asum
+      [ EpochEndHookCheckpointer <$> decode value
+      ]
 
 -- | One field of every sample.
 data Column
@@ -449,6 +461,13 @@ instance {-# INCOHERENT #-} Accepts InitializerLike Load where
 
 instance {-# INCOHERENT #-} (a -> b) ~ InitFunction => Accepts InitializerLike (a -> b) where
   encode = encode @InitFunction
+
+instance FromValue InitializerLike where
+  decode value =
+    asum
+      [ InitializerLikeInitializer <$> decode value,
+        InitializerLikeString <$> decode value
+      ]
 
 -- | An input's description, or just its name and shape.
 data InputDesc
@@ -587,6 +606,12 @@ instance {-# INCOHERENT #-} a ~ String => Accepts LambdaFunction a where
 instance {-# INCOHERENT #-} (a -> b) ~ ArrayFunction => Accepts LambdaFunction (a -> b) where
   encode = encode @ArrayFunction
 
+instance FromValue LambdaFunction where
+  decode value =
+    asum
+      [ LambdaFunctionString <$> decode value
+      ]
+
 -- | An operator's name or a function of a symbol.
 data HybridLambdaFunction
   = HybridLambdaFunctionString String
@@ -601,6 +626,12 @@ instance {-# INCOHERENT #-} a ~ String => Accepts HybridLambdaFunction a where
 
 instance {-# INCOHERENT #-} (a -> b) ~ GraphFunction => Accepts HybridLambdaFunction (a -> b) where
   encode = encode @GraphFunction
+
+instance FromValue HybridLambdaFunction where
+  decode value =
+    asum
+      [ HybridLambdaFunctionString <$> decode value
+      ]
 
 -- | A metric, its name (such as @acc@, @ce@ or @mse@), or a function that scores a batch.
 data MetricLike
@@ -657,6 +688,13 @@ instance {-# INCOHERENT #-} Accepts MetricLike CompositeEvalMetric where
 
 instance {-# INCOHERENT #-} (a -> b) ~ MetricFunction => Accepts MetricLike (a -> b) where
   encode = encode @MetricFunction
+
+instance FromValue MetricLike where
+  decode value =
+    asum
+      [ MetricLikeEvalMetric <$> decode value,
+        MetricLikeString <$> decode value
+      ]
 
 -- | Batches or one array of samples.
 data PredictionInput

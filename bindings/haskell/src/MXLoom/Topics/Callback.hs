@@ -15,7 +15,9 @@ module MXLoom.Topics.Callback
 where
 
 import qualified MXLoom.Internal.Call as Call
+import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
+import qualified MXLoom.Speedometer as Speedometer
 
 -- | How far a run has come.
 newBatchEndParam ::
@@ -44,16 +46,23 @@ newBatchEndParam epoch' nbatch' named' =
 -- [@#frequent@] By default @50@.
 --
 -- [@#auto_reset@] By default @True@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newSpeedometer ::
   HasCallStack =>
   -- | @batch_size@
   Int ->
   Args
     '[ Optional "frequent" Int,
-       Optional "auto_reset" Bool
+       Optional "auto_reset" Bool,
+       Optional "overrides" Speedometer.Overrides
      ] ->
   IO Speedometer
 newSpeedometer batchSize' named' =
   Call.run
     "Speedometer.new"
-    [Call.encode @Int batchSize', Call.named "frequent" named', Call.named "auto_reset" named']
+    [ Subclass.receiver named',
+      Call.encode @Int batchSize',
+      Call.named "frequent" named',
+      Call.named "auto_reset" named'
+    ]

@@ -14,7 +14,9 @@ module MXLoom.Topics.Executor
 where
 
 import qualified MXLoom.Internal.Call as Call
+import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
+import qualified MXLoom.Monitor as Monitor
 
 -- | Collects a statistic of node outputs and arguments, by default the norm over the root of the
 -- size.
@@ -22,6 +24,8 @@ import MXLoom.Internal.Vocabulary
 -- [@#pattern@] A regular expression that names must match from their start. By default @\".*\"@.
 --
 -- [@#sort@] By default @False@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newMonitor ::
   HasCallStack =>
   -- | @interval@: The number of tics from one collection to the next.
@@ -29,13 +33,15 @@ newMonitor ::
   Args
     '[ Optional "stat_func" (Maybe Statistic),
        Optional "pattern" String,
-       Optional "sort" Bool
+       Optional "sort" Bool,
+       Optional "overrides" Monitor.Overrides
      ] ->
   IO Monitor
 newMonitor interval' named' =
   Call.run
     "Monitor.new"
-    [ Call.encode @Int interval',
+    [ Subclass.receiver named',
+      Call.encode @Int interval',
       Call.named "stat_func" named',
       Call.named "pattern" named',
       Call.named "sort" named'

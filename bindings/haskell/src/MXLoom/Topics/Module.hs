@@ -14,8 +14,11 @@ module MXLoom.Topics.Module
   )
 where
 
+import qualified MXLoom.BucketingModule as BucketingModule
 import qualified MXLoom.Internal.Call as Call
+import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
+import qualified MXLoom.Module as Module
 
 -- | Trains one graph. Every argument that is no input, label or state is a parameter.
 --
@@ -30,6 +33,8 @@ import MXLoom.Internal.Vocabulary
 -- [@#fixed_param_names@] Parameters that are not trained.
 --
 -- [@#state_names@] Inputs that keep their value between batches.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newModule ::
   HasCallStack =>
   -- | @symbol@
@@ -42,13 +47,15 @@ newModule ::
        Optional "work_load_list" (Maybe [Double]),
        Optional "fixed_param_names" (Maybe [String]),
        Optional "state_names" (Maybe [String]),
-       Optional "group2ctxs" (Maybe GroupContexts)
+       Optional "group2ctxs" (Maybe GroupContexts),
+       Optional "overrides" Module.Overrides
      ] ->
   IO Module
 newModule symbol' named' =
   Call.run
     "Module.new"
-    [ Call.encode @Symbol symbol',
+    [ Subclass.receiver named',
+      Call.encode @Symbol symbol',
       Call.named "data_names" named',
       Call.named "label_names" named',
       Call.named "logger" named',
@@ -63,6 +70,8 @@ newModule symbol' named' =
 -- bucket.
 --
 -- [@#logger@] Gets its progress lines and warnings, in place of the language's own logging.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newBucketingModule ::
   (HasCallStack, Accepts Key defaultBucketKey) =>
   -- | @sym_gen@
@@ -75,13 +84,15 @@ newBucketingModule ::
        Optional "work_load_list" (Maybe [Double]),
        Optional "fixed_param_names" (Maybe [String]),
        Optional "state_names" (Maybe [String]),
-       Optional "group2ctxs" (Maybe GroupContexts)
+       Optional "group2ctxs" (Maybe GroupContexts),
+       Optional "overrides" BucketingModule.Overrides
      ] ->
   IO BucketingModule
 newBucketingModule symGen' defaultBucketKey' named' =
   Call.run
     "BucketingModule.new"
-    [ Call.encode @BucketGenerator symGen',
+    [ Subclass.receiver named',
+      Call.encode @BucketGenerator symGen',
       Call.encode @Key defaultBucketKey',
       Call.named "logger" named',
       Call.named "context" named',

@@ -83,7 +83,7 @@ newOptimizer named' =
 -- | Gradient descent with momentum. With @lazy_update@, a row_sparse gradient touches only its
 -- rows.
 --
--- [@#momentum@] By default @0.0@.
+-- [@#momentum@] The share of the last step that carries over. By default @0.0@.
 --
 -- [@#lazy_update@] By default @True@.
 --
@@ -144,7 +144,7 @@ newSGD named' =
 
 -- | Gradient descent with Nesterov's momentum.
 --
--- [@#momentum@] By default @0.0@.
+-- [@#momentum@] The share of the last step that carries over. By default @0.0@.
 --
 -- [@#rescale_grad@] Multiplies each gradient first. By default @1.0@.
 --

@@ -16,7 +16,9 @@ module MXLoom.Topics.Parameter
 where
 
 import qualified MXLoom.Internal.Call as Call
+import qualified MXLoom.Internal.Subclass as Subclass
 import MXLoom.Internal.Vocabulary
+import qualified MXLoom.Parameter as Parameter
 
 -- | A weight with a copy and a gradient on each of its contexts. A 0 in its shape means unknown.
 --
@@ -35,6 +37,8 @@ import MXLoom.Internal.Vocabulary
 -- [@#stype@] By default @#default@.
 --
 -- [@#grad_stype@] By default @#default@.
+--
+-- [@#overrides@] Makes it an instance of a subclass.
 newParameter ::
   HasCallStack =>
   -- | @name@
@@ -49,13 +53,15 @@ newParameter ::
        Optional "allow_deferred_init" Bool,
        Optional "differentiable" Bool,
        Optional "stype" StorageType,
-       Optional "grad_stype" StorageType
+       Optional "grad_stype" StorageType,
+       Optional "overrides" Parameter.Overrides
      ] ->
   IO Parameter
 newParameter name' named' =
   Call.run
     "Parameter.new"
-    [ Call.encode @String name',
+    [ Subclass.receiver named',
+      Call.encode @String name',
       Call.named "grad_req" named',
       Call.named "shape" named',
       Call.named "dtype" named',

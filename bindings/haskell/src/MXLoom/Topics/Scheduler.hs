@@ -26,7 +26,7 @@ import qualified MXLoom.LRScheduler as LRScheduler
 --
 -- [@#base_lr@] By default @0.01@.
 --
--- [@#warmup_steps@] By default @0@.
+-- [@#warmup_steps@] The number of updates that warm-up lasts. By default @0@.
 --
 -- [@#warmup_begin_lr@] By default @0.0@.
 --
@@ -61,7 +61,7 @@ newLRScheduler named' =
 --
 -- [@#base_lr@] By default @0.01@.
 --
--- [@#warmup_steps@] By default @0@.
+-- [@#warmup_steps@] The number of updates that warm-up lasts. By default @0@.
 --
 -- [@#warmup_begin_lr@] By default @0.0@.
 --
@@ -101,7 +101,7 @@ newFactorScheduler step' named' =
 --
 -- [@#base_lr@] By default @0.01@.
 --
--- [@#warmup_steps@] By default @0@.
+-- [@#warmup_steps@] The number of updates that warm-up lasts. By default @0@.
 --
 -- [@#warmup_begin_lr@] By default @0.0@.
 --
@@ -141,7 +141,7 @@ newMultiFactorScheduler step' named' =
 --
 -- [@#final_lr@] By default @0.0@.
 --
--- [@#warmup_steps@] By default @0@.
+-- [@#warmup_steps@] The number of updates that warm-up lasts. By default @0@.
 --
 -- [@#warmup_begin_lr@] By default @0.0@.
 --
@@ -181,7 +181,7 @@ newPolyScheduler maxUpdate' named' =
 --
 -- [@#final_lr@] By default @0.0@.
 --
--- [@#warmup_steps@] By default @0@.
+-- [@#warmup_steps@] The number of updates that warm-up lasts. By default @0@.
 --
 -- [@#warmup_begin_lr@] By default @0.0@.
 --

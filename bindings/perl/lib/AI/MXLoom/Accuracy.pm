@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::EvalMetric);
 
+sub axis { return AI::MXLoom::Internal::Call::accessor( 'Accuracy.axis', @_ ) }
 
 1;
 
@@ -47,5 +48,14 @@ The outputs of a module to look at; by default all.
 The labels to look at; by default all.
 
 =back
+
+=head2 axis
+
+    $object->axis
+    $object->axis($value)
+
+The constructor's C<axis>.
+
+It is C<< Int >>.
 
 =cut

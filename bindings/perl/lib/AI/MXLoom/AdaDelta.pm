@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Optimizer);
 
+sub rho { return AI::MXLoom::Internal::Call::accessor( 'AdaDelta.rho', @_ ) }
+sub epsilon { return AI::MXLoom::Internal::Call::accessor( 'AdaDelta.epsilon', @_ ) }
 
 1;
 
@@ -77,5 +79,23 @@ Updates float16 weights through a float32 copy.
 Parameters whose multipliers apply.
 
 =back
+
+=head2 rho
+
+    $object->rho
+    $object->rho($value)
+
+The constructor's C<rho>.
+
+It is C<< Num >>.
+
+=head2 epsilon
+
+    $object->epsilon
+    $object->epsilon($value)
+
+The constructor's C<epsilon>.
+
+It is C<< Num >>.
 
 =cut

@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Optimizer);
 
+sub eps { return AI::MXLoom::Internal::Call::accessor( 'AdaGrad.eps', @_ ) }
+sub float_stable_eps { return AI::MXLoom::Internal::Call::accessor( 'AdaGrad.eps', @_ ) }
 
 1;
 
@@ -74,5 +76,16 @@ Updates float16 weights through a float32 copy.
 Parameters whose multipliers apply.
 
 =back
+
+=head2 eps
+
+    $object->eps
+    $object->eps($value)
+
+Is added to the sum of squares.
+
+It is C<< Num >>.
+
+Also called C<float_stable_eps>.
 
 =cut

@@ -6,6 +6,10 @@ use warnings;
 
 use parent qw(AI::MXLoom::Optimizer);
 
+sub beta1 { return AI::MXLoom::Internal::Call::accessor( 'Adam.beta1', @_ ) }
+sub beta2 { return AI::MXLoom::Internal::Call::accessor( 'Adam.beta2', @_ ) }
+sub epsilon { return AI::MXLoom::Internal::Call::accessor( 'Adam.epsilon', @_ ) }
+sub lazy_update { return AI::MXLoom::Internal::Call::accessor( 'Adam.lazy_update', @_ ) }
 
 1;
 
@@ -79,5 +83,41 @@ Updates float16 weights through a float32 copy.
 Parameters whose multipliers apply.
 
 =back
+
+=head2 beta1
+
+    $object->beta1
+    $object->beta1($value)
+
+The constructor's C<beta1>.
+
+It is C<< Num >>.
+
+=head2 beta2
+
+    $object->beta2
+    $object->beta2($value)
+
+The constructor's C<beta2>.
+
+It is C<< Num >>.
+
+=head2 epsilon
+
+    $object->epsilon
+    $object->epsilon($value)
+
+The constructor's C<epsilon>.
+
+It is C<< Num >>.
+
+=head2 lazy_update
+
+    $object->lazy_update
+    $object->lazy_update($value)
+
+The constructor's C<lazy_update>.
+
+It is C<< Bool >>.
 
 =cut

@@ -77,7 +77,7 @@ Also called C<_symbol>.
 
 The names of the inputs.
 
-It is C<< ArrayRef[Str] >>.
+It is C<< ArrayRef[Str] >>. It is read-only.
 
 =head2 output_names
 
@@ -85,7 +85,7 @@ It is C<< ArrayRef[Str] >>.
 
 The names of the outputs.
 
-It is C<< ArrayRef[Str] >>.
+It is C<< ArrayRef[Str] >>. It is read-only.
 
 =head2 data_shapes
 
@@ -93,7 +93,7 @@ It is C<< ArrayRef[Str] >>.
 
 The inputs as they are bound.
 
-It is C<< ArrayRef[DataDesc] >>.
+It is C<< ArrayRef[DataDesc] >>. It is read-only.
 
 =head2 label_shapes
 
@@ -101,7 +101,7 @@ It is C<< ArrayRef[DataDesc] >>.
 
 The labels as they are bound.
 
-It is C<< Maybe[ArrayRef[DataDesc]] >>.
+It is C<< Maybe[ArrayRef[DataDesc]] >>. It is read-only.
 
 =head2 output_shapes
 
@@ -109,7 +109,7 @@ It is C<< Maybe[ArrayRef[DataDesc]] >>.
 
 The outputs for a whole batch.
 
-It is C<< ArrayRef[NamedShape] >>.
+It is C<< ArrayRef[NamedShape] >>. It is read-only.
 
 =head2 outputs
 
@@ -117,7 +117,7 @@ It is C<< ArrayRef[NamedShape] >>.
 
 The outputs of the last forward pass, joined over contexts.
 
-It is C<< ArrayRef[NDArray] >>.
+It is C<< ArrayRef[NDArray] >>. It is read-only.
 
 =head2 binded
 
@@ -146,6 +146,7 @@ It is C<< Bool >>.
 =head2 params_initialized
 
     $object->params_initialized
+    $object->params_initialized($value)
 
 Whether the parameters have values.
 
@@ -165,6 +166,8 @@ It is C<< Bool >>.
         force_rebind => 0, shared_module => undef, grad_req => 'write' )
 
 Allocates an executor on each context. Binding again keeps the parameters.
+
+A subclass may override it.
 
 =over
 
@@ -193,6 +196,8 @@ A module whose parameter arrays and optimizer this one uses.
 
 Takes each value from the maps, or else from its variable's C<init>, or else from the initializer.
 
+A subclass may override it.
+
 =over
 
 =item C<< initializer >>: C<< Maybe[Initializer | Str | sub ($name, $array)] >>
@@ -218,6 +223,8 @@ By default uniform within 0.01 of 0.
 
 Overwrites values by name. With C<allow_missing> the others are kept.
 
+A subclass may override it.
+
 =over
 
 =item C<< arg_params >>: C<< Maybe[HashRef[NDArray]] >>
@@ -238,6 +245,8 @@ Overwrites values by name. With C<allow_missing> the others are kept.
 
 The values by name, averaged over contexts.
 
+A subclass may override it.
+
 Returns C<< ModelParams >>, or its fields in list context.
 
 =head2 save_params
@@ -245,6 +254,8 @@ Returns C<< ModelParams >>, or its fields in list context.
     $object->save_params( $fname )
 
 Writes the values to a file.
+
+A subclass may override it.
 
 =over
 
@@ -272,6 +283,8 @@ Reads the values from a file.
 Sets up the optimizer and the store. For an optimizer by name, gradients are divided by the batch
 size.
 
+A subclass may override it.
+
 =over
 
 =item C<< kvstore >>: C<< Maybe[KVStore | Str] >>
@@ -296,6 +309,8 @@ Overrides the choice of where weights are updated.
 
 Changes no result, since C<forward> binds buckets itself and C<update> pulls every row.
 
+A subclass may override it.
+
 =over
 
 =item C<< data_batch >>: C<< DataBatch >>
@@ -309,6 +324,8 @@ Changes no result, since C<forward> binds buckets itself and C<update> pulls eve
     $object->forward( $data_batch, is_train => undef )
 
 Computes the outputs for a batch, reshaping first if it has to.
+
+A subclass may override it.
 
 =over
 
@@ -326,6 +343,8 @@ By default as it was bound.
 
 Computes the gradients of the last forward pass.
 
+A subclass may override it.
+
 =over
 
 =item C<< out_grads >>: C<< Maybe[OneOrMany[NDArray]] >>
@@ -337,6 +356,8 @@ Computes the gradients of the last forward pass.
     $object->forward_backward( $data_batch )
 
 Runs both passes in training mode.
+
+A subclass may override it.
 
 =over
 
@@ -350,11 +371,15 @@ Runs both passes in training mode.
 
 Applies the gradients.
 
+A subclass may override it.
+
 =head2 update_metric
 
     $object->update_metric( $eval_metric, labels => undef )
 
 Shows the labels and the last outputs to a metric.
+
+A subclass may override it.
 
 =over
 
@@ -369,6 +394,8 @@ Shows the labels and the last outputs to a metric.
     $object->get_outputs( merge_multi_context => 1 )
 
 The last outputs, joined over contexts or as a list for each.
+
+A subclass may override it.
 
 =over
 
@@ -425,6 +452,8 @@ Overwrites the states, from lists like those of C<get_states> or with one value.
     $object->install_monitor( $mon )
 
 Lets a monitor watch every executor.
+
+A subclass may override it.
 
 =over
 
@@ -493,6 +522,8 @@ Runs the three stages, then trains from C<begin_epoch> to C<num_epoch>, which mu
         score_end_callback => undef, reset => 1, epoch => 0 )
 
 Evaluates metrics over an iterator, leaving out the filler of a last batch.
+
+A subclass may override it.
 
 =over
 

@@ -98,6 +98,8 @@ Returns C<< BucketingModule >>.
 
 Makes a bucket the current one, and binds it on first use.
 
+A subclass may override it.
+
 =over
 
 =item C<< bucket_key >>: C<< Int | Str >>

@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::EvalMetric);
 
+sub metrics { return AI::MXLoom::Internal::Call::accessor( 'CompositeEvalMetric.metrics', @_ ) }
 sub add { return AI::MXLoom::Internal::Call::method( 'CompositeEvalMetric.add', @_ ) }
 sub get_metric { return AI::MXLoom::Internal::Call::method( 'CompositeEvalMetric.get_metric', @_ ) }
 
@@ -49,6 +50,15 @@ The outputs of a module to look at; by default all.
 The labels to look at; by default all.
 
 =back
+
+=head2 metrics
+
+    $object->metrics
+    $object->metrics($value)
+
+The metrics.
+
+It is C<< ArrayRef[EvalMetric] >>. A change to it reaches the object.
 
 =head2 add
 

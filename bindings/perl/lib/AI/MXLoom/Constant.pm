@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub value { return AI::MXLoom::Internal::Call::accessor( 'Constant.value', @_ ) }
 
 1;
 
@@ -36,5 +37,14 @@ Fills weights with a number or an array.
 =item C<< value >>: C<< NDArray | Int | Num | ArrayData >>
 
 =back
+
+=head2 value
+
+    $object->value
+    $object->value($value)
+
+The constructor's C<value>.
+
+It is C<< NDArray | Int | Num | ArrayData >>.
 
 =cut

@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::EvalMetric);
 
+sub eps { return AI::MXLoom::Internal::Call::accessor( 'CrossEntropy.eps', @_ ) }
 
 1;
 
@@ -47,5 +48,14 @@ The outputs of a module to look at; by default all.
 The labels to look at; by default all.
 
 =back
+
+=head2 eps
+
+    $object->eps
+    $object->eps($value)
+
+The constructor's C<eps>.
+
+It is C<< Num >>.
 
 =cut

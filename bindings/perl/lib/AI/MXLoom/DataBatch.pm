@@ -64,7 +64,7 @@ The inputs and labels of one step.
 
 One array for each input.
 
-It is C<< ArrayRef[NDArray] >>.
+It is C<< ArrayRef[NDArray] >>. A change to it reaches the object.
 
 =head2 label
 
@@ -73,7 +73,7 @@ It is C<< ArrayRef[NDArray] >>.
 
 One array for each label.
 
-It is C<< Maybe[ArrayRef[NDArray]] >>.
+It is C<< Maybe[ArrayRef[NDArray]] >>. A change to it reaches the object.
 
 =head2 pad
 
@@ -87,6 +87,7 @@ It is C<< Maybe[Int] >>.
 =head2 index
 
     $object->index
+    $object->index($value)
 
 Whatever the iterator uses to identify the samples.
 
@@ -104,17 +105,19 @@ It is C<< Maybe[Int | Str] >>.
 =head2 provide_data
 
     $object->provide_data
+    $object->provide_data($value)
 
 The inputs of that bucket.
 
-It is C<< Maybe[ArrayRef[DataDesc]] >>.
+It is C<< Maybe[ArrayRef[DataDesc]] >>. A change to it reaches the object.
 
 =head2 provide_label
 
     $object->provide_label
+    $object->provide_label($value)
 
 The labels of that bucket.
 
-It is C<< Maybe[ArrayRef[DataDesc]] >>.
+It is C<< Maybe[ArrayRef[DataDesc]] >>. A change to it reaches the object.
 
 =cut

@@ -58,7 +58,7 @@ It is C<< Int >>.
 
 The inputs of a batch.
 
-It is C<< ArrayRef[DataDesc | NamedShape] >>.
+It is C<< ArrayRef[DataDesc | NamedShape] >>. A change to it reaches the object.
 
 =head2 provide_label
 
@@ -67,7 +67,7 @@ It is C<< ArrayRef[DataDesc | NamedShape] >>.
 
 The labels of a batch.
 
-It is C<< Maybe[ArrayRef[DataDesc | NamedShape]] >>.
+It is C<< Maybe[ArrayRef[DataDesc | NamedShape]] >>. A change to it reaches the object.
 
 =head2 next
 

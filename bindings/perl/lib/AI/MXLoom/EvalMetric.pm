@@ -10,6 +10,8 @@ sub name { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.name', @_ ) 
 sub current_value { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.current_value', @_ ) }
 sub sum_metric { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.sum_metric', @_ ) }
 sub num_inst { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.num_inst', @_ ) }
+sub output_names { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.output_names', @_ ) }
+sub label_names { return AI::MXLoom::Internal::Call::accessor( 'EvalMetric.label_names', @_ ) }
 sub update { return AI::MXLoom::Internal::Call::method( 'EvalMetric.update', @_ ) }
 sub reset { return AI::MXLoom::Internal::Call::method( 'EvalMetric.reset', @_ ) }
 sub get { return AI::MXLoom::Internal::Call::method( 'EvalMetric.get', @_ ) }
@@ -87,6 +89,24 @@ It is C<< Num >>.
 Their number.
 
 It is C<< Int >>.
+
+=head2 output_names
+
+    $object->output_names
+    $object->output_names($value)
+
+The outputs of a module to look at; by default all.
+
+It is C<< Maybe[ArrayRef[Str]] >>. A change to it reaches the object.
+
+=head2 label_names
+
+    $object->label_names
+    $object->label_names($value)
+
+The labels to look at; by default all.
+
+It is C<< Maybe[ArrayRef[Str]] >>. A change to it reaches the object.
 
 =head2 update
 

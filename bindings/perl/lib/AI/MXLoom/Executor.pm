@@ -45,7 +45,7 @@ It has the methods of L<AI::MXLoom::Object> too.
 
 The arrays that each forward pass overwrites.
 
-It is C<< ArrayRef[NDArray] >>.
+It is C<< ArrayRef[NDArray] >>. It is read-only.
 
 =head2 arg_arrays
 
@@ -53,7 +53,7 @@ It is C<< ArrayRef[NDArray] >>.
 
 The arguments in order.
 
-It is C<< ArrayRef[NDArray] >>.
+It is C<< ArrayRef[NDArray] >>. It is read-only.
 
 =head2 grad_arrays
 
@@ -61,7 +61,7 @@ It is C<< ArrayRef[NDArray] >>.
 
 Their gradients.
 
-It is C<< ArrayRef[Maybe[NDArray]] >>.
+It is C<< ArrayRef[Maybe[NDArray]] >>. It is read-only.
 
 =head2 aux_arrays
 
@@ -69,7 +69,7 @@ It is C<< ArrayRef[Maybe[NDArray]] >>.
 
 The auxiliary states in order.
 
-It is C<< ArrayRef[NDArray] >>.
+It is C<< ArrayRef[NDArray] >>. It is read-only.
 
 =head2 arg_dict
 
@@ -77,7 +77,7 @@ It is C<< ArrayRef[NDArray] >>.
 
 The arguments by name.
 
-It is C<< HashRef[NDArray] >>.
+It is C<< HashRef[NDArray] >>. It is read-only.
 
 =head2 grad_dict
 
@@ -85,7 +85,7 @@ It is C<< HashRef[NDArray] >>.
 
 Their gradients by name.
 
-It is C<< HashRef[Maybe[NDArray]] >>.
+It is C<< HashRef[Maybe[NDArray]] >>. It is read-only.
 
 =head2 aux_dict
 
@@ -93,7 +93,7 @@ It is C<< HashRef[Maybe[NDArray]] >>.
 
 The auxiliary states by name.
 
-It is C<< HashRef[NDArray] >>.
+It is C<< HashRef[NDArray] >>. It is read-only.
 
 =head2 output_dict
 
@@ -101,7 +101,7 @@ It is C<< HashRef[NDArray] >>.
 
 The outputs by name.
 
-It is C<< HashRef[NDArray] >>.
+It is C<< HashRef[NDArray] >>. It is read-only.
 
 =head2 shared_buffer
 
@@ -109,7 +109,7 @@ It is C<< HashRef[NDArray] >>.
 
 The map that C<simple_bind> was given, with the arrays that it had to allocate.
 
-It is C<< HashRef[NDArray] >>.
+It is C<< HashRef[NDArray] >>. It is read-only.
 
 =head2 forward
 

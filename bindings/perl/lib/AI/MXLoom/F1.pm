@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::EvalMetric);
 
+sub average { return AI::MXLoom::Internal::Call::accessor( 'F1.average', @_ ) }
 
 1;
 
@@ -46,5 +47,14 @@ C<micro>.
 =item C<< average >>: C<< Str >>
 
 =back
+
+=head2 average
+
+    $object->average
+    $object->average($value)
+
+The constructor's C<average>.
+
+It is C<< Str >>.
 
 =cut

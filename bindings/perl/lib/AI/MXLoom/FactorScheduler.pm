@@ -6,6 +6,9 @@ use warnings;
 
 use parent qw(AI::MXLoom::LRScheduler);
 
+sub step { return AI::MXLoom::Internal::Call::accessor( 'FactorScheduler.step', @_ ) }
+sub factor { return AI::MXLoom::Internal::Call::accessor( 'FactorScheduler.factor', @_ ) }
+sub stop_factor_lr { return AI::MXLoom::Internal::Call::accessor( 'FactorScheduler.stop_factor_lr', @_ ) }
 
 1;
 
@@ -44,10 +47,39 @@ Multiplies the rate by C<factor> after every C<step> updates, down to C<stop_fac
 
 =item C<< warmup_steps >>: C<< Int >>
 
+The number of updates that warm-up lasts.
+
 =item C<< warmup_begin_lr >>: C<< Num >>
 
 =item C<< warmup_mode >>: C<< 'linear' | 'constant' >>
 
 =back
+
+=head2 step
+
+    $object->step
+    $object->step($value)
+
+The constructor's C<step>.
+
+It is C<< Int >>.
+
+=head2 factor
+
+    $object->factor
+    $object->factor($value)
+
+The constructor's C<factor>.
+
+It is C<< Num >>.
+
+=head2 stop_factor_lr
+
+    $object->stop_factor_lr
+    $object->stop_factor_lr($value)
+
+The constructor's C<stop_factor_lr>.
+
+It is C<< Num >>.
 
 =cut

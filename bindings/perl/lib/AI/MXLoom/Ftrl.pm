@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Optimizer);
 
+sub lamda1 { return AI::MXLoom::Internal::Call::accessor( 'Ftrl.lamda1', @_ ) }
+sub beta { return AI::MXLoom::Internal::Call::accessor( 'Ftrl.beta', @_ ) }
 
 1;
 
@@ -74,5 +76,23 @@ Updates float16 weights through a float32 copy.
 Parameters whose multipliers apply.
 
 =back
+
+=head2 lamda1
+
+    $object->lamda1
+    $object->lamda1($value)
+
+The constructor's C<lamda1>.
+
+It is C<< Num >>.
+
+=head2 beta
+
+    $object->beta
+    $object->beta($value)
+
+The constructor's C<beta>.
+
+It is C<< Num >>.
 
 =cut

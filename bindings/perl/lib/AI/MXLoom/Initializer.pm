@@ -15,6 +15,14 @@ sub init_weight { return AI::MXLoom::Internal::Call::method( 'Initializer.init_w
 sub _init_weight { return AI::MXLoom::Internal::Call::method( 'Initializer.init_weight', @_ ) }
 sub init_bias { return AI::MXLoom::Internal::Call::method( 'Initializer.init_bias', @_ ) }
 sub _init_bias { return AI::MXLoom::Internal::Call::method( 'Initializer.init_bias', @_ ) }
+sub init_gamma { return AI::MXLoom::Internal::Call::method( 'Initializer.init_gamma', @_ ) }
+sub _init_gamma { return AI::MXLoom::Internal::Call::method( 'Initializer.init_gamma', @_ ) }
+sub init_beta { return AI::MXLoom::Internal::Call::method( 'Initializer.init_beta', @_ ) }
+sub _init_beta { return AI::MXLoom::Internal::Call::method( 'Initializer.init_beta', @_ ) }
+sub init_zero { return AI::MXLoom::Internal::Call::method( 'Initializer.init_zero', @_ ) }
+sub _init_zero { return AI::MXLoom::Internal::Call::method( 'Initializer.init_zero', @_ ) }
+sub init_one { return AI::MXLoom::Internal::Call::method( 'Initializer.init_one', @_ ) }
+sub _init_one { return AI::MXLoom::Internal::Call::method( 'Initializer.init_one', @_ ) }
 sub init_default { return AI::MXLoom::Internal::Call::method( 'Initializer.init_default', @_ ) }
 sub _init_default { return AI::MXLoom::Internal::Call::method( 'Initializer.init_default', @_ ) }
 sub dumps { return AI::MXLoom::Internal::Call::method( 'Initializer.dumps', @_ ) }
@@ -104,6 +112,78 @@ A subclass may override it.
 
 Also called C<_init_bias>.
 
+=head2 init_gamma
+
+    $object->init_gamma( $name, $array )
+
+Fills a normalization's scale, by default with ones.
+
+A subclass may override it.
+
+=over
+
+=item C<< name >>: C<< Str >>
+
+=item C<< array >>: C<< NDArray >>
+
+=back
+
+Also called C<_init_gamma>.
+
+=head2 init_beta
+
+    $object->init_beta( $name, $array )
+
+Fills a normalization's shift, by default with zeros.
+
+A subclass may override it.
+
+=over
+
+=item C<< name >>: C<< Str >>
+
+=item C<< array >>: C<< NDArray >>
+
+=back
+
+Also called C<_init_beta>.
+
+=head2 init_zero
+
+    $object->init_zero( $name, $array )
+
+Fills a running mean, by default with zeros.
+
+A subclass may override it.
+
+=over
+
+=item C<< name >>: C<< Str >>
+
+=item C<< array >>: C<< NDArray >>
+
+=back
+
+Also called C<_init_zero>.
+
+=head2 init_one
+
+    $object->init_one( $name, $array )
+
+Fills a running variance, by default with ones.
+
+A subclass may override it.
+
+=over
+
+=item C<< name >>: C<< Str >>
+
+=item C<< array >>: C<< NDArray >>
+
+=back
+
+Also called C<_init_one>.
+
 =head2 init_default
 
     $object->init_default( $name, $array )
@@ -127,6 +207,8 @@ Also called C<_init_default>.
     $object->dumps
 
 The name and settings as JSON, as graphs store them.
+
+A subclass may override it.
 
 Returns C<< Str >>.
 

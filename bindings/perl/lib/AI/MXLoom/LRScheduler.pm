@@ -11,7 +11,11 @@ use overload
   fallback => 1;
 
 sub base_lr { return AI::MXLoom::Internal::Call::accessor( 'LRScheduler.base_lr', @_ ) }
+sub warmup_final_lr { return AI::MXLoom::Internal::Call::accessor( 'LRScheduler.warmup_final_lr', @_ ) }
+sub base_lr_orig { return AI::MXLoom::Internal::Call::accessor( 'LRScheduler.warmup_final_lr', @_ ) }
 sub warmup_steps { return AI::MXLoom::Internal::Call::accessor( 'LRScheduler.warmup_steps', @_ ) }
+sub warmup_begin_lr { return AI::MXLoom::Internal::Call::accessor( 'LRScheduler.warmup_begin_lr', @_ ) }
+sub warmup_mode { return AI::MXLoom::Internal::Call::accessor( 'LRScheduler.warmup_mode', @_ ) }
 sub rate { return AI::MXLoom::Internal::Call::method( 'LRScheduler.rate', @_ ) }
 sub get_warmup_lr { return AI::MXLoom::Internal::Call::method( 'LRScheduler.get_warmup_lr', @_ ) }
 
@@ -47,6 +51,8 @@ The base of all schedulers. An optimizer's own rate overwrites C<base_lr>.
 
 =item C<< warmup_steps >>: C<< Int >>
 
+The number of updates that warm-up lasts.
+
 =item C<< warmup_begin_lr >>: C<< Num >>
 
 =item C<< warmup_mode >>: C<< 'linear' | 'constant' >>
@@ -62,13 +68,43 @@ The rate before any decay.
 
 It is C<< Num >>.
 
+=head2 warmup_final_lr
+
+    $object->warmup_final_lr
+    $object->warmup_final_lr($value)
+
+The rate that warm-up aims for. Annealing starts from it.
+
+It is C<< Num >>.
+
+Also called C<base_lr_orig>.
+
 =head2 warmup_steps
 
     $object->warmup_steps
+    $object->warmup_steps($value)
 
 The number of updates that warm-up lasts.
 
 It is C<< Int >>.
+
+=head2 warmup_begin_lr
+
+    $object->warmup_begin_lr
+    $object->warmup_begin_lr($value)
+
+The constructor's C<warmup_begin_lr>.
+
+It is C<< Num >>.
+
+=head2 warmup_mode
+
+    $object->warmup_mode
+    $object->warmup_mode($value)
+
+The constructor's C<warmup_mode>.
+
+It is C<< 'linear' | 'constant' >>.
 
 =head2 rate
 
@@ -91,6 +127,8 @@ Returns C<< Num >>.
     $object->get_warmup_lr( $num_update )
 
 The rate during warm-up.
+
+A subclass may override it.
 
 =over
 

@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub forget_bias { return AI::MXLoom::Internal::Call::accessor( 'LSTMBias.forget_bias', @_ ) }
 
 1;
 
@@ -36,5 +37,14 @@ Fills the bias of four LSTM gates with 0, and its forget gate with C<forget_bias
 =item C<< forget_bias >>: C<< Num >>
 
 =back
+
+=head2 forget_bias
+
+    $object->forget_bias
+    $object->forget_bias($value)
+
+The constructor's C<forget_bias>.
+
+It is C<< Num >>.
 
 =cut

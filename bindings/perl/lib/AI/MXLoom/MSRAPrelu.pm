@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub factor_type { return AI::MXLoom::Internal::Call::accessor( 'MSRAPrelu.factor_type', @_ ) }
+sub slope { return AI::MXLoom::Internal::Call::accessor( 'MSRAPrelu.slope', @_ ) }
 
 1;
 
@@ -38,5 +40,23 @@ Xavier with normal draws, scaled for rectifiers with this slope.
 =item C<< slope >>: C<< Num >>
 
 =back
+
+=head2 factor_type
+
+    $object->factor_type
+    $object->factor_type($value)
+
+The constructor's C<factor_type>.
+
+It is C<< 'avg' | 'in' | 'out' >>.
+
+=head2 slope
+
+    $object->slope
+    $object->slope($value)
+
+The constructor's C<slope>.
+
+It is C<< Num >>.
 
 =cut

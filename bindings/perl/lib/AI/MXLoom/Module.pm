@@ -85,7 +85,7 @@ Inputs that keep their value between batches.
 
 The names of the labels.
 
-It is C<< ArrayRef[Str] >>.
+It is C<< ArrayRef[Str] >>. It is read-only.
 
 =head2 optimizer
 
@@ -133,7 +133,7 @@ Also called C<_update_on_kvstore>.
 
 The executor of each context.
 
-It is C<< ArrayRef[Executor] >>.
+It is C<< ArrayRef[Executor] >>. It is read-only.
 
 =head2 load
 
@@ -175,6 +175,8 @@ Returns C<< Module >>.
 
 Writes the graph and the values, and if asked C<PREFIX-0001.states>.
 
+A subclass may override it.
+
 =over
 
 =item C<< prefix >>: C<< Path >>
@@ -190,6 +192,8 @@ Writes the graph and the values, and if asked C<PREFIX-0001.states>.
     $object->save_optimizer_states( $fname )
 
 Writes the optimizer's states and counts by parameter.
+
+A subclass may override it.
 
 =over
 
@@ -214,6 +218,8 @@ Gives saved states and counts to every context.
     $object->reshape( $data_shapes, label_shapes => undef )
 
 Binds other input shapes and keeps the parameters.
+
+A subclass may override it.
 
 =over
 

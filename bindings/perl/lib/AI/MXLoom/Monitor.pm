@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Object);
 
+sub interval { return AI::MXLoom::Internal::Call::accessor( 'Monitor.interval', @_ ) }
+sub sort { return AI::MXLoom::Internal::Call::accessor( 'Monitor.sort', @_ ) }
 sub install { return AI::MXLoom::Internal::Call::method( 'Monitor.install', @_ ) }
 sub tic { return AI::MXLoom::Internal::Call::method( 'Monitor.tic', @_ ) }
 sub toc { return AI::MXLoom::Internal::Call::method( 'Monitor.toc', @_ ) }
@@ -51,11 +53,31 @@ A regular expression that names must match from their start.
 
 =back
 
+=head2 interval
+
+    $object->interval
+    $object->interval($value)
+
+The number of tics from one collection to the next.
+
+It is C<< Int >>.
+
+=head2 sort
+
+    $object->sort
+    $object->sort($value)
+
+The constructor's C<sort>.
+
+It is C<< Bool >>.
+
 =head2 install
 
     $object->install( $exe )
 
 Watches an executor.
+
+A subclass may override it.
 
 =over
 
@@ -69,11 +91,15 @@ Watches an executor.
 
 Goes before a forward pass.
 
+A subclass may override it.
+
 =head2 toc
 
     $object->toc
 
 Goes after it and returns what was collected.
+
+A subclass may override it.
 
 Returns C<< ArrayRef[MonitorEntry] >>.
 
@@ -82,5 +108,7 @@ Returns C<< ArrayRef[MonitorEntry] >>.
     $object->toc_print
 
 Like C<toc>, but logs the entries.
+
+A subclass may override it.
 
 =cut

@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::LRScheduler);
 
+sub step { return AI::MXLoom::Internal::Call::accessor( 'MultiFactorScheduler.step', @_ ) }
+sub factor { return AI::MXLoom::Internal::Call::accessor( 'MultiFactorScheduler.factor', @_ ) }
 
 1;
 
@@ -42,10 +44,30 @@ Multiplies the rate by C<factor> after each of the listed updates.
 
 =item C<< warmup_steps >>: C<< Int >>
 
+The number of updates that warm-up lasts.
+
 =item C<< warmup_begin_lr >>: C<< Num >>
 
 =item C<< warmup_mode >>: C<< 'linear' | 'constant' >>
 
 =back
+
+=head2 step
+
+    $object->step
+    $object->step($value)
+
+The constructor's C<step>.
+
+It is C<< ArrayRef[Int] >>. A change to it reaches the object.
+
+=head2 factor
+
+    $object->factor
+    $object->factor($value)
+
+The constructor's C<factor>.
+
+It is C<< Num >>.
 
 =cut

@@ -38,6 +38,8 @@ Gradient descent with Nesterov's momentum.
 
 =item C<< momentum >>: C<< Num >>
 
+The share of the last step that carries over.
+
 =item C<< rescale_grad >>: C<< Num >>
 
 Multiplies each gradient first.
@@ -79,6 +81,7 @@ Parameters whose multipliers apply.
 =head2 momentum
 
     $object->momentum
+    $object->momentum($value)
 
 The share of the last step that carries over.
 

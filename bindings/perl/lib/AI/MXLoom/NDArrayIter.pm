@@ -7,6 +7,8 @@ use warnings;
 use parent qw(AI::MXLoom::DataIter);
 
 sub num_data { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.num_data', @_ ) }
+sub shuffle { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.shuffle', @_ ) }
+sub last_batch_handle { return AI::MXLoom::Internal::Call::accessor( 'NDArrayIter.last_batch_handle', @_ ) }
 
 1;
 
@@ -67,5 +69,23 @@ The part to read, counted from 0 as ranks are.
 The number of samples.
 
 It is C<< Int >>.
+
+=head2 shuffle
+
+    $object->shuffle
+    $object->shuffle($value)
+
+The constructor's C<shuffle>.
+
+It is C<< Bool >>.
+
+=head2 last_batch_handle
+
+    $object->last_batch_handle
+    $object->last_batch_handle($value)
+
+The constructor's C<last_batch_handle>.
+
+It is C<< 'pad' | 'discard' | 'roll_over' >>.
 
 =cut

@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub sigma { return AI::MXLoom::Internal::Call::accessor( 'Normal.sigma', @_ ) }
 
 1;
 
@@ -36,5 +37,14 @@ Draws weights with mean 0 and standard deviation C<sigma>.
 =item C<< sigma >>: C<< Num >>
 
 =back
+
+=head2 sigma
+
+    $object->sigma
+    $object->sigma($value)
+
+The constructor's C<sigma>.
+
+It is C<< Num >>.
 
 =cut

@@ -156,6 +156,7 @@ It is C<< Maybe[LRScheduler] >>.
 =head2 num_update
 
     $object->num_update
+    $object->num_update($value)
 
 The largest number of updates that any weight has had.
 
@@ -164,6 +165,7 @@ It is C<< Int >>.
 =head2 begin_num_update
 
     $object->begin_num_update
+    $object->begin_num_update($value)
 
 Where counting started.
 
@@ -172,6 +174,7 @@ It is C<< Int >>.
 =head2 multi_precision
 
     $object->multi_precision
+    $object->multi_precision($value)
 
 Whether float16 weights are updated through a float32 copy.
 
@@ -180,26 +183,29 @@ It is C<< Bool >>.
 =head2 lr_mult
 
     $object->lr_mult
+    $object->lr_mult($value)
 
 The table of multipliers for the rate.
 
-It is C<< HashRef[Num] >>.
+It is C<< HashRef[Num] >>. A change to it reaches the object.
 
 =head2 wd_mult
 
     $object->wd_mult
+    $object->wd_mult($value)
 
 The table of multipliers for the decay.
 
-It is C<< HashRef[Num] >>.
+It is C<< HashRef[Num] >>. A change to it reaches the object.
 
 =head2 idx2name
 
     $object->idx2name
+    $object->idx2name($value)
 
 The names of indices.
 
-It is C<< HashRef[Str] >>.
+It is C<< HashRef[Str] >>. A change to it reaches the object.
 
 =head2 param_dict
 
@@ -208,15 +214,16 @@ It is C<< HashRef[Str] >>.
 
 The parameters whose multipliers apply.
 
-It is C<< HashRef[Parameter] >>.
+It is C<< HashRef[Parameter] >>. A change to it reaches the object.
 
 =head2 update_counts
 
     $object->update_counts
+    $object->update_counts($value)
 
 The updates so far on the device that was updated last.
 
-It is C<< HashRef[Int] >>.
+It is C<< HashRef[Int] >>. A change to it reaches the object.
 
 Also called C<_index_update_count>.
 
@@ -280,6 +287,8 @@ A subclass may override it.
 
 Sets the rate. With a scheduler that is an error.
 
+A subclass may override it.
+
 =over
 
 =item C<< lr >>: C<< Num >>
@@ -316,6 +325,8 @@ Replaces the decay's multipliers.
 
 The rate with this weight's multiplier.
 
+A subclass may override it.
+
 =over
 
 =item C<< index >>: C<< Int | Str >>
@@ -332,6 +343,8 @@ Also called C<_get_lr>.
 
 The decay with this weight's multiplier.
 
+A subclass may override it.
+
 =over
 
 =item C<< index >>: C<< Int | Str >>
@@ -347,6 +360,8 @@ Also called C<_get_wd>.
     $object->count_update( $index )
 
 Counts one update. C<update> calls it before it reads the rate.
+
+A subclass may override it.
 
 =over
 

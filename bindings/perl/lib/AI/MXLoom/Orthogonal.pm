@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub scale { return AI::MXLoom::Internal::Call::accessor( 'Orthogonal.scale', @_ ) }
+sub rand_type { return AI::MXLoom::Internal::Call::accessor( 'Orthogonal.rand_type', @_ ) }
 
 1;
 
@@ -38,5 +40,23 @@ Draws a weight whose rows or columns are orthogonal and of length C<scale>.
 =item C<< rand_type >>: C<< Str >>
 
 =back
+
+=head2 scale
+
+    $object->scale
+    $object->scale($value)
+
+The constructor's C<scale>.
+
+It is C<< Num >>.
+
+=head2 rand_type
+
+    $object->rand_type
+    $object->rand_type($value)
+
+The constructor's C<rand_type>.
+
+It is C<< Str >>.
 
 =cut

@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::EvalMetric);
 
+sub ignore_label { return AI::MXLoom::Internal::Call::accessor( 'Perplexity.ignore_label', @_ ) }
+sub axis { return AI::MXLoom::Internal::Call::accessor( 'Perplexity.axis', @_ ) }
 
 1;
 
@@ -49,5 +51,23 @@ The outputs of a module to look at; by default all.
 The labels to look at; by default all.
 
 =back
+
+=head2 ignore_label
+
+    $object->ignore_label
+    $object->ignore_label($value)
+
+The constructor's C<ignore_label>.
+
+It is C<< Maybe[Int] >>.
+
+=head2 axis
+
+    $object->axis
+    $object->axis($value)
+
+The constructor's C<axis>.
+
+It is C<< Int >>.
 
 =cut

@@ -6,6 +6,10 @@ use warnings;
 
 use parent qw(AI::MXLoom::LRScheduler);
 
+sub pwr { return AI::MXLoom::Internal::Call::accessor( 'PolyScheduler.pwr', @_ ) }
+sub power { return AI::MXLoom::Internal::Call::accessor( 'PolyScheduler.pwr', @_ ) }
+sub max_update { return AI::MXLoom::Internal::Call::accessor( 'PolyScheduler.max_update', @_ ) }
+sub final_lr { return AI::MXLoom::Internal::Call::accessor( 'PolyScheduler.final_lr', @_ ) }
 
 1;
 
@@ -44,10 +48,41 @@ Lowers the rate to C<final_lr> at C<max_update>, along a polynomial.
 
 =item C<< warmup_steps >>: C<< Int >>
 
+The number of updates that warm-up lasts.
+
 =item C<< warmup_begin_lr >>: C<< Num >>
 
 =item C<< warmup_mode >>: C<< 'linear' | 'constant' >>
 
 =back
+
+=head2 pwr
+
+    $object->pwr
+    $object->pwr($value)
+
+The polynomial's degree.
+
+It is C<< Num >>.
+
+Also called C<power>.
+
+=head2 max_update
+
+    $object->max_update
+    $object->max_update($value)
+
+The constructor's C<max_update>.
+
+It is C<< Int >>.
+
+=head2 final_lr
+
+    $object->final_lr
+    $object->final_lr($value)
+
+The constructor's C<final_lr>.
+
+It is C<< Num >>.
 
 =cut

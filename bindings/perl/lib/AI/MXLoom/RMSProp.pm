@@ -6,6 +6,11 @@ use warnings;
 
 use parent qw(AI::MXLoom::Optimizer);
 
+sub gamma1 { return AI::MXLoom::Internal::Call::accessor( 'RMSProp.gamma1', @_ ) }
+sub gamma2 { return AI::MXLoom::Internal::Call::accessor( 'RMSProp.gamma2', @_ ) }
+sub epsilon { return AI::MXLoom::Internal::Call::accessor( 'RMSProp.epsilon', @_ ) }
+sub centered { return AI::MXLoom::Internal::Call::accessor( 'RMSProp.centered', @_ ) }
+sub clip_weights { return AI::MXLoom::Internal::Call::accessor( 'RMSProp.clip_weights', @_ ) }
 
 1;
 
@@ -81,5 +86,50 @@ Updates float16 weights through a float32 copy.
 Parameters whose multipliers apply.
 
 =back
+
+=head2 gamma1
+
+    $object->gamma1
+    $object->gamma1($value)
+
+The constructor's C<gamma1>.
+
+It is C<< Num >>.
+
+=head2 gamma2
+
+    $object->gamma2
+    $object->gamma2($value)
+
+The constructor's C<gamma2>.
+
+It is C<< Num >>.
+
+=head2 epsilon
+
+    $object->epsilon
+    $object->epsilon($value)
+
+The constructor's C<epsilon>.
+
+It is C<< Num >>.
+
+=head2 centered
+
+    $object->centered
+    $object->centered($value)
+
+The constructor's C<centered>.
+
+It is C<< Bool >>.
+
+=head2 clip_weights
+
+    $object->clip_weights
+    $object->clip_weights($value)
+
+The constructor's C<clip_weights>.
+
+It is C<< Maybe[Num] >>.
 
 =cut

@@ -7,6 +7,7 @@ use warnings;
 use parent qw(AI::MXLoom::Optimizer);
 
 sub momentum { return AI::MXLoom::Internal::Call::accessor( 'SGD.momentum', @_ ) }
+sub lazy_update { return AI::MXLoom::Internal::Call::accessor( 'SGD.lazy_update', @_ ) }
 
 1;
 
@@ -38,6 +39,8 @@ Gradient descent with momentum. With C<lazy_update>, a row_sparse gradient touch
 =over
 
 =item C<< momentum >>: C<< Num >>
+
+The share of the last step that carries over.
 
 =item C<< lazy_update >>: C<< Bool >>
 
@@ -82,9 +85,19 @@ Parameters whose multipliers apply.
 =head2 momentum
 
     $object->momentum
+    $object->momentum($value)
 
 The share of the last step that carries over.
 
 It is C<< Num >>.
+
+=head2 lazy_update
+
+    $object->lazy_update
+    $object->lazy_update($value)
+
+The constructor's C<lazy_update>.
+
+It is C<< Bool >>.
 
 =cut

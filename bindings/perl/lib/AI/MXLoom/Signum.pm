@@ -7,6 +7,7 @@ use warnings;
 use parent qw(AI::MXLoom::Optimizer);
 
 sub momentum { return AI::MXLoom::Internal::Call::accessor( 'Signum.momentum', @_ ) }
+sub wd_lh { return AI::MXLoom::Internal::Call::accessor( 'Signum.wd_lh', @_ ) }
 
 1;
 
@@ -80,8 +81,18 @@ Parameters whose multipliers apply.
 =head2 momentum
 
     $object->momentum
+    $object->momentum($value)
 
-The share of the last step that carries over.
+The constructor's C<momentum>.
+
+It is C<< Num >>.
+
+=head2 wd_lh
+
+    $object->wd_lh
+    $object->wd_lh($value)
+
+The constructor's C<wd_lh>.
 
 It is C<< Num >>.
 

@@ -10,6 +10,9 @@ use overload
   '&{}' => sub { my ($self) = @_; sub { $self->report(@_) } },
   fallback => 1;
 
+sub batch_size { return AI::MXLoom::Internal::Call::accessor( 'Speedometer.batch_size', @_ ) }
+sub frequent { return AI::MXLoom::Internal::Call::accessor( 'Speedometer.frequent', @_ ) }
+sub auto_reset { return AI::MXLoom::Internal::Call::accessor( 'Speedometer.auto_reset', @_ ) }
 sub report { return AI::MXLoom::Internal::Call::method( 'Speedometer.report', @_ ) }
 
 1;
@@ -50,11 +53,40 @@ window.
 
 =back
 
+=head2 batch_size
+
+    $object->batch_size
+    $object->batch_size($value)
+
+The constructor's C<batch_size>.
+
+It is C<< Int >>.
+
+=head2 frequent
+
+    $object->frequent
+    $object->frequent($value)
+
+The constructor's C<frequent>.
+
+It is C<< Int >>.
+
+=head2 auto_reset
+
+    $object->auto_reset
+    $object->auto_reset($value)
+
+The constructor's C<auto_reset>.
+
+It is C<< Bool >>.
+
 =head2 report
 
     $object->report( $param )
 
 Takes note of one batch.
+
+A subclass may override it.
 
 =over
 

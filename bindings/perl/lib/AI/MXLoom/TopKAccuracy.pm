@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::EvalMetric);
 
+sub top_k { return AI::MXLoom::Internal::Call::accessor( 'TopKAccuracy.top_k', @_ ) }
 
 1;
 
@@ -47,5 +48,14 @@ The outputs of a module to look at; by default all.
 The labels to look at; by default all.
 
 =back
+
+=head2 top_k
+
+    $object->top_k
+    $object->top_k($value)
+
+The constructor's C<top_k>.
+
+It is C<< Int >>.
 
 =cut

@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub scale { return AI::MXLoom::Internal::Call::accessor( 'Uniform.scale', @_ ) }
 
 1;
 
@@ -36,5 +37,14 @@ Draws weights from [-scale, scale).
 =item C<< scale >>: C<< Num >>
 
 =back
+
+=head2 scale
+
+    $object->scale
+    $object->scale($value)
+
+The constructor's C<scale>.
+
+It is C<< Num >>.
 
 =cut

@@ -50,6 +50,7 @@ An optimizer together with the states of the weights that it has updated.
 =head2 optimizer
 
     $object->optimizer
+    $object->optimizer($value)
 
 The optimizer.
 
@@ -58,10 +59,11 @@ It is C<< Optimizer >>.
 =head2 states
 
     $object->states
+    $object->states($value)
 
 The state of each index.
 
-It is C<< HashRef[Maybe[NDArray | ArrayRef[Maybe[NDArray]]]] >>.
+It is C<< HashRef[Maybe[NDArray | ArrayRef[Maybe[NDArray]]]] >>. A change to it reaches the object.
 
 =head2 apply
 

@@ -6,6 +6,9 @@ use warnings;
 
 use parent qw(AI::MXLoom::Initializer);
 
+sub rnd_type { return AI::MXLoom::Internal::Call::accessor( 'Xavier.rnd_type', @_ ) }
+sub factor_type { return AI::MXLoom::Internal::Call::accessor( 'Xavier.factor_type', @_ ) }
+sub magnitude { return AI::MXLoom::Internal::Call::accessor( 'Xavier.magnitude', @_ ) }
 
 1;
 
@@ -40,5 +43,32 @@ Draws weights on the scale of the root of C<magnitude> over their count of conne
 =item C<< magnitude >>: C<< Num >>
 
 =back
+
+=head2 rnd_type
+
+    $object->rnd_type
+    $object->rnd_type($value)
+
+The constructor's C<rnd_type>.
+
+It is C<< 'uniform' | 'gaussian' >>.
+
+=head2 factor_type
+
+    $object->factor_type
+    $object->factor_type($value)
+
+The constructor's C<factor_type>.
+
+It is C<< 'avg' | 'in' | 'out' >>.
+
+=head2 magnitude
+
+    $object->magnitude
+    $object->magnitude($value)
+
+The constructor's C<magnitude>.
+
+It is C<< Num >>.
 
 =cut

@@ -13,5 +13,11 @@ calls =
       \request ->
         answer request $
           MXLoom.Base.liveHandles
+    ),
+    ( "base.inherited",
+      \request ->
+        answer request $
+          MXLoom.Base.inherited
+            (given "value" readAnyValue request)
     )
   ]

@@ -46,6 +46,13 @@ calls =
           MXLoom.Block.registeredChildren
             (receiver @Block request)
     ),
+    ( "Block.registered_children=",
+      \request ->
+        answer request $
+          MXLoom.Block.setRegisteredChildren
+            (receiver @Block request)
+            (given "value" (mapOf readString (object @Block)) request)
+    ),
     ( "Block.registered_parameters",
       \request ->
         answer request $

@@ -75,8 +75,48 @@ calls =
             (given "batch_size" readInt request)
             ( #frequent :=? optional "frequent" readInt request
                 .& #auto_reset :=? optional "auto_reset" readBool request
+                .& #overrides :=? overriding overridesOfSpeedometer request
                 .& Nil
             )
+    ),
+    ( "Speedometer.batch_size",
+      \request ->
+        answer request $
+          MXLoom.Speedometer.batchSize
+            (receiver @Speedometer request)
+    ),
+    ( "Speedometer.batch_size=",
+      \request ->
+        answer request $
+          MXLoom.Speedometer.setBatchSize
+            (receiver @Speedometer request)
+            (given "value" readInt request)
+    ),
+    ( "Speedometer.frequent",
+      \request ->
+        answer request $
+          MXLoom.Speedometer.frequent
+            (receiver @Speedometer request)
+    ),
+    ( "Speedometer.frequent=",
+      \request ->
+        answer request $
+          MXLoom.Speedometer.setFrequent
+            (receiver @Speedometer request)
+            (given "value" readInt request)
+    ),
+    ( "Speedometer.auto_reset",
+      \request ->
+        answer request $
+          MXLoom.Speedometer.autoReset
+            (receiver @Speedometer request)
+    ),
+    ( "Speedometer.auto_reset=",
+      \request ->
+        answer request $
+          MXLoom.Speedometer.setAutoReset
+            (receiver @Speedometer request)
+            (given "value" readBool request)
     ),
     ( "Speedometer.report",
       \request ->

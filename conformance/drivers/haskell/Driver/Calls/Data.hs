@@ -6,6 +6,7 @@ module Driver.Calls.Data (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.BatchSampler
 import qualified MXLoom.DataLoader
 import qualified MXLoom.Dataset
 import qualified MXLoom.Sampler
@@ -150,6 +151,19 @@ calls =
                 .& #overrides :=? overriding overridesOfSampler request
                 .& Nil
             )
+    ),
+    ( "BatchSampler.batch_size",
+      \request ->
+        answer request $
+          MXLoom.BatchSampler.batchSize
+            (receiver @BatchSampler request)
+    ),
+    ( "BatchSampler.batch_size=",
+      \request ->
+        answer request $
+          MXLoom.BatchSampler.setBatchSize
+            (receiver @BatchSampler request)
+            (given "value" readInt request)
     ),
     ( "DataLoader.new",
       \request ->

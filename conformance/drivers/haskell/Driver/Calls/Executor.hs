@@ -122,8 +122,35 @@ calls =
             ( #stat_func :=? optional "stat_func" (orNull readStatistic) request
                 .& #pattern :=? optional "pattern" readString request
                 .& #sort :=? optional "sort" readBool request
+                .& #overrides :=? overriding overridesOfMonitor request
                 .& Nil
             )
+    ),
+    ( "Monitor.interval",
+      \request ->
+        answer request $
+          MXLoom.Monitor.interval
+            (receiver @Monitor request)
+    ),
+    ( "Monitor.interval=",
+      \request ->
+        answer request $
+          MXLoom.Monitor.setInterval
+            (receiver @Monitor request)
+            (given "value" readInt request)
+    ),
+    ( "Monitor.sort",
+      \request ->
+        answer request $
+          MXLoom.Monitor.sort
+            (receiver @Monitor request)
+    ),
+    ( "Monitor.sort=",
+      \request ->
+        answer request $
+          MXLoom.Monitor.setSort
+            (receiver @Monitor request)
+            (given "value" readBool request)
     ),
     ( "Monitor.install",
       \request ->

@@ -6,7 +6,14 @@ module Driver.Calls.Initializer (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.Constant
 import qualified MXLoom.Initializer
+import qualified MXLoom.LSTMBias
+import qualified MXLoom.MSRAPrelu
+import qualified MXLoom.Normal
+import qualified MXLoom.Orthogonal
+import qualified MXLoom.Uniform
+import qualified MXLoom.Xavier
 
 calls :: [(String, Call)]
 calls =
@@ -56,6 +63,38 @@ calls =
             (given "name" readString request)
             (given "array" (object @NDArray) request)
     ),
+    ( "Initializer.init_gamma",
+      \request ->
+        answer request $
+          MXLoom.Initializer.initGamma
+            (receiver @Initializer request)
+            (given "name" readString request)
+            (given "array" (object @NDArray) request)
+    ),
+    ( "Initializer.init_beta",
+      \request ->
+        answer request $
+          MXLoom.Initializer.initBeta
+            (receiver @Initializer request)
+            (given "name" readString request)
+            (given "array" (object @NDArray) request)
+    ),
+    ( "Initializer.init_zero",
+      \request ->
+        answer request $
+          MXLoom.Initializer.initZero
+            (receiver @Initializer request)
+            (given "name" readString request)
+            (given "array" (object @NDArray) request)
+    ),
+    ( "Initializer.init_one",
+      \request ->
+        answer request $
+          MXLoom.Initializer.initOne
+            (receiver @Initializer request)
+            (given "name" readString request)
+            (given "array" (object @NDArray) request)
+    ),
     ( "Initializer.init_default",
       \request ->
         answer request $
@@ -95,6 +134,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "Constant.value",
+      \request ->
+        answer request $
+          MXLoom.Constant.value
+            (receiver @Constant request)
+    ),
+    ( "Constant.value=",
+      \request ->
+        answer request $
+          MXLoom.Constant.setValue
+            (receiver @Constant request)
+            (given "value" readAssignable request)
+    ),
     ( "Uniform.new",
       \request ->
         answer request $
@@ -104,6 +156,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "Uniform.scale",
+      \request ->
+        answer request $
+          MXLoom.Uniform.scale
+            (receiver @Uniform request)
+    ),
+    ( "Uniform.scale=",
+      \request ->
+        answer request $
+          MXLoom.Uniform.setScale
+            (receiver @Uniform request)
+            (given "value" readDouble request)
+    ),
     ( "Normal.new",
       \request ->
         answer request $
@@ -112,6 +177,19 @@ calls =
                 .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
+    ),
+    ( "Normal.sigma",
+      \request ->
+        answer request $
+          MXLoom.Normal.sigma
+            (receiver @Normal request)
+    ),
+    ( "Normal.sigma=",
+      \request ->
+        answer request $
+          MXLoom.Normal.setSigma
+            (receiver @Normal request)
+            (given "value" readDouble request)
     ),
     ( "Xavier.new",
       \request ->
@@ -124,6 +202,45 @@ calls =
                 .& Nil
             )
     ),
+    ( "Xavier.rnd_type",
+      \request ->
+        answer request $
+          MXLoom.Xavier.rndType
+            (receiver @Xavier request)
+    ),
+    ( "Xavier.rnd_type=",
+      \request ->
+        answer request $
+          MXLoom.Xavier.setRndType
+            (receiver @Xavier request)
+            (given "value" readDistribution request)
+    ),
+    ( "Xavier.factor_type",
+      \request ->
+        answer request $
+          MXLoom.Xavier.factorType
+            (receiver @Xavier request)
+    ),
+    ( "Xavier.factor_type=",
+      \request ->
+        answer request $
+          MXLoom.Xavier.setFactorType
+            (receiver @Xavier request)
+            (given "value" readFanMode request)
+    ),
+    ( "Xavier.magnitude",
+      \request ->
+        answer request $
+          MXLoom.Xavier.magnitude
+            (receiver @Xavier request)
+    ),
+    ( "Xavier.magnitude=",
+      \request ->
+        answer request $
+          MXLoom.Xavier.setMagnitude
+            (receiver @Xavier request)
+            (given "value" readDouble request)
+    ),
     ( "MSRAPrelu.new",
       \request ->
         answer request $
@@ -134,6 +251,32 @@ calls =
                 .& Nil
             )
     ),
+    ( "MSRAPrelu.factor_type",
+      \request ->
+        answer request $
+          MXLoom.MSRAPrelu.factorType
+            (receiver @MSRAPrelu request)
+    ),
+    ( "MSRAPrelu.factor_type=",
+      \request ->
+        answer request $
+          MXLoom.MSRAPrelu.setFactorType
+            (receiver @MSRAPrelu request)
+            (given "value" readFanMode request)
+    ),
+    ( "MSRAPrelu.slope",
+      \request ->
+        answer request $
+          MXLoom.MSRAPrelu.slope
+            (receiver @MSRAPrelu request)
+    ),
+    ( "MSRAPrelu.slope=",
+      \request ->
+        answer request $
+          MXLoom.MSRAPrelu.setSlope
+            (receiver @MSRAPrelu request)
+            (given "value" readDouble request)
+    ),
     ( "Orthogonal.new",
       \request ->
         answer request $
@@ -143,6 +286,32 @@ calls =
                 .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
+    ),
+    ( "Orthogonal.scale",
+      \request ->
+        answer request $
+          MXLoom.Orthogonal.scale
+            (receiver @Orthogonal request)
+    ),
+    ( "Orthogonal.scale=",
+      \request ->
+        answer request $
+          MXLoom.Orthogonal.setScale
+            (receiver @Orthogonal request)
+            (given "value" readDouble request)
+    ),
+    ( "Orthogonal.rand_type",
+      \request ->
+        answer request $
+          MXLoom.Orthogonal.randType
+            (receiver @Orthogonal request)
+    ),
+    ( "Orthogonal.rand_type=",
+      \request ->
+        answer request $
+          MXLoom.Orthogonal.setRandType
+            (receiver @Orthogonal request)
+            (given "value" readString request)
     ),
     ( "Bilinear.new",
       \request ->
@@ -160,6 +329,19 @@ calls =
                 .& #overrides :=? overriding overridesOfInitializer request
                 .& Nil
             )
+    ),
+    ( "LSTMBias.forget_bias",
+      \request ->
+        answer request $
+          MXLoom.LSTMBias.forgetBias
+            (receiver @LSTMBias request)
+    ),
+    ( "LSTMBias.forget_bias=",
+      \request ->
+        answer request $
+          MXLoom.LSTMBias.setForgetBias
+            (receiver @LSTMBias request)
+            (given "value" readDouble request)
     ),
     ( "Mixed.new",
       \request ->

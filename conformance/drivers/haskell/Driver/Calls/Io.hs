@@ -180,11 +180,25 @@ calls =
           MXLoom.DataBatch.provideData
             (receiver @DataBatch request)
     ),
+    ( "DataBatch.provide_data=",
+      \request ->
+        answer request $
+          MXLoom.DataBatch.setProvideData
+            (receiver @DataBatch request)
+            (given "value" (orNull (listOf (object @DataDesc))) request)
+    ),
     ( "DataBatch.provide_label",
       \request ->
         answer request $
           MXLoom.DataBatch.provideLabel
             (receiver @DataBatch request)
+    ),
+    ( "DataBatch.provide_label=",
+      \request ->
+        answer request $
+          MXLoom.DataBatch.setProvideLabel
+            (receiver @DataBatch request)
+            (given "value" (orNull (listOf (object @DataDesc))) request)
     ),
     ( "NDArrayIter.new",
       \request ->
@@ -208,6 +222,32 @@ calls =
         answer request $
           MXLoom.NDArrayIter.numData
             (receiver @NDArrayIter request)
+    ),
+    ( "NDArrayIter.shuffle",
+      \request ->
+        answer request $
+          MXLoom.NDArrayIter.shuffle
+            (receiver @NDArrayIter request)
+    ),
+    ( "NDArrayIter.shuffle=",
+      \request ->
+        answer request $
+          MXLoom.NDArrayIter.setShuffle
+            (receiver @NDArrayIter request)
+            (given "value" readBool request)
+    ),
+    ( "NDArrayIter.last_batch_handle",
+      \request ->
+        answer request $
+          MXLoom.NDArrayIter.lastBatchHandle
+            (receiver @NDArrayIter request)
+    ),
+    ( "NDArrayIter.last_batch_handle=",
+      \request ->
+        answer request $
+          MXLoom.NDArrayIter.setLastBatchHandle
+            (receiver @NDArrayIter request)
+            (given "value" readLastBatch request)
     ),
     ( "CSVIter.new",
       \request ->

@@ -7,6 +7,7 @@ module Driver.Calls.Layers (calls) where
 import Driver.Types
 import MXLoom
 import qualified MXLoom.Dense
+import qualified MXLoom.Dropout
 import qualified MXLoom.Embedding
 import qualified MXLoom.HybridSequential
 import qualified MXLoom.ND
@@ -722,6 +723,19 @@ calls =
                 .& #overrides :=? overriding overridesOfHybridBlock request
                 .& Nil
             )
+    ),
+    ( "Dropout.rate",
+      \request ->
+        answer request $
+          MXLoom.Dropout.rate
+            (receiver @Dropout request)
+    ),
+    ( "Dropout.rate=",
+      \request ->
+        answer request $
+          MXLoom.Dropout.setRate
+            (receiver @Dropout request)
+            (given "value" readDouble request)
     ),
     ( "Flatten.new",
       \request ->

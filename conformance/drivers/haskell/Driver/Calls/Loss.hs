@@ -28,6 +28,13 @@ calls =
           MXLoom.LossBlock.weight
             (receiver @LossBlock request)
     ),
+    ( "LossBlock.weight=",
+      \request ->
+        answer request $
+          MXLoom.LossBlock.setWeight
+            (receiver @LossBlock request)
+            (given "value" (orNull readDouble) request)
+    ),
     ( "LossBlock.measure",
       \request ->
         answer request $

@@ -6,9 +6,15 @@ module Driver.Calls.Metric (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.Accuracy
 import qualified MXLoom.CompositeEvalMetric
+import qualified MXLoom.CrossEntropy
 import qualified MXLoom.EvalMetric
+import qualified MXLoom.F1
 import qualified MXLoom.Metric
+import qualified MXLoom.NegativeLogLikelihood
+import qualified MXLoom.Perplexity
+import qualified MXLoom.TopKAccuracy
 
 calls :: [(String, Call)]
 calls =
@@ -84,6 +90,32 @@ calls =
             (receiver @EvalMetric request)
             (given "value" readInt request)
     ),
+    ( "EvalMetric.output_names",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.outputNames
+            (receiver @EvalMetric request)
+    ),
+    ( "EvalMetric.output_names=",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.setOutputNames
+            (receiver @EvalMetric request)
+            (given "value" (orNull (listOf readString)) request)
+    ),
+    ( "EvalMetric.label_names",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.labelNames
+            (receiver @EvalMetric request)
+    ),
+    ( "EvalMetric.label_names=",
+      \request ->
+        answer request $
+          MXLoom.EvalMetric.setLabelNames
+            (receiver @EvalMetric request)
+            (given "value" (orNull (listOf readString)) request)
+    ),
     ( "EvalMetric.update",
       \request ->
         answer request $
@@ -118,6 +150,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "Accuracy.axis",
+      \request ->
+        answer request $
+          MXLoom.Accuracy.axis
+            (receiver @Accuracy request)
+    ),
+    ( "Accuracy.axis=",
+      \request ->
+        answer request $
+          MXLoom.Accuracy.setAxis
+            (receiver @Accuracy request)
+            (given "value" readInt request)
+    ),
     ( "TopKAccuracy.new",
       \request ->
         answer request $
@@ -129,6 +174,19 @@ calls =
                 .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
+    ),
+    ( "TopKAccuracy.top_k",
+      \request ->
+        answer request $
+          MXLoom.TopKAccuracy.topK
+            (receiver @TopKAccuracy request)
+    ),
+    ( "TopKAccuracy.top_k=",
+      \request ->
+        answer request $
+          MXLoom.TopKAccuracy.setTopK
+            (receiver @TopKAccuracy request)
+            (given "value" readInt request)
     ),
     ( "F1.new",
       \request ->
@@ -142,6 +200,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "F1.average",
+      \request ->
+        answer request $
+          MXLoom.F1.average
+            (receiver @F1 request)
+    ),
+    ( "F1.average=",
+      \request ->
+        answer request $
+          MXLoom.F1.setAverage
+            (receiver @F1 request)
+            (given "value" readString request)
+    ),
     ( "CrossEntropy.new",
       \request ->
         answer request $
@@ -153,6 +224,19 @@ calls =
                 .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
+    ),
+    ( "CrossEntropy.eps",
+      \request ->
+        answer request $
+          MXLoom.CrossEntropy.eps
+            (receiver @CrossEntropy request)
+    ),
+    ( "CrossEntropy.eps=",
+      \request ->
+        answer request $
+          MXLoom.CrossEntropy.setEps
+            (receiver @CrossEntropy request)
+            (given "value" readDouble request)
     ),
     ( "NegativeLogLikelihood.new",
       \request ->
@@ -166,6 +250,19 @@ calls =
                 .& Nil
             )
     ),
+    ( "NegativeLogLikelihood.eps",
+      \request ->
+        answer request $
+          MXLoom.NegativeLogLikelihood.eps
+            (receiver @NegativeLogLikelihood request)
+    ),
+    ( "NegativeLogLikelihood.eps=",
+      \request ->
+        answer request $
+          MXLoom.NegativeLogLikelihood.setEps
+            (receiver @NegativeLogLikelihood request)
+            (given "value" readDouble request)
+    ),
     ( "Perplexity.new",
       \request ->
         answer request $
@@ -178,6 +275,32 @@ calls =
                 .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
+    ),
+    ( "Perplexity.ignore_label",
+      \request ->
+        answer request $
+          MXLoom.Perplexity.ignoreLabel
+            (receiver @Perplexity request)
+    ),
+    ( "Perplexity.ignore_label=",
+      \request ->
+        answer request $
+          MXLoom.Perplexity.setIgnoreLabel
+            (receiver @Perplexity request)
+            (given "value" (orNull readInt) request)
+    ),
+    ( "Perplexity.axis",
+      \request ->
+        answer request $
+          MXLoom.Perplexity.axis
+            (receiver @Perplexity request)
+    ),
+    ( "Perplexity.axis=",
+      \request ->
+        answer request $
+          MXLoom.Perplexity.setAxis
+            (receiver @Perplexity request)
+            (given "value" readInt request)
     ),
     ( "MAE.new",
       \request ->
@@ -247,6 +370,19 @@ calls =
                 .& #overrides :=? overriding overridesOfEvalMetric request
                 .& Nil
             )
+    ),
+    ( "CompositeEvalMetric.metrics",
+      \request ->
+        answer request $
+          MXLoom.CompositeEvalMetric.metrics
+            (receiver @CompositeEvalMetric request)
+    ),
+    ( "CompositeEvalMetric.metrics=",
+      \request ->
+        answer request $
+          MXLoom.CompositeEvalMetric.setMetrics
+            (receiver @CompositeEvalMetric request)
+            (given "value" (listOf (object @EvalMetric)) request)
     ),
     ( "CompositeEvalMetric.add",
       \request ->

@@ -78,6 +78,13 @@ calls =
           MXLoom.BaseModule.paramsInitialized
             (receiver @BaseModule request)
     ),
+    ( "BaseModule.params_initialized=",
+      \request ->
+        answer request $
+          MXLoom.BaseModule.setParamsInitialized
+            (receiver @BaseModule request)
+            (given "value" readBool request)
+    ),
     ( "BaseModule.optimizer_initialized",
       \request ->
         answer request $
@@ -325,6 +332,7 @@ calls =
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
                 .& #state_names :=? optional "state_names" (orNull (listOf readString)) request
                 .& #group2ctxs :=? optional "group2ctxs" (orNull readGroupContexts) request
+                .& #overrides :=? overriding overridesOfModule request
                 .& Nil
             )
     ),
@@ -435,6 +443,7 @@ calls =
                 .& #fixed_param_names :=? optional "fixed_param_names" (orNull (listOf readString)) request
                 .& #state_names :=? optional "state_names" (orNull (listOf readString)) request
                 .& #group2ctxs :=? optional "group2ctxs" (orNull readGroupContexts) request
+                .& #overrides :=? overriding overridesOfBucketingModule request
                 .& Nil
             )
     ),

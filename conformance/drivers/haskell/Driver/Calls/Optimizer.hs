@@ -6,8 +6,13 @@ module Driver.Calls.Optimizer (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.AdaDelta
+import qualified MXLoom.AdaGrad
+import qualified MXLoom.Adam
+import qualified MXLoom.Ftrl
 import qualified MXLoom.NAG
 import qualified MXLoom.Optimizer
+import qualified MXLoom.RMSProp
 import qualified MXLoom.SGD
 import qualified MXLoom.Signum
 import qualified MXLoom.Updater
@@ -131,11 +136,25 @@ calls =
           MXLoom.Optimizer.numUpdate
             (receiver @Optimizer request)
     ),
+    ( "Optimizer.num_update=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.setNumUpdate
+            (receiver @Optimizer request)
+            (given "value" readInt request)
+    ),
     ( "Optimizer.begin_num_update",
       \request ->
         answer request $
           MXLoom.Optimizer.beginNumUpdate
             (receiver @Optimizer request)
+    ),
+    ( "Optimizer.begin_num_update=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.setBeginNumUpdate
+            (receiver @Optimizer request)
+            (given "value" readInt request)
     ),
     ( "Optimizer.multi_precision",
       \request ->
@@ -143,11 +162,25 @@ calls =
           MXLoom.Optimizer.multiPrecision
             (receiver @Optimizer request)
     ),
+    ( "Optimizer.multi_precision=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.setMultiPrecision
+            (receiver @Optimizer request)
+            (given "value" readBool request)
+    ),
     ( "Optimizer.lr_mult",
       \request ->
         answer request $
           MXLoom.Optimizer.lrMult
             (receiver @Optimizer request)
+    ),
+    ( "Optimizer.lr_mult=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.assignLrMult
+            (receiver @Optimizer request)
+            (given "value" (mapOf readKey readDouble) request)
     ),
     ( "Optimizer.wd_mult",
       \request ->
@@ -155,11 +188,25 @@ calls =
           MXLoom.Optimizer.wdMult
             (receiver @Optimizer request)
     ),
+    ( "Optimizer.wd_mult=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.assignWdMult
+            (receiver @Optimizer request)
+            (given "value" (mapOf readKey readDouble) request)
+    ),
     ( "Optimizer.idx2name",
       \request ->
         answer request $
           MXLoom.Optimizer.idx2name
             (receiver @Optimizer request)
+    ),
+    ( "Optimizer.idx2name=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.setIdx2name
+            (receiver @Optimizer request)
+            (given "value" (mapOf readKey readString) request)
     ),
     ( "Optimizer.param_dict",
       \request ->
@@ -179,6 +226,13 @@ calls =
         answer request $
           MXLoom.Optimizer.updateCounts
             (receiver @Optimizer request)
+    ),
+    ( "Optimizer.update_counts=",
+      \request ->
+        answer request $
+          MXLoom.Optimizer.setUpdateCounts
+            (receiver @Optimizer request)
+            (given "value" (mapOf readKey readInt) request)
     ),
     ( "Optimizer.create_state",
       \request ->
@@ -268,6 +322,26 @@ calls =
           MXLoom.SGD.momentum
             (receiver @SGD request)
     ),
+    ( "SGD.momentum=",
+      \request ->
+        answer request $
+          MXLoom.SGD.setMomentum
+            (receiver @SGD request)
+            (given "value" readDouble request)
+    ),
+    ( "SGD.lazy_update",
+      \request ->
+        answer request $
+          MXLoom.SGD.lazyUpdate
+            (receiver @SGD request)
+    ),
+    ( "SGD.lazy_update=",
+      \request ->
+        answer request $
+          MXLoom.SGD.setLazyUpdate
+            (receiver @SGD request)
+            (given "value" readBool request)
+    ),
     ( "NAG.new",
       \request ->
         answer request $
@@ -293,6 +367,13 @@ calls =
           MXLoom.NAG.momentum
             (receiver @NAG request)
     ),
+    ( "NAG.momentum=",
+      \request ->
+        answer request $
+          MXLoom.NAG.setMomentum
+            (receiver @NAG request)
+            (given "value" readDouble request)
+    ),
     ( "Adam.new",
       \request ->
         answer request $
@@ -314,6 +395,58 @@ calls =
                 .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
+    ),
+    ( "Adam.beta1",
+      \request ->
+        answer request $
+          MXLoom.Adam.beta1
+            (receiver @Adam request)
+    ),
+    ( "Adam.beta1=",
+      \request ->
+        answer request $
+          MXLoom.Adam.setBeta1
+            (receiver @Adam request)
+            (given "value" readDouble request)
+    ),
+    ( "Adam.beta2",
+      \request ->
+        answer request $
+          MXLoom.Adam.beta2
+            (receiver @Adam request)
+    ),
+    ( "Adam.beta2=",
+      \request ->
+        answer request $
+          MXLoom.Adam.setBeta2
+            (receiver @Adam request)
+            (given "value" readDouble request)
+    ),
+    ( "Adam.epsilon",
+      \request ->
+        answer request $
+          MXLoom.Adam.epsilon
+            (receiver @Adam request)
+    ),
+    ( "Adam.epsilon=",
+      \request ->
+        answer request $
+          MXLoom.Adam.setEpsilon
+            (receiver @Adam request)
+            (given "value" readDouble request)
+    ),
+    ( "Adam.lazy_update",
+      \request ->
+        answer request $
+          MXLoom.Adam.lazyUpdate
+            (receiver @Adam request)
+    ),
+    ( "Adam.lazy_update=",
+      \request ->
+        answer request $
+          MXLoom.Adam.setLazyUpdate
+            (receiver @Adam request)
+            (given "value" readBool request)
     ),
     ( "RMSProp.new",
       \request ->
@@ -338,6 +471,71 @@ calls =
                 .& Nil
             )
     ),
+    ( "RMSProp.gamma1",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.gamma1
+            (receiver @RMSProp request)
+    ),
+    ( "RMSProp.gamma1=",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.setGamma1
+            (receiver @RMSProp request)
+            (given "value" readDouble request)
+    ),
+    ( "RMSProp.gamma2",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.gamma2
+            (receiver @RMSProp request)
+    ),
+    ( "RMSProp.gamma2=",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.setGamma2
+            (receiver @RMSProp request)
+            (given "value" readDouble request)
+    ),
+    ( "RMSProp.epsilon",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.epsilon
+            (receiver @RMSProp request)
+    ),
+    ( "RMSProp.epsilon=",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.setEpsilon
+            (receiver @RMSProp request)
+            (given "value" readDouble request)
+    ),
+    ( "RMSProp.centered",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.centered
+            (receiver @RMSProp request)
+    ),
+    ( "RMSProp.centered=",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.setCentered
+            (receiver @RMSProp request)
+            (given "value" readBool request)
+    ),
+    ( "RMSProp.clip_weights",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.clipWeights
+            (receiver @RMSProp request)
+    ),
+    ( "RMSProp.clip_weights=",
+      \request ->
+        answer request $
+          MXLoom.RMSProp.setClipWeights
+            (receiver @RMSProp request)
+            (given "value" (orNull readDouble) request)
+    ),
     ( "AdaGrad.new",
       \request ->
         answer request $
@@ -356,6 +554,19 @@ calls =
                 .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
+    ),
+    ( "AdaGrad.eps",
+      \request ->
+        answer request $
+          MXLoom.AdaGrad.eps
+            (receiver @AdaGrad request)
+    ),
+    ( "AdaGrad.eps=",
+      \request ->
+        answer request $
+          MXLoom.AdaGrad.setEps
+            (receiver @AdaGrad request)
+            (given "value" readDouble request)
     ),
     ( "AdaDelta.new",
       \request ->
@@ -377,6 +588,32 @@ calls =
                 .& Nil
             )
     ),
+    ( "AdaDelta.rho",
+      \request ->
+        answer request $
+          MXLoom.AdaDelta.rho
+            (receiver @AdaDelta request)
+    ),
+    ( "AdaDelta.rho=",
+      \request ->
+        answer request $
+          MXLoom.AdaDelta.setRho
+            (receiver @AdaDelta request)
+            (given "value" readDouble request)
+    ),
+    ( "AdaDelta.epsilon",
+      \request ->
+        answer request $
+          MXLoom.AdaDelta.epsilon
+            (receiver @AdaDelta request)
+    ),
+    ( "AdaDelta.epsilon=",
+      \request ->
+        answer request $
+          MXLoom.AdaDelta.setEpsilon
+            (receiver @AdaDelta request)
+            (given "value" readDouble request)
+    ),
     ( "Ftrl.new",
       \request ->
         answer request $
@@ -396,6 +633,32 @@ calls =
                 .& #overrides :=? overriding overridesOfOptimizer request
                 .& Nil
             )
+    ),
+    ( "Ftrl.lamda1",
+      \request ->
+        answer request $
+          MXLoom.Ftrl.lamda1
+            (receiver @Ftrl request)
+    ),
+    ( "Ftrl.lamda1=",
+      \request ->
+        answer request $
+          MXLoom.Ftrl.setLamda1
+            (receiver @Ftrl request)
+            (given "value" readDouble request)
+    ),
+    ( "Ftrl.beta",
+      \request ->
+        answer request $
+          MXLoom.Ftrl.beta
+            (receiver @Ftrl request)
+    ),
+    ( "Ftrl.beta=",
+      \request ->
+        answer request $
+          MXLoom.Ftrl.setBeta
+            (receiver @Ftrl request)
+            (given "value" readDouble request)
     ),
     ( "Signum.new",
       \request ->
@@ -423,6 +686,26 @@ calls =
           MXLoom.Signum.momentum
             (receiver @Signum request)
     ),
+    ( "Signum.momentum=",
+      \request ->
+        answer request $
+          MXLoom.Signum.setMomentum
+            (receiver @Signum request)
+            (given "value" readDouble request)
+    ),
+    ( "Signum.wd_lh",
+      \request ->
+        answer request $
+          MXLoom.Signum.wdLh
+            (receiver @Signum request)
+    ),
+    ( "Signum.wd_lh=",
+      \request ->
+        answer request $
+          MXLoom.Signum.setWdLh
+            (receiver @Signum request)
+            (given "value" readDouble request)
+    ),
     ( "Updater.new",
       \request ->
         answer request $
@@ -435,11 +718,25 @@ calls =
           MXLoom.Updater.optimizer
             (receiver @Updater request)
     ),
+    ( "Updater.optimizer=",
+      \request ->
+        answer request $
+          MXLoom.Updater.setOptimizer
+            (receiver @Updater request)
+            (given "value" (object @Optimizer) request)
+    ),
     ( "Updater.states",
       \request ->
         answer request $
           MXLoom.Updater.states
             (receiver @Updater request)
+    ),
+    ( "Updater.states=",
+      \request ->
+        answer request $
+          MXLoom.Updater.assignStates
+            (receiver @Updater request)
+            (given "value" (mapOf readKey (orNull readOptimizerState)) request)
     ),
     ( "Updater.apply",
       \request ->

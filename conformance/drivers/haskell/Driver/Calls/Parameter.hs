@@ -57,6 +57,7 @@ calls =
                 .& #differentiable :=? optional "differentiable" readBool request
                 .& #stype :=? optional "stype" readStorageType request
                 .& #grad_stype :=? optional "grad_stype" readStorageType request
+                .& #overrides :=? overriding overridesOfParameter request
                 .& Nil
             )
     ),
@@ -84,6 +85,13 @@ calls =
         answer request $
           MXLoom.Parameter.dtype
             (receiver @Parameter request)
+    ),
+    ( "Parameter.dtype=",
+      \request ->
+        answer request $
+          MXLoom.Parameter.setDtype
+            (receiver @Parameter request)
+            (given "value" readDType request)
     ),
     ( "Parameter.grad_req",
       \request ->
@@ -136,6 +144,32 @@ calls =
           MXLoom.Parameter.setInit
             (receiver @Parameter request)
             (given "value" (orNull (object @Initializer)) request)
+    ),
+    ( "Parameter.differentiable",
+      \request ->
+        answer request $
+          MXLoom.Parameter.differentiable
+            (receiver @Parameter request)
+    ),
+    ( "Parameter.differentiable=",
+      \request ->
+        answer request $
+          MXLoom.Parameter.setDifferentiable
+            (receiver @Parameter request)
+            (given "value" readBool request)
+    ),
+    ( "Parameter.allow_deferred_init",
+      \request ->
+        answer request $
+          MXLoom.Parameter.allowDeferredInit
+            (receiver @Parameter request)
+    ),
+    ( "Parameter.allow_deferred_init=",
+      \request ->
+        answer request $
+          MXLoom.Parameter.setAllowDeferredInit
+            (receiver @Parameter request)
+            (given "value" readBool request)
     ),
     ( "Parameter.stype",
       \request ->

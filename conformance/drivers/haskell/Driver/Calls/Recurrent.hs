@@ -42,6 +42,12 @@ calls =
                 .& Nil
             )
     ),
+    ( "RecurrentBlock.reset",
+      \request ->
+        answer request $
+          MXLoom.RecurrentBlock.reset
+            (receiver @RecurrentBlock request)
+    ),
     ( "RecurrentBlock.call_with_states",
       \request ->
         answer request $
@@ -131,12 +137,6 @@ calls =
                 .& #overrides :=? overriding overridesOfRecurrentBlock request
                 .& Nil
             )
-    ),
-    ( "RecurrentCell.reset",
-      \request ->
-        answer request $
-          MXLoom.RecurrentCell.reset
-            (receiver @RecurrentCell request)
     ),
     ( "RecurrentCell.unroll_array",
       \request ->

@@ -6,7 +6,11 @@ module Driver.Calls.Scheduler (calls) where
 
 import Driver.Types
 import MXLoom
+import qualified MXLoom.CosineScheduler
+import qualified MXLoom.FactorScheduler
 import qualified MXLoom.LRScheduler
+import qualified MXLoom.MultiFactorScheduler
+import qualified MXLoom.PolyScheduler
 
 calls :: [(String, Call)]
 calls =
@@ -35,11 +39,57 @@ calls =
             (receiver @LRScheduler request)
             (given "value" readDouble request)
     ),
+    ( "LRScheduler.warmup_final_lr",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.warmupFinalLr
+            (receiver @LRScheduler request)
+    ),
+    ( "LRScheduler.warmup_final_lr=",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.setWarmupFinalLr
+            (receiver @LRScheduler request)
+            (given "value" readDouble request)
+    ),
     ( "LRScheduler.warmup_steps",
       \request ->
         answer request $
           MXLoom.LRScheduler.warmupSteps
             (receiver @LRScheduler request)
+    ),
+    ( "LRScheduler.warmup_steps=",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.setWarmupSteps
+            (receiver @LRScheduler request)
+            (given "value" readInt request)
+    ),
+    ( "LRScheduler.warmup_begin_lr",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.warmupBeginLr
+            (receiver @LRScheduler request)
+    ),
+    ( "LRScheduler.warmup_begin_lr=",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.setWarmupBeginLr
+            (receiver @LRScheduler request)
+            (given "value" readDouble request)
+    ),
+    ( "LRScheduler.warmup_mode",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.warmupMode
+            (receiver @LRScheduler request)
+    ),
+    ( "LRScheduler.warmup_mode=",
+      \request ->
+        answer request $
+          MXLoom.LRScheduler.setWarmupMode
+            (receiver @LRScheduler request)
+            (given "value" readWarmupMode request)
     ),
     ( "LRScheduler.rate",
       \request ->
@@ -70,6 +120,45 @@ calls =
                 .& Nil
             )
     ),
+    ( "FactorScheduler.step",
+      \request ->
+        answer request $
+          MXLoom.FactorScheduler.step
+            (receiver @FactorScheduler request)
+    ),
+    ( "FactorScheduler.step=",
+      \request ->
+        answer request $
+          MXLoom.FactorScheduler.setStep
+            (receiver @FactorScheduler request)
+            (given "value" readInt request)
+    ),
+    ( "FactorScheduler.factor",
+      \request ->
+        answer request $
+          MXLoom.FactorScheduler.factor
+            (receiver @FactorScheduler request)
+    ),
+    ( "FactorScheduler.factor=",
+      \request ->
+        answer request $
+          MXLoom.FactorScheduler.setFactor
+            (receiver @FactorScheduler request)
+            (given "value" readDouble request)
+    ),
+    ( "FactorScheduler.stop_factor_lr",
+      \request ->
+        answer request $
+          MXLoom.FactorScheduler.stopFactorLr
+            (receiver @FactorScheduler request)
+    ),
+    ( "FactorScheduler.stop_factor_lr=",
+      \request ->
+        answer request $
+          MXLoom.FactorScheduler.setStopFactorLr
+            (receiver @FactorScheduler request)
+            (given "value" readDouble request)
+    ),
     ( "MultiFactorScheduler.new",
       \request ->
         answer request $
@@ -83,6 +172,32 @@ calls =
                 .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
+    ),
+    ( "MultiFactorScheduler.step",
+      \request ->
+        answer request $
+          MXLoom.MultiFactorScheduler.step
+            (receiver @MultiFactorScheduler request)
+    ),
+    ( "MultiFactorScheduler.step=",
+      \request ->
+        answer request $
+          MXLoom.MultiFactorScheduler.setStep
+            (receiver @MultiFactorScheduler request)
+            (given "value" (listOf readInt) request)
+    ),
+    ( "MultiFactorScheduler.factor",
+      \request ->
+        answer request $
+          MXLoom.MultiFactorScheduler.factor
+            (receiver @MultiFactorScheduler request)
+    ),
+    ( "MultiFactorScheduler.factor=",
+      \request ->
+        answer request $
+          MXLoom.MultiFactorScheduler.setFactor
+            (receiver @MultiFactorScheduler request)
+            (given "value" readDouble request)
     ),
     ( "PolyScheduler.new",
       \request ->
@@ -99,6 +214,45 @@ calls =
                 .& Nil
             )
     ),
+    ( "PolyScheduler.pwr",
+      \request ->
+        answer request $
+          MXLoom.PolyScheduler.pwr
+            (receiver @PolyScheduler request)
+    ),
+    ( "PolyScheduler.pwr=",
+      \request ->
+        answer request $
+          MXLoom.PolyScheduler.setPwr
+            (receiver @PolyScheduler request)
+            (given "value" readDouble request)
+    ),
+    ( "PolyScheduler.max_update",
+      \request ->
+        answer request $
+          MXLoom.PolyScheduler.maxUpdate
+            (receiver @PolyScheduler request)
+    ),
+    ( "PolyScheduler.max_update=",
+      \request ->
+        answer request $
+          MXLoom.PolyScheduler.setMaxUpdate
+            (receiver @PolyScheduler request)
+            (given "value" readInt request)
+    ),
+    ( "PolyScheduler.final_lr",
+      \request ->
+        answer request $
+          MXLoom.PolyScheduler.finalLr
+            (receiver @PolyScheduler request)
+    ),
+    ( "PolyScheduler.final_lr=",
+      \request ->
+        answer request $
+          MXLoom.PolyScheduler.setFinalLr
+            (receiver @PolyScheduler request)
+            (given "value" readDouble request)
+    ),
     ( "CosineScheduler.new",
       \request ->
         answer request $
@@ -112,5 +266,31 @@ calls =
                 .& #overrides :=? overriding overridesOfLRScheduler request
                 .& Nil
             )
+    ),
+    ( "CosineScheduler.max_update",
+      \request ->
+        answer request $
+          MXLoom.CosineScheduler.maxUpdate
+            (receiver @CosineScheduler request)
+    ),
+    ( "CosineScheduler.max_update=",
+      \request ->
+        answer request $
+          MXLoom.CosineScheduler.setMaxUpdate
+            (receiver @CosineScheduler request)
+            (given "value" readInt request)
+    ),
+    ( "CosineScheduler.final_lr",
+      \request ->
+        answer request $
+          MXLoom.CosineScheduler.finalLr
+            (receiver @CosineScheduler request)
+    ),
+    ( "CosineScheduler.final_lr=",
+      \request ->
+        answer request $
+          MXLoom.CosineScheduler.setFinalLr
+            (receiver @CosineScheduler request)
+            (given "value" readDouble request)
     )
   ]

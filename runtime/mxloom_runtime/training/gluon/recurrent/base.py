@@ -45,6 +45,11 @@ class RecurrentBlock(HybridBlock):
     def begin_state(self, batch_size: int, ctx: Context | None, dtype: str | None) -> list[NDArray]:
         return [creation.zeros(shape, ctx, dtype) for shape in self.state_shapes(batch_size)]
 
+    def reset(self) -> None:
+        for child in self.registered_children.values():
+            if isinstance(child, RecurrentBlock):
+                child.reset()
+
     def call_with_states(self, x: NDArray, states: Sequence[NDArray]) -> tuple[Any, list[Any]]:
         output, following = self.step(Term(x), list(map(Term, states)))
         return output.value, values_of(following)

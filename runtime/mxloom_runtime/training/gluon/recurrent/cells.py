@@ -42,9 +42,7 @@ class RecurrentCell(RecurrentBlock):
 
     def reset(self) -> None:
         self._time = 0
-        for child in self.registered_children.values():
-            if isinstance(child, RecurrentCell):
-                child.reset()
+        super().reset()
 
     def unroll(
         self,

@@ -97,10 +97,11 @@ It is C<< ParameterDict >>.
 =head2 registered_children
 
     $object->registered_children
+    $object->registered_children($value)
 
 The registered blocks by name.
 
-It is C<< HashRef[Block] >>.
+It is C<< HashRef[Block] >>. A change to it reaches the object.
 
 Also called C<_children>.
 
@@ -110,7 +111,7 @@ Also called C<_children>.
 
 The registered parameters by name.
 
-It is C<< HashRef[Parameter] >>.
+It is C<< HashRef[Parameter] >>. It is read-only.
 
 Also called C<_reg_params>.
 
@@ -127,6 +128,8 @@ Runs the code in that scope, and returns what it returns.
     $object->register_child( $block, name => undef )
 
 Makes a block a part of this one. The name, by default a count, is its key in saved files.
+
+A subclass may override it.
 
 =over
 
@@ -155,6 +158,8 @@ Names a parameter for saved files and for C<hybrid_forward>.
     $object->collect_params( select => undef )
 
 The parameters of this block and its descendants whose names start with a match of C<select>.
+
+A subclass may override it.
 
 =over
 
@@ -202,6 +207,8 @@ Initializes all parameters, with C<init> where they have no initializer of their
 
 Lets hybrid blocks build their graph once and run that from then on.
 
+A subclass may override it.
+
 =over
 
 =item C<< active >>: C<< Bool >>
@@ -221,6 +228,8 @@ Changes no result.
     $object->cast( $dtype )
 
 Converts all parameters.
+
+A subclass may override it.
 
 =over
 
@@ -280,6 +289,8 @@ Also called C<load_params>.
     $object->invoke( @args )
 
 Runs the block.
+
+A subclass may override it.
 
 =over
 

@@ -13,6 +13,10 @@ sub grad_req { return AI::MXLoom::Internal::Call::accessor( 'Parameter.grad_req'
 sub lr_mult { return AI::MXLoom::Internal::Call::accessor( 'Parameter.lr_mult', @_ ) }
 sub wd_mult { return AI::MXLoom::Internal::Call::accessor( 'Parameter.wd_mult', @_ ) }
 sub init { return AI::MXLoom::Internal::Call::accessor( 'Parameter.init', @_ ) }
+sub differentiable { return AI::MXLoom::Internal::Call::accessor( 'Parameter.differentiable', @_ ) }
+sub _differentiable { return AI::MXLoom::Internal::Call::accessor( 'Parameter.differentiable', @_ ) }
+sub allow_deferred_init { return AI::MXLoom::Internal::Call::accessor( 'Parameter.allow_deferred_init', @_ ) }
+sub _allow_deferred_init { return AI::MXLoom::Internal::Call::accessor( 'Parameter.allow_deferred_init', @_ ) }
 sub stype { return AI::MXLoom::Internal::Call::accessor( 'Parameter.stype', @_ ) }
 sub _stype { return AI::MXLoom::Internal::Call::accessor( 'Parameter.stype', @_ ) }
 sub grad_stype { return AI::MXLoom::Internal::Call::accessor( 'Parameter.grad_stype', @_ ) }
@@ -111,8 +115,9 @@ It is C<< Maybe[OneOrMany[Int]] >>.
 =head2 dtype
 
     $object->dtype
+    $object->dtype($value)
 
-The type of the elements.
+The type of the elements. Assigning it casts the value.
 
 It is C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>.
 
@@ -152,6 +157,28 @@ Its own initializer.
 
 It is C<< Maybe[Initializer] >>.
 
+=head2 differentiable
+
+    $object->differentiable
+    $object->differentiable($value)
+
+Whether C<grad_req> can be set to anything but C<null>.
+
+It is C<< Bool >>.
+
+Also called C<_differentiable>.
+
+=head2 allow_deferred_init
+
+    $object->allow_deferred_init
+    $object->allow_deferred_init($value)
+
+Whether C<initialize> can wait for the first forward pass to give the shape.
+
+It is C<< Bool >>.
+
+Also called C<_allow_deferred_init>.
+
 =head2 stype
 
     $object->stype
@@ -189,6 +216,8 @@ Also called C<_trainer>.
 Draws one value and copies it to each context. C<init> comes first, then its own, then
 C<default_init>.
 
+A subclass may override it.
+
 =over
 
 =item C<< init >>: C<< Maybe[Initializer | Str | sub ($name, $array)] >>
@@ -206,6 +235,8 @@ C<default_init>.
     $object->data( ctx => undef )
 
 The copy on a context; by default the only one, or the current context's.
+
+A subclass may override it.
 
 =over
 
@@ -313,6 +344,8 @@ Clears the gradients.
 
 Moves the value to other contexts.
 
+A subclass may override it.
+
 =over
 
 =item C<< ctx >>: C<< OneOrMany[Context] >>
@@ -325,6 +358,8 @@ Moves the value to other contexts.
 
 Converts the value and the gradients.
 
+A subclass may override it.
+
 =over
 
 =item C<< dtype >>: C<< 'float32' | 'float64' | 'float16' | 'uint8' | 'int32' | 'int8' | 'int64' | 'bool' >>
@@ -336,6 +371,8 @@ Converts the value and the gradients.
     $object->var
 
 The variable that stands for it in graphs.
+
+A subclass may override it.
 
 Returns C<< Symbol >>.
 

@@ -97,7 +97,7 @@ Also called C<_optimizer>.
 
 The parameters in the order of their indices.
 
-It is C<< ArrayRef[Parameter] >>.
+It is C<< ArrayRef[Parameter] >>. It is read-only.
 
 Also called C<_params>.
 
@@ -127,7 +127,7 @@ Also called C<_update_on_kvstore>.
 
 The local updater of each context.
 
-It is C<< ArrayRef[Updater] >>.
+It is C<< ArrayRef[Updater] >>. It is read-only.
 
 Also called C<_updaters>.
 
@@ -147,7 +147,7 @@ Also called C<_kv_initialized>.
 
 The parameters that have not joined the store yet.
 
-It is C<< ArrayRef[Parameter] >>.
+It is C<< ArrayRef[Parameter] >>. It is read-only.
 
 Also called C<_params_to_init>.
 

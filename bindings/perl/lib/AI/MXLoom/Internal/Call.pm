@@ -10,7 +10,9 @@ use AI::MXLoom::Error;
 use AI::MXLoom::Idioms::Variables;
 use AI::MXLoom::Internal::Decode;
 use AI::MXLoom::Internal::Encode;
+use AI::MXLoom::Internal::ListView;
 use AI::MXLoom::Internal::Log;
+use AI::MXLoom::Internal::MapView;
 use AI::MXLoom::Internal::Native;
 use AI::MXLoom::Internal::Place;
 use AI::MXLoom::Internal::Signature;
@@ -40,11 +42,20 @@ sub method {
 
 sub accessor {
     my ( $key, $self, @value ) = @_;
-    return method( $key, $self ) if !@value;
+    return _viewed( $key, $self, scalar method( $key, $self ) ) if !@value;
     $AI::MXLoom::Internal::Signatures::BY_KEY{"$key="}
       or AI::MXLoom::Error->throw( type => "$key can be read, but not set" );
     method( "$key=", $self, @value );
     return $value[0];
+}
+
+sub _viewed {
+    my ( $key, $self, $value ) = @_;
+    return $value if !ref $value;
+    my $signature = AI::MXLoom::Internal::Signature->of($key);
+    return $value if !$signature->{view};
+    my $view = ref $value eq 'HASH' ? 'AI::MXLoom::Internal::MapView' : 'AI::MXLoom::Internal::ListView';
+    return $view->of( $value, $key, $signature->{live} ? $self : undef );
 }
 
 sub _call {

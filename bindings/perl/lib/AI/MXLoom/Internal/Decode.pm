@@ -6,10 +6,19 @@ use warnings;
 
 # What the XS code cannot tell from a value alone: which lists are records.
 
+use AI::MXLoom::Internal::Native;
+use AI::MXLoom::Internal::Spec;
 use AI::MXLoom::Record;
 
 # By the name of a type, what its values become in Perl.
-our %ADAPTER;
+our %ADAPTER = map { $_ => \&_guarded } @AI::MXLoom::Internal::Spec::WITH_SETTABLE_PROPERTIES;
+
+# `$optimizer->{lr} = 1` would change only the hash. A subclass's keys are its own.
+sub _guarded {
+    my ($object) = @_;
+    AI::MXLoom::Internal::Native::guard_keys($object) if $AI::MXLoom::Internal::Spec::CLASSES{ ref $object };
+    return $object;
+}
 
 sub decode {
     my ( $type, $value ) = @_;

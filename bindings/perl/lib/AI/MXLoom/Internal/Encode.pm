@@ -185,7 +185,7 @@ sub _map {
     my @keys = keys %{$hash};
 
     # A plain hash has no order, and has forgotten which of its keys were integers.
-    if ( ref( tied %{$hash} ) ne 'AI::MXLoom::OrderedHash' ) {
+    if ( !tied %{$hash} || !tied( %{$hash} )->isa('AI::MXLoom::OrderedHash') ) {
         my $takes_integers = $type->{key}{kind} =~ /\A(?:int|union|any)\z/;
 
         # A table of settings has to answer to 12 and to '12', as the hash itself does.

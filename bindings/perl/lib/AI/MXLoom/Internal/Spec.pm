@@ -266,6 +266,11 @@ our %CLASSES = (
         constructor => 'Block.new',
         extensible  => 1,
         overridable => {
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -274,6 +279,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -282,6 +292,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -290,6 +305,10 @@ our %CLASSES = (
     },
     'AI::MXLoom::Speedometer' => {
         constructor => 'Speedometer.new',
+        extensible  => 1,
+        overridable => {
+            report => ['Speedometer.report', 'report'],
+        },
     },
     'AI::MXLoom::Checkpointer' => {
     },
@@ -300,6 +319,11 @@ our %CLASSES = (
         constructor => 'Sequential.new',
         extensible  => 1,
         overridable => {
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -307,6 +331,11 @@ our %CLASSES = (
         constructor => 'Concurrent.new',
         extensible  => 1,
         overridable => {
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -315,6 +344,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -323,6 +357,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -331,6 +370,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -439,6 +483,13 @@ our %CLASSES = (
     },
     'AI::MXLoom::Monitor' => {
         constructor => 'Monitor.new',
+        extensible  => 1,
+        overridable => {
+            install => ['Monitor.install', 'install'],
+            tic => ['Monitor.tic', 'tic'],
+            toc => ['Monitor.toc', 'toc'],
+            toc_print => ['Monitor.toc_print', 'toc_print'],
+        },
     },
     'AI::MXLoom::Initializer' => {
         constructor => 'Initializer.new',
@@ -447,7 +498,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Zero' => {
@@ -457,7 +513,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::One' => {
@@ -467,7 +528,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Constant' => {
@@ -477,7 +543,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Uniform' => {
@@ -487,7 +558,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Normal' => {
@@ -497,7 +573,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Xavier' => {
@@ -507,7 +588,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::MSRAPrelu' => {
@@ -517,7 +603,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Orthogonal' => {
@@ -527,7 +618,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Bilinear' => {
@@ -537,7 +633,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::LSTMBias' => {
@@ -547,7 +648,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Mixed' => {
@@ -557,7 +663,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::Load' => {
@@ -567,7 +678,12 @@ our %CLASSES = (
             fill => ['Initializer.fill', 'fill'],
             init_weight => ['Initializer.init_weight', 'init_weight', '_init_weight'],
             init_bias => ['Initializer.init_bias', 'init_bias', '_init_bias'],
+            init_gamma => ['Initializer.init_gamma', 'init_gamma', '_init_gamma'],
+            init_beta => ['Initializer.init_beta', 'init_beta', '_init_beta'],
+            init_zero => ['Initializer.init_zero', 'init_zero', '_init_zero'],
+            init_one => ['Initializer.init_one', 'init_one', '_init_one'],
             init_default => ['Initializer.init_default', 'init_default', '_init_default'],
+            dumps => ['Initializer.dumps', 'dumps'],
         },
     },
     'AI::MXLoom::DataDesc' => {
@@ -613,6 +729,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -621,6 +742,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -629,6 +755,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -637,6 +768,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -645,6 +781,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -652,6 +793,11 @@ our %CLASSES = (
         constructor => 'Lambda.new',
         extensible  => 1,
         overridable => {
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -660,6 +806,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -668,6 +819,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -676,6 +832,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -684,6 +845,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -692,6 +858,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -700,6 +871,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -708,6 +884,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -716,6 +897,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -724,6 +910,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -732,6 +923,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -740,6 +936,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -748,6 +949,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -756,6 +962,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -764,6 +975,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -772,6 +988,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -780,6 +1001,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -788,6 +1014,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -796,6 +1027,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -804,6 +1040,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -812,6 +1053,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -820,6 +1066,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -828,6 +1079,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -962,12 +1218,69 @@ our %CLASSES = (
         },
     },
     'AI::MXLoom::BaseModule' => {
+        overridable => {
+            bind => ['BaseModule.bind', 'bind'],
+            init_params => ['BaseModule.init_params', 'init_params'],
+            set_params => ['BaseModule.set_params', 'set_params'],
+            get_params => ['BaseModule.get_params', 'get_params'],
+            save_params => ['BaseModule.save_params', 'save_params'],
+            init_optimizer => ['BaseModule.init_optimizer', 'init_optimizer'],
+            prepare => ['BaseModule.prepare', 'prepare'],
+            forward => ['BaseModule.forward', 'forward'],
+            backward => ['BaseModule.backward', 'backward'],
+            forward_backward => ['BaseModule.forward_backward', 'forward_backward'],
+            update => ['BaseModule.update', 'update'],
+            update_metric => ['BaseModule.update_metric', 'update_metric'],
+            get_outputs => ['BaseModule.get_outputs', 'get_outputs'],
+            install_monitor => ['BaseModule.install_monitor', 'install_monitor'],
+            score => ['BaseModule.score', 'score'],
+        },
     },
     'AI::MXLoom::Module' => {
         constructor => 'Module.new',
+        extensible  => 1,
+        overridable => {
+            save_checkpoint => ['Module.save_checkpoint', 'save_checkpoint'],
+            save_optimizer_states => ['Module.save_optimizer_states', 'save_optimizer_states'],
+            reshape => ['Module.reshape', 'reshape'],
+            bind => ['BaseModule.bind', 'bind'],
+            init_params => ['BaseModule.init_params', 'init_params'],
+            set_params => ['BaseModule.set_params', 'set_params'],
+            get_params => ['BaseModule.get_params', 'get_params'],
+            save_params => ['BaseModule.save_params', 'save_params'],
+            init_optimizer => ['BaseModule.init_optimizer', 'init_optimizer'],
+            prepare => ['BaseModule.prepare', 'prepare'],
+            forward => ['BaseModule.forward', 'forward'],
+            backward => ['BaseModule.backward', 'backward'],
+            forward_backward => ['BaseModule.forward_backward', 'forward_backward'],
+            update => ['BaseModule.update', 'update'],
+            update_metric => ['BaseModule.update_metric', 'update_metric'],
+            get_outputs => ['BaseModule.get_outputs', 'get_outputs'],
+            install_monitor => ['BaseModule.install_monitor', 'install_monitor'],
+            score => ['BaseModule.score', 'score'],
+        },
     },
     'AI::MXLoom::BucketingModule' => {
         constructor => 'BucketingModule.new',
+        extensible  => 1,
+        overridable => {
+            switch_bucket => ['BucketingModule.switch_bucket', 'switch_bucket'],
+            bind => ['BaseModule.bind', 'bind'],
+            init_params => ['BaseModule.init_params', 'init_params'],
+            set_params => ['BaseModule.set_params', 'set_params'],
+            get_params => ['BaseModule.get_params', 'get_params'],
+            save_params => ['BaseModule.save_params', 'save_params'],
+            init_optimizer => ['BaseModule.init_optimizer', 'init_optimizer'],
+            prepare => ['BaseModule.prepare', 'prepare'],
+            forward => ['BaseModule.forward', 'forward'],
+            backward => ['BaseModule.backward', 'backward'],
+            forward_backward => ['BaseModule.forward_backward', 'forward_backward'],
+            update => ['BaseModule.update', 'update'],
+            update_metric => ['BaseModule.update_metric', 'update_metric'],
+            get_outputs => ['BaseModule.get_outputs', 'get_outputs'],
+            install_monitor => ['BaseModule.install_monitor', 'install_monitor'],
+            score => ['BaseModule.score', 'score'],
+        },
     },
     'AI::MXLoom::NDArray' => {
     },
@@ -976,6 +1289,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -984,6 +1302,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -992,6 +1315,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1000,6 +1328,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1008,6 +1341,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1017,6 +1355,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::SGD' => {
@@ -1025,6 +1367,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::NAG' => {
@@ -1033,6 +1379,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::Adam' => {
@@ -1041,6 +1391,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::RMSProp' => {
@@ -1049,6 +1403,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::AdaGrad' => {
@@ -1057,6 +1415,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::AdaDelta' => {
@@ -1065,6 +1427,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::Ftrl' => {
@@ -1073,6 +1439,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::Signum' => {
@@ -1081,6 +1451,10 @@ our %CLASSES = (
         overridable => {
             create_state => ['Optimizer.create_state', 'create_state'],
             update => ['Optimizer.update', 'update'],
+            set_learning_rate => ['Optimizer.set_learning_rate', 'set_learning_rate'],
+            get_lr => ['Optimizer.get_lr', 'get_lr', '_get_lr'],
+            get_wd => ['Optimizer.get_wd', 'get_wd', '_get_wd'],
+            count_update => ['Optimizer.count_update', 'count_update', '_update_count'],
         },
     },
     'AI::MXLoom::Updater' => {
@@ -1088,6 +1462,14 @@ our %CLASSES = (
     },
     'AI::MXLoom::Gluon::Parameter' => {
         constructor => 'Parameter.new',
+        extensible  => 1,
+        overridable => {
+            initialize => ['Parameter.initialize', 'initialize'],
+            data => ['Parameter.data', 'data'],
+            reset_ctx => ['Parameter.reset_ctx', 'reset_ctx'],
+            cast => ['Parameter.cast', 'cast'],
+            var => ['Parameter.var', 'var'],
+        },
     },
     'AI::MXLoom::Gluon::ParameterDict' => {
         constructor => 'ParameterDict.new',
@@ -1100,7 +1482,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1109,7 +1498,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1118,7 +1514,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1127,7 +1530,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1136,7 +1546,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1145,7 +1562,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1154,7 +1578,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1163,7 +1594,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1172,7 +1610,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1181,7 +1626,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1190,7 +1642,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1199,7 +1658,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1208,7 +1674,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1217,7 +1690,14 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             state_info => ['RecurrentBlock.state_info', 'state_info'],
+            begin_state => ['RecurrentBlock.begin_state', 'begin_state'],
+            reset => ['RecurrentBlock.reset', 'reset'],
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1226,6 +1706,7 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             rate => ['LRScheduler.rate', 'rate'],
+            get_warmup_lr => ['LRScheduler.get_warmup_lr', 'get_warmup_lr'],
         },
     },
     'AI::MXLoom::FactorScheduler' => {
@@ -1233,6 +1714,7 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             rate => ['LRScheduler.rate', 'rate'],
+            get_warmup_lr => ['LRScheduler.get_warmup_lr', 'get_warmup_lr'],
         },
     },
     'AI::MXLoom::MultiFactorScheduler' => {
@@ -1240,6 +1722,7 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             rate => ['LRScheduler.rate', 'rate'],
+            get_warmup_lr => ['LRScheduler.get_warmup_lr', 'get_warmup_lr'],
         },
     },
     'AI::MXLoom::PolyScheduler' => {
@@ -1247,6 +1730,7 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             rate => ['LRScheduler.rate', 'rate'],
+            get_warmup_lr => ['LRScheduler.get_warmup_lr', 'get_warmup_lr'],
         },
     },
     'AI::MXLoom::CosineScheduler' => {
@@ -1254,6 +1738,7 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             rate => ['LRScheduler.rate', 'rate'],
+            get_warmup_lr => ['LRScheduler.get_warmup_lr', 'get_warmup_lr'],
         },
     },
     'AI::MXLoom::RowSparseNDArray' => {
@@ -1265,6 +1750,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1273,6 +1763,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1281,6 +1776,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1289,6 +1789,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1297,6 +1802,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1305,6 +1815,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1313,6 +1828,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1321,6 +1841,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1329,6 +1854,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1337,6 +1867,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1345,6 +1880,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1353,6 +1893,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1361,6 +1906,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1369,6 +1919,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1377,6 +1932,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1385,6 +1945,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1393,6 +1958,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1401,6 +1971,11 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
@@ -1409,11 +1984,143 @@ our %CLASSES = (
         extensible  => 1,
         overridable => {
             hybrid_forward => ['HybridBlock.hybrid_forward', 'hybrid_forward'],
+            register_child => ['Block.register_child', 'register_child'],
+            collect_params => ['Block.collect_params', 'collect_params'],
+            hybridize => ['Block.hybridize', 'hybridize'],
+            cast => ['Block.cast', 'cast'],
+            invoke => ['Block.invoke', 'invoke', 'call'],
             forward => ['Block.forward', 'forward'],
         },
     },
     'AI::MXLoom::Symbol' => {
     },
+);
+
+our @WITH_SETTABLE_PROPERTIES = qw(
+  Accuracy
+  Activation
+  AdaDelta
+  AdaGrad
+  Adam
+  AvgPool1D
+  AvgPool2D
+  AvgPool3D
+  BaseModule
+  BatchNorm
+  BatchNormReLU
+  BatchSampler
+  BidirectionalCell
+  Block
+  BucketingModule
+  CSVIter
+  CTCLoss
+  CompositeEvalMetric
+  Concurrent
+  Constant
+  Conv1D
+  Conv1DTranspose
+  Conv2D
+  Conv2DTranspose
+  Conv3D
+  Conv3DTranspose
+  CosineEmbeddingLoss
+  CosineScheduler
+  CrossEntropy
+  CustomMetric
+  DataBatch
+  DataIter
+  DataLoader
+  Dense
+  Dropout
+  DropoutCell
+  ELU
+  Embedding
+  EvalMetric
+  F1
+  FactorScheduler
+  Flatten
+  Ftrl
+  GELU
+  GRU
+  GRUCell
+  GlobalAvgPool1D
+  GlobalAvgPool2D
+  GlobalAvgPool3D
+  GlobalMaxPool1D
+  GlobalMaxPool2D
+  GlobalMaxPool3D
+  GroupNorm
+  HingeLoss
+  HuberLoss
+  HybridBlock
+  HybridConcurrent
+  HybridLambda
+  HybridSequential
+  HybridSequentialRNNCell
+  Identity
+  Initializer
+  InstanceNorm
+  KLDivLoss
+  L1Loss
+  L2Loss
+  LRScheduler
+  LSTM
+  LSTMBias
+  LSTMCell
+  Lambda
+  LayerNorm
+  LeakyReLU
+  LogisticLoss
+  Loss
+  LossBlock
+  MAE
+  MNISTIter
+  MSE
+  MSRAPrelu
+  MaxPool1D
+  MaxPool2D
+  MaxPool3D
+  Module
+  Monitor
+  MultiFactorScheduler
+  NAG
+  NDArrayIter
+  NegativeLogLikelihood
+  Normal
+  Optimizer
+  Orthogonal
+  PReLU
+  Parameter
+  Perplexity
+  PoissonNLLLoss
+  PolyScheduler
+  RMSE
+  RMSProp
+  RNN
+  RNNCell
+  RecurrentBlock
+  RecurrentCell
+  ReflectionPad2D
+  ResidualCell
+  SDMLLoss
+  SELU
+  SGD
+  Sampler
+  Sequential
+  SequentialRNNCell
+  SigmoidBinaryCrossEntropyLoss
+  Signum
+  SoftmaxCrossEntropyLoss
+  Speedometer
+  SquaredHingeLoss
+  Swish
+  SymbolBlock
+  TopKAccuracy
+  TripletLoss
+  Uniform
+  Updater
+  Xavier
+  ZoneoutCell
 );
 
 our %PACKAGE_OF_ID = (

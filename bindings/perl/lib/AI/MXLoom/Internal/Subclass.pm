@@ -31,7 +31,8 @@ sub construct {
     if ( $class eq $base ) {
         my $signature = _constructor($base);
         my @receiver  = $CLASSES->{$base}{extensible} ? (undef) : ();
-        return AI::MXLoom::Internal::Call::request( $signature, [ @receiver, _nodes( $signature, @arguments ) ] );
+        my $made      = AI::MXLoom::Internal::Call::request( $signature, [ @receiver, _nodes( $signature, @arguments ) ] );
+        return AI::MXLoom::Internal::Decode::decode( $signature->{returns}, $made );
     }
     my $meta = _mouse_class($class) or return complete( bless( {}, $class ), @arguments );
     return $meta->new_object( $class->BUILDARGS(@arguments) );

@@ -7,6 +7,7 @@ use warnings;
 use AI::MXLoom::Internal::Call;
 
 sub live_handles { return AI::MXLoom::Internal::Call::function( 'base.live_handles', @_ ) }
+sub inherited { return AI::MXLoom::Internal::Call::function( 'base.inherited', @_ ) }
 
 1;
 
@@ -31,5 +32,19 @@ Errors and the state of the library itself.
 The number of runtime objects that hosts hold. It shows leaks.
 
 Returns C<< Int >>.
+
+=head2 inherited
+
+    mx->base->inherited( $value )
+
+The same object without its subclass's overrides. An override calls its base method on this.
+
+=over
+
+=item C<< value >>: C<< Any >>
+
+=back
+
+Returns C<< Any >>.
 
 =cut

@@ -6,6 +6,7 @@ use warnings;
 
 use parent qw(AI::MXLoom::Gluon::Data::Sampler);
 
+sub batch_size { return AI::MXLoom::Internal::Call::accessor( 'BatchSampler.batch_size', @_ ) }
 
 1;
 
@@ -40,5 +41,14 @@ Cuts the positions of another sampler into batches.
 =item C<< last_batch >>: C<< 'keep' | 'discard' | 'rollover' >>
 
 =back
+
+=head2 batch_size
+
+    $object->batch_size
+    $object->batch_size($value)
+
+The constructor's C<batch_size>.
+
+It is C<< Int >>.
 
 =cut

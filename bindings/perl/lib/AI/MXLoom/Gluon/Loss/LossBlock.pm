@@ -55,6 +55,7 @@ Parameters to share with another block.
 =head2 weight
 
     $object->weight
+    $object->weight($value)
 
 A factor for the whole loss.
 
@@ -65,6 +66,7 @@ Also called C<_weight>.
 =head2 batch_axis
 
     $object->batch_axis
+    $object->batch_axis($value)
 
 The axis of the samples.
 

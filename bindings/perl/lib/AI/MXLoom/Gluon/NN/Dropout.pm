@@ -6,6 +6,8 @@ use warnings;
 
 use parent qw(AI::MXLoom::Gluon::HybridBlock);
 
+sub rate { return AI::MXLoom::Internal::Call::accessor( 'Dropout.rate', @_ ) }
+sub _rate { return AI::MXLoom::Internal::Call::accessor( 'Dropout.rate', @_ ) }
 
 1;
 
@@ -46,5 +48,16 @@ By default the class's name in lower case and a counter.
 Parameters to share with another block.
 
 =back
+
+=head2 rate
+
+    $object->rate
+    $object->rate($value)
+
+The share. A hybridized parent sees a change after its next C<hybridize>.
+
+It is C<< Num >>.
+
+Also called C<_rate>.
 
 =cut

@@ -8,6 +8,7 @@ use parent qw(AI::MXLoom::Gluon::HybridBlock);
 
 sub state_info { return AI::MXLoom::Internal::Call::method( 'RecurrentBlock.state_info', @_ ) }
 sub begin_state { return AI::MXLoom::Internal::Call::method( 'RecurrentBlock.begin_state', @_ ) }
+sub reset { return AI::MXLoom::Internal::Call::method( 'RecurrentBlock.reset', @_ ) }
 
 1;
 
@@ -67,6 +68,8 @@ Returns C<< ArrayRef[HashRef[Any]] >>.
 
 States of zeros for the first step.
 
+A subclass may override it.
+
 =over
 
 =item C<< batch_size >>: C<< Int >>
@@ -78,5 +81,13 @@ States of zeros for the first step.
 =back
 
 Returns C<< ArrayRef[NDArray] >>.
+
+=head2 reset
+
+    $object->reset
+
+Forgets earlier steps, before another sequence.
+
+A subclass may override it.
 
 =cut

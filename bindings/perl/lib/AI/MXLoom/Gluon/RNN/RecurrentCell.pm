@@ -6,7 +6,6 @@ use warnings;
 
 use parent qw(AI::MXLoom::Gluon::RNN::RecurrentBlock);
 
-sub reset { return AI::MXLoom::Internal::Call::method( 'RecurrentCell.reset', @_ ) }
 sub unroll { return AI::MXLoom::Internal::Call::method( 'RecurrentCell.unroll', @_ ) }
 
 1;
@@ -44,12 +43,6 @@ By default the class's name in lower case and a counter.
 Parameters to share with another block.
 
 =back
-
-=head2 reset
-
-    $object->reset
-
-Forgets earlier steps, before another sequence.
 
 =head2 unroll
 

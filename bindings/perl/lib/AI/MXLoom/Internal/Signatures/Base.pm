@@ -6,6 +6,7 @@ use warnings;
 
 our %BY_KEY = (
     'base.live_handles' => ['', 'int'],
+    'base.inherited' => ['value:any', 'any'],
     'base.set_log_handler' => ['handler:LogHandler?=', undef],
     'base.describe' => ['value:any', 'string'],
 );

@@ -13,6 +13,12 @@ our %BY_KEY = (
     'BatchEndParam.eval_metric' => ['', 'EvalMetric?'],
     'BatchEndParam.locals' => ['', 'any?'],
     'Speedometer.new' => ['batch_size:int frequent:int= auto_reset:bool=', 'Speedometer'],
+    'Speedometer.batch_size' => ['', 'int'],
+    'Speedometer.batch_size=' => ['value:int', undef],
+    'Speedometer.frequent' => ['', 'int'],
+    'Speedometer.frequent=' => ['value:int', undef],
+    'Speedometer.auto_reset' => ['', 'bool'],
+    'Speedometer.auto_reset=' => ['value:bool', undef],
     'Speedometer.report' => ['param:BatchEndParam', undef],
     'Checkpointer.save' => ['epoch:int symbol:Symbol?= arg_params:map<string,NDArray>?= aux_params:map<string,NDArray>?=', undef],
 );

@@ -22,6 +22,8 @@ our %BY_KEY = (
     'SequentialSampler.new' => ['length:int start:int=', 'SequentialSampler'],
     'RandomSampler.new' => ['length:int', 'RandomSampler'],
     'BatchSampler.new' => ['sampler:Sampler batch_size:int last_batch:Remainder=', 'BatchSampler'],
+    'BatchSampler.batch_size' => ['', 'int'],
+    'BatchSampler.batch_size=' => ['value:int', undef],
     'DataLoader.new' => ['dataset:Dataset batch_size:int?= shuffle:bool= sampler:Sampler?= last_batch:Remainder?= batch_sampler:Sampler?= batchify_fn:ValueFunction?= num_workers:int= pin_memory:bool= pin_device_id:int= prefetch:int?= thread_pool:bool= timeout:float=', 'DataLoader'],
     'DataLoader.length' => ['', 'int'],
     'DataLoader.epoch' => ['', 'DataIter'],

@@ -50,6 +50,8 @@ our %BY_KEY = (
     'Dense.bias' => ['', 'Parameter?'],
     'Activation.new' => ['activation:ActivationType prefix:string?= params:ParameterDict?=', 'Activation'],
     'Dropout.new' => ['rate:float axes:many<int>= prefix:string?= params:ParameterDict?=', 'Dropout'],
+    'Dropout.rate' => ['', 'float'],
+    'Dropout.rate=' => ['value:float', undef],
     'Flatten.new' => ['prefix:string?= params:ParameterDict?=', 'Flatten'],
     'Embedding.new' => ['input_dim:int output_dim:int dtype:DType= weight_initializer:InitializerLike?= sparse_grad:bool= prefix:string?= params:ParameterDict?=', 'Embedding'],
     'Embedding.weight' => ['', 'Parameter'],

@@ -7,7 +7,9 @@ use warnings;
 our %BY_KEY = (
     'LossBlock.new' => ['weight:float?= batch_axis:int= prefix:string?= params:ParameterDict?=', 'LossBlock'],
     'LossBlock.weight' => ['', 'float?'],
+    'LossBlock.weight=' => ['value:float?', undef],
     'LossBlock.batch_axis' => ['', 'int'],
+    'LossBlock.batch_axis=' => ['value:int', undef],
     'L2Loss.new' => ['weight:float?= batch_axis:int= prefix:string?= params:ParameterDict?=', 'L2Loss'],
     'L1Loss.new' => ['weight:float?= batch_axis:int= prefix:string?= params:ParameterDict?=', 'L1Loss'],
     'HuberLoss.new' => ['rho:float= weight:float?= batch_axis:int= prefix:string?= params:ParameterDict?=', 'HuberLoss'],
