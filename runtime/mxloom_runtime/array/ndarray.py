@@ -10,7 +10,7 @@ from weakref import ref
 import numpy as np
 
 from mxloom_runtime.array import aliasing
-from mxloom_runtime.array.autograd.tape import Entry, Leaf, Step
+from mxloom_runtime.array.autograd.tape import Entry, Leaf
 from mxloom_runtime.array.autograd.versions import Version
 from mxloom_runtime.core import scope
 from mxloom_runtime.core.arrays import Array, DType, Value
@@ -140,8 +140,8 @@ class NDArray:
     @property
     def live_entry(self) -> Entry | None:
         """Where it comes from in a graph that has not been freed."""
-        freed = self.entry and isinstance(self.entry[0], Step) and self.entry[0].freed
-        return None if freed else self.entry
+        entry = self.entry
+        return None if entry is None or entry[0].freed else entry
 
     @property
     def leaf(self) -> Leaf | None:

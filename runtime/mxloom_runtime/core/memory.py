@@ -60,6 +60,12 @@ def zeros(shape: Shape, dtype: DType, context: Context) -> Array:
     return result
 
 
+def ones(shape: Shape, dtype: DType, context: Context) -> Array:
+    result = zeros(shape, dtype, context)
+    result.fill(1)
+    return result
+
+
 def as_array(value: Any, dtype: DType | None = None) -> Array:
     """`np.asarray`, which leaves a GPU's array there."""
     if not isinstance(value, OnGpu):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
@@ -42,10 +41,16 @@ def changed(**changes: Any) -> Scope:
     return scope
 
 
-@contextmanager
-def entered(scope: Scope) -> Iterator[None]:
-    outer, caller.current.scope = caller.current.scope, scope
-    try:
-        yield
-    finally:
-        caller.current.scope = outer
+class entered:  # noqa: N801
+    """Makes a scope current in a `with` block. A generator would cost each pass twice as much."""
+
+    __slots__ = ("_outer", "_scope")
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def __enter__(self) -> None:
+        self._outer, caller.current.scope = caller.current.scope, self._scope
+
+    def __exit__(self, *_: object) -> None:
+        caller.current.scope = self._outer

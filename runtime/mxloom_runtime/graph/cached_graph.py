@@ -92,19 +92,20 @@ class _PlanCall(Composite):
     ) -> Sequence[Value | None]:
         run: Run = step.call.saved.run
         graph = run.plan.graph
-        overwritten: list[Value | None] = [
-            version.values if version.is_copy else None for version in (*step.inputs, *step.outputs)
-        ]
-        if len(step.outputs) < len(graph.heads):
+        overwritten: list[Value | None] = []
+        if any(version.is_copy for version in (*step.inputs, *step.outputs)):
+            before, after = (
+                [version.values if version.is_copy else None for version in versions]
+                for versions in (step.inputs, step.outputs)
+            )
+            overwritten = [*before, *_by_head(graph.heads, after)]
+        if len(gradients) < len(graph.heads):
             gradients = _by_head(graph.heads, gradients)
-            overwritten[len(step.inputs) :] = _by_head(graph.heads, overwritten[len(step.inputs) :])
         accumulating = [
             node
             for node, source in zip(graph.variables, step.sources, strict=True)
-            if source and isinstance(source[0], Leaf) and source[0].request == "add"
+            if source and type(source[0]) is Leaf and source[0].request == "add"
         ]
-        if all(value is None for value in overwritten):
-            overwritten = []
         return run.plan.backward(run, gradients, needed, targets, accumulating, overwritten)
 
     def replay(self, inputs: Sequence[NDArray], call: Call) -> Sequence[NDArray]:

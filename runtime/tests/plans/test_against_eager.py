@@ -156,7 +156,7 @@ def graphs(draw):
 generated = settings(max_examples=120, deadline=None, derandomize=True, database=None)
 requests = st.sampled_from(["null", "write", "add"])
 # No value, only the parameters, and every value is copied to and from the arena.
-copy_limits = st.sampled_from([0, 400, 1 << 18])
+copy_limits = st.sampled_from([0, 400, 1 << 20])
 
 
 @generated

@@ -32,7 +32,7 @@ def listed(*arrays):
     return [array.asnumpy().tolist() for array in arrays]
 
 
-@pytest.mark.parametrize("size", [2, 100_000])
+@pytest.mark.parametrize("size", [2, 300_000])
 def test_results_share_memory_with_nothing(size):
     block = hybridized(lambda f, x: (y := x * 2, y.reshape((-1, 1)), f.identity(x), f.flip(x, 0)))
     data = nd.ones(size)
@@ -60,7 +60,7 @@ def test_an_array_may_be_given_twice_and_used_outside():
 
 
 def test_the_head_gradient_may_be_the_gradient_array():
-    block, x = hybridized(lambda f, x: f.flip(x * 2, 0) + x), variable(*range(70_000))
+    block, x = hybridized(lambda f, x: f.flip(x * 2, 0) + x), variable(*range(300_000))
     x.grad[:] = x
     with autograd.record():
         y = block(x)

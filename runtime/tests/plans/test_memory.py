@@ -14,7 +14,7 @@ from mxloom_runtime.core.context import HOST
 from mxloom_runtime.graph.plan import plan, schedule
 from mxloom_runtime.graph.plan.buffers import Buffer, assign_offsets
 
-ROWS, WIDTH = 2048, 128
+ROWS, WIDTH = 4096, 128
 VALUE = ROWS * WIDTH * 4
 
 
@@ -71,7 +71,7 @@ def test_blocks_that_run_one_after_another_share_their_memory():
 
 def test_growing_inputs_do_not_pile_up_memory():
     net = tower(4)
-    peak, _ = values_held(lambda: [net(nd.ones((n, WIDTH))).shape for n in range(64, ROWS, 64)])
+    peak, _ = values_held(lambda: [net(nd.ones((n, WIDTH))).shape for n in range(128, ROWS, 128)])
     assert peak < 14
 
 

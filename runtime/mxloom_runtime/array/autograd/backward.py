@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from mxloom_runtime.array import creation
 from mxloom_runtime.array.autograd import second_order, tape
 from mxloom_runtime.array.autograd.tape import Composite, Entry, Leaf, Step
 from mxloom_runtime.array.ndarray import NDArray
-from mxloom_runtime.core import scope
+from mxloom_runtime.core import memory, scope
 from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
@@ -37,12 +37,11 @@ def backward(
     heads: Sequence[NDArray], head_grads: HeadGradients, retain_graph: bool, train_mode: bool
 ) -> None:
     seeds = _seeds(heads, head_grads)
-    order = tape.history(entry for entry, _ in seeds)
-    steps = [node for node in order if isinstance(node, Step)]
-    leaves = [node for node in order if isinstance(node, Leaf) and node.request != "null"]
+    entries = [entry for entry, _ in seeds]
+    steps = tape.history(entries)
+    leaves, targets = _leaves(steps, entries)
     if not leaves:
         raise MXNetError("nothing in the recorded graph has a gradient attached")
-    targets = _direct_targets(steps, [entry for entry, _ in seeds])
     with scope.entered(scope.changed(recording=False, training=train_mode)):
         values = [(entry, seed.value()) for entry, seed in seeds]
         wanted = {(leaf, 0) for leaf in leaves}
@@ -65,9 +64,10 @@ def grad(
     train_mode: bool,
 ) -> list[NDArray]:
     seeds = _seeds(heads, head_grads)
-    order = tape.history(entry for entry, _ in seeds)
-    steps = [node for node in order if isinstance(node, Step)]
-    reached = set(order)
+    entries = [entry for entry, _ in seeds]
+    steps = tape.history(entries)
+    sources = [source for step in steps for source in step.sources if source]
+    reached = {node for node, _ in (*entries, *sources)}
     wanted: list[Entry] = []
     for position, variable in enumerate(variables):
         if not variable.live_entry or variable.live_entry[0] not in reached:
@@ -110,28 +110,33 @@ def _seeds(heads: Sequence[NDArray], head_grads: HeadGradients) -> list[tuple[En
             # A copy, since it may be a leaf's gradient array, which the pass overwrites.
             seed = given.astype(head.dtype.name, copy=True)
         else:
-            seed = creation.ones(head.shape, head.context, head.dtype.name)
+            seed = NDArray(memory.ones(head.shape, head.dtype, head.context), head.context)
         seeds.append((head.live_entry, seed))
     return seeds
 
 
-def _direct_targets(steps: Sequence[Step], heads: Sequence[Entry]) -> dict[object, Array]:
-    """The gradient arrays that a composite step may fill, since nothing else adds to them."""
-    if not any(isinstance(step.kernel, Composite) for step in steps):
-        return {}
-    users: dict[int, tuple[Leaf, Step | None]] = {}
-    for step, sources in [(None, heads), *((step, step.sources) for step in steps)]:
+def _leaves(
+    steps: Sequence[Step], heads: Sequence[Entry]
+) -> tuple[Collection[Leaf], dict[object, Array]]:
+    """The leaves that want a gradient, and the memory of those that a step may fill directly.
+
+    A composite step may, if nothing else in the graph adds to that gradient array.
+    """
+    leaves: dict[Leaf, None] = {}
+    sole_uses: dict[NDArray, Leaf | None] = {}
+    for step, sources in [(None, heads), *[(step, step.sources) for step in steps]]:
+        is_composite = step is not None and isinstance(step.kernel, Composite)
         for source in sources:
-            if source and isinstance(leaf := source[0], Leaf):
-                key = id(leaf.gradient)
-                users[key] = leaf, None if key in users else step
+            if source and type(leaf := source[0]) is Leaf and leaf.request != "null":
+                leaves[leaf] = None
+                is_sole = is_composite and leaf.gradient not in sole_uses
+                sole_uses[leaf.gradient] = leaf if is_sole else None
     targets: dict[object, Array] = {}
-    for leaf, step in users.values():
-        is_dense_write = leaf.request == "write" and leaf.gradient.stype == "default"
-        if step and is_dense_write and isinstance(step.kernel, Composite):
-            leaf.gradient.before_write()
-            targets[leaf] = leaf.gradient.dense()
-    return targets
+    for gradient, sole in sole_uses.items():
+        if sole and sole.request == "write" and gradient.stype == "default":
+            gradient.before_write()
+            targets[sole] = gradient.dense()
+    return leaves, targets
 
 
 def _differentiate(

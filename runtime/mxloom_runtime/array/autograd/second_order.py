@@ -80,8 +80,8 @@ def _through_replay(
     wanted = [start.entry for start in starts if start.entry]
     outputs = zip(composite.replay(starts, call), heads, strict=True)
     seeds = [(output.entry, head) for output, head in outputs if output.entry and head]
-    order = tape.history((entry for entry, _ in seeds), ends={entry[0] for entry in wanted})
-    found = gradients([node for node in order if isinstance(node, Step)], seeds, wanted)
+    steps = tape.history((entry for entry, _ in seeds), ends={entry[0] for entry in wanted})
+    found = gradients(steps, seeds, wanted)
     return [start.entry and found.get(start.entry) for start in starts]
 
 

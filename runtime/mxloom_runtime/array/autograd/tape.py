@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from mxloom_runtime.array.autograd.versions import Version
 from mxloom_runtime.core import scope
@@ -25,6 +25,7 @@ class Leaf:
     request: str
     fresh: bool = False
     """Backward has written the gradient since a trainer last used it."""
+    freed: ClassVar[bool] = False
 
 
 @dataclass(eq=False)
@@ -75,17 +76,19 @@ class Composite(Kernel):
         raise NotImplementedError
 
 
-def history(entries: Iterable[Entry], ends: Collection[object] = ()) -> list[Leaf | Step]:
-    """What the entries were computed from, each after its sources, and nothing before `ends`."""
+def history(entries: Iterable[Entry], ends: Collection[object] = ()) -> list[Step]:
+    """The steps that led to the entries, each after its sources, and none before `ends`."""
 
-    def sources(node: Leaf | Step) -> list[Leaf | Step]:
-        if isinstance(node, Leaf) or node in ends:
-            return []
-        if node.freed:
+    def sources(step: Step) -> list[Step]:
+        if step.freed:
             raise MXNetError("an earlier backward freed part of this graph; give it retain_graph")
-        return [source[0] for source in node.sources if source]
+        return [] if step in ends else _steps(step.sources)
 
-    return sources_first([entry[0] for entry in entries], sources)
+    return sources_first(_steps(entries), sources)
+
+
+def _steps(entries: Iterable[Entry | None]) -> list[Step]:
+    return [node for entry in entries if entry and type(node := entry[0]) is Step]
 
 
 def is_wanted(inputs: Sequence[NDArray]) -> bool:
@@ -95,9 +98,8 @@ def is_wanted(inputs: Sequence[NDArray]) -> bool:
 def record(
     name: str, kernel: Kernel, call: Call, inputs: Sequence[NDArray], outputs: Sequence[NDArray]
 ) -> None:
-    if is_wanted(inputs):
-        sources = [array.live_entry for array in inputs]
-        before, after = ([array.version() for array in arrays] for arrays in (inputs, outputs))
+    if scope.current().recording and any(sources := [array.live_entry for array in inputs]):
+        before, after = [each.version() for each in inputs], [each.version() for each in outputs]
         step = Step(name, kernel, call, sources, before, after)
         for position, output in enumerate(outputs):
             output.entry = (step, position)

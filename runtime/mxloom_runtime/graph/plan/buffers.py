@@ -13,7 +13,7 @@ from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.shapes import Shape
 from mxloom_runtime.graph.plan.typed_graph import ValueType, memory_of
 
-LARGEST_COPY = 1 << 18
+LARGEST_COPY = 1 << 20
 """Bytes. Copying a larger value costs more than preparing the kernel calls that use it anew."""
 _ALIGNMENT = 64
 

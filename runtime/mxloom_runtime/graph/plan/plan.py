@@ -103,7 +103,7 @@ class Plan:
         for at in self._fed:
             frame.store(self._variables[at], values[at])
         instance.run(frame)
-        return Run(self, instance, frame), self._schedule.collect(frame)
+        return Run(self, instance, frame), self._schedule.collect(frame, self._outputs)
 
     def _instance_for(self, arrays: Sequence[Array], frame: Frame) -> Instance:
         for position, instance in enumerate(self._instances):
@@ -139,36 +139,34 @@ class Plan:
         frame = Frame(run.frame.random, run.frame.operator_states)
         frame.passed, frame.saved = dict(run.frame.passed), run.frame.saved
         frame.accumulating = accumulating
-        schedule = self._backward_schedule(heads, wanted, targets)
+        seeded = tuple([head is not None for head in heads])
+        key = (seeded, *wanted)
         replaced = self._replace(overwritten, frame) if overwritten else None
-        instance = None if replaced else run.instance.backward.get(schedule)
+        instance = None if replaced else run.instance.backward.get(key)
         if not (instance and instance.reuse(targets, frame)):
-            run.instance.backward.pop(schedule, None)
+            cached = run.instance.backward
+            cached.pop(key, None)
+            schedule = self._backward_schedule(seeded, wanted, _targets(targets))
             bound = run.instance.fixed | (replaced or {}) | _bound_results(schedule, targets)
             frame.prepared = run.instance.prepared
             instance = Instance(schedule, targets, bound, frame, shares_arenas=True)
             if not replaced:
-                if len(run.instance.backward) >= _MOST_BACKWARD_PASSES:
-                    run.instance.backward.clear()
-                run.instance.backward[schedule] = instance
+                _add(cached, key, instance)
         given = [head for head in heads if head is not None]
-        for slot, head in zip(schedule.inputs, given, strict=True):
+        for slot, head in zip(instance.schedule.inputs, given, strict=True):
             frame.store(slot, head)
         instance.run(frame)
-        return schedule.collect(frame)
+        return instance.schedule.collect(frame, targets)
 
     def _backward_schedule(
-        self, heads: Sequence[Value | None], wanted: Sequence[bool], targets: Sequence[Array | None]
+        self, seeded: Sequence[bool], wanted: Sequence[bool], targets: Sequence[Target | None]
     ) -> Schedule:
-        seeded, kinds = tuple([head is not None for head in heads]), _targets(targets)
-        key = (seeded, *wanted, *kinds)
+        key = (seeded, *wanted, *targets)
         if not (schedule := self._backward.get(key)):
             variables = [n for n, w in zip(self.graph.variables, wanted, strict=True) if w]
             built = BackwardPass(self._pass, seeded, variables, self._starts_losses)
-            if len(self._backward) >= _MOST_BACKWARD_PASSES:
-                self._backward.clear()
-            schedule = Schedule(built.tasks, built.seeds, built.gradients, kinds)
-            self._backward[key] = schedule
+            schedule = Schedule(built.tasks, built.seeds, built.gradients, targets)
+            _add(self._backward, key, schedule)
         return schedule
 
     def _replace(self, overwritten: Sequence[Value | None], frame: Frame) -> dict[Buffer, Any]:
@@ -183,6 +181,12 @@ class Plan:
         frame.replaced = copies.keys()
         frame.passed |= {b: value for b, value in copies.items() if b.place is Place.PASSED}
         return {b: value for b, value in copies.items() if b.place is Place.BOUND}
+
+
+def _add(cache: dict[Hashable, Any], key: Hashable, value: object) -> None:
+    if len(cache) >= _MOST_BACKWARD_PASSES:
+        cache.clear()
+    cache[key] = value
 
 
 def _targets(arrays: Sequence[Array | None]) -> list[Target | None]:

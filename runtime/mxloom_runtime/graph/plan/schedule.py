@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from operator import is_
 from weakref import ref
@@ -45,6 +45,7 @@ class Schedule:
             is_outside = slot is not None and slot.buffer.place is not Place.ARENA
             self.handed_over.append(slot if is_own and is_outside else None)
             unclaimed.discard(slot.buffer if slot else None)
+        self._unbound = [at for at, buffer in enumerate(self.bound) if not buffer]
 
         started = [_buffers(inputs), *(_buffers(task.writes) for task in tasks)]
         last_use = {buffer: at for at, buffers in enumerate(started) for buffer in buffers}
@@ -61,12 +62,13 @@ class Schedule:
             for first, last in zip(started, ended, strict=True)
         )
 
-    def collect(self, frame: Frame) -> list[Value | None]:
+    def collect(self, frame: Frame, targets: Sequence[Array | None]) -> list[Value | None]:
         """Each result is its target, or else a value that shares memory with nothing."""
-        return [
-            slot and (frame[slot] if own else copied(frame[slot]))
-            for slot, own in zip(self.results, self.handed_over, strict=True)
-        ]
+        results: list[Value | None] = list(targets)
+        for position in self._unbound:
+            slot, own = self.results[position], self.handed_over[position]
+            results[position] = slot and (frame[slot] if own else copied(frame[slot]))
+        return results
 
 
 def _buffers(slots: Sequence[Slot]) -> list[Buffer]:
@@ -99,7 +101,7 @@ class Instance:
         shares_arenas: bool,
     ) -> None:
         """`arrays` are the caller's, which it is valid for. The frame becomes its first user."""
-        self._arrays, self.user = arrays, ref(frame)
+        self.schedule, self._arrays, self.user = schedule, arrays, ref(frame)
         by_context = {
             context: arenas.acquire(context, size, frame, shares_arenas)
             for context, size in schedule.sizes.items()
@@ -110,7 +112,7 @@ class Instance:
             part = by_context[buffer.context].block[start : start + buffer.nbytes]
             self.fixed[buffer] = part.view(buffer.dtype).reshape(buffer.shape)
         self.prepared = frame.prepared
-        self.backward: dict[Schedule, Instance] = {}
+        self.backward: dict[Hashable, Instance] = {}
         """The instances that follow this one, whose calls point into its memory."""
         self._stages = _stages(schedule, frame)
 

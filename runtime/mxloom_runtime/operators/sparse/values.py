@@ -85,6 +85,9 @@ def _dense_total(terms: Sequence[Array]) -> Array:
 
 
 def copy_into(target: Array, source: Array) -> None:
+    if type(target) is type(source) is np.ndarray and target.size < _WORTH_THREADS:
+        target[...] = source
+        return
     if is_on_gpu(target):
         target[...] = beside(source, target) if is_on_gpu(source) else source
         return
