@@ -27,6 +27,7 @@ def test_the_readme_shows_the_quickstart_and_it_learns(language, run_program):
     [
         ("python", "python", ".py"),
         ("from-mxnet", "python", ".py"),
+        ("architecture", "python", ".py"),
         ("cuda", "python", ".py"),
         ("threads", "python", ".py"),
         pytest.param("csharp", "csharp", ".cs", marks=pytest.mark.slow),

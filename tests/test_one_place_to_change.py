@@ -17,7 +17,9 @@ from mxloom_generator.problems import SpecError
 from mxloom_toolchain.languages import BINDINGS
 
 ROOT = Path(__file__).parents[1]
-LISTING = re.compile(r"```(?:yaml|python)\n# (\S+?)(?:, (?:under|in) (\S+))?\n(.*?)```", re.DOTALL)
+LISTING = re.compile(
+    r"```(?:yaml|python|c)\n(?:#|//) (\S+?)(?:, (?:under|in|at the) (\S+))?\n(.*?)```", re.DOTALL
+)
 
 # The suite's own run of the operators, cut down to the new ones, and then a call of the method.
 CONFORM = """
@@ -48,7 +50,9 @@ print(json.dumps([result.not_run, failures, sorted(keys), label]))
 
 def add(file, place, text):
     lines = file.read_text().splitlines(keepends=True) if place else []
-    if place and file.suffix == ".py":
+    if place == "end":
+        lines.append(text)
+    elif place and file.suffix == ".py":
         (cls,) = [n for n in ast.parse("".join(lines)).body if getattr(n, "name", "") == place]
         lines.insert(cls.end_lineno, textwrap.indent(text, " " * 4))
     elif place:
@@ -63,7 +67,7 @@ def extended(folder):
     for name in ("spec", "runtime/mxloom_runtime", "runtime/native"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     listings = LISTING.findall((ROOT / "docs" / "extending.md").read_text())
-    assert len(listings) == 5
+    assert len(listings) == 9
     for file, place, text in listings:
         add(folder / file, place, text)
     return folder
@@ -126,6 +130,22 @@ def test_they_are_typed_documented_and_differentiated(copy):
     )
 
 
+@pytest.mark.slow
+def test_the_fast_operator_runs_its_own_kernel_on_each_back_end(copy, monkeypatch):
+    """The reference sums in float32, and so would lose the ones."""
+    monkeypatch.setenv("MXLOOM_EMULATED_GPUS", "1")
+    (copy / "totals.py").write_text(
+        "import mxloom as mx\n"
+        "for ctx in (mx.cpu(), mx.gpu()):\n"
+        "    x = mx.nd.array([[2**24, 1, 1]], ctx)\n"
+        "    graph = mx.sym.running_total(mx.sym.var('x')).eval(ctx, x=x)[0]\n"
+        "    for y in (mx.nd.running_total(x), graph, mx.nd.running_total(x.T, axis=0)):\n"
+        "        print(int(y.asnumpy().max()) - 2**24, end=' ')\n"
+    )
+    printed = python("-m", "mxloom_cli", "run", "--project", copy, copy / "totals.py")
+    assert printed == "2 2 0 2 2 0 "
+
+
 def test_a_runtime_that_disagrees_is_caught_at_generation(tmp_path):
     extended(tmp_path)
     for file, old, new in (
@@ -138,5 +158,5 @@ def test_a_runtime_that_disagrees_is_caught_at_generation(tmp_path):
         generate(tmp_path / "spec", tmp_path)
     method, kernel = map(str, caught.value.problems)
     assert re.search(r"context\.py:\d+ has no parameter 'prefix'; it has heading instead", method)
-    assert "no class 'running.Total'; did you mean 'running.Totals'?" in kernel
+    assert "no class 'math.running.Total'; did you mean 'math.running.Totals'?" in kernel
     assert not (tmp_path / "bindings").exists()

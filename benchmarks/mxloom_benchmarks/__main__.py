@@ -33,10 +33,12 @@ TITLES = {
     "resnet": "ResNet-20 inference, batch 16",
     "mobilenet": "MobileNet inference, batch 1",
     "resnet50": "Gluon inference, ResNet-50, batch 1",
+    "resnet50_batch": "Gluon inference, ResNet-50, batch 16",
     "mobilenet_v2": "Gluon inference, MobileNetV2, batch 1",
     "encoder": "Gluon inference, Transformer encoder, 128 tokens",
     "resnet18": "Gluon step, ResNet-18, batch 16",
     "gluon": "Hybridized Gluon step, MLP",
+    "gluon_lenet": "Hybridized Gluon step, LeNet",
     "lstm": "Gluon step, LSTM",
     "small_embedding": "Sparse embedding step, 10 thousand rows",
     "large_embedding": "Sparse embedding step, a million rows",
@@ -44,6 +46,8 @@ TITLES = {
     "wide_csv": "One pass over a CSV file, 10,000 x 784",
     "import": "Start, import, first array",
 }
+_KNOWN = (*TITLES, "languages", "hybrid", "gpu")
+_HYBRID = {"MLP": ("mlp", "gluon"), "LeNet": ("lenet", "gluon_lenet")}
 
 
 def _measure(work: str, pythons: dict[str, Command], rounds: int) -> dict[str, Timing]:
@@ -75,9 +79,16 @@ def _from_each_language(work: str, peers: dict[str, Command], rounds: int) -> di
     return timings
 
 
+def _hybrid_beside_module(network: str, python: Command, rounds: int) -> dict[str, Timing]:
+    cases = dict(zip(("Module", "Gluon"), _HYBRID[network], strict=True))
+    workers = {name: worker("mxloom", python, case) for name, case in cases.items()}
+    return measuring.in_turns(workers, rounds)[0]
+
+
 def main(
     works: Annotated[
-        list[str] | None, typer.Argument(help=f"Some of: {', '.join(TITLES)}, languages, gpu.")
+        list[str] | None,
+        typer.Argument(help=f"Some of: {', '.join(_KNOWN)}."),
     ] = None,
     threads: Annotated[int, typer.Option(min=1)] = len(os.sched_getaffinity(0)),
     rounds: Annotated[int, typer.Option(min=2, help="The turns that each library gets.")] = 9,
@@ -85,15 +96,14 @@ def main(
     chart: Annotated[Path | None, typer.Option(help="Draw the ratios into this file.")] = None,
 ) -> None:
     """Time mxloom, MXNet and PyTorch in turns, and check that their results agree."""
-    known = [*TITLES, "languages", "gpu"]
-    works = works or known
-    for unknown in set(works) - set(known):
+    works = works or list(_KNOWN)
+    for unknown in set(works) - set(_KNOWN):
         raise typer.BadParameter(f"there is no work '{unknown}'")
     if "resnet" in works and "MXLOOM_MODELS" not in os.environ:
         skip("ResNet-20", "MXLOOM_MODELS names no folder of models")
         works.remove("resnet")
     os.environ.update(thread_settings(threads))
-    pythons = interpreters(torch_python, threads, with_mxnet=bool(set(works) - {"gpu"}))
+    pythons = interpreters(torch_python, threads, with_mxnet=bool(set(works) - {"hybrid", "gpu"}))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{next(iter(processor), 'An unnamed processor')}, {threads} threads")
     results = {TITLES[work]: _measure(work, pythons, rounds) for work in works if work in TITLES}
@@ -105,6 +115,9 @@ def main(
         peers = {n: worker(n, python, "add") for n, python in pythons.items() if n == "MXNet"}
         additions = _from_each_language("add", peers, rounds)
         print(f"\n{report.languages(additions, _from_each_language('mlp', {}, rounds))}")
+    if "hybrid" in works:
+        steps = {name: _hybrid_beside_module(name, pythons["mxloom"], rounds) for name in _HYBRID}
+        print(f"\n{report.hybrid(steps)}")
     if "gpu" in works and (tables := gpu.tables(pythons, rounds)):
         print(f"\n{tables}")
 

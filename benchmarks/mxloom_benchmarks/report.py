@@ -46,6 +46,15 @@ def languages(additions: Mapping[str, Timing], steps: Mapping[str, Timing]) -> s
     return table(["From", "`a + a`", "MXNet ÷ it", "MLP step", "÷ Python's"], map(row, steps))
 
 
+def hybrid(steps: Results) -> str:
+    def row(network: str, timings: Mapping[str, Timing]) -> list[str]:
+        module, gluon = timings["Module"], timings["Gluon"]
+        return [network, duration(module), duration(gluon), f"{gluon.median / module.median:.2f}"]
+
+    head = ["Network", "Module step", "Hybridized step", "Hybridized ÷ Module"]
+    return table(head, [row(*each) for each in steps.items()])
+
+
 def draw(results: Results, file: Path) -> None:
     figures = importlib.import_module("matplotlib.figure")
     style = {"svg.fonttype": "none", "svg.hashsalt": "mxloom", "font.size": 9}

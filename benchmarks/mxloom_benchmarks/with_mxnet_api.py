@@ -146,13 +146,25 @@ def _gluon(mx: Any, net: Any, data: Any, loss: Callable[[Any], Any], count: int)
     return Workload(step, lambda: net(data).asnumpy())
 
 
-def gluon(mx: Any) -> Workload:
-    net, nn = mx.gluon.nn.HybridSequential(), mx.gluon.nn
-    net.add(*(nn.Dense(units, "relu") for units in workload.MLP[1:-1]), nn.Dense(10))
+def _classifier(mx: Any, layers: list[Any], *shape: int) -> Workload:
+    net = mx.gluon.nn.HybridSequential()
+    net.add(*layers, mx.gluon.nn.Dense(10))
     loss, labels = mx.gluon.loss.SoftmaxCrossEntropyLoss(), mx.nd.array(classes(BATCH, 10))
     loss.hybridize()
-    data = mx.nd.array(samples(BATCH, workload.MLP[0]))
+    data = mx.nd.array(samples(BATCH, *shape))
     return _gluon(mx, net, data, lambda output: loss(output, labels), BATCH)
+
+
+def gluon(mx: Any) -> Workload:
+    layers = [mx.gluon.nn.Dense(units, "relu") for units in workload.MLP[1:-1]]
+    return _classifier(mx, layers, workload.MLP[0])
+
+
+def gluon_lenet(mx: Any) -> Workload:
+    nn, layers = mx.gluon.nn, []
+    for filters in (20, 50):
+        layers += [nn.Conv2D(filters, 5, activation="tanh"), nn.MaxPool2D(2)]
+    return _classifier(mx, [*layers, nn.Dense(500, "tanh")], 1, 28, 28)
 
 
 def lstm(mx: Any) -> Workload:
@@ -228,6 +240,7 @@ def table(rows: int, columns: int, form: str, mx: Any) -> Workload:
 
 
 resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
+resnet50_batch = partial(_prediction, networks.resnet50, (16, *networks.IMAGE[1:]))
 mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
 encoder = partial(_prediction, networks.encoder, networks.TOKENS)
 csv, wide_csv = partial(table, 100_000, 50, "%.6f"), partial(table, 10_000, 784, "%d")

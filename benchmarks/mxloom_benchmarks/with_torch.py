@@ -114,6 +114,7 @@ def _prediction(
 
 
 resnet50 = partial(_prediction, networks.resnet50, networks.IMAGE)
+resnet50_batch = partial(_prediction, networks.resnet50, (16, *networks.IMAGE[1:]))
 mobilenet_v2 = partial(_prediction, networks.mobilenet_v2, networks.IMAGE)
 encoder = partial(_prediction, networks.encoder, networks.TOKENS)
 

@@ -45,6 +45,12 @@ def test_the_command_gives_a_ratio(oracle_python):
     assert float(benchmark("mlp")[-1][4]) > 0
 
 
+def test_a_hybridized_step_is_timed_beside_a_modules():
+    rows = benchmark("hybrid")[-2:]
+    assert [row[0] for row in rows] == ["| MLP", "| LeNet"]
+    assert all(float(row[3].strip(" |")) > 0 for row in rows)
+
+
 @pytest.mark.exhaustive
 def test_every_language_takes_part(oracle_python):
     assert {"| perl", "| csharp", "| haskell", "| julia"} <= {
