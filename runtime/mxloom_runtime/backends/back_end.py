@@ -77,7 +77,8 @@ class BackEnd(ABC):
         """Whether its compiled kernels can use the array's memory as it is."""
         return False
 
-    def program(self) -> Program:
+    def program(self, scratch: dict[str, Array] | None = None) -> Program:
+        """Programs that never run at the same time may share their `scratch` memory."""
         raise NotImplementedError
 
     def batched_updates(

@@ -58,7 +58,8 @@ def backpropagate(
     for step in reversed(steps):
         if step not in useful:
             continue
-        is_reached, heads = step in losses, list[G | None]()
+        is_reached = step in losses
+        heads: list[G | None] = []
         for position in range(step.output_count):
             if parts := terms.pop((step, position), None):
                 is_reached, head = True, add_up(parts)

@@ -20,7 +20,8 @@ from mxloom_runtime.graph.plan.plan import Plan, Run
 from mxloom_runtime.graph.plan.typed_graph import infer_types, type_of
 from mxloom_runtime.graph.symbol.graph import Graph, Node, Output
 
-_CACHE_SIZE = 32
+_FEWEST_PLANS, _MOST_PLANS, _MOST_CACHED_NODES = 8, 512, 20_000
+"""A small graph may keep a plan for every length of a sequence."""
 
 
 class CachedGraph:
@@ -69,7 +70,8 @@ class CachedGraph:
             bound=self._parameters,
             differentiated=[node for node, flag in zip(variables, needed, strict=True) if flag],
         )
-        if len(self._plans) >= _CACHE_SIZE:
+        capacity = min(max(_MOST_CACHED_NODES // len(contexts), _FEWEST_PLANS), _MOST_PLANS)
+        if len(self._plans) >= capacity:
             del self._plans[next(iter(self._plans))]
         return plan
 

@@ -29,7 +29,7 @@ class CpuBackEnd(NumPyBackEnd):
     def is_plain(self, array: Array) -> bool:
         return is_plain(array)
 
-    def program(self) -> CpuProgram:
+    def program(self, scratch: dict[str, Array] | None = None) -> CpuProgram:
         return CpuProgram()
 
     def batched_updates(

@@ -30,8 +30,8 @@ class GpuBackEnd(BackEnd):
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
 
-    def program(self) -> GpuProgram:
-        return GpuProgram(self._gpu)
+    def program(self, scratch: dict[str, Array] | None = None) -> GpuProgram:
+        return GpuProgram(self._gpu, scratch)
 
     def empty(self, shape: Shape, dtype: DType) -> Any:
         return self._gpu.empty(shape, dtype)

@@ -53,11 +53,11 @@ def _run_in_order(steps: Sequence[Callable[[], object]], held: object) -> None:
 class Launches(DeviceProgram):
     """The first array of a call decides which precision of the kernel runs."""
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, scratch: dict[str, Any] | None = None) -> None:
         self._gpu = gpu
         self._steps: list[Callable[[], object]] = []
         self._held: list[object] = []
-        self._scratch: dict[str, Any] = {}
+        self._scratch = {} if scratch is None else scratch
         self.run = partial(gpu.call, _run_in_order, self._steps, self._held)
 
     def append(

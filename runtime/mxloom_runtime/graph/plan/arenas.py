@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection
 from weakref import ref
 
 from mxloom_runtime.backends.selection import back_end_of
+from mxloom_runtime.core.arrays import Array
 from mxloom_runtime.core.context import Context
 from mxloom_runtime.core.weak_set import WeakSet
 
@@ -23,6 +24,8 @@ class Arena:
     def __init__(self, context: Context, size: int, user: object) -> None:
         self.context, self.size = context, size
         self.block = back_end_of(context).aligned(size)
+        self.scratch: dict[str, Array] = {}
+        """For the kernels of the programs that run in it."""
         self.user: Callable[[], object] = ref(user)
 
 

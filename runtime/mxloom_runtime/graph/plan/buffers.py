@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -27,7 +28,7 @@ class Place(Enum):
     """In whatever array or sparse value each pass gives or makes."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Buffer:
     """The memory of one value and of its views. It is written once in each pass."""
 
@@ -100,10 +101,10 @@ def assign_offsets(
     `lifetimes` has, for each task in order, the buffers that it starts and those that end with it.
     """
     offsets: dict[Buffer, int] = {}
-    free: dict[Context, _FreeList] = {}
+    free: dict[Context, _FreeList] = defaultdict(_FreeList)
     for started, ended in lifetimes:
         for buffer in started:
-            offsets[buffer] = free.setdefault(buffer.context, _FreeList()).take(_padded(buffer))
+            offsets[buffer] = free[buffer.context].take(_padded(buffer))
         for buffer in ended:
             free[buffer.context].give_back(offsets[buffer], _padded(buffer))
     return offsets, {context: each.size for context, each in free.items()}

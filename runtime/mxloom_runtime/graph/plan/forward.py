@@ -33,7 +33,7 @@ _VIEWS = ("Reshape", "Flatten", "expand_dims", "squeeze", "_copy", "BlockGrad")
 _SUMS = ("elemwise_add", "broadcast_add", "add_n")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Step:
     """A node with the slots of its operands, and how it is computed."""
 

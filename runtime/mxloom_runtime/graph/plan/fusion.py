@@ -58,13 +58,9 @@ def pooling_first(graph: TypedGraph) -> TypedGraph:
             operation.name == "Activation"
             and operation.kernel.settings["act_type"] in COMPILED_ACTIVATIONS
         )
-        is_sole = (
-            pool
-            and not others
-            and graph.is_dense_and_local(node)
-            and graph.is_dense_and_local(pool)
-        )
-        if is_monotonic and pool and is_sole and _is_plain_maximum(operations[pool]):
+        if not is_monotonic or not pool or others or not _is_plain_maximum(operations[pool]):
+            continue
+        if graph.is_dense_and_local(node) and graph.is_dense_and_local(pool):
             operations[node], operations[pool] = operations[pool], operation
             types[Output(node, 0)] = types[Output(pool, 0)]
     return replace(graph, steps=list(operations.items()), types=types)

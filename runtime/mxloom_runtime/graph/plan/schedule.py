@@ -50,7 +50,9 @@ class Schedule:
         started = [_buffers(inputs), *(_buffers(task.writes) for task in tasks)]
         last_use = {buffer: at for at, buffers in enumerate(started) for buffer in buffers}
         for at, task in enumerate(tasks, 1):
-            last_use.update((b, at) for b in _buffers(task.reads) if b in last_use)
+            for buffer, _ in task.reads:
+                if buffer in last_use:
+                    last_use[buffer] = at
         lasting = {*kept, *_buffers([slot for slot in results if slot])}
         ended: list[list[Buffer]] = [[] for _ in started]
         for buffer, at in last_use.items():
@@ -72,7 +74,7 @@ class Schedule:
 
 
 def _buffers(slots: Sequence[Slot]) -> list[Buffer]:
-    return list(dict.fromkeys(slot.buffer for slot in slots))
+    return list({slot.buffer: None for slot in slots})
 
 
 def _placed(buffers: Sequence[Buffer], place: Place) -> list[Buffer]:
@@ -114,7 +116,7 @@ class Instance:
         self.prepared = frame.prepared
         self.backward: dict[Hashable, Instance] = {}
         """The instances that follow this one, whose calls point into its memory."""
-        self._stages = _stages(schedule, frame)
+        self._stages = _stages(schedule, frame, by_context)
 
     def reuse(self, arrays: Sequence[object], frame: Frame) -> bool:
         """Makes the frame its user, unless other arrays are bound or its memory is taken."""
@@ -131,7 +133,9 @@ class Instance:
                 stage()
 
 
-def _stages(schedule: Schedule, frame: Frame) -> list[tuple[Callable[..., None], bool]]:
+def _stages(
+    schedule: Schedule, frame: Frame, by_context: Mapping[Context, arenas.Arena]
+) -> list[tuple[Callable[..., None], bool]]:
     """Runs of prepared kernel calls, and the Python functions between them."""
     stages: list[tuple[Callable[..., None], bool]] = []
     open_programs: dict[Context, Program] = {}
@@ -139,7 +143,8 @@ def _stages(schedule: Schedule, frame: Frame) -> list[tuple[Callable[..., None],
         if isinstance(task, CompiledTask) and task.has_fixed_operands:
             context = task.writes[0].buffer.context
             if context not in open_programs:
-                open_programs = {context: back_end_of(context).program()}
+                scratch = by_context[context].scratch if context in by_context else None
+                open_programs = {context: back_end_of(context).program(scratch)}
                 stages.append((open_programs[context].run, False))
             task.emit(open_programs[context], frame)
         else:

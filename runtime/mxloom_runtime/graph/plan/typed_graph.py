@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from mxloom_runtime.array.ndarray import NDArray
@@ -45,9 +46,13 @@ class TypedGraph:
 
     def is_dense_and_local(self, node: Node) -> bool:
         """Whether all of the node's operands are dense, and in the memory of its device."""
-        memory = memory_of(self.context_of(node))
-        operands = [self.types[value] for value in (*node.inputs, *node.outputs())]
-        return all(t.stype == "default" and memory_of(t.context) is memory for t in operands)
+        return self._is_uniform or _are_dense_and_together(
+            self.types[value] for value in (*node.inputs, *node.outputs())
+        )
+
+    @cached_property
+    def _is_uniform(self) -> bool:
+        return _are_dense_and_together(self.types.values())
 
     def states(self) -> set[Node]:
         """The variables that operators may write to."""
@@ -57,6 +62,11 @@ class TypedGraph:
             for source in node.inputs[operation.first_state :]
             if not source.node.operation
         }
+
+
+def _are_dense_and_together(types: Iterable[ValueType]) -> bool:
+    kinds = {(each.stype, memory_of(each.context)) for each in types}
+    return len(kinds) == 1 and kinds.pop()[0] == "default"
 
 
 def infer_types(

@@ -37,7 +37,9 @@ class Node:
         return len(self.operation.kernel.output_names()) if self.operation else 1
 
     def outputs(self) -> list[Output]:
-        return [Output(self, position) for position in range(self.output_count)]
+        if (count := self.output_count) == 1:
+            return [Output(self, 0)]
+        return [Output(self, position) for position in range(count)]
 
     def initialize_inputs(self) -> None:
         """Gives variables the initializers that this operator asks for, as it is composed."""
