@@ -69,6 +69,13 @@ def test_blocks_that_run_one_after_another_share_their_memory():
     assert values_held(lambda: net(data))[0] < 7
 
 
+def test_executors_that_only_predict_share_their_memory():
+    net, data = tower(3), nd.ones((ROWS, WIDTH))
+    values = {name: each.data() for name, each in net.collect_params().items()} | {"data": data}
+    executors = [net(mx.sym.var("data")).bind(mx.cpu(), values) for _ in range(10)]
+    assert values_held(lambda: [each.forward() for each in executors])[0] < 4
+
+
 def test_growing_inputs_do_not_pile_up_memory():
     net = tower(4)
     peak, _ = values_held(lambda: [net(nd.ones((n, WIDTH))).shape for n in range(128, ROWS, 128)])

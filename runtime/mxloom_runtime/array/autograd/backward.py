@@ -16,7 +16,7 @@ from mxloom_runtime.core.arrays import Array, Gradient, Value
 from mxloom_runtime.core.backpropagation import backpropagate
 from mxloom_runtime.core.errors import MXNetError, PreconditionError
 from mxloom_runtime.operators import eager
-from mxloom_runtime.operators.sparse.values import densified, total
+from mxloom_runtime.operators.sparse.values import copied, densified, total
 
 HeadGradients = Sequence[NDArray | None] | None
 
@@ -43,7 +43,9 @@ def backward(
     if not leaves:
         raise MXNetError("nothing in the recorded graph has a gradient attached")
     with scope.entered(scope.changed(recording=False, training=train_mode)):
-        values = [(entry, seed.value()) for entry, seed in seeds]
+        # Copies, since a given one may be a leaf's gradient array, which the pass overwrites.
+        is_given = any(head_grads or ())
+        values = [(e, copied(seed.value()) if is_given else seed.value()) for e, seed in seeds]
         wanted = {(leaf, 0) for leaf in leaves}
         found = backpropagate(steps, values, wanted, partial(_differentiate, targets), total)
     for leaf in leaves:
@@ -107,8 +109,7 @@ def _seeds(heads: Sequence[NDArray], head_grads: HeadGradients) -> list[tuple[En
             )
         if given:
             _require_same_shape("a head gradient", given, head)
-            # A copy, since it may be a leaf's gradient array, which the pass overwrites.
-            seed = given.astype(head.dtype.name, copy=True)
+            seed = given.astype(head.dtype.name, copy=False)
         else:
             seed = NDArray(memory.ones(head.shape, head.dtype, head.context), head.context)
         seeds.append((head.live_entry, seed))

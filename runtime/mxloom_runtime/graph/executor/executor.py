@@ -58,6 +58,7 @@ class Executor:
         self._written = [*self.outputs, *(arrays[node] for node in self._typed.states())]
         self._plans: dict[tuple[bool, bool], Plan] = {}
         self._operator_states: dict[Node, Any] = {}
+        self._last_plan: Plan | None = None
         self._last_run: Run | None = None
 
         self._wanted = [node in self.requests for node in graph.variables]
@@ -96,16 +97,18 @@ class Executor:
             for unknown in sorted(inputs.keys() - self.arg_dict.keys()):
                 raise BadTypeError(f"the graph has no argument '{unknown}'")
             _copy_all([(name, value, self.arg_dict[name]) for name, value in inputs.items()])
-        self._last_run = None
+        self._last_plan = self._last_run = None
         plan = self._plan(is_train)
         for array in self._written:
             array.before_write()
-        self._last_run, results = plan.forward(
+        run, results = plan.forward(
             [array.value() for array in self._variables],
             random.shared_generator(),
             self._operator_states,
             self.observer and partial(_observe, self.observer),
         )
+        # A run holds its arena, which other plans can use if no backward pass needs it.
+        self._last_plan, self._last_run = plan, run if self.requests else None
         for output, result in zip(self.outputs, results, strict=True):
             if result is not None and result is not _target(output):
                 output.write(result)
@@ -126,10 +129,10 @@ class Executor:
         return self._plans[key]
 
     def backward(self, out_grads: Sequence[NDArray] | None, is_train: bool = True) -> None:
-        if not (run := self._last_run):
+        if not self._last_plan:
             raise MXNetError("backward needs a forward pass first")
-        self._check_head_gradients(run.plan, out_grads or ())
-        if not self.requests:
+        self._check_head_gradients(self._last_plan, out_grads or ())
+        if not (run := self._last_run):
             return
         # Copies, since one may be a gradient array that the pass overwrites.
         heads: list[Value | None] = [copied(gradient.value()) for gradient in out_grads or ()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -30,13 +30,32 @@ _FORWARD_DTYPES: WeakKeyDictionary[Node, DTypes] = WeakKeyDictionary()
 
 
 class _Solver(Generic[T]):
-    def __init__(self, graph: Graph, rule: Callable[[Operation, Any, Any], None]) -> None:
+    """Applies each node's rule again whenever one of its values becomes better known."""
+
+    def __init__(
+        self, rule: Callable[[Operation, Any, Any], None], is_final: Callable[[T | None], bool]
+    ) -> None:
         self.known: dict[Output, T] = {}
-        self._rule = rule
+        self._rule, self._is_final = rule, is_final
         self._neighbours: dict[Output, list[Node]] = defaultdict(list)
+
+    def solve(self, graph: Graph) -> None:
+        """One sweep in order decides most nodes, which are then not looked at again."""
+        stale = []
         for node, _ in graph.steps:
-            for value in (*node.inputs, *node.outputs()):
-                self._neighbours[value].append(node)
+            values = [*node.inputs, *node.outputs()]
+            learned = self._apply(node, values)
+            # A value at two of its inputs may have been given two different answers.
+            is_repeated = len(set(values)) < len(values) and not set(learned).isdisjoint(
+                node.inputs
+            )
+            if is_repeated or not all(map(self._is_final, map(self.known.get, values))):
+                for value in values:
+                    self._neighbours[value].append(node)
+                if is_repeated:
+                    stale.append(node)
+            stale += (n for v in learned for n in self._neighbours.get(v, ()) if n is not node)
+        self.settle(dict.fromkeys(stale))
 
     def learn(self, variable: Node, fact: T) -> None:
         self.known[Output(variable, 0)] = fact
@@ -48,7 +67,7 @@ class _Solver(Generic[T]):
         while queue:
             node = queue.popleft()
             waiting.discard(node)
-            for value in self._apply(node):
+            for value in self._apply(node, [*node.inputs, *node.outputs()]):
                 # Not the node itself, unless it has the value at two of its inputs.
                 fresh = [
                     n
@@ -58,13 +77,16 @@ class _Solver(Generic[T]):
                 waiting.update(fresh)
                 queue.extend(dict.fromkeys(fresh))
 
-    def _apply(self, node: Node) -> list[Output]:
+    def _apply(self, node: Node, values: Sequence[Output]) -> list[Output]:
         assert node.operation
-        values = [*node.inputs, *node.outputs()]
-        before = [self.known.get(value) for value in values]
+        before = list(map(self.known.get, values))
         inputs, outputs = before[: len(node.inputs)], before[len(node.inputs) :]
-        with node.blamed():
+        try:
             self._rule(node.operation, inputs, outputs)
+        except MXNetError:
+            # Entering the context manager for every node would cost as much as the rule.
+            with node.blamed():
+                raise
         learned = {
             value: fact
             for value, old, fact in zip(values, before, inputs + outputs, strict=True)
@@ -118,23 +140,23 @@ def infer_shapes(
     graph: Graph, given: Mapping[Node, Shape], as_reported: bool = False
 ) -> dict[Output, Shape]:
     """What is given wins over a variable's own attribute."""
-    solver = _Solver[Shape](graph, partial(_spread_shapes, as_reported))
+    solver = _Solver[Shape](partial(_spread_shapes, as_reported), is_complete)
     for node in graph.variables:
         if shape := given.get(node) or _declared_shape(node):
             require_possible(shape)
             solver.known[Output(node, 0)] = tuple(max(length, 0) for length in shape)
-    solver.settle(node for node, _ in graph.steps)
+    solver.solve(graph)
     return solver.known
 
 
 def infer_dtypes(
     graph: Graph, given: Mapping[Node, DType], assume_float32: bool
 ) -> dict[Output, DType]:
-    solver = _Solver[DType](graph, _spread_dtypes)
+    solver = _Solver[DType](_spread_dtypes, lambda dtype: dtype is not None)
     for node in graph.variables:
         if (dtype := given[node] if node in given else declared_dtype(node)) is not None:
             solver.known[Output(node, 0)] = dtype
-    solver.settle(node for node, _ in graph.steps)
+    solver.solve(graph)
     for node in graph.variables:
         if assume_float32 and Output(node, 0) not in solver.known:
             solver.learn(node, np.dtype("float32"))
